@@ -1,0 +1,112 @@
+"""Read-only questions to git."""
+
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from ..config.errors import HybridflowError, InputError
+from ..config.limits import HISTORY_COMMITS, HISTORY_FILES_PER_COMMIT
+
+# A repository's own configuration can name programs for git to run. These are the ones that reading would start.
+_RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never")
+# Git hooks export these, and they would point every command at the hook's repository.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
+# Tools' folders, which people leave untracked whether or not they remembered to ignore them.
+_NEVER_SOURCE = ("node_modules/", ".venv/", "venv/", "__pycache__/", ".tox/", ".mypy_cache/", ".pytest_cache/")
+_SUBMODULE_MODE = "160000"
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    subject: str
+    paths: tuple[str, ...]
+
+
+def find_root(given: str | Path | None) -> Path:
+    """Return the folder to analyse: the one given, else the repository around the working directory."""
+    if given is None:
+        here = Path.cwd().resolve()
+        return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    folder = Path(given).expanduser().resolve()
+    if not folder.is_dir():
+        problem = "is a file" if folder.exists() else "does not exist"
+        raise InputError(f"{given} {problem}. Give --repo the folder of a repository.")
+    return folder
+
+
+def head(root: Path) -> tuple[str | None, str | None]:
+    """Return the branch (None when detached or outside git) and the commit (None when there is none)."""
+    branch = _git(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+    commit = _git(root, "rev-parse", "--quiet", "--verify", "HEAD")
+    return (branch and branch.strip()) or None, (commit and commit.strip()) or None
+
+
+def list_files(root: Path) -> tuple[list[str], list[str]]:
+    """Return the tracked and unignored untracked paths, with those of submodules, and the unreadable folders."""
+    untracked = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={name}" for name in _NEVER_SOURCE))
+    staged = _git(root, "ls-files", "-z", "--stage")
+    # A folder that its surrounding repository ignores was still named on purpose.
+    if staged is None or (not staged and _git(root, "check-ignore", "--quiet", ".") is not None):
+        with tempfile.TemporaryDirectory() as scratch:
+            # An empty repository elsewhere lets git apply its own ignore rules to a plain folder.
+            _git(Path(scratch), "init", "--quiet", "--bare", "--template=")
+            staged, (status, others, warnings) = "", _run(root, f"--git-dir={scratch}", "--work-tree=.", *untracked)
+    else:
+        status, others, warnings = _run(root, *untracked)
+    if status != 0:
+        raise HybridflowError(f"git could not list the files of {root}: {' '.join(warnings.split())}")
+    entries = [entry.partition("\t") for entry in staged.split("\0") if entry]
+    names = {path + "/" if about.startswith(_SUBMODULE_MODE) else path for about, _, path in entries}
+    names.update(filter(None, others.split("\0")))
+    paths = [name for name in names if not name.endswith("/")]
+    closed = [line.split("'")[1] for line in warnings.splitlines() if "could not open directory '" in line]
+    for nested in names.difference(paths):
+        if (root / nested / ".git").exists() and not (root / nested).is_symlink():
+            inner, inner_closed = list_files(root / nested)
+            paths += [nested + path for path in inner]
+            closed += [nested + path for path in inner_closed]
+    return sorted(paths), closed
+
+
+def recent_commits(root: Path, commit: str) -> list[Commit]:
+    """Return the focused commits that lead to `commit`, newest first, with paths relative to `root`."""
+    log = _git(
+        root,
+        *("log", f"--max-count={HISTORY_COMMITS}", "--no-merges", "--no-renames", "--relative", "--no-color"),
+        *("--name-only", "-z", "--format=%x01%h %s", commit, "--"),
+    )
+    commits: list[Commit] = []
+    for record in (log or "").encode(errors="replace").decode().split("\x01")[1:]:
+        title, *names = record.split("\0")
+        paths = tuple(name.lstrip("\n") for name in names if name.strip())
+        if 0 < len(paths) <= HISTORY_FILES_PER_COMMIT:
+            short, _, subject = title.partition(" ")
+            commits.append(Commit(short, subject, paths))
+    return commits
+
+
+def _git(folder: Path, *arguments: str) -> str | None:
+    status, output, _ = _run(folder, *arguments)
+    return output if status == 0 else None
+
+
+def _run(folder: Path, *arguments: str) -> tuple[int, str, str]:
+    if shutil.which("git") is None:
+        raise HybridflowError("git is not on the PATH. Install git and try again.")
+    from git.cmd import Git  # Its import fails without git, so it comes after the check.
+
+    # GitPython can add variables but not remove them.
+    unset = [f"-u{name}" for name in _REDIRECTS if name in os.environ]
+    result = Git().execute(  # pyright: ignore[reportCallIssue, reportUnknownVariableType]
+        [*(["env", *unset] if unset else []), "git", "-C", str(folder), *_RUN_NOTHING, *arguments],
+        with_extended_output=True,
+        with_exceptions=False,
+        stdout_as_string=False,
+        env={"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
+    )
+    status, output, errors = cast(tuple[int, bytes, str], result)
+    return status, os.fsdecode(output), errors

@@ -1,0 +1,114 @@
+"""A repository's files as they are on disk, each with the hash of its content."""
+
+import os
+import stat
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+from pydantic import BaseModel, TypeAdapter
+
+from ..config.errors import InputError
+from ..config.limits import MAX_FILE_BYTES, MAX_FILES
+from ..config.text import decode
+from . import git
+from .caches import IN_REPOSITORY
+from .keys import content_hash, key
+from .store import Store
+
+BINARY = "binary"
+_SECRET_NAMES = (".env", ".netrc", ".npmrc", ".pypirc", "id_rsa", "id_ed25519")
+_SECRET_SUFFIXES = (".pem", ".key", ".p12", ".pfx")
+_SAMPLE_SUFFIXES = (".example", ".sample", ".template", ".dist")
+# File systems round their clocks. A file this fresh could change again and keep its stamp.
+_SETTLE_NANOSECONDS = 2_500_000_000
+# By path: the stamp that the file had, and its hash or BINARY.
+_STAMPS = TypeAdapter(dict[str, tuple[str, str]])
+
+
+class Skipped(BaseModel):
+    path: str
+    reason: str
+    # A lasting reason, such as being binary, is no failure. Being unreadable is one.
+    lasting: bool = True
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    root: Path
+    branch: str | None
+    commit: str | None
+    files: dict[str, str]
+    skipped: list[Skipped]
+
+    @cached_property
+    def digest(self) -> str:
+        return key("snapshot", files=self.files, skipped=[(entry.path, entry.reason) for entry in self.skipped])
+
+
+def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapshot:
+    """Hash the text files of `root`. The store remembers the hashes of files that have not been touched."""
+    paths, closed = git.list_files(root)
+    excluded = GitIgnoreSpec.from_lines(exclude)
+    paths = [path for path in paths if not path.startswith(IN_REPOSITORY) and not (exclude and excluded.match_file(path))]
+    if len(paths) > MAX_FILES:
+        raise InputError(f"{root} has {len(paths):,} files and the limit is {MAX_FILES:,}. Give --repo a subfolder.")
+    stamps_key = key("stamps", root=str(root))
+    known = store.get(stamps_key, _STAMPS) or {}
+    stamps: dict[str, tuple[str, str]] = {}
+    files: dict[str, str] = {}
+    skipped = [
+        Skipped(path=path, reason="the folder cannot be read", lasting=False)
+        for path in closed
+        if not excluded.match_file(path)
+    ]
+    settled_before = time.time_ns() - _SETTLE_NANOSECONDS
+    real_folders: dict[str, bool] = {}
+    for path in paths:
+        full = f"{root}/{path}"
+        folder = full.rpartition("/")[0]
+        if folder not in real_folders:
+            real_folders[folder] = Path(os.path.realpath(folder)) == Path(folder)
+        try:
+            status = os.lstat(full)
+            if reason := _reason_to_skip(path, status) if real_folders[folder] else "behind a link":
+                skipped.append(Skipped(path=path.encode(errors="replace").decode(), reason=reason))
+                continue
+            # The change time catches an edit that restores size and modification time. Windows has none.
+            stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+            known_stamp, digest = known.get(path, ("", ""))
+            if known_stamp != stamp:
+                data = Path(full).read_bytes()
+                digest = BINARY if b"\0" in data and decode(data) is None else content_hash(data)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            skipped.append(Skipped(path=path, reason=f"cannot be read: {error.strerror}", lasting=False))
+            continue
+        if os.name == "posix" and status.st_ctime_ns < settled_before:
+            stamps[path] = (stamp, digest)
+        if digest == BINARY:
+            skipped.append(Skipped(path=path, reason=BINARY))
+        else:
+            files[path] = digest
+    if stamps != known:
+        store.put(stamps_key, stamps, _STAMPS)
+    return Snapshot(root, *git.head(root), files, skipped)
+
+
+def _reason_to_skip(path: str, status: os.stat_result) -> str | None:
+    name = path.rpartition("/")[2]
+    if not path.isascii() and path.encode(errors="replace").decode() != path:
+        return "its name is not UTF-8"
+    if stat.S_ISLNK(status.st_mode):
+        return "a link"
+    if not stat.S_ISREG(status.st_mode):
+        return "not a regular file"
+    if status.st_size > MAX_FILE_BYTES:
+        return f"over {MAX_FILE_BYTES // 1_000_000} MB"
+    is_local_environment = name.startswith(".env.") and not any(suffix in name for suffix in _SAMPLE_SUFFIXES)
+    if name in _SECRET_NAMES or name.endswith(_SECRET_SUFFIXES) or is_local_environment:
+        return "may hold secrets"
+    return None

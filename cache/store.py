@@ -1,0 +1,123 @@
+"""A store of JSON text whose failure never fails a run: whatever goes wrong is a miss."""
+
+import shutil
+import sqlite3
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import Any, Protocol, TypeVar, cast
+
+import diskcache
+from diskcache.core import MODE_RAW
+from pydantic import TypeAdapter, ValidationError
+
+from ..config.home import private_folder
+
+T = TypeVar("T")
+
+_LOCK_WAIT_SECONDS = 20
+_NEVER_IN_A_FILE = 2**30
+
+
+class _NoPickles(diskcache.Disk):
+    """diskcache unpickles any row that is marked as a pickle, even under its JSONDisk. This refuses them."""
+
+    def get(self, key: Any, raw: bool) -> Any:  # noqa: ANN401
+        return key if raw else ""
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:  # noqa: ANN401
+        return value if mode == MODE_RAW else None
+
+    def remove(self, file_path: str) -> None:
+        """Values live in the database, so a row that names a file to delete was not written by us."""
+
+
+class _Cache(Protocol):
+    """The part of diskcache.Cache that is used here, with types."""
+
+    def get(self, key: str) -> object: ...
+    def set(self, key: str, value: bytes, expire: float | None) -> bool: ...
+    def transact(self) -> AbstractContextManager[None]: ...
+    def iterkeys(self) -> Iterable[object]: ...
+    def expire(self) -> int: ...
+    def cull(self) -> int: ...
+    def volume(self) -> int: ...
+    def close(self) -> None: ...
+
+
+class Store:
+    def __init__(self, folder: Path, megabytes: float, lifetime_seconds: float | None = None) -> None:
+        self.folder = folder
+        self._limit = int(megabytes * 1_000_000)
+        self._lifetime = lifetime_seconds
+        self._cache: _Cache | None = None
+
+    def get(self, key: str, shape: TypeAdapter[T]) -> T | None:
+        value = self._attempt(lambda cache: cache.get(key)) if self.folder.is_dir() else None
+        if not isinstance(value, bytes):
+            return None
+        try:
+            return shape.validate_json(zlib.decompress(value))
+        except (zlib.error, ValidationError):
+            return None
+
+    def put(self, key: str, value: T, shape: TypeAdapter[T]) -> None:
+        self.put_many({key: shape.dump_json(value, by_alias=True)})
+
+    def put_many(self, documents: Mapping[str, bytes]) -> None:
+        """Store JSON documents in one transaction."""
+        packed = {key: zlib.compress(document, 1) for key, document in documents.items()}
+
+        def write(cache: _Cache) -> None:
+            with cache.transact():
+                for key, value in packed.items():
+                    cache.set(key, value, expire=self._lifetime)
+            cache.cull()
+
+        if packed:
+            self._attempt(write)
+
+    def counts(self) -> Counter[str]:
+        """Live entries by level."""
+
+        def count(cache: _Cache) -> Counter[str]:
+            cache.expire()
+            return Counter(str(key).partition(":")[0] for key in cache.iterkeys())
+
+        return (self._attempt(count) if self.folder.is_dir() else None) or Counter()
+
+    def size(self) -> int:
+        return (self._attempt(lambda cache: cache.volume()) if self.folder.is_dir() else None) or 0
+
+    def clear(self) -> None:
+        if self._cache is not None:
+            with suppress(sqlite3.Error):
+                self._cache.close()
+        self._cache = None
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _attempt(self, action: Callable[[_Cache], T]) -> T | None:
+        try:
+            return action(self._open())
+        except (diskcache.Timeout, OSError):
+            return None
+        except sqlite3.DatabaseError as error:
+            # A busy, full or read-only database is sound. Anything else is damage, and the next write starts afresh.
+            if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY")):
+                self.clear()
+            return None
+
+    def _open(self) -> _Cache:
+        if self._cache is None:
+            opened = diskcache.Cache(
+                str(private_folder(self.folder)),
+                timeout=_LOCK_WAIT_SECONDS,
+                disk=_NoPickles,
+                size_limit=self._limit,
+                cull_limit=0,
+                disk_min_file_size=_NEVER_IN_A_FILE,
+            )
+            self._cache = cast(_Cache, opened)
+        return self._cache

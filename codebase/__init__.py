@@ -1,0 +1,1 @@
+"""What is in a repository: syntax, symbols, references, stack, history and search."""

@@ -1,0 +1,144 @@
+"""From a file's text to its facts."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from . import form, strings
+from .facts import Facts, Import, Route, Symbol, SymbolKind, Use, UseKind
+from .languages import language_of
+from .loops import iteration
+from .routes import decorated_route, registered_route
+
+_MAX_CHAIN = 120
+_MINIFIED_LINE_LENGTH = 400
+_SELF = frozenset({"self", "this", "cls"})
+
+
+def is_minified(text: str) -> bool:
+    return len(text) > _MINIFIED_LINE_LENGTH * (text.count("\n") + 5)
+
+
+def extract(path: str, text: str) -> Facts:
+    """A file with a syntax error gives the facts of the parts that parse."""
+    language = language_of(path)
+    if language is None or is_minified(text):
+        return Facts()
+    tree, parsed = language.lower(text)
+    reader = _Reader()
+    try:
+        reader.read(tree, _Place({}))
+    except RecursionError:
+        parsed = False
+    return Facts(tuple(reader.symbols), tuple(reader.imports), tuple(reader.uses), tuple(reader.routes), parsed)
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    strings: dict[str, strings.Built]
+    within: int = -1
+    parent: str = ""
+    scope: Literal["module", "class", "function"] = "module"
+    per_item: bool = False
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.symbols: list[Symbol] = []
+        self.imports: list[Import] = []
+        self.uses: list[Use] = []
+        self.routes: list[Route] = []
+
+    def read(self, node: form.Node, place: _Place) -> None:
+        match node:
+            case form.Name():
+                if node.id[:1].isupper():
+                    self._use("read", node, place)
+            case form.Member():
+                # Fields of the object at hand are most of all reads, and lead to no other file.
+                if not (isinstance(node.owner, form.Name) and node.owner.id in _SELF):
+                    self._use("read", node, place)
+                self._inside_chain(node, place)
+            case form.Call():
+                self._call(node, "call", place)
+            case form.Assign():
+                self._assign(node, place)
+            case form.Definition():
+                self._define(node, place)
+            case form.Import():
+                self.imports.append(Import(node.module, tuple(node.names), node.line))
+            case form.Exit(kind="raise", value=form.Call() as raised):
+                self._call(raised, "raise", place)
+            case form.Loop() if iteration(node):
+                self.read(node.source, place)
+                self.read(node.body, replace(place, per_item=True))
+            case _:
+                for child in node.children():
+                    self.read(child, place)
+
+    def _inside_chain(self, node: form.Node, place: _Place) -> None:
+        while isinstance(node, form.Member):
+            node = node.owner
+        if not isinstance(node, form.Name):
+            self.read(node, place)
+
+    def _use(self, kind: UseKind, node: form.Node, place: _Place) -> None:
+        self.uses.append(Use(kind, form.dotted(node)[-_MAX_CHAIN:], node.line, place.within))
+
+    def _call(self, call: form.Call, kind: UseKind, place: _Place) -> None:
+        callee = form.dotted(call.callee)
+        self._inside_chain(call.callee, place)
+        sql = ""
+        for position, argument in enumerate(call.arguments[:2]):
+            if (built := strings.build(argument, place.strings)) and built.is_sql:
+                sql = "fixed" if not built.values else "mixed" if call.arguments[position + 1 :] else "spliced"
+                break
+        self.uses.append(Use(kind, callee[-_MAX_CHAIN:], call.line, place.within, sql, place.per_item))
+        if route := registered_route(call, callee):
+            self.routes.append(route)
+        each = iteration(call)
+        for argument in call.arguments:
+            if each and isinstance(argument, form.Function) and argument is each.body:
+                self.read(argument.body, replace(place, scope="function", per_item=True))
+            elif isinstance(argument, form.Name) and route:
+                self._use("read", argument, place)
+            else:
+                self.read(argument, place)
+
+    def _assign(self, node: form.Assign, place: _Place) -> None:
+        holder = place
+        if isinstance(node.target, form.Name) and place.scope != "function" and not node.extends:
+            end = max(part.end if isinstance(part, form.Definition) else part.line for part in form.walk(node))
+            if place.scope == "class":
+                self.symbols.append(Symbol(node.target.id, "field", node.target.line, end, place.parent))
+            else:
+                self.symbols.append(Symbol(node.target.id, "constant", node.target.line, end))
+                holder = replace(place, within=len(self.symbols) - 1, parent=node.target.id)
+        elif not isinstance(node.target, form.Name):
+            self.read(node.target, place)
+        self.read(node.value, holder)
+        strings.remember(node, place.strings)
+
+    def _define(self, node: form.Definition, place: _Place) -> None:
+        is_type = isinstance(node, form.Type)
+        inner = _Place(dict(place.strings), place.within, place.parent, "class" if is_type else "function")
+        if isinstance(node, form.Type) and node.reopens:
+            inner = replace(inner, parent=node.name)
+        elif node.name and node.name != "exports":
+            owner = node.owner if isinstance(node, form.Function) else ""
+            kind: SymbolKind = "class" if is_type else "method" if owner or place.scope == "class" else "function"
+            self.symbols.append(Symbol(node.name, kind, node.line, node.end, owner or place.parent))
+            inner = replace(inner, within=len(self.symbols) - 1, parent=node.name)
+        for decorator in node.decorators:
+            if isinstance(decorator, form.Call):
+                self._call(decorator, "decorator", inner)
+            else:
+                self._use("decorator", decorator, inner)
+        if isinstance(node, form.Type):
+            self.uses += [Use("base", base, node.line, inner.within) for base in node.bases]
+        if isinstance(node, form.Function):
+            if route := decorated_route(node):
+                self.routes.append(route)
+            for parameter in node.parameters:
+                inner.strings.pop(parameter.name, None)
+                self.read(parameter, inner)
+        self.read(node.body, inner)

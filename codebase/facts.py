@@ -1,0 +1,73 @@
+"""What is known about one file from its content alone. These are cached by content hash, so they are kept small."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import TypeAdapter
+
+SymbolKind = Literal["function", "method", "class", "field", "constant"]
+UseKind = Literal["call", "decorator", "raise", "read", "base"]
+
+
+class Symbol(NamedTuple):
+    name: str
+    kind: SymbolKind
+    line: int
+    end: int
+    # The class or function that holds it.
+    parent: str = ""
+
+    @property
+    def qualified(self) -> str:
+        return f"{self.parent}.{self.name}" if self.parent else self.name
+
+
+class Use(NamedTuple):
+    """A place where a name is used. `name` is a chain such as `Check.objects.filter`."""
+
+    kind: UseKind
+    name: str
+    line: int
+    # Position in the file's symbols of the one that holds the use, or -1.
+    within: int
+    # Whether the call is given SQL, and whether values were spliced into that text or bound apart from it.
+    sql: Literal["", "fixed", "spliced", "mixed"] = ""
+    # Whether it runs once for each item of a collection.
+    per_item: bool = False
+
+    @property
+    def last(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+class Import(NamedTuple):
+    module: str
+    names: tuple[str, ...]
+    line: int
+
+
+class Route(NamedTuple):
+    method: str
+    pattern: str
+    # The chain that names the handler, or empty when the handler is written in place.
+    handler: str
+    line: int
+    end: int
+
+
+class Facts(NamedTuple):
+    symbols: tuple[Symbol, ...] = ()
+    imports: tuple[Import, ...] = ()
+    uses: tuple[Use, ...] = ()
+    routes: tuple[Route, ...] = ()
+    parsed: bool = True
+
+    def holder(self, use: Use) -> Symbol | None:
+        return self.symbols[use.within] if use.within >= 0 else None
+
+    def symbol_at(self, line: int) -> Symbol | None:
+        """Return the innermost function or class that spans a line."""
+        around = [s for s in self.symbols if s.line <= line <= s.end and s.kind != "field"]
+        return min(around, key=lambda symbol: symbol.end - symbol.line, default=None)
+
+
+FACTS = TypeAdapter(Facts)

@@ -1,0 +1,254 @@
+"""The small form that every language is lowered to, so that an analysis is written once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(slots=True)
+class Node:
+    line: int
+
+    def children(self) -> Sequence["Node"]:
+        return ()
+
+
+@dataclass(slots=True)
+class Name(Node):
+    id: str
+
+
+@dataclass(slots=True)
+class Constant(Node):
+    """A number, a boolean or a null."""
+
+    text: str
+
+
+@dataclass(slots=True)
+class Text(Node):
+    """A string literal, with the expressions that are interpolated into it."""
+
+    parts: list[str | Node]
+
+    def children(self) -> Sequence[Node]:
+        return [part for part in self.parts if isinstance(part, Node)]
+
+
+@dataclass(slots=True)
+class Group(Node):
+    """A block, or any construct whose own meaning no analysis needs."""
+
+    items: list[Node]
+
+    def children(self) -> Sequence[Node]:
+        return self.items
+
+
+@dataclass(slots=True)
+class Items(Group):
+    """A list, tuple, set, map or record written out in the source."""
+
+
+@dataclass(slots=True)
+class Pair(Node):
+    """A keyword argument, or an entry of a map."""
+
+    key: str
+    value: Node
+
+    def children(self) -> Sequence[Node]:
+        return (self.value,)
+
+
+@dataclass(slots=True)
+class Member(Node):
+    owner: Node
+    name: str
+
+    def children(self) -> Sequence[Node]:
+        return (self.owner,)
+
+
+@dataclass(slots=True)
+class Index(Node):
+    owner: Node
+    key: Node
+
+    def children(self) -> Sequence[Node]:
+        return (self.owner, self.key)
+
+
+@dataclass(slots=True)
+class Call(Node):
+    """A call or a construction. `line` is that of the called name, which in a chain is not the first."""
+
+    callee: Node
+    arguments: list[Node]
+
+    def children(self) -> Sequence[Node]:
+        return (self.callee, *self.arguments)
+
+    @property
+    def positional(self) -> list[Node]:
+        return [argument for argument in self.arguments if not isinstance(argument, Pair)]
+
+    def option(self, name: str) -> Node | None:
+        """Find a keyword argument, or an entry of an options object."""
+        for argument in self.arguments:
+            for entry in argument.items if isinstance(argument, Items) else (argument,):
+                if isinstance(entry, Pair) and entry.key == name:
+                    return entry.value
+        return None
+
+
+@dataclass(slots=True)
+class Operation(Node):
+    """Operators have one spelling: `+` also joins strings, and logic is `and`, `or` and `not`."""
+
+    operator: str
+    operands: list[Node]
+
+    def children(self) -> Sequence[Node]:
+        return self.operands
+
+
+@dataclass(slots=True)
+class Assign(Node):
+    target: Node
+    value: Node
+    # True for `+=` and its kin.
+    extends: bool = False
+
+    def children(self) -> Sequence[Node]:
+        return (self.value, self.target)
+
+
+@dataclass(slots=True)
+class Loop(Node):
+    """A loop or a comprehension. Without an `item`, `source` is a condition or a counter's header."""
+
+    item: Node | None
+    source: Node
+    body: Node
+
+    def children(self) -> Sequence[Node]:
+        return (self.source, self.body)
+
+
+@dataclass(slots=True)
+class Branch(Node):
+    """An `if` or a conditional expression."""
+
+    test: Node
+    then: Node
+    otherwise: Node
+
+    def children(self) -> Sequence[Node]:
+        return (self.test, self.then, self.otherwise)
+
+
+@dataclass(slots=True)
+class Arm(Group):
+    """A block that may or may not run: one case of a switch, or a handler of exceptions."""
+
+
+@dataclass(slots=True)
+class Exit(Node):
+    kind: Literal["return", "raise", "break", "continue"]
+    value: Node
+
+    def children(self) -> Sequence[Node]:
+        return (self.value,)
+
+
+@dataclass(slots=True)
+class Parameter(Node):
+    name: str
+    type: str
+    # Its annotations and default value.
+    extras: list[Node]
+
+    def children(self) -> Sequence[Node]:
+        return self.extras
+
+
+@dataclass(slots=True)
+class Definition(Node):
+    """`line` is that of the name, which follows any decorators."""
+
+    end: int
+    name: str
+    decorators: list[Node]
+    body: Node
+
+    def children(self) -> Sequence[Node]:
+        return (*self.decorators, self.body)
+
+
+@dataclass(slots=True)
+class Function(Definition):
+    """Anonymous when `name` is empty. `owner` is set where a method is written outside its type."""
+
+    parameters: list[Parameter]
+    owner: str = ""
+
+    def children(self) -> Sequence[Node]:
+        return (*self.decorators, *self.parameters, self.body)
+
+
+@dataclass(slots=True)
+class Type(Definition):
+    bases: list[str]
+    # True for a block that adds methods to a type declared elsewhere.
+    reopens: bool = False
+
+
+@dataclass(slots=True)
+class Import(Node):
+    """`module` is written with slashes, and starts with `./` or `../` when it is relative to the file."""
+
+    module: str
+    names: list[str]
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Yield a node and all below it, in source order."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(reversed(current.children()))
+
+
+def dotted(node: Node) -> str:
+    """Spell an expression as a chain, such as `request.GET.get()` or `rows[].name`. `?` stands for anything else."""
+    match node:
+        case Name():
+            return node.id
+        case Member():
+            return f"{dotted(node.owner)}.{node.name}"
+        case Call():
+            return f"{dotted(node.callee)}()"
+        case Index():
+            return f"{dotted(node.owner)}[]"
+        case _:
+            return "?"
+
+
+def literal(node: Node | None) -> str | None:
+    """Return the value of a string with nothing interpolated."""
+    if isinstance(node, Text) and not node.children():
+        return "".join(part for part in node.parts if isinstance(part, str))
+    return None
+
+
+def bound_names(target: Node) -> list[str]:
+    """Return the variables and fields that an assignment's target or a loop's item binds."""
+    if isinstance(target, Name | Member):
+        return [dotted(target)]
+    if isinstance(target, Index):
+        return bound_names(target.owner)
+    if isinstance(target, Assign):
+        return bound_names(target.target)
+    return [name for child in target.children() for name in bound_names(child)]

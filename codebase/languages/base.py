@@ -1,0 +1,354 @@
+"""What a language module provides, and the lowering steps that grammars have in common."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import tree_sitter
+
+from .. import form
+
+Syntax = tree_sitter.Node
+Step = Callable[["Lowerer", Syntax], form.Node | None]
+
+_OPERATORS = {"&&": "and", "||": "or", "??": "or", "!": "not", "===": "==", "!==": "!=", ".": "+"}
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    # Languages of one family share rules and may import one another.
+    family: str
+    suffixes: tuple[str, ...]
+    grammar: Callable[[], object]
+    # By the grammar's node type. A type without a step takes `otherwise`, or becomes a Group of its children.
+    steps: Mapping[str, Step]
+    otherwise: Step | None = None
+    # Whether the files of a folder see one another's names without an import.
+    folder_is_scope: bool = False
+    # Blanks whatever is not code, keeping line numbers.
+    extract: Callable[[str], str] | None = None
+
+    @cached_property
+    def _grammar(self) -> tree_sitter.Language:
+        return tree_sitter.Language(self.grammar())
+
+    def lower(self, source: str) -> tuple[form.Node, bool]:
+        """Return the file's form, and whether all of it parsed."""
+        code = self.extract(source) if self.extract else source
+        root = tree_sitter.Parser(self._grammar).parse(code.encode()).root_node
+        try:
+            return form.Group(1, Lowerer(self.steps, self.otherwise or group).each([root])), not root.has_error
+        except RecursionError:
+            return form.Group(1, []), False
+
+
+class Lowerer:
+    def __init__(self, steps: Mapping[str, Step], otherwise: Step) -> None:
+        self._steps = steps
+        self._otherwise = otherwise
+
+    def each(self, nodes: Iterable[Syntax]) -> list[form.Node]:
+        """Lower siblings. Some grammars put a decorator before its definition instead of inside it."""
+        lowered: list[form.Node] = []
+        waiting: list[form.Node] = []
+        for node in nodes:
+            step = self._steps.get(node.type, self._otherwise)
+            result = step(self, node)
+            if result is None:
+                continue
+            if isinstance(result, Decorator):
+                waiting.append(result.items[0])
+                continue
+            if waiting and isinstance(result, form.Definition):
+                result.decorators[:0] = waiting
+                waiting.clear()
+            lowered.append(result)
+        return lowered + waiting
+
+    def all(self, nodes: Iterable[Syntax | None], at: Syntax) -> form.Node:
+        items = self.each(node for node in nodes if node is not None)
+        return items[0] if len(items) == 1 else form.Group(line(at), items)
+
+    def field(self, node: Syntax, name: str) -> form.Node:
+        return self.all(node.children_by_field_name(name), node)
+
+
+class Decorator(form.Group):
+    """A decorator on its way to the definition that follows it."""
+
+
+def text(node: Syntax | None) -> str:
+    return node.text.decode(errors="replace") if node is not None and node.text else ""
+
+
+def field_text(node: Syntax, name: str) -> str:
+    return text(node.child_by_field_name(name))
+
+
+def line(node: Syntax) -> int:
+    return node.start_point[0] + 1
+
+
+def last_line(node: Syntax) -> int:
+    return node.end_point[0] + 1
+
+
+def children(node: Syntax | None, *types: str) -> list[Syntax]:
+    """Return the named children, or those of the given types."""
+    return [child for child in node.named_children if not types or child.type in types] if node is not None else []
+
+
+def descendants(node: Syntax | None, *types: str) -> list[Syntax]:
+    """Return the outermost nodes of the given types at or below `node`."""
+    if node is not None and node.type in types:
+        return [node]
+    return [found for child in children(node) for found in descendants(child, *types)]
+
+
+def relative(module: str) -> str:
+    module = posixpath.normpath(module)
+    return module + "/" if module in (".", "..") else module if module.startswith("../") else f"./{module}"
+
+
+def for_types(step: Step, types: str) -> dict[str, Step]:
+    return dict.fromkeys(types.split(), step)
+
+
+def skip(_: Lowerer, node: Syntax) -> None:
+    return None
+
+
+def name(_: Lowerer, node: Syntax) -> form.Node:
+    return form.Name(line(node), text(node))
+
+
+def constant(_: Lowerer, node: Syntax) -> form.Node:
+    return form.Constant(line(node), text(node))
+
+
+def group(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    items = lowerer.each(node.named_children)
+    return None if not items else items[0] if len(items) == 1 else form.Group(line(node), items)
+
+
+def items(lowerer: Lowerer, node: Syntax) -> form.Node:
+    return form.Items(line(node), lowerer.each(node.named_children))
+
+
+def arm(lowerer: Lowerer, node: Syntax) -> form.Node:
+    return form.Arm(line(node), lowerer.each(node.named_children))
+
+
+def decorator(lowerer: Lowerer, node: Syntax) -> form.Node:
+    return Decorator(line(node), [lowerer.all(node.named_children, node)])
+
+
+def arguments(lowerer: Lowerer, holder: Syntax | None) -> list[form.Node]:
+    if holder is None:
+        return []
+    is_list = holder.type.endswith(("arguments", "argument_list", "token_tree"))
+    return lowerer.each(holder.named_children if is_list else [holder])
+
+
+def called(callee: form.Node, given: list[form.Node]) -> form.Call:
+    return form.Call(callee.line, callee, given)
+
+
+def string(*content: str) -> Step:
+    """A string whose children are either `content`, delimiters or interpolated expressions."""
+
+    def step(lowerer: Lowerer, node: Syntax) -> form.Node:
+        parts: list[str | form.Node] = []
+        for child in node.named_children:
+            if child.type in content or child.type == "escape_sequence":
+                parts.append(text(child))
+            elif not child.type.endswith(("_start", "_end")):
+                for part in lowerer.each([child]):
+                    parts += part.parts if isinstance(part, form.Text) else [part]
+        return form.Text(line(node), parts)
+
+    return step
+
+
+def member(owner: str, attribute: str) -> Step:
+    def step(lowerer: Lowerer, node: Syntax) -> form.Node:
+        named = node.child_by_field_name(attribute) or node
+        owned = lowerer.field(node, owner)
+        return form.Member(line(named), owned, text(named).lstrip("$") if named is not node else "")
+
+    return step
+
+
+def index(owner: str, key: str) -> Step:
+    return lambda lowerer, node: form.Index(line(node), lowerer.field(node, owner), lowerer.field(node, key))
+
+
+def call(callee: str) -> Step:
+    return lambda lowerer, node: called(
+        lowerer.field(node, callee), arguments(lowerer, node.child_by_field_name("arguments"))
+    )
+
+
+def method_call(owner: str) -> Step:
+    """A call in a grammar that has no node for `owner.name` apart from the call."""
+    attribute = member(owner, "name")
+
+    def step(lowerer: Lowerer, node: Syntax) -> form.Node:
+        callee = attribute(lowerer, node) if node.child_by_field_name(owner) else None
+        given = arguments(lowerer, node.child_by_field_name("arguments"))
+        return called(callee or lowerer.field(node, "name"), given)
+
+    return step
+
+
+def pair(key: str, value: str) -> Step:
+    return lambda lowerer, node: form.Pair(line(node), field_text(node, key).strip("'\""), lowerer.field(node, value))
+
+
+def operation(lowerer: Lowerer, node: Syntax) -> form.Node:
+    signs = " ".join(child.type for child in node.children if not child.is_named)
+    operator = _OPERATORS.get(signs, signs)
+    # A long chain such as a + b + c + ... nests to the left. Flattening it keeps the recursion shallow.
+    rights: list[Syntax] = []
+    while (
+        operator == "+"
+        and (left := node.child_by_field_name("left")) is not None
+        and left.type == node.type
+        and field_text(left, "operator") == signs
+    ):
+        rights += node.children_by_field_name("right")
+        node = left
+    operands = lowerer.each([*node.named_children, *reversed(rights)])
+    is_address = operator in ("&", "*") and len(operands) == 1
+    return operands[0] if is_address else form.Operation(line(node), operator, operands)
+
+
+def assign(target: str, value: str) -> Step:
+    def step(lowerer: Lowerer, node: Syntax) -> form.Node:
+        left, right = lowerer.field(node, target), lowerer.field(node, value)
+        if isinstance(right, form.Definition) and isinstance(left, form.Name | form.Member):
+            spelled = form.dotted(left)
+            right.name, right.line = right.name or spelled.rpartition(".")[2], left.line
+            return right
+        extends = "augmented" in node.type or field_text(node, "operator") not in ("", "=")
+        return form.Assign(line(node), left, right, extends)
+
+    return step
+
+
+def for_each(item: str, source: str) -> Step:
+    return lambda lowerer, node: form.Loop(
+        line(node), lowerer.field(node, item), lowerer.field(node, source), lowerer.field(node, "body")
+    )
+
+
+def repeat(lowerer: Lowerer, node: Syntax) -> form.Node:
+    """A `while` or a counting `for`."""
+    body = node.children_by_field_name("body")
+    header = [child for child in node.named_children if child not in body]
+    return form.Loop(line(node), None, lowerer.all(header, node), lowerer.all(body, node))
+
+
+def branch(then: str = "consequence") -> Step:
+    def step(lowerer: Lowerer, node: Syntax) -> form.Node:
+        otherwise: form.Node = form.Group(line(node), [])
+        for alternative in reversed(lowerer.each(node.children_by_field_name("alternative"))):
+            # An `elif` is a sibling of the later alternatives, and they are its `else`.
+            if isinstance(alternative, form.Branch) and not alternative.otherwise.children():
+                alternative.otherwise = form.Group(alternative.line, [alternative.otherwise, otherwise])
+            otherwise = alternative
+        result = form.Branch(line(node), lowerer.field(node, "condition"), lowerer.field(node, then), otherwise)
+        start = lowerer.each(node.children_by_field_name("initializer"))
+        return form.Group(line(node), [*start, result]) if start else result
+
+    return step
+
+
+def leave(kind: Literal["return", "raise", "break", "continue"]) -> Step:
+    return lambda lowerer, node: form.Exit(line(node), kind, lowerer.all(node.named_children, node))
+
+
+def _decorators(lowerer: Lowerer, node: Syntax) -> list[form.Node]:
+    holders = children(node, "decorator", "modifiers", "attribute_list", "annotation")
+    return lowerer.each(found for holder in holders for found in descendants(holder, *_DECORATOR_TYPES))
+
+
+_DECORATOR_TYPES = ("decorator", "annotation", "marker_annotation", "attribute")
+_IDENTIFIER_TYPES = ("identifier", "variable_name", "shorthand_property_identifier_pattern")
+
+
+def parameters(lowerer: Lowerer, holder: Syntax | None) -> list[form.Parameter]:
+    found: list[form.Parameter] = []
+    for node in [holder] if holder is not None and holder.type == "identifier" else children(holder):
+        patterns = [part for field in ("name", "pattern", "left") for part in node.children_by_field_name(field)]
+        names = [each for pattern in patterns for each in descendants(pattern, *_IDENTIFIER_TYPES)]
+        everything = descendants(node, *_IDENTIFIER_TYPES)
+        defaults = [part for field in ("value", "default_value", "right") for part in node.children_by_field_name(field)]
+        extras = _decorators(lowerer, node) + lowerer.each(defaults)
+        written_type = field_text(node, "type").lstrip(": ")
+        for each in names or (everything if node.type.endswith("_pattern") else everything[:1]):
+            found.append(form.Parameter(line(each), text(each).lstrip("$"), written_type, extras))
+    return found
+
+
+def function(lowerer: Lowerer, node: Syntax) -> form.Function:
+    named = node.child_by_field_name("name")
+    holder = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
+    return form.Function(
+        line(named or node),
+        last_line(node),
+        text(named),
+        _decorators(lowerer, node),
+        form.Group(line(node), lowerer.each(node.children_by_field_name("body"))),
+        parameters(lowerer, holder),
+    )
+
+
+def type_definition(*heritage: str) -> Callable[[Lowerer, Syntax], form.Type]:
+    """A class or the like, whose bases are named in children of the `heritage` types."""
+
+    def step(lowerer: Lowerer, node: Syntax) -> form.Type:
+        named = node.child_by_field_name("name") or next(iter(children(node, "identifier", "type_identifier")), None)
+        bases = [
+            form.dotted(base)
+            for holder in (children(node, *heritage) if heritage else ())
+            for base in _flatten(lowerer.each(holder.named_children))
+            if isinstance(base, form.Name | form.Member)
+        ]
+        body = node.children_by_field_name("body") or children(node, "class_body")
+        return form.Type(
+            line(named or node),
+            last_line(node),
+            text(named),
+            _decorators(lowerer, node),
+            form.Group(line(node), lowerer.each(body)),
+            bases,
+        )
+
+    return step
+
+
+def _flatten(nodes: list[form.Node]) -> list[form.Node]:
+    return [leaf for node in nodes for leaf in (_flatten(node.items) if isinstance(node, form.Group) else [node])]
+
+
+# Steps for the node types that most grammars name alike.
+COMMON: dict[str, Step] = {
+    **for_types(skip, "comment line_comment block_comment type_arguments type_parameters"),
+    **for_types(name, "identifier type_identifier this self super"),
+    **for_types(constant, "true false null none nil integer float number boolean"),
+    **for_types(operation, "binary_expression unary_expression"),
+    **for_types(repeat, "while_statement do_statement for_statement"),
+    **for_types(leave("raise"), "throw_statement throw_expression raise_statement"),
+    **for_types(assign("left", "right"), "assignment_expression augmented_assignment_expression"),
+    **for_types(branch(), "if_statement ternary_expression"),
+    "return_statement": leave("return"),
+    "break_statement": leave("break"),
+    "continue_statement": leave("continue"),
+    "call_expression": call("function"),
+    "catch_clause": arm,
+    "decorator": decorator,
+}

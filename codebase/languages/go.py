@@ -1,0 +1,78 @@
+"""Go."""
+
+import tree_sitter_go
+
+from .. import form
+from . import base
+from .base import Lowerer, Syntax, children, descendants, line, text
+
+
+def _import(_: Lowerer, node: Syntax) -> form.Node:
+    return form.Import(line(node), base.field_text(node, "path").strip('"`'), [])
+
+
+def _method(lowerer: Lowerer, node: Syntax) -> form.Node:
+    result = base.function(lowerer, node)
+    result.owner = text(next(iter(descendants(node.child_by_field_name("receiver"), "type_identifier")), None))
+    return result
+
+
+def _type(lowerer: Lowerer, node: Syntax) -> form.Node:
+    result = base.type_definition()(lowerer, node)
+    result.body = lowerer.field(node, "type")
+    return result
+
+
+def _field(_: Lowerer, node: Syntax) -> form.Node:
+    names = node.children_by_field_name("name")
+    empty = form.Group(line(node), [])
+    return form.Group(line(node), [form.Assign(line(node), form.Name(line(node), text(each)), empty) for each in names])
+
+
+def _for(lowerer: Lowerer, node: Syntax) -> form.Node:
+    for clause in children(node, "range_clause"):
+        item, source = lowerer.field(clause, "left"), lowerer.field(clause, "right")
+        return form.Loop(line(node), item, source, lowerer.field(node, "body"))
+    return base.repeat(lowerer, node)
+
+
+def _composite(lowerer: Lowerer, node: Syntax) -> form.Node:
+    entries = lowerer.each(children(node.child_by_field_name("body")))
+    kind = node.child_by_field_name("type")
+    if kind is not None and kind.type in ("type_identifier", "qualified_type"):
+        return base.called(lowerer.field(node, "type"), entries)
+    return form.Items(line(node), entries)
+
+
+GO = base.Language(
+    name="Go",
+    family="go",
+    suffixes=(".go",),
+    grammar=tree_sitter_go.language,
+    folder_is_scope=True,
+    steps={
+        **base.COMMON,
+        **base.for_types(base.function, "function_declaration func_literal method_elem"),
+        **base.for_types(base.assign("left", "right"), "short_var_declaration assignment_statement"),
+        **base.for_types(base.assign("name", "value"), "var_spec const_spec"),
+        **base.for_types(base.constant, "int_literal float_literal rune_literal iota"),
+        **base.for_types(base.arm, "expression_case type_case default_case communication_case"),
+        **base.for_types(
+            base.string("interpreted_string_literal_content", "raw_string_literal_content"),
+            "interpreted_string_literal raw_string_literal",
+        ),
+        **base.for_types(_type, "type_spec type_alias"),
+        "package_identifier": base.name,
+        "package_clause": base.skip,
+        "method_declaration": _method,
+        "field_declaration": _field,
+        "selector_expression": base.member("operand", "field"),
+        "qualified_type": base.member("package", "name"),
+        "index_expression": base.index("operand", "index"),
+        "keyed_element": base.pair("key", "value"),
+        "composite_literal": _composite,
+        "literal_value": base.items,
+        "for_statement": _for,
+        "import_spec": _import,
+    },
+)

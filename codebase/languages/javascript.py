@@ -1,0 +1,110 @@
+"""JavaScript, TypeScript and the script blocks of Vue components."""
+
+import re
+
+import tree_sitter_javascript
+import tree_sitter_typescript
+
+from .. import form
+from . import base
+from .base import Lowerer, Syntax, children, descendants, line, text
+
+_SCRIPT = re.compile(r"""<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)(?:</script\s*>|\Z)""", re.DOTALL | re.IGNORECASE)
+_declare = base.assign("name", "value")
+_call = base.call("function")
+
+
+def _import(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    source = node.child_by_field_name("source")
+    if source is None:
+        return base.group(lowerer, node)
+    clauses = children(node, "import_clause", "export_clause")
+    names = [text(each) for clause in clauses for each in descendants(clause, "identifier")]
+    return form.Import(line(node), text(source).strip("'\""), names)
+
+
+def _call_or_require(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    result = _call(lowerer, node)
+    if isinstance(result, form.Call) and form.dotted(result.callee) in ("require", "import") and result.arguments:
+        module = form.literal(result.arguments[0])
+        return form.Import(result.line, module, []) if module else result
+    return result
+
+
+def _declarator(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    result = _declare(lowerer, node)
+    if isinstance(result, form.Assign) and isinstance(result.value, form.Import):
+        result.value.names = form.bound_names(result.target)
+        return result.value
+    return result
+
+
+def _pair(lowerer: Lowerer, node: Syntax) -> form.Node:
+    key, value = base.field_text(node, "key").strip("'\""), lowerer.field(node, "value")
+    if isinstance(value, form.Function) and key.isidentifier():
+        value.name = key
+    return form.Pair(line(node), key, value)
+
+
+def _element(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    """Using a component counts as calling it."""
+    if not base.field_text(node, "name")[:1].isupper():
+        return lowerer.field(node, "attribute")
+    return base.called(lowerer.field(node, "name"), lowerer.each(node.children_by_field_name("attribute")))
+
+
+def _scripts(source: str) -> str:
+    kept: list[str] = []
+    position = 0
+    for match in _SCRIPT.finditer(source):
+        kept += ["\n" * source.count("\n", position, match.start(1)), match[1]]
+        position = match.end(1)
+    return "".join(kept)
+
+
+_STEPS: dict[str, base.Step] = {
+    **base.COMMON,
+    **base.for_types(base.skip, "type_annotation jsx_text jsx_closing_element predefined_type"),
+    **base.for_types(
+        base.name, "import property_identifier shorthand_property_identifier shorthand_property_identifier_pattern"
+    ),
+    **base.for_types(base.constant, "undefined regex"),
+    **base.for_types(
+        base.function,
+        "function_declaration function_expression generator_function_declaration generator_function "
+        "arrow_function method_definition method_signature abstract_method_signature",
+    ),
+    **base.for_types(
+        base.type_definition("class_heritage", "extends_type_clause"),
+        "class_declaration abstract_class_declaration class interface_declaration enum_declaration "
+        "type_alias_declaration",
+    ),
+    **base.for_types(base.string("string_fragment"), "string template_string"),
+    **base.for_types(base.items, "array object"),
+    **base.for_types(base.arm, "switch_case switch_default"),
+    **base.for_types(_import, "import_statement export_statement"),
+    **base.for_types(_element, "jsx_opening_element jsx_self_closing_element"),
+    **base.for_types(
+        lambda lowerer, node: lowerer.all(node.named_children[:1], node), "as_expression satisfies_expression"
+    ),
+    "member_expression": base.member("object", "property"),
+    "subscript_expression": base.index("object", "index"),
+    "call_expression": _call_or_require,
+    "new_expression": base.call("constructor"),
+    "variable_declarator": _declarator,
+    "public_field_definition": _declare,
+    "field_definition": base.assign("property", "value"),
+    "object_assignment_pattern": base.assign("left", "right"),
+    "pair": _pair,
+    "pair_pattern": base.pair("key", "value"),
+    "for_in_statement": base.for_each("left", "right"),
+}
+
+JAVASCRIPT = base.Language(
+    "JavaScript", "javascript", (".js", ".jsx", ".mjs", ".cjs"), tree_sitter_javascript.language, _STEPS
+)
+TYPESCRIPT = base.Language(
+    "TypeScript", "javascript", (".ts", ".mts", ".cts"), tree_sitter_typescript.language_typescript, _STEPS
+)
+TSX = base.Language("TypeScript", "javascript", (".tsx",), tree_sitter_typescript.language_tsx, _STEPS)
+VUE = base.Language("Vue", "javascript", (".vue",), tree_sitter_typescript.language_tsx, _STEPS, extract=_scripts)

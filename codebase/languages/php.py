@@ -1,0 +1,108 @@
+"""PHP. Variables lose their `$`, and `->` and `::` both become a member."""
+
+import tree_sitter_php
+
+from .. import form
+from . import base
+from .base import Lowerer, Syntax, children, descendants, line, text
+
+_string = base.string("string_content", "nowdoc_string")
+
+
+def _variable(_: Lowerer, node: Syntax) -> form.Node:
+    return form.Name(line(node), text(node).lstrip("$").rpartition("\\")[2])
+
+
+def _use(_: Lowerer, node: Syntax) -> form.Node:
+    prefix = "".join(text(each) + "\\" for each in children(node, "namespace_name"))
+    imports: list[form.Node] = []
+    for clause in descendants(node, "namespace_use_clause"):
+        module = (prefix + text(next(iter(children(clause)), None))).strip("\\").replace("\\", "/")
+        imports.append(form.Import(line(clause), module, [module.rpartition("/")[2]]))
+    return form.Group(line(node), imports)
+
+
+def _include(lowerer: Lowerer, node: Syntax) -> form.Node:
+    target = lowerer.all(node.named_children, node)
+    written = [found for part in form.walk(target) if (found := form.literal(part))]
+    return form.Import(line(node), base.relative(written[0].lstrip("/")), []) if len(written) == 1 else target
+
+
+def _first_and_last(lowerer: Lowerer, node: Syntax) -> tuple[form.Node, form.Node]:
+    return lowerer.all(node.named_children[:1], node), lowerer.all(node.named_children[1:], node)
+
+
+def _new(lowerer: Lowerer, node: Syntax) -> form.Node:
+    given = base.arguments(lowerer, next(iter(children(node, "arguments")), None))
+    return base.called(lowerer.all(node.named_children[:1], node), given)
+
+
+def _argument(lowerer: Lowerer, node: Syntax) -> form.Node:
+    value = lowerer.all(node.named_children[-1:], node)
+    keyword = base.field_text(node, "name")
+    return form.Pair(line(node), keyword, value) if keyword else value
+
+
+def _element(lowerer: Lowerer, node: Syntax) -> form.Node:
+    key, value = _first_and_last(lowerer, node)
+    return form.Pair(line(node), form.literal(key) or "", value) if node.named_child_count > 1 else key
+
+
+def _foreach(lowerer: Lowerer, node: Syntax) -> form.Node:
+    source, item = (lowerer.all(node.named_children[at : at + 1], node) for at in (0, 1))
+    return form.Loop(line(node), item, source, lowerer.all(node.named_children[2:], node))
+
+
+def _cast(lowerer: Lowerer, node: Syntax) -> form.Node:
+    return base.called(form.Name(line(node), base.field_text(node, "type")), [lowerer.field(node, "value")])
+
+
+def _backticks(lowerer: Lowerer, node: Syntax) -> form.Node:
+    return base.called(form.Name(line(node), "shell_exec"), [_string(lowerer, node) or form.Text(line(node), [])])
+
+
+def _class_constant(lowerer: Lowerer, node: Syntax) -> form.Node:
+    return form.Member(line(node), lowerer.all(node.named_children[:1], node), text(node).rpartition("::")[2])
+
+
+PHP = base.Language(
+    name="PHP",
+    family="php",
+    suffixes=(".php",),
+    grammar=tree_sitter_php.language_php,
+    folder_is_scope=True,
+    steps={
+        **base.COMMON,
+        **base.for_types(_variable, "variable_name name qualified_name relative_scope"),
+        **base.for_types(base.function, "function_definition method_declaration anonymous_function arrow_function"),
+        **base.for_types(
+            base.type_definition("base_clause", "class_interface_clause"),
+            "class_declaration interface_declaration trait_declaration enum_declaration",
+        ),
+        **base.for_types(_string, "string encapsed_string heredoc heredoc_body nowdoc nowdoc_body"),
+        **base.for_types(base.member("object", "name"), "member_access_expression nullsafe_member_access_expression"),
+        **base.for_types(base.method_call("object"), "member_call_expression nullsafe_member_call_expression"),
+        **base.for_types(base.branch("body"), "if_statement else_if_clause conditional_expression"),
+        **base.for_types(base.arm, "case_statement default_statement"),
+        **base.for_types(
+            _include, "include_expression include_once_expression require_expression require_once_expression"
+        ),
+        **base.for_types(_new, "object_creation_expression attribute"),
+        "scoped_call_expression": base.method_call("scope"),
+        "scoped_property_access_expression": base.member("scope", "name"),
+        "class_constant_access_expression": _class_constant,
+        "function_call_expression": base.call("function"),
+        "subscript_expression": lambda lowerer, node: form.Index(line(node), *_first_and_last(lowerer, node)),
+        "const_element": lambda lowerer, node: form.Assign(line(node), *_first_and_last(lowerer, node)),
+        "property_element": base.assign("name", "default_value"),
+        "unary_op_expression": base.operation,
+        "array_creation_expression": base.items,
+        "array_element_initializer": _element,
+        "argument": _argument,
+        "cast_expression": _cast,
+        "shell_command_expression": _backticks,
+        "foreach_statement": _foreach,
+        "namespace_use_declaration": _use,
+        "namespace_name": base.skip,
+    },
+)

@@ -1,0 +1,84 @@
+"""Python."""
+
+import tree_sitter_python
+
+from .. import form
+from . import base
+from .base import Lowerer, Syntax, children, line, text
+
+
+def _module(written: str) -> str:
+    dots = len(written) - len(written.lstrip("."))
+    path = written[dots:].replace(".", "/")
+    return base.relative("../" * (dots - 1) + (path or ".")) if dots else path
+
+
+def _imported(node: Syntax) -> list[str]:
+    return [text(each.child_by_field_name("name") or each) for each in node.children_by_field_name("name")]
+
+
+def _import(_: Lowerer, node: Syntax) -> form.Node:
+    return form.Group(line(node), [form.Import(line(node), _module(name), []) for name in _imported(node)])
+
+
+def _import_from(_: Lowerer, node: Syntax) -> form.Node:
+    return form.Import(line(node), _module(base.field_text(node, "module_name")), _imported(node))
+
+
+def _conditional(lowerer: Lowerer, node: Syntax) -> form.Node:
+    parts = lowerer.each(node.named_children)
+    return form.Branch(line(node), parts[1], parts[0], parts[2]) if len(parts) == 3 else form.Group(line(node), parts)
+
+
+def _comprehension(lowerer: Lowerer, node: Syntax) -> form.Node:
+    result = lowerer.field(node, "body")
+    for clause in reversed(children(node, "for_in_clause", "if_clause")):
+        if clause.type == "if_clause":
+            test = lowerer.all(clause.named_children, clause)
+            result = form.Branch(line(clause), test, result, form.Group(line(clause), []))
+        else:
+            result = form.Loop(line(clause), lowerer.field(clause, "left"), lowerer.field(clause, "right"), result)
+    return result
+
+
+def _for(lowerer: Lowerer, node: Syntax) -> form.Node:
+    loop = form.Loop(line(node), *(lowerer.field(node, part) for part in ("left", "right", "body")))
+    return form.Group(line(node), [loop, lowerer.field(node, "alternative")])
+
+
+def _bind_as(lowerer: Lowerer, node: Syntax) -> form.Node:
+    return form.Assign(line(node), lowerer.field(node, "alias"), lowerer.all(node.named_children[:1], node))
+
+
+PYTHON = base.Language(
+    name="Python",
+    family="python",
+    suffixes=(".py", ".pyi"),
+    grammar=tree_sitter_python.language,
+    steps={
+        **base.COMMON,
+        **base.for_types(base.function, "function_definition lambda"),
+        **base.for_types(base.assign("left", "right"), "assignment augmented_assignment"),
+        **base.for_types(base.operation, "binary_operator boolean_operator comparison_operator not_operator"),
+        **base.for_types(base.items, "list tuple set dictionary expression_list"),
+        **base.for_types(base.string("string_content"), "string concatenated_string"),
+        **base.for_types(base.branch(), "elif_clause"),
+        **base.for_types(base.arm, "except_clause case_clause"),
+        **base.for_types(
+            _comprehension, "list_comprehension set_comprehension dictionary_comprehension generator_expression"
+        ),
+        "interpolation": lambda lowerer, node: lowerer.field(node, "expression"),
+        "class_definition": base.type_definition("argument_list"),
+        "attribute": base.member("object", "attribute"),
+        "subscript": base.index("value", "subscript"),
+        "call": base.call("function"),
+        "keyword_argument": base.pair("name", "value"),
+        "pair": base.pair("key", "value"),
+        "named_expression": base.assign("name", "value"),
+        "as_pattern": _bind_as,
+        "for_statement": _for,
+        "conditional_expression": _conditional,
+        "import_statement": _import,
+        "import_from_statement": _import_from,
+    },
+)

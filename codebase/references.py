@@ -1,0 +1,178 @@
+"""Which file an import means, and who uses a symbol."""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from .codebase import Codebase
+from .facts import Route, Symbol, Use
+from .languages import family_of, language_of
+from .reading import is_parsed
+from .search import definitions
+
+_PACKAGE_FILES = ("/__init__", "/index", "/mod")
+_ALIAS = re.compile(r"^[@~#$]\w*/")
+
+
+class Reference(NamedTuple):
+    path: str
+    use: Use
+
+
+class Endpoint(NamedTuple):
+    """A route, with the code that answers it where that could be found."""
+
+    path: str
+    route: Route
+    handler_path: str
+    handler: Symbol | None
+
+
+class References:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._imported: dict[str, set[str]] = {}
+
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        """Files by every name that imports may know them by: with no suffix, and as a package."""
+        modules: defaultdict[str, list[str]] = defaultdict(list)
+        for path in filter(is_parsed, self._codebase.files):
+            stem = path.rpartition(".")[0]
+            modules[stem].append(path)
+            if stem.endswith(_PACKAGE_FILES) or _folder_is_scope(path):
+                modules[posixpath.dirname(path)].append(path)
+        return modules
+
+    @cached_property
+    def _by_last_name(self) -> dict[str, list[str]]:
+        names: defaultdict[str, list[str]] = defaultdict(list)
+        for module in self._modules:
+            names[posixpath.basename(module)].append(module)
+        return names
+
+    def imported_by(self, path: str) -> set[str]:
+        """Return the repository's files that `path` imports."""
+        if path not in self._imported:
+            found: set[str] = set()
+            for entry in self._codebase.facts(path).imports:
+                direct = self._resolve(path, entry.module)
+                # A name may be a module of the package, or the module's last part may be a name in its parent.
+                inner = [file for name in entry.names for file in self._resolve(path, f"{entry.module.rstrip('/')}/{name}")]
+                is_item = entry.names == (posixpath.basename(entry.module),) and not direct
+                found.update(direct, inner, self._resolve(path, posixpath.dirname(entry.module)) if is_item else ())
+            self._imported[path] = found - {path}
+        return self._imported[path]
+
+    def sees(self, path: str, other: str) -> bool:
+        """Whether code in `path` can name what `other` defines, also through a package that re-exports it."""
+        if path == other or (_folder_is_scope(path) and posixpath.dirname(path) == posixpath.dirname(other)):
+            return family_of(path) == family_of(other)
+        direct = self.imported_by(path)
+        packages = (file for file in direct if file.rpartition(".")[0].endswith(_PACKAGE_FILES))
+        return other in direct or any(other in self.imported_by(package) for package in packages)
+
+    def users(self, path: str, symbol: Symbol) -> list[Reference]:
+        """Return the uses of a symbol outside its own body.
+
+        Types are not inferred. A use counts when its file can see the definition, or, for a method with a
+        compound name, when the repository has no other of that name.
+        """
+        rivals = {p for p, other in definitions(self._codebase, symbol.name) if (p, other) != (path, symbol)}
+        rivals = {rival for rival in rivals if family_of(rival) == family_of(path)}
+        is_member = symbol.kind in ("method", "field")
+        is_distinct = not rivals and bool(re.search(r"[a-z0-9][_A-Z][a-zA-Z]", symbol.name))
+        spelled = re.compile(rf"(?:^|(?P<owner>[\w\])?]+)\.){re.escape(symbol.name)}(?:$|[.(\[])")
+        found: list[Reference] = []
+        for holder in self._codebase.index.holding("identifiers", (symbol.name,)):
+            visible = self.sees(holder, path)
+            if family_of(holder) != family_of(path) or not (visible or (is_member and is_distinct)):
+                continue
+            lines: set[int] = set()
+            for use in self._codebase.facts(holder).uses:
+                match = spelled.search(use.name) if symbol.name in use.name else None
+                if match is None or use.line in lines or (holder == path and symbol.line <= use.line <= symbol.end):
+                    continue
+                if is_distinct or self._is_meant(match["owner"] or "", holder, path, symbol, holder in rivals):
+                    lines.add(use.line)
+                    found.append(Reference(holder, use))
+        return found
+
+    def endpoints(self, paths: list[str]) -> list[Endpoint]:
+        return [self._endpoint(path, route) for path in paths for route in self._codebase.facts(path).routes]
+
+    def _endpoint(self, path: str, route: Route) -> Endpoint:
+        *qualifiers, name = route.handler.split(".")
+        found = [
+            (file, symbol)
+            for file in sorted(self._visible_from(path))
+            for symbol in self._codebase.facts(file).symbols
+            if symbol.name == name and symbol.kind != "field"
+        ]
+        if not found and qualifiers:
+            found = [(file, symbol) for file, symbol in definitions(self._codebase, name) if symbol.parent == qualifiers[-1]]
+        owner = qualifiers[-1] if qualifiers else ""
+        found.sort(key=lambda each: (owner not in (each[1].parent, _module_name(each[0])), each[0] != path))
+        return Endpoint(path, route, *found[0]) if found else Endpoint(path, route, path, None)
+
+    def _visible_from(self, path: str) -> set[str]:
+        siblings = self._modules.get(posixpath.dirname(path), []) if _folder_is_scope(path) else []
+        return {path, *siblings, *self.imported_by(path)}
+
+    @staticmethod
+    def _is_meant(owner: str, holder: str, path: str, symbol: Symbol, has_own: bool) -> bool:
+        """Decide by what stands before the name: nothing, the object at hand, the module or the class."""
+        if holder != path and has_own and owner in ("", "self", "this"):
+            return False
+        if symbol.kind not in ("method", "field"):
+            return owner.lower() in ("", _module_name(path).lower(), posixpath.basename(posixpath.dirname(path)))
+        if owner in ("self", "this", "cls", "static", ""):
+            return holder == path and not has_own and bool(owner)
+        receiver, parent = owner.rstrip("()").replace("_", "").lower(), symbol.parent.lower()
+        return len(receiver) > 2 and (receiver.endswith(parent) or parent.endswith(receiver))
+
+    def _resolve(self, importer: str, module: str) -> list[str]:
+        if language_of(module) is not None:
+            module = module.rpartition(".")[0]
+        if module.startswith(("./", "../")) or module == ".":
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(importer), module))
+            candidates = ["" if target == "." else target]
+        else:
+            candidates = self._absolute(importer, _ALIAS.sub("", module))
+        return [file for name in candidates for file in self._modules.get(name, ()) if family_of(file) == family_of(importer)]
+
+    def _absolute(self, importer: str, module: str) -> list[str]:
+        """Match from the right, since source roots add folders on one side and package prefixes on the other."""
+        parts = module.split("/")
+        for start in range(len(parts)):
+            tail = "/".join(parts[start:])
+            if start and "/" not in tail and not _folder_is_scope(importer):
+                break
+            found = [
+                name
+                for name in self._by_last_name.get(parts[-1], ())
+                if name == tail or (name.endswith(f"/{tail}") and self._may_be_root(importer, name, tail, start))
+            ]
+            if found:
+                return [max(found, key=lambda name: len(posixpath.commonprefix([name, importer])))]
+        return []
+
+    def _may_be_root(self, importer: str, name: str, tail: str, dropped: int) -> bool:
+        """A one-word import such as `json` means a file of ours only when that file is in a source root."""
+        root = name.removesuffix(tail)
+        if "/" in tail:
+            return True
+        if dropped:
+            return root in ("app/", "src/", "lib/")
+        return importer.startswith(root) and root + "__init__" not in self._modules and not _folder_is_scope(importer)
+
+
+def _folder_is_scope(path: str) -> bool:
+    language = language_of(path)
+    return language is not None and language.folder_is_scope
+
+
+def _module_name(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]

@@ -1,0 +1,58 @@
+"""What a file is for, judged by its path."""
+
+import re
+from functools import cache
+from typing import Literal
+
+from .languages import language_of
+
+Role = Literal["source", "test", "template", "style", "docs", "config", "migration", "translation", "generated", "other"]
+
+_OTHER_CODE = r"rb|kts?|swift|cs|fs|scala|exs?|erl|clj|hs|lua|pl|r|jl|zig|[ch](pp|c|xx)?|mm?|svelte|astro|sh|sql"
+# The first that matches wins.
+_ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
+    (
+        "generated",
+        re.compile(
+            r"(^|/)(vendor(ed)?|third[_-]?party|node_modules|dist|generated|__generated__|gen|__snapshots__)/"
+            r"|[.-](min|bundle)\.\w+$|\.(g|gen|freezed|mapper|pb|generated)\.\w+$|_pb2\.py$|\.(map|lock|sum|svg|snap)$"
+            r"|(^|/)(package-lock\.json|pnpm-lock\.yaml)$|^(public|static)/(.*/)?(libs?|build)/"
+            r"|(^|/)(jquery|bootstrap|moment|lodash)[\w.-]*\.(js|css)$"
+        ),
+    ),
+    ("translation", re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/(?!\w+\.(py|go|tsx?|js)$)|\.(pot?|arb)$")),
+    (
+        "test",
+        re.compile(
+            r"^(test|spec|e2e)/|(^|/)(tests|__tests__|__mocks__|testdata|cypress|integration_test)/|/src/test/"
+            r"|(^|/)(test_[^/]*\.py|conftest\.py|tests\.py)$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|[a-z]Tests?\.\w+$"
+        ),
+    ),
+    ("migration", re.compile(r"(^|/)(\w*migrations|migrate|alembic/versions)/|(^|/)migrations\.\w+$")),
+    ("docs", re.compile(r"(^|/)(docs?|documentation)/|\.(mdx?|rst|adoc|txt|[1-8])$|(^|/)(README|CHANGE\w+|LICENSE)\b")),
+    ("template", re.compile(r"\.(html?|jinja2?|j2|twig|hbs|ejs|erb|tmpl|gohtml|pug|blade\.php)$|(^|/)templates/.*(?<!\.py)$")),
+    ("style", re.compile(r"\.(css|scss|sass|less)$")),
+    (
+        "config",
+        re.compile(
+            r"\.(json5?|ya?ml|toml|ini|cfg|conf|xml|properties|gradle|tf|mod)$|(^|/)(Dockerfile|Makefile|\.)[^/]*$"
+            r"|\.config\.[cm]?[jt]s$"
+        ),
+    ),
+    ("source", re.compile(rf"\.({_OTHER_CODE}|prisma|proto|graphql)$")),
+)
+
+
+@cache
+def role_of(path: str) -> Role:
+    if re.search(r"(^|/)requirements[^/]*\.txt$", path):
+        return "config"
+    for role, pattern in _ROLES:
+        # A package may be called `docs` or `templates` and still be code.
+        if pattern.search(path) and not (role in ("docs", "template") and _is_nested_code(path)):
+            return role
+    return "source" if language_of(path) else "other"
+
+
+def _is_nested_code(path: str) -> bool:
+    return language_of(path) is not None and not path.startswith(("doc/", "docs/"))

@@ -1,0 +1,67 @@
+"""Recognising where a web framework is told which function answers which URL."""
+
+import re
+
+from . import form
+from .facts import Route
+
+_VERBS = "get|post|put|patch|delete|head|options"
+_DECORATOR = re.compile(
+    rf"^(?:\w+\.)+({_VERBS}|route|api_route|websocket)$|^({_VERBS})$|^(Get|Post|Put|Patch|Delete|Request)Mapping$"
+    r"|^(Get|Post|Put|Patch|Delete|Route)$"
+)
+# Receivers are limited to routers' usual names, since HTTP clients and caches have a `get` as well.
+_ROUTER = r"(?:\w*[rR]outer|\w*[aA]pp|\w*[sS]erver|fastify|api|Route|\w*[gG]roup|\w*[mM]ux|s?r|[eg]|v\d)"
+_REGISTRATION = re.compile(
+    rf"^(?:[\w.]+\.)?{_ROUTER}(?:\.\w+\(\))*\.(?:add_)?((?i:{_VERBS}|all|any))$"
+    r"|^(?:[\w.]+\.)?(HandleFunc|Handle|add_url_rule|add_api_route)$|^(path|re_path|url)$"
+)
+_METHOD_PREFIX = re.compile(r"^([A-Z]+) +(.*)")
+_NOT_HANDLERS = re.compile(r"^(include|http\.StripPrefix)\(\)$")
+
+
+def decorated_route(function: form.Function) -> Route | None:
+    """Read `@app.get("/x")` and its kin, or a function that a framework finds by the name `GET`."""
+    for decorator in function.decorators:
+        if isinstance(decorator, form.Call) and (match := _DECORATOR.match(form.dotted(decorator.callee))):
+            pattern = next((found for part in form.walk(decorator) if (found := form.literal(part)) is not None), "")
+            # `@mock.patch("a.b")` has the same shape as `@app.patch("/a")`.
+            first = form.literal(next(iter(decorator.arguments), None))
+            if (match[1] or match[2]) and (first is None or first[:1] not in ("", "/")):
+                continue
+            return Route(_method(match), pattern, function.name, decorator.line, function.end)
+    if function.name.isupper() and re.fullmatch(_VERBS, function.name.lower()):
+        return Route(function.name, "", function.name, function.line, function.end)
+    return None
+
+
+def registered_route(call: form.Call, callee: str) -> Route | None:
+    """Read `router.get("/x", handler)` and its kin."""
+    match = _REGISTRATION.match(callee)
+    given = call.positional if match else []
+    if match is None or len(given) < 2 or (pattern := form.literal(given[0])) is None:
+        return None
+    method, handler = _method(match), given[-1]
+    if prefixed := _METHOD_PREFIX.match(pattern):
+        method, pattern = prefixed[1], prefixed[2]
+    if _NOT_HANDLERS.match(form.dotted(handler)):
+        return None
+    while isinstance(handler, form.Call) and handler.positional:
+        handler = handler.positional[-1]
+    match handler:
+        case form.Function():
+            return Route(method, pattern, "", call.line, handler.end)
+        case form.Items(items=[form.Member(owner=controller), form.Text() as action]):
+            name = f"{form.dotted(controller)}.{form.literal(action)}"
+        case form.Text() if "@" in (written := form.literal(handler) or ""):
+            name = written.rpartition("\\")[2].replace("@", ".")
+        case form.Name() | form.Member() | form.Call():
+            name = form.dotted(handler).removesuffix("()").removesuffix(".as_view").removesuffix(".class")
+        case _:
+            return None
+    return Route(method, pattern, name, call.line, call.line)
+
+
+def _method(match: re.Match[str]) -> str:
+    word = next(group for group in match.groups() if group).lower()
+    return word.upper() if re.fullmatch(_VERBS, word) else ""

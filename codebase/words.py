@@ -1,0 +1,38 @@
+"""How code and prompts are cut into comparable words."""
+
+import re
+from functools import cache
+
+import tantivy
+
+IDENTIFIER = re.compile(r"[^\W\d]\w{2,}")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_LONGEST_WORD = 40
+
+
+@cache
+def analyzer() -> tantivy.TextAnalyzer:
+    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
+    for step in (tantivy.Filter.remove_long(_LONGEST_WORD), tantivy.Filter.lowercase(), tantivy.Filter.stemmer("english")):
+        builder = builder.filter(step)
+    return builder.build()
+
+
+def spaced(text: str) -> str:
+    """Open up camelCase. The analyser already splits at underscores and punctuation."""
+    return _HUMP.sub(" ", text)
+
+
+def parts(name: str) -> list[str]:
+    """`rateLimit_v2` gives `rate`, `limit` and `v2`."""
+    return re.findall(r"[^\W_]+", spaced(name).lower())
+
+
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(analyzer().analyze(spaced(text)))
+
+
+def contains(haystack: tuple[str, ...], phrase: tuple[str, ...]) -> bool:
+    """Whether the stems of a phrase stand together in a longer run of stems."""
+    size = len(phrase)
+    return any(haystack[at : at + size] == phrase for at, stem in enumerate(haystack) if stem == phrase[0])

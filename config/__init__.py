@@ -1,0 +1,1 @@
+"""Settings, rule files and the errors that users see."""

@@ -1,0 +1,55 @@
+"""Reading JSON and TOML files into models, with errors that name the file and the place."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from pydantic import BaseModel, ValidationError
+
+from .errors import InputError
+from .text import decode
+
+FORMAT_VERSION = 1
+
+Model = TypeVar("Model", bound=BaseModel)
+Table = dict[str, Any]
+
+
+def read_table(path: Path) -> Table:
+    """Parse a `.json` or `.toml` file whose top level is an object."""
+    try:
+        text = decode(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the file's permissions.") from error
+    if text is None:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8, or remove it.")
+    kind = path.suffix[1:].upper()
+    try:
+        value: object = json.loads(text) if kind == "JSON" else tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid {kind}: {error}. Correct the file, or remove it.") from error
+    if not isinstance(value, dict):
+        raise InputError(f"{path} must hold one object at its top level, as in {{\"schema\": 1}}.")
+    return cast(Table, value)
+
+
+def table_at(table: Table, key: str) -> Table:
+    """Return the nested table under `key`, or an empty one."""
+    value: object = table.get(key)
+    return cast(Table, value) if isinstance(value, dict) else {}
+
+
+def validate(model: type[Model], table: Table, source: str | Path) -> Model:
+    """Check a parsed file. One without `schema` is format 1."""
+    version = table.get("schema", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise InputError(f"{source} has schema {version!r}, and this version reads {FORMAT_VERSION}. Upgrade hybridflow.")
+    try:
+        return model.model_validate({key: value for key, value in table.items() if key != "schema"})
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
+        problem = first["msg"].removeprefix("Value error, ")
+        found = f" (found {first['input']!r:.60})" if isinstance(first["input"], str | int | float) else ""
+        raise InputError(f"{source}: {place or 'the file'}: {problem}{found}. Correct that entry.") from error

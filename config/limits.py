@@ -1,0 +1,10 @@
+"""Limits on what hybridflow takes in."""
+
+MAX_PROMPT_CHARACTERS = 2_000_000
+MAX_FILE_BYTES = 2_000_000
+MAX_FILES = 200_000
+MAX_QUOTE_CHARACTERS = 160
+MAX_ROUNDS = 3
+HISTORY_COMMITS = 1500
+# A commit that touches more files than this is a sweep, and says nothing about what belongs together.
+HISTORY_FILES_PER_COMMIT = 20

@@ -1,0 +1,96 @@
+"""Settings, merged from the environment, the repository and the user's file, in that order of precedence."""
+
+import os
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator
+
+from .documents import Table, read_table, table_at, validate
+from .errors import InputError, suggest
+from .home import Home
+
+# The analysed repository is data. It may shape its own analysis, but not where things are stored or what runs.
+REPOSITORY_MAY_SET = frozenset({"exclude", "risks", "thresholds"})
+_LISTS = frozenset({"exclude", "risks"})
+
+
+class Thresholds(BaseModel):
+    """Lower bounds that replace those of the rule file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    moderate: float | None = None
+    complex: float | None = None
+    research: float | None = None
+    verify: float | None = None
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    exclude: tuple[str, ...] = ()
+    risks: tuple[str, ...] = ()
+    thresholds: Thresholds = Thresholds()
+    cache_hours: float = Field(default=24, gt=0)
+    cache_megabytes: float = Field(default=50, gt=0)
+    facts_megabytes: float = Field(default=500, gt=0)
+    cache_in_repository: bool = False
+    engine_idle_minutes: float = Field(default=30, gt=0)
+
+    _notes: list[str] = PrivateAttr(default_factory=list[str])
+
+    @field_validator("exclude")
+    @classmethod
+    def _are_patterns(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        GitIgnoreSpec.from_lines(patterns)
+        return patterns
+
+    @property
+    def notes(self) -> list[str]:
+        """What was ignored while loading, for the user to see."""
+        return self._notes
+
+    @classmethod
+    def load(cls, home: Home, repository: Path | None = None) -> "Settings":
+        merged: Table = {}
+        notes: list[str] = []
+        if home.settings_file.is_file():
+            _merge(merged, read_table(home.settings_file), home.settings_file)
+        if repository is not None and (found := _repository_table(repository)):
+            source, table = found
+            for name in sorted(table.keys() & cls.model_fields.keys() - REPOSITORY_MAY_SET):
+                del table[name]
+                notes.append(f"Ignored `{name}` in {source.name}: only your own settings may set it.")
+            _merge(merged, table, source)
+        for name in cls.model_fields.keys() - {"thresholds"}:
+            variable = f"HYBRIDFLOW_{name.upper()}"
+            if text := os.environ.get(variable):
+                value = [part.strip() for part in text.split(",") if part.strip()] if name in _LISTS else text
+                _merge(merged, {name: value}, variable)
+        settings = cls.model_validate(merged)
+        settings._notes = notes
+        return settings
+
+
+def _repository_table(repository: Path) -> tuple[Path, Table] | None:
+    own, project = repository / ".hybridflow.toml", repository / "pyproject.toml"
+    if own.is_file():
+        return own, read_table(own)
+    if not project.is_file():
+        return None
+    try:
+        return project, table_at(table_at(read_table(project), "tool"), "hybridflow")
+    except InputError:
+        # A broken pyproject.toml is our business only when it tries to configure us.
+        if os.access(project, os.R_OK) and b"tool.hybridflow" in project.read_bytes():
+            raise
+        return None
+
+
+def _merge(merged: Table, table: Table, source: str | Path) -> None:
+    for given, known in ((table, Settings.model_fields), (table_at(table, "thresholds"), Thresholds.model_fields)):
+        for name in sorted(given.keys() - known.keys() - {"schema"}):
+            raise InputError(f"{source}: there is no setting {name!r}. {suggest(name, known)}")
+    values = validate(Settings, table, source).model_dump(exclude_unset=True)
+    merged.update(values, thresholds=table_at(merged, "thresholds") | table_at(values, "thresholds"))

@@ -1,0 +1,27 @@
+"""A repository together with the settings and rule files that apply to it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..cache.git import find_root
+from ..codebase.codebase import Codebase, Progress, silent
+from ..config.home import Home
+from ..config.rules import Rules
+from ..config.settings import Settings
+from ..config.templates import Templates
+
+
+@dataclass(frozen=True)
+class Workspace:
+    home: Home
+    settings: Settings
+    rules: Rules
+    templates: Templates
+    codebase: Codebase
+
+    @classmethod
+    def open(cls, repo: str | Path | None, progress: Progress = silent, processes: bool = False) -> "Workspace":
+        root, home = find_root(repo), Home.locate()
+        settings = Settings.load(home, root)
+        rules, templates = Rules.load(root, settings.thresholds), Templates.load(root)
+        return cls(home, settings, rules, templates, Codebase.open(root, home, settings, progress, processes))
