@@ -52,7 +52,9 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapsho
     """Hash the text files of `root`. The store remembers the hashes of files that have not been touched."""
     paths, closed = git.list_files(root)
     excluded = GitIgnoreSpec.from_lines(exclude)
-    paths = [path for path in paths if not path.startswith(IN_REPOSITORY) and not (exclude and excluded.match_file(path))]
+    paths = [
+        path for path in paths if not path.startswith(IN_REPOSITORY) and not (exclude and excluded.match_file(path))
+    ]
     if len(paths) > MAX_FILES:
         raise InputError(f"{root} has {len(paths):,} files and the limit is {MAX_FILES:,}. Give --repo a subfolder.")
     stamps_key = key("stamps", root=str(root))

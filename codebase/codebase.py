@@ -34,7 +34,9 @@ def silent(_: str) -> None:
 
 
 class Codebase:
-    def __init__(self, snapshot: Snapshot, caches: Caches, progress: Progress = silent, processes: bool = False) -> None:
+    def __init__(
+        self, snapshot: Snapshot, caches: Caches, progress: Progress = silent, processes: bool = False
+    ) -> None:
         """`processes` allows parsing in other processes, which import the program's main module again."""
         self.snapshot = snapshot
         self.caches = caches
@@ -63,6 +65,11 @@ class Codebase:
         """Content hashes by path."""
         return self.snapshot.files
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether every file could be read, and was as the snapshot has it."""
+        return not self.changed and all(entry.lasting for entry in self.snapshot.skipped)
+
     def paths(self, *roles: Role, family: str | None = None) -> list[str]:
         return [p for p in self.files if role_of(p) in roles and (family is None or family_of(p) == family)]
 
@@ -86,7 +93,11 @@ class Codebase:
 
     def confirms(self, evidence: Evidence) -> bool:
         lines = self.lines(evidence.path)
-        return bool(evidence.quote.strip()) and 1 <= evidence.line <= len(lines) and evidence.quote in lines[evidence.line - 1]
+        return (
+            bool(evidence.quote.strip())
+            and 1 <= evidence.line <= len(lines)
+            and evidence.quote in lines[evidence.line - 1]
+        )
 
     def facts(self, path: str) -> Facts:
         if path not in self.files or not is_parsed(path):

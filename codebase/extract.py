@@ -6,7 +6,7 @@ from typing import Literal
 from . import form, strings
 from .facts import Facts, Import, Route, Symbol, SymbolKind, Use, UseKind
 from .languages import language_of
-from .loops import iteration
+from .loops import iteration, leaves_loop
 from .routes import decorated_route, registered_route
 
 _MAX_CHAIN = 120
@@ -38,7 +38,7 @@ class _Place:
     within: int = -1
     parent: str = ""
     scope: Literal["module", "class", "function"] = "module"
-    per_item: bool = False
+    loop: int = 0
 
 
 class _Reader:
@@ -70,7 +70,11 @@ class _Reader:
                 self._call(raised, "raise", place)
             case form.Loop() if iteration(node):
                 self.read(node.source, place)
-                self.read(node.body, replace(place, per_item=True))
+                self.read(node.body, replace(place, loop=node.line))
+            case form.Branch() if place.loop and leaves_loop(node.then):
+                self.read(node.test, place)
+                self.read(node.then, replace(place, loop=0))
+                self.read(node.otherwise, place)
             case _:
                 for child in node.children():
                     self.read(child, place)
@@ -87,18 +91,19 @@ class _Reader:
     def _call(self, call: form.Call, kind: UseKind, place: _Place) -> None:
         callee = form.dotted(call.callee)
         self._inside_chain(call.callee, place)
-        sql = ""
+        sql, writes = "", False
         for position, argument in enumerate(call.arguments[:2]):
             if (built := strings.build(argument, place.strings)) and built.is_sql:
                 sql = "fixed" if not built.values else "mixed" if call.arguments[position + 1 :] else "spliced"
+                writes = built.is_write
                 break
-        self.uses.append(Use(kind, callee[-_MAX_CHAIN:], call.line, place.within, sql, place.per_item))
+        self.uses.append(Use(kind, callee[-_MAX_CHAIN:], call.line, place.within, sql, writes, place.loop))
         if route := registered_route(call, callee):
             self.routes.append(route)
         each = iteration(call)
         for argument in call.arguments:
             if each and isinstance(argument, form.Function) and argument is each.body:
-                self.read(argument.body, replace(place, scope="function", per_item=True))
+                self.read(argument.body, replace(place, scope="function", loop=each.line))
             elif isinstance(argument, form.Name) and route:
                 self._use("read", argument, place)
             else:

@@ -31,8 +31,9 @@ class Use(NamedTuple):
     within: int
     # Whether the call is given SQL, and whether values were spliced into that text or bound apart from it.
     sql: Literal["", "fixed", "spliced", "mixed"] = ""
-    # Whether it runs once for each item of a collection.
-    per_item: bool = False
+    writes: bool = False
+    # The line of the loop that runs it once for each item of a collection, or 0.
+    loop: int = 0
 
     @property
     def last(self) -> str:

@@ -252,3 +252,10 @@ def bound_names(target: Node) -> list[str]:
     if isinstance(target, Assign):
         return bound_names(target.target)
     return [name for child in target.children() for name in bound_names(child)]
+
+
+def final_exit(block: Node) -> Exit | None:
+    """Return the `return`, `raise`, `break` or `continue` with which a block ends."""
+    while type(block) is Group and block.items:
+        block = block.items[-1]
+    return block if isinstance(block, Exit) else None

@@ -151,7 +151,10 @@ class Index:
             (
                 tantivy.Occur.Should,
                 tantivy.Query.disjunction_max_query(
-                    [tantivy.Query.boost_query(_phrase(part, field, phrase), weight) for phrase, weight in group.items()]
+                    [
+                        tantivy.Query.boost_query(_phrase(part, field, phrase), weight)
+                        for phrase, weight in group.items()
+                    ]
                 ),
             )
             for group in groups

@@ -46,6 +46,12 @@ def iteration(node: form.Node) -> Iteration | None:
     return None if _is_fixed(found.source) or any(_BATCHES.search(name) for name in names) else found
 
 
+def leaves_loop(block: form.Node) -> bool:
+    """Whether a block ends its loop, and so runs at most once."""
+    last = form.final_exit(block)
+    return last is not None and last.kind != "continue"
+
+
 def _is_fixed(source: form.Node) -> bool:
     match source:
         case form.Items() | form.Constant() | form.Text():

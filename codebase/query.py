@@ -19,7 +19,9 @@ _MAX_CHARACTERS = 20_000
 
 _TOKEN = re.compile(r"\w+|[^\w\s'\u2019-]")
 _PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]{1,200}\.[A-Za-z]\w{0,7}\b")
-_CODE_NAME = re.compile(r"`([A-Za-z_][\w.]*)(?:\(\))?`|\b([A-Za-z_]\w*)\(|\b(_*[A-Za-z0-9]+_\w+|[A-Za-z][a-z0-9]+[A-Z]\w*)\b")
+_CODE_NAME = re.compile(
+    r"`([A-Za-z_][\w.]*)(?:\(\))?`|\b([A-Za-z_]\w*)\(|\b(_*[A-Za-z0-9]+_\w+|[A-Za-z][a-z0-9]+[A-Z]\w*)\b"
+)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,9 @@ class References:
             for entry in self._codebase.facts(path).imports:
                 direct = self._resolve(path, entry.module)
                 # A name may be a module of the package, or the module's last part may be a name in its parent.
-                inner = [file for name in entry.names for file in self._resolve(path, f"{entry.module.rstrip('/')}/{name}")]
+                inner = [
+                    file for name in entry.names for file in self._resolve(path, f"{entry.module.rstrip('/')}/{name}")
+                ]
                 is_item = entry.names == (posixpath.basename(entry.module),) and not direct
                 found.update(direct, inner, self._resolve(path, posixpath.dirname(entry.module)) if is_item else ())
             self._imported[path] = found - {path}
@@ -112,7 +114,9 @@ class References:
             if symbol.name == name and symbol.kind != "field"
         ]
         if not found and qualifiers:
-            found = [(file, symbol) for file, symbol in definitions(self._codebase, name) if symbol.parent == qualifiers[-1]]
+            found = [
+                (file, symbol) for file, symbol in definitions(self._codebase, name) if symbol.parent == qualifiers[-1]
+            ]
         owner = qualifiers[-1] if qualifiers else ""
         found.sort(key=lambda each: (owner not in (each[1].parent, _module_name(each[0])), each[0] != path))
         return Endpoint(path, route, *found[0]) if found else Endpoint(path, route, path, None)
@@ -141,7 +145,12 @@ class References:
             candidates = ["" if target == "." else target]
         else:
             candidates = self._absolute(importer, _ALIAS.sub("", module))
-        return [file for name in candidates for file in self._modules.get(name, ()) if family_of(file) == family_of(importer)]
+        return [
+            file
+            for name in candidates
+            for file in self._modules.get(name, ())
+            if family_of(file) == family_of(importer)
+        ]
 
     def _absolute(self, importer: str, module: str) -> list[str]:
         """Match from the right, since source roots add folders on one side and package prefixes on the other."""

@@ -6,7 +6,9 @@ from typing import Literal
 
 from .languages import language_of
 
-Role = Literal["source", "test", "template", "style", "docs", "config", "migration", "translation", "generated", "other"]
+Role = Literal[
+    "source", "test", "template", "style", "docs", "config", "migration", "translation", "generated", "other"
+]
 
 _OTHER_CODE = r"rb|kts?|swift|cs|fs|scala|exs?|erl|clj|hs|lua|pl|r|jl|zig|[ch](pp|c|xx)?|mm?|svelte|astro|sh|sql"
 # The first that matches wins.
@@ -20,7 +22,10 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
             r"|(^|/)(jquery|bootstrap|moment|lodash)[\w.-]*\.(js|css)$"
         ),
     ),
-    ("translation", re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/(?!\w+\.(py|go|tsx?|js)$)|\.(pot?|arb)$")),
+    (
+        "translation",
+        re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/(?!\w+\.(py|go|tsx?|js)$)|\.(pot?|arb)$"),
+    ),
     (
         "test",
         re.compile(
@@ -30,7 +35,10 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ),
     ("migration", re.compile(r"(^|/)(\w*migrations|migrate|alembic/versions)/|(^|/)migrations\.\w+$")),
     ("docs", re.compile(r"(^|/)(docs?|documentation)/|\.(mdx?|rst|adoc|txt|[1-8])$|(^|/)(README|CHANGE\w+|LICENSE)\b")),
-    ("template", re.compile(r"\.(html?|jinja2?|j2|twig|hbs|ejs|erb|tmpl|gohtml|pug|blade\.php)$|(^|/)templates/.*(?<!\.py)$")),
+    (
+        "template",
+        re.compile(r"\.(html?|jinja2?|j2|twig|hbs|ejs|erb|tmpl|gohtml|pug|blade\.php)$|(^|/)templates/.*(?<!\.py)$"),
+    ),
     ("style", re.compile(r"\.(css|scss|sass|less)$")),
     (
         "config",

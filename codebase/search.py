@@ -18,6 +18,8 @@ from .roles import Role, role_of
 FIELD_WEIGHTS: dict[Field, float] = {"body": 1.0, "piece": 0.9, "location": 0.7, "names": 0.6}
 NAMED_FILE = 3.0
 DEFINES_NAMED_SYMBOL = 1.5
+# For a class whose whole name is a word of the task, as `Invoice` is of "export invoices".
+DEFINES_NAMED_THING = 0.7
 # How much a kind of file counts when the task does not speak of that kind.
 ROLE_WEIGHTS: dict[Role, float] = {
     "source": 1.0,
@@ -33,6 +35,8 @@ ROLE_WEIGHTS: dict[Role, float] = {
 }
 ROLE_ASKED_FOR = 1.05
 _CANDIDATES = 400
+_TERMS_LOOKED_UP = 12
+_FILES_LOOKED_IN = 80
 _SYMBOLS_PER_FILE = 3
 # A symbol is listed when it scores at least this share of the best in its file.
 _SYMBOL_SHARE = 0.6
@@ -61,6 +65,8 @@ class Match:
     symbols: tuple[Symbol, ...]
     # The first and last lines of the stretches that matched best.
     spans: tuple[tuple[int, int], ...]
+    # Whether the task's words stand in its path, in its symbols' names, or in both.
+    fields: frozenset[Field] = frozenset()
 
     @property
     def path(self) -> str:
@@ -72,7 +78,9 @@ def search(codebase: Codebase, prompt: str | Query, limit: int, roles: tuple[Rol
     scores: defaultdict[str, float] = defaultdict(float)
     pieces: defaultdict[str, list[Hit]] = defaultdict(list)
     for field, weight in FIELD_WEIGHTS.items():
-        hits = codebase.index.find(field, [term.phrases for term in query.terms], _CANDIDATES * (3 if field == "piece" else 1))
+        hits = codebase.index.find(
+            field, [term.phrases for term in query.terms], _CANDIDATES * (3 if field == "piece" else 1)
+        )
         best: dict[str, float] = {}
         for hit in hits:
             best.setdefault(hit.path, hit.score * _role_weight(hit.path, query))
@@ -88,9 +96,16 @@ def search(codebase: Codebase, prompt: str | Query, limit: int, roles: tuple[Rol
         defined = definitions(codebase, name)
         for path in {path for path, _ in defined} if len(defined) <= _MAX_DEFINITIONS else ():
             scores[path] += DEFINES_NAMED_SYMBOL * _role_weight(path, query) / len(defined)
-    ranked = sorted((path for path in scores if not roles or role_of(path) in roles), key=lambda p: (-round(scores[p], 4), p))
+    things = named_things(codebase, query)
+    for path in {path for _, path, _ in things}:
+        scores[path] += DEFINES_NAMED_THING * max(term.weight for term, each, _ in things if each == path)
+    ranked = sorted(
+        (path for path in scores if not roles or role_of(path) in roles), key=lambda p: (-round(scores[p], 4), p)
+    )
     weights = {term.label: rarity(codebase, term) for term in query.terms}
-    return [_explain(codebase, query, weights, path, scores[path], pieces[path], path in named) for path in ranked[:limit]]
+    return [
+        _explain(codebase, query, weights, path, scores[path], pieces[path], path in named) for path in ranked[:limit]
+    ]
 
 
 def rarity(codebase: Codebase, term: Term) -> float:
@@ -104,6 +119,22 @@ def definitions(codebase: Codebase, name: str) -> list[tuple[str, Symbol]]:
     paths = codebase.index.holding("names", stems) if stems else []
     holders = set(codebase.index.holding("identifiers", (name,))) if paths else set[str]()
     return [(p, symbol) for p in paths if p in holders for symbol in codebase.facts(p).symbols if symbol.name == name]
+
+
+def named_things(codebase: Codebase, query: Query) -> list[tuple[Term, str, Symbol]]:
+    """Classes in source files whose whole name is one of the task's terms."""
+    found: list[tuple[Term, str, Symbol]] = []
+    for term in query.terms[:_TERMS_LOOKED_UP]:
+        hits = codebase.index.find("names", [{term.own: 1.0}], _FILES_LOOKED_IN)
+        classes = [
+            (term, hit.path, symbol)
+            for hit in hits
+            if role_of(hit.path) == "source"
+            for symbol in codebase.facts(hit.path).symbols
+            if symbol.kind == "class" and not symbol.parent and words.stems(symbol.name) == term.own
+        ]
+        found += classes if len(classes) <= _MAX_DEFINITIONS else []
+    return found
 
 
 def named_files(codebase: Codebase, query: Query) -> dict[str, float]:
@@ -142,6 +173,7 @@ def _explain(
     best_name = max(by_name.values(), default=0.0) or 1.0
     for symbol, value in by_name.items():
         ranks[symbol] += value / best_name * (0.7 if symbol.kind == "field" else 1.0) + 2 * (symbol.name in query.names)
+        ranks[symbol] += 0.5 * (symbol.kind == "class" and any(t.own == words.stems(symbol.name) for t in query.terms))
     order = sorted((symbol for symbol in ranks if ranks[symbol] > 0), key=lambda symbol: (-ranks[symbol], symbol.line))
     symbols = tuple(symbol for symbol in order if ranks[symbol] >= _SYMBOL_SHARE * ranks[order[0]])[:_SYMBOLS_PER_FILE]
 
@@ -162,7 +194,9 @@ def _explain(
         symbols=[SymbolRef(name=symbol.qualified, line=symbol.line) for symbol in symbols],
         evidence=codebase.evidence(path, line) if line else None,
     )
-    return Match(file, score, symbols, tuple((piece.line, piece.end) for piece in strong))
+    by_field: dict[Field, list[str]] = {"location": in_path, "names": in_names}
+    spans = tuple((piece.line, piece.end) for piece in strong)
+    return Match(file, score, symbols, spans, frozenset(field for field, labels in by_field.items() if labels))
 
 
 def _labels(query: Query, weights: dict[str, float], text: str, said: list[str] | None = None) -> list[str]:

@@ -14,7 +14,11 @@ from .roles import role_of
 
 
 def _named(text: str) -> dict[str, str]:
-    return {package.strip(): name for name, _, rest in (e.strip().partition("=") for e in text.split(";")) for package in rest.split()}
+    return {
+        package.strip(): name
+        for name, _, rest in (e.strip().partition("=") for e in text.split(";"))
+        for package in rest.split()
+    }
 
 
 _PYTHON = _named(
@@ -28,7 +32,9 @@ _NODE = _named(
     Knex=knex; Sequelize=sequelize; TypeORM=typeorm; Mongoose=mongoose; RedBeanNode=redbean-node; Zod=zod; Jest=jest;
     Vitest=vitest; Mocha=mocha; Playwright=@playwright/test; Cypress=cypress"""
 )
-_PHP = _named("Laravel=laravel/framework; Symfony=symfony/framework-bundle; Doctrine=doctrine/orm; PHPUnit=phpunit/phpunit")
+_PHP = _named(
+    "Laravel=laravel/framework; Symfony=symfony/framework-bundle; Doctrine=doctrine/orm; PHPUnit=phpunit/phpunit"
+)
 _GO = _named(
     """Go=go; Gin=github.com/gin-gonic/gin; Echo=github.com/labstack/echo/v4; chi=github.com/go-chi/chi/v5;
     Fiber=github.com/gofiber/fiber/v2; Gorilla Mux=github.com/gorilla/mux; GORM=gorm.io/gorm; pq=github.com/lib/pq;
@@ -68,7 +74,9 @@ class Framework(BaseModel):
 
 def manifests(codebase: Codebase) -> list[str]:
     """Return the manifests, outermost first."""
-    found = [path for path in codebase.files if any(file.fullmatch(posixpath.basename(path)) for file, _, _ in _MANIFESTS)]
+    found = [
+        path for path in codebase.files if any(file.fullmatch(posixpath.basename(path)) for file, _, _ in _MANIFESTS)
+    ]
     return sorted((path for path in found if role_of(path) in ("config", "source")), key=lambda p: (p.count("/"), p))
 
 
@@ -98,12 +106,11 @@ def _declared(codebase: Codebase, path: str) -> Iterator[Framework]:
     yield from sorted(found, key=lambda framework: order.index(framework.name))
 
 
-def test_command(codebase: Codebase, tests: list[str]) -> str | None:
-    """Return the shell command that runs some test files, which are all of one language."""
-    first = tests[0]
+def test_command(codebase: Codebase, tests: list[str], like: str) -> str | None:
+    """Return the shell command that runs some test files, which are run as the existing test `like` is."""
 
     def nearest(*names: str) -> str | None:
-        folders = [first[: at + 1] for at, character in enumerate(first) if character == "/"]
+        folders = [like[: at + 1] for at, character in enumerate(like) if character == "/"]
         return next((f + n for f in [*reversed(folders), ""] for n in names if f + n in codebase.files), None)
 
     def within(manifest: str | None, *command: str, arguments: list[str] | None = None) -> str:
@@ -113,18 +120,26 @@ def test_command(codebase: Codebase, tests: list[str]) -> str | None:
         return prefix + shlex.join([*command, *(local if arguments is None else arguments)])
 
     uses = {framework.name for framework in frameworks(codebase)}
-    text = codebase.text(first)
-    match family_of(first):
+    text = codebase.text(like)
+    match family_of(like):
         case "python" if (manage := nearest("manage.py")) and "pytest" not in uses:
-            modules = [test.removeprefix(manage.removesuffix("manage.py")).removesuffix(".py").replace("/", ".") for test in tests]
+            modules = [
+                test.removeprefix(manage.removesuffix("manage.py")).removesuffix(".py").replace("/", ".")
+                for test in tests
+            ]
             return within(manage, "python", "manage.py", "test", arguments=modules)
-        case "python" if "pytest" in uses or nearest("pytest.ini", "conftest.py") or re.search(r"^def test_", text, re.M):
+        case "python" if (
+            "pytest" in uses or nearest("pytest.ini", "conftest.py") or re.search(r"^def test_", text, re.M)
+        ):
             return within(nearest("pyproject.toml", "pytest.ini"), "pytest")
         case "python" if "import unittest" in text:
             return within(None, "python", "-m", "unittest")
         case "go":
             module = nearest("go.mod")
-            packages = {"./" + posixpath.relpath(posixpath.dirname(t) or ".", posixpath.dirname(module or "") or ".") for t in tests}
+            packages = {
+                "./" + posixpath.relpath(posixpath.dirname(t) or ".", posixpath.dirname(module or "") or ".")
+                for t in tests
+            }
             return within(module, "go", "test", arguments=sorted(packages))
         case "php" if "PHPUnit" in uses:
             return within(nearest("composer.json"), "vendor/bin/phpunit")
@@ -133,7 +148,9 @@ def test_command(codebase: Codebase, tests: list[str]) -> str | None:
         case "rust":
             return within(nearest("Cargo.toml"), "cargo", "test", arguments=[])
         case "java" if project := nearest("pom.xml"):
-            return within(project, "mvn", "test", arguments=["-Dtest=" + ",".join(posixpath.basename(t)[:-5] for t in tests)])
+            return within(
+                project, "mvn", "test", arguments=["-Dtest=" + ",".join(posixpath.basename(t)[:-5] for t in tests)]
+            )
         case "javascript":
             runners = (
                 ("node:test" in text, ("node", "--test")),

@@ -15,6 +15,7 @@ _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[-+#0-9.]*([a-zA-Z%])")
 _BRACE_FIELD = re.compile(r"\{[^{}]*\}")
 _NUMERIC_FIELDS = "dfi"
 _MAX_PARTS = 200
+_WRITE = re.compile(r"\s*(insert|update|delete|replace)\b", re.IGNORECASE)
 _SQL = re.compile(
     r"^[\s(]*(select\s.*\bfrom\s|select\s+(\d|count|exists)|insert\s+(or\s+\w+\s+|ignore\s+)?into\s|replace\s+into\s"
     r"|update\s+\S+\s+(\w+\s+)?set\s|delete\s+from\s|with\s+\w+.*\bas\s*\()",
@@ -38,6 +39,10 @@ class Built:
     @property
     def is_sql(self) -> bool:
         return _SQL.match(self.text[:2000]) is not None
+
+    @property
+    def is_write(self) -> bool:
+        return _WRITE.match(self.text) is not None
 
 
 def build(node: form.Node, known: Mapping[str, Built]) -> Built | None:
@@ -86,7 +91,9 @@ def _concatenate(pieces: list[str | form.Node], known: Mapping[str, Built]) -> B
     return Built(tuple(parts[:_MAX_PARTS]))
 
 
-def _fill(template: form.Node, values: list[form.Node], field: re.Pattern[str], known: Mapping[str, Built]) -> Built | None:
+def _fill(
+    template: form.Node, values: list[form.Node], field: re.Pattern[str], known: Mapping[str, Built]
+) -> Built | None:
     outline = build(template, known)
     if outline is None:
         return None

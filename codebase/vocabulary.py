@@ -13,7 +13,7 @@ STOP_WORDS = frozenset(
     way we well were what whatever when whenever where whether which while who whole whose why will with within without
     won would yet you your
     ability able actually add added adding allow approach architecture best better bug build change code codebase
-    currently ensure entire existing feasible feature fix follow following functionality get give go going handle help
+    currently ensure entire existing feasible feature fix follow following functionality get give go going handle handling help
     implement improve introduce investigate issue know like look make need new pattern possible problem project proper
     properly put refactor reorganise reorganize repo repository restructure rewrite see seems similar simple stuff
     support sure tell thing things think try use used uses using want wants work works
@@ -29,7 +29,6 @@ SYNONYMS = tuple(
     logout, log out, sign out, signout
     signup, sign up, register, registration
     rate limit, throttle, ratelimit, token bucket
-    endpoint, route
     config, configuration, settings
     db, database
     delete, remove, destroy
@@ -39,7 +38,6 @@ SYNONYMS = tuple(
     i18n, translation, locale, localization
     pagination, paginator
     cert, certificate
-    repo, repository
     doc, docs, documentation
     env, environment
     param, parameter

@@ -1,7 +1,7 @@
 """How code and prompts are cut into comparable words."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import tantivy
 
@@ -13,7 +13,11 @@ _LONGEST_WORD = 40
 @cache
 def analyzer() -> tantivy.TextAnalyzer:
     builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
-    for step in (tantivy.Filter.remove_long(_LONGEST_WORD), tantivy.Filter.lowercase(), tantivy.Filter.stemmer("english")):
+    for step in (
+        tantivy.Filter.remove_long(_LONGEST_WORD),
+        tantivy.Filter.lowercase(),
+        tantivy.Filter.stemmer("english"),
+    ):
         builder = builder.filter(step)
     return builder.build()
 
@@ -28,6 +32,7 @@ def parts(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", spaced(name).lower())
 
 
+@lru_cache(maxsize=50_000)
 def stems(text: str) -> tuple[str, ...]:
     return tuple(analyzer().analyze(spaced(text)))
 

@@ -30,7 +30,7 @@ def read_table(path: Path) -> Table:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid {kind}: {error}. Correct the file, or remove it.") from error
     if not isinstance(value, dict):
-        raise InputError(f"{path} must hold one object at its top level, as in {{\"schema\": 1}}.")
+        raise InputError(f'{path} must hold one object at its top level, as in {{"schema": 1}}.')
     return cast(Table, value)
 
 
@@ -44,7 +44,9 @@ def validate(model: type[Model], table: Table, source: str | Path) -> Model:
     """Check a parsed file. One without `schema` is format 1."""
     version = table.get("schema", FORMAT_VERSION)
     if version != FORMAT_VERSION:
-        raise InputError(f"{source} has schema {version!r}, and this version reads {FORMAT_VERSION}. Upgrade hybridflow.")
+        raise InputError(
+            f"{source} has schema {version!r}, and this version reads {FORMAT_VERSION}. Upgrade hybridflow."
+        )
     try:
         return model.model_validate({key: value for key, value in table.items() if key != "schema"})
     except ValidationError as error:

@@ -66,7 +66,9 @@ def route(prompt: str, *, repo: str | Path | None = None, risks: Iterable[str] =
 
 def clean_prompt(prompt: str) -> str:
     if len(prompt) > MAX_PROMPT_CHARACTERS:
-        raise InputError(f"The prompt has {len(prompt):,} characters and the limit is {MAX_PROMPT_CHARACTERS:,}. Shorten it.")
+        raise InputError(
+            f"The prompt has {len(prompt):,} characters and the limit is {MAX_PROMPT_CHARACTERS:,}. Shorten it."
+        )
     cleaned = prompt.encode(errors="replace").decode().replace("\r\n", "\n").replace("\0", "").lstrip("\ufeff").strip()
     if not cleaned:
         raise InputError('The prompt is empty. Describe the task, as in "Add rate limiting to the API".')

@@ -48,11 +48,15 @@ class Score(BaseModel):
 
 def score_prompt(prompt: str, rules: Rules, risks: Iterable[str], codebase: Codebase) -> Score:
     said = speech.spoken(prompt)
-    matched = [(rule, text) for rule in rules.rules if rule.weight and (text := speech.find(said, rule.triggers, rule.unless))]
+    matched = [
+        (rule, text) for rule in rules.rules if rule.weight and (text := speech.find(said, rule.triggers, rule.unless))
+    ]
     if sum(not rule.requires_context for rule, _ in matched) < 2:
         matched = [(rule, text) for rule, text in matched if not rule.requires_context]
     triggers = [Trigger(rule=rule.name, weight=rule.weight, matched=text) for rule, text in matched]
-    signals = [found for found in (_no_subject(prompt, [rule for rule, _ in matched]), _wide_use(prompt, codebase)) if found]
+    signals = [
+        found for found in (_no_subject(prompt, [rule for rule, _ in matched]), _wide_use(prompt, codebase)) if found
+    ]
     multipliers = [_multiplier(name, rules) for name in dict.fromkeys(map(risk_name, risks))]
     base = sum(trigger.weight for trigger in triggers)
     total = max(0.0, base + sum(signal.value for signal in signals)) * math.prod(each.factor for each in multipliers)

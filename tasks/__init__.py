@@ -1,0 +1,1 @@
+"""Prefect tasks. They are thin: the work is done by the layers below."""

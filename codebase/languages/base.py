@@ -286,7 +286,9 @@ def parameters(lowerer: Lowerer, holder: Syntax | None) -> list[form.Parameter]:
         patterns = [part for field in ("name", "pattern", "left") for part in node.children_by_field_name(field)]
         names = [each for pattern in patterns for each in descendants(pattern, *_IDENTIFIER_TYPES)]
         everything = descendants(node, *_IDENTIFIER_TYPES)
-        defaults = [part for field in ("value", "default_value", "right") for part in node.children_by_field_name(field)]
+        defaults = [
+            part for field in ("value", "default_value", "right") for part in node.children_by_field_name(field)
+        ]
         extras = _decorators(lowerer, node) + lowerer.each(defaults)
         written_type = field_text(node, "type").lstrip(": ")
         for each in names or (everything if node.type.endswith("_pattern") else everything[:1]):

@@ -1,0 +1,192 @@
+"""The competing ways in which a repository handles common concerns, and where each is used."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from ..codebase import words
+from ..codebase.codebase import Codebase
+from ..codebase.facts import Use
+from ..codebase.languages import family_of
+from ..codebase.references import Reference
+from ..codebase.roles import Role
+from ..config.templates import AgentName
+from . import queries
+from .focus import Focus
+
+DATA_ACCESS, RELATED_ROWS = "data access", "loading related rows"
+SPLICED_SQL, BOUND_SQL = "SQL built from strings", "SQL with bound parameters"
+PER_ITEM, BATCHED = "one query for each item", "one query for the whole list"
+CAUTIONS = {
+    SPLICED_SQL: "a value from a caller becomes part of the statement; bind it as a parameter",
+    PER_ITEM: "the number of queries grows with the data; load the rows before the loop",
+}
+
+Classifier = Callable[[Use, str], str | None]
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    # Words by which a prompt raises it.
+    cues: str
+    # Gives the approach that a use stands for, if any.
+    classify: Classifier
+    # The agent whose checked finding settles a disagreement.
+    specialist: AgentName | None = None
+    role: Role = "source"
+
+
+def _by_name(*entries: tuple[str, str, str]) -> Classifier:
+    """Each entry is the kinds of use, a pattern for the name, and a label that may refer to the pattern's groups.
+
+    So the labels come from the repository: nothing here needs to know what its guards or errors are called.
+    """
+    compiled = [(kinds.split(), re.compile(pattern), label) for kinds, pattern, label in entries]
+
+    def classify(use: Use, _: str) -> str | None:
+        for kinds, pattern, label in compiled:
+            if use.kind in kinds and (match := pattern.search(use.name)):
+                return match.expand(label)
+        return None
+
+    return classify
+
+
+def _data_access(use: Use, family: str) -> str | None:
+    if use.sql and queries.runs_sql(use):
+        return SPLICED_SQL if use.sql == "spliced" else BOUND_SQL
+    return queries.orm_of(use, family)
+
+
+def _related_rows(use: Use, family: str) -> str | None:
+    if use.loop and queries.query_kind(use, family) == "read":
+        return PER_ITEM
+    return BATCHED if use.kind == "call" and queries.BATCHED.search(use.name) else None
+
+
+_LEVELS = r"(?i:debug|info|warn|warning|error|exception|critical|fatal|log|print(?:f|ln)?)"
+TOPICS = (
+    Topic(DATA_ACCESS, "query database sql db table column schema", _data_access, "security"),
+    Topic(RELATED_ROWS, "slow performance", _related_rows, "performance"),
+    Topic(
+        "authentication",
+        "auth authentication authorization login permission access",
+        _by_name(
+            ("decorator", r"(?i)^([\w.]*(?:auth|login|permission|sudo|guard|secured|staff|roles?_|jwt)\w*)$", r"`@\1`"),
+            (
+                "call",
+                r"(?i)(?:^|\.)((?:check|require|ensure|verify|assert)_?\w*(?:login|auth|permission|admin|access)\w*"
+                r"|authorize|is_?admin\w*|userCan)$",
+                r"`\1()`",
+            ),
+        ),
+        "security",
+    ),
+    Topic(
+        "validation",
+        "validation validate input form invalid",
+        _by_name(
+            ("call", r"\.is_valid$", "form classes with `is_valid()`"),
+            ("call", r"\.(model_validate|parse_obj)(_json)?$", "pydantic models"),
+            ("call", r"^(z|yup|Joi)\.object$", r"`\1.object()` schemas"),
+            ("call", r"^(this|request)\.validate$", r"`$\1->validate()`"),
+            ("call", r"^([vV]alidat\w+)\.[A-Za-z]\w*$", r"functions of `\1`"),
+        ),
+        "security",
+    ),
+    Topic(
+        "error handling",
+        "error exception fail failure retry reject crash",
+        _by_name(
+            ("raise", r"(\w+)$", r"raising `\1`"),
+            ("call", r"^(fmt\.Errorf|errors\.(?:New|Wrapf?)|\w+\.New\w*Error\w*|anyhow|bail)$", r"`\1()`"),
+        ),
+    ),
+    Topic(
+        "logging",
+        "log logging logger",
+        _by_name(
+            ("call", rf"^(?:self\.|this\.)?(_?(?i:log|logger|logging|slog|console)(?:\(\))?)\.{_LEVELS}$", r"`\1`"),
+            ("call", r"^(print|println|error_log|fmt\.Print(?:f|ln)?|System\.out\.println)$", r"`\1()`"),
+        ),
+    ),
+    Topic(
+        "configuration",
+        "config configuration configurable setting environment",
+        _by_name(
+            ("read", r"^(settings)\.[A-Z_]+$", "`settings.NAME`"),
+            ("read", r"^(process\.env|import\.meta\.env)\.\w+$", r"`\1`"),
+            ("read call", r"^os\.(?:environ|getenv|Getenv|LookupEnv)\b", "environment variables, read directly"),
+            ("call", r"^(config|env|setting|Settings\.get)$", r"`\1()`"),
+            ("call", r"^([cC]onfig\.[A-Z]\w*)\.\w+$", r"`\1`"),
+        ),
+    ),
+    Topic(
+        "tests",
+        "",
+        _by_name(
+            ("base", r"(\w*Test(?:Case)?)$", r"classes that extend `\1`"),
+            ("call", r"^(it|test|testWidgets)$", r"`\1()` blocks"),
+            ("decorator", r"^pytest\.(?:fixture|mark\.parametrize)$", "pytest fixtures and parameters"),
+            ("call", r"^t\.(?:Errorf?|Fatalf?)$", "the standard `testing` package"),
+            ("call", r"^(?:assert|require)\.(?:Equal|NoError|True)$", "testify assertions"),
+        ),
+        role="test",
+    ),
+)
+TOPIC_NAMED = {topic.name: topic for topic in TOPICS}
+
+Tally = dict[str, list[Reference]]
+
+
+def tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
+    """Return each approach's uses, a line counting once, with the commonest approach first."""
+    found: defaultdict[str, dict[tuple[str, int], Reference]] = defaultdict(dict)
+    for path in paths:
+        family = family_of(path)
+        for use in codebase.facts(path).uses:
+            if approach := topic.classify(use, family):
+                found[approach].setdefault((path, use.line), Reference(path, use))
+    return ranked({approach: list(uses.values()) for approach, uses in found.items()})
+
+
+def ranked(uses: Tally) -> Tally:
+    return dict(sorted(((name, each) for name, each in uses.items() if each), key=lambda e: (-len(e[1]), e[0])))
+
+
+def narrowed(uses: Tally, keep: Callable[[Reference], bool]) -> Tally:
+    return ranked({approach: list(filter(keep, each)) for approach, each in uses.items()})
+
+
+def at_task(codebase: Codebase, topic: Topic, focus: Focus) -> Tally:
+    """The uses within the very functions that the task is about."""
+    if topic.role == "test":
+        return tally(codebase, topic, [test.path for test in focus.tests])
+    spans: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+    for match in [match for match in focus.sources if family_of(match.path) == focus.family][:4]:
+        spans[match.path] += [*match.spans, *((symbol.line, symbol.end) for symbol in match.symbols[:2])]
+    for endpoint in focus.endpoints:
+        span = endpoint.handler or endpoint.route
+        spans[endpoint.handler_path].append((span.line, span.end))
+
+    def is_inside(reference: Reference) -> bool:
+        # A decorator stands above the line on which its function begins.
+        holder = codebase.facts(reference.path).holder(reference.use)
+        line = holder.line if holder and reference.use.kind == "decorator" else reference.use.line
+        return any(first <= line <= last for first, last in spans[reference.path])
+
+    return narrowed(tally(codebase, topic, list(spans)), is_inside)
+
+
+def touched_topics(codebase: Codebase, prompt: str, focus: Focus) -> list[Topic]:
+    """The topics that the prompt raises come first, then those that the task's code has to deal with."""
+    said = set(words.stems(prompt[:2000]))
+    raised = [topic for topic in TOPICS if said.intersection(words.stems(topic.cues))]
+    return raised + [topic for topic in TOPICS if topic not in raised and at_task(codebase, topic, focus)]
+
+
+def is_contested(uses: Tally) -> bool:
+    """Where there is one way and it is sound, there is nothing to decide."""
+    return len(uses) > 1 or any(approach in CAUTIONS for approach in uses)

@@ -1,0 +1,78 @@
+"""Making, ordering and merging findings, and opposing the approach in which they were found."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ..cache.keys import content_hash
+from ..codebase.codebase import Codebase
+from ..codebase.evidence import Evidence
+from ..codebase.languages import family_of
+from ..config.templates import AgentName
+from . import approaches
+from .results import SEVERITIES, Finding, Position, Severity, Stance
+from .wording import counted
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    agent: AgentName
+    severity: Severity
+    cwe: int | None
+    fix: str
+
+    def found(self, place: Evidence, message: str, confidence: float, trace: list[Evidence], fix: str = "") -> Finding:
+        return Finding(
+            id="",
+            agent=self.agent,
+            rule=self.id,
+            severity=self.severity,
+            confidence=confidence,
+            cwe=self.cwe,
+            message=message,
+            fix=fix or self.fix,
+            trace=list(dict.fromkeys(trace)),
+            sources=[self.agent],
+            **place.model_dump(),
+        )
+
+
+def identified(findings: Iterable[Finding]) -> list[Finding]:
+    """Give each an id made of its rule, file and text, but not its line, so that it survives edits above it."""
+    seen: Counter[str] = Counter()
+    result: list[Finding] = []
+    for finding in sorted(findings, key=lambda each: (each.path, each.line, each.rule)):
+        identity = f"{finding.rule}\0{finding.path}\0{''.join(finding.quote.split())}"
+        seen[identity] += 1
+        result.append(finding.model_copy(update={"id": content_hash(f"{identity}\0{seen[identity]}".encode())[:12]}))
+    return result
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """Keep the gravest report of each fault on each line, with all who reported it, gravest first."""
+    kept: dict[tuple[str, int, int | str], Finding] = {}
+    for finding in sorted(findings, key=lambda each: (-SEVERITIES.index(each.severity), -each.confidence)):
+        first = kept.setdefault((finding.path, finding.line, finding.cwe or finding.rule), finding.model_copy())
+        first.sources = list(dict.fromkeys([*first.sources, *finding.sources]))
+    return list(kept.values())
+
+
+def opposition(codebase: Codebase, faults: list[Finding], topic: str, opposed: str, otherwise: str) -> Iterator[Stance]:
+    """Oppose an approach, and back the repository's commonest sound one or, when it has none, `otherwise`."""
+    if not faults:
+        return
+    paths = codebase.paths("source", family=family_of(faults[0].path))
+    uses = approaches.tally(codebase, approaches.TOPIC_NAMED[topic], paths)
+    choice = next((approach for approach in uses if approach != opposed), otherwise)
+    examples = [codebase.evidence(path, use.line) for path, use in uses.get(choice, [])[:1]]
+    reason = f"found {counted(len(faults), 'fault')} in {opposed}"
+    reason += f"; `{examples[0].place}` shows the sound way" if examples else ""
+    evidence = [*(fault.evidence for fault in faults[:3]), *examples]
+    yield Stance(
+        topic=topic,
+        basis=f"{faults[0].agent} findings",
+        positions=[Position(agent=faults[0].agent, choice=choice, evidence=evidence, reason=reason)],
+        opposes=opposed,
+        findings=[fault.id for fault in faults],
+    )

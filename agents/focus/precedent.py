@@ -1,0 +1,154 @@
+"""Something in the repository that a new feature can be modelled on, and every place that had to know about it."""
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from ...codebase import words
+from ...codebase.codebase import Codebase
+from ...codebase.evidence import Evidence
+from ...codebase.facts import Symbol
+from ...codebase.query import Phrase, Term, parse_query
+from ...codebase.roles import role_of
+from ...codebase.search import Match, named_things
+from .task import Task
+
+# A name in more files than this is a theme of the repository and not one feature.
+_MAX_MENTIONS = 45
+_MAX_OWN_FILES = 16
+_MIN_FAMILY = 5
+_IGNORED_ROLES = ("generated", "other")
+_FIELD_WORDS = re.compile(
+    r"\b(field|column|attribute|property|flag|date|time(stamp)?|count|status|name|option)s?\b", re.I
+)
+_MODEL_FOLDERS = re.compile(r"(^|/)(models?|entit(y|ies)|schemas?|domain)[/.]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A feature with files of its own, such as one integration among many."""
+
+    name: str
+    new_name: str
+    # Its files, each with the path that the new feature's counterpart would have. None when that is not known.
+    copies: dict[str, str | None]
+    # The first line that names it in each other file, and how many lines there do.
+    sites: list[tuple[Evidence, int]]
+
+
+@dataclass(frozen=True)
+class NewField:
+    """A class that is to get a field, and a field of it that shows where fields have to be mentioned."""
+
+    path: str
+    owner: Symbol
+    peer: Symbol | None
+    sites: list[tuple[Evidence, int]]
+
+
+def find_feature(codebase: Codebase, task: Task) -> Feature | None:
+    if task.intent != "add" or task.routes is not None:
+        return None
+    subject = parse_query(task.subject.partition("\n")[0]).terms
+    model = parse_query(task.model).terms
+    said = {stem for term in subject for stem in term.own}
+    fresh = [term for term in subject if " " not in term.label and term.own not in {each.own for each in model}]
+    things = {term.label for term, _, _ in named_things(codebase, parse_query(task.subject))}
+    # The new feature's name is a proper name that no path has yet or, failing that, a class of the repository.
+    novel = [t for t in fresh if t.label[0].isupper() and not t.label.isupper() and not _paths_with(codebase, t)]
+    novel = [term for term in novel if not task.subject.startswith(term.label)]
+    new = next(iter(novel or [term for term in fresh if term.label in things]), None)
+    old = [term for term in model if " " not in term.label and not said.issuperset(term.own)]
+    if not old and novel:
+        old = _typical_member(codebase, subject)
+    for term in old:
+        # "The book export" is narrower than "book", which is everywhere.
+        for wording in [term, *(pair for pair in model if pair is not term and words.contains(pair.own, term.own))]:
+            own = _paths_with(codebase, wording)
+            mentions = {p for phrase in _spellings(wording) for p in codebase.index.holding("body", phrase)}
+            mentions = {path for path in mentions if role_of(path) not in _IGNORED_ROLES}
+            if 0 < len(own) <= _MAX_OWN_FILES and sum(role_of(p) != "translation" for p in mentions) <= _MAX_MENTIONS:
+                copies = {path: _renamed(path, term.label, new.label) if new else None for path in own}
+                sites = _sites(codebase, sorted(mentions.difference(own)), wording)
+                return Feature(wording.label, new.label if new else "", copies, sites)
+    return None
+
+
+def find_new_field(codebase: Codebase, task: Task, matches: list[Match]) -> NewField | None:
+    if not task.target or not _FIELD_WORDS.search(task.thing):
+        return None
+    owners = named_things(codebase, parse_query(task.target))
+    if not owners:
+        return None
+    _, path, owner = min(owners, key=lambda each: (-len(each[0].own), not _MODEL_FOLDERS.search(each[1]), each[1]))
+    fields = [s for s in codebase.facts(path).symbols if s.kind == "field" and s.parent == owner.name]
+    near = {match.path for match in matches}
+    best: tuple[float, Symbol | None, list[str]] = (0.0, None, [])
+    for field in fields:
+        # A one-word name such as `status` is shared with other classes, and its mentions prove nothing.
+        if len(stems := words.stems(field.name)) < 2 or field.name.isupper():
+            continue
+        holders = [p for p in codebase.index.holding("body", stems) if role_of(p) not in _IGNORED_ROLES]
+        code = [p for p in holders if role_of(p) in ("source", "template")]
+        fit = len(near.intersection(code)) / (len(code) + 4) ** 0.75
+        if len(holders) <= _MAX_MENTIONS and len(code) > 1 and fit > best[0]:
+            best = (fit, field, holders)
+    _, peer, holders = best
+    sites = _sites(codebase, holders, parse_query(peer.name).terms[0]) if peer else []
+    return NewField(path, owner, peer, sites)
+
+
+def _spellings(term: Term) -> list[Phrase]:
+    return [phrase for phrase, weight in term.phrases.items() if weight == term.weight]
+
+
+def _paths_with(codebase: Codebase, term: Term) -> list[str]:
+    found = {path for phrase in _spellings(term) for path in codebase.index.holding("location", phrase)}
+    return sorted(p for p in found if role_of(p) not in (*_IGNORED_ROLES, "migration") and codebase.text(p).strip())
+
+
+def _sites(codebase: Codebase, paths: list[str], term: Term) -> list[tuple[Evidence, int]]:
+    # Stems are prefixes of the words that they stand for, but for a last letter.
+    spelled = re.compile(r"\w{0,4}[\W_]?".join(re.escape(s[: max(3, len(s) - 1)]) for s in term.own), re.IGNORECASE)
+    sites: list[tuple[Evidence, int]] = []
+    for path in paths:
+        lines = [
+            number
+            for number, text in enumerate(codebase.lines(path), start=1)
+            if spelled.search(text) and any(words.contains(words.stems(text), p) for p in _spellings(term))
+        ]
+        imports = {entry.line for entry in codebase.facts(path).imports}
+        if lines:
+            sites.append((codebase.evidence(path, next((n for n in lines if n not in imports), lines[0])), len(lines)))
+    return sites
+
+
+def _typical_member(codebase: Codebase, subject: tuple[Term, ...]) -> list[Term]:
+    """With no model named, pick from the folder that the task names a member that is wired in as most are."""
+    for term in sorted(subject, key=lambda each: -len(each.own)):
+        members: dict[str, set[str]] = {}
+        for path in codebase.paths("source"):
+            parts = path.split("/")
+            for depth, part in enumerate(parts[:-1]):
+                if words.stems(part) == term.own:
+                    members.setdefault("/".join(parts[: depth + 1]), set()).add(parts[depth + 1].partition(".")[0])
+        names = max(members.values(), key=len, default=set[str]())
+        counts = {name: codebase.index.count("body", words.stems(name)) for name in sorted(names) if name.isalpha()}
+        if len(counts) >= _MIN_FAMILY:
+            usual = Counter(counts.values()).most_common(1)[0][0]
+            return [t for name in counts if counts[name] == usual for t in parse_query(name).terms[:1]]
+    return []
+
+
+def _renamed(path: str, old: str, new: str) -> str | None:
+    """Put the new name where the old one stands, in the same case."""
+    pieces = words.parts(new)
+
+    def respell(match: re.Match[str]) -> str:
+        if match[0][0].isupper():
+            return new[0].upper() + new[1:]
+        return next((mark for mark in "-_" if mark in match[0]), "").join(pieces)
+
+    renamed = re.sub("[-_]?".join(map(re.escape, words.parts(old))), respell, path, flags=re.IGNORECASE)
+    return renamed if renamed != path and posixpath.basename(renamed) else None

@@ -1,0 +1,77 @@
+"""Performance: queries that run once for each item of a collection."""
+
+from collections.abc import Iterator
+
+from ..codebase.codebase import Codebase
+from ..codebase.evidence import Evidence
+from ..codebase.facts import Use
+from ..codebase.languages import family_of
+from ..codebase.references import References
+from ..codebase.search import definitions
+from . import approaches, queries
+from .findings import Rule, identified, opposition
+from .request import Request
+from .results import Finding, Report
+from .wording import code
+
+QUERY_IN_LOOP = Rule(
+    "query-in-loop", "performance", "medium", 1050, "Load the rows once before the loop, and look them up by key."
+)
+WRITE_IN_LOOP = Rule("write-in-loop", "performance", "low", 1050, "Send the rows in one statement, or in batches.")
+_FIXES = {
+    "the Django ORM": "Load the rows before the loop, with `prefetch_related()`, `in_bulk()` or an `__in` filter.",
+    "SQLAlchemy": "Load the rows before the loop, with `selectinload()` or an `in_()` filter.",
+    "Eloquent": "Load the rows before the loop, with `with()` or `whereIn()`.",
+    "Prisma": "Load the rows before the loop, with `include` or an `in` filter.",
+}
+
+
+def performance(request: Request, codebase: Codebase) -> Report:
+    paths = [*request.focus.touched(codebase), *request.leads]
+    findings = identified(found for path in paths for found in scan(codebase, request.focus.references, path))
+    reads = [finding for finding in findings if finding.rule == QUERY_IN_LOOP.id]
+    stances = opposition(codebase, reads, approaches.RELATED_ROWS, approaches.PER_ITEM, approaches.BATCHED)
+    return Report(findings=findings, stances=list(stances), examined=paths)
+
+
+def scan(codebase: Codebase, references: References, path: str) -> Iterator[Finding]:
+    """Report the first query of each loop. The rest of that loop is mended with it."""
+    family = family_of(path)
+    reported: set[tuple[int, str]] = set()
+    for use in codebase.facts(path).uses:
+        if not use.loop or use.kind != "call":
+            continue
+        kind, query, inside = queries.query_kind(use, family), use, list[Evidence]()
+        if kind is None and (called := _query_inside(codebase, references, path, use)):
+            kind, (query, inside) = "read", called
+        if kind is None or (use.loop, kind) in reported:
+            continue
+        reported.add((use.loop, kind))
+        place = codebase.evidence(path, use.line)
+        what = (
+            f"{code(use.last + '()')} runs a query, and is called"
+            if inside
+            else f"A {'query' if kind == 'read' else 'write'} runs"
+        )
+        yield (QUERY_IN_LOOP if kind == "read" else WRITE_IN_LOOP).found(
+            place,
+            f"{what} for each item of the loop on line {use.loop}.",
+            0.6 if inside else 0.8,
+            [codebase.evidence(path, use.loop), place, *inside],
+            _FIXES.get(queries.orm_of(query, family) or "", ""),
+        )
+
+
+def _query_inside(codebase: Codebase, references: References, path: str, use: Use) -> tuple[Use, list[Evidence]] | None:
+    """Look one call deep, into a function that reads and does nothing else with the database."""
+    family = family_of(path)
+    for home, symbol in definitions(codebase, use.last):
+        if symbol.kind not in ("function", "method") or family_of(home) != family:
+            continue
+        facts = codebase.facts(home)
+        body = [each for each in facts.uses if facts.holder(each) == symbol]
+        reads = [each for each in body if queries.query_kind(each, family) == "read"]
+        does_more = any(each.writes or queries.CHANGES_OR_CACHES.search(each.name) for each in body)
+        if reads and not does_more and (path, use) in references.users(home, symbol):
+            return reads[0], [codebase.evidence(home, symbol.line), codebase.evidence(home, reads[0].line)]
+    return None

@@ -1,0 +1,155 @@
+"""What agents claim, and the brief that is made of it."""
+
+from typing import Literal, get_args
+
+from pydantic import BaseModel
+
+from ..cache.snapshot import Skipped
+from ..codebase.evidence import Evidence
+from ..codebase.search import File
+from ..codebase.stack import Framework
+from ..config.templates import AgentName
+from ..routing.router import Document, Route
+
+Severity = Literal["info", "low", "medium", "high", "critical"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+WHERE = "where"
+
+
+class Finding(BaseModel):
+    id: str
+    agent: AgentName
+    rule: str
+    severity: Severity
+    confidence: float
+    cwe: int | None
+    message: str
+    fix: str
+    path: str
+    line: int
+    quote: str
+    trace: list[Evidence]
+    # Every agent that reported it.
+    sources: list[AgentName]
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(path=self.path, line=self.line, quote=self.quote)
+
+
+class Observation(BaseModel):
+    """Something that the repository already has, or with no evidence, that it lacks."""
+
+    text: str
+    evidence: list[Evidence]
+
+
+class Folder(BaseModel):
+    path: str
+    files: int
+    holds: str
+
+
+class Convention(BaseModel):
+    topic: str
+    choice: str
+    support: int
+    total: int
+    examples: list[Evidence]
+    # The folder in which it was counted. Empty for the whole repository.
+    scope: str = ""
+    # Why not to copy it, though it is common.
+    caution: str | None = None
+
+
+class Step(BaseModel):
+    action: str
+    paths: list[str]
+    new_paths: list[str] = []
+    evidence: list[Evidence] = []
+    command: str | None = None
+
+
+class Position(BaseModel):
+    agent: AgentName
+    choice: str
+    evidence: list[Evidence]
+    reason: str
+
+
+class Stance(BaseModel):
+    """An agent's answers to one shared question, best first."""
+
+    # WHERE, or a topic such as "data access".
+    topic: str
+    # What the answers rest on. Two stances with one basis are one voice.
+    basis: str
+    positions: list[Position]
+    # An approach in which the agent found faults, and the ids of those findings.
+    opposes: str | None = None
+    findings: list[str] = []
+
+
+class Report(BaseModel):
+    """One agent's result."""
+
+    files: list[File] = []
+    observations: list[Observation] = []
+    frameworks: list[Framework] = []
+    structure: list[Folder] = []
+    conventions: list[Convention] = []
+    plan: list[Step] = []
+    findings: list[Finding] = []
+    stances: list[Stance] = []
+    # The files in which it looked for faults.
+    examined: list[str] = []
+
+
+class AgentRun(BaseModel):
+    name: AgentName
+    status: Literal["ok", "degraded", "failed", "timed_out"]
+    seconds: float
+    error: str | None = None
+    cached: bool = False
+    # Claims that the files did not bear out.
+    dropped: int = 0
+    examined: int = 0
+
+
+class Decision(BaseModel):
+    topic: str
+    question: str
+    status: Literal["agreed", "resolved", "unresolved"]
+    recommendation: str | None
+    reason: str
+    positions: list[Position]
+
+
+class Consensus(BaseModel):
+    # How many agents were run, and how many of them answered.
+    asked: int
+    answered: int
+    decisions: list[Decision]
+
+
+class Brief(Document):
+    prompt: str
+    repository: str
+    branch: str | None
+    route: Route
+    summary: str
+    cached: bool = False
+    complete: bool = True
+    run_url: str | None = None
+    rounds: int = 0
+    agents: list[AgentRun] = []
+    files: list[File] = []
+    observations: list[Observation] = []
+    frameworks: list[Framework] = []
+    structure: list[Folder] = []
+    conventions: list[Convention] = []
+    plan: list[Step] = []
+    findings: list[Finding] = []
+    consensus: Consensus | None = None
+    skipped: list[Skipped] = []
+    notes: list[str] = []

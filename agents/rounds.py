@@ -1,0 +1,38 @@
+"""What a further round of research should follow up."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..codebase.languages import family_of
+from ..codebase.roles import role_of
+from ..config.templates import AgentName
+from .request import Request
+from .results import WHERE, Consensus, Report
+
+_ON_CONFLICT: tuple[AgentName, ...] = ("explore", "pattern")
+_ON_LEADS: tuple[AgentName, ...] = ("security", "performance")
+_LEADS_PER_ROUND = 40
+
+
+def follow_up(
+    request: Request, reports: Mapping[AgentName, Report], consensus: Consensus | None
+) -> tuple[Request, list[AgentName]]:
+    """Return the next round's request and agents. With no agents, the research is over.
+
+    A conflict is an open question on how to do something. A lead is a source file that the plan or a
+    finding's trace names, and in which nobody has looked for faults.
+    """
+    decisions = consensus.decisions if consensus else []
+    conflicts = {each.topic for each in decisions if each.status == "unresolved" and each.topic != WHERE}
+    conflicts -= request.conflicts
+    named = [path for report in reports.values() for step in report.plan for path in step.paths]
+    named += [place.path for report in reports.values() for finding in report.findings for place in finding.trace]
+    seen = {*request.leads, *(path for report in reports.values() for path in report.examined)}
+    leads = [
+        path for path in dict.fromkeys(named) if path not in seen and role_of(path) == "source" and family_of(path)
+    ]
+    agents = [*(_ON_CONFLICT if conflicts else ()), *(_ON_LEADS if leads else ())]
+    following = replace(
+        request, conflicts=request.conflicts | conflicts, leads=(*request.leads, *leads[:_LEADS_PER_ROUND])
+    )
+    return following, [agent for agent in agents if agent in reports]

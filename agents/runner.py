@@ -1,0 +1,85 @@
+"""Running one agent: its cache, its analysis and the check of its claims."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from ..cache.keys import key
+from ..codebase.codebase import Codebase
+from ..codebase.roles import Role, role_of
+from ..config.templates import AgentName, Template
+from ..config.version import fingerprint
+from .checking import check
+from .explore import explore
+from .pattern import pattern
+from .performance import performance
+from .plan import plan
+from .request import Request
+from .results import AgentRun, Report
+from .security import security
+from .wording import counted
+
+_REPORT = TypeAdapter(Report)
+
+
+@dataclass(frozen=True)
+class Agent:
+    analyse: Callable[[Request, Codebase], Report]
+    # Besides the task's focus, its result depends on every file of these kinds. Empty means on all files.
+    reads: tuple[Role, ...] = ()
+    uses_history: bool = False
+
+
+AGENTS: dict[AgentName, Agent] = {
+    "explore": Agent(explore, ("source", "test", "template", "migration", "config")),
+    "plan": Agent(plan, uses_history=True),
+    "pattern": Agent(pattern, ("source", "test")),
+    "security": Agent(security, ("source",)),
+    "performance": Agent(performance, ("source",)),
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: AgentRun
+    # None when the agent failed.
+    report: Report | None = None
+
+
+def run_agent(name: AgentName, template: Template, request: Request, codebase: Codebase, use_cache: bool) -> Outcome:
+    started = time.monotonic()
+    result_key = _key(name, template, request, codebase)
+    stored = codebase.caches.results.get(result_key, _REPORT) if use_cache else None
+    report, dropped = check(stored or AGENTS[name].analyse(request, codebase), codebase)
+    if use_cache and stored is None and not dropped and codebase.is_whole:
+        codebase.caches.results.put(result_key, report, _REPORT)
+    run = AgentRun(
+        name=name,
+        status="degraded" if dropped else "ok",
+        seconds=round(time.monotonic() - started, 3),
+        error=f"{counted(dropped, 'claim')} did not match the files" if dropped else None,
+        cached=stored is not None,
+        dropped=dropped,
+        examined=len(report.examined),
+    )
+    return Outcome(run, report)
+
+
+def _key(name: AgentName, template: Template, request: Request, codebase: Codebase) -> str:
+    agent = AGENTS[name]
+    return key(
+        "agent",
+        agent=name,
+        prompt=request.prompt,
+        focus=request.focus.identity(),
+        follow_up=[sorted(request.conflicts), request.leads],
+        branch=codebase.snapshot.branch,
+        commit=codebase.snapshot.commit if agent.uses_history else None,
+        template=template.model_dump(),
+        files={
+            path: digest for path, digest in codebase.files.items() if not agent.reads or role_of(path) in agent.reads
+        },
+        version=fingerprint("agents", "codebase", "config"),
+    )

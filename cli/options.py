@@ -1,0 +1,16 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+Prompt = Annotated[str, Parameter(help="The task, in your own words. `-` reads standard input.")]
+Repo = Annotated[Path | None, Parameter(help="The repository. By default, the one around the working directory.")]
+Format = Annotated[Literal["text", "json"], Parameter(help="How to print the result.")]
+Risks = Annotated[
+    list[str] | None,
+    Parameter(
+        help="Multiply the score: security-critical, high-impact, multi-team or external-dependency. May be repeated."
+    ),
+]

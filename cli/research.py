@@ -1,0 +1,91 @@
+"""`ask`, `route` and `search`."""
+
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from ..agents.wording import listed
+from ..codebase.search import search as search_codebase
+from ..config.errors import HybridflowError, InputError
+from ..flows.asking import answer
+from ..reports.brief import brief_outline
+from ..reports.markdown import to_markdown
+from ..reports.routes import route_line, route_outline, search_outline
+from ..routing.router import Overrides, Route, choose_route, clean_prompt
+from ..routing.workspace import Workspace
+from .options import Format, Prompt, Repo, Risks
+from .terminal import Activity, can_ask, complain, print_json, print_outline, read_prompt
+
+
+def ask(
+    prompt: Prompt,
+    /,
+    *,
+    repo: Repo = None,
+    format: Annotated[Literal["text", "json", "markdown"], Parameter(help="How to print the brief.")] = "text",
+    manual: Annotated[bool, Parameter(help="Run no agent, whatever the score.")] = False,
+    agent: Annotated[bool, Parameter(help="Take at least the complex path, whatever the score.")] = False,
+    path: Annotated[str | None, Parameter(help="Take this path: simple, moderate, complex or research.")] = None,
+    risk: Risks = None,
+    no_cache: Annotated[bool, Parameter(help="Neither read nor store results.")] = False,
+    verbose: Annotated[bool, Parameter(help="Show every file, quote, trace and position.")] = False,
+) -> int:
+    """Research a task and print a brief."""
+    text, overrides = clean_prompt(read_prompt(prompt)), Overrides(manual, agent, path, tuple(risk or ()))
+    with Activity() as activity:
+
+        def confirm(route: Route) -> bool:
+            return activity.confirm(f"{route_line(route)} Run {listed(name.title() for name in route.agents)}?")
+
+        workspace = Workspace.open(repo, activity, processes=True)
+        asks = confirm if can_ask() and format != "json" else None
+        result = answer(text, workspace, overrides, use_cache=not no_cache, confirm=asks, progress=activity)
+    if format == "json":
+        print_json(result.brief)
+    elif format == "markdown":
+        print(to_markdown(brief_outline(result.brief, verbose=verbose)), end="", flush=True)
+    else:
+        print_outline(brief_outline(result.brief, verbose=verbose))
+    result.record()
+    return 0 if result.brief.complete else HybridflowError.exit_status
+
+
+def route(prompt: Prompt, /, *, repo: Repo = None, format: Format = "text", risk: Risks = None) -> None:
+    """Explain which path and agents a task would get. Nothing runs."""
+    text = clean_prompt(read_prompt(prompt))
+    with Activity() as activity:
+        workspace = Workspace.open(repo, activity, processes=True)
+        chosen = choose_route(text, workspace, Overrides(risks=tuple(risk or ())))
+    for note in workspace.settings.notes:
+        complain(note)
+    if format == "json":
+        print_json(chosen)
+    else:
+        print_outline(route_outline(chosen))
+
+
+def search(
+    prompt: Prompt,
+    /,
+    *,
+    repo: Repo = None,
+    format: Format = "text",
+    limit: Annotated[int, Parameter(help="How many files to list.")] = 10,
+) -> int:
+    """Rank the files and symbols that a task is about."""
+    text = clean_prompt(read_prompt(prompt))
+    if limit < 1:
+        raise InputError(f"--limit is {limit}. Give a number from 1.")
+    with Activity() as activity:
+        codebase = Workspace.open(repo, activity, processes=True).codebase
+        files = [match.file for match in search_codebase(codebase, text, limit)]
+    unreadable = [entry for entry in codebase.snapshot.skipped if not entry.lasting]
+    if format == "json":
+        print_json(
+            {"files": [file.model_dump() for file in files], "unreadable": [each.model_dump() for each in unreadable]}
+        )
+    else:
+        print_outline(search_outline(files))
+    for entry in unreadable:
+        complain(f"Incomplete: {entry.path} {entry.reason}.")
+    return HybridflowError.exit_status if unreadable else 0

@@ -1,0 +1,85 @@
+"""Reading from and writing to the terminal. Results go to standard output and everything else to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Mapping
+from types import TracebackType
+
+from pydantic import BaseModel
+from rich.console import Console
+from rich.status import Status
+from rich.text import Text
+
+from ..config.errors import InputError
+from ..config.limits import MAX_PROMPT_CHARACTERS
+from ..config.text import decode
+from ..reports.outline import Outline, printable
+from ..reports.terminal import show
+
+_BYTES_PER_CHARACTER = 4
+
+
+def read_prompt(given: str) -> str:
+    if given != "-":
+        return given
+    text = decode(sys.stdin.buffer.read(_BYTES_PER_CHARACTER * MAX_PROMPT_CHARACTERS + 8))
+    if text is None:
+        raise InputError("Standard input is not text. Pipe in the task's description.")
+    return text
+
+
+def print_outline(outline: Outline) -> None:
+    show(outline, Console(highlight=False))
+
+
+def print_json(document: BaseModel | Mapping[str, object]) -> None:
+    fields = document.model_dump(mode="json") if isinstance(document, BaseModel) else document
+    print(json.dumps({"schema": 1, **fields}, indent=2), flush=True)
+
+
+def complain(message: str) -> None:
+    print(f"hybridflow: {printable(message)}", file=sys.stderr)
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+class Activity:
+    """What is going on: a spinner on a terminal, and elsewhere a line for each stage that makes people wait."""
+
+    _SLOW = re.compile(r"Starting|Indexing 1 of (\d{3}|\d+,)")
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._status: Status | None = None
+
+    def __call__(self, message: str) -> None:
+        if not self._console.is_terminal:
+            if self._SLOW.match(message):
+                print(message.replace("1 of ", "", 1), file=sys.stderr, flush=True)
+        elif self._status is None:
+            self._status = Status(Text(message), console=self._console)
+            self._status.start()
+        else:
+            self._status.update(Text(message))
+
+    def confirm(self, question: str) -> bool:
+        self._pause()
+        print(f"{printable(question)} [Y/n] ", end="", file=sys.stderr, flush=True)
+        reply = sys.stdin.readline()
+        return bool(reply) and reply.strip().lower() in ("", "y", "yes")
+
+    def __enter__(self) -> "Activity":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._pause()
+
+    def _pause(self) -> None:
+        if self._status is not None:
+            self._status.stop()
+            self._status = None

@@ -1,0 +1,116 @@
+"""One prompt's way: score, cache, flow, brief."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from ..agents.brief import compose
+from ..agents.focus import find_focus
+from ..agents.results import Brief
+from ..cache.keys import key
+from ..codebase.codebase import Progress, silent
+from ..config.templates import AgentName
+from ..config.version import fingerprint
+from ..routing.router import Overrides, Route, choose_route, clean_prompt
+from ..routing.workspace import Workspace
+from ..tasks.job import Job
+from .engine import connection, records
+
+_BRIEF = TypeAdapter(Brief)
+
+
+def ask(
+    prompt: str,
+    *,
+    repo: str | Path | None = None,
+    manual: bool = False,
+    agent: bool = False,
+    path: str | None = None,
+    risks: Iterable[str] = (),
+    no_cache: bool = False,
+) -> Brief:
+    """Research a task in a repository. Called inside a Prefect flow, the research is a subflow on that flow's server.
+
+    A failed agent is no exception: the brief comes back with `complete` false.
+    """
+    overrides = Overrides(manual, agent, path, tuple(risks))
+    result = answer(clean_prompt(prompt), Workspace.open(repo), overrides, use_cache=not no_cache)
+    result.record()
+    return result.brief
+
+
+@dataclass(frozen=True)
+class Answer:
+    brief: Brief
+    workspace: Workspace
+    ran_flow: bool
+
+    def record(self) -> None:
+        """Put an answer that needed no flow in the UI. It is apart from `answer` so that it can follow the printing."""
+        if not self.ran_flow:
+            records.record(self.brief, self.workspace.codebase.root, self.workspace.home)
+
+
+def answer(
+    prompt: str,
+    workspace: Workspace,
+    overrides: Overrides,
+    *,
+    use_cache: bool = True,
+    confirm: Callable[[Route], bool] | None = None,
+    progress: Progress = silent,
+) -> Answer:
+    """`confirm` asks whether the moderate path's agents should run. With nobody to ask, they do not."""
+    route = choose_route(prompt, workspace, overrides)
+    results = workspace.codebase.caches.results
+
+    def stored(agents: list[AgentName]) -> Brief | None:
+        return results.get(_key(prompt, route, agents, workspace), _BRIEF) if use_cache else None
+
+    agents, brief = route.agents, stored(route.agents)
+    # Naming the moderate path with --path is the user's yes.
+    if brief is None and route.path == "moderate" and overrides.path is None and not (confirm and confirm(route)):
+        agents, brief = [], stored([])
+    ran_flow = brief is None and (bool(agents) or connection.inside_flow())
+    if brief is not None:
+        brief = brief.model_copy(update={"cached": True, "route": route})
+    else:
+        if ran_flow:
+            brief = _run_flow(prompt, route, agents, workspace, use_cache, progress)
+        else:
+            brief = compose(prompt, route, find_focus(prompt, workspace.codebase), workspace.codebase, {})
+        if use_cache and brief.complete:
+            results.put(_key(prompt, route, agents, workspace), brief, _BRIEF)
+    return Answer(brief.model_copy(update={"notes": workspace.settings.notes + brief.notes}), workspace, ran_flow)
+
+
+def _run_flow(
+    prompt: str, route: Route, agents: list[AgentName], workspace: Workspace, use_cache: bool, progress: Progress
+) -> Brief:
+    with connection.starting(workspace.home) as pending:
+        job = Job(prompt, route, agents, find_focus(prompt, workspace.codebase), workspace, use_cache, progress)
+        with connection.using(pending, workspace.home, progress) as server:
+            from . import paths
+
+            brief = paths.run(job)
+    return brief.model_copy(update={"run_url": server.run_url(job.run_id) if job.run_id else None})
+
+
+def _key(prompt: str, route: Route, agents: list[AgentName], workspace: Workspace) -> str:
+    snapshot = workspace.codebase.snapshot
+    return key(
+        "answer",
+        prompt=prompt,
+        path=route.path,
+        agents=agents,
+        root=str(snapshot.root),
+        branch=snapshot.branch,
+        # Only Plan draws on history.
+        commit=snapshot.commit if "plan" in agents else None,
+        files=snapshot.digest,
+        rules=workspace.rules.model_dump(),
+        templates=workspace.templates.model_dump(),
+        version=fingerprint("flows", "agents", "routing", "codebase", "config"),
+    )

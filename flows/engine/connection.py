@@ -1,0 +1,93 @@
+"""Pointing Prefect at the right server, without letting it see the analysed repository's files."""
+
+import importlib
+import os
+import sys
+import threading
+from collections.abc import Generator
+from concurrent.futures import Future
+from contextlib import chdir, contextmanager
+
+from ...codebase.codebase import Progress
+from ...config.home import Home, private_folder
+from . import environment
+from .control import Engine
+from .server import Server
+
+_configuring = threading.Lock()
+
+
+def inside_flow() -> bool:
+    """Whether the caller is a Prefect flow or task, whose server and settings then hold."""
+    if "prefect.context" not in sys.modules:
+        return False
+    from prefect.context import FlowRunContext, TaskRunContext
+
+    return FlowRunContext.get() is not None or TaskRunContext.get() is not None
+
+
+def find_server(home: Home) -> Server:
+    """Return the user's own server after checking that it answers, or else the engine, started if need be."""
+    if theirs := Server.from_environment():
+        theirs.call("/flows/count", {})
+        return theirs
+    return Engine(home).start()
+
+
+@contextmanager
+def starting(home: Home) -> Generator[Future[Server] | None]:
+    """Find the server in the background, so that the caller can index meanwhile. Yields None inside a flow."""
+    if inside_flow():
+        yield None
+        return
+    pending: Future[Server] = Future()
+
+    def find() -> None:
+        try:
+            pending.set_result(find_server(home))
+        except Exception as error:
+            pending.set_exception(error)
+
+    with Engine(home).lease():
+        threading.Thread(target=find, daemon=True).start()
+        yield pending
+
+
+@contextmanager
+def using(pending: Future[Server] | None, home: Home, progress: Progress) -> Generator[Server]:
+    """Run the block with Prefect imported and set to use the server."""
+    if pending is None:
+        from prefect.settings import get_current_settings
+
+        yield Server(get_current_settings().api.url or "", ui_elsewhere=get_current_settings().ui_url or "")
+        return
+    if not pending.done():
+        progress("Starting the engine")
+    server = pending.result()
+    environment.bypass_proxy()
+    # Prefect reads `.env`, `prefect.toml` and `pyproject.toml` from the working directory whenever it builds settings.
+    with _configuring, chdir(private_folder(home.engine)), _environment(environment.for_client(home.engine, server)):
+        from prefect.context import SettingsContext
+        from prefect.settings import Profile, Settings
+
+        # Importing the flow engine sets up Prefect's logging, which reads the environment.
+        importlib.import_module("prefect.flow_engine")
+        settings = Settings()
+    with SettingsContext(profile=Profile(name="hybridflow"), settings=settings):
+        yield server
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Generator[None]:
+    before = dict(os.environ)
+    _switch(before, variables)
+    try:
+        yield
+    finally:
+        _switch(variables, before)
+
+
+def _switch(old: dict[str, str], new: dict[str, str]) -> None:
+    for name in old.keys() - new.keys():
+        os.environ.pop(name, None)
+    os.environ.update(new)

@@ -1,0 +1,169 @@
+"""Starting, finding and stopping the engine.
+
+The engine holds `running.lock` for as long as it lives, so a killed one leaves nothing stale behind and a
+recycled process id is never signalled. `control.lock` lets one process at a time start or stop it.
+"""
+
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable, Generator
+from contextlib import contextmanager, suppress
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from ...config.errors import EngineError
+from ...config.home import Home, private_folder, write_atomically
+from ...routing.router import Document
+from . import environment
+from .server import LOOPBACK, Server
+
+START_SECONDS = 180.0
+STOP_SECONDS = 20.0
+# A live engine that has not answered for this long is replaced.
+HUNG_SECONDS = 60.0
+_POLL_SECONDS = 0.1
+_LOG_BYTES = 2_000_000
+
+
+class EngineState(Document):
+    """Stays after the engine stops, so that the next one can take the same port and links to runs stay good."""
+
+    pid: int
+    port: int
+
+
+class Engine:
+    def __init__(self, home: Home) -> None:
+        self.folder = home.engine
+        self.state_file = self.folder / "engine.json"
+        self.password_file = self.folder / "password"
+        self.log_file = self.folder / "engine.log"
+        self._home = home
+
+    def lock(self, name: str) -> FileLock:
+        return FileLock(private_folder(self.folder) / f"{name}.lock", thread_local=False)
+
+    def state(self) -> EngineState | None:
+        try:
+            return EngineState.model_validate_json(self.state_file.read_bytes())
+        except (OSError, ValidationError):
+            return None
+
+    def password(self) -> str:
+        """The text that the UI asks for, made on first need."""
+        with self.lock("password"):
+            if not self.password_file.is_file() or not self.password_file.read_text().strip():
+                write_atomically(self.password_file, f"hybridflow:{secrets.token_urlsafe(24)}\n")
+            return self.password_file.read_text().strip()
+
+    def server_at(self, port: int) -> Server:
+        return Server(f"http://{LOOPBACK}:{port}/api", self.password())
+
+    def is_alive(self) -> bool:
+        if not self.folder.is_dir():
+            return False
+        # Probing takes the lock for a moment, so probes take turns and none mistakes another for the engine.
+        with self.lock("probe"):
+            return _is_held(self.lock("running"))
+
+    def running(self) -> Server | None:
+        """Return the engine if it is up and answering."""
+        state = self.state() if self.is_alive() else None
+        server = self.server_at(state.port) if state else None
+        return server if server and server.is_up() else None
+
+    def start(self) -> Server:
+        """Return the running engine, starting it if need be."""
+        if server := self.running():
+            return server
+        with self.lock("control"):
+            # One that is alive but silent is starting, stopping or hung.
+            _wait_until(lambda: not self.is_alive() or self.running() is not None, HUNG_SECONDS)
+            if server := self.running():
+                return server
+            self._end()
+            process = self._spawn()
+            _wait_until(lambda: process.poll() is not None or self.running() is not None, START_SECONDS)
+            if server := self.running():
+                # Reaps it when it ends, should this process live that long.
+                threading.Thread(target=process.wait, daemon=True).start()
+                return server
+            process.kill()
+            last_words = self.log_file.read_text(errors="replace").strip().rpartition("\n")[2][:200]
+            raise EngineError(f"The engine did not start ({last_words or 'it gave no reason'}). See {self.log_file}.")
+
+    def stop(self) -> bool:
+        """Return whether there was an engine to stop."""
+        if not self.folder.is_dir():
+            return False
+        with self.lock("control"):
+            return self._end()
+
+    @contextmanager
+    def lease(self) -> Generator[None]:
+        """Keep the engine from stopping for idleness. The lease ends with its process, however that ends."""
+        path = private_folder(self.folder / "leases") / f"{uuid.uuid4().hex}.lock"
+        held = FileLock(path, thread_local=False)
+        with self.lock("leases"):
+            held.acquire()
+        try:
+            yield
+        finally:
+            held.release()
+            with suppress(OSError):
+                path.unlink()
+
+    def is_leased(self) -> bool:
+        """Call with the `leases` lock held. Removes the leases of processes that died."""
+        for path in self.folder.glob("leases/*.lock"):
+            if _is_held(FileLock(path)):
+                return True
+            path.unlink(missing_ok=True)
+        return False
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        is_long = self.log_file.is_file() and self.log_file.stat().st_size > _LOG_BYTES
+        variables = environment.without_prefect()
+        if "HYBRIDFLOW_HOME" in variables:
+            variables["HYBRIDFLOW_HOME"] = str(self._home.config)
+        with self.log_file.open("wb" if is_long else "ab") as log:
+            # -P and the working directory keep the analysed repository off the import path and out of Prefect's sight.
+            return subprocess.Popen(
+                [sys.executable, "-P", "-m", f"{__package__}.process"],
+                cwd=self.folder,
+                env=variables,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def _end(self) -> bool:
+        state = self.state() if self.is_alive() else None
+        for sign in (signal.SIGTERM, getattr(signal, "SIGKILL", signal.SIGTERM)) if state else ():
+            if state and self.is_alive():
+                with suppress(ProcessLookupError):
+                    os.kill(state.pid, sign)
+                _wait_until(lambda: not self.is_alive(), STOP_SECONDS)
+        return state is not None
+
+
+def _is_held(lock: FileLock) -> bool:
+    try:
+        with lock.acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _wait_until(condition: Callable[[], bool], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)

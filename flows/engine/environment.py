@@ -1,0 +1,64 @@
+"""The environment in which Prefect runs, so that it takes its settings from hybridflow and nowhere else."""
+
+import os
+from pathlib import Path
+
+from .server import LOOPBACK, Server
+
+_QUIET = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+}
+
+
+def without_prefect() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+
+
+def for_client(folder: Path, server: Server) -> dict[str, str]:
+    """With their own server the user's PREFECT_ variables hold, such as those for TLS. With the engine none does."""
+    inherited = dict(os.environ) if Server.from_environment() else without_prefect()
+    inherited.pop("PREFECT_PROFILE", None)
+    secrets = {"PREFECT_API_AUTH_STRING": server.auth} if server.auth else {}
+    return (
+        inherited
+        | _QUIET
+        | secrets
+        | {
+            # An older Prefect cannot open a newer one's database, so the user's own Prefect home is left alone.
+            "PREFECT_HOME": str(folder / "prefect"),
+            "PREFECT_PROFILES_PATH": str(folder / "prefect" / "profiles.toml"),
+            "PREFECT_API_URL": server.api_url,
+            "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "false",
+            "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+            "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
+        }
+    )
+
+
+def for_server(folder: Path, server: Server) -> dict[str, str]:
+    return _QUIET | {
+        "PREFECT_HOME": str(folder / "prefect"),
+        "PREFECT_API_URL": server.api_url,
+        "PREFECT_API_AUTH_STRING": server.auth,
+        # Prefect's defaults are no password and any origin.
+        "PREFECT_SERVER_API_AUTH_STRING": server.auth,
+        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": server.api_url.removesuffix("/api"),
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(folder / "ui"),
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        # Leases kept in memory would leak their slots at each restart.
+        "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
+    }
+
+
+def bypass_proxy() -> None:
+    """Keep traffic for the engine, and its password, away from any proxy that the environment names."""
+    if any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ):
+        hosts = [host for host in os.environ.get("no_proxy", os.environ.get("NO_PROXY", "")).split(",") if host]
+        if LOOPBACK not in hosts and hosts != ["*"]:
+            os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join([*hosts, LOOPBACK])

@@ -1,0 +1,29 @@
+"""How a run appears in the Prefect UI, whether a flow made it or it was recorded afterwards."""
+
+import re
+from pathlib import Path
+
+from ..reports.outline import printable
+
+_NAME_CHARACTERS = 70
+# Prefect refuses parameters over 512 KiB.
+_PROMPT_CHARACTERS = 10_000
+
+
+def run_name(prompt: str) -> str:
+    # Prefect does not allow these characters in names.
+    name = " ".join(re.sub(r"[/%&<>]", " ", printable(prompt[: 4 * _NAME_CHARACTERS])).split()) or "ask"
+    return name if len(name) <= _NAME_CHARACTERS else name[: _NAME_CHARACTERS - 1].rstrip() + "\u2026"
+
+
+def run_tags(path: str, repository: str, branch: str | None) -> list[str]:
+    return [
+        "hybridflow",
+        f"path:{path}",
+        f"repo:{printable(repository)}",
+        *([f"branch:{printable(branch)}"] if branch else []),
+    ]
+
+
+def parameters(prompt: str, root: Path) -> dict[str, str]:
+    return {"prompt": prompt[:_PROMPT_CHARACTERS], "repository": printable(str(root))}

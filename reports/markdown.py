@@ -1,0 +1,53 @@
+"""An outline as Markdown. The Prefect UI renders HTML and images in it, so all text is escaped or fenced."""
+
+import re
+
+from .outline import Code, Item, Outline, printable, spans
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<>&|~#!$]|^[-+=]|(?<=\d)[.)](?= )")
+# Renderers turn these into links even when they are escaped.
+_ADDRESS = re.compile(r"(\S*(?:://|www\.|\w@\w)\S*)")
+
+
+def to_markdown(outline: Outline) -> str:
+    blocks = [f"**{_prose(outline.headline.strip())}**"]
+    blocks += [_item(item, "") for item in outline.lead]
+    for section in outline.sections:
+        if section.items:
+            marks = (f"{number}. " if section.numbered else "- " for number in range(1, len(section.items) + 1))
+            blocks += [f"## {section.title}", "\n".join(map(_item, section.items, marks))]
+    if outline.footer:
+        blocks += ["---", *(_item(item, "") for item in outline.footer)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _item(item: Item, mark: str) -> str:
+    lines = [mark + _prose(item.text)]
+    for detail in item.details:
+        text = _prose(detail) if isinstance(detail, str) else _quoted(detail)
+        lines.append(f"{' ' * len(mark)}- {text}")
+    return "\n".join(lines)
+
+
+def _quoted(code: Code) -> str:
+    return " ".join(_span(printable(part)) for part in (code.label, code.text) if part)
+
+
+def _prose(text: str) -> str:
+    pieces = [
+        (part, is_name or at % 2 == 1)
+        for piece, is_name in spans(text)
+        for at, part in enumerate([piece] if is_name else _ADDRESS.split(piece))
+        if part
+    ]
+    written = ""
+    for part, is_code in pieces:
+        # Two spans that touched would merge their fences, and what they held would be markup again.
+        written += " " * written.endswith("`") + _span(part) if is_code else _SPECIAL.sub(r"\\\g<0>", part)
+    return written.lstrip()
+
+
+def _span(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if "`" in text else ""
+    return f"{fence}{padding}{text}{padding}{fence}"

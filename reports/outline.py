@@ -1,0 +1,61 @@
+"""The shape that a result has before it becomes text or Markdown."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Literal
+
+Tone = Literal["plain", "quiet", "good", "warning", "bad"]
+
+_UNUSUAL = re.compile(r"[^ -~]")
+
+
+@dataclass(frozen=True)
+class Code:
+    """Text from the repository or for a shell. It is shown exactly, on one line."""
+
+    text: str
+    # What stands before it, such as a place.
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    """In `text` and in plain details, backticks mark names. Nothing else is markup."""
+
+    text: str
+    details: list[str | Code] = field(default_factory=list[str | Code])
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    items: list[Item]
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Outline:
+    headline: str
+    lead: list[Item]
+    sections: list[Section]
+    footer: list[Item] = field(default_factory=list[Item])
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a file's name or content cannot steer a terminal or reorder a line."""
+
+    def spell(match: re.Match[str]) -> str:
+        if match[0] in "\t\n":
+            return " "
+        is_hidden = unicodedata.category(match[0]) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+        return ascii(match[0])[1:-1] if is_hidden else match[0]
+
+    return _UNUSUAL.sub(spell, text)
+
+
+def spans(text: str) -> list[tuple[str, bool]]:
+    """Cut text into stretches, each with whether it is a name."""
+    pieces = re.split(r"`([^`]+)`", printable(text))
+    return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
