@@ -13,7 +13,7 @@ from ..codebase.references import Reference
 from ..codebase.roles import Role
 from ..config.templates import AgentName
 from . import queries
-from .focus import Focus
+from .focus import Focus, is_within
 
 DATA_ACCESS, RELATED_ROWS = "data access", "loading related rows"
 SPLICED_SQL, BOUND_SQL = "SQL built from strings", "SQL with bound parameters"
@@ -78,9 +78,10 @@ TOPICS = (
             (
                 "call",
                 r"(?i)(?:^|\.)((?:check|require|ensure|verify|assert)_?\w*(?:login|auth|permission|admin|access)\w*"
-                r"|authorize|is_?admin\w*|userCan)$",
+                r"|is_?admin\w*|userCan)$",
                 r"`\1()`",
             ),
+            ("call", r"^(?:this\.|self\.|Gate\.)?authorize$", "`authorize()`"),
         ),
         "security",
     ),
@@ -128,7 +129,7 @@ TOPICS = (
         "",
         _by_name(
             ("base", r"(\w*Test(?:Case)?)$", r"classes that extend `\1`"),
-            ("call", r"^(it|test|testWidgets)$", r"`\1()` blocks"),
+            ("call", r"^(it|test|testWidgets)$", "`test()` or `it()` blocks"),
             ("decorator", r"^pytest\.(?:fixture|mark\.parametrize)$", "pytest fixtures and parameters"),
             ("call", r"^t\.(?:Errorf?|Fatalf?)$", "the standard `testing` package"),
             ("call", r"^(?:assert|require)\.(?:Equal|NoError|True)$", "testify assertions"),
@@ -164,18 +165,13 @@ def at_task(codebase: Codebase, topic: Topic, focus: Focus) -> Tally:
     """The uses within the very functions that the task is about."""
     if topic.role == "test":
         return tally(codebase, topic, [test.path for test in focus.tests])
-    spans: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-    for match in [match for match in focus.sources if family_of(match.path) == focus.family][:4]:
-        spans[match.path] += [*match.spans, *((symbol.line, symbol.end) for symbol in match.symbols[:2])]
-    for endpoint in focus.endpoints:
-        span = endpoint.handler or endpoint.route
-        spans[endpoint.handler_path].append((span.line, span.end))
+    spans = {path: each for path, each in focus.spans().items() if family_of(path) == focus.family}
 
     def is_inside(reference: Reference) -> bool:
         # A decorator stands above the line on which its function begins.
         holder = codebase.facts(reference.path).holder(reference.use)
         line = holder.line if holder and reference.use.kind == "decorator" else reference.use.line
-        return any(first <= line <= last for first, last in spans[reference.path])
+        return is_within(spans, reference.path, line)
 
     return narrowed(tally(codebase, topic, list(spans)), is_inside)
 
@@ -184,7 +180,12 @@ def touched_topics(codebase: Codebase, prompt: str, focus: Focus) -> list[Topic]
     """The topics that the prompt raises come first, then those that the task's code has to deal with."""
     said = set(words.stems(prompt[:2000]))
     raised = [topic for topic in TOPICS if said.intersection(words.stems(topic.cues))]
-    return raised + [topic for topic in TOPICS if topic not in raised and at_task(codebase, topic, focus)]
+    return raised + [topic for topic in TOPICS if topic not in raised and is_telling(at_task(codebase, topic, focus))]
+
+
+def is_telling(uses: Tally) -> bool:
+    """One use is chance, unless it is of a kind to beware of."""
+    return sum(map(len, uses.values())) > 1 or any(approach in CAUTIONS for approach in uses)
 
 
 def is_contested(uses: Tally) -> bool:

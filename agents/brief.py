@@ -6,8 +6,8 @@ from ..codebase.codebase import Codebase
 from ..config.templates import AgentName
 from ..routing.router import Route
 from .findings import merged
-from .focus import Focus
-from .results import SEVERITIES, Brief, Consensus, Convention, Finding, Report
+from .focus import Focus, is_within
+from .results import SEVERITIES, AgentRun, Brief, Consensus, Convention, Finding, Report
 from .runner import Outcome
 from .wording import code, counted, listed
 
@@ -41,7 +41,7 @@ def compose(
         repository=codebase.root.name,
         branch=codebase.snapshot.branch,
         route=route,
-        summary=_summary(focus, findings, [run.name for run in runs if run.examined], len(examined)),
+        summary=_summary(focus, findings, runs),
         complete=codebase.is_whole and all(run.status == "ok" for run in runs),
         rounds=rounds,
         agents=runs,
@@ -60,8 +60,7 @@ def compose(
 
 def _urgency(finding: Finding, focus: Focus) -> tuple[int, bool, float, str, int]:
     """Gravest first, and then those inside the functions that the task is about."""
-    spans = [span for match in focus.matches if match.path == finding.path for span in match.spans]
-    is_inside = any(first <= finding.line <= last for first, last in spans)
+    is_inside = is_within(focus.spans(), finding.path, finding.line)
     return -SEVERITIES.index(finding.severity), not is_inside, -finding.confidence, finding.path, finding.line
 
 
@@ -73,20 +72,14 @@ def _weighed(convention: Convention, consensus: Consensus | None) -> Convention:
     return convention
 
 
-def _summary(focus: Focus, findings: list[Finding], scanners: list[AgentName], examined: int) -> str:
+def _summary(focus: Focus, findings: list[Finding], runs: list[AgentRun]) -> str:
     sentences: list[str] = []
-    grave = [finding for finding in findings if finding.severity in ("critical", "high")]
-    if focus.task.intent == "review" and scanners:
-        found = (
-            f"{counted(len(findings), 'risk')}, first at {code(findings[0].evidence.place)}" if findings else "nothing"
-        )
-        sentences.append(
-            f"The rules of {listed(name.title() for name in scanners)} found {found} in {counted(examined, 'file')}."
-        )
-    elif grave:
-        sentences.append(
-            f"Mend {code(grave[0].evidence.place)} first: {grave[0].message[0].lower()}{grave[0].message[1:]}"
-        )
+    if findings and (focus.task.intent == "review" or findings[0].severity in ("critical", "high")):
+        first = findings[0]
+        count = f"{counted(len(findings), 'risk')} found. " if len(findings) > 1 else ""
+        sentences.append(f"{count}Look at {code(first.evidence.place)} first. {first.message}")
+    elif focus.task.intent == "review" and (examined := max((run.examined for run in runs), default=0)):
+        sentences.append(f"No rule matched in {counted(examined, 'file')}.")
     sentences.append(_direction(focus))
     if not any(sentences):
         return "Nothing in the repository matches the words of the task. Name a file, a symbol or a feature."
@@ -95,13 +88,20 @@ def _summary(focus: Focus, findings: list[Finding], scanners: list[AgentName], e
 
 def _direction(focus: Focus) -> str:
     if feature := focus.feature:
-        return f"Model it on {feature.name}, starting from {code(focus.matches[0].path)}."
+        if feature.already:
+            return f"{feature.new_name} already exists, in {code(feature.already[0])}."
+        return f"Model it on {feature.name}, starting from {code(next(iter(feature.copies)))}."
     if field := focus.new_field:
         follow = f", and follow {code(field.peer.name)} through the code" if field.peer else ""
         return f"Add it to {code(field.owner.name)} in {code(field.path)}{follow}."
-    parts = [f"{code(each.symbol.qualified)} in {code(each.path)} already exists." for each in focus.existing[:1]]
-    parts += [f"Hook in where {code(each.symbol.name)} does, in {code(each.path)}." for each in focus.applied[:1]]
-    for match in focus.matches[:1] if not parts else ():
+    parts: list[str] = []
+    for each in focus.existing[:1]:
+        if place := focus.registered_with(each):
+            return f"It is there already: {code(each.symbol.name)} is registered in {code(f'{place.path}:{place.use.line}')}."
+        parts.append(f"{code(each.symbol.qualified)} in {code(each.path)} already exists.")
+    for guard in focus.guards[:1]:
+        parts.append(f"Hook in as {code(guard.mechanisms[0].symbol.name)} does, in {code(guard.path)}.")
+    for match in focus.matches[:1] if not focus.guards else ():
         parts.append(
             f"Start at {code(match.symbols[0].qualified) + ' in ' if match.symbols else ''}{code(match.path)}."
         )

@@ -49,9 +49,8 @@ def _structure(codebase: Codebase) -> list[Folder]:
 def _observations(focus: Focus, codebase: Codebase) -> Iterator[Observation]:
     for mechanism in focus.existing[:2]:
         files = {user.path for user in mechanism.users}
-        use = f"is used in {counted(len(files), 'source file')}" if files else "is defined"
         yield Observation(
-            text=f"{code(mechanism.symbol.qualified)} {use}.",
+            text=f"{code(mechanism.symbol.qualified)} is used in {counted(len(files), 'source file')}.",
             evidence=[
                 codebase.evidence(mechanism.path, mechanism.symbol.line),
                 *(codebase.evidence(user.path, user.use.line) for user in mechanism.users[:2]),
@@ -60,11 +59,10 @@ def _observations(focus: Focus, codebase: Codebase) -> Iterator[Observation]:
     if focus.term and not focus.existing:
         yield Observation(text=f'No class or function is named for "{focus.term.label}".', evidence=[])
     if feature := focus.feature:
-        taken = [new for new in feature.copies.values() if new in codebase.files]
         own = [match.file.evidence for match in focus.matches if match.path in feature.copies and match.file.evidence]
         others = counted(sum(role_of(site.path) != "translation" for site, _ in feature.sites), "other file")
         text = f"{feature.name} has {counted(len(feature.copies), 'file')} of its own and is named in {others}."
-        yield Observation(text=text + (f" {listed(map(code, taken))} already exists." if taken else ""), evidence=own)
+        yield Observation(text=text[0].upper() + text[1:], evidence=own)
     if focus.endpoints:
         files = Counter(each.path for each in focus.endpoints)
         firsts = [next(each for each in focus.endpoints if each.path == path) for path, _ in files.most_common(3)]
@@ -76,13 +74,9 @@ def _observations(focus: Focus, codebase: Codebase) -> Iterator[Observation]:
         yield Observation(text="No routes were recognised in this repository.", evidence=[])
     elif entries := _entry_points(focus, codebase):
         yield Observation(
-            text=f"Requests reach this code through {listed((code(describe_route(each)) for each in entries), 3)}.",
+            text=f"Requests reach this code through {listed((code(each.label) for each in entries), 3)}.",
             evidence=[codebase.evidence(each.path, each.route.line) for each in entries[:3]],
         )
-
-
-def describe_route(endpoint: Endpoint) -> str:
-    return f"{endpoint.route.method} {endpoint.route.pattern or endpoint.path}".strip()
 
 
 def _entry_points(focus: Focus, codebase: Codebase) -> list[Endpoint]:
@@ -101,11 +95,11 @@ def _entry_points(focus: Focus, codebase: Codebase) -> list[Endpoint]:
 
 
 def _where(focus: Focus) -> Iterator[Stance]:
-    kept = {match.path for match in focus.sources}
+    places = {match.path: match.file.evidence for match in focus.sources if match.file.evidence}
     positions = [
-        Position(agent="explore", choice=match.path, evidence=[match.file.evidence], reason=match.file.reason)
-        for match in focus.searched
-        if match.path in kept and match.file.evidence
+        Position(agent="explore", choice=path, evidence=[places[path]], reason="its words match the task's")
+        for path in focus.by_words
+        if path in places
     ]
     if positions:
         yield Stance(topic=WHERE, basis="search", positions=positions[:_SHORTLIST])
@@ -116,11 +110,11 @@ def _how(request: Request, codebase: Codebase) -> Iterator[Stance]:
     focus = request.focus
     for topic in approaches.touched_topics(codebase, request.prompt, focus):
         near, place = approaches.at_task(codebase, topic, focus), "the code that the task is about"
-        if topic.role == "source" and (topic.name in request.conflicts or not near):
+        if topic.role == "source" and (topic.name in request.conflicts or not approaches.is_telling(near)):
             paths = [path for path in focus.touched(codebase) if family_of(path) == focus.family]
             near, place = approaches.tally(codebase, topic, paths), "the task's files"
         everywhere = approaches.tally(codebase, topic, codebase.paths(topic.role, family=focus.family))
-        if near and approaches.is_contested(everywhere):
+        if approaches.is_telling(near) and approaches.is_contested(everywhere):
             total, most = sum(map(len, near.values())), len(next(iter(near.values())))
             positions = [
                 Position(

@@ -34,7 +34,10 @@ def pattern(request: Request, codebase: Codebase) -> Report:
         everywhere = approaches.tally(codebase, topic, codebase.paths(topic.role, family=family))
         near = [test.path for test in focus.tests] if topic.role == "test" else [match.path for match in focus.sources]
         enough = ENOUGH_USES_AFTER_CONFLICT if topic.name in request.conflicts else ENOUGH_USES
-        scope, uses = _nearest_scope(everywhere, near[0] if near else "", enough)
+        used_in = {each.path for uses in everywhere.values() for each in uses}
+        scope, uses = _nearest_scope(
+            everywhere, next((path for path in near if path in used_in), "".join(near[:1])), enough
+        )
         total = sum(map(len, uses.values()))
         approach, backing = next(iter(uses.items()), ("", list[Reference]()))
         if len(backing) < MIN_SUPPORT or len(backing) < MIN_SHARE * total:
@@ -99,13 +102,13 @@ def _naming(focus: Focus, codebase: Codebase) -> Iterator[Convention]:
 
 def _where(focus: Focus) -> Iterator[Stance]:
     """New code goes where its precedent is. Without a precedent Pattern has nothing to add to search."""
-    if focus.applied:
-        paths = {focus.applied[0].path, *(user.path for each in focus.applied for user in each.users)}
-        reason = f"{code(focus.applied[0].symbol.name)} is defined or applied there"
+    if focus.guards:
+        paths = {focus.guards[0].path, *(user.path for user in focus.guards[0].users)}
+        reason = f"{code(focus.guards[0].mechanisms[0].symbol.name)} is defined or applied there"
     elif focus.feature:
-        paths, reason = {site.path for site, _ in focus.feature.sites}, f"{focus.feature.name} is wired in there"
+        paths, reason = {site.path for site, _ in focus.sites}, f"{focus.feature.name} is wired in there"
     elif focus.new_field and focus.new_field.peer:
-        paths = {site.path for site, _ in focus.new_field.sites}
+        paths = {site.path for site, _ in focus.sites}
         reason = f"the field {code(focus.new_field.peer.name)} is handled there"
     else:
         return

@@ -6,10 +6,11 @@ from ..codebase.codebase import Codebase
 from ..codebase.evidence import Evidence
 from ..codebase.facts import Use
 from ..codebase.languages import family_of
+from ..codebase.lookup import definitions
 from ..codebase.references import References
-from ..codebase.search import definitions
 from . import approaches, queries
 from .findings import Rule, identified, opposition
+from .focus import is_within
 from .request import Request
 from .results import Finding, Report
 from .wording import code
@@ -27,8 +28,15 @@ _FIXES = {
 
 
 def performance(request: Request, codebase: Codebase) -> Report:
-    paths = [*request.focus.touched(codebase), *request.leads]
+    paths = request.examined(codebase)
     findings = identified(found for path in paths for found in scan(codebase, request.focus.references, path))
+    if request.focus.task.intent != "review":
+        # Waste elsewhere in a long file is true, but is not this task's business.
+        spans = request.focus.spans()
+        for path, line in request.leads:
+            if (around := codebase.facts(path).symbol_at(line)) and around.kind != "class":
+                spans.setdefault(path, []).append((around.line, around.end))
+        findings = [finding for finding in findings if is_within(spans, finding.path, finding.line)]
     reads = [finding for finding in findings if finding.rule == QUERY_IN_LOOP.id]
     stances = opposition(codebase, reads, approaches.RELATED_ROWS, approaches.PER_ITEM, approaches.BATCHED)
     return Report(findings=findings, stances=list(stances), examined=paths)
@@ -65,7 +73,7 @@ def scan(codebase: Codebase, references: References, path: str) -> Iterator[Find
 def _query_inside(codebase: Codebase, references: References, path: str, use: Use) -> tuple[Use, list[Evidence]] | None:
     """Look one call deep, into a function that reads and does nothing else with the database."""
     family = family_of(path)
-    for home, symbol in definitions(codebase, use.last):
+    for home, symbol in () if queries.CHANGES_OR_CACHES.search(use.name) else definitions(codebase, use.last):
         if symbol.kind not in ("function", "method") or family_of(home) != family:
             continue
         facts = codebase.facts(home)

@@ -46,7 +46,9 @@ BATCHED = re.compile(
     r"\.(select_related|prefetch_related|in_bulk|whereIn|with|loadMissing|Preload)$|^(selectin|joined)load$|^pq\.Array$"
 )
 # A function that writes has to run for each item anyway, and one that caches may not query at all.
-CHANGES_OR_CACHES = re.compile(r"(?i)\.(save|store|create|update|delete|trash|insert|exec|commit|begin)$|cache")
+CHANGES_OR_CACHES = re.compile(
+    r"(?i)(^|\.)(save|store|create|update|delete|destroy|remove|trash|insert|exec|commit|begin)\w*$|cache"
+)
 
 
 def orm_of(use: Use, family: str) -> str | None:

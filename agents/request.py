@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..codebase.codebase import Codebase
 from .focus import Focus
 
 
@@ -9,6 +10,10 @@ from .focus import Focus
 class Request:
     prompt: str
     focus: Focus
-    # Set from the second round on: topics on which the agents differed, and files that nobody has examined yet.
+    # Set from the second round on: topics on which the agents differed, and lines that nobody has examined yet.
     conflicts: frozenset[str] = frozenset()
-    leads: tuple[str, ...] = ()
+    leads: tuple[tuple[str, int], ...] = ()
+
+    def examined(self, codebase: Codebase) -> list[str]:
+        """The source files in which to look for faults."""
+        return list(dict.fromkeys([*self.focus.touched(codebase), *(path for path, _ in self.leads)]))

@@ -25,11 +25,11 @@ def follow_up(
     decisions = consensus.decisions if consensus else []
     conflicts = {each.topic for each in decisions if each.status == "unresolved" and each.topic != WHERE}
     conflicts -= request.conflicts
-    named = [path for report in reports.values() for step in report.plan for path in step.paths]
-    named += [place.path for report in reports.values() for finding in report.findings for place in finding.trace]
-    seen = {*request.leads, *(path for report in reports.values() for path in report.examined)}
+    named = [place for report in reports.values() for step in report.plan for place in step.evidence]
+    named += [place for report in reports.values() for finding in report.findings for place in finding.trace]
+    seen = {path for path, _ in request.leads} | {path for report in reports.values() for path in report.examined}
     leads = [
-        path for path in dict.fromkeys(named) if path not in seen and role_of(path) == "source" and family_of(path)
+        (p.path, p.line) for p in named if p.path not in seen and role_of(p.path) == "source" and family_of(p.path)
     ]
     agents = [*(_ON_CONFLICT if conflicts else ()), *(_ON_LEADS if leads else ())]
     following = replace(

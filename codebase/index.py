@@ -1,6 +1,7 @@
 """The full-text index: one document for each file, and one for each function-sized piece of code."""
 
 import json
+import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ _MANIFEST = TypeAdapter(dict[str, str])
 _WRITER_BYTES = 64_000_000
 _PIECE_LINES = 60
 _UNKNOWN = ""
+# Every file has these keywords, and they would drown tasks about importing data or about packages.
+_DECLARING_WORD = re.compile(r"^(?:import|export|package)(?= )|(?<=\w) import(?= [\w(*])", re.MULTILINE)
 
 
 class Entry(NamedTuple):
@@ -47,7 +50,7 @@ def make_entry(path: str, digest: str, text: str, facts: Facts) -> Entry:
     role = role_of(path)
     if role == "generated" or is_minified(text):
         text = ""
-    body = words.spaced(text)
+    body = words.spaced(_DECLARING_WORD.sub("", text))
     names = [symbol.name for symbol in facts.symbols] + [route.pattern for route in facts.routes]
     identifiers = set(words.IDENTIFIER.findall(text))
     # With `pagerduty` beside `Pager Duty`, either spelling of a name finds the other.

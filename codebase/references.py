@@ -9,8 +9,8 @@ from typing import NamedTuple
 from .codebase import Codebase
 from .facts import Route, Symbol, Use
 from .languages import family_of, language_of
+from .lookup import definitions
 from .reading import is_parsed
-from .search import definitions
 
 _PACKAGE_FILES = ("/__init__", "/index", "/mod")
 _ALIAS = re.compile(r"^[@~#$]\w*/")
@@ -28,6 +28,10 @@ class Endpoint(NamedTuple):
     route: Route
     handler_path: str
     handler: Symbol | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.route.method} {self.route.pattern or self.path}".strip()
 
 
 class References:
@@ -79,18 +83,19 @@ class References:
     def users(self, path: str, symbol: Symbol) -> list[Reference]:
         """Return the uses of a symbol outside its own body.
 
-        Types are not inferred. A use counts when its file can see the definition, or, for a method with a
-        compound name, when the repository has no other of that name.
+        Types are not inferred. A use counts when its file can see the definition, or, for a class or a
+        method with a compound name, when the repository has no other of that name.
         """
         rivals = {p for p, other in definitions(self._codebase, symbol.name) if (p, other) != (path, symbol)}
         rivals = {rival for rival in rivals if family_of(rival) == family_of(path)}
-        is_member = symbol.kind in ("method", "field")
         is_distinct = not rivals and bool(re.search(r"[a-z0-9][_A-Z][a-zA-Z]", symbol.name))
         spelled = re.compile(rf"(?:^|(?P<owner>[\w\])?]+)\.){re.escape(symbol.name)}(?:$|[.(\[])")
         found: list[Reference] = []
         for holder in self._codebase.index.holding("identifiers", (symbol.name,)):
             visible = self.sees(holder, path)
-            if family_of(holder) != family_of(path) or not (visible or (is_member and is_distinct)):
+            if family_of(holder) != family_of(path) or not (
+                visible or (is_distinct and symbol.kind in ("method", "field", "class"))
+            ):
                 continue
             lines: set[int] = set()
             for use in self._codebase.facts(holder).uses:

@@ -30,7 +30,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
         "test",
         re.compile(
             r"^(test|spec|e2e)/|(^|/)(tests|__tests__|__mocks__|testdata|cypress|integration_test)/|/src/test/"
-            r"|(^|/)(test_[^/]*\.py|conftest\.py|tests\.py)$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|[a-z]Tests?\.\w+$"
+            r"|(^|/)(test_[^/]*\.py|conftest\.py|tests?\.py)$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|[a-z]Tests?\.\w+$"
         ),
     ),
     ("migration", re.compile(r"(^|/)(\w*migrations|migrate|alembic/versions)/|(^|/)migrations\.\w+$")),

@@ -46,6 +46,7 @@ _JAVA = _named(
     """Spring Boot=spring-boot-starter-parent org.springframework.boot spring-boot-starter-web; Hibernate=hibernate-core;
     Quarkus=quarkus-bom; JUnit=junit junit-jupiter"""
 )
+_BROWSER = "@playwright/test"
 _VERSION = r"(?P<version>[\^~<>=! ]*v?\d[\w.*+-]*(?:, ?[<>=!]+ ?\d[\w.]*)?)"
 _REQUIREMENT = rf"""(?:^\s*|["'])(?P<name>[\w.-]+)(?:\[[\w, -]+\])?(?:\s*=\s*(?:\{{.*version\s*=\s*)?["'])?(?:{_VERSION}|["']?\s*(?:,|\]|$))"""
 _JSON_ENTRY = rf'"(?P<name>[@\w./-]+)"\s*:\s*"{_VERSION}'
@@ -121,6 +122,10 @@ def test_command(codebase: Codebase, tests: list[str], like: str) -> str | None:
 
     uses = {framework.name for framework in frameworks(codebase)}
     text = codebase.text(like)
+    # One command has one runner, and browser tests have their own.
+    tests = [
+        test for test in tests if test not in codebase.files or (_BROWSER in codebase.text(test)) == (_BROWSER in text)
+    ]
     match family_of(like):
         case "python" if (manage := nearest("manage.py")) and "pytest" not in uses:
             modules = [
@@ -154,7 +159,7 @@ def test_command(codebase: Codebase, tests: list[str], like: str) -> str | None:
         case "javascript":
             runners = (
                 ("node:test" in text, ("node", "--test")),
-                ("@playwright/test" in text, ("npx", "playwright", "test")),
+                (_BROWSER in text, ("npx", "playwright", "test")),
                 ("Vitest" in uses, ("npx", "vitest", "run")),
                 ("Jest" in uses, ("npx", "jest")),
                 ("Mocha" in uses, ("npx", "mocha")),

@@ -32,7 +32,7 @@ def parts(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", spaced(name).lower())
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def stems(text: str) -> tuple[str, ...]:
     return tuple(analyzer().analyze(spaced(text)))
 
@@ -40,4 +40,6 @@ def stems(text: str) -> tuple[str, ...]:
 def contains(haystack: tuple[str, ...], phrase: tuple[str, ...]) -> bool:
     """Whether the stems of a phrase stand together in a longer run of stems."""
     size = len(phrase)
+    if size == 1 or phrase[0] not in haystack:
+        return phrase[0] in haystack
     return any(haystack[at : at + size] == phrase for at, stem in enumerate(haystack) if stem == phrase[0])

@@ -4,7 +4,7 @@ import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
-from ..agents.results import AgentRun, Brief, Convention, Decision, Finding, Step
+from ..agents.results import WHERE, AgentRun, Brief, Convention, Decision, Finding, Step
 from ..agents.wording import code, counted, listed
 from ..codebase.evidence import Evidence
 from .markdown import to_markdown
@@ -12,6 +12,10 @@ from .outline import Code, Item, Outline, Section, Tone
 from .routes import file_item, route_line
 
 _PROMPT_SHOWN = 2000
+_LOOKS_FOR = {
+    "security": "request input reaching SQL, a shell or eval",
+    "performance": "query in a loop that concerns the task",
+}
 _SEVERITY_TONES: dict[str, Tone] = {"critical": "bad", "high": "bad", "medium": "warning"}
 
 
@@ -33,13 +37,13 @@ def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:
     files = [file_item(file, with_reason=verbose) for file in brief.files]
     conventions = [_convention(each, verbose) for each in brief.conventions]
     findings = [_finding(each, verbose) for each in brief.findings]
-    decisions = [_decision(each, verbose) for each in brief.consensus.decisions] if brief.consensus else []
+    decisions = _decisions(brief.consensus.decisions if brief.consensus else [], verbose)
     sections = [
         Section("Files" if brief.agents else "Likely files", _first(files, room.files)),
         Section("Already here", _observations(brief, verbose)),
         Section("Conventions", _first(conventions, room.conventions)),
         Section("Plan", [_step(step, room, verbose) for step in brief.plan], numbered=True),
-        Section("Risks", _first(findings, room.findings) or _nothing_found(brief)),
+        Section("Risks", _first(findings, room.findings) + _nothing_found(brief)),
         Section("Consensus", decisions or _no_decisions(brief)),
     ]
     if verbose:
@@ -131,13 +135,25 @@ def _finding(finding: Finding, verbose: bool) -> Item:
 
 
 def _nothing_found(brief: Brief) -> list[Item]:
-    looked = [f"{run.name.title()} ({counted(run.examined, 'file')})" for run in brief.agents if run.examined]
-    return [Item(f"Nothing matched the rules of {listed(looked)}.", tone="quiet")] if looked else []
+    """Say what was looked for, so that silence is not taken for more than it is."""
+    return [
+        Item(f"{run.name.title()} found no {_LOOKS_FOR[run.name]} in {counted(run.examined, 'file')}.", tone="quiet")
+        for run in brief.agents
+        if run.examined and not any(run.name in finding.sources for finding in brief.findings)
+    ]
+
+
+def _decisions(decisions: list[Decision], verbose: bool) -> list[Item]:
+    """An agreed approach stands under Conventions already, so the short form only names its topic."""
+    plain = [each for each in decisions if each.status == "agreed" and each.topic != WHERE and not verbose]
+    items = [_decision(each, verbose) for each in decisions if each not in plain]
+    voices = listed(position.agent.title() for each in plain for position in each.positions)
+    return items + ([Item(f"{voices} agree on {listed((each.topic for each in plain), 8)}.")] if plain else [])
 
 
 def _decision(decision: Decision, verbose: bool) -> Item:
     def shown(choice: str) -> str:
-        return code(choice) if decision.topic == "where" else choice
+        return code(choice) if decision.topic == WHERE else choice
 
     verdict = f"{shown(decision.recommendation)}. {decision.reason}" if decision.recommendation else "your call."
     details: list[str | Code] = []

@@ -15,8 +15,8 @@ def show(outline: Outline, console: Console) -> None:
     def write(text: Text, first: str = "", rest: str = "") -> None:
         # Long words are paths and URLs, which must stay whole to be copied or clicked.
         lines = (
-            text.wrap(console, max(30, width - len(first)), overflow="ellipsis")
-            if _fits(text, width - len(first))
+            text.wrap(console, max(30, width - len(rest)), overflow="ellipsis")
+            if _fits(text, width - len(rest))
             else [text]
         )
         for number, line in enumerate(lines):
@@ -25,7 +25,7 @@ def show(outline: Outline, console: Console) -> None:
 
     def write_item(item: Item, first: str = "") -> None:
         indent = " " * len(first)
-        write(_prose(item.text, _STYLES[item.tone]), first, indent)
+        write(_prose(item.text, _STYLES[item.tone]), first, "    " if first else "")
         for detail in item.details:
             if isinstance(detail, str):
                 write(_prose(detail, "dim"), indent + "  ", indent + "  ")

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from ..codebase import words
 from ..codebase.codebase import Codebase
+from ..codebase.lookup import definitions
 from ..codebase.query import parse_query
 from ..codebase.roles import role_of
-from ..codebase.search import definitions
 from ..codebase.vocabulary import STOP_WORDS
 from ..config.errors import InputError, suggest
 from ..config.rules import Rule, Rules, risk_name

@@ -1,5 +1,6 @@
 """The part of the repository that a task is about. Every agent starts from the same one."""
 
-from .focus import Focus, find_focus
+from .finder import find_focus
+from .focus import Focus, is_within
 
-__all__ = ["Focus", "find_focus"]
+__all__ = ["Focus", "find_focus", "is_within"]

@@ -9,19 +9,24 @@ from ...codebase import words
 from ...codebase.codebase import Codebase
 from ...codebase.evidence import Evidence
 from ...codebase.facts import Symbol
+from ...codebase.lookup import named_things
 from ...codebase.query import Phrase, Term, parse_query
+from ...codebase.ranking import rank
+from ...codebase.references import References
 from ...codebase.roles import role_of
-from ...codebase.search import Match, named_things
 from .task import Task
 
 # A name in more files than this is a theme of the repository and not one feature.
 _MAX_MENTIONS = 45
 _MAX_OWN_FILES = 16
 _MIN_FAMILY = 5
+_NEAR_FILES = 25
 _IGNORED_ROLES = ("generated", "other")
 _FIELD_WORDS = re.compile(
     r"\b(field|column|attribute|property|flag|date|time(stamp)?|count|status|name|option)s?\b", re.I
 )
+# Identifiers are handled unlike other fields.
+_KEY_WORDS = frozenset({"id", "key", "code", "token", "uuid"})
 _MODEL_FOLDERS = re.compile(r"(^|/)(models?|entit(y|ies)|schemas?|domain)[/.]", re.IGNORECASE)
 
 
@@ -35,6 +40,8 @@ class Feature:
     copies: dict[str, str | None]
     # The first line that names it in each other file, and how many lines there do.
     sites: list[tuple[Evidence, int]]
+    # Those of the counterparts that exist.
+    already: list[str]
 
 
 @dataclass(frozen=True)
@@ -48,17 +55,20 @@ class NewField:
 
 
 def find_feature(codebase: Codebase, task: Task) -> Feature | None:
-    if task.intent != "add" or task.routes is not None:
+    if task.intent != "add":
         return None
     subject = parse_query(task.subject.partition("\n")[0]).terms
     model = parse_query(task.model).terms
     said = {stem for term in subject for stem in term.own}
     fresh = [term for term in subject if " " not in term.label and term.own not in {each.own for each in model}]
     things = {term.label for term, _, _ in named_things(codebase, parse_query(task.subject))}
-    # The new feature's name is a proper name that no path has yet or, failing that, a class of the repository.
-    novel = [t for t in fresh if t.label[0].isupper() and not t.label.isupper() and not _paths_with(codebase, t)]
-    novel = [term for term in novel if not task.subject.startswith(term.label)]
-    new = next(iter(novel or [term for term in fresh if term.label in things]), None)
+    # The new feature's name is a proper name, best one that no path has yet, or else a class of the repository.
+    all_paths = "\n".join(codebase.files).lower()
+    proper = [
+        t for t in fresh if t.label[0].isupper() and not t.label.isupper() and not task.subject.startswith(t.label)
+    ]
+    novel = [term for term in proper if term.label.lower() not in all_paths]
+    new = next(iter(novel or proper or [term for term in fresh if term.label in things]), None)
     old = [term for term in model if " " not in term.label and not said.issuperset(term.own)]
     if not old and novel:
         old = _typical_member(codebase, subject)
@@ -71,28 +81,31 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
             if 0 < len(own) <= _MAX_OWN_FILES and sum(role_of(p) != "translation" for p in mentions) <= _MAX_MENTIONS:
                 copies = {path: _renamed(path, term.label, new.label) if new else None for path in own}
                 sites = _sites(codebase, sorted(mentions.difference(own)), wording)
-                return Feature(wording.label, new.label if new else "", copies, sites)
+                already = [copy for copy in copies.values() if copy and copy in codebase.files]
+                return Feature(wording.label, new.label if new else "", copies, sites, already)
     return None
 
 
-def find_new_field(codebase: Codebase, task: Task, matches: list[Match]) -> NewField | None:
+def find_new_field(codebase: Codebase, references: References, task: Task) -> NewField | None:
     if not task.target or not _FIELD_WORDS.search(task.thing):
         return None
     owners = named_things(codebase, parse_query(task.target))
     if not owners:
         return None
-    _, path, owner = min(owners, key=lambda each: (-len(each[0].own), not _MODEL_FOLDERS.search(each[1]), each[1]))
-    fields = [s for s in codebase.facts(path).symbols if s.kind == "field" and s.parent == owner.name]
-    near = {match.path for match in matches}
+    _, path, owner = max(
+        owners, key=lambda e: (len(e[0].own), bool(_MODEL_FOLDERS.search(e[1])), len(references.users(e[1], e[2])))
+    )
+    # The rest of the task says which way the field has to travel, such as to the API.
+    near = set(list(rank(codebase, parse_query(task.subject.replace(task.thing, " "))).scores)[:_NEAR_FILES])
     best: tuple[float, Symbol | None, list[str]] = (0.0, None, [])
-    for field in fields:
+    for field in (s for s in codebase.facts(path).symbols if s.kind == "field" and s.parent == owner.name):
         # A one-word name such as `status` is shared with other classes, and its mentions prove nothing.
-        if len(stems := words.stems(field.name)) < 2 or field.name.isupper():
+        if len(stems := words.stems(field.name)) < 2 or field.name.isupper() or stems[-1] in _KEY_WORDS:
             continue
         holders = [p for p in codebase.index.holding("body", stems) if role_of(p) not in _IGNORED_ROLES]
-        code = [p for p in holders if role_of(p) in ("source", "template")]
-        fit = len(near.intersection(code)) / (len(code) + 4) ** 0.75
-        if len(holders) <= _MAX_MENTIONS and len(code) > 1 and fit > best[0]:
+        counted = [p for p in holders if role_of(p) != "translation"]
+        fit = len(near.intersection(counted)) / (len(counted) + 4) ** 0.5
+        if 1 < len(counted) <= _MAX_MENTIONS and fit > best[0]:
             best = (fit, field, holders)
     _, peer, holders = best
     sites = _sites(codebase, holders, parse_query(peer.name).terms[0]) if peer else []
@@ -105,7 +118,12 @@ def _spellings(term: Term) -> list[Phrase]:
 
 def _paths_with(codebase: Codebase, term: Term) -> list[str]:
     found = {path for phrase in _spellings(term) for path in codebase.index.holding("location", phrase)}
-    return sorted(p for p in found if role_of(p) not in (*_IGNORED_ROLES, "migration") and codebase.text(p).strip())
+    own = [
+        path for path in found if role_of(path) not in (*_IGNORED_ROLES, "migration") and codebase.text(path).strip()
+    ]
+    # The file that defines a class by that name is the heart of the feature.
+    hearts = {p for p in own for symbol in codebase.facts(p).symbols if words.stems(symbol.name) == term.own}
+    return sorted(own, key=lambda p: (role_of(p) != "source", p not in hearts, -len(codebase.lines(p)), p))
 
 
 def _sites(codebase: Codebase, paths: list[str], term: Term) -> list[tuple[Evidence, int]]:

@@ -8,7 +8,11 @@ from ..focus import Focus
 from ..request import Request
 from ..results import WHERE, Position, Report, Stance, Step
 from ..wording import counted
-from . import changes, companions, history, precedents
+from . import changes, companions, history, precedents, routes
+
+# Less than this is a coincidence, and Plan abstains.
+_MIN_COMMITS = 3
+_MIN_USERS = 2
 
 
 def plan(request: Request, codebase: Codebase) -> Report:
@@ -18,11 +22,13 @@ def plan(request: Request, codebase: Codebase) -> Report:
     elif focus.new_field:
         steps = list(precedents.add_field(focus, focus.new_field, codebase))
     elif focus.endpoints:
-        steps = list(precedents.cover_routes(focus, codebase))
+        steps = list(routes.cover_routes(focus, codebase))
     else:
         steps = list(changes.named_symbols(focus, codebase)) or list(changes.matched_code(focus, codebase))
     if steps and focus.task.intent != "review":
-        steps += companions.from_history(_paths(steps), codebase)
+        # A precedent already shows what belongs together, and more exactly than history does.
+        if not (focus.endpoints or focus.sites):
+            steps += companions.from_history(_paths(steps), codebase)
         steps += companions.documentation(request, _paths(steps), codebase)
     steps += companions.tests(focus, steps, codebase) if steps else []
     return Report(plan=steps, stances=list(_where(request, codebase)))
@@ -39,7 +45,7 @@ def _where(request: Request, codebase: Codebase) -> Iterator[Stance]:
     similar = history.similar_commits(codebase, focus.task.subject + " " + focus.task.model)
     touched = {path: [commit for commit in similar if path in commit.paths] for path in evidence}
     most = max(map(len, touched.values()), default=0)
-    if most >= 2:
+    if most >= _MIN_COMMITS:
         backed = sorted((path for path in touched if len(touched[path]) > most / 2), key=lambda p: -len(touched[p]))
         positions = [
             Position(
@@ -61,7 +67,7 @@ def _hub(focus: Focus, codebase: Codebase) -> Iterator[Stance]:
     for match in focus.sources[:5]:
         users = [user for symbol in match.symbols for user in focus.references.users(match.path, symbol)]
         users = [user for user in users if user.path in among - {match.path} and role_of(user.path) == "source"]
-        if count := len({user.path for user in users}):
+        if (count := len({user.path for user in users})) >= _MIN_USERS:
             evidence = [codebase.evidence(user.path, user.use.line) for user in users[:2]]
             reason = f"used by {counted(count, 'other file')} of the task"
             positions.append((count, Position(agent="plan", choice=match.path, evidence=evidence, reason=reason)))

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
 from ...codebase.facts import Symbol
+from ...codebase.lookup import definitions
 from ...codebase.query import parse_query
 from ...codebase.references import Reference
 from ...codebase.roles import role_of
-from ...codebase.search import Match, definitions
+from ...codebase.search import Match
 from ..focus import Focus
 from ..results import Step
 from ..wording import code, counted, listed
@@ -22,7 +23,7 @@ _VERBS = {
 }
 _CORE_FILES = 4
 # A file joins the plan when it scores at least this share of the best.
-_CORE_SHARE = 0.7
+_CORE_SHARE = 0.8
 _MAX_DEFINITIONS = 4
 
 
@@ -67,7 +68,7 @@ def matched_code(focus: Focus, codebase: Codebase) -> Iterator[Step]:
         calling = listed(code(user.path) for user in users[match.path] if user.path in users)
         action = f"{_VERBS[focus.task.intent]} {names or code(match.path)}"
         yield Step(
-            action=action + (f", which {calling} builds on." if calling and focus.task.intent != "fix" else "."),
+            action=action + (f", called from {calling}." if calling and focus.task.intent != "fix" else "."),
             paths=[match.path],
             evidence=[codebase.evidence(match.path, s.line) for s in _targets(match)]
             or [*filter(None, [match.file.evidence])],

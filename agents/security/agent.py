@@ -22,9 +22,7 @@ _RULES = {rule.id: rule for rule in (*catalogue.DESTINATIONS, catalogue.SQL_QUOT
 
 
 def security(request: Request, codebase: Codebase) -> Report:
-    paths = [
-        path for path in (*request.focus.touched(codebase), *request.leads) if family_of(path) in catalogue.PROFILES
-    ]
+    paths = [path for path in request.examined(codebase) if family_of(path) in catalogue.PROFILES]
     findings = identified(found for path in paths for found in scan(codebase, path))
     in_sql = [finding for finding in findings if finding.cwe == catalogue.SQL_INJECTION.cwe]
     stances = opposition(codebase, in_sql, approaches.DATA_ACCESS, approaches.SPLICED_SQL, approaches.BOUND_SQL)

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+export DO_NOT_TRACK := 1
+
+.PHONY: demo test lint
+
+# The demo keeps its cache and its engine apart from the user's own.
+demo: export HYBRIDFLOW_HOME := $(CURDIR)/$(VENV)/demo-home
+demo: $(VENV)/.product
+	$(BIN)/hybridflow ask --repo examples/shop \
+		"How should we add rate limiting across all API endpoints, similar to the auth checks?"
+	@echo
+	@echo "To see the run:     HYBRIDFLOW_HOME='$(HYBRIDFLOW_HOME)' $(BIN)/hybridflow ui"
+	@echo "To stop the engine: HYBRIDFLOW_HOME='$(HYBRIDFLOW_HOME)' $(BIN)/hybridflow engine stop"
+
+test: $(VENV)/.test
+	$(BIN)/pytest
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright --pythonpath $(BIN)/python
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hybridflow needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.product: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,105 @@
+"""Putting the reading of a task, search and the repository's structure together."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...codebase import words
+from ...codebase.codebase import Codebase
+from ...codebase.facts import Symbol
+from ...codebase.query import parse_query
+from ...codebase.ranking import rank
+from ...codebase.references import References
+from ...codebase.roles import role_of
+from ...codebase.search import File, Match, SymbolRef, search
+from ..wording import code, counted
+from .focus import Focus
+from .guards import find_guards, scoped_endpoints
+from .mechanisms import core_term, implementations
+from .precedent import find_feature, find_new_field
+from .related_tests import related_tests
+from .task import read_task
+
+MAX_FILES = 10
+# A search result counts while it scores at least this share of the best.
+_RELEVANT_SHARE = 0.62
+_MECHANISMS = 2
+
+
+def find_focus(prompt: str, codebase: Codebase) -> Focus:
+    task = read_task(prompt)
+    focus = Focus(task, References(codebase))
+    if task.intent == "review" and task.whole_repository:
+        return focus
+    searched = search(codebase, task.subject, 2 * MAX_FILES) or search(codebase, task.model, MAX_FILES)
+    if task.routes is not None:
+        everything = focus.references.endpoints(codebase.paths("source"))
+        focus.endpoints = scoped_endpoints(everything, task.routes)
+        focus.guards = find_guards(codebase, focus.references, task.model or "auth", task.routes, everything)
+    else:
+        focus.feature = find_feature(codebase, task)
+        focus.new_field = None if focus.feature else find_new_field(codebase, focus.references, task)
+    if task.thing and not focus.feature and not focus.new_field and (term := core_term(codebase, task.thing)):
+        focus.term = term
+        focus.existing = implementations(codebase, focus.references, term, task.routes or "")[:_MECHANISMS]
+    merged: dict[str, Match] = {}
+    for match in _chosen(focus, searched, codebase):
+        merged.setdefault(match.path, match)
+    focus.matches = list(merged.values())[:MAX_FILES]
+    focus.by_words = [path for path in rank(codebase, parse_query(prompt)).scores if path in merged]
+    focus.tests = related_tests(focus, codebase)
+    return focus
+
+
+def _chosen(focus: Focus, searched: list[Match], codebase: Codebase) -> list[Match]:
+    """Where structure has said what the task is about, it leads, and words alone add little or nothing."""
+    anchors = list(_anchors(focus, codebase))
+    relevant = [match for match in searched if match.score >= _RELEVANT_SHARE * searched[0].score]
+    if focus.endpoints or focus.feature:
+        return anchors
+    if focus.new_field:
+        owner = words.stems(focus.new_field.owner.name)
+        named = [match for match in relevant if words.contains(words.stems(match.path), owner)]
+        return anchors + [match for match in named if role_of(match.path) in ("source", "template")]
+    reason = f'the model that the task names, "{focus.task.model}"'
+    models = [
+        replace(match, score=0.0, file=match.file.model_copy(update={"reason": reason}))
+        for match in search(codebase, focus.task.model, 1)
+    ]
+    return relevant[:3] + anchors + models + relevant[3:]
+
+
+def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
+    """Files that matter because of what they are to the task, whichever words they hold. They have no score."""
+
+    def anchor(path: str, line: int, reason: str, *symbols: Symbol) -> Match:
+        names = [SymbolRef(name=symbol.qualified, line=symbol.line) for symbol in symbols]
+        file = File(path=path, reason=reason, symbols=names, evidence=codebase.evidence(path, line))
+        around = codebase.facts(path).symbol_at(line)
+        whole = [each for each in symbols if focus.feature] or ([around] if around and around.kind != "class" else [])
+        return Match(file, 0.0, symbols, tuple((symbol.line, symbol.end) for symbol in whole))
+
+    for guard in focus.guards:
+        symbols = [each.symbol for each in guard.mechanisms]
+        yield anchor(guard.path, symbols[0].line, "holds the checks to model it on", *symbols)
+        for path, count in Counter(user.path for user in guard.users).most_common(2):
+            line = min(user.use.line for user in guard.users if user.path == path)
+            yield anchor(path, line, f"applies {code(symbols[0].name)} in {counted(count, 'place')}")
+    for mechanism in focus.existing[:1]:
+        yield anchor(mechanism.path, mechanism.symbol.line, "already has code by that name", mechanism.symbol)
+    for path, count in Counter(each.path for each in focus.endpoints).most_common(3):
+        line = next(each.route.line for each in focus.endpoints if each.path == path)
+        yield anchor(path, line, f"registers {counted(count, 'route')} in scope")
+    name = ""
+    if feature := focus.feature:
+        name = feature.name
+        for path in [path for path in feature.copies if role_of(path) != "test"][:3]:
+            top = [s for s in codebase.facts(path).symbols if s.kind in ("class", "function") and not s.parent][:2]
+            first_line = next(n for n, text in enumerate(codebase.lines(path), start=1) if text.strip())
+            yield anchor(path, top[0].line if top else first_line, f"part of {name}, the model to copy", *top)
+    if new_field := focus.new_field:
+        name = code(new_field.peer.name) if new_field.peer else ""
+        yield anchor(new_field.path, new_field.owner.line, f"defines {code(new_field.owner.name)}", new_field.owner)
+    for site, count in sorted(focus.sites, key=lambda each: (role_of(each[0].path) != "source", -each[1])):
+        if role_of(site.path) in ("source", "template"):
+            yield anchor(site.path, site.line, f"names {name} on {counted(count, 'line')}")

@@ -1,0 +1,74 @@
+"""The tests that are nearest a task."""
+
+import posixpath
+from collections import Counter
+
+from ...codebase import words
+from ...codebase.codebase import Codebase
+from ...codebase.evidence import Evidence
+from ...codebase.languages import family_of
+from ...codebase.query import parse_query
+from ...codebase.search import search
+from .focus import Focus
+
+_MOST = 3
+_FILES_FOLLOWED = 4
+_TEST_WORDS = frozenset(words.stems("test spec"))
+# Points for each kind of tie to the task. A test needs _ENOUGH.
+_PART_OF_PRECEDENT = 12
+_NAMES_PRECEDENT = 6
+_NAMED_FOR_TASK = 4
+_ENOUGH = 3
+
+
+def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
+    tests = {path for path in codebase.paths("test") if family_of(path) == focus.family and codebase.facts(path).uses}
+    scores: Counter[str] = Counter()
+    places: dict[str, Evidence] = {}
+    for path in focus.feature.copies if focus.feature else ():
+        scores[path] += _PART_OF_PRECEDENT
+    for site, count in focus.sites:
+        scores[site.path] += _NAMES_PRECEDENT + min(count, _NAMES_PRECEDENT)
+        places[site.path] = site
+    for position, match in enumerate(focus.sources[:_FILES_FOLLOWED]):
+        points = _FILES_FOLLOWED + 1 - position
+        for test in (test for test in tests if _subject(test) == _subject(match.path)):
+            is_close = test.startswith(posixpath.dirname(match.path)) or len(_subject(test)) > 1
+            scores[test] += points * (is_close or focus.references.sees(test, match.path))
+        for symbol in match.symbols[:2]:
+            users = {
+                user.path: user for user in reversed(focus.references.users(match.path, symbol)) if user.path in tests
+            }
+            # A symbol that many tests use singles none of them out.
+            for test, user in users.items() if len(users) <= _MOST and not focus.endpoints else ():
+                scores[test] += points
+                places.setdefault(test, codebase.evidence(test, user.use.line))
+    for test, points, place in _named_for_task(focus, codebase):
+        scores[test] += points
+        places[test] = place
+    ranked = sorted((test for test in tests if scores[test] >= _ENOUGH), key=lambda test: (-scores[test], test))
+    ranked = [test for test in ranked if 2 * scores[test] >= scores[ranked[0]]][:_MOST]
+    return [places.get(test) or codebase.evidence(test, codebase.facts(test).uses[0].line) for test in ranked]
+
+
+def _named_for_task(focus: Focus, codebase: Codebase) -> list[tuple[str, int, Evidence]]:
+    """Words in a test's body may be incidental. In its file's name they are not."""
+    task = focus.task
+    text = f"{task.routes} {task.model or 'auth'} {task.thing}" if focus.endpoints else f"{task.subject} {task.model}"
+    query = parse_query(text)
+    found = search(codebase, query, 4 * _MOST, roles=("test",))
+    named: list[tuple[str, int, Evidence]] = []
+    for match in found:
+        subject = _subject(match.path)
+        shared = {stem for term in query.terms for phrase in term.phrases for stem in phrase}.intersection(subject)
+        is_near = not focus.endpoints or set(words.stems(task.routes or "")) <= set(words.stems(match.path))
+        if match.file.evidence and is_near and 2 * len(shared) >= len(subject) > 0:
+            named.append(
+                (match.path, _NAMED_FOR_TASK + (match is found[0]) + (len(shared) == len(subject)), match.file.evidence)
+            )
+    return named
+
+
+def _subject(path: str) -> tuple[str, ...]:
+    """`tests/test_api_keys.py` and `ApiKey.php` both give `api` and `key`."""
+    return tuple(stem for stem in words.stems(posixpath.basename(path).partition(".")[0]) if stem not in _TEST_WORDS)

@@ -1,0 +1,67 @@
+"""Steps for something that every route has to go through."""
+
+from collections.abc import Iterator
+
+from ...codebase.codebase import Codebase
+from ...codebase.references import Endpoint
+from ..focus import Focus
+from ..focus.guards import Guard
+from ..results import Step
+from ..wording import code, counted, listed
+
+
+def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
+    thing = focus.task.thing or "the change"
+    for mechanism in focus.existing[:1]:
+        name, user = code(mechanism.symbol.qualified), mechanism.users[0]
+        action = f"Build {thing} on {name}, which the repository already has."
+        if beside := focus.registered_with(mechanism):
+            user = beside
+            action = (
+                f"Change {name} if it falls short. It is registered with the model's check, so nothing needs adding."
+            )
+        evidence = [
+            codebase.evidence(mechanism.path, mechanism.symbol.line),
+            codebase.evidence(user.path, user.use.line),
+        ]
+        yield Step(action=action, paths=list(dict.fromkeys([mechanism.path, user.path])), evidence=evidence)
+        if beside:
+            return
+    for guard in focus.guards[:1]:
+        verb = f"Write {thing}" if focus.task.thing else "Write it once,"
+        evidence = [codebase.evidence(guard.path, each.symbol.line) for each in guard.mechanisms]
+        evidence += [] if guard.covers else [codebase.evidence(user.path, user.use.line) for user in guard.users[:1]]
+        unused = "" if guard.covers else " That check stands only before routes outside this task."
+        yield Step(
+            action=f"{verb} beside {_names(guard)}, in the same form.{unused}", paths=[guard.path], evidence=evidence
+        )
+    for guard in (guard for guard in focus.guards if guard.covers):
+        places = sorted({(user.path, user.use.line) for user in guard.users})
+        reach = f"That covers {len(guard.covers)} of the {counted(len(focus.endpoints), 'route')}."
+        yield _at(
+            f"Register it in the list that names {_names(guard)}."
+            if guard.is_central
+            else f"Apply it wherever the code applies {_names(guard)}. {reach}",
+            places,
+            codebase,
+        )
+    covered = {endpoint for guard in focus.guards for endpoint in guard.covers}
+    if rest := [endpoint for endpoint in focus.endpoints if endpoint not in covered]:
+        routes = counted(len(rest), "route")
+        action = f"Decide for the {routes} without that check" if covered else f"Apply it to the {routes}"
+        places = [(each.handler_path, (each.handler or each.route).line) for each in rest]
+        yield _at(f"{action}: {listed(map(_name, rest), 5)}.", places, codebase)
+
+
+def _names(guard: Guard) -> str:
+    return listed(code(each.symbol.name) for each in guard.mechanisms)
+
+
+def _name(endpoint: Endpoint) -> str:
+    handler = endpoint.handler
+    return code(handler.qualified if handler and not handler.name.isupper() else endpoint.label)
+
+
+def _at(action: str, places: list[tuple[str, int]], codebase: Codebase) -> Step:
+    evidence = list(dict.fromkeys(codebase.evidence(path, line) for path, line in places))
+    return Step(action=action, paths=list(dict.fromkeys(path for path, _ in places)), evidence=evidence)

@@ -1,0 +1,130 @@
+"""Explore, Pattern and Plan."""
+
+import pytest
+
+from hybridflow.agents.focus.task import read_task
+
+NOTIFIERS = {
+    **{
+        f"app/notifiers/{name}.py": f"class {name.title()}:\n    pass\n"
+        for name in ("slack", "teams", "gotify", "ntfy", "zoom")
+    },
+    "app/registry.py": "from app.notifiers import gotify, ntfy, slack, teams, zoom\n\nALL = [slack.Slack]\n",
+    "tests/test_slack.py": "from app.notifiers.slack import Slack\n\n\ndef test_it():\n    assert Slack()\n",
+    "docs/alerts.md": "Alerts go to Slack.\n",
+}
+DJANGO = {
+    "manage.py": "",
+    "crm/models.py": "class Lead(Model):\n    name = Text()\n    api_key = Text()\n    is_archived = Flag()\n",
+    "crm/api.py": "def lead_json(lead):\n    return {'is_archived': lead.is_archived}\n",
+    "crm/keys.py": "def rotate(lead):\n    lead.api_key = 1\n",
+    "crm/migrations/0007_lead_is_archived.py": "operations = [AddField('is_archived')]\n",
+    "crm/tests/test_api.py": "class T(TestCase):\n    def test(self):\n        self.assertIn('is_archived', x)\n",
+}
+
+
+def steps(repo, prompt):
+    return [(step.paths, step.new_paths) for step in repo.analyse("plan", prompt).plan]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("Add caching to all admin endpoints, like the ETag check.", ("add", "caching", "", "the ETag check", "admin")),
+        ("Add an expiry date to API keys and reject old ones", ("add", "expiry date", "API keys", "", None)),
+        ("I'd like you to fix the footer", ("fix", "", "", "", None)),
+        ("Why does adding a row fail?", ("review", "", "", "", None)),
+    ],
+)
+def test_reading_a_task(prompt, expected):
+    task = read_task(prompt)
+    assert (task.intent, task.thing, task.target, task.model, task.routes) == expected
+
+
+def test_explore_names_the_stack_the_routes_and_what_is_missing(shop, rate_limiting):
+    report = shop.analyse("explore", rate_limiting)
+    assert [(each.name, each.version) for each in report.frameworks] == [("Flask", "3.1.0"), ("pytest", "8.3.4")]
+    assert [file.path for file in report.files] == ["shop/auth.py", "shop/api.py"]
+    assert [each.text for each in report.observations] == [
+        'No class or function is named for "rate limiting".',
+        "4 routes in scope, registered in 1 file.",
+    ]
+    assert (report.structure[0].path, report.structure[0].files) == ("shop", 4)
+
+
+def test_pattern_counts_and_gives_an_example(shop, rate_limiting):
+    conventions = {each.topic: each for each in shop.analyse("pattern", rate_limiting).conventions}
+    guard, access = conventions["authentication"], conventions["data access"]
+    assert (guard.choice, guard.support, guard.total, guard.examples[0].place) == (
+        "`@auth_required`",
+        3,
+        3,
+        "shop/api.py:16",
+    )
+    assert (access.choice, access.support, access.total) == ("SQL built from strings", 4, 6)
+    assert "bind it" in access.caution
+
+
+def test_a_plan_for_all_routes_follows_the_guard_and_names_the_routes_without_it(shop, rate_limiting):
+    write, apply, decide, test = shop.analyse("plan", rate_limiting).plan
+    assert write.evidence[0].quote == "def auth_required(view):"
+    assert ([each.line for each in apply.evidence], "3 of the 4 routes" in apply.action) == ([16, 23, 29], True)
+    assert "`search_products`" in decide.action
+    assert test.command == "pytest tests/test_api.py"
+
+
+def test_middleware_that_is_registered_already_is_not_planned_again(make_repo, rate_limiting):
+    repo = make_repo(
+        {
+            "routes/api.php": "<?php Route::get('books', [Books::class, 'list']);",
+            "app/Kernel.php": "<?php class Kernel { protected $api = [\\App\\ThrottleApi::class, \\App\\ApiAuthenticate::class]; }",
+            "app/Middleware/ThrottleApi.php": "<?php class ThrottleApi {}",
+            "app/Middleware/ApiAuthenticate.php": "<?php class ApiAuthenticate {}",
+        }
+    )
+    assert steps(repo, rate_limiting) == [(["app/Middleware/ThrottleApi.php", "app/Kernel.php"], [])]
+
+
+def test_a_new_feature_is_planned_from_its_model(make_repo):
+    assert steps(make_repo(NOTIFIERS), "Add a Zulip notifier, similar to Slack") == [
+        (["app/notifiers/slack.py"], ["app/notifiers/zulip.py"]),
+        (["app/registry.py"], []),
+        (["docs/alerts.md"], []),
+        (["tests/test_slack.py"], ["tests/test_zulip.py"]),
+        ([], []),
+    ]
+
+
+def test_with_no_model_named_a_sibling_is_found_and_an_existing_feature_is_noticed(make_repo):
+    repo = make_repo(NOTIFIERS)
+    assert steps(repo, "Add a Zulip notifier")[0] == (["app/notifiers/gotify.py"], ["app/notifiers/zulip.py"])
+    assert "already has" in repo.analyse("plan", "Add a Teams notifier like Slack").plan[0].action
+
+
+def test_a_new_field_follows_an_old_one(make_repo):
+    plan = make_repo(DJANGO).analyse("plan", "Add a priority field to leads and expose it in the API").plan
+    assert [step.paths[0] for step in plan] == [
+        "crm/models.py",
+        "crm/migrations/0007_lead_is_archived.py",
+        "crm/api.py",
+        "crm/tests/test_api.py",
+    ]
+    assert plan[1].new_paths == ["crm/migrations/0008_lead_priority.py"]
+    assert plan[-1].command == "python manage.py test crm.tests.test_api"
+
+
+def test_a_rename_lists_every_use(shop):
+    definition, uses, *_ = shop.analyse("plan", "Rename `auth_required`").plan
+    assert definition.paths == ["shop/auth.py"]
+    assert [each.place for each in uses.evidence] == ["shop/api.py:16", "shop/api.py:23", "shop/api.py:29"]
+
+
+def test_a_change_names_its_callers_and_what_history_ties_to_it(make_repo):
+    repo = make_repo({"web.py": "from tax import round_tax\n\n\ndef page():\n    return round_tax()\n"})
+    for number in range(3):
+        repo.commit("Adjust", {"tax.py": f"def round_tax():\n    return {number}\n", "rates.yml": f"vat: {number}"})
+    assert [paths for paths, _ in steps(repo, "Change how tax is rounded")] == [["tax.py"], ["web.py"], ["rates.yml"]]
+
+
+def test_a_task_that_matches_nothing_gets_no_plan(shop):
+    assert steps(shop, "Refactor the zeppelin") == []

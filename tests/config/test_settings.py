@@ -1,0 +1,66 @@
+import codecs
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hybridflow.config.errors import InputError
+from hybridflow.config.settings import Settings
+from hybridflow.config.text import decode
+
+
+def test_environment_beats_repository_beats_user(home, make_repo, monkeypatch):
+    home.settings_file.write_text('risks = ["multi-team"]\nexclude = ["a/"]\n[thresholds]\nmoderate = 2\ncomplex = 8')
+    repo = make_repo(
+        {".hybridflow.toml": 'schema = 1\nrisks = ["high-impact"]\nexclude = ["b/"]\nthresholds.complex = 9'}
+    )
+    monkeypatch.setenv("HYBRIDFLOW_EXCLUDE", "c/, d/")
+    settings = Settings.load(home, repo.root)
+    assert (settings.exclude, settings.risks) == (("c/", "d/"), ("high-impact",))
+    assert (settings.thresholds.moderate, settings.thresholds.complex) == (2, 9)
+
+
+def test_pyproject_is_read_and_a_broken_one_matters_only_if_it_is_ours(home, make_repo):
+    repo = make_repo({"pyproject.toml": '[tool.hybridflow]\nexclude = ["x"]'})
+    assert Settings.load(home, repo.root).exclude == ("x",)
+    assert Settings.load(home, repo.write({"pyproject.toml": "[[["}).root) == Settings()
+    with pytest.raises(InputError, match=r"pyproject\.toml is not valid TOML"):
+        Settings.load(home, repo.write({"pyproject.toml": "[tool.hybridflow]\n= 1"}).root)
+
+
+def test_a_repository_cannot_choose_where_things_are_stored(home, make_repo):
+    settings = Settings.load(home, make_repo({".hybridflow.toml": "cache_in_repository = true"}).root)
+    assert not settings.cache_in_repository
+    assert settings.notes == ["Ignored `cache_in_repository` in .hybridflow.toml: only your own settings may set it."]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("exclud = []", "no setting 'exclud'. Did you mean 'exclude'"),
+        ("thresholds.complx = 3", "Did you mean 'complex'"),
+        ("cache_hours = -1", "cache_hours: Input should be greater than 0"),
+        ("schema = 2", "has schema 2"),
+    ],
+)
+def test_wrong_settings_are_named(home, text, message):
+    home.settings_file.write_text(text)
+    with pytest.raises(InputError, match=message):
+        Settings.load(home)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_files_read_alike_however_they_were_saved(home, encoding, newline):
+    home.settings_file.write_bytes(f'# mine{newline}exclude = ["café"]{newline}'.encode(encoding))
+    assert Settings.load(home).exclude == ("café",)
+
+
+def test_binary_data_is_not_text():
+    assert decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR") is None
+    assert decode(b"\0" * 64) is None
+
+
+@given(st.text(st.characters(exclude_categories=["Cs", "Cc"], exclude_characters="\ufeff")))
+def test_marked_text_round_trips(text):
+    assert decode(codecs.BOM_UTF16_BE + text.encode("utf-16-be")) == decode(text.encode("utf-8-sig")) == text

@@ -1,0 +1,181 @@
+"""Tests run on real temporary git repositories and a real Prefect server, far from the user's own files."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hybridflow.agents.focus import find_focus
+from hybridflow.agents.request import Request
+from hybridflow.agents.runner import AGENTS
+from hybridflow.cli.main import run
+from hybridflow.config.home import Home
+from hybridflow.flows.engine.control import Engine
+from hybridflow.routing.workspace import Workspace
+
+PROJECT = Path(__file__).parent.parent
+FOREIGN = ("PREFECT_", "HYBRIDFLOW_", "ANTHROPIC_", "OPENAI_", "CLAUDE", "XDG_", "GIT_")
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated_session(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+            patch.delenv(name)
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
+        patch.setenv("DO_NOT_TRACK", "1")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HYBRIDFLOW_HOME", str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    own = Home.locate()
+    yield own
+    Engine(own).stop()
+
+
+@pytest.fixture(scope="session")
+def _shared_engine(tmp_path_factory, _isolated_session):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HYBRIDFLOW_HOME", str(tmp_path_factory.mktemp("shared-home")))
+        shared = Home.locate()
+        server = Engine(shared).start()
+    yield shared, server
+    if "prefect" in sys.modules:
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+
+        EventsWorker.drain_all()
+        APILogWorker.drain_all()
+    Engine(shared).stop()
+
+
+@pytest.fixture
+def server(_shared_engine, home, monkeypatch):
+    """One running engine for all tests that need one, with an empty cache."""
+    shared, address = _shared_engine
+    monkeypatch.setenv("HYBRIDFLOW_HOME", str(shared.config))
+    shutil.rmtree(shared.cache, ignore_errors=True)
+    return address
+
+
+class Repo:
+    def __init__(self, root):
+        self.root = root
+        root.mkdir(parents=True, exist_ok=True)
+
+    def __fspath__(self):
+        return str(self.root)
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            text = json.dumps(content) if isinstance(content, dict) else content
+            path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode())
+        return self
+
+    def git(self, *arguments):
+        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "protocol.file.allow=always")
+        return subprocess.run(
+            ["git", *identity, *map(str, arguments)], cwd=self.root, check=True, capture_output=True, text=True
+        ).stdout
+
+    def commit(self, message="Change", files=None):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "--allow-empty", "-qm", message)
+        return self
+
+    def codebase(self):
+        return Workspace.open(self.root).codebase
+
+    def analyse(self, agent, prompt):
+        codebase = self.codebase()
+        return AGENTS[agent].analyse(Request(prompt, find_focus(prompt, codebase)), codebase)
+
+
+@pytest.fixture
+def make_repo(tmp_path):
+    def make(files=None, name="repo", *, git=True, commit=True):
+        repo = Repo(tmp_path / name).write(files or {})
+        if git:
+            repo.git("init", "-qb", "main")
+        return repo.commit("Start") if git and commit else repo
+
+    return make
+
+
+@pytest.fixture
+def shop(make_repo, tmp_path):
+    """The demo's repository, whose commonest way to query is unsafe."""
+    shutil.copytree(PROJECT / "examples/shop", tmp_path / "shop")
+    return make_repo(name="shop")
+
+
+@pytest.fixture
+def rate_limiting():
+    return "How should we add rate limiting across all API endpoints, similar to the auth checks?"
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line in this process."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        status = run([os.fspath(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err, json=lambda: json.loads(out))
+
+    return call
+
+
+@pytest.fixture
+def command():
+    """The installed command, for tests that need a process of its own."""
+    return str(Path(sys.executable).with_name("hybridflow"))
+
+
+@pytest.fixture
+def eventually():
+    def wait(produce, seconds=90):
+        deadline = time.monotonic() + seconds
+        while not (value := produce()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.2)
+        return value
+
+    return wait
+
+
+@pytest.fixture
+def page():
+    """A page in real Chromium."""
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=[offline, "--disable-quic"])
+        opened = browser.new_page(viewport={"width": 1400, "height": 1400})
+        opened.set_default_timeout(60_000)
+        yield opened
+        browser.close()

@@ -1,0 +1,145 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hybridflow.config.errors import InputError
+from hybridflow.routing import route, speech
+from hybridflow.routing.router import Overrides, choose_route
+from hybridflow.routing.workspace import Workspace
+
+CASES = [json.loads(line) for line in (Path(__file__).parent / "cases.jsonl").read_text().splitlines()]
+RULES, TEMPLATES = ".claude/config/complexity-rules.json", ".claude/config/agent-templates.json"
+
+
+@pytest.fixture
+def repo(make_repo):
+    return make_repo({"app.py": "def main():\n    pass\n"})
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if "path" in c["expect"] and "kind" not in c["expect"]], ids=str)
+def test_recorded_prompts_take_their_path(repo, case):
+    chosen, expected = route(case["prompt"], repo=repo.root), case["expect"]
+    assert chosen.path in expected["path"]
+    assert chosen.score.base == expected.get("base", chosen.score.base)
+    assert chosen.verify == expected.get("verify", chosen.verify)
+    assert set(expected.get("agents", ())) <= set(chosen.agents)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "rules"),
+    [
+        ("We are reorganising the exporters", ["refactoring_task"]),
+        ("Refactor it, restructure it and refactor it again", ["refactoring_task"]),
+        ("Cached pages need authorisation", ["cross_cutting_concern"]),
+        ("Paginate orders like the invoices", ["pattern_detection"]),
+        ("Don't forget to refactor the parser", ["refactoring_task"]),
+        ("No need to refactor, but add logging", ["cross_cutting_concern"]),
+        ("The user's cart can't load; refactor the cart's loader", ["refactoring_task"]),
+        ("The build fails on Windows", []),
+        ("It does not load at all", []),
+        ("Do this as soon as possible", []),
+        ("Poll every 5 minutes", []),
+        ("Users see a blank page after logging in", []),
+        ("See https://example.com/architecture/all for the text", []),
+        ("Rename `refactor all` and build_all()", []),
+        ("Fix this:\n```\nrefactor all auth\n```", []),
+        ("It crashed\n2026-01-02 10:00:00 ERROR: auth failed for every user\n    at validate all", []),
+    ],
+)
+def test_triggers(repo, prompt, rules):
+    assert [trigger.rule for trigger in route(prompt, repo=repo.root).score.triggers] == rules
+
+
+def test_multipliers_apply_once_each_and_bands_compare_lower_bounds(repo):
+    assert route("Add logging", repo=repo.root, risks=["external-dependency"]).path == "simple"
+    almost = route("How should we do it, like the exporter?", repo=repo.root, risks=["security-critical"] * 2)
+    assert (almost.score.total, almost.path) == (19.5, "complex")
+    repo.write({".hybridflow.toml": 'risks = ["high_impact", "multi-team"]'})
+    risks = ["security-critical", "external-dependency", "high-impact"]
+    assert route("Refactor the exporter", repo=repo.root, risks=risks).score.total == 12.87
+    with pytest.raises(InputError, match="Did you mean 'high-impact'"):
+        route("x", repo=repo.root, risks=["high-impakt"])
+
+
+@pytest.mark.parametrize(
+    ("prompt", "verify", "agents"),
+    [
+        ("Refactor every exporter", False, ["explore", "plan", "pattern"]),
+        ("Refactor every payment exporter", True, ["explore", "plan", "pattern", "security"]),
+        ("How should we refactor every exporter?", True, ["explore", "plan", "pattern", "security"]),
+        ("Why is the export so slow?", False, ["explore", "performance"]),
+        ("Fix the payment label", False, []),
+    ],
+)
+def test_agents_and_verification(repo, prompt, verify, agents):
+    chosen = route(prompt, repo=repo.root)
+    assert (chosen.verify, chosen.agents) == (verify, agents)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "overrides", "path"),
+    [
+        ("Run a security audit", Overrides(manual=True), "simple"),
+        ("Fix a typo", Overrides(agent=True), "complex"),
+        ("How should we refactor logging across services?", Overrides(agent=True), "research"),
+        ("Fix a typo", Overrides(path="research"), "research"),
+    ],
+)
+def test_overrides(repo, prompt, overrides, path):
+    assert choose_route(prompt, Workspace.open(repo.root), overrides).path == path
+
+
+def test_a_widely_used_symbol_is_not_simple(make_repo):
+    users = {f"m{number}.py": "from core import load_user" for number in range(30)}
+    chosen = route("Rename load_user", repo=make_repo(users | {"core.py": "def load_user(): pass"}).root)
+    assert (chosen.path, [signal.name for signal in chosen.score.signals]) == ("moderate", ["widely_used_symbol"])
+
+
+def test_a_repository_overrides_rules_entry_by_entry(repo):
+    rules = {
+        "rules": [
+            {"name": "ledger", "weight": 3, "triggers": ["ledger"]},
+            {"name": "rewrite", "weight": 0, "triggers": []},
+        ],
+        "thresholds": {"simple": {"max": 4}, "complex": {"min": 8, "max": 19}},
+    }
+    templates = {
+        "templates": {"speed": {"type": "Performance", "prompt": "x"}},
+        "trigger_mappings": {"ledger": "speed"},
+    }
+    chosen = route("Rewrite and refactor the ledgers", repo=repo.write({RULES: rules, TEMPLATES: templates}).root)
+    assert (chosen.score.base, chosen.path, chosen.templates["performance"]) == (8, "complex", "speed")
+
+
+def test_the_other_dialect(repo):
+    rules = {
+        "rules": [{"id": "ledger", "name": "The Ledger", "weight": 6, "triggers": ["ledger"]}],
+        "thresholds": {"research_narrow": {"min": 12}, "research_broad": {"min": 30}},
+        "user_factors": {"enabled": True, "risk_multipliers": {"high_impact": {"multiplier": 2}}},
+    }
+    templates = {
+        "templates": {"lead": {"agent": "LeadAgent", "prompt_template": "{scope}"}},
+        "trigger_mappings": {"ledger": "lead"},
+    }
+    chosen = route("Tidy the ledger", repo=repo.write({RULES: rules, TEMPLATES: templates}).root, risks=["high-impact"])
+    assert (chosen.score.total, chosen.path, chosen.templates["explore"]) == (12, "research", "lead")
+
+
+def test_a_dangling_mapping_is_rejected_only_where_it_is_used(repo):
+    repo.write({TEMPLATES: {"trigger_mappings": {"refactoring_task": "missing", "no_such_rule": "missing"}}})
+    assert route("How should we paginate, like the orders?", repo=repo.root).path == "complex"
+    with pytest.raises(InputError, match="'missing', which does not exist"):
+        route("Refactor the exporter", repo=repo.root)
+
+
+def test_a_request_after_a_megabyte_of_log_is_heard(repo):
+    log = "2026-01-02 10:00:00 auth failed for every user\n" * 22_000
+    assert route(f"Look:\n```\n{log}```\nPlease refactor the client", repo=repo.root).score.base == 5
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters='"\n`\r'), max_size=60))
+def test_nothing_inside_quotes_triggers(text):
+    assert speech.find(speech.spoken(f'Change "{text} refactor {text}" now'), ("refactor",)) is None
