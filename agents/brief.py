@@ -7,7 +7,7 @@ from ..config.templates import AgentName
 from ..routing.router import Route
 from .findings import merged
 from .focus import Focus, is_within
-from .results import SEVERITIES, AgentRun, Brief, Consensus, Convention, Finding, Report
+from .results import SEVERITIES, WHERE, AgentRun, Brief, Consensus, Convention, Finding, Report
 from .runner import Outcome
 from .wording import code, counted, listed
 
@@ -29,6 +29,7 @@ def compose(
     # Without Explore, the likely files still come from the index.
     files = next((report.files for report in reports if report.files), [match.file for match in focus.matches])
     findings = sorted(merged(f for report in reports for f in report.findings), key=lambda f: _urgency(f, focus))
+    chosen = next((d.recommendation for d in (consensus.decisions if consensus else ()) if d.topic == WHERE), None)
     runs = [outcome.run for outcome in outcomes.values()]
     examined = sorted({*(file.path for file in files), *(path for report in reports for path in report.examined)})
     notes: list[str] = []
@@ -41,11 +42,11 @@ def compose(
         repository=codebase.root.name,
         branch=codebase.snapshot.branch,
         route=route,
-        summary=_summary(focus, findings, runs),
+        summary=_summary(focus, findings, runs, chosen),
         complete=codebase.is_whole and all(run.status == "ok" for run in runs),
         rounds=rounds,
         agents=runs,
-        files=files,
+        files=sorted(files, key=lambda file: file.path != chosen),
         observations=[each for report in reports for each in report.observations],
         frameworks=[each for report in reports for each in report.frameworks],
         structure=[each for report in reports for each in report.structure],
@@ -72,21 +73,24 @@ def _weighed(convention: Convention, consensus: Consensus | None) -> Convention:
     return convention
 
 
-def _summary(focus: Focus, findings: list[Finding], runs: list[AgentRun]) -> str:
+def _summary(focus: Focus, findings: list[Finding], runs: list[AgentRun], chosen: str | None) -> str:
     sentences: list[str] = []
-    if findings and (focus.task.intent == "review" or findings[0].severity in ("critical", "high")):
-        first = findings[0]
-        count = f"{counted(len(findings), 'risk')} found. " if len(findings) > 1 else ""
-        sentences.append(f"{count}Look at {code(first.evidence.place)} first. {first.message}")
-    elif focus.task.intent == "review" and (examined := max((run.examined for run in runs), default=0)):
+    is_review = focus.task.intent == "review"
+    for first in findings[:1]:
+        is_central = is_review and (not focus.matches or is_within(focus.spans(), first.path, first.line))
+        if is_central or first.severity in ("critical", "high"):
+            count = f"{counted(len(findings), 'risk')} found. " if len(findings) > 1 else ""
+            risk = f"{count}Look at {code(first.evidence.place)} first. {first.message}"
+            return risk if is_review else f"{_direction(focus, chosen)} {risk}"
+    if is_review and not findings and (examined := max((run.examined for run in runs), default=0)):
         sentences.append(f"No rule matched in {counted(examined, 'file')}.")
-    sentences.append(_direction(focus))
+    sentences.append(_direction(focus, chosen))
     if not any(sentences):
         return "Nothing in the repository matches the words of the task. Name a file, a symbol or a feature."
     return " ".join(filter(None, sentences))
 
 
-def _direction(focus: Focus) -> str:
+def _direction(focus: Focus, chosen: str | None) -> str:
     if feature := focus.feature:
         if feature.already:
             return f"{feature.new_name} already exists, in {code(feature.already[0])}."
@@ -101,7 +105,7 @@ def _direction(focus: Focus) -> str:
         parts.append(f"{code(each.symbol.qualified)} in {code(each.path)} already exists.")
     for guard in focus.guards[:1]:
         parts.append(f"Hook in as {code(guard.mechanisms[0].symbol.name)} does, in {code(guard.path)}.")
-    for match in focus.matches[:1] if not focus.guards else ():
+    for match in sorted(focus.matches, key=lambda each: each.path != chosen)[:1] if not focus.guards else ():
         parts.append(
             f"Start at {code(match.symbols[0].qualified) + ' in ' if match.symbols else ''}{code(match.path)}."
         )

@@ -106,7 +106,8 @@ def _where(focus: Focus) -> Iterator[Stance]:
         paths = {focus.guards[0].path, *(user.path for user in focus.guards[0].users)}
         reason = f"{code(focus.guards[0].mechanisms[0].symbol.name)} is defined or applied there"
     elif focus.feature:
-        paths, reason = {site.path for site, _ in focus.sites}, f"{focus.feature.name} is wired in there"
+        paths = {*focus.feature.copies, *(site.path for site, _ in focus.sites)}
+        reason = f"{focus.feature.name} is built or wired in there"
     elif focus.new_field and focus.new_field.peer:
         paths = {site.path for site, _ in focus.sites}
         reason = f"the field {code(focus.new_field.peer.name)} is handled there"

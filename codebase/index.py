@@ -1,16 +1,16 @@
 """The full-text index: one document for each file, and one for each function-sized piece of code."""
 
-import json
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import tantivy
 from filelock import FileLock
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ..config.errors import StorageError
 from ..config.home import private_folder, write_atomically
@@ -21,7 +21,6 @@ from .roles import role_of
 
 Field = Literal["location", "names", "body", "identifiers", "piece"]
 
-_MANIFEST = TypeAdapter(dict[str, str])
 _WRITER_BYTES = 64_000_000
 _PIECE_LINES = 60
 _UNKNOWN = ""
@@ -44,6 +43,13 @@ class Hit(NamedTuple):
     path: str
     line: int
     end: int
+
+
+class _Manifest(BaseModel):
+    # Content hashes by path.
+    files: dict[str, str] = {}
+    # The size and time of each of tantivy's files, or None during an update. tantivy panics on a damaged one.
+    seal: dict[str, tuple[int, int]] | None = None
 
 
 def make_entry(path: str, digest: str, text: str, facts: Facts) -> Entry:
@@ -71,7 +77,7 @@ def _spans(facts: Facts, length: int) -> Iterator[tuple[int, int]]:
     starts = {symbol.line for symbol in facts.symbols if symbol.kind not in ("field", "constant")}
     starts |= {route.line for route in facts.routes if route.end > route.line}
     edges = sorted(starts | {1, length + 1})
-    for start, stop in zip(edges, edges[1:], strict=False):  # noqa: RUF007
+    for start, stop in pairwise(edges):
         for first in range(start, stop, _PIECE_LINES):
             yield first, min(first + _PIECE_LINES, stop) - 1
 
@@ -100,7 +106,7 @@ class Index:
                 try:
                     return cls._update(folder / version, files, read)
                 except (ValueError, FileNotFoundError):
-                    # tantivy reports every kind of damage as a ValueError.
+                    # Damage that the seal could not show, because an update was under way.
                     shutil.rmtree(folder, ignore_errors=True)
                     return cls._update(folder / version, files, read)
         except (OSError, ValueError) as error:
@@ -110,18 +116,17 @@ class Index:
     def _update(cls, folder: Path, files: Mapping[str, str], read: Callable[[list[str]], Iterable[Entry]]) -> "Index":
         manifest = folder / "manifest.json"
         try:
-            indexed = _MANIFEST.validate_json(manifest.read_bytes())
+            recorded = _Manifest.model_validate_json(manifest.read_bytes())
         except (OSError, ValidationError):
-            indexed = {}
+            recorded = _Manifest()
+        indexed = recorded.files if recorded.seal in (None, _seal(folder)) else {}
         if not indexed:
             shutil.rmtree(folder.parent, ignore_errors=True)
         by_file, by_piece = _create(folder / "files", pieces=False), _create(folder / "pieces", pieces=True)
-        if by_file.searcher().num_docs < sum(digest != _UNKNOWN for digest in indexed.values()):
-            raise ValueError("the index has lost documents")
         stale = sorted(path for path in indexed.keys() | files.keys() if indexed.get(path) != files.get(path))
         if stale:
             # Marked first, so that an update that is killed half way is simply done again.
-            write_atomically(manifest, json.dumps(indexed | dict.fromkeys(stale, _UNKNOWN)))
+            write_atomically(manifest, _Manifest(files=indexed | dict.fromkeys(stale, _UNKNOWN)).model_dump_json())
             with by_file.writer(_WRITER_BYTES, 1) as file_writer, by_piece.writer(_WRITER_BYTES, 1) as piece_writer:
                 for path in stale:
                     if indexed.pop(path, None) is not None:
@@ -132,7 +137,7 @@ class Index:
                     for first, last, text in entry.pieces:
                         piece_writer.add_document(tantivy.Document(path=entry.path, line=first, end=last, piece=text))
                     indexed[entry.path] = entry.hash
-            write_atomically(manifest, json.dumps(indexed))
+            write_atomically(manifest, _Manifest(files=indexed, seal=_seal(folder)).model_dump_json())
             by_file.reload()
             by_piece.reload()
         return cls(_Part(by_file.schema, by_file.searcher()), _Part(by_piece.schema, by_piece.searcher()))
@@ -178,6 +183,11 @@ class Index:
 
     def _part(self, field: Field) -> _Part:
         return self._pieces if field == "piece" else self._files
+
+
+def _seal(folder: Path) -> dict[str, tuple[int, int]]:
+    statuses = {f"{path.parent.name}/{path.name}": path.stat() for path in folder.glob("*/[!.]*")}
+    return {name: (status.st_size, status.st_mtime_ns) for name, status in statuses.items()}
 
 
 def _phrase(part: _Part, field: Field, phrase: tuple[str, ...]) -> tantivy.Query:

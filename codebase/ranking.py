@@ -13,7 +13,7 @@ from .roles import Role, role_of
 
 # Each field's BM25 score is divided by that field's best, then weighted.
 FIELD_WEIGHTS: dict[Field, float] = {"body": 1.0, "piece": 0.5, "location": 0.6, "names": 0.4}
-NAMED_FILE = 4.0
+NAMED_FILE = 6.0
 DEFINES_NAMED_SYMBOL = 1.5
 # For a class whose whole name is a word of the task, as `Invoice` is of "export invoices".
 DEFINES_NAMED_THING = 0.6

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ...codebase import words
 from ...codebase.codebase import Codebase
 from ...codebase.facts import Symbol
+from ...codebase.lookup import definitions
 from ...codebase.query import parse_query
 from ...codebase.ranking import rank
 from ...codebase.references import References
@@ -23,7 +24,9 @@ from .task import read_task
 MAX_FILES = 10
 # A search result counts while it scores at least this share of the best.
 _RELEVANT_SHARE = 0.62
+_CLOSE_SHARE = 0.85
 _MECHANISMS = 2
+_MAX_DEFINITIONS = 4
 
 
 def find_focus(prompt: str, codebase: Codebase) -> Focus:
@@ -39,6 +42,9 @@ def find_focus(prompt: str, codebase: Codebase) -> Focus:
     else:
         focus.feature = find_feature(codebase, task)
         focus.new_field = None if focus.feature else find_new_field(codebase, focus.references, task)
+    for name in parse_query(task.subject.partition("\n")[0]).names[:2] if not focus.feature else ():
+        defined = [(path, symbol) for path, symbol in definitions(codebase, name) if role_of(path) == "source"]
+        focus.named += defined if len(defined) <= _MAX_DEFINITIONS else []
     if task.thing and not focus.feature and not focus.new_field and (term := core_term(codebase, task.thing)):
         focus.term = term
         focus.existing = implementations(codebase, focus.references, term, task.routes or "")[:_MECHANISMS]
@@ -46,7 +52,9 @@ def find_focus(prompt: str, codebase: Codebase) -> Focus:
     for match in _chosen(focus, searched, codebase):
         merged.setdefault(match.path, match)
     focus.matches = list(merged.values())[:MAX_FILES]
-    focus.by_words = [path for path in rank(codebase, parse_query(prompt)).scores if path in merged]
+    scores = rank(codebase, parse_query(prompt)).scores
+    kept = [path for path in scores if path in merged and role_of(path) == "source"]
+    focus.by_words = [path for path in kept if scores[path] >= _CLOSE_SHARE * scores[kept[0]]]
     focus.tests = related_tests(focus, codebase)
     return focus
 
@@ -66,7 +74,7 @@ def _chosen(focus: Focus, searched: list[Match], codebase: Codebase) -> list[Mat
         replace(match, score=0.0, file=match.file.model_copy(update={"reason": reason}))
         for match in search(codebase, focus.task.model, 1)
     ]
-    return relevant[:3] + anchors + models + relevant[3:]
+    return [*anchors, *relevant, *models] if focus.named else relevant[:3] + anchors + models + relevant[3:]
 
 
 def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
@@ -79,6 +87,8 @@ def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
         whole = [each for each in symbols if focus.feature] or ([around] if around and around.kind != "class" else [])
         return Match(file, 0.0, symbols, tuple((symbol.line, symbol.end) for symbol in whole))
 
+    for path, symbol in focus.named:
+        yield anchor(path, symbol.line, f"defines {code(symbol.name)}", symbol)
     for guard in focus.guards:
         symbols = [each.symbol for each in guard.mechanisms]
         yield anchor(guard.path, symbols[0].line, "holds the checks to model it on", *symbols)
@@ -97,6 +107,8 @@ def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
             top = [s for s in codebase.facts(path).symbols if s.kind in ("class", "function") and not s.parent][:2]
             first_line = next(n for n, text in enumerate(codebase.lines(path), start=1) if text.strip())
             yield anchor(path, top[0].line if top else first_line, f"part of {name}, the model to copy", *top)
+        for path, symbol in feature.helpers:
+            yield anchor(path, symbol.line, f"does part of the work for {name}", symbol)
     if new_field := focus.new_field:
         name = code(new_field.peer.name) if new_field.peer else ""
         yield anchor(new_field.path, new_field.owner.line, f"defines {code(new_field.owner.name)}", new_field.owner)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ...codebase.codebase import Codebase
 from ...codebase.evidence import Evidence
+from ...codebase.facts import Symbol
 from ...codebase.languages import family_of
 from ...codebase.query import Term
 from ...codebase.references import Endpoint, Reference, References
@@ -23,8 +24,10 @@ class Focus:
     references: References
     # The files that matter, best first.
     matches: list[Match] = field(default_factory=list[Match])
-    # The same files, in the order that search alone would give them.
+    # Those of them that search alone would put first.
     by_words: list[str] = field(default_factory=list[str])
+    # The definitions of symbols that the task spells out.
+    named: list[tuple[str, Symbol]] = field(default_factory=list[tuple[str, Symbol]])
     # What the task adds, and the code that already goes by that name.
     term: Term | None = None
     existing: list[Mechanism] = field(default_factory=list[Mechanism])

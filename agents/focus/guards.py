@@ -59,9 +59,9 @@ def find_guards(
     while len(guards) < _MAX_GUARDS and (guard := _best(codebase, named, open_routes)):
         guards.append(guard)
         open_routes = [each for each in open_routes if each not in guard.covers]
-    if central := _central(codebase, named, qualifier, open_routes):
-        if len(central.covers) > sum(len(guard.covers) for guard in guards):
-            return [central]
+    central = _central(codebase, named, qualifier, open_routes)
+    if central and len(central.covers) > sum(len(guard.covers) for guard in guards):
+        return [central]
     # With none on these routes, one on other routes still shows the form.
     elsewhere = None if guards else _best(codebase, named, everything)
     return [Guard(elsewhere.mechanisms, [])] if elsewhere else guards

@@ -9,7 +9,7 @@ from ...codebase import words
 from ...codebase.codebase import Codebase
 from ...codebase.evidence import Evidence
 from ...codebase.facts import Symbol
-from ...codebase.lookup import named_things
+from ...codebase.lookup import definitions, named_things
 from ...codebase.query import Phrase, Term, parse_query
 from ...codebase.ranking import rank
 from ...codebase.references import References
@@ -40,6 +40,7 @@ class Feature:
     copies: dict[str, str | None]
     # The first line that names it in each other file, and how many lines there do.
     sites: list[tuple[Evidence, int]]
+    helpers: list[tuple[str, Symbol]]
     # Those of the counterparts that exist.
     already: list[str]
 
@@ -80,9 +81,11 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
             mentions = {path for path in mentions if role_of(path) not in _IGNORED_ROLES}
             if 0 < len(own) <= _MAX_OWN_FILES and sum(role_of(p) != "translation" for p in mentions) <= _MAX_MENTIONS:
                 copies = {path: _renamed(path, term.label, new.label) if new else None for path in own}
-                sites = _sites(codebase, sorted(mentions.difference(own)), wording)
+                sites = _sites(codebase, sorted(mentions.difference(own)), wording.label)
                 already = [copy for copy in copies.values() if copy and copy in codebase.files]
-                return Feature(wording.label, new.label if new else "", copies, sites, already)
+                return Feature(
+                    wording.label, new.label if new else "", copies, sites, _helpers(codebase, own, term), already
+                )
     return None
 
 
@@ -92,24 +95,29 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
     owners = named_things(codebase, parse_query(task.target))
     if not owners:
         return None
-    _, path, owner = max(
-        owners, key=lambda e: (len(e[0].own), bool(_MODEL_FOLDERS.search(e[1])), len(references.users(e[1], e[2])))
-    )
+
+    def likelihood(term: Term, path: str, owner: Symbol) -> tuple[int, bool, bool, int]:
+        is_named_for_it = words.contains(words.stems(path), term.own)
+        return len(term.own), bool(_MODEL_FOLDERS.search(path)), is_named_for_it, len(references.users(path, owner))
+
+    _, path, owner = max(owners, key=lambda each: likelihood(*each))
     # The rest of the task says which way the field has to travel, such as to the API.
     near = set(list(rank(codebase, parse_query(task.subject.replace(task.thing, " "))).scores)[:_NEAR_FILES])
-    best: tuple[float, Symbol | None, list[str]] = (0.0, None, [])
+    best = (0.0, NewField(path, owner, None, []))
     for field in (s for s in codebase.facts(path).symbols if s.kind == "field" and s.parent == owner.name):
         # A one-word name such as `status` is shared with other classes, and its mentions prove nothing.
         if len(stems := words.stems(field.name)) < 2 or field.name.isupper() or stems[-1] in _KEY_WORDS:
             continue
         holders = [p for p in codebase.index.holding("body", stems) if role_of(p) not in _IGNORED_ROLES]
-        counted = [p for p in holders if role_of(p) != "translation"]
-        fit = len(near.intersection(counted)) / (len(counted) + 4) ** 0.5
-        if 1 < len(counted) <= _MAX_MENTIONS and fit > best[0]:
-            best = (fit, field, holders)
-    _, peer, holders = best
-    sites = _sites(codebase, holders, parse_query(peer.name).terms[0]) if peer else []
-    return NewField(path, owner, peer, sites)
+        if sum(role_of(holder) != "translation" for holder in holders) > _MAX_MENTIONS:
+            continue
+        sites = _sites(codebase, holders, field.name)
+        paths = {site.path for site, _ in sites if role_of(site.path) != "translation"}
+        # The best guide goes where the task goes, through many layers, and to few other places.
+        fit = len(near & paths) * len(set(map(role_of, paths))) / (len(paths) + 4) ** 0.5
+        if len(paths) > 1 and fit > best[0]:
+            best = (fit, NewField(path, owner, field, sites))
+    return best[1]
 
 
 def _spellings(term: Term) -> list[Phrase]:
@@ -126,20 +134,28 @@ def _paths_with(codebase: Codebase, term: Term) -> list[str]:
     return sorted(own, key=lambda p: (role_of(p) != "source", p not in hearts, -len(codebase.lines(p)), p))
 
 
-def _sites(codebase: Codebase, paths: list[str], term: Term) -> list[tuple[Evidence, int]]:
-    # Stems are prefixes of the words that they stand for, but for a last letter.
-    spelled = re.compile(r"\w{0,4}[\W_]?".join(re.escape(s[: max(3, len(s) - 1)]) for s in term.own), re.IGNORECASE)
+def _sites(codebase: Codebase, paths: list[str], name: str) -> list[tuple[Evidence, int]]:
+    """Find a name in any case and with any separator, but not as the start of a longer word."""
+    spelled = re.compile("(?i:" + r"[\W_]?".join(map(re.escape, words.parts(name))) + ")s?(?![a-z])")
     sites: list[tuple[Evidence, int]] = []
     for path in paths:
-        lines = [
-            number
-            for number, text in enumerate(codebase.lines(path), start=1)
-            if spelled.search(text) and any(words.contains(words.stems(text), p) for p in _spellings(term))
-        ]
+        lines = [number for number, text in enumerate(codebase.lines(path), start=1) if spelled.search(text)]
         imports = {entry.line for entry in codebase.facts(path).imports}
         if lines:
             sites.append((codebase.evidence(path, next((n for n in lines if n not in imports), lines[0])), len(lines)))
     return sites
+
+
+def _helpers(codebase: Codebase, own: list[str], term: Term) -> list[tuple[str, Symbol]]:
+    """Functions in shared files that a feature calls and that bear its name, as `bookToPdf` does."""
+    called = {
+        use.last for path in own if role_of(path) == "source" for use in codebase.facts(path).uses if use.kind == "call"
+    }
+    named = sorted(
+        name for name in called if len(stems := words.stems(name)) > len(term.own) and words.contains(stems, term.own)
+    )
+    found = [each for name in named if len(each := definitions(codebase, name)) == 1]
+    return [(path, symbol) for ((path, symbol),) in found if path not in own and symbol.kind in ("function", "method")]
 
 
 def _typical_member(codebase: Codebase, subject: tuple[Term, ...]) -> list[Term]:

@@ -1,6 +1,7 @@
 """The tests that are nearest a task."""
 
 import posixpath
+import re
 from collections import Counter
 
 from ...codebase import words
@@ -11,6 +12,7 @@ from ...codebase.query import parse_query
 from ...codebase.search import search
 from .focus import Focus
 
+_CASE = re.compile(r"(it|test|testWidgets|Test|tokio\.test)\b")
 _MOST = 3
 _FILES_FOLLOWED = 4
 _TEST_WORDS = frozenset(words.stems("test spec"))
@@ -22,7 +24,7 @@ _ENOUGH = 3
 
 
 def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
-    tests = {path for path in codebase.paths("test") if family_of(path) == focus.family and codebase.facts(path).uses}
+    tests = {path for path in codebase.paths("test") if family_of(path) == focus.family and _has_cases(codebase, path)}
     scores: Counter[str] = Counter()
     places: dict[str, Evidence] = {}
     for path in focus.feature.copies if focus.feature else ():
@@ -62,11 +64,18 @@ def _named_for_task(focus: Focus, codebase: Codebase) -> list[tuple[str, int, Ev
         subject = _subject(match.path)
         shared = {stem for term in query.terms for phrase in term.phrases for stem in phrase}.intersection(subject)
         is_near = not focus.endpoints or set(words.stems(task.routes or "")) <= set(words.stems(match.path))
-        if match.file.evidence and is_near and 2 * len(shared) >= len(subject) > 0:
+        if match.file.evidence and is_near and (1 if focus.feature else 2) * len(shared) >= len(subject) > 0:
             named.append(
                 (match.path, _NAMED_FOR_TASK + (match is found[0]) + (len(shared) == len(subject)), match.file.evidence)
             )
     return named
+
+
+def _has_cases(codebase: Codebase, path: str) -> bool:
+    """Helpers and fixtures live among the tests, but cannot be run."""
+    facts = codebase.facts(path)
+    is_named = any(s.kind != "class" and s.name.lower().startswith("test") for s in facts.symbols)
+    return bool(facts.uses) and (is_named or any(_CASE.match(use.name) for use in facts.uses))
 
 
 def _subject(path: str) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ _WHOLE = re.compile(
 )
 _ADDITION = re.compile(
     r"\b(?:add|create|implement|build|introduce|support)\s+(?:(?:a|an|the|some|new|support for)\s+)*"
-    r"(?P<thing>.{1,60}?)(?:\s+(?:to|on|for|in)\s+(?:(?:the|each|every|all|our|an?)\s+)*(?P<target>[\w` -]{1,40}))?"
+    r"(?P<thing>.{1,60}?)(?:\s+(?:to|on|for|in)\s+(?:(?:the|each|every|all|our|an?)\s+)*(?P<target>[\w` -]{1,40}?))?"
     r"(?=\s+(?:and|across|that|which|when|so|with|as|using|throughout)\b|\s*[,;:?!]|\.(?:\s|$)|\s*$)",
     re.IGNORECASE,
 )

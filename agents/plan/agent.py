@@ -28,7 +28,7 @@ def plan(request: Request, codebase: Codebase) -> Report:
     if steps and focus.task.intent != "review":
         # A precedent already shows what belongs together, and more exactly than history does.
         if not (focus.endpoints or focus.sites):
-            steps += companions.from_history(_paths(steps), codebase)
+            steps += companions.from_history(steps[0].paths[0], _paths(steps), codebase)
         steps += companions.documentation(request, _paths(steps), codebase)
     steps += companions.tests(focus, steps, codebase) if steps else []
     return Report(plan=steps, stances=list(_where(request, codebase)))
@@ -65,7 +65,8 @@ def _hub(focus: Focus, codebase: Codebase) -> Iterator[Stance]:
     among = {match.path for match in focus.sources}
     positions: list[tuple[int, Position]] = []
     for match in focus.sources[:5]:
-        users = [user for symbol in match.symbols for user in focus.references.users(match.path, symbol)]
+        functions = [symbol for symbol in match.symbols if symbol.kind in ("function", "method")]
+        users = [user for symbol in functions for user in focus.references.users(match.path, symbol)]
         users = [user for user in users if user.path in among - {match.path} and role_of(user.path) == "source"]
         if (count := len({user.path for user in users})) >= _MIN_USERS:
             evidence = [codebase.evidence(user.path, user.use.line) for user in users[:2]]

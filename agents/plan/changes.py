@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
+from ...codebase.evidence import Evidence
 from ...codebase.facts import Symbol
-from ...codebase.lookup import definitions
-from ...codebase.query import parse_query
 from ...codebase.references import Reference
 from ...codebase.roles import role_of
 from ...codebase.search import Match
@@ -22,25 +21,25 @@ _VERBS = {
     "review": "Read",
 }
 _CORE_FILES = 4
-# A file joins the plan when it scores at least this share of the best.
-_CORE_SHARE = 0.8
-_MAX_DEFINITIONS = 4
+_CANDIDATES = 6
+# Shares of the best file's score.
+_CANDIDATE_SHARE = 0.75
+_TIE_SHARE = 0.95
 
 
 def named_symbols(focus: Focus, codebase: Codebase) -> Iterator[Step]:
     """For a task that spells out a symbol: its definition, then every use."""
-    for name in parse_query(focus.task.subject.partition("\n")[0]).names[:2]:
-        defined = [(path, symbol) for path, symbol in definitions(codebase, name) if role_of(path) == "source"]
-        for path, symbol in defined if len(defined) <= _MAX_DEFINITIONS else ():
-            place = codebase.evidence(path, symbol.line)
-            yield Step(action=f"{_VERBS[focus.task.intent]} {code(symbol.qualified)}.", paths=[path], evidence=[place])
-            users = focus.references.users(path, symbol)
-            if users:
-                verb = "Update" if focus.task.intent in ("rename", "remove") else "Check"
-                files = counted(len({user.path for user in users}), "file")
-                yield _at(f"{verb} its {counted(len(users), 'use')} in {files}.", users, codebase)
-        if defined and focus.task.intent in ("rename", "remove"):
-            yield from _other_mentions(name, defined, focus, codebase)
+    reaches_all = focus.task.intent in ("rename", "remove")
+    for path, symbol in focus.named:
+        action = f"{_VERBS[focus.task.intent]} {code(symbol.qualified)}."
+        yield Step(action=action, paths=[path], evidence=[codebase.evidence(path, symbol.line)])
+        if users := focus.references.users(path, symbol):
+            files = counted(len({user.path for user in users}), "file")
+            yield _at(
+                f"{'Update' if reaches_all else 'Check'} its {counted(len(users), 'use')} in {files}.", users, codebase
+            )
+    for name in dict.fromkeys(symbol.name for _, symbol in focus.named) if reaches_all else ():
+        yield from _other_mentions(name, [each for each in focus.named if each[1].name == name], focus, codebase)
 
 
 def _other_mentions(name: str, defined: list[tuple[str, Symbol]], focus: Focus, codebase: Codebase) -> Iterator[Step]:
@@ -56,28 +55,41 @@ def _other_mentions(name: str, defined: list[tuple[str, Symbol]], focus: Focus, 
 
 
 def matched_code(focus: Focus, codebase: Codebase) -> Iterator[Step]:
-    """For a task in plain words: the best files, those that others build on first, and then their callers."""
-    best = max((match.score for match in focus.matches), default=0.0)
-    core = [m for m in focus.matches if role_of(m.path) != "test" and (not m.score or m.score >= _CORE_SHARE * best)]
-    core = core[:_CORE_FILES]
-    users = {match.path: _users(match, focus) for match in core}
-    if focus.task.intent not in ("fix", "review"):
-        core = _callees_first(core, users)
+    """For a task in plain words: the best files, those that others call first, and then their callers.
+
+    Words alone are weak evidence. A runner-up is to be changed only when it nearly ties or is linked to the best
+    file by a call, and is otherwise only to be read.
+    """
+    candidates = [match for match in focus.matches if role_of(match.path) != "test" and match.score]
+    candidates = [match for match in candidates if match.score >= _CANDIDATE_SHARE * candidates[0].score][:_CANDIDATES]
+    users = {match.path: _users(match, focus) for match in candidates}
+    if focus.task.intent in ("fix", "review"):
+        core = candidates[:_CORE_FILES]
+    else:
+        best = candidates[:1]
+        linked = [m for m in candidates if any(user.path == best[0].path for user in users[m.path])]
+        tied = [match for match in candidates if match.score >= _TIE_SHARE * best[0].score]
+        core = _callees_first([match for match in candidates if match in linked + tied][:_CORE_FILES], users)
     for match in core:
         names = listed(code(symbol.qualified) for symbol in _targets(match))
-        calling = listed(code(user.path) for user in users[match.path] if user.path in users)
-        action = f"{_VERBS[focus.task.intent]} {names or code(match.path)}"
+        action = f"{_VERBS[focus.task.intent]} {names or code(match.path)}."
+        yield Step(action=action, paths=[match.path], evidence=_places(match, codebase))
+    callers = [user for match in core for user in users[match.path]]
+    if callers:
+        called = listed((code(user.use.last) for user in callers), 3)
+        yield _at(f"Check the callers of {called}.", callers, codebase)
+    done = {match.path for match in core} | {user.path for user in callers}
+    if rest := [match for match in candidates if match.path not in done]:
         yield Step(
-            action=action + (f", called from {calling}." if calling and focus.task.intent != "fix" else "."),
-            paths=[match.path],
-            evidence=[codebase.evidence(match.path, s.line) for s in _targets(match)]
-            or [*filter(None, [match.file.evidence])],
+            action="Read these too. They match the task's words, but no call ties them to the steps above.",
+            paths=[match.path for match in rest],
+            evidence=[place for match in rest for place in _places(match, codebase)[:1]],
         )
-    outside = [user for match in core for user in users[match.path] if user.path not in users]
-    if outside:
-        called = listed((code(user.use.last) for user in outside), 3)
-        files = counted(len({user.path for user in outside}), "other file")
-        yield _at(f"Check the callers of {called} in {files}.", outside, codebase)
+
+
+def _places(match: Match, codebase: Codebase) -> list[Evidence]:
+    places = [codebase.evidence(match.path, symbol.line) for symbol in _targets(match)]
+    return places or ([match.file.evidence] if match.file.evidence else [])
 
 
 def _targets(match: Match) -> list[Symbol]:

@@ -19,18 +19,15 @@ _COMPANIONS = 2
 _PAGES_LOOKED_AT = 4
 
 
-def from_history(planned: list[str], codebase: Codebase) -> Iterator[Step]:
-    """Follow the first planned file that has companions."""
-    for path in planned[:3]:
-        usual = [
-            (other, f"{code(other)} ({together} of {total} commits)")
-            for other, together, total in history.changed_with(codebase, path)
-            if other not in planned and role_of(other) not in ("test", "translation", "generated")
-        ][:_COMPANIONS]
-        if usual:
-            action = f"Check what usually changes with {code(path)}: {listed(text for _, text in usual)}."
-            yield Step(action=action, paths=[other for other, _ in usual])
-            return
+def from_history(path: str, planned: list[str], codebase: Codebase) -> Iterator[Step]:
+    usual = [
+        (other, f"{code(other)} ({together} of {total} commits)")
+        for other, together, total in history.changed_with(codebase, path)
+        if other not in planned and role_of(other) not in ("test", "translation", "generated")
+    ][:_COMPANIONS]
+    if usual:
+        action = f"Check what usually changes with {code(path)}: {listed(text for _, text in usual)}."
+        yield Step(action=action, paths=[other for other, _ in usual])
 
 
 def documentation(request: Request, planned: list[str], codebase: Codebase) -> Iterator[Step]:

@@ -12,7 +12,7 @@ from ...codebase.roles import Role, role_of
 from ..focus import Focus
 from ..focus.precedent import Feature, NewField
 from ..results import Step
-from ..wording import code
+from ..wording import code, listed
 
 _SITE_ACTIONS: dict[tuple[Role, ...], str] = {
     ("source",): "Add it wherever the code names {name}",
@@ -33,6 +33,12 @@ def copy_feature(feature: Feature, codebase: Codebase) -> Iterator[Step]:
         if own := [path for path in feature.copies if (role_of(path) == "test") == tests]:
             yield Step(action=action, paths=own, new_paths=[new for path in own if (new := feature.copies[path])])
 
+    if feature.helpers:
+        yield Step(
+            action=f"Give {name} what {feature.name} has in {listed((code(s.name) for _, s in feature.helpers), 3)}.",
+            paths=list(dict.fromkeys(path for path, _ in feature.helpers)),
+            evidence=[codebase.evidence(path, symbol.line) for path, symbol in feature.helpers],
+        )
     yield from copy(f"Write {name} on the model of {feature.name}.", tests=False)
     for site in [site for site, _ in feature.sites if role_of(site.path) == "migration"][-1:]:
         yield from _migration(site.path, feature.new_name, f"{feature.name} has one", codebase, site)

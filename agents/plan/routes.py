@@ -37,7 +37,8 @@ def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
         )
     for guard in (guard for guard in focus.guards if guard.covers):
         places = sorted({(user.path, user.use.line) for user in guard.users})
-        reach = f"That covers {len(guard.covers)} of the {counted(len(focus.endpoints), 'route')}."
+        share = "all" if len(guard.covers) == len(focus.endpoints) else f"{len(guard.covers)} of the"
+        reach = f"That covers {share} {counted(len(focus.endpoints), 'route')}."
         yield _at(
             f"Register it in the list that names {_names(guard)}."
             if guard.is_central

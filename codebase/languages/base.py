@@ -88,6 +88,11 @@ def field_text(node: Syntax, name: str) -> str:
     return text(node.child_by_field_name(name))
 
 
+def _bare(node: Syntax) -> str:
+    """In PHP `$` marks a variable, and in JavaScript it is part of the name."""
+    return text(node).lstrip("$") if node.type == "variable_name" else text(node)
+
+
 def line(node: Syntax) -> int:
     return node.start_point[0] + 1
 
@@ -177,7 +182,7 @@ def member(owner: str, attribute: str) -> Step:
     def step(lowerer: Lowerer, node: Syntax) -> form.Node:
         named = node.child_by_field_name(attribute) or node
         owned = lowerer.field(node, owner)
-        return form.Member(line(named), owned, text(named).lstrip("$") if named is not node else "")
+        return form.Member(line(named), owned, _bare(named) if named is not node else "")
 
     return step
 
@@ -292,7 +297,7 @@ def parameters(lowerer: Lowerer, holder: Syntax | None) -> list[form.Parameter]:
         extras = _decorators(lowerer, node) + lowerer.each(defaults)
         written_type = field_text(node, "type").lstrip(": ")
         for each in names or (everything if node.type.endswith("_pattern") else everything[:1]):
-            found.append(form.Parameter(line(each), text(each).lstrip("$"), written_type, extras))
+            found.append(form.Parameter(line(each), _bare(each), written_type, extras))
     return found
 
 
