@@ -101,7 +101,8 @@ def _direction(focus: Focus, chosen: str | None) -> str:
     parts: list[str] = []
     for each in focus.existing[:1]:
         if place := focus.registered_with(each):
-            return f"It is there already: {code(each.symbol.name)} is registered in {code(f'{place.path}:{place.use.line}')}."
+            where = code(f"{place.path}:{place.use.line}")
+            return f"It is there already: {code(each.symbol.name)} is registered in {where}."
         parts.append(f"{code(each.symbol.qualified)} in {code(each.path)} already exists.")
     for guard in focus.guards[:1]:
         parts.append(f"Hook in as {code(guard.mechanisms[0].symbol.name)} does, in {code(guard.path)}.")

@@ -106,7 +106,7 @@ def _where(focus: Focus) -> Iterator[Stance]:
 
 
 def _how(request: Request, codebase: Codebase) -> Iterator[Stance]:
-    """Back what is done nearest the task. After a conflict, look at all of the task's files and not just its functions."""
+    """Back what is done nearest the task. After a conflict, look at the task's whole files."""
     focus = request.focus
     for topic in approaches.touched_topics(codebase, request.prompt, focus):
         near, place = approaches.at_task(codebase, topic, focus), "the code that the task is about"

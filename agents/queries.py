@@ -14,14 +14,16 @@ RUNS_SQL = re.compile(
 # With one of these before it, the method runs SQL whatever its argument looks like.
 DATABASE_CALL = re.compile(
     r"(^|\.)_?(cur|cursor(\(\))?|conn|connection|db|database|pool|tx|knex|sequelize|pdo|mysqli|stmt|statement|jdbc\w*|R|DB)"
-    r"\.((?i:exec(ute)?(many|script|Query|Update|Context)?|query(Row)?(Context)?|raw)|statement|unprepared|get(All|Row|Cell))$"
+    r"\.((?i:exec(ute)?(many|script|Query|Update|Context)?|query(Row)?(Context)?|raw)"
+    r"|statement|unprepared|get(All|Row|Cell))$"
     r"|^DB\.(select|insert|update|delete)$|^(mysqli?_query|pg_query)$|\.\$(query|execute)RawUnsafe$"
 )
 
 # By language family: the reads of each ORM, by the name that a convention gives it.
 _ORM_READS: dict[str, dict[str, str]] = {
     "python": {
-        "the Django ORM": r"\.objects\.(get|filter|exclude|all|count|exists|first|last|latest|order_by|values\w*|aggregate)$"
+        "the Django ORM": r"\.objects\.(get|filter|exclude|all|count|exists|first|last|latest|order_by"
+        r"|values\w*|aggregate)$"
         r"|\w_set\.(get|filter|exclude|count|exists|first|last|latest|order_by|aggregate)$|^get_(object|list)_or_404$",
         "SQLAlchemy": r"(^|\.)(session|db)\.(query|get|exec|execute|scalars?)$|^[A-Z]\w+\.query\.\w+$",
     },

@@ -11,7 +11,7 @@ from .results import WHERE, Consensus, Report
 
 _ON_CONFLICT: tuple[AgentName, ...] = ("explore", "pattern")
 _ON_LEADS: tuple[AgentName, ...] = ("security", "performance")
-_LEADS_PER_ROUND = 40
+_FILES_PER_ROUND = 40
 
 
 def follow_up(
@@ -31,8 +31,11 @@ def follow_up(
     leads = [
         (p.path, p.line) for p in named if p.path not in seen and role_of(p.path) == "source" and family_of(p.path)
     ]
-    agents = [*(_ON_CONFLICT if conflicts else ()), *(_ON_LEADS if leads else ())]
+    files = list(dict.fromkeys(path for path, _ in leads))[:_FILES_PER_ROUND]
+    wanted = (_ON_CONFLICT if conflicts else ()) + (_ON_LEADS if leads else ())
     following = replace(
-        request, conflicts=request.conflicts | conflicts, leads=(*request.leads, *leads[:_LEADS_PER_ROUND])
+        request,
+        conflicts=request.conflicts | conflicts,
+        leads=(*request.leads, *(lead for lead in leads if lead[0] in files)),
     )
-    return following, [agent for agent in agents if agent in reports]
+    return following, [agent for agent in reports if agent in wanted]

@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
 from ..config.errors import HybridflowError, InputError
 from ..config.limits import HISTORY_COMMITS, HISTORY_FILES_PER_COMMIT
@@ -101,12 +100,11 @@ def _run(folder: Path, *arguments: str) -> tuple[int, str, str]:
 
     # GitPython can add variables but not remove them.
     unset = [f"-u{name}" for name in _REDIRECTS if name in os.environ]
-    result = Git().execute(  # pyright: ignore[reportCallIssue, reportUnknownVariableType]
+    status, output, errors = Git().execute(
         [*(["env", *unset] if unset else []), "git", "-C", str(folder), *_RUN_NOTHING, *arguments],
         with_extended_output=True,
         with_exceptions=False,
         stdout_as_string=False,
         env={"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
     )
-    status, output, errors = cast(tuple[int, bytes, str], result)
     return status, os.fsdecode(output), errors

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from typing import cast
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -50,6 +51,5 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # Processes that parse would otherwise have the analysed repository first on their import path.
     os.environ["PYTHONSAFEPATH"] = "1"
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    cast("io.TextIOWrapper[io.BufferedWriter]", sys.stdout).reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-Prompt = Annotated[str, Parameter(help="The task, in your own words. `-` reads standard input.")]
+Prompt = Annotated[
+    str, Parameter(help="The task, in your own words. `-` reads standard input.", allow_leading_hyphen=True)
+]
 Repo = Annotated[Path | None, Parameter(help="The repository. By default, the one around the working directory.")]
 Format = Annotated[Literal["text", "json"], Parameter(help="How to print the result.")]
 Risks = Annotated[

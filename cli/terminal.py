@@ -21,6 +21,8 @@ _BYTES_PER_CHARACTER = 4
 
 
 def read_prompt(given: str) -> str:
+    if re.fullmatch(r"--?[a-z][\w-]*(=\S*)?", given):
+        raise InputError(f"Unknown option: {given}. See --help.")
     if given != "-":
         return given
     text = decode(sys.stdin.buffer.read(_BYTES_PER_CHARACTER * MAX_PROMPT_CHARACTERS + 8))

@@ -3,6 +3,7 @@
 import os
 import sys
 import webbrowser
+from collections.abc import Mapping
 
 from cyclopts import App
 
@@ -89,8 +90,9 @@ def ui(*, format: Format = "text") -> None:
 def stats(*, repo: Repo = None, format: Format = "text") -> None:
     """Show what the cache holds."""
     held = _caches(repo).stats()
+    results = f"{counted(held.answers, 'answer')} and {counted(held.agent_results, 'agent result')}"
     lines = (
-        f"Results: {counted(held.answers, 'answer')} and {counted(held.agent_results, 'agent result')}, {held.results_bytes / 1e6:.1f} MB",
+        f"Results: {results}, {held.results_bytes / 1e6:.1f} MB",
         f"Facts:   {counted(held.file_facts, 'file')}, {held.facts_bytes / 1e6:.1f} MB",
         f"Indexes: {held.indexes}, {held.index_bytes / 1e6:.1f} MB",
         f"Folder:  {held.folder}",
@@ -120,7 +122,7 @@ def _reach_server() -> Server:
         return find_server(home)
 
 
-def _report(format: str, fields: dict[str, object], text: str) -> None:
+def _report(format: str, fields: Mapping[str, object], text: str) -> None:
     if format == "json":
         print_json(fields)
     else:

@@ -68,7 +68,7 @@ def make_entry(path: str, digest: str, text: str, facts: Facts) -> Entry:
         "identifiers": " ".join(sorted(identifiers)),
     }
     lines = body.split("\n")
-    spans = _spans(facts, len(lines)) if text and role != "translation" else []
+    spans = _spans(facts, len(lines)) if text and role != "translation" else ()
     return Entry(path, digest, fields, [(first, last, "\n".join(lines[first - 1 : last])) for first, last in spans])
 
 

@@ -65,8 +65,8 @@ def parse_query(prompt: str) -> Query:
         found.setdefault(phrase, later[phrase])
         weights.setdefault(phrase, DETAIL_WEIGHT)
     # A prompt made only of stop words, such as `build`, still deserves a search.
-    if not found and (whole := words.stems(headline)) and len(whole) <= 2:
-        found, weights = {whole: headline}, {whole: 1.0}
+    if not found and (whole := words.stems(headline)) and len(headline.split()) <= 2:
+        found[whole], weights[whole] = headline, 1.0
     said = set(words.parts(headline))
     names = (next(group for group in match.groups() if group) for match in _CODE_NAME.finditer(text))
     return Query(

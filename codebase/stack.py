@@ -22,33 +22,45 @@ def _named(text: str) -> dict[str, str]:
 
 
 _PYTHON = _named(
-    """Django=django; Django REST framework=djangorestframework; Flask=flask; FastAPI=fastapi; aiohttp=aiohttp;
-    Starlette=starlette; SQLAlchemy=sqlalchemy; SQLModel=sqlmodel; Alembic=alembic; Celery=celery; Pydantic=pydantic;
-    Prefect=prefect; Jinja=jinja2; psycopg=psycopg psycopg2 psycopg2-binary; pytest=pytest"""
+    """
+    Django=django; Django REST framework=djangorestframework; Flask=flask; FastAPI=fastapi; aiohttp=aiohttp;
+    Starlette=starlette; SQLAlchemy=sqlalchemy; SQLModel=sqlmodel; Alembic=alembic; Celery=celery;
+    Pydantic=pydantic; Prefect=prefect; Jinja=jinja2; psycopg=psycopg psycopg2 psycopg2-binary; pytest=pytest
+    """
 )
 _NODE = _named(
-    """Express=express; Fastify=fastify; Koa=koa; NestJS=@nestjs/core; Next.js=next; Nuxt=nuxt; React Native=react-native;
-    Expo=expo; React=react; Vue=vue; Angular=@angular/core; Svelte=svelte; Socket.IO=socket.io; Prisma=@prisma/client;
-    Knex=knex; Sequelize=sequelize; TypeORM=typeorm; Mongoose=mongoose; RedBeanNode=redbean-node; Zod=zod; Jest=jest;
-    Vitest=vitest; Mocha=mocha; Playwright=@playwright/test; Cypress=cypress"""
+    """
+    Express=express; Fastify=fastify; Koa=koa; NestJS=@nestjs/core; Next.js=next; Nuxt=nuxt;
+    React Native=react-native; Expo=expo; React=react; Vue=vue; Angular=@angular/core; Svelte=svelte;
+    Socket.IO=socket.io; Prisma=@prisma/client; Knex=knex; Sequelize=sequelize; TypeORM=typeorm; Mongoose=mongoose;
+    RedBeanNode=redbean-node; Zod=zod; Jest=jest; Vitest=vitest; Mocha=mocha; Playwright=@playwright/test;
+    Cypress=cypress
+    """
 )
 _PHP = _named(
     "Laravel=laravel/framework; Symfony=symfony/framework-bundle; Doctrine=doctrine/orm; PHPUnit=phpunit/phpunit"
 )
 _GO = _named(
-    """Go=go; Gin=github.com/gin-gonic/gin; Echo=github.com/labstack/echo/v4; chi=github.com/go-chi/chi/v5;
+    """
+    Go=go; Gin=github.com/gin-gonic/gin; Echo=github.com/labstack/echo/v4; chi=github.com/go-chi/chi/v5;
     Fiber=github.com/gofiber/fiber/v2; Gorilla Mux=github.com/gorilla/mux; GORM=gorm.io/gorm; pq=github.com/lib/pq;
-    pgx=github.com/jackc/pgx/v5; gRPC=google.golang.org/grpc"""
+    pgx=github.com/jackc/pgx/v5; gRPC=google.golang.org/grpc
+    """
 )
 _DART = _named("Flutter=flutter; Riverpod=flutter_riverpod; Bloc=flutter_bloc; Provider=provider; Dio=dio")
 _RUST = _named("Tokio=tokio; axum=axum; Actix Web=actix-web; Rocket=rocket; SQLx=sqlx; Diesel=diesel; hyper=hyper")
 _JAVA = _named(
-    """Spring Boot=spring-boot-starter-parent org.springframework.boot spring-boot-starter-web; Hibernate=hibernate-core;
-    Quarkus=quarkus-bom; JUnit=junit junit-jupiter"""
+    """
+    Spring Boot=spring-boot-starter-parent org.springframework.boot spring-boot-starter-web;
+    Hibernate=hibernate-core; Quarkus=quarkus-bom; JUnit=junit junit-jupiter
+    """
 )
 _BROWSER = "@playwright/test"
 _VERSION = r"(?P<version>[\^~<>=! ]*v?\d[\w.*+-]*(?:, ?[<>=!]+ ?\d[\w.]*)?)"
-_REQUIREMENT = rf"""(?:^\s*|["'])(?P<name>[\w.-]+)(?:\[[\w, -]+\])?(?:\s*=\s*(?:\{{.*version\s*=\s*)?["'])?(?:{_VERSION}|["']?\s*(?:,|\]|$))"""
+_REQUIREMENT = (
+    r"""(?:^\s*|["'])(?P<name>[\w.-]+)(?:\[[\w, -]+\])?(?:\s*=\s*(?:\{.*version\s*=\s*)?["'])?"""
+    rf"""(?:{_VERSION}|["']?\s*(?:,|\]|$))"""
+)
 _JSON_ENTRY = rf'"(?P<name>[@\w./-]+)"\s*:\s*"{_VERSION}'
 # Manifests are read by line, not parsed, so that each version comes with its place and a broken one still tells.
 _MANIFESTS = tuple(

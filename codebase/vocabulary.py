@@ -3,20 +3,21 @@
 # Words that carry no subject: English function words, and the verbs and nouns of asking for a change.
 STOP_WORDS = frozenset(
     """
-    a about above across after again against all already also always am an and another any anything are aren around as
-    at be because been before being below between both but by can cannot could d did didn do does doesn doing don done
-    during each either else etc even ever every everything everywhere few for from further had has have having he hello
-    her here hey hi him his how however i if in instead into is isn it its itself just let lets ll m many may maybe me
-    might more most much must my no nor not nothing of off ok on once one only onto or other others our ours out over own
-    per please quite rather re really s same shall she should so some something still such t than thank thanks that the
-    their them then there these they this those though through throughout to too under until up upon us ve very via was
-    way we well were what whatever when whenever where whether which while who whole whose why will with within without
-    won would yet you your
+    a about above across after again against all already also always am an and another any anything are aren around
+    as at be because been before being below between both but by can cannot could d did didn do does doesn doing don
+    done during each either else etc even ever every everything everywhere few for from further had has have having
+    he hello her here hey hi him his how however i if in instead into is isn it its itself just let lets ll m many
+    may maybe me might more most much must my no nor not nothing of off ok on once one only onto or other others our
+    ours out over own per please quite rather re really s same shall she should so some something still such t than
+    thank thanks that the their them then there these they this those though through throughout to too under until
+    up upon us ve very via was way we well were what whatever when whenever where whether which while who whole
+    whose why will with within without won would yet you your
+
     ability able actually add added adding allow approach architecture best better bug build change code codebase
-    currently ensure entire existing feasible feature fix follow following functionality get give go going handle handling help
-    implement improve introduce investigate issue know like look make need new pattern possible problem project proper
-    properly put refactor reorganise reorganize repo repository restructure rewrite see seems similar simple stuff
-    support sure tell thing things think try use used uses using want wants work works
+    currently ensure entire existing feasible feature fix follow following functionality get give go going handle
+    handling help implement improve introduce investigate issue know like look make need new pattern possible
+    problem project proper properly put refactor reorganise reorganize repo repository restructure rewrite see seems
+    similar simple stuff support sure tell thing things think try use used uses using want wants work works
     """.split()
 )
 

@@ -18,11 +18,11 @@ from ..config.limits import MAX_ROUNDS
 from ..config.templates import AGENTS, AgentName
 from ..routing.router import PathName
 from ..tasks.job import Job
-from ..tasks.research import agree, publish, record_score, run_agent
+from ..tasks.research import agree, publish, record_score, submit_agent
 from . import naming
 
 # The prompt and the repository are parameters so that the UI shows them. The work is described by `job`.
-_path_flow = flow(validate_parameters=False, persist_result=False, task_runner=ThreadPoolTaskRunner(len(AGENTS)))
+_path_flow = flow(validate_parameters=False, persist_result=False, task_runner=ThreadPoolTaskRunner[Any](len(AGENTS)))
 
 
 @_path_flow
@@ -82,21 +82,16 @@ def _round(job: Job, agents: list[AgentName]) -> Consensus | None:
     job.progress(f"Running {listed((name.title() for name in agents), len(AGENTS))}")
     suffix = f" (round {job.rounds})" if job.rounds > 1 else ""
     started = time.monotonic()
-    futures = {
-        name: run_agent.with_options(
-            name=name, task_run_name=name + suffix, tags=["agent", name], timeout_seconds=job.budget(name)
-        ).submit(name, job)
-        for name in agents
-    }
-    for name, future in futures.items():
-        result: object = future.result(raise_on_failure=False)
-        job.outcomes[name] = (
-            result if isinstance(result, Outcome) else _failure(job, name, result, time.monotonic() - started)
-        )
+    futures = [submit_agent(name, job, name + suffix) for name in agents]
+    for name, future in zip(agents, futures, strict=True):
+        try:
+            job.outcomes[name] = future.result()
+        except Exception as error:
+            job.outcomes[name] = _failure(job, name, error, time.monotonic() - started)
     return agree(job) if len(job.outcomes) > 1 else None
 
 
-def _failure(job: Job, name: AgentName, error: object, seconds: float) -> Outcome:
+def _failure(job: Job, name: AgentName, error: Exception, seconds: float) -> Outcome:
     timed_out = isinstance(error, TimeoutError)
     cause = f"no answer within {job.budget(name):g} s" if timed_out else f"{type(error).__name__}: {error}"[:300]
     # An agent that fails in a later round keeps what it found before.

@@ -98,7 +98,7 @@ def _path(score: Score, rules: Rules, overrides: Overrides) -> tuple[PathName, s
     for path in PATHS:
         if path == overrides.path:
             return path, f"--path chose the {path} path."
-    scored: PathName = next((p for p in reversed(PATHS[1:]) if score.total >= rules.thresholds[p]), "simple")
+    scored = PATHS[sum(score.total >= rules.thresholds[path] for path in PATHS[1:])]
     if scored in ("simple", "moderate"):
         if overrides.agent:
             return "complex", "--agent takes at least the complex path."

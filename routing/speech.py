@@ -18,7 +18,8 @@ _PASTED_LINE = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _QUOTED = re.compile(
-    r"""`[^`\n]*`|"[^"\n]*"|\u201c[^\u201d\n]*\u201d|(?<!\w)['\u2018](?:[^'\u2019\n]|(?<=\w)['\u2019](?=\w)){1,300}['\u2019](?!\w)"""
+    r"""`[^`\n]*`|"[^"\n]*"|\u201c[^\u201d\n]*\u201d"""
+    r"""|(?<!\w)['\u2018](?:[^'\u2019\n]|(?<=\w)['\u2019](?=\w)){1,300}['\u2019](?!\w)"""
 )
 _WORD = re.compile(r"(?<!\S)\S*[^\s,.;:!?]")
 # A word with a dot, slash or underscore inside it, or with brackets after it, is a name and not speech.

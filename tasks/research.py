@@ -8,6 +8,7 @@ from typing import TypeVar
 from prefect import task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectFuture
 from prefect.logging import get_run_logger
 
 from ..agents import runner
@@ -37,6 +38,13 @@ def run_agent(agent: AgentName, job: Job) -> runner.Outcome:
     outcome = _interruptibly(lambda: runner.run_agent(agent, template, request, codebase, job.use_cache))
     get_run_logger().info("%s", outcome.run.model_dump_json(exclude_defaults=True))
     return outcome
+
+
+def submit_agent(agent: AgentName, job: Job, run_name: str) -> PrefectFuture[runner.Outcome]:
+    named = run_agent.with_options(
+        name=agent, task_run_name=run_name, tags=["agent", agent], timeout_seconds=job.budget(agent)
+    )
+    return named.submit(agent, job)  # pyright: ignore[reportUnknownMemberType]
 
 
 @task(name="consensus", task_run_name="consensus", cache_policy=NO_CACHE, persist_result=False)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 Intent = Literal["add", "change", "fix", "rename", "remove", "review"]
 
@@ -13,7 +13,8 @@ _INTENTS: dict[Intent, str] = {
     "fix": r"fix|debug|bug|crash(?:es)?|fails?|broken",
     "rename": r"rename",
     "remove": r"remove|delete|drop",
-    "review": r"why|where|audit|review|investigate|explain|check (?:if|whether|that|for)|how (?:does|do|is|are)|^is|^are",
+    "review": r"why|where|audit|review|investigate|explain|check (?:if|whether|that|for)"
+    r"|how (?:does|do|is|are)|^is|^are",
 }
 _INTENT = re.compile("|".join(rf"\b(?P<{name}>{cues})\b" for name, cues in _INTENTS.items()), re.IGNORECASE)
 _MODEL = re.compile(
@@ -64,7 +65,7 @@ def read_task(prompt: str) -> Task:
     headline = prompt[:_HEADLINE_CHARACTERS].partition("\n")[0]
     rest = prompt[len(headline) :]
     cue = _INTENT.search(headline)
-    intent: Intent = next((name for name in _INTENTS if cue and cue[name]), "change")
+    intent = cast(Intent, cue.lastgroup) if cue else "change"
     model, routes = _MODEL.search(headline), _ROUTES.search(headline)
     subject = _ROUTES.sub(" ", _MODEL.sub(" ", headline, count=1), count=1)
     addition = (

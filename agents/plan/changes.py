@@ -48,7 +48,7 @@ def _other_mentions(name: str, defined: list[tuple[str, Symbol]], focus: Focus, 
     lines = [(path, next((n for n, text in enumerate(codebase.lines(path), 1) if name in text), 0)) for path in others]
     if others:
         yield Step(
-            action=f"Go through {counted(len(others), 'more file')} with the word {code(name)}, which may or may not mean it.",
+            action=f"Go through {counted(len(others), 'more file')} where {code(name)} may mean the same.",
             paths=others,
             evidence=[codebase.evidence(path, line) for path, line in lines if line],
         )

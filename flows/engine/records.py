@@ -83,7 +83,7 @@ def _send(entry: Record, server: Server) -> None:
             "tags": entry.tags,
             "parameters": entry.parameters,
             "idempotency_key": entry.id,
-            "state": state | {"timestamp": entry.at.isoformat()},
+            "state": state | {"message": f"Answered at {entry.at:%Y-%m-%d %H:%M:%S} UTC, without a flow."},
         },
     )
     server.call("/artifacts/", {"key": "brief", "type": "markdown", "data": entry.markdown, "flow_run_id": run["id"]})

@@ -5,6 +5,7 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -66,7 +67,7 @@ def test_the_engine_wants_its_password_and_sends_no_telemetry(server, cli):
     assert settings["analytics_enabled"] is False
     assert settings["api"]["cors_allowed_origins"] == server.api_url.removesuffix("/api")
     assert server.api_url.startswith("http://127.0.0.1:")
-    assert os.stat(cli("engine", "status", "--format", "json").json()["password_file"]).st_mode & 0o077 == 0
+    assert Path(cli("engine", "status", "--format", "json").json()["password_file"]).stat().st_mode & 0o077 == 0
 
 
 def test_a_hit_is_recorded_while_the_engine_is_up(server, shop, eventually):

@@ -28,9 +28,7 @@ def test_a_user_logs_in_and_finds_the_run_its_agents_and_the_brief(server, shop,
 
     page.get_by_role("tab", name="Artifacts").click()
     page.get_by_role("link", name=re.compile("brief")).first.click()
-    page.screenshot(path="/tmp/w/ui1.png")
     expect(page.get_by_role("heading", name="Plan", exact=True)).to_be_visible()
     expect(page.get_by_text("That covers 3 of the 4 routes.").first).to_be_visible()
     expect(page.get_by_text(f"/* ` {MARKUP} */").first).to_be_visible()
     assert page.locator("img[src=x]").count() == 0
-    page.screenshot(path="/tmp/w/ui2.png")
