@@ -31,7 +31,8 @@ _ORM_READS: dict[str, dict[str, str]] = {
         "Prisma": r"(^|\.)(prisma|db|tx|client)\.\w+\.(find(Many|First|Unique)\w*|count|aggregate|groupBy)$",
         "RedBeanNode": r"^R\.(find|findOne|findAll|load|count)$",
         "Knex": r"^(knex|trx)\(\)\.(where\w*|select|first|count)$",
-        "model finders": r"^[A-Z]\w+\.(findOne|findAll|findByPk|findById|countDocuments)$|[rR]epo(sitory)?\.find(One)?(By)?$",
+        "model finders": r"^[A-Z]\w+\.(findOne|findAll|findByPk|findById|countDocuments)$"
+        r"|[rR]epo(sitory)?\.find(One)?(By)?$",
     },
     "php": {
         "Eloquent": r"^(?!Arr|Str|DB|Collection|Cache)[A-Z]\w+\.(query|where\w*|find|findOrFail|firstWhere)$"

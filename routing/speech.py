@@ -25,7 +25,8 @@ _WORD = re.compile(r"(?<!\S)\S*[^\s,.;:!?]")
 # A word with a dot, slash or underscore inside it, or with brackets after it, is a name and not speech.
 _NAME = re.compile(r"\w[.\\_]\w|://|^[.~]*/\w|\w/\w+/|\w/$|\w\(|^--?\w|^@\w|[a-z][A-Z][a-z]")
 _NEGATED = re.compile(
-    r"\b(?:do not|don'?t|dont|never|no need (?:to|for)|not going to|won't|without|avoid|rather than|instead of|no|not a)\b"
+    r"\b(?:do not|don'?t|dont|never|no need (?:to|for)|not going to|won't"
+    r"|without|avoid|rather than|instead of|no|not a)\b"
     r"(?! (?:forget|know|understand|longer|idea|matter|one)\b)"
     r"(?:(?!\b(?:but|just|only|then|instead|and|so|because|when|while|by)\b)[^,.;:!?\n\u2013\u2014]){0,80}",
     re.IGNORECASE,

@@ -52,7 +52,8 @@ def _where(request: Request, codebase: Codebase) -> Iterator[Stance]:
                 agent="plan",
                 choice=path,
                 evidence=[evidence[path]],
-                reason=f"changed by {len(touched[path])} of {len(similar)} similar commits, such as {touched[path][0].id}",
+                reason=f"changed by {len(touched[path])} of {len(similar)} similar commits, "
+                f"such as {touched[path][0].id}",
             )
             for path in backed[:3]
         ]
