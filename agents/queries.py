@@ -35,8 +35,8 @@ _ORM_READS: dict[str, dict[str, str]] = {
         r"|[rR]epo(sitory)?\.find(One)?(By)?$",
     },
     "php": {
-        "Eloquent": r"^(?!Arr|Str|DB|Collection|Cache)[A-Z]\w+\.(query|where\w*|find|findOrFail|firstWhere)$"
-        r"|\.(newQuery|query)\(\)\.(where\w*|find\w*|first\w*)$|^\w+\.\w+\(\)\.(where|first|count|exists|pluck)$",
+        "Eloquent": r"^(?!Arr|Str|DB|Collection|Cache|Route)[A-Z]\w+\.(query|where\w*|find|findOrFail|firstWhere)$"
+        r"|\.(newQuery|query)\(\)\.(where\w*|find\w*|first\w*)$|^(?!Route\.)\w+\.\w+\(\)\.(where|first|count|exists|pluck)$",
         "the query builder": r"^DB\.table$",
     },
     "go": {"GORM": r"(^|\.)(db|DB|tx)(\.\w+\(\))*\.(First|Find|Take|Last)$"},
@@ -46,7 +46,9 @@ _ORMS = {family: {name: re.compile(text) for name, text in orms.items()} for fam
 
 # Calls that load the rows for a whole list at once.
 BATCHED = re.compile(
-    r"\.(select_related|prefetch_related|in_bulk|whereIn|with|loadMissing|Preload)$|^(selectin|joined)load$|^pq\.Array$"
+    r"\.(select_related|prefetch_related|in_bulk|whereIn|loadMissing|Preload)$|^(selectin|joined)load$"
+    # Redirects and views have a `with` too.
+    r"|^(?!redirect|back|view|response|Redirect|View).*\.with$"
 )
 # A function that writes has to run for each item anyway, and one that caches may not query at all.
 CHANGES_OR_CACHES = re.compile(

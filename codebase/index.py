@@ -56,14 +56,14 @@ def make_entry(path: str, digest: str, text: str, facts: Facts) -> Entry:
     role = role_of(path)
     if role == "generated" or is_minified(text):
         text = ""
-    body = words.spaced(_DECLARING_WORD.sub("", text))
+    body = words.searchable(_DECLARING_WORD.sub("", text))
     names = [symbol.name for symbol in facts.symbols] + [route.pattern for route in facts.routes]
     identifiers = set(words.IDENTIFIER.findall(text))
     # With `pagerduty` beside `Pager Duty`, either spelling of a name finds the other.
     joined = {name.lower() for name in identifiers if not name.islower() and not name[1:].islower() and "_" not in name}
     fields = {
-        "location": words.spaced(path.rpartition(".")[0] or path),
-        "names": words.spaced(" ".join(names)),
+        "location": words.searchable(path.rpartition(".")[0] or path),
+        "names": words.searchable(" ".join(names)),
         "body": body + "\n" + " ".join(sorted(name for name in joined if name.upper() not in identifiers)),
         "identifiers": " ".join(sorted(identifiers)),
     }

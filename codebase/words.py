@@ -8,6 +8,8 @@ import tantivy
 IDENTIFIER = re.compile(r"[^\W\d]\w{2,}")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LONGEST_WORD = 40
+# Plurals that the stemmer misses. They lack their first letter, which may be a capital.
+_PLURALS = {"helves": "helf", "hildren": "hild", "ndices": "ndex", "atrices": "atrix", "eople": "erson"}
 
 
 @cache
@@ -27,6 +29,13 @@ def spaced(text: str) -> str:
     return _HUMP.sub(" ", text)
 
 
+def searchable(text: str) -> str:
+    """Text as the analyser should see it, in the index and in queries alike."""
+    for plural, singular in _PLURALS.items():
+        text = text.replace(plural, singular)
+    return spaced(text)
+
+
 def parts(name: str) -> list[str]:
     """`rateLimit_v2` gives `rate`, `limit` and `v2`."""
     return re.findall(r"[^\W_]+", spaced(name).lower())
@@ -34,7 +43,7 @@ def parts(name: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def stems(text: str) -> tuple[str, ...]:
-    return tuple(analyzer().analyze(spaced(text)))
+    return tuple(analyzer().analyze(searchable(text)))
 
 
 def contains(haystack: tuple[str, ...], phrase: tuple[str, ...]) -> bool:

@@ -62,7 +62,7 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
     model = parse_query(task.model).terms
     said = {stem for term in subject for stem in term.own}
     fresh = [term for term in subject if " " not in term.label and term.own not in {each.own for each in model}]
-    things = {term.label for term, _, _ in named_things(codebase, parse_query(task.subject))}
+    things = {term.label: symbol.name for term, _, symbol in named_things(codebase, parse_query(task.subject))}
     # The new feature's name is a proper name, best one that no path has yet, or else a class of the repository.
     all_paths = "\n".join(codebase.files).lower()
     proper = [
@@ -70,6 +70,7 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
     ]
     novel = [term for term in proper if term.label.lower() not in all_paths]
     new = next(iter(novel or proper or [term for term in fresh if term.label in things]), None)
+    new_name = things.get(new.label, new.label) if new else ""
     old = [term for term in model if " " not in term.label and not said.issuperset(term.own)]
     if not old and novel:
         old = _typical_member(codebase, subject)
@@ -80,12 +81,10 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
             mentions = {p for phrase in _spellings(wording) for p in codebase.index.holding("body", phrase)}
             mentions = {path for path in mentions if role_of(path) not in _IGNORED_ROLES}
             if 0 < len(own) <= _MAX_OWN_FILES and sum(role_of(p) != "translation" for p in mentions) <= _MAX_MENTIONS:
-                copies = {path: _renamed(path, term.label, new.label) if new else None for path in own}
+                copies = {path: _renamed(path, term.label, new_name) if new else None for path in own}
                 sites = _sites(codebase, sorted(mentions.difference(own)), wording.label)
                 already = [copy for copy in copies.values() if copy and copy in codebase.files]
-                return Feature(
-                    wording.label, new.label if new else "", copies, sites, _helpers(codebase, own, term), already
-                )
+                return Feature(wording.label, new_name, copies, sites, _helpers(codebase, own, term), already)
     return None
 
 
@@ -103,6 +102,10 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
     _, path, owner = max(owners, key=lambda each: likelihood(*each))
     # The rest of the task says which way the field has to travel, such as to the API.
     near = set(list(rank(codebase, parse_query(task.subject.replace(task.thing, " "))).scores)[:_NEAR_FILES])
+    about_owner = {
+        *codebase.index.holding("identifiers", (owner.name,)),
+        *codebase.index.holding("location", words.stems(owner.name)),
+    }
     best = (0.0, NewField(path, owner, None, []))
     for field in (s for s in codebase.facts(path).symbols if s.kind == "field" and s.parent == owner.name):
         # A one-word name such as `status` is shared with other classes, and its mentions prove nothing.
@@ -111,6 +114,10 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
         holders = [p for p in codebase.index.holding("body", stems) if role_of(p) not in _IGNORED_ROLES]
         if sum(role_of(holder) != "translation" for holder in holders) > _MAX_MENTIONS:
             continue
+        declared = [(p, owner.name in each.parent) for p, each in definitions(codebase, field.name) if each.parent]
+        if rivals := {p for p, is_own in declared if not is_own and _MODEL_FOLDERS.search(p)}:
+            # Other models have a field of that name too, so a mention counts only in files about this class.
+            holders = sorted((about_owner - rivals | {p for p, is_own in declared if is_own}).intersection(holders))
         sites = _sites(codebase, holders, field.name)
         paths = {site.path for site, _ in sites if role_of(site.path) != "translation"}
         # The best guide goes where the task goes, through many layers, and to few other places.

@@ -18,7 +18,7 @@ _MIN_USERS = 2
 def plan(request: Request, codebase: Codebase) -> Report:
     focus = request.focus
     if focus.feature:
-        steps = list(precedents.copy_feature(focus.feature, codebase))
+        steps = list(precedents.copy_feature(focus, focus.feature, codebase))
     elif focus.new_field:
         steps = list(precedents.add_field(focus, focus.new_field, codebase))
     elif focus.endpoints:

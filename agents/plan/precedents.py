@@ -21,8 +21,8 @@ _SITE_ACTIONS: dict[tuple[Role, ...], str] = {
 }
 
 
-def copy_feature(feature: Feature, codebase: Codebase) -> Iterator[Step]:
-    name = feature.new_name or "the new feature"
+def copy_feature(focus: Focus, feature: Feature, codebase: Codebase) -> Iterator[Step]:
+    name = feature.new_name or focus.task.thing or "the new feature"
     if feature.already:
         yield Step(
             action=f"Read what the repository already has for {name}, before adding to it.", paths=feature.already

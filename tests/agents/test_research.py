@@ -113,6 +113,28 @@ def test_a_new_field_follows_an_old_one(make_repo):
     assert plan[-1].command == "python manage.py test crm.tests.test_api"
 
 
+def test_a_field_that_other_classes_share_is_followed_only_in_files_about_this_class(make_repo):
+    repo = make_repo(
+        {
+            "models/bookshelf.py": "class Bookshelf:\n    created_at = Date()\n",
+            "models/author.py": "class Author:\n    created_at = Date()\n    shelf = Link(Bookshelf)\n",
+            "views/bookshelf.py": "def show(row):\n    return row.created_at\n",
+            "views/author.py": "def show(row):\n    return row.created_at\n",
+        }
+    )
+    assert [paths for paths, _ in steps(repo, "Add an expiry date to bookshelves")][:2] == [
+        ["models/bookshelf.py"],
+        ["views/bookshelf.py"],
+    ]
+
+
+def test_routes_and_redirects_are_no_examples_of_data_access(make_repo):
+    lines = "Route::get('/a', 'b')->where('p', '.*');\nredirect('/')->with('s', 1);\n" * 2
+    repo = make_repo({"orders.php": f"<?php\n{lines}" + "Order::query()->with('lines');\n" * 2})
+    conventions = repo.analyse("pattern", "Why are the order queries slow?").conventions
+    assert {(each.topic, each.support) for each in conventions} == {("data access", 2), ("loading related rows", 2)}
+
+
 def test_a_rename_lists_every_use(shop):
     definition, uses, *_ = shop.analyse("plan", "Rename `auth_required`").plan
     assert definition.paths == ["shop/auth.py"]
