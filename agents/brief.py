@@ -35,6 +35,8 @@ def compose(
     notes: list[str] = []
     if route.path == "moderate" and not runs:
         notes.append(f"No agent ran. Add --agent to run {listed(name.title() for name in route.agents)}.")
+    elif runs and "plan" not in outcomes and focus.task.intent != "review":
+        notes.append("Add --agent for a plan.")
     if codebase.changed:
         notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Ask again.")
     return Brief(
@@ -83,7 +85,7 @@ def _summary(focus: Focus, findings: list[Finding], runs: list[AgentRun], chosen
             risk = f"{count}Look at {code(first.evidence.place)} first. {first.message}"
             return risk if is_review else f"{_direction(focus, chosen)} {risk}"
     if is_review and not findings and (examined := max((run.examined for run in runs), default=0)):
-        sentences.append(f"No rule matched in {counted(examined, 'file')}.")
+        sentences.append(f"The checks found nothing in {counted(examined, 'file')}.")
     sentences.append(_direction(focus, chosen))
     if not any(sentences):
         return "Nothing in the repository matches the words of the task. Name a file, a symbol or a feature."
@@ -98,6 +100,9 @@ def _direction(focus: Focus, chosen: str | None) -> str:
     if field := focus.new_field:
         follow = f", and follow {code(field.peer.name)} through the code" if field.peer else ""
         return f"Add it to {code(field.owner.name)} in {code(field.path)}{follow}."
+    if focus.missing:
+        lacks = listed((f'"{word}"' for word in focus.missing), 3)
+        return f"No good match: the closest file lacks {lacks}. Name a file or a symbol."
     parts: list[str] = []
     for each in focus.existing[:1]:
         if place := focus.registered_with(each):

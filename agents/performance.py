@@ -6,7 +6,6 @@ from ..codebase.codebase import Codebase
 from ..codebase.evidence import Evidence
 from ..codebase.facts import Use
 from ..codebase.languages import family_of
-from ..codebase.lookup import definitions
 from ..codebase.references import References
 from . import approaches, queries
 from .findings import Rule, identified, opposition
@@ -73,13 +72,13 @@ def scan(codebase: Codebase, references: References, path: str) -> Iterator[Find
 def _query_inside(codebase: Codebase, references: References, path: str, use: Use) -> tuple[Use, list[Evidence]] | None:
     """Look one call deep, into a function that reads and does nothing else with the database."""
     family = family_of(path)
-    for home, symbol in () if queries.CHANGES_OR_CACHES.search(use.name) else definitions(codebase, use.last):
+    for home, symbol in () if queries.CHANGES_OR_CACHES.search(use.name) else references.definitions(use.last):
         if symbol.kind not in ("function", "method") or family_of(home) != family:
             continue
         facts = codebase.facts(home)
         body = [each for each in facts.uses if facts.holder(each) == symbol]
         reads = [each for each in body if queries.query_kind(each, family) == "read"]
         does_more = any(each.writes or queries.CHANGES_OR_CACHES.search(each.name) for each in body)
-        if reads and not does_more and (path, use) in references.users(home, symbol):
+        if reads and not does_more and (path, use) in references.users(home, symbol, [path]):
             return reads[0], [codebase.evidence(home, symbol.line), codebase.evidence(home, reads[0].line)]
     return None

@@ -1,18 +1,16 @@
-"""The entry point: all commands, and the one place where errors become a line and an exit status."""
+"""All commands, and the one place where errors become a line and an exit status."""
 
-import io
 import os
 import sys
-from typing import cast
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from ..config.errors import HybridflowError
+from ..config.errors import HybridflowError, suggest
 from ..config.version import VERSION
 from . import research, upkeep
 from .terminal import complain
 
-BAD_INPUT, INCOMPLETE, INTERRUPTED = 2, 3, 130
+BAD_INPUT, INCOMPLETE = 2, 3
 
 app = App(
     name="hybridflow",
@@ -29,7 +27,7 @@ def run(arguments: list[str]) -> int:
     try:
         status: object = app(arguments, exit_on_error=False, print_error=False)
     except CycloptsError as error:
-        complain(f"{' '.join(str(error).split())} See --help.")
+        complain(_misuse(error, arguments))
         return BAD_INPUT
     except HybridflowError as error:
         complain(str(error))
@@ -43,13 +41,16 @@ def run(arguments: list[str]) -> int:
             f"{error.filename or 'A file'} could not be used: {error.strerror}. Check its permissions and the disk."
         )
         return INCOMPLETE
-    except KeyboardInterrupt:
-        return INTERRUPTED
     return status if isinstance(status, int) else 0
 
 
-def main() -> None:
-    # Processes that parse would otherwise have the analysed repository first on their import path.
-    os.environ["PYTHONSAFEPATH"] = "1"
-    cast("io.TextIOWrapper[io.BufferedWriter]", sys.stdout).reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+def _misuse(error: CycloptsError, arguments: list[str]) -> str:
+    if isinstance(error, UnusedCliTokensError) and arguments[0] in ("ask", "route", "search"):
+        # A prompt may begin with a hyphen, so a mistyped flag is taken for one, and the real prompt is left over.
+        flags = app[arguments[0]].assemble_argument_collection()
+        known = {name for flag in flags for name in flag.names if name.startswith("--")}
+        for given in (each.partition("=")[0] for each in arguments if each.startswith("--")):
+            if given not in known:
+                return f"Unknown option: {given}. {suggest(given, known)}"
+        return "The prompt has to be one argument. Put it in quotes."
+    return f"{' '.join(str(error).split())} See --help."

@@ -24,7 +24,7 @@ def ask(
     repo: Repo = None,
     format: Annotated[Literal["text", "json", "markdown"], Parameter(help="How to print the brief.")] = "text",
     manual: Annotated[bool, Parameter(help="Run no agent, whatever the score.")] = False,
-    agent: Annotated[bool, Parameter(help="Take at least the complex path, whatever the score.")] = False,
+    agent: Annotated[bool, Parameter(help="Take at least the complex path, with Plan, whatever the score.")] = False,
     path: Annotated[str | None, Parameter(help="Take this path: simple, moderate, complex or research.")] = None,
     risk: Risks = None,
     no_cache: Annotated[bool, Parameter(help="Neither read nor store results.")] = False,

@@ -1,9 +1,11 @@
 """One repository at one moment: its files' text, facts, index and history, each loaded on first use."""
 
 import threading
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -15,18 +17,21 @@ from ..config.home import Home
 from ..config.limits import MAX_QUOTE_CHARACTERS
 from ..config.settings import Settings
 from ..config.version import fingerprint
+from . import reading
+from .analysis import Analysis
 from .evidence import Evidence
-from .extract import extract
-from .facts import FACTS, Facts
+from .extract import FACTS
+from .facts import Facts
 from .index import Entry, Index
-from .languages import family_of, language_of
-from .reading import Job, is_parsed, load, read_all
+from .languages import family_of
+from .reading import WORTH_A_POOL, Job, is_parsed, load
 from .roles import Role, role_of
 
+T = TypeVar("T")
 Progress = Callable[[str], None]
 
 _HISTORY = TypeAdapter(list[git.Commit])
-_FACTS_PER_WRITE = 200
+_RESULTS_PER_WRITE = 200
 
 
 def silent(_: str) -> None:
@@ -45,7 +50,7 @@ class Codebase:
         self._progress = progress
         self._processes = processes
         self._lines: dict[str, list[str]] = {}
-        self._facts: dict[str, Facts] = {}
+        self._results: dict[tuple[str, str], Any] = {}
         self._index: Index | None = None
         self._indexing = threading.Lock()
 
@@ -100,21 +105,42 @@ class Codebase:
         )
 
     def facts(self, path: str) -> Facts:
-        if path not in self.files or not is_parsed(path):
-            return Facts()
-        if path not in self._facts:
-            facts = self._stored_facts(path)
-            if facts is None:
-                facts = extract(path, self.text(path))
-                if path not in self.changed:
-                    self.caches.facts.put(_facts_key(path, self.files[path]), facts, FACTS)
-            self._facts[path] = facts
-        return self._facts[path]
+        if (FACTS.name, path) in self._results or (path in self.files and is_parsed(path)):
+            return self.result(FACTS, path)
+        return Facts()
+
+    def result(self, analysis: Analysis[T], path: str) -> T:
+        if (analysis.name, path) not in self._results:
+            self.prepare([path], [analysis])
+        return self._results[analysis.name, path]
+
+    def prepare(self, paths: list[str], analyses: Sequence[Analysis[Any]], *, use_cache: bool = True) -> set[str]:
+        """Have the results at hand for many files. Return the files whose results all came from the cache."""
+        missing: list[str] = []
+        for path in paths:
+            stored = {(each.name, path): self._stored(each, path) if use_cache else None for each in analyses}
+            if None in stored.values():
+                missing.append(path)
+            else:
+                self._results |= stored
+        work = partial(reading.analyse, self.root, analyses)
+        results = reading.each(work, missing, processes=self._processes and len(missing) >= WORTH_A_POOL)
+        with self._storing() as store:
+            for done, (path, (digest, documents)) in enumerate(zip(missing, results, strict=True), start=1):
+                if len(paths) > 1:
+                    self._progress(f"Parsing {done:,} of {len(missing):,} files")
+                if digest != self.files[path]:
+                    self.changed.add(path)
+                for analysis, document in zip(analyses, documents, strict=True):
+                    self._results[analysis.name, path] = analysis.shape.validate_json(document)
+                    if use_cache:
+                        store(analysis.key(path, digest), document)
+        return set(paths).difference(missing)
 
     def skipped(self, examined: list[str]) -> list[Skipped]:
         """Files that were left out, and those of `examined` that parsed only in part."""
-        partial = [path for path in examined if not self.facts(path).parsed]
-        return self.snapshot.skipped + [Skipped(path=path, reason="parses only in part") for path in partial]
+        broken = [path for path in examined if not self.facts(path).parsed]
+        return self.snapshot.skipped + [Skipped(path=path, reason="parses only in part") for path in broken]
 
     @property
     def index(self) -> Index:
@@ -136,24 +162,32 @@ class Codebase:
             self.caches.results.put(history_key, commits, _HISTORY)
         return commits
 
-    def _stored_facts(self, path: str) -> Facts | None:
-        return self.caches.facts.get(_facts_key(path, self.files[path]), FACTS) if is_parsed(path) else None
+    def _stored(self, analysis: Analysis[T], path: str) -> T | None:
+        return self.caches.facts.get(analysis.key(path, self.files[path]), analysis.shape)
 
-    def _entries(self, paths: list[str]) -> Iterator[Entry]:
-        jobs = [Job(path, self.files[path], self._stored_facts(path)) for path in paths]
+    @contextmanager
+    def _storing(self) -> Generator[Callable[[str, bytes], None]]:
+        """Store in batches, so that a run that is cut short has not parsed in vain."""
         fresh: dict[str, bytes] = {}
-        for done, (entry, facts) in enumerate(read_all(self.root, jobs, processes=self._processes), start=1):
-            self._progress(f"Indexing {done:,} of {len(jobs):,} files")
-            if entry.hash != self.files[entry.path]:
-                self.changed.add(entry.path)
-            if facts is not None:
-                fresh[_facts_key(entry.path, entry.hash)] = facts
-            if len(fresh) >= _FACTS_PER_WRITE or done == len(jobs):
+
+        def store(name: str, document: bytes) -> None:
+            fresh[name] = document
+            if len(fresh) >= _RESULTS_PER_WRITE:
                 self.caches.facts.put_many(fresh)
                 fresh.clear()
-            yield entry
 
+        yield store
+        self.caches.facts.put_many(fresh)
 
-def _facts_key(path: str, digest: str) -> str:
-    language = language_of(path)
-    return key("facts", hash=digest, grammar=language and language.suffixes, version=fingerprint("codebase", "config"))
+    def _entries(self, paths: list[str]) -> Iterator[Entry]:
+        jobs = [Job(path, self.files[path], self._stored(FACTS, path) if is_parsed(path) else None) for path in paths]
+        processes = self._processes and sum(job.known is None and is_parsed(job.path) for job in jobs) >= WORTH_A_POOL
+        results = reading.each(partial(reading.read_entry, self.root), jobs, processes=processes)
+        with self._storing() as store:
+            for done, (entry, facts) in enumerate(results, start=1):
+                self._progress(f"Indexing {done:,} of {len(jobs):,} files")
+                if entry.hash != self.files[entry.path]:
+                    self.changed.add(entry.path)
+                if facts is not None:
+                    store(FACTS.key(entry.path, entry.hash), facts)
+                yield entry

@@ -1,35 +1,34 @@
 """From a file's text to its facts."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from . import form, strings
+from .analysis import Analysis, Tree
 from .facts import Facts, Import, Route, Symbol, SymbolKind, Use, UseKind
-from .languages import language_of
 from .loops import iteration, leaves_loop
 from .routes import decorated_route, registered_route
 
 _MAX_CHAIN = 120
-_MINIFIED_LINE_LENGTH = 400
+_INJECTORS = frozenset({"Depends", "Security"})
+_TYPE_NAME = re.compile(r"\b[A-Z]\w+")
 _SELF = frozenset({"self", "this", "cls"})
 
 
-def is_minified(text: str) -> bool:
-    return len(text) > _MINIFIED_LINE_LENGTH * (text.count("\n") + 5)
-
-
-def extract(path: str, text: str) -> Facts:
+def extract(tree: Tree) -> Facts:
     """A file with a syntax error gives the facts of the parts that parse."""
-    language = language_of(path)
-    if language is None or is_minified(text):
-        return Facts()
-    tree, parsed = language.lower(text)
-    reader = _Reader()
+    reader, parsed = _Reader(), tree.whole
     try:
-        reader.read(tree, _Place({}))
+        reader.read(tree.root, _Place({}))
     except RecursionError:
         parsed = False
-    return Facts(tuple(reader.symbols), tuple(reader.imports), tuple(reader.uses), tuple(reader.routes), parsed)
+    return Facts(
+        tuple(reader.symbols), tuple(reader.imports), tuple(reader.uses), tuple(reader.routes), parsed, tree.generated
+    )
+
+
+FACTS = Analysis("facts", Facts, extract)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +103,7 @@ class _Reader:
         for argument in call.arguments:
             if each and isinstance(argument, form.Function) and argument is each.body:
                 self.read(argument.body, replace(place, scope="function", loop=each.line))
-            elif isinstance(argument, form.Name) and route:
+            elif isinstance(argument, form.Name) and (route or callee in _INJECTORS):
                 self._use("read", argument, place)
             else:
                 self.read(argument, place)
@@ -145,5 +144,7 @@ class _Reader:
                 self.routes.append(route)
             for parameter in node.parameters:
                 inner.strings.pop(parameter.name, None)
+                types = _TYPE_NAME.findall(parameter.type.partition("\n")[0])
+                self.uses += [Use("read", name, parameter.line, inner.within) for name in types]
                 self.read(parameter, inner)
         self.read(node.body, inner)

@@ -2,8 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from pydantic import TypeAdapter
-
 SymbolKind = Literal["function", "method", "class", "field", "constant"]
 UseKind = Literal["call", "decorator", "raise", "read", "base"]
 
@@ -61,6 +59,7 @@ class Facts(NamedTuple):
     uses: tuple[Use, ...] = ()
     routes: tuple[Route, ...] = ()
     parsed: bool = True
+    generated: bool = False
 
     def holder(self, use: Use) -> Symbol | None:
         return self.symbols[use.within] if use.within >= 0 else None
@@ -69,6 +68,3 @@ class Facts(NamedTuple):
         """Return the innermost function or class that spans a line."""
         around = [s for s in self.symbols if s.line <= line <= s.end and s.kind != "field"]
         return min(around, key=lambda symbol: symbol.end - symbol.line, default=None)
-
-
-FACTS = TypeAdapter(Facts)

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from ..config.errors import StorageError
 from ..config.home import private_folder, write_atomically
 from . import words
-from .extract import is_minified
+from .analysis import is_minified
 from .facts import Facts
 from .roles import role_of
 

@@ -2,23 +2,29 @@
 
 import os
 import signal
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import get_context, parent_process
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..cache.keys import content_hash
+from ..config.errors import HybridflowError
 from ..config.text import decode
-from .extract import extract
-from .facts import FACTS, Facts
+from .analysis import Analysis, parse
+from .extract import FACTS
+from .facts import Facts
 from .index import Entry, make_entry
 from .languages import language_of
 from .roles import role_of
 
+Given = TypeVar("Given")
+Result = TypeVar("Result")
+
 # Starting the processes costs about as much as parsing this many files.
-_WORTH_A_POOL = 250
+WORTH_A_POOL = 250
 _MAX_PROCESSES = 8
 _BATCH = 24
 
@@ -27,12 +33,6 @@ class Job(NamedTuple):
     path: str
     hash: str
     known: Facts | None
-
-
-class Parsed(NamedTuple):
-    entry: Entry
-    # JSON, when the file had to be parsed.
-    facts: bytes | None
 
 
 def is_parsed(path: str) -> bool:
@@ -48,23 +48,44 @@ def load(root: Path, path: str) -> tuple[str, str]:
     return decode(data) or "", content_hash(data)
 
 
-def read_all(root: Path, jobs: list[Job], *, processes: bool) -> Iterator[Parsed]:
-    read = partial(_read, root)
-    cores = min(_MAX_PROCESSES, os.cpu_count() or 1)
-    if not processes or cores == 1 or sum(job.known is None and is_parsed(job.path) for job in jobs) < _WORTH_A_POOL:
-        yield from map(read, jobs)
+def read_entry(root: Path, job: Job) -> tuple[Entry, bytes | None]:
+    """Return a file's entry for the index and, when it had to be parsed, its facts as JSON."""
+    text, digest = load(root, job.path)
+    facts = job.known if digest == job.hash else None
+    if facts is not None or not is_parsed(job.path):
+        return make_entry(job.path, digest, text, facts or Facts()), None
+    facts = FACTS.run(parse(job.path, text))
+    return make_entry(job.path, digest, text, facts), FACTS.shape.dump_json(facts)
+
+
+def analyse(root: Path, analyses: Sequence[Analysis[Any]], path: str) -> tuple[str, list[bytes]]:
+    """Parse a file once for all analyses. Return its hash, and each result as JSON."""
+    text, digest = load(root, path)
+    tree = parse(path, text)
+    return digest, [analysis.shape.dump_json(analysis.run(tree)) for analysis in analyses]
+
+
+def each(work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: bool) -> Iterator[Result]:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not processes or usable == 1:
+        yield from map(work, jobs)
         return
-    pool = ProcessPoolExecutor(cores, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(min(_MAX_PROCESSES, usable), get_context("spawn"), _serve_parent)
     try:
-        yield from pool.map(read, jobs, chunksize=_BATCH)
+        yield from pool.map(work, jobs, chunksize=_BATCH)
+    except BrokenProcessPool as error:
+        raise HybridflowError("A process that was parsing files died. Check the free memory and try again.") from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _read(root: Path, job: Job) -> Parsed:
-    text, digest = load(root, job.path)
-    facts = job.known if digest == job.hash else None
-    if facts is not None or not is_parsed(job.path):
-        return Parsed(make_entry(job.path, digest, text, facts or Facts()), None)
-    facts = extract(job.path, text)
-    return Parsed(make_entry(job.path, digest, text, facts), FACTS.dump_json(facts))
+def _serve_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it. A pool's processes would outlive one that is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow, daemon=True).start()

@@ -35,9 +35,19 @@ class Endpoint(NamedTuple):
 
 
 class References:
-    def __init__(self, codebase: Codebase) -> None:
+    def __init__(self, codebase: Codebase, among: list[str] | None = None) -> None:
+        """With `among`, definitions are looked for in those files' facts and not in the index."""
         self._codebase = codebase
         self._imported: dict[str, set[str]] = {}
+        self._defined: defaultdict[str, list[tuple[str, Symbol]]] | None = None
+        if among is not None:
+            self._defined = defaultdict(list)
+            for path in among:
+                for symbol in codebase.facts(path).symbols:
+                    self._defined[symbol.name].append((path, symbol))
+
+    def definitions(self, name: str) -> list[tuple[str, Symbol]]:
+        return definitions(self._codebase, name) if self._defined is None else self._defined.get(name, [])
 
     @cached_property
     def _modules(self) -> dict[str, list[str]]:
@@ -80,18 +90,18 @@ class References:
         packages = (file for file in direct if file.rpartition(".")[0].endswith(_PACKAGE_FILES))
         return other in direct or any(other in self.imported_by(package) for package in packages)
 
-    def users(self, path: str, symbol: Symbol) -> list[Reference]:
-        """Return the uses of a symbol outside its own body.
+    def users(self, path: str, symbol: Symbol, holders: list[str] | None = None) -> list[Reference]:
+        """Return the uses of a symbol outside its own body, in all files or in `holders`.
 
         Types are not inferred. A use counts when its file can see the definition, or, for a class or a
         method with a compound name, when the repository has no other of that name.
         """
-        rivals = {p for p, other in definitions(self._codebase, symbol.name) if (p, other) != (path, symbol)}
+        rivals = {p for p, other in self.definitions(symbol.name) if (p, other) != (path, symbol)}
         rivals = {rival for rival in rivals if family_of(rival) == family_of(path)}
         is_distinct = not rivals and bool(re.search(r"[a-z0-9][_A-Z][a-zA-Z]", symbol.name))
         spelled = re.compile(rf"(?:^|(?P<owner>[\w\])?]+)\.){re.escape(symbol.name)}(?:$|[.(\[])")
         found: list[Reference] = []
-        for holder in self._codebase.index.holding("identifiers", (symbol.name,)):
+        for holder in holders or self._codebase.index.holding("identifiers", (symbol.name,)):
             visible = self.sees(holder, path)
             if family_of(holder) != family_of(path) or not (
                 visible or (is_distinct and symbol.kind in ("method", "field", "class"))
@@ -119,9 +129,7 @@ class References:
             if symbol.name == name and symbol.kind != "field"
         ]
         if not found and qualifiers:
-            found = [
-                (file, symbol) for file, symbol in definitions(self._codebase, name) if symbol.parent == qualifiers[-1]
-            ]
+            found = [(file, symbol) for file, symbol in self.definitions(name) if symbol.parent == qualifiers[-1]]
         owner = qualifiers[-1] if qualifiers else ""
         found.sort(key=lambda each: (owner not in (each[1].parent, _module_name(each[0])), each[0] != path))
         return Endpoint(path, route, *found[0]) if found else Endpoint(path, route, path, None)

@@ -55,6 +55,7 @@ _JAVA = _named(
     Hibernate=hibernate-core; Quarkus=quarkus-bom; JUnit=junit junit-jupiter
     """
 )
+_CYPRESS = re.compile(r"(^|/)cypress/|\.cy\.\w+$")
 _BROWSER = "@playwright/test"
 _VERSION = r"(?P<version>[\^~<>=! ]*v?\d[\w.*+-]*(?:, ?[<>=!]+ ?\d[\w.]*)?)"
 _REQUIREMENT = (
@@ -138,6 +139,7 @@ def test_command(codebase: Codebase, tests: list[str], like: str) -> str | None:
     tests = [
         test for test in tests if test not in codebase.files or (_BROWSER in codebase.text(test)) == (_BROWSER in text)
     ]
+    tests = [test for test in tests if bool(_CYPRESS.search(test)) == bool(_CYPRESS.search(like))]
     match family_of(like):
         case "python" if (manage := nearest("manage.py")) and "pytest" not in uses:
             modules = [
@@ -168,6 +170,10 @@ def test_command(codebase: Codebase, tests: list[str], like: str) -> str | None:
             return within(
                 project, "mvn", "test", arguments=["-Dtest=" + ",".join(posixpath.basename(t)[:-5] for t in tests)]
             )
+        case "javascript" if _CYPRESS.search(like):
+            manifest = nearest("package.json")
+            specs = (posixpath.relpath(test, posixpath.dirname(manifest or "") or ".") for test in tests)
+            return within(manifest, "npx", "cypress", "run", "--spec", arguments=[",".join(specs)])
         case "javascript":
             runners = (
                 ("node:test" in text, ("node", "--test")),

@@ -1,5 +1,6 @@
 """Reading JSON and TOML files into models, with errors that name the file and the place."""
 
+import difflib
 import json
 import tomllib
 from pathlib import Path
@@ -11,6 +12,10 @@ from .errors import InputError
 from .text import decode
 
 FORMAT_VERSION = 1
+_PLAINLY = {
+    **dict.fromkeys(("tuple_type", "list_type"), "this should be a list"),
+    **dict.fromkeys(("model_type", "dict_type"), "this should be a table of names and values"),
+}
 
 Model = TypeVar("Model", bound=BaseModel)
 Table = dict[str, Any]
@@ -47,11 +52,15 @@ def validate(model: type[Model], table: Table, source: str | Path) -> Model:
         raise InputError(
             f"{source} has schema {version!r}, and this version reads {FORMAT_VERSION}. Upgrade hybridflow."
         )
+    # Rule files may hold entries for other tools. One that is nearly ours, while ours is absent, is a slip.
+    for name in table.keys() - model.model_fields.keys():
+        for meant in difflib.get_close_matches(name, model.model_fields.keys() - table.keys(), n=1, cutoff=0.85):
+            raise InputError(f"{source}: there is no entry called {name!r}. Did you mean {meant!r}?")
     try:
         return model.model_validate({key: value for key, value in table.items() if key != "schema"})
     except ValidationError as error:
         first = error.errors()[0]
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
-        problem = first["msg"].removeprefix("Value error, ")
+        problem = _PLAINLY.get(first["type"]) or first["msg"].removeprefix("Value error, ")
         found = f" (found {first['input']!r:.60})" if isinstance(first["input"], str | int | float) else ""
         raise InputError(f"{source}: {place or 'the file'}: {problem}{found}. Correct that entry.") from error

@@ -1,10 +1,12 @@
 """Settings, merged from the environment, the repository and the user's file, in that order of precedence."""
 
 import os
+import re
 from pathlib import Path
+from typing import Annotated
 
 from pathspec import GitIgnoreSpec
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr
 
 from .documents import Table, read_table, table_at, validate
 from .errors import InputError, suggest
@@ -13,6 +15,17 @@ from .home import Home
 # The analysed repository is data. It may shape its own analysis, but not where things are stored or what runs.
 REPOSITORY_MAY_SET = frozenset({"exclude", "risks", "thresholds"})
 _LISTS = frozenset({"exclude", "risks"})
+
+
+def _is_pattern(pattern: str) -> str:
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except (re.error, ValueError) as error:
+        raise ValueError("this is not a pattern that .gitignore would take") from error
+    return pattern
+
+
+Patterns = tuple[Annotated[str, AfterValidator(_is_pattern)], ...]
 
 
 class Thresholds(BaseModel):
@@ -29,7 +42,7 @@ class Thresholds(BaseModel):
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    exclude: tuple[str, ...] = ()
+    exclude: Patterns = ()
     risks: tuple[str, ...] = ()
     thresholds: Thresholds = Thresholds()
     cache_hours: float = Field(default=24, gt=0)
@@ -39,12 +52,6 @@ class Settings(BaseModel):
     engine_idle_minutes: float = Field(default=30, gt=0)
 
     _notes: list[str] = PrivateAttr(default_factory=list[str])
-
-    @field_validator("exclude")
-    @classmethod
-    def _are_patterns(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
-        GitIgnoreSpec.from_lines(patterns)
-        return patterns
 
     @property
     def notes(self) -> list[str]:

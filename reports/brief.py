@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..agents.results import WHERE, AgentRun, Brief, Convention, Decision, Finding, Step
 from ..agents.wording import code, counted, listed
+from ..cache.snapshot import BINARY
 from ..codebase.evidence import Evidence
 from .markdown import to_markdown
 from .outline import Code, Item, Outline, Section, Tone
@@ -195,9 +196,10 @@ def _footer(brief: Brief, verbose: bool) -> list[Item]:
     if brief.agents:
         names = (run.name.title() + (f" {run.seconds:.1f} s" if verbose else "") for run in brief.agents)
         facts.append(f"{listed(names, 5)}, in {counted(brief.rounds, 'round')}.")
-    reasons = Counter(each.reason for each in brief.skipped if each.lasting)
+    reasons = Counter(each.reason for each in brief.skipped if each.lasting and each.reason != BINARY)
     if reasons and not verbose:
-        facts.append(f"Skipped files: {', '.join(f'{reason} ({count:,})' for reason, count in reasons.most_common())}.")
+        counts = (f"{reason} ({count:,})" for reason, count in reasons.most_common())
+        facts.append(f"Not read in full: {', '.join(counts)}.")
     if brief.cached:
         facts.append("From the cache.")
     lines = [" ".join(facts), f"Run: {brief.run_url}" if brief.run_url else ""]

@@ -88,7 +88,8 @@ def choose_route(prompt: str, workspace: Workspace, overrides: Overrides) -> Rou
         if verify:
             cause = f"{topic} is a critical topic" if topic else f"the score is {rules.thresholds['verify']:g} or more"
             reasons.append(f"Explore, Pattern and Security check one another because {cause}.")
-    templates = _agents(path, verify, score, workspace.templates)
+    added: tuple[AgentName, ...] = (*(VERIFIERS if verify else ()), *(("plan",) if overrides.agent else ()))
+    templates = _agents(path, added, score, workspace.templates)
     return Route(path=path, verify=verify, agents=list(templates), templates=templates, score=score, reasons=reasons)
 
 
@@ -101,7 +102,7 @@ def _path(score: Score, rules: Rules, overrides: Overrides) -> tuple[PathName, s
     scored = PATHS[sum(score.total >= rules.thresholds[path] for path in PATHS[1:])]
     if scored in ("simple", "moderate"):
         if overrides.agent:
-            return "complex", "--agent takes at least the complex path."
+            return "complex", "--agent takes at least the complex path, with Plan."
         demanding = {rule.name for rule in rules.rules if rule.always_research}
         for trigger in score.triggers:
             if trigger.rule in demanding:
@@ -111,12 +112,12 @@ def _path(score: Score, rules: Rules, overrides: Overrides) -> tuple[PathName, s
     return scored, f"A score from {rules.thresholds[scored]:g} takes the {scored} path."
 
 
-def _agents(path: PathName, verify: bool, score: Score, templates: Templates) -> dict[AgentName, str]:
+def _agents(path: PathName, added: tuple[AgentName, ...], score: Score, templates: Templates) -> dict[AgentName, str]:
     if path == "simple":
         return {}
     mapped: dict[AgentName, str] = {}
     # Where two rules call for one agent, the heavier rule's template wins.
     for trigger in sorted(score.triggers, key=lambda each: each.weight):
         mapped |= templates.for_rule(trigger.rule)
-    wanted = {"explore", *mapped, *(VERIFIERS if verify else ()), *(AGENTS if path == "research" else ())}
+    wanted = {"explore", *mapped, *added, *(AGENTS if path == "research" else ())}
     return {agent: mapped.get(agent, templates.defaults[agent]) for agent in AGENTS if agent in wanted}

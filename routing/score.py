@@ -65,7 +65,9 @@ def score_prompt(prompt: str, rules: Rules, risks: Iterable[str], codebase: Code
 
 def _multiplier(name: str, rules: Rules) -> Multiplier:
     if name not in rules.multipliers:
-        raise InputError(f"There is no risk called {name!r}. {suggest(name, rules.multipliers)}")
+        raise InputError(
+            f"{name!r}, from --risk or the setting `risks`, is no risk. {suggest(name, rules.multipliers)}"
+        )
     return Multiplier(name=name, factor=rules.multipliers[name])
 
 

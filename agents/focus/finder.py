@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...codebase import words
 from ...codebase.codebase import Codebase
 from ...codebase.facts import Symbol
-from ...codebase.lookup import definitions
+from ...codebase.lookup import definitions, rarity
 from ...codebase.query import parse_query
 from ...codebase.ranking import rank
 from ...codebase.references import References
@@ -15,7 +15,7 @@ from ...codebase.roles import role_of
 from ...codebase.search import File, Match, SymbolRef, search
 from ..wording import code, counted
 from .focus import Focus
-from .guards import find_guards, scoped_endpoints
+from .guards import find_guards, scoped_endpoints, unchecked
 from .mechanisms import core_term, implementations
 from .precedent import find_feature, find_new_field
 from .related_tests import related_tests
@@ -25,7 +25,10 @@ MAX_FILES = 10
 # A search result counts while it scores at least this share of the best.
 _RELEVANT_SHARE = 0.62
 _CLOSE_SHARE = 0.85
+# The best file is a guess when it lacks this share of the task's words, weighted by their rarity.
+_MISSING_SHARE = 0.6
 _MECHANISMS = 2
+_USERS = 6
 _MAX_DEFINITIONS = 4
 
 
@@ -39,6 +42,7 @@ def find_focus(prompt: str, codebase: Codebase) -> Focus:
         everything = focus.references.endpoints(codebase.paths("source"))
         focus.endpoints = scoped_endpoints(everything, task.routes)
         focus.guards = find_guards(codebase, focus.references, task.model or "auth", task.routes, everything)
+        focus.unchecked = unchecked(codebase, task.model or "auth", focus.endpoints, focus.guards)
     else:
         focus.feature = find_feature(codebase, task)
         focus.new_field = None if focus.feature else find_new_field(codebase, focus.references, task)
@@ -55,8 +59,23 @@ def find_focus(prompt: str, codebase: Codebase) -> Focus:
     scores = rank(codebase, parse_query(prompt)).scores
     kept = [path for path in scores if path in merged and role_of(path) == "source"]
     focus.by_words = [path for path in kept if scores[path] >= _CLOSE_SHARE * scores[kept[0]]]
+    focus.missing = _missing(focus, codebase)
     focus.tests = related_tests(focus, codebase)
     return focus
+
+
+def _missing(focus: Focus, codebase: Codebase) -> list[str]:
+    # The words for something new are rightly absent, and structure is better evidence than words.
+    if focus.task.intent == "add" or not focus.matches or not focus.matches[0].score:
+        return []
+    headline = parse_query(focus.task.subject.partition("\n")[0])
+    terms = {term.label: term for term in headline.terms if len(term.own) == 1}
+    path = focus.matches[0].path
+    held = words.stems(f"{path} {codebase.text(path)}")
+    absent = [label for label, term in terms.items() if not term.strength_in(held)]
+    worth = {label: rarity(codebase, term) for label, term in terms.items()}
+    is_guess = len(absent) > 1 and sum(worth[label] for label in absent) > _MISSING_SHARE * sum(worth.values())
+    return absent if is_guess and not headline.paths else []
 
 
 def _chosen(focus: Focus, searched: list[Match], codebase: Codebase) -> list[Match]:
@@ -66,8 +85,12 @@ def _chosen(focus: Focus, searched: list[Match], codebase: Codebase) -> list[Mat
     if focus.endpoints or focus.feature:
         return anchors
     if focus.new_field:
-        owner = words.stems(focus.new_field.owner.name)
-        named = [match for match in relevant if words.contains(words.stems(match.path), owner)]
+        path, owner = focus.new_field.path, focus.new_field.owner
+        uses = Counter(user.path for user in focus.references.users(path, owner))
+        using = [match for match in search(codebase, owner.name, 3 * MAX_FILES) if uses[match.path]]
+        using.sort(key=lambda match: -uses[match.path])
+        name = words.stems(owner.name)
+        named = [match for match in (*using[:_USERS], *relevant) if words.contains(words.stems(match.path), name)]
         return anchors + [match for match in named if role_of(match.path) in ("source", "template")]
     reason = f'the model that the task names, "{focus.task.model}"'
     models = [
@@ -112,6 +135,6 @@ def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
     if new_field := focus.new_field:
         name = code(new_field.peer.name) if new_field.peer else ""
         yield anchor(new_field.path, new_field.owner.line, f"defines {code(new_field.owner.name)}", new_field.owner)
-    for site, count in sorted(focus.sites, key=lambda each: (role_of(each[0].path) != "source", -each[1])):
+    for site, count in sorted(focus.sites, key=lambda each: role_of(each[0].path) != "source"):
         if role_of(site.path) in ("source", "template"):
             yield anchor(site.path, site.line, f"names {name} on {counted(count, 'line')}")

@@ -34,8 +34,12 @@ class Focus:
     # The routes that the task covers, and the checks on them that it is modelled on.
     endpoints: list[Endpoint] = field(default_factory=list[Endpoint])
     guards: list[Guard] = field(default_factory=list[Guard])
+    # Those of the routes in which nothing bears the name of such a check.
+    unchecked: list[Endpoint] = field(default_factory=list[Endpoint])
     feature: Feature | None = None
     new_field: NewField | None = None
+    # The task's words that the best file lacks, when that is most of them and so the match is a guess.
+    missing: list[str] = field(default_factory=list[str])
     tests: list[Evidence] = field(default_factory=list[Evidence])
 
     @property
@@ -55,7 +59,8 @@ class Focus:
     def identity(self) -> str:
         """All that an agent can learn from the focus, less the scores, which move with every edit anywhere."""
         files = [(match.file, match.spans) for match in self.matches]
-        return repr((files, self.by_words, self.existing, self.guards, self.feature, self.new_field, self.tests))
+        structure = (self.existing, self.guards, self.unchecked, self.feature, self.new_field)
+        return repr((files, self.by_words, self.missing, structure, self.tests))
 
     def registered_with(self, mechanism: Mechanism) -> Reference | None:
         """Return the place where a mechanism stands in the same central list as the model's check, if it does."""

@@ -6,12 +6,20 @@ from dataclasses import dataclass
 from ...codebase import words
 from ...codebase.codebase import Codebase
 from ...codebase.languages import family_of
-from ...codebase.query import parse_query
+from ...codebase.query import Term, parse_query
 from ...codebase.references import Endpoint, Reference, References
+from ...codebase.roles import role_of
 from .mechanisms import Mechanism, named_for
 
 _WRAPPERS = frozenset(words.stems("middleware decorator guard interceptor filter"))
+# Names that begin so hand credentials out or take them back.
+_NOT_CHECKS = frozenset(words.stems("save create set clear remove delete update generate issue"))
 _MAX_GUARDS = 3
+_MAX_WRAPPERS = 30
+# A function stands for a check that it runs within this many lines of its start.
+_OPENING_LINES = 40
+# On fewer of the routes than this, such as the login route alone, it is no model for all of them.
+_LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,23 +56,68 @@ def find_guards(
     codebase: Codebase, references: References, model: str, qualifier: str, everything: list[Endpoint]
 ) -> list[Guard]:
     """Return the checks that the model's words name, choosing each time the one that covers most routes still open."""
-    term = next((term for term in parse_query(model).terms if len(term.own) == 1), None)
+    term = _check_term(model)
     open_routes = scoped_endpoints(everything, qualifier)
     if term is None or not open_routes:
         return []
     handlers = {(each.handler_path, each.handler) for each in everything}
     named = named_for(codebase, references, term, family_of(open_routes[0].path))
+    named = [each for each in named if words.stems(each.symbol.name)[0] not in _NOT_CHECKS]
+    named += _wrappers(codebase, references, named)
     named = [each for each in named if (each.path, each.symbol) not in handlers]
     guards: list[Guard] = []
-    while len(guards) < _MAX_GUARDS and (guard := _best(codebase, named, open_routes)):
+    least = _LEAST_SHARE * len(open_routes)
+    while len(guards) < _MAX_GUARDS and (guard := _best(codebase, named, open_routes)) and len(guard.covers) >= least:
         guards.append(guard)
         open_routes = [each for each in open_routes if each not in guard.covers]
     central = _central(codebase, named, qualifier, open_routes)
-    if central and len(central.covers) > sum(len(guard.covers) for guard in guards):
+    # A central list also holds middleware that is only on offer, so it takes its name to outweigh checks on the routes.
+    is_for_them = central and set(words.stems(qualifier)) & set(words.stems(central.mechanisms[0].symbol.name))
+    if central and (is_for_them or not guards) and len(central.covers) > sum(len(guard.covers) for guard in guards):
         return [central]
     # With none on these routes, one on other routes still shows the form.
-    elsewhere = None if guards else _best(codebase, named, everything)
+    elsewhere = None if guards else _best(codebase, named, [each for each in everything if each not in open_routes])
     return [Guard(elsewhere.mechanisms, [])] if elsewhere else guards
+
+
+def unchecked(codebase: Codebase, model: str, endpoints: list[Endpoint], guards: list[Guard]) -> list[Endpoint]:
+    """Not every check can be traced to its definition, so any call by such a name clears a route of suspicion."""
+    term = _check_term(model)
+
+    def names_a_check(endpoint: Endpoint) -> bool:
+        span = endpoint.handler or endpoint.route
+        calls = (use for use in codebase.facts(endpoint.handler_path).uses if use.kind == "call")
+        names = (words.stems(use.last) for use in calls if span.line <= use.line <= span.end)
+        return any(term and len(name) > 1 and name[0] not in _NOT_CHECKS and term.strength_in(name) for name in names)
+
+    covered = {endpoint for guard in guards for endpoint in guard.covers}
+    return [endpoint for endpoint in endpoints if endpoint not in covered and not names_a_check(endpoint)]
+
+
+def _check_term(model: str) -> Term | None:
+    term = next((term for term in parse_query(model).terms if len(term.own) == 1), None)
+    if term and words.stems("auth") in term.phrases:
+        # Frameworks that inject dependencies check a caller by asking who they are.
+        return Term(term.label, term.phrases | {words.stems("current user"): term.weight})
+    return term
+
+
+def _wrappers(codebase: Codebase, references: References, checks: list[Mechanism]) -> list[Mechanism]:
+    """Functions that run a check for their callers, as a helper that parses each request may."""
+    known = {(each.path, each.symbol) for each in checks}
+    holders = dict.fromkeys(
+        (user.path, holder)
+        for check in checks
+        for user in check.users
+        if (holder := codebase.facts(user.path).holder(user.use)) and holder.kind == "function"
+        if user.use.line - holder.line <= _OPENING_LINES and not codebase.facts(user.path).routes
+    )
+    found = (
+        Mechanism(path, symbol, [user for user in references.users(path, symbol) if role_of(user.path) == "source"])
+        for path, symbol in list(holders)[:_MAX_WRAPPERS]
+        if (path, symbol) not in known and _NOT_CHECKS.isdisjoint(words.stems(symbol.name)[:1])
+    )
+    return [each for each in found if each.users]
 
 
 def _best(codebase: Codebase, named: list[Mechanism], endpoints: list[Endpoint]) -> Guard | None:

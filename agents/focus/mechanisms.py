@@ -14,6 +14,8 @@ from ...codebase.roles import role_of
 _FILES_LOOKED_IN = 40
 _SYMBOLS_LOOKED_UP = 160
 _NOT_MECHANISMS = frozenset(words.stems("error exception failure"))
+# These show or trigger a thing, and nothing is built on them.
+_ENTRY_POINTS = frozenset(words.stems("controller view page command form"))
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,11 @@ def implementations(codebase: Codebase, references: References, term: Term, qual
         stems = words.stems(symbol.name)
         begins = any(stems[: len(phrase)] == phrase for phrase in term.phrases)
         ends = any(stems[-len(phrase) :] == phrase for phrase in term.phrases)
-        return symbol.kind != "method" and (begins or (ends and symbol.kind != "function"))
+        return (
+            symbol.kind != "method"
+            and stems[-1] not in _ENTRY_POINTS
+            and (begins or (ends and symbol.kind != "function"))
+        )
 
     narrowing = set(words.stems(qualifier))
     found = [each for each in named_for(codebase, references, term) if is_named_for_it(each.symbol)]

@@ -106,6 +106,8 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
         *codebase.index.holding("identifiers", (owner.name,)),
         *codebase.index.holding("location", words.stems(owner.name)),
     }
+    naming_owner = set(codebase.index.holding("body", words.stems(owner.name))) | about_owner
+    has_migrations = bool(naming_owner.intersection(codebase.paths("migration")))
     best = (0.0, NewField(path, owner, None, []))
     for field in (s for s in codebase.facts(path).symbols if s.kind == "field" and s.parent == owner.name):
         # A one-word name such as `status` is shared with other classes, and its mentions prove nothing.
@@ -118,7 +120,14 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
         if rivals := {p for p, is_own in declared if not is_own and _MODEL_FOLDERS.search(p)}:
             # Other models have a field of that name too, so a mention counts only in files about this class.
             holders = sorted((about_owner - rivals | {p for p, is_own in declared if is_own}).intersection(holders))
-        sites = _sites(codebase, holders, field.name)
+        # Where there are migrations, a field that none of them names is not stored, and travels another way.
+        if has_migrations and not any(
+            role_of(holder) == "migration" for holder in codebase.index.holding("body", stems)
+        ):
+            continue
+        holders = [holder for holder in holders if role_of(holder) != "source" or holder in naming_owner]
+        sites = _sites(codebase, holders, field.name, whole=True)
+        sites.sort(key=lambda site: not words.contains(words.stems(site[0].path), words.stems(owner.name)))
         paths = {site.path for site, _ in sites if role_of(site.path) != "translation"}
         # The best guide goes where the task goes, through many layers, and to few other places.
         fit = len(near & paths) * len(set(map(role_of, paths))) / (len(paths) + 4) ** 0.5
@@ -141,16 +150,21 @@ def _paths_with(codebase: Codebase, term: Term) -> list[str]:
     return sorted(own, key=lambda p: (role_of(p) != "source", p not in hearts, -len(codebase.lines(p)), p))
 
 
-def _sites(codebase: Codebase, paths: list[str], name: str) -> list[tuple[Evidence, int]]:
-    """Find a name in any case and with any separator, but not as the start of a longer word."""
-    spelled = re.compile("(?i:" + r"[\W_]?".join(map(re.escape, words.parts(name))) + ")s?(?![a-z])")
+def _sites(codebase: Codebase, paths: list[str], name: str, *, whole: bool = False) -> list[tuple[Evidence, int]]:
+    """Find a name in any case and with any separator, most mentions first.
+
+    It may end a longer word, as in `addSlack`, unless it has to be `whole`. It never starts one.
+    """
+    spelled = re.compile(
+        "(?<![A-Za-z])" * whole + "(?i:" + r"[\W_]?".join(map(re.escape, words.parts(name))) + ")s?(?![a-z])"
+    )
     sites: list[tuple[Evidence, int]] = []
     for path in paths:
         lines = [number for number, text in enumerate(codebase.lines(path), start=1) if spelled.search(text)]
         imports = {entry.line for entry in codebase.facts(path).imports}
         if lines:
             sites.append((codebase.evidence(path, next((n for n in lines if n not in imports), lines[0])), len(lines)))
-    return sites
+    return sorted(sites, key=lambda site: -site[1])
 
 
 def _helpers(codebase: Codebase, own: list[str], term: Term) -> list[tuple[str, Symbol]]:

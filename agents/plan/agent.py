@@ -17,6 +17,8 @@ _MIN_USERS = 2
 
 def plan(request: Request, codebase: Codebase) -> Report:
     focus = request.focus
+    if focus.missing:
+        return Report()
     if focus.feature:
         steps = list(precedents.copy_feature(focus, focus.feature, codebase))
     elif focus.new_field:

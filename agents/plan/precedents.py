@@ -14,6 +14,7 @@ from ..focus.precedent import Feature, NewField
 from ..results import Step
 from ..wording import code, listed
 
+_HISTORY = re.compile(r"(change|release)[^/]*$", re.IGNORECASE)
 _SITE_ACTIONS: dict[tuple[Role, ...], str] = {
     ("source",): "Add it wherever the code names {name}",
     ("template", "style"): "Add it to the templates that name {name}",
@@ -40,7 +41,9 @@ def copy_feature(focus: Focus, feature: Feature, codebase: Codebase) -> Iterator
             evidence=[codebase.evidence(path, symbol.line) for path, symbol in feature.helpers],
         )
     yield from copy(f"Write {name} on the model of {feature.name}.", tests=False)
-    for site in [site for site, _ in feature.sites if role_of(site.path) == "migration"][-1:]:
+    for site in sorted((site for site, _ in feature.sites if role_of(site.path) == "migration"), key=lambda s: s.path)[
+        -1:
+    ]:
         yield from _migration(site.path, feature.new_name, f"{feature.name} has one", codebase, site)
     yield from _sites(feature.sites, feature.name)
     yield from copy(f"Write its tests on the model of those for {feature.name}.", tests=True)
@@ -50,8 +53,15 @@ def add_field(focus: Focus, field: NewField, codebase: Codebase) -> Iterator[Ste
     owner = code(field.owner.name)
     beside = f", beside {code(field.peer.name)}" if field.peer else ""
     place = codebase.evidence(field.path, (field.peer or field.owner).line)
-    yield Step(action=f'Add "{focus.task.thing}" to {owner}{beside}.', paths=[field.path], evidence=[place])
     name = re.sub(r"(?i)\s+(field|column|attribute|property)$", "", focus.task.thing)
+    yield Step(action=f'Add "{name}" to {owner}{beside}.', paths=[field.path], evidence=[place])
+    variant = re.compile(rf"{re.escape(field.owner.name)}(Base|Create|Update|Public|In|Out|Dict|Schema|\w+Request)$")
+    if variants := [each for each in codebase.facts(field.path).symbols if variant.match(each.name)]:
+        yield Step(
+            action=f"Decide whether {listed(code(each.name) for each in variants)} should have it too.",
+            paths=[field.path],
+            evidence=[codebase.evidence(field.path, each.line) for each in variants],
+        )
     yield from _migration(field.path, f"{field.owner.name} {name}", f"if {owner} is stored", codebase)
     if field.peer:
         yield from _sites(
@@ -69,10 +79,8 @@ def add_field(focus: Focus, field: NewField, codebase: Codebase) -> Iterator[Ste
 
 def _sites(sites: list[tuple[Evidence, int]], name: str) -> Iterator[Step]:
     for roles, action in _SITE_ACTIONS.items():
-        places = [site for site, _ in sorted(sites, key=lambda each: -each[1]) if role_of(site.path) in roles]
-        places = [
-            site for site in places if "change" not in posixpath.basename(site.path).lower() or roles[0] == "source"
-        ]
+        places = [site for site, _ in sites if role_of(site.path) in roles]
+        places = [site for site in places if roles[0] == "source" or not _HISTORY.search(site.path)]
         if places:
             yield Step(action=action.format(name=name) + ".", paths=[site.path for site in places], evidence=places)
     translated = [site for site, _ in sites if role_of(site.path) == "translation"]
@@ -89,7 +97,7 @@ def _migration(near: str, name: str, why: str, codebase: Codebase, like: Evidenc
     closest = max(len(posixpath.commonpath([near, path])) for path in migrations)
     nearby = [path for path in migrations if len(posixpath.commonpath([near, path])) == closest]
     numbered = [path for path in nearby if posixpath.basename(path)[0].isdigit()]
-    latest = max(numbered or nearby, key=lambda path: posixpath.basename(path) if numbered else path)
+    latest = _alembic_head(nearby, codebase) or max(numbered or nearby, key=posixpath.basename)
     counter = re.match(r"(\d{3,4})_(?!\d\d_).*(\.\w+)$", posixpath.basename(latest))
     if counter:
         number = str(int(counter[1]) + 1).zfill(len(counter[1]))
@@ -103,3 +111,11 @@ def _migration(near: str, name: str, why: str, codebase: Codebase, like: Evidenc
         new_paths=new,
         evidence=[like] if like and like.path == latest else [],
     )
+
+
+def _alembic_head(migrations: list[str], codebase: Codebase) -> str | None:
+    """Alembic's files are in no order. Each names the one before it, and nobody names the last."""
+    texts = {path: codebase.text(path) for path in migrations}
+    parents = " ".join(found for text in texts.values() for found in re.findall(r"(?m)^down_revision\b.*", text))
+    revisions = {path: re.search(r"(?m)^revision\b.*?=\s*['\"](\w+)", text) for path, text in texts.items()}
+    return next((path for path, found in revisions.items() if found and found[1] not in parents), None)

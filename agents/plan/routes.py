@@ -47,9 +47,15 @@ def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
             codebase,
         )
     covered = {endpoint for guard in focus.guards for endpoint in guard.covers}
-    if rest := [endpoint for endpoint in focus.endpoints if endpoint not in covered]:
-        routes = counted(len(rest), "route")
-        action = f"Decide for the {routes} without that check" if covered else f"Apply it to the {routes}"
+    others = [endpoint for endpoint in focus.endpoints if endpoint not in covered]
+    groups = {"Apply it to the {}": others}
+    if covered:
+        groups = {
+            "Apply it to the {} with another such check": [each for each in others if each not in focus.unchecked],
+            "Decide for the {} where no such check was found": focus.unchecked,
+        }
+    for wording, rest in ((wording, rest) for wording, rest in groups.items() if rest):
+        action = wording.format(counted(len(rest), "route"))
         places = [(each.handler_path, (each.handler or each.route).line) for each in rest]
         yield _at(f"{action}: {listed(map(_name, rest), 5)}.", places, codebase)
 

@@ -2,13 +2,9 @@
 
 from collections.abc import Iterator
 
-from pydantic import TypeAdapter
-
-from ...cache.keys import key
+from ...codebase.analysis import Analysis, Tree
 from ...codebase.codebase import Codebase
-from ...codebase.extract import is_minified
-from ...codebase.languages import family_of, language_of
-from ...config.version import fingerprint
+from ...codebase.languages import family_of
 from .. import approaches
 from ..findings import identified, opposition
 from ..request import Request
@@ -17,7 +13,6 @@ from ..wording import code
 from . import catalogue
 from .flow import Flow, find_flows
 
-_FLOWS = TypeAdapter(list[Flow])
 _RULES = {rule.id: rule for rule in (*catalogue.DESTINATIONS, catalogue.SQL_QUOTED_VALUE)}
 
 
@@ -30,7 +25,7 @@ def security(request: Request, codebase: Codebase) -> Report:
 
 
 def scan(codebase: Codebase, path: str) -> Iterator[Finding]:
-    for flow in _flows(codebase, path):
+    for flow in codebase.result(FLOWS, path):
         rule = _RULES[flow.rule]
         if rule in catalogue.DESTINATIONS:
             message = f"Request input from {code(flow.origin)} reaches {catalogue.DESTINATIONS[rule]}."
@@ -40,20 +35,13 @@ def scan(codebase: Codebase, path: str) -> Iterator[Finding]:
         yield rule.found(trace[-1], message, flow.confidence, trace)
 
 
-def _flows(codebase: Codebase, path: str) -> list[Flow]:
-    language, profile = language_of(path), catalogue.PROFILES.get(family_of(path))
-    if language is None or profile is None:
+def _flows(tree: Tree) -> list[Flow]:
+    profile = catalogue.PROFILES.get(tree.family)
+    try:
+        return find_flows(tree.root, profile) if profile else []
+    except RecursionError:
+        # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
         return []
-    version = fingerprint("agents", "codebase", "config")
-    flows_key = key("flows", hash=codebase.files[path], grammar=language.suffixes, version=version)
-    flows = codebase.caches.facts.get(flows_key, _FLOWS)
-    if flows is None:
-        text = codebase.text(path)
-        try:
-            flows = [] if is_minified(text) else find_flows(language.lower(text)[0], profile)
-        except RecursionError:
-            # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
-            flows = []
-        if path not in codebase.changed:
-            codebase.caches.facts.put(flows_key, flows, _FLOWS)
-    return flows
+
+
+FLOWS = Analysis("flows", list[Flow], _flows, ("agents", "codebase", "config"))

@@ -35,10 +35,13 @@ class Language:
     def _grammar(self) -> tree_sitter.Language:
         return tree_sitter.Language(self.grammar())
 
+    def syntax(self, source: str) -> Syntax:
+        code = self.extract(source) if self.extract else source
+        return tree_sitter.Parser(self._grammar).parse(code.encode()).root_node
+
     def lower(self, source: str) -> tuple[form.Node, bool]:
         """Return the file's form, and whether all of it parsed."""
-        code = self.extract(source) if self.extract else source
-        root = tree_sitter.Parser(self._grammar).parse(code.encode()).root_node
+        root = self.syntax(source)
         try:
             return form.Group(1, Lowerer(self.steps, self.otherwise or group).each([root])), not root.has_error
         except RecursionError:

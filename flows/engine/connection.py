@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Generator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import chdir, contextmanager
 
 from ...codebase.codebase import Progress
@@ -14,6 +14,8 @@ from . import environment
 from .control import Engine
 from .server import Server
 
+# An engine that is up is found within this time.
+_FOUND_SECONDS = 1.0
 _configuring = threading.Lock()
 
 
@@ -61,7 +63,7 @@ def using(pending: Future[Server] | None, home: Home, progress: Progress) -> Gen
 
         yield Server(get_current_settings().api.url or "", ui_elsewhere=get_current_settings().ui_url or "")
         return
-    if not pending.done():
+    if wait([pending], _FOUND_SECONDS).not_done:
         progress("Starting the engine")
     server = pending.result()
     environment.bypass_proxy()

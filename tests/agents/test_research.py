@@ -85,6 +85,58 @@ def test_middleware_that_is_registered_already_is_not_planned_again(make_repo, r
     assert steps(repo, rate_limiting) == [(["app/Middleware/ThrottleApi.php", "app/Kernel.php"], [])]
 
 
+def test_a_check_is_found_behind_the_helper_that_runs_it_and_a_login_is_no_check(make_repo, rate_limiting):
+    handler = "import {{ {0} }} from '../../lib/{1}';\nexport function GET(r) {{ return {0}(r); }}"
+    repo = make_repo(
+        {
+            "lib/auth.ts": "export function checkAuth(r) {}\nexport function saveAuth(r) {}",
+            "lib/request.ts": "import { checkAuth } from './auth';\nexport function parse(r) { return checkAuth(r); }",
+            "api/login/route.ts": handler.format("saveAuth", "auth"),
+            **{f"api/{name}/route.ts": handler.format("parse", "request") for name in ("users", "teams")},
+        }
+    )
+    write, apply, decide = repo.analyse("plan", rate_limiting).plan
+    assert (write.paths, "2 of the 3" in apply.action, decide.paths) == (
+        ["lib/request.ts"],
+        True,
+        ["api/login/route.ts"],
+    )
+
+
+def test_an_injected_user_is_a_check(make_repo, rate_limiting):
+    routes = "from deps import CurrentUser\n@router.get('/a')\ndef mine(user: CurrentUser): ...\n@router.get('/b')\ndef public(): ..."
+    repo = make_repo({"deps.py": "CurrentUser = Annotated[User, Depends(load)]", "api.py": routes})
+    assert (
+        repo.analyse("plan", rate_limiting).plan[-1].action.endswith("1 route where no such check was found: `public`.")
+    )
+
+
+def test_the_latest_alembic_migration_is_the_one_that_no_other_follows(make_repo):
+    revisions = {"9c": "None", "fe": "'9c'", "1a": "'fe'"}
+    repo = make_repo(
+        {f"alembic/versions/{n}_x.py": f"revision = '{n}'\ndown_revision = {before}" for n, before in revisions.items()}
+        | {"models.py": "class Item: ...\nclass ItemUpdate: ..."}
+    )
+    _, variants, migration = repo.analyse("plan", "Add a due date field to items").plan
+    assert ("`ItemUpdate`" in variants.action, migration.paths) == (True, ["alembic/versions/1a_x.py"])
+
+
+def test_cypress_specs_are_run_by_cypress(make_repo):
+    spec = "it('rounds tax', () => {});"
+    files = {
+        "package.json": {"devDependencies": {"vitest": "1"}},
+        "tax.js": "function roundTax() {}",
+        "cypress/e2e/round-tax.cy.js": spec,
+    }
+    plan = make_repo(files).analyse("plan", "Change how we round tax").plan
+    assert plan[-1].command == "npx cypress run --spec cypress/e2e/round-tax.cy.js"
+
+
+def test_a_match_on_one_word_of_many_gets_no_plan(shop):
+    assert steps(shop, "Fix the zeppelin altimeter drift for orders") == []
+    assert steps(shop, "Fix the orders")
+
+
 def test_a_new_feature_is_planned_from_its_model(make_repo):
     assert steps(make_repo(NOTIFIERS), "Add a Zulip notifier, similar to Slack") == [
         (["app/notifiers/slack.py"], ["app/notifiers/zulip.py"]),

@@ -2,7 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybridflow.codebase.extract import extract
+from hybridflow.codebase.analysis import parse
+from hybridflow.codebase.extract import FACTS
+
+
+def extract(path, source):
+    return FACTS.run(parse(path, source))
+
 
 # Each defines the class Cart with the method total, which calls price, and imports one module.
 SAMPLES = {

@@ -1,6 +1,5 @@
 import pytest
 
-from hybridflow.codebase import codebase as codebase_module
 from hybridflow.codebase import reading
 from hybridflow.codebase.references import References
 from hybridflow.codebase.search import search
@@ -42,9 +41,9 @@ def test_a_result_names_its_symbol_and_says_why(make_repo):
 def test_only_what_changed_is_read_and_known_content_is_not_parsed_again(make_repo, monkeypatch):
     repo = make_repo(FILES)
     assert repo.codebase().index.size == len(FILES)
-    read, parsed, read_all, extract = [], [], reading.read_all, reading.extract
-    monkeypatch.setattr(codebase_module, "read_all", lambda r, jobs, **k: read.extend(jobs) or read_all(r, jobs, **k))
-    monkeypatch.setattr(reading, "extract", lambda path, text: parsed.append(path) or extract(path, text))
+    read, parsed, read_entry, parse = [], [], reading.read_entry, reading.parse
+    monkeypatch.setattr(reading, "read_entry", lambda root, job: read.append(job) or read_entry(root, job))
+    monkeypatch.setattr(reading, "parse", lambda path, text: parsed.append(path) or parse(path, text))
     repo.write({"billing/taxes.py": "def customs_duty():\n    pass\n"})
     repo.git("mv", "web/throttle.js", "web/limiter.js")
     codebase = repo.codebase()
@@ -58,7 +57,7 @@ def test_parsing_on_all_cores_gives_the_same_index(make_repo, monkeypatch, cli):
     arguments = ("search", "invoice", "--repo", make_repo(FILES), "--format", "json")
     serial = cli(*arguments).json()["files"]
     cli("cache", "clear")
-    monkeypatch.setattr(reading, "_WORTH_A_POOL", 1)
+    monkeypatch.setattr("hybridflow.codebase.codebase.WORTH_A_POOL", 1)
     assert cli(*arguments).json()["files"] == serial != []
 
 

@@ -143,3 +143,8 @@ def test_a_request_after_a_megabyte_of_log_is_heard(repo):
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters='"\n`\r'), max_size=60))
 def test_nothing_inside_quotes_triggers(text):
     assert speech.find(speech.spoken(f'Change "{text} refactor {text}" now'), ("refactor",)) is None
+
+
+def test_asking_for_agents_brings_a_plan(make_repo):
+    workspace = Workspace.open(make_repo({"a.py": ""}).root)
+    assert choose_route("Fix a typo", workspace, Overrides(agent=True)).agents == ["explore", "plan"]

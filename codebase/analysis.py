@@ -1,0 +1,69 @@
+"""Whatever is worked out from one file's content alone, and so can be cached by its hash."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from pydantic import TypeAdapter
+
+from ..cache.keys import key
+from ..config.version import fingerprint
+from . import form
+from .languages import language_of
+
+T = TypeVar("T")
+
+_MINIFIED_LINE_LENGTH = 400
+_HEADER_CHARACTERS = 700
+_GENERATED = re.compile(
+    r"^\s*(#|//|/?\*|\"\"\").*(@generated\b|\bgenerated\b.*\bdo not (edit|modify)|\bdo not (edit|modify).*\bgenerated\b"
+    r"|\b(file|code) (is|was|has been) (auto-?|automatically )generated\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class Tree(NamedTuple):
+    """A parsed file."""
+
+    family: str
+    root: form.Node
+    # False after a syntax error.
+    whole: bool
+    # Whether a program wrote it, going by its first lines or their length.
+    generated: bool
+
+
+@dataclass(frozen=True)
+class Analysis(Generic[T]):
+    name: str
+    result: type[T]
+    # A function at the top level of a module, since other processes have to find it.
+    run: Callable[[Tree], T]
+    # The folders whose source decides the result.
+    layers: tuple[str, ...] = ("codebase", "config")
+
+    @property
+    def shape(self) -> TypeAdapter[T]:
+        return _adapter(self.result)
+
+    def key(self, path: str, digest: str) -> str:
+        language = language_of(path)
+        return key(self.name, hash=digest, grammar=language and language.suffixes, version=fingerprint(*self.layers))
+
+
+@cache
+def _adapter(result: type) -> TypeAdapter[Any]:
+    return TypeAdapter(result)
+
+
+def is_minified(text: str) -> bool:
+    return len(text) > _MINIFIED_LINE_LENGTH * (text.count("\n") + 5)
+
+
+def parse(path: str, text: str) -> Tree:
+    language = language_of(path)
+    if language is None or is_minified(text):
+        return Tree("", form.Group(1, []), True, language is not None)
+    return Tree(language.family, *language.lower(text), _GENERATED.search(text[:_HEADER_CHARACTERS]) is not None)
