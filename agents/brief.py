@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from ..codebase.codebase import Codebase
+from ..config.settings import SEVERITIES
 from ..config.templates import AgentName
 from ..routing.router import Route
 from .findings import merged
 from .focus import Focus, is_within
-from .results import SEVERITIES, WHERE, AgentRun, Brief, Consensus, Convention, Finding, Report
+from .results import WHERE, AgentRun, Brief, Consensus, Convention, Finding, Report
 from .runner import Outcome
 from .wording import code, counted, listed
 

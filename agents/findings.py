@@ -1,16 +1,15 @@
-"""Making, ordering and merging findings, and opposing the approach in which they were found."""
+"""Making and merging findings, and opposing the approach in which they were found."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..cache.keys import content_hash
 from ..codebase.codebase import Codebase
 from ..codebase.evidence import Evidence
 from ..codebase.languages import family_of
+from ..config.settings import SEVERITIES, Severity
 from ..config.templates import AgentName
 from . import approaches
-from .results import SEVERITIES, Finding, Position, Severity, Stance
+from .results import Finding, Position, Stance
 from .wording import counted
 
 
@@ -20,6 +19,7 @@ class Rule:
     agent: AgentName
     severity: Severity
     cwe: int | None
+    title: str
     fix: str
 
     def found(self, place: Evidence, message: str, confidence: float, trace: list[Evidence], fix: str = "") -> Finding:
@@ -36,17 +36,6 @@ class Rule:
             sources=[self.agent],
             **place.model_dump(),
         )
-
-
-def identified(findings: Iterable[Finding]) -> list[Finding]:
-    """Give each an id made of its rule, file and text, but not its line, so that it survives edits above it."""
-    seen: Counter[str] = Counter()
-    result: list[Finding] = []
-    for finding in sorted(findings, key=lambda each: (each.path, each.line, each.rule)):
-        identity = f"{finding.rule}\0{finding.path}\0{''.join(finding.quote.split())}"
-        seen[identity] += 1
-        result.append(finding.model_copy(update={"id": content_hash(f"{identity}\0{seen[identity]}".encode())[:12]}))
-    return result
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:

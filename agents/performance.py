@@ -8,16 +8,30 @@ from ..codebase.facts import Use
 from ..codebase.languages import family_of
 from ..codebase.references import References
 from . import approaches, queries
-from .findings import Rule, identified, opposition
+from .findings import Rule, opposition
 from .focus import is_within
+from .identity import identified
 from .request import Request
 from .results import Finding, Report
 from .wording import code
 
 QUERY_IN_LOOP = Rule(
-    "query-in-loop", "performance", "medium", 1050, "Load the rows once before the loop, and look them up by key."
+    "query-in-loop",
+    "performance",
+    "medium",
+    1050,
+    "A query for each item of a collection",
+    "Load the rows once before the loop, and look them up by key.",
 )
-WRITE_IN_LOOP = Rule("write-in-loop", "performance", "low", 1050, "Send the rows in one statement, or in batches.")
+WRITE_IN_LOOP = Rule(
+    "write-in-loop",
+    "performance",
+    "low",
+    1050,
+    "A write for each item of a collection",
+    "Send the rows in one statement, or in batches.",
+)
+RULES = (QUERY_IN_LOOP, WRITE_IN_LOOP)
 _FIXES = {
     "the Django ORM": "Load the rows before the loop, with `prefetch_related()`, `in_bulk()` or an `__in` filter.",
     "SQLAlchemy": "Load the rows before the loop, with `selectinload()` or an `in_()` filter.",
@@ -28,7 +42,8 @@ _FIXES = {
 
 def performance(request: Request, codebase: Codebase) -> Report:
     paths = request.examined(codebase)
-    findings = identified(found for path in paths for found in scan(codebase, request.focus.references, path))
+    found = [finding for path in paths for finding in scan(codebase, request.focus.references, path)]
+    findings = identified(found, codebase).reported
     if request.focus.task.intent != "review":
         # Waste elsewhere in a long file is true, but is not this task's business.
         spans = request.focus.spans()

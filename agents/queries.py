@@ -36,7 +36,7 @@ _ORM_READS: dict[str, dict[str, str]] = {
     },
     "php": {
         "Eloquent": r"^(?!Arr|Str|DB|Collection|Cache|Route)[A-Z]\w+\.(query|where\w*|find|findOrFail|firstWhere)$"
-        r"|\.(newQuery|query)\(\)\.(where\w*|find\w*|first\w*)$|^(?!Route\.)\w+\.\w+\(\)\.(where|first|count|exists|pluck)$",
+        r"|\.(newQuery|query)\(\)\.(where\w*|find\w*|first\w*)$|^(?!Route\.|\w+\.factory\()\w+\.\w+\(\)\.(where|first|count|exists|pluck)$",
         "the query builder": r"^DB\.table$",
     },
     "go": {"GORM": r"(^|\.)(db|DB|tx)(\.\w+\(\))*\.(First|Find|Take|Last)$"},
@@ -52,7 +52,7 @@ BATCHED = re.compile(
 )
 # A function that writes has to run for each item anyway, and one that caches may not query at all.
 CHANGES_OR_CACHES = re.compile(
-    r"(?i)(^|\.)(save|store|create|update|delete|destroy|remove|trash|insert|exec|commit|begin)\w*$|cache"
+    r"(?i)(^|\.)(save|store|create|update|delete|destroy|remove|trash|insert|add|exec|commit|begin)\w*$|cache"
 )
 
 

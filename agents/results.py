@@ -1,6 +1,6 @@
 """What agents claim, and the brief that is made of it."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -8,11 +8,10 @@ from ..cache.snapshot import Skipped
 from ..codebase.evidence import Evidence
 from ..codebase.search import File
 from ..codebase.stack import Framework
+from ..config.settings import Severity
 from ..config.templates import AgentName
 from ..routing.router import Document, Route
 
-Severity = Literal["info", "low", "medium", "high", "critical"]
-SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 WHERE = "where"
 
 
@@ -31,6 +30,10 @@ class Finding(BaseModel):
     trace: list[Evidence]
     # Every agent that reported it.
     sources: list[AgentName]
+    # The same for all copies of one faulty statement, wherever they stand.
+    fingerprint: str = ""
+    # The function or class that holds it.
+    symbol: str = ""
 
     @property
     def evidence(self) -> Evidence:

@@ -55,16 +55,25 @@ def run_agent(name: AgentName, template: Template, request: Request, codebase: C
     report, dropped = check(stored or AGENTS[name].analyse(request, codebase), codebase)
     if use_cache and stored is None and not dropped and codebase.is_whole:
         codebase.caches.results.put(result_key, report, _REPORT)
-    run = AgentRun(
+    return Outcome(finished_run(name, started, dropped, len(report.examined), cached=stored is not None), report)
+
+
+def finished_run(name: AgentName, started: float, dropped: int, examined: int, *, cached: bool = False) -> AgentRun:
+    return AgentRun(
         name=name,
         status="degraded" if dropped else "ok",
         seconds=round(time.monotonic() - started, 3),
         error=f"{counted(dropped, 'claim')} did not match the files" if dropped else None,
-        cached=stored is not None,
+        cached=cached,
         dropped=dropped,
-        examined=len(report.examined),
+        examined=examined,
     )
-    return Outcome(run, report)
+
+
+def failed_run(name: AgentName, error: Exception, seconds: float, budget: float) -> AgentRun:
+    timed_out = isinstance(error, TimeoutError)
+    cause = f"no answer within {budget:g} s" if timed_out else f"{type(error).__name__}: {error}"[:300]
+    return AgentRun(name=name, status="timed_out" if timed_out else "failed", seconds=round(seconds, 3), error=cause)
 
 
 def _key(name: AgentName, template: Template, request: Request, codebase: Codebase) -> str:

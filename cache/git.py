@@ -1,13 +1,17 @@
 """Read-only questions to git."""
 
+import difflib
+import io
 import os
 import shutil
 import tempfile
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO, cast
 
 from ..config.errors import HybridflowError, InputError
-from ..config.limits import HISTORY_COMMITS, HISTORY_FILES_PER_COMMIT
+from ..config.limits import HISTORY_COMMITS, HISTORY_FILES_PER_COMMIT, MAX_FILE_BYTES
 
 # A repository's own configuration can name programs for git to run. These are the ones that reading would start.
 _RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never")
@@ -15,7 +19,7 @@ _RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
 # Tools' folders, which people leave untracked whether or not they remembered to ignore them.
 _NEVER_SOURCE = ("node_modules/", ".venv/", "venv/", "__pycache__/", ".tox/", ".mypy_cache/", ".pytest_cache/")
-_SUBMODULE_MODE = "160000"
+_SUBMODULE_MODE, _FILE_MODE = "160000", "100"
 
 
 @dataclass(frozen=True)
@@ -53,9 +57,9 @@ def list_files(root: Path) -> tuple[list[str], list[str]]:
         with tempfile.TemporaryDirectory() as scratch:
             # An empty repository elsewhere lets git apply its own ignore rules to a plain folder.
             _git(Path(scratch), "init", "--quiet", "--bare", "--template=")
-            staged, (status, others, warnings) = "", _run(root, f"--git-dir={scratch}", "--work-tree=.", *untracked)
+            staged, (status, others, warnings) = "", run(root, f"--git-dir={scratch}", "--work-tree=.", *untracked)
     else:
-        status, others, warnings = _run(root, *untracked)
+        status, others, warnings = run(root, *untracked)
     if status != 0:
         raise HybridflowError(f"git could not list the files of {root}: {' '.join(warnings.split())}")
     entries = [entry.partition("\t") for entry in staged.split("\0") if entry]
@@ -88,12 +92,68 @@ def recent_commits(root: Path, commit: str) -> list[Commit]:
     return commits
 
 
+def fork_point(root: Path, ref: str) -> str:
+    """Return the last commit that `ref` and the current branch share."""
+    if head(root)[1] is None:
+        raise InputError(f"{root} has no commit to compare with. Leave out --since, or use --baseline.")
+    commit = _git(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    is_shallow = (_git(root, "rev-parse", "--is-shallow-repository") or "").strip() == "true"
+    deepen = "This clone is shallow: run `git fetch --unshallow`." if is_shallow else ""
+    if commit is None:
+        names = (_git(root, "for-each-ref", "--format=%(refname:short)") or "").split()
+        near = "".join(f"Did you mean {name!r}?" for name in difflib.get_close_matches(ref, names, n=1))
+        raise InputError(f"git knows no commit called {ref!r}. {near or deepen or 'Fetch it, or name another.'}")
+    shared = _git(root, "merge-base", commit.strip(), "HEAD")
+    if shared is None:
+        raise InputError(f"{ref!r} shares no history with this branch. {deepen or 'Name a branch that it came from.'}")
+    return shared.strip()
+
+
+def files_at(root: Path, commit: str, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
+    """Yield files as a commit has them, with those of submodules. Unlike a checkout, this runs no filter."""
+    listing = _git(root, "ls-tree", "-r", "-z", "--long", commit)
+    lacking = HybridflowError(f"{root} lacks files of the commit {commit[:10]}. Fetch that commit in full.")
+    if listing is None:
+        raise lacking
+    wanted: list[tuple[str, str]] = []
+    for about, _, path in (entry.partition("\t") for entry in listing.split("\0") if entry):
+        mode, _, name, size = about.split()
+        # git would refuse to check such a path out, but lists it.
+        if path.startswith("/") or ".." in path.split("/"):
+            continue
+        if mode == _SUBMODULE_MODE and (root / path / ".git").exists():
+            inner = files_at(root / path, name, lambda each, folder=path: is_wanted(f"{folder}/{each}"))
+            yield from ((f"{path}/{each}", content) for each, content in inner)
+        elif mode.startswith(_FILE_MODE) and is_wanted(path) and not (size.isdigit() and int(size) > MAX_FILE_BYTES):
+            wanted.append((path, name))
+    with tempfile.TemporaryFile() as names:
+        names.write("".join(f"{name}\n" for _, name in wanted).encode())
+        names.seek(0)
+        contents = io.BytesIO(os.fsencode(run(root, "cat-file", "--batch=%(objectsize)", given=cast(BinaryIO, names))[1]))
+    for path, _ in wanted:
+        if not (size := contents.readline().strip()).isdigit():
+            raise lacking
+        yield path, contents.read(int(size) + 1)[: int(size)]
+
+
+def prefix(root: Path) -> str:
+    """Return the path from the top of the repository to `root`: empty, or ending in a slash."""
+    return (_git(root, "rev-parse", "--show-prefix") or "").removesuffix("\n")
+
+
 def _git(folder: Path, *arguments: str) -> str | None:
-    status, output, _ = _run(folder, *arguments)
+    status, output, _ = run(folder, *arguments)
     return output if status == 0 else None
 
 
-def _run(folder: Path, *arguments: str) -> tuple[int, str, str]:
+def run(
+    folder: Path,
+    *arguments: str,
+    given: BinaryIO | None = None,
+    variables: Mapping[str, str] | None = None,
+    seconds: float | None = None,
+) -> tuple[int, str, str]:
+    """Return git's exit status, output and errors."""
     if shutil.which("git") is None:
         raise HybridflowError("git is not on the PATH. Install git and try again.")
     from git.cmd import Git  # Its import fails without git, so it comes after the check.
@@ -105,6 +165,9 @@ def _run(folder: Path, *arguments: str) -> tuple[int, str, str]:
         with_extended_output=True,
         with_exceptions=False,
         stdout_as_string=False,
-        env={"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
+        strip_newline_in_stdout=False,
+        istream=given,
+        kill_after_timeout=seconds,
+        env={"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", **(variables or {})},
     )
     return status, os.fsdecode(output), errors

@@ -36,8 +36,12 @@ def print_outline(outline: Outline) -> None:
 
 
 def print_json(document: BaseModel | Mapping[str, object]) -> None:
+    print(json_text(document), end="", flush=True)
+
+
+def json_text(document: BaseModel | Mapping[str, object]) -> str:
     fields = document.model_dump(mode="json") if isinstance(document, BaseModel) else document
-    print(json.dumps({"schema": 1, **fields}, indent=2), flush=True)
+    return json.dumps({"schema": 1, **fields}, indent=2) + "\n"
 
 
 def complain(message: str) -> None:
@@ -51,7 +55,7 @@ def can_ask() -> bool:
 class Activity:
     """What is going on: a spinner on a terminal, and elsewhere a line for each stage that makes people wait."""
 
-    _SLOW = re.compile(r"Starting|Indexing 1 of (\d{3}|\d+,)")
+    _SLOW = re.compile(r"Starting|Waiting|(Indexing|Parsing) 1 of (\d{3}|\d+,)")
 
     def __init__(self) -> None:
         self._console = Console(stderr=True)

@@ -61,6 +61,10 @@ class Codebase:
         caches = Caches.open(home, settings, root)
         return cls(take_snapshot(root, settings.exclude, caches.facts), caches, progress, processes)
 
+    def at(self, snapshot: Snapshot) -> "Codebase":
+        """The same repository at another moment."""
+        return Codebase(snapshot, self.caches, self._progress, self._processes)
+
     @property
     def root(self) -> Path:
         return self.snapshot.root

@@ -7,8 +7,8 @@ from . import form
 
 _CALLBACK_METHODS = frozenset({"forEach", "map", "flatMap", "each", "for_each"})
 _CALLBACK_FUNCTIONS = frozenset({"array_map", "array_walk"})
-# Going through batches or retries is how a per-item cost is avoided, or is bounded.
-_BATCHES = re.compile(r"chunk|batch|partition|retr(y|ies)|attempt", re.IGNORECASE)
+# Going through batches or retries is how a per-item cost is avoided or bounded, and a timer is no collection.
+_BATCHES = re.compile(r"chunk|batch|partition|retr(y|ies)|attempt|^tick(er)?$", re.IGNORECASE)
 _CURSORS = re.compile(r"^rows?\.(Next|next)\(\)$|^(rs|resultSet)\.next\(\)$")
 _SIZES = re.compile(r"\.(length|size\(\))$|^(len|count)\(\)$")
 
@@ -43,6 +43,7 @@ def iteration(node: form.Node) -> Iteration | None:
     else:
         return None
     names += [part.id for part in form.walk(found.source) if isinstance(part, form.Name)]
+    names += [part.name for part in form.walk(found.source) if isinstance(part, form.Member) and part.name == "Tick"]
     return None if _is_fixed(found.source) or any(_BATCHES.search(name) for name in names) else found
 
 

@@ -49,6 +49,11 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ),
     ("source", re.compile(rf"\.({_OTHER_CODE}|prisma|proto|graphql)$")),
 )
+_SCRIPTS = re.compile(
+    r"(^|/)(scripts?|bin|cmd|cli|extras?|examples?|commands|console|seed(er)?s)(/|$)|^(tools|dev)/"
+    r"|(^|/)(cli|manage|setup|__main__)\.\w+$",
+    re.IGNORECASE,
+)
 
 
 @cache
@@ -64,3 +69,8 @@ def role_of(path: str) -> Role:
 
 def _is_nested_code(path: str) -> bool:
     return language_of(path) is not None and not path.startswith(("doc/", "docs/"))
+
+
+def is_script(path: str) -> bool:
+    """Whether a source file is for people to run by hand, and not part of what serves requests."""
+    return _SCRIPTS.search(path) is not None

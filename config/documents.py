@@ -13,6 +13,8 @@ from .text import decode
 
 FORMAT_VERSION = 1
 _PLAINLY = {
+    "extra_forbidden": "there is no such entry",
+    "missing": "this entry is missing",
     **dict.fromkeys(("tuple_type", "list_type"), "this should be a list"),
     **dict.fromkeys(("model_type", "dict_type"), "this should be a table of names and values"),
 }
@@ -21,15 +23,15 @@ Model = TypeVar("Model", bound=BaseModel)
 Table = dict[str, Any]
 
 
-def read_table(path: Path) -> Table:
-    """Parse a `.json` or `.toml` file whose top level is an object."""
+def read_table(path: Path, kind: str = "") -> Table:
+    """Parse a JSON or TOML file whose top level is an object. Without `kind`, its suffix says which."""
     try:
         text = decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the file's permissions.") from error
     if text is None:
         raise InputError(f"{path} is not a text file. Save it as UTF-8, or remove it.")
-    kind = path.suffix[1:].upper()
+    kind = kind or path.suffix[1:].upper()
     try:
         value: object = json.loads(text) if kind == "JSON" else tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -1,13 +1,14 @@
 """Where hybridflow keeps its own files, and how it writes them."""
 
 import os
-import tempfile
+import uuid
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import platformdirs
 
-from .errors import StorageError
+from .errors import InputError, StorageError
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,38 @@ def private_folder(path: Path) -> Path:
     return path
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Replace a file so that readers see the old text or the new, and only this user can read it."""
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".writing-")
+def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
+    """Replace a file so that readers see the old text or the new. By default only this user can read it."""
+    temporary = path.with_name(f".writing-{uuid.uuid4().hex}")
     try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as stream:
+        with open(temporary, "x", encoding="utf-8", newline="", opener=partial(os.open, mode=mode)) as stream:
             stream.write(text)
-        Path(temporary).replace(path)
+        temporary.replace(path)
     finally:
-        Path(temporary).unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Find out before the work is done that its result would have nowhere to go."""
+    folder = path.resolve().parent
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    if not folder.is_dir():
+        raise InputError(f"{path} cannot be written, because its folder does not exist. Create the folder.")
+    if not os.access(path if _is_device(path) else folder, os.W_OK):
+        raise InputError(f"{path} cannot be written. Name a file in a folder that you can write to.")
+
+
+def write_result(path: Path, text: str) -> None:
+    """Write a file that the user named."""
+    if _is_device(path):
+        path.write_text(text, encoding="utf-8")
+    else:
+        write_atomically(path.resolve(), text, path.stat().st_mode & 0o777 if path.exists() else 0o666)
+
+
+def _is_device(path: Path) -> bool:
+    """Such as `/dev/stdout` or a pipe, which must be written to and not replaced."""
+    return path.exists() and (
+        not path.is_file() or path.absolute().is_relative_to("/dev/fd") or path == Path("/dev/stdout")
+    )

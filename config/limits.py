@@ -5,6 +5,8 @@ MAX_FILE_BYTES = 2_000_000
 MAX_FILES = 200_000
 MAX_QUOTE_CHARACTERS = 160
 MAX_ROUNDS = 3
+AUDIT_AGENT_SECONDS = 1800
+FETCH_SECONDS = 1800
 HISTORY_COMMITS = 1500
 # A commit that touches more files than this is a sweep, and says nothing about what belongs together.
 HISTORY_FILES_PER_COMMIT = 20

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr
@@ -13,8 +13,11 @@ from .errors import InputError, suggest
 from .home import Home
 
 # The analysed repository is data. It may shape its own analysis, but not where things are stored or what runs.
-REPOSITORY_MAY_SET = frozenset({"exclude", "risks", "thresholds"})
+REPOSITORY_MAY_SET = frozenset({"exclude", "risks", "thresholds", "audit"})
 _LISTS = frozenset({"exclude", "risks"})
+
+Severity = Literal["info", "low", "medium", "high", "critical"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
 def _is_pattern(pattern: str) -> str:
@@ -39,12 +42,34 @@ class Thresholds(BaseModel):
     verify: float | None = None
 
 
+class Override(BaseModel):
+    """Another severity for some findings. Without `paths` it holds everywhere, and without `rules` for all."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    paths: Patterns = ()
+    rules: tuple[str, ...] = ()
+    severity: Literal[Severity, "off"]
+
+
+class AuditSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    exclude: Patterns = ()
+    include: Patterns = ()
+    overrides: tuple[Override, ...] = ()
+
+
+_TABLES: dict[str, type[BaseModel]] = {"thresholds": Thresholds, "audit": AuditSettings}
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     exclude: Patterns = ()
     risks: tuple[str, ...] = ()
     thresholds: Thresholds = Thresholds()
+    audit: AuditSettings = AuditSettings()
     cache_hours: float = Field(default=24, gt=0)
     cache_megabytes: float = Field(default=50, gt=0)
     facts_megabytes: float = Field(default=500, gt=0)
@@ -70,7 +95,7 @@ class Settings(BaseModel):
                 del table[name]
                 notes.append(f"Ignored `{name}` in {source.name}: only your own settings may set it.")
             _merge(merged, table, source)
-        for name in cls.model_fields.keys() - {"thresholds"}:
+        for name in cls.model_fields.keys() - _TABLES.keys():
             variable = f"HYBRIDFLOW_{name.upper()}"
             if text := os.environ.get(variable):
                 value = [part.strip() for part in text.split(",") if part.strip()] if name in _LISTS else text
@@ -96,8 +121,8 @@ def _repository_table(repository: Path) -> tuple[Path, Table] | None:
 
 
 def _merge(merged: Table, table: Table, source: str | Path) -> None:
-    for given, known in ((table, Settings.model_fields), (table_at(table, "thresholds"), Thresholds.model_fields)):
-        for name in sorted(given.keys() - known.keys() - {"schema"}):
-            raise InputError(f"{source}: there is no setting {name!r}. {suggest(name, known)}")
+    for given, model in ((table, Settings), *((table_at(table, name), model) for name, model in _TABLES.items())):
+        for name in sorted(given.keys() - model.model_fields.keys() - {"schema"}):
+            raise InputError(f"{source}: there is no setting {name!r}. {suggest(name, model.model_fields)}")
     values = validate(Settings, table, source).model_dump(exclude_unset=True)
-    merged.update(values, thresholds=table_at(merged, "thresholds") | table_at(values, "thresholds"))
+    merged.update(values, **{name: table_at(merged, name) | table_at(values, name) for name in _TABLES})

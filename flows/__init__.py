@@ -1,5 +1,6 @@
-"""Running research. Prefect is imported only once a flow has to run."""
+"""Running research and audits. Prefect is imported only once a flow has to run."""
 
 from .asking import ask
+from .auditing import audit
 
-__all__ = ["ask"]
+__all__ = ["ask", "audit"]

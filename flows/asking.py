@@ -91,11 +91,10 @@ def _run_flow(
 ) -> Brief:
     with connection.starting(workspace.home) as pending:
         job = Job(prompt, route, agents, find_focus(prompt, workspace.codebase), workspace, use_cache, progress)
-        with connection.using(pending, workspace.home, progress) as server:
+        with connection.using(pending, workspace.home, progress):
             from . import paths
 
-            brief = paths.run(job)
-    return brief.model_copy(update={"run_url": server.run_url(job.run_id) if job.run_id else None})
+            return paths.run(job)
 
 
 def _key(prompt: str, route: Route, agents: list[AgentName], workspace: Workspace) -> str:

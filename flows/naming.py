@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..reports.outline import printable
 
+TAG = "hybridflow"
 _NAME_CHARACTERS = 70
 # Prefect refuses parameters over 512 KiB.
 _PROMPT_CHARACTERS = 10_000
@@ -16,10 +17,10 @@ def run_name(prompt: str) -> str:
     return name if len(name) <= _NAME_CHARACTERS else name[: _NAME_CHARACTERS - 1].rstrip() + "\u2026"
 
 
-def run_tags(path: str, repository: str, branch: str | None) -> list[str]:
+def run_tags(kind: str, repository: str, branch: str | None) -> list[str]:
     return [
-        "hybridflow",
-        f"path:{path}",
+        TAG,
+        kind,
         f"repo:{printable(repository)}",
         *([f"branch:{printable(branch)}"] if branch else []),
     ]

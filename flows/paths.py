@@ -4,22 +4,23 @@ import time
 from typing import Any
 
 from prefect import Flow, State, flow, tags
-from prefect.context import FlowRunContext
 from prefect.states import Completed, Failed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..agents.brief import answered
-from ..agents.results import AgentRun, Brief, Consensus
+from ..agents.results import Brief, Consensus
 from ..agents.rounds import follow_up
-from ..agents.runner import Outcome
+from ..agents.runner import Outcome, failed_run
 from ..agents.wording import listed
 from ..config.errors import EngineError
 from ..config.limits import MAX_ROUNDS
 from ..config.templates import AGENTS, AgentName
+from ..reports.brief import artifact_markdown
 from ..routing.router import PathName
 from ..tasks.job import Job
-from ..tasks.research import agree, publish, record_score, submit_agent
+from ..tasks.research import agree, compose_brief, record_score, submit_agent
 from . import naming
+from .engine import artifacts, connection
 
 # The prompt and the repository are parameters so that the UI shows them. The work is described by `job`.
 _path_flow = flow(validate_parameters=False, persist_result=False, task_runner=ThreadPoolTaskRunner[Any](len(AGENTS)))
@@ -70,7 +71,7 @@ FLOWS: dict[PathName, Flow[..., State[Any]]] = {
 def run(job: Job) -> Brief:
     prompt, snapshot = job.request.prompt, job.workspace.codebase.snapshot
     chosen = FLOWS[job.route.path].with_options(flow_run_name=lambda: naming.run_name(prompt))
-    with tags(*naming.run_tags(job.route.path, snapshot.root.name, snapshot.branch)):
+    with tags(*naming.run_tags(f"path:{job.route.path}", snapshot.root.name, snapshot.branch)):
         state = chosen(**naming.parameters(prompt, snapshot.root), job=job, return_state=True)
     if job.brief is None:
         raise EngineError(f"The run ended as {state.name}: {' '.join((state.message or '').split())}")
@@ -92,16 +93,15 @@ def _round(job: Job, agents: list[AgentName]) -> Consensus | None:
 
 
 def _failure(job: Job, name: AgentName, error: Exception, seconds: float) -> Outcome:
-    timed_out = isinstance(error, TimeoutError)
-    cause = f"no answer within {job.budget(name):g} s" if timed_out else f"{type(error).__name__}: {error}"[:300]
+    run = failed_run(name, error, seconds, job.budget(name))
     # An agent that fails in a later round keeps what it found before.
     earlier = job.outcomes[name].report if name in job.outcomes else None
-    status = "degraded" if earlier else "timed_out" if timed_out else "failed"
-    return Outcome(AgentRun(name=name, status=status, seconds=round(seconds, 3), error=cause), earlier)
+    return Outcome(run.model_copy(update={"status": "degraded"}) if earlier else run, earlier)
 
 
 def _finish(job: Job, consensus: Consensus | None) -> State[Any]:
-    job.brief = publish(job, consensus)
-    context = FlowRunContext.get()
-    job.run_id = str(context.flow_run.id) if context and context.flow_run else None
-    return Completed() if job.brief.complete else Failed(name="Incomplete", message="The brief says what is missing.")
+    server, run_id = connection.current_run()
+    brief = compose_brief(job, consensus).model_copy(update={"run_url": server.run_url(run_id)})
+    artifacts.attach(server, run_id, "brief", artifact_markdown(brief), artifacts.Outcome(brief=brief))
+    job.brief = brief
+    return Completed() if brief.complete else Failed(name="Incomplete", message="The brief says what is missing.")

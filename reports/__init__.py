@@ -1,1 +1,1 @@
-"""Results as terminal text and Markdown."""
+"""Results as terminal text, Markdown, SARIF and HTML."""

@@ -1,13 +1,13 @@
 """A brief as an outline: the answer first, and only as much as fits a screen or two unless all is asked for."""
 
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from ..agents.results import WHERE, AgentRun, Brief, Convention, Decision, Finding, Step
+from ..agents.results import WHERE, Brief, Convention, Decision, Step
 from ..agents.wording import code, counted, listed
-from ..cache.snapshot import BINARY
 from ..codebase.evidence import Evidence
+from .findings import finding_item, first, gaps, quotes, skipped_items, skipped_line
 from .markdown import to_markdown
 from .outline import Code, Item, Outline, Section, Tone
 from .routes import file_item, route_line
@@ -17,7 +17,6 @@ _LOOKS_FOR = {
     "security": "request input reaching SQL, a shell or eval",
     "performance": "query in a loop that concerns the task",
 }
-_SEVERITY_TONES: dict[str, Tone] = {"critical": "bad", "high": "bad", "medium": "warning"}
 
 
 @dataclass(frozen=True)
@@ -37,21 +36,21 @@ def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:
     room = _Room() if verbose else _SHORT
     files = [file_item(file, with_reason=verbose) for file in brief.files]
     conventions = [_convention(each, verbose) for each in brief.conventions]
-    findings = [_finding(each, verbose) for each in brief.findings]
+    findings = [finding_item(each, whole=verbose) for each in brief.findings]
     decisions = _decisions(brief.consensus.decisions if brief.consensus else [], verbose)
     sections = [
-        Section("Files" if brief.agents else "Likely files", _first(files, room.files)),
+        Section("Files" if brief.agents else "Likely files", first(files, room.files)),
         Section("Already here", _observations(brief, verbose)),
-        Section("Conventions", _first(conventions, room.conventions)),
+        Section("Conventions", first(conventions, room.conventions)),
         Section("Plan", [_step(step, room, verbose) for step in brief.plan], numbered=True),
-        Section("Risks", _first(findings, room.findings) + _nothing_found(brief)),
+        Section("Risks", first(findings, room.findings) + _nothing_found(brief)),
         Section("Consensus", decisions or _no_decisions(brief)),
     ]
     if verbose:
         folders = [Item(f"{code(each.path)}  {counted(each.files, 'file')}: {each.holds}") for each in brief.structure]
-        sections += [Section("Structure", folders), Section("Skipped", _skipped(brief))]
+        sections += [Section("Structure", folders), Section("Skipped", skipped_items(brief.skipped))]
     lead = [
-        *_gaps(brief),
+        *gaps(brief.agents, brief.skipped),
         Item(route_line(brief.route), tone="quiet"),
         *(Item(note, tone="warning") for note in brief.notes),
     ]
@@ -66,16 +65,6 @@ def artifact_markdown(brief: Brief) -> str:
     return to_markdown(
         replace(short, lead=[task, *short.lead], sections=short.sections + (details if brief.agents else []))
     )
-
-
-def _first(items: list[Item], most: int) -> list[Item]:
-    if len(items) <= most + 1:
-        return items
-    return [*items[:most], Item(f"and {len(items) - most} more (--verbose)", tone="quiet")]
-
-
-def _quotes(evidence: list[Evidence]) -> list[str | Code]:
-    return [Code(each.quote, each.place) for each in evidence]
 
 
 def _places(paths: list[str], evidence: list[Evidence], most: int) -> str:
@@ -93,15 +82,15 @@ def _places(paths: list[str], evidence: list[Evidence], most: int) -> str:
 
 def _observations(brief: Brief, verbose: bool) -> list[Item]:
     items = [
-        Item(each.text, _quotes(each.evidence))
+        Item(each.text, quotes(each.evidence))
         if verbose
         else Item(f"{each.text} {_places([], each.evidence[:1], 1)}".strip())
         for each in brief.observations
     ]
     if brief.frameworks:
         names = (f"{each.name} {each.version}".strip() for each in brief.frameworks)
-        quotes = _quotes([each.evidence for each in brief.frameworks]) if verbose else []
-        items.append(Item(f"Built on {listed(names, len(brief.frameworks) if verbose else 5)}.", quotes))
+        shown = quotes([each.evidence for each in brief.frameworks]) if verbose else []
+        items.append(Item(f"Built on {listed(names, len(brief.frameworks) if verbose else 5)}.", shown))
     return items
 
 
@@ -110,29 +99,19 @@ def _convention(convention: Convention, verbose: bool) -> Item:
     text = f"{convention.topic.capitalize()}: {convention.choice} ({convention.support} of {convention.total}{where})"
     if convention.caution:
         return Item(f"{text}. Do not copy it: {convention.caution}.", tone="warning")
-    return Item(text, _quotes(convention.examples if verbose else convention.examples[:1]))
+    return Item(text, quotes(convention.examples if verbose else convention.examples[:1]))
 
 
 def _step(step: Step, room: _Room, verbose: bool) -> Item:
     details: list[str | Code] = []
     if verbose:
         quoted = {each.path for each in step.evidence}
-        details += [*(code(path) for path in step.paths if path not in quoted), *_quotes(step.evidence)]
+        details += [*(code(path) for path in step.paths if path not in quoted), *quotes(step.evidence)]
     elif any(code(path) not in step.action for path in step.paths) or step.evidence:
         details.append(_places(step.paths, step.evidence, room.places))
     if step.new_paths:
         details.append(f"new: {listed(map(code, step.new_paths), room.places)}")
     return Item(step.action, details + ([Code(step.command)] if step.command else []))
-
-
-def _finding(finding: Finding, verbose: bool) -> Item:
-    label = f" ({finding.rule}, CWE-{finding.cwe})" if verbose and finding.cwe else ""
-    trace = _quotes(finding.trace if verbose else [finding.evidence])
-    return Item(
-        f"{finding.severity}: {finding.message}{label}",
-        [*trace, finding.fix],
-        _SEVERITY_TONES.get(finding.severity, "plain"),
-    )
 
 
 def _nothing_found(brief: Brief) -> list[Item]:
@@ -160,7 +139,7 @@ def _decision(decision: Decision, verbose: bool) -> Item:
     details: list[str | Code] = []
     for position in decision.positions if verbose or decision.status != "agreed" else ():
         details.append(f"{position.agent.title()}: {shown(position.choice)} ({position.reason})")
-        details += _quotes(position.evidence) if verbose else []
+        details += quotes(position.evidence) if verbose else []
     tone: Tone = "plain" if decision.status == "agreed" else "warning"
     return Item(f"{decision.topic.capitalize()}, {decision.status}: {verdict}", details, tone)
 
@@ -172,34 +151,13 @@ def _no_decisions(brief: Brief) -> list[Item]:
     return [Item(f"None: {why}.", tone="quiet")]
 
 
-def _gaps(brief: Brief) -> list[Item]:
-    gaps = [f"{run.name.title()} {_went(run)}" for run in brief.agents if run.status != "ok"]
-    gaps += [f"{code(each.path)} {each.reason}" for each in brief.skipped if not each.lasting]
-    return _first([Item(f"Incomplete: {gap}.", tone="bad") for gap in gaps], 8)
-
-
-def _went(run: AgentRun) -> str:
-    return f"{'answered in part' if run.status == 'degraded' else run.status.replace('_', ' ')}: {run.error}".rstrip(
-        "."
-    )
-
-
-def _skipped(brief: Brief) -> list[Item]:
-    by_reason: defaultdict[str, list[str]] = defaultdict(list)
-    for each in brief.skipped:
-        by_reason[each.reason].append(each.path)
-    return [Item(f"{reason}: {listed(map(code, paths), 20)}") for reason, paths in by_reason.items()]
-
-
 def _footer(brief: Brief, verbose: bool) -> list[Item]:
     facts: list[str] = []
     if brief.agents:
         names = (run.name.title() + (f" {run.seconds:.1f} s" if verbose else "") for run in brief.agents)
         facts.append(f"{listed(names, 5)}, in {counted(brief.rounds, 'round')}.")
-    reasons = Counter(each.reason for each in brief.skipped if each.lasting and each.reason != BINARY)
-    if reasons and not verbose:
-        counts = (f"{reason} ({count:,})" for reason, count in reasons.most_common())
-        facts.append(f"Not read in full: {', '.join(counts)}.")
+    if not verbose and (line := skipped_line(brief.skipped)):
+        facts.append(line)
     if brief.cached:
         facts.append("From the cache.")
     lines = [" ".join(facts), f"Run: {brief.run_url}" if brief.run_url else ""]

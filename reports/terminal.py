@@ -1,5 +1,7 @@
 """An outline on a terminal. Nothing is ever parsed as rich markup."""
 
+import io
+
 from rich.console import Console
 from rich.text import Text
 
@@ -44,6 +46,12 @@ def show(outline: Outline, console: Console) -> None:
         console.print()
     for item in outline.footer:
         write_item(item)
+
+
+def to_text(outline: Outline) -> str:
+    text = io.StringIO()
+    show(outline, Console(file=text, force_terminal=False, highlight=False))
+    return text.getvalue()
 
 
 def _fits(text: Text, width: int) -> bool:

@@ -1,18 +1,26 @@
-"""What a flow and its tasks share."""
+"""What a flow and its tasks share.
 
+These are plain classes on purpose: Prefect walks every dataclass, model and list that it is given, which takes seconds.
+"""
+
+from pathlib import Path
+
+from ..agents.audit.composing import Earlier, Tally
+from ..agents.audit.results import AUDITORS, Audit
+from ..agents.audit.scanning import check_overrides
 from ..agents.focus import Focus
 from ..agents.request import Request
 from ..agents.results import Brief
 from ..agents.runner import Outcome
-from ..codebase.codebase import Progress
+from ..codebase.codebase import Codebase, Progress
+from ..config.home import Home
+from ..config.settings import Settings, Severity
 from ..config.templates import AgentName
 from ..routing.router import Route
 from ..routing.workspace import Workspace
 
 
 class Job:
-    """A plain class on purpose: Prefect walks every dataclass, model and list that it is given, which takes seconds."""
-
     def __init__(
         self,
         prompt: str,
@@ -31,8 +39,24 @@ class Job:
         self.request = Request(prompt, focus)
         self.outcomes: dict[AgentName, Outcome] = {}
         self.rounds = 0
-        self.run_id: str | None = None
         self.brief: Brief | None = None
 
     def budget(self, agent: AgentName) -> float:
         return self.workspace.templates.budget(agent, self.route.templates[agent])
+
+
+class AuditJob:
+    def __init__(self, root: Path, home: Home, use_cache: bool, progress: Progress, processes: bool) -> None:
+        self.home = home
+        self.settings = Settings.load(home, root)
+        check_overrides(self.settings.audit)
+        self.codebase = Codebase.open(root, home, self.settings, progress, processes)
+        self.use_cache = use_cache
+        self.progress = progress
+        self.agents: list[AgentName] = list(AUDITORS)
+        self.earlier: list[Earlier] = []
+        # A ref, and the commit at which the branch left it.
+        self.since: tuple[str, str] | None = None
+        self.fail_on: Severity | None = None
+        self.paths: list[str] = []
+        self.outcome: tuple[Tally, Audit] | None = None

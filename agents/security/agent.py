@@ -6,19 +6,20 @@ from ...codebase.analysis import Analysis, Tree
 from ...codebase.codebase import Codebase
 from ...codebase.languages import family_of
 from .. import approaches
-from ..findings import identified, opposition
+from ..findings import opposition
+from ..identity import identified
 from ..request import Request
 from ..results import Finding, Report
 from ..wording import code
 from . import catalogue
 from .flow import Flow, find_flows
 
-_RULES = {rule.id: rule for rule in (*catalogue.DESTINATIONS, catalogue.SQL_QUOTED_VALUE)}
+_RULES = {rule.id: rule for rule in catalogue.RULES}
 
 
 def security(request: Request, codebase: Codebase) -> Report:
     paths = [path for path in request.examined(codebase) if family_of(path) in catalogue.PROFILES]
-    findings = identified(found for path in paths for found in scan(codebase, path))
+    findings = identified((found for path in paths for found in scan(codebase, path)), codebase).reported
     in_sql = [finding for finding in findings if finding.cwe == catalogue.SQL_INJECTION.cwe]
     stances = opposition(codebase, in_sql, approaches.DATA_ACCESS, approaches.SPLICED_SQL, approaches.BOUND_SQL)
     return Report(findings=findings, stances=list(stances), examined=paths)

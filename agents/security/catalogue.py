@@ -8,17 +8,38 @@ from .. import queries
 from ..findings import Rule
 
 SQL_INJECTION = Rule(
-    "sql-injection", "security", "critical", 89, "Keep the SQL text fixed and pass the value as a bound parameter."
+    "sql-injection",
+    "security",
+    "critical",
+    89,
+    "Request input in SQL text",
+    "Keep the SQL text fixed and pass the value as a bound parameter.",
 )
 SQL_QUOTED_VALUE = Rule(
-    "sql-quoted-value", "security", "medium", 89, "Replace the quotes with a placeholder and bind the value."
+    "sql-quoted-value",
+    "security",
+    "medium",
+    89,
+    "A parameter between quotes in SQL text",
+    "Replace the quotes with a placeholder and bind the value.",
 )
 COMMAND_INJECTION = Rule(
-    "command-injection", "security", "critical", 78, "Run the program without a shell, with its arguments as a list."
+    "command-injection",
+    "security",
+    "critical",
+    78,
+    "Request input in a shell command",
+    "Run the program without a shell, with its arguments as a list.",
 )
 CODE_INJECTION = Rule(
-    "code-injection", "security", "critical", 95, "Parse the value as data, or choose from a fixed table of actions."
+    "code-injection",
+    "security",
+    "critical",
+    95,
+    "Request input run as code",
+    "Parse the value as data, or choose from a fixed table of actions.",
 )
+RULES = (SQL_INJECTION, SQL_QUOTED_VALUE, COMMAND_INJECTION, CODE_INJECTION)
 DESTINATIONS = {SQL_INJECTION: "SQL text", COMMAND_INJECTION: "a shell command", CODE_INJECTION: "code that is run"}
 
 

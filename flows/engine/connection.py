@@ -28,6 +28,18 @@ def inside_flow() -> bool:
     return FlowRunContext.get() is not None or TaskRunContext.get() is not None
 
 
+def current_run() -> tuple[Server, str]:
+    """Return the server and the id of the flow run that the caller is in."""
+    from prefect.runtime import flow_run
+    from prefect.settings import get_current_settings
+
+    settings = get_current_settings()
+    address, ui = (settings.api.url or "").rstrip("/"), (settings.ui_url or "").rstrip("/")
+    auth, key = (each.get_secret_value() if each else "" for each in (settings.api.auth_string, settings.api.key))
+    # Prefect's default is the older UI, beside the API.
+    return Server(address, auth, key, "" if ui == address.removesuffix("/api") else ui), str(flow_run.id)
+
+
 def find_server(home: Home) -> Server:
     """Return the user's own server after checking that it answers, or else the engine, started if need be."""
     if theirs := Server.from_environment():
@@ -59,9 +71,7 @@ def starting(home: Home) -> Generator[Future[Server] | None]:
 def using(pending: Future[Server] | None, home: Home, progress: Progress) -> Generator[Server]:
     """Run the block with Prefect imported and set to use the server."""
     if pending is None:
-        from prefect.settings import get_current_settings
-
-        yield Server(get_current_settings().api.url or "", ui_elsewhere=get_current_settings().ui_url or "")
+        yield current_run()[0]
         return
     if wait([pending], _FOUND_SECONDS).not_done:
         progress("Starting the engine")

@@ -15,6 +15,7 @@ from ...config.home import Home, private_folder, write_atomically
 from ...reports.brief import artifact_markdown
 from ...routing.router import Document
 from .. import naming
+from . import artifacts
 from .control import Engine
 from .server import Server, ServerRefused
 
@@ -30,7 +31,7 @@ class Record(Document):
     state: str
     tags: list[str]
     parameters: dict[str, str]
-    markdown: str
+    brief: Brief
 
 
 def record(brief: Brief, root: Path, home: Home) -> None:
@@ -41,9 +42,9 @@ def record(brief: Brief, root: Path, home: Home) -> None:
         flow=f"ask-{brief.route.path}",
         name=naming.run_name(brief.prompt),
         state="Cached" if brief.cached else "Completed" if brief.complete else "Incomplete",
-        tags=naming.run_tags(brief.route.path, brief.repository, brief.branch) + ["cached"] * brief.cached,
+        tags=naming.run_tags(f"path:{brief.route.path}", brief.repository, brief.branch) + ["cached"] * brief.cached,
         parameters=naming.parameters(brief.prompt, root),
-        markdown=artifact_markdown(brief),
+        brief=brief,
     )
     with suppress(EngineError, OSError):
         if theirs := Server.from_environment():
@@ -86,4 +87,4 @@ def _send(entry: Record, server: Server) -> None:
             "state": state | {"message": f"Answered at {entry.at:%Y-%m-%d %H:%M:%S} UTC, without a flow."},
         },
     )
-    server.call("/artifacts/", {"key": "brief", "type": "markdown", "data": entry.markdown, "flow_run_id": run["id"]})
+    artifacts.attach(server, run["id"], "brief", artifact_markdown(entry.brief), artifacts.Outcome(brief=entry.brief))

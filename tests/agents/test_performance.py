@@ -13,6 +13,8 @@ PAIRS = [
     ("js", "for (let i = 0; i < ids.length; i++) { await db.query('SELECT a FROM t'); }", "while (!done) { await db.query('SELECT a FROM t'); }"),
     ("go", 'package a\nfunc f() { for rows.Next() { db.QueryRow("SELECT a FROM t") } }', 'package a\nfunc f() { for rows.Next() { log.Print("SELECT a FROM t") } }'),
     ("php", "<?php foreach ($ids as $id) { User::find($id); }", "<?php foreach ($rows as $row) { Arr::where($row, $f); }"),
+    ("php", "<?php foreach ($all as $o) { $o->lines()->count(); }", "<?php foreach ($all as $o) { Line::factory()->count(3); }"),
+    ("go", 'package a\nfunc f() { for range ids { db.QueryRow("SELECT a FROM t") } }', 'package a\nfunc f() { for range time.Tick(d) { db.QueryRow("SELECT a FROM t") } }'),
 ]  # fmt: skip
 
 

@@ -1,0 +1,122 @@
+"""Putting an audit together: what is new, what remains, what is fixed, and what to remember for next time."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ...codebase.codebase import Codebase
+from ...codebase.references import References
+from ...codebase.roles import is_script
+from ...config.settings import SEVERITIES, Severity
+from ..findings import merged
+from ..focus import is_within
+from ..results import Finding
+from ..wording import code, counted, listed
+from .matching import match
+from .results import Audit, Comparison, Coverage, Gate, Known
+from .scanning import Scan
+from .scope import Scope
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """Findings to compare with."""
+
+    comparison: Comparison
+    known: list[Known]
+
+
+class Tally:
+    """All that the agents found, and what they were in a position to find."""
+
+    def __init__(self, codebase: Codebase, scope: Scope, scans: Iterable[Scan]) -> None:
+        self._codebase, self._scope, self._scans = codebase, scope, list(scans)
+        self._reported = [finding for scan in self._scans for finding in scan.reported]
+        self._present = self._reported + [each for scan in self._scans for each in (*scan.silenced, *scan.dormant)]
+        self._read = {path for path in scope.paths if codebase.facts(path).parsed}
+        self.complete = codebase.is_whole and all(scan.run.status == "ok" for scan in self._scans)
+
+    def to_remember(self, earlier: Sequence[Known] = ()) -> list[Known]:
+        """Today's findings, and the earlier ones about which today's audit could say nothing."""
+        unjudged = [each for each in match(self._present, earlier).gone if not self._would_have_seen(each)]
+        return sorted([*map(Known.of, self._reported), *unjudged], key=lambda each: (each.path, each.line, each.rule))
+
+    def audit(self, earlier: Sequence[Earlier] = (), fail_on: Severity | None = None) -> Audit:
+        """A finding is new when none of `earlier` knows it. What is fixed is judged against the last of them."""
+        codebase, scope = self._codebase, self._scope
+        matches = [match(self._present, each.known) for each in earlier]
+        old = {self._present[position].id for each in matches for position in each.pairs}
+        ranked = self._ranked(merged(self._reported))
+        new = [finding for finding in ranked if finding.id not in old]
+        gone = matches[-1].gone if matches and self.complete else []
+        fixed: dict[tuple[str, int, int | str], Known] = {}
+        # Duplicates are remembered one by one, since a later audit may run only one of their agents.
+        for each in sorted(filter(self._would_have_seen, gone), key=lambda each: -SEVERITIES.index(each.severity)):
+            fixed.setdefault((each.path, each.line, each.cwe or each.rule), each)
+        notes = [note for scan in self._scans for note in scan.notes]
+        if codebase.changed:
+            notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Run it again.")
+        failing = [each for each in new if fail_on and SEVERITIES.index(each.severity) >= SEVERITIES.index(fail_on)]
+        result = Audit(
+            repository=codebase.root.name,
+            branch=codebase.snapshot.branch,
+            commit=codebase.snapshot.commit,
+            at=datetime.now(UTC),
+            complete=self.complete,
+            agents=[scan.run for scan in self._scans],
+            findings=new,
+            remaining=[finding for finding in ranked if finding.id in old],
+            fixed=list(fixed.values()),
+            compared=earlier[-1].comparison if earlier else None,
+            gate=Gate(fail_on=fail_on, failing=len(failing)) if fail_on else None,
+            silenced=sum(len(scan.silenced) for scan in self._scans),
+            files=Coverage(
+                analysed=len(scope.paths),
+                reused=scope.reused,
+                skipped=codebase.skipped(scope.paths),
+                left_out=scope.left_out,
+            ),
+            notes=notes,
+        )
+        return result.model_copy(update={"summary": _summary(result)})
+
+    def _would_have_seen(self, known: Known) -> bool:
+        """A file that is excluded now, or does not parse, may still hold its fault. One that was deleted cannot."""
+        ran = any(scan.run.name == known.agent and scan.run.status == "ok" for scan in self._scans)
+        return ran and (known.path in self._read or not os.path.lexists(self._codebase.root / known.path))
+
+    def _ranked(self, findings: list[Finding]) -> list[Finding]:
+        """Gravest first. Then what a request runs comes before the rest, and scripts last. Then the surest."""
+        paths = self._scope.paths if findings else []
+        handlers: dict[str, list[tuple[int, int]]] = {}
+        for endpoint in References(self._codebase, among=paths).endpoints(paths):
+            span = endpoint.handler or endpoint.route
+            handlers.setdefault(endpoint.handler_path, []).append((span.line, span.end))
+
+        def urgency(each: Finding) -> tuple[int, bool, bool, float, str, int]:
+            is_served = is_within(handlers, each.path, each.line)
+            return (
+                -SEVERITIES.index(each.severity),
+                not is_served,
+                is_script(each.path),
+                -each.confidence,
+                each.path,
+                each.line,
+            )
+
+        return sorted(findings, key=urgency)
+
+
+def _summary(audit: Audit) -> str:
+    counts = Counter(finding.severity for finding in audit.findings)
+    by_severity = ", ".join(f"{counts[each]:,} {each}" for each in reversed(SEVERITIES) if counts[each])
+    kind = "new finding" if audit.compared else "finding"
+    found = f"{counted(len(audit.findings), kind)} ({by_severity})" if audit.findings else f"No {kind}s"
+    if audit.compared is None:
+        text = f"{found} in {counted(audit.files.analysed, 'file')}."
+    else:
+        fixed = f"{len(audit.fixed):,} fixed, " if audit.complete else ""
+        text = f"{found} since {audit.compared.against}; {fixed}{len(audit.remaining):,} remaining."
+    return text if audit.complete else f"Incomplete. {text}"

@@ -1,0 +1,37 @@
+"""Telling which of today's findings were known before. Each known one accounts for one finding and no more."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from ..results import Finding
+from .results import Known
+
+# Copies of one fault are paired by what they still share, so that the copy which is called new is the new one.
+_TIERS: tuple[Callable[[Known | Finding], Hashable], ...] = (
+    lambda each: (each.path, each.symbol, each.line),
+    lambda each: (each.path, each.symbol),
+    lambda each: each.symbol or each.path,
+    lambda each: each.path,
+    lambda each: None,
+)
+
+
+class Matched(NamedTuple):
+    # The known one that each finding stands for, by the finding's position.
+    pairs: dict[int, Known]
+    gone: list[Known]
+
+
+def match(findings: Sequence[Finding], known: Sequence[Known]) -> Matched:
+    pairs: dict[int, Known] = {}
+    left = list(known)
+    for tier in _TIERS:
+        waiting: defaultdict[Hashable, deque[Known]] = defaultdict(deque)
+        for each in left:
+            waiting[each.fingerprint, tier(each)].append(each)
+        for position, finding in enumerate(findings):
+            if position not in pairs and (same := waiting.get((finding.fingerprint, tier(finding)))):
+                pairs[position] = same.popleft()
+        left = [each for same in waiting.values() for each in same]
+    return Matched(pairs, sorted(left, key=lambda each: (each.path, each.line, each.rule)))

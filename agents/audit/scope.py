@@ -1,0 +1,62 @@
+"""Which files an audit reads."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+
+from pathspec import GitIgnoreSpec
+
+from ...codebase.codebase import Codebase
+from ...codebase.extract import FACTS
+from ...codebase.languages import language_of
+from ...codebase.roles import Role, role_of
+from ...config.settings import AuditSettings
+from ..security.agent import FLOWS
+
+_GENERATED = "generated or vendored"
+_LEFT_OUT: dict[Role, str] = {
+    "test": "tests",
+    "migration": "migrations",
+    "translation": "translations",
+    "generated": _GENERATED,
+}
+
+
+@dataclass(frozen=True)
+class Scope:
+    paths: list[str]
+    reused: int
+    left_out: dict[str, int]
+
+
+def reason_to_leave(path: str, settings: AuditSettings) -> str | None:
+    """Return None for a file to audit, and an empty text for one that is no code at all."""
+    role = role_of(path)
+    if language_of(path) is None:
+        return "in a language that is not parsed" if role == "source" else ""
+    if matches(settings.exclude, path):
+        return "excluded"
+    if role == "source" or matches(settings.include, path):
+        return None
+    return _LEFT_OUT.get(role, "documentation or configuration")
+
+
+def matches(patterns: tuple[str, ...], path: str) -> bool:
+    return bool(patterns) and _spec(patterns).match_file(path)
+
+
+def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> Scope:
+    """Parse what has to be parsed. After this the agents read no file, except to quote it."""
+    reasons = {path: reason_to_leave(path, settings) for path in codebase.files}
+    candidates = [path for path, reason in reasons.items() if reason is None]
+    reused = codebase.prepare(candidates, (FACTS, FLOWS), use_cache=use_cache)
+    for path in candidates:
+        if codebase.facts(path).generated and not matches(settings.include, path):
+            reasons[path] = _GENERATED
+    paths = [path for path in candidates if reasons[path] is None]
+    return Scope(paths, len(reused.intersection(paths)), dict(Counter(filter(None, reasons.values())).most_common()))
+
+
+@cache
+def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns)

@@ -1,0 +1,78 @@
+"""Giving findings ids that outlast edits, and honouring the comments that silence them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..cache.keys import content_hash
+from ..codebase.codebase import Codebase
+from ..codebase.statements import Comment, Statements
+from .results import Finding
+from .wording import code
+
+_IGNORE = re.compile(r"\bhybridflow:\s*ignore\b(?:\s*\[([^\]]*)\])?", re.IGNORECASE)
+_NOSEC = re.compile(r"(?:#|//|/\*)\s*#?nosec\b(.*)", re.IGNORECASE)
+_NOSEC_CODE = re.compile(r"\b[BG]\d{3}\b|\b[a-z]+(?:_[a-z]+)+\b")
+# By CWE: what Bandit and gosec call the same fault.
+_THEIR_NAMES = {
+    89: re.compile(r"B6(08|10|11)|G20[12]|G701|hardcoded_sql_expressions|django_(extra|rawsql)_used"),
+    78: re.compile(r"B60[1-79]|G204|G702|\w*(shell|subprocess|start_process)\w*"),
+    95: re.compile(r"B102|B307|exec_used"),
+}
+_ID_CHARACTERS = 12
+
+
+class Identified(NamedTuple):
+    reported: list[Finding]
+    silenced: list[Finding]
+    # Comments that were meant to silence a finding and do not.
+    notes: list[str]
+
+
+def identified(findings: Iterable[Finding], codebase: Codebase) -> Identified:
+    """A fingerprint is made of the rule and the statement, and an id of that and the function's name.
+
+    Baselines hold fingerprints, so nothing that a better analysis would change, such as the trace, may go into one.
+    """
+    result = Identified([], [], [])
+    copies: Counter[str] = Counter()
+    path, statements = "", Statements("", "")
+    for finding in sorted(findings, key=lambda each: (each.path, each.line, each.rule)):
+        if finding.path != path:
+            path, statements = finding.path, Statements(finding.path, codebase.text(finding.path))
+        statement, around = statements.at(finding.line), codebase.facts(path).symbol_at(finding.line)
+        fingerprint = content_hash(f"{finding.rule}\0{statement.essence}".encode())
+        symbol = around.qualified if around else ""
+        name = content_hash(f"{fingerprint}\0{symbol}".encode())[:_ID_CHARACTERS]
+        copies[name] += 1
+        name += f"-{copies[name]}" if copies[name] > 1 else ""
+        named = finding.model_copy(update={"id": name, "fingerprint": fingerprint, "symbol": symbol})
+        if any(_silences(comment, finding) for comment in statement.comments):
+            result.silenced.append(named)
+            continue
+        result.reported.append(named)
+        result.notes.extend(
+            f"The comment at {code(f'{path}:{comment.line}')} does not silence the finding there. "
+            f"Write {code(f'hybridflow: ignore[{finding.rule}]')}."
+            for comment in statement.comments
+            if _IGNORE.search(comment.text)
+        )
+    return result
+
+
+def _silences(comment: Comment, finding: Finding) -> bool:
+    named = {rule for match in _IGNORE.findall(comment.text) for rule in re.split(r"[\s,]+", match.lower())}
+    nosec = _NOSEC.search(comment.text)
+    their_names = _THEIR_NAMES.get(finding.cwe or 0)
+    if finding.rule in named:
+        return True
+    if nosec is None or not (their_names or finding.agent == "security"):
+        return False
+    # A reason may follow `nosec`, so a word limits it only when it is a code or the name of a test that we know.
+    codes = [
+        word
+        for word in _NOSEC_CODE.findall(nosec[1])
+        if word[0].isupper() or any(names.fullmatch(word) for names in _THEIR_NAMES.values())
+    ]
+    return not codes or any(their_names and their_names.fullmatch(word) for word in codes)

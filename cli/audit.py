@@ -1,0 +1,81 @@
+"""`audit`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from ..agents.audit.results import Audit
+from ..cache.git import prefix
+from ..config.errors import HybridflowError, InputError
+from ..config.home import check_writable, write_result
+from ..flows import auditing
+from ..reports.audit import audit_markdown, audit_outline
+from ..reports.sarif import to_sarif
+from ..reports.terminal import to_text
+from .options import Repo
+from .terminal import Activity, complain, json_text, print_outline
+
+GATE_FAILED = 1
+
+Form = Literal["text", "json", "markdown", "sarif", "html"]
+_BY_SUFFIX: dict[str, Form] = {".json": "json", ".md": "markdown", ".sarif": "sarif", ".html": "html", ".htm": "html"}
+
+
+def audit(
+    *,
+    repo: Repo = None,
+    only: Annotated[list[str] | None, Parameter(help="Run security, performance or pattern. May be repeated.")] = None,
+    since: Annotated[str | None, Parameter(help="Report what is new since this branch left that ref.")] = None,
+    baseline: Annotated[Path | None, Parameter(help="Report what this baseline does not hold.")] = None,
+    write_baseline: Annotated[Path | None, Parameter(help="Accept today's findings into this file.")] = None,
+    fail_on: Annotated[
+        str | None, Parameter(help="Exit 1 on a new finding from this severity: info, low, medium, high or critical.")
+    ] = None,
+    format: Annotated[Form | None, Parameter(help="By default text, or what the suffix of --output says.")] = None,
+    output: Annotated[Path | None, Parameter(help="Write the report to this file.")] = None,
+    no_cache: Annotated[bool, Parameter(help="Parse every file, and store nothing.")] = False,
+    verbose: Annotated[bool, Parameter(help="List every finding, the remaining ones too.")] = False,
+) -> int:
+    """Look for faults in a whole repository."""
+    if output:
+        check_writable(output)
+        if any(each and each.resolve() == output.resolve() for each in (baseline, write_baseline)):
+            raise InputError(f"--output would overwrite the baseline {output}. Name another file.")
+    form = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
+    with Activity() as activity:
+        job = auditing.prepare(
+            repo, only or (), since, baseline, fail_on, no_cache=no_cache, processes=True, progress=activity
+        )
+        result = auditing.carry_out(job, write_baseline)
+    if form == "text" and not output:
+        print_outline(audit_outline(result, verbose=verbose))
+    else:
+        text = render(result, form, verbose, job.codebase.lines, prefix(job.codebase.root) if form == "sarif" else "")
+        if output:
+            write_result(output, text)
+            complain(f"{result.summary.replace('`', '')} The report is in {output}.")
+        else:
+            print(text, end="", flush=True)
+    if not result.complete:
+        return HybridflowError.exit_status
+    return GATE_FAILED if result.gate and result.gate.failing else 0
+
+
+def render(
+    result: Audit, form: Form, verbose: bool, lines: Callable[[str], list[str]] | None = None, folder: str = ""
+) -> str:
+    match form:
+        case "text":
+            return to_text(audit_outline(result, verbose=verbose))
+        case "json":
+            return json_text(result)
+        case "markdown":
+            return audit_markdown(result, verbose=verbose)
+        case "sarif":
+            return to_sarif(result, folder)
+        case "html":
+            from ..reports.html import to_html  # Importing Jinja would slow every other command.
+
+            return to_html(result, lines)

@@ -1,0 +1,87 @@
+"""The Prefect flow of an audit, and the steps that a scheduled one shares with it."""
+
+import time
+from typing import Any
+
+from prefect import State, flow, tags
+from prefect.states import Completed, Failed
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from ..agents.audit.composing import Tally
+from ..agents.audit.results import AUDITORS, Audit, Point
+from ..agents.audit.scanning import Scan
+from ..agents.runner import failed_run
+from ..agents.wording import listed
+from ..cache.keys import content_hash
+from ..config.errors import HybridflowError
+from ..config.limits import AUDIT_AGENT_SECONDS
+from ..reports.audit import artifact_markdown
+from ..reports.outline import printable
+from ..routing.router import Document
+from ..tasks.audit import audit_fork_point, parse, submit_scan
+from ..tasks.job import AuditJob
+from . import naming
+from .engine import artifacts, connection
+
+_TREND_POINTS = 90
+
+audit_like_flow = flow(persist_result=False, task_runner=ThreadPoolTaskRunner[Any](len(AUDITORS)))
+
+
+class _StoredPoint(Document):
+    point: Point
+
+
+@audit_like_flow
+def audit(repository: str, job: AuditJob) -> State[Any]:
+    """Security, Performance and Pattern over a whole repository."""
+    tally = examine(job)
+    result = publish(job, tally.audit(job.earlier, job.fail_on), str(job.codebase.root), "audit")
+    job.outcome = tally, result
+    return final_state(result)
+
+
+def run(job: AuditJob) -> tuple[Tally, Audit]:
+    snapshot = job.codebase.snapshot
+    named = audit.with_options(flow_run_name=lambda: naming.run_name(snapshot.root.name), validate_parameters=False)
+    with tags(*naming.run_tags("audit", snapshot.root.name, snapshot.branch)):
+        state = named(printable(str(snapshot.root)), job, return_state=True)
+    if job.outcome is None:
+        raise HybridflowError(f"The audit ended as {state.name}: {' '.join((state.message or '').split())}")
+    return job.outcome
+
+
+def examine(job: AuditJob) -> Tally:
+    scope = parse(job)
+    job.paths = scope.paths
+    job.progress(f"Running {listed(name.title() for name in job.agents)}")
+    started = time.monotonic()
+    scans: list[Scan] = []
+    futures = [submit_scan(name, job) for name in job.agents]
+    for name, future in zip(job.agents, futures, strict=True):
+        try:
+            scans.append(future.result())
+        except Exception as error:
+            scans.append(Scan(failed_run(name, error, time.monotonic() - started, AUDIT_AGENT_SECONDS)))
+    if job.since:
+        job.earlier.append(audit_fork_point(job, *job.since, [each.run.name for each in scans if each.run.examined]))
+    return Tally(job.codebase, scope, scans)
+
+
+def publish(job: AuditJob, result: Audit, location: str, key: str) -> Audit:
+    """Put the audit in the UI. Return it with its link, and with the trend of the same repository and branch."""
+    server, run_id = connection.current_run()
+    trend_key = "hybridflow-trend-" + content_hash(f"{location}\0{result.branch}".encode(errors="replace"))
+    # An audit of a part would show as a dip.
+    if result.complete and len(job.agents) == len(AUDITORS):
+        artifacts.add(server, trend_key, _StoredPoint(point=result.point), "A point of an audit's chart.")
+    trend = [each.point for each in reversed(artifacts.latest(server, trend_key, _StoredPoint, _TREND_POINTS))]
+    notes = job.settings.notes + result.notes
+    result = result.model_copy(update={"run_url": server.run_url(run_id), "trend": trend, "notes": notes})
+    artifacts.attach(server, run_id, key, artifact_markdown(result), artifacts.Outcome(audit=result))
+    return result
+
+
+def final_state(result: Audit) -> State[Any]:
+    message = printable(result.summary)
+    return Completed(message=message) if result.complete else Failed(name="Incomplete", message=message)

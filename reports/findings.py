@@ -1,0 +1,51 @@
+"""The parts that briefs and audits have in common."""
+
+from collections import Counter, defaultdict
+
+from ..agents.results import AgentRun, Finding
+from ..agents.wording import code, listed
+from ..cache.snapshot import BINARY, Skipped
+from ..codebase.evidence import Evidence
+from .outline import Code, Item, Tone
+
+_SEVERITY_TONES: dict[str, Tone] = {"critical": "bad", "high": "bad", "medium": "warning"}
+_GAPS_SHOWN = 8
+
+
+def first(items: list[Item], most: int, how: str = "--verbose") -> list[Item]:
+    if len(items) <= most + 1:
+        return items
+    return [*items[:most], Item(f"and {len(items) - most:,} more ({how})", tone="quiet")]
+
+
+def quotes(evidence: list[Evidence]) -> list[str | Code]:
+    return [Code(each.quote, each.place) for each in evidence]
+
+
+def finding_item(finding: Finding, *, whole: bool) -> Item:
+    label = f" ({finding.rule}{f', CWE-{finding.cwe}' if finding.cwe else ''})" if whole else ""
+    trace = quotes(finding.trace if whole else [finding.evidence])
+    tone = _SEVERITY_TONES.get(finding.severity, "plain")
+    return Item(f"{finding.severity}: {finding.message}{label}", [*trace, finding.fix], tone)
+
+
+def gaps(runs: list[AgentRun], skipped: list[Skipped]) -> list[Item]:
+    """Why a result is incomplete."""
+    went = {"degraded": "answered in part", "timed_out": "timed out"}
+    causes = [f"{r.name.title()} {went.get(r.status, r.status)}: {r.error}" for r in runs if r.status != "ok"]
+    causes += [f"{code(each.path)} {each.reason}" for each in skipped if not each.lasting]
+    return first([Item(f"Incomplete: {cause.rstrip('.')}.", tone="bad") for cause in causes], _GAPS_SHOWN)
+
+
+def skipped_items(skipped: list[Skipped]) -> list[Item]:
+    by_reason: defaultdict[str, list[str]] = defaultdict(list)
+    for each in skipped:
+        by_reason[each.reason].append(each.path)
+    return [Item(f"{reason}: {listed(map(code, paths), 20)}") for reason, paths in by_reason.items()]
+
+
+def skipped_line(skipped: list[Skipped]) -> str:
+    """Nobody expects a binary file to be read, so those go unmentioned."""
+    reasons = Counter(each.reason for each in skipped if each.lasting and each.reason != BINARY)
+    counts = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common())
+    return f"Not read in full: {counts}." if counts else ""
