@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from ..config.errors import InputError
 from ..config.home import Home
 from ..config.settings import Settings
+from . import checkout
 from .keys import content_hash
 from .store import Store
 
@@ -70,3 +71,4 @@ class Caches:
         self.results.clear()
         self.facts.clear()
         shutil.rmtree(self.folder / "indexes", ignore_errors=True)
+        checkout.clear(self.folder)

@@ -129,7 +129,9 @@ def files_at(root: Path, commit: str, is_wanted: Callable[[str], bool]) -> Itera
     with tempfile.TemporaryFile() as names:
         names.write("".join(f"{name}\n" for _, name in wanted).encode())
         names.seek(0)
-        contents = io.BytesIO(os.fsencode(run(root, "cat-file", "--batch=%(objectsize)", given=cast(BinaryIO, names))[1]))
+        contents = io.BytesIO(
+            os.fsencode(run(root, "cat-file", "--batch=%(objectsize)", given=cast(BinaryIO, names))[1])
+        )
     for path, _ in wanted:
         if not (size := contents.readline().strip()).isdigit():
             raise lacking

@@ -7,7 +7,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from ..config.errors import HybridflowError, suggest
 from ..config.version import VERSION
-from . import audit, research, upkeep
+from . import audit, history, research, schedule, upkeep
 from .terminal import complain
 
 BAD_INPUT, INCOMPLETE = 2, 3
@@ -19,7 +19,17 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-for command in (research.ask, research.route, research.search, audit.audit, upkeep.ui, upkeep.engine, upkeep.cache):
+for command in (
+    research.ask,
+    research.route,
+    research.search,
+    audit.audit,
+    schedule.schedule,
+    history.runs,
+    upkeep.ui,
+    upkeep.engine,
+    upkeep.cache,
+):
     app.command(command)
 
 

@@ -45,7 +45,8 @@ def json_text(document: BaseModel | Mapping[str, object]) -> str:
 
 
 def complain(message: str) -> None:
-    print(f"hybridflow: {printable(message)}", file=sys.stderr)
+    # A message may repeat an argument, and that may be a URL with credentials.
+    print(f"hybridflow: {printable(re.sub(r'://[^ ]*@', '://***@', message))}", file=sys.stderr)
 
 
 def can_ask() -> bool:
@@ -60,11 +61,13 @@ class Activity:
     def __init__(self) -> None:
         self._console = Console(stderr=True)
         self._status: Status | None = None
+        self._said = ""
 
     def __call__(self, message: str) -> None:
         if not self._console.is_terminal:
-            if self._SLOW.match(message):
-                print(message.replace("1 of ", "", 1), file=sys.stderr, flush=True)
+            if self._SLOW.match(message) and message != self._said:
+                self._said = message
+                print(message.replace("ing 1 of ", "ing ", 1), file=sys.stderr, flush=True)
         elif self._status is None:
             self._status = Status(Text(message), console=self._console)
             self._status.start()

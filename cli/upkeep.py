@@ -3,15 +3,19 @@
 import os
 import sys
 import webbrowser
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+from typing import Annotated
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from ..agents.wording import counted
 from ..cache.caches import Caches
 from ..cache.git import find_root
+from ..config.errors import InputError
 from ..config.home import Home
 from ..config.settings import Settings
+from ..flows.engine import records
 from ..flows.engine.connection import find_server
 from ..flows.engine.control import Engine
 from ..flows.engine.server import Server
@@ -24,17 +28,26 @@ cache = App(name="cache", help="Stored results, facts about files, and search in
 
 
 @engine.command
-def start(*, format: Format = "text") -> None:
+def start(
+    *,
+    foreground: Annotated[bool, Parameter(help="Stay in this process until it is stopped, as a service does.")] = False,
+    format: Format = "text",
+) -> None:
     """Start the engine, unless it is running."""
+    if foreground:
+        if Server.from_environment():
+            raise InputError("PREFECT_API_URL names a server, so no engine is needed. Unset it to run one.")
+        Settings.load(Home.locate())
+        Engine(Home.locate()).take_over()
     _reach_server()
     status(format=format)
 
 
 @engine.command
 def stop(*, format: Format = "text") -> None:
-    """Stop the engine. Its history stays."""
+    """Stop the engine. Its history stays, and its schedules wait until it starts again."""
     stopped = Engine(Home.locate()).stop()
-    _report(
+    report(
         format,
         {"running": False, "stopped": stopped},
         "The engine has stopped." if stopped else "The engine was not running.",
@@ -64,7 +77,7 @@ def status(*, format: Format = "text") -> None:
         text = f"The engine is running at {server.ui_url} as process {state.pid}."
     else:
         text = "The engine is not running. It starts when it is needed."
-    _report(format, fields, text)
+    report(format, fields, text)
 
 
 def ui(*, format: Format = "text") -> None:
@@ -77,7 +90,7 @@ def ui(*, format: Format = "text") -> None:
         if password
         else "Log in as you do on that server."
     )
-    _report(format, {"url": url, "password": password}, f"The UI is at {url}\n{login}")
+    report(format, {"url": url, "password": password}, f"The UI is at {url}\n{login}")
     # Without a display, `webbrowser` would take over the terminal with a text browser.
     has_display = sys.platform != "linux" or any(
         os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
@@ -97,19 +110,34 @@ def stats(*, repo: Repo = None, format: Format = "text") -> None:
         f"Indexes: {held.indexes}, {held.index_bytes / 1e6:.1f} MB",
         f"Folder:  {held.folder}",
     )
-    _report(format, held.model_dump(), "\n".join(lines))
+    report(format, held.model_dump(), "\n".join(lines))
 
 
 @cache.command
 def clear(*, repo: Repo = None, format: Format = "text") -> None:
     """Empty the cache, for all repositories. The engine's history stays."""
     _caches(repo).clear()
-    _report(format, {"cleared": True}, "The cache is empty.")
+    report(format, {"cleared": True}, "The cache is empty.")
 
 
 def _caches(repo: Repo) -> Caches:
     home = Home.locate()
     return Caches.open(home, Settings.load(home), find_root(repo))
+
+
+@contextmanager
+def server_with_history() -> Generator[Server | None]:
+    """Yields None where there is nothing to look up yet, which is not worth starting the engine for."""
+    local = Engine(Home.locate())
+    if Server.from_environment():
+        yield _reach_server()
+    elif local.has_history():
+        with local.lease():
+            server = _reach_server()
+            records.send_waiting(local, server, wait=True)
+            yield server
+    else:
+        yield None
 
 
 def _reach_server() -> Server:
@@ -122,7 +150,7 @@ def _reach_server() -> Server:
         return find_server(home)
 
 
-def _report(format: str, fields: Mapping[str, object], text: str) -> None:
+def report(format: str, fields: Mapping[str, object], text: str) -> None:
     if format == "json":
         print_json(fields)
     else:

@@ -34,7 +34,8 @@ def show(outline: Outline, console: Console) -> None:
             else:
                 console.print(_code(detail, indent + "  ", width), soft_wrap=True)
 
-    write(_prose(outline.headline, "bold"))
+    if outline.headline:
+        write(_prose(outline.headline, "bold"))
     for item in outline.lead:
         write_item(item)
     for section in outline.sections:

@@ -1,12 +1,15 @@
 """Tests run on real temporary git repositories and a real Prefect server, far from the user's own files."""
 
+import base64
 import json
 import os
 import shutil
 import subprocess
 import sys
 import textwrap
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -164,12 +167,95 @@ def eventually():
     return wait
 
 
+class GitServer(BaseHTTPRequestHandler):
+    """git's own HTTP backend behind a password."""
+
+    def do_GET(self):
+        host = self.server
+        if self.headers.get("Authorization") != "Basic " + base64.b64encode(b"reader:s3cret/t0ken").decode():
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="git"')
+            self.end_headers()
+            return
+        path, _, query = self.path.partition("?")
+        if path.split("/")[1] in host.to_hold:
+            host.to_hold.remove(path.split("/")[1])
+            host.holding.set()
+            host.release.wait()
+            return
+        variables = {
+            "GIT_PROJECT_ROOT": str(host.folder),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "REQUEST_METHOD": self.command,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+        }
+        given = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        reply = subprocess.run(["git", "http-backend"], input=given, env=os.environ | variables, capture_output=True)
+        self.send_response(404 if reply.stdout.startswith(b"Status: 404") else 200)
+        self.flush_headers()
+        self.wfile.write(reply.stdout)
+
+    def do_POST(self):
+        self.do_GET()
+
+    def log_message(self, *_):
+        pass
+
+
 @pytest.fixture
-def page():
+def git_server(tmp_path):
+    """Serves the test's repositories. The next fetch of one named in `to_hold` hangs, which keeps its run running."""
+    host = ThreadingHTTPServer(("127.0.0.1", 0), GitServer)
+    host.folder, host.to_hold, host.holding, host.release = tmp_path, set(), threading.Event(), threading.Event()
+    host.url = lambda name: f"http://reader:s3cret%2Ft0ken@127.0.0.1:{host.server_port}/{name}"
+    threading.Thread(target=host.serve_forever, daemon=True).start()
+    yield host
+    host.release.set()
+    host.shutdown()
+
+
+@pytest.fixture
+def injection():
+    def source(name="find", table="users"):
+        return (
+            f"def {name}(request):\n"
+            f"    return cursor.execute(\"SELECT * FROM {table} WHERE a = \" + request.GET['a'])\n"
+        )
+
+    return source
+
+
+@pytest.fixture
+def needs():
+    def check(found, what):
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+        return found
+
+    return check
+
+
+@pytest.fixture
+def logged_in(server, cli, page):
+    """A page that has logged in to the UI."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)
+    login = cli("ui", "--format", "json").json()
+    page.goto(login["url"])
+    page.locator("input[type=password]").fill(login["password"])
+    page.keyboard.press("Enter")
+    expect(page.locator("input[type=password]")).to_have_count(0)
+    return page
+
+
+@pytest.fixture
+def page(needs):
     """A page in real Chromium."""
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
+    needs(program, "Chromium")
     from playwright.sync_api import sync_playwright
 
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"

@@ -14,6 +14,7 @@ import time
 import uuid
 from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
+from typing import NoReturn
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
@@ -30,6 +31,8 @@ STOP_SECONDS = 20.0
 HUNG_SECONDS = 60.0
 _POLL_SECONDS = 0.1
 _LOG_BYTES = 2_000_000
+# -P and the working directory keep the analysed repository off the import path and out of Prefect's sight.
+_COMMAND = (sys.executable, "-P", "-m", f"{__package__}.process")
 
 
 class EngineState(Document):
@@ -55,6 +58,9 @@ class Engine:
             return EngineState.model_validate_json(self.state_file.read_bytes())
         except (OSError, ValidationError):
             return None
+
+    def has_history(self) -> bool:
+        return self.state_file.exists() or any(self.folder.glob("waiting/*.json"))
 
     def password(self) -> str:
         """The text that the UI asks for, made on first need."""
@@ -128,17 +134,27 @@ class Engine:
             path.unlink(missing_ok=True)
         return False
 
-    def _spawn(self) -> subprocess.Popen[bytes]:
-        is_long = self.log_file.is_file() and self.log_file.stat().st_size > _LOG_BYTES
+    def take_over(self) -> NoReturn:
+        """Turn this process into the engine, for a service manager to watch. It never stops for idleness."""
+        if self.is_alive():
+            raise EngineError("The engine is already running. Stop it with `hybridflow engine stop`.")
+        variables = self._variables()
+        os.chdir(private_folder(self.folder))
+        os.execve(sys.executable, [*_COMMAND, "--foreground"], variables)
+
+    def _variables(self) -> dict[str, str]:
         variables = environment.without_prefect()
         if "HYBRIDFLOW_HOME" in variables:
             variables["HYBRIDFLOW_HOME"] = str(self._home.config)
+        return variables
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        is_long = self.log_file.is_file() and self.log_file.stat().st_size > _LOG_BYTES
         with self.log_file.open("wb" if is_long else "ab") as log:
-            # -P and the working directory keep the analysed repository off the import path and out of Prefect's sight.
             return subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.process"],
+                _COMMAND,
                 cwd=self.folder,
-                env=variables,
+                env=self._variables(),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

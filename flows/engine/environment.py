@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from ...config.settings import REPOSITORY_MAY_SET
 from .server import LOOPBACK, Server
 
 _QUIET = {
@@ -10,6 +11,8 @@ _QUIET = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
 }
+# As often as Prefect allows, so that a killed run is noticed soon.
+HEARTBEAT = {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": "30"}
 
 
 def without_prefect() -> dict[str, str]:
@@ -24,6 +27,7 @@ def for_client(folder: Path, server: Server) -> dict[str, str]:
     return (
         inherited
         | _QUIET
+        | HEARTBEAT
         | secrets
         | {
             # An older Prefect cannot open a newer one's database, so the user's own Prefect home is left alone.
@@ -35,6 +39,15 @@ def for_client(folder: Path, server: Server) -> dict[str, str]:
             "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
         }
     )
+
+
+def for_worker(folder: Path, server: Server) -> dict[str, str]:
+    """The engine outlives the command that started it, whose variables must not shape every later audit."""
+    passing = {f"HYBRIDFLOW_{name.upper()}" for name in REPOSITORY_MAY_SET}
+    return {name: value for name, value in for_client(folder, server).items() if name not in passing} | {
+        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
+        "PREFECT_WORKER_QUERY_SECONDS": "2",
+    }
 
 
 def for_server(folder: Path, server: Server) -> dict[str, str]:

@@ -1,11 +1,14 @@
 """The engine's process: Prefect's server on loopback, until it is told to stop or has been idle long enough."""
 
 import asyncio
+import logging
+import math
 import os
 import socket
+import sys
 import time
 from collections.abc import Awaitable, Callable, MutableMapping
-from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import uvicorn
@@ -14,18 +17,20 @@ from filelock import Timeout
 from ...config.errors import EngineError
 from ...config.home import Home, write_atomically
 from ...config.settings import Settings
-from . import environment, records
+from . import environment
 from .control import Engine, EngineState
+from .keeper import Keeper
 from .server import LOOPBACK, Server
 
-_TICK_SECONDS = 1.0
+_TICK_SECONDS = 1.5
+_UPKEEP = "hybridflow-upkeep"
 _GRACE_SECONDS = 3
 
 Scope = MutableMapping[str, Any]
 
 
 class _Watched:
-    """An ASGI application that remembers when it was last used. An open UI uses it, and a health check does not."""
+    """An ASGI application that remembers when it was last used. An open UI uses it, and upkeep does not."""
 
     def __init__(self, app: Callable[..., Awaitable[None]]) -> None:
         self.last_used = time.monotonic()
@@ -37,14 +42,18 @@ class _Watched:
             await send({"type": "http.response.start", "status": 410, "headers": []})
             await send({"type": "http.response.body"})
             return
-        if scope["type"] == "http" and scope["path"] != "/api/health":
+        if (
+            scope["type"] == "http"
+            and scope["path"] != "/api/health"
+            and (b"user-agent", _UPKEEP.encode()) not in scope["headers"]
+        ):
             self.last_used = time.monotonic()
         await self._app(scope, receive, send)
 
 
-def serve(home: Home) -> None:
+def serve(home: Home, *, foreground: bool) -> None:
     engine = Engine(home)
-    idle_seconds = Settings.load(home).engine_idle_minutes * 60
+    idle_seconds = math.inf if foreground else Settings.load(home).engine_idle_minutes * 60
     running = engine.lock("running")
     with engine.lock("probe"):
         try:
@@ -87,9 +96,17 @@ async def _keep(engine: Engine, address: Server, app: _Watched, server: uvicorn.
     while not server.started:
         await asyncio.sleep(0.05)
     app.last_used = time.monotonic()
+    print(f"The engine is running at {address.ui_url} as process {os.getpid()}.", flush=True)
+    keeper = Keeper(engine, replace(address, user_agent=_UPKEEP))
+    is_needed, trouble = False, ""
     while not server.should_exit:
-        with suppress(EngineError):
-            await asyncio.to_thread(records.send_waiting, engine, address)
+        try:
+            is_needed, trouble = await asyncio.to_thread(keeper.tend), ""
+        except Exception as error:
+            # Schedules depend on this loop, so it outlasts a busy database or a full disk. The log hears of it once.
+            if repr(error) != trouble and not server.should_exit:
+                logging.getLogger(__name__).exception("The engine's upkeep failed, and will be tried again.")
+            trouble = repr(error)
         await asyncio.sleep(_TICK_SECONDS)
         if not engine.state_file.exists():
             # Its folder was deleted, so nobody could find or stop it any more.
@@ -97,11 +114,11 @@ async def _keep(engine: Engine, address: Server, app: _Watched, server: uvicorn.
             return
         # A client takes its lease before it looks for the engine. So it keeps this one up, or finds it closing.
         with engine.lock("leases"):
-            if engine.is_leased():
+            if is_needed or engine.is_leased():
                 app.last_used = time.monotonic()
             elif time.monotonic() - app.last_used > idle_seconds:
                 app.is_closing = server.should_exit = True
 
 
 if __name__ == "__main__":
-    serve(Home.locate())
+    serve(Home.locate(), foreground="--foreground" in sys.argv)

@@ -60,8 +60,9 @@ def record(brief: Brief, root: Path, home: Home) -> None:
             send_waiting(engine, server)
 
 
-def send_waiting(engine: Engine, server: Server) -> None:
-    with suppress(Timeout), engine.lock("waiting").acquire(blocking=False):
+def send_waiting(engine: Engine, server: Server, *, wait: bool = False) -> None:
+    """When another process is at it, leave it to that one, or with `wait`, see it finished."""
+    with suppress(Timeout), engine.lock("waiting").acquire(blocking=wait):
         for path in sorted(engine.folder.glob("waiting/*.json")):
             try:
                 _send(Record.model_validate_json(path.read_bytes()), server)

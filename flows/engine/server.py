@@ -7,15 +7,18 @@ import os
 import time
 import urllib.error
 import urllib.request
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ...config.errors import EngineError, InputError
 
 LOOPBACK = "127.0.0.1"
-_TIMEOUT_SECONDS = 10.0
+_TIMEOUT_SECONDS = 30.0
 _BUSY_RETRIES = 5
+_PAGE = 200
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Server:
     api_key: str = field(default="", repr=False)
     # Where the UI is, when that is not beside the API.
     ui_elsewhere: str = ""
+    user_agent: str = "hybridflow"
 
     @classmethod
     def from_environment(cls) -> "Server | None":
@@ -61,12 +65,22 @@ class Server:
             return False
         return True
 
+    def every(self, path: str, query: Mapping[str, object], page: int = _PAGE) -> Iterator[Any]:
+        """All that a filter finds. The server gives one page at a time."""
+        page = min(page, _PAGE)
+        for offset in count(0, page):
+            found = self.call(path, {**query, "limit": page, "offset": offset})
+            yield from found
+            if len(found) < page:
+                return
+
     def call(
         self, path: str, body: object = None, *, method: str | None = None, timeout: float = _TIMEOUT_SECONDS
     ) -> Any:  # noqa: ANN401
         """GET, or POST when there is a body. Return the JSON reply."""
         data = None if body is None else json.dumps(body).encode()
-        request = urllib.request.Request(self.api_url + path, data, {"Content-Type": "application/json"}, method=method)
+        headers = {"Content-Type": "application/json", "User-Agent": self.user_agent}
+        request = urllib.request.Request(self.api_url + path, data, headers, method=method)
         if self.auth or self.api_key:
             basic = f"Basic {base64.b64encode(self.auth.encode()).decode()}"
             request.add_unredirected_header("Authorization", basic if self.auth else f"Bearer {self.api_key}")

@@ -2,23 +2,17 @@ import re
 
 from playwright.sync_api import expect
 
-from hybridflow.flows import ask
+from hybridflow.flows import ask, audit
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-def test_a_user_logs_in_and_finds_the_run_its_agents_and_the_brief(server, shop, cli, page, rate_limiting):
+def test_a_user_logs_in_and_finds_the_run_its_agents_and_the_brief(server, shop, logged_in, rate_limiting):
     api = (shop.root / "shop/api.py").read_text()
     shop.write({"shop/api.py": api.replace("FROM products", f"FROM products /* ` {MARKUP} */")})
     brief = ask(f"In the browser: {rate_limiting} {MARKUP}", repo=shop.root)
-    login = cli("ui", "--format", "json").json()
-    expect.set_options(timeout=60_000)
-
-    page.goto(login["url"])
-    page.locator("input[type=password]").fill(login["password"])
-    page.keyboard.press("Enter")
-    expect(page.locator("input[type=password]")).to_have_count(0)
-    page.goto(login["url"])
+    page = logged_in
+    page.goto(f"{server.ui_url}/runs")
     page.get_by_role("link", name=re.compile("^In the browser")).first.click()
     expect(page).to_have_url(re.compile(re.escape(brief.run_url)))
 
@@ -32,3 +26,49 @@ def test_a_user_logs_in_and_finds_the_run_its_agents_and_the_brief(server, shop,
     expect(page.get_by_text("That covers 3 of the 4 routes.").first).to_be_visible()
     expect(page.get_by_text(f"/* ` {MARKUP} */").first).to_be_visible()
     assert page.locator("img[src=x]").count() == 0
+
+
+def test_markup_in_an_audited_file_stays_text(make_repo, injection, logged_in):
+    page = logged_in
+    result = audit(repo=make_repo({f"{MARKUP}.py": injection(table=f"`{MARKUP}` ![](x)")}, name=f"{MARKUP}r").root)
+    page.goto(result.run_url)
+    page.get_by_role("tab", name="Artifacts").click()
+    expect(page.get_by_text("The result as JSON").first).to_be_visible()
+    assert page.locator("img[src=x]").count() == 0
+    page.locator("a[href*='/artifacts/']").filter(has_text=re.compile("^audit")).first.click()
+    expect(page.get_by_text(f"{MARKUP}.py:2").first).to_be_visible()
+    expect(page.get_by_text(f"FROM `{MARKUP}` ![](x)").first).to_be_visible()
+    assert page.locator("img[src=x]").count() == 0
+
+
+def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cli, logged_in, eventually):
+    page = logged_in
+    deployment = eventually(lambda: server.call("/deployments/filter", {"flows": {"name": {"any_": ["ask"]}}}))[0]
+    page.goto(f"{server.ui_url}/deployments/deployment/{deployment['id']}/run")
+    page.get_by_label("prompt").fill("Restructure the orders")
+    page.get_by_label("repository").fill(str(shop.root))
+    page.get_by_role("button", name="Submit").click()
+
+    def runs(state):
+        return [
+            run
+            for run in cli("runs", "--format", "json").json()["runs"]
+            if (run["flow"], run["state"]) == ("ask", state)
+        ]
+
+    (paused,) = eventually(lambda: runs("Paused"))
+    page.goto(paused["url"])
+    page.get_by_role("button", name="Resume").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Run Explore, Plan and Pattern?")
+    page.get_by_role("dialog").get_by_role("button", name=re.compile("Resume|Submit")).click()
+    eventually(lambda: runs("Completed"))
+    brief = cli("runs", "show", paused["id"], "--format", "json").json()["brief"]
+    assert (brief["route"]["path"], len(brief["agents"])) == ("moderate", 3)
+
+    parameters = {"prompt": "Restructure the invoices", "repository": str(shop.root)}
+    declined = server.call(f"/deployments/{deployment['id']}/create_flow_run", {"parameters": parameters})["id"]
+    eventually(lambda: runs("Paused"))
+    eventually(lambda: server.call(f"/flow_runs/{declined}/input/filter", {}))
+    server.call(f"/flow_runs/{declined}/resume", {"run_input": {"run_the_agents": "no"}})
+    eventually(lambda: len(runs("Completed")) == 2)
+    assert cli("runs", "show", declined, "--format", "json").json()["brief"]["agents"] == []

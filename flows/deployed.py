@@ -1,0 +1,120 @@
+"""The flows that workers run. Deployments on users' servers name this module, these functions and their parameters."""
+
+import re
+from pathlib import Path
+from typing import Any, Literal
+
+from prefect import State, flow
+from prefect.flow_runs import pause_flow_run
+from prefect.input import RunInput
+from prefect.runtime import deployment, flow_run
+from prefect.states import Completed, Failed
+
+from ..agents.audit.composing import Earlier
+from ..agents.audit.results import Comparison
+from ..agents.wording import listed
+from ..cache.checkout import Source, checked_out
+from ..codebase.codebase import silent
+from ..config.errors import HybridflowError, InputError
+from ..config.home import Home
+from ..reports.brief import artifact_markdown
+from ..reports.markdown import to_markdown
+from ..reports.outline import Item, Outline, printable
+from ..reports.routes import route_line
+from ..routing.router import Overrides, Route, clean_prompt
+from ..routing.workspace import Workspace
+from ..tasks.job import AuditJob
+from . import naming
+from .asking import answer
+from .audit_flow import audit_like_flow, examine, final_state, publish
+from .engine import artifacts, connection
+from .engine.server import Server, ServerRefused
+from .schedules import comparing, names
+
+_ANSWER_SECONDS = 3600
+_FIRST = Earlier(Comparison(kind="schedule", against="the schedule began"), [])
+
+
+@audit_like_flow
+def scheduled_audit(schedule: str, repository: str, credentials: str | None = None) -> State[Any]:
+    """Audit one repository of a schedule, and say what is new and what is fixed since its last complete audit.
+
+    Args:
+        schedule: The schedule's name.
+        repository: A folder on the worker's machine, or a git URL.
+        credentials: The name of the Secret block that holds the URL's credentials.
+    """
+    server, run_id = connection.current_run()
+    # Prefect would name the run after an animal.
+    server.call(f"/flow_runs/{run_id}", {"name": deployment.name or naming.run_name(schedule)}, method="PATCH")
+    comparing.skip_overdue(server, run_id)
+    home = Home.locate()
+    try:
+        source = Source(repository, _secret(server, credentials) if credentials else "")
+        earlier = comparing.last_audit(server, schedule, repository) or [_FIRST]
+        with checked_out(source, home.cache) as root:
+            job = AuditJob(root, home, use_cache=True, progress=silent, processes=True)
+            if earlier[0].known and not job.codebase.files and job.codebase.snapshot.commit is None:
+                raise HybridflowError(f"{repository} is empty, as a drive that is not mounted would be. Restore it.")
+            tally = examine(job)
+            result, found = tally.audit(earlier), tally.to_remember(earlier[0].known)
+    except HybridflowError as error:
+        return Failed(message=printable(str(error)))
+    key = re.sub(r"[^a-z0-9]+", "-", f"audit {schedule} {source.name}".lower()).strip("-")
+    result = publish(job, result, repository, key)
+    if result.findings:
+        comparing.announce(server, run_id, schedule, result)
+    # Last of all: a run that dies before this reports the same findings again, and so none goes unreported.
+    if result.complete:
+        comparing.remember(server, schedule, repository, comparing.Record(at=result.at, findings=found))
+    return final_state(result)
+
+
+class Decision(RunInput):
+    run_the_agents: Literal["yes", "no"] = "yes"
+
+
+@flow(name=names.ASK_FLOW, flow_run_name=lambda: naming.run_name(flow_run.parameters["prompt"]), persist_result=False)
+def ask(
+    prompt: str,
+    repository: str,
+    path: Literal["by score", "simple", "moderate", "complex", "research"] = "by score",
+    no_cache: bool = False,
+) -> State[Any]:
+    """Research a task. On the moderate path the run pauses until you say whether the agents should run.
+
+    Args:
+        prompt: The task, in your own words.
+        repository: The full path of a folder on the worker's machine.
+        path: How much research to do.
+        no_cache: Neither read nor store results.
+    """
+    try:
+        if not Path(repository).expanduser().is_absolute():
+            raise InputError("The repository has to be the full path of a folder on the worker's machine.")
+        overrides = Overrides(path=None if path == "by score" else path)
+        workspace = Workspace.open(repository, processes=True)
+        brief = answer(clean_prompt(prompt), workspace, overrides, use_cache=not no_cache, confirm=_confirm).brief
+    except HybridflowError as error:
+        return Failed(message=printable(str(error)))
+    server, run_id = connection.current_run()
+    artifacts.attach(server, run_id, "brief", artifact_markdown(brief), artifacts.Outcome(brief=brief))
+    return Completed() if brief.complete else Failed(name="Incomplete", message="The brief says what is missing.")
+
+
+def _confirm(route: Route) -> bool:
+    question = Outline(f"Run {listed(name.title() for name in route.agents)}?", [Item(route_line(route))], [])
+    form = Decision.with_initial_data(description=to_markdown(question))
+    decision = pause_flow_run(wait_for_input=form, timeout=_ANSWER_SECONDS, poll_interval=1)
+    return decision.run_the_agents == "yes"
+
+
+def _secret(server: Server, name: str) -> str:
+    try:
+        return server.call(f"/block_types/slug/secret/block_documents/name/{name}?include_secrets=true")["data"][
+            "value"
+        ]
+    except ServerRefused as error:
+        raise HybridflowError(
+            f"The Secret block {name} cannot be read. Add the schedule again with --replace."
+        ) from error

@@ -1,0 +1,1 @@
+"""Scheduled audits: a Prefect deployment for each schedule and repository."""

@@ -1,0 +1,150 @@
+"""Adding, listing, running, pausing and removing schedules. The server is the only place where they are kept."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from ...cache.checkout import Source
+from ...cache.git import find_root
+from ...cache.keys import content_hash
+from ...codebase.codebase import Progress
+from ...config.errors import InputError, suggest
+from ...config.home import Home
+from .. import naming
+from ..engine import connection
+from ..engine.control import Engine
+from ..engine.server import Server, ServerRefused
+from . import names
+from .timing import Timing
+
+Deployment = dict[str, Any]
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,39}")
+
+
+class Schedule(BaseModel):
+    name: str
+    cron: str | None
+    timezone: str | None
+    paused: bool
+    next_run: datetime | None
+    repositories: list[str]
+
+
+def add(
+    home: Home, name: str, cron: str, timezone: str | None, repos: Iterable[str], replace: bool, progress: Progress
+) -> Schedule:
+    if not _NAME.fullmatch(name):
+        raise InputError("A schedule's name is up to 40 letters, digits, dots, hyphens and underscores, as in nightly.")
+    timing = Timing.parse(cron, timezone)
+    given = [Source.parse(each) for each in repos] or [Source(str(find_root(None)))]
+    sources = list({source.location: source for source in given}.values())
+    with connection.starting(home) as pending, connection.using(pending, home, progress) as server:
+        before = _deployments(server).get(name, [])
+        if before and not replace:
+            raise InputError(f"There is a schedule called {name!r} already. Add --replace to change it.")
+        from . import installing
+
+        with Engine(home).lock("install"):
+            installing.install(server)
+        try:
+            kept = [
+                installing.deploy_audit(server, name, label, source, timing)
+                for label, source in zip(_labels(name, sources), sources, strict=True)
+            ]
+        except ServerRefused as error:
+            if error.status == 422:
+                raise InputError(f"Prefect does not accept the cron line {cron!r} in {timing.timezone}.") from error
+            raise
+        in_use = {names.secret_name(name, source.location) for source in sources if source.credentials}
+        _delete(server, before, spared={*kept, *in_use})
+        return _described(name, _deployments(server)[name])
+
+
+def listing(server: Server | None) -> list[Schedule]:
+    return [_described(name, each) for name, each in sorted(_deployments(server).items())]
+
+
+def set_paused(found: Server | None, name: str, paused: bool) -> Schedule:
+    server, deployments = _named(found, name)
+    for deployment in deployments:
+        server.call(f"/deployments/{deployment['id']}/{'pause' if paused else 'resume'}_deployment", {})
+        # The UI pauses a deployment by turning its cron line off.
+        for part in [] if paused else [part for part in deployment["schedules"] if not part["active"]]:
+            server.call(f"/deployments/{deployment['id']}/schedules/{part['id']}", {"active": True}, method="PATCH")
+    return _described(name, _deployments(server)[name])
+
+
+def remove(found: Server | None, name: str) -> None:
+    """Its runs stay, and so do the findings that it last saw."""
+    _delete(*_named(found, name), spared=set())
+
+
+def start_runs(found: Server | None, name: str) -> tuple[Server, list[str]]:
+    """Ask for an audit of each repository now. Return the server, and the ids of the runs."""
+    server, deployments = _named(found, name)
+    return server, [
+        server.call(f"/deployments/{each['id']}/create_flow_run", {"name": each["name"], "tags": [names.ON_REQUEST]})[
+            "id"
+        ]
+        for each in deployments
+    ]
+
+
+def has_worker(server: Server) -> bool:
+    return bool(server.call(f"/work_pools/{names.POOL}/workers/filter", {"workers": {"status": {"any_": ["ONLINE"]}}}))
+
+
+def _deployments(server: Server | None) -> dict[str, list[Deployment]]:
+    found: defaultdict[str, list[Deployment]] = defaultdict(list)
+    query = {"deployments": {"tags": {"all_": [names.SCHEDULED]}}, "sort": "NAME_ASC"}
+    for deployment in server.every("/deployments/filter", query) if server else ():
+        found[deployment["parameters"].get("schedule", "")].append(deployment)
+    return found
+
+
+def _named(server: Server | None, name: str) -> tuple[Server, list[Deployment]]:
+    known = _deployments(server)
+    if server is None or name not in known:
+        hint = suggest(name, known) if known else "Make one with `hybridflow schedule add`."
+        raise InputError(f"There is no schedule called {name!r}. {hint}")
+    return server, known[name]
+
+
+def _described(name: str, deployments: list[Deployment]) -> Schedule:
+    crons = [each for each in deployments[0]["schedules"] if "cron" in each["schedule"]]
+    timing = Timing(crons[0]["schedule"]["cron"], crons[0]["schedule"]["timezone"] or "UTC") if crons else None
+    paused = all(each["paused"] or not any(part["active"] for part in each["schedules"]) for each in deployments)
+    return Schedule(
+        name=name,
+        cron=timing.cron if timing else None,
+        timezone=timing.timezone if timing else None,
+        paused=paused,
+        next_run=timing.next_time() if timing and not paused else None,
+        repositories=[each["parameters"].get("repository", "") for each in deployments],
+    )
+
+
+def _labels(name: str, sources: list[Source]) -> list[str]:
+    """Deployments are known by name, so two repositories that are both called `api` need more than that."""
+    plain = [f"{name}: {naming.run_name(source.name)}" for source in sources]
+    counts = Counter(plain)
+    return [
+        label if counts[label] == 1 else f"{label} ({content_hash(source.location.encode())[:6]})"
+        for label, source in zip(plain, sources, strict=True)
+    ]
+
+
+def _delete(server: Server, deployments: list[Deployment], spared: set[str]) -> None:
+    for deployment in deployments:
+        if deployment["id"] not in spared:
+            server.call(f"/deployments/{deployment['id']}", method="DELETE")
+        if (secret := deployment["parameters"].get("credentials")) and secret not in spared:
+            with suppress(ServerRefused):
+                block = server.call(f"/block_types/slug/secret/block_documents/name/{secret}")
+                server.call(f"/block_documents/{block['id']}", method="DELETE")
