@@ -16,7 +16,7 @@ demo: $(VENV)/.product
 	@echo "To stop the engine: HYBRIDFLOW_HOME='$(HYBRIDFLOW_HOME)' $(BIN)/hybridflow engine stop"
 
 test: $(VENV)/.test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

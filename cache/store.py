@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import threading
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -53,6 +54,7 @@ class Store:
         self._limit = int(megabytes * 1_000_000)
         self._lifetime = lifetime_seconds
         self._cache: _Cache | None = None
+        self._opening = threading.Lock()
 
     def get(self, key: str, shape: TypeAdapter[T]) -> T | None:
         value = self._attempt(lambda cache: cache.get(key)) if self.folder.is_dir() else None
@@ -110,14 +112,15 @@ class Store:
             return None
 
     def _open(self) -> _Cache:
-        if self._cache is None:
-            opened = diskcache.Cache(
-                str(private_folder(self.folder)),
-                timeout=_LOCK_WAIT_SECONDS,
-                disk=_NoPickles,
-                size_limit=self._limit,
-                cull_limit=0,
-                disk_min_file_size=_NEVER_IN_A_FILE,
-            )
-            self._cache = cast(_Cache, opened)
-        return self._cache
+        with self._opening:
+            if self._cache is None:
+                opened = diskcache.Cache(
+                    str(private_folder(self.folder)),
+                    timeout=_LOCK_WAIT_SECONDS,
+                    disk=_NoPickles,
+                    size_limit=self._limit,
+                    cull_limit=0,
+                    disk_min_file_size=_NEVER_IN_A_FILE,
+                )
+                self._cache = cast(_Cache, opened)
+            return self._cache

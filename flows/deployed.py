@@ -7,6 +7,7 @@ from typing import Any, Literal
 from prefect import State, flow
 from prefect.flow_runs import pause_flow_run
 from prefect.input import RunInput
+from prefect.logging import get_run_logger
 from prefect.runtime import deployment, flow_run
 from prefect.states import Completed, Failed
 
@@ -105,6 +106,7 @@ def ask(
 def _confirm(route: Route) -> bool:
     question = Outline(f"Run {listed(name.title() for name in route.agents)}?", [Item(route_line(route))], [])
     form = Decision.with_initial_data(description=to_markdown(question))
+    get_run_logger().info("To say whether the agents should run, choose Resume in this run's menu.")
     decision = pause_flow_run(wait_for_input=form, timeout=_ANSWER_SECONDS, poll_interval=1)
     return decision.run_the_agents == "yes"
 

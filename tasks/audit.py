@@ -31,7 +31,7 @@ def scan(agent: AgentName, job: AuditJob) -> scanning.Scan:
 
 
 def submit_scan(agent: AgentName, job: AuditJob) -> PrefectFuture[scanning.Scan]:
-    named = scan.with_options(name=agent, task_run_name=agent, tags=["agent", agent])
+    named = scan.with_options(name=agent, task_run_name=agent)
     return named.submit(agent, job)  # pyright: ignore[reportUnknownMemberType]
 
 

@@ -31,9 +31,7 @@ def run_agent(agent: AgentName, job: Job) -> runner.Outcome:
 
 
 def submit_agent(agent: AgentName, job: Job, run_name: str) -> PrefectFuture[runner.Outcome]:
-    named = run_agent.with_options(
-        name=agent, task_run_name=run_name, tags=["agent", agent], timeout_seconds=job.budget(agent)
-    )
+    named = run_agent.with_options(name=agent, task_run_name=run_name, timeout_seconds=job.budget(agent))
     return named.submit(agent, job)  # pyright: ignore[reportUnknownMemberType]
 
 

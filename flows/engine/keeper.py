@@ -49,10 +49,18 @@ class Keeper:
         return is_needed
 
     def _mark_orphans(self) -> None:
-        """With no worker alive, no run of the pool is. Heartbeats would show that too, but over a minute later."""
+        """With no worker alive, no run of the pool is.
+
+        The automations would see to this too, but after a restart Prefect holds a run's events for up to 15 minutes.
+        """
         state = {"type": "CRASHED", "message": "The engine or its worker stopped while this was running."}
         for run in list(self._server.every("/flow_runs/filter", _in_pool(_UNDER_WAY))):
+            # Without these tags, the automation does not run it again as well.
+            tags = [tag for tag in run["tags"] if tag not in (names.BY_CRON, names.ON_REQUEST)]
+            self._server.call(f"/flow_runs/{run['id']}", {"tags": tags}, method="PATCH")
             self._server.call(f"/flow_runs/{run['id']}/set_state", {"state": state, "force": True})
+            if tags != run["tags"] and run["deployment_id"] and run["state_type"] != "CANCELLING":
+                self._server.call(f"/deployments/{run['deployment_id']}/create_flow_run", {"name": run["name"]})
 
     def _start_worker(self) -> None:
         self._started = time.monotonic()

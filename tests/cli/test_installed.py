@@ -76,8 +76,11 @@ def test_it_answers_without_using_or_writing_the_repositorys_files(source, make_
         )
         assert [agent["status"] for agent in brief["agents"]] == ["ok"] * 5
         assert brief["files"][0]["path"] == "shop/auth.py"
-        script = "from hybridflow.flows import ask; print(ask('Check if the orders are secure').complete)"
-        assert run(python, "-P", "-c", script, cwd=shop.root) == "True\n"
+        if source == "wheel":
+            assert "<h1>4 findings" in run(tmp_path / "venv/bin/hybridflow", "audit", "--format", "html", cwd=shop.root)
+        else:
+            script = "from hybridflow.flows import ask; print(ask('Check if the orders are secure').complete)"
+            assert run(python, "-P", "-c", script, cwd=shop.root) == "True\n"
         assert contents(shop.root) == before
         assert not Path(os.environ["HOME"], ".prefect").exists()
         with pytest.raises(BlockingIOError):

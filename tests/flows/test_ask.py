@@ -50,9 +50,12 @@ def test_a_run_has_a_name_tags_tasks_and_the_brief(server, shop, cli, rate_limit
     assert (run["name"][:31], run["state_name"]) == ("How should we add rate limiting", "Completed")
     assert set(run["tags"]) == {"hybridflow", "path:research", "repo:shop", "branch:main"}
     assert server.call(f"/flows/{run['flow_id']}")["name"] == "ask-research"
-    names = ["score", "explore", "plan", "pattern", "security", "performance", "consensus", "publish the brief"]
+    names = ["score", "explore", "plan", "pattern", "security", "performance", "consensus", "compose the brief"]
     eventually(lambda: dict.fromkeys(names, "Completed").items() <= tasks_of(server, run).items())
-    (artifact,) = server.call("/artifacts/filter", {"flow_runs": {"id": {"any_": [run["id"]]}}})
+    (artifact,) = server.call(
+        "/artifacts/filter", {"artifacts": {"flow_run_id": {"any_": [run["id"]]}, "key": {"any_": ["brief"]}}}
+    )
+    assert cli("runs", "show", run["id"], "--format", "json").json()["brief"] == brief
     assert "`auth_required`" in artifact["data"]
 
 

@@ -64,7 +64,10 @@ def test_switching_back_is_a_hit(server, shop, rate_limiting):
 def test_results_expire_after_a_day(server, shop, monkeypatch):
     def is_hit_after(hours):
         with monkeypatch.context() as patch:
-            patch.setattr("diskcache.core.time", type("Clock", (), {"time": lambda: time.time() + hours * 3600}))
+            patch.setattr(
+                "diskcache.core.time",
+                type("Clock", (), {"time": lambda: time.time() + hours * 3600, "sleep": time.sleep}),
+            )
             brief = ask(PROMPT, repo=shop.root)
         return brief.cached or any(run.cached for run in brief.agents)
 

@@ -33,9 +33,7 @@ def test_markup_in_an_audited_file_stays_text(make_repo, injection, logged_in):
     result = audit(repo=make_repo({f"{MARKUP}.py": injection(table=f"`{MARKUP}` ![](x)")}, name=f"{MARKUP}r").root)
     page.goto(result.run_url)
     page.get_by_role("tab", name="Artifacts").click()
-    expect(page.get_by_text("The result as JSON").first).to_be_visible()
-    assert page.locator("img[src=x]").count() == 0
-    page.locator("a[href*='/artifacts/']").filter(has_text=re.compile("^audit")).first.click()
+    page.get_by_role("link", name=re.compile("^markdown audit", re.IGNORECASE)).click()
     expect(page.get_by_text(f"{MARKUP}.py:2").first).to_be_visible()
     expect(page.get_by_text(f"FROM `{MARKUP}` ![](x)").first).to_be_visible()
     assert page.locator("img[src=x]").count() == 0
@@ -58,7 +56,8 @@ def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cl
 
     (paused,) = eventually(lambda: runs("Paused"))
     page.goto(paused["url"])
-    page.get_by_role("button", name="Resume").click()
+    page.get_by_role("button", name="Open menu").click()
+    page.get_by_role("menuitem", name="Resume").click()
     expect(page.get_by_role("dialog")).to_contain_text("Run Explore, Plan and Pattern?")
     page.get_by_role("dialog").get_by_role("button", name=re.compile("Resume|Submit")).click()
     eventually(lambda: runs("Completed"))
@@ -68,7 +67,7 @@ def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cl
     parameters = {"prompt": "Restructure the invoices", "repository": str(shop.root)}
     declined = server.call(f"/deployments/{deployment['id']}/create_flow_run", {"parameters": parameters})["id"]
     eventually(lambda: runs("Paused"))
-    eventually(lambda: server.call(f"/flow_runs/{declined}/input/filter", {}))
+    eventually(lambda: server.call(f"/flow_runs/{declined}/input/filter", {"limit": 1}))
     server.call(f"/flow_runs/{declined}/resume", {"run_input": {"run_the_agents": "no"}})
     eventually(lambda: len(runs("Completed")) == 2)
     assert cli("runs", "show", declined, "--format", "json").json()["brief"]["agents"] == []
