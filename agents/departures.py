@@ -94,7 +94,7 @@ def _against(departure: _Departure, codebase: Codebase, paths: list[str]) -> Ite
         fix = f"{departure.rule.fix} See {code(model.place)}."
         # Code that runs at start-up talks to whoever started it, and takes no input from callers.
         yield (
-            departure.rule.found(place, message, 0.7, [place], fix),
+            departure.rule.found(place, use.last, message, 0.7, [place], fix),
             is_strong and around is not None and around.name != "main",
         )
 

@@ -22,9 +22,12 @@ class Rule:
     title: str
     fix: str
 
-    def found(self, place: Evidence, message: str, confidence: float, trace: list[Evidence], fix: str = "") -> Finding:
+    def found(
+        self, place: Evidence, called: str, message: str, confidence: float, trace: list[Evidence], fix: str = ""
+    ) -> Finding:
         return Finding(
             id="",
+            called=called,
             agent=self.agent,
             rule=self.id,
             severity=self.severity,

@@ -41,13 +41,13 @@ def identified(findings: Iterable[Finding], codebase: Codebase) -> Identified:
     for finding in sorted(findings, key=lambda each: (each.path, each.line, each.rule)):
         if finding.path != path:
             path, statements = finding.path, Statements(finding.path, codebase.text(finding.path))
-        statement, around = statements.at(finding.line), codebase.facts(path).symbol_at(finding.line)
+        statement, around = statements.at(finding.line, finding.called), codebase.facts(path).symbol_at(finding.line)
         fingerprint = content_hash(f"{finding.rule}\0{statement.essence}".encode())
         symbol = around.qualified if around else ""
         name = content_hash(f"{fingerprint}\0{symbol}".encode())[:_ID_CHARACTERS]
         copies[name] += 1
         name += f"-{copies[name]}" if copies[name] > 1 else ""
-        named = finding.model_copy(update={"id": name, "fingerprint": fingerprint, "symbol": symbol})
+        named = finding.model_copy(update={"id": name, "fingerprint": fingerprint, "symbol": symbol, "called": ""})
         if any(_silences(comment, finding) for comment in statement.comments):
             result.silenced.append(named)
             continue

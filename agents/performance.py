@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..codebase.codebase import Codebase
 from ..codebase.evidence import Evidence
-from ..codebase.facts import Use
+from ..codebase.facts import Facts, Use
 from ..codebase.languages import family_of
 from ..codebase.references import References
 from . import approaches, queries
@@ -32,6 +32,8 @@ WRITE_IN_LOOP = Rule(
     "Send the rows in one statement, or in batches.",
 )
 RULES = (QUERY_IN_LOOP, WRITE_IN_LOOP)
+_WRITES = frozenset({"update", "delete", "insert", "increment", "decrement", "forceDelete", "upsert"})
+_CHAIN_LINES = 6
 _FIXES = {
     "the Django ORM": "Load the rows before the loop, with `prefetch_related()`, `in_bulk()` or an `__in` filter.",
     "SQLAlchemy": "Load the rows before the loop, with `selectinload()` or an `in_()` filter.",
@@ -66,6 +68,8 @@ def scan(codebase: Codebase, references: References, path: str) -> Iterator[Find
         kind, query, inside = queries.query_kind(use, family), use, list[Evidence]()
         if kind is None and (called := _query_inside(codebase, references, path, use)):
             kind, (query, inside) = "read", called
+        if kind == "read" and _ends_in_write(use, codebase.facts(path)):
+            kind = "write"
         if kind is None or (use.loop, kind) in reported:
             continue
         reported.add((use.loop, kind))
@@ -77,11 +81,18 @@ def scan(codebase: Codebase, references: References, path: str) -> Iterator[Find
         )
         yield (QUERY_IN_LOOP if kind == "read" else WRITE_IN_LOOP).found(
             place,
+            use.last,
             f"{what} for each item of the loop on line {use.loop}.",
             0.6 if inside else 0.8,
             [codebase.evidence(path, use.loop), place, *inside],
-            _FIXES.get(queries.orm_of(query, family) or "", ""),
+            _FIXES.get(queries.orm_of(query, family) or "", "") if kind == "read" else "",
         )
+
+
+def _ends_in_write(use: Use, facts: Facts) -> bool:
+    """`where(...)` reads nothing when the chain goes on to `update()` or `delete()`."""
+    chain = (each for each in facts.uses if each.loop == use.loop and each.name.startswith(f"{use.name}()."))
+    return any(each.last in _WRITES and 0 <= each.line - use.line <= _CHAIN_LINES for each in chain)
 
 
 def _query_inside(codebase: Codebase, references: References, path: str, use: Use) -> tuple[Use, list[Evidence]] | None:

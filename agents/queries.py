@@ -25,7 +25,7 @@ _ORM_READS: dict[str, dict[str, str]] = {
         "the Django ORM": r"\.objects\.(get|filter|exclude|all|count|exists|first|last|latest|order_by"
         r"|values\w*|aggregate)$"
         r"|\w_set\.(get|filter|exclude|count|exists|first|last|latest|order_by|aggregate)$|^get_(object|list)_or_404$",
-        "SQLAlchemy": r"(^|\.)(session|db)\.(query|get|exec|execute|scalars?)$|^[A-Z]\w+\.query\.\w+$",
+        "SQLAlchemy": r"(^|(?<!request)\.)(session|db)\.(query|get|exec|execute|scalars?)$|^[A-Z]\w+\.query\.\w+$",
     },
     "javascript": {
         "Prisma": r"(^|\.)(prisma|db|tx|client)\.\w+\.(find(Many|First|Unique)\w*|count|aggregate|groupBy)$",

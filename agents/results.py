@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, JsonValue
 
 from ..cache.snapshot import Skipped
 from ..codebase.evidence import Evidence
@@ -34,6 +34,8 @@ class Finding(BaseModel):
     fingerprint: str = ""
     # The function or class that holds it.
     symbol: str = ""
+    # The name of the faulty call, which tells its statement from others on the line.
+    called: str = Field(default="", exclude=True)
 
     @property
     def evidence(self) -> Evidence:
@@ -135,6 +137,14 @@ class Consensus(BaseModel):
     decisions: list[Decision]
 
 
+class Reply(BaseModel):
+    """What a tool, `/help` or `/audit` gave back."""
+
+    text: str
+    data: JsonValue = None
+    is_error: bool = False
+
+
 class Brief(Document):
     prompt: str
     repository: str
@@ -154,5 +164,6 @@ class Brief(Document):
     plan: list[Step] = []
     findings: list[Finding] = []
     consensus: Consensus | None = None
+    result: Reply | None = None
     skipped: list[Skipped] = []
     notes: list[str] = []

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from ..config.errors import HybridflowError, InputError
-from ..config.limits import HISTORY_COMMITS, HISTORY_FILES_PER_COMMIT, MAX_FILE_BYTES
+from ..config.limits import HISTORY_COMMITS, HISTORY_FILES_PER_COMMIT, MAX_FILE_BYTES, RECENT_COMMITS
 
 # A repository's own configuration can name programs for git to run. These are the ones that reading would start.
 _RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never")
@@ -75,11 +75,11 @@ def list_files(root: Path) -> tuple[list[str], list[str]]:
     return sorted(paths), closed
 
 
-def recent_commits(root: Path, commit: str) -> list[Commit]:
+def recent_commits(root: Path, commit: str, most: int = HISTORY_COMMITS) -> list[Commit]:
     """Return the focused commits that lead to `commit`, newest first, with paths relative to `root`."""
     log = _git(
         root,
-        *("log", f"--max-count={HISTORY_COMMITS}", "--no-merges", "--no-renames", "--relative", "--no-color"),
+        *("log", f"--max-count={most}", "--no-merges", "--no-renames", "--relative", "--no-color"),
         *("--name-only", "-z", "--format=%x01%h %s", commit, "--"),
     )
     commits: list[Commit] = []
@@ -90,6 +90,24 @@ def recent_commits(root: Path, commit: str) -> list[Commit]:
             short, _, subject = title.partition(" ")
             commits.append(Commit(short, subject, paths))
     return commits
+
+
+def recent_files(root: Path, commit: str | None) -> list[str]:
+    """Return the files with uncommitted changes, and then those of the last few commits."""
+    # To see whether a file changed, git would run it through any filter that the repository configures.
+    filters = (_git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")
+    off = {"GIT_CONFIG_COUNT": str(len(filters) - 1)}
+    for number, name in enumerate(filters[:-1]):
+        off |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": ""}
+    status, changes, _ = run(
+        root,
+        *("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules", "."),
+        variables=off,
+    )
+    folder = prefix(root)
+    changed = [entry[3:].removeprefix(folder) for entry in changes.split("\0") if entry and status == 0]
+    commits = recent_commits(root, commit, RECENT_COMMITS) if commit else []
+    return [*changed, *(path for each in commits for path in each.paths)]
 
 
 def fork_point(root: Path, ref: str) -> str:

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from ..agents.audit.results import Audit
 from ..cache.git import prefix
+from ..codebase.roles import role_of
 from ..config.errors import HybridflowError, InputError
 from ..config.home import check_writable, write_result
 from ..flows import auditing
@@ -43,6 +44,8 @@ def audit(
         check_writable(output)
         if any(each and each.resolve() == output.resolve() for each in (baseline, write_baseline)):
             raise InputError(f"--output would overwrite the baseline {output}. Name another file.")
+        if output.is_file() and role_of(output.name) in ("source", "test"):
+            raise InputError(f"--output would overwrite the source file {output}. Name another file.")
     form = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
     with Activity() as activity:
         job = auditing.prepare(

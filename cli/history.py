@@ -10,6 +10,7 @@ from ..config.errors import InputError
 from ..flows import history
 from ..flows.engine import artifacts
 from ..flows.history import Run
+from ..flows.schedules import managing
 from ..reports.audit import audit_outline
 from ..reports.brief import brief_outline
 from ..reports.markdown import to_markdown
@@ -35,7 +36,10 @@ def list_runs(
     if limit < 1:
         raise InputError(f"--limit is {limit}. Give a number from 1.")
     with server_with_history() as server:
-        print_runs(history.recent(server, limit, schedule), format)
+        found = history.recent(server, limit, schedule)
+        if schedule and not found:
+            managing.named(server, schedule)
+    print_runs(found, format)
 
 
 @runs.command

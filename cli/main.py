@@ -7,7 +7,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from ..config.errors import HybridflowError, suggest
 from ..config.version import VERSION
-from . import audit, history, research, schedule, upkeep
+from . import audit, history, research, schedule, tools, upkeep
 from .terminal import complain
 
 BAD_INPUT, INCOMPLETE = 2, 3
@@ -26,6 +26,7 @@ for command in (
     audit.audit,
     schedule.schedule,
     history.runs,
+    tools.tools,
     upkeep.ui,
     upkeep.engine,
     upkeep.cache,

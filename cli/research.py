@@ -7,11 +7,13 @@ from cyclopts import Parameter
 from ..agents.wording import listed
 from ..codebase.search import search as search_codebase
 from ..config.errors import HybridflowError, InputError
+from ..config.servers import ToolServer
 from ..flows.asking import answer
 from ..reports.brief import brief_outline
 from ..reports.markdown import to_markdown
 from ..reports.routes import route_line, route_outline, search_outline
-from ..routing.router import Overrides, Route, choose_route, clean_prompt
+from ..routing.overrides import Overrides
+from ..routing.router import Route, choose_route, clean_prompt
 from ..routing.workspace import Workspace
 from .options import Format, Prompt, Repo, Risks
 from .terminal import Activity, can_ask, complain, print_json, print_outline, read_prompt
@@ -30,16 +32,28 @@ def ask(
     no_cache: Annotated[bool, Parameter(help="Neither read nor store results.")] = False,
     verbose: Annotated[bool, Parameter(help="Show every file, quote, trace and position.")] = False,
 ) -> int:
-    """Research a task and print a brief."""
+    """Research a task and print a brief, or run a /command or an @server.tool. `ask /help` lists those."""
     text, overrides = clean_prompt(read_prompt(prompt)), Overrides(manual, agent, path, tuple(risk or ()))
     with Activity() as activity:
 
         def confirm(route: Route) -> bool:
             return activity.confirm(f"{route_line(route)} Run {listed(name.title() for name in route.agents)}?")
 
-        workspace = Workspace.open(repo, activity, processes=True)
-        asks = confirm if can_ask() and format != "json" else None
-        result = answer(text, workspace, overrides, use_cache=not no_cache, confirm=asks, progress=activity)
+        def approve(server: ToolServer) -> bool:
+            return activity.confirm(
+                f"This repository's server {server.name!r} {server.described}. Allow that?", default=False
+            )
+
+        workspace, is_attended = Workspace.open(repo, activity, processes=True), can_ask() and format != "json"
+        result = answer(
+            text,
+            workspace,
+            overrides,
+            use_cache=not no_cache,
+            confirm=confirm if is_attended else None,
+            approve=approve if is_attended else None,
+            progress=activity,
+        )
     if format == "json":
         print_json(result.brief)
     elif format == "markdown":

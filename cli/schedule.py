@@ -29,13 +29,13 @@ def add(
     name: Name,
     /,
     *,
-    cron: Annotated[str, Parameter(help='When to run, as in "0 2 * * *".')],
+    cron: Annotated[str | None, Parameter(help='When to run, as in "0 2 * * *".')] = None,
     timezone: Annotated[str | None, Parameter(help="An IANA name. By default, this machine's.")] = None,
     repo: Annotated[
         list[str] | None,
         Parameter(help="A folder or a git URL. May be repeated. By default, the repository around this folder."),
     ] = None,
-    replace: Annotated[bool, Parameter(help="Change the schedule of that name, and keep what it knows.")] = False,
+    replace: Annotated[bool, Parameter(help="Change the schedule of that name. What is not given stays.")] = False,
     format: Format = "text",
 ) -> None:
     """Audit repositories on a schedule."""
@@ -44,7 +44,7 @@ def add(
     with Activity() as activity:
         added = managing.add(home, name, cron, timezone, repo or (), replace, activity)
     theirs = Server.from_environment()
-    hints = [f"`hybridflow schedule run {name}` runs it now. The first run reports every finding as new."]
+    hints = [f"`hybridflow schedule run {name}` runs it now. A repository's first run reports every finding as new."]
     if theirs is None:
         hints.append("The engine stays up for it. To outlast a reboot, run `engine start --foreground` as a service.")
     elif not managing.has_worker(theirs):

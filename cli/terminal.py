@@ -74,11 +74,11 @@ class Activity:
         else:
             self._status.update(Text(message))
 
-    def confirm(self, question: str) -> bool:
+    def confirm(self, question: str, *, default: bool = True) -> bool:
         self._pause()
-        print(f"{printable(question)} [Y/n] ", end="", file=sys.stderr, flush=True)
+        print(f"{printable(question)} {'[Y/n]' if default else '[y/N]'} ", end="", file=sys.stderr, flush=True)
         reply = sys.stdin.readline()
-        return bool(reply) and reply.strip().lower() in ("", "y", "yes")
+        return reply.strip().lower() in ("y", "yes") or (default and reply.isspace())
 
     def __enter__(self) -> "Activity":
         return self

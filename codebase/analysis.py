@@ -16,6 +16,7 @@ from .languages import language_of
 T = TypeVar("T")
 
 _MINIFIED_LINE_LENGTH = 400
+_DATA = re.compile(r"[\w+/]{200,}")
 _HEADER_CHARACTERS = 700
 _GENERATED = re.compile(
     r"^\s*(#|//|/?\*|\"\"\").*(@generated\b|\bgenerated\b.*\bdo not (edit|modify)|\bdo not (edit|modify).*\bgenerated\b"
@@ -64,6 +65,7 @@ def is_minified(text: str) -> bool:
 
 def parse(path: str, text: str) -> Tree:
     language = language_of(path)
-    if language is None or is_minified(text):
+    # Only JavaScript is ever minified, and embedded data makes a long line too.
+    if language is None or (language.family == "javascript" and is_minified(text) and is_minified(_DATA.sub("", text))):
         return Tree("", form.Group(1, []), True, language is not None)
     return Tree(language.family, *language.lower(text), _GENERATED.search(text[:_HEADER_CHARACTERS]) is not None)

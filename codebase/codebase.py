@@ -48,7 +48,7 @@ class Codebase:
         # Files that no longer matched the snapshot when they were read. Results that saw them are not cached.
         self.changed: set[str] = set()
         self._progress = progress
-        self._processes = processes
+        self.processes = processes
         self._lines: dict[str, list[str]] = {}
         self._results: dict[tuple[str, str], Any] = {}
         self._index: Index | None = None
@@ -63,7 +63,7 @@ class Codebase:
 
     def at(self, snapshot: Snapshot) -> "Codebase":
         """The same repository at another moment."""
-        return Codebase(snapshot, self.caches, self._progress, self._processes)
+        return Codebase(snapshot, self.caches, self._progress, self.processes)
 
     @property
     def root(self) -> Path:
@@ -128,7 +128,7 @@ class Codebase:
             else:
                 self._results |= stored
         work = partial(reading.analyse, self.root, analyses)
-        results = reading.each(work, missing, processes=self._processes and len(missing) >= WORTH_A_POOL)
+        results = reading.each(work, missing, processes=self.processes and len(missing) >= WORTH_A_POOL)
         with self._storing() as store:
             for done, (path, (digest, documents)) in enumerate(zip(missing, results, strict=True), start=1):
                 if len(paths) > 1:
@@ -185,7 +185,7 @@ class Codebase:
 
     def _entries(self, paths: list[str]) -> Iterator[Entry]:
         jobs = [Job(path, self.files[path], self._stored(FACTS, path) if is_parsed(path) else None) for path in paths]
-        processes = self._processes and sum(job.known is None and is_parsed(job.path) for job in jobs) >= WORTH_A_POOL
+        processes = self.processes and sum(job.known is None and is_parsed(job.path) for job in jobs) >= WORTH_A_POOL
         results = reading.each(partial(reading.read_entry, self.root), jobs, processes=processes)
         with self._storing() as store:
             for done, (entry, facts) in enumerate(results, start=1):

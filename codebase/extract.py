@@ -7,7 +7,7 @@ from typing import Literal
 from . import form, strings
 from .analysis import Analysis, Tree
 from .facts import Facts, Import, Route, Symbol, SymbolKind, Use, UseKind
-from .loops import iteration, leaves_loop
+from .loops import is_batched, iteration, leaves_loop
 from .routes import decorated_route, registered_route
 
 _MAX_CHAIN = 120
@@ -70,6 +70,9 @@ class _Reader:
             case form.Loop() if iteration(node):
                 self.read(node.source, place)
                 self.read(node.body, replace(place, loop=node.line))
+            case form.Loop() if place.loop and is_batched(node):
+                self.read(node.source, place)
+                self.read(node.body, replace(place, loop=0))
             case form.Branch() if place.loop and leaves_loop(node.then):
                 self.read(node.test, place)
                 self.read(node.then, replace(place, loop=0))

@@ -47,6 +47,11 @@ def iteration(node: form.Node) -> Iteration | None:
     return None if _is_fixed(found.source) or any(_BATCHES.search(name) for name in names) else found
 
 
+def is_batched(loop: form.Loop) -> bool:
+    parts = (part for node in (loop.source, loop.item) if node for part in form.walk(node))
+    return any(isinstance(part, form.Name) and _BATCHES.search(part.id) for part in parts)
+
+
 def leaves_loop(block: form.Node) -> bool:
     """Whether a block ends its loop, and so runs at most once."""
     last = form.final_exit(block)

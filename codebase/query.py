@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -52,6 +53,8 @@ class Query:
     paths: tuple[str, ...]
     # Kinds of file that the task speaks of.
     roles: frozenset[str]
+    # By path: how much more or less a file counts, whatever its words.
+    bias: Callable[[str], float] | None = None
 
 
 def parse_query(prompt: str) -> Query:

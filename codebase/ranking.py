@@ -105,4 +105,4 @@ def _by_words(codebase: Codebase, query: Query) -> tuple[defaultdict[str, float]
 
 def _role_weight(path: str, query: Query) -> float:
     role = role_of(path)
-    return ROLE_ASKED_FOR if role in query.roles else ROLE_WEIGHTS[role]
+    return (ROLE_ASKED_FOR if role in query.roles else ROLE_WEIGHTS[role]) * (query.bias(path) if query.bias else 1.0)

@@ -33,7 +33,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
             r"|(^|/)(test_[^/]*\.py|conftest\.py|tests?\.py)$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|[a-z]Tests?\.\w+$"
         ),
     ),
-    ("migration", re.compile(r"(^|/)(\w*migrations|migrate|alembic/versions)/|(^|/)migrations\.\w+$")),
+    ("migration", re.compile(r"(^|/)(\w*migrations|db/migrate|alembic/versions)/|(^|/)migrations\.\w+$")),
     ("docs", re.compile(r"(^|/)(docs?|documentation)/|\.(mdx?|rst|adoc|txt|[1-8])$|(^|/)(README|CHANGE\w+|LICENSE)\b")),
     (
         "template",

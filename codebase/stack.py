@@ -97,13 +97,13 @@ def manifests(codebase: Codebase) -> list[str]:
 def frameworks(codebase: Codebase) -> list[Framework]:
     found: dict[str, Framework] = {}
     for path in manifests(codebase):
-        for framework in _declared(codebase, path):
+        for framework in declared(codebase, path):
             if framework.name not in found or (framework.version and not found[framework.name].version):
                 found[framework.name] = framework
     return list(found.values())
 
 
-def _declared(codebase: Codebase, path: str) -> Iterator[Framework]:
+def declared(codebase: Codebase, path: str) -> Iterator[Framework]:
     entry, known = next((e, k) for file, e, k in _MANIFESTS if file.fullmatch(posixpath.basename(path)))
     lines = codebase.lines(path)
     found: list[Framework] = []

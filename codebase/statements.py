@@ -1,4 +1,4 @@
-"""The statement that a line is part of, and the comments that speak of it."""
+"""The statement that a call is part of, and the comments that speak of it."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,9 @@ _HOLDS_STATEMENTS = re.compile(
     r"(block|class_body|statement_list|declaration_list|_case|switch_default)$"
     r"|^(module|program|source_file|compound_statement)$"
 )
+_FUNCTION = re.compile(r"^(function|method)_(definition|declaration|expression|item)$|^(arrow_function|func_literal)$")
+_ASSIGNMENT = re.compile(r"assignment|^(variable_declarator|short_var_declaration|var_spec|let_declaration)$")
+_STRING = re.compile(r"string|heredoc")
 # What formatters add, remove and exchange.
 _LAYOUT = re.compile(r"[\s,;()'\"\\]")
 
@@ -31,30 +34,34 @@ class Statements:
     def __init__(self, path: str, source: str) -> None:
         language = language_of(path)
         self._lines = source.split("\n")
-        self._root = language.syntax(source) if language else None
         self._comments: dict[int, list[Syntax]] = {}
-        # By line: its first name or literal.
-        self._words: dict[int, Syntax] = {}
-        for node in _leaves(self._root) if self._root else ():
+        # By line: its names and literals.
+        self._words: dict[int, list[Syntax]] = {}
+        for node in _nodes(language.syntax(source)) if language else ():
             if "comment" in node.type:
                 self._comments.setdefault(last_line(node), []).append(node)
-            elif node.is_named:
-                self._words.setdefault(line(node), node)
+            elif node.is_named and node.child_count == 0:
+                self._words.setdefault(line(node), []).append(node)
 
-    def at(self, number: int) -> Statement:
-        node = self._words.get(number)
-        while node and node.parent and not _is_statement(node, node.parent):
-            node = node.parent
-        if node is None:
+    def at(self, number: int, called: str) -> Statement:
+        """A statement such as `cursor.execute(query)` says nothing by itself, so those that build its text join it."""
+        words = self._words.get(number, [])
+        word = next((each for each in words if text(each) == called), words[0] if words else None)
+        if word is None:
             return Statement(_LAYOUT.sub("", "".join(self._lines[number - 1 : number])), self._about({number}))
+        node = _statement_around(word)
+        parts = [self._read(each) for each in (*_builders(node), node)]
+        return Statement("\n".join(part.essence for part in parts), [each for part in parts for each in part.comments])
+
+    def _read(self, node: Syntax) -> Statement:
         code, lines = bytearray(node.text or b""), set(range(line(node), last_line(node) + 1))
-        own = {number}
-        for part in _leaves(node, blocks_apart_from=number):
-            is_block = _HOLDS_STATEMENTS.search(part.type) is not None
-            if is_block or "comment" in part.type:
+        own = {line(node)}
+        for part in _nodes(node, whole=False):
+            is_apart = part != node and _is_governed(part)
+            if is_apart or "comment" in part.type:
                 code[part.start_byte - node.start_byte : part.end_byte - node.start_byte] = b" " * len(part.text or b"")
-                lines.difference_update(range(line(part), last_line(part) + 1) if is_block else ())
-            else:
+                lines.difference_update(range(line(part), last_line(part) + 1) if is_apart else ())
+            elif part.child_count == 0:
                 own.update((line(part), last_line(part)))
         lines = own | {each for each in lines if each < max(own)}
         return Statement(_LAYOUT.sub("", code.decode(errors="replace")), self._about(lines))
@@ -71,22 +78,50 @@ class Statements:
         return self._lines[line(comment) - 1].strip() == text(comment).partition("\n")[0].strip()
 
 
-def _is_statement(node: Syntax, parent: Syntax) -> bool:
-    return node.type.endswith("_statement") or _HOLDS_STATEMENTS.search(parent.type) is not None
+def _statement_around(node: Syntax) -> Syntax:
+    while node.parent and not (node.type.endswith("_statement") or _HOLDS_STATEMENTS.search(node.parent.type)):
+        node = node.parent
+    return node
 
 
-def _leaves(top: Syntax, blocks_apart_from: int | None = None) -> Iterator[Syntax]:
-    """Tokens and comments in order. Given a line, blocks are leaves too, unless they begin and end on it."""
+def _builders(statement: Syntax) -> list[Syntax]:
+    """For a statement with no string of its own: the last assignments, with strings, to the names that it uses."""
+    if _has_string(statement):
+        return []
+    wanted, scope = _names(statement), statement
+    while scope.parent and not _FUNCTION.match(scope.type):
+        scope = scope.parent
+    earlier = [
+        node for node in _nodes(scope) if node.end_byte <= statement.start_byte and _ASSIGNMENT.search(node.type)
+    ]
+    found: list[Syntax] = []
+    for node in reversed(earlier):
+        if node.named_child_count < 2 or (name := text(node.named_children[0]).lstrip("$")) not in wanted:
+            continue
+        found += [_statement_around(node)] if _has_string(node) else []
+        is_extended = any(len(each.type) == 2 and each.type[1] == "=" and each.type != ":=" for each in node.children)
+        if not is_extended and name not in _names(node.named_children[-1]):
+            wanted.discard(name)
+    return found[::-1]
+
+
+def _has_string(node: Syntax) -> bool:
+    return any(_STRING.search(each.type) for each in _nodes(node, whole=False))
+
+
+def _names(node: Syntax) -> set[str]:
+    return {text(each).lstrip("$") for each in _nodes(node, whole=False) if each.type in ("identifier", "name")}
+
+
+def _is_governed(node: Syntax) -> bool:
+    return node.type.endswith("_statement") or _HOLDS_STATEMENTS.search(node.type) is not None
+
+
+def _nodes(top: Syntax, *, whole: bool = True) -> Iterator[Syntax]:
+    """A node and those below it, in order. Unless `whole`, the blocks and statements in it are not entered."""
     pending = [top]
     while pending:
         node = pending.pop()
-        is_apart = (
-            blocks_apart_from is not None
-            and node is not top
-            and _HOLDS_STATEMENTS.search(node.type)
-            and not line(node) == last_line(node) == blocks_apart_from
-        )
-        if node.child_count == 0 or "comment" in node.type or is_apart:
-            yield node
-        else:
+        yield node
+        if "comment" not in node.type and (whole or node == top or not _is_governed(node)):
             pending.extend(reversed(node.children))

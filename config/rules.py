@@ -30,6 +30,7 @@ class Rule(BaseModel):
     always_research: bool = False
     # The rule counts only beside two others.
     requires_context: bool = False
+    is_shipped: bool = False
 
 
 class _Band(BaseModel):
@@ -79,8 +80,13 @@ class Rules(BaseModel):
         if not bounds["moderate"] <= bounds["complex"] <= bounds["research"]:
             shown = ", ".join(f"{name} {bounds[name]:g}" for name in ("moderate", "complex", "research"))
             raise InputError(f"The thresholds must rise, but are {shown}. Correct them in {_FILE} or your settings.")
+        rules = {rule.name: rule.model_copy(update={"is_shipped": True}) for rule in files[0].rules}
+        for rule in (rule for file in files[1:] for rule in file.rules):
+            # What a repository's rule does not say, such as the exceptions, stays as it was shipped.
+            given = {name: getattr(rule, name) for name in rule.model_fields_set} | {"is_shipped": False}
+            rules[rule.name] = rules.get(rule.name, rule).model_copy(update=given)
         return cls(
-            rules=tuple({rule.name: rule for file in files for rule in file.rules}.values()),
+            rules=tuple(rules.values()),
             thresholds={name: bounds[name] for name in Thresholds.model_fields},
             multipliers={risk_name(name): factor for file in files for name, factor in file.user_factors.items()},
             critical_topics={name: words for file in files for name, words in file.critical_topics.items()},

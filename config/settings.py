@@ -1,13 +1,12 @@
 """Settings, merged from the environment, the repository and the user's file, in that order of precedence."""
 
 import os
-import re
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from pathspec import GitIgnoreSpec
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, model_validator
 
+from . import patterns
 from .documents import Table, read_table, table_at, validate
 from .errors import InputError, suggest
 from .home import Home
@@ -20,15 +19,7 @@ Severity = Literal["info", "low", "medium", "high", "critical"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
-def _is_pattern(pattern: str) -> str:
-    try:
-        GitIgnoreSpec.from_lines([pattern])
-    except (re.error, ValueError) as error:
-        raise ValueError("this is not a pattern that .gitignore would take") from error
-    return pattern
-
-
-Patterns = tuple[Annotated[str, AfterValidator(_is_pattern)], ...]
+Patterns = tuple[Annotated[str, AfterValidator(patterns.checked)], ...]
 
 
 class Thresholds(BaseModel):
@@ -60,6 +51,25 @@ class AuditSettings(BaseModel):
     overrides: tuple[Override, ...] = ()
 
 
+class ServerDefinition(BaseModel):
+    """An MCP server, as `.mcp.json` describes one. Fields for other clients are ignored."""
+
+    model_config = ConfigDict(frozen=True)
+
+    command: str = ""
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+    type: Literal["stdio", "http", "streamable-http", "sse"] | None = None
+    url: str = ""
+    headers: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _has_one_way_in(self) -> "ServerDefinition":
+        if bool(self.command) == bool(self.url):
+            raise ValueError("a server needs either `command` or `url`")
+        return self
+
+
 _TABLES: dict[str, type[BaseModel]] = {"thresholds": Thresholds, "audit": AuditSettings}
 
 
@@ -75,6 +85,8 @@ class Settings(BaseModel):
     facts_megabytes: float = Field(default=500, gt=0)
     cache_in_repository: bool = False
     engine_idle_minutes: float = Field(default=30, gt=0)
+    mcp_servers: dict[str, ServerDefinition] = {}
+    tool_seconds: float = Field(default=30, gt=0)
 
     _notes: list[str] = PrivateAttr(default_factory=list[str])
 
@@ -95,7 +107,7 @@ class Settings(BaseModel):
                 del table[name]
                 notes.append(f"Ignored `{name}` in {source.name}: only your own settings may set it.")
             _merge(merged, table, source)
-        for name in cls.model_fields.keys() - _TABLES.keys():
+        for name in cls.model_fields.keys() - _TABLES.keys() - {"mcp_servers"}:
             variable = f"HYBRIDFLOW_{name.upper()}"
             if text := os.environ.get(variable):
                 value = [part.strip() for part in text.split(",") if part.strip()] if name in _LISTS else text

@@ -11,11 +11,15 @@ from ..agents.focus import find_focus
 from ..agents.results import Brief
 from ..cache.keys import key
 from ..codebase.codebase import Progress, silent
+from ..config.errors import InputError
 from ..config.templates import AgentName
 from ..config.version import fingerprint
-from ..routing.router import Overrides, Route, choose_route, clean_prompt
+from ..routing.overrides import Overrides
+from ..routing.router import Route, choose_route, clean_prompt
+from ..routing.specialists import conversation
 from ..routing.workspace import Workspace
 from ..tasks.job import Job
+from .commands.dispatch import Approve, execute
 from .engine import connection, records
 
 _BRIEF = TypeAdapter(Brief)
@@ -45,11 +49,11 @@ def ask(
 class Answer:
     brief: Brief
     workspace: Workspace
-    ran_flow: bool
+    is_recorded: bool
 
     def record(self) -> None:
         """Put an answer that needed no flow in the UI. It is apart from `answer` so that it can follow the printing."""
-        if not self.ran_flow:
+        if not self.is_recorded:
             records.record(self.brief, self.workspace.codebase.root, self.workspace.home)
 
 
@@ -60,11 +64,19 @@ def answer(
     *,
     use_cache: bool = True,
     confirm: Callable[[Route], bool] | None = None,
+    approve: Approve | None = None,
     progress: Progress = silent,
 ) -> Answer:
     """`confirm` asks whether the moderate path's agents should run. With nobody to ask, they do not."""
     route = choose_route(prompt, workspace, overrides)
+    if route.problem:
+        raise InputError(route.problem)
+    if route.command and not route.task:
+        # An audit is a run already. A tool call is neither stored nor cached: it may have effects, or hold secrets.
+        return Answer(execute(prompt, route, route.command, workspace, use_cache, approve, progress), workspace, True)
     results = workspace.codebase.caches.results
+    mentioned = [each.name for each in route.specialists if each.has("mention")]
+    conversation.remember(workspace.codebase, prompt, route.leaders, mentioned)
 
     def stored(agents: list[AgentName]) -> Brief | None:
         return results.get(_key(prompt, route, agents, workspace), _BRIEF) if use_cache else None
@@ -80,7 +92,9 @@ def answer(
         if ran_flow:
             brief = _run_flow(prompt, route, agents, workspace, use_cache, progress)
         else:
-            brief = compose(prompt, route, find_focus(prompt, workspace.codebase), workspace.codebase, {})
+            brief = compose(
+                prompt, route, find_focus(route.task, workspace.codebase, route.areas), workspace.codebase, {}
+            )
         if use_cache and brief.complete:
             results.put(_key(prompt, route, agents, workspace), brief, _BRIEF)
     return Answer(brief.model_copy(update={"notes": workspace.settings.notes + brief.notes}), workspace, ran_flow)
@@ -90,7 +104,8 @@ def _run_flow(
     prompt: str, route: Route, agents: list[AgentName], workspace: Workspace, use_cache: bool, progress: Progress
 ) -> Brief:
     with connection.starting(workspace.home) as pending:
-        job = Job(prompt, route, agents, find_focus(prompt, workspace.codebase), workspace, use_cache, progress)
+        focus = find_focus(route.task, workspace.codebase, route.areas)
+        job = Job(prompt, route, agents, focus, workspace, use_cache, progress)
         with connection.using(pending, workspace.home, progress):
             from . import paths
 
@@ -102,6 +117,9 @@ def _key(prompt: str, route: Route, agents: list[AgentName], workspace: Workspac
     return key(
         "answer",
         prompt=prompt,
+        task=route.task,
+        leaders=sorted(route.leaders),
+        areas=sorted(area.model_dump_json() for area in route.areas),
         path=route.path,
         agents=agents,
         root=str(snapshot.root),

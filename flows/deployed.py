@@ -22,7 +22,8 @@ from ..reports.brief import artifact_markdown
 from ..reports.markdown import to_markdown
 from ..reports.outline import Item, Outline, printable
 from ..reports.routes import route_line
-from ..routing.router import Overrides, Route, clean_prompt
+from ..routing.overrides import Overrides
+from ..routing.router import Route, clean_prompt
 from ..routing.workspace import Workspace
 from ..tasks.job import AuditJob
 from . import naming
@@ -67,7 +68,9 @@ def scheduled_audit(schedule: str, repository: str, credentials: str | None = No
         comparing.announce(server, run_id, schedule, result)
     # Last of all: a run that dies before this reports the same findings again, and so none goes unreported.
     if result.complete:
-        comparing.remember(server, schedule, repository, comparing.Record(at=result.at, findings=found))
+        comparing.remember(
+            server, schedule, repository, comparing.Record(at=result.at, branch=result.branch, findings=found)
+        )
     return final_state(result)
 
 

@@ -16,7 +16,7 @@ from ..config.errors import EngineError
 from ..config.limits import MAX_ROUNDS
 from ..config.templates import AGENTS, AgentName
 from ..reports.brief import artifact_markdown
-from ..routing.router import PathName
+from ..routing.overrides import PathName
 from ..tasks.job import Job
 from ..tasks.research import agree, compose_brief, record_score, submit_agent
 from . import naming
@@ -69,7 +69,7 @@ FLOWS: dict[PathName, Flow[..., State[Any]]] = {
 
 
 def run(job: Job) -> Brief:
-    prompt, snapshot = job.request.prompt, job.workspace.codebase.snapshot
+    prompt, snapshot = job.prompt, job.workspace.codebase.snapshot
     chosen = FLOWS[job.route.path].with_options(flow_run_name=lambda: naming.run_name(prompt))
     with tags(*naming.run_tags(f"path:{job.route.path}", snapshot.root.name, snapshot.branch)):
         state = chosen(**naming.parameters(prompt, snapshot.root), job=job, return_state=True)

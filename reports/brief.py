@@ -4,13 +4,15 @@ import sys
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from ..agents.results import WHERE, Brief, Convention, Decision, Step
+from ..agents.audit.results import Audit
+from ..agents.results import WHERE, Brief, Convention, Decision, Reply, Step
 from ..agents.wording import code, counted, listed
 from ..codebase.evidence import Evidence
+from .audit import audit_outline
 from .findings import finding_item, first, gaps, quotes, skipped_items, skipped_line
 from .markdown import to_markdown
 from .outline import Code, Item, Outline, Section, Tone
-from .routes import file_item, route_line
+from .routes import file_item, lead_line, route_line
 
 _PROMPT_SHOWN = 2000
 _LOOKS_FOR = {
@@ -33,6 +35,8 @@ _SHORT = _Room(files=6, places=7, conventions=4, findings=4)
 
 
 def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:
+    if brief.result:
+        return _reply(brief, brief.result, verbose)
     room = _Room() if verbose else _SHORT
     files = [file_item(file, with_reason=verbose) for file in brief.files]
     conventions = [_convention(each, verbose) for each in brief.conventions]
@@ -52,6 +56,7 @@ def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:
     lead = [
         *gaps(brief.agents, brief.skipped),
         Item(route_line(brief.route), tone="quiet"),
+        Item(lead_line(brief.route), tone="quiet"),
         *(Item(note, tone="warning") for note in brief.notes),
     ]
     return Outline(brief.summary, lead, sections, _footer(brief, verbose))
@@ -65,6 +70,14 @@ def artifact_markdown(brief: Brief) -> str:
     return to_markdown(
         replace(short, lead=[task, *short.lead], sections=short.sections + (details if brief.agents else []))
     )
+
+
+def _reply(brief: Brief, reply: Reply, verbose: bool) -> Outline:
+    if brief.route.command and brief.route.command.name == "audit":
+        return audit_outline(Audit.model_validate(reply.data), verbose=verbose)
+    files = [] if reply.text else [file_item(file, with_reason=True) for file in brief.files]
+    sections = [Section("Best first", files, numbered=True)]
+    return Outline(brief.summary, gaps([], brief.skipped), sections, verbatim=reply.text)
 
 
 def _places(paths: list[str], evidence: list[Evidence], most: int) -> str:

@@ -12,6 +12,9 @@ _ADDRESS = re.compile(r"(\S*(?:://|www\.|\w@\w)\S*)")
 def to_markdown(outline: Outline) -> str:
     blocks = [f"**{_prose(outline.headline.strip())}**"]
     blocks += [_item(item, "") for item in outline.lead]
+    if lines := outline.verbatim_lines:
+        fence = "``" + _fence(outline.verbatim)
+        blocks.append("\n".join([f"{fence}text", *lines, fence]))
     for section in outline.sections:
         if section.items:
             marks = (f"{number}. " if section.numbered else "- " for number in range(1, len(section.items) + 1))
@@ -48,6 +51,9 @@ def _prose(text: str) -> str:
 
 
 def _span(text: str) -> str:
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     padding = " " if "`" in text else ""
-    return f"{fence}{padding}{text}{padding}{fence}"
+    return f"{_fence(text)}{padding}{text}{padding}{_fence(text)}"
+
+
+def _fence(text: str) -> str:
+    return "`" * (1 + max(map(len, re.findall("`+", text)), default=0))

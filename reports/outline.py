@@ -41,6 +41,16 @@ class Outline:
     lead: list[Item]
     sections: list[Section]
     footer: list[Item] = field(default_factory=list[Item])
+    # Text from a tool or a file, shown line by line after the lead.
+    verbatim: str = ""
+
+    @property
+    def verbatim_lines(self) -> list[str]:
+        return (
+            [printable(line.expandtabs(4)) for line in self.verbatim.replace("\r\n", "\n").split("\n")]
+            if self.verbatim
+            else []
+        )
 
 
 def printable(text: str) -> str:

@@ -1,12 +1,21 @@
 """A route and a search as outlines."""
 
+import json
+
 from ..agents.wording import code, counted, listed
 from ..codebase.search import File
 from ..routing.router import Route
 from .outline import Item, Outline, Section
 
+_CONFIDENCE = {"high": 0.75, "medium": 0.5, "low": 0.0}
+
 
 def route_outline(route: Route) -> Outline:
+    if route.command and not route.task:
+        given = [
+            Item(f"{name}: {json.dumps(value, ensure_ascii=False)}") for name, value in route.command.parameters.items()
+        ]
+        return Outline(" ".join(route.reasons), [], [Section("Parameters", given)])
     score = route.score
     points = [Item(f'{each.weight:+g}  {each.rule}: "{each.matched}"') for each in score.triggers]
     points += [Item(f"{each.value:+g}  {each.name}: {each.reason}") for each in score.signals]
@@ -18,8 +27,24 @@ def route_outline(route: Route) -> Outline:
         sections=[
             Section("Score", points or [Item("No rule matched.")]),
             Section("Agents, if you want them" if route.path == "moderate" else "Agents", agents),
+            Section("Specialists", _specialists(route)),
         ],
+        footer=[Item(f"Always active: {listed(route.always_active)}.", tone="quiet")] if route.always_active else [],
     )
+
+
+def lead_line(route: Route) -> str:
+    if route.clarification:
+        return f"No lead. {route.clarification.question} Likeliest: {listed(route.clarification.options)}."
+    helpers = listed(each.name for each in route.specialists if each.role == "secondary")
+    return f"Lead: {listed(route.leaders)}{f', with {helpers}' if helpers else ''}."
+
+
+def _specialists(route: Route) -> list[Item]:
+    items = [Item(f"{code(each.name)}  {each.score}, {each.role}", list(each.reasons)) for each in route.specialists]
+    items += [Item(f"{name} is skipped: {reason}.", tone="quiet") for name, reason in route.skipped.items()]
+    band = next(name for name, least in _CONFIDENCE.items() if route.confidence >= least)
+    return [*items, Item(lead_line(route) if route.clarification else f"Confidence: {band} ({route.confidence:.0%}).")]
 
 
 def route_line(route: Route) -> str:

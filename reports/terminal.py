@@ -38,6 +38,8 @@ def show(outline: Outline, console: Console) -> None:
         write(_prose(outline.headline, "bold"))
     for item in outline.lead:
         write_item(item)
+    for line in outline.verbatim_lines:
+        console.print(Text(line), soft_wrap=True)
     for section in outline.sections:
         if section.items:
             console.print(Text(f"\n{section.title}", style="bold"))

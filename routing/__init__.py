@@ -1,5 +1,6 @@
-"""How much research a prompt needs, and from which agents."""
+"""Telling commands from messages, scoring a task, and choosing its path, agents and specialists."""
 
-from .router import Route, route
+from .commands import command_kind, extract_command, is_command, parse_parameters
+from .router import route
 
-__all__ = ["Route", "route"]
+__all__ = ["command_kind", "extract_command", "is_command", "parse_parameters", "route"]

@@ -1,22 +1,27 @@
-"""From a score to a path and its agents."""
+"""From a prompt to its route: the path, the agents and the specialists."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..config.errors import InputError, suggest
+from ..config.errors import InputError
 from ..config.limits import MAX_PROMPT_CHARACTERS
 from ..config.rules import Rules
 from ..config.templates import AGENTS, AgentName, Templates
-from . import speech
+from .commands import Command, Kind
+from .orders import Order, interpret
+from .overrides import PATHS, Overrides, PathName
 from .score import Score, score_prompt
+from .signals import Signal, repository_signals
+from .specialists import context, conversation
+from .specialists.areas import Area, areas
+from .specialists.selection import Selection, Surroundings, select
+from .speech import Utterance
 from .workspace import Workspace
 
-PathName = Literal["simple", "moderate", "complex", "research"]
-PATHS: tuple[PathName, ...] = get_args(PathName)
 VERIFIERS: tuple[AgentName, ...] = ("explore", "pattern", "security")
 
 
@@ -28,9 +33,11 @@ class Document(BaseModel):
     format_version: Literal[1] = Field(default=1, alias="schema")
 
 
-class Route(Document):
-    kind: Literal["message"] = "message"
-    command: None = None
+class Route(Selection, Document):
+    kind: Kind = "message"
+    command: Command | None = None
+    # Why the command cannot be run.
+    problem: str | None = None
     path: PathName
     verify: bool
     # On the moderate path these run only if the user agrees.
@@ -39,24 +46,22 @@ class Route(Document):
     score: Score
     # Why this path and these agents, a sentence each.
     reasons: list[str]
-    specialists: list[None] = []
-    confidence: float = 0.0
+    always_active: list[str] = []
+    areas: list[Area] = Field(default=[], exclude=True)
+    # What is researched: the prompt without its command, or the text that the command stands for.
+    task: str = Field(default="", exclude=True)
+
+    @property
+    def leaders(self) -> list[str]:
+        return [each.name for each in self.specialists if each.role == "primary"]
 
 
 @dataclass(frozen=True)
-class Overrides:
-    """What the user decided in place of the score."""
+class Lookups:
+    """All that routing takes from the repository."""
 
-    manual: bool = False
-    agent: bool = False
-    path: str | None = None
-    risks: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if self.manual + self.agent + (self.path is not None) > 1:
-            raise InputError("--manual, --agent and --path exclude one another. Give one of them.")
-        if self.path is not None and self.path not in PATHS:
-            raise InputError(f"There is no path called {self.path!r}. {suggest(self.path, PATHS)}")
+    signals: list[Signal]
+    around: Surroundings
 
 
 def route(prompt: str, *, repo: str | Path | None = None, risks: Iterable[str] = ()) -> Route:
@@ -76,21 +81,53 @@ def clean_prompt(prompt: str) -> str:
 
 
 def choose_route(prompt: str, workspace: Workspace, overrides: Overrides) -> Route:
-    rules = workspace.rules
-    score = score_prompt(prompt, rules, (*workspace.settings.risks, *overrides.risks), workspace.codebase)
-    path, reason = _path(score, rules, overrides)
-    reasons = [reason]
+    order = interpret(prompt, workspace, overrides)
+    return decide(order, workspace, look_up(prompt, order.task, workspace))
+
+
+def look_up(prompt: str, task: str, workspace: Workspace) -> Lookups:
+    codebase, catalogue = workspace.codebase, workspace.catalogue
+    survey = context.survey(codebase, catalogue)
+    project = context.nearest_project(survey, catalogue, codebase.root)
+    turns = conversation.earlier_turns(codebase, prompt)
+    around = Surroundings(survey, project, context.own_agents(codebase.root), turns)
+    return Lookups(repository_signals(task, codebase) if task else [], around)
+
+
+def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:
+    rules, overrides, utterance = workspace.rules, order.overrides, Utterance(order.task)
+    score = score_prompt(utterance, rules, (*workspace.settings.risks, *overrides.risks), lookups.signals)
+    path, reason = _path(score, rules, overrides) if order.task else ("simple", "")
+    # A command that sets the path speaks for itself.
+    reasons = [order.reason, order.problem or "", "" if order.reason and overrides.path else reason]
     verify = False
-    if path in ("complex", "research"):
-        said = speech.spoken(prompt)
-        topic = next((name for name, phrases in rules.critical_topics.items() if speech.find(said, phrases)), None)
+    if path in ("complex", "research") and order.only is None:
+        topic = next((name for name, phrases in rules.critical_topics.items() if utterance.asked.find(phrases)), None)
         verify = topic is not None or score.total >= rules.thresholds["verify"]
         if verify:
             cause = f"{topic} is a critical topic" if topic else f"the score is {rules.thresholds['verify']:g} or more"
             reasons.append(f"Explore, Pattern and Security check one another because {cause}.")
     added: tuple[AgentName, ...] = (*(VERIFIERS if verify else ()), *(("plan",) if overrides.agent else ()))
-    templates = _agents(path, added, score, workspace.templates)
-    return Route(path=path, verify=verify, agents=list(templates), templates=templates, score=score, reasons=reasons)
+    templates: dict[AgentName, str] = _agents(path, added, score, workspace.templates)
+    if order.only:
+        templates = {order.only: templates.get(order.only, workspace.templates.defaults[order.only])}
+    is_complex = path in ("complex", "research")
+    selection = select(utterance, workspace.catalogue, lookups.around, is_complex) if order.task else Selection()
+    return Route(
+        **dict(selection),
+        kind=order.command.kind if order.command else "message",
+        command=order.command,
+        problem=order.problem,
+        task=order.task,
+        path=path,
+        verify=verify,
+        agents=list(templates),
+        templates=templates,
+        score=score,
+        reasons=list(filter(None, reasons)),
+        always_active=list(workspace.catalogue.always_active),
+        areas=areas(selection.specialists, workspace.catalogue, lookups.around),
+    )
 
 
 def _path(score: Score, rules: Rules, overrides: Overrides) -> tuple[PathName, str]:

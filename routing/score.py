@@ -6,31 +6,21 @@ from collections.abc import Iterable
 from pydantic import BaseModel
 
 from ..codebase import words
-from ..codebase.codebase import Codebase
-from ..codebase.lookup import definitions
-from ..codebase.query import parse_query
-from ..codebase.roles import role_of
 from ..codebase.vocabulary import STOP_WORDS
 from ..config.errors import InputError, suggest
 from ..config.rules import Rule, Rules, risk_name
-from . import speech
+from .signals import Signal, pinpointed
+from .speech import Heard, Utterance
 
 NO_SUBJECT = -4.0
-# Points for naming a symbol that at least this many source files mention.
-WIDE_USE = ((50, 7.0), (25, 5.0), (10, 2.0))
-_NAMES_LOOKED_UP = 10
+# A prompt that is longer than this has a subject.
+_STOCK_CHARACTERS = 300
 
 
 class Trigger(BaseModel):
     rule: str
     weight: float
     matched: str
-
-
-class Signal(BaseModel):
-    name: str
-    value: float
-    reason: str
 
 
 class Multiplier(BaseModel):
@@ -46,21 +36,33 @@ class Score(BaseModel):
     multipliers: list[Multiplier]
 
 
-def score_prompt(prompt: str, rules: Rules, risks: Iterable[str], codebase: Codebase) -> Score:
-    said = speech.spoken(prompt)
-    matched = [
-        (rule, text) for rule in rules.rules if rule.weight and (text := speech.find(said, rule.triggers, rule.unless))
-    ]
-    if sum(not rule.requires_context for rule, _ in matched) < 2:
-        matched = [(rule, text) for rule, text in matched if not rule.requires_context]
-    triggers = [Trigger(rule=rule.name, weight=rule.weight, matched=text) for rule, text in matched]
-    signals = [
-        found for found in (_no_subject(prompt, [rule for rule, _ in matched]), _wide_use(prompt, codebase)) if found
-    ]
+def score_prompt(utterance: Utterance, rules: Rules, risks: Iterable[str], from_repository: list[Signal]) -> Score:
+    matched = _matched(utterance, rules)
+    triggers = [Trigger(rule=rule.name, weight=rule.weight, matched=heard.text) for rule, heard in matched]
+    empty = _no_subject(utterance.prose, [rule for rule, _ in matched])
+    # By their own limits, the signals add up to no less than -4 and no more than 10.
+    signals = [empty] if empty else list(filter(None, (*from_repository, pinpointed(utterance.prose))))
     multipliers = [_multiplier(name, rules) for name in dict.fromkeys(map(risk_name, risks))]
     base = sum(trigger.weight for trigger in triggers)
     total = max(0.0, base + sum(signal.value for signal in signals)) * math.prod(each.factor for each in multipliers)
     return Score(base=base, total=round(total, 4), triggers=triggers, signals=signals, multipliers=multipliers)
+
+
+def _matched(utterance: Utterance, rules: Rules) -> list[tuple[Rule, Heard]]:
+    """A repository's rule may be a shipped one under another name, so the words that it matches count for it alone."""
+    matched: dict[str, Heard] = {}
+    claimed: set[int] = set()
+    for rule in sorted((rule for rule in rules.rules if rule.weight), key=lambda rule: rule.is_shipped):
+        for heard in utterance.asked.find_all(rule.triggers, rule.unless):
+            if not rule.is_shipped:
+                matched.setdefault(rule.name, heard)
+                claimed.update(() if rule.requires_context else range(heard.start, heard.end))
+            elif claimed.isdisjoint(range(heard.start, heard.end)):
+                matched[rule.name] = heard
+                break
+    found = [(rule, matched[rule.name]) for rule in rules.rules if rule.name in matched]
+    has_context = sum(not rule.requires_context for rule, _ in found) >= 2
+    return [(rule, heard) for rule, heard in found if has_context or not rule.requires_context]
 
 
 def _multiplier(name: str, rules: Rules) -> Multiplier:
@@ -73,20 +75,8 @@ def _multiplier(name: str, rules: Rules) -> Multiplier:
 
 def _no_subject(prompt: str, matched: list[Rule]) -> Signal | None:
     """Stock phrases with nothing to apply them to."""
-    if not matched or any(rule.always_research for rule in matched):
+    if not matched or len(prompt) > _STOCK_CHARACTERS or any(rule.always_research for rule in matched):
         return None
-    if not {stem for stem in words.stems(prompt[:2000]) if len(stem) > 1} <= set(words.stems(" ".join(STOP_WORDS))):
+    if not {stem for stem in words.stems(prompt) if len(stem) > 1} <= set(words.stems(" ".join(STOP_WORDS))):
         return None
     return Signal(name="no_subject", value=NO_SUBJECT, reason="stock phrases with no subject")
-
-
-def _wide_use(prompt: str, codebase: Codebase) -> Signal | None:
-    counts = {
-        name: sum(role_of(path) == "source" for path in codebase.index.holding("identifiers", (name,)))
-        for name in parse_query(prompt.strip().partition("\n")[0]).names[:_NAMES_LOOKED_UP]
-    }
-    for name, count in sorted(counts.items(), key=lambda item: -item[1]):
-        points = next((points for least, points in WIDE_USE if count >= least), 0.0)
-        if points and 0 < len(definitions(codebase, name)) <= 2:
-            return Signal(name="widely_used_symbol", value=points, reason=f"`{name}` appears in {count} source files")
-    return None

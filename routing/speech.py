@@ -1,7 +1,10 @@
 """Finding phrases in what a person is asking for, as opposed to what they quote, paste or rule out."""
 
 import re
-from functools import cache
+from bisect import bisect
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
 
 # Stands where something was cut out, so that the words on either side do not become neighbours.
 _GAP = " \u2063 "
@@ -23,59 +26,135 @@ _QUOTED = re.compile(
 )
 _WORD = re.compile(r"(?<!\S)\S*[^\s,.;:!?]")
 # A word with a dot, slash or underscore inside it, or with brackets after it, is a name and not speech.
-_NAME = re.compile(r"\w[.\\_]\w|://|^[.~]*/\w|\w/\w+/|\w/$|\w\(|^--?\w|^@\w|[a-z][A-Z][a-z]")
+_NAME = re.compile(r"\w[.\\_]\w|://|^[.~]*/\w|\w/\w+/|\w/$|\w\(|^--?\w|^@\w")
 _NEGATED = re.compile(
     r"\b(?:do not|don'?t|dont|never|no need (?:to|for)|not going to|won't"
-    r"|without|avoid|rather than|instead of|no|not a)\b"
+    r"|without|avoid|rather than|instead of|(?<!has )(?<!have )(?<!are )(?<!is )no|not a)\b"
     r"(?! (?:forget|know|understand|longer|idea|matter|one)\b)"
     r"(?:(?!\b(?:but|just|only|then|instead|and|so|because|when|while|by)\b)[^,.;:!?\n\u2013\u2014]){0,80}",
     re.IGNORECASE,
 )
-_SHORT_VERBS = ("add", "fix", "log", "run", "use")
-_WILDCARD = r"(?:[\w'\u2063-]+\s+){1,4}"
+_FRAMEWORK = re.compile(r"(?<![\w./-])(next|nuxt|vue|node|nest|react|express|angular)\.js\b", re.IGNORECASE)
+# A hyphen parts words as a space does. Other signs are tokens, and so interrupt a phrase.
+_TOKEN = re.compile(r"\w+(?:'(?!s\b)\w+)*|[^\w\s'-]|(?<=\w)'s\b")
+_CLAUSE_ENDS = frozenset(". , ; : ! ? and with then plus also but".split())
+_SHORT_VERBS = ("add", "fix", "log", "run", "use", "bug", "api")
+_WILDCARD_WORDS = 4
+_LONGEST_PHRASE = 10
+
+# Each word's spellings, or None for a wildcard.
+_Phrase = tuple[frozenset[str] | None, ...]
 
 
-def spoken(prompt: str) -> str:
-    """Cut out code, logs, quotations, names of files, URLs and negated phrases."""
-    if len(prompt) > 2 * _EDGE_CHARACTERS:
-        head, tail = prompt[:_EDGE_CHARACTERS], prompt[-_EDGE_CHARACTERS:]
-        inside_fence = prompt.count("```", 0, len(prompt) - _EDGE_CHARACTERS) % 2 != head.count("```") % 2
-        prompt = head + ("\n```\n" if inside_fence else "\n") + tail.partition("\n")[2]
-    text = _QUOTED.sub(_GAP, _PASTED_LINE.sub(_GAP, _FENCED.sub(_GAP, prompt.strip())))
-    text = _WORD.sub(lambda word: _GAP if _NAME.search(word[0]) else word[0], text)
-    return _NEGATED.sub(_GAP, text.replace("\u2019", "'"))
+class Heard(NamedTuple):
+    """A phrase as it was written, and the positions of its tokens."""
+
+    text: str
+    start: int
+    end: int
 
 
-def find(text: str, phrases: tuple[str, ...], unless: tuple[str, ...] = ()) -> str | None:
-    """Return the first of `phrases` that stands in spoken text, as it was written there."""
-    if not phrases:
-        return None
-    excused = [match.span() for match in pattern(unless).finditer(text)] if unless else []
-    for match in pattern(phrases).finditer(text):
-        if not any(start <= match.start() and match.end() <= end for start, end in excused):
-            return " ".join(match[0].replace("\u2063", "\u2026").split())
-    return None
+class Speech:
+    """Text, ready for many lists of phrases to be looked up in it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._tokens = list(_TOKEN.finditer(text))
+        self._words = [token[0].lower() for token in self._tokens]
+        self._places: dict[str, list[int]] = {}
+        for position, word in enumerate(self._words):
+            self._places.setdefault(word, []).append(position)
+
+    def find(self, phrases: tuple[str, ...], unless: tuple[str, ...] = ()) -> str | None:
+        """Return the first of `phrases` that stands here, as it was written."""
+        return next((heard.text for heard in self.find_all(phrases, unless)), None)
+
+    def find_all(self, phrases: tuple[str, ...], unless: tuple[str, ...] = ()) -> Iterator[Heard]:
+        """Match whole words with their inflections and British spellings. `*` stands for one to four words."""
+        excused: set[tuple[int, int]] | None = None
+        for start, end in self._spans(phrases):
+            if excused is None:
+                excused = {(at, last) for first, last in self._spans(unless) for at in range(first, last)}
+            if not any((start, last) in excused for last in range(end, end + _LONGEST_PHRASE)):
+                written = self.text[self._tokens[start].start() : self._tokens[end - 1].end()]
+                yield Heard(" ".join(written.replace(_GAP.strip(), "\u2026").split()), start, end)
+
+    def clause(self, heard: Heard) -> int:
+        """A number that phrases of one clause share."""
+        return bisect(self._clause_ends, heard.start)
+
+    @cached_property
+    def _clause_ends(self) -> list[int]:
+        return sorted(at for word in _CLAUSE_ENDS for at in self._places.get(word, ()))
+
+    def _spans(self, phrases: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+        by_first = _compiled(phrases)
+        for start in sorted(at for word in by_first.keys() & self._places.keys() for at in self._places[word]):
+            if end := max(self._end(rest, start + 1) for rest in by_first[self._words[start]]):
+                yield start, end
+
+    def _end(self, phrase: _Phrase, at: int) -> int:
+        """Where a phrase that begins at a token ends, or 0 when it does not stand there."""
+        for index, spellings in enumerate(phrase):
+            if spellings is None:
+                for after, word in enumerate(self._words[at : at + _WILDCARD_WORDS], at + 1):
+                    if not (word[-1].isalnum() or word == _GAP.strip()):
+                        break
+                    if end := self._end(phrase[index + 1 :], after):
+                        return end
+                return 0
+            if at == len(self._words) or self._words[at] not in spellings:
+                return 0
+            at += 1
+        return at
+
+
+class Utterance:
+    """A prompt, less its code, logs, quotations, names of files and URLs."""
+
+    def __init__(self, prompt: str) -> None:
+        if len(prompt) > 2 * _EDGE_CHARACTERS:
+            head, tail = prompt[:_EDGE_CHARACTERS], prompt[-_EDGE_CHARACTERS:]
+            inside_fence = prompt.count("```", 0, len(prompt) - _EDGE_CHARACTERS) % 2 != head.count("```") % 2
+            prompt = head + ("\n```\n" if inside_fence else "\n") + tail.partition("\n")[2]
+        # The person's own lines, with the names and quotations in them.
+        self.prose = _PASTED_LINE.sub(_GAP, _FENCED.sub(_GAP, prompt.strip()))
+        text = _FRAMEWORK.sub(r"\1js", _QUOTED.sub(_GAP, self.prose))
+        self._text = _WORD.sub(_unless_name, text).replace("\u2019", "'")
+        # What they ask for: negated phrases are cut out too.
+        self.asked = Speech(_NEGATED.sub(_GAP, self._text))
+
+    @cached_property
+    def said(self) -> Speech:
+        """With what they rule out."""
+        return self.asked if self.asked.text == self._text else Speech(self._text)
+
+
+def _unless_name(word: re.Match[str]) -> str:
+    return _GAP if not word[0].isalpha() and _NAME.search(word[0]) else word[0]
 
 
 @cache
-def pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
-    """Match whole words with their inflections and British spellings. `*` stands for one to four words."""
-    alternatives = (
-        "".join(_WILDCARD if word == "*" else _inflected(word) + r"[\s-]+" for word in phrase.lower().split())
-        for phrase in sorted(phrases, key=len, reverse=True)
-    )
-    body = "|".join(alternative.removesuffix(r"[\s-]+") for alternative in alternatives)
-    return re.compile(rf"(?<!\w)(?:{body})(?!\w)", re.IGNORECASE)
+def _compiled(phrases: tuple[str, ...]) -> dict[str, list[_Phrase]]:
+    """The rest of each phrase, by each spelling of its first word."""
+    by_first: dict[str, list[_Phrase]] = {}
+    for phrase in phrases:
+        first, *rest = _TOKEN.findall(phrase.lower().replace("\u2019", "'").lstrip("* ")) or [""]
+        for spelling in _inflected(first):
+            by_first.setdefault(spelling, []).append(tuple(None if each == "*" else _inflected(each) for each in rest))
+    return by_first
 
 
-def _inflected(word: str) -> str:
+@cache
+def _inflected(word: str) -> frozenset[str]:
     # Most short words have no inflections, and would gain false ones: "all" and "allies", "can" and "canes".
     if not word.isalpha() or (len(word) <= 3 and word not in _SHORT_VERBS):
-        return re.escape(word)
+        return frozenset({word})
     if word.endswith("e"):
-        root, endings = word[:-1], "e|es|ed|ing"
+        root, endings = word[:-1], ("e", "es", "ed", "ing")
     elif re.search(r"[^aeiou]y$", word):
-        root, endings = word[:-1], "y|ies|ied|ying"
+        root, endings = word[:-1], ("y", "ies", "ied", "ying")
     else:
-        root, endings = word, f"|s|es|{word[-1]}?(?:ed|ing)"
-    return re.sub(r"(?<=[iy])[sz](?=$|ation)", "[sz]", root) + f"(?:{endings})"
+        root, endings = word, ("", "s", "es", "ed", "ing", f"{word[-1]}ed", f"{word[-1]}ing")
+    roots = {root, *(re.sub(r"(?<=[iy])[sz](?=$|ation)", letter, root) for letter in "sz")}
+    return frozenset(each + ending for each in roots for ending in endings)

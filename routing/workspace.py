@@ -8,6 +8,7 @@ from ..codebase.codebase import Codebase, Progress, silent
 from ..config.home import Home
 from ..config.rules import Rules
 from ..config.settings import Settings
+from ..config.specialists import Catalogue
 from ..config.templates import Templates
 
 
@@ -17,6 +18,7 @@ class Workspace:
     settings: Settings
     rules: Rules
     templates: Templates
+    catalogue: Catalogue
     codebase: Codebase
 
     @classmethod
@@ -24,4 +26,7 @@ class Workspace:
         root, home = find_root(repo), Home.locate()
         settings = Settings.load(home, root)
         rules, templates = Rules.load(root, settings.thresholds), Templates.load(root)
-        return cls(home, settings, rules, templates, Codebase.open(root, home, settings, progress, processes))
+        catalogue = Catalogue.load(home.config, root)
+        return cls(
+            home, settings, rules, templates, catalogue, Codebase.open(root, home, settings, progress, processes)
+        )

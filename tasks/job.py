@@ -31,12 +31,13 @@ class Job:
         use_cache: bool,
         progress: Progress,
     ) -> None:
+        self.prompt = prompt
         self.route = route
         self.agents = agents
         self.workspace = workspace
         self.use_cache = use_cache
         self.progress = progress
-        self.request = Request(prompt, focus)
+        self.request = Request(route.task, focus)
         self.outcomes: dict[AgentName, Outcome] = {}
         self.rounds = 0
         self.brief: Brief | None = None

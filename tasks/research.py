@@ -43,6 +43,4 @@ def agree(job: Job) -> Consensus | None:
 @task(name="compose", task_run_name="compose the brief", cache_policy=NO_CACHE, persist_result=False)
 def compose_brief(job: Job, consensus: Consensus | None) -> Brief:
     request = job.request
-    return compose(
-        request.prompt, job.route, request.focus, job.workspace.codebase, job.outcomes, consensus, job.rounds
-    )
+    return compose(job.prompt, job.route, request.focus, job.workspace.codebase, job.outcomes, consensus, job.rounds)

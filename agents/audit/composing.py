@@ -1,11 +1,13 @@
 """Putting an audit together: what is new, what remains, what is fixed, and what to remember for next time."""
 
 import os
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from ...cache.snapshot import Skipped
 from ...codebase.codebase import Codebase
 from ...codebase.references import References
 from ...codebase.roles import is_script
@@ -36,18 +38,25 @@ class Tally:
         self._reported = [finding for scan in self._scans for finding in scan.reported]
         self._present = self._reported + [each for scan in self._scans for each in (*scan.silenced, *scan.dormant)]
         self._read = {path for path in scope.paths if codebase.facts(path).parsed}
+        self._unread: dict[str, list[str]] = {}
+        for path in codebase.files.keys() - self._read:
+            self._unread.setdefault(posixpath.basename(path), []).append(path)
         self.complete = codebase.is_whole and all(scan.run.status == "ok" for scan in self._scans)
 
     def to_remember(self, earlier: Sequence[Known] = ()) -> list[Known]:
         """Today's findings, and the earlier ones about which today's audit could say nothing."""
-        unjudged = [each for each in match(self._present, earlier).gone if not self._would_have_seen(each)]
+        unjudged = [
+            each for each in match(self._present, earlier, self._is_in_sight).gone if not self._would_have_seen(each)
+        ]
         return sorted([*map(Known.of, self._reported), *unjudged], key=lambda each: (each.path, each.line, each.rule))
 
     def audit(self, earlier: Sequence[Earlier] = (), fail_on: Severity | None = None) -> Audit:
         """A finding is new when none of `earlier` knows it. What is fixed is judged against the last of them."""
         codebase, scope = self._codebase, self._scope
-        matches = [match(self._present, each.known) for each in earlier]
-        old = {self._present[position].id for each in matches for position in each.pairs}
+        matches = [match(self._present, each.known, self._is_in_sight) for each in earlier]
+        pairs = ((self._present[position], known) for each in matches for position, known in each.pairs.items())
+        # One that was accepted at a lower severity is new when it moves to where it counts for more.
+        old = {now.id for now, then in pairs if now.path == then.path or not _is_graver(now.severity, then.severity)}
         ranked = self._ranked(merged(self._reported))
         new = [finding for finding in ranked if finding.id not in old]
         gone = matches[-1].gone if matches and self.complete else []
@@ -58,7 +67,7 @@ class Tally:
         notes = [note for scan in self._scans for note in scan.notes]
         if codebase.changed:
             notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Run it again.")
-        failing = [each for each in new if fail_on and SEVERITIES.index(each.severity) >= SEVERITIES.index(fail_on)]
+        failing = [each for each in new if fail_on and not _is_graver(fail_on, each.severity)]
         result = Audit(
             repository=codebase.root.name,
             branch=codebase.snapshot.branch,
@@ -75,7 +84,8 @@ class Tally:
             files=Coverage(
                 analysed=len(scope.paths),
                 reused=scope.reused,
-                skipped=codebase.skipped(scope.paths),
+                skipped=codebase.skipped(scope.paths)
+                + [Skipped(path=path, reason="generated") for path in scope.generated],
                 left_out=scope.left_out,
             ),
             notes=notes,
@@ -83,9 +93,16 @@ class Tally:
         return result.model_copy(update={"summary": _summary(result)})
 
     def _would_have_seen(self, known: Known) -> bool:
-        """A file that is excluded now, or does not parse, may still hold its fault. One that was deleted cannot."""
         ran = any(scan.run.name == known.agent and scan.run.status == "ok" for scan in self._scans)
-        return ran and (known.path in self._read or not os.path.lexists(self._codebase.root / known.path))
+        return ran and self._is_in_sight(known)
+
+    def _is_in_sight(self, known: Known) -> bool:
+        """A file that is excluded now, or does not parse, may still hold its fault, also in another folder."""
+        if known.path in self._read:
+            return True
+        namesakes = self._unread.get(posixpath.basename(known.path), ())
+        is_there = os.path.lexists(self._codebase.root / known.path)
+        return not is_there and not any(known.quote in self._codebase.text(path) for path in namesakes)
 
     def _ranked(self, findings: list[Finding]) -> list[Finding]:
         """Gravest first. Then what a request runs comes before the rest, and scripts last. Then the surest."""
@@ -107,6 +124,10 @@ class Tally:
             )
 
         return sorted(findings, key=urgency)
+
+
+def _is_graver(one: Severity, other: Severity) -> bool:
+    return SEVERITIES.index(one) > SEVERITIES.index(other)
 
 
 def _summary(audit: Audit) -> str:

@@ -23,15 +23,17 @@ class Matched(NamedTuple):
     gone: list[Known]
 
 
-def match(findings: Sequence[Finding], known: Sequence[Known]) -> Matched:
+def match(findings: Sequence[Finding], known: Sequence[Known], may_have_moved: Callable[[Known], bool]) -> Matched:
+    """A known one that may well be where it was cannot account for a finding in another file."""
     pairs: dict[int, Known] = {}
     left = list(known)
     for tier in _TIERS:
         waiting: defaultdict[Hashable, deque[Known]] = defaultdict(deque)
         for each in left:
-            waiting[each.fingerprint, tier(each)].append(each)
+            waiting[each.fingerprint, tier(each), None if may_have_moved(each) else each.path].append(each)
         for position, finding in enumerate(findings):
-            if position not in pairs and (same := waiting.get((finding.fingerprint, tier(finding)))):
+            fitting = (waiting.get((finding.fingerprint, tier(finding), path)) for path in (finding.path, None))
+            if position not in pairs and (same := next(filter(None, fitting), None)):
                 pairs[position] = same.popleft()
         left = [each for same in waiting.values() for each in same]
     return Matched(pairs, sorted(left, key=lambda each: (each.path, each.line, each.rule)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ...codebase.codebase import Codebase
 from ...codebase.references import References
 from ...config.errors import InputError, suggest
+from ...config.patterns import matches
 from ...config.settings import AuditSettings
 from ...config.templates import AgentName
 from .. import departures, performance, security
@@ -14,7 +15,6 @@ from ..identity import identified
 from ..results import AgentRun, Finding
 from ..rules import RULES
 from ..runner import finished_run
-from .scope import matches
 
 # Each gives its findings, each with whether it is one to report.
 Scanner = Callable[[Codebase, list[str]], Iterable[tuple[Finding, bool]]]

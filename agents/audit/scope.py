@@ -2,14 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
-
-from pathspec import GitIgnoreSpec
 
 from ...codebase.codebase import Codebase
 from ...codebase.extract import FACTS
 from ...codebase.languages import language_of
 from ...codebase.roles import Role, role_of
+from ...config.patterns import matches
 from ...config.settings import AuditSettings
 from ..security.agent import FLOWS
 
@@ -27,6 +25,8 @@ class Scope:
     paths: list[str]
     reused: int
     left_out: dict[str, int]
+    # Left out for what they hold, which nobody could tell from their paths.
+    generated: list[str]
 
 
 def reason_to_leave(path: str, settings: AuditSettings) -> str | None:
@@ -41,22 +41,14 @@ def reason_to_leave(path: str, settings: AuditSettings) -> str | None:
     return _LEFT_OUT.get(role, "documentation or configuration")
 
 
-def matches(patterns: tuple[str, ...], path: str) -> bool:
-    return bool(patterns) and _spec(patterns).match_file(path)
-
-
 def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> Scope:
     """Parse what has to be parsed. After this the agents read no file, except to quote it."""
     reasons = {path: reason_to_leave(path, settings) for path in codebase.files}
     candidates = [path for path, reason in reasons.items() if reason is None]
     reused = codebase.prepare(candidates, (FACTS, FLOWS), use_cache=use_cache)
-    for path in candidates:
-        if codebase.facts(path).generated and not matches(settings.include, path):
-            reasons[path] = _GENERATED
+    generated = [path for path in candidates if codebase.facts(path).generated and not matches(settings.include, path)]
+    reasons |= dict.fromkeys(generated, _GENERATED)
     paths = [path for path in candidates if reasons[path] is None]
-    return Scope(paths, len(reused.intersection(paths)), dict(Counter(filter(None, reasons.values())).most_common()))
-
-
-@cache
-def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(patterns)
+    return Scope(
+        paths, len(reused.intersection(paths)), dict(Counter(filter(None, reasons.values())).most_common()), generated
+    )

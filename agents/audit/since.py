@@ -8,11 +8,12 @@ from ...cache.keys import content_hash
 from ...cache.snapshot import Snapshot
 from ...codebase.codebase import Codebase
 from ...config.errors import HybridflowError
+from ...config.patterns import matches
 from ...config.settings import Settings
 from ...config.templates import AgentName
 from .results import Known
 from .scanning import scan
-from .scope import matches, read_scope, reason_to_leave
+from .scope import read_scope, reason_to_leave
 
 
 def findings_at(

@@ -1,7 +1,7 @@
 """Putting the reading of a task, search and the repository's structure together."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...codebase import words
@@ -13,12 +13,14 @@ from ...codebase.ranking import rank
 from ...codebase.references import References
 from ...codebase.roles import role_of
 from ...codebase.search import File, Match, SymbolRef, search
+from ...routing.specialists.areas import Area
 from ..wording import code, counted
 from .focus import Focus
 from .guards import find_guards, scoped_endpoints, unchecked
 from .mechanisms import core_term, implementations
 from .precedent import find_feature, find_new_field
 from .related_tests import related_tests
+from .steering import also_seen, steered
 from .task import read_task
 
 MAX_FILES = 10
@@ -29,15 +31,16 @@ _CLOSE_SHARE = 0.85
 _MISSING_SHARE = 0.6
 _MECHANISMS = 2
 _USERS = 6
+_SHOWN_FIRST = 4
 _MAX_DEFINITIONS = 4
 
 
-def find_focus(prompt: str, codebase: Codebase) -> Focus:
+def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> Focus:
     task = read_task(prompt)
     focus = Focus(task, References(codebase))
     if task.intent == "review" and task.whole_repository:
         return focus
-    searched = search(codebase, task.subject, 2 * MAX_FILES) or search(codebase, task.model, MAX_FILES)
+    searched = search(codebase, steered(task.subject, areas), 2 * MAX_FILES) or search(codebase, task.model, MAX_FILES)
     if task.routes is not None:
         everything = focus.references.endpoints(codebase.paths("source"))
         focus.endpoints = scoped_endpoints(everything, task.routes)
@@ -55,8 +58,11 @@ def find_focus(prompt: str, codebase: Codebase) -> Focus:
     merged: dict[str, Match] = {}
     for match in _chosen(focus, searched, codebase):
         merged.setdefault(match.path, match)
-    focus.matches = list(merged.values())[:MAX_FILES]
-    scores = rank(codebase, parse_query(prompt)).scores
+    chosen = list(merged.values())
+    focus.besides = list(also_seen(task.subject, areas, chosen[:_SHOWN_FIRST], codebase))
+    chosen = [match for match in chosen if match.path not in {each.path for each in focus.besides}]
+    focus.matches = [*chosen[:_SHOWN_FIRST], *focus.besides, *chosen[_SHOWN_FIRST:]][:MAX_FILES]
+    scores = rank(codebase, steered(prompt, areas)).scores
     kept = [path for path in scores if path in merged and role_of(path) == "source"]
     focus.by_words = [path for path in kept if scores[path] >= _CLOSE_SHARE * scores[kept[0]]]
     focus.missing = _missing(focus, codebase)

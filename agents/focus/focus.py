@@ -26,6 +26,8 @@ class Focus:
     matches: list[Match] = field(default_factory=list[Match])
     # Those of them that search alone would put first.
     by_words: list[str] = field(default_factory=list[str])
+    # Those of them that are there because a leading specialist looks at such files.
+    besides: list[Match] = field(default_factory=list[Match])
     # The definitions of symbols that the task spells out.
     named: list[tuple[str, Symbol]] = field(default_factory=list[tuple[str, Symbol]])
     # What the task adds, and the code that already goes by that name.

@@ -27,6 +27,11 @@ def plan(request: Request, codebase: Codebase) -> Report:
         steps = list(routes.cover_routes(focus, codebase))
     else:
         steps = list(changes.named_symbols(focus, codebase)) or list(changes.matched_code(focus, codebase))
+        if steps and focus.task.intent != "review" and not any(role_of(path) == "migration" for path in _paths(steps)):
+            for match in [each for each in focus.matches if role_of(each.path) == "migration" and focus.besides][:1]:
+                steps += precedents.migration(
+                    match.path, focus.task.thing or "change", "if the schema changes", codebase
+                )
     if steps and focus.task.intent != "review":
         # A precedent already shows what belongs together, and more exactly than history does.
         if not (focus.endpoints or focus.sites):

@@ -44,7 +44,7 @@ def copy_feature(focus: Focus, feature: Feature, codebase: Codebase) -> Iterator
     for site in sorted((site for site, _ in feature.sites if role_of(site.path) == "migration"), key=lambda s: s.path)[
         -1:
     ]:
-        yield from _migration(site.path, feature.new_name, f"{feature.name} has one", codebase, site)
+        yield from migration(site.path, feature.new_name, f"{feature.name} has one", codebase, site)
     yield from _sites(feature.sites, feature.name)
     yield from copy(f"Write its tests on the model of those for {feature.name}.", tests=True)
 
@@ -62,7 +62,7 @@ def add_field(focus: Focus, field: NewField, codebase: Codebase) -> Iterator[Ste
             paths=[field.path],
             evidence=[codebase.evidence(field.path, each.line) for each in variants],
         )
-    yield from _migration(field.path, f"{field.owner.name} {name}", f"if {owner} is stored", codebase)
+    yield from migration(field.path, f"{field.owner.name} {name}", f"if {owner} is stored", codebase)
     if field.peer:
         yield from _sites(
             [each for each in field.sites if each[0].path != field.path or each[1] > 1], code(field.peer.name)
@@ -88,7 +88,7 @@ def _sites(sites: list[tuple[Evidence, int]], name: str) -> Iterator[Step]:
         yield Step(action=f"Add its strings beside those for {name}.", paths=[site.path], evidence=[site])
 
 
-def _migration(near: str, name: str, why: str, codebase: Codebase, like: Evidence | None = None) -> Iterator[Step]:
+def migration(near: str, name: str, why: str, codebase: Codebase, like: Evidence | None = None) -> Iterator[Step]:
     migrations = [
         p for p in codebase.paths("migration") if codebase.text(p).strip() and (family_of(p) or p.endswith(".sql"))
     ]

@@ -33,7 +33,7 @@ def scan(codebase: Codebase, path: str) -> Iterator[Finding]:
         else:
             message = f"The parameter {code(flow.origin)} is written between quotes in SQL text, unescaped."
         trace = [codebase.evidence(path, line) for line in (*flow.lines, flow.line)]
-        yield rule.found(trace[-1], message, flow.confidence, trace)
+        yield rule.found(trace[-1], flow.called, message, flow.confidence, trace)
 
 
 def _flows(tree: Tree) -> list[Flow]:

@@ -30,6 +30,7 @@ class Flow(NamedTuple):
     origin: str
     lines: tuple[int, ...]
     line: int
+    called: str
     confidence: float
 
 
@@ -150,7 +151,7 @@ class _Walker:
         if not arguments:
             return
         first, taint = arguments[0], given[id(arguments[0])]
-        built = strings.build(first, state.texts)
+        built, called = strings.build(first, state.texts), form.dotted(call.callee).rpartition(".")[2]
         if sink.when == "shell program":
             words = [word for each in arguments for word in (each.items if isinstance(each, form.Items) else [each])]
             is_shell = catalogue.SHELLS.search(form.literal(words[0]) or "") if len(words) > 2 else None
@@ -165,11 +166,11 @@ class _Walker:
             return
         if taint:
             self.flows.setdefault(
-                (sink.rule.id, call.line), Flow(sink.rule.id, *taint[:2], call.line, taint.confidence)
+                (sink.rule.id, call.line), Flow(sink.rule.id, *taint[:2], call.line, called, taint.confidence)
             )
         elif sink.rule is catalogue.SQL_INJECTION and built and (value := _quoted_parameter(built, state)):
             rule = catalogue.SQL_QUOTED_VALUE.id
-            self.flows.setdefault((rule, call.line), Flow(rule, value.id, (value.line,), call.line, 0.6))
+            self.flows.setdefault((rule, call.line), Flow(rule, value.id, (value.line,), call.line, called, 0.6))
 
     def _bind(self, target: form.Node, taint: Taint | None, line: int, state: _State, keeps: bool = False) -> None:
         for name in form.bound_names(target):

@@ -19,13 +19,20 @@ class Record(Document):
     """The findings of a schedule's last complete audit of one repository."""
 
     at: datetime
+    branch: str | None = None
     findings: list[Known]
 
 
 def last_audit(server: Server, schedule: str, location: str) -> list[Earlier]:
     """Empty before the first."""
     return [
-        Earlier(Comparison(kind="schedule", against=f"{each.at:%Y-%m-%d %H:%M} UTC"), each.findings)
+        Earlier(
+            Comparison(
+                kind="schedule",
+                against=f"{each.at:%Y-%m-%d %H:%M} UTC" + (f" on `{each.branch}`" if each.branch else ""),
+            ),
+            each.findings,
+        )
         for each in artifacts.latest(server, names.record_key(schedule, location), Record)
     ]
 

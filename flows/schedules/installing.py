@@ -39,10 +39,11 @@ def install(server: Server, command: str | None = None) -> None:
             server.call("/automations/", automation)
 
 
-def deploy_audit(server: Server, schedule: str, label: str, source: Source, timing: Timing) -> str:
-    """Return the deployment's id."""
-    secret = names.secret_name(schedule, source.location) if source.credentials else None
-    if secret:
+def deploy_audit(
+    server: Server, schedule: str, label: str, source: Source, secret: str | None, timing: Timing, *, paused: bool
+) -> str:
+    """`secret` names the block for the source's credentials. Return the deployment's id."""
+    if source.credentials:
         Secret(value=source.credentials).save(secret, overwrite=True)  # pyright: ignore[reportArgumentType, reportUnusedCoroutine]
     return _deploy(
         server,
@@ -53,7 +54,7 @@ def deploy_audit(server: Server, schedule: str, label: str, source: Source, timi
         tags=[naming.TAG, names.SCHEDULED, names.schedule_tag(schedule), f"repo:{printable(source.name)}"],
         parameters={"schedule": schedule, "repository": source.location, "credentials": secret},
         schedules=[{"schedule": {"cron": timing.cron, "timezone": timing.timezone}, "active": True}],
-        paused=False,
+        paused=paused,
         concurrency_limit=1,
         concurrency_options={"collision_strategy": "CANCEL_NEW"},
     )

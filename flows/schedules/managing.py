@@ -20,7 +20,7 @@ from ..engine import connection
 from ..engine.control import Engine
 from ..engine.server import Server, ServerRefused
 from . import names
-from .timing import Timing
+from .timing import Timing, own_zone, parse_cron, parse_zone
 
 Deployment = dict[str, Any]
 
@@ -37,31 +37,51 @@ class Schedule(BaseModel):
 
 
 def add(
-    home: Home, name: str, cron: str, timezone: str | None, repos: Iterable[str], replace: bool, progress: Progress
+    home: Home,
+    name: str,
+    cron: str | None,
+    timezone: str | None,
+    repos: Iterable[str],
+    replace: bool,
+    progress: Progress,
 ) -> Schedule:
+    """With `replace`, whatever is not given stays as it is."""
     if not _NAME.fullmatch(name):
         raise InputError("A schedule's name is up to 40 letters, digits, dots, hyphens and underscores, as in nightly.")
-    timing = Timing.parse(cron, timezone)
-    given = [Source.parse(each) for each in repos] or [Source(str(find_root(None)))]
-    sources = list({source.location: source for source in given}.values())
+    missing = InputError('A new schedule needs --cron, as in --cron "0 2 * * *".')
+    if cron is None and not replace:
+        raise missing
+    cron, timezone = None if cron is None else parse_cron(cron), None if timezone is None else parse_zone(timezone)
+    given = [Source.parse(each) for each in repos]
     with connection.starting(home) as pending, connection.using(pending, home, progress) as server:
         before = _deployments(server).get(name, [])
         if before and not replace:
             raise InputError(f"There is a schedule called {name!r} already. Add --replace to change it.")
+        old = _described(name, before) if before else None
+        if not (cron := cron or (old and old.cron)):
+            raise missing
+        timing = Timing(cron, timezone or (old and old.timezone) or own_zone())
+        given = given or [Source(each) for each in (old.repositories if old else [str(find_root(None))])]
+        sources = list({source.location: source for source in given}.values())
+        # A URL that is given again without its credentials keeps them.
+        secrets = {each["parameters"].get("repository"): each["parameters"].get("credentials") for each in before}
+        secrets |= {each.location: names.secret_name(name, each.location) for each in sources if each.credentials}
         from . import installing
 
         with Engine(home).lock("install"):
             installing.install(server)
         try:
             kept = [
-                installing.deploy_audit(server, name, label, source, timing)
+                installing.deploy_audit(
+                    server, name, label, source, secrets.get(source.location), timing, paused=bool(old and old.paused)
+                )
                 for label, source in zip(_labels(name, sources), sources, strict=True)
             ]
         except ServerRefused as error:
             if error.status == 422:
                 raise InputError(f"Prefect does not accept the cron line {cron!r} in {timing.timezone}.") from error
             raise
-        in_use = {names.secret_name(name, source.location) for source in sources if source.credentials}
+        in_use = {secret for source in sources if (secret := secrets.get(source.location))}
         _delete(server, before, spared={*kept, *in_use})
         return _described(name, _deployments(server)[name])
 
@@ -71,7 +91,7 @@ def listing(server: Server | None) -> list[Schedule]:
 
 
 def set_paused(found: Server | None, name: str, paused: bool) -> Schedule:
-    server, deployments = _named(found, name)
+    server, deployments = named(found, name)
     for deployment in deployments:
         server.call(f"/deployments/{deployment['id']}/{'pause' if paused else 'resume'}_deployment", {})
         # The UI pauses a deployment by turning its cron line off.
@@ -82,12 +102,12 @@ def set_paused(found: Server | None, name: str, paused: bool) -> Schedule:
 
 def remove(found: Server | None, name: str) -> None:
     """Its runs stay, and so do the findings that it last saw."""
-    _delete(*_named(found, name), spared=set())
+    _delete(*named(found, name), spared=set())
 
 
 def start_runs(found: Server | None, name: str) -> tuple[Server, list[str]]:
     """Ask for an audit of each repository now. Return the server, and the ids of the runs."""
-    server, deployments = _named(found, name)
+    server, deployments = named(found, name)
     return server, [
         server.call(f"/deployments/{each['id']}/create_flow_run", {"name": each["name"], "tags": [names.ON_REQUEST]})[
             "id"
@@ -108,7 +128,7 @@ def _deployments(server: Server | None) -> dict[str, list[Deployment]]:
     return found
 
 
-def _named(server: Server | None, name: str) -> tuple[Server, list[Deployment]]:
+def named(server: Server | None, name: str) -> tuple[Server, list[Deployment]]:
     known = _deployments(server)
     if server is None or name not in known:
         hint = suggest(name, known) if known else "Make one with `hybridflow schedule add`."

@@ -27,19 +27,6 @@ class Timing:
     cron: str
     timezone: str
 
-    @classmethod
-    def parse(cls, cron: str, timezone: str | None) -> "Timing":
-        fields = _ALIASES.get(cron.strip().lower(), cron).split()
-        if len(fields) != 5:
-            raise InputError(f"The cron line {cron!r} does not have five fields. {_FORM}")
-        try:
-            next(CronSim(" ".join(fields), datetime.now(UTC)))
-        except (CronSimError, StopIteration) as error:
-            raise InputError(
-                f"The cron line {cron!r} is wrong: {str(error).lower() or 'it never fires'}. {_FORM}"
-            ) from None
-        return cls(" ".join(fields), _own_zone() if timezone is None else _zone(timezone))
-
     def next_time(self) -> datetime | None:
         """None for a line that was changed in the UI to one that only Prefect reads."""
         try:
@@ -48,7 +35,20 @@ class Timing:
             return None
 
 
-def _zone(given: str) -> str:
+def parse_cron(given: str) -> str:
+    fields = _ALIASES.get(given.strip().lower(), given).split()
+    if len(fields) != 5:
+        raise InputError(f"The cron line {given!r} does not have five fields. {_FORM}")
+    try:
+        next(CronSim(" ".join(fields), datetime.now(UTC)))
+    except (CronSimError, StopIteration) as error:
+        raise InputError(
+            f"The cron line {given!r} is wrong: {str(error).lower() or 'it never fires'}. {_FORM}"
+        ) from None
+    return " ".join(fields)
+
+
+def parse_zone(given: str) -> str:
     zones = {name.lower(): name for name in zoneinfo.available_timezones() if name not in ("localtime", "Factory")}
     if given.lower() in zones:
         return zones[given.lower()]
@@ -58,8 +58,8 @@ def _zone(given: str) -> str:
     raise InputError(f"There is no time zone called {given!r}. {hint}")
 
 
-def _own_zone() -> str:
+def own_zone() -> str:
     try:
-        return _zone(tzlocal.get_localzone_name() or "UTC")
+        return parse_zone(tzlocal.get_localzone_name() or "UTC")
     except (LookupError, ValueError, InputError):
         raise InputError("This machine's time zone has no IANA name. Give one with --timezone.") from None

@@ -72,6 +72,48 @@ def test_a_second_copy_is_new_and_it_is_the_copy_that_is_named(make_repo, inject
     assert places(audit(repo.write({"m.py": injection()}), after).fixed) == ["m.py:2"]
 
 
+def test_two_faults_that_end_in_the_same_words_are_not_one(make_repo):
+    def source(text, comment=""):
+        return f"def run(request):\n    q = '{text} FROM t'{comment}\n    q += request.GET['a']\n    cur.execute(q)\n"
+
+    repo = make_repo({"a.py": source("SELECT a")})
+    before = audit(repo)
+    after = audit(repo.write({"a.py": "", "b.py": source("DELETE")}), before)
+    assert (places(after.findings), places(after.fixed)) == (["b.py:4"], ["a.py:4"])
+    assert audit(repo.write({"b.py": source("DELETE", "  # nosec B608")})).silenced == 1
+
+
+def test_wrapping_a_branch_or_a_callback_changes_nothing(make_repo):
+    source = "function f(req) {|if (req.a)|db.query('SELECT a FROM ' + req.query.a, function (e, r) {|send(r);|});|}"
+    repo = make_repo({"a.js": source.replace("|", " ")})
+    before = audit(repo)
+    after = audit(repo.write({"a.js": source.replace("|", "\n")}), before)
+    assert (after.findings, after.fixed, len(after.remaining)) == ([], [], 1)
+
+
+def test_a_fault_in_an_excluded_folder_excuses_no_other_and_is_not_fixed_by_moving_there(make_repo, injection):
+    repo = make_repo({"legacy/a.py": injection(), "b.py": injection(table="b")})
+    before = audit(repo)
+    repo.git("mv", "b.py", "legacy/b.py")
+    after = audit(repo.write({"new.py": injection(), ".hybridflow.toml": '[audit]\nexclude = ["legacy/"]'}), before)
+    assert (places(after.findings), after.fixed) == (["new.py:2"], [])
+
+
+def test_a_fault_that_moves_to_where_it_is_graver_is_new(make_repo, injection):
+    lenient = '[[audit.overrides]]\npaths = ["old/"]\nseverity = "low"'
+    repo = make_repo({"old/a.py": injection(), ".hybridflow.toml": lenient})
+    before = audit(repo)
+    repo.git("mv", "old/a.py", "a.py")
+    assert audit(repo, before).summary == "1 new finding (1 critical) since then; 0 fixed, 0 remaining."
+
+
+def test_embedded_data_does_not_make_a_file_minified_and_one_that_is_gets_named(make_repo, injection):
+    data = f"LOGO = '{'QUJD' * 5000}'\n"
+    script = "function f(req) { eval(req.body.code); }"
+    result = audit(make_repo({"a.py": data + injection(), "b.js": data + script, "c.js": script * 500}))
+    assert (places(result.findings), [each.path for each in result.files.skipped]) == (["a.py:3", "b.js:2"], ["c.js"])
+
+
 def test_a_renamed_function_is_not_new_and_a_changed_statement_is(make_repo, injection):
     repo = make_repo({"a.py": injection()})
     before = audit(repo)

@@ -15,6 +15,8 @@ PAIRS = [
     ("php", "<?php foreach ($ids as $id) { User::find($id); }", "<?php foreach ($rows as $row) { Arr::where($row, $f); }"),
     ("php", "<?php foreach ($all as $o) { $o->lines()->count(); }", "<?php foreach ($all as $o) { Line::factory()->count(3); }"),
     ("go", 'package a\nfunc f() { for range ids { db.QueryRow("SELECT a FROM t") } }', 'package a\nfunc f() { for range time.Tick(d) { db.QueryRow("SELECT a FROM t") } }'),
+    ("py", "for k in keys:\n    db.session.get(User, k)", "for k in keys:\n    request.session.get(k)"),
+    ("py", "for t in kinds:\n    for i in ids:\n        A.objects.get(id=i)", "for t in kinds:\n    for chunk in parts:\n        A.objects.filter(id__in=chunk)"),
 ]  # fmt: skip
 
 
@@ -34,10 +36,12 @@ def test_a_write_for_each_item_is_a_lesser_finding(make_repo):
     repo = make_repo(
         {
             "a.py": "for r in rows:\n    db.execute('INSERT INTO t VALUES (?)', r)",
+            "c.php": "<?php foreach ($ids as $id) { Page::query()->where('id', $id)\n->update([]); }",
             "b.py": "db.executemany('INSERT INTO t VALUES (?)', rows)",
         }
     )
     assert [(each.rule, each.severity) for each in findings(repo, "a.py")] == [("write-in-loop", "low")]
+    assert [each.rule for each in findings(repo, "c.php")] == ["write-in-loop"]
     assert findings(repo, "b.py") == []
 
 

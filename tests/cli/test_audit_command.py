@@ -45,6 +45,7 @@ def security_fails(monkeypatch):
         (["--baseline", "k"], {"k": {"kind": "hybridflow-baseline", "schema": 2}}, "Upgrade hybridflow"),
         (["--write-baseline", "package.json"], {"package.json": {"name": "a"}}, "package.json is not a baseline"),
         (["--write-baseline", "k", "--output", "k"], {}, "would overwrite the baseline"),
+        (["--output", "a.py"], {}, "would overwrite the source file"),
         (["--output", "no/where.html"], {}, "its folder does not exist"),
         ([], {".hybridflow.toml": "[audit]\nexlude = []"}, "Did you mean 'exclude'"),
         ([], {".hybridflow.toml": '[[audit.overrides]]\nrules = ["sql"]\nseverity = "off"'}, "'sql', which is no rule"),

@@ -45,6 +45,7 @@ def runs(cli):
         (["add", "n", *RARELY, "--repo", "ext::sh -c hunter2"], "no git URL"),
         (["add", "n", *RARELY, "--repo", "ssh://me:hunter2@example.invalid/a"], "takes no password"),
         (["add", "n", *RARELY, "https://me:hunter2@example.invalid/a"], "://***@example.invalid"),
+        (["add", "n"], "needs --cron"),
         (["pause", "n"], "There is no schedule called 'n'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -198,7 +199,10 @@ def test_each_repository_has_its_own_run_and_only_new_findings_are_announced(
         remote.git("mv", "a.py", "b.py")
         remote.commit()
         local.write({"a.py": injection()})
-        said += cli("schedule", "add", "team", *RARELY, *repos[:4], "--replace").out
+        cli("schedule", "pause", "team")
+        said += cli("schedule", "add", "team", *repos[:4], "--timezone", "Asia/Tokyo", "--replace").out
+        changed = cli("schedule", "add", "team", "--cron", "0 1 29 2 *", "--replace", "--format", "json").json()
+        assert (changed["paused"], changed["timezone"], len(changed["repositories"])) == (True, "Asia/Tokyo", 2)
         status, second = run_now()
         assert (status, list(second)) == (0, ["team: local", "team: remote"])
         assert re.fullmatch(r"No new findings since .*; 0 fixed, 1 remaining\.", second["team: remote"]["message"])

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from hybridflow.config.errors import InputError
 from hybridflow.routing import route, speech
-from hybridflow.routing.router import Overrides, choose_route
+from hybridflow.routing.overrides import Overrides
+from hybridflow.routing.router import choose_route
 from hybridflow.routing.workspace import Workspace
 
 CASES = [json.loads(line) for line in (Path(__file__).parent / "cases.jsonl").read_text().splitlines()]
@@ -19,13 +20,22 @@ def repo(make_repo):
     return make_repo({"app.py": "def main():\n    pass\n"})
 
 
-@pytest.mark.parametrize("case", [c for c in CASES if "path" in c["expect"] and "kind" not in c["expect"]], ids=str)
-def test_recorded_prompts_take_their_path(repo, case):
-    chosen, expected = route(case["prompt"], repo=repo.root), case["expect"]
-    assert chosen.path in expected["path"]
-    assert chosen.score.base == expected.get("base", chosen.score.base)
-    assert chosen.verify == expected.get("verify", chosen.verify)
-    assert set(expected.get("agents", ())) <= set(chosen.agents)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["prompt"])
+def test_recorded_prompts(repo, case):
+    chosen = route(case["prompt"], repo=repo.root)
+    holds = {
+        "path": lambda paths: chosen.path in paths,
+        "base": lambda base: chosen.score.base == base,
+        "verify": lambda verify: chosen.verify == verify,
+        "agents": lambda agents: set(agents) <= set(chosen.agents),
+        "primary": lambda name: name in chosen.leaders,
+        "not_specialists": lambda names: not {each.name for each in chosen.specialists}.intersection(names),
+        "kind": lambda kind: chosen.kind == kind,
+        "name": lambda name: chosen.command.name == name,
+        "arguments": lambda text: chosen.command.arguments == text,
+        "parameters": lambda values: chosen.command.parameters == values,
+    }
+    assert [field for field, expected in case["expect"].items() if not holds[field](expected)] == []
 
 
 @pytest.mark.parametrize(
@@ -92,10 +102,30 @@ def test_overrides(repo, prompt, overrides, path):
     assert choose_route(prompt, Workspace.open(repo.root), overrides).path == path
 
 
-def test_a_widely_used_symbol_is_not_simple(make_repo):
-    users = {f"m{number}.py": "from core import load_user" for number in range(30)}
-    chosen = route("Rename load_user", repo=make_repo(users | {"core.py": "def load_user(): pass"}).root)
-    assert (chosen.path, [signal.name for signal in chosen.score.signals]) == ("moderate", ["widely_used_symbol"])
+def test_signals(make_repo):
+    users = {
+        f"p{number % 8}/m{number}.py": "from core import load_user, Invoice, notify  # ledger" for number in range(80)
+    }
+    repo = make_repo(users | {"core.py": "def load_user(): pass\ndef notify(): pass\nclass Invoice: pass"})
+
+    def signals(prompt):
+        return {signal.name: signal.value for signal in route(prompt, repo=repo.root).score.signals}
+
+    for prompt in ("Tweak load_user", "Rename notify", "Give Invoice a date"):
+        assert (signals(prompt)["widely_used_symbol"], route(prompt, repo=repo.root).path != "simple") == (7, True)
+    assert signals("We should notify people").get("widely_used_symbol") is None
+    assert signals("The zeppelin is off by one at sky.py:12") == {"pinpointed": -2}
+    assert signals('The zeppelin crashed\n  File "sky.py", line 12') == {}
+    assert signals("best approach? can we?") == {"no_subject": -4}
+    assert signals("The zeppelin drifts. " * 200) == {}
+
+
+def test_likely_files_in_many_folders_add_points(make_repo):
+    def total(folders):
+        files = {f"p{number % folders}/m{number}.py": "ledger = 1" for number in range(6)}
+        return route("Close the ledger", repo=make_repo(files, f"r{folders}").root).score.total
+
+    assert [total(folders) for folders in (1, 2, 3, 4, 6)] == [0, 0, 1, 2, 3]
 
 
 def test_a_repository_overrides_rules_entry_by_entry(repo):
@@ -128,6 +158,16 @@ def test_the_other_dialect(repo):
     assert (chosen.score.total, chosen.path, chosen.templates["explore"]) == (12, "research", "lead")
 
 
+def test_a_repositorys_twin_of_a_shipped_rule_does_not_count_twice_or_lose_its_path(repo):
+    rules = [
+        {"id": "cross_cutting_concerns", "weight": 4, "triggers": ["logging"]},
+        {"id": "security_audit", "weight": 2, "triggers": ["threat model"]},
+    ]
+    repo.write({RULES: {"rules": rules}})
+    assert route("Add logging", repo=repo.root).score.base == 4
+    assert route("Make a threat model", repo=repo.root).path == "complex"
+
+
 def test_a_dangling_mapping_is_rejected_only_where_it_is_used(repo):
     repo.write({TEMPLATES: {"trigger_mappings": {"refactoring_task": "missing", "no_such_rule": "missing"}}})
     assert route("How should we paginate, like the orders?", repo=repo.root).path == "complex"
@@ -142,7 +182,7 @@ def test_a_request_after_a_megabyte_of_log_is_heard(repo):
 
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters='"\n`\r'), max_size=60))
 def test_nothing_inside_quotes_triggers(text):
-    assert speech.find(speech.spoken(f'Change "{text} refactor {text}" now'), ("refactor",)) is None
+    assert speech.Utterance(f'Change "{text} refactor {text}" now').asked.find(("refactor",)) is None
 
 
 def test_asking_for_agents_brings_a_plan(make_repo):

@@ -1,0 +1,79 @@
+"""`tools`."""
+
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from ..agents.wording import code
+from ..cache.git import find_root
+from ..config.errors import InputError, suggest
+from ..config.home import Home
+from ..config.servers import ToolServer, find_server, is_approved, server_names, set_approval
+from ..config.settings import Settings
+from ..flows.commands.dispatch import check_approval
+from ..reports.outline import Item, Outline
+from .options import Format, Repo
+from .terminal import print_json, print_outline
+from .upkeep import report
+
+Name = Annotated[str, Parameter(help="The server's name.")]
+
+tools = App(name="tools", help="The MCP servers that `ask @server.tool` can call.")
+
+
+@tools.command(name="list")
+def list_tools(
+    name: Annotated[str | None, Parameter(help="Start this server, and list its tools.")] = None,
+    /,
+    *,
+    repo: Repo = None,
+    format: Format = "text",
+) -> None:
+    """List the servers, or one server's tools."""
+    home, root = Home.locate(), find_root(repo)
+    settings = Settings.load(home, root)
+    if name is None:
+        servers = [find_server(each, settings, root) for each in server_names(settings, root)]
+        found = [{"name": each.name, "does": each.described, "approved": is_approved(each, home)} for each in servers]
+        items = [
+            Item(f"{code(each.name)}{'' if is_approved(each, home) else ', not approved,'} {each.described}")
+            for each in servers
+        ]
+    else:
+        from ..flows.commands import mcp_client
+
+        server = _named(name, repo)
+        check_approval(server, home, None)
+        described = mcp_client.tools(server, home, settings.tool_seconds)
+        found = [{"usage": usage, "description": text} for usage, text in described.items()]
+        items = [Item(code(usage), [text.strip().partition("\n")[0]]) for usage, text in described.items()]
+    if format == "json":
+        print_json({"tools" if name else "servers": found})
+    else:
+        print_outline(Outline("" if items else "There are none.", items, []))
+
+
+@tools.command
+def approve(name: Name, /, *, repo: Repo = None, format: Format = "text") -> None:
+    """Let a server of the repository's .mcp.json start, for as long as its definition stays as it is."""
+    server = _named(name, repo)
+    set_approval(Home.locate(), server.root, name, server.digest)
+    report(format, {"approved": name}, f"Approved: {name} {server.described}")
+
+
+@tools.command
+def revoke(name: Name, /, *, repo: Repo = None, format: Format = "text") -> None:
+    """Withdraw an approval."""
+    server = _named(name, repo)
+    set_approval(Home.locate(), server.root, name, None)
+    report(format, {"revoked": name}, f"{name} will not start until you approve it again.")
+
+
+def _named(name: str, repo: Repo) -> ToolServer:
+    root = find_root(repo)
+    settings = Settings.load(Home.locate(), root)
+    if name not in (known := server_names(settings, root)):
+        raise InputError(
+            f"There is no server called {name!r}. {suggest(name, known) if known else 'Define it in .mcp.json.'}"
+        )
+    return find_server(name, settings, root)

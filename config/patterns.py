@@ -1,0 +1,27 @@
+"""Patterns of paths, as in `.gitignore`."""
+
+import re
+from functools import cache
+
+from pathspec import GitIgnoreSpec
+
+
+def matches(patterns: tuple[str, ...], path: str) -> bool:
+    return bool(patterns) and _spec(patterns).match_file(path)
+
+
+def among(patterns: tuple[str, ...], paths: list[str]) -> list[str]:
+    return list(_spec(patterns).match_files(paths)) if patterns else []
+
+
+def checked(pattern: str) -> str:
+    try:
+        _spec((pattern,))
+    except (re.error, ValueError) as error:
+        raise ValueError("this is not a pattern that .gitignore would take") from error
+    return pattern
+
+
+@cache
+def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns)

@@ -1,0 +1,90 @@
+"""MCP servers: those in the user's settings, and those of a repository, which the user has to approve."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from .documents import FORMAT_VERSION, read_table, table_at, validate
+from .errors import InputError
+from .home import Home, private_folder, write_atomically
+from .settings import ServerDefinition, Settings
+
+FILE = ".mcp.json"
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
+
+
+@dataclass(frozen=True)
+class ToolServer:
+    name: str
+    definition: ServerDefinition
+    root: Path
+    from_repository: bool
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.definition.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+
+    @property
+    def described(self) -> str:
+        """All that approving it allows. Variables are left unexpanded, so it shows which ones the server is given."""
+        given = self.definition
+        if given.command:
+            settings = "".join(f"{name}={shlex.quote(value)} " for name, value in given.env.items())
+            return f"runs {settings}{shlex.join([given.command, *given.args])}"
+        return f"connects to {given.url}" + (f" with the headers {json.dumps(given.headers)}" if given.headers else "")
+
+    def expand(self, text: str) -> str:
+        variables = dict(os.environ) | {"CLAUDE_PROJECT_DIR": str(self.root), "HYBRIDFLOW_REPO": str(self.root)}
+
+        def value(found: re.Match[str]) -> str:
+            if found[2] is None and found[1] not in variables:
+                raise InputError(f"The server {self.name!r} needs the variable {found[1]}. Set it.")
+            return variables.get(found[1]) or found[2] or ""
+
+        return _VARIABLE.sub(value, text)
+
+
+def server_names(settings: Settings, root: Path) -> list[str]:
+    path = root / FILE
+    return sorted({*settings.mcp_servers, *(table_at(read_table(path), "mcpServers") if path.is_file() else ())})
+
+
+def find_server(name: str, settings: Settings, root: Path) -> ToolServer:
+    """`name` is one of `server_names`. A repository cannot take over a name of the user's."""
+    if name in settings.mcp_servers:
+        return ToolServer(name, settings.mcp_servers[name], root, from_repository=False)
+    given = table_at(table_at(read_table(root / FILE), "mcpServers"), name)
+    return ToolServer(name, validate(ServerDefinition, given, f"{root / FILE}: {name}"), root, from_repository=True)
+
+
+class _Approvals(BaseModel):
+    # By repository and then by name: the digest of the definition that was approved.
+    approved: dict[str, dict[str, str]] = {}
+
+
+def is_approved(server: ToolServer, home: Home) -> bool:
+    approved = _approvals(home).approved.get(str(server.root), {})
+    return not server.from_repository or approved.get(server.name) == server.digest
+
+
+def set_approval(home: Home, root: Path, name: str, digest: str | None) -> None:
+    with FileLock(private_folder(home.data) / "approvals.lock"):
+        stored = _approvals(home)
+        others = {each: value for each, value in stored.approved.get(str(root), {}).items() if each != name}
+        stored.approved[str(root)] = others | ({name: digest} if digest else {})
+        write_atomically(_file(home), json.dumps({"schema": FORMAT_VERSION, **stored.model_dump()}, indent=2) + "\n")
+
+
+def _file(home: Home) -> Path:
+    return home.data / "approvals.json"
+
+
+def _approvals(home: Home) -> _Approvals:
+    return validate(_Approvals, read_table(_file(home)), _file(home)) if _file(home).is_file() else _Approvals()

@@ -1,0 +1,1 @@
+"""Prompts that are no research: `/help`, `/audit` and tool calls."""

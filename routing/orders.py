@@ -1,0 +1,99 @@
+"""What a prompt asks for, once its command, if it has one, is understood."""
+
+import re
+from dataclasses import dataclass, replace
+
+from ..codebase import words
+from ..codebase.codebase import Codebase
+from ..config.assistant import commands_of
+from ..config.errors import InputError, suggest
+from ..config.servers import server_names
+from ..config.templates import AGENTS, AgentName
+from .commands import BUILT_IN_SERVER, Command, extract_command
+from .overrides import Overrides
+from .workspace import Workspace
+
+SLASH_COMMANDS = {
+    "explore": "TASK: what is already here for it",
+    "plan": "TASK: ordered steps",
+    "pattern": "TASK: the conventions to follow",
+    "security": "[TASK]: security faults in its code, or everywhere",
+    "performance": "[TASK]: wasted work in its code, or everywhere",
+    "research": "TASK: all five agents",
+    "prompt-technical": "[--manual | --agent] TASK: route it as usual, or as the flag says",
+    "audit": "[AGENT]... [--since REF]: audit the repository",
+    "help": ": list the commands and tools",
+}
+_EVERYTHING = "Review the whole repository"
+_FLAG = re.compile(r"(--[\w-]+)(?:\s+|\Z)")
+
+
+@dataclass(frozen=True)
+class Order:
+    # The text to score and research. Empty for a command that is no research.
+    task: str
+    overrides: Overrides
+    command: Command | None = None
+    # The one agent that the command names.
+    only: AgentName | None = None
+    reason: str = ""
+    # Why it cannot be run.
+    problem: str | None = None
+
+
+def interpret(prompt: str, workspace: Workspace, overrides: Overrides) -> Order:
+    root = workspace.codebase.root
+    servers = server_names(workspace.settings, root) if re.match(r"@[\w-]+\.[\w.-]+(\s|$)", prompt) else []
+    command = extract_command(prompt, servers)
+    if command is None:
+        return Order(prompt, overrides)
+    if command.kind == "mcp":
+        server, known = command.name.partition(".")[0], [BUILT_IN_SERVER, *servers]
+        problem = None if server in known else f"There is no server called {server!r}. {suggest(server, known)}"
+        return Order("", overrides, command, reason=f"@{command.name} calls a tool.", problem=problem)
+    if command.name in SLASH_COMMANDS:
+        return _built_in(command, overrides)
+    own = commands_of(root)
+    if definition := own.get(command.name):
+        task = definition.expanded(command.arguments)
+        problem = None if task else f"{definition.path} is empty. Write its prompt there."
+        return Order(
+            task,
+            overrides,
+            command,
+            reason=f"/{command.name} stands for the text of `{definition.path}`.",
+            problem=problem,
+        )
+    if _is_route(command.name, workspace.codebase):
+        return Order(prompt, overrides)
+    nearest = suggest(f"/{command.name}", (f"/{name}" for name in (*SLASH_COMMANDS, *own)))
+    problem = f"There is no command called /{command.name}. {nearest} If it is a path, put a word before it."
+    return Order("", overrides, command, problem=problem)
+
+
+def _built_in(command: Command, overrides: Overrides) -> Order:
+    name, task = command.name, command.arguments
+    if name in ("audit", "help"):
+        return Order("", overrides, command, reason=f"/{name} is a command of its own, and is not scored.")
+    while flag := _FLAG.match(task):
+        if name != "prompt-technical" or flag[1] not in ("--manual", "--agent"):
+            raise InputError(f"/{name} has no flag {flag[1]}. Write /{name} {SLASH_COMMANDS[name].partition(':')[0]}.")
+        overrides, task = replace(overrides, **{flag[1][2:]: True}), task[flag.end() :]
+    if name in ("security", "performance"):
+        task = task or _EVERYTHING
+    problem = None if task else f"/{name} needs a task, as in /{name} add rate limiting to the API."
+    if name == "prompt-technical" or overrides.manual or overrides.path:
+        return Order(task, overrides, command, problem=problem)
+    only: AgentName | None = next((agent for agent in AGENTS if agent == name), None)
+    reason = f"/{name} runs {'that agent alone' if only else 'all five agents'}."
+    return Order(
+        task, Overrides(path="complex" if only else "research", risks=overrides.risks), command, only, reason, problem
+    )
+
+
+def _is_route(name: str, codebase: Codebase) -> bool:
+    """`/login returns 500` is about a URL, where the repository serves one by that name."""
+    holders = codebase.index.holding("names", stems) if (stems := words.stems(name)) else []
+    return any(
+        name in route.pattern.strip("^$").split("/") for path in holders for route in codebase.facts(path).routes
+    )

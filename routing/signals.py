@@ -1,0 +1,83 @@
+"""What the repository, and the shape of a prompt, say about a task's size. Without evidence, nothing."""
+
+import posixpath
+import re
+
+from pydantic import BaseModel, TypeAdapter
+
+from ..cache.keys import key
+from ..codebase.codebase import Codebase
+from ..codebase.lookup import definitions
+from ..codebase.query import parse_query
+from ..codebase.ranking import rank
+from ..codebase.roles import role_of
+from ..config.version import fingerprint
+
+# Points, from this many: source files that mention a named symbol, and folders that hold a likely file.
+WIDE_USE = ((50, 7.0), (25, 5.0), (10, 2.0))
+SPREAD = ((6, 3.0), (4, 2.0), (3, 1.0))
+# A file is likely while it scores this share of the best.
+LIKELY_SHARE = 0.7
+PINPOINTED = -2.0
+_FILES_WEIGHED = 20
+_NAMES_LOOKED_UP = 10
+_MAX_DEFINITIONS = 2
+# Names that are spelled as ordinary words: a capital in mid-sentence, or what a verb such as "rename" is done to.
+_PLAIN_NAME = re.compile(r"(?<=[a-z] )([A-Z][a-z]+)\b|\b(?i:rename|deprecate|signature of) (?:the )?(\w+)")
+_A_LINE = re.compile(r"\w\.[a-z]{1,4}(?::|#L)\d+|\bline \d+")
+
+
+class Signal(BaseModel):
+    name: str
+    value: float
+    reason: str
+
+
+_SIGNALS = TypeAdapter(list[Signal])
+
+
+def repository_signals(task: str, codebase: Codebase) -> list[Signal]:
+    """They are cached, so that a repeated prompt does not open the index."""
+    version = fingerprint("routing", "codebase", "config")
+    signals_key = key("signals", task=task, files=codebase.snapshot.digest, version=version)
+    found = codebase.caches.results.get(signals_key, _SIGNALS)
+    if found is None:
+        found = [signal for signal in (_wide_use(task, codebase), _spread(task, codebase)) if signal]
+        if codebase.is_whole:
+            codebase.caches.results.put(signals_key, found, _SIGNALS)
+    return found
+
+
+def pinpointed(prose: str) -> Signal | None:
+    """Someone who can name the line has done most of the research. A pasted traceback does not count."""
+    found = _A_LINE.search(prose)
+    return Signal(name="pinpointed", value=PINPOINTED, reason="the task names a line") if found else None
+
+
+def _wide_use(task: str, codebase: Codebase) -> Signal | None:
+    headline = task.strip().partition("\n")[0][:1000]
+    names = [*parse_query(headline).names, *("".join(found) for found in _PLAIN_NAME.findall(headline))]
+    counts = {
+        name: sum(role_of(path) == "source" for path in codebase.index.holding("identifiers", (name,)))
+        for name in names[:_NAMES_LOOKED_UP]
+    }
+    for name, count in sorted(counts.items(), key=lambda item: -item[1]):
+        if points := _points(count, WIDE_USE):
+            defined = sum(role_of(path) == "source" for path, _ in definitions(codebase, name))
+            if 0 < defined <= _MAX_DEFINITIONS:
+                return Signal(
+                    name="widely_used_symbol", value=points, reason=f"`{name}` appears in {count} source files"
+                )
+    return None
+
+
+def _spread(task: str, codebase: Codebase) -> Signal | None:
+    scores = list(rank(codebase, parse_query(task)).scores.items())[:_FILES_WEIGHED]
+    likely = [path for path, score in scores if score >= LIKELY_SHARE * scores[0][1] and role_of(path) == "source"]
+    folders = len(set(map(posixpath.dirname, likely)))
+    points = _points(folders, SPREAD)
+    return Signal(name="spread", value=points, reason=f"the likely files lie in {folders} folders") if points else None
+
+
+def _points(count: int, steps: tuple[tuple[int, float], ...]) -> float:
+    return next((points for least, points in steps if count >= least), 0.0)

@@ -1,0 +1,1 @@
+"""Choosing who should lead a task, and who should help."""
