@@ -38,7 +38,8 @@ def prompts(texts: list[str], workspace: Workspace) -> dict[str, list[str]]:
 
 def line(label: str, seconds: list[float]) -> str:
     p99 = statistics.quantiles(seconds, n=100, method="inclusive")[98]
-    return f"{label:<48} n {len(seconds):>5}   median {1000 * statistics.median(seconds):7.2f} ms   p99 {1000 * p99:7.2f} ms"
+    median = statistics.median(seconds)
+    return f"{label:<48} n {len(seconds):>5}   median {1000 * median:7.2f} ms   p99 {1000 * p99:7.2f} ms"
 
 
 def main() -> None:

@@ -1,14 +1,4 @@
-r"""Telling commands from messages. Space before the first sign is ignored.
-
-    prompt     = slash | tool | message
-    slash      = "/" name {":" name} [space arguments]
-    tool       = "@" name "." name {"." name} {space name ":" value}
-    name       = (letter | digit | "_") {letter | digit | "_" | "-"}
-    value      = '"' {character | '\"' | '\\'} '"' | JSON array | JSON object | word
-    word       = a JSON number, true, false or null, or else text without space
-
-Anything else is a message: a path, a decorator, a mention, a file, or an unknown `@name.part` with prose after it.
-"""
+"""Telling commands from messages, by the grammar in docs/tools.md."""
 
 import json
 import math

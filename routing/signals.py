@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -13,9 +14,11 @@ from ..codebase.ranking import rank
 from ..codebase.roles import role_of
 from ..config.version import fingerprint
 
-# Points, from this many: source files that mention a named symbol, and folders that hold a likely file.
+# Points, from this many: source files that mention a named symbol, folders that hold a likely file, and lines in
+# the likeliest.
 WIDE_USE = ((50, 7.0), (25, 5.0), (10, 2.0))
-SPREAD = ((6, 3.0), (4, 2.0), (3, 1.0))
+SPREAD = ((5, 2.0), (3, 1.0))
+LARGE_FILE = ((1000, 1.0),)
 # A file is likely while it scores this share of the best.
 LIKELY_SHARE = 0.7
 PINPOINTED = -2.0
@@ -42,7 +45,7 @@ def repository_signals(task: str, codebase: Codebase) -> list[Signal]:
     signals_key = key("signals", task=task, files=codebase.snapshot.digest, version=version)
     found = codebase.caches.results.get(signals_key, _SIGNALS)
     if found is None:
-        found = [signal for signal in (_wide_use(task, codebase), _spread(task, codebase)) if signal]
+        found = [*filter(None, [_wide_use(task, codebase)]), *_from_search(task, codebase)]
         if codebase.is_whole:
             codebase.caches.results.put(signals_key, found, _SIGNALS)
     return found
@@ -71,12 +74,15 @@ def _wide_use(task: str, codebase: Codebase) -> Signal | None:
     return None
 
 
-def _spread(task: str, codebase: Codebase) -> Signal | None:
+def _from_search(task: str, codebase: Codebase) -> Iterator[Signal]:
     scores = list(rank(codebase, parse_query(task)).scores.items())[:_FILES_WEIGHED]
     likely = [path for path, score in scores if score >= LIKELY_SHARE * scores[0][1] and role_of(path) == "source"]
     folders = len(set(map(posixpath.dirname, likely)))
-    points = _points(folders, SPREAD)
-    return Signal(name="spread", value=points, reason=f"the likely files lie in {folders} folders") if points else None
+    if points := _points(folders, SPREAD):
+        yield Signal(name="spread", value=points, reason=f"the likely files lie in {folders} folders")
+    lines = len(codebase.lines(likely[0])) if likely else 0
+    if points := _points(lines, LARGE_FILE):
+        yield Signal(name="large_file", value=points, reason=f"`{likely[0]}` has over 1,000 lines")
 
 
 def _points(count: int, steps: tuple[tuple[int, float], ...]) -> float:

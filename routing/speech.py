@@ -40,7 +40,6 @@ _TOKEN = re.compile(r"\w+(?:'(?!s\b)\w+)*|[^\w\s'-]|(?<=\w)'s\b")
 _CLAUSE_ENDS = frozenset(". , ; : ! ? and with then plus also but".split())
 _SHORT_VERBS = ("add", "fix", "log", "run", "use", "bug", "api")
 _WILDCARD_WORDS = 4
-_LONGEST_PHRASE = 10
 
 # Each word's spellings, or None for a wildcard.
 _Phrase = tuple[frozenset[str] | None, ...]
@@ -71,11 +70,13 @@ class Speech:
 
     def find_all(self, phrases: tuple[str, ...], unless: tuple[str, ...] = ()) -> Iterator[Heard]:
         """Match whole words with their inflections and British spellings. `*` stands for one to four words."""
-        excused: set[tuple[int, int]] | None = None
+        # By token: where the longest exception that covers it ends.
+        excused: dict[int, int] | None = None
         for start, end in self._spans(phrases):
             if excused is None:
-                excused = {(at, last) for first, last in self._spans(unless) for at in range(first, last)}
-            if not any((start, last) in excused for last in range(end, end + _LONGEST_PHRASE)):
+                by_end = sorted(self._spans(unless), key=lambda span: span[1])
+                excused = {at: last for first, last in by_end for at in range(first, last)}
+            if excused.get(start, 0) < end:
                 written = self.text[self._tokens[start].start() : self._tokens[end - 1].end()]
                 yield Heard(" ".join(written.replace(_GAP.strip(), "\u2026").split()), start, end)
 
@@ -90,7 +91,11 @@ class Speech:
     def _spans(self, phrases: tuple[str, ...]) -> Iterator[tuple[int, int]]:
         by_first = _compiled(phrases)
         for start in sorted(at for word in by_first.keys() & self._places.keys() for at in self._places[word]):
-            if end := max(self._end(rest, start + 1) for rest in by_first[self._words[start]]):
+            following, end = self._words[start + 1] if start + 1 < len(self._words) else "", 0
+            for rest in by_first[self._words[start]]:
+                if not rest or rest[0] is None or following in rest[0]:
+                    end = max(end, self._end(rest, start + 1))
+            if end:
                 yield start, end
 
     def _end(self, phrase: _Phrase, at: int) -> int:

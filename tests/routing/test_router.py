@@ -48,6 +48,8 @@ def test_recorded_prompts(repo, case):
         ("Don't forget to refactor the parser", ["refactoring_task"]),
         ("No need to refactor, but add logging", ["cross_cutting_concern"]),
         ("The user's cart can't load; refactor the cart's loader", ["refactoring_task"]),
+        ("It breaks on things like these, for people like me", []),
+        ("The form has no validation", ["cross_cutting_concern"]),
         ("The build fails on Windows", []),
         ("It does not load at all", []),
         ("Do this as soon as possible", []),
@@ -125,7 +127,8 @@ def test_likely_files_in_many_folders_add_points(make_repo):
         files = {f"p{number % folders}/m{number}.py": "ledger = 1" for number in range(6)}
         return route("Close the ledger", repo=make_repo(files, f"r{folders}").root).score.total
 
-    assert [total(folders) for folders in (1, 2, 3, 4, 6)] == [0, 0, 1, 2, 3]
+    assert [total(folders) for folders in (1, 2, 3, 4, 6)] == [0, 0, 1, 1, 2]
+    assert route("Close the ledger", repo=make_repo({"ledger.py": "x = 1\n" * 1000}).root).score.total == 1
 
 
 def test_a_repository_overrides_rules_entry_by_entry(repo):
