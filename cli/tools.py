@@ -1,5 +1,6 @@
 """`tools`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter
@@ -33,11 +34,10 @@ def list_tools(
     home, root = Home.locate(), find_root(repo)
     settings = Settings.load(home, root)
     if name is None:
-        servers = [find_server(each, settings, root) for each in server_names(settings, root)]
-        found = [{"name": each.name, "does": each.described, "approved": is_approved(each, home)} for each in servers]
+        found = [_entry(each, settings, root, home) for each in server_names(settings, root)]
         items = [
-            Item(f"{code(each.name)}{'' if is_approved(each, home) else ', not approved,'} {each.described}")
-            for each in servers
+            Item(f"{code(str(each['name']))}{'' if each['approved'] else ', not approved,'} {each['does']}")
+            for each in found
         ]
     else:
         from ..flows.commands import mcp_client
@@ -67,6 +67,14 @@ def revoke(name: Name, /, *, repo: Repo = None, format: Format = "text") -> None
     server = _named(name, repo)
     set_approval(Home.locate(), server.root, name, None)
     report(format, {"revoked": name}, f"{name} will not start until you approve it again.")
+
+
+def _entry(name: str, settings: Settings, root: Path, home: Home) -> dict[str, object]:
+    try:
+        server = find_server(name, settings, root)
+    except InputError as error:
+        return {"name": name, "does": f"cannot be used: {error}", "approved": False}
+    return {"name": name, "does": server.described, "approved": is_approved(server, home)}
 
 
 def _named(name: str, repo: Repo) -> ToolServer:

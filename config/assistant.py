@@ -21,6 +21,13 @@ class Definition:
     header: dict[str, str]
     body: str
 
+    @property
+    def needs_words(self) -> bool:
+        """`$ARGUMENTS` may stay empty, but a numbered word leaves a hole."""
+        return any(
+            found[1] or found[2] for found in _PLACEHOLDER.finditer(re.sub(r"(?s)```.*?```|`.*?`", "", self.body))
+        )
+
     def expanded(self, arguments: str) -> str:
         """Fill in `$ARGUMENTS` and numbered words. The result is only ever text: nothing in it is run."""
         words = arguments.split()

@@ -65,4 +65,4 @@ def validate(model: type[Model], table: Table, source: str | Path) -> Model:
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
         problem = _PLAINLY.get(first["type"]) or first["msg"].removeprefix("Value error, ")
         found = f" (found {first['input']!r:.60})" if isinstance(first["input"], str | int | float) else ""
-        raise InputError(f"{source}: {place or 'the file'}: {problem}{found}. Correct that entry.") from error
+        raise InputError(f"{source}: {place}{': ' * bool(place)}{problem}{found}. Correct that entry.") from error

@@ -52,8 +52,18 @@ class ToolServer:
 
 
 def server_names(settings: Settings, root: Path) -> list[str]:
-    path = root / FILE
-    return sorted({*settings.mcp_servers, *(table_at(read_table(path), "mcpServers") if path.is_file() else ())})
+    table = read_table(root / FILE) if (root / FILE).is_file() else {}
+    if table and "mcpServers" not in table:
+        raise InputError(f'{root / FILE} has no "mcpServers". Put the servers under that name.')
+    return sorted({*settings.mcp_servers, *table_at(table, "mcpServers")})
+
+
+def known_servers(settings: Settings, root: Path) -> tuple[list[str], str | None]:
+    """For those who can do without a broken file: the names that could be read, and what is wrong with the rest."""
+    try:
+        return server_names(settings, root), None
+    except InputError as error:
+        return sorted(settings.mcp_servers), str(error)
 
 
 def find_server(name: str, settings: Settings, root: Path) -> ToolServer:

@@ -24,6 +24,8 @@ class Intent(BaseModel):
     unless: tuple[Phrase, ...] = ()
     lead: str
     support: Literal["developer", "backend"] | None = None
+    # Whether a pasted error or traceback shows it, with no word said.
+    pasted_errors: bool = False
     # Points for the tester, where the repository has tests.
     tests: int = 0
 

@@ -7,7 +7,7 @@ from ..codebase import words
 from ..codebase.codebase import Codebase
 from ..config.assistant import commands_of
 from ..config.errors import InputError, suggest
-from ..config.servers import server_names
+from ..config.servers import known_servers
 from ..config.templates import AGENTS, AgentName
 from .commands import BUILT_IN_SERVER, Command, extract_command
 from .overrides import Overrides
@@ -25,6 +25,7 @@ SLASH_COMMANDS = {
     "help": ": list the commands and tools",
 }
 _EVERYTHING = "Review the whole repository"
+_DOT_FORGOTTEN = re.compile(r"@([\w-]+) ([\w-]+) [\w-]+:\S")
 _FLAG = re.compile(r"(--[\w-]+)(?:\s+|\Z)")
 
 
@@ -43,13 +44,17 @@ class Order:
 
 def interpret(prompt: str, workspace: Workspace, overrides: Overrides) -> Order:
     root = workspace.codebase.root
-    servers = server_names(workspace.settings, root) if re.match(r"@[\w-]+\.[\w.-]+(\s|$)", prompt) else []
+    servers, trouble = known_servers(workspace.settings, root) if prompt.startswith("@") else ([], None)
+    if (slip := _DOT_FORGOTTEN.match(prompt)) and slip[1] in (BUILT_IN_SERVER, *servers):
+        raise InputError(f"A dot joins a server and its tool. Write @{slip[1]}.{slip[2]}.")
     command = extract_command(prompt, servers)
     if command is None:
         return Order(prompt, overrides)
     if command.kind == "mcp":
         server, known = command.name.partition(".")[0], [BUILT_IN_SERVER, *servers]
-        problem = None if server in known else f"There is no server called {server!r}. {suggest(server, known)}"
+        problem = (
+            None if server in known else trouble or f"There is no server called {server!r}. {suggest(server, known)}"
+        )
         return Order("", overrides, command, reason=f"@{command.name} calls a tool.", problem=problem)
     if command.name in SLASH_COMMANDS:
         return _built_in(command, overrides)
@@ -57,6 +62,10 @@ def interpret(prompt: str, workspace: Workspace, overrides: Overrides) -> Order:
     if definition := own.get(command.name):
         task = definition.expanded(command.arguments)
         problem = None if task else f"{definition.path} is empty. Write its prompt there."
+        if definition.needs_words and not command.arguments:
+            problem = (
+                f"/{command.name} needs arguments: {definition.header.get('argument-hint', f'see {definition.path}')}."
+            )
         return Order(
             task,
             overrides,

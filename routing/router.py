@@ -18,7 +18,8 @@ from .score import Score, score_prompt
 from .signals import Signal, repository_signals
 from .specialists import context, conversation
 from .specialists.areas import Area, areas
-from .specialists.selection import Selection, Surroundings, select
+from .specialists.cards import Selection
+from .specialists.selection import Surroundings, select
 from .speech import Utterance
 from .workspace import Workspace
 

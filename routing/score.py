@@ -9,7 +9,7 @@ from ..codebase import words
 from ..codebase.vocabulary import STOP_WORDS
 from ..config.errors import InputError, suggest
 from ..config.rules import Rule, Rules, risk_name
-from .signals import Signal, pinpointed
+from .signals import FROM_SEARCH, Signal, pinpointed, small_edit
 from .speech import Heard, Utterance
 
 NO_SUBJECT = -4.0
@@ -39,9 +39,7 @@ class Score(BaseModel):
 def score_prompt(utterance: Utterance, rules: Rules, risks: Iterable[str], from_repository: list[Signal]) -> Score:
     matched = _matched(utterance, rules)
     triggers = [Trigger(rule=rule.name, weight=rule.weight, matched=heard.text) for rule, heard in matched]
-    empty = _no_subject(utterance.prose, [rule for rule, _ in matched])
-    # By their own limits, the signals add up to no less than -4 and no more than 10.
-    signals = [empty] if empty else list(filter(None, (*from_repository, pinpointed(utterance.prose))))
+    signals = _signals(utterance, [rule for rule, _ in matched], from_repository)
     multipliers = [_multiplier(name, rules) for name in dict.fromkeys(map(risk_name, risks))]
     base = sum(trigger.weight for trigger in triggers)
     total = max(0.0, base + sum(signal.value for signal in signals)) * math.prod(each.factor for each in multipliers)
@@ -63,6 +61,16 @@ def _matched(utterance: Utterance, rules: Rules) -> list[tuple[Rule, Heard]]:
     found = [(rule, matched[rule.name]) for rule in rules.rules if rule.name in matched]
     has_context = sum(not rule.requires_context for rule, _ in found) >= 2
     return [(rule, heard) for rule, heard in found if has_context or not rule.requires_context]
+
+
+def _signals(utterance: Utterance, matched: list[Rule], from_repository: list[Signal]) -> list[Signal]:
+    """By their own limits, they add up to no less than -5 and no more than 10."""
+    if empty := _no_subject(utterance.prose, matched):
+        return [empty]
+    small = small_edit(utterance.asked)
+    # How large the files are, and how many, says nothing about a typo.
+    kept = [each for each in from_repository if not (small and each.name in FROM_SEARCH)]
+    return list(filter(None, (*kept, small if matched or kept else None, pinpointed(utterance.prose))))
 
 
 def _multiplier(name: str, rules: Rules) -> Multiplier:

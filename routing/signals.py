@@ -13,6 +13,7 @@ from ..codebase.query import parse_query
 from ..codebase.ranking import rank
 from ..codebase.roles import role_of
 from ..config.version import fingerprint
+from .speech import Speech
 
 # Points, from this many: source files that mention a named symbol, folders that hold a likely file, and lines in
 # the likeliest.
@@ -21,7 +22,9 @@ SPREAD = ((5, 2.0), (3, 1.0))
 LARGE_FILE = ((1000, 1.0),)
 # A file is likely while it scores this share of the best.
 LIKELY_SHARE = 0.7
-PINPOINTED = -2.0
+PINPOINTED, SMALL_EDIT = -2.0, -3.0
+FROM_SEARCH = ("spread", "large_file")
+_SMALL_EDITS = ("typo", "misspelling", "spelling mistake", "label should", "this variable", "bump the version")
 _FILES_WEIGHED = 20
 _NAMES_LOOKED_UP = 10
 _MAX_DEFINITIONS = 2
@@ -49,6 +52,11 @@ def repository_signals(task: str, codebase: Codebase) -> list[Signal]:
         if codebase.is_whole:
             codebase.caches.results.put(signals_key, found, _SIGNALS)
     return found
+
+
+def small_edit(asked: Speech) -> Signal | None:
+    said = asked.find(_SMALL_EDITS)
+    return Signal(name="small_edit", value=SMALL_EDIT, reason=f'"{said}" is a small edit') if said else None
 
 
 def pinpointed(prose: str) -> Signal | None:

@@ -34,6 +34,7 @@ _NEGATED = re.compile(
     r"(?:(?!\b(?:but|just|only|then|instead|and|so|because|when|while|by)\b)[^,.;:!?\n\u2013\u2014]){0,80}",
     re.IGNORECASE,
 )
+_ERROR = re.compile(r"\b[A-Z]\w{0,60}(?:Error|Exception)(?=:)|\bTraceback(?= \()|\bpanic(?=:)")
 _FRAMEWORK = re.compile(r"(?<![\w./-])(next|nuxt|vue|node|nest|react|express|angular)\.js\b", re.IGNORECASE)
 # A hyphen parts words as a space does. Other signs are tokens, and so interrupt a phrase.
 _TOKEN = re.compile(r"\w+(?:'(?!s\b)\w+)*|[^\w\s'-]|(?<=\w)'s\b")
@@ -122,6 +123,7 @@ class Utterance:
             head, tail = prompt[:_EDGE_CHARACTERS], prompt[-_EDGE_CHARACTERS:]
             inside_fence = prompt.count("```", 0, len(prompt) - _EDGE_CHARACTERS) % 2 != head.count("```") % 2
             prompt = head + ("\n```\n" if inside_fence else "\n") + tail.partition("\n")[2]
+        self.error = found[0] if (found := _ERROR.search(prompt)) else None
         # The person's own lines, with the names and quotations in them.
         self.prose = _PASTED_LINE.sub(_GAP, _FENCED.sub(_GAP, prompt.strip()))
         text = _FRAMEWORK.sub(r"\1js", _QUOTED.sub(_GAP, self.prose))

@@ -94,8 +94,9 @@ def migration(near: str, name: str, why: str, codebase: Codebase, like: Evidence
     ]
     if not migrations:
         return
-    closest = max(len(posixpath.commonpath([near, path])) for path in migrations)
-    nearby = [path for path in migrations if len(posixpath.commonpath([near, path])) == closest]
+    shared = {path: len(posixpath.commonpath([posixpath.dirname(near), path])) for path in migrations}
+    closest = max(shared.values())
+    nearby = [path for path in migrations if shared[path] == closest]
     numbered = [path for path in nearby if posixpath.basename(path)[0].isdigit()]
     latest = _alembic_head(nearby, codebase) or max(numbered or nearby, key=posixpath.basename)
     counter = re.match(r"(\d{3,4})_(?!\d\d_).*(\.\w+)$", posixpath.basename(latest))

@@ -8,7 +8,7 @@ from ...codebase.codebase import Progress
 from ...config.assistant import commands_of
 from ...config.errors import InputError
 from ...config.home import Home
-from ...config.servers import ToolServer, find_server, is_approved, server_names, set_approval
+from ...config.servers import ToolServer, find_server, is_approved, known_servers, set_approval
 from ...routing.commands import BUILT_IN_SERVER, Command
 from ...routing.orders import SLASH_COMMANDS
 from ...routing.router import Route
@@ -66,7 +66,7 @@ def check_approval(server: ToolServer, home: Home, approve: Approve | None) -> N
 def _audit(brief: Brief, given: list[str], workspace: Workspace, use_cache: bool, progress: Progress) -> Brief:
     since = given.pop(given.index("--since") + 1) if "--since" in given[:-1] else None
     only = [word for word in given if not (since and word == "--since")]
-    if not set(only) <= set(AUDITORS):
+    if len(only) > 1 and set(only).isdisjoint(AUDITORS):
         raise InputError(
             f"Write /audit, with any of {', '.join(AUDITORS)} and --since REF. For one topic, use /security TASK."
         )
@@ -88,7 +88,9 @@ def _help(workspace: Workspace) -> Reply:
         if name not in SLASH_COMMANDS:
             entries[f"/{name}"] = definition.header.get("description", definition.path)[:_DESCRIPTION_CHARACTERS]
     entries |= {tool.usage(name): tool.purpose for name, tool in repo_tools.TOOLS.items()}
-    for name in server_names(workspace.settings, root):
+    servers, trouble = known_servers(workspace.settings, root)
+    entries |= {"@SERVER.TOOL": trouble} if trouble else {}
+    for name in servers:
         entries[f"@{name}.TOOL key:value"] = f"`hybridflow tools list {name}` shows its tools"
     width = max(map(len, entries))
     return Reply(text="\n".join(f"{form:<{width}}  {text}" for form, text in entries.items()), data={**entries})

@@ -4,7 +4,8 @@ from pydantic import BaseModel
 
 from ...config.patterns import matches
 from ...config.specialists import Catalogue
-from .selection import Specialist, Surroundings
+from .cards import Specialist
+from .selection import Surroundings
 
 # A named technology, a phone or the working directory says where a task is. A word such as "page" only hints.
 SURELY_NOT, LESS_LIKELY = 0.4, 0.85

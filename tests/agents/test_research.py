@@ -147,6 +147,12 @@ def test_a_new_feature_is_planned_from_its_model(make_repo):
     ]
 
 
+def test_a_new_migration_follows_the_latest_and_not_the_models_own(make_repo):
+    migrations = {"app/migrations/0001_a.py": "add('slack')", "app/migrations/0002_b.py": "add('other')"}
+    planned = steps(make_repo(NOTIFIERS | migrations), "Add a Zulip notifier, similar to Slack")
+    assert planned[1] == (["app/migrations/0002_b.py"], ["app/migrations/0003_zulip.py"])
+
+
 def test_with_no_model_named_a_sibling_is_found_and_an_existing_feature_is_noticed(make_repo):
     repo = make_repo(NOTIFIERS)
     assert steps(repo, "Add a Zulip notifier")[0] == (["app/notifiers/gotify.py"], ["app/notifiers/zulip.py"])

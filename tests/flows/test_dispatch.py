@@ -34,6 +34,8 @@ def own_server(home):
         ("/prompt-technical --agnet x", "has no flag --agnet"),
         ("/prompt-technical --agent --manual x", "exclude one another"),
         ("/audit the cart", "Write /audit, with any of"),
+        ("/audit secrity", "Did you mean 'security'"),
+        ("@repo search query:x", "Write @repo.search"),
         ("@rpo.search query:x", "Did you mean 'repo'"),
         ("@repo.serch query:x", "Did you mean 'search'"),
         ('@repo.search query:"x', "is not closed"),
@@ -67,6 +69,18 @@ def test_the_built_in_tools(shop, call):
         == "errors/404.py, lines 2 to 2 of 2.\n2  missing = 404\n"
     )
     assert "````text\n1  # ```\\x1b[2J\n" in call("ask", "@repo.read path:errors/404.py", "--format", "markdown").out
+
+
+def test_a_broken_list_of_servers_matters_only_to_a_call_that_needs_it(shop, call):
+    shop.write({".mcp.json": "{"})
+    assert [call("ask", prompt).status for prompt in ("@repo.search query:a", "@jane.doe says hello", "/help")] == [
+        0
+    ] * 3
+    assert ".mcp.json is not valid JSON" in call("ask", "@docs.find a:1").err
+    shop.write({".mcp.json": {"servers": {}}})
+    assert 'has no "mcpServers"' in call("tools", "list").err
+    shop.write({".mcp.json": {"mcpServers": {"bad": {"args": "x"}, "good": {"command": "x"}}}})
+    assert "good, not approved, runs x" in call("tools", "list").out
 
 
 def test_help_lists_what_can_be_run(shop, call):

@@ -151,6 +151,7 @@ def test_the_repositorys_commands_and_skills_are_expanded_and_scored(make_repo, 
     ):
         chosen = route(prompt, repo=repo.root)
         assert (chosen.kind, chosen.task, chosen.score.base) == ("slash", task, base)
+    assert "/tidy needs arguments" in route("/tidy", repo=repo.root).problem
     assert "no command called /leak" in route("/leak", repo=repo.root).problem
 
 

@@ -50,6 +50,14 @@ def test_recorded_prompts(repo, case):
         ("The user's cart can't load; refactor the cart's loader", ["refactoring_task"]),
         ("It breaks on things like these, for people like me", []),
         ("The form has no validation", ["cross_cutting_concern"]),
+        ("Is our login safe?", ["security_audit"]),
+        ("Is it safe to delete this file?", []),
+        ("Why does the dashboard take 8 secs to load", ["performance_investigation"]),
+        ("My manager is slow to reply, so change the title", []),
+        ("Move from SQLite to Postgres", ["migration"]),
+        ("Change the port number to 80", []),
+        ("Split the monolith into services", ["structural_change"]),
+        ("Mark all as read doesnt work", []),
         ("The build fails on Windows", []),
         ("It does not load at all", []),
         ("Do this as soon as possible", []),
@@ -118,6 +126,7 @@ def test_signals(make_repo):
     assert signals("We should notify people").get("widely_used_symbol") is None
     assert signals("The zeppelin is off by one at sky.py:12") == {"pinpointed": -2}
     assert signals('The zeppelin crashed\n  File "sky.py", line 12') == {}
+    assert signals("Can we fix the typo in the ledger?") == {"small_edit": -3}
     assert signals("best approach? can we?") == {"no_subject": -4}
     assert signals("The zeppelin drifts. " * 200) == {}
 

@@ -69,6 +69,11 @@ def test_who_leads_and_who_appears(make_repo, prompt, files, leaders, others):
     [
         ("Develop an export", {"backend-python": "primary", "qa-automation": "optional"}),
         ("The export is broken", {"backend-python": "primary", "qa-automation": "optional"}),
+        ("django.db.utils.OperationalError: no such table", {"backend-python": "primary", "qa-automation": "optional"}),
+        (
+            "It should react faster, and the save link does nothing",
+            {"backend-python": "primary", "qa-automation": "optional"},
+        ),
         ("Clean up the export", {"backend-python": "primary", "qa-automation": "optional"}),
         ("Add tests for the export", {"qa-automation": "primary", "backend-python": "optional"}),
         ("Build an export and add tests", {"qa-automation": "primary", "backend-python": "primary"}),
