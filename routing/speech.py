@@ -4,10 +4,12 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
 # Stands where something was cut out, so that the words on either side do not become neighbours.
-_GAP = " \u2063 "
+_GAP_SIGN = "\u2063"
+_GAP = f" {_GAP_SIGN} "
 # Pasted material can run to megabytes. What is asked stands before it or after it.
 _EDGE_CHARACTERS = 20_000
 
@@ -24,7 +26,8 @@ _QUOTED = re.compile(
     r"""`[^`\n]*`|"[^"\n]*"|\u201c[^\u201d\n]*\u201d"""
     r"""|(?<!\w)['\u2018](?:[^'\u2019\n]|(?<=\w)['\u2019](?=\w)){1,300}['\u2019](?!\w)"""
 )
-_WORD = re.compile(r"(?<!\S)\S*[^\s,.;:!?]")
+# A word with a sign in it.
+_WORD = re.compile(r"(?<!\S)(?![A-Za-z]++[,.;:!?]*+(?!\S))\S*[^\s,.;:!?]")
 # A word with a dot, slash or underscore inside it, or with brackets after it, is a name and not speech.
 _NAME = re.compile(r"\w[.\\_]\w|://|^[.~]*/\w|\w/\w+/|\w/$|\w\(|^--?\w|^@\w")
 _NEGATED = re.compile(
@@ -37,13 +40,23 @@ _NEGATED = re.compile(
 _ERROR = re.compile(r"\b[A-Z]\w{0,60}(?:Error|Exception)(?=:)|\bTraceback(?= \()|\bpanic(?=:)")
 _FRAMEWORK = re.compile(r"(?<![\w./-])(next|nuxt|vue|node|nest|react|express|angular)\.js\b", re.IGNORECASE)
 # A hyphen parts words as a space does. Other signs are tokens, and so interrupt a phrase.
-_TOKEN = re.compile(r"\w+(?:'(?!s\b)\w+)*|[^\w\s'-]|(?<=\w)'s\b")
+_TOKEN = re.compile(r"(\w+(?:'(?!s\b)\w+)*|[^\w\s'-]|(?<=\w)'s\b)")
 _CLAUSE_ENDS = frozenset(". , ; : ! ? and with then plus also but".split())
 _SHORT_VERBS = ("add", "fix", "log", "run", "use", "bug", "api")
 _WILDCARD_WORDS = 4
+# An exception begins at most this many tokens before the phrase that it excuses.
+_LONGEST_PHRASE = 8
 
 # Each word's spellings, or None for a wildcard.
 _Phrase = tuple[frozenset[str] | None, ...]
+
+
+class _Endings(NamedTuple):
+    """The ways in which phrases go on after one first word."""
+
+    may_stop: bool
+    by_next: dict[str, list[_Phrase]]
+    after_wildcard: list[_Phrase]
 
 
 class Heard(NamedTuple):
@@ -59,8 +72,9 @@ class Speech:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._tokens = list(_TOKEN.finditer(text))
-        self._words = [token[0].lower() for token in self._tokens]
+        # Every other piece is a token.
+        self._pieces = _TOKEN.split(text)
+        self._words = list(map(str.lower, self._pieces[1::2]))
         self._places: dict[str, list[int]] = {}
         for position, word in enumerate(self._words):
             self._places.setdefault(word, []).append(position)
@@ -71,15 +85,17 @@ class Speech:
 
     def find_all(self, phrases: tuple[str, ...], unless: tuple[str, ...] = ()) -> Iterator[Heard]:
         """Match whole words with their inflections and British spellings. `*` stands for one to four words."""
-        # By token: where the longest exception that covers it ends.
-        excused: dict[int, int] | None = None
-        for start, end in self._spans(phrases):
-            if excused is None:
-                by_end = sorted(self._spans(unless), key=lambda span: span[1])
-                excused = {at: last for first, last in by_end for at in range(first, last)}
-            if excused.get(start, 0) < end:
-                written = self.text[self._tokens[start].start() : self._tokens[end - 1].end()]
-                yield Heard(" ".join(written.replace(_GAP.strip(), "\u2026").split()), start, end)
+        wanted, excuses = _compiled(phrases), _compiled(unless)
+        words, places = self._words, self._places
+        for start in sorted(chain.from_iterable(places[word] for word in wanted.keys() & places.keys())):
+            if not (end := self._longest(wanted[words[start]], start)):
+                continue
+            for before in range(max(0, start - _LONGEST_PHRASE), start + 1) if excuses else ():
+                if words[before] in excuses and self._longest(excuses[words[before]], before) >= end:
+                    break
+            else:
+                written = "".join(self._pieces[2 * start + 1 : 2 * end])
+                yield Heard(" ".join(written.replace(_GAP_SIGN, "\u2026").split()), start, end)
 
     def clause(self, heard: Heard) -> int:
         """A number that phrases of one clause share."""
@@ -89,22 +105,20 @@ class Speech:
     def _clause_ends(self) -> list[int]:
         return sorted(at for word in _CLAUSE_ENDS for at in self._places.get(word, ()))
 
-    def _spans(self, phrases: tuple[str, ...]) -> Iterator[tuple[int, int]]:
-        by_first = _compiled(phrases)
-        for start in sorted(at for word in by_first.keys() & self._places.keys() for at in self._places[word]):
-            following, end = self._words[start + 1] if start + 1 < len(self._words) else "", 0
-            for rest in by_first[self._words[start]]:
-                if not rest or rest[0] is None or following in rest[0]:
-                    end = max(end, self._end(rest, start + 1))
-            if end:
-                yield start, end
+    def _longest(self, endings: _Endings, start: int) -> int:
+        """Where the longest of the phrases that begin with a token ends, or 0."""
+        following = self._words[start + 1] if start + 1 < len(self._words) else ""
+        end = start + 1 if endings.may_stop else 0
+        for rest in endings.by_next.get(following, endings.after_wildcard):
+            end = max(end, self._end(rest, start + 1))
+        return end
 
     def _end(self, phrase: _Phrase, at: int) -> int:
         """Where a phrase that begins at a token ends, or 0 when it does not stand there."""
         for index, spellings in enumerate(phrase):
             if spellings is None:
                 for after, word in enumerate(self._words[at : at + _WILDCARD_WORDS], at + 1):
-                    if not (word[-1].isalnum() or word == _GAP.strip()):
+                    if not (word[-1].isalnum() or word == _GAP_SIGN):
                         break
                     if end := self._end(phrase[index + 1 :], after):
                         return end
@@ -138,18 +152,28 @@ class Utterance:
 
 
 def _unless_name(word: re.Match[str]) -> str:
-    return _GAP if not word[0].isalpha() and _NAME.search(word[0]) else word[0]
+    return _GAP if _NAME.search(word[0]) else word[0]
 
 
 @cache
-def _compiled(phrases: tuple[str, ...]) -> dict[str, list[_Phrase]]:
+def _compiled(phrases: tuple[str, ...]) -> dict[str, _Endings]:
     """The rest of each phrase, by each spelling of its first word."""
-    by_first: dict[str, list[_Phrase]] = {}
+    rests: dict[str, list[_Phrase]] = {}
     for phrase in phrases:
         first, *rest = _TOKEN.findall(phrase.lower().replace("\u2019", "'").lstrip("* ")) or [""]
         for spelling in _inflected(first):
-            by_first.setdefault(spelling, []).append(tuple(None if each == "*" else _inflected(each) for each in rest))
-    return by_first
+            rests.setdefault(spelling, []).append(tuple(None if each == "*" else _inflected(each) for each in rest))
+    return {spelling: _endings(tuple(each)) for spelling, each in rests.items()}
+
+
+@cache
+def _endings(rests: tuple[_Phrase, ...]) -> _Endings:
+    after_wildcard = [rest for rest in rests if rest and rest[0] is None]
+    by_next: dict[str, list[_Phrase]] = {}
+    for rest in filter(None, rests):
+        for word in rest[0] or ():
+            by_next.setdefault(word, list(after_wildcard)).append(rest)
+    return _Endings(() in rests, by_next, after_wildcard)
 
 
 @cache

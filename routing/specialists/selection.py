@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from ...codebase import words
 from ...config.patterns import matches
@@ -12,6 +13,8 @@ from .context import TESTER, OwnAgent, Presence, Survey
 from .conversation import Turn
 from .roles import recommend
 
+# The first few times that an intent is voiced show which clauses are about it.
+_HEARINGS = 6
 _DESCRIPTION_WORDS = 2
 _FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.[A-Za-z]\w{0,7}\b")
 _FILES_LOOKED_AT = 5
@@ -73,7 +76,8 @@ class _Board:
     def match_intents(self) -> None:
         asked, tester = self._utterance.asked, self.cards[TESTER].profile
         heard = {
-            each.name: list(asked.find_all(each.keywords, each.unless)) for each in self._catalogue.intents.values()
+            each.name: list(islice(asked.find_all(each.keywords, each.unless), _HEARINGS))
+            for each in self._catalogue.intents.values()
         }
         for intent in self._catalogue.intents.values():
             if intent.pasted_errors and self._utterance.error and not any(heard.values()):
