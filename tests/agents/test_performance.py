@@ -53,6 +53,13 @@ def test_a_query_behind_a_method_in_another_file_is_traced(make_repo):
     assert "prefetch_related" in finding.fix
 
 
+@pytest.mark.parametrize(("adding", "count"), [("self.lines.add(line)", 0), ("totals.add(line)", 1)])
+def test_a_method_that_also_links_rows_has_to_run_for_each_item(make_repo, adding, count):
+    model = f"class Order:\n    def take_lines(self):\n        line = Line.objects.get(order=self)\n        {adding}\n"
+    repo = make_repo({"models.py": model, "views.py": "for order in orders:\n    order.take_lines()\n"})
+    assert len(findings(repo, "views.py")) == count
+
+
 def test_waste_elsewhere_in_a_touched_file_is_not_the_tasks_business(shop):
     assert shop.analyse("performance", "Paginate the customers").findings == []
     assert [each.line for each in shop.analyse("performance", "Paginate the orders").findings] == [34]
