@@ -16,6 +16,8 @@ def test_a_user_logs_in_and_finds_the_run_its_agents_and_the_brief(server, shop,
     page.get_by_role("link", name=re.compile("^In the browser")).first.click()
     expect(page).to_have_url(re.compile(re.escape(brief.run_url)))
 
+    # The list of runs, which may still be showing, has a tab for task runs too.
+    expect(page.get_by_role("tab", name="Subflow Runs")).to_be_visible()
     page.get_by_role("tab", name="Task Runs").click()
     for agent in ("explore", "plan", "pattern", "security", "performance"):
         expect(page.get_by_role("link", name=agent, exact=True)).to_be_visible()
@@ -67,7 +69,7 @@ def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cl
     parameters = {"prompt": "Restructure the invoices", "repository": str(shop.root)}
     declined = server.call(f"/deployments/{deployment['id']}/create_flow_run", {"parameters": parameters})["id"]
     eventually(lambda: runs("Paused"))
-    eventually(lambda: server.call(f"/flow_runs/{declined}/input/filter", {"limit": 1}))
+    eventually(lambda: server.call(f"/flow_runs/{declined}/input/filter", {"prefix": "paused", "limit": 1}))
     server.call(f"/flow_runs/{declined}/resume", {"run_input": {"run_the_agents": "no"}})
     eventually(lambda: len(runs("Completed")) == 2)
     assert cli("runs", "show", declined, "--format", "json").json()["brief"]["agents"] == []
