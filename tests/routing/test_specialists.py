@@ -74,6 +74,8 @@ def test_who_leads_and_who_appears(make_repo, prompt, files, leaders, others):
             "It should react faster, and the save link does nothing",
             {"backend-python": "primary", "qa-automation": "optional"},
         ),
+        ("Make the import skip known feeds", {"backend-python": "primary", "qa-automation": "optional"}),
+        ("Let me think. Does that make sense?", {}),
         ("Clean up the export", {"backend-python": "primary", "qa-automation": "optional"}),
         ("Add tests for the export", {"qa-automation": "primary", "backend-python": "optional"}),
         ("Build an export and add tests", {"qa-automation": "primary", "backend-python": "primary"}),
