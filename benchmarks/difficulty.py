@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from swe_tasks import read_tasks, with_trees
+from history_tasks import read_tasks, with_trees
 
 from hybridflow.routing import route
 

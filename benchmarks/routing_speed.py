@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from swe_tasks import read_tasks
+from history_tasks import read_tasks
 
 from hybridflow.routing.orders import interpret
 from hybridflow.routing.overrides import Overrides

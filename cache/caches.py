@@ -53,14 +53,14 @@ class Caches:
         return self.folder / "indexes" / content_hash(bytes(repository))
 
     def stats(self) -> CacheStats:
-        results = self.results.counts()
+        results, facts = self.results.counts(), self.facts.counts()
         indexes = self.folder / "indexes"
         return CacheStats(
             answers=results["answer"],
             agent_results=results["agent"],
             results_bytes=self.results.size(),
             results_folder=str(self.results.folder),
-            file_facts=self.facts.counts()["facts"],
+            file_facts=max(facts["facts"], facts["outline"]),
             facts_bytes=self.facts.size(),
             indexes=sum(1 for _ in indexes.glob("*/")),
             index_bytes=sum(path.stat().st_size for path in indexes.rglob("*") if path.is_file()),

@@ -5,13 +5,13 @@ import io
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
 from ..config.errors import HybridflowError, InputError
-from ..config.limits import HISTORY_COMMITS, HISTORY_FILES_PER_COMMIT, MAX_FILE_BYTES, RECENT_COMMITS
+from ..config.limits import HISTORY_FILES_PER_COMMIT, MAX_FILE_BYTES, RECENT_COMMITS
 
 # A repository's own configuration can name programs for git to run. These are the ones that reading would start.
 _RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never")
@@ -20,10 +20,10 @@ _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "G
 # Tools' folders, which people leave untracked whether or not they remembered to ignore them.
 _NEVER_SOURCE = ("node_modules/", ".venv/", "venv/", "__pycache__/", ".tox/", ".mypy_cache/", ".pytest_cache/")
 _SUBMODULE_MODE, _FILE_MODE = "160000", "100"
+_SUBJECT_CHARACTERS = 200
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(NamedTuple):
     id: str
     subject: str
     paths: tuple[str, ...]
@@ -75,20 +75,28 @@ def list_files(root: Path) -> tuple[list[str], list[str]]:
     return sorted(paths), closed
 
 
-def recent_commits(root: Path, commit: str, most: int = HISTORY_COMMITS) -> list[Commit]:
-    """Return the focused commits that lead to `commit`, newest first, with paths relative to `root`."""
-    log = _git(
-        root,
-        *("log", f"--max-count={most}", "--no-merges", "--no-renames", "--relative", "--no-color"),
-        *("--name-only", "-z", "--format=%x01%h %s", commit, "--"),
-    )
+def ancestors(root: Path, commit: str, most: int) -> list[str]:
+    """Return the commits that lead to `commit`, newest first, without merges."""
+    return (_git(root, "rev-list", f"--max-count={most}", "--no-merges", commit, "--") or "").split()
+
+
+def read_commits(root: Path, ids: list[str]) -> list[Commit]:
+    """Paths are relative to `root`. A commit that changed very many files is given none."""
+    if not ids:
+        return []
+    with _as_input(ids) as given:
+        _, log, _ = run(
+            root,
+            *("log", "--no-walk=unsorted", "--stdin", "--no-renames", "--relative", "--no-color", "--name-only", "-z"),
+            "--format=%x00%x01%H %s",
+            given=given,
+        )
     commits: list[Commit] = []
-    for record in (log or "").encode(errors="replace").decode().split("\x01")[1:]:
+    for record in log.encode(errors="replace").decode().split("\0\x01")[1:]:
         title, *names = record.split("\0")
         paths = tuple(name.lstrip("\n") for name in names if name.strip())
-        if 0 < len(paths) <= HISTORY_FILES_PER_COMMIT:
-            short, _, subject = title.partition(" ")
-            commits.append(Commit(short, subject, paths))
+        name, _, subject = title.partition(" ")
+        commits.append(Commit(name, subject[:_SUBJECT_CHARACTERS], paths * (len(paths) <= HISTORY_FILES_PER_COMMIT)))
     return commits
 
 
@@ -106,7 +114,7 @@ def recent_files(root: Path, commit: str | None) -> list[str]:
     )
     folder = prefix(root)
     changed = [entry[3:].removeprefix(folder) for entry in changes.split("\0") if entry and status == 0]
-    commits = recent_commits(root, commit, RECENT_COMMITS) if commit else []
+    commits = read_commits(root, ancestors(root, commit, RECENT_COMMITS)) if commit else []
     return [*changed, *(path for each in commits for path in each.paths)]
 
 
@@ -144,12 +152,8 @@ def files_at(root: Path, commit: str, is_wanted: Callable[[str], bool]) -> Itera
             yield from ((f"{path}/{each}", content) for each, content in inner)
         elif mode.startswith(_FILE_MODE) and is_wanted(path) and not (size.isdigit() and int(size) > MAX_FILE_BYTES):
             wanted.append((path, name))
-    with tempfile.TemporaryFile() as names:
-        names.write("".join(f"{name}\n" for _, name in wanted).encode())
-        names.seek(0)
-        contents = io.BytesIO(
-            os.fsencode(run(root, "cat-file", "--batch=%(objectsize)", given=cast(BinaryIO, names))[1])
-        )
+    with _as_input(name for _, name in wanted) as names:
+        contents = io.BytesIO(os.fsencode(run(root, "cat-file", "--batch=%(objectsize)", given=names)[1]))
     for path, _ in wanted:
         if not (size := contents.readline().strip()).isdigit():
             raise lacking
@@ -159,6 +163,14 @@ def files_at(root: Path, commit: str, is_wanted: Callable[[str], bool]) -> Itera
 def prefix(root: Path) -> str:
     """Return the path from the top of the repository to `root`: empty, or ending in a slash."""
     return (_git(root, "rev-parse", "--show-prefix") or "").removesuffix("\n")
+
+
+@contextmanager
+def _as_input(lines: Iterable[str]) -> Generator[BinaryIO]:
+    with tempfile.TemporaryFile() as stream:
+        stream.write("".join(f"{line}\n" for line in lines).encode())
+        stream.seek(0)
+        yield cast(BinaryIO, stream)
 
 
 def _git(folder: Path, *arguments: str) -> str | None:

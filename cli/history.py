@@ -16,7 +16,7 @@ from ..reports.brief import brief_outline
 from ..reports.markdown import to_markdown
 from ..reports.outline import Item, Outline, Tone
 from .audit import render
-from .options import Format
+from .options import Format, check_limit
 from .terminal import print_json, print_outline
 from .upkeep import server_with_history
 
@@ -33,8 +33,7 @@ def list_runs(
     format: Format = "text",
 ) -> None:
     """List runs, newest first."""
-    if limit < 1:
-        raise InputError(f"--limit is {limit}. Give a number from 1.")
+    check_limit(limit)
     with server_with_history() as server:
         found = history.recent(server, limit, schedule)
         if schedule and not found:

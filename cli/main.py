@@ -2,43 +2,49 @@
 
 import os
 import sys
+from importlib import import_module
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from ..config.errors import HybridflowError, suggest
 from ..config.version import VERSION
-from . import audit, history, research, schedule, tools, upkeep
 from .terminal import complain
 
 BAD_INPUT, INCOMPLETE = 2, 3
+# Each command's module, since running one command should not cost the imports of all.
+_MODULES = {
+    "ask": "research",
+    "route": "research",
+    "search": "search",
+    "audit": "audit",
+    "schedule": "schedule",
+    "runs": "history",
+    "tools": "tools",
+    "ui": "upkeep",
+    "engine": "upkeep",
+    "cache": "upkeep",
+}
 
-app = App(
-    name="hybridflow",
-    help="The right amount of research before you change a repository.",
-    version=VERSION,
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
-for command in (
-    research.ask,
-    research.route,
-    research.search,
-    audit.audit,
-    schedule.schedule,
-    history.runs,
-    tools.tools,
-    upkeep.ui,
-    upkeep.engine,
-    upkeep.cache,
-):
-    app.command(command)
+
+def _app(arguments: list[str]) -> App:
+    app = App(
+        name="hybridflow",
+        help="The right amount of research before you change a repository.",
+        version=VERSION,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for name in [name for name in arguments[:1] if name in _MODULES] or _MODULES:
+        app.command(getattr(import_module(f".{_MODULES[name]}", __package__), name))
+    return app
 
 
 def run(arguments: list[str]) -> int:
+    app = _app(arguments)
     try:
         status: object = app(arguments, exit_on_error=False, print_error=False)
     except CycloptsError as error:
-        complain(_misuse(error, arguments))
+        complain(_misuse(app, error, arguments))
         return BAD_INPUT
     except HybridflowError as error:
         complain(str(error))
@@ -55,7 +61,7 @@ def run(arguments: list[str]) -> int:
     return status if isinstance(status, int) else 0
 
 
-def _misuse(error: CycloptsError, arguments: list[str]) -> str:
+def _misuse(app: App, error: CycloptsError, arguments: list[str]) -> str:
     if isinstance(error, UnusedCliTokensError) and arguments[0] in ("ask", "route", "search"):
         # A prompt may begin with a hyphen, so a mistyped flag is taken for one, and the real prompt is left over.
         flags = app[arguments[0]].assemble_argument_collection()

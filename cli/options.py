@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from ..config.errors import InputError
+
 Prompt = Annotated[
     str, Parameter(help="The task, in your own words. `-` reads standard input.", allow_leading_hyphen=True)
 ]
@@ -16,3 +18,8 @@ Risks = Annotated[
         help="Multiply the score: security-critical, high-impact, multi-team or external-dependency. May be repeated."
     ),
 ]
+
+
+def check_limit(limit: int) -> None:
+    if limit < 1:
+        raise InputError(f"--limit is {limit}. Give a number from 1.")

@@ -1,19 +1,19 @@
-"""`ask`, `route` and `search`."""
+"""`ask` and `route`."""
 
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from ..agents.wording import listed
-from ..codebase.search import search as search_codebase
-from ..config.errors import HybridflowError, InputError
+from ..config.errors import HybridflowError
+from ..config.prompts import clean_prompt
 from ..config.servers import ToolServer
 from ..flows.asking import answer
 from ..reports.brief import brief_outline
 from ..reports.markdown import to_markdown
-from ..reports.routes import route_line, route_outline, search_outline
+from ..reports.routes import route_line, route_outline
 from ..routing.overrides import Overrides
-from ..routing.router import Route, choose_route, clean_prompt
+from ..routing.router import Route, choose_route
 from ..routing.workspace import Workspace
 from .options import Format, Prompt, Repo, Risks
 from .terminal import Activity, can_ask, complain, print_json, print_outline, read_prompt
@@ -76,30 +76,3 @@ def route(prompt: Prompt, /, *, repo: Repo = None, format: Format = "text", risk
         print_json(chosen)
     else:
         print_outline(route_outline(chosen))
-
-
-def search(
-    prompt: Prompt,
-    /,
-    *,
-    repo: Repo = None,
-    format: Format = "text",
-    limit: Annotated[int, Parameter(help="How many files to list.")] = 10,
-) -> int:
-    """Rank the files and symbols that a task is about."""
-    text = clean_prompt(read_prompt(prompt))
-    if limit < 1:
-        raise InputError(f"--limit is {limit}. Give a number from 1.")
-    with Activity() as activity:
-        codebase = Workspace.open(repo, activity, processes=True).codebase
-        files = [match.file for match in search_codebase(codebase, text, limit)]
-    unreadable = [entry for entry in codebase.snapshot.skipped if not entry.lasting]
-    if format == "json":
-        print_json(
-            {"files": [file.model_dump() for file in files], "unreadable": [each.model_dump() for each in unreadable]}
-        )
-    else:
-        print_outline(search_outline(files))
-    for entry in unreadable:
-        complain(f"Incomplete: {entry.path} {entry.reason}.")
-    return HybridflowError.exit_status if unreadable else 0

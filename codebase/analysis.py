@@ -63,9 +63,11 @@ def is_minified(text: str) -> bool:
     return len(text) > _MINIFIED_LINE_LENGTH * (text.count("\n") + 5)
 
 
-def parse(path: str, text: str) -> Tree:
+def parse(path: str, text: str, *, skim: bool = False) -> Tree:
+    """Skimming keeps all definitions and imports, but may leave out other statements of functions."""
     language = language_of(path)
     # Only JavaScript is ever minified, and embedded data makes a long line too.
     if language is None or (language.family == "javascript" and is_minified(text) and is_minified(_DATA.sub("", text))):
         return Tree("", form.Group(1, []), True, language is not None)
-    return Tree(language.family, *language.lower(text), _GENERATED.search(text[:_HEADER_CHARACTERS]) is not None)
+    root, whole = language.lower(text, skim=skim)
+    return Tree(language.family, root, whole, _GENERATED.search(text[:_HEADER_CHARACTERS]) is not None)

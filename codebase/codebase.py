@@ -1,17 +1,13 @@
 """One repository at one moment: its files' text, facts, index and history, each loaded on first use."""
 
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
-
-from ..cache import git
 from ..cache.caches import Caches
-from ..cache.keys import key
 from ..cache.snapshot import Skipped, Snapshot, take_snapshot
 from ..config.home import Home
 from ..config.limits import MAX_QUOTE_CHARACTERS
@@ -19,18 +15,20 @@ from ..config.settings import Settings
 from ..config.version import fingerprint
 from . import reading
 from .analysis import Analysis
+from .entries import Entry
 from .evidence import Evidence
-from .extract import FACTS
-from .facts import Facts
-from .index import Entry, Index
+from .extract import FACTS, OUTLINE, outline_of
+from .facts import Facts, Outline
+from .history import History, read_log
+from .index import Index
 from .languages import family_of
+from .languages.plain import plain_symbols
 from .reading import WORTH_A_POOL, Job, is_parsed, load
 from .roles import Role, role_of
 
 T = TypeVar("T")
 Progress = Callable[[str], None]
 
-_HISTORY = TypeAdapter(list[git.Commit])
 _RESULTS_PER_WRITE = 200
 
 
@@ -113,6 +111,19 @@ class Codebase:
             return self.result(FACTS, path)
         return Facts()
 
+    def outline(self, path: str) -> Outline:
+        if (OUTLINE.name, path) not in self._results:
+            if (FACTS.name, path) in self._results:
+                self._results[OUTLINE.name, path] = outline_of(self.facts(path))
+            elif not (path in self.files and is_parsed(path)):
+                text = self.text(path) if role_of(path) in ("source", "test") else ""
+                self._results[OUTLINE.name, path] = Outline(plain_symbols(path, text))
+        return self.result(OUTLINE, path)
+
+    def prepare_facts(self, paths: Iterable[str]) -> None:
+        """Asking for many files' facts one by one would parse them on one core."""
+        self.prepare([path for path in paths if is_parsed(path) and (FACTS.name, path) not in self._results], [FACTS])
+
     def result(self, analysis: Analysis[T], path: str) -> T:
         if (analysis.name, path) not in self._results:
             self.prepare([path], [analysis])
@@ -155,16 +166,8 @@ class Codebase:
             return self._index
 
     @cached_property
-    def history(self) -> list[git.Commit]:
-        commit = self.snapshot.commit
-        if commit is None:
-            return []
-        history_key = key("history", root=str(self.root), commit=commit, version=fingerprint("cache", "config"))
-        commits = self.caches.results.get(history_key, _HISTORY)
-        if commits is None:
-            commits = git.recent_commits(self.root, commit)
-            self.caches.results.put(history_key, commits, _HISTORY)
-        return commits
+    def history(self) -> History:
+        return History(read_log(self.root, self.snapshot.commit, self.caches.facts), self.files)
 
     def _stored(self, analysis: Analysis[T], path: str) -> T | None:
         return self.caches.facts.get(analysis.key(path, self.files[path]), analysis.shape)
@@ -184,14 +187,14 @@ class Codebase:
         self.caches.facts.put_many(fresh)
 
     def _entries(self, paths: list[str]) -> Iterator[Entry]:
-        jobs = [Job(path, self.files[path], self._stored(FACTS, path) if is_parsed(path) else None) for path in paths]
+        jobs = [Job(path, self.files[path], self._stored(OUTLINE, path) if is_parsed(path) else None) for path in paths]
         processes = self.processes and sum(job.known is None and is_parsed(job.path) for job in jobs) >= WORTH_A_POOL
         results = reading.each(partial(reading.read_entry, self.root), jobs, processes=processes)
         with self._storing() as store:
-            for done, (entry, facts) in enumerate(results, start=1):
+            for done, (entry, outline) in enumerate(results, start=1):
                 self._progress(f"Indexing {done:,} of {len(jobs):,} files")
                 if entry.hash != self.files[entry.path]:
                     self.changed.add(entry.path)
-                if facts is not None:
-                    store(FACTS.key(entry.path, entry.hash), facts)
+                if outline is not None:
+                    store(OUTLINE.key(entry.path, entry.hash), outline)
                 yield entry

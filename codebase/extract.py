@@ -6,7 +6,7 @@ from typing import Literal
 
 from . import form, strings
 from .analysis import Analysis, Tree
-from .facts import Facts, Import, Route, Symbol, SymbolKind, Use, UseKind
+from .facts import Facts, Import, Outline, Route, Symbol, SymbolKind, Use, UseKind
 from .loops import is_batched, iteration, leaves_loop
 from .routes import decorated_route, registered_route
 
@@ -28,7 +28,17 @@ def extract(tree: Tree) -> Facts:
     )
 
 
+def outline(tree: Tree) -> Outline:
+    return outline_of(extract(tree))
+
+
+def outline_of(facts: Facts) -> Outline:
+    handlers = tuple(route.line for route in facts.routes if not route.handler)
+    return Outline(facts.symbols, facts.imports, handlers, facts.generated)
+
+
 FACTS = Analysis("facts", Facts, extract)
+OUTLINE = Analysis("outline", Outline, outline)
 
 
 @dataclass(frozen=True, slots=True)

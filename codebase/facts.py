@@ -53,6 +53,16 @@ class Route(NamedTuple):
     end: int
 
 
+class Outline(NamedTuple):
+    """The part of the facts that search needs, which takes a fraction of the time to find."""
+
+    symbols: tuple[Symbol, ...] = ()
+    imports: tuple[Import, ...] = ()
+    # Where the routes begin whose handlers are written in place.
+    handlers: tuple[int, ...] = ()
+    generated: bool = False
+
+
 class Facts(NamedTuple):
     symbols: tuple[Symbol, ...] = ()
     imports: tuple[Import, ...] = ()
@@ -65,6 +75,10 @@ class Facts(NamedTuple):
         return self.symbols[use.within] if use.within >= 0 else None
 
     def symbol_at(self, line: int) -> Symbol | None:
-        """Return the innermost function or class that spans a line."""
-        around = [s for s in self.symbols if s.line <= line <= s.end and s.kind != "field"]
-        return min(around, key=lambda symbol: symbol.end - symbol.line, default=None)
+        return symbol_at(self.symbols, line)
+
+
+def symbol_at(symbols: tuple[Symbol, ...], line: int) -> Symbol | None:
+    """Return the innermost function or class that spans a line."""
+    around = [s for s in symbols if s.line <= line <= s.end and s.kind != "field"]
+    return min(around, key=lambda symbol: symbol.end - symbol.line, default=None)

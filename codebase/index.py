@@ -1,12 +1,12 @@
 """The full-text index: one document for each file, and one for each function-sized piece of code."""
 
-import re
+import hashlib
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import tantivy
 from filelock import FileLock
@@ -15,30 +15,20 @@ from pydantic import BaseModel, ValidationError
 from ..config.errors import StorageError
 from ..config.home import private_folder, write_atomically
 from . import words
-from .analysis import is_minified
-from .facts import Facts
-from .roles import role_of
+from .entries import Entry
 
-Field = Literal["location", "names", "body", "identifiers", "piece"]
+# The first five hold stemmed words, and the others names as they are spelled.
+Field = Literal["location", "names", "body", "title", "piece", "identifiers", "defined", "imported"]
+Phrases = Mapping[tuple[str, ...], float]
 
-_WRITER_BYTES = 64_000_000
-_PIECE_LINES = 60
+_WRITER_BYTES = 128_000_000
+_COLUMNS = ("number", "line", "end")
 _UNKNOWN = ""
-# Every file has these keywords, and they would drown tasks about importing data or about packages.
-_DECLARING_WORD = re.compile(r"^(?:import|export|package)(?= )|(?<=\w) import(?= [\w(*])", re.MULTILINE)
-
-
-class Entry(NamedTuple):
-    """A file, ready to be indexed."""
-
-    path: str
-    hash: str
-    fields: dict[str, str]
-    # First line, last line and words.
-    pieces: list[tuple[int, int, str]]
 
 
 class Hit(NamedTuple):
+    """A piece of a file, or all of it."""
+
     score: float
     path: str
     line: int
@@ -52,36 +42,6 @@ class _Manifest(BaseModel):
     seal: dict[str, tuple[int, int]] | None = None
 
 
-def make_entry(path: str, digest: str, text: str, facts: Facts) -> Entry:
-    role = role_of(path)
-    if role == "generated" or is_minified(text):
-        text = ""
-    body = words.searchable(_DECLARING_WORD.sub("", text))
-    names = [symbol.name for symbol in facts.symbols] + [route.pattern for route in facts.routes]
-    identifiers = set(words.IDENTIFIER.findall(text))
-    # With `pagerduty` beside `Pager Duty`, either spelling of a name finds the other.
-    joined = {name.lower() for name in identifiers if not name.islower() and not name[1:].islower() and "_" not in name}
-    fields = {
-        "location": words.searchable(path.rpartition(".")[0] or path),
-        "names": words.searchable(" ".join(names)),
-        "body": body + "\n" + " ".join(sorted(name for name in joined if name.upper() not in identifiers)),
-        "identifiers": " ".join(sorted(identifiers)),
-    }
-    lines = body.split("\n")
-    spans = _spans(facts, len(lines)) if text and role != "translation" else ()
-    return Entry(path, digest, fields, [(first, last, "\n".join(lines[first - 1 : last])) for first, last in spans])
-
-
-def _spans(facts: Facts, length: int) -> Iterator[tuple[int, int]]:
-    """Cut a file where functions, classes and routes begin, and cut long stretches again."""
-    starts = {symbol.line for symbol in facts.symbols if symbol.kind not in ("field", "constant")}
-    starts |= {route.line for route in facts.routes if route.end > route.line}
-    edges = sorted(starts | {1, length + 1})
-    for start, stop in pairwise(edges):
-        for first in range(start, stop, _PIECE_LINES):
-            yield first, min(first + _PIECE_LINES, stop) - 1
-
-
 @dataclass(frozen=True)
 class _Part:
     schema: tantivy.Schema
@@ -91,7 +51,9 @@ class _Part:
 class Index:
     """A fixed view of the index. Later updates by other processes do not change it."""
 
-    def __init__(self, files: _Part, pieces: _Part) -> None:
+    def __init__(self, files: _Part, pieces: _Part, indexed: Iterable[str]) -> None:
+        self._indexed = indexed
+        self._counts: dict[tuple[Field, tuple[str, ...]], int] = {}
         self._files = files
         self._pieces = pieces
 
@@ -133,14 +95,15 @@ class Index:
                         file_writer.delete_documents_by_term("path", path)
                         piece_writer.delete_documents_by_term("path", path)
                 for entry in read([path for path in stale if path in files]):
-                    file_writer.add_document(tantivy.Document(path=entry.path, **entry.fields))
-                    for first, last, text in entry.pieces:
-                        piece_writer.add_document(tantivy.Document(path=entry.path, line=first, end=last, piece=text))
+                    whole, pieces = _documents(entry)
+                    file_writer.add_document(whole)
+                    for piece in pieces:
+                        piece_writer.add_document(piece)
                     indexed[entry.path] = entry.hash
             write_atomically(manifest, _Manifest(files=indexed, seal=_seal(folder)).model_dump_json())
             by_file.reload()
             by_piece.reload()
-        return cls(_Part(by_file.schema, by_file.searcher()), _Part(by_piece.schema, by_piece.searcher()))
+        return cls(_Part(by_file.schema, by_file.searcher()), _Part(by_piece.schema, by_piece.searcher()), indexed)
 
     @property
     def size(self) -> int:
@@ -148,41 +111,59 @@ class Index:
 
     def count(self, field: Field, phrase: tuple[str, ...]) -> int:
         """How many documents hold a phrase."""
-        part = self._part(field)
-        result = part.searcher.search(_phrase(part, field, phrase), limit=1, count=True)
-        return int(getattr(result, "count", 0))
+        if (field, phrase) not in self._counts:
+            part = self._part(field)
+            result = part.searcher.search(_phrase(part, field, phrase), limit=1, count=True)
+            self._counts[field, phrase] = int(getattr(result, "count", 0))
+        return self._counts[field, phrase]
 
-    def find(self, field: Field, groups: Iterable[Mapping[tuple[str, ...], float]], limit: int) -> list[Hit]:
+    def find(self, field: Field, groups: Iterable[Phrases], limit: int, roles: Sequence[str] = ()) -> list[Hit]:
         """Rank by BM25. Each group holds weighted phrases that mean the same, and only its best one counts."""
         part = self._part(field)
-        clauses = [
-            (
-                tantivy.Occur.Should,
-                tantivy.Query.disjunction_max_query(
-                    [
-                        tantivy.Query.boost_query(_phrase(part, field, phrase), weight)
-                        for phrase, weight in group.items()
-                    ]
-                ),
-            )
-            for group in groups
-            if group
-        ]
+        clauses = [(tantivy.Occur.Should, _best_of(part, field, group)) for group in groups if group]
         if not clauses:
             return []
-        hits: list[Hit] = []
-        for score, address in part.searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits:
-            document = part.searcher.doc(address)
-            line, end = (int(document.get_first(name) or 0) for name in ("line", "end"))
-            hits.append(Hit(float(score), str(document.get_first("path")), line, end))
-        return hits
+        query = tantivy.Query.boolean_query(clauses)
+        if roles:
+            among = tantivy.Query.const_score_query(tantivy.Query.term_set_query(part.schema, "role", roles), 0.0)
+            query = query.and_must_match(among)
+        hits = part.searcher.search(query, limit, count=False).hits
+        addresses = [address for _, address in hits]
+        columns = (cast(list[int], part.searcher.fast_field_values(name, addresses)) for name in _COLUMNS)
+        return [
+            Hit(float(score), self._paths[number], line, end)
+            for (score, _), number, line, end in zip(hits, *columns, strict=True)
+        ]
 
     def holding(self, field: Field, phrase: tuple[str, ...]) -> list[str]:
-        """Return every file that holds a phrase. In `identifiers` that is one name, spelled exactly."""
-        return sorted({hit.path for hit in self.find(field, [{phrase: 1.0}], max(1, self.count(field, phrase)))})
+        """Return every file that holds a phrase."""
+        count = self.count(field, phrase)
+        return sorted({hit.path for hit in self.find(field, [{phrase: 1.0}], count)}) if count else []
+
+    @cached_property
+    def _paths(self) -> dict[int, str]:
+        return {_number(path): path for path in self._indexed}
 
     def _part(self, field: Field) -> _Part:
-        return self._pieces if field == "piece" else self._files
+        return self._pieces if field in ("title", "piece") else self._files
+
+
+def _number(path: str) -> int:
+    """A hit names its file by this, because a number is read from its column far faster than a stored path."""
+    return int.from_bytes(hashlib.blake2b(path.encode(), digest_size=7).digest())
+
+
+def _documents(entry: Entry) -> tuple[tantivy.Document, list[tantivy.Document]]:
+    common = {"path": entry.path, "number": _number(entry.path)}
+    return tantivy.Document(**common, line=1, end=entry.lines, **entry.fields), [
+        tantivy.Document(**common, line=line, end=end, role=entry.fields["role"], title=title, piece=text)
+        for line, end, title, text in entry.pieces
+    ]
+
+
+def _best_of(part: _Part, field: Field, group: Phrases) -> tantivy.Query:
+    ways = [tantivy.Query.boost_query(_phrase(part, field, phrase), weight) for phrase, weight in group.items()]
+    return ways[0] if len(ways) == 1 else tantivy.Query.disjunction_max_query(ways)
 
 
 def _seal(folder: Path) -> dict[str, tuple[int, int]]:
@@ -198,14 +179,14 @@ def _phrase(part: _Part, field: Field, phrase: tuple[str, ...]) -> tantivy.Query
 
 def _create(folder: Path, *, pieces: bool) -> tantivy.Index:
     builder = tantivy.SchemaBuilder()
-    builder.add_text_field("path", stored=True, tokenizer_name="raw")
-    for name in ("piece",) if pieces else ("location", "names", "body"):
+    for name in ("path", "role"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in _COLUMNS:
+        builder.add_integer_field(name, fast=True)
+    for name in ("title", "piece") if pieces else ("location", "names", "body"):
         builder.add_text_field(name, tokenizer_name="words")
-    if pieces:
-        builder.add_integer_field("line", stored=True)
-        builder.add_integer_field("end", stored=True)
-    else:
-        builder.add_text_field("identifiers", tokenizer_name="whitespace", index_option="freq")
+    for name in () if pieces else ("identifiers", "defined", "imported"):
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
     folder.mkdir(parents=True, exist_ok=True)
     index = tantivy.Index(builder.build(), str(folder))
     index.config_reader(reload_policy="manual")

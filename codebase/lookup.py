@@ -20,11 +20,12 @@ def rarity(codebase: Codebase, term: Term) -> float:
     return math.log(1 + codebase.index.size / (1 + count))
 
 
-def definitions(codebase: Codebase, name: str) -> list[tuple[str, Symbol]]:
-    stems = words.stems(name)
-    paths = codebase.index.holding("names", stems) if stems else []
-    holders = set(codebase.index.holding("identifiers", (name,))) if paths else set[str]()
-    return [(p, symbol) for p in paths if p in holders for symbol in codebase.facts(p).symbols if symbol.name == name]
+def definitions(codebase: Codebase, name: str, most: int | None = None) -> list[tuple[str, Symbol]]:
+    """Return none when more than `most` files define the name."""
+    if most is not None and codebase.index.count("defined", (name,)) > most:
+        return []
+    paths = codebase.index.holding("defined", (name,))
+    return [(path, symbol) for path in paths for symbol in codebase.outline(path).symbols if symbol.name == name]
 
 
 def named_things(codebase: Codebase, query: Query) -> list[tuple[Term, str, Symbol]]:
@@ -36,22 +37,8 @@ def named_things(codebase: Codebase, query: Query) -> list[tuple[Term, str, Symb
             (term, hit.path, symbol)
             for hit in hits
             if role_of(hit.path) == "source"
-            for symbol in codebase.facts(hit.path).symbols
+            for symbol in codebase.outline(hit.path).symbols
             if symbol.kind == "class" and not symbol.parent and words.stems(symbol.name) == term.own
         ]
         found += classes if len(classes) <= MAX_DEFINITIONS else []
     return found
-
-
-def named_files(codebase: Codebase, query: Query) -> dict[str, float]:
-    """Files that the prompt names, each with its share of the mention. `README` needs no suffix."""
-    found: dict[str, float] = {}
-    for written in query.paths:
-        tail = "/" + written.removeprefix("./").lstrip("/")
-        matches = [path for path in codebase.files if f"/{path}".endswith(tail)]
-        # A traceback's absolute path ends with the repository's own.
-        matches = matches or sorted((path for path in codebase.files if tail.endswith(f"/{path}")), key=len)[-1:]
-        found |= dict.fromkeys(matches, 1 / max(1, len(matches)))
-    labels = {term.label.upper() for term in query.terms}
-    top_level = (path for path in codebase.files if "/" not in path and role_of(path) in ("docs", "config"))
-    return found | {p: 1.0 for p in top_level if p[:1].isupper() and p.partition(".")[0].upper() in labels}

@@ -1,5 +1,6 @@
 """A prompt as search terms."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -7,22 +8,29 @@ from dataclasses import dataclass
 from functools import cache
 
 from . import words
-from .vocabulary import ROLE_WORDS, STOP_WORDS, SYNONYMS
+from .vocabulary import ROLE_HINTS, ROLE_REQUESTS, STOP_WORDS, SYNONYMS
 
 Phrase = tuple[str, ...]
 
 SYNONYM_WEIGHT = 0.6
 PAIR_WEIGHT = 0.7
 # Later lines of a long report count for less than the line that sums it up.
-DETAIL_WEIGHT = 0.4
-_MAX_TERMS = 80
+DETAIL_WEIGHT = 0.6
+_MAX_TERMS = 200
+_MAX_NAMES = 80
 _MAX_CHARACTERS = 20_000
+_PROSE_CHARACTERS = 1200
+_PROSE_TERMS = 50
 
 _TOKEN = re.compile(r"\w+|[^\w\s'\u2019-]")
 _PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]{1,200}\.[A-Za-z]\w{0,7}\b")
 _CODE_NAME = re.compile(
     r"`([A-Za-z_][\w.]*)(?:\(\))?`|\b([A-Za-z_]\w*)\(|\b(_*[A-Za-z0-9]+_\w+|[A-Za-z][a-z0-9]+[A-Z]\w*)\b"
 )
+# Forms for reporting a bug leave their instructions in comments.
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_URL = re.compile(r"https?://\S+")
+_NOT_PROSE = re.compile(r"```.*?```|^(?:[ \t#]|>>>|In \[|Out\[|Traceback)[^\n]*", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -47,36 +55,65 @@ class Term:
 
 @dataclass(frozen=True)
 class Query:
+    text: str
+    # The terms of all the text, of its first line, and of its opening sentences without code and logs.
     terms: tuple[Term, ...]
+    headline: tuple[Term, ...]
+    prose: tuple[Term, ...]
     # Words that are spelled as code is, and words that look like files.
     names: tuple[str, ...]
     paths: tuple[str, ...]
-    # Kinds of file that the task speaks of.
+    # Kinds of file that the task asks for, and kinds that its words point to.
     roles: frozenset[str]
+    hints: frozenset[str]
     # By path: how much more or less a file counts, whatever its words.
     bias: Callable[[str], float] | None = None
 
 
 def parse_query(prompt: str) -> Query:
-    text = prompt.strip()[:_MAX_CHARACTERS]
-    headline, _, detail = text.partition("\n")
+    whole = prompt.strip()[:_MAX_CHARACTERS]
+    text = _COMMENT.sub("", whole).strip() or whole
+    plain = without_urls(text)
+    headline, _, detail = plain.partition("\n")
     found = _candidates(headline)
-    weights = dict.fromkeys(found, 1.0)
-    later = _candidates(detail)
-    repeats = Counter(words.stems(detail))
-    for phrase in sorted(later, key=lambda each: (len(each), -repeats[each[0]])):
-        found.setdefault(phrase, later[phrase])
-        weights.setdefault(phrase, DETAIL_WEIGHT)
     # A prompt made only of stop words, such as `build`, still deserves a search.
-    if not found and (whole := words.stems(headline)) and len(headline.split()) <= 2:
-        found[whole], weights[whole] = headline, 1.0
+    if not found and (stems := words.stems(headline)) and len(headline.split()) <= 2:
+        found[stems] = headline
+    first = tuple(_term(label, phrase, 1.0) for phrase, label in list(found.items())[:_MAX_TERMS])
     said = set(words.parts(headline))
-    names = (next(group for group in match.groups() if group) for match in _CODE_NAME.finditer(text))
+    names = (next(group for group in match.groups() if group) for match in _CODE_NAME.finditer(plain))
+    prose = _candidates(_NOT_PROSE.sub("", plain)[:_PROSE_CHARACTERS]) if detail.strip() else found
     return Query(
-        terms=tuple(_term(label, phrase, weights[phrase]) for phrase, label in list(found.items())[:_MAX_TERMS]),
-        names=tuple(dict.fromkeys(name.rpartition(".")[2] for name in names))[:_MAX_TERMS],
-        paths=tuple(dict.fromkeys(path.replace("\\", "/") for path in _PATH.findall(text)))[:_MAX_TERMS],
-        roles=frozenset(role for role, cues in ROLE_WORDS.items() if said.intersection(cues.split())),
+        text=text,
+        terms=_weighted(found, plain) if detail.strip() else first,
+        headline=first,
+        prose=tuple(_term(label, phrase, 1.0) for phrase, label in list(prose.items())[:_PROSE_TERMS]),
+        names=tuple(dict.fromkeys(name.rpartition(".")[2] for name in names))[:_MAX_NAMES],
+        paths=paths_in(text),
+        roles=frozenset(role for role, cue in ROLE_REQUESTS.items() if re.search(cue, headline[:300].lower())),
+        hints=frozenset(role for role, cues in ROLE_HINTS.items() if said.intersection(cues.split())),
+    )
+
+
+def without_urls(text: str) -> str:
+    """A text that is nothing but an address keeps it."""
+    return _URL.sub("", text).strip() or text
+
+
+def paths_in(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(path.replace("\\", "/") for path in _PATH.findall(text)))[:_MAX_NAMES]
+
+
+def _weighted(headline: dict[Phrase, str], text: str) -> tuple[Term, ...]:
+    """A report's terms, by how often it repeats them. Two neighbouring words count as one only if they recur."""
+    stems = words.stems(text)
+    repeats = Counter(run for size in range(1, 5) for run in zip(*(stems[at:] for at in range(size)), strict=False))
+    later = {phrase: label for phrase, label in _candidates(text).items() if " " not in label or repeats[phrase] > 1}
+    spellings = headline | later | headline
+    order = sorted(spellings, key=lambda phrase: (phrase not in headline, -repeats[phrase]))[:_MAX_TERMS]
+    return tuple(
+        _term(spellings[each], each, (1 + math.log(repeats[each] or 1)) * (1.0 if each in headline else DETAIL_WEIGHT))
+        for each in order
     )
 
 

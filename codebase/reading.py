@@ -14,10 +14,11 @@ from ..cache.keys import content_hash
 from ..config.errors import HybridflowError
 from ..config.text import decode
 from .analysis import Analysis, parse
-from .extract import FACTS
-from .facts import Facts
-from .index import Entry, make_entry
+from .entries import Entry, make_entry
+from .extract import OUTLINE
+from .facts import Outline
 from .languages import language_of
+from .languages.plain import plain_symbols
 from .roles import role_of
 
 Given = TypeVar("Given")
@@ -32,7 +33,7 @@ _BATCH = 24
 class Job(NamedTuple):
     path: str
     hash: str
-    known: Facts | None
+    known: Outline | None
 
 
 def is_parsed(path: str) -> bool:
@@ -49,13 +50,14 @@ def load(root: Path, path: str) -> tuple[str, str]:
 
 
 def read_entry(root: Path, job: Job) -> tuple[Entry, bytes | None]:
-    """Return a file's entry for the index and, when it had to be parsed, its facts as JSON."""
+    """Return a file's entry for the index and, when it had to be parsed, its outline as JSON."""
     text, digest = load(root, job.path)
-    facts = job.known if digest == job.hash else None
-    if facts is not None or not is_parsed(job.path):
-        return make_entry(job.path, digest, text, facts or Facts()), None
-    facts = FACTS.run(parse(job.path, text))
-    return make_entry(job.path, digest, text, facts), FACTS.shape.dump_json(facts)
+    if not is_parsed(job.path):
+        return make_entry(job.path, digest, text, Outline(plain_symbols(job.path, text))), None
+    if job.known is not None and digest == job.hash:
+        return make_entry(job.path, digest, text, job.known), None
+    outline = OUTLINE.run(parse(job.path, text, skim=True))
+    return make_entry(job.path, digest, text, outline), OUTLINE.shape.dump_json(outline)
 
 
 def analyse(root: Path, analyses: Sequence[Analysis[Any]], path: str) -> tuple[str, list[bytes]]:

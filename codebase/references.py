@@ -10,9 +10,12 @@ from .codebase import Codebase
 from .facts import Route, Symbol, Use
 from .languages import family_of, language_of
 from .lookup import definitions
-from .reading import is_parsed
+from .roles import role_of
 
 _PACKAGE_FILES = ("/__init__", "/index", "/mod")
+_COMPOUND = re.compile(r"[a-z0-9][_A-Z][a-zA-Z]")
+_NEED_NO_IMPORT = ("method", "field", "class")
+_MOST_NAMESAKES = 4
 _ALIAS = re.compile(r"^[@~#$]\w*/")
 
 
@@ -39,6 +42,7 @@ class References:
         """With `among`, definitions are looked for in those files' facts and not in the index."""
         self._codebase = codebase
         self._imported: dict[str, set[str]] = {}
+        self._only: dict[tuple[str, str], list[tuple[str, Symbol]]] = {}
         self._defined: defaultdict[str, list[tuple[str, Symbol]]] | None = None
         if among is not None:
             self._defined = defaultdict(list)
@@ -46,14 +50,14 @@ class References:
                 for symbol in codebase.facts(path).symbols:
                     self._defined[symbol.name].append((path, symbol))
 
-    def definitions(self, name: str) -> list[tuple[str, Symbol]]:
-        return definitions(self._codebase, name) if self._defined is None else self._defined.get(name, [])
+    def definitions(self, name: str, most: int | None = None) -> list[tuple[str, Symbol]]:
+        return definitions(self._codebase, name, most) if self._defined is None else self._defined.get(name, [])
 
     @cached_property
     def _modules(self) -> dict[str, list[str]]:
         """Files by every name that imports may know them by: with no suffix, and as a package."""
         modules: defaultdict[str, list[str]] = defaultdict(list)
-        for path in filter(is_parsed, self._codebase.files):
+        for path in filter(language_of, self._codebase.files):
             stem = path.rpartition(".")[0]
             modules[stem].append(path)
             if stem.endswith(_PACKAGE_FILES) or _folder_is_scope(path):
@@ -67,20 +71,38 @@ class References:
             names[posixpath.basename(module)].append(module)
         return names
 
+    def imports(self, path: str) -> list[tuple[int, list[str]]]:
+        """Return the line of each import, with the repository's files that it means."""
+        found: list[tuple[int, list[str]]] = []
+        for entry in self._codebase.outline(path).imports:
+            direct = self._resolve(path, entry.module)
+            # A name may be a module of the package, or the module's last part may be a name in its parent.
+            inner = [file for name in entry.names for file in self._resolve(path, f"{entry.module.rstrip('/')}/{name}")]
+            is_item = entry.names == (posixpath.basename(entry.module),) and not direct
+            parent = self._resolve(path, posixpath.dirname(entry.module)) if is_item else []
+            found.append((entry.line, sorted({*direct, *inner, *parent} - {path})))
+        return found
+
     def imported_by(self, path: str) -> set[str]:
         """Return the repository's files that `path` imports."""
         if path not in self._imported:
-            found: set[str] = set()
-            for entry in self._codebase.facts(path).imports:
-                direct = self._resolve(path, entry.module)
-                # A name may be a module of the package, or the module's last part may be a name in its parent.
-                inner = [
-                    file for name in entry.names for file in self._resolve(path, f"{entry.module.rstrip('/')}/{name}")
-                ]
-                is_item = entry.names == (posixpath.basename(entry.module),) and not direct
-                found.update(direct, inner, self._resolve(path, posixpath.dirname(entry.module)) if is_item else ())
-            self._imported[path] = found - {path}
+            self._imported[path] = {file for _, files in self.imports(path) for file in files}
         return self._imported[path]
+
+    def visible_from(self, path: str) -> set[str]:
+        """The files whose names code in `path` can use, with those that an imported package exports again."""
+        siblings = self._modules.get(posixpath.dirname(path), []) if _folder_is_scope(path) else []
+        direct = self.imported_by(path)
+        packages = (file for file in direct if file.rpartition(".")[0].endswith(_PACKAGE_FILES))
+        return {path, *siblings, *direct}.union(*map(self.imported_by, packages))
+
+    def only_definition(self, name: str, family: str) -> list[tuple[str, Symbol]]:
+        """A class or a method with a compound name that no other has can be meant without an import."""
+        if (name, family) not in self._only:
+            found = self.definitions(name, most=_MOST_NAMESAKES) if _COMPOUND.search(name) else []
+            found = [each for each in found if family_of(each[0]) == family and role_of(each[0]) != "test"]
+            self._only[name, family] = found if len(found) == 1 and found[0][1].kind in _NEED_NO_IMPORT else []
+        return self._only[name, family]
 
     def sees(self, path: str, other: str) -> bool:
         """Whether code in `path` can name what `other` defines, also through a package that re-exports it."""
@@ -98,13 +120,13 @@ class References:
         """
         rivals = {p for p, other in self.definitions(symbol.name) if (p, other) != (path, symbol)}
         rivals = {rival for rival in rivals if family_of(rival) == family_of(path)}
-        is_distinct = not rivals and bool(re.search(r"[a-z0-9][_A-Z][a-zA-Z]", symbol.name))
+        is_distinct = not rivals and bool(_COMPOUND.search(symbol.name))
         spelled = re.compile(rf"(?:^|(?P<owner>[\w\])?]+)\.){re.escape(symbol.name)}(?:$|[.(\[])")
         found: list[Reference] = []
         for holder in holders or self._codebase.index.holding("identifiers", (symbol.name,)):
             visible = self.sees(holder, path)
             if family_of(holder) != family_of(path) or not (
-                visible or (is_distinct and symbol.kind in ("method", "field", "class"))
+                visible or (is_distinct and symbol.kind in _NEED_NO_IMPORT)
             ):
                 continue
             lines: set[int] = set()
@@ -112,7 +134,7 @@ class References:
                 match = spelled.search(use.name) if symbol.name in use.name else None
                 if match is None or use.line in lines or (holder == path and symbol.line <= use.line <= symbol.end):
                     continue
-                if is_distinct or self._is_meant(match["owner"] or "", holder, path, symbol, holder in rivals):
+                if is_distinct or self.is_meant(match["owner"] or "", holder, path, symbol, has_own=holder in rivals):
                     lines.add(use.line)
                     found.append(Reference(holder, use))
         return found
@@ -124,8 +146,8 @@ class References:
         *qualifiers, name = route.handler.split(".")
         found = [
             (file, symbol)
-            for file in sorted(self._visible_from(path))
-            for symbol in self._codebase.facts(file).symbols
+            for file in sorted(self.visible_from(path))
+            for symbol in self._codebase.outline(file).symbols
             if symbol.name == name and symbol.kind != "field"
         ]
         if not found and qualifiers:
@@ -134,12 +156,8 @@ class References:
         found.sort(key=lambda each: (owner not in (each[1].parent, _module_name(each[0])), each[0] != path))
         return Endpoint(path, route, *found[0]) if found else Endpoint(path, route, path, None)
 
-    def _visible_from(self, path: str) -> set[str]:
-        siblings = self._modules.get(posixpath.dirname(path), []) if _folder_is_scope(path) else []
-        return {path, *siblings, *self.imported_by(path)}
-
     @staticmethod
-    def _is_meant(owner: str, holder: str, path: str, symbol: Symbol, has_own: bool) -> bool:
+    def is_meant(owner: str, holder: str, path: str, symbol: Symbol, *, has_own: bool) -> bool:
         """Decide by what stands before the name: nothing, the object at hand, the module or the class."""
         if holder != path and has_own and owner in ("", "self", "this"):
             return False
@@ -162,7 +180,7 @@ class References:
             file
             for name in candidates
             for file in self._modules.get(name, ())
-            if family_of(file) == family_of(importer)
+            if family_of(file) == family_of(importer) and role_of(file) not in ("generated", "translation")
         ]
 
     def _absolute(self, importer: str, module: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import Literal
 
+from . import words
 from .languages import language_of
 
 Role = Literal[
@@ -11,6 +12,7 @@ Role = Literal[
 ]
 
 _OTHER_CODE = r"rb|kts?|swift|cs|fs|scala|exs?|erl|clj|hs|lua|pl|r|jl|zig|[ch](pp|c|xx)?|mm?|svelte|astro|sh|sql"
+_TRANSLATIONS = re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/(?!\w+\.(py|go|tsx?|js)$)|\.(pot?|arb)$")
 # The first that matches wins.
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     (
@@ -22,10 +24,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
             r"|(^|/)(jquery|bootstrap|moment|lodash)[\w.-]*\.(js|css)$"
         ),
     ),
-    (
-        "translation",
-        re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/(?!\w+\.(py|go|tsx?|js)$)|\.(pot?|arb)$"),
-    ),
+    ("translation", _TRANSLATIONS),
     (
         "test",
         re.compile(
@@ -33,7 +32,14 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
             r"|(^|/)(test_[^/]*\.py|conftest\.py|tests?\.py)$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|[a-z]Tests?\.\w+$"
         ),
     ),
-    ("migration", re.compile(r"(^|/)(\w*migrations|db/migrate|alembic/versions)/|(^|/)migrations\.\w+$")),
+    (
+        "migration",
+        # A folder of migrations has numbered files. One without them holds a tool that runs migrations.
+        re.compile(
+            r"(^|/)\w*migrations/(.*\d{3}|.*\.sql$|(.*/)?[Vv]?\d|versions/|__init__|env\.py)"
+            r"|(^|/)(db/migrate|alembic/versions)/|(^|/)migrations\.\w+$"
+        ),
+    ),
     ("docs", re.compile(r"(^|/)(docs?|documentation)/|\.(mdx?|rst|adoc|txt|[1-8])$|(^|/)(README|CHANGE\w+|LICENSE)\b")),
     (
         "template",
@@ -49,6 +55,8 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ),
     ("source", re.compile(rf"\.({_OTHER_CODE}|prisma|proto|graphql)$")),
 )
+_ENGLISH = re.compile(r"(^|[/_.-])en([/_.-]|$)|\.pot$")
+_LANGUAGE_CODE = re.compile(r"(^|[/_.-])(?!js|ts|py|go|src|lib|app|web)[a-z]{2,3}([_@-]\w{2,8})?[/.]")
 _SCRIPTS = re.compile(
     r"(^|/)(scripts?|bin|cmd|cli|extras?|examples?|commands|console|seed(er)?s)(/|$)|^(tools|dev)/"
     r"|(^|/)(cli|manage|setup|__main__)\.\w+$",
@@ -69,6 +77,20 @@ def role_of(path: str) -> Role:
 
 def _is_nested_code(path: str) -> bool:
     return language_of(path) is not None and not path.startswith(("doc/", "docs/"))
+
+
+def is_foreign(path: str) -> bool:
+    """Whether a file holds the strings of a language other than English. Those are many, and translators keep them."""
+    folder = _TRANSLATIONS.search(path) if role_of(path) == "translation" else None
+    inside = path[folder.end() :] if folder and folder[0].endswith("/") else path.rpartition("/")[2]
+    return folder is not None and not _ENGLISH.search(inside) and _LANGUAGE_CODE.search(inside) is not None
+
+
+def tested_name(path: str) -> tuple[str, ...]:
+    """`tests/test_api_keys.py` and `ApiKey.php` both give `api` and `key`."""
+    return tuple(
+        stem for stem in words.stems(path.rpartition("/")[2].partition(".")[0]) if stem not in ("test", "spec")
+    )
 
 
 def is_script(path: str) -> bool:

@@ -8,10 +8,12 @@ from pydantic import BaseModel
 from . import words
 from .codebase import Codebase
 from .evidence import Evidence
-from .facts import Facts, Symbol
+from .facts import Symbol, symbol_at
 from .query import Query, parse_query
 from .ranking import Ranking, rank
+from .reasons import reason_for
 from .roles import Role
+from .signals import Gathered
 
 _SYMBOLS_PER_FILE = 3
 # A symbol or a stretch is listed when it scores at least this share of the best in its file.
@@ -19,7 +21,7 @@ _SHARE = 0.7
 # Every symbol of `status_page.py` is about status pages, so a word of the path hardly tells them apart.
 _WORD_OF_PATH = 0.25
 _KIND_WEIGHTS = {"field": 0.6, "constant": 0.7}
-_LINES_READ = 500
+_LINES_READ, _CHARACTERS_READ = 500, 400
 
 
 class SymbolRef(BaseModel):
@@ -39,6 +41,7 @@ class File(BaseModel):
 @dataclass(frozen=True)
 class Match:
     file: File
+    # The chance that this is the file that the task is about, or 0 for one that was not found by search.
     score: float
     symbols: tuple[Symbol, ...]
     # The first and last lines of the stretches that matched best.
@@ -50,68 +53,53 @@ class Match:
 
 
 def search(codebase: Codebase, prompt: str | Query, limit: int, roles: tuple[Role, ...] = ()) -> list[Match]:
-    ranking = rank(codebase, parse_query(prompt) if isinstance(prompt, str) else prompt, roles)
-    return [_explain(codebase, ranking, path) for path in list(ranking.scores)[:limit]]
+    ranking = rank(codebase, parse_query(prompt) if isinstance(prompt, str) else prompt, roles, limit)
+    return [explain(codebase, ranking, path) for path in list(ranking.scores)[:limit]]
 
 
-def _explain(codebase: Codebase, ranking: Ranking, path: str) -> Match:
-    lines, pieces = codebase.lines(path), ranking.pieces.get(path, [])
+def explain(codebase: Codebase, ranking: Ranking, path: str) -> Match:
+    found = ranking.gathered
+    lines, pieces = codebase.lines(path), found.words.pieces.get(path, [])
     strong = [piece for piece in pieces if piece.score >= _SHARE * pieces[0].score][:_SYMBOLS_PER_FILE]
-    symbols = _symbols(ranking, path, codebase.facts(path))
+    symbols = _symbols(found, path, codebase.outline(path).symbols)
     first, last = (strong[0].line, strong[0].end) if strong else (1, min(len(lines), _LINES_READ))
     filled = [number for number in range(first, min(last, len(lines)) + 1) if lines[number - 1].strip()]
-    line = symbols[0].line if symbols else max(filled, key=lambda n: _worth(ranking, lines[n - 1][:400]), default=0)
-
-    in_path = _labels(ranking, path, [])
-    in_names = _labels(ranking, " . ".join(symbol.name for symbol in symbols), in_path)
-    in_text = _labels(ranking, "\n".join(lines[first - 1 : last]), in_path + in_names)
-    reasons = ["named in the task"] if path in ranking.named else []
-    reasons += [f"defines `{symbol.name}`" for symbol in symbols if symbol.name in ranking.query.names][:1]
-    places = (("path", in_path), ("symbol names", in_names), ("text", in_text))
-    reasons += [f"{', '.join(labels)} in its {where}" for where, labels in places if labels]
+    if symbols:
+        line = symbols[0].line
+    else:
+        line = max(filled, key=lambda number: _worth(found, lines[number - 1][:_CHARACTERS_READ]), default=0)
     file = File(
         path=path,
-        reason="; ".join(reasons) or "its text shares words with the task",
+        reason=reason_for(codebase, ranking, path, symbols, "\n".join(lines[first - 1 : last])),
         symbols=[SymbolRef(name=symbol.qualified, line=symbol.line) for symbol in symbols],
         evidence=codebase.evidence(path, line) if line else None,
     )
-    return Match(file, ranking.scores[path], symbols, tuple((piece.line, piece.end) for piece in strong))
+    return Match(file, ranking.scores.get(path, 0.0), symbols, tuple((piece.line, piece.end) for piece in strong))
 
 
-def _symbols(ranking: Ranking, path: str, facts: Facts) -> tuple[Symbol, ...]:
-    """Rank a file's symbols by their bodies and their names, in equal parts."""
-    pieces, query = ranking.pieces.get(path, []), ranking.query
+def _symbols(found: Gathered, path: str, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
+    """Rank a file's symbols by their bodies and their names, in equal parts, and by whether the task points at them."""
+    pieces, query = found.words.pieces.get(path, []), found.query
     scores: defaultdict[Symbol, float] = defaultdict(float)
     for piece in pieces:
-        if symbol := facts.symbol_at(piece.line):
+        if symbol := symbol_at(symbols, piece.line):
             scores[symbol] = max(scores[symbol], piece.score / pieces[0].score)
-    by_name = {symbol: _worth(ranking, symbol.name, path) for symbol in facts.symbols}
+    by_name = {symbol: _worth(found, symbol.name, path) for symbol in symbols}
     best_name = max(by_name.values(), default=0.0) or 1.0
+    things, framed = {term.own for term in found.words.terms}, symbol_at(symbols, found.mentions.frames.get(path, 0))
     for symbol, worth in by_name.items():
-        is_thing = symbol.kind == "class" and any(term.own == words.stems(symbol.name) for term in query.terms)
-        scores[symbol] += worth / best_name + 0.3 * is_thing + 2 * (symbol.name in query.names)
+        is_thing = symbol.kind == "class" and words.stems(symbol.name) in things
+        is_named = symbol.name in query.names or symbol.qualified == found.mentions.defined.get(path)
+        scores[symbol] += worth / best_name + 0.3 * is_thing + 2 * is_named + (symbol == framed)
         scores[symbol] *= _KIND_WEIGHTS.get(symbol.kind, 1.0)
     order = sorted((symbol for symbol in scores if scores[symbol]), key=lambda symbol: (-scores[symbol], symbol.line))
     return tuple(symbol for symbol in order if scores[symbol] >= _SHARE * scores[order[0]])[:_SYMBOLS_PER_FILE]
 
 
-def _worth(ranking: Ranking, text: str, path: str = "") -> float:
+def _worth(found: Gathered, text: str, path: str = "") -> float:
     stems, place = words.stems(text), words.stems(path)
     return sum(
-        strength * ranking.rarities[term.label] * (_WORD_OF_PATH if term.strength_in(place) else 1.0)
-        for term in ranking.query.terms
+        strength * found.words.rarities[term.label] * (_WORD_OF_PATH if term.strength_in(place) else 1.0)
+        for term in found.words.terms_among(stems)
         if (strength := term.strength_in(stems))
     )
-
-
-def _labels(ranking: Ranking, text: str, said: list[str]) -> list[str]:
-    """The rarest of the task's words that stand in a text, leaving out those that another label covers."""
-    stems = words.stems(text)
-    found = [term for term in ranking.query.terms if term.strength_in(stems)]
-    covered = {stem for label in said for stem in words.stems(label)}
-    labels: list[str] = []
-    for term in sorted(found, key=lambda each: (-len(each.own), -ranking.rarities[each.label])):
-        if not covered.issuperset(term.own):
-            covered.update(term.own)
-            labels.append(f'"{term.label}"')
-    return labels[:3]

@@ -54,13 +54,25 @@ SYNONYMS = tuple(
     """.strip().split("\n")
 )
 
-# Words by which a task shows that it is about a kind of file that otherwise ranks low.
-ROLE_WORDS = {
-    "test": "test tests testing spec coverage fixture flaky",
-    "docs": "readme docs documentation document changelog guide manual typo",
-    "config": "docker dockerfile ci workflow makefile dependency dependencies version bump lint yaml deploy",
-    "template": "template html button footer header form label ui layout screen",
-    "style": "css style styles color colour font blue red green margin padding theme",
-    "migration": "migration migrations schema",
-    "translation": "translation translations translate locale i18n",
+# Patterns by which a task's first line asks for a kind of file that otherwise ranks low.
+ROLE_REQUESTS = {
+    "test": r"\b(add|writ|fix|updat|improv|extend|remov|find|where|which|missing|failing|broken)\w* (\w+ ){0,3}"
+    r"(tests|specs|test(?= (for|of|that|case)\b|$))\b|\b(tests|specs) (for|of)\b|\b(flaky|test coverage)\b"
+    r"|^test(s|ing)?(\(.*\))?:",
+    "docs": r"\b(readme|docs|documentation|changelog|release notes)\b|^document\b",
+    "config": r"\b(dockerfile|docker.compose|ci|makefile|dependencies|bump|github actions?|config(uration)? file)\b",
+    "template": r"\btemplates?\b",
+    "style": r"\b(s?css|stylesheets?|styling)\b",
+    "migration": r"\bmigrations? (for|that|which|to)\b|\b(a|the|new) (\w+ )?migration\b",
+    "translation": r"\b(translations?|translate)\b",
+}
+# Words that only point that way.
+ROLE_HINTS = {
+    "test": "test tests testing spec coverage fixture",
+    "docs": "doc guide manual typo",
+    "config": "docker workflow dependency version lint yaml deploy",
+    "template": "html button footer header form label ui layout screen page dialog modal link icon",
+    "style": "style styles color colour font blue red green margin padding theme dark layout",
+    "migration": "migration migrations schema column index",
+    "translation": "locale i18n wording text",
 }

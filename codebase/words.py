@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 import tantivy
 
 IDENTIFIER = re.compile(r"[^\W\d]\w{2,}")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# It begins with the capital and then looks back, since a pattern that begins with a look-behind is tried everywhere.
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _LONGEST_WORD = 40
 # Plurals that the stemmer misses. They lack their first letter, which may be a capital.
 _PLURALS = {"helves": "helf", "hildren": "hild", "ndices": "ndex", "atrices": "atrix", "eople": "erson"}
@@ -26,7 +27,11 @@ def analyzer() -> tantivy.TextAnalyzer:
 
 def spaced(text: str) -> str:
     """Open up camelCase. The analyser already splits at underscores and punctuation."""
-    return _HUMP.sub(" ", text)
+    return _HUMP.sub(_set_off, text)
+
+
+def _set_off(capital: re.Match[str]) -> str:
+    return " " + capital[0]
 
 
 def searchable(text: str) -> str:

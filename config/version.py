@@ -10,7 +10,7 @@ VERSION = "0.1.0"
 
 @cache
 def fingerprint(*layers: str) -> str:
-    """Hash the source of the named folders.
+    """Hash the source and data of the named folders.
 
     A version number would do for releases, but installs from git and editable installs change
     the analysers without changing it, and would be served the old analyser's results.
@@ -20,6 +20,6 @@ def fingerprint(*layers: str) -> str:
         spec = importlib.util.find_spec(f"..{layer}", __package__)
         if spec is None or spec.origin is None:
             raise ModuleNotFoundError(f"hybridflow.{layer}")
-        for source in sorted(Path(spec.origin).parent.rglob("*.py")):
+        for source in sorted(each for each in Path(spec.origin).parent.rglob("*") if each.suffix in (".py", ".json")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:16]

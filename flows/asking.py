@@ -12,10 +12,11 @@ from ..agents.results import Brief
 from ..cache.keys import key
 from ..codebase.codebase import Progress, silent
 from ..config.errors import InputError
+from ..config.prompts import clean_prompt
 from ..config.templates import AgentName
 from ..config.version import fingerprint
 from ..routing.overrides import Overrides
-from ..routing.router import Route, choose_route, clean_prompt
+from ..routing.router import Route, choose_route
 from ..routing.specialists import conversation
 from ..routing.workspace import Workspace
 from ..tasks.job import Job
@@ -124,8 +125,7 @@ def _key(prompt: str, route: Route, agents: list[AgentName], workspace: Workspac
         agents=agents,
         root=str(snapshot.root),
         branch=snapshot.branch,
-        # Only Plan draws on history.
-        commit=snapshot.commit if "plan" in agents else None,
+        commit=snapshot.commit,
         files=snapshot.digest,
         rules=workspace.rules.model_dump(),
         templates=workspace.templates.model_dump(),

@@ -18,12 +18,13 @@ from ..cache.checkout import Source, checked_out
 from ..codebase.codebase import silent
 from ..config.errors import HybridflowError, InputError
 from ..config.home import Home
+from ..config.prompts import clean_prompt
 from ..reports.brief import artifact_markdown
 from ..reports.markdown import to_markdown
 from ..reports.outline import Item, Outline, printable
 from ..reports.routes import route_line
 from ..routing.overrides import Overrides
-from ..routing.router import Route, clean_prompt
+from ..routing.router import Route
 from ..routing.workspace import Workspace
 from ..tasks.job import AuditJob
 from . import naming

@@ -9,10 +9,11 @@ from ..agents.results import WHERE, Brief, Convention, Decision, Reply, Step
 from ..agents.wording import code, counted, listed
 from ..codebase.evidence import Evidence
 from .audit import audit_outline
+from .files import file_item
 from .findings import finding_item, first, gaps, quotes, skipped_items, skipped_line
 from .markdown import to_markdown
 from .outline import Code, Item, Outline, Section, Tone
-from .routes import file_item, lead_line, route_line
+from .routes import lead_line, route_line
 
 _PROMPT_SHOWN = 2000
 _LOOKS_FOR = {

@@ -1,9 +1,8 @@
-"""A route and a search as outlines."""
+"""A route as an outline."""
 
 import json
 
-from ..agents.wording import code, counted, listed
-from ..codebase.search import File
+from ..agents.wording import code, listed
 from ..routing.router import Route
 from .outline import Item, Outline, Section
 
@@ -54,20 +53,3 @@ def route_line(route: Route) -> str:
     points += [f"{each.name} x{each.factor:g}" for each in score.multipliers]
     line = f"{route.path.title()} path, score {score.total:g}" + (f": {', '.join(points)}." if points else ".")
     return " ".join([line, *(reason for reason in route.reasons if not reason.startswith("A score"))])
-
-
-def file_item(file: File, *, with_reason: bool) -> Item:
-    place = code(file.evidence.place if file.evidence else file.path)
-    names = listed(symbol.name for symbol in file.symbols)
-    if with_reason:
-        return Item(f"{place}  {names}".strip(), [file.reason])
-    return Item(f"{place}  {names or file.reason}")
-
-
-def search_outline(files: list[File]) -> Outline:
-    headline = (
-        counted(len(files), "file") if files else "No file matches. Try the words that the code itself would use."
-    )
-    return Outline(
-        headline, [], [Section("Best first", [file_item(file, with_reason=True) for file in files], numbered=True)]
-    )

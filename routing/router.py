@@ -7,8 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..config.errors import InputError
-from ..config.limits import MAX_PROMPT_CHARACTERS
+from ..config.prompts import clean_prompt
 from ..config.rules import Rules
 from ..config.templates import AGENTS, AgentName, Templates
 from .commands import Command, Kind
@@ -68,17 +67,6 @@ class Lookups:
 def route(prompt: str, *, repo: str | Path | None = None, risks: Iterable[str] = ()) -> Route:
     """Explain which path and agents a prompt would get. No agent runs."""
     return choose_route(clean_prompt(prompt), Workspace.open(repo), Overrides(risks=tuple(risks)))
-
-
-def clean_prompt(prompt: str) -> str:
-    if len(prompt) > MAX_PROMPT_CHARACTERS:
-        raise InputError(
-            f"The prompt has {len(prompt):,} characters and the limit is {MAX_PROMPT_CHARACTERS:,}. Shorten it."
-        )
-    cleaned = prompt.encode(errors="replace").decode().replace("\r\n", "\n").replace("\0", "").lstrip("\ufeff").strip()
-    if not cleaned:
-        raise InputError('The prompt is empty. Describe the task, as in "Add rate limiting to the API".')
-    return cleaned
 
 
 def choose_route(prompt: str, workspace: Workspace, overrides: Overrides) -> Route:

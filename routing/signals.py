@@ -20,8 +20,8 @@ from .speech import Speech
 WIDE_USE = ((50, 7.0), (25, 5.0), (10, 2.0))
 SPREAD = ((5, 2.0), (3, 1.0))
 LARGE_FILE = ((1000, 1.0),)
-# A file is likely while it scores this share of the best.
-LIKELY_SHARE = 0.7
+# A file is likely while it has this share of the best one's chance.
+LIKELY_SHARE = 0.2
 PINPOINTED, SMALL_EDIT = -2.0, -3.0
 FROM_SEARCH = ("spread", "large_file")
 _SMALL_EDITS = ("typo", "misspelling", "spelling mistake", "label should", "this variable", "bump the version")
@@ -45,7 +45,8 @@ _SIGNALS = TypeAdapter(list[Signal])
 def repository_signals(task: str, codebase: Codebase) -> list[Signal]:
     """They are cached, so that a repeated prompt does not open the index."""
     version = fingerprint("routing", "codebase", "config")
-    signals_key = key("signals", task=task, files=codebase.snapshot.digest, version=version)
+    snapshot = codebase.snapshot
+    signals_key = key("signals", task=task, files=snapshot.digest, commit=snapshot.commit, version=version)
     found = codebase.caches.results.get(signals_key, _SIGNALS)
     if found is None:
         found = [*filter(None, [_wide_use(task, codebase)]), *_from_search(task, codebase)]

@@ -24,9 +24,9 @@ from .steering import also_seen, steered
 from .task import read_task
 
 MAX_FILES = 10
-# A search result counts while it scores at least this share of the best.
-_RELEVANT_SHARE = 0.62
-_CLOSE_SHARE = 0.85
+# A search result counts while it has at least this share of the best one's chance.
+_RELEVANT_SHARE = 0.04
+_CLOSE_SHARE = 0.4
 # The best file is a guess when it lacks this share of the task's words, weighted by their rarity.
 _MISSING_SHARE = 0.6
 _MECHANISMS = 2

@@ -23,8 +23,8 @@ _VERBS = {
 _CORE_FILES = 4
 _CANDIDATES = 6
 # Shares of the best file's score.
-_CANDIDATE_SHARE = 0.75
-_TIE_SHARE = 0.95
+_CANDIDATE_SHARE = 0.15
+_TIE_SHARE = 0.7
 
 
 def named_symbols(focus: Focus, codebase: Codebase) -> Iterator[Step]:

@@ -1,10 +1,6 @@
 """What earlier commits say about a task."""
 
-import math
-from collections import Counter
-
 from ...cache.git import Commit
-from ...codebase import words
 from ...codebase.codebase import Codebase
 from ...codebase.query import parse_query
 
@@ -16,20 +12,13 @@ _TOGETHER_SHARE = 0.5
 
 
 def similar_commits(codebase: Codebase, text: str) -> list[Commit]:
-    terms = [term for term in parse_query(text.partition("\n")[0]).terms if len(term.own) == 1]
-    subjects = [words.stems(commit.subject) for commit in codebase.history]
-    hits = [[term.strength_in(subject) for subject in subjects] for term in terms]
-    weights = [math.log(1 + len(subjects) / sum(map(bool, row))) if any(row) else 0.0 for row in hits]
-    scores = [sum(row[at] * weight for row, weight in zip(hits, weights, strict=True)) for at in range(len(subjects))]
-    enough = [at for at, score in enumerate(scores) if score and score >= _SIMILAR_SHARE * sum(weights)]
-    return [codebase.history[at] for at in sorted(enough, key=lambda at: -scores[at])[:_SIMILAR]]
+    history = codebase.history
+    like = history.like(term.phrases for term in parse_query(text).headline)
+    return [history.commit(at) for at, score in like.commits.items() if score >= _SIMILAR_SHARE * like.ideal][:_SIMILAR]
 
 
 def changed_with(codebase: Codebase, path: str) -> list[tuple[str, int, int]]:
     """Return the files that usually change with `path`, each with how often, and how often `path` changed at all."""
-    commits = [commit for commit in codebase.history if path in commit.paths]
-    together = Counter(
-        other for commit in commits for other in commit.paths if other != path and other in codebase.files
-    )
-    least = max(_MIN_TOGETHER, _TOGETHER_SHARE * len(commits))
-    return [(other, count, len(commits)) for other, count in together.most_common() if count >= least]
+    total = len(codebase.history.touching.get(path, ()))
+    least = max(_MIN_TOGETHER, _TOGETHER_SHARE * total)
+    return [(other, count, total) for other, count in codebase.history.together(path).most_common() if count >= least]

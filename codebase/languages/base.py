@@ -1,6 +1,7 @@
 """What a language module provides, and the lowering steps that grammars have in common."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,6 +31,8 @@ class Language:
     folder_is_scope: bool = False
     # Blanks whatever is not code, keeping line numbers.
     extract: Callable[[str], str] | None = None
+    # Matches in every function's body that holds a definition or an import. Skimming leaves the others out.
+    nesting: re.Pattern[bytes] | None = None
 
     @cached_property
     def _grammar(self) -> tree_sitter.Language:
@@ -39,18 +42,20 @@ class Language:
         code = self.extract(source) if self.extract else source
         return tree_sitter.Parser(self._grammar).parse(code.encode()).root_node
 
-    def lower(self, source: str) -> tuple[form.Node, bool]:
+    def lower(self, source: str, *, skim: bool = False) -> tuple[form.Node, bool]:
         """Return the file's form, and whether all of it parsed."""
         root = self.syntax(source)
+        lowerer = Lowerer(self.steps, self.otherwise or group, self.nesting if skim else None)
         try:
-            return form.Group(1, Lowerer(self.steps, self.otherwise or group).each([root])), not root.has_error
+            return form.Group(1, lowerer.each([root])), not root.has_error
         except RecursionError:
             return form.Group(1, []), False
 
 
 class Lowerer:
-    def __init__(self, steps: Mapping[str, Step], otherwise: Step) -> None:
+    def __init__(self, steps: Mapping[str, Step], otherwise: Step, nesting: re.Pattern[bytes] | None) -> None:
         self._steps = steps
+        self._nesting = nesting
         self._otherwise = otherwise
 
     def each(self, nodes: Iterable[Syntax]) -> list[form.Node]:
@@ -77,6 +82,13 @@ class Lowerer:
 
     def field(self, node: Syntax, name: str) -> form.Node:
         return self.all(node.children_by_field_name(name), node)
+
+    def body(self, function: Syntax) -> list[form.Node]:
+        blocks, nesting = function.children_by_field_name("body"), self._nesting
+        if nesting is None:
+            return self.each(blocks)
+        nested = (block for block in blocks if nesting.search(block.text or b""))
+        return self.each(part for block in nested for part in block.named_children if nesting.search(part.text or b""))
 
 
 class Decorator(form.Group):
@@ -312,7 +324,7 @@ def function(lowerer: Lowerer, node: Syntax) -> form.Function:
         last_line(node),
         text(named),
         _decorators(lowerer, node),
-        form.Group(line(node), lowerer.each(node.children_by_field_name("body"))),
+        form.Group(line(node), lowerer.body(node)),
         parameters(lowerer, holder),
     )
 

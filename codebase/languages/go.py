@@ -1,5 +1,7 @@
 """Go."""
 
+import re
+
 import tree_sitter_go
 
 from .. import form
@@ -50,6 +52,7 @@ GO = base.Language(
     suffixes=(".go",),
     grammar=tree_sitter_go.language,
     folder_is_scope=True,
+    nesting=re.compile(rb"func\b|type\b|interface\b"),
     steps={
         **base.COMMON,
         **base.for_types(base.function, "function_declaration func_literal method_elem"),

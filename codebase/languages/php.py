@@ -1,5 +1,7 @@
 """PHP. Variables lose their `$`, and `->` and `::` both become a member."""
 
+import re
+
 import tree_sitter_php
 
 from .. import form
@@ -71,6 +73,7 @@ PHP = base.Language(
     suffixes=(".php",),
     grammar=tree_sitter_php.language_php,
     folder_is_scope=True,
+    nesting=re.compile(rb"(?i)(function|fn|class|include|require)(_once)?\b"),
     steps={
         **base.COMMON,
         **base.for_types(_variable, "variable_name name qualified_name relative_scope"),

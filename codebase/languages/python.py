@@ -1,5 +1,7 @@
 """Python."""
 
+import re
+
 import tree_sitter_python
 
 from .. import form
@@ -55,6 +57,7 @@ PYTHON = base.Language(
     family="python",
     suffixes=(".py", ".pyi"),
     grammar=tree_sitter_python.language,
+    nesting=re.compile(rb"def\s|class\s|import\s|=\s*\(?\s*lambda"),
     steps={
         **base.COMMON,
         **base.for_types(base.function, "function_definition lambda"),

@@ -23,7 +23,7 @@ FILES = {
         ("Add tests for exporting invoices", "tests/test_invoices.py"),
         ("Loosen the rate limit", "web/throttle.js"),
         ("The nightly backup", "scripts/backup.rb"),
-        ('Invoices crash\n  File "/srv/app/billing/taxes.py", line 2', "billing/taxes.py"),
+        ('Billing crashes\n  File "/srv/app/billing/taxes.py", line 2', "billing/taxes.py"),
         ("Fix the typo in the README", "README.md"),
         ('vat AND ("x:* OR [', "billing/taxes.py"),
     ],
@@ -43,7 +43,7 @@ def test_only_what_changed_is_read_and_known_content_is_not_parsed_again(make_re
     assert repo.codebase().index.size == len(FILES)
     read, parsed, read_entry, parse = [], [], reading.read_entry, reading.parse
     monkeypatch.setattr(reading, "read_entry", lambda root, job: read.append(job) or read_entry(root, job))
-    monkeypatch.setattr(reading, "parse", lambda path, text: parsed.append(path) or parse(path, text))
+    monkeypatch.setattr(reading, "parse", lambda path, text, **how: parsed.append(path) or parse(path, text, **how))
     repo.write({"billing/taxes.py": "def customs_duty():\n    pass\n"})
     repo.git("mv", "web/throttle.js", "web/limiter.js")
     codebase = repo.codebase()

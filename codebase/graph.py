@@ -1,0 +1,211 @@
+"""The reference graph: how files lead to one another. A file's links are worked out when they are first asked for."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from . import words
+from .codebase import Codebase
+from .facts import Symbol
+from .languages import family_of
+from .references import Endpoint, References
+from .roles import role_of, tested_name
+
+# `loads` is a template's script or style sheet.
+Kind = Literal["routes to", "extends", "calls", "uses", "renders", "loads", "tests", "imports"]
+
+_QUOTED = re.compile(r"""["'`]([\w./:-]{2,160})["'`?]""")
+_RENDERING = re.compile(
+    r"(render|template|view|include|extends|component|partial)\w*[\s(=:]+(\w+, *){0,2}$", re.IGNORECASE
+)
+# Files that may link to a given one are read to find out. A hub has more, and the first are enough.
+_FILES_ASKED = 60
+_NAMES_ASKED = 60
+_CALLS_FOLLOWED = 3
+_CALLERS_FOLLOWED = 12
+
+
+class Link(NamedTuple):
+    """`line` of the file `source` leads to the file `target`, and to `symbol` in it where that is known."""
+
+    source: str
+    line: int
+    kind: Kind
+    target: str
+    symbol: Symbol | None = None
+
+
+class Graph:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self.references = References(codebase)
+        self._out: dict[str, list[Link]] = {}
+        self._members: dict[str, dict[str, list[Symbol]]] = {}
+
+    def out(self, path: str) -> list[Link]:
+        """A file's links, the most telling kinds first."""
+        if path not in self._out:
+            found = [*self._routes(path), *self._by_name(path), *self._by_string(path), *self._tested(path)]
+            reached = {link.target for link in found}
+            found += [link for link in self._imports(path) if link.target not in reached]
+            self._out[path] = list(dict.fromkeys(link for link in found if link.target != path))
+        return self._out[path]
+
+    def into(self, path: str, symbols: tuple[Symbol, ...] = ()) -> list[Link]:
+        """The links to a file, or to some of its symbols."""
+        index, wanted = self._codebase.index, symbols or self._codebase.outline(path).symbols[:_NAMES_ASKED]
+        stem = posixpath.basename(path).partition(".")[0]
+        hits = index.find("identifiers", [{(each.name,): 1.0} for each in wanted], _FILES_ASKED)
+        if not symbols:
+            hits += index.find("imported", [{(stem,): 1.0}], _FILES_ASKED)
+            named = words.stems(stem) if family_of(path) in ("", "javascript") else ()
+            folder = words.stems(posixpath.basename(posixpath.dirname(path)))
+            hits += index.find("body", [{named: 1.0}, {folder + named: 1.0}], _FILES_ASKED) if named else []
+        return [
+            link
+            for source in sorted({hit.path for hit in hits})
+            for link in self.out(source)
+            if link.target == path and (not symbols or link.symbol in symbols)
+        ]
+
+    def between(self, source: str, target: str) -> list[Link]:
+        return [link for link in self.out(source) if link.target == target]
+
+    def within(self, path: str, first: int, last: int) -> list[Link]:
+        """The links that leave some lines of a file."""
+        return [link for link in self.out(path) if first <= link.line <= last and link.kind != "imports"]
+
+    def ways_in(self, path: str, symbol: Symbol) -> list[tuple[Endpoint, list[Symbol]]]:
+        """The routes whose handlers reach a function, nearest first, each with the functions on the way there."""
+        found: dict[Endpoint, list[Symbol]] = {}
+        seen, level = {(path, symbol)}, [(path, symbol.line, symbol, list[Symbol]())]
+        for _ in range(_CALLS_FOLLOWED + 1):
+            above: list[tuple[str, int, Symbol | None, list[Symbol]]] = []
+            for file, line, function, chain in level:
+                if answering := [each for each in self._handled.get(file, ()) if _spans(each, line)]:
+                    found |= {each: chain for each in answering if each not in found}
+                    continue
+                users = self.references.users(file, function) if function else []
+                for user in [each for each in users if role_of(each.path) == "source"][:_CALLERS_FOLLOWED]:
+                    holder = self._codebase.facts(user.path).holder(user.use)
+                    if function and (holder is None or (user.path, holder) not in seen):
+                        seen.update([(user.path, holder)] if holder else [])
+                        is_called = holder is not None and holder.kind in ("function", "method")
+                        above.append((user.path, user.use.line, holder if is_called else None, [function, *chain]))
+            level = above[:_CALLERS_FOLLOWED]
+        return list(found.items())
+
+    @cached_property
+    def endpoints(self) -> list[Endpoint]:
+        paths = self._codebase.paths("source")
+        self._codebase.prepare_facts(paths)
+        return self.references.endpoints(paths)
+
+    @cached_property
+    def _handled(self) -> dict[str, list[Endpoint]]:
+        by_file: defaultdict[str, list[Endpoint]] = defaultdict(list)
+        for endpoint in self.endpoints:
+            by_file[endpoint.handler_path].append(endpoint)
+        return by_file
+
+    def _routes(self, path: str) -> Iterator[Link]:
+        for each in self.references.endpoints([path]):
+            yield Link(path, each.route.line, "routes to", each.handler_path, each.handler)
+
+    def _imports(self, path: str) -> Iterator[Link]:
+        for line, targets in self.references.imports(path):
+            # Importing a package of many files is no link to each. Those whose names are used have one already.
+            folders = {posixpath.dirname(target) for target in targets}
+            if family_of(path) != "go" or len(targets) == len(folders):
+                yield from (Link(path, line, "imports", target) for target in targets)
+
+    def _by_name(self, path: str) -> Iterator[Link]:
+        facts, references = self._codebase.facts(path), self.references
+        own = {symbol.name for symbol in facts.symbols}
+        defined: defaultdict[str, list[tuple[str, Symbol]]] = defaultdict(list)
+        for other in sorted(references.visible_from(path) - {path}) if facts.uses else ():
+            for name, symbols in self._symbols(other).items():
+                defined[name] += [(other, symbol) for symbol in symbols]
+        is_test = role_of(path) == "test"
+        for use in facts.uses:
+            parts = use.name.split(".")
+            for position, part in enumerate(parts):
+                name, owner = part.rstrip("()[]"), parts[position - 1] if position else ""
+                known = defined.get(name, ())
+                meant = [each for each in known if references.is_meant(owner, path, *each, has_own=name in own)]
+                if not meant and name not in own and (owner or name[:1].isupper()):
+                    meant = references.only_definition(name, family_of(path))
+                for target, symbol in meant[:1]:
+                    is_call = use.kind != "read" and position == len(parts) - 1
+                    kind = "extends" if use.kind == "base" else "calls" if is_call else "uses"
+                    is_tested = is_test and role_of(target) != "test"
+                    yield Link(path, use.line, "tests" if is_tested else kind, target, symbol)
+
+    def _symbols(self, path: str) -> dict[str, list[Symbol]]:
+        if path not in self._members:
+            self._members[path] = {}
+            for symbol in self._codebase.outline(path).symbols:
+                self._members[path].setdefault(symbol.name, []).append(symbol)
+        return self._members[path]
+
+    def _by_string(self, path: str) -> Iterator[Link]:
+        role = role_of(path)
+        for number, text in enumerate(self._codebase.lines(path) if role in ("source", "template") else (), start=1):
+            for match in _QUOTED.finditer(text[:1000]):
+                name = match[1].rpartition("::")[2].lstrip("./")
+                # A file's name speaks for itself. A bare word has to be handed to something that renders.
+                is_meant = "." in name or _RENDERING.search(text, 0, match.start())
+                targets = (role == "template" and self._assets.get(name)) or self._templates.get(name)
+                if targets and is_meant:
+                    target = max(targets, key=lambda each: (len(posixpath.commonprefix([each, path])), -len(each)))
+                    yield Link(path, number, "renders" if role_of(target) == "template" else "loads", target)
+
+    @cached_property
+    def _templates(self) -> dict[str, list[str]]:
+        """Templates by the names that frameworks know them by: `books/show.html`, `books/show` and `books.show`."""
+        names: defaultdict[str, list[str]] = defaultdict(list)
+        for path in self._codebase.paths("template"):
+            for tail in _tails(path):
+                folder, name = posixpath.split(tail)
+                bare = posixpath.join(folder, name.partition(".")[0])
+                for spelling in {tail, bare, bare.replace("/", ".")}:
+                    names[spelling].append(path)
+        return names
+
+    @cached_property
+    def _assets(self) -> dict[str, list[str]]:
+        names: defaultdict[str, list[str]] = defaultdict(list)
+        for path in self._codebase.paths("source", "style"):
+            for tail in _tails(path) if role_of(path) == "style" or family_of(path) == "javascript" else ():
+                names[tail].append(path)
+        return names
+
+    def _tested(self, path: str) -> Iterator[Link]:
+        """A test that is named for a file and has no namesake nearer to it."""
+        uses = self._codebase.facts(path).uses if role_of(path) == "test" else ()
+        named = [each for each in self._sources.get(tested_name(path), ()) if family_of(each) == family_of(path)]
+        places = set(words.stems(posixpath.dirname(path)))
+        shared = {each: len(places.intersection(words.stems(posixpath.dirname(each)))) for each in named}
+        nearest = [each for each in named if shared[each] == max(shared.values())]
+        if uses and len(nearest) == 1:
+            yield Link(path, uses[0].line, "tests", nearest[0])
+
+    @cached_property
+    def _sources(self) -> dict[tuple[str, ...], list[str]]:
+        names: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+        for path in self._codebase.paths("source"):
+            names[tested_name(path)].append(path)
+        return names
+
+
+def _spans(endpoint: Endpoint, line: int) -> bool:
+    span = endpoint.handler or endpoint.route
+    return span.line <= line <= span.end
+
+
+def _tails(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]

@@ -1,0 +1,22 @@
+"""Ranked files as an outline."""
+
+from ..agents.wording import code, counted, listed
+from ..codebase.search import File
+from .outline import Item, Outline, Section
+
+
+def file_item(file: File, *, with_reason: bool) -> Item:
+    place = code(file.evidence.place if file.evidence else file.path)
+    names = listed(symbol.name for symbol in file.symbols)
+    if with_reason:
+        return Item(f"{place}  {names}".strip(), [file.reason])
+    return Item(f"{place}  {names or file.reason}")
+
+
+def search_outline(files: list[File]) -> Outline:
+    headline = (
+        counted(len(files), "file") if files else "No file matches. Try the words that the code itself would use."
+    )
+    return Outline(
+        headline, [], [Section("Best first", [file_item(file, with_reason=True) for file in files], numbered=True)]
+    )
