@@ -6,7 +6,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..cache.keys import content_hash
+from ..codebase.analysis import parse
 from ..codebase.codebase import Codebase
+from ..codebase.extract import extract
+from ..codebase.facts import Facts
+from ..codebase.roles import role_of
 from ..codebase.statements import Comment, Statements
 from .results import Finding
 from .wording import code
@@ -30,19 +34,27 @@ class Identified(NamedTuple):
     notes: list[str]
 
 
+def fingerprint_of(rule: str, essence: str) -> str:
+    return content_hash(f"{rule}\0{essence}".encode())
+
+
 def identified(findings: Iterable[Finding], codebase: Codebase) -> Identified:
     """A fingerprint is made of the rule and the statement, and an id of that and the function's name.
 
+    A finding about a definition, an import or a file comes with a fingerprint made of its name, and keeps that.
     Baselines hold fingerprints, so nothing that a better analysis would change, such as the trace, may go into one.
     """
     result = Identified([], [], [])
     copies: Counter[str] = Counter()
     path, statements = "", Statements("", "")
+    facts = Facts()
     for finding in sorted(findings, key=lambda each: (each.path, each.line, each.rule)):
         if finding.path != path:
             path, statements = finding.path, Statements(finding.path, codebase.text(finding.path))
-        statement, around = statements.at(finding.line, finding.called), codebase.facts(path).symbol_at(finding.line)
-        fingerprint = content_hash(f"{finding.rule}\0{statement.essence}".encode())
+            # An audit has no facts of tests at hand, and may have been told to store nothing.
+            facts = extract(parse(path, codebase.text(path))) if role_of(path) == "test" else codebase.facts(path)
+        statement, around = statements.at(finding.line, finding.called), facts.symbol_at(finding.line)
+        fingerprint = finding.fingerprint or fingerprint_of(finding.rule, statement.essence)
         symbol = around.qualified if around else ""
         name = content_hash(f"{fingerprint}\0{symbol}".encode())[:_ID_CHARACTERS]
         copies[name] += 1

@@ -14,6 +14,7 @@ from ...codebase.roles import is_script
 from ...config.settings import SEVERITIES, Severity
 from ..findings import merged
 from ..focus import is_within
+from ..identity import identified
 from ..results import Finding
 from ..wording import code, counted, listed
 from .matching import match
@@ -36,8 +37,7 @@ class Tally:
     def __init__(self, codebase: Codebase, scope: Scope, scans: Iterable[Scan]) -> None:
         self._codebase, self._scope, self._scans = codebase, scope, list(scans)
         self._reported = [finding for scan in self._scans for finding in scan.reported]
-        self._present = self._reported + [each for scan in self._scans for each in (*scan.silenced, *scan.dormant)]
-        self._read = {path for path in scope.paths if codebase.facts(path).parsed}
+        self._read = {path for path in scope.paths if codebase.facts(path).parsed}.union(scope.tests)
         self._unread: dict[str, list[str]] = {}
         for path in codebase.files.keys() - self._read:
             self._unread.setdefault(posixpath.basename(path), []).append(path)
@@ -45,16 +45,16 @@ class Tally:
 
     def to_remember(self, earlier: Sequence[Known] = ()) -> list[Known]:
         """Today's findings, and the earlier ones about which today's audit could say nothing."""
-        unjudged = [
-            each for each in match(self._present, earlier, self._is_in_sight).gone if not self._would_have_seen(each)
-        ]
+        gone = match(self._present(earlier), earlier, self._is_in_sight).gone
+        unjudged = [each for each in gone if not self._would_have_seen(each)]
         return sorted([*map(Known.of, self._reported), *unjudged], key=lambda each: (each.path, each.line, each.rule))
 
     def audit(self, earlier: Sequence[Earlier] = (), fail_on: Severity | None = None) -> Audit:
         """A finding is new when none of `earlier` knows it. What is fixed is judged against the last of them."""
         codebase, scope = self._codebase, self._scope
-        matches = [match(self._present, each.known, self._is_in_sight) for each in earlier]
-        pairs = ((self._present[position], known) for each in matches for position, known in each.pairs.items())
+        present = self._present([known for each in earlier for known in each.known])
+        matches = [match(present, each.known, self._is_in_sight) for each in earlier]
+        pairs = ((present[position], known) for each in matches for position, known in each.pairs.items())
         # One that was accepted at a lower severity is new when it moves to where it counts for more.
         old = {now.id for now, then in pairs if now.path == then.path or not _is_graver(now.severity, then.severity)}
         ranked = self._ranked(merged(self._reported))
@@ -91,6 +91,17 @@ class Tally:
             notes=notes,
         )
         return result.model_copy(update={"summary": _summary(result)})
+
+    def _present(self, earlier: Sequence[Known]) -> list[Finding]:
+        """The faults that are in the code, shown or not. Of the dormant ones, those that may be among `earlier`."""
+        clues = {(each.rule, clue) for each in earlier for clue in (each.path, each.quote)}
+        dormant = (each for scan in self._scans for each in scan.dormant)
+        named = identified(
+            (each for each in dormant if (each.rule, each.path) in clues or (each.rule, each.quote) in clues),
+            self._codebase,
+        )
+        silenced = [each for scan in self._scans for each in scan.silenced]
+        return [*self._reported, *silenced, *named.reported, *named.silenced]
 
     def _would_have_seen(self, known: Known) -> bool:
         ran = any(scan.run.name == known.agent and scan.run.status == "ok" for scan in self._scans)

@@ -1,5 +1,6 @@
 """Which files an audit reads."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -9,9 +10,11 @@ from ...codebase.languages import language_of
 from ...codebase.roles import Role, role_of
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
+from ..conventions.traits import TRAITS
 from ..security.agent import FLOWS
 
 _GENERATED = "generated or vendored"
+_FIXTURES = re.compile(r"(^|/)(testdata|fixtures|__mocks__)/")
 _LEFT_OUT: dict[Role, str] = {
     "test": "tests",
     "migration": "migrations",
@@ -27,6 +30,8 @@ class Scope:
     left_out: dict[str, int]
     # Left out for what they hold, which nobody could tell from their paths.
     generated: list[str]
+    # Left out, except that Pattern reads them for their style.
+    tests: list[str]
 
 
 def reason_to_leave(path: str, settings: AuditSettings) -> str | None:
@@ -41,14 +46,22 @@ def reason_to_leave(path: str, settings: AuditSettings) -> str | None:
     return _LEFT_OUT.get(role, "documentation or configuration")
 
 
+def is_styled_test(path: str, settings: AuditSettings) -> bool:
+    """Whether a file is left out as a test. Pattern still holds it against the style of the other tests."""
+    return reason_to_leave(path, settings) == _LEFT_OUT["test"] and not _FIXTURES.search(path)
+
+
+def styled_tests(codebase: Codebase, settings: AuditSettings) -> list[str]:
+    return [path for path in codebase.paths("test") if is_styled_test(path, settings)]
+
+
 def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> Scope:
     """Parse what has to be parsed. After this the agents read no file, except to quote it."""
     reasons = {path: reason_to_leave(path, settings) for path in codebase.files}
     candidates = [path for path, reason in reasons.items() if reason is None]
-    reused = codebase.prepare(candidates, (FACTS, FLOWS), use_cache=use_cache)
+    reused = codebase.prepare(candidates, (FACTS, FLOWS, TRAITS), use_cache=use_cache)
     generated = [path for path in candidates if codebase.facts(path).generated and not matches(settings.include, path)]
     reasons |= dict.fromkeys(generated, _GENERATED)
     paths = [path for path in candidates if reasons[path] is None]
-    return Scope(
-        paths, len(reused.intersection(paths)), dict(Counter(filter(None, reasons.values())).most_common()), generated
-    )
+    left_out = dict(Counter(filter(None, reasons.values())).most_common())
+    return Scope(paths, len(reused.intersection(paths)), left_out, generated, styled_tests(codebase, settings))

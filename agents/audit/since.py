@@ -13,7 +13,7 @@ from ...config.settings import Settings
 from ...config.templates import AgentName
 from .results import Known
 from .scanning import scan
-from .scope import read_scope, reason_to_leave
+from .scope import is_styled_test, read_scope, reason_to_leave
 
 
 def findings_at(
@@ -22,7 +22,8 @@ def findings_at(
     """Audit a commit with today's rules and settings. Only the files that differ from today's have to be parsed."""
 
     def is_wanted(path: str) -> bool:
-        return reason_to_leave(path, settings.audit) is None and not matches(settings.exclude, path)
+        is_styled = "pattern" in agents and is_styled_test(path, settings.audit)
+        return (is_styled or reason_to_leave(path, settings.audit) is None) and not matches(settings.exclude, path)
 
     with tempfile.TemporaryDirectory(prefix="hybridflow-") as scratch:
         root, files = Path(scratch), dict[str, str]()

@@ -1,0 +1,1 @@
+"""Learning a repository's conventions by counting, and finding the code that departs from them."""

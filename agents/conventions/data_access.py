@@ -1,0 +1,92 @@
+"""Data access: how queries are written, and which layers make them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .. import approaches, queries
+from ..wording import code
+from . import catalogue
+from .dialects import compiled
+from .handlers import Handlers
+from .layering import DATA_LAYER, abstaining
+from .layout import homes
+from .norms import UNANIMOUS, Census, Departure, Norm, Site, folders
+from .survey import Survey, site_of
+
+_SCHEMA = re.compile(r"(?i)migrat|schema")
+_SQL = "SQL"
+# Statements that ask about the database itself.
+_PROBE = re.compile(r"(?i)select\s+(1\s*;?[\"'`]|version\(\))|information_schema|pg_catalog|sqlite_master")
+_STATEMENT_LINES = 5
+_FRAGMENT = re.compile(r"^(DB|knex|sequelize)\.raw$")
+_OTHER_DATABASE = re.compile(r"^(sqlite3|duckdb)\.connect$")
+
+
+def query_sites(survey: Survey) -> list[Site]:
+    """Every query, with its approach as the data access topic names it."""
+    classify = approaches.TOPIC_NAMED[approaches.DATA_ACCESS].classify
+    raw = compiled(survey.dialect.raw_sql)
+    sites: list[Site] = []
+    for name, references in survey.uses.items():
+        calls = [each for each in references if each.use.kind == "call"]
+        if not calls:
+            continue
+        is_raw = (queries.DATABASE_CALL.search(name) and not _FRAGMENT.search(name)) or raw.search(name)
+        plain = _SQL if is_raw else classify(calls[0].use._replace(sql=""), survey.family)
+        for path, use in calls:
+            if (way := classify(use, survey.family) or plain if use.sql else plain) and not _SCHEMA.search(path):
+                sites.append(site_of(path, use, way))
+    return sites
+
+
+def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
+    sites = query_sites(survey)
+    census = Census(site for site in sites if site.way != _SQL)
+    spliced: set[Site] = set()
+    for site in census.of(approaches.SPLICED_SQL):
+        norm, is_due = census.judge(site)
+        around = survey.codebase.facts(site.path).symbol_at(site.line)
+        # Code that runs at start-up takes no input from callers.
+        is_due = is_due and around is not None and around.name != "main"
+        spliced.update([site] if is_due else [])
+        message = f"This builds SQL from strings, while {norm.share('places')} use {norm.way}."
+        yield Departure(catalogue.SPLICED_SQL, site, norm, message, is_due)
+    texts = (approaches.SPLICED_SQL, approaches.BOUND_SQL)
+    sites = [
+        site._replace(way=_SQL) if site.way in texts else site
+        for site in sites
+        if site not in spliced and not _PROBE.search(survey.text_at(site, _STATEMENT_LINES))
+    ]
+    stray = list(_stray(survey, handlers, sites))
+    yield from stray
+    reported = {each.site for each in stray if each.is_due}
+    census = Census(sites, survey.kinds)
+    for site in census.of(_SQL):
+        norm, is_due = census.judge(site, strict=True)
+        message = f"This runs SQL text, while {norm.share('queries')} use {norm.way}."
+        is_due = is_due and not any(_OTHER_DATABASE.search(use.name) for use in survey.calls_around(site))
+        yield Departure(catalogue.RAW_SQL, site, norm, message, is_due and site not in reported)
+
+
+def _stray(survey: Survey, handlers: Handlers, sites: list[Site]) -> Iterator[Departure]:
+    by_way: defaultdict[str, list[Site]] = defaultdict(list)
+    for site in sites:
+        by_way[site.way].append(site)
+    served = {each.site.path for each in handlers.all}
+    for way, alike in by_way.items():
+        for norm in (each for each in homes(survey, alike) if DATA_LAYER.search(each.way)):
+            for site in (each for each in norm.departing if not any(map(DATA_LAYER.search, folders(each.path)))):
+                message = (
+                    f"This queries the database itself, while {norm.support:,} of {norm.total:,} queries "
+                    f"with {way} are in {code(norm.way)}."
+                )
+                yield Departure(catalogue.STRAY_QUERY, site, norm, message, norm.is_strict)
+        below = [site for site in alike if site.path not in served]
+        users = {site.path: site for site in alike}
+        for site in (each for each in alike if each.path in served and len(below) >= UNANIMOUS):
+            for group in survey.groups(site.path):
+                clear = abstaining(survey, group, users)
+                message = f"This handler's file queries with {way}, which {clear.share('files')} leave to other layers."
+                is_due = clear.is_strict and sum(each.path in served for each in clear.following) >= UNANIMOUS
+                yield Departure(catalogue.STRAY_QUERY, site, Norm(way, group, below, ()), message, is_due)

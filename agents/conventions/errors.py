@@ -1,0 +1,143 @@
+"""Error handling: what is raised, what is dropped, and how a request is refused."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ..wording import code
+from . import catalogue
+from .dialects import compiled
+from .norms import UNANIMOUS, Census, Departure, Site, commonest, folders, split
+from .survey import Survey, site_of
+
+# By status: how helpers that answer with it are named.
+_REFUSALS = {
+    "400": r"(?i)bad_?request$",
+    "401": r"(?i)unauthori[sz]ed$",
+    "403": r"(?i)forbidden$|\.\w+permission_?error$",
+    "404": r"(?i)not_?found$",
+    "500": r"(?i)server_?error$",
+}
+# Functions that run at start-up, or that say in their name that they do not return from a failure.
+MAY_EXIT = re.compile(r"^(main|init)$|^[mM]ust|(?i:exit|fatal|shutdown|die$)")
+_CANNOT_HAPPEN = re.compile(r"(?i)unreachable|impossible|not implemented")
+_LOGS = re.compile(r"(?i)^(self\.|this\.)?(log(ger)?|console)\b")
+_LAST_WORDS_LINES = 8
+_JSON = re.compile(r"(?i)json")
+_ABSTRACT = re.compile(r"NotImplemented|Assertion|Stop(Async)?Iteration")
+
+
+def departures(survey: Survey) -> Iterator[Departure]:
+    raised = [site_of(path, use, use.last) for path, use in survey.using("", "raise") if not _ABSTRACT.search(use.name)]
+    yield from _generic(survey, raised)
+    yield from _swallowed(survey)
+    yield from _dropped(survey)
+    yield from _exits(survey, raised)
+    yield from _prefixes(survey)
+    yield from _responses(survey)
+
+
+def _generic(survey: Survey, raised: list[Site]) -> Iterator[Departure]:
+    generic, builtin = compiled(survey.dialect.generic_errors), compiled(survey.dialect.builtin_errors)
+    own = {symbol.name for _, symbol in survey.definitions if symbol.kind == "class"}
+    by_type = Census(raised, survey.kinds)
+    for site in raised:
+        if site.way not in own and (generic.search(site.way) or builtin.search(site.way)):
+            norm, is_due = by_type.judge(site, strict=True)
+            message = f"This raises {code(site.way)}, while {norm.share('errors')} are {code(norm.way)}."
+            fix = f"Raise {code(norm.way)}."
+            yield Departure(
+                catalogue.GENERIC_ERROR,
+                site,
+                norm,
+                message,
+                is_due and norm.way in own and norm.files >= UNANIMOUS,
+                fix=fix,
+            )
+    kinds = (site._replace(way="generic" if generic.search(site.way) else "specific") for site in raised)
+    census = Census(kinds, survey.kinds)
+    for site in census.of("generic"):
+        norm, is_due = census.judge(site)
+        message = (
+            f"This raises a bare {code(site.word)}, while {norm.share('errors')} have a type that says what failed."
+        )
+        yield Departure(catalogue.GENERIC_ERROR, site, norm, message, is_due and site.word not in own)
+
+
+def _swallowed(survey: Survey) -> Iterator[Departure]:
+    sites: list[Site] = []
+    for path in survey.served:
+        empty = {line for line, _ in survey.written(survey.dialect.swallow, path)}
+        for line, _ in survey.written(survey.dialect.catch, path):
+            is_code = not survey.codebase.lines(path)[line - 1].lstrip().startswith(("#", "//"))
+            sites += [Site(path, line, "", "swallowed" if line in empty else "handled")] if is_code else []
+    census = Census(sites)
+    for site in census.of("swallowed"):
+        norm, is_due = census.judge(site)
+        message = f"This drops every error unseen, while {norm.share('error handlers')} name it or act on it."
+        around = survey.function_at(site)
+        yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, is_due, around.qualified if around else "top")
+
+
+def _dropped(survey: Survey) -> Iterator[Departure]:
+    """Some errors are dropped by all who call the function, so each function's callers are counted apart."""
+    by_callee: defaultdict[str, list[Site]] = defaultdict(list)
+    for path, mark in survey.marks("checked", "dropped"):
+        by_callee[mark.name].append(Site(path, mark.line, mark.name.rpartition(".")[2], mark.kind))
+    for callee, sites in by_callee.items():
+        norm = split("checked", "", sites, lambda site: site.way == "checked")
+        for site in norm.departing:
+            message = f"This drops the error of {code(callee)}, which {norm.share('calls')} check."
+            yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, norm.is_strict)
+
+
+def _exits(survey: Survey, raised: list[Site]) -> Iterator[Departure]:
+    reported = [site._replace(way="error") for site in raised] + survey.sites(
+        survey.dialect.makes_error, "error", "call"
+    )
+    census = Census(reported + survey.sites(survey.dialect.exits, "exit", "call"))
+    for site in census.of("exit"):
+        around = survey.function_at(site)
+        if around and not MAY_EXIT.search(around.name):
+            norm, is_due = census.judge(site)
+            message = f"This stops with {code(site.word)}, while {norm.share('failures')} reach the caller as errors."
+            # One who logs the reason first has decided that the program cannot go on.
+            earlier = (use for use in survey.calls_around(site) if 0 < site.line - use.line <= _LAST_WORDS_LINES)
+            is_meant = _CANNOT_HAPPEN.search(survey.text_at(site)) or any(_LOGS.search(use.name) for use in earlier)
+            yield Departure(catalogue.ABRUPT_EXIT, site, norm, message, is_due and not is_meant)
+
+
+def _prefixes(survey: Survey) -> Iterator[Departure]:
+    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
+    for path, mark in survey.marks("message"):
+        by_folder[folders(path)[0]].append(Site(path, mark.line, mark.name.rpartition(".")[2], mark.detail))
+    for folder, sites in by_folder.items():
+        norm = commonest(folder, sites)
+        for site in norm.departing if norm.way else ():
+            # A message outside a function is a sentinel, which callers wrap or show as it is.
+            if not site.way and survey.function_at(site):
+                message = f"This message lacks the prefix {code(norm.way + ':')}, which {norm.share('errors')} have."
+                yield Departure(catalogue.ERROR_PREFIX, site, norm, message, norm.is_strong)
+
+
+def _responses(survey: Survey) -> Iterator[Departure]:
+    """A response whose status is known is held against the helpers for that status, and any other against all."""
+    helped = {status: survey.sites(pattern, "helper", "call") for status, pattern in _REFUSALS.items()}
+    helped[""] = [site for sites in helped.values() for site in sites]
+    by_hand: defaultdict[str, list[Site]] = defaultdict(list)
+    by_hand[""] = survey.sites(survey.dialect.raw_responses, "by hand", "call")
+    for path, mark in survey.marks("status"):
+        by_hand[mark.detail].append(Site(path, mark.line, mark.name.rpartition(".")[2], "by hand"))
+    names = {site.word for site in helped[""]}
+    # The helpers themselves have to write by hand.
+    makers = {folders(path)[0] for path, symbol in survey.definitions if symbol.name in names}
+    for status, sites in by_hand.items():
+        census = Census((each for each in helped[status] + sites if folders(each.path)[0] not in makers), survey.kinds)
+        for site in census.of("by hand"):
+            norm, is_due = census.judge(site, strict=True)
+            helper = norm.examples(site.path)[0]
+            message = f"This writes a response by hand, while {norm.share('refusals')} use a helper such as {code(helper.word)}."
+            is_near = not {*survey.groups(site.path)}.isdisjoint(survey.groups(helper.path))
+            # A helper for pages cannot answer in JSON.
+            fits = _JSON.search(helper.word) or not _JSON.search(site.word) or helper.word[0].islower()
+            yield Departure(catalogue.RESPONSE_BY_HAND, site, norm, message, is_due and is_near and bool(fits))

@@ -1,0 +1,96 @@
+"""Authentication guards: the handlers that lack a check which nearly all of their siblings have."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from ...codebase.facts import Use
+from ..wording import code
+from . import catalogue
+from .handlers import Handler, Handlers, Siblings, Sought, lacking
+from .norms import Departure, Norm, Site
+from .spelling import words_of
+from .survey import site_of
+
+# Handlers in one file or under one URL were put together on purpose, so fewer of them make a convention.
+CLOSE_SIBLINGS = 4
+# Each handler is alike to others in many ways, and some group will agree by chance. So these have to be larger.
+ALIKE_SIBLINGS = 9
+
+_IDENTITY, _RIGHTS = "who is calling", "what they may do"
+# Matched against a name's words. Guards of one purpose stand in for one another.
+_PURPOSES = {
+    _IDENTITY: re.compile(
+        r"\b(login|auth|jwt|token) (required|guard|middleware)\b|\b(check|requires?|ensure|verify|with) (log ?in|auth)\b"
+        r"|\bauthenticated?\b|^authorize\b|^(get )?current (active )?(super)?user$|^auth$|^(use guards|secured)$"
+    ),
+    _RIGHTS: re.compile(
+        r"\b(check|requires?|ensure|verify|assert|has)\b.*\b(permissions?|perms?|admin|roles?|access)\b"
+        r"|\b(permission|admin|staff|role|member|superuser)s? (required|denied|error)\b|\bforbidden$"
+        r"|^(user |current user )?can\b|^(pre )?authorize$|\bactive superuser$"
+    ),
+}
+_OPEN_BY_DESIGN = re.compile(
+    r"\b(log ?(in|out)|sign ?(in|up|out)|register|callback|health\w*|heartbeat|unsubscribe|verify|confirm|forgot|reset"
+    r"|recover\w*|public|robots|favicon|setup|disconnect|close|error)\b"
+)
+
+
+class Unguarded(NamedTuple):
+    handler: Handler
+    siblings: Siblings
+    # Its way is the siblings' commonest guard, and its sites are the lines on which they are guarded.
+    norm: Norm
+    is_strong: bool
+
+
+def unguarded(handlers: Handlers) -> Iterator[Unguarded]:
+    """Yield each handler that lacks a guard which most of some group of siblings have, with the firmest group first."""
+    # Middleware that is named in a string may check anything.
+    judged = [each for each in handlers.all if all(r.use.last != "middleware" for r in handlers.surrounding_uses(each))]
+    siblings = {handler: handlers.siblings(handler) + handlers.companions(handler) for handler in judged}
+    for purpose in _PURPOSES:
+        is_guard = partial(_serves, purpose)
+        having = {handler: _guard(handlers, handler, is_guard) for handler in judged}
+        for handler, group, norm in lacking(having, siblings.__getitem__):
+            if norm.support <= len(norm.departing) or _is_open(handlers, handler):
+                continue
+            usual, alike = Counter(site.word for site in norm.following).most_common(1)[0]
+            is_strong = norm.is_strict and norm.support >= ALIKE_SIBLINGS
+            is_strong |= group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
+            # Rights are mostly over an object. One without needs them only if its close siblings all ask for the same.
+            if purpose == _RIGHTS and not handler.has_target:
+                is_strong &= group.is_close and (handler.writes or alike == norm.support)
+            yield Unguarded(handler, group, Norm(usual, norm.scope, norm.following, norm.departing), is_strong)
+
+
+def departures(handlers: Handlers) -> Iterator[Departure]:
+    for handler, group, norm, is_strong in unguarded(handlers):
+        message = f"{code(handler.name)} lacks a guard such as {code(norm.way)}, which {norm.share(group.noun)} have."
+        yield Departure(catalogue.MISSING_GUARD, handler.site, norm, message, is_strong, handler.name)
+
+
+def _guard(handlers: Handlers, handler: Handler, is_guard: Sought) -> Site | None:
+    found = handlers.reaches(handlers.own_uses(handler), is_guard)
+    found = found or handlers.reaches(handlers.surrounding_uses(handler), is_guard, depth=0)
+    return site_of(*found) if found else None
+
+
+def _serves(purpose: str, use: Use) -> bool:
+    # As middleware `auth` is a guard, and as a function it tells who is there.
+    return purpose in _purposes(use.name) and not (use.kind == "call" and use.name == "auth")
+
+
+@lru_cache(maxsize=20_000)
+def _purposes(name: str) -> tuple[str, ...]:
+    spoken = " ".join(words_of(name.rpartition(".")[2])).lower()
+    return tuple(purpose for purpose, pattern in _PURPOSES.items() if pattern.search(spoken))
+
+
+def _is_open(handlers: Handlers, handler: Handler) -> bool:
+    """Whether its name or its URL says that anyone may call it, or all that it does is redirect."""
+    names = [handler.site.word, *(route.pattern or path for path, route in handler.routes)]
+    calls = [each.use.name for each in handlers.own_uses(handler) if each.use.kind == "call"]
+    return bool(_OPEN_BY_DESIGN.search(" ".join(words_of(" ".join(names))).lower())) or calls == ["redirect"]

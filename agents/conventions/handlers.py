@@ -1,0 +1,202 @@
+"""The functions that answer requests, what each does before it answers, and which of them are siblings."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from ...codebase.facts import Route, Symbol, Use
+from ...codebase.references import Reference
+from ..wording import code
+from .norms import Norm, Site
+from .spelling import words_of
+from .survey import Survey
+from .traits import TRAITS, Receiver
+
+# A check counts for a handler when it is this many calls away.
+CALL_DEPTH = 2
+_READING = frozenset({"GET", "HEAD", "OPTIONS"})
+_CONSTRUCTORS = frozenset({"__construct", "__init__", "constructor", "dispatch"})
+_OWN_OBJECT = ("self.", "this.")
+_URL_PARAMETER = re.compile(r"[{<:(\[]")
+_URL_NOISE = re.compile(r"^(api|v\d+)$|[{<:(\[]")
+
+Sought = Callable[[Use], bool]
+
+
+@dataclass(eq=False)
+class Handler:
+    site: Site
+    end: int
+    # None when it is written in place.
+    symbol: Symbol | None
+    routes: list[tuple[str, Route]] = field(default_factory=list[tuple[str, Route]])
+    is_routed: bool = True
+
+    @property
+    def writes(self) -> bool:
+        return any(route.method and route.method not in _READING for _, route in self.routes)
+
+    @property
+    def has_target(self) -> bool:
+        """Whether its URL picks out an object. With routes that are files, the folders are the URL."""
+        return any(_URL_PARAMETER.search(route.pattern or path) for path, route in self.routes)
+
+    @property
+    def name(self) -> str:
+        return self.symbol.qualified if self.symbol else self.site.word
+
+
+class Siblings(NamedTuple):
+    """Handlers that have something in common. `noun` says what, and `scope` where."""
+
+    noun: str
+    scope: str
+    # Whether they were put together by their author, in a file or under a URL, and are not merely alike.
+    is_close: bool = False
+
+
+class Handlers:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._inside: dict[tuple[str, int, int, Symbol | None], list[Reference]] = {}
+        self._meant: dict[tuple[str, str], tuple[str, Symbol] | None] = {}
+        self._reached: dict[tuple[tuple[str, Symbol], Sought, int], bool] = {}
+        self.receivers: list[tuple[str, Receiver]] = [
+            (path, each) for path in survey.served for each in survey.codebase.result(TRAITS, path).receivers
+        ]
+        # The files in which some function is given a request.
+        self.receiving = {path for path, _ in self.receivers}
+
+    @cached_property
+    def all(self) -> list[Handler]:
+        found: dict[Site, Handler] = {}
+        for endpoint in self._survey.references.endpoints(self._survey.served):
+            route = endpoint.route
+            if endpoint.handler is None and not route.handler:
+                site = Site(endpoint.path, route.line, endpoint.label)
+                found[site] = Handler(site, route.end, None, [(endpoint.path, route)])
+            elif endpoint.handler and endpoint.handler_path in self._known:
+                for path, symbol in self._answering(endpoint.handler_path, endpoint.handler):
+                    site = Site(path, symbol.line, symbol.name)
+                    found.setdefault(site, Handler(site, symbol.end, symbol)).routes.append((endpoint.path, route))
+        routed = {site.path for site in found}
+        mentioned = {name.rpartition(".")[2] for name in self._survey.uses}
+        for path, each in self.receivers:
+            site = Site(path, each.line, each.name)
+            if each.is_event:
+                found[site] = Handler(site, each.end, None)
+            elif path in routed and site not in found and each.name not in mentioned and each.name[0] != "_":
+                # Nothing calls it and it stands among handlers, so its route is one that is not recognised.
+                symbol = self._survey.codebase.facts(path).symbol_at(each.line)
+                if symbol and not each.forwards and symbol.name == each.name and self._is_like(symbol, found, path):
+                    found[site] = Handler(site, each.end, symbol, is_routed=False)
+        return sorted(found.values(), key=lambda each: each.site)
+
+    def own_uses(self, handler: Handler) -> list[Reference]:
+        """What it uses in its body and its decorators."""
+        return self._uses_in(handler.site.path, handler.site.line, handler.end, handler.symbol)
+
+    def surrounding_uses(self, handler: Handler) -> list[Reference]:
+        """What its routes, its class and that class's constructor put in front of it."""
+        found = [each for path, route in handler.routes for each in self._uses_in(path, route.line, route.line, None)]
+        path, owner = handler.site.path, handler.symbol.parent if handler.symbol else ""
+        for symbol in self._survey.codebase.facts(path).symbols if owner else ():
+            if symbol.name == owner and symbol.kind == "class":
+                found += self._uses_in(path, symbol.line, symbol.line, symbol)
+            elif symbol.parent == owner and symbol.name in _CONSTRUCTORS:
+                found += [
+                    each for each in self._uses_in(path, symbol.line, symbol.end, symbol) if each.use.kind != "read"
+                ]
+        return [each for each in found if each.use.last != handler.site.word]
+
+    def reaches(self, uses: Sequence[Reference], is_it: Sought, depth: int = CALL_DEPTH) -> Reference | None:
+        """Return the first of `uses` that is what is sought, or else the first that calls a function which has it."""
+        direct = next((each for each in uses if is_it(each.use)), None)
+        for each in uses if depth and direct is None else ():
+            if each.use.kind in ("call", "decorator") and (called := self.meant(each)) and called[1].kind != "class":
+                if (key := (called, is_it, depth)) not in self._reached:
+                    path, symbol = called
+                    inner = self._uses_in(path, symbol.line, symbol.end, None)
+                    self._reached[key] = self.reaches(inner, is_it, depth - 1) is not None
+                if self._reached[key]:
+                    return each
+        return direct
+
+    def meant(self, reference: Reference) -> tuple[str, Symbol] | None:
+        """The function or class that a name means: the file's own, or the only one of that name."""
+        path, use = reference
+        if (path, use.name) not in self._meant:
+            found = [each for each in self._survey.references.definitions(use.last) if each[1].kind != "field"]
+            if "." not in use.name or (use.name.count(".") == 1 and use.name.startswith(_OWN_OBJECT)):
+                found = [each for each in found if each[0] == path] or found
+            elif len(words_of(use.last)) < 2:
+                found = []
+            self._meant[path, use.name] = found[0] if len(found) == 1 and found[0][1].kind != "constant" else None
+        return self._meant[path, use.name]
+
+    def siblings(self, handler: Handler) -> list[Siblings]:
+        path = handler.site.path
+        found = [Siblings("handlers", path, is_close=True)]
+        found += [Siblings("handlers", group) for group in self._survey.groups(path)]
+        if handler.writes:
+            found += [Siblings("handlers that change data", each.scope, each.is_close) for each in found]
+        for routes, route in handler.routes[:1]:
+            for part in [
+                each for each in route.pattern.strip("^$/").split("/") if each and not _URL_NOISE.search(each)
+            ][:1]:
+                found.append(
+                    Siblings(f"handlers under {code('/' + part.removesuffix('s') + '…')}", routes, is_close=True)
+                )
+        for verb in words_of(handler.site.word)[:1] if handler.symbol else ():
+            found += [Siblings(f"handlers named {code(verb + '…')}", group) for group in self._survey.groups(path)]
+        return found
+
+    def companions(self, handler: Handler) -> list[Siblings]:
+        """Handlers that use the same function or type of the project's."""
+        names = {each.use.last for each in self.own_uses(handler) if self.meant(each)}
+        return [Siblings(f"handlers that use {code(name)}", "") for name in sorted(names) if len(words_of(name)) > 1]
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return set(self._survey.served)
+
+    def _answering(self, path: str, symbol: Symbol) -> list[tuple[str, Symbol]]:
+        """A function that only chooses among others stands for them."""
+        receivers = self._survey.codebase.result(TRAITS, path).receivers
+        forwards = next((each.forwards for each in receivers if each.line == symbol.line), ())
+        lines = {each.line for each in receivers if each.name in forwards}
+        chosen = [(path, each) for each in self._survey.codebase.facts(path).symbols if each.line in lines]
+        return chosen if len(chosen) > 1 else [(path, symbol)]
+
+    @staticmethod
+    def _is_like(symbol: Symbol, found: dict[Site, Handler], path: str) -> bool:
+        others = (each.symbol for each in found.values() if each.site.path == path and each.symbol)
+        return any(each.parent == symbol.parent for each in others)
+
+    def _uses_in(self, path: str, first: int, last: int, symbol: Symbol | None) -> list[Reference]:
+        if (key := (path, first, last, symbol)) not in self._inside:
+            facts = self._survey.codebase.facts(path)
+            self._inside[key] = [
+                Reference(path, use)
+                for use in facts.uses
+                if first <= use.line <= last or (use.line < first and use.within >= 0 and facts.holder(use) == symbol)
+            ]
+        return self._inside[key]
+
+
+def lacking(
+    having: dict[Handler, Site | None], siblings: Callable[[Handler], Sequence[Siblings]]
+) -> Iterator[tuple[Handler, Siblings, Norm]]:
+    """Yield each handler without something, with each group of its siblings, those that have it most firmly first."""
+    groups: defaultdict[Siblings, tuple[list[Site], list[Site]]] = defaultdict(lambda: ([], []))
+    belongs = {handler: list(dict.fromkeys(siblings(handler))) for handler in having}
+    for handler, site in having.items():
+        for group in belongs[handler]:
+            groups[group][site is None].append(site or handler.site)
+    for handler in (each for each, site in having.items() if site is None):
+        norms = [(group, Norm("", group.scope, *groups[group])) for group in belongs[handler]]
+        for group, norm in sorted(norms, key=lambda each: -each[1].support / len(each[1].departing)):
+            yield handler, group, norm

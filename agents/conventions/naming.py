@@ -1,0 +1,152 @@
+"""Naming: the case of names, and the word that ends the names of one kind."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from ..wording import code
+from . import catalogue
+from .classes import Classes
+from .dialects import compiled
+from .handlers import Handlers
+from .norms import Census, Departure, Norm, Site, commonest, folders
+from .spelling import case_of, file_ending, respelled, stem_of, words_of
+from .survey import Survey
+
+# A file with this many names in one case follows something else, such as a protocol or a library that it wraps.
+OWN_CASE_NAMES = 3
+_HUMPED = "camelCase or PascalCase"
+_SMALL = "in small letters"
+_SHARED_FILES = frozenset({"index", "__init__", "base", "types", "utils", "doc"})
+_CALLED_LIKE_FUNCTIONS = frozenset({"__call__", "__get__", "__enter__"})
+_PLURALS = {"class": "classes", "function": "functions", "method": "methods", "variable": "variables"}
+
+
+def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator[Departure]:
+    named: defaultdict[str, list[Site]] = defaultdict(list)
+    for path, symbol in survey.definitions:
+        named[symbol.kind].append(Site(path, symbol.line, symbol.name))
+    # With a capital, a variable holds a class.
+    named["variable"] = [Site(path, m.line, m.name) for path, m in survey.marks("variable") if not m.name[0].isupper()]
+    for kind, sites in named.items():
+        yield from (each for each in miscased(_PLURALS[kind], sites) if not _is_imposed(survey, kind, each.site))
+    yield from _class_endings(survey, classes)
+    yield from _handler_endings(handlers)
+    yield from _file_cases(survey)
+    yield from _file_endings(survey)
+
+
+def _is_imposed(survey: Survey, kind: str, site: Site) -> bool:
+    """Whether something other than its author's taste decided a name."""
+    name, symbols = site.word, survey.codebase.facts(site.path).symbols
+    if compiled(survey.dialect.imposed_names).search(name):
+        return True
+    if kind == "variable":
+        return name in survey.members_used
+    if kind == "class":
+        return any(each.parent == name and each.name in _CALLED_LIKE_FUNCTIONS for each in symbols)
+    if kind == "function":
+        # The key of a map, such as a library's option.
+        return re.search(rf"(^|[{{,])\s*(async )?{re.escape(name)}\s*[:(]", survey.text_at(site)) is not None
+    is_shared = len({(path, each.parent) for path, each in survey.references.definitions(name)}) > 1
+    return is_shared or any(f"{owner}.{name}" in survey.uses for owner in ("super", "super()", "parent"))
+
+
+def miscased(noun: str, named: Iterable[Site]) -> Iterator[Departure]:
+    """A first capital may mean something, such as exported or a component, so only snake_case stands against it."""
+    cased = [(site, case) for site in named if (case := case_of(site.word))]
+    census = Census(Site(*site[:3], _HUMPED if case in _HUMPED else case) for site, case in cased)
+    alike = Counter((site.path, site.way) for site in census.sites)
+    for site in census.departing():
+        norm, is_due = census.judge(site, strict=True)
+        # Among snake_case, a mixed name quotes another, as `get_FOO_display` does.
+        if alike[site.path, site.way] >= OWN_CASE_NAMES or (site.way, norm.way) == ("Mixed_Case", "snake_case"):
+            continue
+        cases = Counter(case_of(each.word) for each in norm.following)
+        usual = cases.most_common(1)[0][0]
+        way = usual if len(cases) == 1 else norm.way
+        fix = f"Rename it to {code(respelled(site.word, 'PascalCase' if site.word[0].isupper() and way == _HUMPED else usual))}."
+        message = f"{code(site.word)} is {case_of(site.word)}, while {norm.share(noun)} are {way}."
+        yield Departure(catalogue.NAME_CASE, site, norm, message, is_due, site.word, fix)
+
+
+def common_ending(scope: str, sites: Iterable[Site]) -> Norm:
+    return commonest(scope, [site._replace(way="".join(words_of(site.word)[-1:])) for site in sites])
+
+
+def _class_endings(survey: Survey, classes: Classes) -> Iterator[Departure]:
+    for base, members in classes.by_ancestor.items():
+        if (norm := common_ending("", members)).way in words_of(base):
+            yield from _without_ending(norm, f"classes that extend {code(base)}")
+    for group, paths in survey.members.items():
+        if group.endswith("/"):
+            norm = common_ending(group, [own[0] for path in paths if len(own := classes.by_file.get(path, [])) == 1])
+            # One that extends something else than the rest is a helper to them.
+            kin = {base for site in norm.following for base in classes.ancestors[site._replace(way="")]}
+            for each in _without_ending(norm, "classes"):
+                bases = classes.ancestors[each.site._replace(way="")]
+                yield from [each] if not bases or kin.intersection(bases) else []
+
+
+def _handler_endings(handlers: Handlers) -> Iterator[Departure]:
+    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
+    for handler in handlers.all:
+        by_folder[folders(handler.site.path)[0]] += [handler.site] if handler.symbol else []
+    for folder, sites in by_folder.items():
+        yield from _without_ending(common_ending(folder, sites), "handlers")
+
+
+def _without_ending(norm: Norm, noun: str) -> Iterator[Departure]:
+    # Where all have one name, as `Command` or `GET`, a framework asks for it.
+    if norm.support > len(norm.departing) and len({each.word for each in norm.following}) > 1:
+        for site in norm.departing:
+            if norm.way not in site.word:
+                message = f"{code(site.word)} does not end in {code(norm.way)}, as {norm.share(noun)} do."
+                yield Departure(catalogue.NAME_SUFFIX, site, norm, message, norm.is_strict, site.word)
+
+
+def file_sites(survey: Survey, paths: Iterable[str]) -> list[Site]:
+    """A file is pointed at by its first line of code."""
+    starts = ((path, next(survey.written(r"\n(?:[A-Za-z]|[ \t]+[A-Za-z]+ )", path), None)) for path in paths)
+    return [Site(path, start[0], posixpath.basename(path)) for path, start in starts if start]
+
+
+def _file_cases(survey: Survey) -> Iterator[Departure]:
+    imposed = compiled(survey.dialect.imposed_files)
+    paths = [path for path in survey.served if survey.codebase.facts(path).symbols]
+    by_suffix: defaultdict[str, list[Site]] = defaultdict(list)
+    for site in file_sites(survey, paths):
+        by_suffix[posixpath.splitext(site.path)[1]] += [] if imposed.search(site.word) else [site]
+    for sites in by_suffix.values():
+        # Names of one word show no case, but they do show whether capitals are used.
+        by_case = Census(site._replace(way=case) for site in sites if (case := case_of(stem_of(site.path))))
+        by_capitals = Census(site._replace(way=_SMALL if site.word.islower() else "not") for site in sites)
+        capitalised = () if by_case.norm("").way in ("camelCase", "PascalCase") else by_capitals.of("not")
+        for census, departing in ((by_case, by_case.departing()), (by_capitals, capitalised)):
+            for site in departing:
+                norm, is_due = census.judge(site, strict=True)
+                stem = stem_of(site.path)
+                defined = {symbol.name for symbol in survey.codebase.facts(site.path).symbols}
+                if norm.way != site.way and not (stem in defined and norm.way in _HUMPED):
+                    message = f"{code(site.word)} is not {norm.way}, as {norm.share('file names')} are."
+                    fix = f"Rename it to {code(site.word.replace(stem, respelled(stem, norm.way), 1))}."
+                    yield Departure(catalogue.FILE_NAME, site, norm, message, is_due, site.word, fix)
+
+
+def common_file_ending(survey: Survey, folder: str) -> Norm:
+    sites = file_sites(survey, survey.members.get(folder, ()))
+    return commonest(folder, [site._replace(way=file_ending(site.path)) for site in sites])
+
+
+def _file_endings(survey: Survey) -> Iterator[Departure]:
+    for folder in (group for group in survey.members if not group.startswith("**/")):
+        norm = common_file_ending(survey, folder)
+        word = norm.way.strip("*_.-").partition(".")[0].lower()
+        for site in norm.departing if norm.way and norm.support > len(norm.departing) else ():
+            stem = stem_of(site.path)
+            # A file that is named after its class is judged with the class.
+            is_free = stem.lower() not in _SHARED_FILES and not survey.references.definitions(stem)
+            if is_free and word not in site.word.lower():
+                message = f"{code(site.word)} is not named {code(norm.way)}, as {norm.share('files')} are."
+                yield Departure(catalogue.FILE_NAME, site, norm, message, norm.is_strict, site.word)

@@ -1,0 +1,136 @@
+"""What conventions need to know about one file besides its facts. It is cached by content hash."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ...codebase import form
+from ...codebase.analysis import Analysis, Tree
+from .dialects import NEVER, Dialect, compiled, dialect_of
+
+MarkKind = Literal[
+    "variable", "global", "raw field", "clean field", "message", "checked", "dropped", "status", "console"
+]
+
+_REQUEST_NAMES = frozenset({"request", "req"})
+_REQUEST_TYPE = re.compile(r"(^|[.*\\]|Http|HttpServlet|Next|Api)Request$")
+_COMPOUND = re.compile(r"[a-z0-9](_[a-zA-Z]|[A-Z])")
+_MESSAGE_PREFIX = re.compile(r"[\w./-]+(?=: )")
+_ERROR_VARIABLE = re.compile(r"^err$|Err$")
+_RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$|^res\.(send)?status$")
+_COMMON_STATUSES = frozenset({"400", "401", "403", "404", "500"})
+_CONSOLE = re.compile(r"^(os\.Std(out|err)|STD(OUT|ERR))$")
+_EVENT = re.compile(r"(?i)(socket|ws|io)\.on$")
+
+
+class Mark(NamedTuple):
+    kind: MarkKind
+    name: str
+    line: int
+    detail: str = ""
+
+
+class Receiver(NamedTuple):
+    """A function that is given a request or a client's event."""
+
+    name: str
+    line: int
+    end: int
+    is_event: bool = False
+    # The functions whose answer it returns, when it calls nothing else.
+    forwards: tuple[str, ...] = ()
+
+
+class Traits(NamedTuple):
+    marks: tuple[Mark, ...] = ()
+    receivers: tuple[Receiver, ...] = ()
+
+
+def _traits(tree: Tree) -> Traits:
+    dialect = dialect_of(tree.family)
+    marks, receivers = list[Mark](), list[Receiver]()
+    variables: dict[str, Mark] = {}
+    pending: list[tuple[form.Node, bool]] = [(tree.root, False)]
+    try:
+        while pending:
+            node, is_local = pending.pop()
+            if isinstance(node, form.Definition):
+                is_local = isinstance(node, form.Function)
+            if isinstance(node, form.Assign):
+                marks += _error_results(node) if dialect.makes_error != NEVER else ()
+                if is_local and isinstance(target := node.target, form.Name) and _COMPOUND.search(target.id):
+                    variables.setdefault(target.id, Mark("variable", target.id, target.line))
+            marks += _marks(node, dialect)
+            receivers += _receivers(node)
+            pending += [(child, is_local) for child in reversed(node.children())]
+    except RecursionError:
+        # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
+        return Traits()
+    return Traits((*variables.values(), *marks), tuple(receivers))
+
+
+TRAITS = Analysis("traits", Traits, _traits, ("agents", "codebase", "config"))
+
+
+def _targets(target: form.Node) -> list[form.Node]:
+    return target.items if isinstance(target, form.Group) else [target]
+
+
+def _error_results(node: form.Assign) -> Iterator[Mark]:
+    last = next(reversed(_targets(node.target)), None)
+    if isinstance(node.value, form.Call) and last is not None:
+        name, callee = form.dotted(last), form.dotted(node.value.callee)
+        if name == "_" or _ERROR_VARIABLE.search(name):
+            yield Mark("dropped" if name == "_" else "checked", callee, node.value.line)
+
+
+def _marks(node: form.Node, dialect: Dialect) -> Iterator[Mark]:
+    match node:
+        case form.Name() if node.id.startswith("_") and node.id.isupper():
+            yield Mark("global", node.id, node.line)
+        case form.Index():
+            yield from _field(node.owner, node.key, dialect)
+        case form.Call():
+            callee = form.dotted(node.callee)
+            first = next(iter(node.arguments), None)
+            if isinstance(node.callee, form.Member) and node.callee.name == "get":
+                yield from _field(node.callee.owner, first, dialect)
+            if compiled(dialect.makes_error).search(callee) and (text := form.literal(first)) and text[0] != "%":
+                prefix = _MESSAGE_PREFIX.match(text)
+                yield Mark("message", callee, node.line, prefix[0] if prefix else "")
+            if first and _CONSOLE.search(form.dotted(first)) and re.search(r"(?i)print|write|puts", callee):
+                yield Mark("console", callee, node.line)
+            if first and callee.endswith("NewEncoder") and form.dotted(first) == "w":
+                yield Mark("status", callee, node.line)
+            if _RESPONSE.search(callee):
+                given = (*node.positional, node.option("status"), node.option("status_code"))
+                for status in {each.text for each in given if isinstance(each, form.Constant)} & _COMMON_STATUSES:
+                    yield Mark("status", callee, node.line, status)
+        case _:
+            return
+
+
+def _field(owner: form.Node, key: form.Node | None, dialect: Dialect) -> Iterator[Mark]:
+    if isinstance(owner, form.Member):
+        name = form.dotted(owner)
+        if compiled(dialect.cleaned).search(name):
+            yield Mark("clean field", name, owner.line)
+        elif compiled(dialect.body).search(name):
+            yield Mark("raw field", name, owner.line, form.literal(key) or "")
+
+
+def _receivers(node: form.Node) -> Iterator[Receiver]:
+    if isinstance(node, form.Function) and node.name:
+        if any(_REQUEST_TYPE.search(p.type) if p.type else p.name in _REQUEST_NAMES for p in node.parameters):
+            yield Receiver(node.name, node.line, node.end, forwards=_forwards(node))
+    elif isinstance(node, form.Call) and len(node.arguments) == 2 and _EVENT.search(form.dotted(node.callee)):
+        event, function = form.literal(node.arguments[0]), node.arguments[1]
+        if event and isinstance(function, form.Function):
+            yield Receiver(event, node.line, function.end, is_event=True)
+
+
+def _forwards(function: form.Function) -> tuple[str, ...]:
+    nodes = list(form.walk(function.body))
+    returned = [each.value for each in nodes if isinstance(each, form.Exit) and isinstance(each.value, form.Call)]
+    is_all = len(returned) == sum(isinstance(each, form.Call) for each in nodes)
+    return tuple(form.dotted(call.callee).rpartition(".")[2] for call in returned) if is_all else ()

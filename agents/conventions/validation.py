@@ -1,0 +1,115 @@
+"""Validation: handlers that use a request's data without the checks that their siblings make."""
+
+import re
+from collections.abc import Iterator
+
+from ...codebase.facts import Use
+from ..wording import code
+from . import catalogue
+from .dialects import compiled
+from .guards import CLOSE_SIBLINGS
+from .handlers import Handler, Handlers, Siblings, lacking
+from .norms import Census, Departure, Site
+from .survey import Survey, site_of
+from .traits import TRAITS
+
+_VALIDATES = re.compile(
+    r"(?i)(^|[._])(validat(e\w*|or\.\w+)|is_?valid\w*|full_clean|safeParse\w*|parse_obj)$|schema\.(parse|load)$"
+)
+_ASSIGNS = re.compile(r"^\s*\$_\w+(\[[^\]]*\])* = ")
+_RAW, _CHECKED = "raw", "checked"
+
+
+def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
+    body = compiled(survey.dialect.body)
+
+    def is_body(use: Use) -> bool:
+        return body.search(use.name) is not None
+
+    inputs: dict[Handler, Use] = {}
+    having: dict[Handler, Site | None] = {}
+    for handler in handlers.all:
+        if handler.routes and all(route.method == "GET" for _, route in handler.routes):
+            continue
+        uses = handlers.own_uses(handler)
+        check = handlers.reaches(uses, _validates)
+        # Asking whether a field is there does not use its value.
+        used = [
+            each
+            for each in uses
+            if not (is_body(each.use) and f" in {each.use.name}" in survey.text_at(site_of(*each)))
+        ]
+        read = handlers.reaches([each for each in used if not each.use.name.startswith("self._")], is_body, depth=1)
+        if check or read:
+            having[handler] = site_of(*check) if check else None
+            inputs |= {handler: read.use} if read else {}
+
+    def siblings(handler: Handler) -> list[Siblings]:
+        same = [Siblings(f"handlers that read {code(inputs[handler].name)}", "")] if handler in inputs else []
+        return handlers.siblings(handler) + same
+
+    for handler, group, norm in lacking(having, siblings):
+        if norm.support > len(norm.departing):
+            message = (
+                f"{code(handler.name)} uses {code(inputs[handler].name)} unchecked, "
+                f"while {norm.share(group.noun)} validate their input."
+            )
+            is_due = norm.is_strict or (group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1)
+            site = site_of(handler.site.path, inputs[handler])
+            yield Departure(catalogue.UNVALIDATED, site, norm, message, is_due, handler.name)
+    yield from _raw(
+        survey, _fields(survey, handlers, [each for each, check in having.items() if check]), "the validated data"
+    )
+    yield from _raw(survey, _globals(survey), "the framework's request")
+    yield from _raw(survey, _parameters(survey, handlers), "the project's helpers")
+
+
+def _raw(survey: Survey, sites: list[Site], source: str) -> Iterator[Departure]:
+    census = Census(sites, survey.kinds)
+    for site in census.of(_RAW):
+        norm, is_due = census.judge(site, strict=True)
+        message = f"This reads input raw through {code(site.word)}, while {norm.share('reads')} go through {source}."
+        yield Departure(catalogue.RAW_INPUT, site, norm, message, is_due)
+
+
+def _validates(use: Use) -> bool:
+    return use.kind != "read" and _VALIDATES.search(use.name) is not None
+
+
+def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> list[Site]:
+    """Reads of single fields in handlers that use a class which declares, and so validates, those fields."""
+    sites: list[Site] = []
+    for handler in validating:
+        path, forms = handler.site.path, filter(None, map(handlers.meant, handlers.own_uses(handler)))
+        declared = {
+            each.name
+            for home, form in forms
+            for each in survey.codebase.facts(home).symbols
+            if each.parent == form.name
+        }
+        for mark in survey.codebase.result(TRAITS, path).marks:
+            is_raw = mark.kind == "raw field" and mark.detail in declared
+            if handler.site.line <= mark.line <= handler.end and (is_raw or mark.kind == "clean field"):
+                sites.append(Site(path, mark.line, mark.name.rpartition(".")[2], _RAW if is_raw else _CHECKED))
+    return sites
+
+
+def _globals(survey: Survey) -> list[Site]:
+    raw = compiled(survey.dialect.request_globals)
+    sites = [Site(path, mark.line, mark.name, _RAW) for path, mark in survey.marks("global") if raw.search(mark.name)]
+    sites = [site for site in sites if not _ASSIGNS.search(survey.text_at(site))]
+    return sites + survey.sites(survey.dialect.body, _CHECKED, "call") if sites else []
+
+
+def _parameters(survey: Survey, handlers: Handlers) -> list[Site]:
+    """Parts of the URL that handlers read themselves, or through a function that does it for them."""
+    pattern = compiled(survey.dialect.url_parameters)
+
+    def is_raw(use: Use) -> bool:
+        return pattern.search(use.name) is not None
+
+    sites: list[Site] = []
+    for reference in (each for handler in handlers.all for each in handlers.own_uses(handler)):
+        if handlers.reaches([reference], is_raw):
+            sites.append(site_of(*reference, _RAW if is_raw(reference.use) else _CHECKED))
+    return sites
