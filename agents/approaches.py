@@ -23,6 +23,8 @@ CAUTIONS = {
     PER_ITEM: "the number of queries grows with the data; load the rows before the loop",
 }
 
+CONFIGURATION = re.compile(r"(?i)(^|[/_.-])(config\w*|conf|settings?|env\w*|options|bootstrap|[wa]sgi)[/_.-]")
+
 Classifier = Callable[[Use, str], str | None]
 
 
@@ -36,6 +38,8 @@ class Topic:
     # The agent whose checked finding settles a disagreement.
     specialist: AgentName | None = None
     role: Role = "source"
+    # Files that provide what the topic is about, and so do not show how to use it.
+    aside: re.Pattern[str] | None = None
 
 
 def _by_name(*entries: tuple[str, str, str]) -> Classifier:
@@ -123,6 +127,7 @@ TOPICS = (
             ("call", r"^(config|env|setting|Settings\.get)$", r"`\1()`"),
             ("call", r"^([cC]onfig\.[A-Z]\w*)\.\w+$", r"`\1`"),
         ),
+        aside=CONFIGURATION,
     ),
     Topic(
         "tests",
@@ -145,10 +150,16 @@ Tally = dict[str, list[Reference]]
 def tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
     """Return each approach's uses, a line counting once, with the commonest approach first."""
     found: defaultdict[str, dict[tuple[str, int], Reference]] = defaultdict(dict)
+    # Most uses repeat another but for their place.
+    known: dict[tuple[str, str, str, str, bool], str | None] = {}
     for path in paths:
+        if topic.aside and topic.aside.search(path):
+            continue
         family = family_of(path)
         for use in codebase.facts(path).uses:
-            if approach := topic.classify(use, family):
+            if (key := (family, use.kind, use.name, use.sql, use.loop > 0)) not in known:
+                known[key] = topic.classify(use, family)
+            if approach := known[key]:
                 found[approach].setdefault((path, use.line), Reference(path, use))
     return ranked({approach: list(uses.values()) for approach, uses in found.items()})
 
@@ -176,10 +187,14 @@ def at_task(codebase: Codebase, topic: Topic, focus: Focus) -> Tally:
     return narrowed(tally(codebase, topic, list(spans)), is_inside)
 
 
+def raised_topics(prompt: str) -> list[Topic]:
+    said = set(words.stems(prompt[:2000]))
+    return [topic for topic in TOPICS if said.intersection(words.stems(topic.cues))]
+
+
 def touched_topics(codebase: Codebase, prompt: str, focus: Focus) -> list[Topic]:
     """The topics that the prompt raises come first, then those that the task's code has to deal with."""
-    said = set(words.stems(prompt[:2000]))
-    raised = [topic for topic in TOPICS if said.intersection(words.stems(topic.cues))]
+    raised = raised_topics(prompt)
     return raised + [topic for topic in TOPICS if topic not in raised and is_telling(at_task(codebase, topic, focus))]
 
 

@@ -1,16 +1,15 @@
 """Pattern: the conventions in force, counted, each with an example to copy."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator
 
-from ..codebase import words
 from ..codebase.codebase import Codebase
-from ..codebase.facts import Symbol
 from ..codebase.languages import family_of
 from ..codebase.references import Reference
 from . import approaches
 from .approaches import Tally
+from .conventions.advice import structural
+from .conventions.survey import Survey
 from .focus import Focus
 from .request import Request
 from .results import WHERE, Convention, Position, Report, Stance
@@ -22,7 +21,7 @@ ENOUGH_USES_AFTER_CONFLICT = 5
 # Below these it is chance and no convention.
 MIN_SUPPORT = 2
 MIN_SHARE = 0.4
-_MIN_NAMES = 4
+_PLACING = ("layering", "layout")
 
 
 def pattern(request: Request, codebase: Codebase) -> Report:
@@ -59,7 +58,13 @@ def pattern(request: Request, codebase: Codebase) -> Report:
             reason = f"{len(backing)} of {total} in {code(scope) if scope else 'the repository'}"
             position = Position(agent="pattern", choice=approach, evidence=examples, reason=reason)
             report.stances.append(Stance(topic=topic.name, basis="commonest", positions=[position]))
-    report.conventions += _naming(focus, codebase)
+    structure = _structure(focus, codebase, family)
+    # What the prompt speaks of comes first. After that, where code goes matters more than how its lines are written.
+    raised = {topic.name for topic in approaches.raised_topics(request.prompt)}
+    report.conventions = sorted(
+        report.conventions + structure,
+        key=lambda each: (each.topic not in raised and not each.caution, each.topic not in _PLACING),
+    )
     return report
 
 
@@ -76,28 +81,12 @@ def _nearest_scope(everywhere: Tally, path: str, enough: int) -> tuple[str, Tall
     return "", everywhere
 
 
-def _naming(focus: Focus, codebase: Codebase) -> Iterator[Convention]:
-    """A word that ends most names of one kind in the task's folder, such as `Controller`."""
-    for match in focus.sources[:1]:
-        folder = posixpath.dirname(match.path)
-        siblings = [path for path in codebase.paths("source") if posixpath.dirname(path) == folder]
-        for kinds, label in ((("class",), "classes"), (("function", "method"), "functions")):
-            endings: defaultdict[str, list[tuple[str, Symbol]]] = defaultdict(list)
-            for path in siblings:
-                for symbol in codebase.facts(path).symbols:
-                    if symbol.kind in kinds and len(parts := words.parts(symbol.name)) > 0:
-                        endings[symbol.name[-len(parts[-1]) :] if len(parts) > 1 else ""].append((path, symbol))
-            total = sum(map(len, endings.values()))
-            for ending, named in endings.items():
-                if ending and len(named) >= _MIN_NAMES and len(named) > total / 2:
-                    yield Convention(
-                        topic="naming",
-                        choice=f"{label} end in {code(ending)}",
-                        support=len(named),
-                        total=total,
-                        examples=[codebase.evidence(path, symbol.line) for path, symbol in named[:3]],
-                        scope=f"{folder}/" if folder else "",
-                    )
+def _structure(focus: Focus, codebase: Codebase, family: str) -> list[Convention]:
+    if not focus.sources or not family:
+        return []
+    survey = Survey(codebase, family, *(codebase.paths(role, family=family) for role in ("source", "test")))
+    tests = [test.path for test in focus.tests if family_of(test.path) == family]
+    return list(structural(survey, [match.path for match in focus.sources], tests))
 
 
 def _where(focus: Focus) -> Iterator[Stance]:

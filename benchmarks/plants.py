@@ -330,9 +330,11 @@ EDITS = (
 def plants(repository: str, files: Files, seed: int, per_topic: int) -> list[Plant]:
     """Each topic's kinds of edit take turns, as far as they have places."""
     draw = random.Random(f"{seed} {repository}")
+    # A stray script in another language has no conventions to depart from.
+    main = Counter(posixpath.splitext(path)[1] for path in files).most_common(1)[0][0]
     by_topic: defaultdict[str, list[list[Plant]]] = defaultdict(list)
     for edit in EDITS:
-        found = list(_candidates(repository, edit, files))
+        found = [each for each in _candidates(repository, edit, files) if each.path.endswith(main)]
         by_topic[edit.topic].append(draw.sample(found, min(per_topic, len(found))))
     return [
         plant

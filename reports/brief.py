@@ -32,7 +32,7 @@ class _Room:
     findings: int = sys.maxsize
 
 
-_SHORT = _Room(files=6, places=7, conventions=4, findings=4)
+_SHORT = _Room(files=6, places=7, conventions=6, findings=4)
 
 
 def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:

@@ -11,14 +11,16 @@ from .dialects import compiled
 from .handlers import Handlers
 from .layering import DATA_LAYER, abstaining
 from .layout import homes
-from .norms import UNANIMOUS, Census, Departure, Norm, Site, folders
+from .norms import UNANIMOUS, Census, Departure, Norm, Site
 from .survey import Survey, site_of
 
 _SCHEMA = re.compile(r"(?i)migrat|schema")
 _SQL = "SQL"
 # Statements that ask about the database itself.
 _PROBE = re.compile(r"(?i)select\s+(1\s*;?[\"'`]|version\(\))|information_schema|pg_catalog|sqlite_master")
-_STATEMENT_LINES = 5
+# Where the connection is made and the schema kept.
+_CONNECTS = re.compile(r"(?i)(^|/)(db|database)[/.]")
+_STATEMENT_LINES = 6
 _FRAGMENT = re.compile(r"^(DB|knex|sequelize)\.raw$")
 _OTHER_DATABASE = re.compile(r"^(sqlite3|duckdb)\.connect$")
 
@@ -40,6 +42,11 @@ def query_sites(survey: Survey) -> list[Site]:
     return sites
 
 
+def means_of(query: Site) -> str:
+    """The ORM, or SQL however its text is made."""
+    return _SQL if query.way in (approaches.SPLICED_SQL, approaches.BOUND_SQL) else query.way
+
+
 def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     sites = query_sites(survey)
     census = Census(site for site in sites if site.way != _SQL)
@@ -52,9 +59,8 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
         spliced.update([site] if is_due else [])
         message = f"This builds SQL from strings, while {norm.share('places')} use {norm.way}."
         yield Departure(catalogue.SPLICED_SQL, site, norm, message, is_due)
-    texts = (approaches.SPLICED_SQL, approaches.BOUND_SQL)
     sites = [
-        site._replace(way=_SQL) if site.way in texts else site
+        site._replace(way=means_of(site))
         for site in sites
         if site not in spliced and not _PROBE.search(survey.text_at(site, _STATEMENT_LINES))
     ]
@@ -76,7 +82,7 @@ def _stray(survey: Survey, handlers: Handlers, sites: list[Site]) -> Iterator[De
     served = {each.site.path for each in handlers.all}
     for way, alike in by_way.items():
         for norm in (each for each in homes(survey, alike) if DATA_LAYER.search(each.way)):
-            for site in (each for each in norm.departing if not any(map(DATA_LAYER.search, folders(each.path)))):
+            for site in (each for each in norm.departing if not _CONNECTS.search(each.path)):
                 message = (
                     f"This queries the database itself, while {norm.support:,} of {norm.total:,} queries "
                     f"with {way} are in {code(norm.way)}."

@@ -52,6 +52,8 @@ class Dialect:
     test_class: str = NEVER
     # The group is the name.
     test_function: str = NEVER
+    # Whether the language itself says what test files are called and where they go.
+    places_tests: bool = False
     # Pairs of a style's name and its pattern.
     assertions: tuple[tuple[str, str], ...] = ()
     test_forms: tuple[tuple[str, str], ...] = ()
@@ -116,6 +118,7 @@ _DIALECTS = {
         long_text=rf"`[^`]*`|{_BLOCK_COMMENT}",
         catch=r"err != nil \{",
         swallow=r"err != nil \{\s*(?:_ = err\s*)?\}",
+        places_tests=True,
         test_function=r"\nfunc (Test\w+)\(",
         assertions=(
             ("`t.Error()` and `t.Fatal()`", r"\tt\.(?:Error|Fatal)"),
@@ -141,7 +144,7 @@ _DIALECTS = {
         catch=_BRACED_CATCH,
         swallow=r"catch\s*\(\\?(?:Exception|Throwable)\b[^)]*\)\s*\{" + _BRACED_NOTHING,
         print_statement=r"\n[ \t]+(?:echo|print)\s",
-        test_class=r"\n(?:final )?class (\w+)(?: extends ([\w\\]+))?",
+        test_class=r"\n(?:final |abstract )?class (\w+)(?: extends ([\w\\]+))?",
         test_function=r"function (test\w+)\(",
         assertions=(
             ("`$this->assert…()`", r"\$this->assert[A-Z]"),
@@ -159,7 +162,7 @@ _DIALECTS = {
         request=r"^HttpServlet(Request|Response)$",
         catch=_BRACED_CATCH,
         swallow=r"catch\s*\((?:Exception|Throwable) (?!ignored)[^)]*\)\s*\{" + _BRACED_NOTHING,
-        test_class=r"\n(?:public )?class (\w+)(?: extends ([\w.]+))?",
+        test_class=r"\n(?:public )?(?:abstract )?class (\w+)(?: extends ([\w.]+))?",
         assertions=(("AssertJ", r"\sassertThat\("), ("JUnit's assertions", r"\sassert(?:Equals|True|False)\(")),
     ),
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..wording import code
 from . import catalogue
 from .dialects import compiled
-from .norms import UNANIMOUS, Census, Departure, Site, commonest, folders, split
+from .norms import UNANIMOUS, Census, Departure, Norm, Site, commonest, folders, split
 from .survey import Survey, site_of
 
 # By status: how helpers that answer with it are named.
@@ -33,7 +33,7 @@ def departures(survey: Survey) -> Iterator[Departure]:
     yield from _swallowed(survey)
     yield from _dropped(survey)
     yield from _exits(survey, raised)
-    yield from _prefixes(survey)
+    yield from _unprefixed(survey)
     yield from _responses(survey)
 
 
@@ -107,12 +107,16 @@ def _exits(survey: Survey, raised: list[Site]) -> Iterator[Departure]:
             yield Departure(catalogue.ABRUPT_EXIT, site, norm, message, is_due and not is_meant)
 
 
-def _prefixes(survey: Survey) -> Iterator[Departure]:
+def prefixes(survey: Survey) -> list[Norm]:
+    """For each folder, the word with which its errors' messages begin."""
     by_folder: defaultdict[str, list[Site]] = defaultdict(list)
     for path, mark in survey.marks("message"):
         by_folder[folders(path)[0]].append(Site(path, mark.line, mark.name.rpartition(".")[2], mark.detail))
-    for folder, sites in by_folder.items():
-        norm = commonest(folder, sites)
+    return [commonest(folder, sites) for folder, sites in by_folder.items()]
+
+
+def _unprefixed(survey: Survey) -> Iterator[Departure]:
+    for norm in prefixes(survey):
         for site in norm.departing if norm.way else ():
             # A message outside a function is a sentinel, which callers wrap or show as it is.
             if not site.way and survey.function_at(site):

@@ -24,12 +24,12 @@ _IDENTITY, _RIGHTS = "who is calling", "what they may do"
 _PURPOSES = {
     _IDENTITY: re.compile(
         r"\b(login|auth|jwt|token) (required|guard|middleware)\b|\b(check|requires?|ensure|verify|with) (log ?in|auth)\b"
-        r"|\bauthenticated?\b|^authorize\b|^(get )?current (active )?(super)?user$|^auth$|^(use guards|secured)$"
+        r"|\bauthenticated$|^authenticate\b|^authorize( \w+)?$|^(get )?current (active )?(super)?user$|^auth$|^(use guards|secured)$"
     ),
     _RIGHTS: re.compile(
         r"\b(check|requires?|ensure|verify|assert|has)\b.*\b(permissions?|perms?|admin|roles?|access)\b"
         r"|\b(permission|admin|staff|role|member|superuser)s? (required|denied|error)\b|\bforbidden$"
-        r"|^(user |current user )?can\b|^(pre )?authorize$|\bactive superuser$"
+        r"|^(user |current user )?can\b|^(pre )?authorize( \w+)?$|\bactive superuser$"
     ),
 }
 _OPEN_BY_DESIGN = re.compile(
@@ -52,17 +52,17 @@ def unguarded(handlers: Handlers) -> Iterator[Unguarded]:
     judged = [each for each in handlers.all if all(r.use.last != "middleware" for r in handlers.surrounding_uses(each))]
     siblings = {handler: handlers.siblings(handler) + handlers.companions(handler) for handler in judged}
     for purpose in _PURPOSES:
-        is_guard = partial(_serves, purpose)
-        having = {handler: _guard(handlers, handler, is_guard) for handler in judged}
+        is_guard, is_check = partial(_serves, purpose), partial(_checks, purpose)
+        having = {handler: _guard(handlers, handler, is_guard, is_check) for handler in judged}
         for handler, group, norm in lacking(having, siblings.__getitem__):
             if norm.support <= len(norm.departing) or _is_open(handlers, handler):
                 continue
             usual, alike = Counter(site.word for site in norm.following).most_common(1)[0]
             is_strong = norm.is_strict and norm.support >= ALIKE_SIBLINGS
             is_strong |= group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
-            # Rights are mostly over an object. One without needs them only if its close siblings all ask for the same.
+            # Rights are mostly over an object. Without one, only near siblings say that any are needed.
             if purpose == _RIGHTS and not handler.has_target:
-                is_strong &= group.is_close and (handler.writes or alike == norm.support)
+                is_strong &= "*" not in group.scope if handler.writes else group.is_close and alike == norm.support
             yield Unguarded(handler, group, Norm(usual, norm.scope, norm.following, norm.departing), is_strong)
 
 
@@ -72,15 +72,21 @@ def departures(handlers: Handlers) -> Iterator[Departure]:
         yield Departure(catalogue.MISSING_GUARD, handler.site, norm, message, is_strong, handler.name)
 
 
-def _guard(handlers: Handlers, handler: Handler, is_guard: Sought) -> Site | None:
-    found = handlers.reaches(handlers.own_uses(handler), is_guard)
-    found = found or handlers.reaches(handlers.surrounding_uses(handler), is_guard, depth=0)
+def _guard(handlers: Handlers, handler: Handler, is_guard: Sought, is_check: Sought) -> Site | None:
+    own = handlers.own_uses(handler)
+    found = handlers.reaches([*own, *handlers.surrounding_uses(handler)], is_guard, depth=0)
+    found = found or handlers.reaches(own, is_check)
     return site_of(*found) if found else None
 
 
 def _serves(purpose: str, use: Use) -> bool:
     # As middleware `auth` is a guard, and as a function it tells who is there.
     return purpose in _purposes(use.name) and not (use.kind == "call" and use.name == "auth")
+
+
+def _checks(purpose: str, use: Use) -> bool:
+    """Further down, a function that only looks at who is there may be assuming it. One that raises is not."""
+    return (use.kind != "read" or purpose == _RIGHTS) and _serves(purpose, use)
 
 
 @lru_cache(maxsize=20_000)

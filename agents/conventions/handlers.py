@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...codebase.facts import Route, Symbol, Use
 from ...codebase.references import Reference
 from ..wording import code
-from .norms import Norm, Site
+from .norms import Norm, Site, folders
 from .spelling import words_of
 from .survey import Survey
 from .traits import TRAITS, Receiver
@@ -34,6 +34,8 @@ class Handler:
     symbol: Symbol | None
     routes: list[tuple[str, Route]] = field(default_factory=list[tuple[str, Route]])
     is_routed: bool = True
+    # The functions of its file that choose it, among others, to answer for them.
+    dispatchers: list[Symbol] = field(default_factory=list[Symbol])
 
     @property
     def writes(self) -> bool:
@@ -81,17 +83,27 @@ class Handlers:
             elif endpoint.handler and endpoint.handler_path in self._known:
                 for path, symbol in self._answering(endpoint.handler_path, endpoint.handler):
                     site = Site(path, symbol.line, symbol.name)
-                    found.setdefault(site, Handler(site, symbol.end, symbol)).routes.append((endpoint.path, route))
+                    handler = found.setdefault(site, Handler(site, symbol.end, symbol))
+                    handler.routes.append((endpoint.path, route))
+                    handler.dispatchers += [endpoint.handler] if symbol != endpoint.handler else []
+        choosing = {(each.site.path, symbol) for each in found.values() for symbol in each.dispatchers}
         routed = {site.path for site in found}
-        mentioned = {name.rpartition(".")[2] for name in self._survey.uses}
+        near = (path for folder in {folders(each)[0] for each in routed} for path in self._survey.members[folder])
+        mentioned = {(folders(path)[0], use.last) for path in near for use in self._survey.codebase.facts(path).uses}
         for path, each in self.receivers:
             site = Site(path, each.line, each.name)
             if each.is_event:
                 found[site] = Handler(site, each.end, None)
-            elif path in routed and site not in found and each.name not in mentioned and each.name[0] != "_":
+            elif path in routed and site not in found and (folders(path)[0], each.name) not in mentioned:
                 # Nothing calls it and it stands among handlers, so its route is one that is not recognised.
                 symbol = self._survey.codebase.facts(path).symbol_at(each.line)
-                if symbol and not each.forwards and symbol.name == each.name and self._is_like(symbol, found, path):
+                if (
+                    symbol
+                    and symbol.name == each.name
+                    and each.name[0] != "_"
+                    and (path, symbol) not in choosing
+                    and self._is_like(symbol, found, path)
+                ):
                     found[site] = Handler(site, each.end, symbol, is_routed=False)
         return sorted(found.values(), key=lambda each: each.site)
 
@@ -100,9 +112,10 @@ class Handlers:
         return self._uses_in(handler.site.path, handler.site.line, handler.end, handler.symbol)
 
     def surrounding_uses(self, handler: Handler) -> list[Reference]:
-        """What its routes, its class and that class's constructor put in front of it."""
+        """What its routes, its dispatchers, its class and that class's constructor put in front of it."""
         found = [each for path, route in handler.routes for each in self._uses_in(path, route.line, route.line, None)]
         path, owner = handler.site.path, handler.symbol.parent if handler.symbol else ""
+        found += [use for each in handler.dispatchers for use in self._uses_in(path, each.line, each.end, each)]
         for symbol in self._survey.codebase.facts(path).symbols if owner else ():
             if symbol.name == owner and symbol.kind == "class":
                 found += self._uses_in(path, symbol.line, symbol.line, symbol)

@@ -2,16 +2,16 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from ...codebase.facts import Import
+from ..approaches import CONFIGURATION
 from ..wording import code
 from . import catalogue
 from .dialects import compiled
 from .handlers import Handlers
-from .naming import file_sites
 from .norms import UNANIMOUS, Census, Departure, Norm, Site, folders
 from .spelling import stem_of
 from .survey import Survey, site_of
@@ -21,9 +21,9 @@ DATA_LAYER = re.compile(
 )
 # Outside the data layer, this many files have to import one way before the other way is wrong.
 IMPORTING_FILES = 12
+FOUNDATION_FOLDERS = 3
 _PACKAGE_FILES = frozenset({"__init__", "index", "mod"})
 _WIRING = frozenset({"main", "app", "server", "index", "routes", "router", "urls", "apps"})
-_CONFIGURATION = re.compile(r"(?i)(^|[/_.-])(config\w*|conf|settings?|env\w*|options|bootstrap|[wa]sgi)[/_.-]")
 _READS_SETTING = (
     r"^settings\.[A-Z_]+$|^(config|setting|Settings\.get|Config\.get)$|^[cC]onfig\.[A-Za-z]\w*(\.\w+)?$|^viper\.Get"
 )
@@ -44,7 +44,7 @@ class Imports:
         """The files that one imports by name, each with the line. Imports that are for types only are left out."""
         if path not in self._lines:
             survey = self._survey
-            entries = survey.codebase.facts(path).imports
+            entries = [each for each in survey.codebase.facts(path).imports if not self._is_foreign(each)]
             for line, match in survey.written(survey.dialect.type_import, path):
                 entries = [each for each in entries if not line <= each.line <= line + match[0].count("\n")]
             by_name: defaultdict[str, list[Import]] = defaultdict(list)
@@ -76,6 +76,22 @@ class Imports:
         down, up = (list(self.edges.get(pair, {}).values()) for pair in ((upper, lower), (lower, upper)))
         return Norm(lower, upper, down, up)
 
+    def _is_foreign(self, entry: Import) -> bool:
+        """A library's `Http/Request` ends like a file of the project's, but little else under its first name does."""
+        return bool(entry.names) and self._own_roots[entry.module.partition("/")[0]] < 0
+
+    @cached_property
+    def _own_roots(self) -> Counter[str]:
+        """By the first part of imports: how many more of them end in the name of a file or folder than do not."""
+        names = {part.partition(".")[0] for path in self._survey.paths for part in path.split("/")}
+        balance = Counter[str]()
+        for module in {
+            each.module for path in self._survey.paths for each in self._survey.codebase.facts(path).imports
+        }:
+            if not module.startswith("."):
+                balance[module.partition("/")[0]] += 1 if stem_of(module) in names else -1
+        return balance
+
     def _pairs(self, path: str, target: str) -> Iterator[tuple[str, str]]:
         """The two folders at which the paths part, and the kinds that only one of the files has."""
         own, other = folders(path), folders(target)
@@ -98,7 +114,7 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     served = {each.site.path for each in handlers.all if each.is_routed}
     # Whatever handles requests or wires the program together may import anything.
     top = served | {path for path in survey.paths if survey.codebase.facts(path).routes or stem_of(path) in _WIRING}
-    yield from (each for each in _upward(imports) if each.site.path not in top)
+    yield from (each for each in (*_upward(imports), *_from_foundations(imports)) if each.site.path not in top)
     yield from _handlers_imported(survey, imports, served, top | handlers.receiving)
     yield from _request_below(survey, imports, handlers)
     yield from _environment(survey)
@@ -119,10 +135,28 @@ def _upward(imports: Imports) -> Iterator[Departure]:
                 yield Departure(catalogue.UPWARD_IMPORT, site, norm, message, is_due, site.word)
 
 
+def _from_foundations(imports: Imports) -> Iterator[Departure]:
+    """A folder that many others build on, each with a few files, and that imports none of them."""
+    uppers: defaultdict[str, list[str]] = defaultdict(list)
+    for upper, lower in imports.edges:
+        uppers[lower] += [] if lower.startswith("**/") else [upper]
+    for lower, above in uppers.items():
+        norms = [imports.direction(upper, lower) for upper in above]
+        down = [site for norm in norms for site in norm.following]
+        up = [site for norm in norms for site in norm.departing]
+        importers, is_due = len({site.path for site in down}), len({site.path for site in up}) == 1
+        for site in up if len(above) >= FOUNDATION_FOLDERS and importers >= IMPORTING_FILES else ():
+            message = (
+                f"This makes {code(lower)} import a folder that builds on it. {importers:,} files in "
+                f"{len(above)} folders import {code(lower)}, and no other file of it imports one of those."
+            )
+            yield Departure(catalogue.UPWARD_IMPORT, site, Norm(lower, "", down, up), message, is_due, site.word)
+
+
 def abstaining(survey: Survey, group: str, users: dict[str, Site]) -> Norm:
     """How firmly the files of a group keep clear of something. `users` holds the first use in each file that has one."""
-    members = [path for path in survey.members[group] if survey.codebase.facts(path).symbols]
-    clear = file_sites(survey, (path for path in members if path not in users))
+    members = survey.members[group]
+    clear = survey.file_sites(path for path in members if path not in users)
     return Norm("", group, clear, [users[path] for path in members if path in users])
 
 
@@ -167,7 +201,7 @@ def _environment(survey: Survey) -> Iterator[Departure]:
     lines = ((site, survey.text_at(site)) for site in direct)
     direct = [site for site, text in lines if _NAMES_A_VARIABLE.search(text) and not _AMBIENT.search(text)]
     everything = direct + survey.sites(_READS_SETTING, "settings", "call", "read")
-    census = Census(site for site in everything if not _CONFIGURATION.search(site.path))
+    census = Census(site for site in everything if not CONFIGURATION.search(site.path))
     for site in census.of(way):
         norm, is_due = census.judge(site, strict=True)
         message = f"This reads the environment, while {norm.share('settings')} come from the configuration."

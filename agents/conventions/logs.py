@@ -13,6 +13,8 @@ from .survey import Survey, site_of
 
 _CONSOLE = re.compile(r"`(print|println|fmt\.Print\w*|System\.out\.println)\(\)`|`console`")
 _LOGGER_ITSELF = re.compile(r"(?i)(^|[/_.-])log(ger|ging)?s?[/_.-]")
+# In a function that calls one of these, what is printed is the response.
+_STREAMS = re.compile(r"(?i)stream|^(ob_\w+|header|flush)$")
 _PRINTS = "the console"
 
 
@@ -21,7 +23,8 @@ def departures(survey: Survey) -> Iterator[Departure]:
     sites = survey.sites(survey.dialect.prints, _PRINTS, "call")
     sites += [Site(path, mark.line, mark.name.rpartition(".")[2], _PRINTS) for path, mark in survey.marks("console")]
     for path in survey.served:
-        sites += [Site(path, line, "", _PRINTS) for line, _ in survey.written(survey.dialect.print_statement, path)]
+        stated = (Site(path, line, "", _PRINTS) for line, _ in survey.written(survey.dialect.print_statement, path))
+        sites += [site for site in stated if not any(_STREAMS.search(use.name) for use in survey.calls_around(site))]
     classify, library = approaches.TOPIC_NAMED["logging"].classify, compiled(survey.dialect.loggers)
     for path, use in survey.using(r"(?i)log|print|console|zap", "call"):
         way = classify(use, survey.family)

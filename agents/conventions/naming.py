@@ -106,17 +106,10 @@ def _without_ending(norm: Norm, noun: str) -> Iterator[Departure]:
                 yield Departure(catalogue.NAME_SUFFIX, site, norm, message, norm.is_strict, site.word)
 
 
-def file_sites(survey: Survey, paths: Iterable[str]) -> list[Site]:
-    """A file is pointed at by its first line of code."""
-    starts = ((path, next(survey.written(r"\n(?:[A-Za-z]|[ \t]+[A-Za-z]+ )", path), None)) for path in paths)
-    return [Site(path, start[0], posixpath.basename(path)) for path, start in starts if start]
-
-
 def _file_cases(survey: Survey) -> Iterator[Departure]:
     imposed = compiled(survey.dialect.imposed_files)
-    paths = [path for path in survey.served if survey.codebase.facts(path).symbols]
     by_suffix: defaultdict[str, list[Site]] = defaultdict(list)
-    for site in file_sites(survey, paths):
+    for site in survey.file_sites(survey.served):
         by_suffix[posixpath.splitext(site.path)[1]] += [] if imposed.search(site.word) else [site]
     for sites in by_suffix.values():
         # Names of one word show no case, but they do show whether capitals are used.
@@ -135,7 +128,7 @@ def _file_cases(survey: Survey) -> Iterator[Departure]:
 
 
 def common_file_ending(survey: Survey, folder: str) -> Norm:
-    sites = file_sites(survey, survey.members.get(folder, ()))
+    sites = survey.file_sites(survey.members.get(folder, ()))
     return commonest(folder, [site._replace(way=file_ending(site.path)) for site in sites])
 
 

@@ -4,7 +4,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ..findings import Rule
@@ -13,8 +13,10 @@ from ..wording import code
 # Habits differ between the parts of a repository, so they are counted in the nearest folder with this many places.
 ENOUGH_PLACES = 20
 STRONG_SHARE = 0.9
-# A group too small for that share still has a convention when this many agree and only one does not.
+# Fewer than this agree by chance.
 UNANIMOUS = 6
+# From this share on, other minorities do not excuse the only place that goes some further way.
+PREVAILING_SHARE = 0.8
 # In a matter of taste, what more files than this do is tolerated, however many do otherwise.
 TOLERATED_FILES = 3
 # A folder has a way of its own when that is its commonest, in this many files.
@@ -48,19 +50,30 @@ class Norm:
 
     @property
     def is_strong(self) -> bool:
-        return self.support >= UNANIMOUS and (len(self.departing) <= 1 or self.support >= STRONG_SHARE * self.total)
+        """The place that is being judged is no evidence, so the share is that among the others."""
+        return self.support >= max(UNANIMOUS, STRONG_SHARE * (self.total - 1))
 
     @property
     def is_strict(self) -> bool:
-        """Strong, and with so few exceptions that nobody can be said to tolerate them."""
-        return self.is_strong and len({each.path for each in self.departing}) <= TOLERATED_FILES
+        """For matters of taste: strong with every place counted, and with too few exceptions to be tolerating them."""
+        is_lone = len(self.departing) <= 1
+        is_rare = (
+            self.support >= STRONG_SHARE * self.total and len({each.path for each in self.departing}) <= TOLERATED_FILES
+        )
+        return self.is_strong and (is_lone or is_rare)
+
+    def against(self, site: Site) -> "Norm":
+        prevails = self.support >= PREVAILING_SHARE * self.total
+        if prevails and [each for each in self.departing if each.way == site.way] == [site]:
+            return Norm(self.way, self.scope, self.following, [site])
+        return self
 
     def reaches(self, path: str) -> bool:
         """A top-level folder in which nothing follows the norm is a project of its own, such as a client library."""
         top = "".join(folders(path)[-2:])
         return any(each.path.startswith(top) for each in self.following)
 
-    @property
+    @cached_property
     def files(self) -> int:
         return len({each.path for each in self.following})
 
@@ -121,7 +134,8 @@ class Census:
         own = self.norm(folders(site.path)[0])
         if own.way != site.way or own.files < OWN_WAY_FILES:
             for norm in (self.nearest(site.path), *map(self.norm, self._kinds(site.path))):
-                if norm.way != site.way and (norm.is_strict if strict else norm.is_strong):
+                pair = norm.against(site)
+                if norm.way != site.way and (pair.is_strict if strict else pair.is_strong):
                     return norm, norm.reaches(site.path)
         return self.nearest(site.path), False
 

@@ -98,6 +98,11 @@ class Survey:
             line, counted = line + text.count("\n", counted, start), start
             yield line, match
 
+    def file_sites(self, paths: Iterable[str]) -> list[Site]:
+        """A file is pointed at by its first definition. One that defines nothing is left out."""
+        firsts = ((path, self.codebase.facts(path).symbols[:1]) for path in paths)
+        return [Site(path, symbol.line, posixpath.basename(path)) for path, first in firsts for symbol in first]
+
     def text_at(self, site: Site, more: int = 0) -> str:
         """The site's line, and `more` lines after it."""
         return "\n".join(self.codebase.lines(site.path)[site.line - 1 : site.line + more])

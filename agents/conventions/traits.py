@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ...codebase import form
@@ -37,7 +38,7 @@ class Receiver(NamedTuple):
     line: int
     end: int
     is_event: bool = False
-    # The functions whose answer it returns, when it calls nothing else.
+    # The functions to which it leaves the answer.
     forwards: tuple[str, ...] = ()
 
 
@@ -130,7 +131,17 @@ def _receivers(node: form.Node) -> Iterator[Receiver]:
 
 
 def _forwards(function: form.Function) -> tuple[str, ...]:
-    nodes = list(form.walk(function.body))
-    returned = [each.value for each in nodes if isinstance(each, form.Exit) and isinstance(each.value, form.Call)]
-    is_all = len(returned) == sum(isinstance(each, form.Call) for each in nodes)
-    return tuple(form.dotted(call.callee).rpartition(".")[2] for call in returned) if is_all else ()
+    """Calls that are given nothing but the function's own parameters, and after which it ends."""
+    own = {each.name for each in function.parameters}
+    last: list[form.Node] = []
+    for node in form.walk(function.body):
+        if isinstance(node, form.Exit):
+            last.append(node.value)
+        elif type(node) is form.Group:
+            last += [one for one, after in pairwise(node.items) if isinstance(after, form.Exit)]
+    block = function.body
+    while type(block) is form.Group and block.items:
+        block = block.items[-1]
+    calls = [each for each in (*last, block) if isinstance(each, form.Call) and each.arguments]
+    passing = [call for call in calls if own.issuperset(map(form.dotted, call.arguments))]
+    return tuple(form.dotted(call.callee).rpartition(".")[2] for call in passing)

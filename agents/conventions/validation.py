@@ -10,6 +10,7 @@ from .dialects import compiled
 from .guards import CLOSE_SIBLINGS
 from .handlers import Handler, Handlers, Siblings, lacking
 from .norms import Census, Departure, Site
+from .spelling import words_of
 from .survey import Survey, site_of
 from .traits import TRAITS
 
@@ -17,6 +18,9 @@ _VALIDATES = re.compile(
     r"(?i)(^|[._])(validat(e\w*|or\.\w+)|is_?valid\w*|full_clean|safeParse\w*|parse_obj)$|schema\.(parse|load)$"
 )
 _ASSIGNS = re.compile(r"^\s*\$_\w+(\[[^\]]*\])* = ")
+# How the classes end that carry a request's data.
+_CARRIERS = frozenset({"Form", "Request", "Serializer", "Schema", "Dto", "Input"})
+_STORES = frozenset({"create", "update", "save", "insert"})
 _RAW, _CHECKED = "raw", "checked"
 
 
@@ -46,7 +50,24 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
 
     def siblings(handler: Handler) -> list[Siblings]:
         same = [Siblings(f"handlers that read {code(inputs[handler].name)}", "")] if handler in inputs else []
-        return handlers.siblings(handler) + same
+        names = (
+            words_of(each.use.last)
+            for each in handlers.own_uses(handler)
+            if each.use.kind == "call" and handlers.meant(each)
+        )
+        carriers = sorted({name[-1] for name in names if len(name) > 1} & _CARRIERS)
+        verbs = {
+            verb.lower()
+            for each in handlers.own_uses(handler)
+            for verb in words_of(each.use.last)[:1]
+            if each.use.kind == "call"
+        }
+        same += [Siblings(f"handlers that call {code(verb + '…')}", "") for verb in sorted(verbs & _STORES)]
+        return (
+            handlers.siblings(handler)
+            + same
+            + [Siblings(f"handlers that use a {code('…' + each)}", "") for each in carriers]
+        )
 
     for handler, group, norm in lacking(having, siblings):
         if norm.support > len(norm.departing):
@@ -85,7 +106,7 @@ def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> li
             each.name
             for home, form in forms
             for each in survey.codebase.facts(home).symbols
-            if each.parent == form.name
+            if each.parent == form.name and each.kind == "field"
         }
         for mark in survey.codebase.result(TRAITS, path).marks:
             is_raw = mark.kind == "raw field" and mark.detail in declared
@@ -102,14 +123,15 @@ def _globals(survey: Survey) -> list[Site]:
 
 
 def _parameters(survey: Survey, handlers: Handlers) -> list[Site]:
-    """Parts of the URL that handlers read themselves, or through a function that does it for them."""
+    """Parts of the URL that the handlers' files read themselves, or through a function that does it for them."""
     pattern = compiled(survey.dialect.url_parameters)
 
     def is_raw(use: Use) -> bool:
         return pattern.search(use.name) is not None
 
     sites: list[Site] = []
-    for reference in (each for handler in handlers.all for each in handlers.own_uses(handler)):
+    served = {each.site.path for each in handlers.all}
+    for reference in (each for uses in survey.uses.values() for each in uses if each.path in served):
         if handlers.reaches([reference], is_raw):
             sites.append(site_of(*reference, _RAW if is_raw(reference.use) else _CHECKED))
     return sites
