@@ -100,7 +100,7 @@ def main() -> None:
     parser.add_argument(
         "--plants",
         type=Path,
-        help="use these instead: a JSON list of {repository, topic, path, line, old, new}, with rename_to to move a file",
+        help="use these instead: a JSON list of {repository, topic, path, line, old, new}, and rename_to for a move",
     )
     parser.add_argument("--verbose", action="store_true", help="list the untouched findings and the missed plants")
     arguments = parser.parse_args()

@@ -136,7 +136,7 @@ EDITS = (
         "view elsewhere",
         r"/(models|forms)\.py$",
         _END,
-        '\n\n\n@login_required\ndef notes(request: HttpRequest) -> HttpResponse:\n    return render(request, "n.html")\n',
+        '\n\n\n@login_required\ndef notes(request: HttpRequest) -> HttpResponse:\n    return render(request, "n")\n',
     ),
     Edit(
         "layout",

@@ -42,7 +42,7 @@ def structural(survey: Survey, paths: list[str], tests: list[str]) -> Iterator[C
         usual: dict[str, _Advice] = {}
         for choice, norm, path in advice:
             if _is_usual(norm):
-                usual.setdefault(norm.way or choice, (choice, norm, path))
+                usual.setdefault(choice if topic == "layering" else norm.way, (choice, norm, path))
         for choice, norm, path in islice(usual.values(), PER_TOPIC):
             nearest = (survey.codebase.evidence(each.path, each.line) for each in norm.examples(path)[:_EXAMPLES])
             examples = [each for each in nearest if each.quote]
@@ -61,7 +61,9 @@ def _directions(survey: Survey, imports: layering.Imports, paths: list[str]) -> 
         own = {*folders(path), *(kind for kind in survey.kinds(path) if layering.DATA_LAYER.search(kind))}
         norms = [imports.direction(upper, lower) for upper, lower in imports.edges if lower in own]
         firm = [each for each in norms if each.is_strong and not each.departing]
-        firm.sort(key=lambda each: (not layering.DATA_LAYER.search(each.way), -len(each.way), -each.support))
+        firm.sort(
+            key=lambda each: (not layering.DATA_LAYER.search(each.way), "*" in each.way, -len(each.way), -each.support)
+        )
         for norm in firm[:1]:
             uppers = [each.scope for each in firm if each.way == norm.way]
             uppers = [each for each in uppers if not each.startswith("**/*")] or uppers

@@ -16,6 +16,7 @@ def _rule(topic: str, name: str, title: str, fix: str, severity: Severity = "low
 
 NAME_CASE = _rule("naming", "name-case", "A name in another case than its kind", "Rename it.")
 NAME_SUFFIX = _rule("naming", "name-suffix", "A name without the ending that its kind has", "Rename it.")
+NAME_SPELLING = _rule("naming", "name-spelling", "An acronym or a receiver spelled unlike the rest", "Rename it.")
 FILE_NAME = _rule("naming", "file-name", "A file named unlike its siblings", "Rename the file.")
 BASE_CLASS = _rule("layout", "missing-base-class", "A class without its siblings' base class", "Extend that class.")
 MISPLACED = _rule("layout", "misplaced-code", "Code outside the place where its kind lives", "Move it there.")
@@ -66,6 +67,12 @@ PRINT = _rule(
     "Send it through the logger, or remove it if it was for debugging.",
 )
 SECOND_LOGGER = _rule("logging", "second-logger", "Another logger than the rest uses", "Use the same logger.")
+LOG_FORMAT = _rule(
+    "logging",
+    "log-format",
+    "Values spliced into a log message, where the rest passes them",
+    "Keep the message fixed and pass the values as arguments.",
+)
 SPLICED_SQL = _rule(
     "data access",
     "sql-built-from-strings",

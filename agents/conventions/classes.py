@@ -29,7 +29,12 @@ class Classes:
             }
             self.lengths |= {Site(path, each.line, each.name): each.end - each.line for each in own}
             for use in facts.uses if own else ():
-                if use.kind == "base" and (holder := facts.holder(use)) in own and use.last not in _UNIVERSAL:
+                if (
+                    use.kind == "base"
+                    and (holder := facts.holder(use))
+                    and holder in own
+                    and use.last not in _UNIVERSAL
+                ):
                     own[holder].append(use.last)
         self._bases: defaultdict[str, list[str]] = defaultdict(list)
         self._defined_in: defaultdict[str, set[str]] = defaultdict(set)

@@ -6,7 +6,7 @@ from functools import cache
 
 NEVER = r"(?!)"
 _BRACED_CATCH = r"catch\b\s*(?:\([^)]*\))?\s*\{"
-_BRACED_NOTHING = r"\s*(?:continue;\s*)?\}"
+_BRACED_NOTHING = r"\s*(?:(?:continue|return);\s*)?\}"
 _BLOCK_COMMENT = r"/\*(?s:.*?)\*/"
 
 
@@ -47,6 +47,10 @@ class Dialect:
     catch: str = NEVER
     # Catches everything and does nothing, without a comment that says why.
     swallow: str = NEVER
+    # The first line of a function whose last result is an error.
+    returns_error: str = NEVER
+    # A method's header. Groups: the name of its receiver, and the type.
+    receiver: str = NEVER
     print_statement: str = NEVER
     # Groups: the name, and the base if there is one.
     test_class: str = NEVER
@@ -75,11 +79,13 @@ _DIALECTS = {
         long_text=r'"""(?s:.*?)"""' + r"|'''(?s:.*?)'''",
         type_import=r"if (?:\w+\.)?TYPE_CHECKING:(?:\n+[ \t]+.*)+",
         catch=r"except\b[^\n#]*:",
-        swallow=r"except(?: (?:Base)?Exception(?: as \w+)?)?:\s*(?:pass|continue|\.\.\.|return(?: None)?)[ \t]*(?:\n|$)",
+        swallow=r"except(?: (?:Base)?Exception(?: as \w+)?)?:\s*"
+        r"(?:pass|continue|\.\.\.|return(?: None)?)[ \t]*(?:\n|$)|except:\s*(?:return|\w+ = )",
         test_class=r"\nclass (\w+)(?:\(\s*(?:[\w.]+,\s*)*([\w.]+),?\s*\))?:",
         test_function=r"def (test[_A-Z]\w*)\((?!request)",
         assertions=(
             ("`self.assert…()`", r"self\.assert[A-Z]"),
+            ("`pytest.raises()`", r"pytest\.(?:raises|fail)\("),
             # An `assert` without a comparison is often there for the type checker.
             ("`assert` statements", r"  assert [^\n]*(?:[=!]=| in )"),
         ),
@@ -118,12 +124,18 @@ _DIALECTS = {
         long_text=rf"`[^`]*`|{_BLOCK_COMMENT}",
         catch=r"err != nil \{",
         swallow=r"err != nil \{\s*(?:_ = err\s*)?\}",
+        returns_error=r"\berror\)? \{$",
+        receiver=r"\nfunc \((\w+) \*?(\w+)",
         places_tests=True,
         test_function=r"\nfunc (Test\w+)\(",
         assertions=(
             ("`t.Error()` and `t.Fatal()`", r"\tt\.(?:Error|Fatal)"),
             ("testify", r"\t(?:assert|require)\.[A-Z]\w*\(t\b"),
-            ("`panic()` or `log.Fatal()`", r"\{\n\t\t+(?:panic|log\.Fatal\w*)\("),
+            ("`panic()` or `log.Fatal()`", r"\t(?:panic|log\.Fatal\w*)\("),
+        ),
+        test_forms=(
+            ("part of the package", r"\npackage (?!\w+_test\b)"),
+            ("a `_test` package", r"\npackage \w+_test\b"),
         ),
     ),
     "php": Dialect(
@@ -152,6 +164,7 @@ _DIALECTS = {
             ("`assert()`", r"  assert\("),
             ("`expect()`", r"  expect\("),
         ),
+        test_forms=(("methods named `test…`", r"function test"), ("marked methods", r"#\[Test\]")),
     ),
     "java": Dialect(
         prints=r"^System\.(out|err)\.print\w*$|\.printStackTrace$",

@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from ..wording import code
 from . import catalogue
 from .dialects import compiled
 from .norms import UNANIMOUS, Census, Departure, Norm, Site, commonest, folders, split
+from .spelling import words_of
 from .survey import Survey, site_of
 
 # By status: how helpers that answer with it are named.
@@ -23,6 +25,8 @@ MAY_EXIT = re.compile(r"^(main|init)$|^[mM]ust|(?i:exit|fatal|shutdown|die$)")
 _CANNOT_HAPPEN = re.compile(r"(?i)unreachable|impossible|not implemented")
 _LOGS = re.compile(r"(?i)^(self\.|this\.)?(log(ger)?|console)\b")
 _LAST_WORDS_LINES = 8
+_NOT_MODIFIED = re.compile(r"NotModified|\b304\b")
+_SELDOM_FAILS = frozenset({"json.Marshal", "json.MarshalIndent"})
 _JSON = re.compile(r"(?i)json")
 _ABSTRACT = re.compile(r"NotImplemented|Assertion|Stop(Async)?Iteration")
 
@@ -80,15 +84,35 @@ def _swallowed(survey: Survey) -> Iterator[Departure]:
 
 
 def _dropped(survey: Survey) -> Iterator[Departure]:
-    """Some errors are dropped by all who call the function, so each function's callers are counted apart."""
+    """Some errors are dropped by most who call the function, so each function's callers are counted first."""
+    returns_error = compiled(survey.dialect.returns_error)
+
+    @cache
+    def can_fail(name: str) -> bool:
+        found = [Site(path, each.line, name) for path, each in survey.references.definitions(name)]
+        return bool(found) and all(returns_error.search(survey.text_at(each)) for each in found)
+
     by_callee: defaultdict[str, list[Site]] = defaultdict(list)
     for path, mark in survey.marks("checked", "dropped"):
-        by_callee[mark.name].append(Site(path, mark.line, mark.name.rpartition(".")[2], mark.kind))
+        site = Site(path, mark.line, mark.name.rpartition(".")[2], mark.kind)
+        is_statement = mark.detail and can_fail(site.word) and survey.text_at(site).lstrip().startswith(mark.name)
+        by_callee[mark.name] += [site] if is_statement or not mark.detail else []
+    own: list[Site] = []
     for callee, sites in by_callee.items():
-        norm = split("checked", "", sites, lambda site: site.way == "checked")
-        for site in norm.departing:
-            message = f"This drops the error of {code(callee)}, which {norm.share('calls')} check."
-            yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, norm.is_strict)
+        if callee in _SELDOM_FAILS:
+            continue
+        yield from _unchecked(sites, f"calls of {code(callee)}")
+        is_habit = sum(site.way == "dropped" for site in sites) > 1
+        # A name of one word, such as `Close`, may well be a library's.
+        own += [site for site in sites if not is_habit and len(words_of(site.word)) > 1 and can_fail(site.word)]
+    yield from _unchecked(own, "calls of the project's functions")
+
+
+def _unchecked(sites: list[Site], noun: str) -> Iterator[Departure]:
+    norm = split("checked", "", sites, lambda site: site.way == "checked")
+    for site in norm.departing if norm.following else ():
+        message = f"This drops the error of {code(site.word)}, while {norm.share(noun)} check theirs."
+        yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, norm.is_strong)
 
 
 def _exits(survey: Survey, raised: list[Site]) -> Iterator[Departure]:
@@ -140,8 +164,10 @@ def _responses(survey: Survey) -> Iterator[Departure]:
         for site in census.of("by hand"):
             norm, is_due = census.judge(site, strict=True)
             helper = norm.examples(site.path)[0]
-            message = f"This writes a response by hand, while {norm.share('refusals')} use a helper such as {code(helper.word)}."
+            usual = f"{norm.share('refusals')} use a helper such as {code(helper.word)}"
+            message = f"This writes a response by hand, while {usual}."
             is_near = not {*survey.groups(site.path)}.isdisjoint(survey.groups(helper.path))
             # A helper for pages cannot answer in JSON.
             fits = _JSON.search(helper.word) or not _JSON.search(site.word) or helper.word[0].islower()
-            yield Departure(catalogue.RESPONSE_BY_HAND, site, norm, message, is_due and is_near and bool(fits))
+            is_due = is_due and is_near and bool(fits) and not _NOT_MODIFIED.search(survey.text_at(site))
+            yield Departure(catalogue.RESPONSE_BY_HAND, site, norm, message, is_due)

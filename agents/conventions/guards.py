@@ -19,22 +19,26 @@ CLOSE_SIBLINGS = 4
 # Each handler is alike to others in many ways, and some group will agree by chance. So these have to be larger.
 ALIKE_SIBLINGS = 9
 
-_IDENTITY, _RIGHTS = "who is calling", "what they may do"
+_IDENTITY, _RIGHTS, _OWNER = "who is calling", "what they may do", "whose data it is"
 # Matched against a name's words. Guards of one purpose stand in for one another.
 _PURPOSES = {
     _IDENTITY: re.compile(
-        r"\b(login|auth|jwt|token) (required|guard|middleware)\b|\b(check|requires?|ensure|verify|with) (log ?in|auth)\b"
-        r"|\bauthenticated$|^authenticate\b|^authorize( \w+)?$|^(get )?current (active )?(super)?user$|^auth$|^(use guards|secured)$"
+        r"\b(login|auth|jwt|token) (required|guard|middleware)\b"
+        r"|\b(check|requires?|ensure|verify|with) (log ?in|auth)\b"
+        r"|\bauthenticated$|^authenticate\b|^authorize( \w+)?$|^(get )?current (active )?(super)?user$"
+        r"|^(auth|use guards|secured)$"
     ),
     _RIGHTS: re.compile(
         r"\b(check|requires?|ensure|verify|assert|has)\b.*\b(permissions?|perms?|admin|roles?|access)\b"
         r"|\b(permission|admin|staff|role|member|superuser)s? (required|denied|error)\b|\bforbidden$"
         r"|^(user |current user )?can\b|^(pre )?authorize( \w+)?$|\bactive superuser$"
     ),
+    _OWNER: re.compile(r"^(get |current )?user id$"),
 }
+_QUESTION = re.compile(r"^(can|has|is)[A-Z_]|Can$|^can$")
 _OPEN_BY_DESIGN = re.compile(
     r"\b(log ?(in|out)|sign ?(in|up|out)|register|callback|health\w*|heartbeat|unsubscribe|verify|confirm|forgot|reset"
-    r"|recover\w*|public|robots|favicon|setup|disconnect|close|error)\b"
+    r"|recover\w*|public|robots|favicon|fallback|not found|setup|disconnect|close|error)\b"
 )
 
 
@@ -51,14 +55,18 @@ def unguarded(handlers: Handlers) -> Iterator[Unguarded]:
     # Middleware that is named in a string may check anything.
     judged = [each for each in handlers.all if all(r.use.last != "middleware" for r in handlers.surrounding_uses(each))]
     siblings = {handler: handlers.siblings(handler) + handlers.companions(handler) for handler in judged}
+    guards: dict[str, dict[Handler, Site | None]] = {}
     for purpose in _PURPOSES:
         is_guard, is_check = partial(_serves, purpose), partial(_checks, purpose)
-        having = {handler: _guard(handlers, handler, is_guard, is_check) for handler in judged}
+        having = guards[purpose] = {handler: _guard(handlers, handler, is_guard, is_check) for handler in judged}
         for handler, group, norm in lacking(having, siblings.__getitem__):
             if norm.support <= len(norm.departing) or _is_open(handlers, handler):
                 continue
+            # Much is read that is nobody's, and one with the rights may change what is another's.
+            if purpose == _OWNER and (not handler.writes or guards[_RIGHTS][handler]):
+                continue
             usual, alike = Counter(site.word for site in norm.following).most_common(1)[0]
-            is_strong = norm.is_strict and norm.support >= ALIKE_SIBLINGS
+            is_strong = norm.is_strict and norm.is_overwhelming and norm.support >= ALIKE_SIBLINGS
             is_strong |= group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
             # Rights are mostly over an object. Without one, only near siblings say that any are needed.
             if purpose == _RIGHTS and not handler.has_target:
@@ -80,13 +88,15 @@ def _guard(handlers: Handlers, handler: Handler, is_guard: Sought, is_check: Sou
 
 
 def _serves(purpose: str, use: Use) -> bool:
-    # As middleware `auth` is a guard, and as a function it tells who is there.
-    return purpose in _purposes(use.name) and not (use.kind == "call" and use.name == "auth")
+    # As middleware `auth` is a guard, and as a function it tells who is there. A field `UserID` may be anyone's.
+    is_misread = use.name == "auth" if use.kind == "call" else purpose == _OWNER
+    return not is_misread and purpose in _purposes(use.name)
 
 
 def _checks(purpose: str, use: Use) -> bool:
-    """Further down, a function that only looks at who is there may be assuming it. One that raises is not."""
-    return (use.kind != "read" or purpose == _RIGHTS) and _serves(purpose, use)
+    """Further down only what refuses counts, since code may ask who is there for any reason."""
+    is_asking = _QUESTION.search(use.last) or (use.kind == "read" and purpose != _RIGHTS)
+    return not is_asking and _serves(purpose, use)
 
 
 @lru_cache(maxsize=20_000)

@@ -107,6 +107,21 @@ class Handlers:
                     found[site] = Handler(site, each.end, symbol, is_routed=False)
         return sorted(found.values(), key=lambda each: each.site)
 
+    def strays(self) -> list[Site]:
+        """Functions in files without handlers that take a request and are decorated as handlers are."""
+        served = {each.site.path for each in self.all}
+        usual = {
+            each.use.name for handler in self.all for each in self.own_uses(handler) if each.use.kind == "decorator"
+        }
+        found: list[Site] = []
+        for path, receiver in self.receivers:
+            facts = self._survey.codebase.facts(path)
+            if path not in served and (symbol := facts.symbol_at(receiver.line)) and not symbol.parent:
+                uses = self._uses_in(path, receiver.line, receiver.line, symbol)
+                is_alike = any(each.use.kind == "decorator" and each.use.name in usual for each in uses)
+                found += [Site(path, receiver.line, receiver.name)] if is_alike else []
+        return found
+
     def own_uses(self, handler: Handler) -> list[Reference]:
         """What it uses in its body and its decorators."""
         return self._uses_in(handler.site.path, handler.site.line, handler.end, handler.symbol)
@@ -157,12 +172,10 @@ class Handlers:
         if handler.writes:
             found += [Siblings("handlers that change data", each.scope, each.is_close) for each in found]
         for routes, route in handler.routes[:1]:
-            for part in [
-                each for each in route.pattern.strip("^$/").split("/") if each and not _URL_NOISE.search(each)
-            ][:1]:
-                found.append(
-                    Siblings(f"handlers under {code('/' + part.removesuffix('s') + '…')}", routes, is_close=True)
-                )
+            parts = [each for each in route.pattern.strip("^$/").split("/") if each and not _URL_NOISE.search(each)]
+            for first in parts[:1]:
+                found.append(Siblings(f"handlers under {code('/' + first.removesuffix('s') + '…')}", routes, True))
+            found += [Siblings(f"handlers at {code('…/' + last)}", routes) for last in parts[1:][-1:]]
         for verb in words_of(handler.site.word)[:1] if handler.symbol else ():
             found += [Siblings(f"handlers named {code(verb + '…')}", group) for group in self._survey.groups(path)]
         return found

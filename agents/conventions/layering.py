@@ -154,7 +154,7 @@ def _from_foundations(imports: Imports) -> Iterator[Departure]:
 
 
 def abstaining(survey: Survey, group: str, users: dict[str, Site]) -> Norm:
-    """How firmly the files of a group keep clear of something. `users` holds the first use in each file that has one."""
+    """How firmly a group's files keep clear of something. `users` holds one use for each file that does not."""
     members = survey.members[group]
     clear = survey.file_sites(path for path in members if path not in users)
     return Norm("", group, clear, [users[path] for path in members if path in users])

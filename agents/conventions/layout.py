@@ -4,12 +4,13 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ..wording import code
 from . import catalogue
 from .classes import Classes
 from .handlers import Handlers
-from .norms import UNANIMOUS, Departure, Norm, Site, folders, split
+from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, folders, split
 from .spelling import stem_of, words_of
 from .survey import Survey
 
@@ -18,9 +19,17 @@ HOME_FILES = 3
 
 
 def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator[Departure]:
-    kinds = [*classes.kinds(), ("handlers", [each.site for each in handlers.all]), *_function_kinds(survey)]
+    kinds = [
+        *classes.kinds(),
+        ("handlers", [each.site for each in handlers.all] + handlers.strays()),
+        *_function_kinds(survey),
+    ]
+    routes = [
+        Site(path, each.line, each.pattern) for path in survey.served for each in survey.codebase.facts(path).routes[:1]
+    ]
+    kinds.append(("lists of routes", routes))
     for noun, members in kinds:
-        for norm in homes(survey, members):
+        for norm in map(_without_second_homes, homes(survey, members)):
             for site in norm.departing:
                 # A file that is named after its class is misnamed with it, and a module may have grown into a package.
                 is_misnamed = norm.way.startswith("**/*") and site.word == stem_of(site.path)
@@ -54,6 +63,12 @@ def homes(survey: Survey, members: Sequence[Site]) -> Iterator[Norm]:
             yield Norm(home, "", norm.following, [each for each in norm.departing if each.path.startswith(modules)])
 
 
+def _without_second_homes(norm: Norm) -> Norm:
+    """A folder with several files of the kind keeps its own."""
+    files = Counter(folders(path)[0] for path in {each.path for each in norm.departing})
+    return replace(norm, departing=[each for each in norm.departing if files[folders(each.path)[0]] < HOME_FILES])
+
+
 def common_base(classes: Classes, scope: str, members: Sequence[Site]) -> Norm:
     """Of bases that are as common, the nearest is the one to name."""
     counts = Counter(base for site in members for base in classes.ancestors[site])
@@ -73,7 +88,9 @@ def base_in(survey: Survey, classes: Classes, group: str) -> Norm:
 def _without_base(survey: Survey, classes: Classes, norm: Norm, noun: str) -> Iterator[Departure]:
     """A class with an unrelated base is something else by the same name, as is one that lives far from the rest."""
     for site in norm.departing if norm.support > len(norm.departing) else ():
-        places = {group for group in survey.groups(site.path) if not group.startswith("**/*")}
+        places = {
+            group for group in survey.groups(site.path) if not group.startswith("**/*") or norm.support >= ENOUGH_PLACES
+        }
         beside = sum(not places.isdisjoint(survey.groups(each.path)) for each in norm.following)
         is_plainer = set(classes.ancestors[site]) <= set(classes.lineage(norm.way))
         if site.word != norm.way and is_plainer and beside > norm.support / 2:

@@ -1,10 +1,11 @@
-"""Logging: output that goes round the logger, or through a second one."""
+"""Logging: output that goes round the logger, or through a second one, and how values get into messages."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from .. import approaches
-from ..wording import code
+from ..wording import code, listed
 from . import catalogue
 from .dialects import compiled
 from .errors import MAY_EXIT
@@ -19,6 +20,15 @@ _PRINTS = "the console"
 
 
 def departures(survey: Survey) -> Iterator[Departure]:
+    yield from _channels(survey)
+    census = Census(Site(path, m.line, m.name.rpartition(".")[2], m.detail) for path, m in survey.marks("log"))
+    for site in census.of("spliced"):
+        norm, is_due = census.judge(site, strict=True)
+        message = f"This builds its message from values, while {norm.share('log calls')} pass them as arguments."
+        yield Departure(catalogue.LOG_FORMAT, site, norm, message, is_due)
+
+
+def _channels(survey: Survey) -> Iterator[Departure]:
     libraries: set[str] = set()
     sites = survey.sites(survey.dialect.prints, _PRINTS, "call")
     sites += [Site(path, mark.line, mark.name.rpartition(".")[2], _PRINTS) for path, mark in survey.marks("console")]
@@ -33,14 +43,23 @@ def departures(survey: Survey) -> Iterator[Departure]:
         if way:
             sites.append(site_of(path, use, _PRINTS if _CONSOLE.fullmatch(way) else way))
     census = Census(site for site in sites if not _LOGGER_ITSELF.search(site.path))
-    for site in census.of(_PRINTS, *libraries):
+    for site in census.of(*libraries):
         norm, is_due = census.judge(site)
-        around = survey.codebase.facts(site.path).symbol_at(site.line)
-        # Code that starts or ends the program talks to whoever started it.
-        is_due = is_due and norm.way != _PRINTS and around is not None and not MAY_EXIT.search(around.name)
-        if site.way == _PRINTS:
-            message = f"This writes straight to the console, while {norm.share('places')} use {norm.way}."
-            yield Departure(catalogue.PRINT, site, norm, message, is_due)
-        elif site.way != norm.way:
+        if norm.way not in (site.way, _PRINTS):
             message = f"This logs through {site.way}, while {norm.share('places')} use {norm.way}."
+            is_due = is_due and _is_running(survey, site)
             yield Departure(catalogue.SECOND_LOGGER, site, norm, message, is_due, fix=f"Use {norm.way}.")
+    # Against printing, one logger counts as much as another.
+    labels = {site[:3]: site.way for site in census.sites}
+    either = Census(site if site.way == _PRINTS else site._replace(way="logger") for site in census.sites)
+    for site in either.of(_PRINTS):
+        norm, is_due = either.judge(site)
+        usual = listed(way for way, _ in Counter(labels[each[:3]] for each in norm.following).most_common(2))
+        message = f"This writes straight to the console, while {norm.share('places')} use {usual}."
+        yield Departure(catalogue.PRINT, site, norm, message, is_due and _is_running(survey, site))
+
+
+def _is_running(survey: Survey, site: Site) -> bool:
+    """Code that starts or ends the program talks to whoever started it."""
+    around = survey.codebase.facts(site.path).symbol_at(site.line)
+    return around is not None and not MAY_EXIT.search(around.name)

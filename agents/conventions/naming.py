@@ -10,7 +10,7 @@ from . import catalogue
 from .classes import Classes
 from .dialects import compiled
 from .handlers import Handlers
-from .norms import Census, Departure, Norm, Site, commonest, folders
+from .norms import ENOUGH_PLACES, Census, Departure, Norm, Site, commonest, folders
 from .spelling import case_of, file_ending, respelled, stem_of, words_of
 from .survey import Survey
 
@@ -20,17 +20,23 @@ _HUMPED = "camelCase or PascalCase"
 _SMALL = "in small letters"
 _SHARED_FILES = frozenset({"index", "__init__", "base", "types", "utils", "doc"})
 _CALLED_LIKE_FUNCTIONS = frozenset({"__call__", "__get__", "__enter__"})
-_PLURALS = {"class": "classes", "function": "functions", "method": "methods", "variable": "variables"}
 
 
 def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator[Departure]:
     named: defaultdict[str, list[Site]] = defaultdict(list)
-    for path, symbol in survey.definitions:
-        named[symbol.kind].append(Site(path, symbol.line, symbol.name))
+    for path in survey.paths:
+        for symbol in survey.codebase.facts(path).symbols:
+            named[symbol.kind].append(Site(path, symbol.line, symbol.name))
     # With a capital, a variable holds a class.
     named["variable"] = [Site(path, m.line, m.name) for path, m in survey.marks("variable") if not m.name[0].isupper()]
     for kind, sites in named.items():
-        yield from (each for each in miscased(_PLURALS[kind], sites) if not _is_imposed(survey, kind, each.site))
+        yield from (
+            each
+            for each in miscased("classes" if kind == "class" else f"{kind}s", sites)
+            if not _is_imposed(survey, kind, each.site)
+        )
+    yield from _acronyms([site for sites in named.values() for site in sites])
+    yield from _receivers(survey)
     yield from _class_endings(survey, classes)
     yield from _handler_endings(handlers)
     yield from _file_cases(survey)
@@ -44,13 +50,53 @@ def _is_imposed(survey: Survey, kind: str, site: Site) -> bool:
         return True
     if kind == "variable":
         return name in survey.members_used
+    if kind in ("constant", "field"):
+        # With a capital it holds a class. Fields beside others like it mirror some format.
+        return case_of(name) == "PascalCase" or (kind == "field" and _is_data(survey, site))
     if kind == "class":
         return any(each.parent == name and each.name in _CALLED_LIKE_FUNCTIONS for each in symbols)
     if kind == "function":
         # The key of a map, such as a library's option.
-        return re.search(rf"(^|[{{,])\s*(async )?{re.escape(name)}\s*[:(]", survey.text_at(site)) is not None
+        return re.search(rf"(^|[{{,])\s*(async )?{re.escape(name)}\s*(:(?!=)|\()", survey.text_at(site)) is not None
     is_shared = len({(path, each.parent) for path, each in survey.references.definitions(name)}) > 1
     return is_shared or any(f"{owner}.{name}" in survey.uses for owner in ("super", "super()", "parent"))
+
+
+def _is_data(survey: Survey, field: Site) -> bool:
+    """Whether a field belongs to a class without methods, which usually mirrors another system's record."""
+    facts = survey.codebase.facts(field.path)
+    owner = next((each.parent for each in facts.symbols if each.line == field.line and each.name == field.word), "")
+    return not any(each.parent == owner and each.kind == "method" for each in facts.symbols)
+
+
+def _acronyms(named: list[Site]) -> Iterator[Departure]:
+    """`userId` among `userID` and `feedID`."""
+    by_word: defaultdict[str, list[Site]] = defaultdict(list)
+    for site in named:
+        for word in words_of(site.word)[1:] if case_of(site.word) in ("camelCase", "PascalCase") else ():
+            by_word[word.lower()].append(Site(*site[:3], word))
+    for sites in (each for each in by_word.values() if len(each) >= ENOUGH_PLACES):
+        norm = commonest("", sites)
+        for site in norm.departing if norm.way.isupper() else ():
+            message = f"{code(site.word)} has {code(site.way)}, while {norm.share('names')} spell it {code(norm.way)}."
+            fix = f"Rename it to {code(site.word.replace(site.way, norm.way))}."
+            yield Departure(catalogue.NAME_SPELLING, site, norm, message, norm.is_strict, site.word, fix)
+
+
+def _receivers(survey: Survey) -> Iterator[Departure]:
+    by_type: defaultdict[tuple[str, str], list[Site]] = defaultdict(list)
+    for path in survey.paths:
+        for line, match in survey.written(survey.dialect.receiver, path):
+            by_type[folders(path)[0], match[2]].append(Site(path, line, match[1], match[1]))
+    for (folder, owner), sites in by_type.items():
+        norm = commonest(folder, sites)
+        for site in norm.departing:
+            usual = f"{norm.share(f'methods of {code(owner)}')} call it {code(norm.way)}"
+            message, fix = f"The receiver is {code(site.way)}, while {usual}.", f"Rename it to {code(norm.way)}."
+            around = survey.function_at(site)
+            yield Departure(
+                catalogue.NAME_SPELLING, site, norm, message, norm.is_strict, around.qualified if around else owner, fix
+            )
 
 
 def miscased(noun: str, named: Iterable[Site]) -> Iterator[Departure]:
@@ -66,7 +112,8 @@ def miscased(noun: str, named: Iterable[Site]) -> Iterator[Departure]:
         cases = Counter(case_of(each.word) for each in norm.following)
         usual = cases.most_common(1)[0][0]
         way = usual if len(cases) == 1 else norm.way
-        fix = f"Rename it to {code(respelled(site.word, 'PascalCase' if site.word[0].isupper() and way == _HUMPED else usual))}."
+        keeps_capital = site.word[0].isupper() and way == _HUMPED
+        fix = f"Rename it to {code(respelled(site.word, 'PascalCase' if keeps_capital else usual))}."
         message = f"{code(site.word)} is {case_of(site.word)}, while {norm.share(noun)} are {way}."
         yield Departure(catalogue.NAME_CASE, site, norm, message, is_due, site.word, fix)
 

@@ -55,12 +55,14 @@ class Norm:
 
     @property
     def is_strict(self) -> bool:
-        """For matters of taste: strong with every place counted, and with too few exceptions to be tolerating them."""
-        is_lone = len(self.departing) <= 1
-        is_rare = (
-            self.support >= STRONG_SHARE * self.total and len({each.path for each in self.departing}) <= TOLERATED_FILES
-        )
-        return self.is_strong and (is_lone or is_rare)
+        """For matters of taste: strong, with so few exceptions that nobody can be said to tolerate them."""
+        is_tolerant = len({each.path for each in self.departing}) > TOLERATED_FILES
+        return self.is_strong and not is_tolerant and (self.total >= ENOUGH_PLACES or self.is_overwhelming)
+
+    @property
+    def is_overwhelming(self) -> bool:
+        """Whether it has its share with the judged place counted against it, or that place is the only exception."""
+        return self.support >= STRONG_SHARE * self.total or len(self.departing) <= 1
 
     def against(self, site: Site) -> "Norm":
         prevails = self.support >= PREVAILING_SHARE * self.total

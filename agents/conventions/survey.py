@@ -94,7 +94,7 @@ class Survey:
             self._code[path] = "\n" + blank.sub(lambda each: "…" + "\n" * each[0].count("\n"), self.codebase.text(path))
         text, line, counted = self._code[path], 0, 0
         for match in compiled(pattern).finditer(text):
-            start = match.end() - len(match[0].lstrip("{\n"))
+            start = match.end() - len(match[0].lstrip("\n"))
             line, counted = line + text.count("\n", counted, start), start
             yield line, match
 

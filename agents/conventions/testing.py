@@ -35,19 +35,24 @@ def departures(survey: Survey) -> Iterator[Departure]:
     # A helper's name may begin with `test` too, but a file of helpers has few such.
     tests = {path: own for path, own in tests.items() if name_of(path) or len(own) >= TESTS_IN_A_FILE}
     named = naming.miscased("tests", (site for own in tests.values() for site in own))
-    yield from (each for each in named if each.site.way != "Mixed_Case")
+    # One underscore may set the name of what is tested apart.
+    yield from (each for each in named if each.site.way != "Mixed_Case" or each.site.word.count("_") > 1)
     yield from _bases(survey, list(tests))
-    yield from _styles(survey, list(tests), dialect.assertions, "assert with")
+    yield from _styles(survey, list(tests), dialect.assertions, "assert with", in_tests=True)
     yield from _styles(survey, list(tests), dialect.test_forms, "write tests as")
     yield from _files([own[0] for own in tests.values() if own])
 
 
-def _styles(survey: Survey, paths: list[str], styles: tuple[tuple[str, str], ...], verb: str) -> Iterator[Departure]:
+def _styles(
+    survey: Survey, paths: list[str], styles: tuple[tuple[str, str], ...], verb: str, *, in_tests: bool = False
+) -> Iterator[Departure]:
     """A file counts once for each style that its tests use."""
     sites: list[Site] = []
     for path in paths:
         for style, pattern in styles:
-            lines = (line for line, _ in survey.written(pattern, path) if _is_in_test(survey, path, line))
+            lines = (
+                line for line, _ in survey.written(pattern, path) if not in_tests or _is_in_test(survey, path, line)
+            )
             sites += [Site(path, line, "", style) for line in islice(lines, 1)]
     census = Census(sites)
     for site in census.departing():

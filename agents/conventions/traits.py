@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from ...codebase import form
+from ...codebase import form, strings
 from ...codebase.analysis import Analysis, Tree
 from .dialects import NEVER, Dialect, compiled, dialect_of
 
 MarkKind = Literal[
-    "variable", "global", "raw field", "clean field", "message", "checked", "dropped", "status", "console"
+    "variable", "global", "raw field", "clean field", "message", "checked", "dropped", "status", "console", "log"
 ]
 
 _REQUEST_NAMES = frozenset({"request", "req"})
@@ -21,6 +21,7 @@ _ERROR_VARIABLE = re.compile(r"^err$|Err$")
 _RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$|^res\.(send)?status$")
 _COMMON_STATUSES = frozenset({"400", "401", "403", "404", "500"})
 _CONSOLE = re.compile(r"^(os\.Std(out|err)|STD(OUT|ERR))$")
+_LOG_CALL = re.compile(r"(?i)^(self\.|this\.)?(s?log|logger)\.(debug|info|warn|warning|error|exception)$")
 _EVENT = re.compile(r"(?i)(socket|ws|io)\.on$")
 
 
@@ -57,10 +58,10 @@ def _traits(tree: Tree) -> Traits:
             node, is_local = pending.pop()
             if isinstance(node, form.Definition):
                 is_local = isinstance(node, form.Function)
-            if isinstance(node, form.Assign):
-                marks += _error_results(node) if dialect.makes_error != NEVER else ()
-                if is_local and isinstance(target := node.target, form.Name) and _COMPOUND.search(target.id):
-                    variables.setdefault(target.id, Mark("variable", target.id, target.line))
+            marks += _error_results(node) if dialect.makes_error != NEVER else ()
+            for name in _bound(node) if is_local else ():
+                if _COMPOUND.search(name):
+                    variables.setdefault(name, Mark("variable", name, node.line))
             marks += _marks(node, dialect)
             receivers += _receivers(node)
             pending += [(child, is_local) for child in reversed(node.children())]
@@ -73,16 +74,26 @@ def _traits(tree: Tree) -> Traits:
 TRAITS = Analysis("traits", Traits, _traits, ("agents", "codebase", "config"))
 
 
-def _targets(target: form.Node) -> list[form.Node]:
-    return target.items if isinstance(target, form.Group) else [target]
+def _bound(node: form.Node) -> list[str]:
+    """The names that a node introduces. Those unpacked from a record were chosen by whoever made it."""
+    match node:
+        case form.Assign(target=form.Name() as target):
+            return [target.id]
+        case form.Parameter():
+            return [node.name]
+        case _:
+            return []
 
 
-def _error_results(node: form.Assign) -> Iterator[Mark]:
-    last = next(reversed(_targets(node.target)), None)
-    if isinstance(node.value, form.Call) and last is not None:
-        name, callee = form.dotted(last), form.dotted(node.value.callee)
-        if name == "_" or _ERROR_VARIABLE.search(name):
-            yield Mark("dropped" if name == "_" else "checked", callee, node.value.line)
+def _error_results(node: form.Node) -> Iterator[Mark]:
+    if isinstance(node, form.Assign) and isinstance(node.value, form.Call):
+        last = node.target.items[-1] if isinstance(node.target, form.Group) and node.target.items else node.target
+        if (name := form.dotted(last)) == "_" or _ERROR_VARIABLE.search(name):
+            yield Mark("dropped" if name == "_" else "checked", form.dotted(node.value.callee), node.value.line)
+    elif type(node) is form.Group:
+        # A call that stands by itself drops all of its results.
+        calls = (each for each in node.items if isinstance(each, form.Call) and isinstance(each.callee, form.Member))
+        yield from (Mark("dropped", form.dotted(call.callee), call.line, "alone") for call in calls)
 
 
 def _marks(node: form.Node, dialect: Dialect) -> Iterator[Mark]:
@@ -103,6 +114,9 @@ def _marks(node: form.Node, dialect: Dialect) -> Iterator[Mark]:
                 yield Mark("console", callee, node.line)
             if first and callee.endswith("NewEncoder") and form.dotted(first) == "w":
                 yield Mark("status", callee, node.line)
+            built = strings.build(first, {}) if first and _LOG_CALL.search(callee) else None
+            if built and (built.values or node.arguments[1:]):
+                yield Mark("log", callee, node.line, "spliced" if built.values else "apart")
             if _RESPONSE.search(callee):
                 given = (*node.positional, node.option("status"), node.option("status_code"))
                 for status in {each.text for each in given if isinstance(each, form.Constant)} & _COMMON_STATUSES:

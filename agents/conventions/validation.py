@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...codebase.facts import Use
+from ...codebase.references import Reference
 from ..wording import code
 from . import catalogue
 from .dialects import compiled
@@ -20,7 +21,10 @@ _VALIDATES = re.compile(
 _ASSIGNS = re.compile(r"^\s*\$_\w+(\[[^\]]*\])* = ")
 # How the classes end that carry a request's data.
 _CARRIERS = frozenset({"Form", "Request", "Serializer", "Schema", "Dto", "Input"})
-_STORES = frozenset({"create", "update", "save", "insert"})
+_STORES = frozenset({"create", "update", "insert"})
+_PATH_PART = re.compile(r"PathValue$|URLParam$")
+_CONVERTS = re.compile(r"strconv\.")
+_OPENS = re.compile(r"Decode|Read|Unmarshal|Parse")
 _RAW, _CHECKED = "raw", "checked"
 
 
@@ -37,13 +41,9 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
             continue
         uses = handlers.own_uses(handler)
         check = handlers.reaches(uses, _validates)
-        # Asking whether a field is there does not use its value.
-        used = [
-            each
-            for each in uses
-            if not (is_body(each.use) and f" in {each.use.name}" in survey.text_at(site_of(*each)))
-        ]
-        read = handlers.reaches([each for each in used if not each.use.name.startswith("self._")], is_body, depth=1)
+        used = [each for each in uses if not (is_body(each.use) and _is_unread(survey, each))]
+        used = [each for each in used if each.use.kind != "decorator" and not each.use.name.startswith("self._")]
+        read = handlers.reaches(used, is_body, depth=1)
         if check or read:
             having[handler] = site_of(*check) if check else None
             inputs |= {handler: read.use} if read else {}
@@ -75,7 +75,9 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
                 f"{code(handler.name)} uses {code(inputs[handler].name)} unchecked, "
                 f"while {norm.share(group.noun)} validate their input."
             )
-            is_due = norm.is_strict or (group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1)
+            is_due = (norm.is_strict and norm.is_overwhelming) or (
+                group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
+            )
             site = site_of(handler.site.path, inputs[handler])
             yield Departure(catalogue.UNVALIDATED, site, norm, message, is_due, handler.name)
     yield from _raw(
@@ -91,6 +93,12 @@ def _raw(survey: Survey, sites: list[Site], source: str) -> Iterator[Departure]:
         norm, is_due = census.judge(site, strict=True)
         message = f"This reads input raw through {code(site.word)}, while {norm.share('reads')} go through {source}."
         yield Departure(catalogue.RAW_INPUT, site, norm, message, is_due)
+
+
+def _is_unread(survey: Survey, reference: Reference) -> bool:
+    """Asking whether a field is there does not use its value, and nor does handing a stream on unopened."""
+    name, text = reference.use.name, survey.text_at(site_of(*reference))
+    return f" in {name}" in text or ").Has(" in text or (".Body" in name and not _OPENS.search(text))
 
 
 def _validates(use: Use) -> bool:
@@ -132,6 +140,9 @@ def _parameters(survey: Survey, handlers: Handlers) -> list[Site]:
     sites: list[Site] = []
     served = {each.site.path for each in handlers.all}
     for reference in (each for uses in survey.uses.values() for each in uses if each.path in served):
-        if handlers.reaches([reference], is_raw):
+        if handlers.reaches([reference], is_raw) and not _is_unread(survey, reference):
+            # A part of the path is always there, so a helper adds nothing unless it has to be converted.
+            if _PATH_PART.search(reference.use.name) and not _CONVERTS.search(survey.text_at(site_of(*reference), 2)):
+                continue
             sites.append(site_of(*reference, _RAW if is_raw(reference.use) else _CHECKED))
     return sites

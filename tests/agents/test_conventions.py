@@ -1,0 +1,215 @@
+"""Pattern's rules, each on a departure and on a near miss, and the conventions that it gives a brief."""
+
+import pytest
+
+from hybridflow.agents.audit.composing import Earlier, Tally
+from hybridflow.agents.audit.results import Comparison
+from hybridflow.agents.audit.scanning import scan
+from hybridflow.agents.audit.scope import read_scope
+from hybridflow.agents.audit.since import findings_at
+from hybridflow.agents.conventions.catalogue import RULES, TOPICS
+from hybridflow.routing.workspace import Workspace
+
+WORDS = "apple berry cherry date elder fig grape hazel ivy juniper kiwi lemon".split()
+
+
+def many(path, text, count=10):
+    """`@@` stands for each of some words, and `^^` for the same with a capital. One path gets all the texts."""
+    files = {}
+    for word in WORDS[:count]:
+        name, content = (each.replace("@@", word).replace("^^", word.title()) for each in (path, text))
+        files[name] = files.get(name, "") + content
+    return files
+
+
+def go(package, text):
+    return f"package {package}\n{text}"
+
+
+def audit(repo, known=None):
+    workspace = Workspace.open(repo.root)
+    codebase, settings = workspace.codebase, workspace.settings.audit
+    scope = read_scope(codebase, settings, True)
+    tally = Tally(codebase, scope, [scan("pattern", codebase, scope.paths, settings)])
+    earlier = [] if known is None else [Earlier(Comparison(kind="baseline", against="then"), known)]
+    return tally.audit(earlier), tally.to_remember()
+
+
+FUNCTIONS = many("app/@@.py", "def load_@@():\n    row_count = 1\n")
+FORMS = many("app/@@/forms.py", "class ^^Form(forms.Form):\n    name = Field()\n")
+CONTROLLERS = many("app/Controllers/^^Controller.php", "<?php\nclass ^^Controller extends Controller {}\n")
+MODELS = many("app/@@/models.py", "class ^^(Model):\n    pass\n") | many(
+    "app/@@/forms.py", "from app.@@.models import ^^\nx = 1\n"
+)
+STORAGE = many(
+    "app/storage/@@.go",
+    go("storage", 'func Get^^() error {\n\tdb.Query("SELECT a FROM @@")\n\treturn errors.New("store: no @@")\n}\n'),
+)
+ORM = many("app/@@.py", "def find():\n    return ^^.objects.filter(a=1)\n")
+RAISING = many("app/@@.py", "def send():\n    raise SendError('@@')\n") | {
+    "app/errors.py": "class SendError(Exception):\n    pass\n"
+}
+CATCHING = many("app/@@.py", "def send():\n    try:\n        post()\n    except OSError:\n        retry()\n")
+CHECKING = many("app/@@.go", go("app", "func ^^() {\n\tuser, err := store.User()\n}\n"))
+REFUSING = many("app/@@.go", go("app", "func ^^(w Writer) {\n\tresponse.ServerError(w)\n}\n"))
+LOGGING = many("app/@@.go", go("app", 'func ^^() {\n\tslog.Info("@@")\n}\n'))
+SETTINGS = many("app/@@.py", "def limit():\n    return settings.LIMIT\n")
+GUARDED = many("app/views.py", "@app.get('/@@')\n@login_required\ndef @@(request):\n    return page()\n")
+VALIDATING = many(
+    "app/views.py",
+    "@app.post('/@@')\ndef @@(request):\n    form = NoteForm(request.POST)\n    if form.is_valid():\n        keep(form.cleaned_data['text'])\n",
+) | {"app/forms.py": "class NoteForm(Form):\n    text = Field()\n"}
+TESTS = many(
+    "tests/test_@@.py",
+    "from tests.base import AppTestCase\nclass ^^Test(AppTestCase):\n    def test_the_@@(self):\n        self.assertTrue(1)\n",
+) | {"tests/base.py": "class AppTestCase(TestCase):\n    pass\n"}
+EVENTS = many("server/socket.js", "socket.on('@@', () => {\n  checkLogin(socket);\n});\n")
+PERMITTED = many("routes.php", "<?php Route::put('/@@/{id}', [NoteController::class, '@@']); ?>\n", 7) | {
+    "app/NoteController.php": "<?php\nclass NoteController {\n"
+    + many("", "  function @@($id) { $this->checkPermission('@@'); }\n", 6)[""]
+}
+A_TEST = "from tests.base import AppTestCase\nclass NoteTest(AppTestCase):\n    def test_one(self):\n        self.assertTrue(1)\n    def test_two(self):\n        self.assertTrue(1)\n"
+
+# The rule, a repository with a convention, a path, what departs when added there, and what does not: there, or elsewhere.
+CASES = [
+    ("name-case", FUNCTIONS, "app/new.py", "def loadNote():\n    pass\n", "def setUp():\n    pass\n"),
+    ("name-case", FUNCTIONS, "app/new.py", "def f():\n    rowCount = 1\n", "def f(cursor):\n    rowCount = cursor.rowCount\n"),
+    ("name-case", FUNCTIONS, "app/new.py", "def loadNote(): pass\n", "def loadA(): pass\ndef loadB(): pass\ndef loadC(): pass\n"),
+    ("name-case", TESTS, "tests/test_new.py", A_TEST.replace("test_one", "testOne"), A_TEST),
+    ("name-suffix", FORMS, "app/new/forms.py", "class Note(forms.Form):\n    pass\n", "class Note(forms.Field):\n    pass\n"),
+    ("name-spelling", many("app/@@.go", go("app", "func Find(@@ID, new^^ID int) {}\n")), "app/new.go", go("app", "func F(noteId int) {}\n"), go("app", "func F(idle, noteIdea int) {}\n")),
+    ("name-spelling", many("app/@@.go", go("app", "func (s *Store) ^^() {}\n")), "app/new.go", go("app", "func (store *Store) F() {}\n"), go("app", "func (c *Cache) F() {}\n")),
+    ("file-name", many("app/@@_list.go", go("app", "func A() {}\n")), "app/noteList.go", go("app", "func B() {}\n"), {"app/note_list.go": go("app", "func B() {}\n")}),
+    ("file-name", TESTS, "tests/note_checks.py", A_TEST, "def test_client():\n    pass\n"),
+    ("missing-base-class", CONTROLLERS, "app/Controllers/NoteController.php", "<?php\nclass NoteController {}\n", "<?php\ntrait NoteController {}\n"),
+    ("misplaced-code", FORMS, "app/apple/views.py", "class NoteForm(forms.Form):\n    pass\n", "class NotePage(View):\n    pass\n"),
+    ("misplaced-code", many("app/@@/views.py", "@app.get('/@@')\n@login_required\ndef show(request):\n    pass\n"), "app/fig/forms.py", "@login_required\ndef note(request):\n    pass\n", "def note(request):\n    pass\n"),
+    ("misplaced-code", TESTS, "app/test_note.py", A_TEST, {"tests/app/test_note.py": A_TEST}),
+    ("import-against-layers", MODELS, "app/new/models.py", "from app.fig.forms import x\n", "if TYPE_CHECKING:\n    from app.fig.forms import x\n"),
+    ("import-against-layers", GUARDED | many("jobs/@@.py", "x = 1\n"), "jobs/new.py", "from app.views import fig\n", {"jobs/urls.py": "from app.views import fig\n"}),
+    ("request-in-data-layer", STORAGE, "app/storage/new.go", go("storage", "func Find(r *http.Request) {}\n"), go("storage", "func Find(request *model.NoteRequest) {}\n")),
+    ("environment-outside-config", SETTINGS, "app/new.py", "x = os.getenv('LIMIT')\n", {"app/config.py": "x = os.getenv('LIMIT')\n", "app/new.py": "x = os.getenv('HOME')\n"}),
+    ("generic-error", RAISING, "app/new.py", "def f():\n    raise Exception('no')\n", "def f():\n    raise NotImplementedError('no')\n"),
+    ("generic-error", RAISING, "app/new.py", "def f():\n    raise ValueError('no')\n", "def f():\n    raise Http404('no')\n"),
+    ("swallowed-error", CATCHING, "app/new.py", "try:\n    f()\nexcept Exception:\n    pass\n", "try:\n    f()\nexcept Exception:\n    pass  # optional\ntry:\n    f()\nexcept KeyError:\n    pass\n"),
+    ("swallowed-error", CHECKING, "app/new.go", go("app", "func F() {\n\tuser, _ := store.User()\n}\n"), go("app", "func F() {\n\tuser, _ := cache.User()\n}\n")),
+    ("swallowed-error", STORAGE | many("app/ui/@@.go", go("ui", "func ^^() {\n\terr := storage.Get^^()\n}\n")), "app/ui/new.go", go("ui", "func F() {\n\tstorage.GetFig()\n\tdone()\n}\n"), go("ui", "func F() {\n\tdefer storage.GetFig()\n\tfile.Close()\n}\n")),
+    ("abrupt-exit", STORAGE, "app/storage/new.go", go("storage", "func Open() {\n\tpanic(err)\n}\n"), go("storage", "func MustOpen() {\n\tpanic(err)\n}\n")),
+    ("error-prefix", STORAGE, "app/storage/new.go", go("storage", 'func F() error {\n\treturn errors.New("no note")\n}\n'), go("storage", 'var ErrNone = errors.New("no note")\n')),
+    ("response-by-hand", REFUSING, "app/new.go", go("app", 'func F(w Writer) {\n\thttp.Error(w, "no", 500)\n}\n'), {"app/response/r.go": go("response", 'func ServerError(w Writer) {\n\thttp.Error(w, "no", 500)\n}\n')}),
+    ("print-for-logging", LOGGING, "app/new.go", go("app", 'func F() {\n\tfmt.Fprintln(os.Stderr, "a")\n}\n'), go("app", 'func F() {\n\tfmt.Fprintln(w, "a")\n}\n')),
+    ("second-logger", LOGGING, "app/new.go", go("app", 'func F() {\n\tlog.Printf("a")\n}\n'), {"client/new.go": go("client", 'func F() {\n\tlog.Printf("a")\n}\n')}),
+    ("log-format", many("app/@@.py", "def f(a):\n    logger.info('@@ %s', a)\n"), "app/new.py", "def f(a):\n    logger.info(f'note {a}')\n", "def f(a):\n    logger.info('note')\n"),
+    ("sql-built-from-strings", STORAGE, "app/storage/new.go", go("storage", 'func F(t string) {\n\tdb.Query("SELECT a FROM " + t)\n}\n'), go("storage", 'func F(t string) {\n\tdb.Query("SELECT a FROM b WHERE c = $1", t)\n}\n')),
+    ("sql-beside-orm", ORM, "app/new.py", "def f():\n    cursor.execute('SELECT a FROM note')\n", "def f():\n    cursor.execute('SELECT 1')\n"),
+    ("query-outside-data-layer", STORAGE, "app/ui/new.go", go("ui", 'func F() {\n\tdb.Query("SELECT a FROM b")\n}\n'), {"app/database/new.go": go("database", 'func F() {\n\tdb.Query("SELECT a FROM b")\n}\n')}),
+    ("unvalidated-input", VALIDATING, "app/views.py", "@app.post('/n')\ndef note(request):\n    keep(request.POST['a'])\n", "def checked(request):\n    NoteForm(request.POST).is_valid()\n@app.post('/n')\ndef note(request):\n    checked(request)\n    keep(request.POST['a'])\n"),
+    ("raw-input", VALIDATING, "app/views.py", "@app.post('/n')\ndef note(request):\n    NoteForm(request.POST).is_valid()\n    keep(request.POST['text'])\n", "@app.post('/n')\ndef note(request):\n    NoteForm(request.POST).is_valid()\n    keep(request.POST['next'])\n"),
+    ("missing-guard", GUARDED, "app/views.py", "@app.get('/n')\ndef note(request: AuthenticatedRequest):\n    return page()\n", "@app.get('/signup')\ndef join(request):\n    return page()\n"),
+    ("missing-guard", EVENTS, "server/socket.js", "socket.on('note', () => {\n  save();\n});\n", "function mine() { checkLogin(socket); }\nsocket.on('note', () => {\n  mine();\n});\n"),
+    ("missing-guard", PERMITTED, "app/NoteController.php", "  function grape($id) { save($id); }\n}\n", "  function grape($id) { if (!userCan('a')) { deny(); } }\n}\n"),
+    ("test-base-class", TESTS, "tests/test_new.py", A_TEST.replace("(AppTestCase)", "(unittest.TestCase)"), A_TEST.replace("(AppTestCase)", "(LiveServerTestCase)")),
+    ("test-style", TESTS, "tests/test_new.py", A_TEST + "        assert a == 1\n", A_TEST + '        assert a\n        source = """\n        assert a == 1\n"""\n'),
+]  # fmt: skip
+
+
+def added(files, more):
+    return files | {path: files.get(path, "") + text for path, text in more.items()}
+
+
+@pytest.mark.parametrize(("rule", "files", "path", "departing", "near_miss"), CASES, ids=[case[0] for case in CASES])
+def test_a_rule_fires_on_a_departure_and_not_on_a_near_miss(make_repo, rule, files, path, departing, near_miss):
+    repo = make_repo(added(files, {path: departing}), git=False)
+    result, _ = audit(repo)
+    assert [(each.rule, each.path) for each in result.findings] == [(rule, path)]
+    finding = result.findings[0]
+    example, _, line = finding.fix.rpartition("See `")[2].removesuffix("`.").rpartition(":")
+    assert " of " in finding.message
+    assert added(files, {path: departing})[example].split("\n")[int(line) - 1].strip()
+    (repo.root / path).unlink()
+    repo.write(added(files, near_miss if isinstance(near_miss, dict) else {path: near_miss}))
+    assert audit(repo)[0].findings == []
+
+
+def test_every_rule_has_a_case_and_every_topic_a_rule():
+    assert {case[0] for case in CASES} == {rule.id for rule in RULES}
+    assert len(set(TOPICS.values())) == 9
+
+
+def test_a_finding_gives_the_counts_a_fix_and_a_line_to_copy(make_repo):
+    (finding,) = audit(make_repo(FUNCTIONS | {"app/new.py": "def loadNote():\n    pass\n"}, git=False))[0].findings
+    assert finding.message == "`loadNote` is camelCase, while 10 of 11 functions in the repository are snake_case."
+    assert finding.fix == "Rename it to `load_note`. See `app/apple.py:1`."
+
+
+def test_too_few_siblings_make_no_convention_and_languages_are_counted_apart(make_repo):
+    files = many("app/@@.py", "def load_@@():\n    pass\n", 5) | {"app/new.py": "def loadNote():\n    pass\n"}
+    files |= many("app/@@.php", "<?php\nfunction load_@@() {}\n") | {"app/new.js": "function loadNote() {}\n"}
+    assert audit(make_repo(files, git=False))[0].findings == []
+
+
+def test_a_folder_may_have_a_way_of_its_own(make_repo):
+    files = many("app/@@.py", "def load_@@(): pass\ndef save_@@(): pass\n") | {"app/qt/a.py": "def onClick(): pass\n"}
+    repo = make_repo(files, git=False)
+    assert [each.path for each in audit(repo)[0].findings] == ["app/qt/a.py"]
+    assert audit(repo.write({"app/qt/b.py": "def onClose(): pass\n"}))[0].findings == []
+
+
+def test_a_dispatcher_is_judged_by_the_handlers_that_it_chooses_from(make_repo):
+    dispatching = (
+        "@app.route('/n')\ndef note(request):\n    if request.method == 'GET':\n        return show(request)\n    return drop(request)\n"
+        "@login_required\ndef show(request):\n    return page()\ndef drop(request):\n    return page()\n"
+    )
+    result, _ = audit(make_repo(added(GUARDED, {"app/views.py": dispatching}), git=False))
+    assert [(each.rule, each.symbol) for each in result.findings] == [("missing-guard", "drop")]
+
+
+def test_a_finding_on_a_definition_outlasts_edits_and_is_fixed_by_the_guard(make_repo):
+    def views(before="", guard="", body="page()"):
+        return added(GUARDED, {"app/views.py": f"{before}@app.get('/n')\n{guard}def note(request):\n    {body}\n"})
+
+    repo = make_repo(views(), git=False)
+    first, known = audit(repo)
+    edited, _ = audit(repo.write(views("app = App('x')\n", "@cached\n", "other()")), known)
+    assert (edited.findings, [each.id for each in edited.remaining]) == ([], [first.findings[0].id])
+    silenced, _ = audit(repo.write(views("# hybridflow: ignore[missing-guard] it is public\n")), known)
+    assert (silenced.findings, silenced.remaining, silenced.fixed, silenced.silenced) == ([], [], [], 1)
+    assert [each.rule for each in audit(repo.write(views(guard="@login_required\n")), known)[0].fixed] == [
+        "missing-guard"
+    ]
+
+
+def test_departures_in_tests_are_compared_with_a_commit_silenced_and_excluded(make_repo):
+    stray = A_TEST + "        assert a == 1\n"
+    repo = make_repo(TESTS | {"tests/test_old.py": stray})
+    workspace = Workspace.open(repo.root)
+    known = findings_at(workspace.codebase.snapshot.commit, workspace.codebase, workspace.settings, ["pattern"], True)
+    result, _ = audit(repo.write({"tests/test_old.py": "import os\n" + stray}), known)
+    assert (result.findings, [each.path for each in result.remaining]) == ([], ["tests/test_old.py"])
+    assert len(audit(repo.write({"tests/test_old.py": A_TEST}), known)[0].fixed) == 1
+    assert (
+        audit(repo.write({"tests/test_old.py": stray[:-1] + "  # hybridflow: ignore[test-style]\n"}))[0].silenced == 1
+    )
+    excluded, _ = audit(
+        repo.write({"tests/test_old.py": stray, ".hybridflow.toml": '[audit]\nexclude = ["tests/"]'}), known
+    )
+    assert (excluded.findings, excluded.remaining, excluded.fixed) == ([], [], [])
+
+
+def test_a_brief_says_how_the_tasks_files_are_named_placed_and_layered(make_repo):
+    files = many(
+        "app/Repos/^^Repo.php", "<?php\nclass ^^Repo extends Repo {\n  function ripen^^() { ^^::query(); }\n}\n"
+    )
+    files |= many(
+        "app/Http/^^Page.php", "<?php\nuse App\\Repos\\^^Repo;\nclass ^^Page {\n  function show(Request $r) {}\n}\n"
+    )
+    conventions = make_repo(files).analyse("pattern", "Change `ripenFig`").conventions
+    assert [
+        (each.topic, each.choice, each.support, each.scope) for each in conventions if each.topic != "data access"
+    ] == [
+        ("layering", "queries with Eloquent stay in `**/*Repo.php`", 10, ""),
+        ("layering", "`app/Repos/` never imports `app/Http/`; imports go the other way", 10, ""),
+        ("layout", "a file's main class extends `Repo`, and such classes live nowhere else", 10, "**/*Repo.php"),
+        ("naming", "classes end in `Repo`", 10, "app/Repos/"),
+    ]
+    assert conventions[0].examples[0].place == "app/Repos/FigRepo.php:3"
