@@ -11,7 +11,7 @@ from ..codebase.codebase import Codebase
 from ..codebase.extract import extract
 from ..codebase.facts import Facts
 from ..codebase.roles import role_of
-from ..codebase.statements import Comment, Statements
+from ..codebase.statements import Comment, Statement, Statements
 from .results import Finding
 from .wording import code
 
@@ -46,14 +46,17 @@ def identified(findings: Iterable[Finding], codebase: Codebase) -> Identified:
     """
     result = Identified([], [], [])
     copies: Counter[str] = Counter()
-    path, statements = "", Statements("", "")
-    facts = Facts()
+    path, facts, statements = "", Facts(), None
     for finding in sorted(findings, key=lambda each: (each.path, each.line, each.rule)):
         if finding.path != path:
-            path, statements = finding.path, Statements(finding.path, codebase.text(finding.path))
+            path, statements = finding.path, None
             # An audit has no facts of tests at hand, and may have been told to store nothing.
             facts = extract(parse(path, codebase.text(path))) if role_of(path) == "test" else codebase.facts(path)
-        statement, around = statements.at(finding.line, finding.called), facts.symbol_at(finding.line)
+        statement, around, text = Statement("", []), facts.symbol_at(finding.line), codebase.text(path)
+        # Reading the statement means parsing the file again.
+        if not finding.fingerprint or _IGNORE.search(text):
+            statements = statements or Statements(path, text)
+            statement = statements.at(finding.line, finding.called)
         fingerprint = finding.fingerprint or fingerprint_of(finding.rule, statement.essence)
         symbol = around.qualified if around else ""
         name = content_hash(f"{fingerprint}\0{symbol}".encode())[:_ID_CHARACTERS]

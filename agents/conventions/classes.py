@@ -36,11 +36,13 @@ class Classes:
                     and use.last not in _UNIVERSAL
                 ):
                     own[holder].append(use.last)
-        self._bases: defaultdict[str, list[str]] = defaultdict(list)
+        self._bases: dict[str, list[str]] = {}
         self._defined_in: defaultdict[str, set[str]] = defaultdict(set)
         for site, bases in declared.items():
             self._defined_in[site.word].add(site.path)
-            self._bases[site.word] += bases
+            # Of namesakes, only what they share is certain. One that extends its namesake adds nothing to it.
+            if site.word not in bases:
+                self._bases[site.word] = [each for each in self._bases.get(site.word, bases) if each in bases]
         self._extended = {base for bases in declared.values() for base in bases}
         self.ancestors = {site: self._closure(bases) for site, bases in declared.items()}
         self.by_ancestor: defaultdict[str, list[Site]] = defaultdict(list)

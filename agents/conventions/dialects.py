@@ -7,7 +7,8 @@ from functools import cache
 NEVER = r"(?!)"
 _BRACED_CATCH = r"catch\b\s*(?:\([^)]*\))?\s*\{"
 _BRACED_NOTHING = r"\s*(?:(?:continue|return);\s*)?\}"
-_BLOCK_COMMENT = r"/\*(?s:.*?)\*/"
+# Without the space, it may be a pattern of paths in a string.
+_BLOCK_COMMENT = r"/\*\*?\s(?s:.*?)\*/"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Dialect:
     raw_sql: str = NEVER
 
     # Strings and comments that span lines, and so may hold what looks like code.
-    long_text: str = _BLOCK_COMMENT
+    long_text: tuple[str, ...] = (_BLOCK_COMMENT,)
     type_import: str = NEVER
     catch: str = NEVER
     # Catches everything and does nothing, without a comment that says why.
@@ -58,7 +59,7 @@ class Dialect:
     test_function: str = NEVER
     # Whether the language itself says what test files are called and where they go.
     places_tests: bool = False
-    # Pairs of a style's name and its pattern.
+    # Pairs of a style's name and its pattern. One that begins with a word is many times quicker to look for.
     assertions: tuple[tuple[str, str], ...] = ()
     test_forms: tuple[tuple[str, str], ...] = ()
 
@@ -76,7 +77,7 @@ _DIALECTS = {
         body=r"^(self\.)?request\.(POST|body|data|json|form|get_json)\b",
         cleaned=r"\.(cleaned|validated)_data$",
         raw_sql=r"\.objects(\.\w+\(\))*\.(raw|extra)$|^RawSQL$",
-        long_text=r'"""(?s:.*?)"""' + r"|'''(?s:.*?)'''",
+        long_text=(r'"""(?s:.*?)"""', r"'''(?s:.*?)'''"),
         type_import=r"if (?:\w+\.)?TYPE_CHECKING:(?:\n+[ \t]+.*)+",
         catch=r"except\b[^\n#]*:",
         swallow=r"except(?: (?:Base)?Exception(?: as \w+)?)?:\s*"
@@ -87,11 +88,11 @@ _DIALECTS = {
             ("`self.assert…()`", r"self\.assert[A-Z]"),
             ("`pytest.raises()`", r"pytest\.(?:raises|fail)\("),
             # An `assert` without a comparison is often there for the type checker.
-            ("`assert` statements", r"  assert [^\n]*(?:[=!]=| in )"),
+            ("`assert` statements", r"assert (?<=  assert )[^\n]*(?:[=!]=| in )"),
         ),
         test_forms=(
             ("methods of a class", r"def test\w+\(self"),
-            ("plain functions", r"\n(?:async )?def test_\w+\((?!request|\w+=)"),
+            ("plain functions", r"\ndef test_\w+\((?!request|\w+=)"),
         ),
     ),
     "javascript": Dialect(
@@ -104,7 +105,7 @@ _DIALECTS = {
         request=r"^(req|request)\.(query|body|params|headers|cookies)\b|^Next(Request|Response)\b",
         body=r"^(req|request|ctx\.request)\.(body|json|formData)\b",
         url_parameters=r"^(req|request)\.query\b|(^|\.)searchParams\.get$",
-        long_text=rf"`[^`]*`|{_BLOCK_COMMENT}",
+        long_text=(rf"`[^`]*`|{_BLOCK_COMMENT}",),
         type_import=r"(?:import|export) type\b",
         catch=_BRACED_CATCH,
         swallow=r"catch\b\s*(?:\((?!_|ignore)[^)]*\))?\s*\{" + _BRACED_NOTHING,
@@ -121,7 +122,7 @@ _DIALECTS = {
         body=r"^(r|req|c\.Request)\.(Body|FormValue|PostFormValue|PostForm|Form)\b|^c\.(Should)?Bind\w*$",
         url_parameters=r"^(r|req)\.(URL\.Query|PathValue)$|^(mux\.Vars|chi\.URLParam)$",
         raw_sql=r"^sqlx?\.(Open|Connect)$",
-        long_text=rf"`[^`]*`|{_BLOCK_COMMENT}",
+        long_text=(rf"`[^`]*`|{_BLOCK_COMMENT}",),
         catch=r"err != nil \{",
         swallow=r"err != nil \{\s*(?:_ = err\s*)?\}",
         returns_error=r"\berror\)? \{$",
@@ -152,7 +153,7 @@ _DIALECTS = {
         body=r"^(this\.)?request(\(\))?\.(all|input|get|only|except|post|json)$",
         request_globals=r"^_(GET|POST|REQUEST|FILES|COOKIE)$",
         raw_sql=r"^(PDO|mysqli|mysqli_connect|DB\.getPdo)$",
-        long_text=rf"<<<'?(\w+)'?\n(?s:.*?)\n\s*\1\b|{_BLOCK_COMMENT}",
+        long_text=(r"<<<'?(\w+)'?\n(?s:.*?)\n\s*\1\b", _BLOCK_COMMENT),
         catch=_BRACED_CATCH,
         swallow=r"catch\s*\(\\?(?:Exception|Throwable)\b[^)]*\)\s*\{" + _BRACED_NOTHING,
         print_statement=r"\n[ \t]+(?:echo|print)\s",

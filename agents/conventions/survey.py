@@ -90,8 +90,10 @@ class Survey:
         if pattern == NEVER:
             return
         if path not in self._code:
-            blank = compiled(self.dialect.long_text)
-            self._code[path] = "\n" + blank.sub(lambda each: "…" + "\n" * each[0].count("\n"), self.codebase.text(path))
+            code = self.codebase.text(path)
+            for long_text in self.dialect.long_text:
+                code = compiled(long_text).sub(lambda each: '""' + "\n" * each[0].count("\n"), code)
+            self._code[path] = f"\n{code}"
         text, line, counted = self._code[path], 0, 0
         for match in compiled(pattern).finditer(text):
             start = match.end() - len(match[0].lstrip("\n"))
