@@ -67,7 +67,7 @@ def _directions(survey: Survey, imports: layering.Imports, paths: list[str]) -> 
         for norm in firm[:1]:
             uppers = [each.scope for each in firm if each.way == norm.way]
             uppers = [each for each in uppers if not each.startswith("**/*")] or uppers
-            choice = f"{code(norm.way)} never imports {listed(map(code, uppers), 2)}; imports go the other way"
+            choice = f"{code(norm.way)} is imported by {listed(map(code, uppers), 2)}, and never imports back"
             yield choice, Norm(norm.way, "", norm.following, ()), path
 
 
@@ -84,7 +84,8 @@ def _layering(survey: Survey, paths: list[str]) -> Iterator[_Advice]:
                 yield f"queries with {way} stay in {code(norm.way)}", norm, path
     yield from islice(_directions(survey, imports, paths), 1)
     users = {site.path: site for site in layering.request_users(survey)}
-    for path in paths if users else ():
+    # It is worth saying only where those who call the file have a request to pass.
+    for path in (each for each in paths if any(each in imports.of(user) for user in users)):
         for group in filter(layering.DATA_LAYER.search, survey.groups(path)):
             if (norm := layering.abstaining(survey, group, users)).is_strong:
                 yield "files take plain values and never the request", norm, path

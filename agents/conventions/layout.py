@@ -79,6 +79,9 @@ def common_base(classes: Classes, scope: str, members: Sequence[Site]) -> Norm:
 def base_in(survey: Survey, classes: Classes, group: str) -> Norm:
     """Files hold helpers too, so each is judged by the class that comes closest to what the others have."""
     files = [own for path in survey.members[group] if (own := classes.by_file.get(path))]
+    if len(files) <= len(survey.file_sites(survey.members[group])) / 2:
+        # These are files of functions, and their classes are helpers.
+        files = []
     counts = Counter(base for own in files for base in dict.fromkeys(b for c in own for b in classes.ancestors[c]))
     base = max(counts, key=counts.__getitem__, default="")
     mains = [max(own, key=lambda site: (base in classes.ancestors[site], classes.lengths[site])) for own in files]

@@ -42,6 +42,8 @@ def _channels(survey: Survey) -> Iterator[Departure]:
             libraries.add(way := code(next(filter(None, match.groups()))))
         if way:
             sites.append(site_of(path, use, _PRINTS if _CONSOLE.fullmatch(way) else way))
+    # Printing where it is right is no sign that the repository allows it elsewhere.
+    sites = [site for site in sites if site.way != _PRINTS or _is_running(survey, site)]
     census = Census(site for site in sites if not _LOGGER_ITSELF.search(site.path))
     for site in census.of(*libraries):
         norm, is_due = census.judge(site)
@@ -56,7 +58,7 @@ def _channels(survey: Survey) -> Iterator[Departure]:
         norm, is_due = either.judge(site)
         usual = listed(way for way, _ in Counter(labels[each[:3]] for each in norm.following).most_common(2))
         message = f"This writes straight to the console, while {norm.share('places')} use {usual}."
-        yield Departure(catalogue.PRINT, site, norm, message, is_due and _is_running(survey, site))
+        yield Departure(catalogue.PRINT, site, norm, message, is_due)
 
 
 def _is_running(survey: Survey, site: Site) -> bool:

@@ -208,7 +208,7 @@ def test_a_brief_says_how_the_tasks_files_are_named_placed_and_layered(make_repo
         (each.topic, each.choice, each.support, each.scope) for each in conventions if each.topic != "data access"
     ] == [
         ("layering", "queries with Eloquent stay in `**/*Repo.php`", 10, ""),
-        ("layering", "`app/Repos/` never imports `app/Http/`; imports go the other way", 10, ""),
+        ("layering", "`app/Repos/` is imported by `app/Http/`, and never imports back", 10, ""),
         ("layout", "a file's main class extends `Repo`, and such classes live nowhere else", 10, "**/*Repo.php"),
         ("naming", "classes end in `Repo`", 10, "app/Repos/"),
     ]
