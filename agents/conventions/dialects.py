@@ -18,6 +18,8 @@ class Dialect:
     # Names that the language or a library dictates.
     imposed_names: str = NEVER
     imposed_files: str = NEVER
+    # Whether the case of a constant tells plain values from objects, so that two cases are at home.
+    mixes_constants: bool = False
     # Writes to the console, besides those that the logging topic knows.
     prints: str = NEVER
     # Logs through a library. The first group names it.
@@ -34,6 +36,7 @@ class Dialect:
     # The request, however it is reached.
     request: str = NEVER
     body: str = NEVER
+    whole_body: str = NEVER
     url_parameters: str = NEVER
     # The request behind the framework's back.
     request_globals: str = NEVER
@@ -48,6 +51,8 @@ class Dialect:
     catch: str = NEVER
     # Catches everything and does nothing, without a comment that says why.
     swallow: str = NEVER
+    # Reports success in place of an error, if its function returns errors.
+    hides_error: str = NEVER
     # The first line of a function whose last result is an error.
     returns_error: str = NEVER
     # A method's header. Groups: the name of its receiver, and the type.
@@ -68,7 +73,7 @@ _DIALECTS = {
     "python": Dialect(
         imposed_names=r"^(setUp|tearDown|assert[A-Z]|do_[A-Z]|visit_|handle_[A-Z])",
         prints=r"^(sys\.std(out|err)\.write|traceback\.print_exc|(pprint\.)?pprint)$",
-        loggers=r"^(logging|syslog)\.(debug|info|warn|warning|error|exception|critical|log|syslog)$",
+        loggers=r"^(logging|syslog)\.(?:getLogger\(\)\.)?(debug|info|warn|warning|error|exception|critical|log|syslog)$",
         generic_errors=r"^(Base)?Exception$",
         builtin_errors=r"^(Value|Runtime|Type|Key|OS|IO|Connection|Permission|Lookup)Error$",
         exits=r"^(sys\.exit|os\._exit|exit|quit)$",
@@ -81,7 +86,7 @@ _DIALECTS = {
         type_import=r"if (?:\w+\.)?TYPE_CHECKING:(?:\n+[ \t]+.*)+",
         catch=r"except\b[^\n#]*:",
         swallow=r"except(?: (?:Base)?Exception(?: as \w+)?)?:\s*"
-        r"(?:pass|continue|\.\.\.|return(?: None)?)[ \t]*(?:\n|$)|except:\s*(?:return|\w+ = )",
+        r"(?:pass|continue|\.\.\.|return(?: None| False)?)[ \t]*(?:\n|$)|except:\s*(?:return|\w+ = )",
         test_class=r"\nclass (\w+)(?:\(\s*(?:[\w.]+,\s*)*([\w.]+),?\s*\))?:",
         test_function=r"def (test[_A-Z]\w*)\((?!request)",
         assertions=(
@@ -97,6 +102,7 @@ _DIALECTS = {
     ),
     "javascript": Dialect(
         imposed_names=r"^UNSAFE_",
+        mixes_constants=True,
         imposed_files=r"^(not-found|global-error|\w+-image)\.|\.d\.ts$",
         prints=r"^process\.std(out|err)\.write$",
         generic_errors=r"^Error$",
@@ -125,6 +131,7 @@ _DIALECTS = {
         long_text=(rf"`[^`]*`|{_BLOCK_COMMENT}",),
         catch=r"err != nil \{",
         swallow=r"err != nil \{\s*(?:_ = err\s*)?\}",
+        hides_error=r"err != nil \{\s*return (?:\w+, )?nil\s*\}",
         returns_error=r"\berror\)? \{$",
         receiver=r"\nfunc \((\w+) \*?(\w+)",
         places_tests=True,
@@ -151,11 +158,12 @@ _DIALECTS = {
         environment=r"^(env|getenv|_ENV)$",
         request=r"^(request|Request|redirect|response|_GET|_POST|_REQUEST)(\(\)|\.(all|get|input|query)$|$)",
         body=r"^(this\.)?request(\(\))?\.(all|input|get|only|except|post|json)$",
+        whole_body=r"\.(all|except)$",
         request_globals=r"^_(GET|POST|REQUEST|FILES|COOKIE)$",
         raw_sql=r"^(PDO|mysqli|mysqli_connect|DB\.getPdo)$",
         long_text=(r"<<<'?(\w+)'?\n(?s:.*?)\n\s*\1\b", _BLOCK_COMMENT),
         catch=_BRACED_CATCH,
-        swallow=r"catch\s*\(\\?(?:Exception|Throwable)\b[^)]*\)\s*\{" + _BRACED_NOTHING,
+        swallow=r"catch\s*\(\\?(?:Exception|Throwable)\b[^)]*\)\s*\{(?:\s*return null;)?" + _BRACED_NOTHING,
         print_statement=r"\n[ \t]+(?:echo|print)\s",
         test_class=r"\n(?:final |abstract )?class (\w+)(?: extends ([\w\\]+))?",
         test_function=r"function (test\w+)\(",

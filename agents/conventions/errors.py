@@ -72,6 +72,10 @@ def _swallowed(survey: Survey) -> Iterator[Departure]:
     sites: list[Site] = []
     for path in survey.served:
         empty = {line for line, _ in survey.written(survey.dialect.swallow, path)}
+        for line, _ in survey.written(survey.dialect.hides_error, path):
+            around = survey.function_at(Site(path, line, ""))
+            header = survey.text_at(Site(path, around.line, "")) if around else ""
+            empty.update([line] if compiled(survey.dialect.returns_error).search(header) else [])
         for line, _ in survey.written(survey.dialect.catch, path):
             is_code = not survey.codebase.lines(path)[line - 1].lstrip().startswith(("#", "//"))
             sites += [Site(path, line, "", "swallowed" if line in empty else "handled")] if is_code else []

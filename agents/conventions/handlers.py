@@ -19,6 +19,9 @@ from .traits import TRAITS, Receiver
 CALL_DEPTH = 2
 _READING = frozenset({"GET", "HEAD", "OPTIONS"})
 _CONSTRUCTORS = frozenset({"__construct", "__init__", "constructor", "dispatch"})
+_CHANGES = re.compile(r"(?i)save|store|create|update|delete|destroy|remove|insert")
+_ANSWERS = re.compile(r"Response$|^(render|redirect|jsonify)$")
+_PRIVATE = re.compile(r"\b(private|protected|constructor|ServeHTTP)\b|\s_\w*\(")
 _OWN_OBJECT = ("self.", "this.")
 _URL_PARAMETER = re.compile(r"[{<:(\[]")
 _URL_NOISE = re.compile(r"^(api|v\d+)$|[{<:(\[]")
@@ -36,15 +39,18 @@ class Handler:
     is_routed: bool = True
     # The functions of its file that choose it, among others, to answer for them.
     dispatchers: list[Symbol] = field(default_factory=list[Symbol])
+    # Whether it calls something that stores or deletes.
+    changes: bool = False
 
     @property
     def writes(self) -> bool:
-        return any(route.method and route.method not in _READING for _, route in self.routes)
+        methods = {route.method for _, route in self.routes} - {""}
+        return bool(methods - _READING) if methods else self.changes
 
     @property
     def has_target(self) -> bool:
-        """Whether its URL picks out an object. With routes that are files, the folders are the URL."""
-        return any(_URL_PARAMETER.search(route.pattern or path) for path, route in self.routes)
+        """Whether its URL picks out an object, or may. With routes that are files, the folders are the URL."""
+        return not self.routes or any(_URL_PARAMETER.search(route.pattern or path) for path, route in self.routes)
 
     @property
     def name(self) -> str:
@@ -86,40 +92,30 @@ class Handlers:
                     handler = found.setdefault(site, Handler(site, symbol.end, symbol))
                     handler.routes.append((endpoint.path, route))
                     handler.dispatchers += [endpoint.handler] if symbol != endpoint.handler else []
-        choosing = {(each.site.path, symbol) for each in found.values() for symbol in each.dispatchers}
-        routed = {site.path for site in found}
-        near = (path for folder in {folders(each)[0] for each in routed} for path in self._survey.members[folder])
-        mentioned = {(folders(path)[0], use.last) for path in near for use in self._survey.codebase.facts(path).uses}
+        found |= {each.site: each for each in self._unrouted(list(found.values()))}
         for path, each in self.receivers:
-            site = Site(path, each.line, each.name)
             if each.is_event:
+                site = Site(path, each.line, each.name)
                 found[site] = Handler(site, each.end, None)
-            elif path in routed and site not in found and (folders(path)[0], each.name) not in mentioned:
-                # Nothing calls it and it stands among handlers, so its route is one that is not recognised.
-                symbol = self._survey.codebase.facts(path).symbol_at(each.line)
-                if (
-                    symbol
-                    and symbol.name == each.name
-                    and each.name[0] != "_"
-                    and (path, symbol) not in choosing
-                    and self._is_like(symbol, found, path)
-                ):
-                    found[site] = Handler(site, each.end, symbol, is_routed=False)
+        for handler in found.values():
+            handler.changes = any(r.use.kind == "call" and _CHANGES.match(r.use.last) for r in self.own_uses(handler))
         return sorted(found.values(), key=lambda each: each.site)
 
     def strays(self) -> list[Site]:
-        """Functions in files without handlers that take a request and are decorated as handlers are."""
+        """Functions in files without handlers that take a request and are decorated, or answer, as handlers do."""
         served = {each.site.path for each in self.all}
         usual = {
             each.use.name for handler in self.all for each in self.own_uses(handler) if each.use.kind == "decorator"
         }
         found: list[Site] = []
         for path, receiver in self.receivers:
-            facts = self._survey.codebase.facts(path)
-            if path not in served and (symbol := facts.symbol_at(receiver.line)) and not symbol.parent:
-                uses = self._uses_in(path, receiver.line, receiver.line, symbol)
-                is_alike = any(each.use.kind == "decorator" and each.use.name in usual for each in uses)
-                found += [Site(path, receiver.line, receiver.name)] if is_alike else []
+            symbol = None if path in served else self._survey.codebase.facts(path).symbol_at(receiver.line)
+            if symbol is None or symbol.parent or symbol.name in self._survey.uses:
+                continue
+            uses = [each.use for each in self._uses_in(path, receiver.line, receiver.end, symbol)]
+            is_decorated = any(use.kind == "decorator" and use.name in usual for use in uses)
+            if is_decorated or any(use.kind == "call" and _ANSWERS.search(use.name) for use in uses):
+                found.append(Site(path, receiver.line, receiver.name))
         return found
 
     def own_uses(self, handler: Handler) -> list[Reference]:
@@ -197,10 +193,26 @@ class Handlers:
         chosen = [(path, each) for each in self._survey.codebase.facts(path).symbols if each.line in lines]
         return chosen if len(chosen) > 1 else [(path, symbol)]
 
-    @staticmethod
-    def _is_like(symbol: Symbol, found: dict[Site, Handler], path: str) -> bool:
-        others = (each.symbol for each in found.values() if each.site.path == path and each.symbol)
-        return any(each.parent == symbol.parent for each in others)
+    def _unrouted(self, routed: list[Handler]) -> Iterator[Handler]:
+        """Public functions among handlers that nothing calls. Their routes are not recognised, or not yet written."""
+        survey = self._survey
+        by_owner: defaultdict[tuple[str, str], set[Symbol]] = defaultdict(set)
+        for each in routed:
+            if each.symbol:
+                by_owner[each.site.path, each.symbol.parent].update([each.symbol, *each.dispatchers])
+        near = (path for folder in {folders(path)[0] for path, _ in by_owner} for path in survey.members[folder])
+        mentioned = {(folders(path)[0], use.last) for path in near for use in survey.codebase.facts(path).uses}
+        receiving = {(path, each.line) for path, each in self.receivers}
+        for (path, owner), known in by_owner.items():
+            others = [
+                Handler(Site(path, symbol.line, symbol.name), symbol.end, symbol, is_routed=False)
+                for symbol in survey.codebase.facts(path).symbols
+                if symbol.parent == owner and symbol not in known and (folders(path)[0], symbol.name) not in mentioned
+                if symbol.kind == "method" or (path, symbol.line) in receiving
+                if not _PRIVATE.search(survey.text_at(Site(path, symbol.line, "")))
+            ]
+            # Where such functions outnumber the handlers, they are a framework's hooks.
+            yield from others if len(others) <= len(known) else ()
 
     def _uses_in(self, path: str, first: int, last: int, symbol: Symbol | None) -> list[Reference]:
         if (key := (path, first, last, symbol)) not in self._inside:

@@ -164,6 +164,12 @@ def _handlers_imported(survey: Survey, imports: Imports, served: set[str], top: 
     """Handlers are the top layer: routes and other handlers import them, and nothing else does."""
     below = [path for path in survey.served if path not in top]
     users = {path: site for path in below for target, site in imports.of(path).items() if target in served}
+    # Some languages can name a class in full, with no import.
+    owners = {
+        symbol.name for path, symbol in survey.definitions if path in served and symbol.name.endswith("Controller")
+    }
+    named = (each for name, uses in survey.uses.items() if name.partition(".")[0] in owners for each in uses)
+    users = {path: site_of(path, use)._replace(word=use.name) for path, use in named if path not in top} | users
     for path, site in users.items():
         for group in survey.groups(path):
             if group and served.isdisjoint(survey.members[group]):

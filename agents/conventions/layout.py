@@ -64,9 +64,10 @@ def homes(survey: Survey, members: Sequence[Site]) -> Iterator[Norm]:
 
 
 def _without_second_homes(norm: Norm) -> Norm:
-    """A folder with several files of the kind keeps its own."""
+    """A folder with several files of the kind keeps its own, and so does another project in the repository."""
     files = Counter(folders(path)[0] for path in {each.path for each in norm.departing})
-    return replace(norm, departing=[each for each in norm.departing if files[folders(each.path)[0]] < HOME_FILES])
+    strays = [each for each in norm.departing if files[folders(each.path)[0]] < HOME_FILES]
+    return replace(norm, departing=[each for each in strays if norm.reaches(each.path)])
 
 
 def common_base(classes: Classes, scope: str, members: Sequence[Site]) -> Norm:

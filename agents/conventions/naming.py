@@ -17,6 +17,8 @@ from .survey import Survey
 # A file with this many names in one case follows something else, such as a protocol or a library that it wraps.
 OWN_CASE_NAMES = 3
 _HUMPED = "camelCase or PascalCase"
+_UPPER = "UPPER_CASE"
+_FAMILIES = {"camelCase": _HUMPED, "PascalCase": _HUMPED, _UPPER: "snake_case"}
 _SMALL = "in small letters"
 _SHARED_FILES = frozenset({"index", "__init__", "base", "types", "utils", "doc"})
 _CALLED_LIKE_FUNCTIONS = frozenset({"__call__", "__get__", "__enter__"})
@@ -26,8 +28,9 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
     named: defaultdict[str, list[Site]] = defaultdict(list)
     for path in survey.paths:
         for symbol in survey.codebase.facts(path).symbols:
-            named[symbol.kind].append(Site(path, symbol.line, symbol.name))
-    # With a capital, a variable holds a class.
+            # With a capital, a constant or a variable may hold a class.
+            if symbol.kind != "constant" or case_of(symbol.name) != "PascalCase":
+                named[symbol.kind].append(Site(path, symbol.line, symbol.name))
     named["variable"] = [Site(path, m.line, m.name) for path, m in survey.marks("variable") if not m.name[0].isupper()]
     for kind, sites in named.items():
         yield from (
@@ -50,9 +53,10 @@ def _is_imposed(survey: Survey, kind: str, site: Site) -> bool:
         return True
     if kind == "variable":
         return name in survey.members_used
-    if kind in ("constant", "field"):
-        # With a capital it holds a class. Fields beside others like it mirror some format.
-        return case_of(name) == "PascalCase" or (kind == "field" and _is_data(survey, site))
+    if kind == "constant":
+        return survey.dialect.mixes_constants and case_of(name) in ("camelCase", _UPPER)
+    if kind == "field":
+        return case_of(name) == "PascalCase" or _is_data(survey, site)
     if kind == "class":
         return any(each.parent == name and each.name in _CALLED_LIKE_FUNCTIONS for each in symbols)
     if kind == "function":
@@ -101,8 +105,8 @@ def _receivers(survey: Survey) -> Iterator[Departure]:
 
 def miscased(noun: str, named: Iterable[Site]) -> Iterator[Departure]:
     """A first capital may mean something, such as exported or a component, so only snake_case stands against it."""
-    cased = [(site, case) for site in named if (case := case_of(site.word))]
-    census = Census(Site(*site[:3], _HUMPED if case in _HUMPED else case) for site, case in cased)
+    cased = [(site, case) for site in named if (case := case_of(site.word)) and (case != _UPPER or noun == "constants")]
+    census = Census(Site(*site[:3], _FAMILIES.get(case, case)) for site, case in cased)
     alike = Counter((site.path, site.way) for site in census.sites)
     for site in census.departing():
         norm, is_due = census.judge(site, strict=True)
@@ -111,8 +115,8 @@ def miscased(noun: str, named: Iterable[Site]) -> Iterator[Departure]:
             continue
         cases = Counter(case_of(each.word) for each in norm.following)
         usual = cases.most_common(1)[0][0]
-        way = usual if len(cases) == 1 else norm.way
-        keeps_capital = site.word[0].isupper() and way == _HUMPED
+        way = " or ".join(sorted(cases, key=str.lower))
+        keeps_capital = site.word[0].isupper() and "PascalCase" in cases
         fix = f"Rename it to {code(respelled(site.word, 'PascalCase' if keeps_capital else usual))}."
         message = f"{code(site.word)} is {case_of(site.word)}, while {norm.share(noun)} are {way}."
         yield Departure(catalogue.NAME_CASE, site, norm, message, is_due, site.word, fix)

@@ -7,6 +7,7 @@ from functools import lru_cache
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _CASES = (
     ("snake_case", re.compile(r"[a-z][a-z0-9]*(_+[a-z0-9]+)*_+[a-z][a-z0-9]*(_+[a-z0-9]+)*")),
+    ("UPPER_CASE", re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+")),
     ("kebab-case", re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)+")),
     ("camelCase", re.compile(r"[a-z][a-z0-9]*[A-Z][A-Za-z0-9]*")),
     ("PascalCase", re.compile(r"[A-Z][A-Z0-9]*[a-z][A-Za-z0-9]*")),
@@ -29,7 +30,11 @@ def words_of(name: str) -> list[str]:
 def respelled(name: str, case: str) -> str:
     first, *rest = [word.lower() for word in words_of(name)] or [name]
     humps = "".join(word.capitalize() for word in rest)
-    spellings = {"camelCase": first + humps, "PascalCase": first.capitalize() + humps}
+    spellings = {
+        "camelCase": first + humps,
+        "PascalCase": first.capitalize() + humps,
+        "UPPER_CASE": "_".join([first, *rest]).upper(),
+    }
     lead = name[: len(name) - len(name.lstrip("_"))]
     return lead + spellings.get(case, ("-" if case == "kebab-case" else "_").join([first, *rest]))
 

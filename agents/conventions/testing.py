@@ -19,6 +19,7 @@ TESTS_IN_A_FILE = 2
 _PLAIN_BASE = "TestCase"
 _DEFINITION = re.compile(r" {0,4}(?:\w+ )*(?:def|func|function) (\w+)")
 _TEST_CLASS = re.compile(r"^Test|Tests?(Case)?$")
+_CLASS_ENDING = re.compile(r"Tests?(Case)?$")
 _TEST_FILE = re.compile(r"^(?P<before>tests?[_-])|(?P<after>([_.-](tests?|spec)|(?<=[a-z0-9])Tests?(Case)?)\.\w+)$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(tests?|__tests__|spec|e2e)/")
 _IMPORT = re.compile(r"^(?:(?:use|import) ([\w.\\]+);|from (\w[\w.]*) import (\([^)]*|.*))", re.MULTILINE)
@@ -94,6 +95,7 @@ def _bases(survey: Survey, paths: list[str]) -> Iterator[Departure]:
         for site in declared
         if site.path in with_tests and _TEST_CLASS.search(site.word) and site.word not in extended
     )
+    yield from _class_names(census.sites)
     for site in census.departing():
         norm, is_due = census.judge(site, strict=True)
         is_plain = _last(site.way) == _PLAIN_BASE or (not site.way and not site.word.startswith("Test"))
@@ -102,6 +104,17 @@ def _bases(survey: Survey, paths: list[str]) -> Iterator[Departure]:
             base = f"extends {code(site.way)}" if site.way else "has no base class"
             message = f"{code(site.word)} {base}, while {norm.share('test classes')} extend {code(norm.way)}."
             yield Departure(catalogue.TEST_BASE, site, norm, message, is_due and norm.files >= UNANIMOUS, site.word)
+
+
+def _class_names(classes: list[Site]) -> Iterator[Departure]:
+    marks = ((site, _CLASS_ENDING.search(site.word)) for site in classes)
+    census = Census(site._replace(way=f"…{ending[0]}" if ending else "Test…") for site, ending in marks)
+    for site in census.departing():
+        norm, is_due = census.judge(site, strict=True)
+        # One ending is much like another.
+        if "Test…" in (site.way, norm.way):
+            message = f"{code(site.word)} is not named {code(norm.way)}, as {norm.share('test classes')} are."
+            yield Departure(catalogue.NAME_SUFFIX, site, norm, message, is_due and census.norm("").is_strict, site.word)
 
 
 def _last(name: str) -> str:

@@ -8,9 +8,9 @@ from ...codebase.references import Reference
 from ..wording import code
 from . import catalogue
 from .dialects import compiled
-from .guards import CLOSE_SIBLINGS
+from .guards import ALIKE_SIBLINGS, CLOSE_SIBLINGS
 from .handlers import Handler, Handlers, Siblings, lacking
-from .norms import Census, Departure, Site
+from .norms import PREVAILING_SHARE, Census, Departure, Site
 from .spelling import words_of
 from .survey import Survey, site_of
 from .traits import TRAITS
@@ -24,67 +24,61 @@ _CARRIERS = frozenset({"Form", "Request", "Serializer", "Schema", "Dto", "Input"
 _STORES = frozenset({"create", "update", "insert"})
 _PATH_PART = re.compile(r"PathValue$|URLParam$")
 _CONVERTS = re.compile(r"strconv\.")
+_ASKS = re.compile(r"""\)\.Has\(|[)\]] [=!]==? ["']\w""")
 _OPENS = re.compile(r"Decode|Read|Unmarshal|Parse")
 _RAW, _CHECKED = "raw", "checked"
 
 
 def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
+    checks = {
+        handler: handlers.reaches(handlers.own_uses(handler), _validates)
+        for handler in handlers.all
+        if {route.method for _, route in handler.routes} != {"GET"}
+    }
+    yield from _unvalidated(survey, handlers, checks)
+    validating = [handler for handler, check in checks.items() if check]
+    yield from _raw(survey, _fields(survey, handlers, validating), "the validated data")
+    yield from _raw(survey, _globals(survey), "the framework's request")
+    yield from _raw(survey, _parameters(survey, handlers), "the project's helpers")
+
+
+def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Reference | None]) -> Iterator[Departure]:
     body = compiled(survey.dialect.body)
 
     def is_body(use: Use) -> bool:
         return body.search(use.name) is not None
 
     inputs: dict[Handler, Use] = {}
-    having: dict[Handler, Site | None] = {}
-    for handler in handlers.all:
-        if handler.routes and all(route.method == "GET" for _, route in handler.routes):
-            continue
-        uses = handlers.own_uses(handler)
-        check = handlers.reaches(uses, _validates)
-        used = [each for each in uses if not (is_body(each.use) and _is_unread(survey, each))]
+    for handler in checks:
+        used = [each for each in handlers.own_uses(handler) if not (is_body(each.use) and _is_unread(survey, each))]
         used = [each for each in used if each.use.kind != "decorator" and not each.use.name.startswith("self._")]
-        read = handlers.reaches(used, is_body, depth=1)
-        if check or read:
-            having[handler] = site_of(*check) if check else None
-            inputs |= {handler: read.use} if read else {}
-
-    def siblings(handler: Handler) -> list[Siblings]:
-        same = [Siblings(f"handlers that read {code(inputs[handler].name)}", "")] if handler in inputs else []
-        names = (
-            words_of(each.use.last)
-            for each in handlers.own_uses(handler)
-            if each.use.kind == "call" and handlers.meant(each)
-        )
-        carriers = sorted({name[-1] for name in names if len(name) > 1} & _CARRIERS)
-        verbs = {
-            verb.lower()
-            for each in handlers.own_uses(handler)
-            for verb in words_of(each.use.last)[:1]
-            if each.use.kind == "call"
-        }
-        same += [Siblings(f"handlers that call {code(verb + '…')}", "") for verb in sorted(verbs & _STORES)]
-        return (
-            handlers.siblings(handler)
-            + same
-            + [Siblings(f"handlers that use a {code('…' + each)}", "") for each in carriers]
-        )
-
-    for handler, group, norm in lacking(having, siblings):
+        if read := handlers.reaches(used, is_body, depth=1):
+            inputs[handler] = read.use
+    having = {each: check and site_of(*check) for each, check in checks.items() if check or each in inputs}
+    for handler, group, norm in lacking(having, lambda each: _siblings(handlers, each, inputs.get(each))):
         if norm.support > len(norm.departing):
-            message = (
-                f"{code(handler.name)} uses {code(inputs[handler].name)} unchecked, "
-                f"while {norm.share(group.noun)} validate their input."
+            read = inputs[handler]
+            is_due = norm.is_strict and norm.is_overwhelming
+            is_due |= group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
+            # Taking all fields at once lets the caller set any, so less agreement speaks against it.
+            if compiled(survey.dialect.whole_body).search(read.name):
+                is_due |= norm.support >= max(ALIKE_SIBLINGS, PREVAILING_SHARE * norm.total)
+            usual = f"{norm.share(group.noun)} validate their input"
+            message = f"{code(handler.name)} uses {code(read.name)} unchecked, while {usual}."
+            yield Departure(
+                catalogue.UNVALIDATED, site_of(handler.site.path, read), norm, message, is_due, handler.name
             )
-            is_due = (norm.is_strict and norm.is_overwhelming) or (
-                group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
-            )
-            site = site_of(handler.site.path, inputs[handler])
-            yield Departure(catalogue.UNVALIDATED, site, norm, message, is_due, handler.name)
-    yield from _raw(
-        survey, _fields(survey, handlers, [each for each, check in having.items() if check]), "the validated data"
-    )
-    yield from _raw(survey, _globals(survey), "the framework's request")
-    yield from _raw(survey, _parameters(survey, handlers), "the project's helpers")
+
+
+def _siblings(handlers: Handlers, handler: Handler, read: Use | None) -> list[Siblings]:
+    """Besides the usual ones: those that get their input the same way, and those that store it the same way."""
+    calls = [each for each in handlers.own_uses(handler) if each.use.kind == "call"]
+    verbs = {verb.lower() for each in calls for verb in words_of(each.use.last)[:1]}
+    endings = {word for each in calls if handlers.meant(each) for word in words_of(each.use.last)[1:][-1:]}
+    nouns = [f"handlers that read {code(read.name)}"] if read else []
+    nouns += [f"handlers that call {code(verb + '…')}" for verb in sorted(verbs & _STORES)]
+    nouns += [f"handlers that use a {code('…' + ending)}" for ending in sorted(endings & _CARRIERS)]
+    return handlers.siblings(handler) + [Siblings(noun, "") for noun in nouns]
 
 
 def _raw(survey: Survey, sites: list[Site], source: str) -> Iterator[Departure]:
@@ -96,9 +90,9 @@ def _raw(survey: Survey, sites: list[Site], source: str) -> Iterator[Departure]:
 
 
 def _is_unread(survey: Survey, reference: Reference) -> bool:
-    """Asking whether a field is there does not use its value, and nor does handing a stream on unopened."""
+    """Asking whether a field is there or is one word does not use it, and nor does handing a stream on unopened."""
     name, text = reference.use.name, survey.text_at(site_of(*reference))
-    return f" in {name}" in text or ").Has(" in text or (".Body" in name and not _OPENS.search(text))
+    return f" in {name}" in text or bool(_ASKS.search(text)) or (".Body" in name and not _OPENS.search(text))
 
 
 def _validates(use: Use) -> bool:
