@@ -4,12 +4,19 @@ import csv
 import json
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from hybridflow.cache import git
+from hybridflow.codebase.codebase import Codebase
+from hybridflow.config.home import Home
 from hybridflow.config.limits import MAX_FILE_BYTES
+from hybridflow.config.settings import Settings
+
+# The latest commits of a repository are kept for the replay, and nothing is fitted on them.
+REPLAYED = 50
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,12 @@ def commits_as_tasks(clone: Path, count: int, skip: int = 0) -> list[Task]:
         if 2 <= len(changes) <= 10 and existing and len(commits.split()) == 2:
             tasks.append(Task(commits.split()[0], clone.name, commits.split()[1], subject, existing))
     return tasks[skip : skip + count]
+
+
+def with_codebases(tasks: list[Task], clones: Path) -> Iterator[tuple[Task, Codebase]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        for task, tree in with_trees(tasks, clones, Path(scratch, "trees").resolve()):
+            yield task, Codebase.open(tree, Home(*[Path(scratch, "home")] * 3), Settings())
 
 
 def with_trees(tasks: list[Task], clones: Path, scratch: Path) -> Iterator[tuple[Task, Path]]:

@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
@@ -51,19 +52,20 @@ def head(root: Path) -> tuple[str | None, str | None]:
 def list_files(root: Path) -> tuple[list[str], list[str]]:
     """Return the tracked and unignored untracked paths, with those of submodules, and the unreadable folders."""
     untracked = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={name}" for name in _NEVER_SOURCE))
-    staged = _git(root, "ls-files", "-z", "--stage")
+    with ThreadPoolExecutor(1) as beside:
+        walking = beside.submit(run, root, *untracked)
+        staged = _git(root, "ls-files", "-z", "--stage")
+        entries = [entry.partition("\t") for entry in (staged or "").split("\0") if entry]
+        names = {path + "/" if about.startswith(_SUBMODULE_MODE) else path for about, _, path in entries}
+        status, others, warnings = walking.result()
     # A folder that its surrounding repository ignores was still named on purpose.
     if staged is None or (not staged and _git(root, "check-ignore", "--quiet", ".") is not None):
         with tempfile.TemporaryDirectory() as scratch:
             # An empty repository elsewhere lets git apply its own ignore rules to a plain folder.
             _git(Path(scratch), "init", "--quiet", "--bare", "--template=")
-            staged, (status, others, warnings) = "", run(root, f"--git-dir={scratch}", "--work-tree=.", *untracked)
-    else:
-        status, others, warnings = run(root, *untracked)
+            status, others, warnings = run(root, f"--git-dir={scratch}", "--work-tree=.", *untracked)
     if status != 0:
         raise HybridflowError(f"git could not list the files of {root}: {' '.join(warnings.split())}")
-    entries = [entry.partition("\t") for entry in staged.split("\0") if entry]
-    names = {path + "/" if about.startswith(_SUBMODULE_MODE) else path for about, _, path in entries}
     names.update(filter(None, others.split("\0")))
     paths = [name for name in names if not name.endswith("/")]
     closed = [line.split("'")[1] for line in warnings.splitlines() if "could not open directory '" in line]

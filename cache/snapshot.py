@@ -4,14 +4,14 @@ import os
 import stat
 import time
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
 from pydantic import BaseModel, TypeAdapter
 
 from ..config.errors import InputError
 from ..config.limits import MAX_FILE_BYTES, MAX_FILES
+from ..config.patterns import matches
 from ..config.text import decode
 from . import git
 from .caches import IN_REPOSITORY
@@ -51,10 +51,7 @@ class Snapshot:
 def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapshot:
     """Hash the text files of `root`. The store remembers the hashes of files that have not been touched."""
     paths, closed = git.list_files(root)
-    excluded = GitIgnoreSpec.from_lines(exclude)
-    paths = [
-        path for path in paths if not path.startswith(IN_REPOSITORY) and not (exclude and excluded.match_file(path))
-    ]
+    paths = [path for path in paths if not path.startswith(IN_REPOSITORY) and not (exclude and matches(exclude, path))]
     if len(paths) > MAX_FILES:
         raise InputError(f"{root} has {len(paths):,} files and the limit is {MAX_FILES:,}. Give --repo a subfolder.")
     stamps_key = key("stamps", root=str(root))
@@ -64,18 +61,20 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapsho
     skipped = [
         Skipped(path=path, reason="the folder cannot be read", lasting=False)
         for path in closed
-        if not excluded.match_file(path)
+        if not matches(exclude, path)
     ]
     settled_before = time.time_ns() - _SETTLE_NANOSECONDS
-    real_folders: dict[str, bool] = {}
+
+    @cache
+    def is_real(folder: str) -> bool:
+        return not folder or (is_real(folder.rpartition("/")[0]) and not os.path.islink(top + folder))  # noqa: PTH114
+
+    top = f"{root}/"
     for path in paths:
-        full = f"{root}/{path}"
-        folder = full.rpartition("/")[0]
-        if folder not in real_folders:
-            real_folders[folder] = Path(os.path.realpath(folder)) == Path(folder)
+        full = top + path
         try:
             status = os.lstat(full)
-            if reason := _reason_to_skip(path, status) if real_folders[folder] else "behind a link":
+            if reason := _reason_to_skip(path, status) if is_real(path.rpartition("/")[0]) else "behind a link":
                 skipped.append(Skipped(path=path.encode(errors="replace").decode(), reason=reason))
                 continue
             # The change time catches an edit that restores size and modification time. Windows has none.
@@ -104,10 +103,8 @@ def _reason_to_skip(path: str, status: os.stat_result) -> str | None:
     name = path.rpartition("/")[2]
     if not path.isascii() and path.encode(errors="replace").decode() != path:
         return "its name is not UTF-8"
-    if stat.S_ISLNK(status.st_mode):
-        return "a link"
     if not stat.S_ISREG(status.st_mode):
-        return "not a regular file"
+        return "a link" if stat.S_ISLNK(status.st_mode) else "not a regular file"
     if status.st_size > MAX_FILE_BYTES:
         return f"over {MAX_FILE_BYTES // 1_000_000} MB"
     is_local_environment = name.startswith(".env.") and not any(suffix in name for suffix in _SAMPLE_SUFFIXES)

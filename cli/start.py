@@ -1,9 +1,12 @@
-"""The `hybridflow` command. It imports nothing at first, so that Ctrl-C is quiet from the start."""
+"""The `hybridflow` command. It imports next to nothing at first, so that Ctrl-C is quiet from the start."""
 
+import gc
 import io
 import os
 import sys
 from typing import cast
+
+from ..config.limits import OBJECTS_PER_COLLECTION
 
 INTERRUPTED = 130
 
@@ -11,6 +14,9 @@ INTERRUPTED = 130
 def main() -> None:
     # Processes that parse would otherwise have the analysed repository first on their import path.
     os.environ["PYTHONSAFEPATH"] = "1"
+    # Looking for plugins reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     cast("io.TextIOWrapper[io.BufferedWriter]", sys.stdout).reconfigure(errors="backslashreplace")
     try:
         from .main import run
@@ -18,3 +24,6 @@ def main() -> None:
         sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        # The collections at exit then have nothing to go through.
+        gc.freeze()

@@ -5,10 +5,10 @@ import re
 import sys
 from collections.abc import Mapping
 from types import TracebackType
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 from rich.console import Console
-from rich.status import Status
 from rich.text import Text
 
 from ..config.errors import InputError
@@ -16,6 +16,9 @@ from ..config.limits import MAX_PROMPT_CHARACTERS
 from ..config.text import decode
 from ..reports.outline import Outline, printable
 from ..reports.terminal import show
+
+if TYPE_CHECKING:
+    from rich.status import Status
 
 _BYTES_PER_CHARACTER = 4
 
@@ -69,7 +72,7 @@ class Activity:
                 self._said = message
                 print(message.replace("ing 1 of ", "ing ", 1), file=sys.stderr, flush=True)
         elif self._status is None:
-            self._status = Status(Text(message), console=self._console)
+            self._status = self._console.status(Text(message))
             self._status.start()
         else:
             self._status.update(Text(message))

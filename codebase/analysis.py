@@ -64,7 +64,7 @@ def is_minified(text: str) -> bool:
 
 
 def parse(path: str, text: str, *, skim: bool = False) -> Tree:
-    """Skimming keeps all definitions and imports, but may leave out other statements of functions."""
+    """Skimming keeps all definitions and imports, but may leave out all else."""
     language = language_of(path)
     # Only JavaScript is ever minified, and embedded data makes a long line too.
     if language is None or (language.family == "javascript" and is_minified(text) and is_minified(_DATA.sub("", text))):

@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cached_property, partial
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ..cache.caches import Caches
 from ..cache.snapshot import Skipped, Snapshot, take_snapshot
+from ..config.errors import HybridflowError
 from ..config.home import Home
 from ..config.limits import MAX_QUOTE_CHARACTERS
 from ..config.settings import Settings
@@ -50,7 +51,8 @@ class Codebase:
         self._lines: dict[str, list[str]] = {}
         self._results: dict[tuple[str, str], Any] = {}
         self._index: Index | None = None
-        self._indexing = threading.Lock()
+        self._history: History | None = None
+        self._indexing, self._recalling = threading.Lock(), threading.Lock()
 
     @classmethod
     def open(
@@ -165,9 +167,17 @@ class Codebase:
                 self._index = Index.open(folder, fingerprint("codebase", "config"), self.files, self._entries)
             return self._index
 
-    @cached_property
+    @property
     def history(self) -> History:
-        return History(read_log(self.root, self.snapshot.commit, self.caches.facts), self.files)
+        with self._recalling:
+            if self._history is None:
+                self._history = History(read_log(self.root, self.snapshot.commit, self.caches.facts), self.files)
+            return self._history
+
+    def _read_history_quietly(self) -> None:
+        """Whoever needs the history meets the same error again."""
+        with suppress(HybridflowError, OSError):
+            _ = self.history
 
     def _stored(self, analysis: Analysis[T], path: str) -> T | None:
         return self.caches.facts.get(analysis.key(path, self.files[path]), analysis.shape)
@@ -189,6 +199,9 @@ class Codebase:
     def _entries(self, paths: list[str]) -> Iterator[Entry]:
         jobs = [Job(path, self.files[path], self._stored(OUTLINE, path) if is_parsed(path) else None) for path in paths]
         processes = self.processes and sum(job.known is None and is_parsed(job.path) for job in jobs) >= WORTH_A_POOL
+        if processes:
+            # Search needs the history next, and git can read it while the first files are parsed.
+            threading.Thread(target=self._read_history_quietly, daemon=True).start()
         results = reading.each(partial(reading.read_entry, self.root), jobs, processes=processes)
         with self._storing() as store:
             for done, (entry, outline) in enumerate(results, start=1):

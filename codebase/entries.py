@@ -9,7 +9,7 @@ from typing import NamedTuple
 from . import words
 from .analysis import is_minified
 from .facts import Outline
-from .roles import is_foreign, role_of
+from .roles import role_of
 
 _PIECE_LINES = 60
 # Every file has these keywords, and they would drown tasks about importing data or about packages.
@@ -34,10 +34,10 @@ class Entry(NamedTuple):
 
 def make_entry(path: str, digest: str, text: str, outline: Outline) -> Entry:
     role = role_of(path)
-    if role == "generated" or is_minified(text) or is_foreign(path):
+    if is_minified(text):
         text, outline = "", Outline()
     body = words.searchable(_DECLARING_WORD.sub(_line_break, f"\n{text}")[1:])
-    identifiers = set(words.IDENTIFIER.findall(text))
+    identifiers = set(words.IDENTIFIER.findall(" ".join(set(text.split()))))
     # With `pagerduty` beside `Pager Duty`, either spelling of a name finds the other.
     joined = {name.lower() for name in identifiers if not name.islower() and not name[1:].islower() and "_" not in name}
     modules = {posixpath.basename(each.module.rstrip("/")).partition(".")[0] for each in outline.imports}

@@ -124,7 +124,7 @@ class _Reader:
     def _assign(self, node: form.Assign, place: _Place) -> None:
         holder = place
         if isinstance(node.target, form.Name) and place.scope != "function" and not node.extends:
-            end = max(part.end if isinstance(part, form.Definition) else part.line for part in form.walk(node))
+            end = node.end or max(part.line for part in form.walk(node))
             if place.scope == "class":
                 self.symbols.append(Symbol(node.target.id, "field", node.target.line, end, place.parent))
             else:
@@ -144,7 +144,7 @@ class _Reader:
             owner = node.owner if isinstance(node, form.Function) else ""
             kind: SymbolKind = "class" if is_type else "method" if owner or place.scope == "class" else "function"
             self.symbols.append(Symbol(node.name, kind, node.line, node.end, owner or place.parent))
-            inner = replace(inner, within=len(self.symbols) - 1, parent=node.name)
+            inner = _Place(inner.strings, len(self.symbols) - 1, node.name, inner.scope)
         for decorator in node.decorators:
             if isinstance(decorator, form.Call):
                 self._call(decorator, "decorator", inner)

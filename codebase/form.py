@@ -119,6 +119,8 @@ class Assign(Node):
     value: Node
     # True for `+=` and its kin.
     extends: bool = False
+    # The last line, where it may be another than the first.
+    end: int = 0
 
     def children(self) -> Sequence[Node]:
         return (self.value, self.target)

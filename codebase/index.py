@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -100,6 +101,8 @@ class Index:
                     for piece in pieces:
                         piece_writer.add_document(piece)
                     indexed[entry.path] = entry.hash
+                with ThreadPoolExecutor() as pool:
+                    list(pool.map(tantivy.IndexWriter.commit, (file_writer, piece_writer)))
             write_atomically(manifest, _Manifest(files=indexed, seal=_seal(folder)).model_dump_json())
             by_file.reload()
             by_piece.reload()

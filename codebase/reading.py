@@ -1,17 +1,17 @@
 """Reading and parsing many files, on all cores when there are enough of them."""
 
+import gc
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from multiprocessing import get_context, parent_process
+from concurrent import futures
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from ..cache.keys import content_hash
 from ..config.errors import HybridflowError
+from ..config.limits import OBJECTS_PER_COLLECTION
 from ..config.text import decode
 from .analysis import Analysis, parse
 from .entries import Entry, make_entry
@@ -19,7 +19,7 @@ from .extract import OUTLINE
 from .facts import Outline
 from .languages import language_of
 from .languages.plain import plain_symbols
-from .roles import role_of
+from .roles import is_foreign, role_of
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
@@ -51,6 +51,8 @@ def load(root: Path, path: str) -> tuple[str, str]:
 
 def read_entry(root: Path, job: Job) -> tuple[Entry, bytes | None]:
     """Return a file's entry for the index and, when it had to be parsed, its outline as JSON."""
+    if role_of(job.path) == "generated" or is_foreign(job.path):
+        return make_entry(job.path, job.hash, "", Outline()), None
     text, digest = load(root, job.path)
     if not is_parsed(job.path):
         return make_entry(job.path, digest, text, Outline(plain_symbols(job.path, text))), None
@@ -72,10 +74,12 @@ def each(work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: b
     if not processes or usable == 1:
         yield from map(work, jobs)
         return
-    pool = ProcessPoolExecutor(min(_MAX_PROCESSES, usable), get_context("spawn"), _serve_parent)
+    from multiprocessing import get_context  # A warm run needs no processes, and need not wait for their modules.
+
+    pool = futures.ProcessPoolExecutor(min(_MAX_PROCESSES, usable), get_context("spawn"), _serve_parent)
     try:
         yield from pool.map(work, jobs, chunksize=_BATCH)
-    except BrokenProcessPool as error:
+    except futures.BrokenExecutor as error:
         raise HybridflowError("A process that was parsing files died. Check the free memory and try again.") from error
     finally:
         pool.shutdown(cancel_futures=True)
@@ -83,7 +87,10 @@ def each(work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: b
 
 def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, and end with it. A pool's processes would outlive one that is killed."""
+    from multiprocessing import parent_process
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
 
     def follow() -> None:
         if parent := parent_process():

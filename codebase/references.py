@@ -16,6 +16,8 @@ _PACKAGE_FILES = ("/__init__", "/index", "/mod")
 _COMPOUND = re.compile(r"[a-z0-9][_A-Z][a-zA-Z]")
 _NEED_NO_IMPORT = ("method", "field", "class")
 _MOST_NAMESAKES = 4
+_NAMESPACE = re.compile(r"^namespace (\w+)[\w\\]*;", re.MULTILINE)
+_HEADER_LINES = 30
 _ALIAS = re.compile(r"^[@~#$]\w*/")
 
 
@@ -57,18 +59,19 @@ class References:
     def _modules(self) -> dict[str, list[str]]:
         """Files by every name that imports may know them by: with no suffix, and as a package."""
         modules: defaultdict[str, list[str]] = defaultdict(list)
-        for path in filter(language_of, self._codebase.files):
-            stem = path.rpartition(".")[0]
-            modules[stem].append(path)
-            if stem.endswith(_PACKAGE_FILES) or _folder_is_scope(path):
-                modules[posixpath.dirname(path)].append(path)
+        for path in self._codebase.files:
+            if language := language_of(path):
+                stem = path.rpartition(".")[0]
+                modules[stem].append(path)
+                if language.folder_is_scope or stem.endswith(_PACKAGE_FILES):
+                    modules[path.rpartition("/")[0]].append(path)
         return modules
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[str]]:
         names: defaultdict[str, list[str]] = defaultdict(list)
         for module in self._modules:
-            names[posixpath.basename(module)].append(module)
+            names[module.rpartition("/")[2]].append(module)
         return names
 
     def imports(self, path: str) -> list[tuple[int, list[str]]]:
@@ -195,9 +198,14 @@ class References:
                 for name in self._by_last_name.get(parts[-1], ())
                 if name == tail or (name.endswith(f"/{tail}") and self._may_be_root(importer, name, tail, start))
             ]
-            if found:
+            if found := [name for name in found if not start or self._may_be_in(name, parts[0])]:
                 return [max(found, key=lambda name: len(posixpath.commonprefix([name, importer])))]
         return []
+
+    def _may_be_in(self, module: str, namespace: str) -> bool:
+        """A file that declares its namespace is not the library's file of the same name."""
+        declared = _NAMESPACE.search("\n".join(self._codebase.lines(self._modules[module][0])[:_HEADER_LINES]))
+        return declared is None or declared[1] == namespace
 
     def _may_be_root(self, importer: str, name: str, tail: str, dropped: int) -> bool:
         """A one-word import such as `json` means a file of ours only when that file is in a source root."""

@@ -11,3 +11,5 @@ HISTORY_COMMITS = 10_000
 RECENT_COMMITS = 3
 # A commit that touches more files than this is a sweep, and says nothing about what belongs together.
 HISTORY_FILES_PER_COMMIT = 20
+# With Python's default of 700, the garbage collector goes through the same live objects again and again.
+OBJECTS_PER_COLLECTION = 100_000

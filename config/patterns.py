@@ -2,8 +2,10 @@
 
 import re
 from functools import cache
+from typing import TYPE_CHECKING
 
-from pathspec import GitIgnoreSpec
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:
@@ -23,5 +25,7 @@ def checked(pattern: str) -> str:
 
 
 @cache
-def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # Most runs have no patterns, and need not wait for it.
+
     return GitIgnoreSpec.from_lines(patterns)

@@ -31,7 +31,7 @@ class Language:
     folder_is_scope: bool = False
     # Blanks whatever is not code, keeping line numbers.
     extract: Callable[[str], str] | None = None
-    # Matches in every function's body that holds a definition or an import. Skimming leaves the others out.
+    # Matches in every body, value and parameter list that holds a definition or an import. Skimming skips the others.
     nesting: re.Pattern[bytes] | None = None
 
     @cached_property
@@ -83,12 +83,15 @@ class Lowerer:
     def field(self, node: Syntax, name: str) -> form.Node:
         return self.all(node.children_by_field_name(name), node)
 
+    def looks_into(self, node: Syntax) -> bool:
+        return self._nesting is None or self._nesting.search(node.text or b"") is not None
+
     def body(self, function: Syntax) -> list[form.Node]:
-        blocks, nesting = function.children_by_field_name("body"), self._nesting
-        if nesting is None:
+        blocks = function.children_by_field_name("body")
+        if self._nesting is None:
             return self.each(blocks)
-        nested = (block for block in blocks if nesting.search(block.text or b""))
-        return self.each(part for block in nested for part in block.named_children if nesting.search(part.text or b""))
+        parts = (part for block in blocks if self.looks_into(block) for part in block.named_children)
+        return self.each(filter(self.looks_into, parts))
 
 
 class Decorator(form.Group):
@@ -162,8 +165,8 @@ def arm(lowerer: Lowerer, node: Syntax) -> form.Node:
     return form.Arm(line(node), lowerer.each(node.named_children))
 
 
-def decorator(lowerer: Lowerer, node: Syntax) -> form.Node:
-    return Decorator(line(node), [lowerer.all(node.named_children, node)])
+def decorator(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    return Decorator(line(node), [lowerer.all(node.named_children, node)]) if lowerer.looks_into(node) else None
 
 
 def arguments(lowerer: Lowerer, holder: Syntax | None) -> list[form.Node]:
@@ -248,13 +251,14 @@ def operation(lowerer: Lowerer, node: Syntax) -> form.Node:
 
 def assign(target: str, value: str) -> Step:
     def step(lowerer: Lowerer, node: Syntax) -> form.Node:
-        left, right = lowerer.field(node, target), lowerer.field(node, value)
+        left = lowerer.field(node, target)
+        right = lowerer.field(node, value) if lowerer.looks_into(node) else form.Group(line(node), [])
         if isinstance(right, form.Definition) and isinstance(left, form.Name | form.Member):
             spelled = form.dotted(left)
             right.name, right.line = right.name or spelled.rpartition(".")[2], left.line
             return right
         extends = "augmented" in node.type or field_text(node, "operator") not in ("", "=")
-        return form.Assign(line(node), left, right, extends)
+        return form.Assign(line(node), left, right, extends, last_line(node))
 
     return step
 
@@ -325,7 +329,7 @@ def function(lowerer: Lowerer, node: Syntax) -> form.Function:
         text(named),
         _decorators(lowerer, node),
         form.Group(line(node), lowerer.body(node)),
-        parameters(lowerer, holder),
+        parameters(lowerer, holder) if holder and lowerer.looks_into(holder) else [],
     )
 
 
