@@ -31,7 +31,8 @@ def check(report: Report, codebase: Codebase) -> tuple[Report, int]:
 
     def step_holds(step: Step) -> bool:
         exist = all(path in codebase.files for path in step.paths)
-        return exist and not any(path in codebase.files for path in step.new_paths) and true(step.evidence)
+        evidence = [*step.evidence, *(each for option in step.options for each in option.evidence)]
+        return exist and not any(path in codebase.files for path in step.new_paths) and true(evidence)
 
     findings = keep(report.findings, lambda finding: true([finding.evidence, *finding.trace]))
     standing = {finding.id for finding in findings}

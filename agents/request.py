@@ -13,6 +13,8 @@ class Request:
     # Set from the second round on: topics on which the agents differed, and lines that nobody has examined yet.
     conflicts: frozenset[str] = frozenset()
     leads: tuple[tuple[str, int], ...] = ()
+    # The ids of the findings that earlier rounds made.
+    known: frozenset[str] = frozenset()
 
     def examined(self, codebase: Codebase) -> list[str]:
         """The source files in which to look for faults."""

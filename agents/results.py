@@ -67,12 +67,21 @@ class Convention(BaseModel):
     caution: str | None = None
 
 
+class Option(BaseModel):
+    """One way to take a step."""
+
+    choice: str
+    cost: str
+    evidence: list[Evidence] = []
+
+
 class Step(BaseModel):
     action: str
     paths: list[str]
     new_paths: list[str] = []
     evidence: list[Evidence] = []
     command: str | None = None
+    options: list[Option] = []
 
 
 class Position(BaseModel):

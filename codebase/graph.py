@@ -12,7 +12,7 @@ from .codebase import Codebase
 from .facts import Symbol
 from .languages import family_of
 from .references import Endpoint, References
-from .roles import role_of, tested_name
+from .roles import Role, is_script, role_of, tested_name
 
 # `loads` is a template's script or style sheet.
 Kind = Literal["routes to", "extends", "calls", "uses", "renders", "loads", "tests", "imports"]
@@ -36,6 +36,16 @@ class Link(NamedTuple):
     kind: Kind
     target: str
     symbol: Symbol | None = None
+
+
+class WayIn(NamedTuple):
+    """Where a route is registered, or without an `endpoint`, where a script makes its call."""
+
+    path: str
+    line: int
+    endpoint: Endpoint | None
+    # The functions that are called in turn from there.
+    chain: tuple[Symbol, ...]
 
 
 class Graph:
@@ -64,12 +74,18 @@ class Graph:
             named = words.stems(stem) if family_of(path) in ("", "javascript") else ()
             folder = words.stems(posixpath.basename(posixpath.dirname(path)))
             hits += index.find("body", [{named: 1.0}, {folder + named: 1.0}], _FILES_ASKED) if named else []
+        sources = sorted({hit.path for hit in hits})
+        self._codebase.prepare_facts(sources)
         return [
             link
-            for source in sorted({hit.path for hit in hits})
+            for source in sources
             for link in self.out(source)
             if link.target == path and (not symbols or link.symbol in symbols)
         ]
+
+    def named_tests(self, path: str) -> list[str]:
+        """The tests that bear a file's name."""
+        return [test for test in self._named.get(("test", tested_name(path)), ()) if self.between(test, path)]
 
     def between(self, source: str, target: str) -> list[Link]:
         return [link for link in self.out(source) if link.target == target]
@@ -78,25 +94,26 @@ class Graph:
         """The links that leave some lines of a file."""
         return [link for link in self.out(path) if first <= link.line <= last and link.kind != "imports"]
 
-    def ways_in(self, path: str, symbol: Symbol) -> list[tuple[Endpoint, list[Symbol]]]:
-        """The routes whose handlers reach a function, nearest first, each with the functions on the way there."""
-        found: dict[Endpoint, list[Symbol]] = {}
-        seen, level = {(path, symbol)}, [(path, symbol.line, symbol, list[Symbol]())]
+    def ways_in(self, path: str, symbol: Symbol) -> list[WayIn]:
+        """The routes and scripts that reach a function, nearest first."""
+        found: dict[Endpoint | str, WayIn] = {}
+        seen = {(path, symbol)}
+        level: list[tuple[str, int, Symbol | None, tuple[Symbol, ...]]] = [(path, symbol.line, symbol, ())]
         for _ in range(_CALLS_FOLLOWED + 1):
-            above: list[tuple[str, int, Symbol | None, list[Symbol]]] = []
-            for file, line, function, chain in level:
+            reached, level = level[:_CALLERS_FOLLOWED], []
+            for file, line, function, chain in reached:
                 if answering := [each for each in self._handled.get(file, ()) if _spans(each, line)]:
-                    found |= {each: chain for each in answering if each not in found}
-                    continue
-                users = self.references.users(file, function) if function else []
-                for user in [each for each in users if role_of(each.path) == "source"][:_CALLERS_FOLLOWED]:
-                    holder = self._codebase.facts(user.path).holder(user.use)
-                    if function and (holder is None or (user.path, holder) not in seen):
-                        seen.update([(user.path, holder)] if holder else [])
-                        is_called = holder is not None and holder.kind in ("function", "method")
-                        above.append((user.path, user.use.line, holder if is_called else None, [function, *chain]))
-            level = above[:_CALLERS_FOLLOWED]
-        return list(found.items())
+                    found |= {e: WayIn(e.path, e.route.line, e, chain) for e in answering if e not in found}
+                elif is_script(file):
+                    found.setdefault(file, WayIn(file, line, None, chain))
+                elif function:
+                    for user in self.references.users(file, function):
+                        holder = self._codebase.facts(user.path).holder(user.use)
+                        if role_of(user.path) == "source" and (user.path, holder) not in seen:
+                            seen.update([(user.path, holder)] if holder else [])
+                            is_called = holder is not None and holder.kind in ("function", "method")
+                            level.append((user.path, user.use.line, holder if is_called else None, (function, *chain)))
+        return list(found.values())
 
     @cached_property
     def endpoints(self) -> list[Endpoint]:
@@ -146,9 +163,10 @@ class Graph:
 
     def _symbols(self, path: str) -> dict[str, list[Symbol]]:
         if path not in self._members:
-            self._members[path] = {}
+            members: dict[str, list[Symbol]] = {}
             for symbol in self._codebase.outline(path).symbols:
-                self._members[path].setdefault(symbol.name, []).append(symbol)
+                members.setdefault(symbol.name, []).append(symbol)
+            self._members[path] = members
         return self._members[path]
 
     def _by_string(self, path: str) -> Iterator[Link]:
@@ -186,7 +204,8 @@ class Graph:
     def _tested(self, path: str) -> Iterator[Link]:
         """A test that is named for a file and has no namesake nearer to it."""
         uses = self._codebase.facts(path).uses if role_of(path) == "test" else ()
-        named = [each for each in self._sources.get(tested_name(path), ()) if family_of(each) == family_of(path)]
+        namesakes = self._named.get(("source", tested_name(path)), ()) if uses else ()
+        named = [each for each in namesakes if family_of(each) == family_of(path)]
         places = set(words.stems(posixpath.dirname(path)))
         shared = {each: len(places.intersection(words.stems(posixpath.dirname(each)))) for each in named}
         nearest = [each for each in named if shared[each] == max(shared.values())]
@@ -194,10 +213,10 @@ class Graph:
             yield Link(path, uses[0].line, "tests", nearest[0])
 
     @cached_property
-    def _sources(self) -> dict[tuple[str, ...], list[str]]:
-        names: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-        for path in self._codebase.paths("source"):
-            names[tested_name(path)].append(path)
+    def _named(self) -> dict[tuple[Role, tuple[str, ...]], list[str]]:
+        names: defaultdict[tuple[Role, tuple[str, ...]], list[str]] = defaultdict(list)
+        for path in self._codebase.paths("source", "test"):
+            names[role_of(path), tested_name(path)].append(path)
         return names
 
 

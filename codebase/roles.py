@@ -57,6 +57,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
 )
 _ENGLISH = re.compile(r"(^|[/_.-])en([/_.-]|$)|\.pot$")
 _LANGUAGE_CODE = re.compile(r"(^|[/_.-])(?!js|ts|py|go|src|lib|app|web)[a-z]{2,3}([_@-]\w{2,8})?[/.]")
+_MODEL_FOLDERS = re.compile(r"(^|/)(models?|entit(y|ies)|schemas?|domain)[/.]", re.IGNORECASE)
 _SCRIPTS = re.compile(
     r"(^|/)(scripts?|bin|cmd|cli|extras?|examples?|commands|console|seed(er)?s)(/|$)|^(tools|dev)/"
     r"|(^|/)(cli|manage|setup|__main__)\.\w+$",
@@ -96,3 +97,7 @@ def tested_name(path: str) -> tuple[str, ...]:
 def is_script(path: str) -> bool:
     """Whether a source file is for people to run by hand, and not part of what serves requests."""
     return _SCRIPTS.search(path) is not None
+
+
+def holds_models(path: str) -> bool:
+    return _MODEL_FOLDERS.search(path) is not None

@@ -61,7 +61,7 @@ ROLE_REQUESTS = {
     r"|^test(s|ing)?(\(.*\))?:",
     "docs": r"\b(readme|docs|documentation|changelog|release notes)\b|^document\b",
     "config": r"\b(dockerfile|docker.compose|ci|makefile|dependencies|bump|github actions?|config(uration)? file)\b",
-    "template": r"\btemplates?\b(?! (tag|filter|engine|loader|literal|string|variable|context|syntax|backend|param|arg))",
+    "template": r"\btemplates?\b(?! (tag|filter|engine|loader|literal|string|variable|context|syntax|backend|param))",
     "style": r"\b(s?css|stylesheets?|styling)\b",
     "migration": r"\bmigrations? (for|that|which|to)\b|\b(a|the|new) (\w+ )?migration\b",
     "translation": r"\b(translations?|translate)\b",

@@ -53,7 +53,7 @@ def ask_research(prompt: str, repository: str, job: Job) -> State[Any]:
     record_score(job)
     consensus = _round(job, job.agents)
     while job.rounds < MAX_ROUNDS:
-        job.request, agents = follow_up(job.request, answered(job.outcomes), consensus)
+        job.request, agents = follow_up(job.request, answered(job.outcomes), consensus, job.workspace.codebase)
         if not agents:
             break
         consensus = _round(job, agents)

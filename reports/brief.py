@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from string import ascii_lowercase
 
 from ..agents.audit.results import Audit
 from ..agents.results import WHERE, Brief, Convention, Decision, Reply, Step
@@ -125,6 +126,9 @@ def _step(step: Step, room: _Room, verbose: bool) -> Item:
         details.append(_places(step.paths, step.evidence, room.places))
     if step.new_paths:
         details.append(f"new: {listed(map(code, step.new_paths), room.places)}")
+    for letter, option in zip(ascii_lowercase, step.options, strict=False):
+        place = "" if verbose else _places([], option.evidence[:1], 1)
+        details += [f"{letter}) {option.choice} {option.cost} {place}".strip(), *quotes(option.evidence * verbose)]
     return Item(step.action, details + ([Code(step.command)] if step.command else []))
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from ...codebase import words
 from ...codebase.codebase import Codebase
 from ...codebase.facts import Symbol
+from ...codebase.graph import Graph
 from ...codebase.lookup import definitions, rarity
 from ...codebase.query import parse_query
 from ...codebase.ranking import rank
-from ...codebase.references import References
 from ...codebase.roles import role_of
-from ...codebase.search import File, Match, SymbolRef, search
+from ...codebase.search import File, Match, SymbolRef, explain, search
 from ...routing.specialists.areas import Area
 from ..wording import code, counted
 from .focus import Focus
@@ -37,12 +37,16 @@ _MAX_DEFINITIONS = 4
 
 def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> Focus:
     task = read_task(prompt)
-    focus = Focus(task, References(codebase))
+    focus = Focus(task, Graph(codebase))
     if task.intent == "review" and task.whole_repository:
         return focus
-    searched = search(codebase, steered(task.subject, areas), 2 * MAX_FILES) or search(codebase, task.model, MAX_FILES)
+    focus.ranking = whole = rank(codebase, steered(prompt, areas))
+    ranking = whole if task.subject == prompt else rank(codebase, steered(task.subject, areas))
+    best = max(ranking.scores.values(), default=0.0)
+    relevant = [path for path, score in ranking.scores.items() if score >= _RELEVANT_SHARE * best][: 2 * MAX_FILES]
+    searched = [explain(codebase, ranking, path) for path in relevant] or search(codebase, task.model, MAX_FILES)
     if task.routes is not None:
-        everything = focus.references.endpoints(codebase.paths("source"))
+        everything = focus.graph.endpoints
         focus.endpoints = scoped_endpoints(everything, task.routes)
         focus.guards = find_guards(codebase, focus.references, task.model or "auth", task.routes, everything)
         focus.unchecked = unchecked(codebase, task.model or "auth", focus.endpoints, focus.guards)
@@ -62,7 +66,7 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
     focus.besides = list(also_seen(task.subject, areas, chosen[:_SHOWN_FIRST], codebase))
     chosen = [match for match in chosen if match.path not in {each.path for each in focus.besides}]
     focus.matches = [*chosen[:_SHOWN_FIRST], *focus.besides, *chosen[_SHOWN_FIRST:]][:MAX_FILES]
-    scores = rank(codebase, steered(prompt, areas)).scores
+    scores = whole.scores
     kept = [path for path in scores if path in merged and role_of(path) == "source"]
     focus.by_words = [path for path in kept if scores[path] >= _CLOSE_SHARE * scores[kept[0]]]
     focus.missing = _missing(focus, codebase)
@@ -84,10 +88,9 @@ def _missing(focus: Focus, codebase: Codebase) -> list[str]:
     return absent if is_guess and not headline.paths else []
 
 
-def _chosen(focus: Focus, searched: list[Match], codebase: Codebase) -> list[Match]:
+def _chosen(focus: Focus, relevant: list[Match], codebase: Codebase) -> list[Match]:
     """Where structure has said what the task is about, it leads, and words alone add little or nothing."""
     anchors = list(_anchors(focus, codebase))
-    relevant = [match for match in searched if match.score >= _RELEVANT_SHARE * searched[0].score]
     if focus.endpoints or focus.feature:
         return anchors
     if focus.new_field:

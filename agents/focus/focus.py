@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from ...codebase.codebase import Codebase
 from ...codebase.evidence import Evidence
 from ...codebase.facts import Symbol
+from ...codebase.graph import Graph
 from ...codebase.languages import family_of
 from ...codebase.query import Term
+from ...codebase.ranking import Ranking
 from ...codebase.references import Endpoint, Reference, References
 from ...codebase.roles import role_of
 from ...codebase.search import Match
@@ -21,7 +23,9 @@ Span = tuple[int, int]
 @dataclass
 class Focus:
     task: Task
-    references: References
+    graph: Graph
+    # What search makes of the whole prompt. None for a review of the whole repository.
+    ranking: Ranking | None = None
     # The files that matter, best first.
     matches: list[Match] = field(default_factory=list[Match])
     # Those of them that search alone would put first.
@@ -43,6 +47,10 @@ class Focus:
     # The task's words that the best file lacks, when that is most of them and so the match is a guess.
     missing: list[str] = field(default_factory=list[str])
     tests: list[Evidence] = field(default_factory=list[Evidence])
+
+    @property
+    def references(self) -> References:
+        return self.graph.references
 
     @property
     def sources(self) -> list[Match]:

@@ -13,7 +13,7 @@ from ...codebase.lookup import definitions, named_things
 from ...codebase.query import Phrase, Term, parse_query
 from ...codebase.ranking import rank
 from ...codebase.references import References
-from ...codebase.roles import role_of
+from ...codebase.roles import holds_models, role_of
 from .task import Task
 
 # A name in more files than this is a theme of the repository and not one feature.
@@ -21,13 +21,13 @@ _MAX_MENTIONS = 45
 _MAX_OWN_FILES = 16
 _MIN_FAMILY = 5
 _NEAR_FILES = 25
+_SHORTEST_ENDING = 4
 _IGNORED_ROLES = ("generated", "other")
 _FIELD_WORDS = re.compile(
     r"\b(field|column|attribute|property|flag|date|time(stamp)?|count|status|name|option)s?\b", re.I
 )
 # Identifiers are handled unlike other fields.
 _KEY_WORDS = frozenset({"id", "key", "code", "token", "uuid"})
-_MODEL_FOLDERS = re.compile(r"(^|/)(models?|entit(y|ies)|schemas?|domain)[/.]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,8 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
     new = next(iter(novel or proper or [term for term in fresh if term.label in things]), None)
     new_name = things.get(new.label, new.label) if new else ""
     old = [term for term in model if " " not in term.label and not said.issuperset(term.own)]
-    if not old and novel:
+    # A model that the repository lacks is as good as none.
+    if novel and not any(_paths_with(codebase, term) for term in old):
         old = _typical_member(codebase, subject)
     for term in old:
         # "The book export" is narrower than "book", which is everywhere.
@@ -91,13 +92,13 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
 def find_new_field(codebase: Codebase, references: References, task: Task) -> NewField | None:
     if not task.target or not _FIELD_WORDS.search(task.thing):
         return None
-    owners = named_things(codebase, parse_query(task.target))
+    owners = named_things(codebase, parse_query(task.target)) or _models_ending_in(codebase, task.target)
     if not owners:
         return None
 
     def likelihood(term: Term, path: str, owner: Symbol) -> tuple[int, bool, bool, int]:
         is_named_for_it = words.contains(words.stems(path), term.own)
-        return len(term.own), bool(_MODEL_FOLDERS.search(path)), is_named_for_it, len(references.users(path, owner))
+        return len(term.own), holds_models(path), is_named_for_it, len(references.users(path, owner))
 
     _, path, owner = max(owners, key=lambda each: likelihood(*each))
     # The rest of the task says which way the field has to travel, such as to the API.
@@ -117,7 +118,7 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
         if sum(role_of(holder) != "translation" for holder in holders) > _MAX_MENTIONS:
             continue
         declared = [(p, owner.name in each.parent) for p, each in definitions(codebase, field.name) if each.parent]
-        if rivals := {p for p, is_own in declared if not is_own and _MODEL_FOLDERS.search(p)}:
+        if rivals := {p for p, is_own in declared if not is_own and holds_models(p)}:
             # Other models have a field of that name too, so a mention counts only in files about this class.
             holders = sorted((about_owner - rivals | {p for p, is_own in declared if is_own}).intersection(holders))
         # Where there are migrations, a field that none of them names is not stored, and travels another way.
@@ -134,6 +135,18 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
         if len(paths) > 1 and fit > best[0]:
             best = (fit, NewField(path, owner, field, sites))
     return best[1]
+
+
+def _models_ending_in(codebase: Codebase, target: str) -> list[tuple[Term, str, Symbol]]:
+    """People say "shelves" where the model is `Bookshelf`."""
+    terms = [term for term in parse_query(target).terms if len(term.own) == 1 and len(term.own[0]) >= _SHORTEST_ENDING]
+    return [
+        (term, path, symbol)
+        for term in terms[-1:]
+        for path in filter(holds_models, codebase.paths("source"))
+        for symbol in codebase.outline(path).symbols
+        if symbol.kind == "class" and not symbol.parent and "".join(words.stems(symbol.name)).endswith(term.own[0])
+    ]
 
 
 def _spellings(term: Term) -> list[Phrase]:

@@ -9,13 +9,13 @@ from ...codebase.codebase import Codebase
 from ...codebase.evidence import Evidence
 from ...codebase.languages import family_of
 from ...codebase.query import parse_query
+from ...codebase.roles import role_of, tested_name
 from ...codebase.search import search
 from .focus import Focus
 
 _CASE = re.compile(r"(it|test|testWidgets|Test|tokio\.test)\b")
 _MOST = 3
 _FILES_FOLLOWED = 4
-_TEST_WORDS = frozenset(words.stems("test spec"))
 # Points for each kind of tie to the task. A test needs _ENOUGH.
 _PART_OF_PRECEDENT = 12
 _NAMES_PRECEDENT = 6
@@ -24,7 +24,9 @@ _ENOUGH = 3
 
 
 def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
-    tests = {path for path in codebase.paths("test") if family_of(path) == focus.family and _has_cases(codebase, path)}
+    def is_runnable(path: str) -> bool:
+        return role_of(path) == "test" and family_of(path) == focus.family and has_cases(codebase, path)
+
     scores: Counter[str] = Counter()
     places: dict[str, Evidence] = {}
     for path in focus.feature.copies if focus.feature else ():
@@ -34,13 +36,12 @@ def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
         places[site.path] = site
     for position, match in enumerate(focus.sources[:_FILES_FOLLOWED]):
         points = _FILES_FOLLOWED + 1 - position
-        for test in (test for test in tests if _subject(test) == _subject(match.path)):
-            is_close = test.startswith(posixpath.dirname(match.path)) or len(_subject(test)) > 1
+        for test in focus.graph.named_tests(match.path):
+            is_close = test.startswith(posixpath.dirname(match.path)) or len(tested_name(test)) > 1
             scores[test] += points * (is_close or focus.references.sees(test, match.path))
         for symbol in match.symbols[:2]:
-            users = {
-                user.path: user for user in reversed(focus.references.users(match.path, symbol)) if user.path in tests
-            }
+            uses = reversed(focus.references.users(match.path, symbol))
+            users = {user.path: user for user in uses if is_runnable(user.path)}
             # A symbol that many tests use singles none of them out.
             for test, user in users.items() if len(users) <= _MOST and not focus.endpoints else ():
                 scores[test] += points
@@ -48,7 +49,8 @@ def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
     for test, points, place in _named_for_task(focus, codebase):
         scores[test] += points
         places[test] = place
-    ranked = sorted((test for test in tests if scores[test] >= _ENOUGH), key=lambda test: (-scores[test], test))
+    ranked = [test for test in scores if scores[test] >= _ENOUGH and is_runnable(test)]
+    ranked.sort(key=lambda test: (-scores[test], test))
     ranked = [test for test in ranked if 2 * scores[test] >= scores[ranked[0]]][:_MOST]
     return [places.get(test) or codebase.evidence(test, codebase.facts(test).uses[0].line) for test in ranked]
 
@@ -61,7 +63,7 @@ def _named_for_task(focus: Focus, codebase: Codebase) -> list[tuple[str, int, Ev
     found = search(codebase, query, 4 * _MOST, roles=("test",))
     named: list[tuple[str, int, Evidence]] = []
     for match in found:
-        subject = _subject(match.path)
+        subject = tested_name(match.path)
         shared = {stem for term in query.terms for phrase in term.phrases for stem in phrase}.intersection(subject)
         is_near = not focus.endpoints or set(words.stems(task.routes or "")) <= set(words.stems(match.path))
         if match.file.evidence and is_near and (1 if focus.feature else 2) * len(shared) >= len(subject) > 0:
@@ -71,13 +73,8 @@ def _named_for_task(focus: Focus, codebase: Codebase) -> list[tuple[str, int, Ev
     return named
 
 
-def _has_cases(codebase: Codebase, path: str) -> bool:
+def has_cases(codebase: Codebase, path: str) -> bool:
     """Helpers and fixtures live among the tests, but cannot be run."""
     facts = codebase.facts(path)
     is_named = any(s.kind != "class" and s.name.lower().startswith("test") for s in facts.symbols)
     return bool(facts.uses) and (is_named or any(_CASE.match(use.name) for use in facts.uses))
-
-
-def _subject(path: str) -> tuple[str, ...]:
-    """`tests/test_api_keys.py` and `ApiKey.php` both give `api` and `key`."""
-    return tuple(stem for stem in words.stems(posixpath.basename(path).partition(".")[0]) if stem not in _TEST_WORDS)

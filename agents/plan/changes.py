@@ -1,16 +1,19 @@
 """Steps for changing code that exists: what to change in which order, and who calls it."""
 
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 
 from ...codebase.codebase import Codebase
 from ...codebase.evidence import Evidence
 from ...codebase.facts import Symbol
+from ...codebase.graph import Link
 from ...codebase.references import Reference
 from ...codebase.roles import role_of
 from ...codebase.search import Match
 from ..focus import Focus
-from ..results import Step
+from ..results import Option, Step
 from ..wording import code, counted, listed
+from .options import callee_or_caller
 
 _VERBS = {
     "add": "Extend",
@@ -20,25 +23,17 @@ _VERBS = {
     "remove": "Remove",
     "review": "Read",
 }
-_CORE_FILES = 4
-_CANDIDATES = 6
-# Shares of the best file's score.
-_CANDIDATE_SHARE = 0.15
-_TIE_SHARE = 0.7
 
 
-def named_symbols(focus: Focus, codebase: Codebase) -> Iterator[Step]:
-    """For a task that spells out a symbol: its definition, then every use."""
-    reaches_all = focus.task.intent in ("rename", "remove")
+def everywhere(focus: Focus, codebase: Codebase) -> Iterator[Step]:
+    """For renaming or removing a symbol: its definition, then every use."""
     for path, symbol in focus.named:
         action = f"{_VERBS[focus.task.intent]} {code(symbol.qualified)}."
         yield Step(action=action, paths=[path], evidence=[codebase.evidence(path, symbol.line)])
         if users := focus.references.users(path, symbol):
             files = counted(len({user.path for user in users}), "file")
-            yield _at(
-                f"{'Update' if reaches_all else 'Check'} its {counted(len(users), 'use')} in {files}.", users, codebase
-            )
-    for name in dict.fromkeys(symbol.name for _, symbol in focus.named) if reaches_all else ():
+            yield _at(f"Update its {counted(len(users), 'use')} in {files}.", users, codebase)
+    for name in dict.fromkeys(symbol.name for _, symbol in focus.named):
         yield from _other_mentions(name, [each for each in focus.named if each[1].name == name], focus, codebase)
 
 
@@ -54,68 +49,102 @@ def _other_mentions(name: str, defined: list[tuple[str, Symbol]], focus: Focus, 
         )
 
 
-def matched_code(focus: Focus, codebase: Codebase) -> Iterator[Step]:
-    """For a task in plain words: the best files, those that others call first, and then their callers.
-
-    Words alone are weak evidence. A runner-up is to be changed only when it nearly ties or is linked to the best
-    file by a call, and is otherwise only to be read.
-    """
-    candidates = [match for match in focus.matches if role_of(match.path) != "test" and match.score]
-    candidates = [match for match in candidates if match.score >= _CANDIDATE_SHARE * candidates[0].score][:_CANDIDATES]
-    users = {match.path: _users(match, focus) for match in candidates}
-    if focus.task.intent in ("fix", "review"):
-        core = candidates[:_CORE_FILES]
-    else:
-        best = candidates[:1]
-        linked = [m for m in candidates if any(user.path == best[0].path for user in users[m.path])]
-        tied = [match for match in candidates if match.score >= _TIE_SHARE * best[0].score]
-        core = _callees_first([match for match in candidates if match in linked + tied][:_CORE_FILES], users)
-    for match in core:
-        names = listed(code(symbol.qualified) for symbol in _targets(match))
-        action = f"{_VERBS[focus.task.intent]} {names or code(match.path)}."
-        yield Step(action=action, paths=[match.path], evidence=_places(match, codebase))
-    callers = [user for match in core for user in users[match.path]]
-    if callers:
-        called = listed((code(user.use.last) for user in callers), 3)
-        yield _at(f"Check the callers of {called}.", callers, codebase)
-    done = {match.path for match in core} | {user.path for user in callers}
-    if rest := [match for match in candidates if match.path not in done]:
+def in_order(core: list[Match], focus: Focus, codebase: Codebase) -> Iterator[Step]:
+    """What others build on is changed first. A fault is looked for in the likeliest place first."""
+    links = {match.path: links_between(match, core, focus) for match in core}
+    is_search = focus.task.intent in ("fix", "review")
+    done: list[str] = []
+    for match in core if is_search else _foundations_first(core, links):
+        names = listed(code(symbol.qualified) for symbol in targets(match))
+        # Only a symbol that the task spells out is itself what is renamed or removed.
+        verb = "Change" if focus.task.intent in ("rename", "remove") else _VERBS[focus.task.intent]
+        verb = "Then in" if done and focus.task.intent == "fix" else verb
+        before = [link for link in links[match.path] if link.target in done]
+        after = [link for path in done for link in links[path] if link.target == match.path]
+        callers = [link for each in core for link in links[each.path] if link.target == match.path]
         yield Step(
-            action="Read these too. They match the task's words, but no call ties them to the steps above.",
-            paths=[match.path for match in rest],
-            evidence=[place for match in rest for place in _places(match, codebase)[:1]],
+            action=f"{verb} {names or code(match.path)}{_tie(before, after, codebase)}.",
+            paths=[match.path],
+            evidence=places(match, codebase),
+            options=[] if is_search or done else _options(callers, focus, codebase),
         )
+        done.append(match.path)
 
 
-def _places(match: Match, codebase: Codebase) -> list[Evidence]:
-    places = [codebase.evidence(match.path, symbol.line) for symbol in _targets(match)]
-    return places or ([match.file.evidence] if match.file.evidence else [])
+def callers(core: list[Match], planned: list[str], focus: Focus, codebase: Codebase) -> Iterator[Step]:
+    """The uses that no other step leads to."""
+    users = {
+        symbol: found
+        for match in core
+        for symbol in targets(match)
+        if symbol.kind != "class" or (match.path, symbol) in focus.named
+        if (found := _outside(focus.references.users(match.path, symbol), planned, codebase))
+    }
+    if users:
+        found = [user for each in users.values() for user in each]
+        names, files = listed((code(each.name) for each in users), 3), len({user.path for user in found})
+        count = f"{counted(len(found), 'more use')} in {counted(files, 'file')}"
+        yield _at(f"Check what else would feel a change to {names}: {count}.", found, codebase)
 
 
-def _targets(match: Match) -> list[Symbol]:
+def places(match: Match, codebase: Codebase) -> list[Evidence]:
+    found = [codebase.evidence(match.path, symbol.line) for symbol in targets(match)]
+    return found or ([match.file.evidence] if match.file.evidence else [])
+
+
+def _outside(users: list[Reference], planned: list[str], codebase: Codebase) -> list[Reference]:
+    """A route that names its handler feels nothing."""
+    return [
+        user
+        for user in users
+        if user.path not in planned and role_of(user.path) == "source"
+        if not any(each.handler and each.line <= user.use.line <= each.end for each in codebase.facts(user.path).routes)
+    ]
+
+
+def targets(match: Match) -> list[Symbol]:
     """A class is left out where one of its own members is named."""
     owners = {symbol.parent for symbol in match.symbols}
     return [symbol for symbol in match.symbols if symbol.name not in owners][:2]
 
 
-def _users(match: Match, focus: Focus) -> list[Reference]:
+def links_between(match: Match, others: list[Match], focus: Focus) -> list[Link]:
+    """From what is changed in a file to what is changed in the others. Using a class ties no two changes."""
+    spans = [(each.line, each.end) for each in targets(match)]
     return [
-        user
-        for symbol in _targets(match)
-        if symbol.kind in ("function", "method")
-        for user in focus.references.users(match.path, symbol)
-        if user.path != match.path and role_of(user.path) == "source"
+        link
+        for other in others
+        for link in focus.graph.between(match.path, other.path)
+        if not spans or any(first <= link.line <= last for first, last in spans)
+        if link.kind in ("renders", "loads") or (link.symbol in targets(other) and link.kind != "uses")
     ]
 
 
-def _callees_first(core: list[Match], users: dict[str, list[Reference]]) -> list[Match]:
-    ordered: list[Match] = []
-    waiting = list(core)
-    while waiting:
-        callers = {user.path for match in waiting for user in users[match.path]}
-        ordered.append(next((match for match in waiting if match.path not in callers), waiting[0]))
-        waiting.remove(ordered[-1])
-    return ordered
+def _foundations_first(core: list[Match], links: dict[str, list[Link]]) -> list[Match]:
+    """Code comes after what it calls, and a page after the code that fills it."""
+    sorter = TopologicalSorter[str]({match.path: [] for match in core})
+    for link in (link for each in links.values() for link in each):
+        sorter.add(*((link.target, link.source) if link.kind in ("renders", "loads") else (link.source, link.target)))
+    try:
+        order = list(sorter.static_order())
+    except CycleError:
+        return core
+    return sorted(core, key=lambda match: order.index(match.path))
+
+
+def _tie(before: list[Link], after: list[Link], codebase: Codebase) -> str:
+    """How a step hangs on an earlier one."""
+    for link in before[:1]:
+        return f", which {link.kind} {code(link.symbol.qualified if link.symbol else link.target)}"
+    for link in after[:1]:
+        holder = codebase.facts(link.source).symbol_at(link.line)
+        return f", which {code(holder.qualified if holder else link.source)} {link.kind}"
+    return ""
+
+
+def _options(links: list[Link], focus: Focus, codebase: Codebase) -> list[Option]:
+    calls = [link for link in links if link.kind == "calls" and link.symbol and link.symbol.kind != "class"]
+    return [] if focus.named or not calls else callee_or_caller(calls[0], focus, codebase)
 
 
 def _at(action: str, users: list[Reference], codebase: Codebase) -> Step:

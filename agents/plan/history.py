@@ -1,14 +1,22 @@
 """What earlier commits say about a task."""
 
+from collections.abc import Iterator
+
 from ...cache.git import Commit
 from ...codebase.codebase import Codebase
+from ...codebase.history import History, Likeness
 from ...codebase.query import parse_query
+from ..results import Step
+from ..wording import counted
 
 _SIMILAR = 12
 # A commit is similar when its subject has this share of the task's words, weighted by their rarity.
 _SIMILAR_SHARE = 0.4
-_MIN_TOGETHER = 3
-_TOGETHER_SHARE = 0.5
+_MODEL_SHARE = 0.7
+# A habit shows in a file's latest commits.
+_LATEST = 30
+_MIN_TOGETHER, _TOGETHER_SHARE = 2, 0.15
+_SUBJECT_CHARACTERS = 80
 
 
 def similar_commits(codebase: Codebase, text: str) -> list[Commit]:
@@ -17,8 +25,21 @@ def similar_commits(codebase: Codebase, text: str) -> list[Commit]:
     return [history.commit(at) for at, score in like.commits.items() if score >= _SIMILAR_SHARE * like.ideal][:_SIMILAR]
 
 
-def changed_with(codebase: Codebase, path: str) -> list[tuple[str, int, int]]:
-    """Return the files that usually change with `path`, each with how often, and how often `path` changed at all."""
-    total = len(codebase.history.touching.get(path, ()))
-    least = max(_MIN_TOGETHER, _TOGETHER_SHARE * total)
-    return [(other, count, total) for other, count in codebase.history.together(path).most_common() if count >= least]
+def closest_change(history: History, like: Likeness, path: str) -> Iterator[Step]:
+    """A commit that has most of the task's words and changed the likeliest file, and others with it."""
+    close = (history.commit(at) for at, score in like.commits.items() if score >= _MODEL_SHARE * like.ideal)
+    for commit in [each for each in close if path in each.paths and len(each.paths) > 1][:1]:
+        subject = commit.subject[:_SUBJECT_CHARACTERS] + "\u2026" * (len(commit.subject) > _SUBJECT_CHARACTERS)
+        action = f'Read the closest earlier change, "{subject}". It touched {counted(len(commit.paths), "file")}.'
+        yield Step(action=action, paths=[], command=f"git show {commit.id}")
+
+
+def habit(history: History, path: str, among: list[str]) -> tuple[str, str] | None:
+    """The file of `among` whose commits most often change `path` too, and how often in words."""
+    counts: list[tuple[float, str, str]] = []
+    for other in among:
+        latest = history.touching.get(other, [])[:_LATEST]
+        together = sum(path in history.changes[at] for at in latest)
+        if together >= max(_MIN_TOGETHER, _TOGETHER_SHARE * len(latest)):
+            counts.append((together / len(latest), other, f"{together} of {len(latest)} commits"))
+    return max(counts)[1:] if counts else None

@@ -13,6 +13,7 @@ from ..focus import Focus
 from ..focus.precedent import Feature, NewField
 from ..results import Step
 from ..wording import code, listed
+from .options import column_or_document
 
 _HISTORY = re.compile(r"(change|release)[^/]*$", re.IGNORECASE)
 _SITE_ACTIONS: dict[tuple[Role, ...], str] = {
@@ -62,7 +63,8 @@ def add_field(focus: Focus, field: NewField, codebase: Codebase) -> Iterator[Ste
             paths=[field.path],
             evidence=[codebase.evidence(field.path, each.line) for each in variants],
         )
-    yield from migration(field.path, f"{field.owner.name} {name}", f"if {owner} is stored", codebase)
+    for step in migration(field.path, f"{field.owner.name} {name}", f"if {owner} is stored", codebase):
+        yield step.model_copy(update={"options": column_or_document(field, codebase)})
     if field.peer:
         yield from _sites(
             [each for each in field.sites if each[0].path != field.path or each[1] > 1], code(field.peer.name)

@@ -8,6 +8,7 @@ from ..focus import Focus
 from ..focus.guards import Guard
 from ..results import Step
 from ..wording import code, counted, listed
+from .options import each_route_or_once
 
 
 def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
@@ -28,6 +29,7 @@ def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
         if beside:
             return
     for guard in focus.guards[:1]:
+        yield from each_route_or_once(focus, guard, codebase)
         verb = f"Write {thing}" if focus.task.thing else "Write it once,"
         evidence = [codebase.evidence(guard.path, each.symbol.line) for each in guard.mechanisms]
         evidence += [] if guard.covers else [codebase.evidence(user.path, user.use.line) for user in guard.users[:1]]

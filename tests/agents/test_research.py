@@ -46,7 +46,7 @@ def test_explore_names_the_stack_the_routes_and_what_is_missing(shop, rate_limit
     assert [(each.name, each.version) for each in report.frameworks] == [("Flask", "3.1.0"), ("pytest", "8.3.4")]
     assert [file.path for file in report.files] == ["shop/auth.py", "shop/api.py"]
     assert [each.text for each in report.observations] == [
-        'No class or function is named for "rate limiting".',
+        'No source file speaks of "rate limiting".',
         "4 routes in scope, registered in 1 file.",
     ]
     assert (report.structure[0].path, report.structure[0].files) == ("shop", 4)

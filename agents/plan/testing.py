@@ -1,0 +1,59 @@
+"""The step for the tests: which to extend, where a new one goes, and the command that runs them."""
+
+import posixpath
+from collections.abc import Iterator
+
+from ...codebase.codebase import Codebase
+from ...codebase.evidence import Evidence
+from ...codebase.languages import family_of
+from ...codebase.roles import role_of
+from ...codebase.stack import test_command
+from ..focus import Focus
+from ..focus.related_tests import has_cases
+from ..results import Step
+from ..wording import code
+
+_VERBS = {"fix": "Reproduce it in", "review": "Run"}
+_SIBLINGS_TRIED = 30
+
+
+def tests(focus: Focus, steps: list[Step], likely: dict[str, Evidence | None], codebase: Codebase) -> Iterator[Step]:
+    """`likely` holds the tests that the change will probably touch, each with the line that ties it to the task."""
+    nearest = {each.path: each for each in focus.tests}
+    found = {path: place or nearest.get(path) for path, place in likely.items()} or dict(nearest)
+    runnable = [path for path in found if has_cases(codebase, path)] or list(nearest)
+    runnable = [path for path in runnable if family_of(path) == family_of(runnable[0])]
+    new = [path for step in steps for path in step.new_paths if role_of(path) == "test"]
+    if new and runnable:
+        if command := test_command(codebase, new, like=runnable[0]):
+            yield Step(action="Run the new tests.", paths=[], command=command)
+    elif found:
+        yield Step(
+            action=f"{_VERBS.get(focus.task.intent, 'Extend and run')} the nearest tests.",
+            paths=list(found),
+            evidence=[place for place in found.values() if place],
+            command=test_command(codebase, runnable, like=runnable[0]) if runnable else None,
+        )
+    elif focus.sources and codebase.paths("test") and focus.task.intent != "review":
+        yield _first_test(focus.sources[0].path, focus, codebase)
+
+
+def _first_test(path: str, focus: Focus, codebase: Codebase) -> Step:
+    """It goes where the test of a file beside it is, and is named as that one is."""
+    siblings = [each for each in codebase.paths("source") if posixpath.dirname(each) == posixpath.dirname(path)]
+    for sibling in siblings[:_SIBLINGS_TRIED]:
+        for model in focus.graph.named_tests(sibling):
+            folder, name = posixpath.split(model)
+            new = posixpath.join(folder, name.replace(_stem(sibling), _stem(path), 1))
+            if new not in codebase.files:
+                return Step(
+                    action=f"Write the first test for {code(path)}, on the model of the one for {code(sibling)}.",
+                    paths=[model],
+                    new_paths=[new],
+                    command=test_command(codebase, [new], like=model),
+                )
+    return Step(action=f"Write a test: none was found for {code(path)}.", paths=[path])
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
