@@ -61,7 +61,8 @@ ROLE_REQUESTS = {
     r"|^test(s|ing)?(\(.*\))?:",
     "docs": r"\b(readme|docs|documentation|changelog|release notes)\b|^document\b",
     "config": r"\b(dockerfile|docker.compose|ci|makefile|dependencies|bump|github actions?|config(uration)? file)\b",
-    "template": r"\btemplates?\b(?! (tag|filter|engine|loader|literal|string|variable|context|syntax|backend|param))",
+    "template": r"\btemplates?\b"
+    r"(?! (tag|filter|engine|loader|literal|string|variable|context|syntax|backend|param|arg))",
     "style": r"\b(s?css|stylesheets?|styling)\b",
     "migration": r"\bmigrations? (for|that|which|to)\b|\b(a|the|new) (\w+ )?migration\b",
     "translation": r"\b(translations?|translate)\b",
