@@ -103,7 +103,7 @@ def _direction(focus: Focus, chosen: str | None) -> str:
         return f"Add it to {code(field.owner.name)} in {code(field.path)}{follow}."
     if focus.missing:
         lacks = listed((f'"{word}"' for word in focus.missing), 3)
-        return f"No good match: the closest file lacks {lacks}. Name a file or a symbol."
+        return f"No good match: no file has {lacks}. Name a file or a symbol."
     parts: list[str] = []
     for each in focus.existing[:1]:
         if place := focus.registered_with(each):
@@ -116,4 +116,7 @@ def _direction(focus: Focus, chosen: str | None) -> str:
         parts.append(
             f"Start at {code(match.symbols[0].qualified) + ' in ' if match.symbols else ''}{code(match.path)}."
         )
+    if focus.lacking:
+        lacks = listed((f'"{word}"' for word in focus.lacking), 3)
+        parts.append(f"This is a guess: the closest file lacks {lacks}.")
     return " ".join(parts)

@@ -24,13 +24,13 @@ REPORTS, FIRST_LINES, COMMITS, MULTILINGUAL = "reports", "first lines", "commits
 WORTH = {REPORTS: 1.0, FIRST_LINES: 0.6, COMMITS: 0.25}
 PENALTY = 0.15
 COMMITS_EACH = 130
-# Few of these tasks ask for a kind of file, and the fit cannot see that users do.
-LEAST = {"kind asked for": 2.0}
+# Few of these tasks ask for a kind of file or match one of these kinds, so the fit cannot see what users need.
+LIMITS = {"kind asked for": (2.0, None), "is generated": (None, -1.0), "is in a foreign language": (None, -2.0)}
 
 
 def bounds(signal: str) -> tuple[float | None, float | None]:
     """Evidence can only speak for a file, and its kind only against it."""
-    return (None, 0.0) if signal.startswith("is ") else (LEAST.get(signal, 0.0), None)
+    return LIMITS.get(signal, (None, 0.0) if signal.startswith("is ") else (0.0, None))
 
 
 def cases_of(group: str, tasks: list[Task], clones: Path) -> list[Case]:

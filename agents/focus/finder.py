@@ -69,15 +69,16 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
     scores = whole.scores
     kept = [path for path in scores if path in merged and role_of(path) == "source"]
     focus.by_words = [path for path in kept if scores[path] >= _CLOSE_SHARE * scores[kept[0]]]
-    focus.missing = _missing(focus, codebase)
+    focus.lacking, focus.missing = _unmatched(focus, codebase)
     focus.tests = related_tests(focus, codebase)
     return focus
 
 
-def _missing(focus: Focus, codebase: Codebase) -> list[str]:
+def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
+    """The task's words that the best file lacks, and those that every file lacks. Each list is empty if they are few."""
     # The words for something new are rightly absent, and structure is better evidence than words.
     if focus.task.intent == "add" or not focus.matches or not focus.matches[0].score:
-        return []
+        return [], []
     headline = parse_query(focus.task.subject.partition("\n")[0])
     terms = {term.label: term for term in headline.terms if len(term.own) == 1}
     path = focus.matches[0].path
@@ -85,7 +86,10 @@ def _missing(focus: Focus, codebase: Codebase) -> list[str]:
     absent = [label for label, term in terms.items() if not term.strength_in(held)]
     worth = {label: rarity(codebase, term) for label, term in terms.items()}
     is_guess = len(absent) > 1 and sum(worth[label] for label in absent) > _MISSING_SHARE * sum(worth.values())
-    return absent if is_guess and not headline.paths else []
+    if not is_guess or headline.paths:
+        return [], []
+    unknown = [label for label in absent if not any(codebase.index.count("body", p) for p in terms[label].phrases)]
+    return absent, unknown if 2 * len(unknown) > len(terms) else []
 
 
 def _chosen(focus: Focus, relevant: list[Match], codebase: Codebase) -> list[Match]:

@@ -45,6 +45,8 @@ class Focus:
     feature: Feature | None = None
     new_field: NewField | None = None
     # The task's words that the best file lacks, when that is most of them and so the match is a guess.
+    lacking: list[str] = field(default_factory=list[str])
+    # The task's words that no file has, when that is most of them and so the task is about something else.
     missing: list[str] = field(default_factory=list[str])
     tests: list[Evidence] = field(default_factory=list[Evidence])
 
@@ -70,7 +72,7 @@ class Focus:
         """All that an agent can learn from the focus, less the scores, which move with every edit anywhere."""
         files = [(match.file, match.spans) for match in self.matches]
         structure = (self.existing, self.guards, self.unchecked, self.feature, self.new_field)
-        return repr((files, self.by_words, self.missing, structure, self.tests))
+        return repr((files, self.by_words, self.lacking, self.missing, structure, self.tests))
 
     def registered_with(self, mechanism: Mechanism) -> Reference | None:
         """Return the place where a mechanism stands in the same central list as the model's check, if it does."""

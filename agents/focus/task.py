@@ -8,9 +8,9 @@ Intent = Literal["add", "change", "fix", "rename", "remove", "review"]
 
 # The cue that comes first in the prompt decides.
 _INTENTS: dict[Intent, str] = {
-    "add": r"add|create|implement|build|introduce|support|allow|integrate|expose",
+    "add": r"add(?:s|ed)?|create|implement|build|introduce|support|allow|integrate|expose",
     "change": r"refactor|restructure|reorgani[sz]e|rewrite|migrate|change|update|move|replace|split|extract|make",
-    "fix": r"fix|debug|bug|crash(?:es)?|fails?|broken",
+    "fix": r"fix(?:e[sd])?|debug|bug|crash(?:es)?|fails?|broken",
     "rename": r"rename",
     "remove": r"remove|delete|drop",
     "review": r"why|where|audit|review|investigate|explain|check (?:if|whether|that|for)"
@@ -32,7 +32,7 @@ _WHOLE = re.compile(
     r"\b(?:whole|entire|all(?: of)?(?: the| our)?)\s+(?:code(?:base)?|repo(?:sitory)?|project|app)\b", re.I
 )
 _ADDITION = re.compile(
-    r"\b(?:add|create|implement|build|introduce|support)\s+(?:(?:a|an|the|some|new|support for)\s+)*"
+    r"\b(?:add(?:s|ed)?|create|implement|build|introduce|support)\s+(?:(?:a|an|the|some|new|support for)\s+)*"
     r"(?P<thing>.{1,60}?)(?:\s+(?:to|on|for|in)\s+(?:(?:the|each|every|all|our|an?)\s+)*(?P<target>[\w` -]{1,40}?))?"
     r"(?=\s+(?:and|across|that|which|when|so|with|as|using|throughout)\b|\s*[,;:?!]|\.(?:\s|$)|\s*$)",
     re.IGNORECASE,

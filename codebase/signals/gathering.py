@@ -67,5 +67,5 @@ def gather(codebase: Codebase, query: Query, roles: tuple[Role, ...] = (), least
     candidates = list(dict.fromkeys([*by_role["source"][:_CANDIDATES], *order[: max(_OF_ANY_KIND, least)], *others]))
     leaders, tests = (shares({path: rough[path] for path in by_role[role][:_LEADERS]}) for role in ("source", "test"))
     around, ties = by_leaders(codebase, candidates, leaders, tests)
-    signals |= around | by_kind(query, candidates, words.lengths)
+    signals |= around | by_kind(query, candidates)
     return Gathered(query, candidates, signals, words, mentions, headline, ties, offsets)

@@ -16,7 +16,6 @@ from .scale import Signal, Signals, relative, saturated
 Ties = dict[tuple[str, str], str]
 
 _OFTEN = 3
-_LARGE_LINES = 3000
 _PACKAGE_FILE = re.compile(r"(^|/)(__init__\.py|index\.[jt]s|mod\.rs)$")
 _SHOWCASE = re.compile(
     r"(^|/)(examples?|\w*bench(marks?)?|demos?|tutorials?|galler(y|ies)|samples?|scripts?|tools|bin)/"
@@ -64,7 +63,7 @@ def by_leaders(codebase: Codebase, candidates: list[str], leaders: Signal, tests
     }, ties
 
 
-def by_kind(query: Query, candidates: list[str], lengths: dict[str, int]) -> Signals:
+def by_kind(query: Query, candidates: list[str]) -> Signals:
     said = {stem for term in query.terms for stem in term.own}
     places = {
         path: words.stems(_PACKAGE_FILE.sub(".", path).rpartition(".")[0].partition("/")[2]) for path in candidates
@@ -74,7 +73,6 @@ def by_kind(query: Query, candidates: list[str], lengths: dict[str, int]) -> Sig
         "path made of the words": {
             p: sum(s in said for s in stems) / len(stems) for p, stems in places.items() if stems
         },
-        "large": {p: min(1.0, math.log(lengths[p], _LARGE_LINES)) for p in candidates if p in lengths},
         "kind asked for": {path: 1.0 for path in candidates if role_of(path) in query.roles},
         "kind hinted at": {path: 1.0 for path in unasked if role_of(path) in query.hints},
         **{f"is {kind}": {path: 1.0 for path in unasked if role_of(path) == kind} for kind in _KINDS},

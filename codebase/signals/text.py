@@ -27,9 +27,8 @@ class Words:
     terms: list[Term]
     rarities: dict[str, float]
     signals: Signals = field(default_factory=Signals)
-    # By path: the stretches that match, best first, and the length in lines.
+    # By path: the stretches that match, best first.
     pieces: dict[str, list[Hit]] = field(default_factory=dict[str, list[Hit]])
-    lengths: dict[str, int] = field(default_factory=dict[str, int])
     # By path: a run of words from a message in the task that stands in the file.
     quoted: dict[str, tuple[str, ...]] = field(default_factory=dict[str, tuple[str, ...]])
 
@@ -59,7 +58,6 @@ def by_words(codebase: Codebase, query: Query, roles: tuple[Role, ...]) -> Words
     def files(where: Field, terms: Sequence[Term]) -> dict[str, float]:
         if (name := (where, tuple(f"{term.label} {term.weight}" for term in terms))) not in asked:
             hits = index.find(where, [term.phrases for term in terms], _FILE_HITS, roles)
-            found.lengths |= {hit.path: hit.end for hit in hits}
             asked[name] = relative({hit.path: hit.score for hit in hits})
         return asked[name]
 
