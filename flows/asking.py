@@ -105,6 +105,9 @@ def _run_flow(
     prompt: str, route: Route, agents: list[AgentName], workspace: Workspace, use_cache: bool, progress: Progress
 ) -> Brief:
     with connection.starting(workspace.home) as pending:
+        if agents:
+            # Agents run in threads, where each would parse the same files again, and within its time budget.
+            workspace.codebase.prepare_facts(workspace.codebase.paths("source", "test"))
         focus = find_focus(route.task, workspace.codebase, route.areas)
         job = Job(prompt, route, agents, focus, workspace, use_cache, progress)
         with connection.using(pending, workspace.home, progress):

@@ -75,7 +75,7 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
 
 
 def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
-    """The task's words that the best file lacks, and those that every file lacks. Each list is empty if they are few."""
+    """The task's words that the best file lacks, and those that every file lacks, where they are most of them."""
     # The words for something new are rightly absent, and structure is better evidence than words.
     if focus.task.intent == "add" or not focus.matches or not focus.matches[0].score:
         return [], []

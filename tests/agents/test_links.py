@@ -1,0 +1,135 @@
+"""What Explore, Plan and the further rounds take from the reference graph and from history."""
+
+from hybridflow.agents.checking import check
+from hybridflow.agents.focus import find_focus
+from hybridflow.agents.request import Request
+from hybridflow.agents.rounds import follow_up
+from hybridflow.agents.runner import AGENTS
+
+CALLER = "from shop.money import round_price\n\n\ndef {}():\n    return round_price(1)\n"
+SHOP = {
+    "pytest.ini": "",
+    "shop/models.py": "class Invoice(Model):\n    total = Decimal()\n    extra = JSONField()\n",
+    "shop/money.py": "def round_price(price):\n    return price\n",
+    "shop/invoices.py": "from shop.models import Invoice\nfrom shop.money import round_price\n\n\ndef invoice_price():\n    return round_price(Invoice.first().total)\n",
+    "shop/views.py": "from shop.invoices import invoice_price\n\n\n@app.get('/bill')\ndef bill():\n    return render('bill.html', invoice_price())\n",
+    "shop/carts.py": CALLER.format("cart"),
+    "shop/quotes.py": CALLER.format("quote"),
+    "shop/migrations/0001_start.py": "operations = []\n",
+    "templates/bill.html": "<p>{{ sum }}</p>\n",
+    "tests/test_carts.py": "from shop.carts import cart\n\n\ndef test_cart():\n    assert cart()\n",
+}
+
+
+def test_explore_names_the_way_in_and_the_model(make_repo):
+    found = make_repo(SHOP).analyse("explore", "Change `invoice_price`").observations
+    assert [(each.text, each.evidence[0].place) for each in found] == [
+        ("`invoice_price` is reached from `GET /bill`.", "shop/views.py:4"),
+        ("This code works on `Invoice`.", "shop/models.py:1"),
+    ]
+
+
+def test_explore_tells_a_thing_that_is_only_mentioned_from_one_that_is_absent(make_repo):
+    repo = make_repo(SHOP | {"shop/notes.py": "x = 1\n# No gift cards yet.\n"})
+    mentioned, absent = (repo.analyse("explore", f"Add {thing}").observations[0] for thing in ("gift cards", "coupons"))
+    assert ([each.place for each in mentioned.evidence], absent.evidence) == (["shop/notes.py:2"], [])
+    assert absent.text == 'No source file speaks of "coupons".'
+
+
+def test_a_shared_function_comes_before_its_caller_and_the_choice_between_them_is_costed(make_repo):
+    shared, caller, *_ = make_repo(SHOP).analyse("plan", "Change how the invoice price is rounded").plan
+    assert (shared.paths, caller.action) == (["shop/money.py"], "Change `invoice_price`, which calls `round_price`.")
+    there, here = shared.options
+    assert "2 calls in 2 other files" in there.cost
+    assert [each.place for each in here.evidence] == ["shop/invoices.py:6"]
+
+
+def test_an_option_with_false_evidence_drops_its_step(make_repo):
+    repo = make_repo(SHOP)
+    report = repo.analyse("plan", "Change how the invoice price is rounded")
+    edited = repo.write({"shop/quotes.py": "\n" * 4 + "# round_price\n"}).codebase()
+    assert report.plan[0].options
+    assert check(report, edited)[0].plan[0] == report.plan[1]
+
+
+def test_a_plan_reaches_the_page_that_shares_no_word_with_the_task(make_repo):
+    plan = make_repo(SHOP | {"templates/x.html": "<p></p>", "shop/views.py": SHOP["shop/views.py"].replace("bill.html", "x.html")}).analyse("plan", "Change `bill`").plan  # fmt: skip
+    assert ["templates/x.html"] in [step.paths for step in plan]
+
+
+def test_callers_that_no_step_has_room_for_are_still_named(make_repo):
+    callers = {f"web/page{number}.py": CALLER.format("page") for number in range(14)}
+    plan = make_repo(SHOP | callers).analyse("plan", "Change `round_price`").plan
+    assert {path for step in plan for path in step.paths} >= set(callers)
+
+
+def test_a_json_column_is_an_option_for_a_new_field(make_repo):
+    def options(files):
+        plan = (
+            make_repo(files, name=str(len(files["shop/models.py"]))).analyse("plan", "Add a due date to invoices").plan
+        )
+        return [each.place for step in plan for option in step.options for each in option.evidence]
+
+    assert options(SHOP) == ["shop/models.py:3"]
+    assert options(SHOP | {"shop/models.py": "class Invoice(Model):\n    total = Decimal()\n"}) == []
+
+
+def test_middleware_is_an_option_only_where_the_repository_has_some(shop, rate_limiting):
+    assert not any(step.options for step in shop.analyse("plan", rate_limiting).plan)
+    shop.write({"shop/hooks.py": "@app.before_request\ndef trace():\n    pass\n"})
+    each_route, once = shop.analyse("plan", rate_limiting).plan[0].options
+    assert ("3 edits, 1 more" in each_route.cost, once.evidence[0].place) == (True, "shop/hooks.py:1")
+
+
+def test_a_first_test_is_named_as_its_siblings_is(make_repo):
+    files = {name: SHOP[name] for name in ("pytest.ini", "tests/test_carts.py")}
+    repo = make_repo(files | {"shop/carts.py": "def cart(): ...", "shop/refunds.py": "def refund(): ..."}, git=False)
+    step = repo.analyse("plan", "Change the refund").plan[-1]
+    assert (step.new_paths, step.command) == (["tests/test_refunds.py"], "pytest tests/test_refunds.py")
+
+
+def test_the_closest_earlier_change_is_a_model(make_repo):
+    repo = make_repo(SHOP).commit("Round prices to cents", {"shop/money.py": SHOP["shop/money.py"] + "\n", "a.md": "x"})
+    commit = repo.git("rev-parse", "HEAD")[:8]
+    assert repo.analyse("plan", "Round prices to whole cents").plan[0].command == f"git show {commit}"
+
+
+def test_words_that_other_files_have_make_a_guess_and_still_get_a_plan(make_repo):
+    repo = make_repo(SHOP | {"a.md": "awkward", "b.md": "verbose", "c.md": "legacy"})
+    prompt = "Simplify the awkward verbose legacy quote"
+    assert "awkward" in find_focus(prompt, repo.codebase()).lacking
+    assert repo.analyse("plan", prompt).plan[0].paths == ["shop/quotes.py"]
+
+
+def test_a_model_that_the_repository_lacks_is_said_to_be_missing(make_repo):
+    files = {f"app/notifiers/{name}.py": "x = 1" for name in ("slack", "teams", "gotify", "ntfy", "zoom")}
+    repo, prompt = make_repo(files), "Add a Zulip notifier like Matrix"
+    assert '"Matrix"' in repo.analyse("explore", prompt).observations[0].text
+    assert repo.analyse("plan", prompt).plan[0].new_paths == ["app/notifiers/zulip.py"]
+
+
+def rounds(repo, prompt):
+    """The files that each further round adds."""
+    codebase = repo.codebase()
+    request, added = Request(prompt, find_focus(prompt, codebase)), []
+    while True:
+        reports = {"security": AGENTS["security"].analyse(request, codebase)}
+        following, agents = follow_up(request, reports, None, codebase)
+        if not agents:
+            return added
+        added.append([path for path, _ in following.leads[len(request.leads) :]])
+        request = following
+
+
+def test_rounds_follow_calls_for_as_long_as_they_find_something(make_repo):
+    def chain(statement):
+        return {
+            "checkout.py": "from one import first\n\n\ndef checkout(r):\n    first(r)\n",
+            "one.py": f"from two import second\n\n\ndef first(request):\n    {statement}\n    second()\n",
+            "two.py": "from three import third\n\n\ndef second():\n    third()\n",
+            "three.py": "def third():\n    pass\n",
+        }
+
+    assert rounds(make_repo(chain("pass"), "quiet"), "Change the checkout") == [["one.py"]]
+    faulty = make_repo(chain("os.system(request.GET['a'])"), "faulty")
+    assert rounds(faulty, "Change the checkout") == [["one.py"], ["two.py"]]
