@@ -176,3 +176,7 @@ class Brief(Document):
     result: Reply | None = None
     skipped: list[Skipped] = []
     notes: list[str] = []
+
+
+def paths_of(steps: list[Step]) -> list[str]:
+    return list(dict.fromkeys(path for step in steps for path in step.paths))

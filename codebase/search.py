@@ -85,7 +85,8 @@ def _symbols(found: Gathered, path: str, symbols: tuple[Symbol, ...]) -> tuple[S
         if symbol := symbol_at(symbols, piece.line):
             scores[symbol] = max(scores[symbol], piece.score / pieces[0].score)
     by_name = {symbol: _worth(found, symbol.name, path) for symbol in symbols}
-    best_name = max(by_name.values(), default=0.0) or 1.0
+    # Where no name has more than the path's words, the best of them is still a poor match.
+    best_name = max((_worth(found, symbol.name) for symbol in symbols if by_name[symbol]), default=1.0)
     things, framed = {term.own for term in found.words.terms}, symbol_at(symbols, found.mentions.frames.get(path, 0))
     for symbol, worth in by_name.items():
         is_thing = symbol.kind == "class" and words.stems(symbol.name) in things

@@ -141,12 +141,10 @@ def test_command(codebase: Codebase, tests: list[str], like: str) -> str | None:
     ]
     tests = [test for test in tests if bool(_CYPRESS.search(test)) == bool(_CYPRESS.search(like))]
     match family_of(like):
-        case "python" if (manage := nearest("manage.py")) and "pytest" not in uses:
-            modules = [
-                test.removeprefix(manage.removesuffix("manage.py")).removesuffix(".py").replace("/", ".")
-                for test in tests
-            ]
-            return within(manage, "python", "manage.py", "test", arguments=modules)
+        case "python" if (script := nearest("manage.py", "runtests.py")) and "pytest" not in uses:
+            folder, name = posixpath.split(script)
+            modules = [posixpath.relpath(test, folder or ".").removesuffix(".py").replace("/", ".") for test in tests]
+            return within(script, "python", name, *["test"] * (name == "manage.py"), arguments=modules)
         case "python" if (
             "pytest" in uses or nearest("pytest.ini", "conftest.py") or re.search(r"^def test_", text, re.M)
         ):

@@ -21,7 +21,7 @@ from .mechanisms import core_term, implementations
 from .precedent import find_feature, find_new_field
 from .related_tests import related_tests
 from .steering import also_seen, steered
-from .task import read_task
+from .task import Task, read_task
 
 MAX_FILES = 10
 # A search result counts while it has at least this share of the best one's chance.
@@ -53,9 +53,7 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
     else:
         focus.feature = find_feature(codebase, task)
         focus.new_field = None if focus.feature else find_new_field(codebase, focus.references, task)
-    for name in parse_query(task.subject.partition("\n")[0]).names[:2] if not focus.feature else ():
-        defined = [(path, symbol) for path, symbol in definitions(codebase, name) if role_of(path) == "source"]
-        focus.named += defined if len(defined) <= _MAX_DEFINITIONS else []
+    focus.named = [] if focus.feature else _named(task, codebase)
     if task.thing and not focus.feature and not focus.new_field and (term := core_term(codebase, task.thing)):
         focus.term = term
         focus.existing = implementations(codebase, focus.references, term, task.routes or "")[:_MECHANISMS]
@@ -72,6 +70,18 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
     focus.lacking, focus.missing = _unmatched(focus, codebase)
     focus.tests = related_tests(focus, codebase)
     return focus
+
+
+def _named(task: Task, codebase: Codebase) -> list[tuple[str, Symbol]]:
+    """The definitions of what the first line spells as code. In `Order.close`, the class only says which `close`."""
+    headline = task.subject.partition("\n")[0]
+    named: list[tuple[str, Symbol]] = []
+    for name in parse_query(headline).names[:2]:
+        defined = [(path, symbol) for path, symbol in definitions(codebase, name) if role_of(path) == "source"]
+        members = [each for each in defined if each[1].parent and each[1].qualified in headline]
+        named += members or (defined if len(defined) <= _MAX_DEFINITIONS else [])
+    owners = {symbol.parent for _, symbol in named if symbol.qualified in headline}
+    return [(path, symbol) for path, symbol in named if symbol.name not in owners]
 
 
 def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
@@ -123,8 +133,9 @@ def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
         whole = [each for each in symbols if focus.feature] or ([around] if around and around.kind != "class" else [])
         return Match(file, 0.0, symbols, tuple((symbol.line, symbol.end) for symbol in whole))
 
-    for path, symbol in focus.named:
-        yield anchor(path, symbol.line, f"defines {code(symbol.name)}", symbol)
+    for path in dict.fromkeys(path for path, _ in focus.named):
+        named = [symbol for each, symbol in focus.named if each == path]
+        yield anchor(path, named[0].line, f"defines {code(named[0].name)}", *named)
     for guard in focus.guards:
         symbols = [each.symbol for each in guard.mechanisms]
         yield anchor(guard.path, symbols[0].line, "holds the checks to model it on", *symbols)

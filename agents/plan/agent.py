@@ -3,21 +3,14 @@
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
-from ...codebase.ranking import Ranking
 from ...codebase.roles import role_of
-from ...codebase.search import explain
 from ..focus import Focus
 from ..request import Request
-from ..results import WHERE, Position, Report, Stance, Step
+from ..results import WHERE, Position, Report, Stance, Step, paths_of
 from ..wording import counted
-from . import changes, companions, history, precedents, routes, testing
-from .forecast import Forecast, forecast
+from . import changes, companions, foreseen, history, precedents, routes, testing
+from .forecast import forecast
 
-_PATHS, _CORE_FILES = 10, 4
-# Chances of being changed.
-_LIKELY, _POSSIBLE = 0.2, 0.02
-# A file that is linked to the first, or nearly ties with it, gets a step of its own with this share of its chance.
-_CORE_SHARE = 0.4
 _BESIDE_CODE = ("docs", "config")
 # Less than this is a coincidence, and Plan abstains.
 _MIN_COMMITS = 3
@@ -29,16 +22,16 @@ def plan(request: Request, codebase: Codebase) -> Report:
     if focus.missing or focus.ranking is None:
         return Report()
     found = forecast(focus.ranking, focus.graph, codebase)
-    chances = found.chances()
     if steps := _from_structure(focus, codebase):
         if focus.task.intent != "review":
+            steps += companions.documentation(request, paths_of(steps), codebase)
             # Structure shows what belongs together more exactly than history does, but knows no changelog.
-            extras = [p for p in chances if chances[p] >= _LIKELY and role_of(p) in _BESIDE_CODE]
-            steps += companions.documentation(request, _paths(steps), codebase)
-            steps += companions.usual([p for p in extras if p not in _paths(steps)], _paths(steps)[:1], codebase)
+            likely = [path for path, chance in found.chances().items() if chance >= foreseen.LIKELY]
+            extras = [path for path in likely if role_of(path) in _BESIDE_CODE and path not in paths_of(steps)]
+            steps += companions.usual(extras, paths_of(steps)[:1], codebase)
         steps += testing.tests(focus, steps, {}, codebase)
     elif focus.matches:
-        steps = _from_forecast(focus, focus.ranking, found, chances, codebase)
+        steps = foreseen.steps_from(found, focus.ranking, focus, codebase)
     return Report(plan=steps, stances=list(_where(request, codebase)))
 
 
@@ -50,44 +43,6 @@ def _from_structure(focus: Focus, codebase: Codebase) -> list[Step]:
     if focus.endpoints:
         return list(routes.cover_routes(focus, codebase))
     return list(changes.everywhere(focus, codebase)) if focus.task.intent in ("rename", "remove") else []
-
-
-def _from_forecast(
-    focus: Focus, ranking: Ranking, found: Forecast, chances: dict[str, float], codebase: Codebase
-) -> list[Step]:
-    """The likeliest files get a step each. The others are grouped by what ties them to those."""
-    matches = {match.path: match for match in focus.matches}
-    first = list(dict.fromkeys(path for path, _ in focus.named)) or [focus.matches[0].path]
-    paths = list(dict.fromkeys([*first, *(path for path in chances if chances[path] >= _POSSIBLE)]))[:_PATHS]
-    least = max(_LIKELY, _CORE_SHARE * chances.get(first[0], 0.0))
-    changed = [matches.get(path) or explain(codebase, ranking, path) for path in first]
-    for match in (matches[p] for p in paths if p in matches and p not in first and chances.get(p, 0.0) >= least):
-        is_linked = changes.links_between(match, changed, focus) or any(
-            changes.links_between(each, [match], focus) for each in changed
-        )
-        if len(changed) < _CORE_FILES and role_of(match.path) != "test" and (is_linked or match.path in focus.by_words):
-            changed.append(match)
-    core = [match.path for match in changed]
-    tests = [path for path in paths if role_of(path) == "test" and path not in core]
-    rest = [path for path in paths if path not in core and path not in tests]
-    is_review = focus.task.intent == "review"
-    steps = [] if is_review else list(history.closest_change(codebase.history, ranking.gathered.similar, core[0]))
-    steps += changes.in_order(changed, focus, codebase)
-    if not is_review:
-        for match in [each for each in focus.besides if role_of(each.path) == "migration"][:1]:
-            if not any(role_of(path) == "migration" for path in paths):
-                name = focus.task.thing or "change"
-                steps += precedents.migration(match.path, name, "if the schema changes", codebase)
-        steps += companions.following(rest, changed, found, ranking, codebase)
-    ties = {path: link if (link := found.links.get(path)) and link.source == path else None for path in tests}
-    likely = {path: link and codebase.evidence(path, link.line) for path, link in ties.items()}
-    own = dict.fromkeys(path for path in core if role_of(path) == "test")
-    steps += testing.tests(focus, steps, own | likely, codebase)
-    return [*steps, *changes.callers(changed, _paths(steps), focus, codebase)]
-
-
-def _paths(steps: list[Step]) -> list[str]:
-    return list(dict.fromkeys(path for step in steps for path in step.paths))
 
 
 def _where(request: Request, codebase: Codebase) -> Iterator[Stance]:

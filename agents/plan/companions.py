@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Literal
 
 from ...codebase import words
 from ...codebase.codebase import Codebase
@@ -20,41 +21,43 @@ from .history import habit
 
 _PAGES_LOOKED_AT = 4
 _NAMED = 3
+_WORDED = {
+    True: "Bring the documentation that speaks of it up to date.",
+    False: "Read these if the steps above fall short. They have words of the task.",
+}
+
+# A link to or from a file that is changed, commits in common with one, words of the task, or only history at large.
+Tie = Link | Literal["habit", "words", "history"]
 
 
-def following(
-    paths: list[str], changed: list[Match], found: Forecast, ranking: Ranking, codebase: Codebase
-) -> list[Step]:
-    """Put each of `paths` into the step for its strongest tie to the files that are `changed`."""
+def tie_of(path: str, changed: list[Match], found: Forecast, ranking: Ranking, codebase: Codebase) -> Tie:
+    """The strongest."""
     core, symbols = [match.path for match in changed], [each for match in changed for each in targets(match)]
-    linked: defaultdict[str, dict[str, Link]] = defaultdict(dict)
-    habitual: list[str] = []
-    worded: list[str] = []
-    guesses: list[str] = []
-    for path in paths:
-        link = found.links.get(path)
-        if link and (link.source in core or (link.target in core and link.symbol in (None, *symbols))):
-            kind = "pages" if link.kind in ("renders", "loads") else "users" if link.source == path else "used"
-            linked[kind][path] = link
-        elif habit(codebase.history, path, core):
-            habitual.append(path)
-        elif any(path in signal for signal in ranking.gathered.words.signals.values()):
-            worded.append(path)
-        else:
-            guesses.append(path)
-    steps = [_along(kind, linked[kind], codebase) for kind in ("used", "users", "pages") if kind in linked]
-    steps += usual(habitual, core, codebase)
-    docs = [path for path in worded if role_of(path) == "docs"]
-    for action, own in (
-        ("Bring the documentation that speaks of it up to date.", docs),
-        ("Read these if the steps above fall short. They only share words with the task.", _without(worded, docs)),
-    ):
-        if own:
+    for link in found.links.get(path, ()):
+        is_used = link.source in core and (link.symbol is None or link.symbol.kind not in ("constant", "field"))
+        if is_used or (link.target in core and link.symbol in (None, *symbols)):
+            return link
+    if habit(codebase.history, path, core):
+        return "habit"
+    return "words" if any(path in signal for signal in ranking.gathered.words.signals.values()) else "history"
+
+
+def following(ties: dict[str, Tie], core: list[str], ranking: Ranking, codebase: Codebase) -> Iterator[Step]:
+    linked: dict[str, dict[str, Link]] = {"used": {}, "users": {}, "pages": {}}
+    for path, tie in ties.items():
+        if isinstance(tie, Link):
+            linked["pages" if tie.kind in ("renders", "loads") else "users" if tie.source == path else "used"][path] = (
+                tie
+            )
+    yield from (_along(kind, links, codebase) for kind, links in linked.items() if links)
+    yield from usual([path for path in ties if ties[path] == "habit"], core, codebase)
+    worded = [path for path in ties if ties[path] == "words"]
+    for is_docs, action in _WORDED.items():
+        if own := [path for path in worded if (role_of(path) == "docs") == is_docs]:
             evidence = [place for path in own for place in places(explain(codebase, ranking, path), codebase)[:1]]
-            steps.append(Step(action=action, paths=own, evidence=evidence))
-    if guesses:
-        steps.append(Step(action="Glance at what similar or recent commits changed.", paths=guesses))
-    return steps
+            yield Step(action=action, paths=own, evidence=evidence)
+    if guesses := [path for path in ties if ties[path] == "history"]:
+        yield Step(action="Glance at what similar or recent commits changed.", paths=guesses)
 
 
 def usual(paths: list[str], core: list[str], codebase: Codebase) -> Iterator[Step]:
@@ -66,10 +69,6 @@ def usual(paths: list[str], core: list[str], codebase: Codebase) -> Iterator[Ste
     for partner, counts in by_partner.items():
         shown = listed((f"{code(path)} ({count})" for path, count in counts.items()), len(counts))
         yield Step(action=f"Check what has often changed with {code(partner)}: {shown}.", paths=list(counts))
-
-
-def _without(paths: list[str], others: list[str]) -> list[str]:
-    return [path for path in paths if path not in others]
 
 
 def _along(kind: str, links: dict[str, Link], codebase: Codebase) -> Step:

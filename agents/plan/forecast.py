@@ -30,8 +30,8 @@ _FROM_SEARCH = ("first line in text", "words in symbol names")
 class Forecast:
     candidates: list[str] = field(default_factory=list[str])
     signals: Signals = field(default_factory=Signals)
-    # By path: a link to or from one of search's leaders.
-    links: dict[str, Link] = field(default_factory=dict[str, Link])
+    # By path: the links to and from search's leaders, the most telling first.
+    links: dict[str, list[Link]] = field(default_factory=dict[str, list[Link]])
 
     def chances(self) -> dict[str, float]:
         """Each file's chance of being changed, best first."""
@@ -128,7 +128,7 @@ def _by_links(ranking: Ranking, graph: Graph, codebase: Codebase, found: Forecas
                 scores[name][path] += ranking.scores[leader] / math.sqrt(len(others))
         users.sort(key=lambda link: link.kind == "uses")
         for link in (*users, *used, *(each for each in links if each.kind in ("renders", "loads", "tests"))):
-            found.links.setdefault(link.target if link.source == leader else link.source, link)
+            found.links.setdefault(link.target if link.source == leader else link.source, []).append(link)
     return {name: _roots(each) for name, each in scores.items()}
 
 

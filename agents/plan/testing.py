@@ -22,6 +22,8 @@ def tests(focus: Focus, steps: list[Step], likely: dict[str, Evidence | None], c
     nearest = {each.path: each for each in focus.tests}
     found = {path: place or nearest.get(path) for path, place in likely.items()} or dict(nearest)
     runnable = [path for path in found if has_cases(codebase, path)] or list(nearest)
+    # One command runs tests in one language, and those in the task's own come first.
+    runnable.sort(key=lambda path: family_of(path) != focus.family)
     runnable = [path for path in runnable if family_of(path) == family_of(runnable[0])]
     new = [path for step in steps for path in step.new_paths if role_of(path) == "test"]
     if new and runnable:

@@ -140,6 +140,7 @@ def test_frameworks_come_with_version_and_place(make_repo, manifest, text, expec
     ("test", "others", "expected"),
     [
         ("site/app/tests/test_a.py", {"site/manage.py": ""}, "cd site && python manage.py test app.tests.test_a"),
+        ("tests/cart/tests.py", {"tests/runtests.py": ""}, "cd tests && python runtests.py cart.tests"),
         ("tests/test_$(x).py", {"pytest.ini": ""}, "pytest 'tests/test_$(x).py'"),
         ("pkg/a_test.go", {"go.mod": ""}, "go test ./pkg"),
         ("a.test.js", {"package.json": '{"jest": "29"}'}, "npx jest a.test.js"),
