@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -31,7 +32,7 @@ class Case:
     others: dict[str, list[str]]
 
     @staticmethod
-    def columns(signals: Mapping[str, Mapping[str, float]], candidates: list[str]) -> dict[str, list[float]]:
+    def columns(signals: Mapping[str, Mapping[Any, float]], candidates: list[Any]) -> dict[str, list[float]]:
         return {name: [round(signal.get(path, 0.0), 4) for path in candidates] for name, signal in signals.items()}
 
     @cached_property

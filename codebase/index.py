@@ -120,16 +120,19 @@ class Index:
             self._counts[field, phrase] = int(getattr(result, "count", 0))
         return self._counts[field, phrase]
 
-    def find(self, field: Field, groups: Iterable[Phrases], limit: int, roles: Sequence[str] = ()) -> list[Hit]:
+    def find(
+        self, field: Field, groups: Iterable[Phrases], limit: int, roles: Sequence[str] = (), path: str = ""
+    ) -> list[Hit]:
         """Rank by BM25. Each group holds weighted phrases that mean the same, and only its best one counts."""
         part = self._part(field)
         clauses = [(tantivy.Occur.Should, _best_of(part, field, group)) for group in groups if group]
         if not clauses:
             return []
         query = tantivy.Query.boolean_query(clauses)
-        if roles:
-            among = tantivy.Query.const_score_query(tantivy.Query.term_set_query(part.schema, "role", roles), 0.0)
-            query = query.and_must_match(among)
+        for name, values in (("role", roles), ("path", [path] if path else [])):
+            if values:
+                among = tantivy.Query.term_set_query(part.schema, name, values)
+                query = query.and_must_match(tantivy.Query.const_score_query(among, 0.0))
         hits = part.searcher.search(query, limit, count=False).hits
         addresses = [address for _, address in hits]
         columns = (cast(list[int], part.searcher.fast_field_values(name, addresses)) for name in _COLUMNS)

@@ -1,26 +1,25 @@
 """The best files for a task, each with the symbols in it that match and the reason why it is there."""
 
-from collections import defaultdict
+import math
 from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from ..config.weights import load_weights
 from . import words
 from .codebase import Codebase
 from .evidence import Evidence
-from .facts import Symbol, symbol_at
+from .facts import Symbol
 from .query import Query, parse_query
 from .ranking import Ranking, rank
 from .reasons import reason_for
 from .roles import Role
 from .signals import Gathered
+from .signals.symbols import by_symbol
 
 _SYMBOLS_PER_FILE = 3
-# A symbol or a stretch is listed when it scores at least this share of the best in its file.
-_SHARE = 0.7
-# Every symbol of `status_page.py` is about status pages, so a word of the path hardly tells them apart.
-_WORD_OF_PATH = 0.25
-_KIND_WEIGHTS = {"field": 0.6, "constant": 0.7}
+# A stretch is listed with this share of the best score in its file, and a symbol with this share of the best chance.
+_STRETCH_SHARE, _SYMBOL_SHARE = 0.7, 0.45
 _LINES_READ, _CHARACTERS_READ = 500, 400
 
 
@@ -60,8 +59,9 @@ def search(codebase: Codebase, prompt: str | Query, limit: int, roles: tuple[Rol
 def explain(codebase: Codebase, ranking: Ranking, path: str) -> Match:
     found = ranking.gathered
     lines, pieces = codebase.lines(path), found.words.pieces.get(path, [])
-    strong = [piece for piece in pieces if piece.score >= _SHARE * pieces[0].score][:_SYMBOLS_PER_FILE]
-    symbols = _symbols(found, path, codebase.outline(path).symbols)
+    symbols = _symbols(codebase, found, path)
+    inside = [piece for piece in pieces if any(each.line <= piece.line <= each.end for each in symbols)] or pieces
+    strong = [piece for piece in inside if piece.score >= _STRETCH_SHARE * inside[0].score][:_SYMBOLS_PER_FILE]
     first, last = (strong[0].line, strong[0].end) if strong else (1, min(len(lines), _LINES_READ))
     filled = [number for number in range(first, min(last, len(lines)) + 1) if lines[number - 1].strip()]
     if symbols:
@@ -77,30 +77,13 @@ def explain(codebase: Codebase, ranking: Ranking, path: str) -> Match:
     return Match(file, ranking.scores.get(path, 0.0), symbols, tuple((piece.line, piece.end) for piece in strong))
 
 
-def _symbols(found: Gathered, path: str, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
-    """Rank a file's symbols by their bodies and their names, in equal parts, and by whether the task points at them."""
-    pieces, query = found.words.pieces.get(path, []), found.query
-    scores: defaultdict[Symbol, float] = defaultdict(float)
-    for piece in pieces:
-        if symbol := symbol_at(symbols, piece.line):
-            scores[symbol] = max(scores[symbol], piece.score / pieces[0].score)
-    by_name = {symbol: _worth(found, symbol.name, path) for symbol in symbols}
-    # Where no name has more than the path's words, the best of them is still a poor match.
-    best_name = max((_worth(found, symbol.name) for symbol in symbols if by_name[symbol]), default=1.0)
-    things, framed = {term.own for term in found.words.terms}, symbol_at(symbols, found.mentions.frames.get(path, 0))
-    for symbol, worth in by_name.items():
-        is_thing = symbol.kind == "class" and words.stems(symbol.name) in things
-        is_named = symbol.name in query.names or symbol.qualified == found.mentions.defined.get(path)
-        scores[symbol] += worth / best_name + 0.3 * is_thing + 2 * is_named + (symbol == framed)
-        scores[symbol] *= _KIND_WEIGHTS.get(symbol.kind, 1.0)
-    order = sorted((symbol for symbol in scores if scores[symbol]), key=lambda symbol: (-scores[symbol], symbol.line))
-    return tuple(symbol for symbol in order if scores[symbol] >= _SHARE * scores[order[0]])[:_SYMBOLS_PER_FILE]
+def _symbols(codebase: Codebase, found: Gathered, path: str) -> tuple[Symbol, ...]:
+    (candidates, signals), weights = by_symbol(codebase, found, path), load_weights("symbol")
+    scores = {each: sum(weights[name] * signal.get(each, 0) for name, signal in signals.items()) for each in candidates}
+    order = sorted(scores, key=lambda symbol: (-round(scores[symbol], 4), symbol.line))[:_SYMBOLS_PER_FILE]
+    return tuple(symbol for symbol in order if math.exp(scores[symbol] - scores[order[0]]) >= _SYMBOL_SHARE)
 
 
-def _worth(found: Gathered, text: str, path: str = "") -> float:
-    stems, place = words.stems(text), words.stems(path)
-    return sum(
-        strength * found.words.rarities[term.label] * (_WORD_OF_PATH if term.strength_in(place) else 1.0)
-        for term in found.words.terms_among(stems)
-        if (strength := term.strength_in(stems))
-    )
+def _worth(found: Gathered, text: str) -> float:
+    stems = words.stems(text)
+    return sum(term.strength_in(stems) * found.words.rarities[term.label] for term in found.words.terms_among(stems))

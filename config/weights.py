@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-Model = Literal["search", "plan"]
+Model = Literal["search", "symbol", "plan"]
 
 
 def weights_file(model: Model) -> Path:

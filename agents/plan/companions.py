@@ -46,9 +46,8 @@ def following(ties: dict[str, Tie], core: list[str], ranking: Ranking, codebase:
     linked: dict[str, dict[str, Link]] = {"used": {}, "users": {}, "pages": {}}
     for path, tie in ties.items():
         if isinstance(tie, Link):
-            linked["pages" if tie.kind in ("renders", "loads") else "users" if tie.source == path else "used"][path] = (
-                tie
-            )
+            kind = "pages" if tie.kind in ("renders", "loads") else "users" if tie.source == path else "used"
+            linked[kind][path] = tie
     yield from (_along(kind, links, codebase) for kind, links in linked.items() if links)
     yield from usual([path for path in ties if ties[path] == "habit"], core, codebase)
     worded = [path for path in ties if ties[path] == "words"]
@@ -74,7 +73,7 @@ def usual(paths: list[str], core: list[str], codebase: Codebase) -> Iterator[Ste
 def _along(kind: str, links: dict[str, Link], codebase: Codebase) -> Step:
     names = listed((code(link.symbol.qualified) for link in links.values() if link.symbol), _NAMED)
     actions = {
-        "used": f"See whether what it relies on has to change: {names or 'the handlers'}.",
+        "used": f"See whether what it relies on has to change{': ' * bool(names)}{names}.",
         "users": f"Check the code that uses {names or 'it'}.",
         "pages": "Check the pages and scripts that go with it.",
     }

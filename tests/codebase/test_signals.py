@@ -6,6 +6,7 @@ from hybridflow.agents.focus import find_focus
 from hybridflow.agents.plan.forecast import forecast
 from hybridflow.cache import git
 from hybridflow.codebase.search import search
+from hybridflow.codebase.signals.symbols import by_symbol
 from hybridflow.config.weights import load_weights
 
 BODY = "def run(order):\n    return order\n"
@@ -75,4 +76,11 @@ def test_every_signal_has_a_shipped_weight_and_every_weight_a_signal(shop):
     codebase = shop.codebase()
     focus = find_focus("Fix the customer search", codebase)
     assert set(focus.ranking.gathered.signals) == set(load_weights("search"))
+    assert set(by_symbol(codebase, focus.ranking.gathered, "shop/api.py").signals) == set(load_weights("symbol"))
     assert set(forecast(focus.ranking, focus.graph, codebase).signals) == set(load_weights("plan"))
+
+
+def test_a_word_of_the_path_does_not_pick_a_symbol(make_repo):
+    source = "def delete_monitor(monitor):\n    monitor.delete()\n\n\ndef beat(job):\n    job.retries += 1\n"
+    file = first(make_repo({"monitor.py": source}), "A monitor should retry")
+    assert [each.name for each in file.symbols] == ["beat"]
