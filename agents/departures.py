@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..codebase.codebase import Codebase
 from ..codebase.languages import family_of
-from .conventions import catalogue, data_access, errors, guards, layering, layout, logs, naming, testing, validation
+from .conventions import scripts, arguments, bypasses, sequels, variables, catalogue, data_access, errors, guards, layering, layout, logs, naming, testing, validation
 from .conventions.classes import Classes
 from .conventions.handlers import Handlers
 from .conventions.norms import Departure
@@ -45,6 +45,11 @@ def _departures(survey: Survey) -> Iterator[Departure]:
     yield from validation.departures(survey, handlers)
     yield from guards.departures(handlers)
     yield from testing.departures(survey)
+    yield from scripts.departures(survey)
+    yield from variables.departures(survey)
+    yield from arguments.departures(survey)
+    yield from sequels.departures(survey)
+    yield from bypasses.departures(survey, classes)
 
 
 def _finding(codebase: Codebase, departure: Departure) -> Finding:

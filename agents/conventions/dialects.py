@@ -22,6 +22,8 @@ class Dialect:
     mixes_constants: bool = False
     # Writes to the console, besides those that the logging topic knows.
     prints: str = NEVER
+    # Writes through the output that a framework gives its commands.
+    command_output: str = NEVER
     # Logs through a library. The first group names it.
     loggers: str = NEVER
     generic_errors: str = NEVER
@@ -51,6 +53,8 @@ class Dialect:
     catch: str = NEVER
     # Catches everything and does nothing, without a comment that says why.
     swallow: str = NEVER
+    # Catches one kind of error and has an empty body.
+    empty_catch: str = NEVER
     # Reports success in place of an error, if its function returns errors.
     hides_error: str = NEVER
     # The first line of a function whose last result is an error.
@@ -58,10 +62,17 @@ class Dialect:
     # A method's header. Groups: the name of its receiver, and the type.
     receiver: str = NEVER
     print_statement: str = NEVER
+    # The group is the name under which a field is serialised.
+    serialised_name: str = NEVER
     # Groups: the name, and the base if there is one.
     test_class: str = NEVER
     # The group is the name.
     test_function: str = NEVER
+    # Groups: the name of a test's parameter, and its type.
+    test_parameter: str = NEVER
+    # Overrides the hook that prepares each test, with its body, and calls the base's version of that.
+    test_set_up: str = NEVER
+    base_set_up: str = NEVER
     # Whether the language itself says what test files are called and where they go.
     places_tests: bool = False
     # Pairs of a style's name and its pattern. One that begins with a word is many times quicker to look for.
@@ -73,6 +84,7 @@ _DIALECTS = {
     "python": Dialect(
         imposed_names=r"^(setUp|tearDown|assert[A-Z]|do_[A-Z]|visit_|handle_[A-Z])",
         prints=r"^(sys\.std(out|err)\.write|traceback\.print_exc|(pprint\.)?pprint)$",
+        command_output=r"^self\.std(out|err)\.write$",
         loggers=r"^(logging|syslog)\.(?:getLogger\(\)\.)?(debug|info|warn|warning|error|exception|critical|log|syslog)$",
         generic_errors=r"^(Base)?Exception$",
         builtin_errors=r"^(Value|Runtime|Type|Key|OS|IO|Connection|Permission|Lookup)Error$",
@@ -87,7 +99,10 @@ _DIALECTS = {
         catch=r"except\b[^\n#]*:",
         swallow=r"except(?: (?:Base)?Exception(?: as \w+)?)?:\s*"
         r"(?:pass|continue|\.\.\.|return(?: None| False)?)[ \t]*(?:\n|$)|except:\s*(?:return|\w+ = )",
+        empty_catch=r"except\b[^\n#]*:\s*pass[ \t]*(?:\n|$)",
         test_class=r"\nclass (\w+)(?:\(\s*(?:[\w.]+,\s*)*([\w.]+),?\s*\))?:",
+        test_set_up=r"def setUp\(self\).*(?:\n+ {5}.*)*",
+        base_set_up=r"\.setUp\(",
         test_function=r"def (test[_A-Z]\w*)\((?!request)",
         assertions=(
             ("`self.assert…()`", r"self\.assert[A-Z]"),
@@ -134,8 +149,10 @@ _DIALECTS = {
         hides_error=r"err != nil \{\s*return (?:\w+, )?nil\s*\}",
         returns_error=r"\berror\)? \{$",
         receiver=r"\nfunc \((\w+) \*?(\w+)",
+        serialised_name=r'`json:"(\w+)',
         places_tests=True,
         test_function=r"\nfunc (Test\w+)\(",
+        test_parameter=r"\nfunc Test\w+\((\w+) (\*testing\.T)\)",
         assertions=(
             ("`t.Error()` and `t.Fatal()`", r"\tt\.(?:Error|Fatal)"),
             ("testify", r"\t(?:assert|require)\.[A-Z]\w*\(t\b"),
@@ -149,6 +166,7 @@ _DIALECTS = {
     "php": Dialect(
         imposed_names=r"^(stream|dir|url)_",
         prints=r"^(var_dump|print_r|dd|dump|printf)$",
+        command_output=r"^this\.(info|line|comment|warn|error)$",
         loggers=r"^(Log|logger\(\))\.(?:channel\(\)\.)?(debug|info|notice|warning|error|critical|alert)$"
         r"|^(error_log|syslog)$",
         generic_errors=r"^(Exception|Error|RuntimeException|ErrorException)$",
@@ -161,11 +179,14 @@ _DIALECTS = {
         whole_body=r"\.(all|except)$",
         request_globals=r"^_(GET|POST|REQUEST|FILES|COOKIE)$",
         raw_sql=r"^(PDO|mysqli|mysqli_connect|DB\.getPdo)$",
-        long_text=(r"<<<'?(\w+)'?\n(?s:.*?)\n\s*\1\b", _BLOCK_COMMENT),
+        long_text=(r"<<<'?(\w+)'?\n(?s:.*?)\n\s*\1\b", r"/\*\*?\s(?![\s*]*@test\b)(?s:.*?)\*/"),
         catch=_BRACED_CATCH,
         swallow=r"catch\s*\(\\?(?:Exception|Throwable)\b[^)]*\)\s*\{(?:\s*return null;)?" + _BRACED_NOTHING,
+        empty_catch=_BRACED_CATCH + r"\s*\}",
         print_statement=r"\n[ \t]+(?:echo|print)\s",
         test_class=r"\n(?:final |abstract )?class (\w+)(?: extends ([\w\\]+))?",
+        test_set_up=r"function setUp\((?s:.*?)\n    \}",
+        base_set_up=r"::setUp\(",
         test_function=r"function (test\w+)\(",
         assertions=(
             ("`$this->assert…()`", r"\$this->assert[A-Z]"),
@@ -173,7 +194,7 @@ _DIALECTS = {
             ("`assert()`", r"  assert\("),
             ("`expect()`", r"  expect\("),
         ),
-        test_forms=(("methods named `test…`", r"function test"), ("marked methods", r"#\[Test\]")),
+        test_forms=(("methods named `test…`", r"function test"), ("marked methods", r"#\[Test\]|@test\b")),
     ),
     "java": Dialect(
         prints=r"^System\.(out|err)\.print\w*$|\.printStackTrace$",
@@ -184,6 +205,7 @@ _DIALECTS = {
         request=r"^HttpServlet(Request|Response)$",
         catch=_BRACED_CATCH,
         swallow=r"catch\s*\((?:Exception|Throwable) (?!ignored)[^)]*\)\s*\{" + _BRACED_NOTHING,
+        empty_catch=r"catch\s*\((?![^)]*ignored)[^)]*\)\s*\{\s*\}",
         test_class=r"\n(?:public )?(?:abstract )?class (\w+)(?: extends ([\w.]+))?",
         assertions=(("AssertJ", r"\sassertThat\("), ("JUnit's assertions", r"\sassert(?:Equals|True|False)\(")),
     ),

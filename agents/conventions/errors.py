@@ -7,8 +7,8 @@ from functools import cache
 
 from ..wording import code
 from . import catalogue
-from .dialects import compiled
-from .norms import UNANIMOUS, Census, Departure, Norm, Site, commonest, folders, split
+from .dialects import NEVER, compiled
+from .norms import ENOUGH_PLACES, UNANIMOUS, Census, Departure, Norm, Site, commonest, folders, split
 from .spelling import words_of
 from .survey import Survey, site_of
 
@@ -35,6 +35,7 @@ def departures(survey: Survey) -> Iterator[Departure]:
     raised = [site_of(path, use, use.last) for path, use in survey.using("", "raise") if not _ABSTRACT.search(use.name)]
     yield from _generic(survey, raised)
     yield from _swallowed(survey)
+    yield from _emptied(survey)
     yield from _dropped(survey)
     yield from _exits(survey, raised)
     yield from _unprefixed(survey)
@@ -84,6 +85,21 @@ def _swallowed(survey: Survey) -> Iterator[Departure]:
         norm, is_due = census.judge(site)
         message = f"This drops every error unseen, while {norm.share('error handlers')} name it or act on it."
         around = survey.function_at(site)
+        yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, is_due, around.qualified if around else "top")
+
+
+def _emptied(survey: Survey) -> Iterator[Departure]:
+    """To ignore one kind of error is often right, so it takes a repository that hardly ever does."""
+    sites: list[Site] = []
+    for path in survey.served if survey.dialect.empty_catch != NEVER else ():
+        empty = {line for line, _ in survey.written(survey.dialect.empty_catch, path)}
+        broad = {line for line, _ in survey.written(survey.dialect.swallow, path)} if empty else empty
+        lines = (line for line, _ in survey.written(survey.dialect.catch, path) if line not in broad)
+        sites += [Site(path, line, "", "empty" if line in empty else "") for line in lines]
+    norm = split("", "", sites, lambda site: not site.way)
+    for site in norm.departing if norm.support > len(norm.departing) else ():
+        message = f"This catches an error and does nothing, while {norm.share('error handlers')} act or say why not."
+        around, is_due = survey.function_at(site), norm.is_near_unanimous(ENOUGH_PLACES)
         yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, is_due, around.qualified if around else "top")
 
 

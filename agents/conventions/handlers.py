@@ -177,9 +177,12 @@ class Handlers:
         return found
 
     def companions(self, handler: Handler) -> list[Siblings]:
-        """Handlers that use the same function or type of the project's."""
+        """Handlers that use the same function or type of the project's, or that begin by loading the same thing."""
         names = {each.use.last for each in self.own_uses(handler) if self.meant(each)}
-        return [Siblings(f"handlers that use {code(name)}", "") for name in sorted(names) if len(words_of(name)) > 1]
+        found = [Siblings(f"handlers that use {code(name)}", "") for name in sorted(names) if len(words_of(name)) > 1]
+        path, noun = handler.site.path, "handlers that load and change" if handler.writes else "handlers that load"
+        loaded = [call.bound for call in self._survey.usage(path).calls if call.bound and handler.site.line < call.line <= handler.end]
+        return found + [Siblings(f"{noun} {code(name)}", path, is_close=True) for name in loaded[:1]]
 
     @cached_property
     def _known(self) -> set[str]:

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from ...codebase.facts import Import
 from ..approaches import CONFIGURATION
@@ -22,6 +23,7 @@ DATA_LAYER = re.compile(
 # Outside the data layer, this many files have to import one way before the other way is wrong.
 IMPORTING_FILES = 12
 FOUNDATION_FOLDERS = 3
+PARALLEL_PACKAGES = 10
 _PACKAGE_FILES = frozenset({"__init__", "index", "mod"})
 _WIRING = frozenset({"main", "app", "server", "index", "routes", "router", "urls", "apps"})
 _READS_SETTING = (
@@ -118,6 +120,7 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     yield from _handlers_imported(survey, imports, served, top | handlers.receiving)
     yield from _request_below(survey, imports, handlers)
     yield from _environment(survey)
+    yield from _parallel(survey, imports)
 
 
 def _upward(imports: Imports) -> Iterator[Departure]:
@@ -176,6 +179,25 @@ def _handlers_imported(survey: Survey, imports: Imports, served: set[str], top: 
                 norm = abstaining(survey, group, users)
                 message = f"This imports request handlers, which {norm.share('files')} do without."
                 yield Departure(catalogue.UPWARD_IMPORT, site, norm, message, norm.is_strict, site.word)
+
+
+def _parallel(survey: Survey, imports: Imports) -> Iterator[Departure]:
+    """Many packages side by side, of which only one reaches for the database."""
+    families: defaultdict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for path in survey.served:
+        for package, parent in pairwise(folders(path)[:-1]):
+            families[parent][package].append(path)
+    querying = {each.path for uses in survey.uses.values() for each in uses if each.use.sql}
+    stores = {folders(path)[0] for path in querying if DATA_LAYER.search(folders(path)[0])}
+    for parent, packages in families.items():
+        paths = [path for own in packages.values() for path in own]
+        for store in sorted(stores) if len(packages) >= PARALLEL_PACKAGES else ():
+            users = {p: site for p in paths for target, site in imports.of(p).items() if folders(target)[0] == store}
+            clear = [own[0] for own in packages.values() if users.keys().isdisjoint(own)]
+            norm = Norm("", parent, survey.file_sites(clear), list(users.values()))
+            for site in norm.departing if norm.is_strong and not store.startswith(parent) else ():
+                message = f"This imports {code(store)}, which {norm.share('packages')} do without."
+                yield Departure(catalogue.UPWARD_IMPORT, site, norm, message, len(users) == 1, site.word)
 
 
 def request_users(survey: Survey) -> list[Site]:

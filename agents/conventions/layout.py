@@ -10,7 +10,7 @@ from ..wording import code
 from . import catalogue
 from .classes import Classes
 from .handlers import Handlers
-from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, folders, split
+from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, commonest, folders, split
 from .spelling import stem_of, words_of
 from .survey import Survey
 
@@ -23,6 +23,7 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
         *classes.kinds(),
         ("handlers", [each.site for each in handlers.all] + handlers.strays()),
         *_function_kinds(survey),
+        *_shaped_kinds(survey, classes),
     ]
     routes = [
         Site(path, each.line, each.pattern) for path in survey.served for each in survey.codebase.facts(path).routes[:1]
@@ -39,11 +40,36 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
                     message = f"{code(site.word)} is here, while {where}."
                     yield Departure(catalogue.MISPLACED, site, norm, message, norm.is_strict, site.word)
     for ending, members in classes.by_ending.items():
+        yield from _outside_shared_file(ending, members)
         if len(members) >= UNANIMOUS:
             norm = common_base(classes, "", members)
             yield from _without_base(survey, classes, norm, f"classes named {code('…' + ending)}")
     for group in survey.members:
         yield from _without_base(survey, classes, base_in(survey, classes, group), "main classes")
+
+
+def _outside_shared_file(ending: str, members: Sequence[Site]) -> Iterator[Departure]:
+    """A folder may keep all types of one kind in one file."""
+    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
+    for site in members if len(members) > UNANIMOUS else ():
+        by_folder[folders(site.path)[0]].append(site._replace(way=site.path))
+    for folder, sites in by_folder.items():
+        norm = commonest(folder, sites)
+        for site in norm.departing if norm.support > len(norm.departing) else ():
+            where = f"{norm.share('types named ' + code('…' + ending))} are in {code(posixpath.basename(norm.way))}"
+            is_due = norm.is_near_unanimous(UNANIMOUS, 1) and stem_of(site.path) != site.word
+            yield Departure(catalogue.MISPLACED, site, norm, f"{code(site.word)} is here, while {where}.", is_due, site.word)
+
+
+def _shaped_kinds(survey: Survey, classes: Classes) -> Iterator[tuple[str, list[Site]]]:
+    """Classes without a base are of one kind when a framework calls them alike, as it does `handle(request, next)`."""
+    by_method: defaultdict[str, list[Site]] = defaultdict(list)
+    for path, own in classes.by_file.items():
+        for signature in survey.usage(path).signatures if len(own) == 1 and not classes.ancestors[own[0]] else ():
+            if len(signature.parameters) > 1 and signature.name.isalpha():
+                names = ", ".join(name for name, _ in signature.parameters[:2])
+                by_method[f"{signature.name}({names})"] += own
+    return ((f"classes with {code(method)}", members) for method, members in by_method.items())
 
 
 def homes(survey: Survey, members: Sequence[Site]) -> Iterator[Norm]:

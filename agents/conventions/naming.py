@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from ..wording import code
 from . import catalogue
 from .classes import Classes
-from .dialects import compiled
+from .dialects import NEVER, compiled
 from .handlers import Handlers
 from .norms import ENOUGH_PLACES, Census, Departure, Norm, Site, commonest, folders
 from .spelling import case_of, file_ending, respelled, stem_of, words_of
@@ -44,6 +44,8 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
     yield from _handler_endings(handlers)
     yield from _file_cases(survey)
     yield from _file_endings(survey)
+    yield from _handler_files(survey, handlers)
+    yield from _serialised(survey)
 
 
 def _is_imposed(survey: Survey, kind: str, site: Site) -> bool:
@@ -176,6 +178,35 @@ def _file_cases(survey: Survey) -> Iterator[Departure]:
                     message = f"{code(site.word)} is not {norm.way}, as {norm.share('file names')} are."
                     fix = f"Rename it to {code(site.word.replace(stem, respelled(stem, norm.way), 1))}."
                     yield Departure(catalogue.FILE_NAME, site, norm, message, is_due, site.word, fix)
+
+
+def _serialised(survey: Survey) -> Iterator[Departure]:
+    """Each folder may speak to another service, so only its own names count."""
+    pattern = compiled(survey.dialect.serialised_name)
+    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
+    for path in survey.served if survey.dialect.serialised_name != NEVER else ():
+        for line, text in enumerate(survey.codebase.lines(path), start=1):
+            if (match := pattern.search(text)) and (case := case_of(match[1])):
+                by_folder[folders(path)[0]].append(Site(path, line, match[1], case))
+    for folder, sites in by_folder.items():
+        norm = commonest(folder, sites)
+        for site in norm.departing:
+            message = f"{code(site.word)} is {site.way}, while {norm.share('serialised names')} are {norm.way}."
+            yield Departure(catalogue.NAME_CASE, site, norm, message, norm.is_near_unanimous(ENOUGH_PLACES, 1), site.word)
+
+
+def _handler_files(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
+    """A folder's other files may be called anything, and a plural is the same ending."""
+    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
+    for site in survey.file_sites(sorted({each.site.path for each in handlers.all if each.symbol})):
+        by_folder[folders(site.path)[0]].append(site._replace(way=file_ending(site.path).replace("s.", ".")))
+    for folder, sites in by_folder.items():
+        norm = commonest(folder, sites)
+        for site in norm.departing if norm.way and norm.support > len(norm.departing) else ():
+            if not survey.references.definitions(stem_of(site.path)):
+                usual = file_ending(norm.following[0].path)
+                message = f"{code(site.word)} is not named {code(usual)}, as {norm.share('files of handlers')} are."
+                yield Departure(catalogue.FILE_NAME, site, norm, message, norm.is_strict, site.word)
 
 
 def common_file_ending(survey: Survey, folder: str) -> Norm:

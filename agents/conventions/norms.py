@@ -64,6 +64,11 @@ class Norm:
         """Whether it has its share with the judged place counted against it, or that place is the only exception."""
         return self.support >= STRONG_SHARE * self.total or len(self.departing) <= 1
 
+    def is_near_unanimous(self, support: int, exceptions: int = 2) -> bool:
+        """For conventions that no vocabulary vouches for. Each exception after the first takes 90% agreement."""
+        count = len(self.departing)
+        return self.support >= support and count <= exceptions and (count <= 1 or self.is_strong)
+
     def against(self, site: Site) -> "Norm":
         prevails = self.support >= PREVAILING_SHARE * self.total
         if prevails and [each for each in self.departing if each.way == site.way] == [site]:

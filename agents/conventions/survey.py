@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.facts import Symbol, Use
@@ -14,10 +15,16 @@ from .dialects import NEVER, compiled, dialect_of
 from .norms import Site, folders
 from .spelling import file_ending, stem_of
 from .traits import TRAITS, Mark, MarkKind
+from .usage import Call, Usage
 
 # A name that this many files or folders share is a kind of file, such as `**/views.py` or `**/Controllers/`.
 KIND_MEMBERS = 3
 _SAYS_NOTHING = frozenset({"__init__", "index", "mod", "main", "src", "lib", "internal"})
+
+
+class Called(NamedTuple):
+    path: str
+    call: Call
 
 
 class Survey:
@@ -67,6 +74,18 @@ class Survey:
         for path in self.served:
             for use in self.codebase.facts(path).uses:
                 found[use.name].append(Reference(path, use))
+        return dict(found)
+
+    def usage(self, path: str) -> Usage:
+        return self.codebase.result(TRAITS, path).usage
+
+    @cached_property
+    def calls(self) -> dict[str, list[Called]]:
+        """By callee, outside scripts."""
+        found: defaultdict[str, list[Called]] = defaultdict(list)
+        for path in self.served:
+            for call in self.usage(path).calls:
+                found[call.callee].append(Called(path, call))
         return dict(found)
 
     @cached_property

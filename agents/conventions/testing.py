@@ -12,7 +12,7 @@ from itertools import islice
 from ..wording import code
 from . import catalogue, naming
 from .dialects import NEVER
-from .norms import UNANIMOUS, Census, Departure, Site
+from .norms import UNANIMOUS, Census, Departure, Site, split
 from .survey import Survey
 
 TESTS_IN_A_FILE = 2
@@ -41,6 +41,7 @@ def departures(survey: Survey) -> Iterator[Departure]:
     yield from _bases(survey, list(tests))
     yield from _styles(survey, list(tests), dialect.assertions, "assert with", in_tests=True)
     yield from _styles(survey, list(tests), dialect.test_forms, "write tests as")
+    yield from _set_ups(survey, list(tests))
     yield from _files([own[0] for own in tests.values() if own])
 
 
@@ -60,6 +61,29 @@ def _styles(
         norm, is_due = census.judge(site, strict=True)
         message = f"This file uses {site.way}, while {norm.share('test files')} {verb} {norm.way}."
         yield Departure(catalogue.TEST_STYLE, site, norm, message, is_due, site.way)
+
+
+def _set_ups(survey: Survey, paths: list[str]) -> Iterator[Departure]:
+    """A library's own hook does nothing, so only classes that extend one of the project's are counted."""
+    dialect = survey.dialect
+    hooks = {path: list(survey.written(dialect.test_set_up, path)) for path in (*paths, *survey.tests)}
+    classes = {path: list(survey.written(dialect.test_class, path)) for path, own in hooks.items() if own}
+    holders = [
+        (path, line, hook[0], above[-1])
+        for path, own in hooks.items()
+        for line, hook in own
+        if (above := [match for start, match in classes[path] if start < line])
+    ]
+    preparing = {holder[1] for *_, holder in holders}
+    sites = [
+        Site(path, line, holder[1], "calls" if re.search(dialect.base_set_up, body) else "")
+        for path, line, body, holder in holders
+        if holder[2] in preparing and holder[2] != holder[1]
+    ]
+    norm = split("calls", "", sites, lambda site: bool(site.way))
+    for site in norm.departing if norm.support > len(norm.departing) else ():
+        message = f"This `setUp` does not call its base's, as {norm.share('such methods')} do."
+        yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_strict, site.word)
 
 
 def _is_in_test(survey: Survey, path: str, line: int) -> bool:

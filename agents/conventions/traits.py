@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from ...codebase import form, strings
 from ...codebase.analysis import Analysis, Tree
 from .dialects import NEVER, Dialect, compiled, dialect_of
+from .usage import Usage, usage_of
 
 MarkKind = Literal[
     "variable", "global", "raw field", "clean field", "message", "checked", "dropped", "status", "console", "log"
@@ -46,6 +47,7 @@ class Receiver(NamedTuple):
 class Traits(NamedTuple):
     marks: tuple[Mark, ...] = ()
     receivers: tuple[Receiver, ...] = ()
+    usage: Usage = Usage()
 
 
 def _traits(tree: Tree) -> Traits:
@@ -65,10 +67,11 @@ def _traits(tree: Tree) -> Traits:
             marks += _marks(node, dialect)
             receivers += _receivers(node)
             pending += [(child, is_local) for child in reversed(node.children())]
+        usage = usage_of(tree.root)
     except RecursionError:
         # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
         return Traits()
-    return Traits((*variables.values(), *marks), tuple(receivers))
+    return Traits((*variables.values(), *marks), tuple(receivers), usage)
 
 
 TRAITS = Analysis("traits", Traits, _traits, ("agents", "codebase", "config"))

@@ -1,0 +1,223 @@
+"""How one file calls things: what each call is given, and what becomes of its result."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ...codebase import form
+
+Shape = Literal["text", "built", "number", "constant", "list", "wrapped", "variable", "other"]
+
+OWN_OBJECT = frozenset({"self", "this", "cls", "static", "parent", "super"})
+TESTED, HANDED_ON = "?", "^"
+_MAX_TEXT = 60
+_TRIED_LINES = 4
+_COMPARISONS = frozenset({"==", "!=", "===", "!==", "<", ">", "<=", ">=", "is", "is not", "not", "??"})
+_FORMATS = re.compile(r"(?i)(^|\.)(sprintf|format)$")
+_ROOT = re.compile(r"\w*")
+
+
+class Argument(NamedTuple):
+    # A position or a keyword. With `[]` after it, any value of the map that is given there.
+    slot: str
+    shape: Shape
+    # The literal, the name, or the function that wraps a literal.
+    text: str
+    line: int
+
+
+class Call(NamedTuple):
+    name: str
+    line: int
+    arguments: tuple[Argument, ...] = ()
+    # Whether its chain begins with a variable, and not with something imported or built in.
+    is_on_variable: bool = False
+    # Whether a `try` is there for it, and for little else.
+    is_tried: bool = False
+    # The variable that takes its result.
+    bound: str = ""
+    # What is then done with that: `?` tested, `?.a` a member tested, `.a` a method called for its effect,
+    # `>f` given to a function that is called for its effect, `^` returned or stored.
+    fates: tuple[str, ...] = ()
+
+    @property
+    def last(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def root(self) -> str:
+        return _root(self.name)
+
+    @property
+    def positional(self) -> int:
+        return sum(each.slot.isdigit() for each in self.arguments)
+
+    @property
+    def callee(self) -> str:
+        """The end of its chain, which is what calls of one function have in common."""
+        return ".".join(self.name.rsplit(".", 2)[-2:])
+
+
+class Signature(NamedTuple):
+    name: str
+    line: int
+    # Names and types.
+    parameters: tuple[tuple[str, str], ...]
+
+
+class Usage(NamedTuple):
+    calls: tuple[Call, ...] = ()
+    signatures: tuple[Signature, ...] = ()
+
+
+class _Place(NamedTuple):
+    is_effect: bool = True
+    is_test: bool = False
+    is_tried: bool = False
+    bound: str = ""
+
+
+def usage_of(root: form.Node) -> Usage:
+    calls, signatures = list[Call](), list[Signature]()
+    scopes: list[tuple[form.Node, set[str]]] = [(root, set())]
+    for node, outer in scopes:
+        if isinstance(node, form.Function) and node.parameters:
+            signatures.append(Signature(node.name, node.line, tuple((p.name, p.type) for p in node.parameters)))
+        scope = _Scope(node, outer)
+        calls += scope.calls()
+        scopes += [(inner, scope.variables) for inner in scope.inner]
+    return Usage(tuple(sorted(calls, key=lambda each: each.line)), tuple(signatures))
+
+
+class _Scope:
+    """A named function with its closures, or the top of a file."""
+
+    def __init__(self, top: form.Node, outer: set[str]) -> None:
+        self.variables = set(outer)
+        self.inner: list[form.Function] = []
+        self._calls: list[tuple[form.Call, _Place]] = []
+        self._fates: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+        pending = [(each, _Place()) for each in top.children()]
+        while pending:
+            pending += self._read(*pending.pop())
+
+    def calls(self) -> Iterator[Call]:
+        for node, place in self._calls:
+            name = form.dotted(node.callee)
+            fates = {fate for line, fate in self._fates.get(place.bound, ()) if line >= node.line}
+            arguments, is_on_variable = tuple(self._arguments(node)), _root(name) in self.variables
+            yield Call(name, node.line, arguments, is_on_variable, place.is_tried, place.bound, tuple(sorted(fates)))
+
+    def _read(self, node: form.Node, place: _Place) -> list[tuple[form.Node, _Place]]:
+        """Note what a node says, and return its children with their places."""
+        value, block = _Place(False, place.is_test, place.is_tried), _Place(is_tried=place.is_tried)
+        match node:
+            case form.Name() | form.Member() if place.is_test:
+                self._note(node, TESTED)
+            case form.Call():
+                self._call(node, place)
+            case form.Function() if node.name:
+                self.inner.append(node)
+                return []
+            case form.Function() | form.Type():
+                return [(each, block) for each in node.children()]
+            case form.Parameter():
+                self.variables.add(node.name)
+            case form.Assign():
+                return [(node.value, value._replace(bound=self._assign(node)))]
+            case form.Branch():
+                arm = block if place.is_effect else value
+                return [(node.test, value._replace(is_test=True)), (node.then, arm), (node.otherwise, arm)]
+            case form.Loop():
+                self.variables.update(form.bound_names(node.item) if node.item else ())
+                return [(node.source, value), (node.body, block)]
+            case form.Operation() if node.operator in _COMPARISONS:
+                value = value._replace(is_test=True)
+            case form.Exit():
+                for each in node.value.items if isinstance(node.value, form.Group) else [node.value]:
+                    self._hand_on(each)
+            case form.Group() if not isinstance(node, form.Items):
+                inner = place._replace(bound="") if len(node.items) > 1 else place
+                tried = inner._replace(is_tried=True) if _is_try(node) else inner
+                return [(each, inner if isinstance(each, form.Arm) else tried) for each in node.items]
+            case _:
+                pass
+        # The owner of a member that is tested is not tested itself.
+        owners = value._replace(is_test=False) if isinstance(node, form.Member) else value
+        return [(each, owners) for each in node.children()]
+
+    def _call(self, node: form.Call, place: _Place) -> None:
+        self._calls.append((node, place))
+        if place.is_effect or place.bound == "err":
+            if isinstance(node.callee, form.Member):
+                self._note(node.callee, "")
+            for each in node.arguments:
+                if isinstance(each, form.Name):
+                    self._fates[each.id].append((each.line, ">" + form.dotted(node.callee).rpartition(".")[2]))
+
+    def _assign(self, node: form.Assign) -> str:
+        """Beside an error, the first result is the one that was asked for."""
+        self.variables.update(form.bound_names(node.target))
+        first = node.target
+        if isinstance(first, form.Group) and first.items and form.dotted(first.items[-1]) in ("err", "_", "ok"):
+            first = first.items[0]
+        if isinstance(first, form.Name):
+            return "" if node.extends else first.id
+        self._hand_on(node.value)
+        return ""
+
+    def _hand_on(self, node: form.Node) -> None:
+        if isinstance(node, form.Name):
+            self._fates[node.id].append((node.line, HANDED_ON))
+
+    def _note(self, node: form.Node, fate: str) -> None:
+        name = form.dotted(node)
+        root = _root(name)
+        self._fates[root].append((node.line, fate + name[len(root) :]))
+
+    def _arguments(self, call: form.Call) -> Iterator[Argument]:
+        for position, given in enumerate(call.arguments):
+            slot, node = (given.key, given.value) if isinstance(given, form.Pair) else (str(position), given)
+            yield Argument(slot, *self._shape(node), node.line)
+            for entry in node.items if isinstance(node, form.Items) else ():
+                if isinstance(entry, form.Pair) and (shape := self._shape(entry.value))[0] in ("text", "list"):
+                    yield Argument(f"{slot}[]", *shape, entry.line)
+
+    def _shape(self, node: form.Node) -> tuple[Shape, str]:
+        match node:
+            case form.Text():
+                text = form.literal(node)
+                return ("built", "") if text is None else ("text", text[:_MAX_TEXT])
+            case form.Constant() if node.text.isdigit():
+                return "number", node.text
+            case form.Items():
+                return "list", ""
+            case form.Name() if node.id in self.variables and not node.id.isupper():
+                return "variable", node.id
+            case form.Name() | form.Member():
+                name = form.dotted(node)
+                last, is_fixed = name.rpartition(".")[2], _root(name) not in self.variables or name.isupper()
+                is_named = last[:1].isupper() or last.startswith("__") or last == "class"
+                return ("constant", name) if is_named and is_fixed and "(" not in name else ("other", "")
+            case form.Operation(operator="+" | "%") if any(isinstance(each, form.Text) for each in node.operands):
+                is_whole = all(form.literal(each) is not None for each in node.operands)
+                return "other" if is_whole else "built", ""
+            case form.Call() if _FORMATS.search(form.dotted(node.callee)):
+                return "built", ""
+            case form.Call(arguments=[form.Text(), *_]):
+                return "wrapped", form.dotted(node.callee)
+            case _:
+                return "other", ""
+
+
+def _is_try(node: form.Group) -> bool:
+    """A switch has arms too, but after an expression and not a block."""
+    has_arms = len(node.items) > 1 and isinstance(node.items[1], form.Arm)
+    is_short = has_arms and node.items[1].line - node.line <= _TRIED_LINES
+    return is_short and not isinstance(node.items[0], form.Arm | form.Name | form.Member)
+
+
+def _root(chain: str) -> str:
+    match = _ROOT.match(chain)
+    return match[0] if match else ""
