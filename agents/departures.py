@@ -5,7 +5,25 @@ from collections.abc import Iterable, Iterator
 
 from ..codebase.codebase import Codebase
 from ..codebase.languages import family_of
-from .conventions import scripts, arguments, bypasses, sequels, variables, catalogue, data_access, errors, guards, layering, layout, logs, naming, testing, validation
+from .conventions import (
+    arguments,
+    bypasses,
+    catalogue,
+    data_access,
+    errors,
+    guards,
+    layering,
+    layout,
+    logs,
+    naming,
+    obtaining,
+    scripts,
+    sequels,
+    sources,
+    testing,
+    validation,
+    variables,
+)
 from .conventions.classes import Classes
 from .conventions.handlers import Handlers
 from .conventions.norms import Departure
@@ -24,21 +42,28 @@ def scan(codebase: Codebase, paths: list[str], tests: Iterable[str] = ()) -> Ite
     for position, given in enumerate((paths, tests)):
         for path in given:
             families[family_of(path)][position].append(path)
-    for family, (sources, own_tests) in families.items():
+    for family, (own, own_tests) in families.items():
         # Several groups of siblings may speak against one line. The first that is strong is named.
         kept: dict[tuple[str, str, int], Departure] = {}
-        for each in _departures(Survey(codebase, family, sources, own_tests)):
+        for each in _departures(Survey(codebase, family, own, own_tests)):
             key = each.rule.id, each.site.path, each.site.line
             if key not in kept or (each.is_due and not kept[key].is_due):
                 kept[key] = each
-        yield from ((_finding(codebase, each), each.is_due) for each in kept.values())
+        # A rule that knows what the line is for says it better than one that only counts.
+        explained = {each.site[:2] for each in kept.values() if each.is_due and not _is_idiom(each)}
+        for each in kept.values():
+            yield _finding(codebase, each), each.is_due and not (_is_idiom(each) and each.site[:2] in explained)
+
+
+def _is_idiom(departure: Departure) -> bool:
+    return catalogue.TOPICS[departure.rule.id] == catalogue.IDIOMS
 
 
 def _departures(survey: Survey) -> Iterator[Departure]:
-    classes, handlers = Classes(survey), Handlers(survey)
+    classes, handlers, imports = Classes(survey), Handlers(survey), layering.Imports(survey)
     yield from naming.departures(survey, classes, handlers)
     yield from layout.departures(survey, classes, handlers)
-    yield from layering.departures(survey, handlers)
+    yield from layering.departures(survey, handlers, imports)
     yield from errors.departures(survey)
     yield from logs.departures(survey)
     yield from data_access.departures(survey, handlers)
@@ -46,10 +71,12 @@ def _departures(survey: Survey) -> Iterator[Departure]:
     yield from guards.departures(handlers)
     yield from testing.departures(survey)
     yield from scripts.departures(survey)
+    yield from sources.departures(survey, imports)
     yield from variables.departures(survey)
     yield from arguments.departures(survey)
     yield from sequels.departures(survey)
     yield from bypasses.departures(survey, classes)
+    yield from obtaining.departures(survey, classes)
 
 
 def _finding(codebase: Codebase, departure: Departure) -> Finding:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from ..wording import code
 from . import catalogue
-from .norms import TOLERATED_FILES, Departure, Norm, Site, commonest, split
+from .norms import PREVAILING_SHARE, TOLERATED_FILES, Departure, Norm, Site, commonest, split
 from .spelling import case_of
 from .survey import Survey
-from .usage import Argument
+from .usage import OWN_OBJECT, Argument
 
 # Every parameter of every function is tried, so some will agree by chance unless this many do.
 AGREEING = 12
@@ -19,6 +19,7 @@ _PREFIX = re.compile(r"[a-z]{2,}[-.:](?=\w)")
 _LITERAL, _SENTENCE, _KEY = "literal", "sentences", "keys"
 _STRAYING = frozenset({_LITERAL, _SENTENCE, "snake_case", "camelCase", "kebab-case"})
 _NAME = re.compile(r"[A-Za-z][\w.:-]*")
+_PROSE = re.compile(r"[A-Z][a-z]* [a-z]|[a-z]+ [a-z]+ [a-z]")
 # What these are given was named by somebody else.
 _LOOKS_UP = re.compile(r"(?i)(^|\.)(get|has|input|query|_|\$|\w*attr\w*)$")
 
@@ -49,6 +50,9 @@ def _literals(callee: str, given: _Given) -> Iterator[Departure]:
     ]
     others = [Site(path, each.line, "", way) for path, each in given if (way := _form(each))] if literals else []
     usual = commonest("", others)
+    if usual.way == "lists":
+        numbers = {(path, each.line) for path, each in given if each.shape == "number"}
+        literals = [site for site in literals if site[:2] not in numbers]
     norm = Norm(usual.way, "", usual.following, literals)
     for site in literals if norm.support > max(len(literals), len(given) / 2) else ():
         message = f"This gives {code(callee)} a literal, while {norm.share('such arguments')} are {norm.way}."
@@ -61,7 +65,9 @@ def _form(argument: Argument) -> str:
             owner = argument.text.rpartition(".")[0]
             return f"constants of {code(owner)}" if owner else code(argument.text)
         case "wrapped":
-            return f"passed through {code(argument.text)}"
+            owner = argument.text.rpartition(".")[0]
+            is_module = owner.isidentifier() and owner not in OWN_OBJECT and len(owner) > 1
+            return f"passed through {code(owner if is_module else argument.text)}"
         case "list":
             return "lists"
         case _:
@@ -100,13 +106,13 @@ def _case(text: str) -> str:
 def _register(text: str) -> str:
     if _NAME.fullmatch(text):
         return _KEY
-    return _SENTENCE if " " in text and text[0].isalpha() else _LITERAL
+    return _SENTENCE if _PROSE.match(text) else _LITERAL
 
 
 def _omitted(survey: Survey, callee: str, keyword: str, given: int) -> Iterator[Departure]:
-    """A limit, such as a timeout, that all other calls give. Without as many arguments as they have, it is not given by position."""
+    """A limit, such as a timeout, that all other calls give. A call with more arguments may give it by position."""
     calls = survey.calls[callee]
-    if not len(calls) * 0.8 < given < len(calls):
+    if not len(calls) * PREVAILING_SHARE < given < len(calls):
         return
     fewest = min(c.positional for _, c in calls if any(a.slot == keyword for a in c.arguments))
     sites = (

@@ -1,4 +1,4 @@
-"""Going round what the project provides: its helpers, its subclasses, its loaders and its injected services."""
+"""Going round what the project provides: its helpers and its subclasses."""
 
 import posixpath
 import re
@@ -8,23 +8,22 @@ from collections.abc import Iterator
 from ..wording import code
 from . import catalogue
 from .classes import Classes
-from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site
-from .spelling import stem_of, words_of
-from .survey import Called, Survey
-from .usage import OWN_OBJECT, TESTED, Call
+from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, commonest, folders
+from .spelling import stem_of
+from .survey import Called, Survey, sites_of
+from .usage import OWN_OBJECT, Call
 
 # A helper has to be called this often before going round it is a departure.
 HELPER_CALLS = 12
 # Where the project's class is named after the one that it replaces, fewer uses show what is meant.
 REPLACING = 5
 WRAPPER_LINES = 8
+# Files that use a wrapper, at least, and calls of a second way in, at most.
 FEW = 3
-# How a row is loaded: by a function of the project's, by a library's that is told the class, or on the class itself.
-_HELPED, _TOLD, _LOOKED_UP = range(3)
-_LOOKS_UP = re.compile(r"(?i)\.(get|find|first)\w*$")
-_OWNED = re.compile(r"(?i)id$|owner|user")
-_CONSTRUCTORS = frozenset({"__construct", "__init__", "constructor"})
-_CONTAINER = re.compile(r"^(app|resolve)$|\.make$")
+STRAY_CALLS = 4
+_OPENS = re.compile(r"make|get|to|create|of|route")
+_DOTTED_KEY = re.compile(r"([a-z_]+)\.[\w.]+")
+_VARIANT = re.compile(r"(\w+)\.([A-Z]{3,})(?:[A-Z][a-z]\w*)?")
 
 
 def departures(survey: Survey, classes: Classes) -> Iterator[Departure]:
@@ -33,13 +32,9 @@ def departures(survey: Survey, classes: Classes) -> Iterator[Departure]:
         by_last[callee.rpartition(".")[2]] += calls
     yield from _namesakes(survey, by_last)
     yield from _wrapped(survey, by_last)
+    yield from _twins(survey)
+    yield from _variants(survey)
     yield from _replaced(classes, by_last)
-    yield from _loaded(survey, classes)
-    yield from _injected(survey)
-
-
-def _sites(calls: list[Called]) -> list[Site]:
-    return [Site(path, call.line, call.last, call.callee) for path, call in calls]
 
 
 def _bypass(norm: Norm, is_due: bool) -> Iterator[Departure]:
@@ -52,7 +47,7 @@ def _bypass(norm: Norm, is_due: bool) -> Iterator[Departure]:
 def _namesakes(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
     """`requests.post` among `self.post`, and `request.validate` among `this.validate(request)`."""
     for last, calls in by_last.items():
-        if len(calls) <= HELPER_CALLS or not last.isidentifier():
+        if len(calls) <= HELPER_CALLS or not last.isidentifier() or (last[0].isupper() and survey.family != "go"):
             continue
         homes = {path for path, symbol in survey.references.definitions(last) if symbol.kind != "field"}
         by_scope: defaultdict[str, list[Called]] = defaultdict(list)
@@ -61,13 +56,15 @@ def _namesakes(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Dep
                 by_scope[scope].append(each)
         for scope, near in by_scope.items():
             usual, count = Counter(call.name for _, call in near).most_common(1)[0]
-            if count >= max(HELPER_CALLS, len(near) / 2) and count < len(near):
+            if max(ENOUGH_PLACES if usual == last else HELPER_CALLS, len(near) / 2) <= count < len(near):
                 following = [each for each in near if each.call.name == usual]
                 # A library's function is the project's choice only if it is imported by name, and often.
-                is_chosen = usual == last and last.islower() and count >= ENOUGH_PLACES and _module(survey, following[0])
+                is_chosen = usual == last and last.islower() and _module(survey, following[0])
                 if is_chosen or any(_is_call_of(following[0].call, home) for home in homes):
-                    norm = Norm(usual, scope, _sites(following), _sites(_rivals(survey, following, near)))
-                    yield from _bypass(norm, norm.is_near_unanimous(HELPER_CALLS, 4) and norm.files >= UNANIMOUS)
+                    norm = Norm(usual, scope, sites_of(following), sites_of(_rivals(survey, following, near)))
+                    yield from _bypass(
+                        norm, norm.is_near_unanimous(HELPER_CALLS, STRAY_CALLS) and norm.files >= UNANIMOUS
+                    )
 
 
 def _is_call_of(call: Call, home: str) -> bool:
@@ -80,6 +77,9 @@ def _rivals(survey: Survey, following: list[Called], near: list[Called]) -> list
     """Calls on what the helper is given, and calls of a library that take as many arguments as the helper."""
     firsts = Counter(each.text for _, call in following for each in call.arguments[:1] if each.shape == "variable")
     taken = {name for name, times in firsts.items() if times > len(following) / 2}
+    # A method is at hand only to the classes that have it.
+    reach = {group for each in following for group in survey.kinds(each.path) or survey.groups(each.path)}
+    near = [each for each in near if following[0].call.root not in OWN_OBJECT or reach & {*survey.groups(each.path)}]
     counts, model = {call.positional for _, call in following}, following[0]
     return [
         each
@@ -112,9 +112,8 @@ def _wrapped(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Depar
         users = by_last.get(symbol.name, [])
         if len(users) < HELPER_CALLS or symbol.kind == "class" or symbol.end - symbol.line > WRAPPER_LINES:
             continue
-        users = [each for each in users if _is_call_of(each.call, path)]
         inside = [call for call in survey.usage(path).calls if symbol.line <= call.line <= symbol.end]
-        if len(survey.references.definitions(symbol.name)) > 1 or not inside:
+        if not inside or len(survey.references.definitions(symbol.name)) > 1:
             continue
         core = max(inside, key=lambda call: len(call.name))
         is_alone = all(core.name.startswith(each.name) for each in inside if "." in each.name)
@@ -128,8 +127,61 @@ def _wrapped(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Depar
             for each in survey.calls.get(core.callee, [])
             if each.path != path and each.call.name == core.name and fixed <= {a[:3] for a in each.call.arguments}
         ]
-        norm = Norm(symbol.name, "", _sites(users), _sites(direct))
+        users = [each for each in users if direct and _is_call_of(each.call, path)]
+        norm = Norm(symbol.name, "", sites_of(users), sites_of(direct))
         yield from _bypass(norm, norm.is_near_unanimous(HELPER_CALLS) and norm.files >= FEW)
+
+
+def _twins(survey: Survey) -> Iterator[Departure]:
+    """A library's second way in: `Config::get` among `config`, or a stranger that is given the keys of `trans`."""
+    helpers = {
+        callee: calls
+        for callee, calls in survey.calls.items()
+        if len(calls) >= ENOUGH_PLACES
+        and callee.rpartition(".")[0] in ("", *OWN_OBJECT)
+        and calls[0].call.last.islower()
+    }
+    by_stem = {_stem(calls[0].call.last): callee for callee, calls in helpers.items()}
+    keyed = Counter((_family(call), callee) for callee, calls in helpers.items() for _, call in calls)
+    by_family = {family: callee for (family, callee), count in keyed.items() if family and count >= HELPER_CALLS}
+    rivals: defaultdict[str, list[Called]] = defaultdict(list)
+    for callee, calls in survey.calls.items():
+        call = calls[0].call
+        if len(calls) <= FEW and not call.is_on_variable and not survey.references.definitions(call.root):
+            if call.root[:1].isupper() and call.name.count(".") == 1 and _OPENS.fullmatch(call.last):
+                rivals[by_stem.get(_stem(call.root), "")] += calls
+            elif callee == call.root and (helper := by_family.get(_family(call), "")) not in callee:
+                rivals[helper] += calls
+    for helper, calls in rivals.items():
+        norm = Norm(helper, "", sites_of(helpers.get(helper, [])), sites_of(calls))
+        yield from _bypass(norm, norm.is_near_unanimous(ENOUGH_PLACES))
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(e|or|er)$", "", name.lower())
+
+
+def _family(call: Call) -> str:
+    """The first part of the dotted key that a call is given."""
+    keys = (_DOTTED_KEY.fullmatch(each.text) for each in call.arguments[:1] if each.shape == "text")
+    return next((key[1] for key in keys if key), "")
+
+
+def _variants(survey: Survey) -> Iterator[Departure]:
+    """`response.HTMLError` in a folder that calls `response.JSONError` and nothing else for HTML."""
+    groups: defaultdict[tuple[str, str], list[Site]] = defaultdict(list)
+    for callee, calls in survey.calls.items():
+        if len(calls) >= UNANIMOUS and (match := _VARIANT.fullmatch(callee)):
+            for path, call in calls:
+                groups[folders(path)[0], match[1]].append(Site(path, call.line, call.last, match[2]))
+    for (folder, owner), sites in groups.items():
+        norm = commonest(folder, sites)
+        for site in norm.departing if norm.support > len(norm.departing) else ():
+            if (twin := f"{owner}.{site.word.replace(site.way, norm.way, 1)}") in survey.calls:
+                usual = norm.share(f"calls of {code(owner)}")
+                message = f"This is the call for {site.way}, while {usual} are for {norm.way}."
+                is_due = norm.is_near_unanimous(ENOUGH_PLACES, 1)
+                yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, is_due, fix=f"Use {code(twin)}.")
 
 
 def _replaced(classes: Classes, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
@@ -137,64 +189,5 @@ def _replaced(classes: Classes, by_last: dict[str, list[Called]]) -> Iterator[De
     own = {site.word for site in classes.ancestors}
     for base, members in classes.by_ancestor.items():
         if len(members) == 1 and base not in own and (name := members[0].word).endswith(base):
-            norm = Norm(name, "", _sites(by_last.get(name, [])), _sites(by_last.get(base, [])))
+            norm = Norm(name, "", sites_of(by_last.get(name, [])), sites_of(by_last.get(base, [])))
             yield from _bypass(norm, norm.is_near_unanimous(REPLACING, 1))
-
-
-def _loaded(survey: Survey, classes: Classes) -> Iterator[Departure]:
-    """`note = Note.objects.get(…)`, where the files around get each `note` from a function that does more."""
-    named = {"".join(words_of(site.word)).lower(): site.word for site in classes.ancestors if classes.ancestors[site]}
-    groups: defaultdict[tuple[str, str], list[tuple[int, Called]]] = defaultdict(list)
-    for path in survey.served:
-        for call in survey.usage(path).calls:
-            model = named.get(call.bound.replace("_", "").lower())
-            if model and (level := _directness(survey, call, model)) is not None:
-                for scope in (path, *survey.groups(path)):
-                    groups[model, scope].append((level, Called(path, call)))
-    for (model, scope), loads in groups.items():
-        for level in (_TOLD, _LOOKED_UP):
-            helped = [each for own, each in loads if own < level]
-            helpers = {call.last for _, call in helped}
-            # One who tests what was loaded does the helper's work on the spot.
-            direct = [each for own, each in loads if own == level and not (level == _TOLD and _is_compared(each.call))]
-            direct = [s for s in _sites(direct) if not ((around := survey.function_at(s)) and around.name in helpers)]
-            for site in direct if len(helped) > len(direct) else ():
-                usual = Counter(call.callee for _, call in helped).most_common(1)[0][0]
-                norm = Norm(usual, scope, _sites(helped), direct)
-                message = f"This loads {code(model)} itself, while {norm.share('loads')} use a helper such as {code(usual)}."
-                yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, norm.is_near_unanimous(UNANIMOUS, 1))
-
-
-def _directness(survey: Survey, call: Call, model: str) -> int | None:
-    if call.root == model:
-        return _LOOKED_UP if _LOOKS_UP.search(call.name) and not call.is_tried and TESTED not in call.fates else None
-    if any(each.shape == "constant" and each.text == model for each in call.arguments[:1]):
-        return _TOLD
-    return _HELPED if call.root != call.bound and call.last != model and survey.references.definitions(call.last) else None
-
-
-def _is_compared(call: Call) -> bool:
-    return any(fate.startswith(TESTED) and _OWNED.search(fate) for fate in call.fates)
-
-
-def _injected(survey: Survey) -> Iterator[Departure]:
-    """A class that constructors ask for, and that one place makes or fetches itself."""
-    asked: defaultdict[str, list[Site]] = defaultdict(list)
-    for path in survey.served:
-        for signature in survey.usage(path).signatures:
-            for _, kind in signature.parameters if signature.name in _CONSTRUCTORS else ():
-                asked[kind].append(Site(path, signature.line, signature.name))
-    injected = {site.path for kind, sites in asked.items() if survey.references.definitions(kind) for site in sites}
-    fetched: defaultdict[str, list[Called]] = defaultdict(list)
-    for callee in filter(_CONTAINER.search, survey.calls):
-        for each in survey.calls[callee]:
-            for argument in each.call.arguments[:1]:
-                fetched[argument.text.removesuffix(".class")].append(each)
-    for kind, sites in asked.items():
-        made = survey.calls.get(kind, []) + fetched[kind] if survey.references.definitions(kind) else []
-        norm = Norm(kind, "", sites, _sites(made))
-        homes = {path for path, _ in survey.references.definitions(kind)} if made else set[str]()
-        for site in norm.departing if norm.support > len(made) else ():
-            message = f"This gets its own {code(kind)}, while {norm.share('places')} have it injected."
-            is_due = norm.is_near_unanimous(FEW, 1) and site.path in injected - homes
-            yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, is_due, fix="Ask for it in the constructor.")

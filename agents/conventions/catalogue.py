@@ -6,6 +6,8 @@ from ..findings import Rule
 # The topic of each rule, by its id.
 TOPICS: dict[str, str] = {}
 RULES: list[Rule] = []
+# The topic of the rules that count calls without knowing what they are for.
+IDIOMS = "idioms"
 
 
 def _rule(topic: str, name: str, title: str, fix: str, severity: Severity = "low", cwe: int | None = None) -> Rule:
@@ -16,7 +18,9 @@ def _rule(topic: str, name: str, title: str, fix: str, severity: Severity = "low
 
 NAME_CASE = _rule("naming", "name-case", "A name in another case than its kind", "Rename it.")
 NAME_SUFFIX = _rule("naming", "name-suffix", "A name without the ending that its kind has", "Rename it.")
-NAME_SPELLING = _rule("naming", "name-spelling", "An acronym, a receiver or a variable spelled unlike the rest", "Rename it.")
+NAME_SPELLING = _rule(
+    "naming", "name-spelling", "An acronym, a receiver or a variable spelled unlike the rest", "Rename it."
+)
 FILE_NAME = _rule("naming", "file-name", "A file named unlike its siblings", "Rename the file.")
 BASE_CLASS = _rule("layout", "missing-base-class", "A class without its siblings' base class", "Extend that class.")
 MISPLACED = _rule("layout", "misplaced-code", "Code outside the place where its kind lives", "Move it there.")
@@ -106,13 +110,21 @@ MISSING_GUARD = _rule(
     "medium",
     862,
 )
-ARGUMENT_FORM = _rule(
-    "idioms", "argument-form", "An argument in another form than the other calls give", "Give it as they do."
+UNSCOPED_QUERY = _rule(
+    "authentication",
+    "unscoped-query",
+    "A query that is not limited to its owner, as the rest is",
+    "Add the owner to the query's condition.",
+    "medium",
+    639,
 )
-KEY_SCHEME = _rule("idioms", "key-scheme", "A key outside the scheme of the others", "Name it as they are.")
-MISSING_STEP = _rule("idioms", "missing-step", "A step left out that the rest takes", "Add the step.")
+ARGUMENT_FORM = _rule(
+    IDIOMS, "argument-form", "An argument in another form than the other calls give", "Give it as they do."
+)
+KEY_SCHEME = _rule(IDIOMS, "key-scheme", "A key outside the scheme of the others", "Name it as they are.")
+MISSING_STEP = _rule(IDIOMS, "missing-step", "A step left out that the rest takes", "Add the step.")
 BYPASSED_HELPER = _rule(
-    "idioms", "bypassed-helper", "A direct call, where the rest goes through the project's own", "Use the helper."
+    IDIOMS, "bypassed-helper", "A direct call, where the rest goes through the project's own", "Use the helper."
 )
 TEST_BASE = _rule("tests", "test-base-class", "A test with another base class than the rest", "Extend that class.")
 TEST_STYLE = _rule("tests", "test-style", "A test written in another style than the rest", "Write it as they are.")

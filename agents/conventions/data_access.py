@@ -11,18 +11,19 @@ from .dialects import compiled
 from .handlers import Handlers
 from .layering import DATA_LAYER, abstaining
 from .layout import homes
-from .norms import UNANIMOUS, Census, Departure, Norm, Site
+from .norms import UNANIMOUS, Census, Departure, Norm, Site, split
 from .survey import Survey, site_of
 
 _SCHEMA = re.compile(r"(?i)migrat|schema")
-_SQL = "SQL"
+SQL = "SQL"
 # Statements that ask about the database itself.
 _PROBE = re.compile(r"(?i)select\s+(1\s*;?[\"'`]|version\(\))|information_schema|pg_catalog|sqlite_master")
 # Where the connection is made and the schema kept.
 _CONNECTS = re.compile(r"(?i)(^|/)(db|database)[/.]")
 _STATEMENT_LINES = 6
+_OWNER = re.compile(r"(?i)(user|owner|tenant|account|team|org)_?id")
 _FRAGMENT = re.compile(r"^(DB|knex|sequelize)\.raw$")
-_OTHER_DATABASE = re.compile(r"^(sqlite3|duckdb)\.connect$")
+OTHER_DATABASE = re.compile(r"^(sqlite3|duckdb)\.connect$")
 
 
 def query_sites(survey: Survey) -> list[Site]:
@@ -35,7 +36,7 @@ def query_sites(survey: Survey) -> list[Site]:
         if not calls:
             continue
         is_raw = (queries.DATABASE_CALL.search(name) and not _FRAGMENT.search(name)) or raw.search(name)
-        plain = _SQL if is_raw else classify(calls[0].use._replace(sql=""), survey.family)
+        plain = SQL if is_raw else classify(calls[0].use._replace(sql=""), survey.family)
         for path, use in calls:
             if (way := classify(use, survey.family) or plain if use.sql else plain) and not _SCHEMA.search(path):
                 sites.append(site_of(path, use, way))
@@ -44,12 +45,12 @@ def query_sites(survey: Survey) -> list[Site]:
 
 def means_of(query: Site) -> str:
     """The ORM, or SQL however its text is made."""
-    return _SQL if query.way in (approaches.SPLICED_SQL, approaches.BOUND_SQL) else query.way
+    return SQL if query.way in (approaches.SPLICED_SQL, approaches.BOUND_SQL) else query.way
 
 
 def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     sites = query_sites(survey)
-    census = Census(site for site in sites if site.way != _SQL)
+    census = Census(site for site in sites if site.way != SQL)
     spliced: set[Site] = set()
     for site in census.of(approaches.SPLICED_SQL):
         norm, is_due = census.judge(site)
@@ -64,15 +65,36 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
         for site in sites
         if site not in spliced and not _PROBE.search(survey.text_at(site, _STATEMENT_LINES))
     ]
+    yield from _unscoped(survey)
     stray = list(_stray(survey, handlers, sites))
     yield from stray
     reported = {each.site for each in stray if each.is_due}
     census = Census(sites, survey.kinds)
-    for site in census.of(_SQL):
+    for site in census.of(SQL):
         norm, is_due = census.judge(site, strict=True)
         message = f"This runs SQL text, while {norm.share('queries')} use {norm.way}."
-        is_due = is_due and not any(_OTHER_DATABASE.search(use.name) for use in survey.calls_around(site))
+        is_due = is_due and not any(OTHER_DATABASE.search(use.name) for use in survey.calls_around(site))
         yield Departure(catalogue.RAW_SQL, site, norm, message, is_due and site not in reported)
+
+
+def _unscoped(survey: Survey) -> Iterator[Departure]:
+    """A function that is told whose rows it is about, and whose SQL does not say so."""
+    querying = {each.path for uses in survey.uses.values() for each in uses if each.use.sql}
+    by_owner: defaultdict[str, list[Site]] = defaultdict(list)
+    for path in sorted(querying):
+        for signature in survey.usage(path).signatures:
+            site = Site(path, signature.line, signature.name)
+            owners = [match[1].lower() for name, _ in signature.parameters if (match := _OWNER.fullmatch(name))]
+            if owners and (around := survey.function_at(site)) and any(use.sql for use in survey.calls_around(site)):
+                body = survey.text_at(site._replace(line=site.line + 1), around.end - site.line - 1)
+                is_scoped = re.search(rf"(?i)\b{owners[0]}_id\b|\b(from|update|into)\s+\W?{owners[0]}s?\b", body)
+                by_owner[f"{owners[0]}_id"].append(site._replace(way="scoped" if is_scoped else ""))
+    for column, sites in by_owner.items():
+        norm = split(column, "", sites, lambda site: bool(site.way))
+        for site in norm.departing if norm.support > len(norm.departing) else ():
+            usual = norm.share("functions that are given one")
+            message = f"{code(site.word)} does not limit its query by {code(column)}, as {usual} do."
+            yield Departure(catalogue.UNSCOPED_QUERY, site, norm, message, norm.is_strict, site.word)
 
 
 def _stray(survey: Survey, handlers: Handlers, sites: list[Site]) -> Iterator[Departure]:

@@ -44,6 +44,8 @@ class Dialect:
     request_globals: str = NEVER
     # Holds the fields of a request after validation.
     cleaned: str = NEVER
+    # Sends a request through a library, or makes the client for that.
+    http_clients: str = NEVER
     # Runs SQL, or connects in order to, without the text being at hand.
     raw_sql: str = NEVER
 
@@ -92,6 +94,7 @@ _DIALECTS = {
         environment=r"^(os\.)?(environ(\.get)?|getenv)$",
         request=r"^(self\.)?request\.(GET|POST|META|COOKIES|session|user|args|form|headers)\b|^HttpRe(quest|sponse)",
         body=r"^(self\.)?request\.(POST|body|data|json|form|get_json)\b",
+        http_clients=r"^(requests|httpx)\.([a-z]+|Session|\w*Client)$|(^|\.)(urlopen|HTTPS?Connection)$|^pycurl\.Curl$",
         cleaned=r"\.(cleaned|validated)_data$",
         raw_sql=r"\.objects(\.\w+\(\))*\.(raw|extra)$|^RawSQL$",
         long_text=(r'"""(?s:.*?)"""', r"'''(?s:.*?)'''"),
@@ -142,6 +145,7 @@ _DIALECTS = {
         request=r"^(http\.)?ResponseWriter$|^(r|req)\.(FormValue|PathValue|URL\.Query|Cookie)$",
         body=r"^(r|req|c\.Request)\.(Body|FormValue|PostFormValue|PostForm|Form)\b|^c\.(Should)?Bind\w*$",
         url_parameters=r"^(r|req)\.(URL\.Query|PathValue)$|^(mux\.Vars|chi\.URLParam)$",
+        http_clients=r"^http\.(Get|Head|Post|PostForm|Client|DefaultClient\.\w+)$",
         raw_sql=r"^sqlx?\.(Open|Connect)$",
         long_text=(rf"`[^`]*`|{_BLOCK_COMMENT}",),
         catch=r"err != nil \{",
@@ -178,6 +182,7 @@ _DIALECTS = {
         body=r"^(this\.)?request(\(\))?\.(all|input|get|only|except|post|json)$",
         whole_body=r"\.(all|except)$",
         request_globals=r"^_(GET|POST|REQUEST|FILES|COOKIE)$",
+        http_clients=r"^(curl_init|Http\.\w+|Client)$",
         raw_sql=r"^(PDO|mysqli|mysqli_connect|DB\.getPdo)$",
         long_text=(r"<<<'?(\w+)'?\n(?s:.*?)\n\s*\1\b", r"/\*\*?\s(?![\s*]*@test\b)(?s:.*?)\*/"),
         catch=_BRACED_CATCH,

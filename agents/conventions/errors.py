@@ -8,7 +8,7 @@ from functools import cache
 from ..wording import code
 from . import catalogue
 from .dialects import NEVER, compiled
-from .norms import ENOUGH_PLACES, UNANIMOUS, Census, Departure, Norm, Site, commonest, folders, split
+from .norms import ENOUGH_PLACES, STRONG_SHARE, UNANIMOUS, Census, Departure, Norm, Site, commonest, folders, split
 from .spelling import words_of
 from .survey import Survey, site_of
 
@@ -160,11 +160,24 @@ def prefixes(survey: Survey) -> list[Norm]:
 
 
 def _unprefixed(survey: Survey) -> Iterator[Departure]:
-    for norm in prefixes(survey):
+    own = prefixes(survey)
+    # A package with few errors follows its neighbours, where each begins them with a word of its own.
+    families: defaultdict[str, list[Norm]] = defaultdict(list)
+    for norm in own:
+        families[folders(norm.scope.rstrip("/"))[0]].append(norm)
+    pooled = [
+        Norm(norm.way, parent, [site for each in family if each.way for site in each.following], norm.departing)
+        for parent, family in families.items()
+        if sum(bool(each.way) for each in family) >= max(UNANIMOUS, STRONG_SHARE * len(family))
+        for norm in family
+        if norm.support > len(norm.departing) == 1 and not norm.is_strong
+    ]
+    for norm in own + pooled:
         for site in norm.departing if norm.way else ():
             # A message outside a function is a sentinel, which callers wrap or show as it is.
             if not site.way and survey.function_at(site):
-                message = f"This message lacks the prefix {code(norm.way + ':')}, which {norm.share('errors')} have."
+                like = "a prefix such as" if norm in pooled else "the prefix"
+                message = f"This message lacks {like} {code(norm.way + ':')}, which {norm.share('errors')} have."
                 yield Departure(catalogue.ERROR_PREFIX, site, norm, message, norm.is_strong)
 
 

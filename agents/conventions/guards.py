@@ -80,6 +80,10 @@ def departures(handlers: Handlers) -> Iterator[Departure]:
         yield Departure(catalogue.MISSING_GUARD, handler.site, norm, message, is_strong, handler.name)
 
 
+def is_guard_name(name: str) -> bool:
+    return bool(_purposes(name))
+
+
 def _guard(handlers: Handlers, handler: Handler, is_guard: Sought, is_check: Sought) -> Site | None:
     own = handlers.own_uses(handler)
     found = handlers.reaches([*own, *handlers.surrounding_uses(handler)], is_guard, depth=0)

@@ -19,7 +19,7 @@ from .traits import TRAITS, Receiver
 CALL_DEPTH = 2
 _READING = frozenset({"GET", "HEAD", "OPTIONS"})
 _CONSTRUCTORS = frozenset({"__construct", "__init__", "constructor", "dispatch"})
-_CHANGES = re.compile(r"(?i)save|store|create|update|delete|destroy|remove|insert")
+_CHANGES = re.compile(r"(?i)save|store|create|update|delete|destroy|remove|insert|\w+_and_(save|delete)")
 _ANSWERS = re.compile(r"Response$|^(render|redirect|jsonify)$")
 _PRIVATE = re.compile(r"\b(private|protected|constructor|ServeHTTP)\b|\s_\w*\(")
 _OWN_OBJECT = ("self.", "this.")
@@ -98,7 +98,8 @@ class Handlers:
                 site = Site(path, each.line, each.name)
                 found[site] = Handler(site, each.end, None)
         for handler in found.values():
-            handler.changes = any(r.use.kind == "call" and _CHANGES.match(r.use.last) for r in self.own_uses(handler))
+            calls = [each.use.last for each in self.own_uses(handler) if each.use.kind == "call"]
+            handler.changes = any(map(_CHANGES.match, calls))
         return sorted(found.values(), key=lambda each: each.site)
 
     def strays(self) -> list[Site]:
@@ -180,9 +181,14 @@ class Handlers:
         """Handlers that use the same function or type of the project's, or that begin by loading the same thing."""
         names = {each.use.last for each in self.own_uses(handler) if self.meant(each)}
         found = [Siblings(f"handlers that use {code(name)}", "") for name in sorted(names) if len(words_of(name)) > 1]
-        path, noun = handler.site.path, "handlers that load and change" if handler.writes else "handlers that load"
-        loaded = [call.bound for call in self._survey.usage(path).calls if call.bound and handler.site.line < call.line <= handler.end]
-        return found + [Siblings(f"{noun} {code(name)}", path, is_close=True) for name in loaded[:1]]
+        path = handler.site.path
+        calls = [call for call in self._survey.usage(path).calls if handler.site.line < call.line <= handler.end]
+        # A page may save a preference on the side, in a branch of its own.
+        changes = [call for call in calls if _CHANGES.match(call.last) and call.ending != "falls through"]
+        changed = {name for call in changes for name in (call.root, *(each.text for each in call.arguments))}
+        if (loaded := next((call.bound for call in calls if call.bound), "")) and loaded in changed:
+            found.append(Siblings(f"handlers that load and change {code(loaded)}", path, is_close=True))
+        return found
 
     @cached_property
     def _known(self) -> set[str]:

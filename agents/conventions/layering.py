@@ -111,8 +111,7 @@ def _fit(entry: Import, target: str) -> int:
     return max(len(posixpath.commonprefix([one[::-1], two[::-1]])) for one in spellings for two in (parts, parts[:-1]))
 
 
-def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
-    imports = Imports(survey)
+def departures(survey: Survey, handlers: Handlers, imports: Imports) -> Iterator[Departure]:
     served = {each.site.path for each in handlers.all if each.is_routed}
     # Whatever handles requests or wires the program together may import anything.
     top = served | {path for path in survey.paths if survey.codebase.facts(path).routes or stem_of(path) in _WIRING}
@@ -121,6 +120,7 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     yield from _request_below(survey, imports, handlers)
     yield from _environment(survey)
     yield from _parallel(survey, imports)
+    yield from _across_handlers(survey, imports, served)
 
 
 def _upward(imports: Imports) -> Iterator[Departure]:
@@ -179,6 +179,21 @@ def _handlers_imported(survey: Survey, imports: Imports, served: set[str], top: 
                 norm = abstaining(survey, group, users)
                 message = f"This imports request handlers, which {norm.share('files')} do without."
                 yield Departure(catalogue.UPWARD_IMPORT, site, norm, message, norm.is_strict, site.word)
+
+
+def _across_handlers(survey: Survey, imports: Imports, served: set[str]) -> Iterator[Departure]:
+    """Two large sets of handlers, such as pages and an API, that know nothing of each other."""
+    large = {folder for folder, count in Counter(folders(path)[0] for path in served).items() if count >= UNANIMOUS}
+    for folder in sorted(large):
+        others = large - {folder}
+        imported = ((path, each) for path in survey.members[folder] for each in imports.of(path).items())
+        users = {path: site for path, (target, site) in imported if target in served and folders(target)[0] in others}
+        norm = abstaining(survey, folder, users)
+        for site in norm.departing if norm.support > len(users) else ():
+            message = f"This imports another part's handlers, which {norm.share('files')} do without."
+            yield Departure(
+                catalogue.UPWARD_IMPORT, site, norm, message, norm.is_near_unanimous(UNANIMOUS, 1), site.word
+            )
 
 
 def _parallel(survey: Survey, imports: Imports) -> Iterator[Departure]:

@@ -58,7 +58,9 @@ def _outside_shared_file(ending: str, members: Sequence[Site]) -> Iterator[Depar
         for site in norm.departing if norm.support > len(norm.departing) else ():
             where = f"{norm.share('types named ' + code('…' + ending))} are in {code(posixpath.basename(norm.way))}"
             is_due = norm.is_near_unanimous(UNANIMOUS, 1) and stem_of(site.path) != site.word
-            yield Departure(catalogue.MISPLACED, site, norm, f"{code(site.word)} is here, while {where}.", is_due, site.word)
+            yield Departure(
+                catalogue.MISPLACED, site, norm, f"{code(site.word)} is here, while {where}.", is_due, site.word
+            )
 
 
 def _shaped_kinds(survey: Survey, classes: Classes) -> Iterator[tuple[str, list[Site]]]:

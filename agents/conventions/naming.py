@@ -192,7 +192,9 @@ def _serialised(survey: Survey) -> Iterator[Departure]:
         norm = commonest(folder, sites)
         for site in norm.departing:
             message = f"{code(site.word)} is {site.way}, while {norm.share('serialised names')} are {norm.way}."
-            yield Departure(catalogue.NAME_CASE, site, norm, message, norm.is_near_unanimous(ENOUGH_PLACES, 1), site.word)
+            yield Departure(
+                catalogue.NAME_CASE, site, norm, message, norm.is_near_unanimous(ENOUGH_PLACES, 1), site.word
+            )
 
 
 def _handler_files(survey: Survey, handlers: Handlers) -> Iterator[Departure]:

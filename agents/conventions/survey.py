@@ -28,11 +28,19 @@ class Called(NamedTuple):
 
 
 class Survey:
-    def __init__(self, codebase: Codebase, family: str, paths: list[str], tests: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        codebase: Codebase,
+        family: str,
+        paths: list[str],
+        tests: Iterable[str] = (),
+        *,
+        with_scripts: bool = False,
+    ) -> None:
         self.codebase, self.family, self.paths, self.tests = codebase, family, paths, list(tests)
         self.dialect = dialect_of(family)
         # Scripts talk to whoever starts them, so most conventions do not bind them.
-        self.served = [path for path in paths if not is_script(path)]
+        self.served = [path for path in paths if with_scripts or not is_script(path)]
         self._code: dict[str, str] = {}
 
     @cached_property
@@ -140,6 +148,11 @@ class Survey:
 
 def site_of(path: str, use: Use, way: str = "") -> Site:
     return Site(path, use.line, use.last, way)
+
+
+def sites_of(calls: Iterable[Called]) -> list[Site]:
+    """Each with its callee as its way."""
+    return [Site(path, call.line, call.last, call.callee) for path, call in calls]
 
 
 def _candidate_kinds(path: str) -> Iterator[tuple[str, str]]:

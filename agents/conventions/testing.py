@@ -5,6 +5,7 @@ Tests often outweigh the source several times, so they are read as text and not 
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import islice
@@ -12,10 +13,12 @@ from itertools import islice
 from ..wording import code
 from . import catalogue, naming
 from .dialects import NEVER
-from .norms import UNANIMOUS, Census, Departure, Site, split
+from .norms import UNANIMOUS, Census, Departure, Norm, Site, split
 from .survey import Survey
 
 TESTS_IN_A_FILE = 2
+HABITUAL_CALLS = 100
+_OWN_CALL = re.compile(r"(?:self|this)((?:(?:\.|->)\w+)+)\(")
 _PLAIN_BASE = "TestCase"
 _DEFINITION = re.compile(r" {0,4}(?:\w+ )*(?:def|func|function) (\w+)")
 _TEST_CLASS = re.compile(r"^Test|Tests?(Case)?$")
@@ -41,7 +44,8 @@ def departures(survey: Survey) -> Iterator[Departure]:
     yield from _bases(survey, list(tests))
     yield from _styles(survey, list(tests), dialect.assertions, "assert with", in_tests=True)
     yield from _styles(survey, list(tests), dialect.test_forms, "write tests as")
-    yield from _set_ups(survey, list(tests))
+    yield from _set_ups(survey)
+    yield from _rare_variants(survey, list(tests))
     yield from _files([own[0] for own in tests.values() if own])
 
 
@@ -63,10 +67,10 @@ def _styles(
         yield Departure(catalogue.TEST_STYLE, site, norm, message, is_due, site.way)
 
 
-def _set_ups(survey: Survey, paths: list[str]) -> Iterator[Departure]:
+def _set_ups(survey: Survey) -> Iterator[Departure]:
     """A library's own hook does nothing, so only classes that extend one of the project's are counted."""
     dialect = survey.dialect
-    hooks = {path: list(survey.written(dialect.test_set_up, path)) for path in (*paths, *survey.tests)}
+    hooks = {path: list(survey.written(dialect.test_set_up, path)) for path in survey.tests}
     classes = {path: list(survey.written(dialect.test_class, path)) for path, own in hooks.items() if own}
     holders = [
         (path, line, hook[0], above[-1])
@@ -75,15 +79,38 @@ def _set_ups(survey: Survey, paths: list[str]) -> Iterator[Departure]:
         if (above := [match for start, match in classes[path] if start < line])
     ]
     preparing = {holder[1] for *_, holder in holders}
+    # Where a few classes extend one another, each replaces what the last prepared.
+    extended = Counter(holder[2] for *_, holder in holders)
     sites = [
         Site(path, line, holder[1], "calls" if re.search(dialect.base_set_up, body) else "")
         for path, line, body, holder in holders
-        if holder[2] in preparing and holder[2] != holder[1]
+        if holder[2] in preparing and holder[2] != holder[1] and extended[holder[2]] >= UNANIMOUS
     ]
     norm = split("calls", "", sites, lambda site: bool(site.way))
     for site in norm.departing if norm.support > len(norm.departing) else ():
         message = f"This `setUp` does not call its base's, as {norm.share('such methods')} do."
         yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_strict, site.word)
+
+
+def _rare_variants(survey: Survey, paths: list[str]) -> Iterator[Departure]:
+    """One `client.force_login` among hundreds of `client.login`."""
+    counts = Counter[str]()
+    for path in paths:
+        counts.update(_OWN_CALL.findall(survey.codebase.text(path)))
+    for rare in [name for name, count in counts.items() if count == 1]:
+        owner, method = re.split(r"(?<=[.>])(?=\w+$)", rare)
+        for usual in (owner + method.partition("_")[2], owner + method.removesuffix("s")):
+            if counts[usual] >= HABITUAL_CALLS:
+                norm = Norm(usual, "", _calls(survey, paths, usual), _calls(survey, paths, rare))
+                for site in norm.departing:
+                    habit = f"{norm.share('such calls')} are of {code(usual.removeprefix(owner))}"
+                    message = f"This calls {code(method)}, while {habit}."
+                    yield Departure(catalogue.TEST_STYLE, site, norm, message, norm.is_strict, rare)
+
+
+def _calls(survey: Survey, paths: list[str], chain: str) -> list[Site]:
+    holding = (path for path in paths if chain in survey.codebase.text(path))
+    return [Site(path, line, "") for path in holding for line, _ in survey.written(re.escape(f"{chain}("), path)]
 
 
 def _is_in_test(survey: Survey, path: str, line: int) -> bool:

@@ -67,7 +67,7 @@ def _traits(tree: Tree) -> Traits:
             marks += _marks(node, dialect)
             receivers += _receivers(node)
             pending += [(child, is_local) for child in reversed(node.children())]
-        usage = usage_of(tree.root)
+        usage = usage_of(tree.root, tree.family)
     except RecursionError:
         # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
         return Traits()
@@ -118,8 +118,10 @@ def _marks(node: form.Node, dialect: Dialect) -> Iterator[Mark]:
             if first and callee.endswith("NewEncoder") and form.dotted(first) == "w":
                 yield Mark("status", callee, node.line)
             built = strings.build(first, {}) if first and _LOG_CALL.search(callee) else None
-            if built and (built.values or node.arguments[1:]):
-                yield Mark("log", callee, node.line, "spliced" if built.values else "apart")
+            # Numbers are safe in SQL, so a built text does not list them among its values.
+            is_spliced = built is not None and (bool(built.values) or isinstance(first, form.Call))
+            if is_spliced or (built and node.arguments[1:]):
+                yield Mark("log", callee, node.line, "spliced" if is_spliced else "apart")
             if _RESPONSE.search(callee):
                 given = (*node.positional, node.option("status"), node.option("status_code"))
                 for status in {each.text for each in given if isinstance(each, form.Constant)} & _COMMON_STATUSES:

@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 from ...codebase import form
 
 Shape = Literal["text", "built", "number", "constant", "list", "wrapped", "variable", "other"]
+# A call's result is used, or it is a statement: one after which its branch leaves the function or the loop, one that
+# ends a branch while the function goes on, or any other.
+Ending = Literal["used", "leaves", "falls through", "statement"]
 
 OWN_OBJECT = frozenset({"self", "this", "cls", "static", "parent", "super"})
 TESTED, HANDED_ON = "?", "^"
@@ -40,6 +43,7 @@ class Call(NamedTuple):
     # What is then done with that: `?` tested, `?.a` a member tested, `.a` a method called for its effect,
     # `>f` given to a function that is called for its effect, `^` returned or stored.
     fates: tuple[str, ...] = ()
+    ending: Ending = "used"
 
     @property
     def last(self) -> str:
@@ -78,13 +82,13 @@ class _Place(NamedTuple):
     bound: str = ""
 
 
-def usage_of(root: form.Node) -> Usage:
+def usage_of(root: form.Node, family: str) -> Usage:
     calls, signatures = list[Call](), list[Signature]()
     scopes: list[tuple[form.Node, set[str]]] = [(root, set())]
     for node, outer in scopes:
         if isinstance(node, form.Function) and node.parameters:
             signatures.append(Signature(node.name, node.line, tuple((p.name, p.type) for p in node.parameters)))
-        scope = _Scope(node, outer)
+        scope = _Scope(node, outer, unpacks_records=family == "javascript")
         calls += scope.calls()
         scopes += [(inner, scope.variables) for inner in scope.inner]
     return Usage(tuple(sorted(calls, key=lambda each: each.line)), tuple(signatures))
@@ -93,7 +97,9 @@ def usage_of(root: form.Node) -> Usage:
 class _Scope:
     """A named function with its closures, or the top of a file."""
 
-    def __init__(self, top: form.Node, outer: set[str]) -> None:
+    def __init__(self, top: form.Node, outer: set[str], *, unpacks_records: bool) -> None:
+        self._unpacks_records = unpacks_records
+        self._endings: dict[int, Ending] = {}
         self.variables = set(outer)
         self.inner: list[form.Function] = []
         self._calls: list[tuple[form.Call, _Place]] = []
@@ -107,7 +113,10 @@ class _Scope:
             name = form.dotted(node.callee)
             fates = {fate for line, fate in self._fates.get(place.bound, ()) if line >= node.line}
             arguments, is_on_variable = tuple(self._arguments(node)), _root(name) in self.variables
-            yield Call(name, node.line, arguments, is_on_variable, place.is_tried, place.bound, tuple(sorted(fates)))
+            ending = self._endings.get(id(node), "statement" if place.is_effect else "used")
+            yield Call(
+                name, node.line, arguments, is_on_variable, place.is_tried, place.bound, tuple(sorted(fates)), ending
+            )
 
     def _read(self, node: form.Node, place: _Place) -> list[tuple[form.Node, _Place]]:
         """Note what a node says, and return its children with their places."""
@@ -136,8 +145,10 @@ class _Scope:
                 value = value._replace(is_test=True)
             case form.Exit():
                 for each in node.value.items if isinstance(node.value, form.Group) else [node.value]:
-                    self._hand_on(each)
+                    for given in each.arguments if isinstance(each, form.Call) else [each]:
+                        self._hand_on(given)
             case form.Group() if not isinstance(node, form.Items):
+                self._note_endings(node)
                 inner = place._replace(bound="") if len(node.items) > 1 else place
                 tried = inner._replace(is_tried=True) if _is_try(node) else inner
                 return [(each, inner if isinstance(each, form.Arm) else tried) for each in node.items]
@@ -157,15 +168,26 @@ class _Scope:
                     self._fates[each.id].append((each.line, ">" + form.dotted(node.callee).rpartition(".")[2]))
 
     def _assign(self, node: form.Assign) -> str:
-        """Beside an error, the first result is the one that was asked for."""
+        """Of several results, the first is the one that was asked for."""
         self.variables.update(form.bound_names(node.target))
         first = node.target
-        if isinstance(first, form.Group) and first.items and form.dotted(first.items[-1]) in ("err", "_", "ok"):
+        if isinstance(first, form.Group) and first.items and not self._unpacks_records:
             first = first.items[0]
         if isinstance(first, form.Name):
             return "" if node.extends else first.id
         self._hand_on(node.value)
         return ""
+
+    def _note_endings(self, block: form.Group) -> None:
+        """For the branches in a block that something follows."""
+        for statement in block.items[:-1]:
+            branch = statement.items[-1] if type(statement) is form.Group and statement.items else statement
+            if isinstance(branch, form.Branch) and not branch.otherwise.children():
+                body = branch.then.items if type(branch.then) is form.Group else [branch.then]
+                if body and isinstance(body[-1], form.Exit):
+                    self._endings.update({id(each): "leaves" for each in body[-2:-1]})
+                else:
+                    self._endings.update({id(each): "falls through" for each in body[-1:]})
 
     def _hand_on(self, node: form.Node) -> None:
         if isinstance(node, form.Name):

@@ -14,6 +14,7 @@ from .norms import PREVAILING_SHARE, Census, Departure, Site
 from .spelling import words_of
 from .survey import Survey, site_of
 from .traits import TRAITS
+from .usage import TESTED
 
 _VALIDATES = re.compile(
     r"(?i)(^|[._])(validat(e\w*|or\.\w+)|is_?valid\w*|full_clean|safeParse\w*|parse_obj)$|schema\.(parse|load)$"
@@ -63,11 +64,19 @@ def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Refer
             # Taking all fields at once lets the caller set any, so less agreement speaks against it.
             if compiled(survey.dialect.whole_body).search(read.name):
                 is_due |= norm.support >= max(ALIKE_SIBLINGS, PREVAILING_SHARE * norm.total)
+            is_due &= handler.changes or not _tests_by_hand(survey, handler)
             usual = f"{norm.share(group.noun)} validate their input"
             message = f"{code(handler.name)} uses {code(read.name)} unchecked, while {usual}."
             yield Departure(
                 catalogue.UNVALIDATED, site_of(handler.site.path, read), norm, message, is_due, handler.name
             )
+
+
+def _tests_by_hand(survey: Survey, handler: Handler) -> bool:
+    """That is enough for a preview or a search, which stores nothing."""
+    body = compiled(survey.dialect.body)
+    own = (call for call in survey.usage(handler.site.path).calls if handler.site.line <= call.line <= handler.end)
+    return any(TESTED in call.fates and body.search(call.name) for call in own)
 
 
 def _siblings(handlers: Handlers, handler: Handler, read: Use | None) -> list[Siblings]:

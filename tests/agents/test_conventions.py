@@ -70,6 +70,50 @@ PERMITTED = many("routes.php", "<?php Route::put('/@@/{id}', [NoteController::cl
 }
 A_TEST = "from tests.base import AppTestCase\nclass NoteTest(AppTestCase):\n    def test_one(self):\n        self.assertTrue(1)\n    def test_two(self):\n        self.assertTrue(1)\n"
 
+
+def php(text):
+    return f"<?php\n{text}\n"
+
+
+def twice(path, text):
+    """Twenty-four files, for the rules that no vocabulary vouches for."""
+    return many(path, text, 12) | many(
+        path.replace("@@", "old@@").replace("^^", "Old^^"), text.replace("@@", "old@@").replace("^^", "Old^^"), 12
+    )
+
+
+def py(body):
+    return "def f(request, code):\n" + "".join(f"    {line}\n" for line in body.split("\n"))
+
+
+def func(body, head="F()"):
+    return go("app", f"func {head} {{\n{body}\n}}\n")
+
+
+CLOSING = twice("app/@@.go", func("rows, err := db.Open()\ndefer rows.Close()", "^^()"))
+RETURNING = twice("app/@@.go", func("if bad {\nresponse.JSONError(w)\nreturn\n}\nresponse.JSON(w)", "^^()"))
+OWNED = many(
+    "app/api.py",
+    "def @@(request, code):\n    note = fetch(Note, code=code)\n    if note.team_id != request.team:\n        deny()\n",
+    7,
+)
+NOTES = {"app/models.py": "class Note(Model):\n    pass\n", "app/access.py": "def note_for(request):\n    pass\n"}
+SERVICES = many("app/^^Page.php", php("class ^^Page { function __construct(Mailer $mailer) {} }")) | {
+    "mail/Mailer.php": php("class Mailer {}")
+}
+SCOPED = many("app/storage/@@.go", func('db.Query("SELECT a FROM @@ WHERE user_id=$1", userID)', "^^(userID int)"))
+PACKAGES = many("app/hooks/@@/@@.go", go("@@", 'func Send() error {\n\treturn errors.New("@@: no")\n}\n'), 12)
+COMMANDS = many("app/commands/@@.py", "def handle(self):\n    self.stdout.write(^^.objects.filter(a=1))\n")
+PREPARED = many("tests/test_@@.py", "class ^^Test(AppTestCase):\n    def setUp(self):\n        super().setUp()\n") | {
+    "tests/base.py": "class AppTestCase(TestCase):\n    def setUp(self):\n        pass\n"
+}
+CHANGING = many(
+    "app/views.py",
+    "@app.post('/@@')\ndef @@(request):\n    note = find()\n    check_access(note)\n    note.save()\n@app.post('/all-@@')\ndef all_@@(request):\n    tags = every()\n    tags.save()\n",
+    5,
+)
+SIGNING_IN = many("tests/test_@@.py", "def test_it(self):\n" + "    self.client.login()\n" * 10)
+
 # The rule, a repository with a convention, a path, what departs when added there, and what does not: there, or elsewhere.
 CASES = [
     ("name-case", FUNCTIONS, "app/new.py", "def loadNote():\n    pass\n", "def setUp():\n    pass\n"),
@@ -113,6 +157,46 @@ CASES = [
     ("missing-guard", PERMITTED, "app/NoteController.php", "  function grape($id) { save($id); }\n}\n", "  function grape($id) { if (!userCan('a')) { deny(); } }\n}\n"),
     ("test-base-class", TESTS, "tests/test_new.py", A_TEST.replace("(AppTestCase)", "(unittest.TestCase)"), A_TEST.replace("(AppTestCase)", "(LiveServerTestCase)")),
     ("test-style", TESTS, "tests/test_new.py", A_TEST + "        assert a == 1\n", A_TEST + '        assert a\n        source = """\n        assert a == 1\n"""\n'),
+    ("test-style", SIGNING_IN, "tests/test_new.py", "def test_it(self):\n    self.client.force_login()\n", "def test_it(self):\n    self.client.logout()\n"),
+    ("argument-form", twice("app/@@.py", py("record(Event.EDIT)")), "app/new.py", py("record('edit')"), py("record(code)")),
+    ("argument-form", twice("app/@@.py", py("warn(tr('@@'))")), "app/new.py", py("warn('No note')"), py("warn(request.reason())")),
+    ("argument-form", twice("app/@@.php", php("check(['@@' => ['a', 'b']]);")), "app/new.php", php("check(['c' => 'a|b']);"), php("check(['c' => $rules]);")),
+    ("argument-form", twice("app/@@.py", py("send(code, timeout=5)")), "app/new.py", py("send(code)"), py("send(code, 5)")),
+    ("key-scheme", twice("app/@@.py", py("link(name='my-@@')")), "app/new.py", py("link(name='note')"), py("link(name='admin-note')")),
+    ("key-scheme", twice("app/@@.py", py("count('@@_id')")), "app/new.py", py("count('noteId')"), py("count('note')")),
+    ("key-scheme", twice("app/@@.py", py("tr('@@')")), "app/new.py", py("tr('No such note')"), py("tr('no_note')")),
+    ("missing-step", CLOSING, "app/new.go", func("rows, err := db.Open()\nuse(rows)"), func("rows, err := db.Open()\nreturn rows")),
+    ("missing-step", RETURNING, "app/new.go", func("if bad {\nresponse.JSONError(w)\n}\nsave()"), func("save()\nif bad {\nresponse.JSONError(w)\n}")),
+    ("missing-step", OWNED, "app/api.py", py("note = fetch(Note, code=code)\nnote.pause()"), py("note = fetch(Note, secret=code)\nnote.pause()")),
+    ("missing-step", twice("app/@@.py", py("try:\n    parse(code)\nexcept ValueError:\n    deny()")), "app/new.py", py("parse(code)"), py("unparse(code)")),
+    ("missing-step", twice("app/@@.py", "@task\n@atomic\ndef @@():\n    pass\n"), "app/new.py", "@task\ndef note():\n    pass\n", "@cached\ndef note():\n    pass\n"),
+    ("missing-step", PREPARED, "tests/test_new.py", "class NoteTest(AppTestCase):\n    def setUp(self):\n        self.a = 1\n", "class Helper(Thread):\n    def setUp(self):\n        self.a = 1\n"),
+    ("bypassed-helper", twice("app/@@.py", "from clock import now\n" + py("now()")), "app/new.py", "import datetime\n" + py("datetime.now()"), "import clock\n" + py("clock.now()")),
+    ("bypassed-helper", twice("app/@@.py", py("digest(code)")) | {"app/keys.py": "def digest(text):\n    return hashlib.new('sha256', text)\n"}, "app/new.py", py("hashlib.new('sha256', code)"), py("hashlib.new('md5', code)")),
+    ("bypassed-helper", twice("app/@@.php", php("config('a');")), "app/new.php", php("Config::get('a');"), php("Config::flush();")),
+    ("bypassed-helper", twice("app/@@.php", php("trans('pages.@@');")), "app/new.php", php("__('pages.note');"), php("__('other.note');")),
+    ("bypassed-helper", RETURNING | many("web/@@.go", func("response.HTMLError(w)", "^^()")), "app/new.go", func("response.HTMLError(w)"), {"web/new.go": func("response.HTMLError(w)")}),
+    ("bypassed-helper", many("app/@@.py", "url = LaxURLField()\n") | {"app/fields.py": "class LaxURLField(forms.URLField):\n    pass\n"}, "app/new.py", "url = forms.URLField()\n", "url = forms.CharField()\n"),
+    ("bypassed-helper", NOTES | many("app/@@.py", py("note = note_for(request)")), "app/new.py", py("note = fetch(Note, code=code)"), py("note = fetch(Note, code=code, owner=request.user)")),
+    ("bypassed-helper", SERVICES, "app/NotePage.php", php("class NotePage { function __construct(FigPage $a) { app(Mailer::class); } }"), php("class NotePage { function send() { app(Mailer::class); } }")),
+    ("bypassed-helper", twice("app/@@.py", "from django.conf import settings\n"), "app/new.py", "from site import settings\n", "from django.conf import global_settings\n"),
+    ("bypassed-helper", many("app/@@.py", "from app.net.client import fetch\n") | {"app/net/client.py": "def fetch(url):\n    requests.get(url)\n"}, "app/new.py", py("urlopen(code)"), {"app/net/new.py": py("urlopen(code)")}),
+    ("name-spelling", twice("app/@@.py", py("ctx = {}\nrender(ctx)")), "app/new.py", py("context = {}\nrender(context)"), py("mail_ctx = {}\nrender(mail_ctx)")),
+    ("name-spelling", twice("app/@@.go", func("", "^^(w Writer)")), "app/new.go", func("", "F(writer Writer)"), func("", "F(writer, other Writer)")),
+    ("name-case", twice("app/@@.go", go("app", 'type ^^ struct {\n\tA int `json:"@@_id"`\n}\n')), "app/new.go", go("app", 'type N struct {\n\tA int `json:"noteId"`\n}\n'), {"hook/new.go": go("hook", 'type N struct {\n\tA int `json:"noteId"`\n}\n')}),
+    ("file-name", many("app/@@_views.py", "@app.get('/@@')\ndef show():\n    pass\n") | many("app/@@.py", "x = 1\n") | many("api/@@.py", "@app.get('/@@')\ndef show():\n    pass\n"), "app/note.py", "@app.get('/n')\ndef show():\n    pass\n", {"app/note_view.py": "@app.get('/n')\ndef show():\n    pass\n"}),
+    ("misplaced-code", many("app/messages.py", "class ^^Reply:\n    pass\n"), "app/new.py", "class NoteReply:\n    pass\n", {"jobs/new.py": "class NoteReply:\n    pass\n"}),
+    ("misplaced-code", many("app/Middleware/^^.php", php("class ^^ { function handle($request, $next) {} }")), "app/Util/Note.php", php("class Note { function handle($request, $next) {} }"), php("class Note { function handle($job, $queue) {} }")),
+    ("import-against-layers", STORAGE | PACKAGES | {"go.mod": "module x\n"}, "app/hooks/note/note.go", go("note", 'import "x/app/storage"\nfunc F() {}\n'), {"app/jobs/note.go": go("jobs", 'import "x/app/storage"\nfunc F() {}\n')}),
+    ("error-prefix", PACKAGES, "app/hooks/fig/fig.go", 'func A() error {\n\treturn errors.New("fig: a")\n}\nfunc B() error {\n\treturn errors.New("no b")\n}\n', 'var ErrNone = errors.New("none")\n'),
+    ("swallowed-error", twice("app/@@.php", php("try { a(); } catch (SendException $e) { b(); }")), "app/new.php", php("try { a(); } catch (SendException $e) { }"), php("try { a(); } catch (SendException $e) {\n// It is optional.\n}")),
+    ("log-format", many("app/@@.go", func('slog.Info("@@", a)', "^^()")), "app/new.go", func('slog.Info(fmt.Sprintf("note %d", a))'), func('slog.Info("note")')),
+    ("print-for-logging", COMMANDS, "app/commands/new.py", py("print(code)"), {"scripts/new.py": py("print(code)")}),
+    ("sql-beside-orm", COMMANDS, "app/commands/new.py", py("cursor.execute('DELETE FROM note WHERE a = 1')"), py("cursor.execute('VACUUM')")),
+    ("unscoped-query", SCOPED, "app/storage/new.go", func('db.Query("SELECT a FROM note WHERE id=$1", id)', "F(userID, id int)"), func('db.Query("SELECT a FROM users WHERE id=$1", userID)', "F(userID int)")),
+    ("import-against-layers", many("ui/@@.py", "@app.get('/@@')\ndef show():\n    pass\n") | many("api/@@.py", "@app.get('/@@')\ndef show():\n    pass\n"), "ui/fig.py", "from api.kiwi import show\nfrom api.date import show\n", "from ui.date import show\n"),
+    ("missing-guard", CHANGING, "app/views.py", "@app.post('/n')\ndef drop(request):\n    note = find()\n    note.delete()\n", "@app.post('/n')\ndef drop(request):\n    draft = find()\n    draft.delete()\n"),
+    ("unvalidated-input", VALIDATING, "app/views.py", "@app.post('/n')\ndef note(request):\n    a = request.POST.get('a')\n    if a in known:\n        save(a)\n", "@app.post('/n')\ndef note(request):\n    a = request.POST.get('a')\n    if a in known:\n        show(a)\n"),
 ]  # fmt: skip
 
 
@@ -136,13 +220,22 @@ def test_a_rule_fires_on_a_departure_and_not_on_a_near_miss(make_repo, rule, fil
 
 def test_every_rule_has_a_case_and_every_topic_a_rule():
     assert {case[0] for case in CASES} == {rule.id for rule in RULES}
-    assert len(set(TOPICS.values())) == 9
+    assert len(set(TOPICS.values())) == 10
 
 
 def test_a_finding_gives_the_counts_a_fix_and_a_line_to_copy(make_repo):
     (finding,) = audit(make_repo(FUNCTIONS | {"app/new.py": "def loadNote():\n    pass\n"}, git=False))[0].findings
     assert finding.message == "`loadNote` is camelCase, while 10 of 11 functions in the repository are snake_case."
     assert finding.fix == "Rename it to `load_note`. See `app/apple.py:1`."
+
+
+def test_an_idiom_is_not_reported_on_a_line_that_another_rule_explains(make_repo):
+    files = twice("app/@@.py", "def f(a):\n    logger.info(tr('@@'), a)\n")
+    files |= twice("lib/@@.py", "def f(a):\n    logger.error('@@ %s', a)\n")
+    repo = make_repo(files | {"lib/new.py": "def f(a):\n    logger.info('note')\n"}, git=False)
+    assert [each.rule for each in audit(repo)[0].findings] == ["argument-form"]
+    repo.write({"lib/new.py": "def f(a):\n    logger.info(f'note {a}')\n"})
+    assert [each.rule for each in audit(repo)[0].findings] == ["log-format"]
 
 
 def test_too_few_siblings_make_no_convention_and_languages_are_counted_apart(make_repo):
