@@ -95,6 +95,8 @@ def _summary(focus: Focus, findings: list[Finding], runs: list[AgentRun], chosen
 
 def _direction(focus: Focus, chosen: str | None) -> str:
     if feature := focus.feature:
+        if focus.task.intent == "remove":
+            return f"{feature.name} has {counted(len(feature.copies), 'file')} to delete, and others name it."
         if feature.already:
             return f"{feature.new_name} already exists, in {code(feature.already[0])}."
         return f"Model it on {feature.name}, starting from {code(next(iter(feature.copies)))}."
@@ -112,7 +114,10 @@ def _direction(focus: Focus, chosen: str | None) -> str:
         parts.append(f"{code(each.symbol.qualified)} in {code(each.path)} already exists.")
     for guard in focus.guards[:1]:
         parts.append(f"Hook in as {code(guard.mechanisms[0].symbol.name)} does, in {code(guard.path)}.")
-    for match in sorted(focus.matches, key=lambda each: each.path != chosen)[:1] if not focus.guards else ():
+    if focus.undefined:
+        parts.append(f"No source file defines {code(focus.undefined)}.")
+    first = focus.named[0][0] if focus.named and focus.task.intent in ("rename", "remove") else chosen
+    for match in sorted(focus.matches, key=lambda each: each.path != first)[:1] if not focus.guards else ():
         parts.append(
             f"Start at {code(match.symbols[0].qualified) + ' in ' if match.symbols else ''}{code(match.path)}."
         )

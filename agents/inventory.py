@@ -95,7 +95,7 @@ def _reached(symbol: Symbol, ways: list[WayIn], codebase: Codebase) -> Observati
     # A route with an empty pattern has only its file for a label.
     ways = sorted(ways, key=lambda each: (len(each.chain), not (each.endpoint and each.endpoint.route.pattern)))
     nearest = [each for each in ways if each.chain == ways[0].chain]
-    starts = listed((code(each.endpoint.label if each.endpoint else each.path) for each in nearest), _SHOWN)
+    starts = listed((code(_label(each)) for each in nearest), _SHOWN)
     between = [code(each.qualified) for each in ways[0].chain[:-1]]
     through = f", through {' and then '.join(between)}" if between else ""
     kind = "route" if ways[0].endpoint else "script"
@@ -105,6 +105,13 @@ def _reached(symbol: Symbol, ways: list[WayIn], codebase: Codebase) -> Observati
         text=f"{code(symbol.qualified)} {verb} {starts}{through}{others}.",
         evidence=[codebase.evidence(each.path, each.line) for each in ways[:_SHOWN]],
     )
+
+
+def _label(way: WayIn) -> str:
+    """A pattern with no slash at its start is mounted under a prefix that stands elsewhere."""
+    if way.endpoint and (route := way.endpoint.route).pattern and not route.pattern.startswith("/"):
+        return f"{route.method} \u2026/{route.pattern.lstrip('^')}".strip()
+    return way.endpoint.label if way.endpoint else way.path
 
 
 def _models(focus: Focus, codebase: Codebase) -> Iterator[Observation]:

@@ -16,4 +16,5 @@ def listed(items: Iterable[str], most: int = 4) -> str:
 
 
 def code(text: str) -> str:
-    return f"`{text}`"
+    """A backtick inside a name would end it, so it is spelled out as control characters are."""
+    return "`" + text.replace("`", r"\x60") + "`"

@@ -74,7 +74,7 @@ class _Reader:
             case form.Definition():
                 self._define(node, place)
             case form.Import():
-                self.imports.append(Import(node.module, tuple(node.names), node.line))
+                self.imports.append(Import(node.module, tuple(node.names), node.line, node.alias))
             case form.Exit(kind="raise", value=form.Call() as raised):
                 self._call(raised, "raise", place)
             case form.Loop() if iteration(node):

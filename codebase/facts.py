@@ -42,6 +42,8 @@ class Import(NamedTuple):
     module: str
     names: tuple[str, ...]
     line: int
+    # The name that the file gives to the whole module.
+    alias: str = ""
 
 
 class Route(NamedTuple):

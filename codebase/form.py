@@ -212,6 +212,8 @@ class Import(Node):
 
     module: str
     names: list[str]
+    # The name that the file gives to the whole module.
+    alias: str = ""
 
 
 def walk(node: Node) -> Iterator[Node]:

@@ -152,9 +152,12 @@ class Graph:
             for position, part in enumerate(parts):
                 name, owner = part.rstrip("()[]"), parts[position - 1] if position else ""
                 known = defined.get(name, ())
-                meant = [each for each in known if references.is_meant(owner, path, *each, has_own=name in own)]
-                if not meant and name not in own and (owner or name[:1].isupper()):
-                    meant = references.only_definition(name, family_of(path))
+                if (files := references.aliases(path).get(owner)) is not None:
+                    meant = [each for each in known if each[0] in files]
+                else:
+                    meant = [each for each in known if references.is_meant(owner, path, *each, has_own=name in own)]
+                    if not meant and name not in own and (owner or name[:1].isupper()):
+                        meant = references.only_definition(name, family_of(path))
                 for target, symbol in meant[:1]:
                     is_call = use.kind != "read" and position == len(parts) - 1
                     kind = "extends" if use.kind == "base" else "calls" if is_call else "uses"

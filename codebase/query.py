@@ -75,6 +75,9 @@ def parse_query(prompt: str) -> Query:
     text = _COMMENT.sub("", whole).strip() or whole
     plain = without_urls(text)
     headline, _, detail = plain.partition("\n")
+    if headline.startswith("Traceback (") and detail.strip():
+        # Python sums a fault up in its last line.
+        headline = detail.strip().rpartition("\n")[2]
     found = _candidates(headline)
     # A prompt made only of stop words, such as `build`, still deserves a search.
     if not found and (stems := words.stems(headline)) and len(headline.split()) <= 2:

@@ -44,6 +44,7 @@ class References:
         """With `among`, definitions are looked for in those files' facts and not in the index."""
         self._codebase = codebase
         self._imported: dict[str, set[str]] = {}
+        self._aliases: dict[str, dict[str, set[str]]] = {}
         self._only: dict[tuple[str, str], list[tuple[str, Symbol]]] = {}
         self._defined: defaultdict[str, list[tuple[str, Symbol]]] | None = None
         if among is not None:
@@ -95,9 +96,7 @@ class References:
     def visible_from(self, path: str) -> set[str]:
         """The files whose names code in `path` can use, with those that an imported package exports again."""
         siblings = self._modules.get(posixpath.dirname(path), []) if _folder_is_scope(path) else []
-        direct = self.imported_by(path)
-        packages = (file for file in direct if file.rpartition(".")[0].endswith(_PACKAGE_FILES))
-        return {path, *siblings, *direct}.union(*map(self.imported_by, packages))
+        return {path, *siblings, *self._with_exports(self.imported_by(path))}
 
     def only_definition(self, name: str, family: str) -> list[tuple[str, Symbol]]:
         """A class or a method with a compound name that no other has can be meant without an import."""
@@ -111,36 +110,54 @@ class References:
         """Whether code in `path` can name what `other` defines, also through a package that re-exports it."""
         if path == other or (_folder_is_scope(path) and posixpath.dirname(path) == posixpath.dirname(other)):
             return family_of(path) == family_of(other)
-        direct = self.imported_by(path)
-        packages = (file for file in direct if file.rpartition(".")[0].endswith(_PACKAGE_FILES))
-        return other in direct or any(other in self.imported_by(package) for package in packages)
+        return other in self._with_exports(self.imported_by(path))
 
     def users(self, path: str, symbol: Symbol, holders: list[str] | None = None) -> list[Reference]:
         """Return the uses of a symbol outside its own body, in all files or in `holders`.
 
-        Types are not inferred. A use counts when its file can see the definition, or, for a class or a
-        method with a compound name, when the repository has no other of that name.
+        Types are not inferred. A use counts when its file can see the definition. Elsewhere it counts for a member
+        that is reached through its class's name, as in `page.url`, and for a class or a member whose name is compound
+        and the only one of its kind.
         """
-        rivals = {p for p, other in self.definitions(symbol.name) if (p, other) != (path, symbol)}
-        rivals = {rival for rival in rivals if family_of(rival) == family_of(path)}
+        rivals = [each for each in self.definitions(symbol.name) if each != (path, symbol)]
+        rivals = [each for each in rivals if family_of(each[0]) == family_of(path)]
         is_distinct = not rivals and bool(_COMPOUND.search(symbol.name))
+        is_member = symbol.kind in ("method", "field") and all(other.parent != symbol.parent for _, other in rivals)
         spelled = re.compile(rf"(?:^|(?P<owner>[\w\])?]+)\.){re.escape(symbol.name)}(?:$|[.(\[])")
         found: list[Reference] = []
         for holder in holders or self._codebase.index.holding("identifiers", (symbol.name,)):
-            visible = self.sees(holder, path)
-            if family_of(holder) != family_of(path) or not (
-                visible or (is_distinct and symbol.kind in _NEED_NO_IMPORT)
-            ):
+            visible = self.sees(holder, path) or (is_distinct and symbol.kind in _NEED_NO_IMPORT)
+            if family_of(holder) != family_of(path) or not (visible or is_member):
                 continue
             lines: set[int] = set()
+            has_own = any(holder == rival for rival, _ in rivals)
             for use in self._codebase.facts(holder).uses:
                 match = spelled.search(use.name) if symbol.name in use.name else None
                 if match is None or use.line in lines or (holder == path and symbol.line <= use.line <= symbol.end):
                     continue
-                if is_distinct or self.is_meant(match["owner"] or "", holder, path, symbol, has_own=holder in rivals):
+                behind = self.aliases(holder).get(owner := match["owner"] or "")
+                if behind is not None and (not behind or path in behind):
+                    counts = bool(behind)
+                elif visible:
+                    counts = is_distinct or self.is_meant(owner, holder, path, symbol, has_own=has_own)
+                else:
+                    counts = owner.replace("_", "").lower() == symbol.parent.lower()
+                if counts:
                     lines.add(use.line)
                     found.append(Reference(holder, use))
         return found
+
+    def aliases(self, path: str) -> dict[str, set[str]]:
+        """The names that a file gives to whole modules, each with the repository's files behind it, if any."""
+        if path not in self._aliases:
+            entries = (each for each in self._codebase.outline(path).imports if each.alias)
+            files = {each.alias: self._resolve(path, each.module) for each in entries}
+            self._aliases[path] = {alias: self._with_exports(set(own)) for alias, own in files.items()}
+        return self._aliases[path]
+
+    def _with_exports(self, files: set[str]) -> set[str]:
+        packages = (file for file in files if file.rpartition(".")[0].endswith(_PACKAGE_FILES))
+        return files.union(*map(self.imported_by, packages))
 
     def endpoints(self, paths: list[str]) -> list[Endpoint]:
         return [self._endpoint(path, route) for path in paths for route in self._codebase.facts(path).routes]

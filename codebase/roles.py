@@ -58,6 +58,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
 _ENGLISH = re.compile(r"(^|[/_.-])en([/_.-]|$)|\.pot$")
 _LANGUAGE_CODE = re.compile(r"(^|[/_.-])(?!js|ts|py|go|src|lib|app|web)[a-z]{2,3}([_@-]\w{2,8})?[/.]")
 _MODEL_FOLDERS = re.compile(r"(^|/)(models?|entit(y|ies)|schemas?|domain)[/.]", re.IGNORECASE)
+_CHANGELOG = re.compile(r"(change|release)[^/]*$|(^|/)v?\d+\.\d+[\d.]*\.\w+$", re.IGNORECASE)
 _SCRIPTS = re.compile(
     r"(^|/)(scripts?|bin|cmd|cli|extras?|examples?|commands|console|seed(er)?s)(/|$)|^(tools|dev)/"
     r"|(^|/)(cli|manage|setup|__main__)\.\w+$",
@@ -101,3 +102,8 @@ def is_script(path: str) -> bool:
 
 def holds_models(path: str) -> bool:
     return _MODEL_FOLDERS.search(path) is not None
+
+
+def is_changelog(path: str) -> bool:
+    """Notes on releases, in one file or one for each."""
+    return role_of(path) in ("docs", "other") and _CHANGELOG.search(path) is not None

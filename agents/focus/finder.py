@@ -54,6 +54,9 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
         focus.feature = find_feature(codebase, task)
         focus.new_field = None if focus.feature else find_new_field(codebase, focus.references, task)
     focus.named = [] if focus.feature else _named(task, codebase)
+    if task.intent in ("rename", "remove") and not focus.named and not focus.feature:
+        names = parse_query(task.subject.partition("\n")[0]).names[:1]
+        focus.undefined = next((name for name in names if not codebase.index.count("defined", (name,))), "")
     if task.thing and not focus.feature and not focus.new_field and (term := core_term(codebase, task.thing)):
         focus.term = term
         focus.existing = implementations(codebase, focus.references, term, task.routes or "")[:_MECHANISMS]
@@ -75,12 +78,13 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
 def _named(task: Task, codebase: Codebase) -> list[tuple[str, Symbol]]:
     """The definitions of what the first line spells as code. In `Order.close`, the class only says which `close`."""
     headline = task.subject.partition("\n")[0]
-    named: list[tuple[str, Symbol]] = []
-    for name in parse_query(headline).names[:2]:
+    said, named = set(words.IDENTIFIER.findall(headline)), list[tuple[str, Symbol]]()
+    # What follows "to" in a renaming is the new name.
+    for name in parse_query(headline.partition(" to ")[0] if task.intent == "rename" else headline).names[:2]:
         defined = [(path, symbol) for path, symbol in definitions(codebase, name) if role_of(path) == "source"]
-        members = [each for each in defined if each[1].parent and each[1].qualified in headline]
+        members = [each for each in defined if each[1].parent in said]
         named += members or (defined if len(defined) <= _MAX_DEFINITIONS else [])
-    owners = {symbol.parent for _, symbol in named if symbol.qualified in headline}
+    owners = {symbol.parent for _, symbol in named}
     return [(path, symbol) for path, symbol in named if symbol.name not in owners]
 
 
@@ -96,7 +100,12 @@ def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
     absent = [label for label, term in terms.items() if not term.strength_in(held)]
     worth = {label: rarity(codebase, term) for label, term in terms.items()}
     is_guess = len(absent) > 1 and sum(worth[label] for label in absent) > _MISSING_SHARE * sum(worth.values())
-    if not is_guess or headline.paths:
+    if (
+        not is_guess
+        or headline.paths
+        or focus.named
+        or (focus.ranking and path in focus.ranking.gathered.mentions.frames)
+    ):
         return [], []
     unknown = [label for label in absent if not any(codebase.index.count("body", p) for p in terms[label].phrases)]
     return absent, unknown if 2 * len(unknown) > len(terms) else []
@@ -153,7 +162,8 @@ def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
         for path in [path for path in feature.copies if role_of(path) != "test"][:3]:
             top = [s for s in codebase.facts(path).symbols if s.kind in ("class", "function") and not s.parent][:2]
             first_line = next(n for n, text in enumerate(codebase.lines(path), start=1) if text.strip())
-            yield anchor(path, top[0].line if top else first_line, f"part of {name}, the model to copy", *top)
+            reason = f"part of {name}, the model to copy" if focus.task.intent == "add" else f"part of {name}"
+            yield anchor(path, top[0].line if top else first_line, reason, *top)
         for path, symbol in feature.helpers:
             yield anchor(path, symbol.line, f"does part of the work for {name}", symbol)
     if new_field := focus.new_field:

@@ -34,6 +34,8 @@ class Focus:
     besides: list[Match] = field(default_factory=list[Match])
     # The definitions of symbols that the task spells out.
     named: list[tuple[str, Symbol]] = field(default_factory=list[tuple[str, Symbol]])
+    # The symbol to rename or remove, when it has no definition.
+    undefined: str = ""
     # What the task adds, and the code that already goes by that name.
     term: Term | None = None
     existing: list[Mechanism] = field(default_factory=list[Mechanism])

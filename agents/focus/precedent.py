@@ -26,6 +26,11 @@ _IGNORED_ROLES = ("generated", "other")
 _FIELD_WORDS = re.compile(
     r"\b(field|column|attribute|property|flag|date|time(stamp)?|count|status|name|option)s?\b", re.I
 )
+_REMOVAL = re.compile(
+    r"(?i)(?:remove|delete|drop) (?:the |support for )?(?P<name>\w+) (?:integration|provider|plugin|feature|support)\.?"
+)
+# Fields that begin so are kept by the program, and not set by people.
+_STATE_WORDS = frozenset({"last", "next"})
 # Identifiers are handled unlike other fields.
 _KEY_WORDS = frozenset({"id", "key", "code", "token", "uuid"})
 
@@ -57,7 +62,7 @@ class NewField:
 
 def find_feature(codebase: Codebase, task: Task) -> Feature | None:
     if task.intent != "add":
-        return None
+        return _to_remove(codebase, task) if task.intent == "remove" else None
     subject = parse_query(task.subject.partition("\n")[0]).terms
     model = parse_query(task.model).terms
     said = {stem for term in subject for stem in term.own}
@@ -78,15 +83,28 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
     for term in old:
         # "The book export" is narrower than "book", which is everywhere.
         for wording in [term, *(pair for pair in model if pair is not term and words.contains(pair.own, term.own))]:
-            own = _paths_with(codebase, wording)
-            mentions = {p for phrase in _spellings(wording) for p in codebase.index.holding("body", phrase)}
-            mentions = {path for path in mentions if role_of(path) not in _IGNORED_ROLES}
-            if 0 < len(own) <= _MAX_OWN_FILES and sum(role_of(p) != "translation" for p in mentions) <= _MAX_MENTIONS:
-                copies = {path: _renamed(path, term.label, new_name) if new else None for path in own}
-                sites = _sites(codebase, sorted(mentions.difference(own)), wording.label)
-                already = [copy for copy in copies.values() if copy and copy in codebase.files]
-                return Feature(wording.label, new_name, copies, sites, _helpers(codebase, own, term), already)
+            if feature := _feature(codebase, wording, term, new_name):
+                return feature
     return None
+
+
+def _to_remove(codebase: Codebase, task: Task) -> Feature | None:
+    """Only a task that is about nothing else, such as "Remove the Trello integration", means the whole feature."""
+    found = _REMOVAL.fullmatch(task.subject.partition("\n")[0].strip())
+    terms = parse_query(found["name"]).terms if found else ()
+    return _feature(codebase, terms[0], terms[0], "") if terms else None
+
+
+def _feature(codebase: Codebase, wording: Term, term: Term, new_name: str) -> Feature | None:
+    own = _paths_with(codebase, wording)
+    mentions = {path for phrase in _spellings(wording) for path in codebase.index.holding("body", phrase)}
+    mentions = {path for path in mentions if role_of(path) not in _IGNORED_ROLES}
+    if not 0 < len(own) <= _MAX_OWN_FILES or sum(role_of(path) != "translation" for path in mentions) > _MAX_MENTIONS:
+        return None
+    copies = {path: _renamed(path, term.label, new_name) if new_name else None for path in own}
+    sites = _sites(codebase, sorted(mentions.difference(own)), wording.label)
+    already = [copy for copy in copies.values() if copy and copy in codebase.files]
+    return Feature(wording.label, new_name, copies, sites, _helpers(codebase, own, term), already)
 
 
 def find_new_field(codebase: Codebase, references: References, task: Task) -> NewField | None:
@@ -113,6 +131,10 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
     for field in (s for s in codebase.facts(path).symbols if s.kind == "field" and s.parent == owner.name):
         # A one-word name such as `status` is shared with other classes, and its mentions prove nothing.
         if len(stems := words.stems(field.name)) < 2 or field.name.isupper() or stems[-1] in _KEY_WORDS:
+            continue
+        # In a file with several models, a mention of a field that two of them have may mean either.
+        twins = (each for each in codebase.facts(path).symbols if each.name == field.name)
+        if stems[0] in _STATE_WORDS or any(owner.name not in each.parent for each in twins):
             continue
         holders = [p for p in codebase.index.holding("body", stems) if role_of(p) not in _IGNORED_ROLES]
         if sum(role_of(holder) != "translation" for holder in holders) > _MAX_MENTIONS:

@@ -68,6 +68,7 @@ def read_task(prompt: str) -> Task:
     intent = cast(Intent, cue.lastgroup) if cue else "change"
     model, routes = _MODEL.search(headline), _ROUTES.search(headline)
     subject = _ROUTES.sub(" ", _MODEL.sub(" ", headline, count=1), count=1)
+    subject = _INTENT.sub("", subject, count=1).strip() if intent == "rename" else subject
     addition = (
         _ADDITION.search(re.sub(r"\b(?:to|on|for|across)\s*(?=[,;?!.]|$)", "", subject)) if intent == "add" else None
     )

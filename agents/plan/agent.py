@@ -22,20 +22,25 @@ def plan(request: Request, codebase: Codebase) -> Report:
     if focus.missing or focus.ranking is None:
         return Report()
     found = forecast(focus.ranking, focus.graph, codebase)
-    if steps := _from_structure(focus, codebase):
+    if (steps := _from_structure(focus, codebase)) and focus.feature and focus.feature.already:
+        return Report(plan=steps, stances=list(_where(request, codebase)))
+    if steps:
         if focus.task.intent != "review":
             steps += companions.documentation(request, paths_of(steps), codebase)
             # Structure shows what belongs together more exactly than history does, but knows no changelog.
             likely = [path for path, chance in found.chances().items() if chance >= foreseen.LIKELY]
             extras = [path for path in likely if role_of(path) in _BESIDE_CODE and path not in paths_of(steps)]
             steps += companions.usual(extras, paths_of(steps)[:1], codebase)
-        steps += testing.tests(focus, steps, {}, codebase)
+        # A feature's tests go with it.
+        steps += [] if focus.feature and focus.task.intent == "remove" else testing.tests(focus, steps, {}, codebase)
     elif focus.matches:
         steps = foreseen.steps_from(found, focus.ranking, focus, codebase)
     return Report(plan=steps, stances=list(_where(request, codebase)))
 
 
 def _from_structure(focus: Focus, codebase: Codebase) -> list[Step]:
+    if focus.feature and focus.task.intent == "remove":
+        return list(precedents.remove_feature(focus.feature, codebase))
     if focus.feature:
         return list(precedents.copy_feature(focus, focus.feature, codebase))
     if focus.new_field:

@@ -1,5 +1,6 @@
 """Steps for changing code that exists: what to change in which order, and who calls it."""
 
+import re
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
@@ -8,12 +9,13 @@ from ...codebase.evidence import Evidence
 from ...codebase.facts import Symbol
 from ...codebase.graph import Link
 from ...codebase.references import Reference
-from ...codebase.roles import role_of
+from ...codebase.roles import is_changelog, role_of
 from ...codebase.search import Match
 from ..focus import Focus
 from ..results import Option, Step
 from ..wording import code, counted, listed
 from .options import callee_or_caller
+from .precedents import migration
 
 _VERBS = {
     "add": "Extend",
@@ -26,27 +28,37 @@ _VERBS = {
 
 
 def everywhere(focus: Focus, codebase: Codebase) -> Iterator[Step]:
-    """For renaming or removing a symbol: its definition, then every use."""
+    """For renaming or removing a symbol: its definition, then every line that spells it."""
+    known: dict[str, None] = {}
     for path, symbol in focus.named:
         action = f"{_VERBS[focus.task.intent]} {code(symbol.qualified)}."
         yield Step(action=action, paths=[path], evidence=[codebase.evidence(path, symbol.line)])
-        if users := focus.references.users(path, symbol):
-            files = counted(len({user.path for user in users}), "file")
-            yield _at(f"Update its {counted(len(users), 'use')} in {files}.", users, codebase)
-    for name in dict.fromkeys(symbol.name for _, symbol in focus.named):
-        yield from _other_mentions(name, [each for each in focus.named if each[1].name == name], focus, codebase)
+        users = sorted(focus.references.users(path, symbol), key=lambda user: role_of(user.path) != "source")
+        files = [each for each in dict.fromkeys([path, *(user.path for user in users)]) if not _is_past(each)]
+        # References leave out imports, strings and the fields of the object at hand, and a new name must reach them.
+        definitions = {(each, defined.line) for each, defined in focus.named}
+        lines = [each for each in _spelling(symbol.name, files, codebase) if (each.path, each.line) not in definitions]
+        if paths := list(dict.fromkeys(each.path for each in lines)):
+            action = f"Update the files that use it: {counted(len(lines), 'line')} in {counted(len(paths), 'file')}."
+            yield Step(action=action, paths=paths, evidence=lines)
+        known |= dict.fromkeys(files)
+    for name, path in {symbol.name: path for path, symbol in focus.named}.items():
+        holders = codebase.index.holding("identifiers", (name,))
+        if others := [each for each in holders if each not in known and not _is_past(each)]:
+            action = f"Go through {counted(len(others), 'more file')} where {code(name)} may mean the same."
+            yield Step(action=action, paths=others, evidence=_spelling(name, others, codebase))
+        if any(role_of(each) == "migration" for each in holders):
+            yield from migration(path, f"{focus.task.intent} {name}", f"an earlier one names {code(name)}", codebase)
 
 
-def _other_mentions(name: str, defined: list[tuple[str, Symbol]], focus: Focus, codebase: Codebase) -> Iterator[Step]:
-    known = {path for path, _ in defined} | {u.path for path, s in defined for u in focus.references.users(path, s)}
-    others = [path for path in codebase.index.holding("identifiers", (name,)) if path not in known]
-    lines = [(path, next((n for n, text in enumerate(codebase.lines(path), 1) if name in text), 0)) for path in others]
-    if others:
-        yield Step(
-            action=f"Go through {counted(len(others), 'more file')} where {code(name)} may mean the same.",
-            paths=others,
-            evidence=[codebase.evidence(path, line) for path, line in lines if line],
-        )
+def _is_past(path: str) -> bool:
+    return role_of(path) == "migration" or is_changelog(path)
+
+
+def _spelling(name: str, paths: list[str], codebase: Codebase) -> list[Evidence]:
+    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    lines = ((path, number, text) for path in paths for number, text in enumerate(codebase.lines(path), start=1))
+    return [codebase.evidence(path, number) for path, number, text in lines if word.search(text)]
 
 
 def in_order(core: list[Match], focus: Focus, codebase: Codebase) -> Iterator[Step]:

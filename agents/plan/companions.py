@@ -10,7 +10,7 @@ from ...codebase.codebase import Codebase
 from ...codebase.graph import Link
 from ...codebase.query import parse_query
 from ...codebase.ranking import Ranking
-from ...codebase.roles import role_of
+from ...codebase.roles import is_changelog, role_of
 from ...codebase.search import Match, explain, search
 from ..request import Request
 from ..results import Step
@@ -39,7 +39,9 @@ def tie_of(path: str, changed: list[Match], found: Forecast, ranking: Ranking, c
             return link
     if habit(codebase.history, path, core):
         return "habit"
-    return "words" if any(path in signal for signal in ranking.gathered.words.signals.values()) else "history"
+    # A changelog's old entries have the words, but are not what gets changed.
+    is_worded = any(path in signal for signal in ranking.gathered.words.signals.values()) and not is_changelog(path)
+    return "words" if is_worded else "history"
 
 
 def following(ties: dict[str, Tie], core: list[str], ranking: Ranking, codebase: Codebase) -> Iterator[Step]:

@@ -1,7 +1,5 @@
 """From the forecast to steps. The likeliest files get one each, and the others are grouped by their tie to those."""
 
-import re
-
 from ...codebase.codebase import Codebase
 from ...codebase.ranking import Ranking
 from ...codebase.roles import role_of
@@ -18,7 +16,6 @@ _PATHS, _CORE_FILES, _TESTS = 10, 4, 4
 LIKELY, _PLAUSIBLE, _POSSIBLE = 0.2, 0.1, 0.02
 # A file that is linked to the first, or nearly ties with it, gets a step of its own with this share of its chance.
 _CORE_SHARE = 0.4
-_RELEASE_NOTES = re.compile(r"(^|/)v?\d+\.\d+[\d.]*\.\w+$")
 
 
 def steps_from(found: Forecast, ranking: Ranking, focus: Focus, codebase: Codebase) -> list[Step]:
@@ -31,7 +28,8 @@ def steps_from(found: Forecast, ranking: Ranking, focus: Focus, codebase: Codeba
         if len({*core, *ties, *tests}) >= _PATHS:
             break
         if role_of(path) == "test":
-            tests += [path] if len(tests) < _TESTS or chances[path] >= LIKELY else []
+            has_room = len(tests) < _TESTS and role_of(core[0]) in PRODUCT
+            tests += [path] if has_room or chances[path] >= LIKELY else []
         elif _is_worth_naming(path, chances[path], tie := companions.tie_of(path, changed, found, ranking, codebase)):
             ties[path] = tie
     steps = list(changes.in_order(changed, focus, codebase))
@@ -44,7 +42,8 @@ def steps_from(found: Forecast, ranking: Ranking, focus: Focus, codebase: Codeba
         steps += companions.following(ties, core, ranking, codebase)
     lines = {path: next((link.line for link in found.links.get(path, ()) if link.source == path), 0) for path in tests}
     likely = {path: codebase.evidence(path, line) if line else None for path, line in lines.items()}
-    steps += testing.tests(focus, steps, likely, codebase)
+    if likely or role_of(core[0]) in PRODUCT:
+        steps += testing.tests(focus, steps, likely, codebase)
     return [*steps, *changes.callers(changed, paths_of(steps), focus, codebase)]
 
 
@@ -59,13 +58,14 @@ def _core(chances: dict[str, float], ranking: Ranking, focus: Focus, codebase: C
     for path in (path for path in chances if path in matches and path not in first and chances[path] >= least):
         pairs = [pair for each in core for pair in ((each, matches[path]), (matches[path], each))]
         is_linked = any(changes.links_between(source, [target], focus) for source, target in pairs)
-        if len(core) < _CORE_FILES and role_of(path) in kinds and (is_linked or path in focus.by_words):
+        is_close = is_linked or path in focus.by_words or path in ranking.gathered.mentions.frames
+        if len(core) < _CORE_FILES and role_of(path) in kinds and is_close:
             core.append(matches[path])
     return core
 
 
 def _is_worth_naming(path: str, chance: float, tie: Tie) -> bool:
-    """Lock files change with everything now and then, and the notes of past releases speak of everything."""
-    if role_of(path) == "generated" or _RELEASE_NOTES.search(path):
+    """Lock files change with everything now and then."""
+    if role_of(path) == "generated":
         return chance >= 2 * LIKELY
     return tie != "history" or chance >= _PLAUSIBLE

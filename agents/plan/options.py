@@ -75,11 +75,12 @@ def callee_or_caller(call: Link, focus: Focus, codebase: Codebase) -> list[Optio
     if len(files) < _LEAST_OTHER_CALLERS or holder is None or function is None:
         return []
     holders = (codebase.facts(user.path).holder(user.use) for user in others)
+    examples = listed((code(each.qualified) for each in holders if each), 2) or code(files[0])
+    reach = f"{counted(len(others), 'call')} in {counted(len(files), 'other file')}"
     return [
         Option(
             choice=f"In {code(function.qualified)}.",
-            cost=f"It also changes {counted(len(others), 'call')} in {counted(len(files), 'other file')}, as in "
-            f"{listed((code(each.qualified) for each in holders if each), 2) or code(files[0])}.",
+            cost=f"It also changes at least {reach}, as in {examples}.",
             evidence=[codebase.evidence(user.path, user.use.line) for user in others[:2]],
         ),
         Option(

@@ -8,14 +8,16 @@ from ...codebase import words
 from ...codebase.codebase import Codebase
 from ...codebase.evidence import Evidence
 from ...codebase.languages import family_of
-from ...codebase.roles import Role, role_of
+from ...codebase.roles import Role, is_changelog, role_of
 from ..focus import Focus
 from ..focus.precedent import Feature, NewField
 from ..results import Step
 from ..wording import code, listed
 from .options import column_or_document
 
-_HISTORY = re.compile(r"(change|release)[^/]*$", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?<![^/])(?P<number>\d+)(?P<rest>[^/]*)(?P<inner>/[^/\d][^/]*)?$")
+_DATE = re.compile(r"[-_]\d\d[-_]")
+_COUNTER_DIGITS = 4
 _SITE_ACTIONS: dict[tuple[Role, ...], str] = {
     ("source",): "Add it wherever the code names {name}",
     ("template", "style"): "Add it to the templates that name {name}",
@@ -50,6 +52,20 @@ def copy_feature(focus: Focus, feature: Feature, codebase: Codebase) -> Iterator
     yield from copy(f"Write its tests on the model of those for {feature.name}.", tests=True)
 
 
+def remove_feature(feature: Feature, codebase: Codebase) -> Iterator[Step]:
+    """What names it goes first, so that nothing is left pointing at deleted files."""
+    sites = [site for site, _ in feature.sites if role_of(site.path) != "migration" and not is_changelog(site.path)]
+    for action, is_code in (
+        (f"Take {feature.name} out of the code.", True),
+        ("Take it out of the other files.", False),
+    ):
+        if places := [site for site in sites if (role_of(site.path) == "source") == is_code]:
+            yield Step(action=action, paths=[site.path for site in places], evidence=places)
+    yield Step(action="Delete its own files.", paths=list(feature.copies))
+    for site in [site for site, _ in feature.sites if role_of(site.path) == "migration"][:1]:
+        yield from migration(site.path, f"remove {feature.name}", f"an earlier one names {feature.name}", codebase)
+
+
 def add_field(focus: Focus, field: NewField, codebase: Codebase) -> Iterator[Step]:
     owner = code(field.owner.name)
     beside = f", beside {code(field.peer.name)}" if field.peer else ""
@@ -82,7 +98,7 @@ def add_field(focus: Focus, field: NewField, codebase: Codebase) -> Iterator[Ste
 def _sites(sites: list[tuple[Evidence, int]], name: str) -> Iterator[Step]:
     for roles, action in _SITE_ACTIONS.items():
         places = [site for site, _ in sites if role_of(site.path) in roles]
-        places = [site for site in places if roles[0] == "source" or not _HISTORY.search(site.path)]
+        places = [site for site in places if roles[0] == "source" or not is_changelog(site.path)]
         if places:
             yield Step(action=action.format(name=name) + ".", paths=[site.path for site in places], evidence=places)
     translated = [site for site, _ in sites if role_of(site.path) == "translation"]
@@ -99,14 +115,14 @@ def migration(near: str, name: str, why: str, codebase: Codebase, like: Evidence
     shared = {path: len(posixpath.commonpath([posixpath.dirname(near), path])) for path in migrations}
     closest = max(shared.values())
     nearby = [path for path in migrations if shared[path] == closest]
-    numbered = [path for path in nearby if posixpath.basename(path)[0].isdigit()]
-    latest = _alembic_head(nearby, codebase) or max(numbered or nearby, key=posixpath.basename)
-    counter = re.match(r"(\d{3,4})_(?!\d\d_).*(\.\w+)$", posixpath.basename(latest))
-    if counter:
-        number = str(int(counter[1]) + 1).zfill(len(counter[1]))
-        new = [posixpath.join(posixpath.dirname(latest), f"{number}_{'_'.join(words.parts(name))}{counter[2]}")]
-    else:
-        new = []
+    # The number is in the file's name or, as with Prisma, in its folder's.
+    numbered = {path: found for path in nearby if (found := _NUMBERED.search(path))}
+    latest = _alembic_head(nearby, codebase) or max(numbered or nearby, key=_natural_order)
+    new: list[str] = []
+    if (found := numbered.get(latest)) and len(found["number"]) <= _COUNTER_DIGITS and not _DATE.match(found["rest"]):
+        number = str(int(found["number"]) + 1).zfill(len(found["number"]))
+        ending = found["inner"] or posixpath.splitext(latest)[1]
+        new = [f"{latest[: found.start('number')]}{number}_{'_'.join(words.parts(name))}{ending}"]
     where = "at the end of the list" if len(nearby) == 1 and not numbered else "after the latest"
     yield Step(
         action=f"Add a migration {where} ({why}).",
@@ -114,6 +130,11 @@ def migration(near: str, name: str, why: str, codebase: Codebase, like: Evidence
         new_paths=new,
         evidence=[like] if like and like.path == latest else [],
     )
+
+
+def _natural_order(path: str) -> list[str]:
+    found = _NUMBERED.search(path)
+    return [part.zfill(20) for part in re.split(r"(\d+)", found[0] if found else posixpath.basename(path))]
 
 
 def _alembic_head(migrations: list[str], codebase: Codebase) -> str | None:

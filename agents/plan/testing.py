@@ -10,7 +10,7 @@ from ...codebase.roles import role_of
 from ...codebase.stack import test_command
 from ..focus import Focus
 from ..focus.related_tests import has_cases
-from ..results import Step
+from ..results import Step, paths_of
 from ..wording import code
 
 _VERBS = {"fix": "Reproduce it in", "review": "Run"}
@@ -26,6 +26,7 @@ def tests(focus: Focus, steps: list[Step], likely: dict[str, Evidence | None], c
     runnable.sort(key=lambda path: family_of(path) != focus.family)
     runnable = [path for path in runnable if family_of(path) == family_of(runnable[0])]
     new = [path for step in steps for path in step.new_paths if role_of(path) == "test"]
+    sources = [match.path for match in focus.sources if match.path in paths_of(steps)]
     if new and runnable:
         if command := test_command(codebase, new, like=runnable[0]):
             yield Step(action="Run the new tests.", paths=[], command=command)
@@ -36,8 +37,8 @@ def tests(focus: Focus, steps: list[Step], likely: dict[str, Evidence | None], c
             evidence=[place for place in found.values() if place],
             command=test_command(codebase, runnable, like=runnable[0]) if runnable else None,
         )
-    elif focus.sources and codebase.paths("test") and focus.task.intent != "review":
-        yield _first_test(focus.sources[0].path, focus, codebase)
+    elif sources and codebase.paths("test") and focus.task.intent != "review":
+        yield _first_test(sources[0], focus, codebase)
 
 
 def _first_test(path: str, focus: Focus, codebase: Codebase) -> Step:

@@ -10,7 +10,7 @@ from .base import Lowerer, Syntax, children, descendants, line, text
 
 
 def _import(_: Lowerer, node: Syntax) -> form.Node:
-    return form.Import(line(node), base.field_text(node, "path").strip('"`'), [])
+    return form.Import(line(node), base.field_text(node, "path").strip('"`'), [], base.field_text(node, "name"))
 
 
 def _method(lowerer: Lowerer, node: Syntax) -> form.Node:

@@ -20,7 +20,8 @@ def _import(lowerer: Lowerer, node: Syntax) -> form.Node | None:
         return base.group(lowerer, node)
     clauses = children(node, "import_clause", "export_clause")
     names = [text(each) for clause in clauses for each in descendants(clause, "identifier")]
-    return form.Import(line(node), text(source).strip("'\""), names)
+    whole = [each for clause in clauses for each in children(clause, "identifier", "namespace_import")]
+    return form.Import(line(node), text(source).strip("'\""), names, text(whole[0]).split()[-1] if whole else "")
 
 
 def _call_or_require(lowerer: Lowerer, node: Syntax) -> form.Node | None:
@@ -35,6 +36,7 @@ def _declarator(lowerer: Lowerer, node: Syntax) -> form.Node | None:
     result = _declare(lowerer, node)
     if isinstance(result, form.Assign) and isinstance(result.value, form.Import):
         result.value.names = form.bound_names(result.target)
+        result.value.alias = result.target.id if isinstance(result.target, form.Name) else ""
         return result.value
     return result
 

@@ -20,7 +20,9 @@ def _imported(node: Syntax) -> list[str]:
 
 
 def _import(_: Lowerer, node: Syntax) -> form.Node:
-    return form.Group(line(node), [form.Import(line(node), _module(name), []) for name in _imported(node)])
+    aliases = (base.field_text(each, "alias") for each in node.children_by_field_name("name"))
+    modules = zip(map(_module, _imported(node)), aliases, strict=True)
+    return form.Group(line(node), [form.Import(line(node), module, [], alias) for module, alias in modules])
 
 
 def _import_from(_: Lowerer, node: Syntax) -> form.Node:

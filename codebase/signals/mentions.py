@@ -45,6 +45,8 @@ def by_mentions(codebase: Codebase, query: Query, roles: tuple[Role, ...]) -> Me
     members = [
         f"{a}.{b}" for chain in _CHAIN.findall(headline)[:_CHAINS] for a, b in pairwise(re.findall(r"\w+", chain))
     ]
+    # A prompt that is one name asks for its definitions.
+    sought = finder.definers(query.names[0]) if query.names and text.strip("`()") == query.names[0] else []
     counts = Counter(_WORD.findall(text))
     code = sorted({*query.names, *(part for chain in chains for part in chain)})[:_NAMES]
     hits = codebase.index.find("identifiers", [{(n,): 1 + math.log(counts[n] or 1)} for n in code], _HITS, roles)
@@ -54,7 +56,8 @@ def by_mentions(codebase: Codebase, query: Query, roles: tuple[Role, ...]) -> Me
         "named module": saturated(_spread([finder.module(chain) for chain in chains])),
         "in the stack trace": dict.fromkeys(found.frames, 1.0),
         "deep in the stack trace": {path: 1 / depth for depth, path in enumerate(found.frames, start=1)},
-        "defines a named member": saturated(_spread([finder.definers(member) for member in members])),
+        "defines a named member": saturated(_spread([finder.definers(member) for member in members]))
+        | dict.fromkeys(sought, 1.0),
         "defines a name of the first line": defining,
         "defines a name": finder.defining(counts, code, found.defined),
         "holds the names": relative({hit.path: hit.score for hit in hits}),

@@ -1,5 +1,7 @@
 """What Explore, Plan and the further rounds take from the reference graph and from history."""
 
+import pytest
+
 from hybridflow.agents.checking import check
 from hybridflow.agents.focus import find_focus
 from hybridflow.agents.request import Request
@@ -133,3 +135,68 @@ def test_rounds_follow_calls_for_as_long_as_they_find_something(make_repo):
     assert rounds(make_repo(chain("pass"), "quiet"), "Change the checkout") == [["one.py"]]
     faulty = make_repo(chain("os.system(request.GET['a'])"), "faulty")
     assert rounds(faulty, "Change the checkout") == [["one.py"], ["two.py"]]
+
+
+def plan_of(repo, prompt):
+    return [
+        (step.paths, [each.line for each in step.evidence], step.new_paths)
+        for step in repo.analyse("plan", prompt).plan
+    ]
+
+
+def test_a_renamed_column_has_its_own_classs_uses_and_a_new_migration(make_repo):
+    model = "class Check(Model):\n    n_pings = Int()\n\n    def ping(self):\n        self.n_pings += 1\n"
+    repo = make_repo({"app/models.py": model, "app/migrations/0001_a.py": "add('n_pings')", "CHANGES.md": "n_pings"})
+    assert plan_of(repo, "Rename n_pings to ping_count") == [
+        (["app/models.py"], [2], []),
+        (["app/models.py"], [5], []),
+        (["app/migrations/0001_a.py"], [], ["app/migrations/0002_rename_n_pings.py"]),
+    ]
+
+
+def test_a_class_in_the_task_says_which_method_and_its_name_finds_callers(make_repo):
+    files = {f"app/models/{name}.php": f"<?php class {name} {{ function getUrl() {{}} }}" for name in ("Page", "Book")}
+    repo = make_repo(files | {"web/a.php": "<?php $page->getUrl();", "web/b.php": "<?php $book->getUrl();"})
+    assert [paths for paths, _, _ in plan_of(repo, "Rename getUrl on Page to url")[:2]] == [
+        ["app/models/Page.php"],
+        ["web/a.php"],
+    ]
+
+
+def test_a_symbol_to_rename_that_is_not_there_is_said_to_be_missing(make_repo):
+    assert find_focus("Rename send_bills to mail_bills", make_repo(SHOP).codebase()).undefined == "send_bills"
+
+
+def test_a_feature_is_unwired_before_its_files_go(make_repo):
+    repo = make_repo(
+        {"app/trello/send.py": "x = 1", "app/urls.py": "a = 1\ninclude('app.trello')", "app/b.py": "b = 1"}
+    )
+    assert plan_of(repo, "Remove the Trello integration") == [
+        (["app/urls.py"], [2], []),
+        (["app/trello/send.py"], [], []),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "new"),
+    [
+        (("01_init/migration.sql", "19_replay/migration.sql"), ["db/migrations/20_invoice_due_date/migration.sql"]),
+        (("9_a.sql", "10_b.sql"), ["db/migrations/11_invoice_due_date.sql"]),
+        (("2023_12_01_a.sql", "2024_01_05_b.sql"), []),
+        (("20231201120000_a/migration.sql", "20240105120000_b/migration.sql"), []),
+    ],
+)
+def test_the_latest_migration_and_the_next(make_repo, names, new):
+    repo = make_repo({"models.py": "class Invoice: ..."} | {f"db/migrations/{name}": "select 1;" for name in names})
+    assert plan_of(repo, "Add a due date to invoices")[1] == ([f"db/migrations/{names[1]}"], [], new)
+
+
+def test_a_bare_traceback_is_no_guess(make_repo):
+    prompt = 'Traceback (most recent call last):\n  File "/srv/shop/money.py", line 2, in round_price\nTypeError: bad'
+    focus = find_focus(prompt, make_repo(SHOP).codebase())
+    assert (focus.matches[0].path, focus.lacking) == ("shop/money.py", [])
+
+
+def test_a_task_about_docs_gets_no_new_test(make_repo):
+    plan = make_repo(SHOP | {"docs/quotes.md": "A quote"}).analyse("plan", "Fix typos in the docs for quotes").plan
+    assert (plan[0].paths, [step for step in plan if step.new_paths or step.command]) == (["docs/quotes.md"], [])

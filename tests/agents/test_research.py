@@ -196,7 +196,7 @@ def test_routes_and_redirects_are_no_examples_of_data_access(make_repo):
 def test_a_rename_lists_every_use(shop):
     definition, uses, *_ = shop.analyse("plan", "Rename `auth_required`").plan
     assert definition.paths == ["shop/auth.py"]
-    assert [each.place for each in uses.evidence] == ["shop/api.py:16", "shop/api.py:23", "shop/api.py:29"]
+    assert [each.quote for each in uses.evidence] == ["from shop.auth import auth_required", *["@auth_required"] * 3]
 
 
 def test_a_change_names_its_callers_and_what_history_ties_to_it(make_repo):

@@ -84,3 +84,12 @@ def test_a_word_of_the_path_does_not_pick_a_symbol(make_repo):
     source = "def delete_monitor(monitor):\n    monitor.delete()\n\n\ndef beat(job):\n    job.retries += 1\n"
     file = first(make_repo({"monitor.py": source}), "A monitor should retry")
     assert [each.name for each in file.symbols] == ["beat"]
+
+
+def test_a_bare_name_finds_its_definition_before_its_callers(make_repo):
+    repo = make_repo({"a.py": "def get_url():\n    pass\n", "get_urls.py": "def show_url():\n" + "    get_url()\n" * 9})
+    assert first(repo, "get_url").path == "a.py"
+
+
+def test_a_backtick_in_a_path_does_not_cut_it_short(make_repo, cli):
+    assert r"in\x60voice.py:1" in cli("search", "charge", "--repo", make_repo({"in`voice.py": "def charge(): ..."})).out
