@@ -32,7 +32,7 @@ def observations(focus: Focus, codebase: Codebase) -> Iterator[Observation]:
         )
     elif focus.task.routes is not None:
         yield Observation(text="No routes were recognised in this repository.", evidence=[])
-    elif not focus.lacking:
+    elif not (focus.lacking or focus.feature or focus.undefined):
         yield from _entry_points(focus, codebase)
         yield from _models(focus, codebase)
 

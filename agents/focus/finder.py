@@ -1,5 +1,6 @@
 """Putting the reading of a task, search and the repository's structure together."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -33,6 +34,7 @@ _MECHANISMS = 2
 _USERS = 6
 _SHOWN_FIRST = 4
 _MAX_DEFINITIONS = 4
+_SOLE_NAME = re.compile(r"(?i)(?:remove |delete |drop )?`?(?P<name>\w+)`?(?: to \S+)?")
 
 
 def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> Focus:
@@ -54,9 +56,10 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
         focus.feature = find_feature(codebase, task)
         focus.new_field = None if focus.feature else find_new_field(codebase, focus.references, task)
     focus.named = [] if focus.feature else _named(task, codebase)
-    if task.intent in ("rename", "remove") and not focus.named and not focus.feature:
-        names = parse_query(task.subject.partition("\n")[0]).names[:1]
-        focus.undefined = next((name for name in names if not codebase.index.count("defined", (name,))), "")
+    if task.intent in ("rename", "remove") and (sole := _SOLE_NAME.fullmatch(task.subject)):
+        name = sole["name"]
+        is_undefined = name in parse_query(task.subject).names and not codebase.index.count("defined", (name,))
+        focus.undefined = name if is_undefined and len(name) > 2 else ""
     if task.thing and not focus.feature and not focus.new_field and (term := core_term(codebase, task.thing)):
         focus.term = term
         focus.existing = implementations(codebase, focus.references, term, task.routes or "")[:_MECHANISMS]
@@ -100,12 +103,8 @@ def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
     absent = [label for label, term in terms.items() if not term.strength_in(held)]
     worth = {label: rarity(codebase, term) for label, term in terms.items()}
     is_guess = len(absent) > 1 and sum(worth[label] for label in absent) > _MISSING_SHARE * sum(worth.values())
-    if (
-        not is_guess
-        or headline.paths
-        or focus.named
-        or (focus.ranking and path in focus.ranking.gathered.mentions.frames)
-    ):
+    is_in_trace = focus.ranking is not None and path in focus.ranking.gathered.mentions.frames
+    if not is_guess or headline.paths or focus.named or is_in_trace:
         return [], []
     unknown = [label for label in absent if not any(codebase.index.count("body", p) for p in terms[label].phrases)]
     return absent, unknown if 2 * len(unknown) > len(terms) else []

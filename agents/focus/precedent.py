@@ -29,8 +29,8 @@ _FIELD_WORDS = re.compile(
 _REMOVAL = re.compile(
     r"(?i)(?:remove|delete|drop) (?:the |support for )?(?P<name>\w+) (?:integration|provider|plugin|feature|support)\.?"
 )
-# Fields that begin so are kept by the program, and not set by people.
-_STATE_WORDS = frozenset({"last", "next"})
+# A field that passes through such a file is set by people, as a new one is likely to be, and not by the program.
+_TAKES_INPUT = frozenset(words.stems("form serializer schema request validator"))
 # Identifiers are handled unlike other fields.
 _KEY_WORDS = frozenset({"id", "key", "code", "token", "uuid"})
 
@@ -134,7 +134,7 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
             continue
         # In a file with several models, a mention of a field that two of them have may mean either.
         twins = (each for each in codebase.facts(path).symbols if each.name == field.name)
-        if stems[0] in _STATE_WORDS or any(owner.name not in each.parent for each in twins):
+        if any(owner.name not in each.parent for each in twins):
             continue
         holders = [p for p in codebase.index.holding("body", stems) if role_of(p) not in _IGNORED_ROLES]
         if sum(role_of(holder) != "translation" for holder in holders) > _MAX_MENTIONS:
@@ -154,6 +154,7 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
         paths = {site.path for site, _ in sites if role_of(site.path) != "translation"}
         # The best guide goes where the task goes, through many layers, and to few other places.
         fit = len(near & paths) * len(set(map(role_of, paths))) / (len(paths) + 4) ** 0.5
+        fit *= 2 if any(role_of(p) == "source" and _TAKES_INPUT.intersection(words.stems(p)) for p in paths) else 1
         if len(paths) > 1 and fit > best[0]:
             best = (fit, NewField(path, owner, field, sites))
     return best[1]

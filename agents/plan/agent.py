@@ -33,7 +33,7 @@ def plan(request: Request, codebase: Codebase) -> Report:
             steps += companions.usual(extras, paths_of(steps)[:1], codebase)
         # A feature's tests go with it.
         steps += [] if focus.feature and focus.task.intent == "remove" else testing.tests(focus, steps, {}, codebase)
-    elif focus.matches:
+    elif focus.matches and not focus.undefined:
         steps = foreseen.steps_from(found, focus.ranking, focus, codebase)
     return Report(plan=steps, stances=list(_where(request, codebase)))
 

@@ -17,6 +17,7 @@ from ..wording import code, counted, listed
 from .options import callee_or_caller
 from .precedents import migration
 
+_IMPORTING = re.compile(r"\b(import|require)\b")
 _VERBS = {
     "add": "Extend",
     "change": "Change",
@@ -29,26 +30,44 @@ _VERBS = {
 
 def everywhere(focus: Focus, codebase: Codebase) -> Iterator[Step]:
     """For renaming or removing a symbol: its definition, then every line that spells it."""
-    known: dict[str, None] = {}
+    known: set[str] = set()
+    done = {codebase.evidence(path, symbol.line) for path, symbol in focus.named}
     for path, symbol in focus.named:
         action = f"{_VERBS[focus.task.intent]} {code(symbol.qualified)}."
         yield Step(action=action, paths=[path], evidence=[codebase.evidence(path, symbol.line)])
-        users = sorted(focus.references.users(path, symbol), key=lambda user: role_of(user.path) != "source")
-        files = [each for each in dict.fromkeys([path, *(user.path for user in users)]) if not _is_past(each)]
-        # References leave out imports, strings and the fields of the object at hand, and a new name must reach them.
-        definitions = {(each, defined.line) for each, defined in focus.named}
-        lines = [each for each in _spelling(symbol.name, files, codebase) if (each.path, each.line) not in definitions]
+        lines = [each for each in _lines_using(path, symbol, focus, codebase) if each not in done]
         if paths := list(dict.fromkeys(each.path for each in lines)):
-            action = f"Update the files that use it: {counted(len(lines), 'line')} in {counted(len(paths), 'file')}."
+            action = f"Update what uses it: {counted(len(lines), 'line')} in {counted(len(paths), 'file')}."
             yield Step(action=action, paths=paths, evidence=lines)
-        known |= dict.fromkeys(files)
-    for name, path in {symbol.name: path for path, symbol in focus.named}.items():
+        known.update([path, *paths])
+        done.update(lines)
+    for name in dict.fromkeys(filter(None, [focus.undefined, *(symbol.name for _, symbol in focus.named)])):
         holders = codebase.index.holding("identifiers", (name,))
-        if others := [each for each in holders if each not in known and not _is_past(each)]:
-            action = f"Go through {counted(len(others), 'more file')} where {code(name)} may mean the same."
-            yield Step(action=action, paths=others, evidence=_spelling(name, others, codebase))
-        if any(role_of(each) == "migration" for each in holders):
+        others = sorted((each for each in holders if not _is_past(each)), key=lambda each: each in known)
+        if lines := [each for each in _spelling(name, others, codebase) if each not in done]:
+            paths = list(dict.fromkeys(each.path for each in lines))
+            action = f"Go through {counted(len(lines), 'other line')} where {code(name)} may mean the same."
+            yield Step(action=action, paths=paths, evidence=lines)
+        for path in [each for each in holders if role_of(each) == "migration"][-1:]:
             yield from migration(path, f"{focus.task.intent} {name}", f"an earlier one names {code(name)}", codebase)
+
+
+def _lines_using(path: str, symbol: Symbol, focus: Focus, codebase: Codebase) -> list[Evidence]:
+    """References leave out imports, strings and the fields of the object at hand, and a new name must reach them."""
+    users = sorted(focus.references.users(path, symbol), key=lambda user: role_of(user.path) != "source")
+    files = [each for each in dict.fromkeys([path, *(user.path for user in users)]) if not _is_past(each)]
+    lines = _spelling(symbol.name, files, codebase)
+    if all(each in focus.named for each in focus.references.definitions(symbol.name)):
+        return lines
+    # With a namesake about, the name alone proves nothing.
+    sure = {(user.path, user.use.line) for user in users}
+    if not symbol.parent:
+        sure |= {(each.path, each.line) for each in lines if _IMPORTING.search(each.quote)}
+    own = re.compile(rf"\b(self|this)(\.|->){re.escape(symbol.name)}\b")
+    for owner in (each for each in codebase.outline(path).symbols if each.name == symbol.parent):
+        inside = (each for each in lines if each.path == path and owner.line <= each.line <= owner.end)
+        sure |= {(path, each.line) for each in inside if own.search(each.quote)}
+    return [each for each in lines if (each.path, each.line) in sure]
 
 
 def _is_past(path: str) -> bool:

@@ -156,11 +156,9 @@ def test_a_renamed_column_has_its_own_classs_uses_and_a_new_migration(make_repo)
 
 def test_a_class_in_the_task_says_which_method_and_its_name_finds_callers(make_repo):
     files = {f"app/models/{name}.php": f"<?php class {name} {{ function getUrl() {{}} }}" for name in ("Page", "Book")}
-    repo = make_repo(files | {"web/a.php": "<?php $page->getUrl();", "web/b.php": "<?php $book->getUrl();"})
-    assert [paths for paths, _, _ in plan_of(repo, "Rename getUrl on Page to url")[:2]] == [
-        ["app/models/Page.php"],
-        ["web/a.php"],
-    ]
+    repo = make_repo(files | {"web/a.php": "<?php $page->getUrl();\n$book->getUrl();"})
+    _, uses, others = plan_of(repo, "Rename getUrl on Page to url")
+    assert (uses, others[0]) == ((["web/a.php"], [1], []), ["app/models/Book.php", "web/a.php"])
 
 
 def test_a_symbol_to_rename_that_is_not_there_is_said_to_be_missing(make_repo):
