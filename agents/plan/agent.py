@@ -9,7 +9,7 @@ from ..request import Request
 from ..results import WHERE, Position, Report, Stance, Step, paths_of
 from ..wording import counted
 from . import changes, companions, foreseen, history, precedents, routes, testing
-from .forecast import forecast
+from .forecast import Forecast, forecast
 
 _BESIDE_CODE = ("docs", "config")
 # Less than this is a coincidence, and Plan abstains.
@@ -22,19 +22,11 @@ def plan(request: Request, codebase: Codebase) -> Report:
     if focus.missing or focus.ranking is None:
         return Report()
     found = forecast(focus.ranking, focus.graph, codebase)
-    if (steps := _from_structure(focus, codebase)) and focus.feature and focus.feature.already:
-        return Report(plan=steps, stances=list(_where(request, codebase)))
-    if steps:
-        if focus.task.intent != "review":
-            steps += companions.documentation(request, paths_of(steps), codebase)
-            # Structure shows what belongs together more exactly than history does, but knows no changelog.
-            likely = [path for path, chance in found.chances().items() if chance >= foreseen.LIKELY]
-            extras = [path for path in likely if role_of(path) in _BESIDE_CODE and path not in paths_of(steps)]
-            steps += companions.usual(extras, paths_of(steps)[:1], codebase)
-        # A feature's tests go with it.
-        steps += [] if focus.feature and focus.task.intent == "remove" else testing.tests(focus, steps, {}, codebase)
-    elif focus.matches and not focus.undefined:
+    steps = _from_structure(focus, codebase)
+    if not steps and focus.matches and not focus.undefined:
         steps = foreseen.steps_from(found, focus.ranking, focus, codebase)
+    elif steps and not (focus.feature and focus.feature.already):
+        steps = _completed(steps, found, request, codebase)
     return Report(plan=steps, stances=list(_where(request, codebase)))
 
 
@@ -48,6 +40,20 @@ def _from_structure(focus: Focus, codebase: Codebase) -> list[Step]:
     if focus.endpoints:
         return list(routes.cover_routes(focus, codebase))
     return list(changes.everywhere(focus, codebase)) if focus.task.intent in ("rename", "remove") else []
+
+
+def _completed(steps: list[Step], found: Forecast, request: Request, codebase: Codebase) -> list[Step]:
+    focus, steps = request.focus, list(steps)
+    if focus.task.intent != "review":
+        steps += companions.documentation(request, paths_of(steps), codebase)
+        # Structure shows what belongs together more exactly than history does, but knows no changelog.
+        likely = [path for path, chance in found.chances().items() if chance >= foreseen.LIKELY]
+        extras = [path for path in likely if role_of(path) in _BESIDE_CODE and path not in paths_of(steps)]
+        steps += companions.usual(extras, paths_of(steps)[:1], codebase)
+    # A removed feature's tests go with it.
+    if not (focus.feature and focus.task.intent == "remove"):
+        steps += testing.tests(focus, steps, {}, codebase)
+    return steps
 
 
 def _where(request: Request, codebase: Codebase) -> Iterator[Stance]:
