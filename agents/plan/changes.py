@@ -31,20 +31,20 @@ _VERBS = {
 def everywhere(focus: Focus, codebase: Codebase) -> Iterator[Step]:
     """For renaming or removing a symbol: its definition, then every line that spells it."""
     known: set[str] = set()
-    done = {codebase.evidence(path, symbol.line) for path, symbol in focus.named}
+    done = {(path, symbol.line) for path, symbol in focus.named}
     for path, symbol in focus.named:
         action = f"{_VERBS[focus.task.intent]} {code(symbol.qualified)}."
         yield Step(action=action, paths=[path], evidence=[codebase.evidence(path, symbol.line)])
-        lines = [each for each in _lines_using(path, symbol, focus, codebase) if each not in done]
+        lines = [each for each in _lines_using(path, symbol, focus, codebase) if (each.path, each.line) not in done]
         if paths := list(dict.fromkeys(each.path for each in lines)):
             action = f"Update what uses it: {counted(len(lines), 'line')} in {counted(len(paths), 'file')}."
             yield Step(action=action, paths=paths, evidence=lines)
         known.update([path, *paths])
-        done.update(lines)
+        done.update((each.path, each.line) for each in lines)
     for name in dict.fromkeys(filter(None, [focus.undefined, *(symbol.name for _, symbol in focus.named)])):
         holders = codebase.index.holding("identifiers", (name,))
         others = sorted((each for each in holders if not _is_past(each)), key=lambda each: each in known)
-        if lines := [each for each in _spelling(name, others, codebase) if each not in done]:
+        if lines := [each for each in _spelling(name, others, codebase) if (each.path, each.line) not in done]:
             paths = list(dict.fromkeys(each.path for each in lines))
             action = f"Go through {counted(len(lines), 'other line')} where {code(name)} may mean the same."
             yield Step(action=action, paths=paths, evidence=lines)
