@@ -75,7 +75,9 @@ def test_every_quote_in_a_brief_stands_on_its_line(server, shop, rate_limiting):
 def test_agents_run_at_the_same_time(server, shop, rate_limiting, monkeypatch):
     together = threading.Barrier(5, timeout=25)
     for name in list(runner.AGENTS):
-        replace_agent(monkeypatch, name, lambda request, codebase: Report() if together.wait() >= 0 else None)
+        replace_agent(
+            monkeypatch, name, lambda request, codebase: Report() if request.leads or together.wait() >= 0 else None
+        )
     assert ask(rate_limiting, repo=shop.root).complete
 
 
