@@ -29,6 +29,9 @@ class Commit(NamedTuple):
     subject: str
     paths: tuple[str, ...]
 
+    def short_subject(self, characters: int) -> str:
+        return self.subject[:characters] + "\u2026" * (len(self.subject) > characters)
+
 
 def find_root(given: str | Path | None) -> Path:
     """Return the folder to analyse: the one given, else the repository around the working directory."""

@@ -1,6 +1,5 @@
 """What the index is told about a file."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from . import words
 from .analysis import is_minified
 from .facts import Outline
-from .roles import role_of
+from .roles import role_of, stem_of
 
 _PIECE_LINES = 60
 # Every file has these keywords, and they would drown tasks about importing data or about packages.
@@ -40,7 +39,7 @@ def make_entry(path: str, digest: str, text: str, outline: Outline) -> Entry:
     identifiers = set(words.IDENTIFIER.findall(" ".join(set(text.split()))))
     # With `pagerduty` beside `Pager Duty`, either spelling of a name finds the other.
     joined = {name.lower() for name in identifiers if not name.islower() and not name[1:].islower() and "_" not in name}
-    modules = {posixpath.basename(each.module.rstrip("/")).partition(".")[0] for each in outline.imports}
+    modules = {stem_of(each.module.rstrip("/")) for each in outline.imports}
     fields = {
         "role": role,
         "location": words.searchable(path.rpartition(".")[0] or path),

@@ -34,7 +34,7 @@ def outline(tree: Tree) -> Outline:
 
 def outline_of(facts: Facts) -> Outline:
     handlers = tuple(route.line for route in facts.routes if not route.handler)
-    return Outline(facts.symbols, facts.imports, handlers, facts.generated)
+    return Outline(facts.symbols, facts.imports, handlers)
 
 
 FACTS = Analysis("facts", Facts, extract)

@@ -62,7 +62,6 @@ class Outline(NamedTuple):
     imports: tuple[Import, ...] = ()
     # Where the routes begin whose handlers are written in place.
     handlers: tuple[int, ...] = ()
-    generated: bool = False
 
 
 class Facts(NamedTuple):

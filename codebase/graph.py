@@ -12,7 +12,7 @@ from .codebase import Codebase
 from .facts import Symbol
 from .languages import family_of
 from .references import Endpoint, References
-from .roles import Role, is_script, role_of, tested_name
+from .roles import Role, is_script, role_of, stem_of, tested_name
 
 # `loads` is a template's script or style sheet.
 Kind = Literal["routes to", "extends", "calls", "uses", "renders", "loads", "tests", "imports"]
@@ -36,6 +36,10 @@ class Link(NamedTuple):
     kind: Kind
     target: str
     symbol: Symbol | None = None
+
+    @property
+    def is_to_page(self) -> bool:
+        return self.kind in ("renders", "loads")
 
 
 class WayIn(NamedTuple):
@@ -67,7 +71,7 @@ class Graph:
     def into(self, path: str, symbols: tuple[Symbol, ...] = ()) -> list[Link]:
         """The links to a file, or to some of its symbols."""
         index, wanted = self._codebase.index, symbols or self._codebase.outline(path).symbols[:_NAMES_ASKED]
-        stem = posixpath.basename(path).partition(".")[0]
+        stem = stem_of(path)
         hits = index.find("identifiers", [{(each.name,): 1.0} for each in wanted], _FILES_ASKED)
         if not symbols:
             hits += index.find("imported", [{(stem,): 1.0}], _FILES_ASKED)

@@ -22,8 +22,6 @@ _SIMILAR = 40
 _USUAL_WORDS = 10
 # These keep a word or a file that history has seen once from proving anything.
 _PRIOR_SAYINGS, _PRIOR_CHANGES, _TRUST = 5, 10, 0.3
-# A commit this far back counts a quarter as much as the latest.
-_RECENT_COMMITS = 150
 
 
 class Log(NamedTuple):
@@ -130,10 +128,6 @@ class History:
         """How often each other file changed in one commit with `path`."""
         return Counter(other for at in self.touching.get(path, ()) for other in self.changes[at] if other != path)
 
-    def heat(self, path: str) -> float:
-        """How many commits changed a file, with the older ones counting less."""
-        return sum(map(recency, self.touching.get(path, ())))
-
     def _saying(self, phrase: tuple[str, ...]) -> list[int]:
         text, found = self._subjects, list[int]()
         wanted, at, position = f" {' '.join(phrase)} ", 0, 0
@@ -148,10 +142,6 @@ class History:
         return "".join(
             f"{stems if paths else ''}\n" for stems, paths in zip(self._log.stems, self.changes, strict=True)
         )
-
-
-def recency(position: int) -> float:
-    return (1 + position / _RECENT_COMMITS) ** -2
 
 
 def _whereabouts(paths: Sequence[str], files: Collection[str]) -> list[str | None]:

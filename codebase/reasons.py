@@ -48,7 +48,7 @@ def _ties(codebase: Codebase, found: Gathered, path: str, telling: set[str]) -> 
     history = codebase.history
     if telling & {"first line in its commits", "changed by a similar commit"}:
         for commit in [history.commit(at) for at in found.similar.commits if path in history.changes[at]][:1]:
-            subject = commit.subject[:_SUBJECT_CHARACTERS] + "\u2026" * (len(commit.subject) > _SUBJECT_CHARACTERS)
+            subject = commit.short_subject(_SUBJECT_CHARACTERS)
             yield f'changed by {commit.id}, "{subject}"'
     for signal, wording in (("imported by a leader", "imported by"), ("changes with a leader", "often changes with")):
         if signal in telling and (leader := found.ties.get((signal, path))):

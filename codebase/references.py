@@ -10,7 +10,7 @@ from .codebase import Codebase
 from .facts import Route, Symbol, Use
 from .languages import family_of, language_of
 from .lookup import definitions
-from .roles import role_of
+from .roles import role_of, stem_of
 
 _PACKAGE_FILES = ("/__init__", "/index", "/mod")
 _COMPOUND = re.compile(r"[a-z0-9][_A-Z][a-zA-Z]")
@@ -173,7 +173,7 @@ class References:
         if not found and qualifiers:
             found = [(file, symbol) for file, symbol in self.definitions(name) if symbol.parent == qualifiers[-1]]
         owner = qualifiers[-1] if qualifiers else ""
-        found.sort(key=lambda each: (owner not in (each[1].parent, _module_name(each[0])), each[0] != path))
+        found.sort(key=lambda each: (owner not in (each[1].parent, stem_of(each[0])), each[0] != path))
         return Endpoint(path, route, *found[0]) if found else Endpoint(path, route, path, None)
 
     @staticmethod
@@ -182,7 +182,7 @@ class References:
         if holder != path and has_own and owner in ("", "self", "this"):
             return False
         if symbol.kind not in ("method", "field"):
-            return owner.lower() in ("", _module_name(path).lower(), posixpath.basename(posixpath.dirname(path)))
+            return owner.lower() in ("", stem_of(path).lower(), posixpath.basename(posixpath.dirname(path)))
         if owner in ("self", "this", "cls", "static", ""):
             return holder == path and not has_own and bool(owner)
         receiver, parent = owner.rstrip("()").replace("_", "").lower(), symbol.parent.lower()
@@ -237,7 +237,3 @@ class References:
 def _folder_is_scope(path: str) -> bool:
     language = language_of(path)
     return language is not None and language.folder_is_scope
-
-
-def _module_name(path: str) -> str:
-    return posixpath.basename(path).partition(".")[0]

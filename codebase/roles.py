@@ -88,11 +88,14 @@ def is_foreign(path: str) -> bool:
     return folder is not None and not _ENGLISH.search(inside) and _LANGUAGE_CODE.search(inside) is not None
 
 
+def stem_of(path: str) -> str:
+    """A file's name without its folder and its suffixes."""
+    return path.rpartition("/")[2].partition(".")[0]
+
+
 def tested_name(path: str) -> tuple[str, ...]:
     """`tests/test_api_keys.py` and `ApiKey.php` both give `api` and `key`."""
-    return tuple(
-        stem for stem in words.stems(path.rpartition("/")[2].partition(".")[0]) if stem not in ("test", "spec")
-    )
+    return tuple(stem for stem in words.stems(stem_of(path)) if stem not in ("test", "spec"))
 
 
 def is_script(path: str) -> bool:

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+from ...codebase.roles import stem_of
 from ..results import Convention
 from ..wording import code, listed
 from . import data_access, errors, layering, layout, naming, testing
 from .classes import Classes
 from .norms import STRONG_SHARE, Census, Norm, Site, commonest, folders
-from .spelling import case_of, stem_of
+from .spelling import case_of
 from .survey import Survey
 
 # Advice needs less than a finding does: it accuses nobody.

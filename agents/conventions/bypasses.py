@@ -5,11 +5,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from ...codebase.roles import stem_of
 from ..wording import code
 from . import catalogue
 from .classes import Classes
 from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, commonest, folders
-from .spelling import stem_of
 from .survey import Called, Survey, sites_of
 from .usage import OWN_OBJECT, Call
 

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import pairwise
 
 from ...codebase.facts import Import
+from ...codebase.roles import stem_of
 from ..approaches import CONFIGURATION
 from ..wording import code
 from . import catalogue
 from .dialects import compiled
 from .handlers import Handlers
 from .norms import UNANIMOUS, Census, Departure, Norm, Site, folders
-from .spelling import stem_of
 from .survey import Survey, site_of
 
 DATA_LAYER = re.compile(

@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ...codebase.roles import stem_of
 from ..wording import code
 from . import catalogue
 from .classes import Classes
 from .handlers import Handlers
 from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, commonest, folders, split
-from .spelling import stem_of, words_of
+from .spelling import words_of
 from .survey import Survey
 
 # One file or two that hold all of a kind are a module, and no place where others have to go.

@@ -5,13 +5,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from ...codebase.roles import stem_of
 from ..wording import code
 from . import catalogue
 from .classes import Classes
 from .dialects import NEVER, compiled
 from .handlers import Handlers
 from .norms import ENOUGH_PLACES, Census, Departure, Norm, Site, commonest, folders
-from .spelling import case_of, file_ending, respelled, stem_of, words_of
+from .spelling import case_of, file_ending, respelled, words_of
 from .survey import Survey
 
 # A file with this many names in one case follows something else, such as a protocol or a library that it wraps.

@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from ...codebase.roles import stem_of
 from ..wording import code
 from . import catalogue
 from .classes import Classes
 from .norms import UNANIMOUS, Departure, Norm, Site
-from .spelling import stem_of, words_of
+from .spelling import words_of
 from .survey import Called, Survey, sites_of
 from .usage import TESTED, Call
 

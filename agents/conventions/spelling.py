@@ -39,10 +39,6 @@ def respelled(name: str, case: str) -> str:
     return lead + spellings.get(case, ("-" if case == "kebab-case" else "_").join([first, *rest]))
 
 
-def stem_of(path: str) -> str:
-    return posixpath.basename(path).partition(".")[0]
-
-
 def file_ending(path: str) -> str:
     """The last word of a file's name as a pattern, such as `*Controller.php` or `*.service.ts`."""
     name, suffix = posixpath.splitext(posixpath.basename(path))

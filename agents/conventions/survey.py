@@ -10,10 +10,10 @@ from typing import NamedTuple
 from ...codebase.codebase import Codebase
 from ...codebase.facts import Symbol, Use
 from ...codebase.references import Reference, References
-from ...codebase.roles import is_script
+from ...codebase.roles import is_script, stem_of
 from .dialects import NEVER, compiled, dialect_of
 from .norms import Site, folders
-from .spelling import file_ending, stem_of
+from .spelling import file_ending
 from .traits import TRAITS, Mark, MarkKind
 from .usage import Call, Usage
 

@@ -147,7 +147,7 @@ def links_between(match: Match, others: list[Match], focus: Focus) -> list[Link]
         for other in others
         for link in focus.graph.between(match.path, other.path)
         if not spans or any(first <= link.line <= last for first, last in spans)
-        if link.kind in ("renders", "loads") or (link.symbol in targets(other) and link.kind != "uses")
+        if link.is_to_page or (link.symbol in targets(other) and link.kind != "uses")
     ]
 
 
@@ -155,7 +155,7 @@ def _foundations_first(core: list[Match], links: dict[str, list[Link]]) -> list[
     """Code comes after what it calls, and a page after the code that fills it."""
     sorter = TopologicalSorter[str]({match.path: [] for match in core})
     for link in (link for each in links.values() for link in each):
-        sorter.add(*((link.target, link.source) if link.kind in ("renders", "loads") else (link.source, link.target)))
+        sorter.add(*((link.target, link.source) if link.is_to_page else (link.source, link.target)))
     try:
         order = list(sorter.static_order())
     except CycleError:

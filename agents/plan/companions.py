@@ -1,6 +1,5 @@
 """Steps for what goes with a change: linked code and pages, documentation, and files that history ties to it."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal
@@ -10,7 +9,7 @@ from ...codebase.codebase import Codebase
 from ...codebase.graph import Link
 from ...codebase.query import parse_query
 from ...codebase.ranking import Ranking
-from ...codebase.roles import is_changelog, role_of
+from ...codebase.roles import is_changelog, role_of, stem_of
 from ...codebase.search import Match, explain, search
 from ..request import Request
 from ..results import Step
@@ -48,7 +47,7 @@ def following(ties: dict[str, Tie], core: list[str], ranking: Ranking, codebase:
     linked: dict[str, dict[str, Link]] = {"used": {}, "users": {}, "pages": {}}
     for path, tie in ties.items():
         if isinstance(tie, Link):
-            kind = "pages" if tie.kind in ("renders", "loads") else "users" if tie.source == path else "used"
+            kind = "pages" if tie.is_to_page else "users" if tie.source == path else "used"
             linked[kind][path] = tie
     yield from (_along(kind, links, codebase) for kind, links in linked.items() if links)
     yield from usual([path for path in ties if ties[path] == "habit"], core, codebase)
@@ -91,6 +90,6 @@ def documentation(request: Request, planned: list[str], codebase: Codebase) -> I
     query = parse_query(request.prompt)
     said = {stem for term in query.terms for stem in term.own}
     for match in search(codebase, query, _PAGES_LOOKED_AT, roles=("docs",)):
-        if said.issuperset(words.stems(posixpath.basename(match.path).partition(".")[0])) and match.file.evidence:
+        if said.issuperset(words.stems(stem_of(match.path))) and match.file.evidence:
             yield Step(action="Update the documentation.", paths=[match.path], evidence=[match.file.evidence])
             return

@@ -127,7 +127,7 @@ def _by_links(ranking: Ranking, graph: Graph, codebase: Codebase, found: Forecas
             for path in (others := paths - {leader}):
                 scores[name][path] += ranking.scores[leader] / math.sqrt(len(others))
         users.sort(key=lambda link: link.kind == "uses")
-        for link in (*users, *used, *(each for each in links if each.kind in ("renders", "loads", "tests"))):
+        for link in (*users, *used, *(each for each in links if each.is_to_page or each.kind == "tests")):
             found.links.setdefault(link.target if link.source == leader else link.source, []).append(link)
     return {name: _roots(each) for name, each in scores.items()}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...codebase.codebase import Codebase
 from ...codebase.evidence import Evidence
 from ...codebase.languages import family_of
-from ...codebase.roles import role_of
+from ...codebase.roles import role_of, stem_of
 from ...codebase.stack import test_command
 from ..focus import Focus
 from ..focus.related_tests import has_cases
@@ -47,7 +47,7 @@ def _first_test(path: str, focus: Focus, codebase: Codebase) -> Step:
     for sibling in siblings[:_SIBLINGS_TRIED]:
         for model in focus.graph.named_tests(sibling):
             folder, name = posixpath.split(model)
-            new = posixpath.join(folder, name.replace(_stem(sibling), _stem(path), 1))
+            new = posixpath.join(folder, name.replace(stem_of(sibling), stem_of(path), 1))
             if new not in codebase.files:
                 return Step(
                     action=f"Write the first test for {code(path)}, on the model of the one for {code(sibling)}.",
@@ -56,7 +56,3 @@ def _first_test(path: str, focus: Focus, codebase: Codebase) -> Step:
                     command=test_command(codebase, [new], like=model),
                 )
     return Step(action=f"Write a test: none was found for {code(path)}.", paths=[path])
-
-
-def _stem(path: str) -> str:
-    return posixpath.basename(path).partition(".")[0]
