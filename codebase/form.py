@@ -1,7 +1,7 @@
 """The small form that every language is lowered to, so that an analysis is written once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -51,6 +51,26 @@ class Items(Group):
 
 
 @dataclass(slots=True)
+class Record(Items):
+    """A map, or a pattern that takes one apart. A bare name in it is its own key."""
+
+
+@dataclass(slots=True)
+class Spread(Group):
+    """One collection whose items are passed or listed one by one."""
+
+
+@dataclass(slots=True)
+class Assertion(Group):
+    """A test without which the code does not go on, and perhaps a message."""
+
+
+@dataclass(slots=True)
+class Default(Group):
+    """What a module gives to an import that names nothing."""
+
+
+@dataclass(slots=True)
 class Pair(Node):
     """A keyword argument, or an entry of a map."""
 
@@ -85,6 +105,7 @@ class Call(Node):
 
     callee: Node
     arguments: list[Node]
+    is_awaited: bool = False
 
     def children(self) -> Sequence[Node]:
         return (self.callee, *self.arguments)
@@ -121,6 +142,8 @@ class Assign(Node):
     extends: bool = False
     # The last line, where it may be another than the first.
     end: int = 0
+    # The type that is declared with it.
+    type: str = ""
 
     def children(self) -> Sequence[Node]:
         return (self.value, self.target)
@@ -156,6 +179,25 @@ class Arm(Group):
 
 
 @dataclass(slots=True)
+class Case(Arm):
+    # How many of its first items are the values that choose it. The default has none.
+    labels: int = 0
+
+
+@dataclass(slots=True)
+class Switch(Group):
+    """The subject, and then the cases."""
+
+    # Whether a case without a `break` runs on into the next.
+    falls_through: bool = False
+
+
+@dataclass(slots=True)
+class Try(Group):
+    """What is tried, an Arm for each handler, and what follows them."""
+
+
+@dataclass(slots=True)
 class Exit(Node):
     kind: Literal["return", "raise", "break", "continue"]
     value: Node
@@ -170,6 +212,11 @@ class Parameter(Node):
     type: str
     # Its annotations and default value.
     extras: list[Node]
+    # Which argument fills it, and the keys that lead to it when that argument is taken apart.
+    position: int = 0
+    keys: tuple[str, ...] = ()
+    # Whether it collects the arguments that are left over.
+    is_rest: bool = False
 
     def children(self) -> Sequence[Node]:
         return self.extras
@@ -194,6 +241,11 @@ class Function(Definition):
 
     parameters: list[Parameter]
     owner: str = ""
+    # The name that such a method gives to its object.
+    receiver: str = ""
+    # Whether its body is one expression, which it returns.
+    is_expression: bool = False
+    is_async: bool = False
 
     def children(self) -> Sequence[Node]:
         return (*self.decorators, *self.parameters, self.body)
@@ -204,6 +256,8 @@ class Type(Definition):
     bases: list[str]
     # True for a block that adds methods to a type declared elsewhere.
     reopens: bool = False
+    # The traits whose methods it takes in.
+    mixins: list[str] = field(default_factory=list[str])
 
 
 @dataclass(slots=True)
@@ -214,6 +268,8 @@ class Import(Node):
     names: list[str]
     # The name that the file gives to the whole module.
     alias: str = ""
+    # What each new name of the file stands for in the module. An empty text is the module itself.
+    bound: dict[str, str] = field(default_factory=dict[str, str])
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -236,6 +292,8 @@ def dotted(node: Node) -> str:
             return f"{dotted(node.callee)}()"
         case Index():
             return f"{dotted(node.owner)}[]"
+        case Spread(items=[inner]):
+            return dotted(inner)
         case _:
             return "?"
 

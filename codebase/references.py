@@ -79,11 +79,11 @@ class References:
         """Return the line of each import, with the repository's files that it means."""
         found: list[tuple[int, list[str]]] = []
         for entry in self._codebase.outline(path).imports:
-            direct = self._resolve(path, entry.module)
+            direct = self.resolve(path, entry.module)
             # A name may be a module of the package, or the module's last part may be a name in its parent.
-            inner = [file for name in entry.names for file in self._resolve(path, f"{entry.module.rstrip('/')}/{name}")]
+            inner = [file for name in entry.names for file in self.resolve(path, f"{entry.module.rstrip('/')}/{name}")]
             is_item = entry.names == (posixpath.basename(entry.module),) and not direct
-            parent = self._resolve(path, posixpath.dirname(entry.module)) if is_item else []
+            parent = self.resolve(path, posixpath.dirname(entry.module)) if is_item else []
             found.append((entry.line, sorted({*direct, *inner, *parent} - {path})))
         return found
 
@@ -95,8 +95,11 @@ class References:
 
     def visible_from(self, path: str) -> set[str]:
         """The files whose names code in `path` can use, with those that an imported package exports again."""
-        siblings = self._modules.get(posixpath.dirname(path), []) if _folder_is_scope(path) else []
-        return {path, *siblings, *self._with_exports(self.imported_by(path))}
+        return {path, *self.siblings(path), *self._with_exports(self.imported_by(path))}
+
+    def siblings(self, path: str) -> list[str]:
+        """The files whose names `path` sees without an import."""
+        return self._modules.get(posixpath.dirname(path), []) if _folder_is_scope(path) else []
 
     def only_definition(self, name: str, family: str) -> list[tuple[str, Symbol]]:
         """A class or a method with a compound name that no other has can be meant without an import."""
@@ -151,7 +154,7 @@ class References:
         """The names that a file gives to whole modules, each with the repository's files behind it, if any."""
         if path not in self._aliases:
             entries = (each for each in self._codebase.outline(path).imports if each.alias)
-            files = {each.alias: self._resolve(path, each.module) for each in entries}
+            files = {each.alias: self.resolve(path, each.module) for each in entries}
             self._aliases[path] = {alias: self._with_exports(set(own)) for alias, own in files.items()}
         return self._aliases[path]
 
@@ -188,7 +191,8 @@ class References:
         receiver, parent = owner.rstrip("()").replace("_", "").lower(), symbol.parent.lower()
         return len(receiver) > 2 and (receiver.endswith(parent) or parent.endswith(receiver))
 
-    def _resolve(self, importer: str, module: str) -> list[str]:
+    def resolve(self, importer: str, module: str) -> list[str]:
+        """The repository's files that an import of `module` means."""
         if language_of(module) is not None:
             module = module.rpartition(".")[0]
         if module.startswith(("./", "../")) or module == ".":

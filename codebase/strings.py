@@ -16,7 +16,7 @@ _BRACE_FIELD = re.compile(r"\{[^{}]*\}")
 _NUMERIC_FIELDS = "dfi"
 _MAX_PARTS = 200
 _WRITE = re.compile(r"\s*(insert|update|delete|replace)\b", re.IGNORECASE)
-_SQL = re.compile(
+SQL = re.compile(
     r"^[\s(]*(select\s.*\bfrom\s|select\s+(\d|count|exists)|insert\s+(or\s+\w+\s+|ignore\s+)?into\s|replace\s+into\s"
     r"|update\s+\S+\s+(\w+\s+)?set\s|delete\s+from\s|with\s+\w+.*\bas\s*\()",
     re.IGNORECASE | re.DOTALL,
@@ -38,7 +38,7 @@ class Built:
 
     @property
     def is_sql(self) -> bool:
-        return _SQL.match(self.text[:2000]) is not None
+        return SQL.match(self.text[:2000]) is not None
 
     @property
     def is_write(self) -> bool:

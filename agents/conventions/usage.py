@@ -234,10 +234,8 @@ class _Scope:
 
 
 def _is_try(node: form.Group) -> bool:
-    """A switch has arms too, but after an expression and not a block."""
-    has_arms = len(node.items) > 1 and isinstance(node.items[1], form.Arm)
-    is_short = has_arms and node.items[1].line - node.line <= _TRIED_LINES
-    return is_short and not isinstance(node.items[0], form.Arm | form.Name | form.Member)
+    handlers = [each for each in node.items if isinstance(each, form.Arm)] if isinstance(node, form.Try) else []
+    return bool(handlers) and handlers[0].line - node.line <= _TRIED_LINES
 
 
 def _root(chain: str) -> str:

@@ -157,12 +157,40 @@ def group(lowerer: Lowerer, node: Syntax) -> form.Node | None:
     return None if not items else items[0] if len(items) == 1 else form.Group(line(node), items)
 
 
-def items(lowerer: Lowerer, node: Syntax) -> form.Node:
-    return form.Items(line(node), lowerer.each(node.named_children))
+def holding(kind: Callable[[int, list[form.Node]], form.Node]) -> Step:
+    return lambda lowerer, node: kind(line(node), lowerer.each(node.named_children))
 
 
-def arm(lowerer: Lowerer, node: Syntax) -> form.Node:
-    return form.Arm(line(node), lowerer.each(node.named_children))
+items, record, spread, arm = map(holding, (form.Items, form.Record, form.Spread, form.Arm))
+
+
+def switch(subject: str, *, falls_through: bool = False) -> Step:
+    def step(lowerer: Lowerer, node: Syntax) -> form.Node:
+        holder = node.child_by_field_name("body") or node
+        apart = (*node.children_by_field_name("initializer"), *node.children_by_field_name(subject))
+        cases = lowerer.each(each for each in holder.named_children if each not in apart)
+        result = form.Switch(line(node), [lowerer.field(node, subject), *cases], falls_through)
+        start = lowerer.each(node.children_by_field_name("initializer"))
+        return form.Group(line(node), [*start, result]) if start else result
+
+    return step
+
+
+def case(label: str) -> Step:
+    """`label` is the field, or else the type, of the children that choose the case."""
+
+    def step(lowerer: Lowerer, node: Syntax) -> form.Node:
+        own = node.children_by_field_name(label) or children(node, label)
+        labels = _flatten(lowerer.each(own))
+        body = lowerer.each(each for each in node.named_children if each not in own)
+        return form.Case(line(node), labels + body, len(labels))
+
+    return step
+
+
+def step_by_one(lowerer: Lowerer, node: Syntax) -> form.Node:
+    """`i++` and its kin."""
+    return form.Assign(line(node), lowerer.all(node.named_children, node), form.Constant(line(node), "1"), True)
 
 
 def decorator(lowerer: Lowerer, node: Syntax) -> form.Node | None:
@@ -227,6 +255,13 @@ def method_call(owner: str) -> Step:
     return step
 
 
+def awaited(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    inner = group(lowerer, node)
+    if isinstance(inner, form.Call):
+        inner.is_awaited = True
+    return inner
+
+
 def pair(key: str, value: str) -> Step:
     return lambda lowerer, node: form.Pair(line(node), field_text(node, key).strip("'\""), lowerer.field(node, value))
 
@@ -258,7 +293,7 @@ def assign(target: str, value: str) -> Step:
             right.name, right.line = right.name or spelled.rpartition(".")[2], left.line
             return right
         extends = "augmented" in node.type or field_text(node, "operator") not in ("", "=")
-        return form.Assign(line(node), left, right, extends, last_line(node))
+        return form.Assign(line(node), left, right, extends, last_line(node), field_text(node, "type").lstrip(": "))
 
     return step
 
@@ -302,26 +337,41 @@ def _decorators(lowerer: Lowerer, node: Syntax) -> list[form.Node]:
 
 _DECORATOR_TYPES = ("decorator", "annotation", "marker_annotation", "attribute")
 _IDENTIFIER_TYPES = ("identifier", "variable_name", "shorthand_property_identifier_pattern")
+_REST = re.compile(rb"\*|\.\.\.")
 
 
 def parameters(lowerer: Lowerer, holder: Syntax | None) -> list[form.Parameter]:
     found: list[form.Parameter] = []
+    position = 0
     for node in [holder] if holder is not None and holder.type == "identifier" else children(holder):
         patterns = [part for field in ("name", "pattern", "left") for part in node.children_by_field_name(field)]
-        names = [each for pattern in patterns for each in descendants(pattern, *_IDENTIFIER_TYPES)]
-        everything = descendants(node, *_IDENTIFIER_TYPES)
+        if not patterns:
+            patterns = [node] if node.type.endswith("_pattern") else descendants(node, *_IDENTIFIER_TYPES)[:1]
         defaults = [
             part for field in ("value", "default_value", "right") for part in node.children_by_field_name(field)
         ]
         extras = _decorators(lowerer, node) + lowerer.each(defaults)
         written_type = field_text(node, "type").lstrip(": ")
-        for each in names or (everything if node.type.endswith("_pattern") else everything[:1]):
-            found.append(form.Parameter(line(each), _bare(each), written_type, extras))
+        is_rest = _REST.match(node.text or b"") is not None or node.type.startswith("variadic")
+        for pattern in patterns:
+            for each, keys in _unpacked(pattern, ()):
+                found.append(form.Parameter(line(each), _bare(each), written_type, extras, position, keys, is_rest))
+            position += 1
     return found
 
 
+def _unpacked(pattern: Syntax, keys: tuple[str, ...]) -> list[tuple[Syntax, tuple[str, ...]]]:
+    """The names in a pattern, each with the keys that lead to it."""
+    if pattern.type in _IDENTIFIER_TYPES:
+        return [(pattern, (*keys, text(pattern)) if pattern.type.startswith("shorthand") else keys)]
+    if pattern.type == "pair_pattern":
+        keys += (field_text(pattern, "key"),)
+    inner = pattern.children_by_field_name("left") or pattern.children_by_field_name("value") or pattern.named_children
+    return [found for child in inner for found in _unpacked(child, keys)]
+
+
 def function(lowerer: Lowerer, node: Syntax) -> form.Function:
-    named = node.child_by_field_name("name")
+    named, body = node.child_by_field_name("name"), node.child_by_field_name("body")
     holder = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
     return form.Function(
         line(named or node),
@@ -330,6 +380,8 @@ def function(lowerer: Lowerer, node: Syntax) -> form.Function:
         _decorators(lowerer, node),
         form.Group(line(node), lowerer.body(node)),
         parameters(lowerer, holder) if holder and lowerer.looks_into(holder) else [],
+        is_expression=body is not None and not body.type.endswith(("block", "_statement", "_body")),
+        is_async=any(each.type == "async" for each in node.children[:4]),
     )
 
 
@@ -375,6 +427,9 @@ COMMON: dict[str, Step] = {
     "break_statement": leave("break"),
     "continue_statement": leave("continue"),
     "call_expression": call("function"),
+    **for_types(holding(form.Try), "try_statement try_with_resources_statement"),
+    **for_types(step_by_one, "update_expression inc_statement dec_statement"),
+    **for_types(awaited, "await await_expression"),
     "catch_clause": arm,
     "decorator": decorator,
 }

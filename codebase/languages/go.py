@@ -8,15 +8,29 @@ from .. import form
 from . import base
 from .base import Lowerer, Syntax, children, descendants, line, text
 
+_VERSION = re.compile(r"[/.]v\d+$")
+
 
 def _import(_: Lowerer, node: Syntax) -> form.Node:
-    return form.Import(line(node), base.field_text(node, "path").strip('"`'), [], base.field_text(node, "name"))
+    module, alias = base.field_text(node, "path").strip('"`'), base.field_text(node, "name")
+    package = _VERSION.sub("", module).rpartition("/")[2]
+    return form.Import(line(node), module, [], alias, {alias or package: ""})
 
 
 def _method(lowerer: Lowerer, node: Syntax) -> form.Node:
-    result = base.function(lowerer, node)
-    result.owner = text(next(iter(descendants(node.child_by_field_name("receiver"), "type_identifier")), None))
+    result, receiver = base.function(lowerer, node), node.child_by_field_name("receiver")
+    result.owner = text(next(iter(descendants(receiver, "type_identifier")), None))
+    result.receiver = text(next(iter(descendants(receiver, "identifier")), None))
     return result
+
+
+def _list(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    return base.items(lowerer, node) if node.named_child_count > 1 else base.group(lowerer, node)
+
+
+def _slice(lowerer: Lowerer, node: Syntax) -> form.Node:
+    bounds = form.Operation(line(node), ":", lowerer.each(node.named_children[1:]))
+    return form.Index(line(node), lowerer.field(node, "operand"), bounds)
 
 
 def _type(lowerer: Lowerer, node: Syntax) -> form.Node:
@@ -27,8 +41,8 @@ def _type(lowerer: Lowerer, node: Syntax) -> form.Node:
 
 def _field(_: Lowerer, node: Syntax) -> form.Node:
     names = node.children_by_field_name("name")
-    empty = form.Group(line(node), [])
-    return form.Group(line(node), [form.Assign(line(node), form.Name(line(node), text(each)), empty) for each in names])
+    at, kind = line(node), base.field_text(node, "type")
+    return form.Group(at, [form.Assign(at, form.Name(at, text(each)), form.Group(at, []), type=kind) for each in names])
 
 
 def _for(lowerer: Lowerer, node: Syntax) -> form.Node:
@@ -59,12 +73,20 @@ GO = base.Language(
         **base.for_types(base.assign("left", "right"), "short_var_declaration assignment_statement"),
         **base.for_types(base.assign("name", "value"), "var_spec const_spec"),
         **base.for_types(base.constant, "int_literal float_literal rune_literal iota"),
-        **base.for_types(base.arm, "expression_case type_case default_case communication_case"),
+        **base.for_types(base.arm, "type_case communication_case"),
+        **base.for_types(base.case("value"), "expression_case default_case"),
+        **base.for_types(
+            lambda lowerer, node: lowerer.field(node, "operand"), "type_assertion_expression type_conversion_expression"
+        ),
         **base.for_types(
             base.string("interpreted_string_literal_content", "raw_string_literal_content"),
             "interpreted_string_literal raw_string_literal",
         ),
         **base.for_types(_type, "type_spec type_alias"),
+        "expression_switch_statement": base.switch("value"),
+        "expression_list": _list,
+        "slice_expression": _slice,
+        "variadic_argument": base.spread,
         "package_identifier": base.name,
         "package_clause": base.skip,
         "method_declaration": _method,

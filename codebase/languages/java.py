@@ -9,7 +9,8 @@ from .base import Lowerer, Syntax, children, line, text
 
 def _import(_: Lowerer, node: Syntax) -> form.Node:
     module = text(next(iter(children(node, "scoped_identifier", "identifier")), None)).replace(".", "/")
-    return form.Import(line(node), module, [] if children(node, "asterisk") else [module.rpartition("/")[2]])
+    names = [] if children(node, "asterisk") else [module.rpartition("/")[2]]
+    return form.Import(line(node), module, names, bound={name: name for name in names})
 
 
 JAVA = base.Language(

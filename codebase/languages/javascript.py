@@ -17,11 +17,15 @@ _call = base.call("function")
 def _import(lowerer: Lowerer, node: Syntax) -> form.Node | None:
     source = node.child_by_field_name("source")
     if source is None:
-        return base.group(lowerer, node)
+        is_default = any(each.type == "default" for each in node.children)
+        return form.Default(line(node), lowerer.each(node.named_children)) if is_default else base.group(lowerer, node)
     clauses = children(node, "import_clause", "export_clause")
     names = [text(each) for clause in clauses for each in descendants(clause, "identifier")]
     whole = [each for clause in clauses for each in children(clause, "identifier", "namespace_import")]
-    return form.Import(line(node), text(source).strip("'\""), names, text(whole[0]).split()[-1] if whole else "")
+    alias = text(whole[0]).split()[-1] if whole else ""
+    single = (each for clause in clauses for each in descendants(clause, "import_specifier", "export_specifier"))
+    bound = {text(each.named_children[-1]): text(each.named_children[0]) for each in single if each.named_children}
+    return form.Import(line(node), text(source).strip("'\""), names, alias, bound | ({alias: ""} if alias else {}))
 
 
 def _call_or_require(lowerer: Lowerer, node: Syntax) -> form.Node | None:
@@ -37,6 +41,12 @@ def _declarator(lowerer: Lowerer, node: Syntax) -> form.Node | None:
     if isinstance(result, form.Assign) and isinstance(result.value, form.Import):
         result.value.names = form.bound_names(result.target)
         result.value.alias = result.target.id if isinstance(result.target, form.Name) else ""
+        if isinstance(result.target, form.Record):
+            for entry in result.target.items:
+                for name in form.bound_names(entry):
+                    result.value.bound[name] = entry.key if isinstance(entry, form.Pair) else name
+        else:
+            result.value.bound = dict.fromkeys(result.value.names, "")
         return result.value
     return result
 
@@ -82,13 +92,16 @@ _STEPS: dict[str, base.Step] = {
         "type_alias_declaration",
     ),
     **base.for_types(base.string("string_fragment"), "string template_string"),
-    **base.for_types(base.items, "array object"),
-    **base.for_types(base.arm, "switch_case switch_default"),
+    **base.for_types(base.items, "array array_pattern"),
+    **base.for_types(base.record, "object object_pattern"),
+    **base.for_types(base.spread, "spread_element rest_pattern"),
+    **base.for_types(base.case("value"), "switch_case switch_default"),
     **base.for_types(_import, "import_statement export_statement"),
     **base.for_types(_element, "jsx_opening_element jsx_self_closing_element"),
     **base.for_types(
         lambda lowerer, node: lowerer.all(node.named_children[:1], node), "as_expression satisfies_expression"
     ),
+    "switch_statement": base.switch("value", falls_through=True),
     "member_expression": base.member("object", "property"),
     "subscript_expression": base.index("object", "index"),
     "call_expression": _call_or_require,

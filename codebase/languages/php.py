@@ -20,14 +20,41 @@ def _use(_: Lowerer, node: Syntax) -> form.Node:
     imports: list[form.Node] = []
     for clause in descendants(node, "namespace_use_clause"):
         module = (prefix + text(next(iter(children(clause)), None))).strip("\\").replace("\\", "/")
-        imports.append(form.Import(line(clause), module, [module.rpartition("/")[2]]))
+        name = module.rpartition("/")[2]
+        imports.append(
+            form.Import(line(clause), module, [name], bound={base.field_text(clause, "alias") or name: name})
+        )
     return form.Group(line(node), imports)
 
 
 def _include(lowerer: Lowerer, node: Syntax) -> form.Node:
     target = lowerer.all(node.named_children, node)
     written = [found for part in form.walk(target) if (found := form.literal(part))]
-    return form.Import(line(node), base.relative(written[0].lstrip("/")), []) if len(written) == 1 else target
+    call = base.called(form.Name(line(node), "include"), [target])
+    if len(written) != 1:
+        return call
+    return form.Group(line(node), [form.Import(line(node), base.relative(written[0].lstrip("/")), []), call])
+
+
+def _keyword(name: str) -> base.Step:
+    """A statement that works like a call."""
+
+    def step(lowerer: Lowerer, node: Syntax) -> form.Node:
+        given = [each for child in node.named_children for each in _listed(child)]
+        return base.called(form.Name(line(node), name), lowerer.each(given))
+
+    return step
+
+
+def _listed(node: Syntax) -> list[Syntax]:
+    return [each for part in node.named_children for each in _listed(part)] if "sequence" in node.type else [node]
+
+
+def _statement(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    """`<?= $x ?>` prints its expression."""
+    before = node.prev_sibling
+    is_printed = before is not None and before.type in ("php_tag", "text_interpolation") and text(before)[-3:] == "<?="
+    return (_keyword("echo") if is_printed else base.group)(lowerer, node)
 
 
 def _first_and_last(lowerer: Lowerer, node: Syntax) -> tuple[form.Node, form.Node]:
@@ -43,6 +70,12 @@ def _argument(lowerer: Lowerer, node: Syntax) -> form.Node:
     value = lowerer.all(node.named_children[-1:], node)
     keyword = base.field_text(node, "name")
     return form.Pair(line(node), keyword, value) if keyword else value
+
+
+def _conditional(lowerer: Lowerer, node: Syntax) -> form.Node | None:
+    if node.child_by_field_name("body") is None:
+        return form.Operation(line(node), "or", lowerer.each(node.named_children))
+    return base.branch("body")(lowerer, node)
 
 
 def _element(lowerer: Lowerer, node: Syntax) -> form.Node:
@@ -63,6 +96,13 @@ def _backticks(lowerer: Lowerer, node: Syntax) -> form.Node:
     return base.called(form.Name(line(node), "shell_exec"), [_string(lowerer, node) or form.Text(line(node), [])])
 
 
+def _type(lowerer: Lowerer, node: Syntax) -> form.Node:
+    result = base.type_definition("base_clause", "class_interface_clause")(lowerer, node)
+    for use in children(node.child_by_field_name("body"), "use_declaration"):
+        result.mixins += [text(each).rpartition("\\")[2] for each in children(use, "name", "qualified_name")]
+    return result
+
+
 def _class_constant(lowerer: Lowerer, node: Syntax) -> form.Node:
     return form.Member(line(node), lowerer.all(node.named_children[:1], node), text(node).rpartition("::")[2])
 
@@ -78,19 +118,24 @@ PHP = base.Language(
         **base.COMMON,
         **base.for_types(_variable, "variable_name name qualified_name relative_scope"),
         **base.for_types(base.function, "function_definition method_declaration anonymous_function arrow_function"),
-        **base.for_types(
-            base.type_definition("base_clause", "class_interface_clause"),
-            "class_declaration interface_declaration trait_declaration enum_declaration",
-        ),
+        **base.for_types(_type, "class_declaration interface_declaration trait_declaration enum_declaration"),
         **base.for_types(_string, "string encapsed_string heredoc heredoc_body nowdoc nowdoc_body"),
         **base.for_types(base.member("object", "name"), "member_access_expression nullsafe_member_access_expression"),
         **base.for_types(base.method_call("object"), "member_call_expression nullsafe_member_call_expression"),
-        **base.for_types(base.branch("body"), "if_statement else_if_clause conditional_expression"),
-        **base.for_types(base.arm, "case_statement default_statement"),
+        **base.for_types(base.branch("body"), "if_statement else_if_clause"),
+        **base.for_types(base.case("value"), "case_statement default_statement"),
+        **base.for_types(base.case("conditional_expressions"), "match_conditional_expression match_default_expression"),
+        **base.for_types(_keyword("echo"), "echo_statement print_intrinsic"),
         **base.for_types(
             _include, "include_expression include_once_expression require_expression require_once_expression"
         ),
         **base.for_types(_new, "object_creation_expression attribute"),
+        "switch_statement": base.switch("condition", falls_through=True),
+        "match_expression": base.switch("condition"),
+        "conditional_expression": _conditional,
+        "expression_statement": _statement,
+        "exit_statement": _keyword("exit"),
+        "variadic_unpacking": base.spread,
         "scoped_call_expression": base.method_call("scope"),
         "scoped_property_access_expression": base.member("scope", "name"),
         "class_constant_access_expression": _class_constant,

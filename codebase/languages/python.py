@@ -19,14 +19,19 @@ def _imported(node: Syntax) -> list[str]:
     return [text(each.child_by_field_name("name") or each) for each in node.children_by_field_name("name")]
 
 
-def _import(_: Lowerer, node: Syntax) -> form.Node:
+def _aliases(node: Syntax) -> list[tuple[str, str]]:
     aliases = (base.field_text(each, "alias") for each in node.children_by_field_name("name"))
-    modules = zip(map(_module, _imported(node)), aliases, strict=True)
-    return form.Group(line(node), [form.Import(line(node), module, [], alias) for module, alias in modules])
+    return list(zip(_imported(node), aliases, strict=True))
+
+
+def _import(_: Lowerer, node: Syntax) -> form.Node:
+    imports = (form.Import(line(node), _module(name), [], alias, {alias or name: ""}) for name, alias in _aliases(node))
+    return form.Group(line(node), list(imports))
 
 
 def _import_from(_: Lowerer, node: Syntax) -> form.Node:
-    return form.Import(line(node), _module(base.field_text(node, "module_name")), _imported(node))
+    bound = {alias or name: name for name, alias in _aliases(node)}
+    return form.Import(line(node), _module(base.field_text(node, "module_name")), _imported(node), bound=bound)
 
 
 def _conditional(lowerer: Lowerer, node: Syntax) -> form.Node:
@@ -65,14 +70,20 @@ PYTHON = base.Language(
         **base.for_types(base.function, "function_definition lambda"),
         **base.for_types(base.assign("left", "right"), "assignment augmented_assignment"),
         **base.for_types(base.operation, "binary_operator boolean_operator comparison_operator not_operator"),
-        **base.for_types(base.items, "list tuple set dictionary expression_list"),
+        **base.for_types(base.items, "list tuple set expression_list"),
+        **base.for_types(base.spread, "list_splat dictionary_splat"),
         **base.for_types(base.string("string_content"), "string concatenated_string"),
         **base.for_types(base.branch(), "elif_clause"),
-        **base.for_types(base.arm, "except_clause case_clause"),
         **base.for_types(
             _comprehension, "list_comprehension set_comprehension dictionary_comprehension generator_expression"
         ),
         "interpolation": lambda lowerer, node: lowerer.field(node, "expression"),
+        "dictionary": base.record,
+        "slice": lambda lowerer, node: form.Operation(line(node), ":", lowerer.each(node.named_children)),
+        "assert_statement": base.holding(form.Assertion),
+        "except_clause": base.arm,
+        "match_statement": base.switch("subject"),
+        "case_clause": base.case("case_pattern"),
         "class_definition": base.type_definition("argument_list"),
         "attribute": base.member("object", "attribute"),
         "subscript": base.index("value", "subscript"),
