@@ -18,6 +18,7 @@ from .caches import IN_REPOSITORY
 from .keys import content_hash, key
 from .store import Store
 
+WITHHELD = "may hold secrets"
 BINARY = "binary"
 _SECRET_NAMES = (".env", ".netrc", ".npmrc", ".pypirc", "id_rsa", "id_ed25519")
 _SECRET_SUFFIXES = (".pem", ".key", ".p12", ".pfx")
@@ -100,14 +101,17 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapsho
 
 
 def _reason_to_skip(path: str, status: os.stat_result) -> str | None:
-    name = path.rpartition("/")[2]
     if not path.isascii() and path.encode(errors="replace").decode() != path:
         return "its name is not UTF-8"
     if not stat.S_ISREG(status.st_mode):
         return "a link" if stat.S_ISLNK(status.st_mode) else "not a regular file"
     if status.st_size > MAX_FILE_BYTES:
         return f"over {MAX_FILE_BYTES // 1_000_000} MB"
+    return WITHHELD if is_withheld(path) else None
+
+
+def is_withheld(path: str) -> bool:
+    """Whether a file's name says that it is there to hold secrets."""
+    name = path.rpartition("/")[2]
     is_local_environment = name.startswith(".env.") and not any(suffix in name for suffix in _SAMPLE_SUFFIXES)
-    if name in _SECRET_NAMES or name.endswith(_SECRET_SUFFIXES) or is_local_environment:
-        return "may hold secrets"
-    return None
+    return name in _SECRET_NAMES or name.endswith(_SECRET_SUFFIXES) or is_local_environment

@@ -3,12 +3,15 @@
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic import TypeAdapter
+
 from ..cache.caches import Caches
-from ..cache.snapshot import Skipped, Snapshot, take_snapshot
+from ..cache.keys import key
+from ..cache.snapshot import WITHHELD, Skipped, Snapshot, take_snapshot
 from ..config.errors import HybridflowError
 from ..config.home import Home
 from ..config.limits import MAX_QUOTE_CHARACTERS
@@ -26,11 +29,14 @@ from .languages import family_of
 from .languages.plain import plain_symbols
 from .reading import WORTH_A_POOL, Job, is_parsed, load
 from .roles import Role, role_of
+from .secrets import MASK, Secret, quotable
 
 T = TypeVar("T")
 Progress = Callable[[str], None]
 
 _RESULTS_PER_WRITE = 200
+# By path: the file's hash and its secrets.
+_SECRETS = TypeAdapter(dict[str, tuple[str, tuple[Secret, ...]]])
 
 
 def silent(_: str) -> None:
@@ -50,6 +56,8 @@ class Codebase:
         self.processes = processes
         self._lines: dict[str, list[str]] = {}
         self._results: dict[tuple[str, str], Any] = {}
+        # False once a run has prepared its files without the cache.
+        self.uses_cache = True
         self._index: Index | None = None
         self._history: History | None = None
         self._indexing, self._recalling = threading.Lock(), threading.Lock()
@@ -74,6 +82,11 @@ class Codebase:
         """Content hashes by path."""
         return self.snapshot.files
 
+    @cached_property
+    def withheld(self) -> frozenset[str]:
+        """Files such as `.env`, which the snapshot leaves out. Only their secrets are looked for, and quoted."""
+        return frozenset(entry.path for entry in self.snapshot.skipped if entry.reason == WITHHELD)
+
     @property
     def is_whole(self) -> bool:
         """Whether every file could be read, and was as the snapshot has it."""
@@ -84,29 +97,46 @@ class Codebase:
 
     def lines(self, path: str) -> list[str]:
         """Only files of the snapshot can be read, so no path or link leads out of the repository."""
-        if path not in self.files:
-            return []
-        if path not in self._lines:
-            text, digest = load(self.root, path)
-            if digest != self.files[path]:
-                self.changed.add(path)
-            self._lines[path] = text.split("\n")
-        return self._lines[path]
+        return self._read(path) if path in self.files else []
 
     def text(self, path: str) -> str:
         return "\n".join(self.lines(path))
 
     def evidence(self, path: str, line: int) -> Evidence:
-        quote = "".join(self.lines(path)[line - 1 : line]).strip()
+        """A quote ends before a secret. For a line that holds nothing else, such as a key's, the one above speaks."""
+        lines = self._read(path)
+        while 1 < line <= len(lines) and MASK in lines[line - 1] and not quotable(lines[line - 1]):
+            line = next((above for above in range(line - 1, 0, -1) if lines[above - 1].strip()), 1)
+        quote = quotable("".join(lines[line - 1 : line]))
         return Evidence(path=path, line=line, quote=quote[:MAX_QUOTE_CHARACTERS])
 
     def confirms(self, evidence: Evidence) -> bool:
-        lines = self.lines(evidence.path)
+        lines = self._read(evidence.path)
         return (
             bool(evidence.quote.strip())
+            and MASK not in evidence.quote
             and 1 <= evidence.line <= len(lines)
             and evidence.quote in lines[evidence.line - 1]
         )
+
+    def secrets(self, paths: Iterable[str]) -> dict[str, tuple[Secret, ...]]:
+        """The secrets of those files that have any. One entry of the cache knows all files that were seen before."""
+        name = key("secrets", root=str(self.root), version=fingerprint("codebase", "config"))
+        stored = (self.caches.facts.get(name, _SECRETS) if self.uses_cache else None) or {}
+        known = {path: entry for path, entry in stored.items() if self.files.get(path) == entry[0]}
+        found: dict[str, tuple[Secret, ...]] = {}
+        for path in paths:
+            if path in known:
+                found[path] = known[path][1]
+            elif path in self.files or path in self.withheld:
+                _, digest, found[path] = load(self.root, path)
+                if digest == self.files.get(path):
+                    known[path] = (digest, found[path])
+                elif path in self.files:
+                    self.changed.add(path)
+        if self.uses_cache and known != stored:
+            self.caches.facts.put(name, known, _SECRETS)
+        return {path: secrets for path, secrets in found.items() if secrets}
 
     def facts(self, path: str) -> Facts:
         if (FACTS.name, path) in self._results or (path in self.files and is_parsed(path)):
@@ -133,6 +163,7 @@ class Codebase:
 
     def prepare(self, paths: list[str], analyses: Sequence[Analysis[Any]], *, use_cache: bool = True) -> set[str]:
         """Have the results at hand for many files. Return the files whose results all came from the cache."""
+        use_cache = self.uses_cache = self.uses_cache and use_cache
         missing: list[str] = []
         for path in paths:
             stored = {(each.name, path): self._stored(each, path) if use_cache else None for each in analyses}
@@ -173,6 +204,14 @@ class Codebase:
             if self._history is None:
                 self._history = History(read_log(self.root, self.snapshot.commit, self.caches.facts), self.files)
             return self._history
+
+    def _read(self, path: str) -> list[str]:
+        if path not in self._lines and (path in self.files or path in self.withheld):
+            text, digest, _ = load(self.root, path)
+            if digest != self.files.get(path, digest):
+                self.changed.add(path)
+            self._lines[path] = text.split("\n")
+        return self._lines.get(path, [])
 
     def _read_history_quietly(self) -> None:
         """Whoever needs the history meets the same error again."""

@@ -15,6 +15,7 @@ from ..cache.store import Store
 from ..config.limits import HISTORY_COMMITS
 from ..config.version import fingerprint
 from . import words
+from .secrets import masked
 
 # A word in more than this share of the subjects, and in more than this many, says nothing about any.
 _COMMON_SHARE, _COMMON_COUNT = 1 / 12, 25
@@ -64,8 +65,11 @@ def read_log(root: Path, head: str | None, store: Store) -> Log:
         )
     }
     wanted = git.ancestors(root, head, HISTORY_COMMITS)
-    for commit in git.read_commits(root, [each for each in wanted if each not in known]):
-        known[commit.id] = (commit.subject, f" {' '.join(words.stems(commit.subject))} ", commit.paths)
+    fresh = git.read_commits(root, [each for each in wanted if each not in known])
+    # Masking thousands of subjects one by one would take far longer.
+    safe = masked("".join(f"{commit.subject}\n" for commit in fresh)).text.split("\n")
+    for commit, subject in zip(fresh, safe, strict=False):
+        known[commit.id] = (subject, f" {' '.join(words.stems(subject))} ", commit.paths)
     rows = {commit: known[commit] for commit in wanted if commit in known}
     positions: dict[str, int] = {}
     changes = tuple(tuple(positions.setdefault(path, len(positions)) for path in row[2]) for row in rows.values())

@@ -20,6 +20,7 @@ from .facts import Outline
 from .languages import language_of
 from .languages.plain import plain_symbols
 from .roles import is_foreign, role_of
+from .secrets import Secret, masked
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
@@ -36,24 +37,33 @@ class Job(NamedTuple):
     known: Outline | None
 
 
+class Loaded(NamedTuple):
+    # With its secrets masked.
+    text: str
+    # Of what was really read. Empty when the file has gone.
+    hash: str
+    secrets: tuple[Secret, ...]
+
+
 def is_parsed(path: str) -> bool:
     return language_of(path) is not None and role_of(path) not in ("generated", "translation")
 
 
-def load(root: Path, path: str) -> tuple[str, str]:
-    """Return a file's text and the hash of what was really read. A file that has gone is empty, with no hash."""
+def load(root: Path, path: str) -> Loaded:
+    """The only way to a file's text, so that nothing else ever holds a secret. A file that has gone is empty."""
     try:
         data = (root / path).read_bytes()
     except OSError:
-        return "", ""
-    return decode(data) or "", content_hash(data)
+        return Loaded("", "", ())
+    text, secrets = masked(decode(data) or "", path)
+    return Loaded(text, content_hash(data), secrets)
 
 
 def read_entry(root: Path, job: Job) -> tuple[Entry, bytes | None]:
     """Return a file's entry for the index and, when it had to be parsed, its outline as JSON."""
     if role_of(job.path) == "generated" or is_foreign(job.path):
         return make_entry(job.path, job.hash, "", Outline()), None
-    text, digest = load(root, job.path)
+    text, digest, _ = load(root, job.path)
     if not is_parsed(job.path):
         return make_entry(job.path, digest, text, Outline(plain_symbols(job.path, text))), None
     if job.known is not None and digest == job.hash:
@@ -64,7 +74,7 @@ def read_entry(root: Path, job: Job) -> tuple[Entry, bytes | None]:
 
 def analyse(root: Path, analyses: Sequence[Analysis[Any]], path: str) -> tuple[str, list[bytes]]:
     """Parse a file once for all analyses. Return its hash, and each result as JSON."""
-    text, digest = load(root, path)
+    text, digest, _ = load(root, path)
     tree = parse(path, text)
     return digest, [analysis.shape.dump_json(analysis.run(tree)) for analysis in analyses]
 

@@ -1,0 +1,6 @@
+"""Finding the secrets in a text, and masking them before anything else sees it."""
+
+from .masking import MASK, Masked, Secret, masked, quotable
+from .values import DOUBTFUL, LIKELY
+
+__all__ = ["DOUBTFUL", "LIKELY", "MASK", "Masked", "Secret", "masked", "quotable"]
