@@ -1,0 +1,47 @@
+"""What a comparison proves about the values in it."""
+
+from dataclasses import replace
+
+from .policy import Policy
+from .scalars import are_equal
+from .values import UNKNOWN, Checked, Proofs, Value, both, constant, negated
+
+SIGNS = frozenset({"==", "!=", "<>", "is", "is not", "in", "not in", "<", "<=", ">", ">="})
+_NEGATIONS = {"!=": "==", "<>": "==", "is not": "is", "not in": "in"}
+# How the result of `indexOf` or `find` is asked whether the text was found.
+_FOUND = {(">", -1): True, (">=", 0): True, ("<", 0): False}
+
+
+def compared(sign: str, left: Value, right: Value, policy: Policy) -> Value:
+    if sign in _NEGATIONS:
+        return negated(compared(_NEGATIONS[sign], left, right, policy))
+    if sign == "in":
+        return contained(left, right, policy)
+    if sign in ("==", "is"):
+        return _equal(*((right, left) if left.constant is not ... or right.taints else (left, right)), policy)
+    found = _FOUND.get((sign, right.constant)) if type(right.constant) is int else None
+    return UNKNOWN if found is None else Value(proofs=left.proofs) if found else negated(Value(proofs=left.proofs))
+
+
+def contained(item: Value, collection: Value, policy: Policy) -> Value:
+    if isinstance(item.constant, str) and isinstance(collection.constant, str):
+        return constant(item.constant in collection.constant)
+    if isinstance(item.constant, str) and collection.taints:
+        return Value(proofs=Proofs(if_false=policy.lacks(collection, item.constant)))
+    if item.taints and not collection.deep:
+        return Value(proofs=Proofs(if_true=policy.fixed(item)))
+    return UNKNOWN
+
+
+def _equal(value: Value, other: Value, policy: Policy) -> Value:
+    if (known := are_equal(value, other)) is not None:
+        return constant(known)
+    fixed: Checked = {} if other.deep else policy.fixed(value)
+    if other.constant is True:
+        return Value(proofs=Proofs(both(fixed, value.proofs.if_true), value.proofs.if_false))
+    if other.constant in (None, False, "", -1):
+        if value.truth and other.constant != -1:
+            return constant(False)
+        result = negated(replace(value, truth=None))
+        return Value(proofs=Proofs(both(fixed, result.proofs.if_true), result.proofs.if_false))
+    return Value(proofs=Proofs(if_true=fixed)) if fixed else UNKNOWN

@@ -1,0 +1,135 @@
+"""Walking a file's functions with abstract values."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from ...codebase import form
+from . import control, definitions, expressions, scalars, texts, variables
+from .calls import Calls
+from .frames import Class, Closure, Frame, Hit, State
+from .limits import STEPS_PER_FILE, STEPS_PER_FUNCTION, VARIABLES_PER_STEP
+from .linking import Linker, Sources
+from .policy import Policy
+from .signatures import instance_of, self_name
+from .values import (
+    UNKNOWN,
+    Step,
+    Value,
+)
+
+_STEPS: dict[type[form.Node], Callable[["Interpreter", Any, Frame], Value]] = {
+    form.Name: variables.named,
+    form.Member: variables.member,
+    form.Index: variables.index,
+    form.Constant: lambda _walker, node, _frame: scalars.written(node.text),
+    form.Text: expressions.text,
+    form.Items: expressions.items,
+    form.Record: expressions.items,
+    form.Pair: expressions.pair,
+    form.Call: expressions.call,
+    form.Operation: expressions.operation,
+    form.Assign: expressions.assign,
+    form.Import: definitions.imported,
+    form.Default: definitions.exported,
+    form.Function: definitions.define,
+    form.Type: definitions.define,
+    form.Branch: control.branch,
+    form.Switch: control.switch,
+    form.Try: control.attempt,
+    form.Arm: control.arm,
+    form.Case: control.arm,
+    form.Loop: control.loop,
+    form.Exit: control.leave,
+    form.Assertion: control.assertion,
+}
+
+
+class Gap(NamedTuple):
+    at: Step
+    reason: str
+
+
+class _OutOfStepsError(Exception):
+    def __init__(self, at: Step) -> None:
+        self.at = at
+
+
+class Interpreter:
+    def __init__(self, policy: Policy, sources: Sources, wanted: frozenset[str] = frozenset()) -> None:
+        """`wanted` name the functions of other files that are worth reading even when they are given no mark."""
+        self.policy, self.wanted = policy, wanted
+        self.calls = Calls(self)
+        self.linker = Linker(sources, self._load, self.calls.blank)
+        self.gaps: list[Gap] = []
+        self.steps = 0
+        # Whether marked data was handed to a call, which another file may answer.
+        self.crosses = False
+        self._last_step = STEPS_PER_FUNCTION
+
+    def walk(self, path: str, root: form.Node) -> Iterator[Hit]:
+        """Begin at the top of a file and at each of its functions."""
+        module = self._load(path, root)
+        yield from module.hits
+        pending = module.pending[::-1]
+        while pending:
+            closure = pending.pop()
+            if self.steps > STEPS_PER_FILE:
+                self.give_up(Step(path, closure.node.line), "the file is too long")
+                return
+            frame = Frame(path, closure.outer, closure.node)
+            self._last_step = self.steps + STEPS_PER_FUNCTION
+            self._bounded(frame, closure.node.line, partial(self._begin, closure, frame))
+            yield from frame.hits
+            pending += {id(each.node): each for each in frame.pending[::-1]}.values()
+
+    def give_up(self, at: Step, reason: str) -> None:
+        self.gaps.append(Gap(at, reason))
+
+    def value(self, node: form.Node, frame: Frame) -> Value:
+        self.steps += 1
+        if self.steps > self._last_step:
+            raise _OutOfStepsError(frame.at(node.line))
+        step = _STEPS.get(type(node))
+        return step(self, node, frame) if step else control.block(self, list(node.children()), frame)
+
+    def fork(self, state: State) -> State:
+        self.steps += len(state.values) // VARIABLES_PER_STEP + len(state.checked) // 2
+        return state.fork()
+
+    def parameters(self, closure: Closure, frame: Frame) -> dict[str, Value]:
+        """The parameters of a function whose caller is not known."""
+        own = (each for each in closure.node.parameters if each.name != self_name(closure))
+        return {
+            each.name: self.policy.parameter(closure, each, instance_of(each, UNKNOWN, frame, self), frame)
+            for each in own
+        }
+
+    def concatenated(self, parts: list[Value], frame: Frame, line: int) -> Value:
+        return texts.concatenated(parts, self.policy, frame, line)
+
+    def _load(self, path: str, root: form.Node) -> Frame:
+        frame = self.linker.modules[path] = Frame(path)
+        definitions.hoist(root, frame)
+        self._bounded(frame, 1, lambda: definitions.top_level(self, root, frame))
+        return frame
+
+    def _bounded(self, frame: Frame, line: int, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except RecursionError:
+            self.give_up(frame.at(line), "the code nests too deeply")
+        except _OutOfStepsError as error:
+            self.give_up(error.at, "there are too many ways through the code")
+
+    def _begin(self, closure: Closure, frame: Frame) -> None:
+        function = closure.node
+        declared = self.linker.resolved(self.linker.named(function.owner, frame)).code if function.owner else None
+        owner = closure.owner or declared
+        if isinstance(owner, Class) or function.receiver:
+            name = self_name(closure)
+            frame.state.values[name] = replace(self.calls.blank(Value(code=owner)), chain=name)
+        frame.state.values.update(self.parameters(closure, frame))
+        frame.returns = self.calls.bodies.run(function, frame)
+        self.policy.finished(closure, frame)

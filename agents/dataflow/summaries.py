@@ -1,0 +1,103 @@
+"""What a function does with marked arguments, worked out once and applied at each call.
+
+The function is walked with stand-ins for the caller's marks. Applying the summary puts the real ones back, with the
+caller's trace in front of the function's own.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from .frames import Hit
+from .values import NO_PROOFS, Checked, Place, Proofs, Step, Taint, Value
+
+_STAND_IN = "#"
+
+
+class Summary(NamedTuple):
+    # Tells its stand-ins from those of the functions that called it.
+    number: int
+    result: Value
+    # The arguments that it changes in place, by parameter.
+    changed: dict[str, Value]
+    # What it has checked by the time it returns at all.
+    checked: Checked
+    hits: list[Hit]
+    returns: bool
+
+
+def is_stand_in(taint: Taint) -> bool:
+    return taint.place[0].startswith(_STAND_IN)
+
+
+class Arguments:
+    """The arguments of one call, as a summary sees them."""
+
+    def __init__(self, given: Mapping[str, Value], followed: frozenset[str], *, vaguely: bool) -> None:
+        """Taken `vaguely`, calls that differ only in their constants share one summary."""
+        self._followed, self._vaguely = followed, vaguely
+        self._given = given
+        self._taints: dict[Taint, int] = {}
+        self.key: Hashable = tuple((name, self._key(value)) for name, value in given.items())
+
+    def with_stand_ins(self, number: int) -> dict[str, Value]:
+        def stand_in(taint: Taint) -> Taint | None:
+            if (position := self._taints.get(taint)) is None:
+                return None
+            return Taint(taint.kind, (f"{_STAND_IN}{number}.{position}",), "", safe=taint.safe)
+
+        given = {name: value.mapped(stand_in) for name, value in self._given.items()}
+        return {name: self._bare(value) for name, value in given.items()}
+
+    def applied(self, summary: Summary, call: Step) -> Summary:
+        real = {f"{_STAND_IN}{summary.number}.{position}": taint for taint, position in self._taints.items()}
+
+        def restored(taint: Taint) -> Taint:
+            if (own := real.get(taint.place[0])) is None:
+                return taint
+            # Data that the function itself read from what it was given starts its trace there.
+            splice = own.splice or taint.splice
+            steps = taint.steps if taint.origin else own._replace(splice=splice).through(call, *taint.steps).steps
+            return Taint(
+                taint.kind,
+                own.place + taint.place[1:],
+                taint.origin or own.origin,
+                steps,
+                taint.safe,
+                own.confidence * taint.confidence,
+                splice,
+            )
+
+        def translated(checked: Checked) -> Checked:
+            def place(at: Place) -> Place:
+                return real[at[0]].place + at[1:] if at[0] in real else at
+
+            return {place(at): hazards for at, hazards in checked.items()}
+
+        def value(each: Value) -> Value:
+            if not each.deep and each.proofs is NO_PROOFS and not each.fields:
+                return each
+            fields = {key: value(inner) for key, inner in each.fields.items()}
+            proofs = each.proofs if each.proofs is NO_PROOFS else Proofs(*map(translated, each.proofs))
+            return replace(each, taints=tuple(map(restored, each.taints)), fields=fields, proofs=proofs)
+
+        return summary._replace(
+            result=value(summary.result),
+            changed={name: value(each) for name, each in summary.changed.items()},
+            checked=translated(summary.checked),
+            hits=[hit._replace(taint=restored(hit.taint)) for hit in summary.hits if hit.taint],
+        )
+
+    def _key(self, value: Value) -> Hashable:
+        followed = (each for each in value.taints if each.kind in self._followed)
+        marks = tuple((self._taints.setdefault(each, len(self._taints)), each.kind, each.safe) for each in followed)
+        fields = tuple((key, self._key(each)) for key, each in value.fields.items())
+        exact = () if self._vaguely else (value.chain, value.constant, value.text, value.truth)
+        return marks, fields, value.shape, value.code, exact
+
+    def _bare(self, value: Value) -> Value:
+        """The value with only that which is in the key."""
+        fields = {key: self._bare(each) for key, each in value.fields.items()}
+        if self._vaguely:
+            return Value(taints=value.taints, fields=fields, shape=value.shape, code=value.code)
+        return replace(value, fields=fields, proofs=NO_PROOFS) if fields or value.proofs is not NO_PROOFS else value

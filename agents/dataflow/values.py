@@ -1,0 +1,243 @@
+"""What is known about a value at one point of the code."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from types import EllipsisType, MappingProxyType
+from typing import Literal, NamedTuple
+
+# Besides the policy's own hazards, `Taint.safe` may say that nothing is left to fear, that code which is not
+# understood has changed or checked the value, and that it is only a part of what came in.
+HARMLESS, DOUBTED, PART = "*", "?", "part"
+
+_MAX_TAINTS = 5
+_MAX_PLACE = 7
+_MAX_SIZE = 160
+_MAX_CHAIN = 140
+_FIRST_STEPS, _LAST_STEPS = 8, 6
+
+Key = str | int
+Scalar = str | int | float | bool | None | EllipsisType
+# A source, and the keys that lead to one part of it.
+Place = tuple[str, ...]
+# The hazards that tests have ruled out for each place and all its parts.
+Checked = Mapping[Place, frozenset[str]]
+
+
+class Step(NamedTuple):
+    path: str
+    line: int
+
+
+class Splice(NamedTuple):
+    """Where a value became part of a longer text, and where the function that did it begins."""
+
+    at: Step
+    function: int
+
+
+class Taint(NamedTuple):
+    """A mark on data that came from one source."""
+
+    kind: str
+    place: Place
+    origin: str
+    steps: tuple[Step, ...] = ()
+    safe: frozenset[str] = frozenset()
+    confidence: float = 1.0
+    splice: Splice | None = None
+
+    def through(self, *steps: Step) -> "Taint":
+        longer = self.steps + tuple(each for each in steps if each not in self.steps[-1:])
+        if len(longer) > _FIRST_STEPS + _LAST_STEPS:
+            kept = [each for each in longer[_FIRST_STEPS:-_LAST_STEPS] if self.splice and each == self.splice.at]
+            longer = (*longer[:_FIRST_STEPS], *kept[:1], *longer[-_LAST_STEPS:])
+        return self._replace(steps=longer)
+
+    def part(self, key: Key) -> "Taint":
+        return self._replace(place=(*self.place, str(key))[:_MAX_PLACE], safe=self.safe | {PART})
+
+    def without(self, hazards: Iterable[str]) -> "Taint":
+        return self._replace(safe=self.safe.union(hazards))
+
+
+Taints = tuple[Taint, ...]
+
+
+class Proofs(NamedTuple):
+    """What is checked when a value turns out to be true, and when it turns out to be false."""
+
+    if_true: Checked = MappingProxyType({})
+    if_false: Checked = MappingProxyType({})
+
+    def given(self, outcome: bool) -> Checked:
+        return self.if_true if outcome else self.if_false
+
+
+NO_PROOFS = Proofs()
+_NO_FIELDS: Mapping[Key, "Value"] = MappingProxyType({})
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    """Never changed once it is made."""
+
+    # How it was obtained, with imports resolved, such as `sqlite3.connect().cursor()`.
+    chain: str = ""
+    # The marks on it as a whole, and so on any part that is not among its fields.
+    taints: Taints = ()
+    constant: Scalar = ...
+    # A string's fixed text, with HOLE where something else goes.
+    text: str = ""
+    truth: bool | None = None
+    fields: Mapping[Key, "Value"] = field(default_factory=lambda: _NO_FIELDS)
+    # The fields of a list are all of its items, in order. A bag is a list whose order is lost.
+    shape: Literal["", "list", "bag", "record"] = ""
+    # The function, class or module that it is, or the class of which it is an instance.
+    code: Hashable = None
+    proofs: Proofs = NO_PROOFS
+    # The marks on it and on all of its fields.
+    deep: Taints = field(init=False)
+    size: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.deep, self.size = self.taints, 1
+        if self.fields:
+            self.deep = gathered((self.taints, *(each.deep for each in self.fields.values())))
+            self.size += sum(each.size for each in self.fields.values())
+            if self.size > _MAX_SIZE:
+                self.taints, self.fields, self.size = self.deep, _NO_FIELDS, 1
+                self.shape = "bag" if self.shape == "list" else self.shape
+
+    def renamed(self, chain: str, code: Hashable = None) -> "Value":
+        """The commonest change, which `replace` would make several times slower."""
+        code = self.code or code
+        return Value(
+            chain, self.taints, self.constant, self.text, self.truth, self.fields, self.shape, code, self.proofs
+        )
+
+    def with_taints(self, taints: Taints) -> "Value":
+        """The same value as one whole."""
+        return Value(self.chain, taints, ..., self.text, None, _NO_FIELDS, "bag" if self.is_list else self.shape)
+
+    def mapped(self, change: Callable[[Taint], Taint | None]) -> "Value":
+        if not self.deep:
+            return self
+        taints = tuple(new for each in self.taints if (new := change(each)) and HARMLESS not in new.safe)
+        fields = {key: each.mapped(change) for key, each in self.fields.items()} or _NO_FIELDS
+        return Value(
+            self.chain, taints, self.constant, self.text, self.truth, fields, self.shape, self.code, self.proofs
+        )
+
+    def loosened(self) -> "Value":
+        """What is still known of it when other code may have changed it."""
+        if self.is_list:
+            return self.with_taints(self.deep)
+        fields = {key: each.loosened() for key, each in self.fields.items()} or _NO_FIELDS
+        return Value(self.chain, self.taints, ..., self.text, None, fields, self.shape, self.code)
+
+    @property
+    def is_list(self) -> bool:
+        return self.shape in ("list", "bag")
+
+
+UNKNOWN = Value()
+
+
+def constant(scalar: Scalar) -> Value:
+    return Value(constant=scalar, text=scalar if isinstance(scalar, str) else "", truth=bool(scalar))
+
+
+def chained(chain: str, tail: str) -> str:
+    longer = (chain or "?") + tail
+    return longer if len(longer) <= _MAX_CHAIN else "?." + longer[-_MAX_CHAIN // 2 :].partition(".")[2]
+
+
+def gathered(groups: Iterable[Taints]) -> Taints:
+    """Each mark once. When there are too many, those that are least harmless stay."""
+    filled = [group for group in groups if group]
+    if len(filled) < 2:
+        return filled[0] if filled else ()
+    distinct: dict[Hashable, Taint] = {}
+    for group in filled:
+        for each in group:
+            distinct.setdefault((each.kind, each.place, each.safe), each)
+    if len(distinct) <= _MAX_TAINTS:
+        return tuple(distinct.values())
+    ranked = sorted(distinct.values(), key=lambda each: (DOUBTED in each.safe, -each.confidence, len(each.safe)))
+    return tuple(ranked[:_MAX_TAINTS])
+
+
+def both(one: Checked, other: Checked) -> Checked:
+    if not one or not other:
+        return one or other
+    return {**one, **{place: hazards | one.get(place, hazards) for place, hazards in other.items()}}
+
+
+def either(one: Checked, other: Checked) -> Checked:
+    """What is checked whichever of two ways was taken."""
+    if one is other:
+        return one
+    common: dict[Place, frozenset[str]] = {}
+    for place in one.keys() | other.keys() if one and other else ():
+        first, second = checked_at(one, place), checked_at(other, place)
+        if HARMLESS in first or HARMLESS in second:
+            hazards = second if HARMLESS in first else first
+        else:
+            hazards = (first & second) | ({DOUBTED} & (first | second) if first and second else frozenset[str]())
+        if hazards:
+            common[place] = hazards
+    return common
+
+
+def checked_at(checked: Checked, place: Place) -> frozenset[str]:
+    return frozenset[str]().union(*(checked.get(place[: end + 1], ()) for end in range(len(place))))
+
+
+def ruled_out(value: Value, *hazards: str) -> Checked:
+    return dict.fromkeys((each.place for each in value.taints), frozenset(hazards)) if hazards else {}
+
+
+def join(one: Value, other: Value) -> Value:
+    """A value that may be either of two."""
+    if one is other:
+        return one
+    if (one.is_list or other.is_list) and (one.shape != other.shape or len(one.fields) != len(other.fields)):
+        one, other = (each.with_taints(each.deep) if each.is_list else each for each in (one, other))
+    is_same = one.constant == other.constant
+    fields = {key: join(_field(one, key), _field(other, key)) for key in {**one.fields, **other.fields}}
+    return Value(
+        one.chain or other.chain,
+        gathered((one.taints, other.taints)),
+        one.constant if is_same else ...,
+        max(one, other, key=lambda each: (bool(each.deep), len(each.text))).text,
+        one.truth if one.truth == other.truth else None,
+        fields or _NO_FIELDS,
+        one.shape if one.shape == other.shape else "bag" if one.is_list or other.is_list else "",
+        one.code or other.code,
+        NO_PROOFS if one.proofs is other.proofs is NO_PROOFS else _joined_proofs(one, other),
+    )
+
+
+def joined(values: Iterable[Value]) -> Value:
+    return reduce(join, list(values) or [UNKNOWN])
+
+
+def proving(value: Value, checked: Checked) -> Value:
+    """The value of a way on which something was checked, whatever the value turns out to be."""
+    return replace(value, proofs=Proofs(*(both(checked, each) for each in value.proofs))) if checked else value
+
+
+def negated(value: Value) -> Value:
+    if value.truth is not None:
+        return replace(constant(not value.truth), proofs=Proofs(*reversed(value.proofs)))
+    return UNKNOWN if value.proofs is NO_PROOFS else Value(proofs=Proofs(*reversed(value.proofs)))
+
+
+def _joined_proofs(*values: Value) -> Proofs:
+    possible = ([each.proofs.given(to) for each in values if each.truth in (to, None)] for to in (True, False))
+    return Proofs(*(reduce(either, ways) if ways else {} for ways in possible))
+
+
+def _field(owner: Value, key: Key) -> Value:
+    return owner.fields.get(key) or Value(taints=tuple(each.part(key) for each in owner.taints))

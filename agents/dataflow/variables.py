@@ -1,0 +1,138 @@
+"""Reading and writing variables and their parts."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...codebase import form
+from . import containers
+from .frames import Class, Elsewhere, Frame, Instance
+from .limits import MAX_DEPTH
+from .values import HARMLESS, UNKNOWN, Key, Proofs, Value, chained, constant, join, joined
+
+if TYPE_CHECKING:
+    from .interpreter import Interpreter
+
+_SELF = ("self", "this", "static")
+# Where a call has several results, these say how it went and hold none of its data.
+_STATUSES = frozenset({"err", "ok", "_"})
+
+
+def named(walker: "Interpreter", node: form.Name, frame: Frame) -> Value:
+    found = frame.state.values.get(node.id)
+    if found is None:
+        scope = next((each for each in frame.scopes() if node.id in each.state.values), None)
+        if scope is None and node.id in _SELF and (own := this(frame)) is not UNKNOWN:
+            return own
+        if scope is None:
+            found = Value(node.id, code=Elsewhere(frame.path, "", (node.id,)))
+        else:
+            found = scope.state.vetted(scope.state.values[node.id])
+            # Other functions may have changed a variable that is not named as a constant.
+            is_fixed = node.id.isupper() or (found.truth is None and not found.fields) or found.code is not None
+            found = found if is_fixed else found.loosened()
+    if isinstance(found.code, Elsewhere) and not found.deep:
+        found = walker.policy.obtained(found, frame, node.line)
+    elif not found.chain and found.constant is ... and not found.code:
+        found = found.renamed(node.id)
+    return frame.state.vetted(found)
+
+
+def this(frame: Frame) -> Value:
+    return next((each.state.values[n] for each in frame.scopes() for n in _SELF if n in each.state.values), UNKNOWN)
+
+
+def member(walker: "Interpreter", node: form.Member, frame: Frame) -> Value:
+    return part(walker, walker.value(node.owner, frame), node.name, frame, node.line)
+
+
+def index(walker: "Interpreter", node: form.Index, frame: Frame) -> Value:
+    return item(walker, walker.value(node.owner, frame), walker.value(node.key, frame), frame, node.line)
+
+
+def part(walker: "Interpreter", owner: Value, key: Key, frame: Frame, line: int) -> Value:
+    if (found := owner.fields.get(key)) is not None:
+        found = found if found.chain else found.renamed(chained(owner.chain, f".{key}"))
+        return frame.state.vetted(found)
+    code, chain = owner.code, chained(owner.chain, f".{key}")
+    if isinstance(code, Elsewhere):
+        result = Value(chain, code=code._replace(names=(*code.names, str(key))[-MAX_DEPTH:]))
+    elif isinstance(code, Instance | Class):
+        result = _attribute(code.of if isinstance(code, Instance) else code, str(key), chain)
+    else:
+        result = Value(chain)
+    if owner.taints:
+        result = replace(result, taints=tuple(each.part(key) for each in owner.taints))
+        result = walker.policy.part(owner, key, result, frame, line)
+    return frame.state.vetted(walker.policy.obtained(result, frame, line))
+
+
+def item(walker: "Interpreter", owner: Value, key: Value, frame: Frame, line: int) -> Value:
+    at = containers.key_of(key)
+    if isinstance(owner.constant, str) and type(at) is int and -len(owner.constant) <= at < len(owner.constant):
+        return constant(owner.constant[at])
+    if at is not None:
+        is_from_end = type(at) is int and at < 0 and owner.shape == "list"
+        return part(walker, owner, len(owner.fields) + int(at) if is_from_end else at, frame, line)
+    picked = part(walker, replace(owner, fields={}), f"[{key.chain}]", frame, line)
+    result = joined([picked, *(each.loosened() for each in owner.fields.values() if each.deep)])
+    if not key.taints or owner.deep:
+        return result
+    # A key that finds something in a table is one of the table's.
+    return replace(result, taints=walker.policy.computed(key.taints), proofs=Proofs(walker.policy.fixed(key)))
+
+
+def _attribute(kind: Class, name: str, chain: str) -> Value:
+    own = kind.body.state.values.get(name)
+    if own is None:
+        return Value(chain)
+    return replace(own if name.isupper() else own.loosened(), chain=own.chain if own.code else chain)
+
+
+def bind(walker: "Interpreter", target: form.Node, value: Value, frame: Frame, line: int) -> None:
+    match target:
+        case form.Name() | form.Member() | form.Index():
+            if value.deep:
+                # A line that only adds to a variable is no step for what the variable held already.
+                held = {each.steps for each in frame.state.values.get(form.dotted(target), UNKNOWN).deep}
+                value = value.mapped(
+                    lambda each: each if each.steps and each.steps in held else each.through(frame.at(line))
+                )
+            key = walker.value(target.key, frame) if isinstance(target, form.Index) else None
+            is_named = key is not None and isinstance(key.constant, str)
+            name = f"{form.dotted(target)[:-2]}.{key.text}" if key and is_named else form.dotted(target)
+            value = walker.policy.stored(name, value, frame, line)
+            if key and key.deep:
+                walker.policy.stored(form.dotted(target), key, frame, line)
+            frame.rebound.update([target.id] if isinstance(target, form.Name) else ())
+            change(walker, target, value, frame)
+        case form.Record():
+            for entry in target.items:
+                name = entry.key if isinstance(entry, form.Pair) else "".join(form.bound_names(entry)[:1])
+                own = value if isinstance(entry, form.Spread) else part(walker, value, name, frame, line)
+                bind(walker, entry, own, frame, line)
+        case form.Assign():
+            bind(walker, target.target, join(value, walker.value(target.value, frame)), frame, line)
+        case form.Pair():
+            bind(walker, target.value, value, frame, line)
+        case _:
+            targets = target.children()
+            is_single = sum(form.dotted(each) not in _STATUSES for each in targets) < 2
+            for position, each in enumerate(targets):
+                if form.dotted(each) in _STATUSES and position not in value.fields:
+                    own = Value(proofs=value.proofs)
+                else:
+                    is_whole = is_single and position not in value.fields
+                    own = value if is_whole else part(walker, value, position, frame, line)
+                bind(walker, each, own, frame, line)
+
+
+def change(walker: "Interpreter", target: form.Node, value: Value, frame: Frame) -> None:
+    """Put a value in a variable, or in a part of one."""
+    if isinstance(target, form.Name):
+        frame.state.values[target.id] = value
+    elif isinstance(target, form.Member | form.Index) and "(" not in form.dotted(target):
+        owner = walker.value(target.owner, frame)
+        key = target.name if isinstance(target, form.Member) else containers.key_of(walker.value(target.key, frame))
+        if key is not None and not value.deep:
+            frame.state.check({each.part(key).place: frozenset({HARMLESS}) for each in owner.taints})
+        change(walker, target.owner, containers.with_field(owner, key, value), frame)
