@@ -8,7 +8,7 @@ from . import form, strings
 from .analysis import Analysis, Tree
 from .facts import Facts, Import, Outline, Route, Symbol, SymbolKind, Use, UseKind
 from .loops import is_batched, iteration, leaves_loop
-from .routes import decorated_route, registered_route
+from .routes import MAKES_ROUTER, decorated_route, registered_route
 
 _MAX_CHAIN = 120
 _INJECTORS = frozenset({"Depends", "Security"})
@@ -56,6 +56,7 @@ class _Reader:
         self.imports: list[Import] = []
         self.uses: list[Use] = []
         self.routes: list[Route] = []
+        self._routers: set[str] = set()
 
     def read(self, node: form.Node, place: _Place) -> None:
         match node:
@@ -110,7 +111,7 @@ class _Reader:
                 writes = built.is_write
                 break
         self.uses.append(Use(kind, callee[-_MAX_CHAIN:], call.line, place.within, sql, writes, place.loop))
-        if route := registered_route(call, callee):
+        if route := registered_route(call, callee, self._routers):
             self.routes.append(route)
         each = iteration(call)
         for argument in call.arguments:
@@ -132,6 +133,8 @@ class _Reader:
                 holder = replace(place, within=len(self.symbols) - 1, parent=node.target.id)
         elif not isinstance(node.target, form.Name):
             self.read(node.target, place)
+        if isinstance(node.value, form.Call) and MAKES_ROUTER.search(form.dotted(node.value.callee)):
+            self._routers.add(form.dotted(node.target))
         self.read(node.value, holder)
         strings.remember(node, place.strings)
 

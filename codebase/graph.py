@@ -13,6 +13,7 @@ from .facts import Symbol
 from .languages import family_of
 from .references import Endpoint, References
 from .roles import Role, is_script, role_of, stem_of, tested_name
+from .templates import Templates, nearest, tails
 
 # `loads` is a template's script or style sheet.
 Kind = Literal["routes to", "extends", "calls", "uses", "renders", "loads", "tests", "imports"]
@@ -56,6 +57,7 @@ class Graph:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self.references = References(codebase)
+        self._templates = Templates(codebase)
         self._out: dict[str, list[Link]] = {}
         self._members: dict[str, dict[str, list[Symbol]]] = {}
 
@@ -183,28 +185,15 @@ class Graph:
                 name = match[1].rpartition("::")[2].lstrip("./")
                 # A file's name speaks for itself. A bare word has to be handed to something that renders.
                 is_meant = "." in name or _RENDERING.search(text, 0, match.start())
-                targets = (role == "template" and self._assets.get(name)) or self._templates.get(name)
-                if targets and is_meant:
-                    target = max(targets, key=lambda each: (len(posixpath.commonprefix([each, path])), -len(each)))
+                asset = nearest(self._assets.get(name, []), path) if role == "template" else None
+                if is_meant and (target := asset or self._templates.named(name, path)):
                     yield Link(path, number, "renders" if role_of(target) == "template" else "loads", target)
-
-    @cached_property
-    def _templates(self) -> dict[str, list[str]]:
-        """Templates by the names that frameworks know them by: `books/show.html`, `books/show` and `books.show`."""
-        names: defaultdict[str, list[str]] = defaultdict(list)
-        for path in self._codebase.paths("template"):
-            for tail in _tails(path):
-                folder, name = posixpath.split(tail)
-                bare = posixpath.join(folder, name.partition(".")[0])
-                for spelling in {tail, bare, bare.replace("/", ".")}:
-                    names[spelling].append(path)
-        return names
 
     @cached_property
     def _assets(self) -> dict[str, list[str]]:
         names: defaultdict[str, list[str]] = defaultdict(list)
         for path in self._codebase.paths("source", "style"):
-            for tail in _tails(path) if role_of(path) == "style" or family_of(path) == "javascript" else ():
+            for tail in tails(path) if role_of(path) == "style" or family_of(path) == "javascript" else ():
                 names[tail].append(path)
         return names
 
@@ -215,9 +204,9 @@ class Graph:
         named = [each for each in namesakes if family_of(each) == family_of(path)]
         places = set(words.stems(posixpath.dirname(path)))
         shared = {each: len(places.intersection(words.stems(posixpath.dirname(each)))) for each in named}
-        nearest = [each for each in named if shared[each] == max(shared.values())]
-        if uses and len(nearest) == 1:
-            yield Link(path, uses[0].line, "tests", nearest[0])
+        closest = [each for each in named if shared[each] == max(shared.values())]
+        if uses and len(closest) == 1:
+            yield Link(path, uses[0].line, "tests", closest[0])
 
     @cached_property
     def _named(self) -> dict[tuple[Role, tuple[str, ...]], list[str]]:
@@ -230,8 +219,3 @@ class Graph:
 def _spans(endpoint: Endpoint, line: int) -> bool:
     span = endpoint.handler or endpoint.route
     return span.line <= line <= span.end
-
-
-def _tails(path: str) -> list[str]:
-    parts = path.split("/")
-    return ["/".join(parts[start:]) for start in range(len(parts))]

@@ -1,6 +1,7 @@
 """Recognising where a web framework is told which function answers which URL."""
 
 import re
+from collections.abc import Container
 
 from . import form
 from .facts import Route
@@ -11,10 +12,16 @@ _DECORATOR = re.compile(
     r"|^(Get|Post|Put|Patch|Delete|Route)$"
 )
 # Receivers are limited to routers' usual names, since HTTP clients and caches have a `get` as well.
-_ROUTER = r"(?:\w*[rR]outer|\w*[aA]pp|\w*[sS]erver|fastify|api|Route|\w*[gG]roup|\w*[mM]ux|s?r|[eg]|v\d)"
+_ROUTER = r"(?:\w*[rR]outer|\w*[aA]pp|\w*[sS]erver|fastify|api|web|Route|\w*[gG]roup|\w*[mM]ux|s?r|[eg]|v\d)"
 _REGISTRATION = re.compile(
     rf"^(?:[\w.]+\.)?{_ROUTER}(?:\.\w+\(\))*\.(?:add_)?((?i:{_VERBS}|all|any))$"
+    rf"|^[\w.()]+\.({_VERBS.upper()})$|^\w*router\.(register)$"
     r"|^(?:[\w.]+\.)?(HandleFunc|Handle|add_url_rule|add_api_route)$|^(path|re_path|url)$"
+)
+# Calls whose result is a router, whatever it is then named.
+MAKES_ROUTER = re.compile(
+    r"(^|\.)(\w*Router|Blueprint|FastAPI|Flask|Application|RouteTableDef|NewServeMux|Subrouter|Group|express|Hono)$"
+    r"|^(gin|echo|fiber)\.(New|Default)$"
 )
 _METHOD_PREFIX = re.compile(r"^([A-Z]+) +(.*)")
 _NOT_HANDLERS = re.compile(r"^(include|http\.StripPrefix)\(\)$")
@@ -35,10 +42,11 @@ def decorated_route(function: form.Function) -> Route | None:
     return None
 
 
-def registered_route(call: form.Call, callee: str) -> Route | None:
-    """Read `router.get("/x", handler)` and its kin."""
-    match = _REGISTRATION.match(callee)
-    given = call.positional if match else []
+def registered_route(call: form.Call, callee: str, routers: Container[str] = ()) -> Route | None:
+    """Read `router.get("/x", handler)` and its kin. `routers` are the variables that are known to hold one."""
+    receiver, dot, rest = callee.partition(".")
+    match = _REGISTRATION.match(f"router.{rest}" if dot and receiver in routers else callee)
+    given = [*_chained_pattern(call), *call.positional] if match else []
     if match is None or len(given) < 2 or (pattern := form.literal(given[0])) is None:
         return None
     method, handler = _method(match), given[-1]
@@ -60,6 +68,15 @@ def registered_route(call: form.Call, callee: str) -> Route | None:
         case _:
             return None
     return Route(method, pattern, name, call.line, call.line)
+
+
+def _chained_pattern(call: form.Call) -> list[form.Node]:
+    """In `router.route("/x").get(a).post(b)` the pattern is given once."""
+    while isinstance(call.callee, form.Member) and isinstance(call.callee.owner, form.Call):
+        call = call.callee.owner
+        if form.dotted(call.callee).endswith(".route"):
+            return call.positional[:1]
+    return []
 
 
 def _method(match: re.Match[str]) -> str:

@@ -1,5 +1,5 @@
-"""Security: a caller's input reaching SQL, a shell or an interpreter."""
+"""Security: faults that a caller can use, each with the path that leads to it."""
 
-from .agent import scan, security
+from .agent import RULES, examine, security
 
-__all__ = ["scan", "security"]
+__all__ = ["RULES", "examine", "security"]

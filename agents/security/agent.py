@@ -1,48 +1,50 @@
-"""From flows to findings."""
+"""Security: what data flows show, who may call each route, and which secrets are committed."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from ...codebase.analysis import Analysis, Tree
 from ...codebase.codebase import Codebase
 from ...codebase.languages import family_of
+from ...codebase.references import References
 from .. import approaches
 from ..findings import opposition
 from ..identity import identified
 from ..request import Request
-from ..results import Finding, Report
-from ..wording import code
-from . import catalogue
-from .flow import Flow, find_flows
+from ..results import CONFIDENT, Finding, GuardedRoute, Observation, Report
+from . import access, rules, secrets
+from .faults import Faults
 
-_RULES = {rule.id: rule for rule in catalogue.RULES}
+RULES = (*rules.RULES, *access.RULES, *secrets.RULES)
+
+
+class Examination(NamedTuple):
+    # Those of low confidence too.
+    findings: list[Finding]
+    # Where the analysis stopped following data, and why.
+    gave_up: list[Observation]
+    routes: list[GuardedRoute]
+
+
+def examine(codebase: Codebase, paths: list[str]) -> Examination:
+    """`paths` are the source files. Secrets are looked for in all files."""
+    faults = Faults(codebase, References(codebase, among=paths), paths)
+    routes, unguarded = access.survey(codebase, paths)
+    found = [*faults.findings(), *unguarded, *secrets.scan(codebase, secrets.holders(codebase))]
+    return Examination(found, faults.gave_up(), routes)
 
 
 def security(request: Request, codebase: Codebase) -> Report:
-    paths = [path for path in request.examined(codebase) if family_of(path) in catalogue.PROFILES]
-    findings = identified((found for path in paths for found in scan(codebase, path)), codebase).reported
-    in_sql = [finding for finding in findings if finding.cwe == catalogue.SQL_INJECTION.cwe]
+    paths = request.examined(codebase)
+    faults = Faults(codebase, request.focus.references, paths)
+    found = [*faults.findings(), *_unguarded(codebase, paths), *secrets.scan(codebase, paths)]
+    findings = identified((each for each in found if each.confidence >= CONFIDENT), codebase).reported
+    in_sql = [finding for finding in findings if finding.cwe == rules.SQL_INJECTION.rule.cwe]
     stances = opposition(codebase, in_sql, approaches.DATA_ACCESS, approaches.SPLICED_SQL, approaches.BOUND_SQL)
-    return Report(findings=findings, stances=list(stances), examined=paths)
+    return Report(findings=findings, observations=faults.gave_up(), stances=list(stances), examined=paths)
 
 
-def scan(codebase: Codebase, path: str) -> Iterator[Finding]:
-    for flow in codebase.result(FLOWS, path):
-        rule = _RULES[flow.rule]
-        if rule in catalogue.DESTINATIONS:
-            message = f"Request input from {code(flow.origin)} reaches {catalogue.DESTINATIONS[rule]}."
-        else:
-            message = f"The parameter {code(flow.origin)} is written between quotes in SQL text, unescaped."
-        trace = [codebase.evidence(path, line) for line in (*flow.lines, flow.line)]
-        yield rule.found(trace[-1], flow.called, message, flow.confidence, trace)
-
-
-def _flows(tree: Tree) -> list[Flow]:
-    profile = catalogue.PROFILES.get(tree.family)
-    try:
-        return find_flows(tree.root, profile) if profile else []
-    except RecursionError:
-        # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
-        return []
-
-
-FLOWS = Analysis("flows", list[Flow], _flows, ("agents", "codebase", "config"))
+def _unguarded(codebase: Codebase, paths: list[str]) -> list[Finding]:
+    """A handler's siblings may be in any file of its language."""
+    families = set(map(family_of, paths))
+    kin = [path for path in codebase.paths("source") if family_of(path) in families]
+    codebase.prepare_facts(kin)
+    return [each for each in access.survey(codebase, kin)[1] if each.path in paths]

@@ -1,0 +1,188 @@
+"""Handlers that lack a check which their siblings make."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from ...conventions.guards import ALIKE_SIBLINGS, CLOSE_SIBLINGS, IDENTITY, RIGHTS, Unguarded, unguarded
+from ...conventions.handlers import Handler, Siblings
+from ...conventions.norms import Norm, Site, folders
+from ...findings import Rule
+from ...identity import fingerprint_of
+from ...results import Finding
+from ...wording import code
+from .conduct import Given
+from .guarding import IN_FRONT, Guarding
+from .vocabulary import ACCESS
+
+MISSING_AUTHORIZATION = Rule(
+    "missing-authorization",
+    "security",
+    "high",
+    862,
+    "A route without the guard of its siblings",
+    "Add the guard, or silence this with the reason why the route is open.",
+)
+MISSING_OWNERSHIP_CHECK = Rule(
+    "missing-ownership-check",
+    "security",
+    "high",
+    639,
+    "A record that is loaded by the caller's id without its siblings' ownership check",
+    "Limit the lookup to the caller's records.",
+)
+
+_SURE, _LIKELY, _DOUBTFUL = 0.8, 0.6, 0.3
+# Handlers of one kind of record or under one URL are near kin, so few of them make a convention.
+_FEWEST = 2
+# For each one that departs, this many have to agree.
+_ODDS = 4
+_MOST_EXCEPTIONS = 2
+_SAYS_NOTHING = re.compile(r"((api|v\d+|\$[\w.]+)/?)+")
+_UP_TO_PARAMETER = re.compile(r"^.*?[{<:(\[][^/]*")
+
+
+def findings(guarding: Guarding) -> list[Finding]:
+    """One for each handler: the surest, and of those the one that says most."""
+    kept: dict[Handler, Finding] = {}
+    for handler, finding in (*_unowned(guarding), *_unguarded(guarding), *_ungated(guarding)):
+        is_surer = handler not in kept or kept[handler].confidence < min(finding.confidence, _LIKELY)
+        if is_surer and not guarding.is_declared_open(handler):
+            kept[handler] = finding
+    return list(kept.values())
+
+
+def _unguarded(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
+    def mounted(handler: Handler) -> list[Siblings]:
+        folders = [each.pattern.strip("/").split("/")[:-1] for each in guarding.entries[handler][:1]]
+        prefixes = ["/".join(parts[: end + 1]) for parts in folders for end in range(len(parts))]
+        telling = (each for each in prefixes if not _SAYS_NOTHING.fullmatch(each))
+        found = [Siblings(f"routes under {code(f'/{each}/')}", "", is_close=True) for each in telling]
+        return found if handler.routes or handler.symbol else [Siblings("event handlers", handler.site.path, True)]
+
+    # A login page beside guarded routes is no sign that they may do without a guard.
+    by_design = {each for each, site in guarding.guards[IDENTITY].items() if not site and guarding.is_open(each)}
+    guards = {
+        purpose: {handler: site for handler, site in having.items() if handler not in by_design}
+        for purpose, having in guarding.guards.items()
+    }
+    for each in unguarded(guarding.handlers, guards, mounted):
+        handler, group, norm = each.handler, each.siblings, each.norm
+        is_likely = _is_likely(guarding, each)
+        is_notable = group.is_close and norm.support >= _ODDS * len(norm.departing)
+        if len(norm.departing) <= _MOST_EXCEPTIONS and (each.is_strong or is_likely or is_notable):
+            confidence = _SURE if each.is_strong else _LIKELY if is_likely else _DOUBTFUL
+            confidence = _DOUBTFUL if _is_excused(guarding, each) else confidence
+            message = f"lacks a guard such as {code(norm.way)}, which {norm.share(group.noun)} have."
+            yield _found(guarding, MISSING_AUTHORIZATION, handler, handler.site, norm, message, confidence)
+
+
+def _is_likely(guarding: Guarding, unguarded: Unguarded) -> bool:
+    """One sibling fewer than Pattern asks for will do in a file or under a URL, where more is at stake than a page."""
+    handler, group, norm, _, purpose = unguarded
+    is_near = group.is_close and not group.noun.startswith("handlers that load")
+    if not is_near or len(norm.departing) > 1 or norm.support < CLOSE_SIBLINGS - 1:
+        return False
+    if purpose == IDENTITY:
+        return handler.has_target or handler.writes
+    return handler.has_target and not guarding.conduct[handler].is_tied and bool(guarding.guards[IDENTITY][handler])
+
+
+def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
+    """Whether the handler shows that its author thought about access, or that it has little to protect."""
+    handler, group, norm, _, purpose = unguarded
+    conduct, folder = guarding.conduct[handler], folders(handler.site.path)[0]
+    loads = any(each.load for each in conduct.ids.values())
+    if not (handler.writes or loads or any(folders(each.path)[0] == folder for each in norm.following)):
+        return True
+    if purpose == IDENTITY:
+        return conduct.admits_strangers or any(each.gates and not each.check for each in conduct.ids.values())
+    if conduct.changes_own or conduct.refusals:
+        return True
+    if conduct.is_tied:
+        return not handler.writes or norm.support < ALIKE_SIBLINGS or not (group.is_close or group.scope)
+    is_mixed = any(each.word != norm.way for each in norm.following)
+    return (is_mixed and not handler.has_target) or not (group.is_close or loads)
+
+
+def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
+    kinds: defaultdict[tuple[str, bool], list[tuple[Handler, Given]]] = defaultdict(list)
+    for handler, conduct in guarding.conduct.items():
+        for given in conduct.ids.values():
+            # Handlers are alike in the id that they take, and more so in the table or model that they load by it.
+            keys = [(kind, False) for kind in sorted({given.kind, given.model})] + [(given.model, True)]
+            for key in keys if given.load or given.check else ():
+                kinds[key] += [(handler, given)] if key[0] else []
+    identity, rights = guarding.guards[IDENTITY], guarding.guards[RIGHTS]
+    for (kind, is_model), members in kinds.items():
+        for handler, given in members:
+            if given.check or given.load is None:
+                continue
+            # An open route takes the id as its secret, and one for administrators is about anyone's records.
+            peers = [(each, its) for each, its in members if bool(identity[each]) == bool(identity[handler])]
+            if (right := rights[handler]) and not guarding.conduct[handler].is_tied:
+                peers = [(each, its) for each, its in peers if _is_same_layer(rights[each], right)]
+            for scope in (handler.site.path, folders(handler.site.path)[0], ""):
+                near = [(each, its) for each, its in peers if each.site.path.startswith(scope)]
+                norm = _norm(scope, [its.check for _, its in near], handler)
+                if norm.support >= max(_FEWEST, len(norm.departing)):
+                    is_apart = all(folders(each.path)[0] != folders(handler.site.path)[0] for each in norm.following)
+                    is_excused = bool(given.gates) or (is_apart and norm.support < _ODDS)
+                    confidence = _DOUBTFUL if is_excused or guarding.is_open(handler) else _confidence(norm)
+                    share = norm.share("handlers that load one" if is_model else "handlers that take such an id")
+                    message = f"passes the caller's {kind} id to {code(given.load.word)} and does not check whose it is"
+                    message += f", as {share} do."
+                    yield _found(guarding, MISSING_OWNERSHIP_CHECK, handler, given.load, norm, message, confidence)
+
+
+def _is_same_layer(one: Site | None, other: Site) -> bool:
+    return one is not None and one.word == other.word and one.way == IN_FRONT
+
+
+def _ungated(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
+    """Routes under one id that all ask something about its record before they answer, such as whether it is public."""
+    groups: defaultdict[tuple[str, str], dict[Handler, Given]] = defaultdict(dict)
+    for handler, conduct in guarding.conduct.items():
+        for prefix in filter(None, (_UP_TO_PARAMETER.match(each.pattern) for each in guarding.entries[handler])):
+            for name, given in conduct.ids.items():
+                if name in re.findall(r"\w+", prefix[0].rpartition("/")[2]) and not given.check:
+                    groups[prefix[0], name][handler] = given
+    for (prefix, name), members in groups.items():
+        for word, _ in Counter(word for given in members.values() for word in given.gates).most_common(1):
+            for handler, given in members.items():
+                if given.load is None or word in given.gates or any(map(ACCESS.search, given.gates)):
+                    continue
+                norm = _norm("", [each.gates.get(word) for each in members.values()], handler)
+                if norm.support >= max(_FEWEST, len(norm.departing)):
+                    confidence = _confidence(norm) if ACCESS.search(word) or norm.support > _FEWEST else _DOUBTFUL
+                    message = f"passes the caller's {code(name)} to {code(given.load.word)} without the check of "
+                    message += f"{code(norm.way)} that {norm.support} of {norm.total} routes under {code(prefix)} make."
+                    yield _found(guarding, MISSING_AUTHORIZATION, handler, given.load, norm, message, confidence)
+
+
+def _norm(scope: str, checks: list[Site | None], handler: Handler) -> Norm:
+    following = [each for each in checks if each]
+    usual = next((word for word, _ in Counter(each.word for each in following).most_common(1)), "")
+    return Norm(usual, scope, following, [handler.site] * (len(checks) - len(following)))
+
+
+def _confidence(norm: Norm) -> float:
+    if norm.support >= _ODDS * len(norm.departing):
+        return _SURE if len(norm.departing) == 1 else _LIKELY
+    return _LIKELY if len(norm.departing) == 1 else _DOUBTFUL
+
+
+def _found(
+    guarding: Guarding, rule: Rule, handler: Handler, site: Site, norm: Norm, message: str, confidence: float
+) -> tuple[Handler, Finding]:
+    evidence = guarding.codebase.evidence
+    example = next(each for each in norm.examples(site.path) if each.word == norm.way)
+    place, model = evidence(site.path, site.line), evidence(example.path, example.line)
+    route = next((evidence(path, each.line) for path, each in handler.routes), evidence(*handler.site[:2]))
+    loads = [evidence(*each.load[:2]) for each in guarding.conduct[handler].ids.values() if each.load]
+    trace = [route, place, *(loads[:1] if site == handler.site else ()), model]
+    fix = f"Make the check that {code(model.place)} makes with {code(norm.way)}."
+    finding = rule.found(place, site.word, f"{code(guarding.label(handler))} {message}", confidence, trace, fix)
+    # Where routes are files, every handler is called `GET` or `POST`.
+    finding.fingerprint = fingerprint_of(rule.id, guarding.label(handler) if handler.name.isupper() else handler.name)
+    return handler, finding

@@ -1,0 +1,178 @@
+"""Every route with its whole URL and the middleware in front of it, followed from file to file."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from ....codebase.facts import Route
+from ....codebase.mounts import BUNDLES, CONTROLLERS, WIRING_CALLS, Layer, Mount, Router, Wiring, joined
+from ....codebase.roles import stem_of
+from ...conventions.handlers import Handler
+from .sources import Sources
+from .vocabulary import may_guard, purposes_in_front
+
+_DEEPEST = 12
+_ASSIGNED_TEXT = re.compile(r"""=\s*["'`]([^"'`]*)["'`]""")
+_SETTING = re.compile(r"^/\$[\w.]+")
+_FOLDER_ROUTE = re.compile(r"(?:^|/)(?:app|routes)/(.*?)/?(?:route|\+server)\.\w+$")
+_FOLDER_GROUP = re.compile(r"\([^/]*\)|@[^/]*")
+
+
+class Entry(NamedTuple):
+    path: str
+    route: Route
+    method: str
+    pattern: str
+    layers: tuple[Layer, ...]
+    # None when it is not in the repository.
+    handler: Handler | None
+
+
+class Table:
+    def __init__(self, sources: Sources) -> None:
+        self._sources, self._codebase, self._references = sources, sources.codebase, sources.survey.references
+        self._wirings: dict[str, Wiring] = {}
+        for path in filter(self._is_wiring, sources.survey.served):
+            with suppress(RecursionError):
+                self._wirings[path] = Wiring(path, sources.root(path), partial(self._constant, path))
+        self._bundles = {name: layers for each in self._wirings.values() for name, layers in each.bundles.items()}
+        self._link()
+
+    def entries(self) -> Iterator[Entry]:
+        answering: defaultdict[tuple[str, Route], list[Handler]] = defaultdict(list)
+        for handler in self._sources.handlers.all:
+            for key in handler.routes:
+                answering[key].append(handler)
+        everything = [each for wiring in self._wirings.values() for each in wiring.routers.values()]
+        mounting = {(mount.path, mount.line) for each in everything for mount in each.mounts}
+        for path, wiring in self._wirings.items():
+            for route in self._codebase.facts(path).routes:
+                router, handlers = wiring.routes.get(route, Router()), answering[path, route]
+                if (path, route.line) in mounting and re.search(
+                    r"\.Handle\(", self._codebase.lines(path)[route.line - 1]
+                ):
+                    continue
+                folder = None if route.pattern else _FOLDER_ROUTE.search(path)
+                own = _FOLDER_GROUP.sub("", folder[1]) if folder else route.pattern
+                # Gorilla applies middleware to the routes that came before it too.
+                is_ordered = "Handle" not in self._codebase.lines(path)[route.line - 1]
+                ways = dict(_chains(router, own, (), None, is_ordered, _DEEPEST))
+                for pattern, layers in ways.items():
+                    # A router that is served both with a configurable prefix and without is listed once.
+                    if pattern.startswith("/$") and _SETTING.sub("", pattern) in ways:
+                        continue
+                    for handler in handlers or [None]:
+                        every = (inner for each in (*layers, *self._own(handler)) for inner in self._opened(each))
+                        method = ", ".join(router.methods).upper() or route.method
+                        yield Entry(path, route, method, joined(pattern), tuple(every), handler)
+
+    def _is_wiring(self, path: str) -> bool:
+        facts = self._codebase.facts(path)
+        calls = (use for use in facts.uses if use.kind in ("call", "decorator"))
+        return (
+            bool(facts.routes)
+            or any(
+                use.last in WIRING_CALLS or use.name in ("this.middleware", "Blueprint", "APIRouter") for use in calls
+            )
+            or any(symbol.name in BUNDLES for symbol in facts.symbols)
+        )
+
+    def _opened(self, layer: Layer) -> list[Layer]:
+        """A name that says what it is for is kept, since it stands on the route's own line."""
+        is_plain = purposes_in_front(layer.name) or not may_guard(layer.name)
+        return [layer] if is_plain else self._bundles.get(layer.name, [layer])
+
+    def _own(self, handler: Handler | None) -> list[Layer]:
+        wiring, symbol = (self._wirings.get(handler.site.path), handler.symbol) if handler else (None, None)
+        if wiring is None or symbol is None:
+            return []
+        own = (each for each in wiring.own if each.controller == symbol.parent)
+        return [each.layer for each in own if (symbol.name in each.actions) == each.is_only]
+
+    def _link(self) -> None:
+        links: list[tuple[Router, Mount]] = []
+        for path, wiring in self._wirings.items():
+            for name, mount in wiring.wanted:
+                links += [(router, mount) for router in self._routers(path, name) if router is not mount.parent]
+            for name in wiring.borrowed:
+                lenders = [each for each in self._routers(path, name) if each is not wiring.routers["", name]]
+                links += [(wiring.routers["", name], Mount(each, path, 0)) for each in lenders[:1]]
+        for router, mount in links:
+            router.mounts.append(mount)
+            # `app.use("/auth", authRoutes)` mounts a router, which is no middleware.
+            mount.parent.layers = [each for each in mount.parent.layers if router not in self._named(each, mount)]
+
+    def _named(self, layer: Layer, mount: Mount) -> list[Router]:
+        is_there = (layer.path, layer.since) == (mount.path, mount.line)
+        return self._routers(layer.path, layer.name) if is_there else []
+
+    def _routers(self, path: str, name: str) -> list[Router]:
+        """The routers that a variable, a module or a function stands for. `f()` is a function that is given one."""
+        if name == CONTROLLERS:
+            return [router for wiring in self._wirings.values() for router in wiring.controllers]
+        files, last = self._files(path, name.removesuffix("()"))
+        for file in files:
+            routers = self._wirings[file].routers
+            own = [router for (function, _), router in routers.items() if function == last != ""]
+            if not name.endswith("()") and last and (named := routers.get(("", last))):
+                return [named]
+            if not name.endswith("()") and file != path and not self._defines(file, last):
+                own = [routers["", "urlpatterns"]] if ("", "urlpatterns") in routers else list(routers.values())
+            if found := [router for router in dict.fromkeys(own) if not any(m.path == file for m in router.mounts)]:
+                return found
+        return []
+
+    def _defines(self, path: str, name: str) -> bool:
+        return any(each.name == name and each.kind != "constant" for each in self._codebase.facts(path).symbols)
+
+    def _files(self, path: str, name: str) -> tuple[list[str], str]:
+        """Where a name may be defined, and what it is called there. A module has no name."""
+        imports = list(zip(self._codebase.outline(path).imports, self._references.imports(path), strict=True))
+        if "/" in name:
+            files = [file for entry, (_, own) in imports if entry.module == name for file in own]
+            tail = "/" + re.sub(r"\.php$", "", name.lstrip("./"))
+            files = files or [file for file in self._wirings if f"/{file}".rpartition(".")[0].endswith(tail)]
+            return [file for file in files if file in self._wirings], ""
+        first, last, since = name.partition(".")[0], name.rpartition(".")[2], 0
+        text = self._codebase.text(path)
+        if f" as {first}" in text and (renamed := re.search(rf"(\w+) as {re.escape(first)}\b", text)):
+            line = text.count("\n", 0, renamed.start()) + 1
+            since = max((entry.line for entry, _ in imports if entry.line <= line), default=0)
+            first, last = renamed[1], renamed[1] if first == last else last
+        files = [
+            file
+            for entry, (line, own) in imports
+            if since in (0, line) and first in (*entry.names, entry.alias, posixpath.basename(entry.module))
+            for file in [each for each in own if stem_of(each) == first and stem_of(each) != "index"] or own
+        ]
+        near = [file for file in self._wirings if self._references.sees(path, file) and self._defines(file, last)]
+        return [file for file in files or near if file in self._wirings], last
+
+    def _constant(self, path: str, name: str) -> str:
+        found = self._references.definitions(name.rpartition(".")[2])
+        for file, symbol in [each for each in found if each[0] == path][:1] or (found if len(found) == 1 else []):
+            if assigned := _ASSIGNED_TEXT.search(self._codebase.lines(file)[symbol.line - 1]):
+                return assigned[1]
+        return f"${name.removesuffix('()')}"
+
+
+def _chains(
+    router: Router, pattern: str, layers: tuple[Layer, ...], at: Mount | None, is_ordered: bool, depth: int
+) -> Iterator[tuple[str, tuple[Layer, ...]]]:
+    """Yield the URL and the layers for each way from a router to the top. `at` is the mount that led to it."""
+    own = [
+        each
+        for each in router.layers
+        if (joined(pattern) + "/").startswith(joined(each.under.rstrip("*"), "/"))
+        if not (is_ordered and at and each.path == at.path and each.since > at.line)
+    ]
+    pattern, layers = joined(router.prefix, pattern) if router.prefix else pattern, (*own, *layers)
+    if not router.mounts or not depth:
+        yield pattern, layers
+    for mount in router.mounts if depth else ():
+        whole = joined(mount.prefix, pattern) if mount.prefix else pattern
+        yield from _chains(mount.parent, whole, (*mount.layers, *layers), mount, is_ordered, depth - 1)

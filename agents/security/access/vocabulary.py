@@ -1,0 +1,70 @@
+"""How code names its caller, ids, lookups and guards. Unless said otherwise, a pattern is tried on a name's words."""
+
+import re
+from functools import lru_cache
+
+from ...conventions.guards import IDENTITY, RIGHTS, purposes_of
+from ...conventions.spelling import words_of
+
+# These three are tried on chains as they are written.
+CALLER = re.compile(
+    r"(?i)^((self|this)\.)?(request|req|r|ctx|c|g|socket|context|session|locals|res\.locals)\.(state\.|session\.)?"
+    r"(user|auth|project|profile|account|tenant|team|org|organi[sz]ation)(_?id)?(\(\))?$"
+    r"|(^|\.)(get_?)?(current|logged_?in|authenticated)_?(user|account|tenant)\w*(\(\))?$"
+    r"|^(auth|principal|user\(\)|auth\(\)|get_jwt_identity\(\)|get(Server)?Session\(\)|(\w+\.)?(get)?UserID\(\))$"
+)
+SESSION = re.compile(r"(?i)(^|\.)session(\.get)?$|^(c|ctx)\.(Must)?Get\w*$")
+INPUT = re.compile(r"(^|\.)(params|query|body|args|kwargs|GET|POST|form|json|data|match_info|Vars|input)(\(\))?$")
+
+ID = re.compile(r"(^| )(id|pk|uuid|code|slug)$")
+READS_INPUT = re.compile(r"\bparam$|^(path|form) value$|^(input|query|post form)$")
+CONVERTS = re.compile(r"^(int|str|number|string|uuid|atoi|intval|trim|strip|object id|parse( u?int)?|int\d+)$")
+LOOKS_UP = re.compile(r"^(get|find|filter|where|load|fetch|query|select|first|exec|with)\b|\b(by|exists)\b")
+CHANGES = re.compile(r"^(update|delete|remove|destroy|save|set|toggle|reset|clear|mark|store)\b")
+HOLDS_DATA = re.compile(r"(?i)(store|repo|repository|db|dao|service)\.\w+$")
+REPORTS = re.compile(
+    r"^(log|debug|info|warn|warning|error|print\w*|sprintf|format|render\w*|redirect|json|send|view)\b"
+)
+SCOPED = re.compile(r"\b(visible|owned|accessible|mine|for (current )?user|current user)\b")
+ACCESS = re.compile(
+    r"\b(public|private|visib\w+|published|shared?|allow\w*|permi\w+|access\w*|member\w*|own(s|er|ed)?|can|may"
+    r"|authori[sz]\w+|hidden|secret|restricted)\b"
+)
+PREDICATE = re.compile(r"^(is|has|can|may|check|verify|ensure|assert|require)\b")
+VALIDATES = re.compile(r"\b(exists?|valid\w*|na n|nan|uuid|empty|number|integer|finite|array|digit|numeric)\b")
+REFUSES = re.compile(r"\b(40[13]|unauthori[sz]ed|forbidden|permission denied|access denied)\b")
+OPEN = re.compile(r"^(public|allow any(one)?|allow anonymous|permit all|(skip|no) auth|login not required|guest)$")
+# Routes that another service calls, and that check a signature and no login.
+FEDERATED = re.compile(r"(?i)/(saml|oidc|oauth|sso)\d?/|/webhooks?(/[a-z]+)?/?$")
+
+_NO_GUARD = re.compile(
+    r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if|routes?|router|controller|view)\b"
+)
+_FRONT = {
+    IDENTITY: re.compile(r"\b(auth|authn|authenticat\w+|jwt|logged in|protect(ed)?|api key|verify token|sudo)\b"),
+    RIGHTS: re.compile(r"\b(admin|staff|superuser|roles?|permissions?|can|authz|passes test|is owner)\b"),
+}
+
+
+@lru_cache(maxsize=20_000)
+def spoken(name: str) -> str:
+    """The words of a chain's last name."""
+    return " ".join(words_of(name.removesuffix("()").rpartition(".")[2])).lower()
+
+
+def may_guard(name: str) -> bool:
+    """Some middleware refuses requests for other reasons than who makes them."""
+    return not _NO_GUARD.search(" ".join(words_of(name)).lower())
+
+
+def purposes_in_front(name: str) -> set[str]:
+    """A decorator or middleware is there to let through or refuse, so a looser name is enough than for a call."""
+    bare = name.partition(":")[0]
+    found = {purpose for purpose, pattern in _FRONT.items() if pattern.search(spoken(bare))}
+    return (found | {IDENTITY, RIGHTS}.intersection(purposes_of(bare))) if may_guard(bare) else set()
+
+
+def kind_of(name: str) -> str:
+    """`feedID`, `requestedFeedId`, `Feed` and `feeds` all give `feed`."""
+    last = ID.sub("", spoken(name)).rpartition(" ")[2]
+    return re.sub(r"ies$", "y", last).removesuffix("s")

@@ -1,0 +1,125 @@
+"""Which of a call's arguments are dangerous, and when."""
+
+import re
+from collections.abc import Callable
+
+from ...codebase import form
+from ...codebase.strings import HOLE, SQL
+from ..dataflow.policy import Site
+from ..dataflow.values import PART, Value
+from .catalogue import Picker, is_on
+
+_HANDLES = re.compile(r"(?i)^(ctx|conn?|link|db|mysqli)$|Context\(\)$|Background\(\)$")
+# A prepared statement is given only values.
+_PREPARED = re.compile(r"[pP]repare\w*\(\)\.\w+$|(?i:stmt|statement)\.(Exec|Query(Row)?)(Context)?$")
+_SHELLS = re.compile(r"(^|/)(sh|bash|zsh|dash|cmd(\.exe)?|powershell|pwsh)$")
+_MARKUP = re.compile(r"<[a-zA-Z!/]")
+_CONTENT_TYPE = ("content_type", "mimetype", "media_type", "Content-Type", "content-type")
+
+
+def at(*places: int | str) -> Picker:
+    """Arguments by position, or by the name of a keyword or an option."""
+
+    def pick(site: Site) -> list[Value]:
+        found = (site.argument(each) if isinstance(each, int) else site.option(each) for each in places)
+        return [each for each in found if each and each.shape != "record"]
+
+    return pick
+
+
+def when(holds: Callable[[Site], bool], picks: Picker) -> Picker:
+    return lambda site: picks(site) if holds(site) else ()
+
+
+def reading_like(pattern: str, picks: Picker) -> Picker:
+    """For a method whose name has other meanings too."""
+    return lambda site: [each for each in picks(site) if re.search(pattern, each.text)]
+
+
+def every(site: Site) -> list[Value]:
+    return site.given
+
+
+def spread(site: Site) -> list[Value]:
+    return site.spread
+
+
+def receiver(site: Site) -> list[Value]:
+    return [site.receiver]
+
+
+def statement(site: Site) -> list[Value]:
+    """A context or a connection may come before the text, and the text may be an option."""
+    if _PREPARED.search(site.chain):
+        return []
+    given = [each for each in site.arguments if each.deep or not _HANDLES.search(each.chain)][:1]
+    text = site.option("text", "sql", "statement", "operation")
+    if text and (not given or given[0].shape == "record"):
+        return [text]
+    return [each for each in given if each.shape not in ("record", "list")]
+
+
+def sql_statement(site: Site) -> list[Value]:
+    return [each for each in statement(site) if SQL.match(each.text)]
+
+
+def command(site: Site) -> list[Value]:
+    """All of a line that a shell reads. Of a list of words, the program, or what follows `sh -c`."""
+    given = [each for each in site.arguments if each.shape != "record" and not _HANDLES.search(each.chain)]
+    given = given or list(at("args")(site))
+    if is_on(site.option("shell")):
+        return given[:2]
+    words = [word for each in given for word in (each.fields.values() if each.shape == "list" else [each])]
+    if len(words) > 2 and _SHELLS.search(words[0].text) and words[1].text.lower() in ("-c", "/c", "-command"):
+        return words[2:3]
+    return [each for each in words[:1] if each.shape != "bag" and each.text in ("", HOLE)]
+
+
+def page(site: Site) -> list[Value]:
+    """A response's body, unless it is data or is sent as something other than HTML."""
+    body = site.option("content", "response", "text", "body") if not site.arguments else site.argument(0)
+    headers = site.option("headers")
+    kinds = (site.option(*_CONTENT_TYPE), *((headers.fields.get(each) for each in _CONTENT_TYPE) if headers else ()))
+    kind = next(filter(None, kinds), None)
+    return as_page(body) if body and (kind is None or "html" in kind.text) else []
+
+
+def html_page(site: Site) -> list[Value]:
+    """The same, for a response that is plain text or JSON unless it says otherwise."""
+    options = (*site.given, *(inner for each in site.given for inner in each.fields.values()))
+    texts = (each.text for option in options for each in (option, *option.fields.values()))
+    return page(site) if any(text.startswith("text/html") for text in texts) else []
+
+
+def as_page(body: Value) -> list[Value]:
+    """A body may come with its status and headers. All of a request's data is an object, which is sent as JSON."""
+    body = body.fields.get(0, body) if body.shape == "list" else body
+    is_text = not body.shape and (bool(body.text) or any(PART in each.safe for each in body.taints))
+    return [Value(taints=body.taints, text=body.text)] if is_text else []
+
+
+def markup(picks: Picker) -> Picker:
+    """For a writer that may send anything: only a call in which some text holds a tag."""
+    return when(lambda site: any(_MARKUP.search(each.text) for each in site.given), picks)
+
+
+def whole(*keys: str) -> Picker:
+    """Collections that are passed as they came, by themselves or under one of `keys`."""
+
+    def pick(site: Site) -> list[Value]:
+        return [Value(taints=each.taints) for each in (*site.arguments, *site.spread, site.option(*keys)) if each]
+
+    return pick
+
+
+def is_near(site: Site, words: re.Pattern[str]) -> bool:
+    """Whether the names or the strings of the function that makes a call hold some words."""
+    function = site.frame.function
+    for node in form.walk(function.body if function else site.node):
+        texts = node.parts if isinstance(node, form.Text) else [node.name] if isinstance(node, form.Member) else []
+        if any(
+            isinstance(each, str) and words.search(each)
+            for each in ([node.id] if isinstance(node, form.Name) else texts)
+        ):
+            return True
+    return False

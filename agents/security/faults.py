@@ -1,0 +1,119 @@
+"""From flows to findings."""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from ...codebase.codebase import Codebase
+from ...codebase.languages import family_of
+from ...codebase.references import Endpoint, References
+from ...codebase.roles import is_script
+from ..dataflow.values import Step
+from ..results import Finding, Observation
+from ..wording import code
+from . import rules
+from .catalogue import UNSURE
+from .crossing import Crossings
+from .dialects import DIALECTS
+from .tracing import Flow, surest
+
+_FOR_DEVELOPMENT = re.compile(r"(?i)(^|[/_.-])(dev|development|local|testing|debug|demo|sample)([/_.-]|$)")
+# These prescribe their algorithms, so code that speaks them has no choice.
+_OLD_PROTOCOL = re.compile(r"(?i)ntlm|radius|kerberos|snmp|vnc|oauth1|cram|digest_?-?auth|htpasswd|pwned|hibp")
+
+
+class Faults:
+    def __init__(self, codebase: Codebase, references: References, paths: list[str]) -> None:
+        self._codebase, self._references = codebase, references
+        own = [path for path in paths if family_of(path) in DIALECTS]
+        self._traced = dict(Crossings(codebase, references).traced(own))
+
+    def findings(self) -> list[Finding]:
+        flows = surest(self._weighed(flow, path) for path, each in self._traced.items() for flow in each.flows)
+        injections = {
+            flow.at for flow in flows if flow.rule == rules.SQL_INJECTION.rule.id and flow.confidence > UNSURE
+        }
+        kept = (each for each in flows if each.rule != rules.SQL_QUOTED_VALUE.rule.id or each.at not in injections)
+        return [self._finding(flow) for flow in sorted(kept, key=lambda each: (each.at, each.rule)) if flow.confidence]
+
+    def gave_up(self) -> list[Observation]:
+        gaps = {(_placed(at, path), reason) for path, each in self._traced.items() for at, reason in each.gaps}
+        places = [(self._codebase.evidence(*at), reason) for at, reason in sorted(gaps)]
+        return [
+            Observation(
+                text=f"Data is not followed to its end from {code(place.place)}: {reason}.",
+                evidence=[place] * bool(place.quote),
+            )
+            for place, reason in places
+        ]
+
+    def _weighed(self, flow: Flow, path: str) -> Flow:
+        at, trace = _placed(flow.at, path), tuple(_placed(each, path) for each in flow.trace)
+        fault, confidence = rules.FAULTS[flow.rule], flow.confidence
+        if flow.needs_route:
+            confidence = min(confidence, self._chance_of_text(trace[0], flow.origin, fault))
+        is_setting = fault.kind != rules.INPUT or not fault.hazard
+        if is_setting and (is_script(at.path) or _FOR_DEVELOPMENT.search(at.path)):
+            confidence = min(confidence, UNSURE)
+        if fault in (rules.WEAK_HASH, rules.WEAK_CIPHER) and _OLD_PROTOCOL.search(at.path):
+            confidence = min(confidence, UNSURE)
+        return flow._replace(at=at, trace=trace, confidence=confidence, needs_route=False)
+
+    def _chance_of_text(self, parameter: Step, name: str, fault: rules.Fault) -> float:
+        """How sure it is that a route puts free text in a parameter."""
+        around = (each for each in self._handlers.get(parameter.path, ()) if each.handler)
+        routes = [
+            each.route for each in around if each.handler and each.handler.line <= parameter.line <= each.handler.end
+        ]
+        name = re.escape(name)
+        if any(re.search(rf"<path:{name}>|\(\?P<{name}>\.", each.pattern) for each in routes):
+            return 0.9
+        if any(re.search(rf"<(str:)?{name}>(?!\W?[\\\[(])|\{{{name}\??\}}", each.pattern) for each in routes):
+            return 0.0 if fault.hazard in (rules.PATH, rules.REDIRECT) else 0.8
+        return 0.0 if any(re.search(rf"\b{name}>", each.pattern) for each in routes) else UNSURE
+
+    @cached_property
+    def _handlers(self) -> dict[str, list[Endpoint]]:
+        paths = self._codebase.paths("source")
+        self._codebase.prepare_facts(paths)
+        by_file: defaultdict[str, list[Endpoint]] = defaultdict(list)
+        for endpoint in self._references.endpoints(paths):
+            by_file[endpoint.handler_path].append(endpoint)
+        return by_file
+
+    def _finding(self, flow: Flow) -> Finding:
+        fault = rules.FAULTS[flow.rule]
+        trace = [each for each in (self._codebase.evidence(*step) for step in flow.trace) if each.quote]
+        dialect = DIALECTS.get(family_of(flow.trace[0].path))
+        fix = flow.fix or (dialect.fixes.get(flow.rule, "") if dialect else "") or fault.rule.fix
+        place, message = self._codebase.evidence(*flow.at), fault.message.format(code(flow.origin))
+        return fault.rule.found(
+            place, flow.called, message, flow.confidence, trace, fix + self._example(fault, flow.at)
+        )
+
+    def _example(self, fault: rules.Fault, at: Step) -> str:
+        """The nearest place where the repository deals with the same hazard."""
+        known = self._remedies.get(fault.hazard, ())
+        others = [
+            (path, way, line)
+            for path, way, line in known
+            if family_of(path) == family_of(at.path) and (path, line) != at
+        ]
+        if not others:
+            return ""
+        path, way, line = max(others, key=lambda each: len(posixpath.commonprefix([each[0], at.path])))
+        verb = "binds values with" if fault.hazard == rules.SQL and not way[0].isalpha() else "uses"
+        return f" {code(f'{path}:{line}')} {verb} {code(way)}."
+
+    @cached_property
+    def _remedies(self) -> dict[str, list[tuple[str, str, int]]]:
+        by_hazard: defaultdict[str, list[tuple[str, str, int]]] = defaultdict(list)
+        for path, each in self._traced.items():
+            for hazard, way, line in each.remedies:
+                by_hazard[hazard].append((path, way, line))
+        return by_hazard
+
+
+def _placed(step: Step, path: str) -> Step:
+    return step if step.path else Step(path, step.line)

@@ -1,0 +1,216 @@
+"""What calls into libraries do with the marks on their arguments."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..dataflow import variables
+from ..dataflow.containers import key_of
+from ..dataflow.interpreter import Interpreter
+from ..dataflow.policy import Site
+from ..dataflow.values import DOUBTED, HARMLESS, PART, UNKNOWN, Proofs, Taints, Value, constant, gathered, ruled_out
+from . import guards, origins, rules
+from .catalogue import Dialect, Render, Sink, UnsafeCall
+
+# Methods whose result is all of their receiver, in another form, and those whose result holds nothing of it.
+_KEEPS = re.compile(
+    r"(?i)^([lr]?strip|trim\w*|(to)?(lower|upper)(case)?|casefold|title|(de|en)code|(to)?string|copy|clone|(to_?)?dict"
+    r"|model_dump|items|entries|getvalue|read|json|text|all|toArray|geturl|absolute|normalize|query|pipe)$"
+)
+_ANSWERS = re.compile(
+    r"(?i)^(is_?\w+|has\w*|count|len|length|ends_?with|r?index\w*|r?find|some|every|equals\w*|close)$"
+)
+_REPLACES = frozenset({"replace", "replaceAll", "Replace", "ReplaceAll", "str_replace", "sub", "preg_replace"})
+_SPECIAL = re.compile(r"""[<>'";&\[]|\\\.\\\.|\\D""")
+_INSPECTS = re.compile(r"(?i)^_*(validate|verify|assert|safeParse|(check|ensure|require)(?!(?-i:[a-z])))")
+_CLEANS = re.compile(r"(?i)saniti[sz]e|escape|clean|safe|purif")
+_KEPT_KINDS = (rules.INPUT, rules.RANDOM, rules.SECRET, rules.QUOTED)
+
+
+class Known(NamedTuple):
+    """All that a dialect says about one callee."""
+
+    sinks: tuple[Sink, ...]
+    unsafe: tuple[UnsafeCall, ...]
+    renders: tuple[Render, ...]
+    sanitises: tuple[str, ...]
+    checks: tuple[str, ...]
+    # The name of the first of the dialect's other patterns that fits.
+    role: str
+
+
+_ROLES = (
+    "stops",
+    "objects",
+    "packers",
+    "readers",
+    "fillers",
+    "converters",
+    "path_joiners",
+    "carriers",
+    "cutters",
+    "harmless",
+)
+
+
+@lru_cache(maxsize=50_000)
+def _known(dialect: Dialect, names: tuple[str, ...]) -> Known:
+    def fits(pattern: str) -> bool:
+        return any(map(_compiled(pattern).search, names))
+
+    return Known(
+        tuple(each for each in dialect.sinks if fits(each.callee)),
+        tuple(each for each in dialect.unsafe_calls if fits(each.callee)),
+        tuple(each for each in dialect.renders if fits(each.callee)),
+        tuple(hazard for each in dialect.sanitisers if fits(each.callee) for hazard in each.hazards),
+        tuple(hazard for each in dialect.checks if fits(each.callee) for hazard in each.hazards),
+        next((role for role in _ROLES if fits(getattr(dialect, role))), ""),
+    )
+
+
+_compiled = lru_cache(maxsize=None)(re.compile)
+
+
+def known(dialect: Dialect, site: Site) -> Known:
+    is_alike = not site.method or site.chain == site.written
+    return _known(dialect, (site.chain,) if is_alike else (site.chain, site.written))
+
+
+def result(dialect: Dialect, site: Site, walker: Interpreter) -> Value | None:
+    """Return None for a call that the dialect does not describe."""
+    entry, state = known(dialect, site), site.frame.state
+    if entry.role == "stops":
+        state.ended = True
+        return UNKNOWN
+    if entry.role == "objects":
+        return Value(truth=True)
+    if entry.role == "packers":
+        return Value(fields={each.text: state.vetted(state.values.get(each.text, UNKNOWN)) for each in site.arguments})
+    if data := _from_request(dialect, site, entry, walker):
+        return _filled(site, data, walker) if entry.role == "fillers" else data
+    taints = gathered((site.receiver.taints if site.method else (), site.taints))
+    if not taints:
+        return Value(fields=dict(site.keywords.items())) if site.name.endswith("Parser") and site.keywords else None
+    if entry.checks:
+        return Value(proofs=Proofs(ruled_out(Value(taints=taints), *entry.checks)))
+    if entry.sanitises:
+        return _rebuilt(taints, *entry.sanitises)
+    if (test := guards.tested(site, dialect, walker.policy)) is not None:
+        return test
+    if site.name in _REPLACES:
+        return _replaced(site, taints)
+    if entry.role == "converters" or (entry.role == "harmless" and not site.receiver.taints) or _converts(site):
+        state.check(ruled_out(site.argument(0), HARMLESS) if entry.role == "converters" else {})
+        return Value(taints=walker.policy.computed(taints))
+    return _carried(site, entry.role, taints, walker)
+
+
+def unknown(site: Site) -> Value:
+    """A method of marked data gives marked data. Any other call may be a sanitiser or a test."""
+    own, given = site.receiver.taints if site.method else (), site.taints
+    if (_ANSWERS.match(site.method) and not given) or origins.FIXED_MEMBERS.match(site.method):
+        return UNKNOWN
+    if own and _KEEPS.match(site.method):
+        return replace(site.receiver, chain="", proofs=Proofs())
+    inputs = Value(taints=tuple(each for each in given if each.kind == rules.INPUT))
+    if _INSPECTS.match(site.name) or site.written.lower().endswith("schema.parse"):
+        site.frame.state.check(ruled_out(inputs, DOUBTED))
+    parts = tuple(each.part(site.method) for each in own if each.kind in (rules.INPUT, rules.RANDOM))
+    doubted = tuple(each.part("~").without([DOUBTED]) for each in inputs.taints if DOUBTED not in each.safe)
+    random = tuple(each for each in given if each.kind == rules.RANDOM)
+    if not (parts or doubted or random or inputs.taints):
+        return UNKNOWN
+    return Value(taints=gathered((parts, doubted, random)), proofs=Proofs(ruled_out(inputs, DOUBTED)))
+
+
+def as_named(dialect: Dialect, site: Site, value: Value) -> Value:
+    """The repository's own function may be a sanitiser in a way that cannot be followed. Its name says so."""
+    hazards = known(dialect, site).sanitises or ((DOUBTED,) if _CLEANS.search(site.name) else ())
+    if _INSPECTS.match(site.name) or re.match(r"(?i)_*(is|allow|can)", site.name):
+        # It answers a question about its arguments, and what it tests is not always understood.
+        doubt = ruled_out(Value(taints=tuple(each for each in site.taints if each.kind == rules.INPUT)), DOUBTED)
+        if _INSPECTS.match(site.name):
+            site.frame.state.check(doubt)
+        elif value.truth is None:
+            value = replace(value, proofs=Proofs({**doubt, **value.proofs.if_true}, value.proofs.if_false))
+    return value.mapped(lambda each: each.without(hazards)) if hazards else value
+
+
+def _from_request(dialect: Dialect, site: Site, entry: Known, walker: Interpreter) -> Value | None:
+    at = site.frame.at(site.node.line)
+    if site.method and any(each.kind == rules.REQUEST for each in site.receiver.taints):
+        data, keys = origins.from_request(dialect, site.receiver, site.method, at, is_called=True), site.arguments
+    elif entry.role == "readers" and site.arguments:
+        request = walker.policy.obtained(Value("request()"), site.frame, at.line)
+        given = site.argument(0) if any(each.kind == rules.REQUEST for each in site.argument(0).taints) else request
+        name = "input" if re.search(dialect.same_fields, "input") else "Param"
+        data = origins.from_request(dialect, given, name, at, is_called=True)
+        keys = [each for each in site.arguments if each is not given]
+    else:
+        return None
+    if site.name.startswith(("validate", "only", "safe")):
+        site.frame.state.check(guards.validated(site, data))
+        return data.mapped(lambda each: each.without([PART]))
+    if not keys or entry.role == "fillers" or keys[0].shape or not data.taints:
+        return data
+    return (
+        variables.item(walker, data, keys[0], site.frame, at.line)
+        if key_of(keys[0]) is not None
+        else _cut(data.taints, keys[0].chain)
+    )
+
+
+def _carried(site: Site, role: str, taints: Taints, walker: Interpreter) -> Value | None:
+    if role == "fillers" and site.arguments:
+        return _filled(site, Value(taints=site.receiver.taints or site.argument(0).taints), walker)
+    if role == "path_joiners":
+        parts = [site.receiver] * bool(site.receiver.deep) + site.given
+        path = walker.concatenated(
+            [each for part in parts for each in (constant("/"), part)][1:], site.frame, site.node.line
+        )
+        is_resolved = not re.search(r"os\.path\.join$|Path$|joinpath$|_path$", site.chain)
+        return replace(path.mapped(lambda each: each.without([guards.NORMALISED] * is_resolved)), chain="")
+    if role == "carriers" and not site.receiver.taints:
+        live = [each for each in site.given if each.deep]
+        if len(site.given) == 1 and not live[0].shape:
+            return Value(taints=_kept(live[0].deep), text=live[0].text)
+        return replace(live[0], chain="") if len(site.given) == 1 else Value(taints=_kept(taints))
+    return _cut(_kept(taints), site.name) if role == "cutters" else None
+
+
+def _filled(site: Site, data: Value, walker: Interpreter) -> Value:
+    if site.node.positional:
+        target = replace(data, code=site.argument(-1).code).mapped(lambda each: each.without([PART]))
+        variables.bind(walker, site.node.positional[-1], target, site.frame, site.node.line)
+    return UNKNOWN
+
+
+def _replaced(site: Site, taints: Taints) -> Value:
+    """Taking out or escaping a character rules out what needs it. `..` can be made to come back."""
+    texts = [each for each in site.arguments if not each.deep]
+    old = texts[0].text if texts else ""
+    if site.name in ("sub", "preg_replace") or (texts and texts[0].constant is ...):
+        literal = re.fullmatch(r"/\\?(.)/g", old)
+        hazards = guards.needing(literal[1]) if literal else [HARMLESS] if "[^" in old or "\\W" in old else []
+        hazards = hazards or [DOUBTED] * (not old or _SPECIAL.search(old) is not None)
+    else:
+        hazards = guards.needing(old) if ".." not in old else []
+    return replace(_rebuilt(taints, *hazards), text=site.receiver.text)
+
+
+def _converts(site: Site) -> bool:
+    kind = site.keywords.get("type")
+    return kind is not None and kind.chain in ("int", "float")
+
+
+def _rebuilt(taints: Taints, *hazards: str) -> Value:
+    return Value(taints=_kept(taints)).mapped(lambda each: each.without(hazards))
+
+
+def _cut(taints: Taints, how: str) -> Value:
+    return Value(taints=tuple(each.part(f"[{how}]") for each in taints))
+
+
+def _kept(taints: Taints) -> Taints:
+    return tuple(each for each in taints if each.kind in _KEPT_KINDS)

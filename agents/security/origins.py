@@ -1,0 +1,160 @@
+"""Where marks begin: the request and its parts, a handler's parameters, and other sources."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+from ...codebase import form
+from ...codebase.routes import decorated_route
+from ..dataflow.frames import Class, Closure, Frame, Instance
+from ..dataflow.linking import Linker
+from ..dataflow.signatures import is_number, type_name
+from ..dataflow.values import DOUBTED, PART, Key, Proofs, Step, Taint, Value, constant
+from . import rules
+from .catalogue import Dialect, Source
+from .guards import HOST_PARTS
+
+# Marks a parameter that is filled from the URL if its function turns out to answer a route.
+IF_ROUTED = "if routed"
+# Marks the path or the host of the request's own URL, which the route and the server mostly fix.
+OWN_ADDRESS = "own address"
+
+_REQUEST = Taint(rules.REQUEST, (rules.REQUEST,), "")
+_RESPONSES = frozenset({"res", "response", "reply"})
+_EVENTS = re.compile(r"(?i)(socket|ws)\.on$")
+_PAGE = re.compile(r"^(GET|POST|PUT|PATCH|DELETE|getServerSideProps|\w*Page)$")
+_INJECTED = re.compile(r"Depends|Security\(|(Dep|Session|User|Service|Tasks|Response|Socket)\b")
+_PIPES = re.compile(r"^Parse\w+Pipe")
+_CALLBACK = re.compile(r"(?i)^(callback|cb|ack|done|next|fn)$")
+# What the server decides, such as where it has put an upload.
+FIXED_MEMBERS = re.compile(
+    r"^(length|size|count|port|scheme|protocol|ok|[vV]alid|[mM]ethod|errors|REMOTE_ADDR"
+    r"|getRealPath|getPathname|tempFilePath|tmp_name|temporary_file_path|hashName|guessExtension)$"
+)
+_ROUTE_MEMBERS = frozenset({"Path", "pathname", "host", "origin", "HTTP_HOST", "Host"})
+_SAME_DATA = frozenset({"cleaned_data", "validated_data", "data", "value", "current", "searchParams"})
+_TEXT_FIELD = re.compile(r"(Char|Text|URL|String|JSON|File|Dict|List|Email|TextArea|Hidden)Field\(\)$|(^|\.)Field\(\)$")
+_CHOICE = re.compile(r"^Literal\b|^['\"]|Enum$")
+
+
+@lru_cache(maxsize=50_000)
+def _source(dialect: Dialect, chain: str) -> Source | None:
+    if re.search(dialect.requests, chain):
+        return Source("", rules.REQUEST)
+    return next((each for each in dialect.sources if re.search(each.chain, chain)), None)
+
+
+def obtained(dialect: Dialect, value: Value, at: Step) -> Value:
+    if value.chain == "__name__":
+        # What a file does when it is run is not a choice that some setting makes.
+        return constant("__main__")
+    source = _source(dialect, value.chain)
+    if source is None or any(each.kind == source.kind for each in value.taints):
+        return value
+    if source.kind == rules.REQUEST:
+        return replace(value, chain=rules.REQUEST, taints=(_REQUEST,), code=None)
+    origin = value.chain.rpartition(".")[2] if source.kind == rules.SECRET else value.chain.lstrip("?.")
+    taint = Taint(source.kind, (value.chain,), origin, (at,), source.safe, source.confidence)
+    return replace(value, taints=(*value.taints, taint))
+
+
+def from_request(dialect: Dialect, request: Value, name: str, at: Step, *, is_called: bool = False) -> Value:
+    """A member of the request."""
+    own = [each for each in request.taints if each.kind == rules.REQUEST]
+    if re.search(dialect.relays, name):
+        return Value(rules.REQUEST, tuple(own))
+    is_route = re.search(dialect.route_inputs, name) is not None
+    if not is_route and not re.search(dialect.inputs, name):
+        return Value(f"request.{name}{'()' * is_called}")
+    # Where all accessors look in the same fields, a property that is read is one of those fields.
+    is_field = not is_called and re.search(dialect.same_fields, "input") is not None
+    place = ("input", name) if is_field else ("input",) if re.search(dialect.same_fields, name) else (name,)
+    safe = frozenset([PART] * is_field + [OWN_ADDRESS] * is_route)
+    taints = (Taint(rules.INPUT, each.place + place, f"request.{name}", (at,), safe, 0.9) for each in own)
+    return Value(f"request.{name}{'()' * is_called}", tuple(taints))
+
+
+def part(dialect: Dialect, linker: Linker, owner: Value, key: Key, own: Value, at: Step) -> Value:
+    if any(each.kind == rules.REQUEST for each in owner.taints):
+        return from_request(dialect, owner, str(key), at)
+    if key in ("searchParams", "query", "search") and any(OWN_ADDRESS in each.safe for each in owner.taints):
+        return own.mapped(lambda each: each._replace(safe=each.safe - {OWN_ADDRESS, PART}))
+    if key in _SAME_DATA and (key != "data" or owner.code):
+        return replace(owner, chain=own.chain, fields={})
+    kept = tuple(each for each in own.taints if each.kind in (rules.INPUT, rules.RANDOM) or str(key).startswith("["))
+    is_upload = key == "path" and any(each.origin.startswith("request.file") for each in kept)
+    if not kept or is_upload or FIXED_MEMBERS.match(str(key)):
+        return replace(own, taints=())
+    if isinstance(code := linker.resolved(owner).code, Instance):
+        kept = _as_declared(linker, code.of, str(key), kept)
+    if key in _ROUTE_MEMBERS:
+        kept = tuple(each.without([OWN_ADDRESS]) for each in kept)
+    if key in HOST_PARTS:
+        kept = tuple(each.without([rules.PATH]) for each in kept)
+    # An address without a host stays on this site.
+    proofs = Proofs(if_false={each.place: frozenset({rules.REDIRECT}) for each in owner.taints})
+    return replace(own, taints=kept, proofs=proofs if key in HOST_PARTS else own.proofs)
+
+
+def parameter(dialect: Dialect, closure: Closure, own: form.Parameter, value: Value, frame: Frame) -> Value:
+    function, at = closure.node, frame.at(own.line)
+    if is_request(dialect, own):
+        return Value(rules.REQUEST, (_REQUEST,))
+    if own.keys and own.keys[0] in ("query", "body", "params", "headers", "cookies", "searchParams"):
+        is_handler = _RESPONSES.intersection(each.name for each in function.parameters) or _PAGE.match(function.name)
+        if is_handler or own.keys[0] == "searchParams":
+            safe = frozenset([PART] * (len(own.keys) > 1))
+            return replace(value, taints=(Taint(rules.INPUT, (rules.REQUEST, *own.keys), own.name, (at,), safe, 0.9),))
+    if is_number(own.type) or _CHOICE.search(own.type):
+        return value
+    safe = _filled_from_request(dialect, closure, own)
+    place = (f"{own.name}:{own.line}",)
+    if safe is not None:
+        return replace(value, taints=(Taint(rules.INPUT, place, own.name, (at,), safe, 0.9),))
+    return obtained(dialect, replace(value, taints=(Taint(rules.PARAMETER, place, own.name, (at,)),)), at)
+
+
+def is_request(dialect: Dialect, own: form.Parameter) -> bool:
+    if own.keys:
+        return own.keys in (("req",), ("request",))
+    if own.type not in ("", "any"):
+        return re.search(dialect.request_types, type_name(own.type)) is not None
+    return re.search(dialect.request_names, own.name) is not None
+
+
+def _filled_from_request(dialect: Dialect, closure: Closure, own: form.Parameter) -> frozenset[str] | None:
+    """The hazards that a parameter cannot cause when the framework fills it with a caller's data, and else None."""
+    function, extras = closure.node, [form.dotted(each) for each in own.extras]
+    is_text = type_name(own.type).lower() in ("", "str", "string", "any")
+    if any(re.search(dialect.bindings, each) for each in extras):
+        names = (each.id for extra in own.extras for each in form.walk(extra) if isinstance(each, form.Name))
+        is_whole = type_name(own.type).lower() in ("", "any") and not any(each.children()[1:] for each in own.extras)
+        return None if any(map(_PIPES.match, names)) else frozenset([PART] * (not is_whole))
+    if _EVENTS.search(closure.given_to):
+        return None if _CALLBACK.match(own.name) else frozenset()
+    if not dialect.url_parameters or own.is_rest or _INJECTED.search(" ".join([own.type, *extras])):
+        return None
+    if route := decorated_route(function):
+        is_converted = re.search(rf"<(int|float|uuid):{re.escape(own.name)}>", route.pattern)
+        # A part of a URL ends at the next slash.
+        is_segment = re.search(rf"<(string:)?{re.escape(own.name)}>|\{{{re.escape(own.name)}\}}", route.pattern)
+        safe = [PART] * (type_name(own.type) != "dict") + [rules.PATH, rules.REDIRECT] * bool(is_segment)
+        return None if is_converted else frozenset(safe)
+    takes_request = any(is_request(dialect, each) for each in function.parameters)
+    is_action = closure.owner is not None and closure.owner.node.name.endswith("Controller")
+    return frozenset({PART, IF_ROUTED}) if is_text and (takes_request or is_action) else None
+
+
+def _as_declared(linker: Linker, kind: Class, name: str, taints: tuple[Taint, ...]) -> tuple[Taint, ...]:
+    """A form or a model of the request says which of its fields hold free text."""
+    written = next((each.body.types[name] for each in linker.lineage(kind) if name in each.body.types), "")
+    field = linker.inherited(kind, name)
+    if is_number(written) or _CHOICE.search(written):
+        return ()
+    if field and field.chain.endswith("Field()") and not _TEXT_FIELD.search(field.chain):
+        return ()
+    choices = linker.resolved(linker.named(type_name(written), kind.body)).code if written else None
+    if isinstance(choices, Class) and any(map(_CHOICE.search, choices.node.bases)):
+        return ()
+    is_checked = any(linker.inherited(kind, f"{verb}_{name}") for verb in ("clean", "validate"))
+    return tuple(each.without([DOUBTED]) for each in taints) if is_checked else taints

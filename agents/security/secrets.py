@@ -1,0 +1,157 @@
+"""Secrets that are written into the repository. Their values are masked before they get here."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from ...cache import git
+from ...codebase import words
+from ...codebase.codebase import Codebase
+from ...codebase.evidence import Evidence
+from ...codebase.languages import family_of
+from ...codebase.roles import is_script, role_of
+from ...codebase.secrets import DOUBTFUL, LIKELY, Secret
+from ..findings import Rule
+from ..identity import fingerprint_of
+from ..results import Finding
+from ..wording import code
+
+COMMITTED_SECRET = Rule(
+    "committed-secret",
+    "security",
+    "high",
+    798,
+    "A secret is written into the repository",
+    "Rotate the secret, since git's history keeps it, and read the new one from the environment.",
+)
+RULES: tuple[Rule, ...] = (COMMITTED_SECRET,)
+
+_MESSAGES = {
+    "token": "This line holds {name}.",
+    "key": "A private key begins on this line.",
+    "url": "The {quoted} URL holds a password.",
+    "literal": "{quoted} is given a literal secret.",
+    "fallback": "{quoted} falls back to a literal secret, which is in force wherever the setting is missing.",
+    "signing": "{quoted} is given a literal key, so whoever reads the code can forge tokens.",
+}
+# For files that are no code. The first that fits wins.
+_REMEDIES = (
+    (r"^\.github/", "Keep the new one in the repository's Actions secrets, and write `${{ secrets.NAME }}`."),
+    (r"Dockerfile[^/]*$", "Pass the new one when the container starts, or as a build secret: an image keeps ENV."),
+    (r"(^|/)\.env[^/]*$|\.env$", "Keep the new one in a file that git ignores, and commit only the variable's name."),
+    (r"compose[^/]*\.ya?ml$|(^|/)application[^/]*\.(properties|ya?ml)$|\.sh$|\.npmrc$", "Write `${NAME}` here."),
+)
+_SAMPLE = re.compile(
+    r"(^|[/._-])(examples?|samples?|fixtures?|mocks?|tests?|testing|e2e|stories)([/._-]|$)|\.(dist|template|tpl)\b",
+    re.IGNORECASE,
+)
+# Where a password that a person chose mostly guards a throwaway service. A generated one is reported there too.
+_DEVELOPMENT = re.compile(
+    r"(^|/)(dev|\.devcontainer|contrib|demos?|seed(er)?s?|factories)[/.]|^\.github/", re.IGNORECASE
+)
+# Firebase's keys are meant to ship in the app.
+_SHIPPED = re.compile(r"(google-services\.json|GoogleService-Info\.plist|firebase_options\.dart)$")
+
+_READING = re.compile(
+    r"""(?<![\w.$:])(?!self|request)(?P<start>(?:[\w$]{1,20}(?:\.|::)){0,2}(?:(?i:(?:get|lookup)?env(?:iron)?|fromEnvironment)"""
+    r"""(?:\.get|::var)?[(\[]["']|env\.))[A-Z][A-Z0-9_]{2,80}+(?P<end>["']?)|^class (?P<model>\w+)\(BaseSettings\)"""
+)
+_SETTINGS_FILE = re.compile(r"settings|config|env|main|server|app\.", re.IGNORECASE)
+_FILES_FOR_IDIOM, _MOST_PATHS_AS_ARGUMENTS, _WIDEST_LINE = 30, 200, 300
+_VARIABLE = re.compile(r"""([A-Za-z_]\w{2,})["'\]]* ?(?::=|=>|[:=]) ?["'`]?(?:\w+://[^/]*)?$""")
+
+
+class _Idiom(NamedTuple):
+    """How a repository reads a setting, with `NAME` for the variable."""
+
+    advice: str
+    place: str
+
+
+def may_hold_secrets(path: str) -> bool:
+    return role_of(path) not in ("generated", "translation", "style")
+
+
+def holders(codebase: Codebase) -> list[str]:
+    """All files that are worth giving to `scan`."""
+    return list(filter(may_hold_secrets, (*codebase.files, *sorted(codebase.withheld))))
+
+
+def scan(codebase: Codebase, paths: Iterable[str]) -> Iterator[Finding]:
+    held = codebase.secrets(paths)
+    untracked = _untracked(codebase, list(held))
+    idiom_of = cache(partial(_idiom, codebase))
+    for path, secrets in held.items():
+        for secret in secrets:
+            # In parsed files, `identified` reads our own comment and counts the finding as silenced.
+            if secret.waiver == "foreign" or (secret.waiver == "own" and not family_of(path)):
+                continue
+            place = codebase.evidence(path, secret.line)
+            message = _MESSAGES[secret.kind].format(name=secret.name, quoted=code(secret.name))
+            fix = "Rotate the secret, since git's history keeps it."
+            if path in untracked:
+                message += " git does not track the file yet, and does not ignore it."
+                fix = "Keep the secret out of the next commit, and rotate it if the file was ever shared."
+            fix += " " + _remedy(place, secret, idiom_of(family_of(path)) if family_of(path) else None)
+            found = COMMITTED_SECRET.found(place, "", message, _confidence(path, secret), [place], fix)
+            essence = f"{secret.kind} {secret.name} {_variable(place, secret)}"
+            yield found.model_copy(update={"fingerprint": fingerprint_of(found.rule, essence)})
+
+
+def _confidence(path: str, secret: Secret) -> float:
+    is_sample = role_of(path) in ("test", "docs") or _SAMPLE.search(path)
+    is_throwaway = secret.confidence < LIKELY and (
+        _DEVELOPMENT.search(path) or is_script(path) or _SHIPPED.search(path)
+    )
+    # Java's packages begin with a domain, which is often example.com.
+    is_package = "/com/example/" in path and role_of(path) == "source"
+    return min(secret.confidence, DOUBTFUL) if (is_sample and not is_package) or is_throwaway else secret.confidence
+
+
+def _variable(place: Evidence, secret: Secret) -> str:
+    """A name for the environment variable that is to hold the secret."""
+    assigned = _VARIABLE.search(place.quote)
+    otherwise = {"signing": "jwt secret", "url": f"{secret.name} url"}.get(secret.kind) or secret.name.partition(" ")[2]
+    name = secret.name if secret.kind in ("literal", "fallback") else assigned[1] if assigned else otherwise
+    return "_".join(words.parts(re.sub(r"^(.*\benv|self|this)\.", "", name))).upper()
+
+
+def _remedy(place: Evidence, secret: Secret, idiom: _Idiom | None) -> str:
+    if secret.kind == "fallback":
+        return "Remove the fallback, so that the program stops when the setting is missing."
+    if secret.kind == "key":
+        return "Load the new key from a file that git ignores, or from a secret store."
+    name = _variable(place, secret)
+    if idiom:
+        return f"{idiom.advice.replace('NAME', name)} (see {code(idiom.place)})."
+    fitting = (remedy for pattern, remedy in _REMEDIES if re.search(pattern, place.path))
+    return next(fitting, "Have the new one read from the environment, as `NAME`.").replace("NAME", name)
+
+
+def _idiom(codebase: Codebase, family: str) -> _Idiom | None:
+    """The commonest way in the files that are likeliest to read settings."""
+    paths = codebase.paths("source", family=family)
+    paths.sort(key=lambda path: (not _SETTINGS_FILE.search(path), path.count("/")))
+    counts, examples = Counter[str](), dict[str, str]()
+    for path in paths[:_FILES_FOR_IDIOM]:
+        for number, line in enumerate(codebase.lines(path), start=1):
+            if ("env" in line.lower() or "BaseSettings" in line) and (found := _READING.search(line[:_WIDEST_LINE])):
+                if found["model"]:
+                    return _Idiom(f"Declare `NAME` with no default in {code(found['model'])}", f"{path}:{number}")
+                closing = {"(": ")", "[": "]"}.get(found["start"][-2])
+                spelled = f"{found['start']}NAME{found['end'] + closing if closing else ''}"
+                counts[spelled] += 1
+                examples.setdefault(spelled, f"{path}:{number}")
+    return next((_Idiom(f"Read the new one with `{way}`", examples[way]) for way, _ in counts.most_common(1)), None)
+
+
+def _untracked(codebase: Codebase, paths: list[str]) -> set[str]:
+    """Empty outside git, where nothing is known."""
+    if not paths:
+        return set()
+    among = paths if len(paths) <= _MOST_PATHS_AS_ARGUMENTS else []
+    question = ("--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", *among)
+    status, listing, _ = git.run(codebase.root, *question)
+    return set(listing.split("\0")) if status == 0 else set()

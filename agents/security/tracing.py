@@ -1,0 +1,118 @@
+"""Running the analysis: each file by itself, and then again with the others where its data leaves it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...codebase import form
+from ...codebase.analysis import Analysis, Tree
+from ..dataflow.frames import Hit
+from ..dataflow.linking import Sources
+from ..dataflow.summaries import is_stand_in
+from ..dataflow.values import DOUBTED, Step
+from . import rules
+from .catalogue import UNSURE
+from .dialects import DIALECTS
+from .origins import IF_ROUTED, OWN_ADDRESS
+from .pages import Templates
+from .tracker import Tracker
+
+# Text is spliced in one function and run in another, and the splice is what has to change.
+_FIXED_AT_THE_SPLICE = frozenset({rules.SQL, rules.SHELL, rules.HTML, rules.LDAP, rules.XPATH})
+
+
+class Flow(NamedTuple):
+    """Plain data, so that it can be cached. An empty path is that of the file itself."""
+
+    rule: str
+    at: Step
+    called: str
+    origin: str
+    trace: tuple[Step, ...]
+    confidence: float
+    fix: str = ""
+    # Whether it starts at a parameter that only a route would fill.
+    needs_route: bool = False
+
+
+class Traced(NamedTuple):
+    flows: tuple[Flow, ...] = ()
+    gaps: tuple[tuple[Step, str], ...] = ()
+    # Whether marked data goes into calls that other files may answer.
+    crosses: bool = False
+    # The functions that return marked data without being given any, and those that never return.
+    givers: tuple[str, ...] = ()
+    stoppers: tuple[str, ...] = ()
+    # A hazard, a sound way in which the file deals with it, and the line.
+    remedies: tuple[tuple[str, str, int], ...] = ()
+
+
+class _Alone:
+    """A repository of no other files."""
+
+    def root(self, path: str) -> form.Node:
+        return form.Group(1, [])
+
+    def imported(self, importer: str, module: str) -> list[str]:
+        return []
+
+    def defining(self, name: str) -> list[tuple[str, str]]:
+        return []
+
+    def named(self, name: str, near: str) -> str | None:
+        return None
+
+    def text(self, path: str) -> str:
+        return ""
+
+
+def trace(
+    path: str, tree: Tree, sources: Sources, templates: Templates, wanted: frozenset[str] = frozenset()
+) -> Traced:
+    if tree.family not in DIALECTS:
+        return Traced()
+    tracker = Tracker(DIALECTS[tree.family], sources, templates, wanted)
+    walker = tracker.walker
+    hits = list(walker.walk(path, tree.root))
+    hits += tracker.pages.component(walker.linker.modules[path]) if has_markup(path) else []
+    return Traced(
+        tuple(surest(_flow(hit) for hit in hits if hit.taint is None or not is_stand_in(hit.taint))),
+        tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps)),
+        walker.crosses,
+        tuple(sorted(tracker.givers)),
+        tuple(sorted(tracker.stoppers)),
+        tuple((hazard, way, line) for hazard, (way, line) in tracker.remedies.items()),
+    )
+
+
+def has_markup(path: str) -> bool:
+    return path.endswith(".vue")
+
+
+def surest(flows: Iterable[Flow]) -> list[Flow]:
+    """One flow for each fault on each line: the surest, and of those the shortest."""
+    kept: dict[tuple[str, Step], Flow] = {}
+    for flow in sorted(flows, key=lambda each: (each.needs_route, -each.confidence, len(each.trace), each)):
+        kept.setdefault((flow.rule, flow.at), flow)
+    return list(kept.values())
+
+
+def _flow(hit: Hit) -> Flow:
+    taint = hit.taint
+    if taint is None:
+        return Flow(hit.rule, hit.at, hit.called, hit.subject or hit.called, (hit.at,), hit.confidence, hit.fix)
+    at, called, splice = hit.at, hit.called, taint.splice
+    if hit.hazard == rules.GUESSING:
+        at, called = taint.steps[0], ""
+    elif splice and hit.hazard in _FIXED_AT_THE_SPLICE and (splice.at.path, splice.function) != (at.path, hit.function):
+        at, called = splice.at, ""
+    confidence = taint.confidence * hit.confidence
+    steps = taint.through(hit.at).steps
+    confidence = round(min(confidence, UNSURE) if {DOUBTED, OWN_ADDRESS} & taint.safe else confidence, 2)
+    return Flow(hit.rule, at, called, taint.origin, steps, confidence, hit.fix, IF_ROUTED in taint.safe)
+
+
+def _alone(tree: Tree) -> Traced:
+    return trace("", tree, _Alone(), _Alone())
+
+
+FLOWS = Analysis("flows", Traced, _alone, ("agents", "codebase", "config"))

@@ -1,0 +1,208 @@
+"""The policy that the interpreter runs for Security."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from ...codebase import form
+from ...codebase.routes import decorated_route
+from ...codebase.strings import HOLE
+from ..dataflow.bodies import never_returns
+from ..dataflow.frames import Closure, Frame, Hit
+from ..dataflow.interpreter import Interpreter
+from ..dataflow.linking import Sources
+from ..dataflow.policy import Site
+from ..dataflow.values import DOUBTED, PART, Checked, Key, Splice, Taint, Taints, Value, ruled_out
+from . import arguments, guards, library, origins, rules
+from .catalogue import UNSURE, Dialect, Setting, Store
+from .pages import Pages, Templates
+from .rules import Fault
+
+_QUOTED = re.compile(r"(?i)(=|>|<|\(|,|\blike)\s*'%?$")
+_SQL_WORD = re.compile(r"(?i)\b(select|where|insert|update|delete|values|like|and|order by)\b|\w\s*(=|\()\s*'")
+_WORDS = re.compile(r"['\"<]|\w\s")
+# What comes before a value in an address fixes the host when it has reached the path, or is a base that is not known.
+_PAST_THE_HOST = re.compile(rf"^(?:(?i:location): *)?(?:(\w+:)?//[^/?#]+[/?#]|/?[\w.-]+[/?#]|/\w|[?#]|/?{HOLE})")
+_PLACEHOLDER = re.compile(r"%s|\?|\$1\b|(?<![:\w]):[a-z]\w*")
+_SHOWS_HTML = re.compile(r"\.(__html|bypassSecurityTrustHtml)$")
+_CLEANED = re.compile(r"(?i)saniti[sz]e|purif|escape|safe|clean|stringify")
+_PRIVATE_ADDRESSES = re.compile(r"(?i)private_?(net|ip|addr|host)|is_?private|loopback")
+_NO_CSRF = re.compile(r"(^|\.)csrf[._]exempt$")
+_USES_SESSION = re.compile(r"login_required|permission_required|^request\.user\b|^current_user\b")
+
+
+@lru_cache(maxsize=50_000)
+def _about(dialect: Dialect, target: str) -> tuple[list[Store], list[Setting]]:
+    stores = [each for each in dialect.stores if re.search(each.target, target)]
+    return stores, [each for each in dialect.settings if re.search(each.target, target)]
+
+
+class Tracker:
+    followed = frozenset({rules.INPUT, rules.REQUEST, rules.QUOTED})
+
+    def __init__(self, dialect: Dialect, sources: Sources, templates: Templates, wanted: frozenset[str]) -> None:
+        self._dialect = dialect
+        self.walker = Interpreter(self, sources, wanted)
+        self.pages = Pages(templates, self.walker)
+        self.givers: set[str] = set()
+        self.stoppers: set[str] = set()
+        # By hazard: the first sound way of dealing with it that the file shows, and its line.
+        self.remedies: dict[str, tuple[str, int]] = {}
+
+    def parameter(self, closure: Closure, parameter: form.Parameter, value: Value, frame: Frame) -> Value:
+        return origins.parameter(self._dialect, closure, parameter, value, frame)
+
+    def obtained(self, value: Value, frame: Frame, line: int) -> Value:
+        return origins.obtained(self._dialect, value, frame.at(line))
+
+    def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
+        return origins.part(self._dialect, self.walker.linker, owner, key, part, frame.at(line))
+
+    def stored(self, target: str, value: Value, frame: Frame, line: int) -> Value:
+        stores, settings = _about(self._dialect, target)
+        name = target.rpartition(".")[2]
+        for store in stores:
+            self._report(store.fault, [value], frame, line, name, store.confidence, store.fix)
+            self._doubt_html(target, value, frame, line)
+        for setting in settings:
+            if setting.is_unsafe(value):
+                # One that stands in a branch is mostly what a user has asked for.
+                self._object(
+                    setting.fault,
+                    frame,
+                    line,
+                    name,
+                    UNSURE if frame.conditions else 0.8,
+                    setting.fix,
+                    f"{name}: {_spelled(value)}",
+                )
+        if value.deep and target.startswith("this."):
+            self.pages.exposed[name] = value
+        return value
+
+    def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
+        is_quoted = _QUOTED.search(before[-12:]) is not None
+        if taint.kind == rules.PARAMETER:
+            if not is_quoted or not _SQL_WORD.search(before) or text.count("'") % 2:
+                return None
+            taint = taint._replace(kind=rules.QUOTED)
+        hazards = [PART, *[rules.HOST, rules.REDIRECT] * bool(_PAST_THE_HOST.match(before))]
+        taint = taint.without(hazards + [rules.SQL] * (is_quoted and "quoted sql" in taint.safe))
+        if taint.splice is None and _WORDS.search(before[-12:]):
+            return taint._replace(splice=Splice(frame.at(line), frame.start)).through(frame.at(line))
+        return taint
+
+    def computed(self, taints: Taints) -> Taints:
+        return tuple(each for each in taints if each.kind == rules.RANDOM)
+
+    def fixed(self, value: Value) -> Checked:
+        return guards.fixed(value)
+
+    def lacks(self, value: Value, text: str) -> Checked:
+        return ruled_out(value, *guards.needing(text))
+
+    def known(self, site: Site) -> Value | None:
+        entry, frame, line = library.known(self._dialect, site), site.frame, site.node.line
+        is_sink = False
+        for sink in entry.sinks:
+            values = sink.picks(site)
+            is_sink |= bool(values) and sink.fault.kind == rules.INPUT
+            # Addresses are best checked as the connection is made, apart from the text that names them.
+            is_defended = sink.fault is rules.SSRF and site.taints and arguments.is_near(site, _PRIVATE_ADDRESSES)
+            self._report(
+                sink.fault, values, frame, line, site.name, UNSURE if is_defended else sink.confidence, sink.fix
+            )
+            if values and sink.fault is rules.SQL_INJECTION:
+                self._report(rules.SQL_QUOTED_VALUE, values, frame, line, site.name, 0.6)
+                if len(site.arguments) > 1 and (mark := _PLACEHOLDER.search(values[0].text)):
+                    self._remember(rules.SQL, mark[0] if mark[0][0] != ":" else ":name", site)
+            self._doubt_html(site.written, site.argument(0), frame, line)
+        for call in entry.unsafe:
+            if confidence := call.confidence(site):
+                confidence = UNSURE if frame.conditions and call.fault is rules.TLS_CHECK_OFF else confidence
+                first = site.argument(0).constant
+                shown = f"{site.written}({first!r})" if isinstance(first, str) and len(first) < 30 else site.written
+                self._object(call.fault, frame, line, site.name, confidence, call.fix, shown)
+        for render in entry.renders:
+            is_sink |= self.pages.render(site, render.position)
+        for hazard in (*entry.sanitises, *entry.checks) if len({*entry.sanitises, *entry.checks}) < 3 else ():
+            self._remember(hazard, site.written, site)
+        return Value() if is_sink and entry.role != "carriers" else library.result(self._dialect, site, self.walker)
+
+    def unknown(self, site: Site) -> Value:
+        return library.unknown(site)
+
+    def constructed(self, site: Site, instance: Value) -> Value:
+        for sink in library.known(self._dialect, site).sinks:
+            self._report(sink.fault, sink.picks(site), site.frame, site.node.line, site.name, sink.confidence, sink.fix)
+        return instance.mapped(lambda each: each.without([PART]) if each.kind == rules.INPUT else None)
+
+    def followed_call(self, site: Site, result: Value) -> Value:
+        return library.as_named(self._dialect, site, result)
+
+    def finished(self, closure: Closure, frame: Frame) -> None:
+        function = closure.node
+        if function.name and never_returns(function, frame.returns):
+            self.stoppers.add(function.name)
+        if any(_CLEANED.search(each.value.chain) for each in frame.returns):
+            self.pages.sanitised.add(function.name)
+        for value in (each.value for each in frame.returns if each.value.deep):
+            line = next((each.steps[-1].line for each in value.deep if each.steps), function.line)
+            self.pages.exposed[function.name] = value
+            if function.name and self._is_given_freely(function, value):
+                self.givers.add(function.name)
+            for store in _about(self._dialect, function.name)[0]:
+                self._report(store.fault, [value], frame, line, function.name, store.confidence, store.fix)
+            if self._answers_with_html(function, frame):
+                self._report(rules.XSS, arguments.as_page(value), frame, line, "", 1.0)
+        for decorator in (each for each in function.decorators if _NO_CSRF.search(form.dotted(each))):
+            names = (form.dotted(each) for each in form.walk(function) if isinstance(each, form.Name | form.Member))
+            if any(map(_USES_SESSION.search, names)):
+                self._object(rules.NO_CSRF_CHECK, frame, decorator.line, form.dotted(decorator), 0.7)
+
+    def _report(
+        self, fault: Fault, values: Sequence[Value], frame: Frame, line: int, called: str, weight: float, fix: str = ""
+    ) -> None:
+        for taint in (each for value in values for each in value.deep):
+            if taint.kind == fault.kind and fault.hazard not in taint.safe:
+                frame.hits.append(
+                    Hit(fault.rule.id, fault.hazard, frame.at(line), frame.start, called, taint, weight, fix)
+                )
+
+    def _object(
+        self, fault: Fault, frame: Frame, line: int, called: str, confidence: float, fix: str = "", shown: str = ""
+    ) -> None:
+        frame.hits.append(Hit(fault.rule.id, "", frame.at(line), frame.start, called, None, confidence, fix, shown))
+
+    def _doubt_html(self, target: str, value: Value, frame: Frame, line: int) -> None:
+        is_traced = any(each.kind == rules.INPUT and DOUBTED not in each.safe for each in value.deep)
+        if _SHOWS_HTML.search(target) and value.constant is ... and not is_traced and not _CLEANED.search(value.chain):
+            self._object(rules.RAW_HTML, frame, line, target.rpartition(".")[2], UNSURE)
+
+    def _remember(self, hazard: str, way: str, site: Site) -> None:
+        if site.frame.depth == 0:
+            self.remedies.setdefault(hazard, (way, site.node.line))
+
+    def _is_given_freely(self, function: form.Function, value: Value) -> bool:
+        if decorated_route(function):
+            return False
+        has_request = any(origins.is_request(self._dialect, each) for each in function.parameters)
+        fresh = (each for each in value.deep if ":" not in each.place[0] and DOUBTED not in each.safe)
+        return any(each.kind == rules.RANDOM or (each.kind == rules.INPUT and not has_request) for each in fresh)
+
+    def _answers_with_html(self, function: form.Function, frame: Frame) -> bool:
+        """Flask sends a returned string as a page. FastAPI does when it is told to."""
+        if not self._dialect.url_parameters or decorated_route(function) is None:
+            return False
+        calls = [each for each in function.decorators if isinstance(each, form.Call)]
+        if any("HTML" in form.dotted(call.option("response_class") or call) for call in calls):
+            return True
+        chains = (each.chain for scope in frame.scopes() for each in scope.state.values.values())
+        is_flask = any(form.dotted(call.callee).endswith(".route") for call in calls)
+        return is_flask or any(chain.startswith(("flask", "quart")) for chain in chains)
+
+
+def _spelled(value: Value) -> str:
+    if value.constant is ...:
+        return value.chain.rpartition(".")[2] if not value.shape else "[…]"
+    return str(value.constant).lower()

@@ -1,0 +1,222 @@
+"""Routes with their prefixes and guards, and the rules about access, each on a fault and on a near miss."""
+
+import pytest
+
+from hybridflow.agents import departures
+from hybridflow.agents.findings import merged
+from hybridflow.agents.results import CONFIDENT
+from hybridflow.agents.security.access import survey
+
+WORDS = "show edit copy move share".split()
+
+FRAMEWORKS = {
+    "django": (
+        {
+            "site/urls.py": 'urlpatterns = [path("shop/", include("shop.urls"))]\n',
+            "shop/urls.py": """
+                from shop import views
+                inner = [path("edit/", views.edit), path("rest/", views.Rest.as_view())]
+                urlpatterns = [path("<int:pk>/", include(inner)), path("all/", views.All.as_view()), path("", views.home)]
+            """,
+            "shop/views.py": """
+                @login_required
+                def edit(request, pk): pass
+                def home(request): pass
+                class All(LoginRequiredMixin, ListView): pass
+                class Rest(APIView):
+                    permission_classes = [IsAdminUser]
+            """,
+        },
+        {"/shop/<int:pk>/edit/": ["login_required"], "/shop/<int:pk>/rest/": ["IsAdminUser"], "/shop/all/": ["LoginRequiredMixin"], "/shop/": []},
+    ),
+    "flask": (
+        {
+            "app/main.py": 'from app.notes import bp as notes\napp = Flask(__name__)\napp.register_blueprint(notes, url_prefix="/notes")\n',
+            "app/notes.py": """
+                bp = Blueprint("notes", __name__)
+                @bp.before_request
+                def gate():
+                    if not g.user: abort(401)
+                @bp.route("/new", methods=["POST"])
+                def new(): pass
+            """,
+        },
+        {"POST /notes/new": ["gate"]},
+    ),
+    "fastapi": (
+        {
+            "app/main.py": 'from app import items\nV1 = "/v1"\napp = FastAPI()\napp.include_router(items.router, prefix=V1, dependencies=[Depends(verify_token)])\n',
+            "app/items.py": 'router = APIRouter(prefix="/items")\n@router.get("/{id}")\ndef one(id, user=Depends(get_current_user)): pass\n',
+        },
+        {"GET /v1/items/{id}": ["verify_token", "get_current_user"]},
+    ),
+    "aiohttp": (
+        {
+            "app.py": """
+                async def stats(request): pass
+                admin = web.Application(middlewares=[auth_middleware])
+                admin.add_routes([web.get("/stats", stats)])
+                admin.router.add_post("/stats", stats)
+                app = web.Application()
+                app.add_subapp("/admin", admin)
+            """
+        },
+        {"GET /admin/stats": ["auth_middleware"], "POST /admin/stats": ["auth_middleware"]},
+    ),
+    "express": (
+        {
+            "app.js": 'const authRoutes = require("./notes");\nconst app = express();\napp.use("/notes", cors(), authRoutes);\n',
+            "notes.js": """
+                const notes = express.Router();
+                notes.get("/early", (req, res) => {});
+                notes.use(requireAuth);
+                notes.post("/late", isAdmin, (req, res) => {});
+                notes.route("/both").get((req, res) => {});
+                module.exports = notes;
+            """,
+        },
+        {"GET /notes/early": [], "POST /notes/late": ["requireAuth", "isAdmin"], "GET /notes/both": ["requireAuth"]},
+    ),
+    "nest": (
+        {
+            "main.ts": 'app.setGlobalPrefix("api");\n',
+            "cats.ts": '@Controller("cats")\nexport class Cats {\n  @UseGuards(JwtAuthGuard)\n  @Get(":id")\n  one(id: string) {}\n}\n',
+        },
+        {"GET /api/cats/:id": ["JwtAuthGuard"]},
+    ),
+    "next": (
+        {"src/app/(main)/api/notes/[id]/route.ts": "export async function GET(request) {\n  await requireAuth(request);\n}\n"},
+        {"GET /api/notes/[id]": ["requireAuth"]},
+    ),
+    "net/http": (
+        {
+            "main.go": """
+                package main
+                func api() http.Handler {
+                    mux := http.NewServeMux()
+                    mux.HandleFunc("GET /notes", list)
+                    return withAuth(mux)
+                }
+                func main() {
+                    root := http.NewServeMux()
+                    root.Handle("/v1/", http.StripPrefix("/v1", api()))
+                }
+                func list(w http.ResponseWriter, r *http.Request) {}
+            """
+        },
+        {"GET /v1/notes": ["withAuth"]},
+    ),
+    "gorilla": (
+        {
+            "main.go": """
+                package main
+                func main() {
+                    r := mux.NewRouter()
+                    s := r.PathPrefix("/v1").Subrouter()
+                    s.HandleFunc("/notes", list).Methods("GET")
+                    s.Use(authMiddleware)
+                }
+                func list(w http.ResponseWriter, r *http.Request) {}
+            """
+        },
+        {"GET /v1/notes": ["authMiddleware"]},
+    ),
+    "gin": (
+        {
+            "main.go": 'package main\nfunc main() {\nr := gin.Default()\nadmin := r.Group("/admin", AuthRequired())\nnotes(admin)\nr.GET("/ping", list)\n}\n',
+            "notes.go": 'package main\nfunc notes(parent *gin.RouterGroup) {\nparent.GET("/notes", list)\n}\nfunc list(c *gin.Context) {}\n',
+        },
+        {"GET /admin/notes": ["AuthRequired"], "GET /ping": []},
+    ),
+    "laravel": (
+        {
+            "app/Provider.php": "<?php\nRoute::prefix('api')->middleware('api')->group(base_path('routes/api.php'));\n",
+            "app/Kernel.php": "<?php\nclass Kernel {\nprotected $middlewareGroups = ['api' => [ApiAuthenticate::class]];\n}\n",
+            "routes/api.php": """
+                <?php
+                Route::prefix('notes')->middleware(['auth:sanctum', 'throttle:9'])->group(function () {
+                    Route::get('/', [Notes::class, 'index']);
+                    Route::put('/{id}', [Notes::class, 'update'])->middleware('can:edit');
+                });
+            """,
+            "app/Notes.php": "<?php\nclass Notes {\nfunction __construct() {\n$this->middleware('admin')->only('update');\n}\nfunction index() {}\nfunction update($id) {}\n}\n",
+        },
+        {"GET /api/notes/": ["ApiAuthenticate", "auth:sanctum"], "PUT /api/notes/{id}": ["ApiAuthenticate", "auth:sanctum", "can:edit", "admin"]},
+    ),
+}  # fmt: skip
+
+
+def surveyed(repo):
+    codebase = repo.codebase()
+    return survey(codebase, codebase.paths("source"))
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_routes_have_their_prefixes_and_guards(make_repo, framework):
+    files, expected = FRAMEWORKS[framework]
+    routes, _ = surveyed(make_repo(files, git=False))
+    assert {f"{each.method} {each.pattern}".strip(): [g.name for g in each.guards] for each in routes} == expected
+
+
+def flask(usual, odd):
+    """Each is a decorator and a body."""
+    frame = '@app.post("/notes/<id>/{}")\n{}\ndef {}(id):\n    {}\n'
+    views = [(word, *usual) for word in WORDS] + [("odd", *odd)]
+    return {"app.py": "".join(frame.format(word, guard, word, body) for word, guard, body in views)}
+
+
+def express(usual, odd, more=""):
+    frame = 'router.get("/notes/:id/{}", async (req, res) => {{\nconst key = parseInt(req.params.id);\n{}\n}});\n'
+    return {"app.js": "".join(frame.format(word, usual) for word in WORDS) + frame.format("odd", odd) + more}
+
+
+LOGIN, LOAD = "@login_required", "note = Note.query.get(id)"
+OWNED = f"{LOAD}\n    if note.owner_id != current_user.id: abort(403)"
+HELPER = "def mine(id):\n    return Note.query.filter_by(id=id, owner=current_user).one()\n"
+PUBLIC = (
+    'const row = await db.get("SELECT 1 FROM note WHERE id = ? AND public = 1", [key]);\nif (!row) return res.end();\n'
+)
+LISTED = "if (!(await isListed(key))) return res.end();\n"
+FIND = "res.json(await Note.findById(key));"
+SECRET = "async function isListed(id) { return list.has(id); }\nasync function noteExists(id) {}\n"
+MOUNTED = "".join(f'app.post("/admin/{word}", (req, res) => {{}});\n' for word in WORDS)
+ODD, USE = 'app.post("/admin/odd", (req, res) => {});\n', "app.use(requireAuth);\n"
+GUARD, OWNER = "missing-authorization", "missing-ownership-check"
+
+# The rule, a fault, and the nearest code that is none.
+PAIRS = {
+    "decorator": (GUARD, flask((LOGIN, "pass"), ("", "pass")), flask((LOGIN, "pass"), ("@jwt_required()", "pass"))),
+    "declared open": (GUARD, flask((LOGIN, "pass"), ("@cached", "pass")), flask((LOGIN, "pass"), ("@allow_anonymous", "pass"))),
+    "before the middleware": (GUARD, {"app.js": ODD + USE + MOUNTED}, {"app.js": USE + ODD + MOUNTED}),
+    "refusal in the body": (GUARD, express("if (!req.user) return res.end();", ""), express("if (!req.query.a) return res.end();", "")),
+    "condition in SQL": (GUARD, express(PUBLIC + FIND, FIND), express(PUBLIC + FIND, "res.json(await Note.findOne({ id: key, public: true }));")),
+    "predicate": (GUARD, express(LISTED + FIND, FIND, SECRET), express(LISTED.replace("isListed", "noteExists") + FIND, FIND, SECRET)),
+    "comparison": (OWNER, flask((LOGIN, OWNED), (LOGIN, LOAD)), flask((LOGIN, OWNED), (LOGIN, "current_user.notes.get(id)"))),
+    "for administrators": (OWNER, flask((LOGIN, OWNED), (LOGIN, f"{LOAD}; log.info(id, current_user)")), flask((LOGIN, OWNED), (f"{LOGIN}\n@admin_required", LOAD))),
+    "helper": (OWNER, flask((LOGIN, "mine(id)"), (LOGIN, LOAD)) | {"own.py": HELPER}, flask((LOGIN, LOAD), (LOGIN, LOAD)) | {"own.py": HELPER}),
+    "permission call": (OWNER, express(f"if (!canView(req.user, key)) return;\n{FIND}", FIND), express(f"if (!canView(req.user, key)) return;\n{FIND}", "await Note.findOne({ id: key, userId: req.user.id });")),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", PAIRS)
+def test_a_fault_fires_and_its_near_miss_does_not(make_repo, case):
+    rule, fault, near_miss = PAIRS[case]
+    (finding,) = [each for each in surveyed(make_repo(fault, "bad", git=False))[1] if each.confidence >= CONFIDENT]
+    assert finding.rule == rule
+    assert "/odd`" in finding.message
+    assert [each for each in surveyed(make_repo(near_miss, "good", git=False))[1] if each.confidence >= CONFIDENT] == []
+
+
+def test_a_finding_shows_the_route_the_load_and_a_siblings_check(make_repo):
+    (finding,) = surveyed(make_repo(flask((LOGIN, OWNED), (LOGIN, LOAD)), git=False))[1]
+    route, load, check = finding.trace
+    assert (route.quote, load.quote, finding.quote) == ('@app.post("/notes/<id>/odd")', LOAD, LOAD)
+    assert check.place in finding.fix
+    assert "note.owner_id != current_user.id" in finding.fix and "abort(403)" in check.quote
+
+
+def test_it_merges_with_patterns_finding(make_repo):
+    codebase = make_repo(flask((LOGIN, "pass"), ("", "pass")), git=False).codebase()
+    theirs = [each for each, is_due in departures.scan(codebase, ["app.py"]) if is_due]
+    (finding,) = merged([*theirs, *survey(codebase, ["app.py"])[1]])
+    assert (finding.rule, finding.sources) == (GUARD, ["security", "pattern"])
