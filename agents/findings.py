@@ -1,5 +1,6 @@
 """Making and merging findings, and opposing the approach in which they were found."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -9,8 +10,13 @@ from ..codebase.languages import family_of
 from ..config.settings import SEVERITIES, Severity
 from ..config.templates import AgentName
 from . import approaches
+from .owasp import category_of
 from .results import Finding, Position, Stance
 from .wording import counted
+
+ADVISORY = re.compile(r"\b(?:(?:CVE|GO|PYSEC|RUSTSEC|MAL)-\d{4}-\d+|GHSA(?:-\w{4}){3}|SNYK-[A-Z\d-]+\d)")
+# Scanners file one fault under different weaknesses.
+_ALIKE = {94: 95, 259: 798, 321: 798, 328: 327, 338: 330}
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Rule:
             severity=self.severity,
             confidence=confidence,
             cwe=self.cwe,
+            owasp=category_of(self.cwe),
             message=message,
             fix=fix or self.fix,
             trace=list(dict.fromkeys(trace)),
@@ -41,12 +48,19 @@ class Rule:
         )
 
 
+def fault_of(path: str, line: int, rule: str, cwe: int | None) -> tuple[str, int, int | str]:
+    """The same for all reports of one fault. A package's line may have many advisories about one weakness."""
+    advisory = ADVISORY.search(rule)
+    return path, line, advisory[0] if advisory else _ALIKE.get(cwe or 0, cwe) or rule
+
+
 def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """Keep the gravest report of each fault on each line, with all who reported it, gravest first."""
+    """Keep the gravest report of each fault on each line, with all who reported it. Ours beat imported ones."""
     kept: dict[tuple[str, int, int | str], Finding] = {}
-    for finding in sorted(findings, key=lambda each: (-SEVERITIES.index(each.severity), -each.confidence)):
-        first = kept.setdefault((finding.path, finding.line, finding.cwe or finding.rule), finding.model_copy())
-        first.sources = list(dict.fromkeys([*first.sources, *finding.sources]))
+    for each in sorted(findings, key=lambda one: (not one.sources, -SEVERITIES.index(one.severity), -one.confidence)):
+        first = kept.setdefault(fault_of(each.path, each.line, each.rule, each.cwe), each.model_copy())
+        first.sources = list(dict.fromkeys([*first.sources, *each.sources]))
+        first.tools = list(dict.fromkeys([*first.tools, *each.tools]))
     return list(kept.values())
 
 

@@ -13,6 +13,8 @@ from ..config.templates import AgentName
 from ..routing.router import Document, Route
 
 WHERE = "where"
+# A finding that is less sure than this is shown only on request.
+CONFIDENT = 0.5
 
 
 class Finding(BaseModel):
@@ -22,14 +24,18 @@ class Finding(BaseModel):
     severity: Severity
     confidence: float
     cwe: int | None
+    # Such as "A05:2025 Injection".
+    owasp: str | None = None
     message: str
     fix: str
     path: str
     line: int
     quote: str
     trace: list[Evidence]
-    # Every agent that reported it.
+    # Every agent that reported it. Empty for one that was only imported.
     sources: list[AgentName]
+    # Every imported scanner that reported it.
+    tools: list[str] = []
     # The same for all copies of one faulty statement, wherever they stand.
     fingerprint: str = ""
     # The function or class that holds it.
@@ -47,6 +53,24 @@ class Observation(BaseModel):
 
     text: str
     evidence: list[Evidence]
+
+
+class Guard(BaseModel):
+    """A check that stands in front of a route, and the line that puts it there."""
+
+    name: str
+    evidence: Evidence
+
+
+class GuardedRoute(BaseModel):
+    # Empty when it answers every method.
+    method: str
+    # With the prefixes under which its router is mounted.
+    pattern: str
+    # Empty when the handler is written in place.
+    handler: str
+    evidence: Evidence
+    guards: list[Guard]
 
 
 class Folder(BaseModel):

@@ -1,7 +1,19 @@
-"""Every rule, by its id."""
+"""Every rule, by its id, and the ids of other scanners' rules."""
 
-from . import departures, performance
+import re
+
+from . import departures, performance, security
 from .findings import Rule
-from .security import catalogue
 
-RULES: dict[str, Rule] = {rule.id: rule for rule in (*catalogue.RULES, *performance.RULES, *departures.RULES)}
+RULES: dict[str, Rule] = {rule.id: rule for rule in (*security.RULES, *performance.RULES, *departures.RULES)}
+
+
+def imported_rule(tool: str, rule: str) -> str:
+    """Such as `bandit/B608`. Baselines hold these. Semgrep's name changes with the licence, which is left out."""
+    prefix = re.sub(r"\W+", "-", re.sub(r" (oss|pro)$", "", tool.lower())).strip("-")
+    return f"{prefix or 'scanner'}/{'-'.join(rule.split())[:200]}"
+
+
+def tool_of(rule: str) -> str:
+    """What stands before the slash of an imported rule. Empty for one of ours."""
+    return rule.partition("/")[0] if "/" in rule else ""

@@ -36,7 +36,7 @@ AGENTS: dict[AgentName, Agent] = {
     "explore": Agent(explore, ("source", "test", "template", "migration", "config")),
     "plan": Agent(plan, uses_history=True),
     "pattern": Agent(pattern, ("source", "test")),
-    "security": Agent(security, ("source",)),
+    "security": Agent(security, ("source", "template")),
     "performance": Agent(performance, ("source",)),
 }
 

@@ -34,6 +34,11 @@ def audit(
     fail_on: Annotated[
         str | None, Parameter(help="Exit 1 on a new finding from this severity: info, low, medium, high or critical.")
     ] = None,
+    imports: Annotated[
+        list[Path] | None, Parameter(name="--import", help="Merge another scanner's SARIF file. May be repeated.")
+    ] = None,
+    low_confidence: Annotated[bool, Parameter(help="Also report the findings of low confidence.")] = False,
+    routes: Annotated[bool, Parameter(help="List the routes with their guards, in text and Markdown.")] = False,
     format: Annotated[Form | None, Parameter(help="By default text, or what the suffix of --output says.")] = None,
     output: Annotated[Path | None, Parameter(help="Write the report to this file.")] = None,
     no_cache: Annotated[bool, Parameter(help="Parse every file, and store nothing.")] = False,
@@ -44,18 +49,30 @@ def audit(
         check_writable(output)
         if any(each and each.resolve() == output.resolve() for each in (baseline, write_baseline)):
             raise InputError(f"--output would overwrite the baseline {output}. Name another file.")
+        if any(each.resolve() == output.resolve() for each in imports or ()):
+            raise InputError(f"--output would overwrite the imported file {output}. Name another file.")
         if output.is_file() and role_of(output.name) in ("source", "test"):
             raise InputError(f"--output would overwrite the source file {output}. Name another file.")
     form = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
     with Activity() as activity:
         job = auditing.prepare(
-            repo, only or (), since, baseline, fail_on, no_cache=no_cache, processes=True, progress=activity
+            repo,
+            only or (),
+            since,
+            baseline,
+            fail_on,
+            no_cache=no_cache,
+            processes=True,
+            progress=activity,
+            low_confidence=low_confidence or None,
+            imports=imports or (),
         )
         result = auditing.carry_out(job, write_baseline)
     if form == "text" and not output:
-        print_outline(audit_outline(result, verbose=verbose))
+        print_outline(audit_outline(result, verbose=verbose, routes=routes))
     else:
-        text = render(result, form, verbose, job.codebase.lines, prefix(job.codebase.root) if form == "sarif" else "")
+        lines = job.outcome[0].lines if job.outcome else None
+        text = render(result, form, verbose, lines, prefix(job.codebase.root) if form == "sarif" else "", routes=routes)
         if output:
             write_result(output, text)
             complain(f"{result.summary.replace('`', '')} The report is in {output}.")
@@ -67,15 +84,21 @@ def audit(
 
 
 def render(
-    result: Audit, form: Form, verbose: bool, lines: Callable[[str], list[str]] | None = None, folder: str = ""
+    result: Audit,
+    form: Form,
+    verbose: bool,
+    lines: Callable[[str], list[str]] | None = None,
+    folder: str = "",
+    *,
+    routes: bool = False,
 ) -> str:
     match form:
         case "text":
-            return to_text(audit_outline(result, verbose=verbose))
+            return to_text(audit_outline(result, verbose=verbose, routes=routes))
         case "json":
             return json_text(result)
         case "markdown":
-            return audit_markdown(result, verbose=verbose)
+            return audit_markdown(result, verbose=verbose, routes=routes)
         case "sarif":
             return to_sarif(result, folder)
         case "html":

@@ -48,6 +48,7 @@ def show(
     *,
     format: Annotated[Literal["text", "json", "markdown", "html"], Parameter(help="html is for audits.")] = "text",
     verbose: Annotated[bool, Parameter(help="Show everything.")] = False,
+    routes: Annotated[bool, Parameter(help="List an audit's routes with their guards.")] = False,
 ) -> None:
     """Show what a run found."""
     with server_with_history() as server:
@@ -57,12 +58,12 @@ def show(
         print_json(run.model_dump(mode="json") | outcome.model_dump(mode="json"))
         return
     if outcome.audit and format != "text":
-        print(render(outcome.audit, format, verbose), end="", flush=True)
+        print(render(outcome.audit, format, verbose, routes=routes), end="", flush=True)
         return
     if format == "html":
         raise InputError("Only an audit that ran has an HTML report. Choose another --format.")
     if outcome.audit:
-        outline = audit_outline(outcome.audit, verbose=verbose)
+        outline = audit_outline(outcome.audit, verbose=verbose, routes=routes)
     elif outcome.brief:
         outline = brief_outline(outcome.brief, verbose=verbose)
     else:

@@ -49,6 +49,7 @@ class AuditSettings(BaseModel):
     exclude: Patterns = ()
     include: Patterns = ()
     overrides: tuple[Override, ...] = ()
+    low_confidence: bool = False
 
 
 class ServerDefinition(BaseModel):

@@ -11,19 +11,22 @@ from ..agents.audit.composing import Tally
 from ..agents.audit.results import AUDITORS, Audit, Point
 from ..agents.audit.scanning import Scan
 from ..agents.runner import failed_run
-from ..agents.wording import listed
+from ..agents.wording import counted, listed
 from ..cache.keys import content_hash
 from ..config.errors import HybridflowError
 from ..config.limits import AUDIT_AGENT_SECONDS
+from ..config.templates import AgentName
 from ..reports.audit import artifact_markdown
 from ..reports.outline import printable
 from ..routing.router import Document
-from ..tasks.audit import audit_fork_point, parse, submit_scan
+from ..tasks.audit import audit_fork_point, import_results, parse, submit_scan
 from ..tasks.job import AuditJob
 from . import naming
 from .engine import artifacts, connection
 
 _TREND_POINTS = 90
+# How many of each the server keeps of one run. Every run is kept, and these lists have no bound of their own.
+_MOST_ROUTES, _MOST_GAPS, _MOST_IMPORTED = 1000, 300, 2000
 
 audit_like_flow = flow(persist_result=False, task_runner=ThreadPoolTaskRunner[Any](len(AUDITORS)))
 
@@ -63,9 +66,13 @@ def examine(job: AuditJob) -> Tally:
             scans.append(future.result())
         except Exception as error:
             scans.append(Scan(failed_run(name, error, time.monotonic() - started, AUDIT_AGENT_SECONDS)))
+    if job.to_import:
+        import_results(job)
     if job.since:
-        job.earlier.append(audit_fork_point(job, *job.since, [each.run.name for each in scans if each.run.examined]))
-    return Tally(job.codebase, scope, scans)
+        job.cited = {at.path for each in scans for found in each.reported for at in (found.evidence, *found.trace)}
+        answered: list[AgentName] = [each.run.name for each in scans if each.run.status in ("ok", "degraded")]
+        job.earlier.append(audit_fork_point(job, *job.since, answered))
+    return Tally(job.codebase, scope, scans, job.imports)
 
 
 def publish(job: AuditJob, result: Audit, location: str, key: str) -> Audit:
@@ -78,8 +85,27 @@ def publish(job: AuditJob, result: Audit, location: str, key: str) -> Audit:
     trend = [each.point for each in reversed(artifacts.latest(server, trend_key, _StoredPoint, _TREND_POINTS))]
     notes = job.settings.notes + result.notes
     result = result.model_copy(update={"run_url": server.run_url(run_id), "trend": trend, "notes": notes})
-    artifacts.attach(server, run_id, key, artifact_markdown(result), artifacts.Outcome(audit=result))
+    artifacts.attach(server, run_id, key, artifact_markdown(result), artifacts.Outcome(audit=for_storage(result)))
     return result
+
+
+def for_storage(result: Audit) -> Audit:
+    imported = [each.id for each in (*result.findings, *result.remaining) if not each.sources]
+    cut = set(imported[_MOST_IMPORTED:])
+    losses = (
+        (len(result.routes) - _MOST_ROUTES, "route"),
+        (len(result.gave_up) - _MOST_GAPS, "limit"),
+        (len(cut), "imported finding"),
+    )
+    lost = listed(counted(number, noun) for number, noun in losses if number > 0)
+    kept = {
+        "findings": [each for each in result.findings if each.id not in cut],
+        "remaining": [each for each in result.remaining if each.id not in cut],
+        "routes": result.routes[:_MOST_ROUTES],
+        "gave_up": result.gave_up[:_MOST_GAPS],
+        "notes": [*result.notes, f"This stored copy lacks the last {lost}. Run the audit again to see them."],
+    }
+    return result.model_copy(update=kept) if lost else result
 
 
 def final_state(result: Audit) -> State[Any]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..agents.audit import baseline as baselines
 from ..agents.audit.composing import Earlier
+from ..agents.audit.imported.sarif import read_runs
 from ..agents.audit.results import AUDITORS, Audit, Comparison
 from ..cache.git import find_root, fork_point
 from ..codebase.codebase import Progress, silent
@@ -25,13 +26,26 @@ def audit(
     fail_on: str | None = None,
     no_cache: bool = False,
     processes: bool = False,
+    low_confidence: bool | None = None,
+    imports: str | Path | Iterable[str | Path] = (),
 ) -> Audit:
     """Audit a repository. Called inside a Prefect flow, the audit is a subflow on that flow's server.
 
     `processes` parses on all cores, and needs the usual `if __name__ == "__main__"` guard in a script.
+    `low_confidence` overrules the setting of that name. `imports` are other scanners' SARIF files.
     Neither a failed agent nor a failed gate is an exception: see `complete` and `gate`.
     """
-    job = prepare(repo, only, since, baseline, fail_on, no_cache=no_cache, processes=processes)
+    job = prepare(
+        repo,
+        only,
+        since,
+        baseline,
+        fail_on,
+        no_cache=no_cache,
+        processes=processes,
+        low_confidence=low_confidence,
+        imports=imports,
+    )
     return carry_out(job, Path(write_baseline) if write_baseline else None)
 
 
@@ -45,6 +59,8 @@ def prepare(
     no_cache: bool,
     processes: bool,
     progress: Progress = silent,
+    low_confidence: bool | None = None,
+    imports: str | Path | Iterable[str | Path] = (),
 ) -> AuditJob:
     """Bad input is found here, before anything runs."""
     chosen = {name.lower() for name in ([only] if isinstance(only, str) else only)}
@@ -55,10 +71,15 @@ def prepare(
     root = find_root(repo)
     known = None if baseline is None else baselines.read_baseline(Path(baseline))
     fork = None if since is None else (since, fork_point(root, since))
+    files = dict.fromkeys(map(Path, [imports] if isinstance(imports, str | Path) else imports))
+    runs = [run for file in files for run in read_runs(file)]
     job = AuditJob(root, Home.locate(), not no_cache, progress, processes)
+    if low_confidence is not None:
+        asked = job.settings.audit.model_copy(update={"low_confidence": low_confidence})
+        job.settings = job.settings.model_copy(update={"audit": asked})
     job.agents = [name for name in AUDITORS if name in chosen or not chosen]
     job.earlier = [] if known is None else [Earlier(Comparison(kind="baseline", against="the baseline"), known)]
-    job.since, job.fail_on = fork, fail_on
+    job.since, job.fail_on, job.to_import = fork, fail_on, runs
     return job
 
 

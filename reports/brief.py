@@ -18,7 +18,7 @@ from .routes import lead_line, route_line
 
 _PROMPT_SHOWN = 2000
 _LOOKS_FOR = {
-    "security": "request input reaching SQL, a shell or eval",
+    "security": "unsafe use of input, unsafe setting or missing guard",
     "performance": "query in a loop that concerns the task",
 }
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ..agents.results import AgentRun, Finding
+from ..agents.results import CONFIDENT, AgentRun, Finding
 from ..agents.wording import code, listed
 from ..cache.snapshot import BINARY, Skipped
 from ..codebase.evidence import Evidence
@@ -10,6 +10,7 @@ from .outline import Code, Item, Tone
 
 _SEVERITY_TONES: dict[str, Tone] = {"critical": "bad", "high": "bad", "medium": "warning"}
 _GAPS_SHOWN = 8
+_SURE = 0.8
 
 
 def first(items: list[Item], most: int, how: str = "--verbose") -> list[Item]:
@@ -22,11 +23,29 @@ def quotes(evidence: list[Evidence]) -> list[str | Code]:
     return [Code(each.quote, each.place) for each in evidence]
 
 
+def confidence_of(finding: Finding) -> str:
+    return "high" if finding.confidence >= _SURE else "medium" if finding.confidence >= CONFIDENT else "low"
+
+
+def labels(finding: Finding) -> str:
+    """An imported rule's id names the tool that found it."""
+    others = finding.tools if finding.sources else finding.tools[1:]
+    parts = (
+        finding.rule if finding.sources else code(finding.rule),
+        f"CWE-{finding.cwe}" if finding.cwe else "",
+        f"OWASP {finding.owasp}" if finding.owasp else "",
+        f"{confidence_of(finding)} confidence",
+        f"also found by {listed(map(code, others))}" if others else "",
+    )
+    return ", ".join(filter(None, parts))
+
+
 def finding_item(finding: Finding, *, whole: bool) -> Item:
-    label = f" ({finding.rule}{f', CWE-{finding.cwe}' if finding.cwe else ''})" if whole else ""
-    trace = quotes(finding.trace if whole else [finding.evidence])
+    trace = quotes(finding.trace if whole and finding.trace else [finding.evidence])
     tone = _SEVERITY_TONES.get(finding.severity, "plain")
-    return Item(f"{finding.severity}: {finding.message}{label}", [*trace, finding.fix], tone)
+    return Item(
+        f"{finding.severity}: {finding.message}", [*trace, finding.fix, *([labels(finding)] if whole else [])], tone
+    )
 
 
 def gaps(runs: list[AgentRun], skipped: list[Skipped]) -> list[Item]:

@@ -13,15 +13,23 @@ def to_markdown(outline: Outline) -> str:
     blocks = [f"**{_prose(outline.headline.strip())}**"]
     blocks += [_item(item, "") for item in outline.lead]
     if lines := outline.verbatim_lines:
-        fence = "``" + _fence(outline.verbatim)
-        blocks.append("\n".join([f"{fence}text", *lines, fence]))
+        blocks.append(_fenced(lines))
     for section in outline.sections:
+        if section.items or section.rows:
+            blocks.append(f"## {section.title}")
         if section.items:
             marks = (f"{number}. " if section.numbered else "- " for number in range(1, len(section.items) + 1))
-            blocks += [f"## {section.title}", "\n".join(map(_item, section.items, marks))]
+            blocks.append("\n".join(map(_item, section.items, marks)))
+        if section.rows:
+            blocks.append(_fenced(section.aligned))
     if outline.footer:
         blocks += ["---", *(_item(item, "") for item in outline.footer)]
     return "\n\n".join(blocks) + "\n"
+
+
+def _fenced(lines: list[str]) -> str:
+    fence = "``" + _fence("\n".join(lines))
+    return "\n".join([f"{fence}text", *lines, fence])
 
 
 def _item(item: Item, mark: str) -> str:

@@ -8,6 +8,7 @@ from typing import Literal
 Tone = Literal["plain", "quiet", "good", "warning", "bad"]
 
 _UNUSUAL = re.compile(r"[^ -~]")
+_WIDEST_COLUMN = 44
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,18 @@ class Section:
     title: str
     items: list[Item]
     numbered: bool = False
+    # Shown after the items, in aligned columns.
+    rows: list[tuple[str, ...]] = field(default_factory=list[tuple[str, ...]])
+
+    @property
+    def aligned(self) -> list[str]:
+        """A long cell shifts the rest of its own row, and does not widen the column."""
+        rows = [list(map(printable, row)) for row in self.rows]
+        widths = [
+            max((len(cell) for cell in column if len(cell) <= _WIDEST_COLUMN), default=0)
+            for column in zip(*rows, strict=True)
+        ]
+        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 @dataclass(frozen=True)

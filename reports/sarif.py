@@ -3,14 +3,16 @@
 import json
 from urllib.parse import quote
 
-from ..agents.audit.results import Audit
+from ..agents.audit.results import Audit, Imported
 from ..agents.findings import Rule
-from ..agents.results import AgentRun, Finding
-from ..agents.rules import RULES
+from ..agents.owasp import category_of
+from ..agents.results import AgentRun, Finding, Observation
+from ..agents.rules import RULES, tool_of
 from ..codebase.evidence import Evidence
 from ..config.settings import Severity
 from ..config.version import VERSION
-from .findings import gaps
+from .audit import failure_of
+from .findings import confidence_of, gaps
 
 Object = dict[str, object]
 
@@ -31,31 +33,53 @@ _MAX_RESULTS = 25_000
 def to_sarif(audit: Audit, prefix: str = "") -> str:
     """`prefix` leads from the top of the git repository, where GitHub starts its paths, to the audited folder."""
     runs = [_run(audit, agent, prefix) for agent in audit.agents]
+    for tool in dict.fromkeys(run.prefix for run in audit.imports):
+        runs.append(_imported_run(audit, [run for run in audit.imports if run.prefix == tool], prefix))
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}, indent=2) + "\n"
 
 
 def _run(audit: Audit, agent: AgentRun, prefix: str) -> Object:
-    rules = [rule for rule in RULES.values() if rule.agent == agent.name]
-    problems = [item.text for item in gaps([agent], audit.files.skipped)] + ([] if audit.complete else [audit.summary])
-    run: Object = {
-        "tool": {"driver": {"name": "hybridflow", "semanticVersion": VERSION, "rules": list(map(_rule, rules))}},
-        "automationDetails": {"id": f"hybridflow/{agent.name}/"},
-        "invocations": [
-            {
-                "executionSuccessful": audit.complete,
-                "toolExecutionNotifications": [{"level": "error", "message": _message(each)} for each in problems],
-            }
-        ],
-    }
-    own = [finding for finding in audit.findings if finding.agent == agent.name][:_MAX_RESULTS]
-    results = [_result(each, rules.index(RULES[each.rule]), audit.compared is not None, prefix) for each in own]
+    rules = {rule.id: _rule(rule) for rule in RULES.values() if rule.agent == agent.name}
+    problems = [item.text for item in gaps([agent], audit.files.skipped)]
+    notices = [_limit(each, prefix) for each in audit.gave_up if agent.name == "security"]
+    run = _frame(audit, agent.name, rules, problems, notices)
+    own = [each for each in audit.findings if each.agent == agent.name and each.sources]
     # An empty list would say that the agent looked and found nothing, and would close its alerts.
-    return run if agent.status in ("failed", "timed_out") else run | {"results": results}
+    return run if agent.status in ("failed", "timed_out") else run | _results(audit, own, rules, prefix)
+
+
+def _imported_run(audit: Audit, runs: list[Imported], prefix: str) -> Object:
+    """Each scanner has a category of its own, so that an upload which lacks it leaves its alerts open."""
+    own = [each for each in audit.findings if tool_of(each.rule) == runs[0].prefix]
+    # Findings come gravest first, and the gravest describes its rule.
+    rules = {each.rule: _imported_rule(each) for each in reversed(own)}
+    problems = [failure_of(run) for run in runs if run.error]
+    run = _frame(audit, f"import/{runs[0].prefix}", rules, problems, [])
+    return run if problems and not own else run | _results(audit, own, rules, prefix)
+
+
+def _frame(audit: Audit, category: str, rules: dict[str, Object], problems: list[str], notices: list[Object]) -> Object:
+    errors = [
+        {"level": "error", "message": _message(each)} for each in problems + [audit.summary] * (not audit.complete)
+    ]
+    return {
+        "tool": {"driver": {"name": "hybridflow", "semanticVersion": VERSION, "rules": list(rules.values())}},
+        "automationDetails": {"id": f"hybridflow/{category}/"},
+        "invocations": [{"executionSuccessful": audit.complete, "toolExecutionNotifications": [*errors, *notices]}],
+    }
+
+
+def _results(audit: Audit, findings: list[Finding], rules: dict[str, Object], prefix: str) -> Object:
+    indexes, is_new = {rule: at for at, rule in enumerate(rules)}, audit.compared is not None
+    return {"results": [_result(each, indexes[each.rule], is_new, prefix) for each in findings[:_MAX_RESULTS]]}
+
+
+def _limit(limit: Observation, prefix: str) -> Object:
+    places = [_location(each, prefix) for each in dict.fromkeys(limit.evidence)]
+    return {"level": "note", "message": _message(limit.text), "locations": places}
 
 
 def _rule(rule: Rule) -> Object:
-    is_security = rule.agent == "security"
-    tags = [rule.agent, *([f"external/cwe/cwe-{rule.cwe:03}"] if rule.cwe else [])]
     advice = f"{rule.fix} To accept one, add the comment `hybridflow: ignore[{rule.id}]` with a reason."
     return {
         "id": rule.id,
@@ -64,8 +88,30 @@ def _rule(rule: Rule) -> Object:
         "fullDescription": {"text": f"{rule.title}. {rule.fix}"},
         "help": {"text": advice, "markdown": advice},
         "defaultConfiguration": {"level": _LEVELS[rule.severity]},
-        "properties": {"tags": tags} | ({"security-severity": _SECURITY_SCORES[rule.severity]} if is_security else {}),
+        "properties": _properties(rule, category_of(rule.cwe)),
     }
+
+
+def _imported_rule(finding: Finding) -> Object:
+    """It has no Markdown, since the words are another tool's."""
+    return {
+        "id": finding.rule,
+        "shortDescription": {"text": finding.rule},
+        "fullDescription": _message(finding.message),
+        "help": _message(finding.fix),
+        "defaultConfiguration": {"level": _LEVELS[finding.severity]},
+        "properties": _properties(finding, finding.owasp),
+    }
+
+
+def _properties(rule: Rule | Finding, owasp: str | None) -> Object:
+    tags = [rule.agent, *([f"external/cwe/cwe-{rule.cwe:03}"] if rule.cwe else []), *_owasp_tags(owasp)]
+    score = {"security-severity": _SECURITY_SCORES[rule.severity]} if rule.agent == "security" else {}
+    return {"tags": tags, **score}
+
+
+def _owasp_tags(category: str | None) -> list[str]:
+    return [f"OWASP-{category}"] if category else []
 
 
 def _result(finding: Finding, rule_index: int, is_new: bool, prefix: str) -> Object:
@@ -76,7 +122,13 @@ def _result(finding: Finding, rule_index: int, is_new: bool, prefix: str) -> Obj
         "message": _message(f"{finding.message} {finding.fix}"),
         "locations": [_location(finding.evidence, prefix)],
         "partialFingerprints": {"primaryLocationLineHash": finding.id},
-        "properties": {"severity": finding.severity, "confidence": finding.confidence, "sources": finding.sources},
+        "properties": {
+            "severity": finding.severity,
+            "confidence": finding.confidence,
+            "sources": finding.sources,
+            "tools": finding.tools,
+            "tags": [*_owasp_tags(finding.owasp), f"confidence/{confidence_of(finding)}"],
+        },
     }
     if len(finding.trace) > 1:
         steps = [{"location": _location(step, prefix) | {"message": _message(step.quote)}} for step in finding.trace]

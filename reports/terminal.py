@@ -41,10 +41,12 @@ def show(outline: Outline, console: Console) -> None:
     for line in outline.verbatim_lines:
         console.print(Text(line), soft_wrap=True)
     for section in outline.sections:
-        if section.items:
+        if section.items or section.rows:
             console.print(Text(f"\n{section.title}", style="bold"))
         for number, item in enumerate(section.items, start=1):
             write_item(item, f"{number:>2}. " if section.numbered else "  ")
+        for row in section.aligned:
+            console.print(Text(f"  {row}"), soft_wrap=True)
     if outline.footer:
         console.print()
     for item in outline.footer:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..codebase import words
 from ..codebase.codebase import Codebase
+from ..codebase.secrets import masked
 from ..config.assistant import commands_of
 from ..config.errors import InputError, suggest
 from ..config.servers import known_servers
@@ -60,7 +61,7 @@ def interpret(prompt: str, workspace: Workspace, overrides: Overrides) -> Order:
         return _built_in(command, overrides)
     own = commands_of(root)
     if definition := own.get(command.name):
-        task = definition.expanded(command.arguments)
+        task = masked(definition.expanded(command.arguments)).text
         problem = None if task else f"{definition.path} is empty. Write its prompt there."
         if definition.needs_words and not command.arguments:
             problem = (

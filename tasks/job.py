@@ -6,6 +6,8 @@ These are plain classes on purpose: Prefect walks every dataclass, model and lis
 from pathlib import Path
 
 from ..agents.audit.composing import Earlier, Tally
+from ..agents.audit.imported.importing import Imports
+from ..agents.audit.imported.sarif import Run
 from ..agents.audit.results import AUDITORS, Audit
 from ..agents.audit.scanning import check_overrides
 from ..agents.focus import Focus
@@ -59,5 +61,9 @@ class AuditJob:
         # A ref, and the commit at which the branch left it.
         self.since: tuple[str, str] | None = None
         self.fail_on: Severity | None = None
+        self.to_import: list[Run] = []
         self.paths: list[str] = []
+        self.imports = Imports()
+        # The files that today's findings point at.
+        self.cited: set[str] = set()
         self.outcome: tuple[Tally, Audit] | None = None

@@ -10,13 +10,16 @@ from datetime import UTC, datetime
 from ...cache.snapshot import Skipped
 from ...codebase.codebase import Codebase
 from ...codebase.references import References
-from ...codebase.roles import is_script
+from ...codebase.roles import is_script, role_of
 from ...config.settings import SEVERITIES, Severity
-from ..findings import merged
+from ..findings import fault_of, merged
 from ..focus import is_within
 from ..identity import identified
+from ..owasp import SECRETS
 from ..results import Finding
+from ..rules import tool_of
 from ..wording import code, counted, listed
+from .imported.importing import Imports
 from .matching import match
 from .results import Audit, Comparison, Coverage, Gate, Known
 from .scanning import Scan
@@ -34,19 +37,34 @@ class Earlier:
 class Tally:
     """All that the agents found, and what they were in a position to find."""
 
-    def __init__(self, codebase: Codebase, scope: Scope, scans: Iterable[Scan]) -> None:
+    def __init__(self, codebase: Codebase, scope: Scope, scans: Iterable[Scan], imports: Imports | None = None) -> None:
         self._codebase, self._scope, self._scans = codebase, scope, list(scans)
-        self._reported = [finding for scan in self._scans for finding in scan.reported]
+        self._imports = imports = imports or Imports()
+        self._doubtful = [finding for scan in self._scans for finding in scan.doubtful]
+        self._silenced = [finding for each in (*self._scans, imports) for finding in each.silenced]
+        reported = [finding for each in (*self._scans, imports) for finding in each.reported]
+        secrets = [each for each in (*reported, *self._doubtful, *self._silenced) if each.cwe in SECRETS]
+        self._secretive = {each.path for each in secrets}
+        self._reported = _without_values(reported, secrets)
+        self._gave_up = [each for scan in self._scans for each in scan.gave_up]
+        self._beside = set(scope.beside)
         self._read = {path for path in scope.paths if codebase.facts(path).parsed}.union(scope.tests)
         self._unread: dict[str, list[str]] = {}
         for path in codebase.files.keys() - self._read:
             self._unread.setdefault(posixpath.basename(path), []).append(path)
-        self.complete = codebase.is_whole and all(scan.run.status == "ok" for scan in self._scans)
+        all_ran = all(scan.run.status == "ok" for scan in self._scans) and not any(run.error for run in imports.runs)
+        self.complete = codebase.is_whole and all_ran
+
+    def lines(self, path: str) -> list[str]:
+        """A file's text, for excerpts. One that holds a secret gives none, since a value may span many lines."""
+        return [] if path in self._secretive else self._codebase.lines(path)
 
     def to_remember(self, earlier: Sequence[Known] = ()) -> list[Known]:
         """Today's findings, and the earlier ones about which today's audit could say nothing."""
-        gone = match(self._present(earlier), earlier, self._is_in_sight).gone
+        present, doubtful = self._present(earlier), {each.id for each in self._doubtful}
+        pairs, gone = match(present, earlier, self._is_in_sight)
         unjudged = [each for each in gone if not self._would_have_seen(each)]
+        unjudged += [known for position, known in pairs.items() if present[position].id in doubtful]
         return sorted([*map(Known.of, self._reported), *unjudged], key=lambda each: (each.path, each.line, each.rule))
 
     def audit(self, earlier: Sequence[Earlier] = (), fail_on: Severity | None = None) -> Audit:
@@ -63,8 +81,8 @@ class Tally:
         fixed: dict[tuple[str, int, int | str], Known] = {}
         # Duplicates are remembered one by one, since a later audit may run only one of their agents.
         for each in sorted(filter(self._would_have_seen, gone), key=lambda each: -SEVERITIES.index(each.severity)):
-            fixed.setdefault((each.path, each.line, each.cwe or each.rule), each)
-        notes = [note for scan in self._scans for note in scan.notes]
+            fixed.setdefault(fault_of(each.path, each.line, each.rule, each.cwe), each)
+        notes = [note for each in (*self._scans, self._imports) for note in each.notes]
         if codebase.changed:
             notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Run it again.")
         failing = [each for each in new if fail_on and not _is_graver(fail_on, each.severity)]
@@ -80,7 +98,11 @@ class Tally:
             fixed=list(fixed.values()),
             compared=earlier[-1].comparison if earlier else None,
             gate=Gate(fail_on=fail_on, failing=len(failing)) if fail_on else None,
-            silenced=sum(len(scan.silenced) for scan in self._scans),
+            silenced=len(self._silenced),
+            low_confidence=len(merged([*ranked, *self._doubtful])) - len(ranked),
+            gave_up=self._gave_up,
+            routes=[route for scan in self._scans for route in scan.routes],
+            imports=self._imports.runs,
             files=Coverage(
                 analysed=len(scope.paths),
                 reused=scope.reused,
@@ -100,20 +122,36 @@ class Tally:
             (each for each in dormant if (each.rule, each.path) in clues or (each.rule, each.quote) in clues),
             self._codebase,
         )
-        silenced = [each for scan in self._scans for each in scan.silenced]
-        return [*self._reported, *silenced, *named.reported, *named.silenced]
+        return [*self._reported, *self._silenced, *self._doubtful, *named.reported, *named.silenced]
 
     def _would_have_seen(self, known: Known) -> bool:
+        if tool_of(known.rule):
+            return self._is_in_sight(known)
         ran = any(scan.run.name == known.agent and scan.run.status == "ok" for scan in self._scans)
-        return ran and self._is_in_sight(known)
+        # Data that came through a file which is out of sight now may still come that way.
+        is_traceable = all(self._is_read(path, known) or not self._is_there(path) for path in known.through)
+        return ran and is_traceable and self._is_in_sight(known) and not self._gave_up_on(known)
+
+    def _gave_up_on(self, known: Known) -> bool:
+        places = (at for each in self._gave_up for at in each.evidence if at.path == known.path)
+        symbols = (self._codebase.facts(at.path).symbol_at(at.line) for at in places)
+        return known.agent == "security" and any(each and each.qualified == known.symbol for each in symbols)
+
+    def _is_read(self, path: str, known: Known) -> bool:
+        return path in self._read or (known.agent == "security" and path in self._beside)
+
+    def _is_there(self, path: str) -> bool:
+        return os.path.lexists(self._codebase.root / path)
 
     def _is_in_sight(self, known: Known) -> bool:
         """A file that is excluded now, or does not parse, may still hold its fault, also in another folder."""
-        if known.path in self._read:
+        if tool_of(known.rule):
+            return self._imports.could_report(known)
+        if self._is_read(known.path, known):
             return True
-        namesakes = self._unread.get(posixpath.basename(known.path), ())
-        is_there = os.path.lexists(self._codebase.root / known.path)
-        return not is_there and not any(known.quote in self._codebase.text(path) for path in namesakes)
+        unread = self._unread.get(posixpath.basename(known.path), ())
+        namesakes = (path for path in unread if not self._is_read(path, known))
+        return not self._is_there(known.path) and not any(known.quote in self._codebase.text(p) for p in namesakes)
 
     def _ranked(self, findings: list[Finding]) -> list[Finding]:
         """Gravest first. Then what a request runs comes before the rest, and scripts last. Then the surest."""
@@ -128,13 +166,26 @@ class Tally:
             return (
                 -SEVERITIES.index(each.severity),
                 not is_served,
-                is_script(each.path),
+                is_script(each.path) or (not each.sources and role_of(each.path) == "test"),
                 -each.confidence,
                 each.path,
                 each.line,
             )
 
         return sorted(findings, key=urgency)
+
+
+def _without_values(findings: list[Finding], secrets: list[Finding]) -> list[Finding]:
+    """A secret's finding has its quote cut before the value. Any other that cites the line is cut there too."""
+    cuts = {(each.path, each.line): each.evidence for each in sorted(secrets, key=lambda each: -len(each.quote))}
+
+    def cut(each: Finding) -> Finding:
+        quote = cuts.get((each.path, each.line), each).quote
+        return each.model_copy(
+            update={"quote": quote, "trace": [cuts.get((at.path, at.line), at) for at in each.trace]}
+        )
+
+    return list(map(cut, findings)) if cuts else findings
 
 
 def _is_graver(one: Severity, other: Severity) -> bool:

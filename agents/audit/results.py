@@ -10,7 +10,7 @@ from ...cache.snapshot import Skipped
 from ...config.settings import SEVERITIES, Severity
 from ...config.templates import AgentName
 from ...routing.router import Document
-from ..results import AgentRun, Finding
+from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Observation
 
 AUDITORS: tuple[AgentName, ...] = ("security", "performance", "pattern")
 
@@ -30,10 +30,13 @@ class Known(BaseModel):
     line: int
     quote: str
     message: str
+    # The other files that its data passed through.
+    through: list[str] = []
 
     @classmethod
     def of(cls, finding: Finding) -> "Known":
-        return cls.model_validate(finding.model_dump())
+        passed = {step.path for step in finding.trace} - {finding.path} if "security" in finding.sources else ()
+        return cls.model_validate(finding.model_dump() | {"through": sorted(passed)})
 
 
 class Coverage(BaseModel):
@@ -43,6 +46,20 @@ class Coverage(BaseModel):
     skipped: list[Skipped]
     # How many files of code were not looked at, by reason.
     left_out: dict[str, int]
+
+
+class Imported(BaseModel):
+    """One run of another scanner."""
+
+    tool: str
+    # What stands before the slash in its findings' rules.
+    prefix: str
+    file: str
+    # Those that became findings, and those that the files did not bear out.
+    results: int
+    unplaced: int
+    # Why the scanner failed, if it did.
+    error: str | None = None
 
 
 class Comparison(BaseModel):
@@ -81,11 +98,19 @@ class Audit(Document):
     gate: Gate | None = None
     # Findings that a comment or a setting silences.
     silenced: int
+    # Findings that are not shown, because their confidence is low.
+    low_confidence: int = 0
     files: Coverage
+    # Where the analysis stopped following data. That is a lasting limit, and no failure.
+    gave_up: list[Observation] = []
+    routes: list[GuardedRoute] = []
+    imports: list[Imported] = []
     trend: list[Point] = []
     notes: list[str] = []
 
     @property
     def point(self) -> Point:
-        counts = Counter(finding.severity for finding in (*self.findings, *self.remaining))
+        """What only some audits ask for is left out, since it would show as a spike."""
+        usual = (each for each in (*self.findings, *self.remaining) if each.sources and each.confidence >= CONFIDENT)
+        counts = Counter(finding.severity for finding in usual)
         return Point(at=self.at, commit=self.commit, counts={each: counts[each] for each in SEVERITIES if counts[each]})

@@ -1,10 +1,14 @@
 """Running one agent over all the files of an audit."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
+from ...codebase.evidence import Evidence
 from ...codebase.references import References
 from ...config.errors import InputError, suggest
 from ...config.patterns import matches
@@ -12,26 +16,40 @@ from ...config.settings import AuditSettings
 from ...config.templates import AgentName
 from .. import departures, performance, security
 from ..identity import identified
-from ..results import AgentRun, Finding
-from ..rules import RULES
+from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Observation
+from ..rules import RULES, tool_of
 from ..runner import finished_run
 from .scope import styled_tests
 
-# Each gives its findings, each with whether it is one to report.
-Scanner = Callable[[Codebase, list[str], AuditSettings], Iterable[tuple[Finding, bool]]]
+
+class Found(NamedTuple):
+    # Each with whether it is one to report.
+    findings: Iterable[tuple[Finding, bool]]
+    gave_up: Sequence[Observation] = ()
+    routes: Sequence[GuardedRoute] = ()
 
 
-def _security(codebase: Codebase, paths: list[str], _: AuditSettings) -> Iterable[tuple[Finding, bool]]:
-    return ((finding, True) for path in paths for finding in security.scan(codebase, path))
+Scanner = Callable[[Codebase, list[str], AuditSettings], Found]
 
 
-def _performance(codebase: Codebase, paths: list[str], _: AuditSettings) -> Iterable[tuple[Finding, bool]]:
+def _security(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
+    """It also reads templates and configuration, which are not among `paths` and so may be excluded ones."""
+    findings, gave_up, routes = security.examine(codebase, paths)
+    is_excluded = partial(matches, settings.exclude)
+    return Found(
+        [(each, True) for each in findings if not is_excluded(each.path)],
+        [each for each in gave_up if not (each.evidence and all(is_excluded(at.path) for at in each.evidence))],
+        [each for each in routes if not is_excluded(each.evidence.path)],
+    )
+
+
+def _performance(codebase: Codebase, paths: list[str], _: AuditSettings) -> Found:
     references = References(codebase, among=paths)
-    return ((finding, True) for path in paths for finding in performance.scan(codebase, references, path))
+    return Found((finding, True) for path in paths for finding in performance.scan(codebase, references, path))
 
 
-def _pattern(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Iterable[tuple[Finding, bool]]:
-    return departures.scan(codebase, paths, styled_tests(codebase, settings))
+def _pattern(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
+    return Found(departures.scan(codebase, paths, styled_tests(codebase, settings)))
 
 
 SCANNERS: dict[AgentName, Scanner] = {"security": _security, "performance": _performance, "pattern": _pattern}
@@ -41,37 +59,66 @@ SCANNERS: dict[AgentName, Scanner] = {"security": _security, "performance": _per
 class Scan:
     run: AgentRun
     reported: list[Finding] = field(default_factory=list[Finding])
-    # Neither kind is shown, but the code is still there, so neither may pass for fixed.
+    # The next three kinds are not shown, but the code is still there, so none may pass for fixed.
     silenced: list[Finding] = field(default_factory=list[Finding])
+    # Of low confidence, and not asked for.
+    doubtful: list[Finding] = field(default_factory=list[Finding])
     # These have no ids yet: there are many, and only those that were once reported matter.
     dormant: list[Finding] = field(default_factory=list[Finding])
     notes: list[str] = field(default_factory=list[str])
+    gave_up: list[Observation] = field(default_factory=list[Observation])
+    routes: list[GuardedRoute] = field(default_factory=list[GuardedRoute])
 
 
 def check_overrides(settings: AuditSettings) -> None:
     for rule in sorted({rule for override in settings.overrides for rule in override.rules} - RULES.keys()):
-        raise InputError(f"The setting `audit.overrides` names {rule!r}, which is no rule. {suggest(rule, RULES)}")
+        if not tool_of(rule):
+            raise InputError(f"The setting `audit.overrides` names {rule!r}, which is no rule. {suggest(rule, RULES)}")
 
 
 def scan(agent: AgentName, codebase: Codebase, paths: list[str], settings: AuditSettings) -> Scan:
     started = time.monotonic()
-    found = list(SCANNERS[agent](codebase, paths, settings))
+    result = SCANNERS[agent](codebase, paths, settings)
+    found = list(result.findings)
     due = [finding for finding, is_due in found if is_due]
-    checked = [finding for finding in due if all(map(codebase.confirms, (finding.evidence, *finding.trace)))]
+
+    def is_shown(finding: Finding) -> bool:
+        return settings.low_confidence or finding.confidence >= CONFIDENT
+
+    def hold(*evidence: Evidence) -> bool:
+        return all(map(codebase.confirms, evidence))
+
+    checked = [each for each in due if hold(each.evidence, *each.trace)]
+    gave_up = [each for each in result.gave_up if hold(*each.evidence)]
+    routes = [each for each in result.routes if hold(each.evidence, *(guard.evidence for guard in each.guards))]
+    claimed = sum(map(is_shown, due)) + len(result.gave_up) + len(result.routes)
+    dropped = claimed - sum(map(is_shown, checked)) - len(gave_up) - len(routes)
+    # All are named together, so that no id depends on which are shown.
     named = identified(checked, codebase)
-    weighed = [(finding, _severity(finding, settings)) for finding in named.reported]
+    reported, turned_off = weighed(named.reported, settings)
     return Scan(
-        run=finished_run(agent, started, dropped=len(due) - len(checked), examined=len(paths)),
-        reported=[each.model_copy(update={"severity": severity}) for each, severity in weighed if severity != "off"],
-        silenced=named.silenced + [finding for finding, severity in weighed if severity == "off"],
+        run=finished_run(agent, started, dropped=dropped, examined=len(paths)),
+        reported=list(filter(is_shown, reported)),
+        silenced=named.silenced + turned_off,
+        doubtful=[each for each in reported if not is_shown(each)],
         dormant=[finding for finding, is_due in found if not is_due],
         notes=named.notes,
+        gave_up=gave_up,
+        routes=routes,
     )
+
+
+def weighed(findings: list[Finding], settings: AuditSettings) -> tuple[list[Finding], list[Finding]]:
+    """Return the findings with the severities that the settings give them, and those that the settings turn off."""
+    pairs = [(finding, _severity(finding, settings)) for finding in findings]
+    kept = [each.model_copy(update={"severity": severity}) for each, severity in pairs if severity != "off"]
+    return kept, [each for each, severity in pairs if severity == "off"]
 
 
 def _severity(finding: Finding, settings: AuditSettings) -> str:
     """The last override that fits decides."""
     for override in reversed(settings.overrides):
-        if (not override.paths or matches(override.paths, finding.path)) and finding.rule in (override.rules or RULES):
+        is_named = not override.rules or any(fnmatchcase(finding.rule, rule) for rule in override.rules)
+        if is_named and (not override.paths or matches(override.paths, finding.path)):
             return override.severity
     return finding.severity

@@ -11,7 +11,8 @@ from ...codebase.roles import Role, role_of
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
 from ..conventions.traits import TRAITS
-from ..security.agent import FLOWS
+from ..security.secrets import may_hold_secrets
+from ..security.tracing import FLOWS
 
 _GENERATED = "generated or vendored"
 _FIXTURES = re.compile(r"(^|/)(testdata|fixtures|__mocks__)/")
@@ -32,6 +33,8 @@ class Scope:
     generated: list[str]
     # Left out, except that Pattern reads them for their style.
     tests: list[str]
+    # Left out, except that Security may find faults in them.
+    beside: list[str]
 
 
 def reason_to_leave(path: str, settings: AuditSettings) -> str | None:
@@ -51,6 +54,12 @@ def is_styled_test(path: str, settings: AuditSettings) -> bool:
     return reason_to_leave(path, settings) == _LEFT_OUT["test"] and not _FIXTURES.search(path)
 
 
+def is_beside(path: str, settings: AuditSettings) -> bool:
+    """Whether Security reads a file that is not audited as code: as a template, or for its secrets."""
+    is_apart = may_hold_secrets(path) and reason_to_leave(path, settings) is not None
+    return is_apart and not matches(settings.exclude, path)
+
+
 def styled_tests(codebase: Codebase, settings: AuditSettings) -> list[str]:
     return [path for path in codebase.paths("test") if is_styled_test(path, settings)]
 
@@ -64,4 +73,5 @@ def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> 
     reasons |= dict.fromkeys(generated, _GENERATED)
     paths = [path for path in candidates if reasons[path] is None]
     left_out = dict(Counter(filter(None, reasons.values())).most_common())
-    return Scope(paths, len(reused.intersection(paths)), left_out, generated, styled_tests(codebase, settings))
+    beside = [path for path in (*codebase.files, *codebase.withheld) if is_beside(path, settings)]
+    return Scope(paths, len(reused.intersection(paths)), left_out, generated, styled_tests(codebase, settings), beside)

@@ -1,29 +1,45 @@
 """The findings that a repository had where the current branch left another."""
 
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 
 from ...cache import git
 from ...cache.keys import content_hash
-from ...cache.snapshot import Snapshot
+from ...cache.snapshot import WITHHELD, Skipped, Snapshot, is_withheld
 from ...codebase.codebase import Codebase
+from ...codebase.roles import role_of
 from ...config.errors import HybridflowError
 from ...config.patterns import matches
 from ...config.settings import Settings
 from ...config.templates import AgentName
 from .results import Known
 from .scanning import scan
-from .scope import is_styled_test, read_scope, reason_to_leave
+from .scope import is_beside, is_styled_test, read_scope, reason_to_leave
 
 
 def findings_at(
-    commit: str, codebase: Codebase, settings: Settings, agents: list[AgentName], use_cache: bool
+    commit: str,
+    codebase: Codebase,
+    settings: Settings,
+    agents: list[AgentName],
+    use_cache: bool,
+    cited: Collection[str] = (),
 ) -> list[Known]:
-    """Audit a commit with today's rules and settings. Only the files that differ from today's have to be parsed."""
+    """Audit a commit with today's rules and settings. Only the files that differ from today's have to be parsed.
+
+    `cited` are the files that today's findings point at, which are wanted whatever their kind.
+    """
+
+    def is_for_security(path: str) -> bool:
+        # A file of no known kind that today's snapshot lacks is most likely binary.
+        is_read = path in codebase.files or role_of(path) != "other" or is_withheld(path)
+        return "security" in agents and is_read and is_beside(path, settings.audit)
 
     def is_wanted(path: str) -> bool:
         is_styled = "pattern" in agents and is_styled_test(path, settings.audit)
-        return (is_styled or reason_to_leave(path, settings.audit) is None) and not matches(settings.exclude, path)
+        is_read = is_styled or path in cited or is_for_security(path) or reason_to_leave(path, settings.audit) is None
+        return is_read and not matches(settings.exclude, path)
 
     with tempfile.TemporaryDirectory(prefix="hybridflow-") as scratch:
         root, files = Path(scratch), dict[str, str]()
@@ -31,7 +47,9 @@ def findings_at(
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_bytes(content)
             files[path] = content_hash(content)
-        then = codebase.at(Snapshot(root, None, commit, dict(sorted(files.items())), []))
+        withheld = [Skipped(path=path, reason=WITHHELD) for path in files if is_withheld(path)]
+        kept = {path: digest for path, digest in sorted(files.items()) if not is_withheld(path)}
+        then = codebase.at(Snapshot(root, None, commit, kept, withheld))
         paths = read_scope(then, settings.audit, use_cache).paths
         scans = [scan(agent, then, paths, settings.audit) for agent in agents]
     if not then.is_whole:

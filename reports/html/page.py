@@ -11,8 +11,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...agents.audit.results import Audit, Known
 from ...agents.results import Finding
+from ...agents.rules import tool_of
 from ...config.settings import SEVERITIES
-from ..audit import coverage, lead, place_of
+from ..audit import coverage, lead, place_of, route_cells, routes_title
+from ..findings import labels
 from ..outline import printable, spans
 from .chart import chart
 
@@ -31,7 +33,7 @@ class _Row(NamedTuple):
 
 
 def to_html(audit: Audit, lines: Lines | None = None) -> str:
-    """`lines` gives a file's text as it was audited. Without it, each excerpt is the quoted line alone."""
+    """`lines` gives a file's text as it was audited. Where it gives none, an excerpt is the quoted line alone."""
     groups = {"new" if audit.compared else "open": audit.findings, "remaining": audit.remaining}
     rows = [_Row(status, each, _excerpt(each, lines)) for status, group in groups.items() for each in group]
     rows += [_Row("fixed", each, _excerpt(each, None)) for each in audit.fixed]
@@ -53,8 +55,12 @@ def to_html(audit: Audit, lines: Lines | None = None) -> str:
         filters={
             "status": Counter(row.status for row in rows) if audit.compared else {},
             "severity": {name: severities[name] for name in reversed(SEVERITIES) if severities[name]},
-            "agent": Counter(row.finding.agent for row in rows),
+            "agent": Counter(map(_finder, (row.finding for row in rows))),
         },
+        routes=list(map(route_cells, audit.routes)),
+        routes_title=routes_title(audit),
+        finder=_finder,
+        labels=labels,
         chart=chart(audit.trend),
         open_at_first=_OPEN_AT_FIRST,
         script=script,
@@ -64,8 +70,12 @@ def to_html(audit: Audit, lines: Lines | None = None) -> str:
     )
 
 
+def _finder(finding: Finding | Known) -> str:
+    return printable(tool_of(finding.rule) or finding.agent)
+
+
 def _excerpt(finding: Finding | Known, lines: Lines | None) -> list[tuple[int, str]]:
-    if lines is None:
+    if lines is None or not lines(finding.path):
         return [(finding.line, printable(finding.quote))]
     start = max(1, finding.line - _CONTEXT_LINES)
     shown = [text.expandtabs(4) for text in lines(finding.path)[start - 1 : finding.line + _CONTEXT_LINES]]

@@ -186,6 +186,7 @@ def test_a_comment_on_any_line_of_the_statement_or_above_it_silences_it(make_rep
         ("# nosec: hardcoded_sql_expressions", True),
         ("# nosec the table_name is ours", True),
         ("# nosec B101", False),
+        ("# nosec yaml_load", False),
         ("# hybridflow: ignore[query-in-loop, sql-injection] both", True),
         ("# hybridflow: ignore[query-in-loop] the other", False),
         ("+ '# nosec # hybridflow: ignore[sql-injection]'", False),

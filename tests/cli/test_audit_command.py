@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from hybridflow.agents import security
 from hybridflow.agents.audit import scanning
+from hybridflow.agents.results import GuardedRoute
 from hybridflow.flows import audit
 from hybridflow.flows.engine.control import Engine
 
@@ -45,6 +47,9 @@ def security_fails(monkeypatch):
         (["--baseline", "k"], {"k": {"kind": "hybridflow-baseline", "schema": 2}}, "Upgrade hybridflow"),
         (["--write-baseline", "package.json"], {"package.json": {"name": "a"}}, "package.json is not a baseline"),
         (["--write-baseline", "k", "--output", "k"], {}, "would overwrite the baseline"),
+        (["--import", "none.sarif"], {}, "There is no file none.sarif to import"),
+        (["--import", "k"], {"k": {"results": []}}, "k is not SARIF"),
+        (["--import", "k", "--output", "k"], {"k": "{}"}, "would overwrite the imported file"),
         (["--output", "a.py"], {}, "would overwrite the source file"),
         (["--output", "no/where.html"], {}, "its folder does not exist"),
         ([], {".hybridflow.toml": "[audit]\nexlude = []"}, "Did you mean 'exclude'"),
@@ -98,6 +103,40 @@ def test_since_compares_with_the_fork_point_and_counts_uncommitted_work(server, 
     result = cli("audit", "--since", "main", "--format", "json").json()
     paths = {name: [each["path"] for each in result[name]] for name in ("findings", "fixed", "remaining")}
     assert paths == {"findings": ["draft.py"], "fixed": ["b.py"], "remaining": ["library/lib.py", "moved.py"]}
+
+
+def test_imports_join_the_gate_and_since_and_a_failed_scanner_exits_3(server, repo, cli, tmp_path):
+    def log(tool, path, line, **more):
+        place = {"physicalLocation": {"artifactLocation": {"uri": path}, "region": {"startLine": line}}}
+        found = {"ruleId": "R1", "level": "error", "message": {"text": "Unsafe"}, "locations": [place]}
+        run = {"tool": {"driver": {"name": tool}}, "results": [found], **more}
+        (tmp_path / tool).write_text(json.dumps({"version": "2.1.0", "runs": [run]}))
+        return tmp_path / tool
+
+    repo.write({"c.py": "run()"})
+    files = ("--import", log("Old", "b.py", 1), "--import", log("New", "c.py", 1))
+    result = cli("audit", *files, "--since", "main", "--fail-on", "high", "--format", "json")
+    assert (result.status, [each["rule"] for each in result.json()["findings"]]) == (1, ["new/R1"])
+    failed = log("Old", "b.py", 1, invocations=[{"executionSuccessful": False}])
+    assert cli("audit", "--import", failed, "--only", "security").status == 3
+    assert audit(repo=repo.root, only="performance", imports=tmp_path / "New").findings[0].tools == ["New"]
+
+
+def test_low_confidence_and_routes_show_on_request(server, repo, cli, monkeypatch):
+    examine = security.examine
+
+    def unsure(codebase, paths):
+        found = [each.model_copy(update={"confidence": 0.2}) for each in examine(codebase, paths).findings]
+        route = GuardedRoute(method="GET", pattern="/users", handler="", evidence=found[0].evidence, guards=[])
+        return found, [], [route]
+
+    monkeypatch.setattr(security, "examine", unsure)
+    asked = cli("audit", "--only", "security", "--low-confidence", "--routes").out
+    assert ("low confidence" in asked, "GET  /users  no guard  a.py:2" in asked) == (True, True)
+    repo.write({".hybridflow.toml": "[audit]\nlow_confidence = true"})
+    result = audit(repo=repo.root, only="security", low_confidence=False)
+    assert (result.findings, result.low_confidence) == ([], 1)
+    assert "GET  /users" in cli("runs", "show", result.run_url, "--routes").out
 
 
 def test_since_in_a_shallow_clone_says_what_to_fetch(repo, cli, tmp_path):

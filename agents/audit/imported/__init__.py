@@ -1,0 +1,1 @@
+"""Other scanners' results, read from SARIF and held against the files like any claim."""

@@ -1,0 +1,61 @@
+"""Which imported findings stood at an earlier commit. No scanner ran there, so their lines have to tell."""
+
+import os
+from collections import Counter, defaultdict
+from difflib import SequenceMatcher
+
+from ....cache import git
+from ....codebase.codebase import Codebase
+from ....config.text import decode
+from ...results import Finding
+from ..results import Known
+from .importing import Imports, lines_of
+from .packages import lines_naming
+
+
+def standing_at(commit: str, imports: Imports, codebase: Codebase) -> list[Known]:
+    """Those whose line the commit has too, or whose package it has in the same version."""
+    by_path: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in imports.reported:
+        by_path[finding.path].append(finding)
+    known: list[Known] = []
+    for path, then in _texts_at(commit, set(by_path), codebase).items():
+        now = lines_of(codebase, path)
+        packages = {each.id: imports.packages[each.id] for each in by_path[path] if each.id in imports.packages}
+        # A manifest may give a range or a variable for the version. Then its line is all there is to go by.
+        kept = {
+            package: any(lines_naming(package, then).values())
+            for package in set(packages.values())
+            if any(lines_naming(package, now).values())
+        }
+        rest = {each.line for each in by_path[path] if packages.get(each.id) not in kept}
+        unchanged = _unchanged(rest, now, then)
+        known += [
+            Known.of(each)
+            for each in by_path[path]
+            if (kept[packages[each.id]] if packages.get(each.id) in kept else each.line in unchanged)
+        ]
+    return known
+
+
+def _texts_at(commit: str, paths: set[str], codebase: Codebase) -> dict[str, list[str]]:
+    """By today's path."""
+    # Comparing with the files on disk, and not the index, would run the repository's filters.
+    options = ("--cached", "--relative", "--name-status", "--find-renames", "--diff-filter=R", "-z")
+    renames = git.run(codebase.root, "diff", *options, commit, "--")[1].split("\0")
+    earlier = dict(zip(renames[2::3], renames[1::3], strict=False))
+    names = {path: earlier.get(path, path) for path in paths}
+    contents = dict(git.files_at(codebase.root, commit, set(names.values()).__contains__))
+    for path in paths - codebase.files.keys():
+        contents[names[path]] = os.fsencode(git.run(codebase.root, "cat-file", "blob", f"{commit}:./{names[path]}")[1])
+    return {path: (decode(contents[name]) or "").split("\n") for path, name in names.items() if name in contents}
+
+
+def _unchanged(numbers: set[int], now: list[str], then: list[str]) -> set[int]:
+    """A line that was moved or indented is unchanged. Of a line that was copied, only the original is."""
+    now, then = [line.strip() for line in now], [line.strip() for line in then]
+    counts_now, counts_then = Counter(now), Counter(then)
+    found = {number for number in numbers if counts_then[now[number - 1]]}
+    copied = {number for number in found if counts_now[now[number - 1]] > counts_then[now[number - 1]]}
+    blocks = SequenceMatcher(None, then, now).get_matching_blocks() if copied else []
+    return found - {number for number in copied if not any(b < number <= b + size for _, b, size in blocks)}
