@@ -27,6 +27,9 @@ _HOOKS = frozenset({"before_request", "before_app_request", "middleware"})
 _PREFIX_OPTIONS = ("prefix", "url_prefix")
 _LAYER_OPTIONS = ("dependencies", "middleware", "middlewares", "preHandler", "onRequest")
 _INJECTORS = frozenset({"Depends", "Security"})
+# Express's middleware is often wrapped, so that its rejections are passed on.
+_CATCHES = re.compile(r"(?i)^((express|catch|wrap)?async(handler|wrap(per)?|middleware)?|catcherrors?|wrap)$")
+_IN_DEVELOPMENT = re.compile(r"(?i)^([\w.]+\.)?debug$|== (dev|development|local)$|!= prod(uction)?$")
 
 
 class Layer(NamedTuple):
@@ -87,6 +90,8 @@ class Wiring:
         self._around: Router = self.routers["", ""]
         self._bound: dict[str, Router | None] = {}
         self._results: dict[str, form.Node] = {}
+        # It marks what is mounted in a branch that production does not take.
+        self._branch: list[Layer] = []
         self._read(root)
 
     def _read(self, node: form.Node) -> Router | None:
@@ -98,6 +103,9 @@ class Wiring:
                 return self._bound.get(name) or self.routers.get(("", name))
             case form.Assign(value=form.Items(items=entries)) if form.dotted(node.target) in BUNDLES:
                 self.bundles |= {each.key: self._layers(each.value) for each in entries if isinstance(each, form.Pair)}
+            case form.Assign(value=form.Record(items=entries)) if form.dotted(node.target) == "module.exports":
+                named = ((each.key, self._read(each.value)) for each in entries if isinstance(each, form.Pair))
+                self.routers |= {("", key): router for key, router in named if router}
             case form.Assign(value=form.Items() | form.Operation()) if not self._function:
                 self._within(self.routers.setdefault(("", form.dotted(node.target)), Router()), node.value)
             case form.Assign():
@@ -110,6 +118,11 @@ class Wiring:
                 self.wanted.append((node.module, Mount(self._around, self._path, node.line)))
             case form.Definition():
                 self._define(node)
+            case form.Branch() if _IN_DEVELOPMENT.search(_spelled(node.test)):
+                outer, self._branch = self._branch, [Layer("in development", self._path, node.line)]
+                self._read(node.then)
+                self._branch = outer
+                self._read(node.otherwise)
             case _:
                 for child in node.children():
                     self._read(child)
@@ -187,7 +200,7 @@ class Wiring:
         return owner
 
     def _place(self, route: Route, parent: Router) -> Router:
-        self.routes[route] = Router(mounts=[Mount(parent, self._path, route.line)], route=route)
+        self.routes[route] = Router("", [*self._branch], [Mount(parent, self._path, route.line)], route)
         return self.routes[route]
 
     def _narrow(self, call: form.Call, verb: str, parent: Router) -> Router:
@@ -213,7 +226,9 @@ class Wiring:
             since = 0 if verb == "add_middleware" else call.line
             parent.layers += [each._replace(under=prefix, since=since) for each in self._layers(*given)]
         for each in given:
-            self._want(each, Mount(parent, self._path, call.line, prefix, tuple(self._optional_layers(call))))
+            self._want(
+                each, Mount(parent, self._path, call.line, prefix, (*self._branch, *self._optional_layers(call)))
+            )
         return None
 
     def _hand_over(self, call: form.Call, parent: Router) -> None:
@@ -232,6 +247,8 @@ class Wiring:
         match node:
             case form.Items(items=[form.Text() | form.Name() as module, form.Text()]):
                 self._want(module, mount)
+            case form.Member(name="urls") if form.dotted(node.owner).lower().endswith("router"):
+                self._want(node.owner, mount)
             case form.Items():
                 self._within(Router(mounts=[mount]), node)
             case form.Import() | form.Text():
@@ -268,7 +285,9 @@ class Wiring:
         for node in nodes:
             if isinstance(node, form.Items | form.Pair):
                 found += self._layers(*node.children())
-            elif isinstance(node, form.Call) and form.dotted(node.callee) in _INJECTORS:
+            elif isinstance(node, form.Branch):
+                found += self._layers(node.then, node.otherwise)
+            elif isinstance(node, form.Call) and _hands_on(form.dotted(node.callee)):
                 found += self._layers(*node.positional[:1])
             elif isinstance(node, form.Name | form.Member | form.Call | form.Text):
                 name = form.literal(node) or form.dotted(node).removesuffix("()").removesuffix(".class")
@@ -291,6 +310,16 @@ class Wiring:
             parts = node.parts if isinstance(node, form.Text) else node.operands
             return "".join(part if isinstance(part, str) else self._text(part) for part in parts)
         return self._constant(form.dotted(node))
+
+
+def _hands_on(callee: str) -> bool:
+    return callee in _INJECTORS or _CATCHES.search(callee.rpartition(".")[2]) is not None
+
+
+def _spelled(test: form.Node) -> str:
+    if isinstance(test, form.Operation) and test.operator in ("==", "!="):
+        return f" {test.operator} ".join(form.literal(each) or form.dotted(each) for each in test.operands)
+    return form.dotted(test)
 
 
 def texts(*nodes: form.Node | None) -> list[str]:

@@ -55,7 +55,7 @@ def registered_route(call: form.Call, callee: str, routers: Container[str] = ())
     if _NOT_HANDLERS.match(form.dotted(handler)):
         return None
     while isinstance(handler, form.Call) and handler.positional:
-        handler = handler.positional[-1]
+        handler = wrapped(handler)
     match handler:
         case form.Function():
             return Route(method, pattern, "", call.line, handler.end)
@@ -68,6 +68,11 @@ def registered_route(call: form.Call, callee: str, routers: Container[str] = ())
         case _:
             return None
     return Route(method, pattern, name, call.line, call.line)
+
+
+def wrapped(call: form.Call) -> form.Node:
+    """What a wrapper is given last, apart from a list of middleware that is spread after it."""
+    return next((each for each in call.positional[::-1] if not isinstance(each, form.Spread)), call.positional[-1])
 
 
 def _chained_pattern(call: form.Call) -> list[form.Node]:

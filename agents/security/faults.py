@@ -21,6 +21,7 @@ from .tracing import Flow, surest
 _FOR_DEVELOPMENT = re.compile(r"(?i)(^|[/_.-])(dev|development|local|testing|debug|demo|sample)([/_.-]|$)")
 # These prescribe their algorithms, so code that speaks them has no choice.
 _OLD_PROTOCOL = re.compile(r"(?i)ntlm|radius|kerberos|snmp|vnc|oauth1|cram|digest_?-?auth|htpasswd|pwned|hibp")
+_ASKS_IF_THERE = re.compile(r"^(exists|is_?file|stat)(Sync)?$")
 
 
 class Faults:
@@ -35,6 +36,13 @@ class Faults:
             flow.at for flow in flows if flow.rule == rules.SQL_INJECTION.rule.id and flow.confidence > UNSURE
         }
         kept = (each for each in flows if each.rule != rules.SQL_QUOTED_VALUE.rule.id or each.at not in injections)
+        # Asking whether a file exists is no second fault where the same input goes on to open one.
+        paths = [each for each in flows if each.rule == rules.PATH_TRAVERSAL.rule.id and each.confidence > UNSURE]
+        opened = {(each.trace[0], each.origin) for each in paths if not _ASKS_IF_THERE.match(each.called)}
+        asking = [
+            each for each in paths if _ASKS_IF_THERE.match(each.called) and (each.trace[0], each.origin) in opened
+        ]
+        kept = (each for each in kept if each not in asking)
         return [self._finding(flow) for flow in sorted(kept, key=lambda each: (each.at, each.rule)) if flow.confidence]
 
     def gave_up(self) -> list[Observation]:

@@ -30,9 +30,17 @@ _RULES = re.compile(
 
 
 def fixed(value: Value) -> Checked:
-    """An address whose host is known leads to no stranger."""
+    """An address whose host is known leads to no stranger, and a path whose folder is known to no other."""
+    folders = {each.place[:-1]: frozenset({rules.PATH}) for each in value.taints if each.place[-1] == "parent"}
     hosts = (each.place[:-1] for each in value.taints if each.place[-1] in HOST_PARTS)
-    return both(ruled_out(value, HARMLESS), dict.fromkeys(hosts, frozenset({rules.HOST, rules.REDIRECT})))
+    return both(
+        ruled_out(value, HARMLESS), {**folders, **dict.fromkeys(hosts, frozenset({rules.HOST, rules.REDIRECT}))}
+    )
+
+
+def is_strict(pattern: str) -> bool:
+    """Whether a regular expression allows only a fixed form."""
+    return _ANCHORED.match(pattern) is not None and not _ANYTHING.search(pattern)
 
 
 def needing(text: str) -> list[str]:

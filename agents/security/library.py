@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from ...codebase.strings import HOLE
 from ..dataflow import variables
 from ..dataflow.containers import key_of
 from ..dataflow.interpreter import Interpreter
@@ -85,6 +86,8 @@ def result(dialect: Dialect, site: Site, walker: Interpreter) -> Value | None:
         return UNKNOWN
     if entry.role == "objects":
         return Value(truth=True)
+    if site.name == "promisify" and site.arguments:
+        return site.argument(0)
     if entry.role == "packers":
         return Value(fields={each.text: state.vetted(state.values.get(each.text, UNKNOWN)) for each in site.arguments})
     if data := _from_request(dialect, site, entry, walker):
@@ -170,7 +173,10 @@ def _carried(site: Site, role: str, taints: Taints, walker: Interpreter) -> Valu
             [each for part in parts for each in (constant("/"), part)][1:], site.frame, site.node.line
         )
         is_resolved = not re.search(r"os\.path\.join$|Path$|joinpath$|_path$", site.chain)
-        return replace(path.mapped(lambda each: each.without([guards.NORMALISED] * is_resolved)), chain="")
+        # Cleaning a path that begins at the root drops every `..`, so it is safe once a folder is put before it.
+        is_rooted = site.name == "Clean" and site.argument(0).text == f"/{HOLE}"
+        marks = [guards.NORMALISED] * is_resolved + [DOUBTED] * is_rooted
+        return replace(path.mapped(lambda each: each.without(marks)), chain="")
     if role == "carriers" and not site.receiver.taints:
         live = [each for each in site.given if each.deep]
         if len(site.given) == 1 and not live[0].shape:

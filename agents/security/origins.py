@@ -12,7 +12,7 @@ from ..dataflow.signatures import is_number, type_name
 from ..dataflow.values import DOUBTED, PART, Key, Proofs, Step, Taint, Value, constant
 from . import rules
 from .catalogue import Dialect, Source
-from .guards import HOST_PARTS
+from .guards import HOST_PARTS, is_strict
 
 # Marks a parameter that is filled from the URL if its function turns out to answer a route.
 IF_ROUTED = "if routed"
@@ -34,6 +34,12 @@ FIXED_MEMBERS = re.compile(
 _ROUTE_MEMBERS = frozenset({"Path", "pathname", "host", "origin", "HTTP_HOST", "Host"})
 _SAME_DATA = frozenset({"cleaned_data", "validated_data", "data", "value", "current", "searchParams"})
 _TEXT_FIELD = re.compile(r"(Char|Text|URL|String|JSON|File|Dict|List|Email|TextArea|Hidden)Field\(\)$|(^|\.)Field\(\)$")
+# A redirect to it takes visitors back to where they came from.
+_REFERRER = re.compile(r"(?i)^(http_)?referr?er$")
+# Django, Go and Laravel take the folders out of an upload's name.
+_UPLOADS = frozenset({"FILES", "FormFile", "file()"})
+_PATTERN = re.compile(r"""\b(?:pattern|regex)=r?(["'])(.*?)\1""")
+_VALIDATOR = re.compile(r"(^|[._])validat(or|es)\(\)$")
 _CHOICE = re.compile(r"^Literal\b|^['\"]|Enum$")
 
 
@@ -69,7 +75,8 @@ def from_request(dialect: Dialect, request: Value, name: str, at: Step, *, is_ca
     # Where all accessors look in the same fields, a property that is read is one of those fields.
     is_field = not is_called and re.search(dialect.same_fields, "input") is not None
     place = ("input", name) if is_field else ("input",) if re.search(dialect.same_fields, name) else (name,)
-    safe = frozenset([PART] * is_field + [OWN_ADDRESS] * is_route)
+    spared = [rules.REDIRECT] * bool(_REFERRER.match(name)) + [rules.PATH] * (name + "()" * is_called in _UPLOADS)
+    safe = frozenset([PART] * is_field + [OWN_ADDRESS] * is_route + spared)
     taints = (Taint(rules.INPUT, each.place + place, f"request.{name}", (at,), safe, 0.9) for each in own)
     return Value(f"request.{name}{'()' * is_called}", tuple(taints))
 
@@ -89,8 +96,10 @@ def part(dialect: Dialect, linker: Linker, owner: Value, key: Key, own: Value, a
         kept = _as_declared(linker, code.of, str(key), kept)
     if key in _ROUTE_MEMBERS:
         kept = tuple(each.without([OWN_ADDRESS]) for each in kept)
-    if key in HOST_PARTS:
+    if key in HOST_PARTS or _is_of_last_name(owner, key):
         kept = tuple(each.without([rules.PATH]) for each in kept)
+    if _REFERRER.match(str(key)):
+        kept = tuple(each.without([rules.REDIRECT]) for each in kept)
     # An address without a host stays on this site.
     proofs = Proofs(if_false={each.place: frozenset({rules.REDIRECT}) for each in owner.taints})
     return replace(own, taints=kept, proofs=proofs if key in HOST_PARTS else own.proofs)
@@ -105,7 +114,7 @@ def parameter(dialect: Dialect, closure: Closure, own: form.Parameter, value: Va
         if is_handler or own.keys[0] == "searchParams":
             safe = frozenset([PART] * (len(own.keys) > 1))
             return replace(value, taints=(Taint(rules.INPUT, (rules.REQUEST, *own.keys), own.name, (at,), safe, 0.9),))
-    if is_number(own.type) or _CHOICE.search(own.type):
+    if is_number(own.type) or _CHOICE.search(own.type) or _has_fixed_form(own.type, own.extras):
         return value
     safe = _filled_from_request(dialect, closure, own)
     place = (f"{own.name}:{own.line}",)
@@ -139,6 +148,7 @@ def _filled_from_request(dialect: Dialect, closure: Closure, own: form.Parameter
         # A part of a URL ends at the next slash.
         is_segment = re.search(rf"<(string:)?{re.escape(own.name)}>|\{{{re.escape(own.name)}\}}", route.pattern)
         safe = [PART] * (type_name(own.type) != "dict") + [rules.PATH, rules.REDIRECT] * bool(is_segment)
+        safe += [rules.PATH] * (type_name(own.type) == "bytes")
         return None if is_converted else frozenset(safe)
     takes_request = any(is_request(dialect, each) for each in function.parameters)
     is_action = closure.owner is not None and closure.owner.node.name.endswith("Controller")
@@ -149,7 +159,9 @@ def _as_declared(linker: Linker, kind: Class, name: str, taints: tuple[Taint, ..
     """A form or a model of the request says which of its fields hold free text."""
     written = next((each.body.types[name] for each in linker.lineage(kind) if name in each.body.types), "")
     field = linker.inherited(kind, name)
-    if is_number(written) or _CHOICE.search(written):
+    members = [node for each in linker.lineage(kind) for node in _members(each.node.body)]
+    default = [each.value for each in members if isinstance(each, form.Assign) and form.dotted(each.target) == name]
+    if is_number(written) or _CHOICE.search(written) or _has_fixed_form(written, default[:1]):
         return ()
     if field and field.chain.endswith("Field()") and not _TEXT_FIELD.search(field.chain):
         return ()
@@ -157,4 +169,29 @@ def _as_declared(linker: Linker, kind: Class, name: str, taints: tuple[Taint, ..
     if isinstance(choices, Class) and any(map(_CHOICE.search, choices.node.bases)):
         return ()
     is_checked = any(linker.inherited(kind, f"{verb}_{name}") for verb in ("clean", "validate"))
+    is_checked |= any(
+        isinstance(call, form.Call)
+        and _VALIDATOR.search(form.dotted(call))
+        and name in map(form.literal, call.arguments)
+        for each in members
+        for call in (each.decorators if isinstance(each, form.Function) else ())
+    )
     return tuple(each.without([DOUBTED]) for each in taints) if is_checked else taints
+
+
+def _members(body: form.Node) -> list[form.Node]:
+    return [inner for each in body.items for inner in _members(each)] if isinstance(body, form.Group) else [body]
+
+
+def _has_fixed_form(written: str, defaults: list[form.Node]) -> bool:
+    """Whether a declaration has a strict `pattern`, in its type or in its default."""
+    options = (each.option(name) for each in defaults if isinstance(each, form.Call) for name in ("pattern", "regex"))
+    patterns = [*filter(None, map(form.literal, options)), *(text for _, text in _PATTERN.findall(written))]
+    return any(map(is_strict, patterns))
+
+
+def _is_of_last_name(owner: Value, key: Key) -> bool:
+    """Whether a part is a path's last name or its extension, neither of which holds a slash."""
+    if key in (1, -1):
+        return all(each.place[-1] == "[splitext]" for each in owner.taints)
+    return key == "suffix" or (key in ("name", "stem") and owner.chain.endswith("Path()"))

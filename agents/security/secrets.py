@@ -44,7 +44,7 @@ _REMEDIES = (
     (r"compose[^/]*\.ya?ml$|(^|/)application[^/]*\.(properties|ya?ml)$|\.sh$|\.npmrc$", "Write `${NAME}` here."),
 )
 _SAMPLE = re.compile(
-    r"(^|[/._-])(examples?|samples?|fixtures?|mocks?|tests?|testing|e2e|stories)([/._-]|$)|\.(dist|template|tpl)\b",
+    r"(^|[/._-])(examples?|samples?|fixtures?|mocks?|tests?|testing|e2e|stories|phpunit)([/._-]|$)|\.(dist|template|tpl)\b",
     re.IGNORECASE,
 )
 # Where a password that a person chose mostly guards a throwaway service. A generated one is reported there too.

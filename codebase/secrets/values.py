@@ -10,7 +10,7 @@ SURE, LIKELY, PLAUSIBLE, DOUBTFUL = 0.9, 0.8, 0.6, 0.3
 
 PLACEHOLDER = re.compile(
     r"example|sample|dummy|placeholder|redacted|change[-_ ]?(?:me|this|it)|replace|(?<![a-z])(?:your|fake|mock|todo)"
-    r"|insert[-_]|[-_]here$|not[-_]?(?:a[-_]?)?(?:real|set|used)|xxxx|\*\*\*|\.\.\.|0{8}",
+    r"|some[-_]?random|insert[-_]|[-_]here$|not[-_]?(?:a[-_]?)?(?:real|set|used)|xxxx|\*\*\*|\.\.\.|0{8}",
     re.IGNORECASE,
 )
 _NO_SECRET = re.compile(

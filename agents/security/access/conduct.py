@@ -116,6 +116,8 @@ class Reader:
                 strings.remember(node, self._texts)
                 for each in (each for each in form.bound_names(node.target) if each != "err"):
                     self._values[each] = self._id(each) if value.is_input and self._is_id(each) else value
+                    if isinstance(node.target, form.Record) and says.CALLER.search(f"{form.dotted(node.value)}.{each}"):
+                        self._values[each] = Value(frozenset({_CALLER}))
                 return Value()
             case form.Loop(item=form.Node() as item):
                 self._values |= dict.fromkeys(form.bound_names(item), self._value(node.source))

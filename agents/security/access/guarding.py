@@ -70,8 +70,8 @@ class Guarding:
             )
 
     def is_open(self, handler: Handler) -> bool:
-        is_federated = any(says.FEDERATED.search(each.pattern) for each in self.entries[handler])
-        return is_federated or is_open(self.handlers, handler) or self.is_declared_open(handler)
+        is_by_url = any(says.WITHOUT_LOGIN.search(each.pattern) for each in self.entries[handler])
+        return is_by_url or is_open(self.handlers, handler) or self.is_declared_open(handler)
 
     def is_declared_open(self, handler: Handler) -> bool:
         names = [each.name for each in self._decorations(handler)]

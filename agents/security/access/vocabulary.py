@@ -33,13 +33,20 @@ ACCESS = re.compile(
 PREDICATE = re.compile(r"^(is|has|can|may|check|verify|ensure|assert|require)\b")
 VALIDATES = re.compile(r"\b(exists?|valid\w*|na n|nan|uuid|empty|number|integer|finite|array|digit|numeric)\b")
 REFUSES = re.compile(r"\b(40[13]|unauthori[sz]ed|forbidden|permission denied|access denied)\b")
-OPEN = re.compile(r"^(public|allow any(one)?|allow anonymous|permit all|(skip|no) auth|login not required|guest)$")
-# Routes that another service calls, and that check a signature and no login.
-FEDERATED = re.compile(r"(?i)/(saml|oidc|oauth|sso)\d?/|/webhooks?(/[a-z]+)?/?$")
+OPEN = re.compile(
+    r"^(public|allow any(one)?|allow anonymous|permit all|(skip|no) auth|login not required|guest|in development)$"
+    r"|^(auth )?optional( auth\w*)?$"
+)
+# Routes that check a signature or a token in the URL, or that run before there is anyone to log in.
+WITHOUT_LOGIN = re.compile(
+    r"(?i)/(saml|oidc|oauth|sso)\d?/|/webhooks?(/[a-z]+)?/?$|[:<{\[]\w*token\b|^(/api)?/(setup|install)/"
+)
 
 _NO_GUARD = re.compile(
-    r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if|routes?|router|controller|view)\b"
+    r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if|routes?|router|controller|view|validators)\b"
 )
+# Tried on the chain as it is written, such as `auth.RequireClient`.
+_DEMANDS = re.compile(r"(?i)(^|\.)auth(n|entication|enticator)?\.(require|ensure|must)\w*$")
 _FRONT = {
     IDENTITY: re.compile(r"\b(auth|authn|authenticat\w+|jwt|logged in|protect(ed)?|api key|verify token|sudo)\b"),
     RIGHTS: re.compile(r"\b(admin|staff|superuser|roles?|permissions?|can|authz|passes test|is owner)\b"),
@@ -61,6 +68,7 @@ def purposes_in_front(name: str) -> set[str]:
     """A decorator or middleware is there to let through or refuse, so a looser name is enough than for a call."""
     bare = name.partition(":")[0]
     found = {purpose for purpose, pattern in _FRONT.items() if pattern.search(spoken(bare))}
+    found |= {IDENTITY} if _DEMANDS.search(bare) else set()
     return (found | {IDENTITY, RIGHTS}.intersection(purposes_of(bare))) if may_guard(bare) else set()
 
 

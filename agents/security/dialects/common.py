@@ -99,5 +99,9 @@ def hashes_secrets_by_name(site: Site) -> float:
 
 
 def is_session_cookie(site: Site) -> bool:
+    """One that is emptied or has expired holds nothing to steal."""
     name = site.option("key", "name", "Name") or site.argument(0)
+    value, age = site.option("value", "Value") or site.argument(1), site.option("max_age", "maxAge", "MaxAge")
+    if value.constant == "" or (age and age.constant == -1):
+        return False
     return SESSION_NAME.search(name.text or name.chain) is not None and "srf" not in (name.text or name.chain).lower()

@@ -7,7 +7,7 @@ from ...dataflow.policy import Site
 from ...dataflow.values import Value
 from .. import rules
 from ..arguments import at, command, markup, reading_like, statement, when
-from ..catalogue import Check, Dialect, Sanitiser, Setting, Sink, Source, UnsafeCall, is_named, is_off, is_on
+from ..catalogue import UNSURE, Check, Dialect, Sanitiser, Setting, Sink, Source, UnsafeCall, is_named, is_off, is_on
 from . import common
 
 _WRITER = re.compile(r"^(w|rw|res|resp|writer|\w+\.Writer)$")
@@ -37,6 +37,11 @@ def _shares_credentials(site: Site) -> float:
     return 0.8 if is_open and is_on(site.option("AllowCredentials")) else 0.0
 
 
+def _debugs(site: Site) -> float:
+    confidence = common.naming("DebugMode$")(site)
+    return min(confidence, UNSURE) if site.frame.conditions else confidence
+
+
 GO = Dialect(
     request_types=r"^(http\.Request|(gin|echo)\.Context|fiber\.Ctx)$",
     inputs=r"^(URL|FormValue|PostFormValue|Form|PostForm|MultipartForm|FormFile|Header|PathValue|Cookie|Body|Referer|UserAgent"
@@ -62,8 +67,12 @@ GO = Dialect(
         ),
         Sink(rules.PATH_TRAVERSAL, r"^(c|ctx)\.File(Attachment)?$", at(0)),
         Sink(rules.PATH_TRAVERSAL, r"^(c|ctx)\.SaveUploadedFile$", at(1)),
+        Sink(rules.PATH_TRAVERSAL, r"^os\.Rename$", at(0, 1)),
         Sink(rules.PATH_TRAVERSAL, r"^http\.ServeFile$", at(2)),
         Sink(rules.SSRF, r"^(http|(http\.Default)?[cC]lient)\.(Get|Post|PostForm|Head)$", at(0)),
+        Sink(rules.SSRF, r"(?i:http_?client)\.(Get|Post|PostForm|Head)$|\.client\.(Post|PostForm|Head)$", at(0)),
+        # The client of a cache has a `Get` too, which takes a context first.
+        Sink(rules.SSRF, r"\.client\.Get$", when(lambda site: len(site.arguments) == 1, at(0))),
         Sink(rules.SSRF, r"^http\.NewRequest(WithContext)?$", at(-2)),
         Sink(rules.OPEN_REDIRECT, r"^http\.Redirect$", at(2)),
         Sink(rules.OPEN_REDIRECT, r"^(c|ctx)\.Redirect$", at(1)),
@@ -76,7 +85,7 @@ GO = Dialect(
         UnsafeCall(rules.WEAK_CIPHER, r"^(des|rc4)\.New\w*Cipher$", common.always),
         UnsafeCall(rules.INSECURE_COOKIE, r"^(http\.Cookie|(c|ctx)\.SetCookie)$", _lacks("Secure", 5)),
         UnsafeCall(rules.SCRIPTABLE_COOKIE, r"^(http\.Cookie|(c|ctx)\.SetCookie)$", _lacks("HttpOnly", 6)),
-        UnsafeCall(rules.DEBUG_ON, r"^gin\.SetMode$", common.naming("DebugMode$")),
+        UnsafeCall(rules.DEBUG_ON, r"^gin\.SetMode$", _debugs),
         UnsafeCall(
             rules.OPEN_CORS,
             r"^cors\.(Config|Options)$",
@@ -87,12 +96,12 @@ GO = Dialect(
         *common.SANITISERS,
         Sanitiser(r"^html\.EscapeString$|\.Sanitize$", (rules.HTML,)),
         Sanitiser(r"^url\.(Query|Path)Escape$", common.URL_ENCODED),
-        Sanitiser(r"^(filepath|path)\.Base$", (rules.PATH,)),
+        Sanitiser(r"^(filepath|path)\.(Base|Ext)$", (rules.PATH,)),
     ),
     checks=(*common.CHECKS, Check(r"^filepath\.IsLocal$", (rules.PATH,))),
     carriers=r"^(string|fmt\.Sprint(ln)?|strings\.(Trim\w*|To(Lower|Upper)|Replace(All)?|NewReader)|bytes\.New\w+)$"
     r"|^((io|ioutil)\.(ReadAll|LimitReader)|url\.(Parse\w*|\w+Unescape)|(json|xml)\.NewDecoder|base64\.\w+\.DecodeString)$",
-    cutters=r"^strings\.(Split\w*|Fields|Cut\w*)$|^(filepath|path)\.(Ext|Dir)$",
+    cutters=r"^strings\.(Split\w*|Fields|Cut\w*)$|^(filepath|path)\.Dir$",
     path_joiners=r"^(filepath|path)\.(Join|Clean|Abs|EvalSymlinks)$",
     fillers=r"\.(Decode|Unmarshal|(Should|Must)?Bind\w*)$",
     harmless=r"^(len|strconv\.(Atoi|Parse\w+|Itoa|Format\w+)|u?int\d*|float\d+|uuid\.\w+|time\.\w+|errors\.\w+)$",

@@ -73,6 +73,7 @@ JAVASCRIPT = Dialect(
         Sink(
             rules.SQL_INJECTION, r"\.(where|andWhere|orWhere|having)$", reading_like(r"\w\s*(=|<|>|(?i:like) )", at(0))
         ),
+        Sink(rules.SQL_INJECTION, r"QueryBuilder\(\).*\.(order|addOrder|group|addGroup)By$", at(0)),
         Sink(rules.COMMAND_INJECTION, rf"{_CHILD}(exec|execSync|execAsync)$", at(0)),
         Sink(rules.COMMAND_INJECTION, rf"{_CHILD}(spawn|execFile)(Sync)?$", command),
         Sink(rules.CODE_INJECTION, r"^(eval|require|import|vm\.(runIn\w+|Script))$", at(0)),
@@ -172,13 +173,14 @@ JAVASCRIPT = Dialect(
         Sanitiser(r"^encodeURIComponent$|^(querystring|qs)\.stringify$", common.URL_ENCODED),
         Sanitiser(r"(?i)(mysql\d?|sqlstring|connection|conn|pool|db|sequelize)\.escape(Id)?$|(^|\.)sql$", (rules.SQL,)),
         Sanitiser(r"^shell-quote\.quote$|^shell-?escape$", (rules.SHELL,)),
+        Sanitiser(r"^path\.extname$", (rules.PATH,)),
     ),
     checks=(*common.CHECKS, Check(r"^Number\.is(Safe)?(Integer|Finite)$", (HARMLESS,))),
     renders=(Render(rf"{_RESPONSE}\.(render|view)$"),),
     carriers=r"^(String|URL|URLSearchParams|decodeURI(Component)?|encodeURI|unescape|atob|structuredClone|Buffer\.from)$"
     r"|^(JSON\.(parse|stringify)|Array\.from|Object\.(assign|fromEntries|entries)|Promise\.(resolve|all)|(url|qs|querystring)\.parse)$"
     r"|(^|\.)(useState|useRef|ref|reactive|signal|unref|toRef)$",
-    cutters=r"^Object\.(keys|values)$|^path\.(extname|dirname|parse)$|^(_|lodash)\.(pick|get)$",
+    cutters=r"^Object\.(keys|values)$|^path\.(dirname|parse)$|^(_|lodash)\.(pick|get)$",
     path_joiners=r"^path\.(posix\.)?(join|resolve|normalize)$|\.realpath(Sync)?$",
     harmless=r"^(Number|parseInt|parseFloat|Boolean|BigInt|Date|isNaN|dayjs|moment|Array\.isArray)$|^(Math|crypto|console)\."
     r"|\.(find(One|All|Many|First|Unique|ById|ByPk)\w*|json)$",

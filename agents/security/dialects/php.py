@@ -21,6 +21,8 @@ from ..catalogue import (
 )
 from . import common
 
+_GUZZLE = r"(?i:(^|GuzzleHttp\W)Client\(\)|guzzle\w*|http_?client)"
+
 
 def _skips_certificate(site: Site) -> float:
     return 0.8 if is_named("^CURLOPT_SSL_VERIFY(PEER|HOST)$")(site.argument(1)) and is_off(site.argument(2)) else 0.0
@@ -68,6 +70,8 @@ PHP = Dialect(
         ),
         Sink(rules.PATH_TRAVERSAL, r"^(copy|rename|move_uploaded_file)$", at(1)),
         Sink(rules.SSRF, r"^(curl_init|Http(\.\w+\(\))*\.(get|post|put|patch|delete|head))$", at(0)),
+        Sink(rules.SSRF, rf"{_GUZZLE}\.(get|post|put|patch|delete|head)(Async)?$", at(0)),
+        Sink(rules.SSRF, rf"{_GUZZLE}\.request(Async)?$", at(1)),
         Sink(rules.SSRF, r"^curl_setopt$", when(lambda site: is_named("^CURLOPT_URL$")(site.argument(1)), at(2))),
         Sink(rules.OPEN_REDIRECT, r"^(redirect|(redirect\(\)|Redirect)\.(to|away)|RedirectResponse)$", at(0)),
         Sink(

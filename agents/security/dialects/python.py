@@ -109,9 +109,9 @@ PYTHON = Dialect(
             r"|^os\.path\.(exists|isfile)$|^shutil\.rmtree$|(^|\.)send_file$|^(fastapi|starlette|aiohttp)\S*\.FileResponse$",
             at(0, "file", "path"),
         ),
-        Sink(rules.PATH_TRAVERSAL, r"^shutil\.(copy\w*|move)$|^os\.(rename|replace)$", at(0, 1)),
+        Sink(rules.PATH_TRAVERSAL, r"^shutil\.(copy(2|file|tree)?|move)$|^os\.(rename|replace)$", at(0, 1)),
         Sink(rules.PATH_TRAVERSAL, r"\bfiles\b.*\.save$|(^|\.)send_from_directory$", at(0)),
-        Sink(rules.PATH_TRAVERSAL, rf"Path\(\)(\.\w+(\(\))?)*\.({_PATH_METHODS})$", receiver),
+        Sink(rules.PATH_TRAVERSAL, rf"(Path|\.joinpath)\(\)(\.\w+(\(\))?)*\.({_PATH_METHODS})$", receiver),
         Sink(rules.SSRF, rf"{_CLIENT}\.({_VERBS})$|^urllib\.request\.(urlopen|urlretrieve)$", at(0, "url")),
         Sink(rules.SSRF, rf"{_CLIENT}\.(request|stream)$", at(1, "url")),
         Sink(
@@ -139,6 +139,7 @@ PYTHON = Dialect(
         Store(rules.TRUSTED_STATE, rf"^(flask\.|(self\.)?request\.)?session(\[\]|\.{common.TRUSTED_KEY})$"),
         Store(rules.TRUSTED_STATE, r"^(flask\.|(self\.)?request\.)?session\.\w+$", confidence=UNSURE),
         Store(rules.OPEN_REDIRECT, r"(?i)^(resp|response)(\.headers)?\.location$"),
+        Store(rules.OPEN_REDIRECT, r"^get_(success|redirect)_url$"),
     ),
     settings=(
         Setting(
@@ -178,7 +179,7 @@ PYTHON = Dialect(
             (rules.HTML,),
         ),
         Sanitiser(r"^(shlex|pipes)\.(quote|join)$", (rules.SHELL,)),
-        Sanitiser(r"(^|urllib\.parse\.)(quote_plus|urlencode)$", common.URL_ENCODED),
+        Sanitiser(r"(^|urllib\.parse\.)quote_plus$|(^|\.)urlencode$", common.URL_ENCODED),
         Sanitiser(r"^urllib\.parse\.quote$", (rules.HTML, rules.HOST, rules.XPATH, rules.CODE)),
         Sanitiser(r"^repr$", (rules.CODE,)),
     ),

@@ -121,6 +121,30 @@ FRAMEWORKS = {
         },
         {"GET /v1/notes": ["authMiddleware"]},
     ),
+    "express, wrapped and exported by name": (
+        {
+            "main.js": 'const routes = require("./routes");\napp.use("/", routes.pages);\napp.use("/api", routes.api);\n',
+            "routes.js": """
+                const first = Router(), second = Router();
+                first.get("/home", asyncHandler(locals.layout), (req, res) => {});
+                second.get("/a", validators.addAdmin, asyncHandler(auth.jwt), (req, res) => {});
+                second.get("/b", IS_CLOSED ? auth.jwt : skip, (req, res) => {});
+                module.exports = { pages: first, api: second };
+            """,
+        },
+        {"GET /home": [], "GET /api/a": ["auth.jwt"], "GET /api/b": ["auth.jwt"]},
+    ),
+    "django rest framework": (
+        {
+            "shop/urls.py": 'from shop import api\nurlpatterns = [path("a/", include(api.a_router.urls)), path("b/", include(api.b_router.urls))]\n',
+            "shop/api.py": 'a_router = SimpleRouter()\na_router.register("x", X)\nb_router = SimpleRouter()\nb_router.register("y", Y)\n',
+        },
+        {"/a/x": [], "/b/y": []},
+    ),
+    "net/http, with spread middleware": (
+        {"main.go": 'package main\nfunc main() {\nmux.HandleFunc("GET /a", adapt(deps, list, more...))\nmux.HandleFunc("GET /b", auth.RequireClient(list))\n}\nfunc list() {}\n'},
+        {"GET /a": [], "GET /b": ["auth.RequireClient"]},
+    ),
     "gin": (
         {
             "main.go": 'package main\nfunc main() {\nr := gin.Default()\nadmin := r.Group("/admin", AuthRequired())\nnotes(admin)\nr.GET("/ping", list)\n}\n',
@@ -178,9 +202,11 @@ PUBLIC = (
 )
 LISTED = "if (!(await isListed(key))) return res.end();\n"
 FIND = "res.json(await Note.findById(key));"
+MINE = "await Note.findOne({ id: key, userId: req.user.id });"
 SECRET = "async function isListed(id) { return list.has(id); }\nasync function noteExists(id) {}\n"
 MOUNTED = "".join(f'app.post("/admin/{word}", (req, res) => {{}});\n' for word in WORDS)
 ODD, USE = 'app.post("/admin/odd", (req, res) => {});\n', "app.use(requireAuth);\n"
+GUARDED = MOUNTED.replace('", (req', '", requireAuth, (req')
 GUARD, OWNER = "missing-authorization", "missing-ownership-check"
 
 # The rule, a fault, and the nearest code that is none.
@@ -188,6 +214,10 @@ PAIRS = {
     "decorator": (GUARD, flask((LOGIN, "pass"), ("", "pass")), flask((LOGIN, "pass"), ("@jwt_required()", "pass"))),
     "declared open": (GUARD, flask((LOGIN, "pass"), ("@cached", "pass")), flask((LOGIN, "pass"), ("@allow_anonymous", "pass"))),
     "before the middleware": (GUARD, {"app.js": ODD + USE + MOUNTED}, {"app.js": USE + ODD + MOUNTED}),
+    "for development": (GUARD, {"app.js": f"{GUARDED}if (env.NODE_ENV !== 'development') {ODD}"}, {"app.js": f"{GUARDED}if (env.NODE_ENV === 'development') {ODD}"}),
+    "optional login": (GUARD, {"app.js": GUARDED + ODD.replace("(req", "cache, (req")}, {"app.js": GUARDED + ODD.replace("(req", "auth.optional, (req")}),
+    "token in the URL": (GUARD, {"app.js": GUARDED + ODD}, {"app.js": GUARDED + ODD.replace("odd", ":inviteToken")}),
+    "caller taken apart": (OWNER, express(MINE, "const { user } = req.body; " + MINE.replace("req.", "")), express(MINE, "const { user } = req; " + MINE.replace("req.", ""))),
     "refusal in the body": (GUARD, express("if (!req.user) return res.end();", ""), express("if (!req.query.a) return res.end();", "")),
     "condition in SQL": (GUARD, express(PUBLIC + FIND, FIND), express(PUBLIC + FIND, "res.json(await Note.findOne({ id: key, public: true }));")),
     "predicate": (GUARD, express(LISTED + FIND, FIND, SECRET), express(LISTED.replace("isListed", "noteExists") + FIND, FIND, SECRET)),

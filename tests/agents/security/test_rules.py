@@ -17,6 +17,7 @@ SQL, SHELL, EVAL, XSS, PATH = (
     "path-traversal",
 )
 SSRF, REDIRECT, MASS, RANDOM = "server-side-request-forgery", "open-redirect", "mass-assignment", "weak-randomness"
+MODEL = "class In(BaseModel):\n  a: str {}\n@app.post('/')\ndef f(given: In): open(given.a)"
 
 # Each line is a fault, and the nearest code that is none.
 PAIRS = [
@@ -132,6 +133,30 @@ PAIRS = [
     (PHP, REDIRECT, "return redirect(request('to'));", "return redirect()->route('find', ['q' => request('q')]);"),
     (PHP, "unsafe-deserialisation", "unserialize($_COOKIE['c']);", "unserialize($_COOKIE['c'], ['allowed_classes' => false]);"),
     (PHP, MASS, "$user->forceFill($request->all());", "$user->forceFill($request->only('name'));"),
+    (PY, PATH, "shutil.copyfile(request.GET['f'], out)", "shutil.copyfileobj(request.files['f'].stream, out)"),
+    (PY, PATH, "ROOT.joinpath(request.GET['f']).read_text()", "ROOT.joinpath(Path(request.GET['f']).name).read_text()"),
+    (PY, PATH, "a, b = os.path.splitext(request.GET['f']); open(ROOT + a)", "a, b = os.path.splitext(request.GET['f']); open(ROOT + b)"),
+    (PY, PATH, "open(f\"up/{request.files['f'].filename}\")", "open(f\"up/{request.FILES['f'].name}\")"),
+    (PY, PATH, "p = Path(ROOT, request.GET['f'])\n    if p.suffix != '.a': return\n    p.read_text()", "p = Path(ROOT, request.GET['f'])\n    if p.parent != ROOT: return\n    p.read_text()"),
+    (PY, PATH, "p = request.GET['f']\n    if os.path.isfile(p):\n        open(p)", "os.path.isfile(ROOT)"),
+    (PY, XSS, "mark_safe('<a href=\"?' + request.GET['q'])", "mark_safe('<a href=\"?' + request.GET.copy().urlencode())"),
+    (PY, REDIRECT, "redirect(request.headers.get('X-Next'))", "redirect(request.headers.get('Referer') or request.referrer)"),
+    (MODULE, REDIRECT, "class V(View):\n  def get_success_url(self): return self.request.GET['next']", "class V(View):\n  def get_success_url(self): return '/a?b=' + self.request.GET['next']"),
+    (MODULE, PATH, "@app.post('/')\ndef f(a: str = Form()): open(a)", "@app.post('/')\ndef f(a: bytes = File()): open(a)"),
+    (MODULE, PATH, "@app.get('/')\ndef f(a: str = Query(pattern='^a.*$')): open(a)", "@app.get('/')\ndef f(a: str = Query(pattern='^(a|b)$')): open(a)"),
+    (MODULE, PATH, "@app.get('/')\ndef f(a: Annotated[str, Query(pattern='a')]): open(a)", "@app.get('/')\ndef f(a: Annotated[str, Query(pattern='^a+$')]): open(a)"),
+    (MODULE, PATH, MODEL.format("= Field(max_length=9)"), MODEL.format("= Field(pattern=r'^\\w+$')")),
+    (MODULE, PATH, MODEL.format("\n  @field_validator('b')\n  def v(c, x): pass"), MODEL.format("\n  @field_validator('a')\n  def v(c, x): pass")),
+    (JS, SHELL, "const run = util.promisify(cp.exec); await run(`ls ${req.query.d}`);", "const run = util.promisify(cp.execFile); await run('ls', [req.query.d]);"),
+    (JS, SQL, "repo.createQueryBuilder('u').orderBy(`u.${req.query.s}`);", "knex('u').orderBy(req.query.s);"),
+    (JS, PATH, "fs.unlinkSync(`up/${req.query.f}`);", "fs.unlinkSync(`up/a${path.extname(req.query.f)}`);"),
+    (JS, "script-readable-cookie", "res.cookie('token', t, { secure: true, maxAge: 9 });", "res.cookie('token', ''); res.cookie('token', 'gone', { maxAge: -1 });"),
+    (GO, SSRF, 's.client.Get(r.FormValue("u"))', 's.client.Get(ctx, r.FormValue("u"))'),
+    (GO, PATH, 'os.Rename(tmp, r.FormValue("f"))', 'os.Rename(tmp, "a"+filepath.Ext(r.FormValue("f")))'),
+    (GO, PATH, 'os.Open(filepath.Join(root, filepath.Clean(r.FormValue("f"))))', 'os.Open(filepath.Join(root, filepath.Clean("/"+r.FormValue("f"))))'),
+    (GO, "debug-on", "gin.SetMode(gin.DebugMode)", "switch mode {\ncase Dev:\ngin.SetMode(gin.DebugMode)\n}"),
+    (PHP, SSRF, "$c = new Client(); $c->request('GET', $request->input('u'));", "$c = new Client(); $c->request('GET', '/find', ['query' => $request->input('u')]);"),
+    (PHP, PATH, "file_get_contents($request->input('f'));", "file_get_contents($request->file('f'));"),
 ]  # fmt: skip
 
 

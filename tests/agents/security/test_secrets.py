@@ -202,9 +202,14 @@ def test_encodings_and_line_ends_change_nothing(make_repo, encoding):
     assert [(each.line, each.quote) for each in found] == [(1, "API_TOKEN="), (3, "DB_PASSWORD=")]
 
 
+def test_a_value_that_describes_itself_is_a_placeholder(make_repo):
+    files = {"a.env": "APP_KEY=SomeRandomStringOf32Characters", "b.env": f"APP_KEY={RANDOM}"}
+    assert [each.path for each in findings(make_repo(files))] == ["b.env"]
+
+
 def test_samples_are_doubtful(make_repo):
     line = f'API_KEY = "{RANDOM}"'
-    samples = ("tests/test_a.py", "docs/a.md", ".env.example", "config.sample.toml")
+    samples = ("tests/test_a.py", "docs/a.md", ".env.example", "config.sample.toml", "phpunit.env")
     files = dict.fromkeys((*samples, "a.py", "dev/a.py", "src/main/java/com/example/A.java"), line)
     found = findings(make_repo(files | {"dev/b.py": f'password = "{CHOSEN}"'}))
     assert {each.path for each in found if each.confidence < CONFIDENT} == {*samples, "dev/b.py"}
