@@ -278,7 +278,9 @@ class Wiring:
                 each._replace(**limit) if each.layer.line == call.callee.owner.line else each for each in self.own
             ]
         else:
-            self.own += [OwnLayer(self._class, layer) for layer in self._layers(*call.positional[:1])]
+            is_only = call.option("only") is not None
+            actions = tuple(texts(call.option("only"), call.option("except")))
+            self.own += [OwnLayer(self._class, each, actions, is_only) for each in self._layers(*call.positional[:1])]
 
     def _layers(self, *nodes: form.Node) -> list[Layer]:
         found: list[Layer] = []

@@ -19,7 +19,7 @@ from .traits import TRAITS, Receiver
 CALL_DEPTH = 2
 _READING = frozenset({"GET", "HEAD", "OPTIONS"})
 _CONSTRUCTORS = frozenset({"__construct", "__init__", "constructor", "dispatch"})
-_CHANGES = re.compile(r"(?i)save|store|create|update|delete|destroy|remove|insert|\w+_and_(save|delete)")
+_CHANGES = re.compile(r"(?i)save|store|create|update|delete(?!_?cookie)|destroy|remove|insert|\w+_and_(save|delete)")
 _ANSWERS = re.compile(r"Response$|^(render|redirect|jsonify)$")
 _PRIVATE = re.compile(r"\b(private|protected|constructor|ServeHTTP)\b|\s_\w*\(")
 _OWN_OBJECT = ("self.", "this.")

@@ -81,7 +81,20 @@ def page(site: Site) -> list[Value]:
     headers = site.option("headers")
     kinds = (site.option(*_CONTENT_TYPE), *((headers.fields.get(each) for each in _CONTENT_TYPE) if headers else ()))
     kind = next(filter(None, kinds), None)
-    return as_page(body) if body and (kind is None or "html" in kind.text) else []
+    is_html = "html" in kind.text if kind else not _is_retyped(site)
+    return as_page(body) if body and is_html else []
+
+
+def _is_retyped(site: Site) -> bool:
+    """Whether the function goes on to give a response another type than HTML."""
+    later = form.walk(site.frame.function.body) if site.frame.function else ()
+    changes = [each for each in later if isinstance(each, form.Assign) and each.line >= site.node.line]
+    names = [(each.target, form.literal(each.value)) for each in changes]
+    return any(
+        text and "html" not in text and name in _CONTENT_TYPE
+        for target, text in names
+        for name in (form.dotted(target).rpartition(".")[2], *map(form.literal, target.children()))
+    )
 
 
 def html_page(site: Site) -> list[Value]:

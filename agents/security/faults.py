@@ -15,10 +15,12 @@ from ..wording import code
 from . import rules
 from .catalogue import UNSURE
 from .crossing import Crossings
+from .development import is_for_development
 from .dialects import DIALECTS
 from .tracing import Flow, surest
 
-_FOR_DEVELOPMENT = re.compile(r"(?i)(^|[/_.-])(dev|development|local|testing|debug|demo|sample)([/_.-]|$)")
+# Django's wildcard shares no credentials by itself.
+_SHARES_CREDENTIALS = re.compile(r"^CORS_ALLOW_CREDENTIALS *= *(?!False)", re.MULTILINE)
 # These prescribe their algorithms, so code that speaks them has no choice.
 _OLD_PROTOCOL = re.compile(r"(?i)ntlm|radius|kerberos|snmp|vnc|oauth1|cram|digest_?-?auth|htpasswd|pwned|hibp")
 _ASKS_IF_THERE = re.compile(r"^(exists|is_?file|stat)(Sync)?$")
@@ -62,8 +64,10 @@ class Faults:
         if flow.needs_route:
             confidence = min(confidence, self._chance_of_text(trace[0], flow.origin, fault))
         is_setting = fault.kind != rules.INPUT or not fault.hazard
-        if is_setting and (is_script(at.path) or _FOR_DEVELOPMENT.search(at.path)):
+        if is_setting and (is_script(at.path) or is_for_development(self._codebase, *at)):
             confidence = min(confidence, UNSURE)
+        if flow.called.startswith("CORS_") and not _SHARES_CREDENTIALS.search(self._codebase.text(at.path)):
+            return flow._replace(confidence=0.0)
         if fault in (rules.WEAK_HASH, rules.WEAK_CIPHER) and _OLD_PROTOCOL.search(at.path):
             confidence = min(confidence, UNSURE)
         return flow._replace(at=at, trace=trace, confidence=confidence, needs_route=False)

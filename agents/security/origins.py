@@ -40,6 +40,7 @@ _REFERRER = re.compile(r"(?i)^(http_)?referr?er$")
 _UPLOADS = frozenset({"FILES", "FormFile", "file()"})
 _PATTERN = re.compile(r"""\b(?:pattern|regex)=r?(["'])(.*?)\1""")
 _VALIDATOR = re.compile(r"(^|[._])validat(or|es)\(\)$")
+_ERROR = re.compile(r"(^|\.)([eE]rr(or)?[A-Z_]|ERR(OR)?_)\w*$")
 _CHOICE = re.compile(r"^Literal\b|^['\"]|Enum$")
 
 
@@ -59,6 +60,8 @@ def obtained(dialect: Dialect, value: Value, at: Step) -> Value:
         return value
     if source.kind == rules.REQUEST:
         return replace(value, chain=rules.REQUEST, taints=(_REQUEST,), code=None)
+    if source.kind == rules.SECRET and _ERROR.search(value.chain):
+        return value
     origin = value.chain.rpartition(".")[2] if source.kind == rules.SECRET else value.chain.lstrip("?.")
     taint = Taint(source.kind, (value.chain,), origin, (at,), source.safe, source.confidence)
     return replace(value, taints=(*value.taints, taint))

@@ -17,6 +17,7 @@ from ..findings import Rule
 from ..identity import fingerprint_of
 from ..results import Finding
 from ..wording import code
+from .development import is_for_development
 
 COMMITTED_SECRET = Rule(
     "committed-secret",
@@ -51,6 +52,8 @@ _SAMPLE = re.compile(
 _DEVELOPMENT = re.compile(
     r"(^|/)(dev|\.devcontainer|contrib|demos?|seed(er)?s?|factories)[/.]|^\.github/", re.IGNORECASE
 )
+# An application makes these for itself, so one for development opens nothing else.
+_SELF_ISSUED = re.compile(r"(?i)^(django_)?secret_key$|^app_key$|^(jwt|session|cookie)_")
 # Firebase's keys are meant to ship in the app.
 _SHIPPED = re.compile(r"(google-services\.json|GoogleService-Info\.plist|firebase_options\.dart)$")
 
@@ -95,16 +98,18 @@ def scan(codebase: Codebase, paths: Iterable[str]) -> Iterator[Finding]:
                 message += " git does not track the file yet, and does not ignore it."
                 fix = "Keep the secret out of the next commit, and rotate it if the file was ever shared."
             fix += " " + _remedy(place, secret, idiom_of(family_of(path)) if family_of(path) else None)
-            found = COMMITTED_SECRET.found(place, "", message, _confidence(path, secret), [place], fix)
+            found = COMMITTED_SECRET.found(place, "", message, _confidence(codebase, path, secret), [place], fix)
             essence = f"{secret.kind} {secret.name} {_variable(place, secret)}"
             yield found.model_copy(update={"fingerprint": fingerprint_of(found.rule, essence)})
 
 
-def _confidence(path: str, secret: Secret) -> float:
+def _confidence(codebase: Codebase, path: str, secret: Secret) -> float:
     is_sample = role_of(path) in ("test", "docs") or _SAMPLE.search(path)
     is_throwaway = secret.confidence < LIKELY and (
         _DEVELOPMENT.search(path) or is_script(path) or _SHIPPED.search(path)
     )
+    if _SELF_ISSUED.search(secret.name) and is_for_development(codebase, path, secret.line):
+        is_throwaway = True
     # Java's packages begin with a domain, which is often example.com.
     is_package = "/com/example/" in path and role_of(path) == "source"
     return min(secret.confidence, DOUBTFUL) if (is_sample and not is_package) or is_throwaway else secret.confidence

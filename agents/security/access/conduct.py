@@ -53,6 +53,8 @@ class Conduct:
     admits_strangers: bool = False
     # Whether it changes something through a function that is named as limited to the caller.
     changes_own: bool = False
+    # Whether it sends away all but administrators.
+    is_for_staff: bool = False
 
     @property
     def is_tied(self) -> bool:
@@ -104,9 +106,10 @@ class Reader:
             return Value(frozenset({_CALLER}))
         match node:
             case form.Name():
-                return self._values.get(name) or Value(is_input=bool(says.INPUT.search(name)))
+                return self._values.get(name) or Value(is_input=_is_input(name))
             case form.Member():
-                return self._field(node.owner, node.name, is_input=bool(says.INPUT.search(name)))
+                value = self._values.get(name) or self._field(node.owner, node.name, is_input=_is_input(name))
+                return Value(frozenset({_CALLER})) if says.OWN_ID.search(name) and not value.origins else value
             case form.Index() if key := form.literal(node.key):
                 return self._field(node.owner, key)
             case form.Call():
@@ -154,6 +157,7 @@ class Reader:
             )
             is_refusal = any(says.REFUSES.search(spoken(each) or each) for each in said)
             is_absent = isinstance(node.test, form.Operation) and bool(says.CALLER.search(_spelled(node.test)[4:]))
+            self._conduct.is_for_staff |= tested.origins == {_CALLER} and bool(says.STAFF.search(_spelled(node.test)))
             if is_absent or (is_refusal and not tested.origins - {_CALLER}):
                 self._conduct.refusals.append(self._site(node.test, _spelled(node.test)))
 
@@ -182,7 +186,7 @@ class Reader:
             origins = (
                 frozenset({_CALLER}) if IDENTITY in purposes or is_scope or self._gives_scope(callee) else whole.origins
             )
-            return Value(origins, is_input=bool(says.INPUT.search(callee)))
+            return Value(origins, is_input=_is_input(callee))
         built = next(filter(None, (strings.build(each, self._texts) for each in call.arguments[:2])), None)
         sql = built.text if built and built.is_sql else ""
         meant = self._sources.meant(self._path, callee)
@@ -239,6 +243,10 @@ class Reader:
             self._value(helper.body)
             self._calls.pop()
             self._path, self._values, self._texts = outer
+
+
+def _is_input(name: str) -> bool:
+    return says.INPUT.search(name) is not None
 
 
 def _joined(values: list[Value]) -> Value:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ....codebase import form
 from ....codebase.mounts import Layer
 from ...conventions.guards import IDENTITY, RIGHTS, Guards, guards_of, is_open
 from ...conventions.handlers import Handler
@@ -33,6 +34,9 @@ class Guarding:
         self._purposes: dict[tuple[str, str], set[str]] = {}
         self.conduct = {handler: self._conduct(handler) for handler in self.handlers.all}
         self._own = guards_of(self.handlers, self.handlers.all)
+        for handler in self.handlers.all:
+            bases = (each.name for each in self._decorations(handler))
+            handler.changes |= any(map(says.EDITING_VIEW.search, bases))
         self.guards: Guards = {IDENTITY: {}, RIGHTS: {}}
         for handler in self.handlers.all:
             layers = [layer for entry in self.entries[handler] for layer in entry.layers]
@@ -78,6 +82,13 @@ class Guarding:
         names += [layer.name for entry in self.entries[handler] for layer in entry.layers]
         return any(says.OPEN.search(says.spoken(name)) for name in names)
 
+    def is_hollow(self, handler: Handler) -> bool:
+        """Whether it only redirects, or hands the request to another view, which is judged by itself."""
+        calls = [each.use for each in self.handlers.own_uses(handler) if each.use.kind == "call"]
+        inner = [use.last for use in calls if use.line > handler.site.line or not handler.symbol]
+        is_plain = all(says.POINTS.search(name) or says.PREDICATE.search(says.spoken(name)) for name in inner)
+        return "as_view" in inner or (is_plain and "redirect" in inner)
+
     def label(self, handler: Handler) -> str:
         return next((f"{each.method} {each.pattern}".strip() for each in self.entries[handler]), handler.name)
 
@@ -105,7 +116,16 @@ class Guarding:
             Layer(use.name, path, use.line)
             for path, use in uses
             if use.kind in ("decorator", "base") or ((path, use.line) in marked and self._is_given_guard(use.last))
-        ]
+        ] + (self._wrapped(handler) if any(each.use.name == "method_decorator" for each in uses) else [])
+
+    def _wrapped(self, handler: Handler) -> list[Layer]:
+        """The decorators that Django's `method_decorator` puts on a class or its methods."""
+        body = self._sources.body(handler)
+        definitions = [each for each in form.walk(body) if isinstance(each, form.Definition)] if body else []
+        calls = [each for one in definitions for each in one.decorators if form.dotted(each) == "method_decorator()"]
+        given = [each.positional[0] for each in calls if isinstance(each, form.Call) and each.positional]
+        inner = [each for one in given for each in (one.items if isinstance(one, form.Items) else [one])]
+        return [Layer(form.dotted(each).removesuffix("()"), handler.site.path, each.line) for each in inner]
 
     @staticmethod
     def _is_given_guard(name: str) -> bool:

@@ -11,7 +11,7 @@ from ...findings import Rule
 from ...identity import fingerprint_of
 from ...results import Finding
 from ...wording import code
-from .conduct import Given
+from .conduct import SCOPED, Given
 from .guarding import IN_FRONT, Guarding
 from .vocabulary import ACCESS
 
@@ -93,7 +93,13 @@ def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
     handler, group, norm, _, purpose = unguarded
     conduct, folder = guarding.conduct[handler], folders(handler.site.path)[0]
     loads = any(each.load for each in conduct.ids.values())
-    if not (handler.writes or loads or any(folders(each.path)[0] == folder for each in norm.following)):
+    is_near = any(folders(each.path)[0] == folder for each in norm.following)
+    if guarding.is_hollow(handler) or not (handler.writes or loads or is_near):
+        return True
+    # Most sites have public pages among their private ones, so only a URL or a record says that a page is private.
+    if not handler.writes and not (group.noun.startswith("routes under") or (loads and group.is_close)):
+        return True
+    if purpose == IDENTITY and (right := guarding.guards[RIGHTS][handler]) and right.way == IN_FRONT:
         return True
     if purpose == IDENTITY:
         return conduct.admits_strangers or any(each.gates and not each.check for each in conduct.ids.values())
@@ -101,6 +107,9 @@ def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
         return True
     if conduct.is_tied:
         return not handler.writes or norm.support < ALIKE_SIBLINGS or not (group.is_close or group.scope)
+    # A check in the body is about a record, and one that is being created has no owner yet.
+    if not (handler.has_target or loads) and all(each.way != IN_FRONT for each in norm.following):
+        return True
     is_mixed = any(each.word != norm.way for each in norm.following)
     return (is_mixed and not handler.has_target) or not (group.is_close or loads)
 
@@ -128,6 +137,10 @@ def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
                 if norm.support >= max(_FEWEST, len(norm.departing)):
                     is_apart = all(folders(each.path)[0] != folders(handler.site.path)[0] for each in norm.following)
                     is_excused = bool(given.gates) or (is_apart and norm.support < _ODDS)
+                    # Among routes for staff, the caller is mostly passed along to record who acted.
+                    is_recorded = right is not None and right.way == IN_FRONT
+                    is_recorded &= all(each.way == SCOPED for each in norm.following)
+                    is_excused |= is_recorded or guarding.conduct[handler].is_for_staff
                     confidence = _DOUBTFUL if is_excused or guarding.is_open(handler) else _confidence(norm)
                     share = norm.share("handlers that load one" if is_model else "handlers that take such an id")
                     message = f"passes the caller's {kind} id to {code(given.load.word)} and does not check whose it is"

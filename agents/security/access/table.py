@@ -90,7 +90,7 @@ class Table:
         wiring, symbol = (self._wirings.get(handler.site.path), handler.symbol) if handler else (None, None)
         if wiring is None or symbol is None:
             return []
-        own = (each for each in wiring.own if each.controller == symbol.parent)
+        own = (each for each in wiring.own if each.controller == (symbol.parent or symbol.name))
         return [each.layer for each in own if (symbol.name in each.actions) == each.is_only]
 
     def _link(self) -> None:

@@ -6,13 +6,16 @@ from functools import lru_cache
 from ...conventions.guards import IDENTITY, RIGHTS, purposes_of
 from ...conventions.spelling import words_of
 
-# These three are tried on chains as they are written.
+# These five are tried on chains as they are written.
 CALLER = re.compile(
     r"(?i)^((self|this)\.)?(request|req|r|ctx|c|g|socket|context|session|locals|res\.locals)\.(state\.|session\.)?"
     r"(user|auth|project|profile|account|tenant|team|org|organi[sz]ation)(_?id)?(\(\))?$"
     r"|(^|\.)(get_?)?(current|logged_?in|authenticated)_?(user|account|tenant)\w*(\(\))?$"
     r"|^(auth|principal|user\(\)|auth\(\)|get_jwt_identity\(\)|get(Server)?Session\(\)|(\w+\.)?(get)?UserID\(\))$"
 )
+# The caller's id, unless the user was loaded by one that the caller chose.
+OWN_ID = re.compile(r"(?i)^(u|user|me)\.(id|pk)$")
+STAFF = re.compile(r"(?i)^not .*(admin|staff|superuser)")
 SESSION = re.compile(r"(?i)(^|\.)session(\.get)?$|^(c|ctx)\.(Must)?Get\w*$")
 INPUT = re.compile(r"(^|\.)(params|query|body|args|kwargs|GET|POST|form|json|data|match_info|Vars|input)(\(\))?$")
 
@@ -37,6 +40,9 @@ OPEN = re.compile(
     r"^(public|allow any(one)?|allow anonymous|permit all|(skip|no) auth|login not required|guest|in development)$"
     r"|^(auth )?optional( auth\w*)?$"
 )
+# These two are tried on a last name as it is written.
+POINTS = re.compile(r"^(redirect|url_for|reverse|route|url|get)$")
+EDITING_VIEW = re.compile(r"(Create|Update|Delete|Form)(API)?View$|(^|\.)ModelViewSet$")
 # Routes that check a signature or a token in the URL, or that run before there is anyone to log in.
 WITHOUT_LOGIN = re.compile(
     r"(?i)/(saml|oidc|oauth|sso)\d?/|/webhooks?(/[a-z]+)?/?$|[:<{\[]\w*token\b|^(/api)?/(setup|install)/"
@@ -46,7 +52,7 @@ _NO_GUARD = re.compile(
     r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if|routes?|router|controller|view|validators)\b"
 )
 # Tried on the chain as it is written, such as `auth.RequireClient`.
-_DEMANDS = re.compile(r"(?i)(^|\.)auth(n|entication|enticator)?\.(require|ensure|must)\w*$")
+_DEMANDS = re.compile(r"(?i)(^|\.)auth(n|entication|enticator)?\.(require|ensure|must)\w*$|PasswordChange(Done)?View$")
 _FRONT = {
     IDENTITY: re.compile(r"\b(auth|authn|authenticat\w+|jwt|logged in|protect(ed)?|api key|verify token|sudo)\b"),
     RIGHTS: re.compile(r"\b(admin|staff|superuser|roles?|permissions?|can|authz|passes test|is owner)\b"),
@@ -68,7 +74,8 @@ def purposes_in_front(name: str) -> set[str]:
     """A decorator or middleware is there to let through or refuse, so a looser name is enough than for a call."""
     bare = name.partition(":")[0]
     found = {purpose for purpose, pattern in _FRONT.items() if pattern.search(spoken(bare))}
-    found |= {IDENTITY} if _DEMANDS.search(bare) else set()
+    if _DEMANDS.search(bare):
+        return found | {IDENTITY}
     return (found | {IDENTITY, RIGHTS}.intersection(purposes_of(bare))) if may_guard(bare) else set()
 
 

@@ -145,6 +145,14 @@ FRAMEWORKS = {
         {"main.go": 'package main\nfunc main() {\nmux.HandleFunc("GET /a", adapt(deps, list, more...))\nmux.HandleFunc("GET /b", auth.RequireClient(list))\n}\nfunc list() {}\n'},
         {"GET /a": [], "GET /b": ["auth.RequireClient"]},
     ),
+    "laravel, with middleware in the controller": (
+        {
+            "routes/web.php": "<?php\nuse App\\Mark;\nRoute::get('/a', [Notes::class, 'index']);\nRoute::post('/a', [Notes::class, 'store']);\nRoute::post('/b', Mark::class);\n",
+            "app/Notes.php": "<?php\nclass Notes {\nfunction __construct() {\n$this->middleware('auth', ['except' => ['index']]);\n}\nfunction index() {}\nfunction store() {}\n}\n",
+            "app/Mark.php": "<?php\nnamespace App;\nclass Mark {\nfunction __construct() {\n$this->middleware('auth');\n}\nfunction __invoke() {}\n}\n",
+        },
+        {"GET /a": [], "POST /a": ["auth"], "POST /b": ["auth"]},
+    ),
     "gin": (
         {
             "main.go": 'package main\nfunc main() {\nr := gin.Default()\nadmin := r.Group("/admin", AuthRequired())\nnotes(admin)\nr.GET("/ping", list)\n}\n',
@@ -194,6 +202,17 @@ def express(usual, odd, more=""):
     return {"app.js": "".join(frame.format(word, usual) for word in WORDS) + frame.format("odd", odd) + more}
 
 
+def pages(method):
+    views = "".join(f'@app.post("/{word}")\n@login_required\ndef {word}():\n    pass\n' for word in WORDS)
+    return {"app.py": f'{views}@app.{method}("/odd")\ndef odd():\n    return page()\n'}
+
+
+def classes(odd):
+    routes = ", ".join(f'path("{word}", views.{word.title()}.as_view())' for word in (*WORDS, "odd"))
+    views = "".join(f"class {word.title()}(LoginRequiredMixin, UpdateView): pass\n" for word in WORDS)
+    return {"urls.py": f"import views\nurlpatterns = [{routes}]\n", "views.py": f"{views}{odd}: pass\n"}
+
+
 LOGIN, LOAD = "@login_required", "note = Note.query.get(id)"
 OWNED = f"{LOAD}\n    if note.owner_id != current_user.id: abort(403)"
 HELPER = "def mine(id):\n    return Note.query.filter_by(id=id, owner=current_user).one()\n"
@@ -220,6 +239,15 @@ PAIRS = {
     "caller taken apart": (OWNER, express(MINE, "const { user } = req.body; " + MINE.replace("req.", "")), express(MINE, "const { user } = req; " + MINE.replace("req.", ""))),
     "refusal in the body": (GUARD, express("if (!req.user) return res.end();", ""), express("if (!req.query.a) return res.end();", "")),
     "condition in SQL": (GUARD, express(PUBLIC + FIND, FIND), express(PUBLIC + FIND, "res.json(await Note.findOne({ id: key, public: true }));")),
+    "hands over": (GUARD, flask((LOGIN, "pass"), ("", "return Note.edit(id)")), flask((LOGIN, "pass"), ("", "return Edit.as_view()(id)"))),
+    "only redirects": (GUARD, flask((LOGIN, "pass"), ("", "return redirect(publish(id))")), flask((LOGIN, "pass"), ("", "return redirect(url_for('a' if is_admin() else 'b'))"))),
+    "rights imply a login": (GUARD, flask((LOGIN, "pass"), ("@require_POST", "pass")), flask((LOGIN, "pass"), ("@permission_required('a')", "pass"))),
+    "public page": (GUARD, pages("post"), pages("get")),
+    "guarded base class": (GUARD, classes("class Odd(UpdateView)"), classes("class Odd(PasswordChangeView, UpdateView)")),
+    "method_decorator": (GUARD, classes("@method_decorator(csrf_exempt)\nclass Odd(UpdateView)"), classes("@method_decorator(login_required, name='dispatch')\nclass Odd(UpdateView)")),
+    "staff only": (OWNER, flask((LOGIN, OWNED), (LOGIN, f"{LOAD}\n    if not current_user.name: return")), flask((LOGIN, OWNED), (LOGIN, f"{LOAD}\n    if not current_user.is_staff: return"))),
+    "kept on the view": (OWNER, flask((LOGIN, OWNED), (LOGIN, f"self.{LOAD}")), flask((LOGIN, OWNED), (LOGIN, f"self.{LOAD}\n    if not is_same_team(current_user, self.note): return"))),
+    "id of a user": (OWNER, express(MINE, "await db.deleteNote(key, other.id);"), express(MINE, "await db.deleteNote(key, user.id);")),
     "predicate": (GUARD, express(LISTED + FIND, FIND, SECRET), express(LISTED.replace("isListed", "noteExists") + FIND, FIND, SECRET)),
     "comparison": (OWNER, flask((LOGIN, OWNED), (LOGIN, LOAD)), flask((LOGIN, OWNED), (LOGIN, "current_user.notes.get(id)"))),
     "for administrators": (OWNER, flask((LOGIN, OWNED), (LOGIN, f"{LOAD}; log.info(id, current_user)")), flask((LOGIN, OWNED), (f"{LOGIN}\n@admin_required", LOAD))),

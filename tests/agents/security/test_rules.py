@@ -157,6 +157,10 @@ PAIRS = [
     (GO, "debug-on", "gin.SetMode(gin.DebugMode)", "switch mode {\ncase Dev:\ngin.SetMode(gin.DebugMode)\n}"),
     (PHP, SSRF, "$c = new Client(); $c->request('GET', $request->input('u'));", "$c = new Client(); $c->request('GET', '/find', ['query' => $request->input('u')]);"),
     (PHP, PATH, "file_get_contents($request->input('f'));", "file_get_contents($request->file('f'));"),
+    (PY, XSS, "r = make_response(request.GET['q']); r.mimetype = 'text/html'", "r = make_response(request.GET['q']); r.mimetype = 'text/plain'"),
+    (MODULE, "open-cors", "CORS_ALLOW_ALL_ORIGINS = True\nCORS_ALLOW_CREDENTIALS = True", "CORS_ALLOW_ALL_ORIGINS = True"),
+    (MODULE, "debug-on", "class ProductionConfig:\n  DEBUG = True", "class TestingConfig:\n  DEBUG = True"),
+    (GO, "secret-in-log", 'log.Printf("%v", accessToken)', 'log.Printf("%v", ErrBadAccessToken)'),
 ]  # fmt: skip
 
 

@@ -207,6 +207,12 @@ def test_a_value_that_describes_itself_is_a_placeholder(make_repo):
     assert [each.path for each in findings(make_repo(files))] == ["b.env"]
 
 
+def test_a_signing_key_for_development_is_doubtful_and_a_services_key_is_not(make_repo):
+    lines = f'SECRET_KEY = "{RANDOM}"\nMAILER_API_KEY = "{RANDOM}"\n'
+    found = findings(make_repo({"settings/ci.py": lines, "settings/main.py": lines}))
+    assert [each.evidence.place for each in found if each.confidence < CONFIDENT] == ["settings/ci.py:1"]
+
+
 def test_samples_are_doubtful(make_repo):
     line = f'API_KEY = "{RANDOM}"'
     samples = ("tests/test_a.py", "docs/a.md", ".env.example", "config.sample.toml", "phpunit.env")
