@@ -37,7 +37,7 @@ AGENTS: dict[AgentName, Agent] = {
     "plan": Agent(plan, uses_history=True),
     "pattern": Agent(pattern, ("source", "test")),
     "security": Agent(security, ("source", "template")),
-    "performance": Agent(performance, ("source",)),
+    "performance": Agent(performance, ("source", "template")),
 }
 
 

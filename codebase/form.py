@@ -156,6 +156,8 @@ class Loop(Node):
     item: Node | None
     source: Node
     body: Node
+    # True for a comprehension that makes a list, and not a set, a map or a generator.
+    is_list: bool = False
 
     def children(self) -> Sequence[Node]:
         return (self.source, self.body)

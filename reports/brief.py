@@ -19,7 +19,7 @@ from .routes import lead_line, route_line
 _PROMPT_SHOWN = 2000
 _LOOKS_FOR = {
     "security": "unsafe use of input, unsafe setting or missing guard",
-    "performance": "query in a loop that concerns the task",
+    "performance": "waste that concerns the task",
 }
 
 

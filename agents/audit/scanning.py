@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.evidence import Evidence
-from ...codebase.references import References
 from ...config.errors import InputError, suggest
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
@@ -43,9 +42,9 @@ def _security(codebase: Codebase, paths: list[str], settings: AuditSettings) -> 
     )
 
 
-def _performance(codebase: Codebase, paths: list[str], _: AuditSettings) -> Found:
-    references = References(codebase, among=paths)
-    return Found((finding, True) for path in paths for finding in performance.scan(codebase, references, path))
+def _performance(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
+    findings, gave_up = performance.examine(codebase, paths)
+    return Found([(each, True) for each in findings if not matches(settings.exclude, each.path)], gave_up)
 
 
 def _pattern(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:

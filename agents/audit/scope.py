@@ -10,10 +10,12 @@ from ...codebase.languages import language_of
 from ...codebase.roles import Role, role_of
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
+from .. import performance
 from ..conventions.traits import TRAITS
 from ..security.secrets import may_hold_secrets
 from ..security.tracing import FLOWS
 
+_ANALYSES = tuple(dict.fromkeys((FACTS, FLOWS, TRAITS, *performance.ANALYSES)))
 _GENERATED = "generated or vendored"
 _FIXTURES = re.compile(r"(^|/)(testdata|fixtures|__mocks__)/")
 _LEFT_OUT: dict[Role, str] = {
@@ -68,7 +70,7 @@ def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> 
     """Parse what has to be parsed. After this the agents read no file, except to quote it."""
     reasons = {path: reason_to_leave(path, settings) for path in codebase.files}
     candidates = [path for path, reason in reasons.items() if reason is None]
-    reused = codebase.prepare(candidates, (FACTS, FLOWS, TRAITS), use_cache=use_cache)
+    reused = codebase.prepare(candidates, _ANALYSES, use_cache=use_cache)
     generated = [path for path in candidates if codebase.facts(path).generated and not matches(settings.include, path)]
     reasons |= dict.fromkeys(generated, _GENERATED)
     paths = [path for path in candidates if reasons[path] is None]

@@ -139,7 +139,8 @@ class Bodies:
         finals = {name: joined(each.state.values[name] for each in outcomes) for name in initial.keys() - frame.rebound}
         changed = {name: value for name, value in finals.items() if outcomes and value is not initial[name]}
         # What the function finds by itself is found when the analysis begins at it.
-        hits = {(h.rule, h.at, h.taint.place, h.taint.safe): h for h in frame.hits if h.taint and is_stand_in(h.taint)}
+        given = ((hit, hit.taint) for hit in frame.hits if hit.taint and is_stand_in(hit.taint))
+        hits = {(hit.rule, hit.at, mark.place, mark.safe, mark.state): hit for hit, mark in given}
         checked = reduce(either, [each.state.checked for each in outcomes] or [{}])
         returns = not never_returns(function, outcomes)
         result = joined(each.value for each in outcomes)

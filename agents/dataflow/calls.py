@@ -59,6 +59,23 @@ class Calls:
         code = code._replace(names=(*code.names, *names)[-MAX_DEPTH:]) if isinstance(code, Elsewhere) else None
         return policy.obtained(result.renamed(chained(site.chain, CALLED), code), site.frame, site.node.line)
 
+    def invoke(
+        self,
+        closure: Closure,
+        receiver: Value | None,
+        given: list[Value],
+        frame: Frame,
+        line: int,
+        keywords: dict[str, Value] | None = None,
+    ) -> Value:
+        """Call a function where the code shows no call, as a property or a framework does."""
+        node = form.Call(line, form.Name(line, ""), [])
+        site = Site(node, frame, "", "", receiver or UNKNOWN, "", given, keywords or {}, [])
+        ended = frame.state.ended
+        result = self._method(site, closure, receiver)
+        frame.state.ended = ended
+        return result
+
     def blank(self, callee: Value) -> Value:
         """What a function or a class gives when nothing is known about its arguments."""
         if not isinstance(code := callee.code, Closure | Class):
@@ -150,13 +167,15 @@ class Calls:
                 continue
             frame.pending[-len(literals) :] = [each for each in frame.pending[-len(literals) :] if each is not closure]
             given = self._in.parameters(closure, frame)
-            for each in closure.node.parameters if is_fed else ():
-                if each.position == (site.name == "reduce") and not self.bodies.is_live(given[each.name].deep, frame):
-                    item = data if site.name in ("then", "subscribe") else containers.item_of(data)
-                    given[each.name] = reduce(
-                        lambda at, key: variables.part(self._in, at, key, frame, each.line), each.keys, item
-                    )
-            answers.append(self.bodies.inline(closure, given, frame))
+            handed = data if site.name in ("then", "subscribe") else containers.item_of(data)
+            with self._in.policy.turns(data, handed, site.node, frame) as item:
+                for each in closure.node.parameters if is_fed else ():
+                    is_first = each.position == (site.name == "reduce")
+                    if is_first and (item is not handed or not self.bodies.is_live(given[each.name].deep, frame)):
+                        given[each.name] = reduce(
+                            lambda at, key: variables.part(self._in, at, key, frame, each.line), each.keys, item
+                        )
+                answers.append(self.bodies.inline(closure, given, frame))
         return joined(answers) if answers else None
 
     def _collection(self, site: Site) -> Value | None:

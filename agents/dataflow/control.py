@@ -119,6 +119,11 @@ def arm(walker: "Interpreter", node: form.Arm, frame: Frame) -> Value:
 def loop(walker: "Interpreter", node: form.Loop, frame: Frame) -> Value:
     """Its value is that of a comprehension."""
     source = walker.value(node.source, frame)
+    with walker.policy.turns(source, item_of(source), node, frame) as item:
+        return _turns(walker, node, source, item, frame)
+
+
+def _turns(walker: "Interpreter", node: form.Loop, source: Value, item: Value, frame: Frame) -> Value:
     outer, frame.breaks = (frame.breaks, frame.continues), []
     frame.loops += 1
     result = UNKNOWN
@@ -126,7 +131,7 @@ def loop(walker: "Interpreter", node: form.Loop, frame: Frame) -> Value:
         before, frame.continues = frame.state, []
         frame.state = walker.fork(before)
         if node.item is not None:
-            variables.bind(walker, node.item, item_of(source), frame, node.line)
+            variables.bind(walker, node.item, item, frame, node.line)
         result = walker.value(node.body, frame)
         after = merged([frame.state, *frame.continues], frame.state)
         is_settled = after.ended or not any(_differs(own, after.values[name]) for name, own in before.values.items())

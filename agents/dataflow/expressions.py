@@ -74,7 +74,10 @@ def operation(walker: "Interpreter", node: form.Operation, frame: Frame) -> Valu
     if sign in ("and", "or") and len(node.operands) == 2:
         return control.logic(walker, node, frame)
     operands = [walker.value(each, frame) for each in node.operands]
-    if sign == ":" or not operands:
+    if sign == ":":
+        # A slice is known by its last bound, as `:10`.
+        return Value(f":{operands[-1].constant}" if operands and type(operands[-1].constant) is int else ":")
+    if not operands:
         return UNKNOWN
     if sign == "not":
         return negated(operands[0])

@@ -80,7 +80,7 @@ class Interpreter:
                 return
             frame = Frame(path, closure.outer, closure.node)
             self._last_step = self.steps + STEPS_PER_FUNCTION
-            self._bounded(frame, closure.node.line, partial(self._begin, closure, frame))
+            self.bounded(frame, closure.node.line, partial(self._begin, closure, frame))
             yield from frame.hits
             pending += {id(each.node): each for each in frame.pending[::-1]}.values()
 
@@ -112,10 +112,10 @@ class Interpreter:
     def _load(self, path: str, root: form.Node) -> Frame:
         frame = self.linker.modules[path] = Frame(path)
         definitions.hoist(root, frame)
-        self._bounded(frame, 1, lambda: definitions.top_level(self, root, frame))
+        self.bounded(frame, 1, lambda: definitions.top_level(self, root, frame))
         return frame
 
-    def _bounded(self, frame: Frame, line: int, work: Callable[[], None]) -> None:
+    def bounded(self, frame: Frame, line: int, work: Callable[[], None]) -> None:
         try:
             work()
         except RecursionError:
@@ -129,7 +129,8 @@ class Interpreter:
         owner = closure.owner or declared
         if isinstance(owner, Class) or function.receiver:
             name = self_name(closure)
-            frame.state.values[name] = replace(self.calls.blank(Value(code=owner)), chain=name)
+            own = replace(self.calls.blank(Value(code=owner)), chain=name)
+            frame.state.values[name] = self.policy.receiver(own, frame)
         frame.state.values.update(self.parameters(closure, frame))
         frame.returns = self.calls.bodies.run(function, frame)
         self.policy.finished(closure, frame)

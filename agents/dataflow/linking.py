@@ -113,6 +113,10 @@ class Linker:
                 found += [(Value(), Closure(each, module)) for each in inner if each.name == name]
         return found
 
+    def declared(self, path: str, name: str) -> Value | None:
+        """What a file defines under a name."""
+        return self._module(path).state.values.get(name)
+
     def _module(self, path: str) -> Frame:
         return self.modules.get(path) or self._load(path, self._sources.root(path))
 

@@ -1,7 +1,8 @@
 """What an analysis tells the interpreter."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol
 
 from ...codebase import form
 from .frames import Closure, Frame
@@ -45,58 +46,68 @@ class Site:
         return next((holder[name] for name in names for holder in holders if name in holder), None)
 
 
-class Policy(Protocol):
+class Policy:
+    """By itself it marks nothing and objects to nothing."""
+
     # The kinds of marks that are worth following into other functions.
-    followed: frozenset[str]
+    followed: frozenset[str] = frozenset()
 
     def parameter(self, closure: Closure, parameter: form.Parameter, value: Value, frame: Frame) -> Value:
         """A parameter of a function whose caller is not known."""
-        ...
+        return value
+
+    def receiver(self, value: Value, frame: Frame) -> Value:
+        """The object of a method whose caller is not known."""
+        return value
 
     def obtained(self, value: Value, frame: Frame, line: int) -> Value:
         """A value that came from outside the function. Its chain says from where."""
-        ...
+        return value
 
     def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
         """A member or an item that is read from a marked value."""
-        ...
+        return part
+
+    @contextmanager
+    def turns(self, source: Value, item: Value, node: form.Loop | form.Call, frame: Frame) -> Generator[Value]:
+        """The item of a loop, or what a call hands to its callback. The body is walked inside this context."""
+        yield item
 
     def stored(self, target: str, value: Value, frame: Frame, line: int) -> Value:
         """A value on its way into a variable, a field or an entry of a map."""
-        ...
+        return value
 
     def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
         """A marked value that is joined into `text`, after `before`."""
-        ...
+        return taint
 
     def computed(self, taints: Taints) -> Taints:
         """The marks that outlast arithmetic, and that an index passes to the item which it picks."""
-        ...
+        return ()
 
     def fixed(self, value: Value) -> Checked:
         """What is checked when a value equals one that bears no mark."""
-        ...
+        return {}
 
     def lacks(self, value: Value, text: str) -> Checked:
         """What is checked when a string is known not to hold a text."""
-        ...
+        return {}
 
     def known(self, site: Site) -> Value | None:
         """The result of a call into a library, or None when the policy does not know it."""
-        ...
+        return None
 
     def unknown(self, site: Site) -> Value:
         """The result of a call that nobody knows."""
-        ...
+        return UNKNOWN
 
     def constructed(self, site: Site, instance: Value) -> Value:
         """An instance of one of the repository's classes, whose constructor is a library's."""
-        ...
+        return instance
 
     def followed_call(self, site: Site, result: Value) -> Value:
         """The result of a call whose function was read."""
-        ...
+        return result
 
     def finished(self, closure: Closure, frame: Frame) -> None:
         """A function whose caller is not known has been walked."""
-        ...

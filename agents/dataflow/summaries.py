@@ -44,7 +44,7 @@ class Arguments:
         def stand_in(taint: Taint) -> Taint | None:
             if (position := self._taints.get(taint)) is None:
                 return None
-            return Taint(taint.kind, (f"{_STAND_IN}{number}.{position}",), "", safe=taint.safe)
+            return Taint(taint.kind, (f"{_STAND_IN}{number}.{position}",), "", safe=taint.safe, state=taint.state)
 
         given = {name: value.mapped(stand_in) for name, value in self._given.items()}
         return {name: self._bare(value) for name, value in given.items()}
@@ -66,6 +66,7 @@ class Arguments:
                 taint.safe,
                 own.confidence * taint.confidence,
                 splice,
+                taint.state,
             )
 
         def translated(checked: Checked) -> Checked:
@@ -90,7 +91,7 @@ class Arguments:
 
     def _key(self, value: Value) -> Hashable:
         followed = (each for each in value.taints if each.kind in self._followed)
-        marks = tuple((self._taints.setdefault(each, len(self._taints)), each.kind, each.safe) for each in followed)
+        marks = tuple((self._taints.setdefault(m, len(self._taints)), m.kind, m.safe, m.state) for m in followed)
         fields = tuple((key, self._key(each)) for key, each in value.fields.items())
         exact = () if self._vaguely else (value.chain, value.constant, value.text, value.truth)
         return marks, fields, value.shape, value.code, exact

@@ -46,6 +46,8 @@ class Taint(NamedTuple):
     safe: frozenset[str] = frozenset()
     confidence: float = 1.0
     splice: Splice | None = None
+    # Whatever else the policy knows about the data.
+    state: Hashable = None
 
     def through(self, *steps: Step) -> "Taint":
         longer = self.steps + tuple(each for each in steps if each not in self.steps[-1:])
@@ -161,7 +163,7 @@ def gathered(groups: Iterable[Taints]) -> Taints:
     distinct: dict[Hashable, Taint] = {}
     for group in filled:
         for each in group:
-            distinct.setdefault((each.kind, each.place, each.safe), each)
+            distinct.setdefault((each.kind, each.place, each.safe, each.state), each)
     if len(distinct) <= _MAX_TAINTS:
         return tuple(distinct.values())
     ranked = sorted(distinct.values(), key=lambda each: (DOUBTED in each.safe, -each.confidence, len(each.safe)))

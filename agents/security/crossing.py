@@ -1,118 +1,39 @@
-"""Following data from one file into the others. A result is kept until something that it looked at has changed."""
+"""Which files have to be traced again with the others, and with which of those files' functions in mind."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from ...cache.keys import content_hash, key
-from ...codebase import form
-from ...codebase.analysis import Tree, parse
-from ...codebase.codebase import Codebase
-from ...codebase.languages import family_of
-from ...codebase.references import References
-from ...codebase.roles import role_of
-from ...codebase.templates import Templates
-from ...config.version import fingerprint
+from ..dataflow.crossing import Crossings, View
 from .tracing import FLOWS, Traced, has_markup, trace
 
-_TREES_KEPT = 400
 # A function that hands on what another has fetched is found one round later.
 _ROUNDS = 3
+_TRACED = TypeAdapter(Traced)
 
 
-class _Stored(NamedTuple):
-    traced: Traced
-    # The hashes of the files that were read, and where each name that was looked up is defined.
-    files: dict[str, str]
-    names: dict[str, list[tuple[str, str]]]
+def traced(crossings: Crossings, paths: list[str]) -> Iterator[tuple[str, Traced]]:
+    codebase = crossings.codebase
+    results = {path: codebase.result(FLOWS, path) for path in paths}
+    tried: dict[str, set[str]] = {}
+    stoppers = frozenset(name for each in results.values() for name in each.stoppers)
+    givers: dict[str, str] = {}
+    for _ in range(_ROUNDS):
+        fresh = {name: path for path, each in results.items() for name in each.givers if name not in givers}
+        if tried and not fresh:
+            break
+        givers |= fresh
+        for path, own in results.items():
+            names = crossings.names_used(path)
+            given = {name for name in names & givers.keys() if givers[name] != path}
+            shows_html = has_markup(path) and "v-html" in codebase.text(path)
+            if (own.crosses or given or shows_html) and tried.get(path) != given:
+                results[path], tried[path] = _linked(crossings, path, frozenset(given | (stoppers & names))), given
+    yield from results.items()
 
 
-_STORED = TypeAdapter(_Stored)
+def _linked(crossings: Crossings, path: str, wanted: frozenset[str]) -> Traced:
+    def work(view: View) -> Traced:
+        return trace(path, crossings.tree(path), view, view, wanted)
 
-
-class Crossings:
-    def __init__(self, codebase: Codebase, references: References) -> None:
-        self.codebase, self.references = codebase, references
-        self.templates = Templates(codebase)
-        self.tree = lru_cache(_TREES_KEPT)(self._tree)
-        self.defining = lru_cache(None)(self._defining)
-
-    def traced(self, paths: list[str]) -> Iterator[tuple[str, Traced]]:
-        results = {path: self.codebase.result(FLOWS, path) for path in paths}
-        tried: dict[str, set[str]] = {}
-        stoppers = frozenset(name for each in results.values() for name in each.stoppers)
-        givers: dict[str, str] = {}
-        for _ in range(_ROUNDS):
-            fresh = {name: path for path, each in results.items() for name in each.givers if name not in givers}
-            if tried and not fresh:
-                break
-            givers |= fresh
-            for path, own in results.items():
-                facts = self.codebase.facts(path)
-                names = {use.last for use in facts.uses}.union(*(each.names for each in facts.imports))
-                given = {name for name in names & givers.keys() if givers[name] != path}
-                shows_html = has_markup(path) and "v-html" in self.codebase.text(path)
-                if (own.crosses or given or shows_html) and tried.get(path) != given:
-                    results[path], tried[path] = self._linked(path, frozenset(given | (stoppers & names))), given
-        yield from results.items()
-
-    def _linked(self, path: str, wanted: frozenset[str]) -> Traced:
-        files, store, family = self.codebase.files, self.codebase.caches.facts, family_of(path)
-        name = key("crossing", path=path, hash=files[path], wanted=sorted(wanted), among=self._layout)
-        stored = store.get(name, _STORED) if self.codebase.uses_cache else None
-        if (
-            stored
-            and all(files.get(other) == digest for other, digest in stored.files.items())
-            and all(self.defining(each, family) == homes for each, homes in stored.names.items())
-        ):
-            return stored.traced
-        view = _View(self, family)
-        traced = trace(path, self.tree(path), view, view, wanted)
-        if self.codebase.uses_cache and not self.codebase.changed:
-            store.put(name, _Stored(traced, {each: files[each] for each in view.read}, view.names), _STORED)
-        return traced
-
-    @cached_property
-    def _layout(self) -> str:
-        """Which file an import or a template's name means depends on the paths of all."""
-        paths = "\0".join(self.codebase.paths("source", "template"))
-        return content_hash(f"{fingerprint(*FLOWS.layers)}\0{paths}".encode(errors="replace"))
-
-    def _tree(self, path: str) -> Tree:
-        return parse(path, self.codebase.text(path))
-
-    def _defining(self, name: str, family: str) -> list[tuple[str, str]]:
-        symbols = (each for each in self.references.definitions(name) if each[1].kind != "field")
-        own = ((path, each) for path, each in symbols if family_of(path) == family and role_of(path) == "source")
-        return sorted({(path, each.parent) for path, each in own})
-
-
-class _View:
-    """The repository as the analysis of one file sees it, with a record of what that looked at."""
-
-    def __init__(self, crossings: Crossings, family: str) -> None:
-        self._all, self._family = crossings, family
-        self.read: set[str] = set()
-        self.names: dict[str, list[tuple[str, str]]] = {}
-
-    def root(self, path: str) -> form.Node:
-        self.read.add(path)
-        return self._all.tree(path).root
-
-    def imported(self, importer: str, module: str) -> list[str]:
-        references = self._all.references
-        files = references.resolve(importer, module) if module else references.siblings(importer)
-        return [each for each in files if role_of(each) == "source" and each != importer]
-
-    def defining(self, name: str) -> list[tuple[str, str]]:
-        self.names[name] = self._all.defining(name, self._family)
-        return self.names[name]
-
-    def named(self, name: str, near: str) -> str | None:
-        return self._all.templates.named(name, near)
-
-    def text(self, path: str) -> str:
-        self.read.add(path)
-        return self._all.codebase.text(path)
+    return crossings.linked(path, work, _TRACED, FLOWS.name, sorted(wanted))

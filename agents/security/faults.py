@@ -9,12 +9,13 @@ from ...codebase.codebase import Codebase
 from ...codebase.languages import family_of
 from ...codebase.references import Endpoint, References
 from ...codebase.roles import is_script
+from ..dataflow.crossing import Crossings
 from ..dataflow.values import Step
 from ..results import Finding, Observation
 from ..wording import code
 from . import rules
 from .catalogue import UNSURE
-from .crossing import Crossings
+from .crossing import traced
 from .development import is_for_development
 from .dialects import DIALECTS
 from .tracing import Flow, surest
@@ -30,7 +31,7 @@ class Faults:
     def __init__(self, codebase: Codebase, references: References, paths: list[str]) -> None:
         self._codebase, self._references = codebase, references
         own = [path for path in paths if family_of(path) in DIALECTS]
-        self._traced = dict(Crossings(codebase, references).traced(own))
+        self._traced = dict(traced(Crossings(codebase, references), own))
 
     def findings(self) -> list[Finding]:
         flows = surest(self._weighed(flow, path) for path, each in self._traced.items() for flow in each.flows)

@@ -11,7 +11,7 @@ from ..dataflow.bodies import never_returns
 from ..dataflow.frames import Closure, Frame, Hit
 from ..dataflow.interpreter import Interpreter
 from ..dataflow.linking import Sources
-from ..dataflow.policy import Site
+from ..dataflow.policy import Policy, Site
 from ..dataflow.values import DOUBTED, PART, Checked, Key, Splice, Taint, Taints, Value, ruled_out
 from . import arguments, guards, library, origins, rules
 from .catalogue import UNSURE, Dialect, Setting, Store
@@ -37,7 +37,7 @@ def _about(dialect: Dialect, target: str) -> tuple[list[Store], list[Setting]]:
     return stores, [each for each in dialect.settings if re.search(each.target, target)]
 
 
-class Tracker:
+class Tracker(Policy):
     followed = frozenset({rules.INPUT, rules.REQUEST, rules.QUOTED})
 
     def __init__(self, dialect: Dialect, sources: Sources, templates: Templates, wanted: frozenset[str]) -> None:

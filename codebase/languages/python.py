@@ -47,6 +47,7 @@ def _comprehension(lowerer: Lowerer, node: Syntax) -> form.Node:
             result = form.Branch(line(clause), test, result, form.Group(line(clause), []))
         else:
             result = form.Loop(line(clause), lowerer.field(clause, "left"), lowerer.field(clause, "right"), result)
+            result.is_list = node.type == "list_comprehension"
     return result
 
 
@@ -81,6 +82,7 @@ PYTHON = base.Language(
         "dictionary": base.record,
         "slice": lambda lowerer, node: form.Operation(line(node), ":", lowerer.each(node.named_children)),
         "assert_statement": base.holding(form.Assertion),
+        "delete_statement": lambda lowerer, node: form.Operation(line(node), "delete", lowerer.each(children(node))),
         "except_clause": base.arm,
         "match_statement": base.switch("subject"),
         "case_clause": base.case("case_pattern"),

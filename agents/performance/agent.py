@@ -1,0 +1,79 @@
+"""Running all of Performance's checks on some files."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ...codebase.codebase import Codebase
+from ...codebase.extract import FACTS
+from ...codebase.languages import family_of
+from ...codebase.references import References
+from .. import approaches
+from ..conventions.traits import TRAITS
+from ..dataflow.crossing import Crossings
+from ..findings import opposition
+from ..focus import is_within
+from ..identity import identified
+from ..request import Request
+from ..results import CONFIDENT, Finding, Observation, Report
+from ..wording import code
+from . import rules, waste
+from .calls import Calls
+from .looped import Looped
+from .models import DECLARED, Models
+from .reach import Reach
+from .rows import findings as rows
+from .rows.tracing import traced
+
+# What it needs of each file.
+ANALYSES = (FACTS, TRAITS, DECLARED, waste.WASTE)
+_PER_ROW = frozenset({rules.QUERY_IN_LOOP.id, rules.LAZY.id, rules.DEFEATED.id})
+
+
+class Examination(NamedTuple):
+    # Those of low confidence too.
+    findings: list[Finding]
+    gave_up: list[Observation]
+
+
+def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None) -> Examination:
+    """`among` are the files that hold the models, the helpers and the routes, when those are more than `paths`."""
+    among = among or paths
+    references, models = References(codebase, among=among), Models(codebase, among)
+    calls = Calls(codebase, references)
+    results = traced(Crossings(codebase, references), models, among)
+    loads = [load for each in results for load in each.loads]
+    looped = Looped(codebase, calls, models, understood={each.at for each in loads if each.act != "explicit"})
+    found = [finding for path in paths for finding in looped.findings(path)]
+    found += [*rows.findings(codebase, looped, loads, found), *waste.findings(codebase, paths)]
+    own, reach = set(paths), Reach(codebase, calls, among)
+    kept = [each for each in found if own.intersection(step.path for step in (each.evidence, *each.trace))]
+    gaps = sorted({gap for each in results for gap in each.gaps if gap[0].path in own})
+    places = [(codebase.evidence(*at), reason) for at, reason in gaps]
+    return Examination(
+        list(map(reach.ranked, kept)),
+        [
+            Observation(text=f"Rows are not followed to their end from {code(at.place)}: {why}.", evidence=[at])
+            for at, why in places
+            if at.quote
+        ],
+    )
+
+
+def performance(request: Request, codebase: Codebase) -> Report:
+    paths = request.examined(codebase)
+    families = set(map(family_of, paths))
+    kin = sorted({*paths, *(path for path in codebase.paths("source") if family_of(path) in families)})
+    codebase.prepare([path for path in kin if family_of(path)], ANALYSES)
+    found, gave_up = examine(codebase, paths, [path for path in kin if family_of(path)])
+    findings = identified((each for each in found if each.confidence >= CONFIDENT), codebase).reported
+    if request.focus.task.intent != "review":
+        # Waste elsewhere in a long file is true, but is not this task's business.
+        spans = defaultdict(list, request.focus.spans())
+        for path, line in request.leads:
+            if (around := codebase.facts(path).symbol_at(line)) and around.kind != "class":
+                spans[path].append((around.line, around.end))
+        findings = [f for f in findings if any(is_within(spans, at.path, at.line) for at in (f.evidence, *f.trace))]
+        gave_up = [each for each in gave_up if all(is_within(spans, at.path, at.line) for at in each.evidence)]
+    reads = [finding for finding in findings if finding.rule in _PER_ROW]
+    stances = opposition(codebase, reads, approaches.RELATED_ROWS, approaches.PER_ITEM, approaches.BATCHED)
+    return Report(findings=findings, observations=gave_up, stances=list(stances), examined=paths)

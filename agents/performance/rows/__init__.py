@@ -1,0 +1,1 @@
+"""Following rows from their query to the places where each one of them runs another."""

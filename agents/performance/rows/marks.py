@@ -1,0 +1,65 @@
+"""What is known about a query and the rows that come from it."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ...dataflow.values import Step, Taint, Value
+from ..models import Model
+
+# A query or a collection; one row; and a row's relation, as a query that has not run.
+ROWS, ROW, RELATED = "rows", "row", "related"
+# So few rows that a query for each is no waste.
+FEW = 5
+
+# What a row does for itself. When one reading of a relation does several of these, the last in this list counts.
+Act = Literal["served", "lazy", "count", "requery", "defeat", "write", "deferred", "explicit"]
+
+
+class Rows(NamedTuple):
+    model: Model
+    # Where the query starts, where it was last built on, and in which function that is.
+    origin: Step
+    query: Step
+    function: int
+    # The model that the query asks for, and the relations that lead from there to these rows.
+    root: Model
+    path: tuple[str, ...] = ()
+    eager: frozenset[str] = frozenset()
+    # The loop that hands out the query's rows one by one.
+    loop: Step | None = None
+    # Where a relation of one of those was read, and whether it had been loaded.
+    read: Step | None = None
+    is_served: bool = False
+    # Whether the query has run, and whether it ran by itself when another row's relation was read.
+    is_loaded: bool = False
+    is_borrowed: bool = False
+    is_few: bool = False
+    # The columns that are left out.
+    deferred: frozenset[str] = frozenset()
+
+
+class Mark(NamedTuple):
+    taint: Taint
+    rows: Rows
+
+    @property
+    def kind(self) -> str:
+        return self.taint.kind
+
+    def became(self, kind: str, rows: Rows, *steps: Step) -> "Mark":
+        return Mark(self.taint._replace(kind=kind, state=rows).through(*steps), rows)
+
+
+def started(kind: str, model: Model, at: Step, function: int, eager: frozenset[str] = frozenset()) -> Mark:
+    rows = Rows(model, at, at, function, model, eager=eager | model.always)
+    return Mark(Taint(kind, (f"{at.path}:{at.line}",), "", (at,), state=rows), rows)
+
+
+def marks(value: Value, *kinds: str) -> Iterator[Mark]:
+    for taint in value.taints:
+        if isinstance(taint.state, Rows) and (not kinds or taint.kind in kinds):
+            yield Mark(taint, taint.state)
+
+
+def marked(*found: Mark) -> Value:
+    return Value(taints=tuple(each.taint for each in found))

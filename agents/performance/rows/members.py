@@ -1,0 +1,103 @@
+"""Reading a relation, a property or a method of one row."""
+
+from typing import TYPE_CHECKING
+
+from ....codebase import form
+from ...dataflow.frames import Class, Closure, Frame, Instance
+from ...dataflow.policy import Site
+from ...dataflow.values import UNKNOWN, Value
+from ..models import DJANGO, ELOQUENT, Relation, eager
+from . import queries
+from .marks import RELATED, ROW, ROWS, Mark, Rows, marked, started
+
+if TYPE_CHECKING:
+    from .tracker import Tracker
+
+_LONGEST_PATH = 4
+
+
+def attribute(tracker: "Tracker", mark: Mark, owner: Value, name: str, frame: Frame, line: int) -> Value | None:
+    """Return None for a plain column."""
+    rows = mark.rows
+    if relation := rows.model.relations.get(name):
+        return _related(tracker, mark, relation, frame, line, as_query=False)
+    if name in rows.model.managers:
+        return marked(started(ROWS, rows.model, frame.at(line), frame.start, rows.model.managers[name]))
+    if name in rows.deferred and tracker.is_repeated(rows):
+        tracker.note("deferred", mark, frame, line, name)
+    if rows.model.orm == ELOQUENT:
+        accessor = f"get{name.title().replace('_', '') if '_' in name else name[:1].upper() + name[1:]}Attribute"
+        return method(tracker, mark, owner, accessor, [], frame, line)
+    found = _method(tracker, mark, name)
+    is_property = found is not None and any(map(_makes_property, found[1].node.decorators))
+    is_called = is_property or (rows.model.orm == DJANGO and tracker.pages.is_page(frame))
+    return method(tracker, mark, owner, name, [], frame, line) if is_called else None
+
+
+def called(tracker: "Tracker", mark: Mark, site: Site) -> Value | None:
+    frame, line, model = site.frame, site.node.line, mark.rows.model
+    if model.orm == ELOQUENT:
+        if relation := model.relations.get(site.name):
+            return _related(tracker, mark, relation, frame, line, as_query=True)
+        if site.name in ("load", "loadMissing", "setRelation", "relationLoaded"):
+            queries.load_in_place(
+                tracker, site, site.node.callee.children()[0], site.receiver, eager.loaded_by(site.node)
+            )
+            return site.receiver if site.name != "relationLoaded" else UNKNOWN
+    return method(tracker, mark, site.receiver, site.name, site.arguments, frame, line, site)
+
+
+def method(
+    tracker: "Tracker",
+    mark: Mark,
+    owner: Value,
+    name: str,
+    given: list[Value],
+    frame: Frame,
+    line: int,
+    site: Site | None = None,
+) -> Value | None:
+    """Call a method of the row's model, if that has one of the name."""
+    if (found := _method(tracker, mark, name)) is None:
+        return None
+    receiver = Value(owner.chain, (mark.taint,), fields=owner.fields, code=Instance(found[0]))
+    return tracker.walker.calls.invoke(found[1], receiver, given, frame, line, site.keywords if site else None)
+
+
+def _method(tracker: "Tracker", mark: Mark, name: str) -> tuple[Class, Closure] | None:
+    model, linker = mark.rows.model, tracker.walker.linker
+    declared = linker.declared(model.path, model.name) if model.path else None
+    if declared is None or not isinstance(kind := declared.code, Class):
+        return None
+    found = linker.inherited(kind, name)
+    return (kind, found.code) if found and isinstance(found.code, Closure) else None
+
+
+def _makes_property(decorator: form.Node) -> bool:
+    return form.dotted(decorator).endswith(("property", ".setter", ".expression"))
+
+
+def _related(tracker: "Tracker", mark: Mark, relation: Relation, frame: Frame, line: int, *, as_query: bool) -> Value:
+    rows, at, target = mark.rows, frame.at(line), tracker.models.target(mark.rows.model, relation)
+    # The ORM hands a child the parent through which it was reached.
+    parent = {relation.back} if relation.back and not relation.is_back_many else set[str]()
+    inner = eager.below(rows.eager, relation.name) | parent | target.always
+    inner |= target.managers.get("objects", set()) if relation.is_many else set()
+    as_query |= relation.is_query or (relation.is_many and target.orm == DJANGO)
+    if not tracker.is_repeated(rows):
+        own = Rows(target, at, at, frame.start, target, eager=inner, is_loaded=not as_query, is_borrowed=not as_query)
+        return marked(mark.became(ROWS if relation.is_many or as_query else ROW, own, at))
+    if len(rows.path) >= _LONGEST_PATH:
+        return UNKNOWN
+    is_served = relation.is_eager or tracker.models.automates or eager.holds(rows.eager, relation.name)
+    own = rows._replace(model=target, path=(*rows.path, relation.name), eager=inner, deferred=frozenset())
+    own = own._replace(read=at, is_served=is_served and relation.name in {p.partition(".")[0] for p in rows.eager})
+    if as_query and is_served and not own.is_served:
+        # Nothing shows whether the relation was loaded.
+        return UNKNOWN
+    result = mark.became(RELATED if as_query else ROWS if relation.is_many else ROW, own, at)
+    if not as_query:
+        tracker.note("served" if is_served else "lazy", result, frame, line)
+        # What is done to the rows from here on is not done to the relation.
+        result = result.became(result.kind, own._replace(read=None))
+    return marked(result)

@@ -1,0 +1,169 @@
+"""Where a query starts, and what each method makes of it."""
+
+import re
+from typing import TYPE_CHECKING
+
+from ....codebase import form
+from ...dataflow import variables
+from ...dataflow.frames import Frame
+from ...dataflow.policy import Site
+from ...dataflow.values import UNKNOWN, Value
+from ..models import DJANGO, ELOQUENT, SQLALCHEMY, eager
+from .marks import FEW, RELATED, ROW, ROWS, Act, Mark, marked, marks, started
+
+if TYPE_CHECKING:
+    from .tracker import Tracker
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_WRITES = _words(
+    "save add remove set clear create update delete bulk_create bulk_update get_or_create update_or_create "
+    "select_for_update saveMany attach detach sync syncWithoutDetaching toggle associate dissociate forceDelete restore insert "
+    "increment decrement firstOrCreate updateOrCreate createMany make upsert updateExistingPivot append lockForUpdate"
+)
+_GIVES_ONE = _words(
+    "first last latest earliest aget afirst one one_or_none scalar scalar_one scalar_one_or_none get_or_404 "
+    "first_or_404 firstOrFail firstWhere find findOrFail sole firstOrNew"
+)
+_GIVES_NO_ROWS = _words(
+    "count exists values values_list aggregate dates none with_entities subquery cte label mappings "
+    "doesntExist pluck value sum avg min max toArray toJson toBase toSql isEmpty isNotEmpty contains implode modelKeys "
+    "getQuery getModel getTable getMorphClass links render total"
+)
+_RUNS = _words("get all paginate simplePaginate cursorPaginate cursor lazy")
+_LIMITS = _words("limit take paginate simplePaginate cursorPaginate")
+_CHANGES_IN_PLACE = _words("load loadMissing setRelation")
+_ELOQUENT_STARTS = re.compile(
+    r"(all|query|newQuery|with|latest|oldest|select|has|take|limit|paginate|find\w*|first\w*|where\w*|orderBy\w*|with[A-Z]\w+)$"
+)
+_SELECTS = _words("select query get_object_or_404 get_list_or_404 get get_or_404")
+_KEYS = _words("pk id uuid")
+_ORDINARY = _words("all filter exclude order_by select_related prefetch_related annotate")
+
+
+def of_chain(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark | None:
+    """The query that an expression such as `Post.objects` or `Post.query` stands for."""
+    owner, _, last = chain.rpartition(".")
+    name = owner.rpartition(".")[2].replace("get_user_model()", "User")
+    if not name[:1].isupper() or not (model := tracker.model(name, frame)):
+        return None
+    if last not in model.managers and (model.orm, last) != (SQLALCHEMY, "query"):
+        return None
+    return started(ROWS, model, frame.at(line), frame.start, model.managers.get(last, frozenset()))
+
+
+def of_stranger(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark | None:
+    """The query in `thing.comment_set.all`, where only the relation's name says what it holds."""
+    *_, name, method = ["", "", *chain.split(".")]
+    owners = tracker.models.many.get(name, ()) if method in _ORDINARY else ()
+    targets = {tracker.models.target(*each): each[1] for each in owners if each[0].orm == DJANGO}
+    if len(targets) != 1:
+        return None
+    ((target, relation),) = targets.items()
+    loaded = eager.below(tracker.models.perhaps_loaded, name) | {relation.back} | target.managers.get("objects", set())
+    return started(ROWS, target, frame.at(line), frame.start, loaded)
+
+
+def start(tracker: "Tracker", site: Site) -> Value | None:
+    """The result of a call that begins a query."""
+    frame, at, name = site.frame, site.frame.at(site.node.line), site.name
+    owner = site.written.rpartition(".")[0]
+    mark = of_chain(tracker, owner, frame, at.line) or of_stranger(tracker, site.written, frame, at.line)
+    if mark is None and site.method and (_ELOQUENT_STARTS.match(name) or tracker.models.is_scope(name)):
+        model = tracker.model(site.receiver.chain.removesuffix("()"), frame) or tracker.own_model(site)
+        mark = started(ROWS, model, at, frame.start) if model and model.orm == ELOQUENT else None
+    if mark is not None:
+        tracker.queried(site, mark.rows.model)
+        return called(tracker, mark, name, frame, at.line, site)
+    if name in _SELECTS and site.arguments and (model := tracker.model(site.arguments[0].chain, frame)):
+        is_one = name.startswith("get") and name != "get_list_or_404"
+        if model.orm == (DJANGO if name.endswith("_or_404") and not site.method else SQLALCHEMY):
+            tracker.queried(site, model)
+            if is_one or len(site.arguments) == 1:
+                return marked(started(ROW if is_one else ROWS, model, at, frame.start))
+    return None
+
+
+def called(tracker: "Tracker", mark: Mark, name: str, frame: Frame, line: int, site: Site | None = None) -> Value:
+    """A method of a query, a collection or a relation. A template calls one without a `site`."""
+    rows, at = mark.rows, frame.at(line)
+    if name in _WRITES:
+        if rows.read:
+            tracker.note("write", mark, frame, line)
+        return UNKNOWN
+    if mark.kind == RELATED:
+        act = _act(mark, name)
+        tracker.note(act, mark, frame, line, name)
+        if act in ("lazy", "served") and name in ("all", "get"):
+            return marked(mark.became(RELATED if rows.model.orm == DJANGO else ROWS, rows, at))
+        mark = mark.became(ROWS, rows._replace(eager=rows.eager if act == "served" else _own_loads(mark)), at)
+        rows = mark.rows
+    is_get = name == "get" and (rows.model.orm != ELOQUENT or rows.is_loaded)
+    if is_get or (name in _GIVES_ONE and (name, rows.model.orm) != ("latest", ELOQUENT)):
+        return marked(mark.became(ROW, rows))
+    if name in _GIVES_NO_ROWS and not (name == "values" and rows.model.orm == ELOQUENT):
+        return UNKNOWN
+    if not rows.is_loaded and not rows.path and (rows.query.path, rows.function) != (frame.path, frame.start):
+        rows = rows._replace(query=at, function=frame.start)
+    if site is not None:
+        rows = _narrowed(tracker, mark._replace(rows=rows), site).rows
+    rows = rows._replace(is_loaded=rows.is_loaded or (rows.model.orm == ELOQUENT and name in _RUNS))
+    result = marked(mark.became(ROWS, rows))
+    if site and rows.model.orm == ELOQUENT and rows.eager != mark.rows.eager:
+        load_in_place(tracker, site, site.node.callee.children()[0], site.receiver, rows.eager)
+    return result
+
+
+def load_in_place(tracker: "Tracker", site: Site, node: form.Node, value: Value, paths: frozenset[str]) -> Value:
+    """Eloquent's queries and collections change as they are built on."""
+    while isinstance(node, form.Call) and isinstance(node.callee, form.Member):
+        node = node.callee.owner
+        value = tracker.walker.value(node, site.frame) if isinstance(node, form.Name) else value
+    own = [each.became(each.kind, each.rows._replace(eager=each.rows.eager | paths)) for each in marks(value)]
+    changed = Value(value.chain, marked(*own).taints, fields=value.fields, shape=value.shape, code=value.code)
+    if own and (site.name in _CHANGES_IN_PLACE or not site.method or all(each.kind == ROWS for each in own)):
+        variables.change(tracker.walker, node, changed, site.frame)
+    return changed
+
+
+def _act(mark: Mark, name: str) -> Act:
+    rows = mark.rows
+    if rows.model.orm == DJANGO and name in ("all", "count", "exists", "first"):
+        # `first` reads what was prefetched when the model has an order.
+        return "served" if rows.is_served else "requery" if name == "first" else "count" if name == "count" else "lazy"
+    if rows.is_served and (rows.model.orm == DJANGO or name in ("get", "count", "exists", "first")):
+        return "defeat"
+    return "count" if (name, rows.model.orm) == ("count", ELOQUENT) else "requery"
+
+
+def _own_loads(mark: Mark) -> frozenset[str]:
+    """A query of its own for each row is the fault. What its rows go on to load is mended with it."""
+    return mark.rows.eager | {eager.ANY}
+
+
+def _narrowed(tracker: "Tracker", mark: Mark, site: Site) -> Mark:
+    rows, name, call = mark.rows, site.name, site.node
+    loads = eager.loaded_by(call) if name in eager.LOADING else tracker.models.loaded_by(name)
+    # As in `when($flag, fn ($query) => $query->with('tags'))` and `scopes('withTags')`.
+    loads = loads.union(*(eager.loaded_in(each) for each in call.arguments if name in ("when", "unless", "tap")))
+    texts = [text for each in call.arguments for part in form.walk(each) if (text := form.literal(part))]
+    loads = loads.union(*(tracker.models.loaded_by(each) for each in texts if name == "scopes"))
+    if rows.model.orm == SQLALCHEMY and name in ("filter", "filter_by", "where"):
+        # Rows that all have one parent find it in the session.
+        named = {*site.keywords, *(each.name for each in form.walk(call) if isinstance(each, form.Member))}
+        is_equality = name == "filter_by" or all(_is_equality(each) for each in call.arguments)
+        loads |= {each for each in rows.model.relations if is_equality and named & {each, f"{each}_id"}}
+    limit = site.argument(0).constant if name in _LIMITS and rows.model.orm != DJANGO else None
+    is_keyed = bool(_KEYS.intersection(site.keywords)) and name in ("filter", "filter_by")
+    is_few = rows.is_few or is_keyed or (type(limit) is int and limit <= FEW)
+    deferred = rows.deferred
+    if rows.model.orm == DJANGO and name in ("only", "defer") and len(texts) == len(call.arguments):
+        deferred = rows.model.columns - {*texts, *_KEYS} if name == "only" else deferred.union(texts)
+    return mark._replace(rows=rows._replace(eager=rows.eager | loads, is_few=is_few, deferred=deferred))
+
+
+def _is_equality(node: form.Node) -> bool:
+    return isinstance(node, form.Operation) and node.operator == "=="

@@ -1,0 +1,205 @@
+"""What frameworks do with rows out of sight: serialisers, and the class-based views that feed them and templates."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ....codebase import form
+from ...dataflow import variables
+from ...dataflow.frames import Class, Closure, Frame, Instance
+from ...dataflow.policy import Site
+from ...dataflow.values import UNKNOWN, Value
+from ..models.declarations import attributes, members
+from . import queries
+from .marks import RELATED, ROW, ROWS, marked, marks, started
+
+if TYPE_CHECKING:
+    from .tracker import Tracker
+
+_REST, _SCHEMA, _RESOURCE = "Serializer", "Schema", "JsonResource"
+_KINDS = {
+    _REST: re.compile(r"Serializer$"),
+    _SCHEMA: re.compile(r"(Schema|BaseModel|SQLModel)$"),
+    _RESOURCE: re.compile(r"JsonResource$"),
+}
+_LISTS = re.compile(r"List(Create)?(API)?View$|ListModelMixin$|ModelViewSet$")
+# These read a row's own column, and not the row that it points at.
+_BY_KEY = frozenset({"PrimaryKeyRelatedField", "HyperlinkedRelatedField"})
+_DUMPS = frozenset("dump dumps model_validate from_orm collection make".split())
+_DEEPEST = 4
+
+
+class Serialisers:
+    def __init__(self, tracker: "Tracker") -> None:
+        self._tracker, self._linker = tracker, tracker.walker.linker
+        self._open: list[Class] = []
+
+    def called(self, site: Site) -> Value | None:
+        kind = None
+        if site.taints and site.name == "get_serializer":
+            kind = self._class(self._attribute(self._class(variables.this(site.frame)), "serializer_class"))
+        elif site.taints and site.method in _DUMPS:
+            kind = self._class(site.receiver)
+        if kind is None or not self._sort(kind):
+            return None
+        self._dump(kind, site.argument(0), site.frame, site.node.line)
+        return UNKNOWN
+
+    def constructed(self, site: Site, made: Value) -> None:
+        if site.taints and isinstance(made.code, Instance) and self._class(site.receiver) is made.code.of:
+            is_schema = self._sort(made.code.of) == _SCHEMA
+            given = (
+                Value(fields=dict(site.keywords.items())) if is_schema else site.option("instance") or site.argument(0)
+            )
+            self._dump(made.code.of, given, site.frame, site.node.line)
+
+    def returned(self, function: form.Function, value: Value, frame: Frame) -> None:
+        """FastAPI and Django Ninja name the schema of a response in the route's decorator."""
+        for call in (each for each in function.decorators if isinstance(each, form.Call) and value.deep):
+            declared = call.option("response_model") or call.option("response")
+            for kind in self._classes_in(form.walk(declared) if declared else iter(()), frame):
+                self._dump(kind, value, frame, call.line)
+
+    def views(self, module: Frame) -> None:
+        for kind in [each.code for each in module.state.values.values() if isinstance(each.code, Class)]:
+            if kind.body.path == module.path and re.search(r"View|Mixin", " ".join(kind.node.bases)):
+                self._view(kind, Frame(module.path, module, hits=module.hits), kind.node.line)
+
+    def declared_rows(self, view: Value, frame: Frame, line: int) -> Value | None:
+        kind = self._class(view)
+        if (rows := self._attribute(kind, "queryset")).taints:
+            return rows
+        model = self._tracker.model(self._attribute(kind, "model").chain, frame)
+        return (
+            marked(started(ROWS, model, frame.at(line), frame.start, model.managers.get("objects", frozenset())))
+            if model
+            else None
+        )
+
+    def _view(self, kind: Class, frame: Frame, line: int) -> None:
+        this, rows = Value("self", code=Instance(kind)), UNKNOWN
+        if any(map(_LISTS.search, self._bases(kind))):
+            line = next((each.line for name, each in attributes(kind.node).items() if name == "model"), line)
+            rows = self._invoke(kind, "get_queryset", this, [], frame) or self.declared_rows(this, frame, line) or rows
+        # Which serialiser a view picks for its list is not known when it has a choice.
+        is_fixed = self._linker.inherited(kind, "get_serializer_class") is self._linker.inherited(kind, "list") is None
+        if is_fixed and (serialiser := self._class(self._attribute(kind, "serializer_class"))):
+            own = attributes(kind.node).get("serializer_class")
+            self._dump(serialiser, rows, frame, own.line if own else line)
+        model = next((each.rows.model for each in marks(rows)), None)
+        app = model.path.rpartition("/models")[0].rpartition("/")[2] if model else ""
+        name = self._attribute(kind, "template_name").text or (f"{app}/{model.name.lower()}_list.html" if model else "")
+        if name:
+            listed = self._attribute(kind, "context_object_name").text or f"{model.name.lower() if model else ''}_list"
+            context = self._invoke(kind, "get_context_data", this, [], frame) or UNKNOWN
+            scope = dict.fromkeys(("object_list", "page_obj", listed), rows) | {
+                str(k): v for k, v in context.fields.items()
+            }
+            if any(each.deep for each in scope.values()):
+                self._tracker.pages.render(name, scope, frame, line)
+
+    def _dump(self, kind: Class, value: Value, frame: Frame, line: int) -> None:
+        if not value.deep or not self._sort(kind) or kind in self._open or len(self._open) >= _DEEPEST:
+            return
+        self._open.append(kind)
+        try:
+            if value.is_list or any(marks(value, ROWS, RELATED)):
+                with self._tracker.looping(value.with_taints(value.deep), frame, line) as row:
+                    self._fields(kind, row, frame)
+            else:
+                self._fields(kind, value.mapped(lambda each: each.through(frame.at(line))), frame)
+        finally:
+            self._open.pop()
+
+    def _fields(self, kind: Class, row: Value, frame: Frame) -> None:
+        this = Value("self", code=Instance(kind))
+        if self._sort(kind) == _RESOURCE:
+            self._invoke(kind, "toArray", replace(row, code=Instance(kind), fields={"resource": row}), [UNKNOWN], frame)
+            return
+        self._invoke(kind, "to_representation", this, [row], frame)
+        lineage = list(self._linker.lineage(kind))[::-1]
+        declared = {name: (each, node) for each in lineage for name, node in attributes(each.node).items()}
+        listed = self._listed(lineage, row)
+        for name, (home, node) in declared.items():
+            if listed is None or name in listed:
+                self._declared(
+                    kind, name, node, row, Frame(home.body.path, home.body, hits=frame.hits, depth=frame.depth)
+                )
+        for name, (path, line) in (listed or {}).items():
+            relations = [each.rows.model.relations.get(name) for each in marks(row, ROW)]
+            is_key = self._sort(kind) == _REST and any(each and each.has_column for each in relations)
+            if name not in declared and not is_key:
+                self._read(row, name, Frame(path, hits=frame.hits, depth=frame.depth), line)
+
+    def _listed(self, lineage: list[Class], row: Value) -> dict[str, tuple[str, int]] | None:
+        """The names in `Meta.fields`, with their places."""
+        metas = [
+            (each, m) for each in lineage for m in members(each.node) if isinstance(m, form.Type) and m.name == "Meta"
+        ]
+        for home, fields in [(each, attributes(meta).get("fields")) for each, meta in metas[-1:]]:
+            if fields and isinstance(fields.value, form.Items):
+                return {form.literal(each) or "": (home.body.path, each.line) for each in fields.value.items}
+        return None
+
+    def _declared(self, kind: Class, name: str, node: form.Assign, row: Value, frame: Frame) -> None:
+        call = node.value if isinstance(node.value, form.Call) else form.Call(node.line, form.Name(node.line, ""), [])
+        called = form.dotted(call.callee).rpartition(".")[2]
+        if called in ("SerializerMethodField", "Method"):
+            named = form.literal(call.option("method_name") or next(iter(call.positional), None))
+            self._invoke(kind, named or f"get_{name}", Value("self", code=Instance(kind)), [row], frame, node.line)
+            return
+        is_key = called in _BY_KEY and not call.option("many")
+        if is_key or not (called or node.type) or call.option("write_only") or call.option("load_only"):
+            return
+        source = form.literal(call.option("source") or call.option("attribute")) or name
+        value = row if source == "*" else self._read(row, source, frame, node.line)
+        typed = (form.Name(node.line, each) for each in re.findall(r"\b[A-Z]\w+", node.type))
+        for nested in self._classes_in(iter([*form.walk(call), *typed]), frame) if value.deep else ():
+            self._dump(nested, value, frame, node.line)
+        if called in ("StringRelatedField", "CharField"):
+            self._tracker.printed(value, frame, node.line)
+
+    def _read(self, value: Value, source: str, frame: Frame, line: int) -> Value:
+        for name in source.split("."):
+            related = next(marks(value, RELATED), None)
+            if related:
+                value = queries.called(self._tracker, related, name, frame, line)
+            else:
+                value = variables.part(self._tracker.walker, value, name, frame, line)
+        related = next(marks(value, RELATED), None)
+        return queries.called(self._tracker, related, "all", frame, line) if related else value
+
+    def _invoke(
+        self, kind: Class, name: str, this: Value, given: list[Value], frame: Frame, line: int = 0
+    ) -> Value | None:
+        found = self._linker.inherited(kind, name)
+        if found is None or not isinstance(closure := found.code, Closure):
+            return None
+        at = frame if line else Frame(closure.outer.path, hits=frame.hits, depth=frame.depth)
+        return self._tracker.walker.calls.invoke(closure, this, given, at, line or closure.node.line)
+
+    def _classes_in(self, nodes: Iterator[form.Node], frame: Frame) -> list[Class]:
+        names = (
+            form.literal(each) or form.dotted(each)
+            for each in nodes
+            if isinstance(each, form.Name | form.Member | form.Text)
+        )
+        found = (
+            self._class(self._linker.named(name, frame)) for name in names if name.rpartition(".")[2][:1].isupper()
+        )
+        return [each for each in found if each]
+
+    def _class(self, value: Value) -> Class | None:
+        code = self._linker.resolved(value).code
+        return code.of if isinstance(code, Instance) else code if isinstance(code, Class) else None
+
+    def _attribute(self, kind: Class | None, name: str) -> Value:
+        return (self._linker.inherited(kind, name) if kind else None) or UNKNOWN
+
+    def _bases(self, kind: Class) -> list[str]:
+        return [base for each in self._linker.lineage(kind) for base in each.node.bases]
+
+    def _sort(self, kind: Class) -> str:
+        bases = self._bases(kind)
+        return next((name for name, pattern in _KINDS.items() if any(map(pattern.search, bases))), "")

@@ -1,0 +1,113 @@
+"""Running the analysis over the files that handle rows."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, cast, get_args
+
+from pydantic import TypeAdapter
+
+from ....codebase.languages import family_of
+from ...dataflow.crossing import Crossings, View
+from ...dataflow.frames import Hit
+from ...dataflow.summaries import is_stand_in
+from ...dataflow.values import Step
+from ..models import Models
+from .marks import Act, Rows
+from .tracker import Tracker
+
+# A query is often built in one function, run in a second and shown by a third.
+_ROUNDS = 4
+
+
+class Link(NamedTuple):
+    owner: str
+    relation: str
+    is_many: bool
+    # Whether the other model is always the same one, so that a join can fetch it.
+    is_fixed: bool
+
+
+class Load(NamedTuple):
+    """Something that each row of a query does. Plain data, so that it can be cached."""
+
+    act: Act
+    at: Step
+    called: str
+    orm: str
+    model: str
+    path: tuple[Link, ...]
+    query: Step
+    is_borrowed: bool
+    loop: Step
+    trace: tuple[Step, ...]
+
+
+class Traced(NamedTuple):
+    loads: tuple[Load, ...] = ()
+    givers: tuple[str, ...] = ()
+    gaps: tuple[tuple[Step, str], ...] = ()
+
+
+_TRACED = TypeAdapter(Traced)
+
+
+def traced(crossings: Crossings, models: Models, paths: list[str]) -> list[Traced]:
+    own = [each for each in models.all if family_of(each.path) in ("python", "php")]
+    if not own:
+        return []
+    signs = {name for each in own for name in (each.name, *(r.name for r in each.relations.values() if r.is_many))}
+    results: dict[str, Traced] = {}
+    tried: dict[str, set[str]] = {}
+    givers: set[str] = set()
+    paths = [path for path in paths if family_of(path) in ("python", "php")]
+    used = {path: crossings.names_used(path) for path in paths}
+    handling = {path for path in paths if not signs.isdisjoint(_words(crossings, path))}
+    for _ in range(_ROUNDS):
+        for path in paths:
+            wanted = used[path] & givers
+            if (wanted or path in handling) and tried.get(path) != wanted:
+                results[path], tried[path] = _linked(crossings, models, path, frozenset(wanted)), wanted
+                givers.update(results[path].givers)
+    return list(results.values())
+
+
+def _words(crossings: Crossings, path: str) -> set[str]:
+    facts = crossings.codebase.facts(path)
+    names = {each.name for each in facts.symbols if each.kind == "class"}
+    return names.union(*(name.replace("()", "").split(".") for name in {use.name for use in facts.uses}))
+
+
+def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[str]) -> Traced:
+    def work(view: View) -> Traced:
+        tracker = Tracker(models, view, path, wanted)
+        walker = tracker.walker
+        hits = list(walker.walk(path, crossings.tree(path).root))
+        module = walker.linker.modules[path]
+        module.hits = []
+        walker.bounded(module, 1, lambda: tracker.serialisers.views(module))
+        gaps = tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps))
+        return Traced(tuple(_loads(models, [*hits, *module.hits])), tuple(sorted(tracker.givers - {""})), gaps)
+
+    return crossings.linked(path, work, _TRACED, "rows", models.digest, sorted(wanted))
+
+
+def _loads(models: Models, hits: Iterable[Hit]) -> Iterator[Load]:
+    """One for each reading of a relation in each loop."""
+    kept: dict[object, Load] = {}
+    for hit in hits:
+        if hit.taint and not is_stand_in(hit.taint) and isinstance(rows := hit.taint.state, Rows) and rows.loop:
+            steps = hit.taint.steps
+            steps = steps[steps.index(rows.origin) :] if rows.origin in steps else (rows.origin, *steps[-1:])
+            steps = steps if rows.loop in steps else (*steps[:-1], rows.loop, steps[-1])
+            about = rows.root.orm, rows.root.name, tuple(_links(models, rows)), rows.query, rows.is_borrowed, rows.loop
+            load = Load(cast(Act, hit.rule), hit.at, hit.called, *about, steps)
+            key = rows.query, rows.loop, rows.path, rows.read or (hit.at, hit.called)
+            kept[key] = max(kept.get(key, load), load, key=lambda each: get_args(Act).index(each.act))
+    yield from kept.values()
+
+
+def _links(models: Models, rows: Rows) -> Iterator[Link]:
+    model = rows.root
+    for name in rows.path:
+        relation = model.relations[name]
+        yield Link(model.name, name, relation.is_many, bool(relation.target))
+        model = models.target(model, relation)

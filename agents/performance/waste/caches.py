@@ -1,0 +1,119 @@
+"""Caches that outlive a call and never drop an entry."""
+
+import re
+from collections.abc import Iterator
+
+from ....codebase import form
+from ...wording import code
+from .. import rules
+from .shapes import last_name, names_in, root_of
+from .sites import File, Scope, Site
+from .spots import Spot
+
+_WRITES = frozenset("set setdefault Store LoadOrStore".split())
+_READS = frozenset("get has Load".split())
+_CACHE_NAME = re.compile(r"(?i)cache|memo")
+# Keys of which there is no last one, unlike a language, a class or the name of a setting.
+_ENDLESS = re.compile(
+    r"(^|[_.]|(?<=[a-z])(?=[A-Z]))(?i:id|uuid|url|uri|token|query|text|ip|email|user|username|session|content|body"
+    r"|message|prompt|address|timestamp|agent|slug|sku)$"
+)
+# Classes of which a process has one object.
+_LIFELONG = re.compile(r"(Command|Config|Settings|App|Application|Registry|Loader|Manager|Service)$")
+
+
+def spots(file: File) -> Iterator[Spot]:
+    writes: list[tuple[Site[form.Node], form.Node, form.Node]] = []
+    for store in file.stores:
+        holder, key = store.node.target.children()
+        writes.append((store, holder, key))
+    for call in file.named(_WRITES):
+        if isinstance(call.node.callee, form.Member) and len(call.node.arguments) == 2:
+            writes.append((call, call.node.callee.owner, call.node.arguments[0]))
+    judged = set[int]()
+    for site, holder, key in sorted(writes, key=lambda write: write[0].node.line):
+        made = _shared_map(file, site.scope, holder) if site.scope.runner.function else None
+        if made and id(made) not in judged and (inputs := _inputs(site.scope, key)):
+            judged.add(id(made))
+            yield from _map(file, site, holder, made, inputs)
+    for scope in file.scopes:
+        if scope.function and scope.function.decorators and scope.outer and not scope.outer.function:
+            yield from _memoised(file, scope.function, scope.outer)
+
+
+def _shared_map(file: File, scope: Scope, holder: form.Node) -> form.Assign | None:
+    """Where a map of the module or of a class is made, empty."""
+    home = scope.binder(holder.id) if isinstance(holder, form.Name) else scope.runner.outer
+    if isinstance(holder, form.Member):
+        kind = home.node if home else None
+        if not isinstance(kind, form.Type) or form.dotted(holder.owner) not in (kind.name, *file.dialect.class_aliases):
+            return None
+    elif home is not file.top:
+        return None
+    match home.bindings.get(last_name(holder)) if home else None:
+        case [Site(node=form.Assign(value=value) as made)]:
+            written = "{}" if isinstance(value, form.Items) and not value.items else made.type or form.dotted(value)
+            return made if any(map(file.dialect.maps.search, (written, form.dotted(value)))) else None
+        case _:
+            return None
+
+
+def _inputs(scope: Scope, key: form.Node) -> list[str]:
+    """What a key is made of, if any of it comes with the call."""
+    names = names_in(key)
+    for _ in range(2):
+        names |= {found for name in names for found in names_in(scope.value(form.Name(0, name)))}
+    given = {each.name for each in scope.function.parameters} - {"self", "cls"} if scope.function else set[str]()
+    return sorted(name for name in names if not name.isupper()) if names & {*given, "request"} else []
+
+
+def _map(file: File, site: Site[form.Node], holder: form.Node, made: form.Assign, inputs: list[str]) -> Iterator[Spot]:
+    name, parents = last_name(holder), file.top.parents
+    for mention in file.top.mentions[name]:
+        parent = parents[id(mention)]
+        is_entry = isinstance(parent, form.Index) and not _is_deletion(parents.get(id(parent)))
+        is_lookup = isinstance(parent, form.Operation) and parent.operator in ("in", "not in")
+        # Whatever else is done with the map may measure, empty or replace it.
+        if not (mention is made.target or is_entry or is_lookup or last_name(parent) in _READS | _WRITES):
+            return
+    # A registry is filled by one function and read by others.
+    if not _CACHE_NAME.search(name) and not site.scope.is_handler and len(site.scope.mentions[name]) < 3:
+        return
+    endless = [each for each in inputs if _ENDLESS.search(each)]
+    is_sent = site.scope.is_handler and _CACHE_NAME.search(name)
+    message = f"{code(name)} gains an entry for each new {code((endless or inputs)[0])}"
+    message += ", and nothing in this file removes one."
+    # A page's memory is freed when its reader moves on.
+    is_in_page = any(each in file.top.mentions and each not in file.top.bindings for each in file.dialect.page_globals)
+    confidence = rules.LIKELY if (endless or is_sent) and not is_in_page else rules.DOUBTFUL
+    line = site.node.line
+    yield Spot(rules.CACHE.id, line, name, message, confidence, (made.line, line), file.dialect.cache_fix)
+
+
+def _is_deletion(node: form.Node | None) -> bool:
+    return isinstance(node, form.Operation) and node.operator == "delete"
+
+
+def _memoised(file: File, function: form.Function, outer: Scope) -> Iterator[Spot]:
+    for decorator in function.decorators:
+        name = file.spelled(decorator, outer)
+        if isinstance(decorator, form.Call):
+            size = decorator.option("maxsize") or next(iter(decorator.positional), None)
+            name = f"{name[:-1]}{size.text if isinstance(size, form.Constant) else ''})"
+        if name not in file.dialect.endless_memos or not function.parameters:
+            continue
+        if any(function.name in form.dotted(each.node).split(".") for each in file.named(("cache_clear",))):
+            return
+        endless = [each.name for each in function.parameters if _ENDLESS.search(each.name)]
+        if isinstance(outer.node, form.Type) and function.parameters[0].name == "self":
+            if any(base.endswith("Enum") for base in outer.node.bases):
+                return
+            kept = f"every {code(outer.node.name)} that it is called on"
+            confidence = rules.DOUBTFUL if _LIFELONG.search(outer.node.name) and not endless else rules.LIKELY
+            fix = "Use `functools.cached_property`, or keep the cache on the instance."
+        else:
+            kept = f"a result for each {code((endless or [function.parameters[0].name])[0])}"
+            confidence, fix = rules.LIKELY if endless else rules.DOUBTFUL, file.dialect.cache_fix
+        message = f"The cache on {code(function.name)} has no limit, and keeps {kept} for as long as the process runs."
+        line = root_of(decorator).line
+        yield Spot(rules.CACHE.id, line, function.name, message, confidence, (line, function.line), fix)

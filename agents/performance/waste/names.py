@@ -1,0 +1,65 @@
+"""What the names in a piece of code say about how much data there is."""
+
+import re
+
+from ....codebase import form
+from .shapes import last_name
+
+_WORD = r"(?:^|[_.]|(?<=[a-z])(?=[A-Z]))"
+# Things that pile up as a product is used.
+_RECORD = (
+    "row|record|user|order|customer|product|invoice|transaction|payment|post|comment|article|email|account"
+    "|subscriber|contact|document|ticket|employee|booking"
+)
+# Things that somebody sets up, of which there are a handful.
+_FEW = (
+    "field|column|option|setting|config|plugin|language|locale|role|permission|type|kind|status|statuse|categor(?:y|ie)"
+    "|section|flag|currenc(?:y|ie)|countr(?:y|ie)"
+)
+_RECORDS = re.compile(rf"{_WORD}(?i:(?:{_RECORD})(?:s|_?ids|_?list))$")
+_RECORD_TABLE = re.compile(rf"(?i)(?:{_RECORD})s?$")
+_HANDFUL = re.compile(rf"{_WORD}(?i:(?:{_FEW})s?(?:_?(?:ids|names|list|registry))?)$")
+_OWNER = re.compile(rf"{_WORD}(?i:id|uuid|pk|user|owner)$")
+_PAGE = re.compile(r"(?i)\.(limit|take|forPage|paginate)\(\)")
+
+
+def names_records(name: str) -> bool:
+    return _RECORDS.search(name) is not None
+
+
+def names_a_handful(name: str) -> bool:
+    return _HANDFUL.search(name) is not None
+
+
+def table_of(query: form.Call) -> str:
+    """The model of `prisma.order.findMany()`, `Order.objects.all()` or `db.query(Order).all()`."""
+    if isinstance(query.callee, form.Member) and query.callee.name == "findMany":
+        return last_name(query.callee.owner)
+    return next((each.id for each in form.walk(query) if isinstance(each, form.Name) and each.id[:1].isupper()), "")
+
+
+def holds_records(table: str) -> bool:
+    return _RECORD_TABLE.search(table) is not None
+
+
+def is_limited(query: form.Call) -> bool:
+    """Whether a query asks for a page of rows, or for one by its key."""
+    return any(query.option(name) for name in ("take", "limit", "pk", "id")) or bool(_PAGE.search(form.dotted(query)))
+
+
+def is_for_one_owner(query: form.Call) -> bool:
+    """Whether a query has a condition on a key, as in `filter(team_id=team.id)`."""
+    for part in form.walk(query):
+        match part:
+            case form.Pair(key=column, value=value) if not isinstance(value, form.Constant):
+                pass
+            case form.Operation(operator="==", operands=[form.Member(name=column), value]):
+                # With a model's column on both sides it is a join.
+                column = "" if form.dotted(value)[:1].isupper() else column
+            case form.Call(callee=form.Member(name="where"), arguments=[first, _, *_]):
+                column = form.literal(first) or ""
+            case _:
+                continue
+        if _OWNER.search(column):
+            return True
+    return False

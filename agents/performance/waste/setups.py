@@ -1,0 +1,105 @@
+"""Costly work whose result is the same for each item or request."""
+
+import re
+from collections.abc import Iterator
+
+from ....codebase import form
+from ...wording import code
+from .. import rules
+from .dialects import Costly
+from .shapes import for_each, is_empty, last_name, names_in, root_of, shown
+from .sites import File, Scope, Site
+from .sizes import Sizes
+from .spots import Spot
+
+_SETTINGS = re.compile(r"^(settings|config|os\.environ|process\.env)[.\[]|^__dirname$|^__(file|DIR)__$")
+_READS = frozenset("open read_text readFile readFileSync ReadFile file_get_contents".split())
+# The same arguments give the same result.
+_STEADY = _READS | frozenset("Path join Join resolve dirname cwd getenv Getenv read toString base_path".split())
+_WRITES = frozenset("dump safe_dump write write_text writeFile writeFileSync WriteFile file_put_contents".split())
+_MAX_DEPTH = 8
+
+
+def spots(file: File) -> Iterator[Spot]:
+    sizes = Sizes(file)
+    for kind in file.dialect.setups:
+        for site in file.matching(kind):
+            read = _file_read(site) if kind.parses else None
+            # A file that the program also writes is its data, and may have changed.
+            if (kind.parses and (read is None or any(file.named(_WRITES)))) or _is_kept(site):
+                continue
+            yield from _repeated(file, sizes, site, kind, read)
+
+
+def _repeated(file: File, sizes: Sizes, site: Site[form.Call], kind: Costly, read: form.Node | None) -> Iterator[Spot]:
+    call, runner = site.node, site.scope.runner
+    given = [read] if read else call.arguments[: kind.arguments]
+    is_constant = all(_is_constant(each, site.scope) for each in given)
+    callers = file.callers(runner) if is_constant and not (runner.function and runner.function.decorators) else []
+    for place in (site, *callers):
+        loops = [each for each in sizes.repeats(place)[:1] if is_constant or not any(map(each.varies, given))]
+        function = place.scope.runner.function
+        if loops:
+            when, line = for_each(loops[0].loop), loops[0].loop.line
+            confidence = kind.elsewhere
+        elif is_constant and function and place.scope.runner.is_handler and kind.in_handler:
+            when = f"for each request to {code(function.name)}" if function.name else "for each request"
+            line, confidence = function.line, kind.in_handler
+        else:
+            continue
+        if place is site or not _is_kept(place):
+            message = f"{shown(call.callee, 'This call')} {kind.does} {when}."
+            trace = (line, place.node.line, *([read.line] if read else ()), call.line)
+            yield Spot(rules.SETUP.id, call.line, form.dotted(call.callee), message, confidence, trace, kind.fix)
+            return
+
+
+def _file_read(site: Site[form.Call]) -> form.Node | None:
+    parts = (part for given in site.node.positional[:1] for part in form.walk(given))
+    values = (each for part in parts for each in form.walk(site.scope.value(part)))
+    return next((each for each in values if isinstance(each, form.Call) and last_name(each.callee) in _READS), None)
+
+
+def _is_kept(site: Site[form.Call]) -> bool:
+    """Whether the call only runs while the place for its result is empty, or seldom."""
+    targets: set[str] = set()
+    for parent in site.scope.above(site.node):
+        if isinstance(parent, form.Assign):
+            if parent.extends or not isinstance(parent.target, form.Name | form.Items):
+                return True
+            targets.update(form.bound_names(parent.target))
+            is_global = site.scope.outer and any(map(site.scope.outer.binder, targets - {"err", "_"}))
+            if is_global:
+                return True
+        elif isinstance(parent, form.Branch):
+            tested = names_in(parent.test)
+            if tested & targets or any("cache" in name.lower() for name in tested):
+                return True
+    return site.scope.is_rare(site.node)
+
+
+def _is_module(owner: form.Node, scope: Scope) -> bool:
+    root = root_of(owner)
+    is_free = isinstance(root, form.Name) and root.id != "this" and not scope.bound(root)
+    return is_free and "(" not in form.dotted(owner)
+
+
+def _is_constant(node: form.Node, scope: Scope, depth: int = 0) -> bool:
+    if depth > _MAX_DEPTH:
+        return False
+    match node:
+        case form.Name() | form.Member() if last_name(node).isupper() or _SETTINGS.search(form.dotted(node)):
+            binder = scope.binder(last_name(root_of(node)))
+            return binder is None or binder.function is None
+        case form.Name():
+            value = scope.value(node)
+            return value is not node and not is_empty(value) and _is_constant(value, scope, depth + 1)
+        case form.Call(callee=callee):
+            parts = [*(each for each in callee.children() if not _is_module(each, scope)), *node.arguments]
+            return last_name(callee) in _STEADY and all(_is_constant(each, scope, depth + 1) for each in parts)
+        case form.Index() if _SETTINGS.search(form.dotted(node)):
+            return _is_constant(node.key, scope, depth + 1)
+        case form.Function() | form.Items(items=[]):
+            return False
+        case _:
+            return all(_is_constant(each, scope, depth + 1) for each in node.children())

@@ -1,0 +1,74 @@
+"""What the search for queries in loops has to know about a file's loops."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ....codebase import form
+from .shapes import last_name, names_in
+from .sites import File, Repeat, Site
+from .sizes import Growth, Sizes
+
+_NESTING = frozenset({"Subquery", "Exists", "Prefetch", "union"})
+
+
+class Turn(NamedTuple):
+    line: int
+    growth: Growth
+    # The lines that show where its items come from, and the call that fetched them.
+    origin: tuple[int, ...]
+    query: str
+    # The lines of the calls in it that are the same on each turn.
+    steady: tuple[int, ...]
+    # Whether all turns run at once.
+    is_parallel: bool
+
+
+def turns(file: File) -> Iterator[Turn]:
+    sizes, varies = Sizes(file), dict[Repeat, dict[int, bool]]()
+    for site in (each for sites in file.calls.values() for each in sites if each.repeats):
+        if repeat := next((each for each in reversed(site.repeats) if each.is_per_item), None):
+            lines = varies.setdefault(repeat, {})
+            whole = _chain_end(site)
+            lines[site.node.line] = lines.get(site.node.line, False) or _varies(site, repeat, whole)
+    for repeat, lines in varies.items():
+        size, source = sizes.turns(repeat), repeat.scope.value(repeat.loop.source)
+        steady = tuple(sorted(line for line, is_varying in lines.items() if not is_varying))
+        origin = size.lines or ((source.line,) if source is not repeat.loop.source else ())
+        is_parallel = isinstance(repeat.loop.body, form.Function)
+        yield Turn(repeat.loop.line, size.growth, origin, form.dotted(source), steady, is_parallel)
+
+
+def spared(file: File) -> Iterator[int]:
+    """The lines of calls whose results are remembered, and of queries that only become part of another."""
+    for scope in (each for each in file.scopes if not each.is_callback and each.function):
+        nodes = list(form.walk(scope.node))
+        tests = [each.test for each in nodes if isinstance(each, form.Branch)]
+        for node in nodes:
+            is_nested = isinstance(node, form.Call) and last_name(node.callee) in _NESTING
+            is_nested |= isinstance(node, form.Pair) and node.key.endswith("__in")
+            if is_nested or (isinstance(node, form.Assign) and _is_remembered(node, tests)):
+                value = scope.value(node.value) if isinstance(node, form.Assign | form.Pair) else node
+                yield from (each.line for each in form.walk(value) if isinstance(each, form.Call))
+
+
+def _is_remembered(assign: form.Assign, tests: list[form.Node]) -> bool:
+    """Whether a value goes to a field or an entry that was looked at just before."""
+    target = assign.target.owner if isinstance(assign.target, form.Index) else assign.target
+    name = form.dotted(target)
+    if not isinstance(assign.target, form.Index) and not name.startswith(("self.", "this.", "static.")):
+        return False
+    return any(name in names_in(test) for test in tests if test.line <= assign.line)
+
+
+def _chain_end(site: Site[form.Call]) -> form.Node:
+    node: form.Node = site.node
+    for parent in site.scope.above(node):
+        if not isinstance(parent, form.Member | form.Call) or parent.children()[0] is not node:
+            break
+        node = parent
+    return node
+
+
+def _varies(site: Site[form.Call], repeat: Repeat, node: form.Node) -> bool:
+    changed = {name for name, uses in repeat.mentions.items() if any(isinstance(u, form.Assign) for u in uses)}
+    return repeat.varies(node) or not changed.isdisjoint(names_in(node)) or repeat is not site.repeats[-1]
