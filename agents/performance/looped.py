@@ -19,6 +19,7 @@ from .waste import WASTE, Growth, Turn
 _DEEPEST = 4
 _CHAIN_LINES = 6
 _WRITES = frozenset("update delete insert increment decrement forceDelete upsert detach".split())
+_SENDS = re.compile(r"(?i)^_?(send|notify|dispatch|publish|sleep|broadcast|delay$|apply_async)")
 _FIXES = {
     DJANGO: "Load the rows before the loop, with `prefetch_related()`, `in_bulk()` or an `__in` filter.",
     SQLALCHEMY: "Load the rows before the loop, with `selectinload()` or an `in_()` filter.",
@@ -46,7 +47,7 @@ class Looped:
         turns = {each.line: each for each in self._codebase.result(WASTE, path).turns}
         reported: set[tuple[int, str]] = set()
         for use in self._codebase.facts(path).uses:
-            turn = turns.get(use.loop) or Turn(use.loop, Growth.UNKNOWN, (), "", (), False)
+            turn = turns.get(use.loop) or Turn(use.loop, Growth.UNKNOWN, (), "", (), False, False)
             if not use.loop or use.kind != "call" or not turn.growth:
                 continue
             kind, reading = self._kind(path, use), Reading(use, ())
@@ -61,6 +62,17 @@ class Looped:
         symbols = ((each.path, self._codebase.facts(each.path).symbol_at(each.line)) for each in steps)
         functions = [(path, symbol) for path, symbol in symbols if symbol and symbol.kind != "class"]
         return self._is_spared(steps[-1]) or any(self._changes(each, _DEEPEST) for each in functions)
+
+    def is_busy(self, loop: Step) -> bool:
+        """Whether each turn also sends something or calls code that writes, beside which one read counts for little."""
+        inside = self._in_loop(loop)
+        called = (self._calls.meant(loop.path, each.name) for each in inside)
+        return any(_SENDS.match(each.last) for each in inside) or any(self._changes(e, _DEEPEST) for e in called if e)
+
+    def _in_loop(self, loop: Step) -> list[Use]:
+        uses = [each for each in self._codebase.facts(loop.path).uses if each.loop and each.kind == "call"]
+        last = max((each.line for each in uses if each.loop == loop.line), default=loop.line)
+        return [each for each in uses if each.loop == loop.line or loop.line < each.loop <= last]
 
     def _is_spared(self, at: Step) -> bool:
         return bool(family_of(at.path)) and at.line in self._codebase.result(WASTE, at.path).spared
@@ -116,6 +128,8 @@ class Looped:
             return rules.WRITE_IN_LOOP.found(place, use.last, f"A write runs {when}.", confidence, trace)
         orm = queries.orm_of(reading.query, family_of(path)) or ""
         confidence = rules.LIKELY if reading.steps else rules.SURE
+        if turn.is_handful or (self.is_busy(Step(path, turn.line)) and use.line not in turn.steady):
+            confidence = rules.DOUBTFUL
         if use.line in turn.steady:
             what = f"{code(use.last + '()')} runs the same query" if reading.steps else "The same query runs"
             return rules.REPEATED.found(place, use.last, f"{what} {when}.", confidence, trace)

@@ -23,13 +23,13 @@ def findings(codebase: Codebase, looped: Looped, loads: list[Load], known: list[
             by_query[load.query].append(load)
         elif load.act == "defeat" or (load.act in ("requery", "explicit") and _is_news(looped, load, seen)):
             by_place.setdefault(load.at, load)
-    yield from (_lazy(codebase, own) for own in by_query.values())
+    yield from (_lazy(codebase, looped, own) for own in by_query.values())
     yield from (_queried(codebase, load) for load in by_place.values())
 
 
 def _is_news(looped: Looped, load: Load, seen: set[Step]) -> bool:
     inside = load.trace[load.trace.index(load.loop) + 1 :]
-    return load.at not in seen and not looped.is_excused(list(inside or [load.at]))
+    return load.at not in seen and not looped.is_busy(load.loop) and not looped.is_excused(list(inside or [load.at]))
 
 
 def _trace(codebase: Codebase, load: Load) -> list[Evidence]:
@@ -41,18 +41,18 @@ def _spelled(load: Load) -> str:
 
 
 def _loop(load: Load, near: Step) -> str:
-    return (
-        f"on line {load.loop.line}"
-        if load.loop.path == near.path
-        else f"at {code(f'{load.loop.path}:{load.loop.line}')}"
-    )
+    path, line = load.loop
+    return f"the loop on line {line}" if path == near.path else f"the loop at {code(f'{path}:{line}')}"
 
 
-def _lazy(codebase: Codebase, loads: list[Load]) -> Finding:
+def _lazy(codebase: Codebase, looped: Looped, loads: list[Load]) -> Finding:
+    plain = [each for each in loads if not looped.is_busy(each.loop)]
+    loads = plain or loads
     first = loads[0]
     names = list(dict.fromkeys(map(_spelled, loads)))
+    names = [name for name in names if not any(other.startswith(f"{name}.") for other in names)]
     message = f"Each {code(first.model)} from this query loads {listed(map(code, names))} by itself"
-    message += f", in the loop {_loop(first, first.query)}."
+    message += f", in {_loop(first, first.query)}."
     calls = _django(loads) if first.orm == DJANGO else _eloquent(loads) if first.orm == ELOQUENT else _sqlalchemy(loads)
     fixes = [f"Add {code(calls)} to the {'collection' if 'loadMissing' in calls else 'query'}."] if calls else []
     counts = [each for each in loads if each.act == "count" and len(each.path) == 1]
@@ -61,9 +61,10 @@ def _lazy(codebase: Codebase, loads: list[Load]) -> Finding:
     )
     columns = list(dict.fromkeys(code(each.called) for each in loads if each.act == "deferred"))
     fixes += [f"Stop leaving out {listed(columns)} with `only()` or `defer()`."] * bool(columns)
-    others = [codebase.evidence(*next(each for each in loads if _spelled(each) == name).at) for name in names[1:]]
+    others = [codebase.evidence(*next(each for each in loads if _spelled(each) == name).at) for name in names]
     place = codebase.evidence(*first.query)
-    return rules.LAZY.found(place, "", message, rules.SURE, [*_trace(codebase, first), *others], " ".join(fixes))
+    confidence = rules.SURE if plain else rules.DOUBTFUL
+    return rules.LAZY.found(place, "", message, confidence, [*_trace(codebase, first), *others], " ".join(fixes))
 
 
 def _count_name(load: Load) -> str:
@@ -110,7 +111,7 @@ def _sqlalchemy(loads: list[Load]) -> str:
 
 def _queried(codebase: Codebase, load: Load) -> Finding:
     place, trace, name = codebase.evidence(*load.at), _trace(codebase, load), _spelled(load)
-    each = f"for each {code(load.model)} of the loop {_loop(load, load.at)}"
+    each = f"for each {code(load.model)} of {_loop(load, load.at)}"
     query = code(f"{load.query.path}:{load.query.line}")
     if load.act == "explicit":
         message = f"A query for {code(load.called)} runs {each}."

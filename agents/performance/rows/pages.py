@@ -97,7 +97,9 @@ def _scope(site: Site) -> dict[str, Value]:
 
 def _flags(root: form.Node) -> list[str]:
     """The names that a template tests by themselves."""
-    tests = [each.test for each in form.walk(root) if isinstance(each, form.Branch)]
+    nodes = list(form.walk(root))
+    tests = [each.test for each in nodes if isinstance(each, form.Branch)]
+    tests += [each.operands[0] for each in nodes if isinstance(each, form.Operation) and each.operator == "or"]
     for test in tests:
         match test:
             case form.Operation(operator="and" | "or" | "not", operands=parts):

@@ -1,15 +1,16 @@
 """Where a query starts, and what each method makes of it."""
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ....codebase import form
 from ...dataflow import variables
 from ...dataflow.frames import Frame
 from ...dataflow.policy import Site
-from ...dataflow.values import UNKNOWN, Value
+from ...dataflow.values import UNKNOWN, Taint, Value
 from ..models import DJANGO, ELOQUENT, SQLALCHEMY, eager
-from .marks import FEW, RELATED, ROW, ROWS, Act, Mark, marked, marks, started
+from .marks import FEW, RELATED, ROW, ROWS, Act, Mark, Rows, marked, marks, started
 
 if TYPE_CHECKING:
     from .tracker import Tracker
@@ -110,11 +111,35 @@ def called(tracker: "Tracker", mark: Mark, name: str, frame: Frame, line: int, s
         rows = rows._replace(query=at, function=frame.start)
     if site is not None:
         rows = _narrowed(tracker, mark._replace(rows=rows), site).rows
+    rows = rows._replace(eager=rows.eager | tracker.precautions(frame).supplied)
     rows = rows._replace(is_loaded=rows.is_loaded or (rows.model.orm == ELOQUENT and name in _RUNS))
     result = marked(mark.became(ROWS, rows))
     if site and rows.model.orm == ELOQUENT and rows.eager != mark.rows.eager:
         load_in_place(tracker, site, site.node.callee.children()[0], site.receiver, rows.eager)
     return result
+
+
+def received(tracker: "Tracker", result: Value, site: Site) -> Value:
+    """A query that has not run is mended by the caller that needs more, and not for all callers."""
+    frame = site.frame
+
+    def moved(taint: Taint) -> Taint:
+        rows = taint.state
+        if taint.kind != ROWS or not isinstance(rows, Rows) or rows.is_loaded or rows.path:
+            return taint
+        return taint._replace(state=rows._replace(query=frame.at(site.node.line), function=frame.start))
+
+    if not result.taints or result.shape or tracker.pages.is_page(frame) or site.taints:
+        return result
+    return replace(result, taints=tuple(map(moved, result.taints)))
+
+
+def hand_over(tracker: "Tracker", site: Site) -> None:
+    """A function that is given rows and the name of one of their relations is taken to load that."""
+    names = {each.constant for each in site.arguments if isinstance(each.constant, str)} if site.taints else set[str]()
+    for node, value in zip(site.node.positional, site.arguments, strict=False) if names else ():
+        if named := [name for each in marks(value, ROWS) for name in names if name in each.rows.model.relations]:
+            load_in_place(tracker, site, node, value, frozenset(f"{name}.{eager.ANY}" for name in named))
 
 
 def load_in_place(tracker: "Tracker", site: Site, node: form.Node, value: Value, paths: frozenset[str]) -> Value:

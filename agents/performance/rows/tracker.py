@@ -19,6 +19,7 @@ from ..models import DJANGO, ELOQUENT, Model, Models, eager
 from . import members, queries
 from .marks import FEW, RELATED, ROW, ROWS, Act, Mark, Rows, marked, marks, started
 from .pages import Pages
+from .precautions import Precautions, precautions_in
 from .serialisers import Serialisers
 
 # These return the rows that they are given, or some of them.
@@ -47,6 +48,12 @@ class Tracker(Policy):
         # The functions that return rows.
         self.givers: set[str] = set()
         self._loops: list[tuple[Step, Frame]] = []
+        self._precautions: dict[int, Precautions] = {}
+
+    def precautions(self, frame: Frame) -> Precautions:
+        if frame.function and id(frame.function) not in self._precautions:
+            self._precautions[id(frame.function)] = precautions_in(frame.function)
+        return self._precautions.get(id(frame.function), Precautions())
 
     def model(self, chain: str, frame: Frame) -> Model | None:
         name = chain.rpartition(".")[2]
@@ -61,6 +68,8 @@ class Tracker(Policy):
         return any(rows.loop == loop for loop, _ in self._loops)
 
     def note(self, act: Act, mark: Mark, frame: Frame, line: int, called: str = "") -> None:
+        if self.precautions(frame).spare(called if act == "deferred" else "".join(mark.rows.path[-1:]) or "?"):
+            act = "served"
         frame.hits.append(Hit(act, act, frame.at(line), frame.start, called, mark.taint.through(frame.at(line))))
 
     def queried(self, site: Site, model: Model) -> None:
@@ -176,7 +185,8 @@ class Tracker(Policy):
 
     def _method(self, mark: Mark, site: Site) -> Value | None:
         if mark.kind == ROW:
-            return members.called(self, mark, site)
+            result = members.called(self, mark, site)
+            return result and queries.received(self, result, site)
         return queries.called(self, mark, site.name, site.frame, site.node.line, site)
 
     def _function(self, site: Site) -> Value | None:
@@ -202,10 +212,13 @@ class Tracker(Policy):
         size = site.argument(1).constant if site.name == "Paginator" else None
         if type(size) is int and size <= FEW:
             return UNKNOWN
-        return Value(taints=gathered(each.deep for each in site.arguments), shape="bag" if first.shape else "")
+        passed = Value(taints=gathered(each.deep for each in site.arguments))
+        loaded = marked(*(each.became(each.kind, each.rows._replace(is_loaded=True)) for each in marks(passed)))
+        return replace(loaded, shape="bag" if first.shape else "")
 
     def unknown(self, site: Site) -> Value:
         """PHP's helpers are known everywhere without an import."""
+        queries.hand_over(self, site)
         is_helper = self._family == "php" and not site.method and site.taints
         return (self.helper(site.name, site.arguments, site) if is_helper else None) or UNKNOWN
 
@@ -220,10 +233,11 @@ class Tracker(Policy):
 
     def followed_call(self, site: Site, result: Value) -> Value:
         self.serialisers.constructed(site, result)
+        queries.hand_over(self, site)
         related = [each for each in marks(site.receiver, ROW) if each.rows.model.orm == ELOQUENT]
         if related := [each for each in related if site.method in each.rows.model.relations]:
             return joined(filter(None, (members.called(self, each, site) for each in related)))
-        return result if result.deep else queries.start(self, site) or result
+        return queries.received(self, result, site) if result.deep else queries.start(self, site) or result
 
     def constructed(self, site: Site, instance: Value) -> Value:
         return replace(instance, taints=())

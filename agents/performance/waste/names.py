@@ -14,7 +14,7 @@ _RECORD = (
 # Things that somebody sets up, of which there are a handful.
 _FEW = (
     "field|column|option|setting|config|plugin|language|locale|role|permission|type|kind|status|statuse|categor(?:y|ie)"
-    "|section|flag|currenc(?:y|ie)|countr(?:y|ie)"
+    "|header|provider|model|table|section|flag|currenc(?:y|ie)|countr(?:y|ie)"
 )
 _RECORDS = re.compile(rf"{_WORD}(?i:(?:{_RECORD})(?:s|_?ids|_?list))$")
 _RECORD_TABLE = re.compile(rf"(?i)(?:{_RECORD})s?$")

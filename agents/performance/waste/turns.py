@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....codebase import form
-from .shapes import last_name, names_in
+from .names import names_a_handful
+from .shapes import last_name, links, names_in
 from .sites import File, Repeat, Site
 from .sizes import Growth, Sizes
 
+_VIEWS = frozenset({"items", "values", "keys", "all", "entries"})
 _NESTING = frozenset({"Subquery", "Exists", "Prefetch", "union"})
 
 
@@ -21,6 +23,8 @@ class Turn(NamedTuple):
     steady: tuple[int, ...]
     # Whether all turns run at once.
     is_parallel: bool
+    # Whether its names say that it goes through things of which there are few.
+    is_handful: bool
 
 
 def turns(file: File) -> Iterator[Turn]:
@@ -35,7 +39,14 @@ def turns(file: File) -> Iterator[Turn]:
         steady = tuple(sorted(line for line, is_varying in lines.items() if not is_varying))
         origin = size.lines or ((source.line,) if source is not repeat.loop.source else ())
         is_parallel = isinstance(repeat.loop.body, form.Function)
-        yield Turn(repeat.loop.line, size.growth, origin, form.dotted(source), steady, is_parallel)
+        named = [*_subjects(repeat.loop.source), *(form.bound_names(repeat.loop.item)[-1:] if repeat.loop.item else ())]
+        is_handful = size.growth < Growth.NAMED and any(map(names_a_handful, named))
+        yield Turn(repeat.loop.line, size.growth, origin, form.dotted(source), steady, is_parallel, is_handful)
+
+
+def _subjects(source: form.Node) -> list[str]:
+    """`headers` in `spec.headers.items()`."""
+    return [each for each in map(last_name, links(source)) if each and each not in _VIEWS][:1]
 
 
 def spared(file: File) -> Iterator[int]:
