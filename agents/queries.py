@@ -53,6 +53,7 @@ BATCHED = re.compile(
 # A function that writes has to run for each item anyway, and one that caches may not query at all.
 CHANGES_OR_CACHES = re.compile(
     r"(?i)(^|\.)(save|store|create|update|delete|destroy|remove|trash|insert|exec|commit|begin)\w*$|cache"
+    r"|or_?create"
     r"|(^self\.\w+|_set)\.add$"
 )
 

@@ -61,7 +61,7 @@ _MODEL_FOLDERS = re.compile(r"(^|/)(models?|entit(y|ies)|schemas?|domain)[/.]", 
 _CHANGELOG = re.compile(r"(change|release)[^/]*$|(^|/)v?\d+\.\d+[\d.]*\.\w+$", re.IGNORECASE)
 _SCRIPTS = re.compile(
     r"(^|/)(scripts?|bin|cmd|cli|extras?|examples?|commands|console|seed(er)?s)(/|$)|^(tools|dev)/"
-    r"|(^|/)(cli|manage|setup|__main__)\.\w+$",
+    r"|(^|/)(cli|manage|setup|populate|seeds?|__main__)\.\w+$",
     re.IGNORECASE,
 )
 

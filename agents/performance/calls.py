@@ -44,5 +44,8 @@ class Calls:
         else:
             methods = [each for each in named if each[1].parent]
             found = [each for each in methods if references.is_meant(owner, path, *each, has_own=False)]
+            # Lists and maps have methods of one word too, so such a call has to name its class in full.
+            spelled = owner.removesuffix("()").replace("_", "").lower()
+            found = [each for each in found if _COMPOUND.search(name) or each[1].parent.lower() == spelled]
             found = found or (methods if _COMPOUND.search(name) and len(named) == 1 else [])
         return found[0] if len(found) == 1 else None

@@ -1,7 +1,7 @@
 """Queries that are written in a loop, or in a function that a loop calls."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
@@ -63,9 +63,12 @@ class Looped:
         functions = [(path, symbol) for path, symbol in symbols if symbol and symbol.kind != "class"]
         return self._is_spared(steps[-1]) or any(self._changes(each, _DEEPEST) for each in functions)
 
-    def is_busy(self, loop: Step) -> bool:
+    def is_busy(self, loop: Step, steps: Sequence[Step] = ()) -> bool:
         """Whether each turn also sends something or calls code that writes, beside which one read counts for little."""
         inside = self._in_loop(loop)
+        entered = (self._codebase.facts(at.path).symbol_at(at.line) for at in steps if at.path != loop.path)
+        if any(each and each.name in ("save", "delete") for each in entered):
+            return True
         called = (self._calls.meant(loop.path, each.name) for each in inside)
         return any(_SENDS.match(each.last) for each in inside) or any(self._changes(e, _DEEPEST) for e in called if e)
 

@@ -1,6 +1,8 @@
 """Ranking findings by what runs their code."""
 
+import re
 from collections import deque
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,11 +11,15 @@ from ...codebase.facts import Use
 from ...codebase.languages import family_of
 from ...codebase.roles import is_script, role_of
 from ...config.settings import SEVERITIES
-from ..conventions.handlers import Handlers
+from ..conventions.handlers import Handler, Handlers
+from ..conventions.norms import Site
 from ..conventions.survey import Survey
 from ..results import Finding
 from ..wording import code
 from .calls import Calls, Function
+
+_VIEW = re.compile(r"(View|ViewSet|Resource|Handler)$")
+_ANSWERS = frozenset("get post put patch delete list get_queryset get_context_data".split())
 
 
 class _Span(NamedTuple):
@@ -55,7 +61,7 @@ class Reach:
         handlers = Handlers(Survey(self._codebase, family, self._by_family.get(family, [])))
         pending: deque[tuple[str, list[Use], _Span]] = deque()
         # One handler may be written inside another, and is then the better name for what it calls.
-        for each in sorted(handlers.all, key=lambda handler: handler.end - handler.site.line):
+        for each in sorted([*handlers.all, *self._unrouted(handlers, family)], key=lambda h: h.end - h.site.line):
             name = f"{each.name} {each.site.path}" if each.name.isupper() else each.name
             spans.setdefault(each.site.path, []).append(span := _Span(0, each.site.line, each.end, name))
             pending.append((each.site.path, [one.use for one in handlers.own_uses(each)], span))
@@ -69,6 +75,20 @@ class Reach:
                     spans.setdefault(called[0], []).append(span)
                     pending.append((called[0], self._calls.body(called), span))
         return spans
+
+    def _unrouted(self, handlers: Handlers, family: str) -> Iterator[Handler]:
+        """Where a route is not recognised, a view's method or a module's main function may still be one's handler."""
+        known = {(each.site.path, each.site.line) for each in handlers.all}
+        receiving = {(path, each.line) for path, each in handlers.receivers}
+        for path in self._by_family.get(family, []):
+            facts = self._codebase.facts(path)
+            views = {
+                facts.symbols[use.within].name for use in facts.uses if use.kind == "base" and _VIEW.search(use.name)
+            }
+            for symbol in (each for each in facts.symbols if (path, each.line) not in known):
+                is_page = "/pages/api/" in f"/{path}" and (path, symbol.line) in receiving
+                if is_page or (symbol.parent in views and symbol.name in _ANSWERS):
+                    yield Handler(Site(path, symbol.line, symbol.name), symbol.end, symbol)
 
     @cached_property
     def _by_family(self) -> dict[str, list[str]]:

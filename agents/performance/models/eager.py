@@ -35,6 +35,11 @@ def holds(paths: Iterable[str], relation: str) -> bool:
     return any(path.partition(".")[0] in (relation, ANY) for path in paths)
 
 
+def names(paths: Iterable[str], relation: str) -> bool:
+    """Whether a relation is known to be loaded, and not only supposed to be."""
+    return any(path.partition(".")[0] == relation and not path.endswith(ANY) for path in paths)
+
+
 def below(paths: Iterable[str], relation: str) -> frozenset[str]:
     """What is loaded with the rows of one relation."""
     parts = (path.partition(".") for path in paths)

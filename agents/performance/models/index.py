@@ -10,6 +10,7 @@ from ....codebase.languages import family_of
 from ....codebase.templates import nearest
 from . import prisma
 from .declarations import DECLARED, DJANGO, ELOQUENT, NARROWS, PRISMA, SQLALCHEMY, USER, Declared, Relation
+from .eager import ANY
 
 _FAMILIES = {DJANGO: "python", SQLALCHEMY: "python", ELOQUENT: "php", PRISMA: "javascript"}
 _MOST_ANCESTORS = 40
@@ -41,7 +42,7 @@ class Models:
         self.automates = any(each.automates for each in files.values())
         # What may have been loaded with a row that came from an unknown place.
         steps = [path.split(".") for each in files.values() for path in each.nested]
-        self.perhaps_loaded = frozenset(".".join(each[start:]) for each in steps for start in range(len(each) - 1))
+        self.perhaps_loaded = frozenset(".".join([*s[at:], ANY]) for s in steps for at in range(len(s) - 1))
         declared = [(path, kind) for path, each in files.items() for kind in each.classes]
         declared += [(p, kind) for p in filter(is_schema, codebase.files) for kind in prisma.declared(codebase.text(p))]
         for path, kind in declared:

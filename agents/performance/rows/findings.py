@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ....codebase.codebase import Codebase
 from ....codebase.evidence import Evidence
+from ....codebase.languages import family_of
 from ...dataflow.values import Step
 from ...results import Finding
 from ...wording import code, listed
@@ -16,20 +17,28 @@ from .tracing import Load
 
 def findings(codebase: Codebase, looped: Looped, loads: list[Load], known: list[Finding]) -> Iterator[Finding]:
     """`known` are the queries that were seen in loops without following any rows."""
-    seen = {Step(each.trace[-1].path, each.trace[-1].line) for each in known}
+    seen = {Step(step.path, step.line) for each in known if each.rule != rules.WRITE_IN_LOOP.id for step in each.trace}
     by_query, by_place = defaultdict[Step, list[Load]](list), dict[Step, Load]()
     for load in sorted(loads, key=lambda each: (len(each.trace), each)):
         if load.act in ("lazy", "count", "deferred"):
             by_query[load.query].append(load)
-        elif load.act == "defeat" or (load.act in ("requery", "explicit") and _is_news(looped, load, seen)):
+        elif load.act == "defeat" and not looped.is_busy(load.loop, _inside(load)):
             by_place.setdefault(load.at, load)
+        elif load.act in ("requery", "explicit") and _is_news(looped, load, seen):
+            by_place.setdefault(load.at, load)
+            # The other queries of a loop are mended with its first.
+            seen.update([load.loop] if family_of(load.loop.path) else ())
     yield from (_lazy(codebase, looped, own) for own in by_query.values())
     yield from (_queried(codebase, load) for load in by_place.values())
 
 
+def _inside(load: Load) -> list[Step]:
+    return list(load.trace[load.trace.index(load.loop) + 1 :]) or [load.at]
+
+
 def _is_news(looped: Looped, load: Load, seen: set[Step]) -> bool:
-    inside = load.trace[load.trace.index(load.loop) + 1 :]
-    return load.at not in seen and not looped.is_busy(load.loop) and not looped.is_excused(list(inside or [load.at]))
+    inside = _inside(load)
+    return not ({load.at, load.loop} & seen or looped.is_busy(load.loop, inside) or looped.is_excused(inside))
 
 
 def _trace(codebase: Codebase, load: Load) -> list[Evidence]:
@@ -41,12 +50,12 @@ def _spelled(load: Load) -> str:
 
 
 def _loop(load: Load, near: Step) -> str:
-    path, line = load.loop
-    return f"the loop on line {line}" if path == near.path else f"the loop at {code(f'{path}:{line}')}"
+    (path, line), noun = load.loop, "the serialiser" if load.is_serialised else "the loop"
+    return f"{noun} on line {line}" if path == near.path else f"{noun} at {code(f'{path}:{line}')}"
 
 
 def _lazy(codebase: Codebase, looped: Looped, loads: list[Load]) -> Finding:
-    plain = [each for each in loads if not looped.is_busy(each.loop)]
+    plain = [each for each in loads if not looped.is_busy(each.loop, _inside(each))]
     loads = plain or loads
     first = loads[0]
     names = list(dict.fromkeys(map(_spelled, loads)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from ....codebase import form
 from ....codebase.analysis import parse
@@ -22,6 +23,14 @@ _DIRECTIVES = re.compile(r"\{\{--|\{\{|\{!!|<\?php|(?<![\w@])@(\w+)[ \t]*(\()?|<
 _PARENTHESES = re.compile(rf"{_STRING}|[()]")
 _BOUND_ATTRIBUTE = re.compile(r"\s:([\w-]+)=\"([^\"]*)\"|\"[^\"]*\"|(>)")
 _BLADE_TESTS = {"if": "{}", "unless": "!({})", "isset": "isset({})"}
+
+
+class Template(NamedTuple):
+    root: form.Node
+    # The names that it tests by themselves, all that it uses, and those of the templates that it includes.
+    flags: list[str]
+    names: set[str]
+    included: list[str]
 
 
 class _Builder:
@@ -78,10 +87,27 @@ class _Builder:
 
 
 @lru_cache(maxsize=512)
-def lowered(text: str, *, is_blade: bool) -> form.Node:
+def lowered(text: str, *, is_blade: bool) -> Template:
     builder = _Builder("php" if is_blade else "py")
     (_blade if is_blade else _braces)(builder, text)
-    return builder.root
+    nodes = list(form.walk(builder.root))
+    calls = (each for each in nodes if isinstance(each, form.Call) and form.dotted(each.callee) == INCLUDE)
+    included = [name for each in calls if each.arguments and (name := form.literal(each.arguments[0]))]
+    return Template(builder.root, _flags(nodes), {each.id for each in nodes if isinstance(each, form.Name)}, included)
+
+
+def _flags(nodes: list[form.Node]) -> list[str]:
+    tests = [each.test for each in nodes if isinstance(each, form.Branch)]
+    tests += [each.operands[0] for each in nodes if isinstance(each, form.Operation) and each.operator == "or"]
+    for test in tests:
+        match test:
+            case form.Operation(operator="and" | "or" | "not", operands=parts):
+                tests += parts
+            case form.Call(callee=form.Name(id="isset" | "empty"), arguments=parts):
+                tests += parts
+            case _:
+                pass
+    return [each.id for each in tests if isinstance(each, form.Name)]
 
 
 def _inside(text: str, opener: str, start: int) -> str | None:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ....codebase import form
-from ...dataflow.frames import Class, Closure, Frame, Instance
+from ...dataflow.frames import Frame, Instance
 from ...dataflow.policy import Site
 from ...dataflow.values import UNKNOWN, Value
 from ..models import DJANGO, ELOQUENT, Relation, eager
@@ -28,7 +28,7 @@ def attribute(tracker: "Tracker", mark: Mark, owner: Value, name: str, frame: Fr
     if rows.model.orm == ELOQUENT:
         accessor = f"get{name.title().replace('_', '') if '_' in name else name[:1].upper() + name[1:]}Attribute"
         return method(tracker, mark, owner, accessor, [], frame, line)
-    found = _method(tracker, mark, name)
+    found = tracker.method_of(mark.rows.model, name)
     is_property = found is not None and any(map(_makes_property, found[1].node.decorators))
     is_called = is_property or (rows.model.orm == DJANGO and tracker.pages.is_page(frame))
     return method(tracker, mark, owner, name, [], frame, line) if is_called else None
@@ -58,19 +58,10 @@ def method(
     site: Site | None = None,
 ) -> Value | None:
     """Call a method of the row's model, if that has one of the name."""
-    if (found := _method(tracker, mark, name)) is None:
+    if (found := tracker.method_of(mark.rows.model, name)) is None:
         return None
     receiver = Value(owner.chain, (mark.taint,), fields=owner.fields, code=Instance(found[0]))
     return tracker.walker.calls.invoke(found[1], receiver, given, frame, line, site.keywords if site else None)
-
-
-def _method(tracker: "Tracker", mark: Mark, name: str) -> tuple[Class, Closure] | None:
-    model, linker = mark.rows.model, tracker.walker.linker
-    declared = linker.declared(model.path, model.name) if model.path else None
-    if declared is None or not isinstance(kind := declared.code, Class):
-        return None
-    found = linker.inherited(kind, name)
-    return (kind, found.code) if found and isinstance(found.code, Closure) else None
 
 
 def _makes_property(decorator: form.Node) -> bool:
@@ -91,7 +82,7 @@ def _related(tracker: "Tracker", mark: Mark, relation: Relation, frame: Frame, l
         return UNKNOWN
     is_served = relation.is_eager or tracker.models.automates or eager.holds(rows.eager, relation.name)
     own = rows._replace(model=target, path=(*rows.path, relation.name), eager=inner, deferred=frozenset())
-    own = own._replace(read=at, is_served=is_served and relation.name in {p.partition(".")[0] for p in rows.eager})
+    own = own._replace(read=at, is_served=eager.names(rows.eager, relation.name))
     if as_query and is_served and not own.is_served:
         # Nothing shows whether the relation was loaded.
         return UNKNOWN

@@ -1,6 +1,8 @@
 """Walking a template with what its view gives it."""
 
+import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ....codebase import form
@@ -14,7 +16,7 @@ from . import markup
 if TYPE_CHECKING:
     from .tracker import Tracker
 
-_RENDERS = frozenset("render render_to_string render_template TemplateResponse view make loadView".split())
+_RENDERS = re.compile(r"render(_\w*(template|string|response))?|TemplateResponse|view|make|loadView")
 _KEEPS_ROWS = frozenset("dictsort dictsortreversed sort reverse list default selectattr rejectattr unique".split())
 _VIEW = "view()"
 _DEEPEST = 8
@@ -24,6 +26,7 @@ class Pages:
     def __init__(self, tracker: "Tracker") -> None:
         self._tracker = tracker
         self._open: list[str] = []
+        self._names = lru_cache(None)(self._names_in)
 
     def is_page(self, frame: Frame) -> bool:
         return bool(self._open) and role_of(frame.path) == "template"
@@ -34,7 +37,7 @@ class Pages:
         if site.method == "with" and site.receiver.chain == _VIEW:
             key = site.argument(0).constant
             name, scope = site.receiver.text, {key: site.argument(1)} if isinstance(key, str) else _scope(site)
-        elif site.name in _RENDERS:
+        elif _RENDERS.fullmatch(site.name):
             texts = (each.constant for each in (*site.arguments[:2], *site.keywords.values()))
             name, scope = next((each for each in texts if isinstance(each, str)), ""), _scope(site)
         else:
@@ -48,10 +51,13 @@ class Pages:
         path = tracker.view.named(name, frame.path)
         if path is None or path in self._open or len(self._open) >= _DEEPEST:
             return None
-        root = markup.lowered(tracker.view.text(path), is_blade=path.endswith(".php"))
-        values = {key: each.mapped(lambda mark: mark.through(frame.at(line))) for key, each in scope.items()}
+        own = {key: scope[key] for key in scope if key in self._names(path)}
+        if scope and not any(each.deep for each in own.values()):
+            return None
+        root, flags, *_ = self._lowered(path)
+        values = {key: each.mapped(lambda mark: mark.through(frame.at(line))) for key, each in own.items()}
         # A flag that the view does not set is off.
-        values = dict.fromkeys(_flags(root), constant(None)) | values
+        values = dict.fromkeys(flags, constant(None)) | values
         page = Frame(path, state=State(values), depth=frame.depth, hits=frame.hits)
         self._open.append(path)
         try:
@@ -60,6 +66,19 @@ class Pages:
         finally:
             self._open.pop()
         return page
+
+    def _lowered(self, path: str) -> markup.Template:
+        return markup.lowered(self._tracker.view.text(path), is_blade=path.endswith(".php"))
+
+    def _names_in(self, start: str) -> set[str]:
+        """The variables that a template uses, with those that it includes."""
+        paths, names = [start], set[str]()
+        for path in paths:
+            template = self._lowered(path)
+            names |= template.names
+            included = (self._tracker.view.named(each, path) for each in template.included)
+            paths += [each for each in dict.fromkeys(included) if each and each not in paths]
+        return names
 
     def _inside(self, site: Site) -> Value | None:
         tracker, frame, line, name = self._tracker, site.frame, site.node.line, site.name
@@ -93,19 +112,3 @@ def _scope(site: Site) -> dict[str, Value]:
     given = [*site.arguments, *site.spread, *filter(None, [site.keywords.get("context")])]
     maps = (each for each in given if not each.taints or each.shape == "record")
     return {str(key): value for each in maps for key, value in each.fields.items()} | site.keywords
-
-
-def _flags(root: form.Node) -> list[str]:
-    """The names that a template tests by themselves."""
-    nodes = list(form.walk(root))
-    tests = [each.test for each in nodes if isinstance(each, form.Branch)]
-    tests += [each.operands[0] for each in nodes if isinstance(each, form.Operation) and each.operator == "or"]
-    for test in tests:
-        match test:
-            case form.Operation(operator="and" | "or" | "not", operands=parts):
-                tests += parts
-            case form.Call(callee=form.Name(id="isset" | "empty"), arguments=parts):
-                tests += parts
-            case _:
-                pass
-    return [each.id for each in tests if isinstance(each, form.Name)]

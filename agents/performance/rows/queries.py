@@ -21,9 +21,9 @@ def _words(text: str) -> frozenset[str]:
 
 
 _WRITES = _words(
-    "save add remove set clear create update delete bulk_create bulk_update get_or_create update_or_create "
-    "select_for_update saveMany attach detach sync syncWithoutDetaching toggle associate dissociate forceDelete restore insert "
-    "increment decrement firstOrCreate updateOrCreate createMany make upsert updateExistingPivot append lockForUpdate"
+    "save add remove set clear create update delete bulk_create bulk_update get_or_create update_or_create append "
+    "select_for_update saveMany attach detach sync syncWithoutDetaching toggle associate dissociate forceDelete "
+    "restore insert increment decrement firstOrCreate updateOrCreate createMany make upsert updateExistingPivot"
 )
 _GIVES_ONE = _words(
     "first last latest earliest aget afirst one one_or_none scalar scalar_one scalar_one_or_none get_or_404 "
@@ -59,7 +59,8 @@ def of_chain(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark | 
 def of_stranger(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark | None:
     """The query in `thing.comment_set.all`, where only the relation's name says what it holds."""
     *_, name, method = ["", "", *chain.split(".")]
-    owners = tracker.models.many.get(name, ()) if method in _ORDINARY else ()
+    is_known = frame.state.values.get(chain.rsplit(".", 2)[0], UNKNOWN).taints
+    owners = tracker.models.many.get(name, ()) if method in _ORDINARY and not is_known else ()
     targets = {tracker.models.target(*each): each[1] for each in owners if each[0].orm == DJANGO}
     if len(targets) != 1:
         return None
@@ -72,7 +73,9 @@ def start(tracker: "Tracker", site: Site) -> Value | None:
     """The result of a call that begins a query."""
     frame, at, name = site.frame, site.frame.at(site.node.line), site.name
     owner = site.written.rpartition(".")[0]
-    mark = of_chain(tracker, owner, frame, at.line) or of_stranger(tracker, site.written, frame, at.line)
+    if mark := of_stranger(tracker, site.written, frame, at.line):
+        return called(tracker, mark, name, frame, at.line, site)
+    mark = of_chain(tracker, owner, frame, at.line)
     if mark is None and site.method and (_ELOQUENT_STARTS.match(name) or tracker.models.is_scope(name)):
         model = tracker.model(site.receiver.chain.removesuffix("()"), frame) or tracker.own_model(site)
         mark = started(ROWS, model, at, frame.start) if model and model.orm == ELOQUENT else None

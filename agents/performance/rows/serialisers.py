@@ -9,7 +9,7 @@ from ....codebase import form
 from ...dataflow import variables
 from ...dataflow.frames import Class, Closure, Frame, Instance
 from ...dataflow.policy import Site
-from ...dataflow.values import UNKNOWN, Value
+from ...dataflow.values import UNKNOWN, Step, Value
 from ..models.declarations import attributes, members
 from . import queries
 from .marks import RELATED, ROW, ROWS, marked, marks, started
@@ -34,6 +34,8 @@ class Serialisers:
     def __init__(self, tracker: "Tracker") -> None:
         self._tracker, self._linker = tracker, tracker.walker.linker
         self._open: list[Class] = []
+        # Where a collection is handed to one.
+        self.places: set[Step] = set()
 
     def called(self, site: Site) -> Value | None:
         kind = None
@@ -105,6 +107,7 @@ class Serialisers:
         self._open.append(kind)
         try:
             if value.is_list or any(marks(value, ROWS, RELATED)):
+                self.places.add(frame.at(line))
                 with self._tracker.looping(value.with_taints(value.deep), frame, line) as row:
                     self._fields(kind, row, frame)
             else:
@@ -149,7 +152,8 @@ class Serialisers:
             named = form.literal(call.option("method_name") or next(iter(call.positional), None))
             self._invoke(kind, named or f"get_{name}", Value("self", code=Instance(kind)), [row], frame, node.line)
             return
-        is_key = called in _BY_KEY and not call.option("many")
+        own = [base for each in self._classes_in(iter([call.callee]), frame) for base in self._bases(each)]
+        is_key = any(each.rpartition(".")[2] in _BY_KEY for each in (called, *own)) and not call.option("many")
         if is_key or not (called or node.type) or call.option("write_only") or call.option("load_only"):
             return
         source = form.literal(call.option("source") or call.option("attribute")) or name

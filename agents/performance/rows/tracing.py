@@ -39,6 +39,7 @@ class Load(NamedTuple):
     is_borrowed: bool
     loop: Step
     trace: tuple[Step, ...]
+    is_serialised: bool
 
 
 class Traced(NamedTuple):
@@ -85,12 +86,16 @@ def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[s
         module.hits = []
         walker.bounded(module, 1, lambda: tracker.serialisers.views(module))
         gaps = tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps))
-        return Traced(tuple(_loads(models, [*hits, *module.hits])), tuple(sorted(tracker.givers - {""})), gaps)
+        return Traced(
+            tuple(_loads(models, [*hits, *module.hits], tracker.serialisers.places)),
+            tuple(sorted(tracker.givers - {""})),
+            gaps,
+        )
 
     return crossings.linked(path, work, _TRACED, "rows", models.digest, sorted(wanted))
 
 
-def _loads(models: Models, hits: Iterable[Hit]) -> Iterator[Load]:
+def _loads(models: Models, hits: Iterable[Hit], serialised: set[Step]) -> Iterator[Load]:
     """One for each reading of a relation in each loop."""
     kept: dict[object, Load] = {}
     for hit in hits:
@@ -99,7 +104,7 @@ def _loads(models: Models, hits: Iterable[Hit]) -> Iterator[Load]:
             steps = steps[steps.index(rows.origin) :] if rows.origin in steps else (rows.origin, *steps[-1:])
             steps = steps if rows.loop in steps else (*steps[:-1], rows.loop, steps[-1])
             about = rows.root.orm, rows.root.name, tuple(_links(models, rows)), rows.query, rows.is_borrowed, rows.loop
-            load = Load(cast(Act, hit.rule), hit.at, hit.called, *about, steps)
+            load = Load(cast(Act, hit.rule), hit.at, hit.called, *about, steps, rows.loop in serialised)
             key = rows.query, rows.loop, rows.path, rows.read or (hit.at, hit.called)
             kept[key] = max(kept.get(key, load), load, key=lambda each: get_args(Act).index(each.act))
     yield from kept.values()

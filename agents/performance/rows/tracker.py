@@ -4,13 +4,14 @@ import re
 from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 
 from ....codebase import form
 from ....codebase.languages import family_of
 from ....codebase.loops import leaves_loop
 from ...dataflow import variables
 from ...dataflow.crossing import View
-from ...dataflow.frames import Closure, Frame, Hit, Instance
+from ...dataflow.frames import Class, Closure, Frame, Hit, Instance
 from ...dataflow.interpreter import Interpreter
 from ...dataflow.policy import Policy, Site
 from ...dataflow.signatures import type_name
@@ -47,6 +48,7 @@ class Tracker(Policy):
         self.pages, self.serialisers = Pages(self), Serialisers(self)
         # The functions that return rows.
         self.givers: set[str] = set()
+        self.method_of = lru_cache(None)(self._method_of)
         self._loops: list[tuple[Step, Frame]] = []
         self._precautions: dict[int, Precautions] = {}
 
@@ -58,6 +60,13 @@ class Tracker(Policy):
     def model(self, chain: str, frame: Frame) -> Model | None:
         name = chain.rpartition(".")[2]
         return self.models.named(name, frame.path, self._family) if name[:1].isupper() else None
+
+    def _method_of(self, model: Model, name: str) -> tuple[Class, Closure] | None:
+        declared = self.walker.linker.declared(model.path, model.name) if model.path else None
+        if declared is None or not isinstance(kind := declared.code, Class):
+            return None
+        found = self.walker.linker.inherited(kind, name)
+        return (kind, found.code) if found and isinstance(found.code, Closure) else None
 
     def own_model(self, site: Site) -> Model | None:
         """The model that `static::`, `self::` or `$this->` means."""
