@@ -52,7 +52,7 @@ def _comprehension(lowerer: Lowerer, node: Syntax) -> form.Node:
 
 
 def _for(lowerer: Lowerer, node: Syntax) -> form.Node:
-    loop = form.Loop(line(node), *(lowerer.field(node, part) for part in ("left", "right", "body")))
+    loop = base.for_each("left", "right")(lowerer, node) or form.Group(line(node), [])
     return form.Group(line(node), [loop, lowerer.field(node, "alternative")])
 
 

@@ -28,6 +28,10 @@ class Model:
     always: frozenset[str] = frozenset()
     managers: dict[str, frozenset[str]] = field(default_factory=dict[str, frozenset[str]])
 
+    @property
+    def by_default(self) -> frozenset[str]:
+        return self.managers.get("objects", frozenset[str]())
+
 
 def is_schema(path: str) -> bool:
     return path.endswith(".prisma")

@@ -73,7 +73,7 @@ def _related(tracker: "Tracker", mark: Mark, relation: Relation, frame: Frame, l
     # The ORM hands a child the parent through which it was reached.
     parent = {relation.back} if relation.back and not relation.is_back_many else set[str]()
     inner = eager.below(rows.eager, relation.name) | parent | target.always
-    inner |= target.managers.get("objects", set()) if relation.is_many else set()
+    inner |= target.by_default if relation.is_many else set[str]()
     as_query |= relation.is_query or (relation.is_many and target.orm == DJANGO)
     if not tracker.is_repeated(rows):
         own = Rows(target, at, at, frame.start, target, eager=inner, is_loaded=not as_query, is_borrowed=not as_query)

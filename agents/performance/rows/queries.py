@@ -65,7 +65,7 @@ def of_stranger(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark
     if len(targets) != 1:
         return None
     ((target, relation),) = targets.items()
-    loaded = eager.below(tracker.models.perhaps_loaded, name) | {relation.back} | target.managers.get("objects", set())
+    loaded = eager.below(tracker.models.perhaps_loaded, name) | {relation.back} | target.by_default
     return started(ROWS, target, frame.at(line), frame.start, loaded)
 
 

@@ -74,7 +74,7 @@ class Serialisers:
             return rows
         model = self._tracker.model(self._attribute(kind, "model").chain, frame)
         return (
-            marked(started(ROWS, model, frame.at(line), frame.start, model.managers.get("objects", frozenset())))
+            marked(started(ROWS, model, frame.at(line), frame.start, model.by_default))
             if model
             else None
         )

@@ -82,4 +82,6 @@ def _chain_end(site: Site[form.Call]) -> form.Node:
 
 def _varies(site: Site[form.Call], repeat: Repeat, node: form.Node) -> bool:
     changed = {name for name, uses in repeat.mentions.items() if any(isinstance(u, form.Assign) for u in uses)}
-    return repeat.varies(node) or not changed.isdisjoint(names_in(node)) or repeat is not site.repeats[-1]
+    # A cursor's loop has no item, and any variable may be filled from its current row.
+    is_cursor = repeat.loop.item is None and not any(isinstance(e, form.Assign) for e in form.walk(repeat.loop.source))
+    return is_cursor or repeat.varies(node) or not changed.isdisjoint(names_in(node)) or repeat is not site.repeats[-1]

@@ -157,7 +157,8 @@ class Reader:
             )
             is_refusal = any(says.REFUSES.search(spoken(each) or each) for each in said)
             is_absent = isinstance(node.test, form.Operation) and bool(says.CALLER.search(_spelled(node.test)[4:]))
-            self._conduct.is_for_staff |= tested.origins == {_CALLER} and bool(says.STAFF.search(_spelled(node.test)))
+            is_about_caller = tested.origins == frozenset({_CALLER})
+            self._conduct.is_for_staff |= is_about_caller and bool(says.STAFF.search(_spelled(node.test)))
             if is_absent or (is_refusal and not tested.origins - {_CALLER}):
                 self._conduct.refusals.append(self._site(node.test, _spelled(node.test)))
 
