@@ -55,6 +55,12 @@ class Observation(BaseModel):
     evidence: list[Evidence]
 
 
+class Limit(Observation):
+    """A place where an agent stopped following data."""
+
+    agent: AgentName = "security"
+
+
 class Guard(BaseModel):
     """A check that stands in front of a route, and the line that puts it there."""
 

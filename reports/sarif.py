@@ -41,7 +41,7 @@ def to_sarif(audit: Audit, prefix: str = "") -> str:
 def _run(audit: Audit, agent: AgentRun, prefix: str) -> Object:
     rules = {rule.id: _rule(rule) for rule in RULES.values() if rule.agent == agent.name}
     problems = [item.text for item in gaps([agent], audit.files.skipped)]
-    notices = [_limit(each, prefix) for each in audit.gave_up if agent.name == "security"]
+    notices = [_limit(each, prefix) for each in audit.gave_up if each.agent == agent.name]
     run = _frame(audit, agent.name, rules, problems, notices)
     own = [each for each in audit.findings if each.agent == agent.name and each.sources]
     # An empty list would say that the agent looked and found nothing, and would close its alerts.

@@ -133,12 +133,13 @@ class Tally:
         return ran and is_traceable and self._is_in_sight(known) and not self._gave_up_on(known)
 
     def _gave_up_on(self, known: Known) -> bool:
-        places = (at for each in self._gave_up for at in each.evidence if at.path == known.path)
+        own = (each for each in self._gave_up if each.agent == known.agent)
+        places = (at for each in own for at in each.evidence if at.path == known.path)
         symbols = (self._codebase.facts(at.path).symbol_at(at.line) for at in places)
-        return known.agent == "security" and any(each and each.qualified == known.symbol for each in symbols)
+        return any(each and each.qualified == known.symbol for each in symbols)
 
     def _is_read(self, path: str, known: Known) -> bool:
-        return path in self._read or (known.agent == "security" and path in self._beside)
+        return path in self._read or (known.agent in ("security", "performance") and path in self._beside)
 
     def _is_there(self, path: str) -> bool:
         return os.path.lexists(self._codebase.root / path)

@@ -10,7 +10,7 @@ from ...cache.snapshot import Skipped
 from ...config.settings import SEVERITIES, Severity
 from ...config.templates import AgentName
 from ...routing.router import Document
-from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Observation
+from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit
 
 AUDITORS: tuple[AgentName, ...] = ("security", "performance", "pattern")
 
@@ -102,7 +102,7 @@ class Audit(Document):
     low_confidence: int = 0
     files: Coverage
     # Where the analysis stopped following data. That is a lasting limit, and no failure.
-    gave_up: list[Observation] = []
+    gave_up: list[Limit] = []
     routes: list[GuardedRoute] = []
     imports: list[Imported] = []
     trend: list[Point] = []

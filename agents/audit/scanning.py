@@ -15,7 +15,7 @@ from ...config.settings import AuditSettings
 from ...config.templates import AgentName
 from .. import departures, performance, security
 from ..identity import identified
-from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Observation
+from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, Observation
 from ..rules import RULES, tool_of
 from ..runner import finished_run
 from .scope import styled_tests
@@ -65,7 +65,7 @@ class Scan:
     # These have no ids yet: there are many, and only those that were once reported matter.
     dormant: list[Finding] = field(default_factory=list[Finding])
     notes: list[str] = field(default_factory=list[str])
-    gave_up: list[Observation] = field(default_factory=list[Observation])
+    gave_up: list[Limit] = field(default_factory=list[Limit])
     routes: list[GuardedRoute] = field(default_factory=list[GuardedRoute])
 
 
@@ -88,7 +88,7 @@ def scan(agent: AgentName, codebase: Codebase, paths: list[str], settings: Audit
         return all(map(codebase.confirms, evidence))
 
     checked = [each for each in due if hold(each.evidence, *each.trace)]
-    gave_up = [each for each in result.gave_up if hold(*each.evidence)]
+    gave_up = [Limit(agent=agent, text=e.text, evidence=e.evidence) for e in result.gave_up if hold(*e.evidence)]
     routes = [each for each in result.routes if hold(each.evidence, *(guard.evidence for guard in each.guards))]
     claimed = sum(map(is_shown, due)) + len(result.gave_up) + len(result.routes)
     dropped = claimed - sum(map(is_shown, checked)) - len(gave_up) - len(routes)

@@ -61,11 +61,12 @@ def of_stranger(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark
     *_, name, method = ["", "", *chain.split(".")]
     is_known = frame.state.values.get(chain.rsplit(".", 2)[0], UNKNOWN).taints
     owners = tracker.models.many.get(name, ()) if method in _ORDINARY and not is_known else ()
-    targets = {tracker.models.target(*each): each[1] for each in owners if each[0].orm == DJANGO}
+    targets = {tracker.models.target(*each) for each in owners if each[0].orm == DJANGO}
     if len(targets) != 1:
         return None
-    ((target, relation),) = targets.items()
-    loaded = eager.below(tracker.models.perhaps_loaded, name) | {relation.back} | target.by_default
+    (target,) = targets
+    parents = {relation.back for _, relation in owners if not relation.is_back_many}
+    loaded = eager.below(tracker.models.perhaps_loaded, name) | parents | target.by_default
     return started(ROWS, target, frame.at(line), frame.start, loaded)
 
 

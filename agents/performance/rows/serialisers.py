@@ -73,11 +73,7 @@ class Serialisers:
         if (rows := self._attribute(kind, "queryset")).taints:
             return rows
         model = self._tracker.model(self._attribute(kind, "model").chain, frame)
-        return (
-            marked(started(ROWS, model, frame.at(line), frame.start, model.by_default))
-            if model
-            else None
-        )
+        return marked(started(ROWS, model, frame.at(line), frame.start, model.by_default)) if model else None
 
     def _view(self, kind: Class, frame: Frame, line: int) -> None:
         this, rows = Value("self", code=Instance(kind)), UNKNOWN

@@ -26,7 +26,9 @@ PAIRS = [
 @pytest.mark.parametrize(("suffix", "waste", "near_miss"), PAIRS)
 def test_a_query_in_a_loop_fires_and_its_near_miss_does_not(found, suffix, waste, near_miss):
     findings = found({f"bad.{suffix}": waste, f"good.{suffix}": near_miss})
-    assert [(each.path, each.rule, each.severity) for each in findings] == [(f"bad.{suffix}", "query-in-loop", "medium")]
+    assert [(each.path, each.rule, each.severity) for each in findings] == [
+        (f"bad.{suffix}", "query-in-loop", "medium")
+    ]
 
 
 def test_a_query_that_does_not_depend_on_the_item_is_a_repeated_one(found):
@@ -60,7 +62,11 @@ def test_a_query_is_found_several_calls_below_a_cursor(found):
     store = 'package s\nfunc (s *Store) TagsOf(id int) { s.loadTags(id) }\nfunc (s *Store) loadTags(id int) { s.db.Query("SELECT a FROM t", id) }'
     loop = "package s\nfunc (b *Builder) All() { for rows.Next() {\nrows.Scan(&entry.ID)\nb.store.TagsOf(entry.ID) } }"
     (finding,) = found({"s/store.go": store, "s/all.go": loop})
-    assert (finding.rule, finding.evidence.place, finding.trace[-1].place) == ("query-in-loop", "s/all.go:4", "s/store.go:3")
+    assert (finding.rule, finding.evidence.place, finding.trace[-1].place) == (
+        "query-in-loop",
+        "s/all.go:4",
+        "s/store.go:3",
+    )
     assert "IN (...)" in finding.fix
 
 
@@ -90,7 +96,11 @@ def test_the_fix_for_prisma_names_the_relation_of_its_schema(found, query, call)
 def test_code_that_a_request_runs_comes_before_other_code_and_scripts(found):
     loop = "def load_{}(ids):\n    for i in ids:\n        A.objects.get(id=i)\n"
     view = "from work import load_shown\n@app.get('/a')\ndef index():\n    return load_shown([])\n"
-    files = {"app.py": view, "work.py": loop.format("shown") + loop.format("later"), "scripts/a.py": loop.format("once")}
+    files = {
+        "app.py": view,
+        "work.py": loop.format("shown") + loop.format("later"),
+        "scripts/a.py": loop.format("once"),
+    }
     findings = {each.evidence.place: each for each in found(files)}
     severities = {place: each.severity for place, each in findings.items()}
     assert severities == {"work.py:3": "medium", "work.py:6": "low", "scripts/a.py:3": "info"}

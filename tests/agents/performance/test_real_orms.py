@@ -144,7 +144,12 @@ for more in (2, 5):
 print(json.dumps(report))
 """
 PAGE = "{% for author in authors %}{{ author.label }}{% for p in author.posts.all %}{{ p.id }}{% endfor %}{% endfor %}"
-DJANGO = {"shop/__init__.py": "", "shop/models.py": MODELS, "shop/templates/authors.html": PAGE, "cases.py": DJANGO_CASES}
+DJANGO = {
+    "shop/__init__.py": "",
+    "shop/models.py": MODELS,
+    "shop/templates/authors.html": PAGE,
+    "cases.py": DJANGO_CASES,
+}
 
 
 def mended(line, fix):

@@ -57,8 +57,8 @@ VIEWS = [
     ("author", LOOP.format(f"{ALL}[:50]", "p.author"), LOOP.format(f"{ALL}[:3]", "p.author")),
     ("author", LOOP.format("Paginator(Post.objects.all(), 20).get_page(1)", "p.author"), LOOP.format("Post.objects.values('author')", "p.author")),
     ("author", f"for i, p in enumerate({ALL}):\n    p.author", f"print({ALL}[0].author, Post.objects.get().author)"),
-    ("author", f"for p in {ALL}:\n    if p.due:\n        p.author", f"for p in {ALL}:\n    if p.due:\n        return p.author"),
-    ("author", f"kept = [p for p in {ALL} if p.due]\nfor p in kept:\n    p.author", f"for p in {ALL}:\n    last = p\nlast.author"),
+    ("author", f"for p in {ALL}:\n    if p.is_due():\n        p.author", f"for p in {ALL}:\n    if p.is_due():\n        return p.author"),
+    ("author", f"kept = [p for p in {ALL} if p.is_due()]\nfor p in kept:\n    p.author", f"for p in {ALL}:\n    last = p\nlast.author"),
     ("author", f"sorted({ALL}, key=lambda p: p.author.name)", f"sorted({ALL}, key=lambda p: p.title)"),
     ("author", f"q = list({ALL})\n" + LOOP.format("q", "p.author"), f"q = list({ALL})\nprefetch_related_objects(q, 'author')\n" + LOOP.format("q", "p.author")),
     ("author", f"q = {ALL}\nif a:\n    q = q.filter()\n" + LOOP.format("q", "p.author"), f"q = {ALL}\nif a:\n    q = q.select_related('author')\n" + LOOP.format("q", "p.author")),
@@ -69,7 +69,10 @@ VIEWS = [
 
 
 def view(code):
-    return "from blog.models import *\nfrom blog.models import Author, Post, Team\ndef view(request):\n    " + code.replace("\n", "\n    ")
+    return (
+        "from blog.models import *\nfrom blog.models import Author, Post, Team\ndef view(request):\n    "
+        + code.replace("\n", "\n    ")
+    )
 
 
 @pytest.mark.parametrize(("fix", "waste", "near_miss"), VIEWS)
@@ -90,7 +93,10 @@ def test_a_new_query_defeats_a_prefetch_and_needs_one_of_its_own_otherwise(found
 
 
 def test_a_shared_query_is_mended_by_the_caller_that_needs_more(found):
-    files = {"blog/models.py": DJANGO, "store.py": f"from blog.models import Post\ndef recent_posts():\n    return {ALL}\n"}
+    files = {
+        "blog/models.py": DJANGO,
+        "store.py": f"from blog.models import Post\ndef recent_posts():\n    return {ALL}\n",
+    }
     (finding,) = found(files | {"a.py": "from store import recent_posts\n" + LOOP.format("recent_posts()", "p.byline")})
     assert finding.evidence.place == "a.py:2"
     assert [step.place for step in finding.trace] == ["store.py:3", "a.py:2", "a.py:3", "blog/models.py:25"]
@@ -272,7 +278,9 @@ def test_recursion_and_deep_nesting_end_and_the_report_says_where(make_repo):
     again = "def again(p):\n    return again(p.author.post_set.all()[0])\n"
     page = "{% include 'a.html' %}" + "{% for p in posts %}" * 500 + "{{ p.author }}"
     code = view(f"for p in {ALL}:\n    f0(p), again(p)\nrender(request, 'a.html', {{'posts': {ALL}}})")
-    codebase = make_repo({"blog/models.py": DJANGO, "a.py": f"{code}\n{chain}{again}", "templates/a.html": page}).codebase()
+    codebase = make_repo(
+        {"blog/models.py": DJANGO, "a.py": f"{code}\n{chain}{again}", "templates/a.html": page}
+    ).codebase()
     findings, gave_up = examine(codebase, codebase.paths("source"))
     assert "lazy-relation" in {each.rule for each in findings}
     assert any("`a.py:5`" in each.text for each in gave_up)

@@ -64,7 +64,9 @@ def test_every_rule_that_is_not_about_queries_has_a_pair():
     assert {each[1] for each in PAIRS} == {rule.id for rule in RULES} - about_queries
 
 
-@given(st.lists(st.sampled_from([*"ab()|*+?^$.[]\\{}", "(?:", "(?=", r"\w", "{2,}", "(a+)+"]), max_size=12).map("".join))
+@given(
+    st.lists(st.sampled_from([*"ab()|*+?^$.[]\\{}", "(?:", "(?=", r"\w", "{2,}", "(a+)+"]), max_size=12).map("".join)
+)
 def test_any_pattern_is_judged_and_an_attack_is_a_text_that_it_rejects(pattern):
     if attack := attack_on(pattern, ""):
         assert attack.repeated
