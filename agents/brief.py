@@ -81,6 +81,8 @@ def _summary(focus: Focus, findings: list[Finding], runs: list[AgentRun], chosen
     is_review = focus.task.intent == "review"
     for first in findings[:1]:
         is_central = is_review and (not focus.matches or is_within(focus.spans(), first.path, first.line))
+        if first.model or (first.review and not first.review.stands):
+            break
         if is_central or first.severity in ("critical", "high"):
             count = f"{counted(len(findings), 'risk')} found. " if len(findings) > 1 else ""
             risk = f"{count}Look at {code(first.evidence.place)} first. {first.message}"

@@ -54,10 +54,14 @@ def fault_of(path: str, line: int, rule: str, cwe: int | None) -> tuple[str, int
     return path, line, advisory[0] if advisory else _ALIKE.get(cwe or 0, cwe) or rule
 
 
+def _precedence(finding: Finding) -> tuple[bool, bool, int, float]:
+    return not finding.sources, bool(finding.model), -SEVERITIES.index(finding.severity), -finding.confidence
+
+
 def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """Keep the gravest report of each fault on each line, with all who reported it. Ours beat imported ones."""
+    """Keep the gravest report of each fault on each line, with all who reported it. An analysed one comes first."""
     kept: dict[tuple[str, int, int | str], Finding] = {}
-    for each in sorted(findings, key=lambda one: (not one.sources, -SEVERITIES.index(one.severity), -one.confidence)):
+    for each in sorted(findings, key=_precedence):
         first = kept.setdefault(fault_of(each.path, each.line, each.rule, each.cwe), each.model_copy())
         first.sources = list(dict.fromkeys([*first.sources, *each.sources]))
         first.tools = list(dict.fromkeys([*first.tools, *each.tools]))

@@ -17,6 +17,21 @@ WHERE = "where"
 CONFIDENT = 0.5
 
 
+class Observation(BaseModel):
+    """Something that the repository already has, or with no evidence, that it lacks."""
+
+    text: str
+    evidence: list[Evidence]
+    # Here and elsewhere: the model whose claim it is. None for one of the analysis.
+    model: str | None = None
+
+
+class Review(Observation):
+    """A model's opinion of an analysed finding."""
+
+    stands: bool
+
+
 class Finding(BaseModel):
     id: str
     agent: AgentName
@@ -40,19 +55,14 @@ class Finding(BaseModel):
     fingerprint: str = ""
     # The function or class that holds it.
     symbol: str = ""
+    model: str | None = None
+    review: Review | None = None
     # The name of the faulty call, which tells its statement from others on the line.
     called: str = Field(default="", exclude=True)
 
     @property
     def evidence(self) -> Evidence:
         return Evidence(path=self.path, line=self.line, quote=self.quote)
-
-
-class Observation(BaseModel):
-    """Something that the repository already has, or with no evidence, that it lacks."""
-
-    text: str
-    evidence: list[Evidence]
 
 
 class Limit(Observation):
@@ -112,6 +122,10 @@ class Step(BaseModel):
     evidence: list[Evidence] = []
     command: str | None = None
     options: list[Option] = []
+    model: str | None = None
+    # The position of the option that a model prefers, and why.
+    advised: int | None = None
+    advice: Observation | None = None
 
 
 class Position(BaseModel):
@@ -119,6 +133,7 @@ class Position(BaseModel):
     choice: str
     evidence: list[Evidence]
     reason: str
+    model: str | None = None
 
 
 class Stance(BaseModel):
@@ -149,6 +164,35 @@ class Report(BaseModel):
     examined: list[str] = []
 
 
+class Usage(BaseModel):
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    # None when no price is known.
+    dollars: float | None = None
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def add(self, other: "Usage") -> None:
+        self.requests += other.requests
+        self.input_tokens += other.input_tokens
+        self.output_tokens += other.output_tokens
+        if other.dollars is not None:
+            self.dollars = round((self.dollars or 0) + other.dollars, 6)
+
+
+class ModelUse(Usage):
+    """What a whole run asked of its models."""
+
+    models: list[str]
+    # Their claims that the files did not bear out.
+    dropped: int = 0
+    # Why there is no written answer.
+    error: str | None = None
+
+
 class AgentRun(BaseModel):
     name: AgentName
     status: Literal["ok", "degraded", "failed", "timed_out"]
@@ -158,6 +202,8 @@ class AgentRun(BaseModel):
     # Claims that the files did not bear out.
     dropped: int = 0
     examined: int = 0
+    model: str | None = None
+    usage: Usage | None = None
 
 
 class Decision(BaseModel):
@@ -190,6 +236,9 @@ class Brief(Document):
     branch: str | None
     route: Route
     summary: str
+    # A model's written answer, sentence by sentence.
+    answer: list[Observation] = []
+    model: ModelUse | None = None
     cached: bool = False
     complete: bool = True
     run_url: str | None = None

@@ -15,7 +15,7 @@ from ..flows import auditing
 from ..reports.audit import audit_markdown, audit_outline
 from ..reports.sarif import to_sarif
 from ..reports.terminal import to_text
-from .options import Repo
+from .options import Model, Repo
 from .terminal import Activity, complain, json_text, print_outline
 
 GATE_FAILED = 1
@@ -41,6 +41,7 @@ def audit(
     routes: Annotated[bool, Parameter(help="List the routes with their guards, in text and Markdown.")] = False,
     format: Annotated[Form | None, Parameter(help="By default text, or what the suffix of --output says.")] = None,
     output: Annotated[Path | None, Parameter(help="Write the report to this file.")] = None,
+    model: Model = None,
     no_cache: Annotated[bool, Parameter(help="Parse every file, and store nothing.")] = False,
     verbose: Annotated[bool, Parameter(help="List every finding, the remaining ones too.")] = False,
 ) -> int:
@@ -66,6 +67,7 @@ def audit(
             progress=activity,
             low_confidence=low_confidence or None,
             imports=imports or (),
+            model=model,
         )
         result = auditing.carry_out(job, write_baseline)
     if form == "text" and not output:

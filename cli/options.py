@@ -12,6 +12,9 @@ Prompt = Annotated[
 ]
 Repo = Annotated[Path | None, Parameter(help="The repository. By default, the one around the working directory.")]
 Format = Annotated[Literal["text", "json"], Parameter(help="How to print the result.")]
+Model = Annotated[
+    str | None, Parameter(help="Let the agents ask a model: anthropic, anthropic:NAME, openai:NAME or none.")
+]
 Risks = Annotated[
     list[str] | None,
     Parameter(

@@ -15,7 +15,7 @@ from ..reports.routes import route_line, route_outline
 from ..routing.overrides import Overrides
 from ..routing.router import Route, choose_route
 from ..routing.workspace import Workspace
-from .options import Format, Prompt, Repo, Risks
+from .options import Format, Model, Prompt, Repo, Risks
 from .terminal import Activity, can_ask, complain, print_json, print_outline, read_prompt
 
 
@@ -29,6 +29,7 @@ def ask(
     agent: Annotated[bool, Parameter(help="Take at least the complex path, with Plan, whatever the score.")] = False,
     path: Annotated[str | None, Parameter(help="Take this path: simple, moderate, complex or research.")] = None,
     risk: Risks = None,
+    model: Model = None,
     no_cache: Annotated[bool, Parameter(help="Neither read nor store results.")] = False,
     verbose: Annotated[bool, Parameter(help="Show every file, quote, trace and position.")] = False,
 ) -> int:
@@ -53,6 +54,7 @@ def ask(
             confirm=confirm if is_attended else None,
             approve=approve if is_attended else None,
             progress=activity,
+            model=model,
         )
     if format == "json":
         print_json(result.brief)

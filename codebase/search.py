@@ -35,6 +35,8 @@ class File(BaseModel):
     reason: str
     symbols: list[SymbolRef]
     evidence: Evidence | None = None
+    # The model that picked it, if one did.
+    model: str | None = None
 
 
 @dataclass(frozen=True)

@@ -64,5 +64,6 @@ def validate(model: type[Model], table: Table, source: str | Path) -> Model:
         first = error.errors()[0]
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
         problem = _PLAINLY.get(first["type"]) or first["msg"].removeprefix("Value error, ")
-        found = f" (found {first['input']!r:.60})" if isinstance(first["input"], str | int | float) else ""
+        is_shown = isinstance(first["input"], str | int | float) and place != "model_key"
+        found = f" (found {first['input']!r:.60})" if is_shown else ""
         raise InputError(f"{source}: {place}{': ' * bool(place)}{problem}{found}. Correct that entry.") from error

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, SecretStr, model_validator
 
 from . import patterns
 from .documents import Table, read_table, table_at, validate
@@ -13,6 +13,8 @@ from .home import Home
 
 # The analysed repository is data. It may shape its own analysis, but not where things are stored or what runs.
 REPOSITORY_MAY_SET = frozenset({"exclude", "risks", "thresholds", "audit"})
+# `choose_model` reads the variables for these, since it matters which of them came from the file.
+MODEL_CHOICE = frozenset({"model", "model_url", "model_key"})
 _LISTS = frozenset({"exclude", "risks"})
 
 Severity = Literal["info", "low", "medium", "high", "critical"]
@@ -88,6 +90,16 @@ class Settings(BaseModel):
     engine_idle_minutes: float = Field(default=30, gt=0)
     mcp_servers: dict[str, ServerDefinition] = {}
     tool_seconds: float = Field(default=30, gt=0)
+    model: str = ""
+    model_url: str = ""
+    model_key: SecretStr = SecretStr("")
+    # Tokens of its own analysis that an agent shows the model.
+    model_context: int = Field(default=8000, ge=500)
+    # The caps on one run.
+    model_requests: int = Field(default=60, gt=0)
+    model_tokens: int = Field(default=600_000, gt=0)
+    model_dollars: float = Field(default=2, gt=0)
+    model_seconds: float = Field(default=300, gt=0)
 
     _notes: list[str] = PrivateAttr(default_factory=list[str])
 
@@ -108,7 +120,7 @@ class Settings(BaseModel):
                 del table[name]
                 notes.append(f"Ignored `{name}` in {source.name}: only your own settings may set it.")
             _merge(merged, table, source)
-        for name in cls.model_fields.keys() - _TABLES.keys() - {"mcp_servers"}:
+        for name in cls.model_fields.keys() - _TABLES.keys() - {"mcp_servers"} - MODEL_CHOICE:
             variable = f"HYBRIDFLOW_{name.upper()}"
             if text := os.environ.get(variable):
                 value = [part.strip() for part in text.split(",") if part.strip()] if name in _LISTS else text

@@ -8,10 +8,11 @@ from pydantic import TypeAdapter
 
 from ..agents.brief import compose
 from ..agents.focus import find_focus
-from ..agents.results import Brief
+from ..agents.results import Brief, ModelUse
 from ..cache.keys import key
 from ..codebase.codebase import Progress, silent
 from ..config.errors import InputError
+from ..config.models import ModelChoice, choose_model
 from ..config.prompts import clean_prompt
 from ..config.templates import AgentName
 from ..config.version import fingerprint
@@ -35,13 +36,15 @@ def ask(
     path: str | None = None,
     risks: Iterable[str] = (),
     no_cache: bool = False,
+    model: str | None = None,
 ) -> Brief:
     """Research a task in a repository. Called inside a Prefect flow, the research is a subflow on that flow's server.
 
+    `model` is as for `--model`, and overrules the setting.
     A failed agent is no exception: the brief comes back with `complete` false.
     """
     overrides = Overrides(manual, agent, path, tuple(risks))
-    result = answer(clean_prompt(prompt), Workspace.open(repo), overrides, use_cache=not no_cache)
+    result = answer(clean_prompt(prompt), Workspace.open(repo), overrides, use_cache=not no_cache, model=model)
     result.record()
     return result.brief
 
@@ -67,20 +70,23 @@ def answer(
     confirm: Callable[[Route], bool] | None = None,
     approve: Approve | None = None,
     progress: Progress = silent,
+    model: str | None = None,
 ) -> Answer:
     """`confirm` asks whether the moderate path's agents should run. With nobody to ask, they do not."""
+    choice = choose_model(workspace.settings, model)
     route = choose_route(prompt, workspace, overrides)
     if route.problem:
         raise InputError(route.problem)
     if route.command and not route.task:
         # An audit is a run already. A tool call is neither stored nor cached: it may have effects, or hold secrets.
-        return Answer(execute(prompt, route, route.command, workspace, use_cache, approve, progress), workspace, True)
+        reply = execute(prompt, route, route.command, workspace, use_cache, approve, progress, model)
+        return Answer(reply, workspace, True)
     results = workspace.codebase.caches.results
     mentioned = [each.name for each in route.specialists if each.has("mention")]
     conversation.remember(workspace.codebase, prompt, route.leaders, mentioned)
 
     def stored(agents: list[AgentName]) -> Brief | None:
-        return results.get(_key(prompt, route, agents, workspace), _BRIEF) if use_cache else None
+        return results.get(_key(prompt, route, agents, workspace, choice), _BRIEF) if use_cache else None
 
     agents, brief = route.agents, stored(route.agents)
     # Naming the moderate path with --path is the user's yes.
@@ -88,35 +94,44 @@ def answer(
         agents, brief = [], stored([])
     ran_flow = brief is None and (bool(agents) or connection.inside_flow())
     if brief is not None:
-        brief = brief.model_copy(update={"cached": True, "route": route})
+        free = brief.model and ModelUse(models=brief.model.models, dropped=brief.model.dropped)
+        brief = brief.model_copy(update={"cached": True, "route": route, "model": free})
     else:
         if ran_flow:
-            brief = _run_flow(prompt, route, agents, workspace, use_cache, progress)
+            brief = _run_flow(prompt, route, agents, workspace, use_cache, progress, choice)
         else:
             brief = compose(
                 prompt, route, find_focus(route.task, workspace.codebase, route.areas), workspace.codebase, {}
             )
         if use_cache and brief.complete:
-            results.put(_key(prompt, route, agents, workspace), brief, _BRIEF)
-    return Answer(brief.model_copy(update={"notes": workspace.settings.notes + brief.notes}), workspace, ran_flow)
+            results.put(_key(prompt, route, agents, workspace, choice), brief, _BRIEF)
+    unused = ["No agent ran, so the model was not asked. Add --agent."] * bool(model and choice and not agents)
+    notes = workspace.settings.notes + brief.notes + unused
+    return Answer(brief.model_copy(update={"notes": notes}), workspace, ran_flow)
 
 
 def _run_flow(
-    prompt: str, route: Route, agents: list[AgentName], workspace: Workspace, use_cache: bool, progress: Progress
+    prompt: str,
+    route: Route,
+    agents: list[AgentName],
+    workspace: Workspace,
+    use_cache: bool,
+    progress: Progress,
+    choice: ModelChoice | None,
 ) -> Brief:
     with connection.starting(workspace.home) as pending:
         if agents:
             # Agents run in threads, where each would parse the same files again, and within its time budget.
             workspace.codebase.prepare_facts(workspace.codebase.paths("source", "test"))
         focus = find_focus(route.task, workspace.codebase, route.areas)
-        job = Job(prompt, route, agents, focus, workspace, use_cache, progress)
+        job = Job(prompt, route, agents, focus, workspace, use_cache, progress, choice if agents else None)
         with connection.using(pending, workspace.home, progress):
             from . import paths
 
             return paths.run(job)
 
 
-def _key(prompt: str, route: Route, agents: list[AgentName], workspace: Workspace) -> str:
+def _key(prompt: str, route: Route, agents: list[AgentName], workspace: Workspace, choice: ModelChoice | None) -> str:
     snapshot = workspace.codebase.snapshot
     return key(
         "answer",
@@ -132,5 +147,6 @@ def _key(prompt: str, route: Route, agents: list[AgentName], workspace: Workspac
         files=snapshot.digest,
         rules=workspace.rules.model_dump(),
         templates=workspace.templates.model_dump(),
+        model=[*choice.identity, workspace.settings.model_context] if choice and agents else None,
         version=fingerprint("flows", "agents", "routing", "codebase", "config"),
     )

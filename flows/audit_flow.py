@@ -10,6 +10,7 @@ from prefect.task_runners import ThreadPoolTaskRunner
 from ..agents.audit.composing import Tally
 from ..agents.audit.results import AUDITORS, Audit, Point
 from ..agents.audit.scanning import Scan
+from ..agents.model.consultant import Consultant
 from ..agents.runner import failed_run
 from ..agents.wording import counted, listed
 from ..cache.keys import content_hash
@@ -19,6 +20,7 @@ from ..config.templates import AgentName
 from ..reports.audit import artifact_markdown
 from ..reports.outline import printable
 from ..routing.router import Document
+from ..tasks import consulting
 from ..tasks.audit import audit_fork_point, import_results, parse, submit_scan
 from ..tasks.job import AuditJob
 from . import naming
@@ -39,7 +41,7 @@ class _StoredPoint(Document):
 def audit(repository: str, job: AuditJob) -> State[Any]:
     """Security, Performance and Pattern over a whole repository."""
     tally = examine(job)
-    result = publish(job, tally.audit(job.earlier, job.fail_on), str(job.codebase.root), "audit")
+    result = publish(job, reviewed(job, tally.audit(job.earlier, job.fail_on)), str(job.codebase.root), "audit")
     job.outcome = tally, result
     return final_state(result)
 
@@ -73,6 +75,13 @@ def examine(job: AuditJob) -> Tally:
         answered: list[AgentName] = [each.run.name for each in scans if each.run.status in ("ok", "degraded")]
         job.earlier.append(audit_fork_point(job, *job.since, answered))
     return Tally(job.codebase, scope, scans, job.imports)
+
+
+def reviewed(job: AuditJob, result: Audit) -> Audit:
+    if job.model is None or not result.findings:
+        return result
+    job.progress("Asking the model")
+    return consulting.review(result, Consultant(job.model, job.settings, job.codebase, job.use_cache))
 
 
 def publish(job: AuditJob, result: Audit, location: str, key: str) -> Audit:

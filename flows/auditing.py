@@ -28,11 +28,13 @@ def audit(
     processes: bool = False,
     low_confidence: bool | None = None,
     imports: str | Path | Iterable[str | Path] = (),
+    model: str | None = None,
 ) -> Audit:
     """Audit a repository. Called inside a Prefect flow, the audit is a subflow on that flow's server.
 
     `processes` parses on all cores, and needs the usual `if __name__ == "__main__"` guard in a script.
     `low_confidence` overrules the setting of that name. `imports` are other scanners' SARIF files.
+    `model` reviews the new findings, and overrules the setting.
     Neither a failed agent nor a failed gate is an exception: see `complete` and `gate`.
     """
     job = prepare(
@@ -45,6 +47,7 @@ def audit(
         processes=processes,
         low_confidence=low_confidence,
         imports=imports,
+        model=model,
     )
     return carry_out(job, Path(write_baseline) if write_baseline else None)
 
@@ -61,6 +64,7 @@ def prepare(
     progress: Progress = silent,
     low_confidence: bool | None = None,
     imports: str | Path | Iterable[str | Path] = (),
+    model: str | None = None,
 ) -> AuditJob:
     """Bad input is found here, before anything runs."""
     chosen = {name.lower() for name in ([only] if isinstance(only, str) else only)}
@@ -73,7 +77,7 @@ def prepare(
     fork = None if since is None else (since, fork_point(root, since))
     files = dict.fromkeys(map(Path, [imports] if isinstance(imports, str | Path) else imports))
     runs = [run for file in files for run in read_runs(file)]
-    job = AuditJob(root, Home.locate(), not no_cache, progress, processes)
+    job = AuditJob(root, Home.locate(), not no_cache, progress, processes, model)
     if low_confidence is not None:
         asked = job.settings.audit.model_copy(update={"low_confidence": low_confidence})
         job.settings = job.settings.model_copy(update={"audit": asked})

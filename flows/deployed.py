@@ -29,7 +29,7 @@ from ..routing.workspace import Workspace
 from ..tasks.job import AuditJob
 from . import naming
 from .asking import answer
-from .audit_flow import audit_like_flow, examine, final_state, publish
+from .audit_flow import audit_like_flow, examine, final_state, publish, reviewed
 from .engine import artifacts, connection
 from .engine.server import Server, ServerRefused
 from .schedules import comparing, names
@@ -60,7 +60,7 @@ def scheduled_audit(schedule: str, repository: str, credentials: str | None = No
             if earlier[0].known and not job.codebase.files and job.codebase.snapshot.commit is None:
                 raise HybridflowError(f"{repository} is empty, as a drive that is not mounted would be. Restore it.")
             tally = examine(job)
-            result, found = tally.audit(earlier), tally.to_remember(earlier[0].known)
+            result, found = reviewed(job, tally.audit(earlier)), tally.to_remember(earlier[0].known)
     except HybridflowError as error:
         return Failed(message=printable(str(error)))
     key = re.sub(r"[^a-z0-9]+", "-", f"audit {schedule} {source.name}".lower()).strip("-")

@@ -8,6 +8,8 @@ from prefect.states import Completed, Failed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..agents.brief import answered
+from ..agents.model.concluding import conflicts
+from ..agents.model.consultant import Consultant
 from ..agents.results import Brief, Consensus
 from ..agents.rounds import follow_up
 from ..agents.runner import Outcome, failed_run
@@ -17,6 +19,7 @@ from ..config.limits import MAX_ROUNDS
 from ..config.templates import AGENTS, AgentName
 from ..reports.brief import artifact_markdown
 from ..routing.overrides import PathName
+from ..tasks import consulting
 from ..tasks.job import Job
 from ..tasks.research import agree, compose_brief, record_score, submit_agent
 from . import naming
@@ -92,6 +95,18 @@ def _round(job: Job, agents: list[AgentName]) -> Consensus | None:
     return agree(job) if len(job.outcomes) > 1 else None
 
 
+def _consult(job: Job, consultant: Consultant) -> Consensus | None:
+    """Each agent asks the model by itself. Those that then differ see one another's evidence, once."""
+    job.progress("Asking the model")
+    first = {name: consulting.consult.submit(name, job, consultant) for name in answered(job.outcomes)}
+    job.outcomes |= {name: future.result() for name, future in first.items()}
+    consensus = agree(job)
+    differing = [name for name in first if conflicts(consensus, name) and job.outcomes[name].run.status == "ok"]
+    second = {name: consulting.reconsider.submit(name, job, consultant, consensus) for name in differing}
+    job.outcomes |= {name: future.result() for name, future in second.items()}
+    return agree(job) if second else consensus
+
+
 def _failure(job: Job, name: AgentName, error: Exception, seconds: float) -> Outcome:
     run = failed_run(name, error, seconds, job.budget(name))
     # An agent that fails in a later round keeps what it found before.
@@ -101,7 +116,11 @@ def _failure(job: Job, name: AgentName, error: Exception, seconds: float) -> Out
 
 def _finish(job: Job, consensus: Consensus | None) -> State[Any]:
     server, run_id = connection.current_run()
+    if job.consultant:
+        consensus = _consult(job, job.consultant)
     brief = compose_brief(job, consensus).model_copy(update={"run_url": server.run_url(run_id)})
+    if job.consultant:
+        brief = consulting.write_answer(brief, job.consultant)
     artifacts.attach(server, run_id, "brief", artifact_markdown(brief), artifacts.Outcome(brief=brief))
     job.brief = brief
     return Completed() if brief.complete else Failed(name="Incomplete", message="The brief says what is missing.")

@@ -5,7 +5,7 @@ import sys
 from ..agents.audit.results import Audit, Imported, Known
 from ..agents.results import Finding, GuardedRoute, Observation
 from ..agents.wording import code, counted, listed
-from .findings import finding_item, first, gaps, quotes, skipped_items, skipped_line
+from .findings import finding_item, first, gaps, quotes, skipped_items, skipped_line, usage_line
 from .markdown import to_markdown
 from .outline import Code, Item, Outline, Section
 
@@ -58,6 +58,7 @@ def coverage(audit: Audit) -> list[str]:
         f"{names or 'No agent'} read {counted(files.analysed, 'file')}{reused}.",
         f"Left out: {left_out}." if left_out else "",
         skipped_line(files.skipped),
+        usage_line(audit.model),
         f"Silenced by comments or settings: {counted(audit.silenced, 'finding')}." if audit.silenced else "",
         f"Imported {imported}." if imported else "",
         f"Not shown: {doubtful} of low confidence (`--low-confidence`)." if audit.low_confidence else "",

@@ -11,7 +11,7 @@ from ..agents.wording import code, counted, listed
 from ..codebase.evidence import Evidence
 from .audit import audit_outline
 from .files import file_item
-from .findings import finding_item, first, gaps, quotes, skipped_items, skipped_line
+from .findings import finding_item, first, gaps, quotes, said, skipped_items, skipped_line, usage_line
 from .markdown import to_markdown
 from .outline import Code, Item, Outline, Section, Tone
 from .routes import lead_line, route_line
@@ -55,13 +55,26 @@ def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:
     if verbose:
         folders = [Item(f"{code(each.path)}  {counted(each.files, 'file')}: {each.holds}") for each in brief.structure]
         sections += [Section("Structure", folders), Section("Skipped", skipped_items(brief.skipped))]
+    headline, answer = brief.summary, list[Item]()
+    if brief.answer:
+        cited = (f"{each.text} [{_places([], each.evidence, room.places)}]" for each in brief.answer)
+        headline, answer = said(" ".join(cited), brief.answer[0].model), [Item(f"The analysis: {brief.summary}")]
+        sections[:0] = [
+            Section("The answer's evidence", [Item(e.text, quotes(e.evidence)) for e in brief.answer])
+        ] * verbose
     lead = [
+        *answer,
         *gaps(brief.agents, brief.skipped),
+        *[
+            Item(f"Incomplete: no answer was written, since {use.error}.", tone="bad")
+            for use in [brief.model]
+            if use and use.error
+        ],
         Item(route_line(brief.route), tone="quiet"),
         Item(lead_line(brief.route), tone="quiet"),
         *(Item(note, tone="warning") for note in brief.notes),
     ]
-    return Outline(brief.summary, lead, sections, _footer(brief, verbose))
+    return Outline(headline, lead, sections, _footer(brief, verbose))
 
 
 def artifact_markdown(brief: Brief) -> str:
@@ -97,9 +110,9 @@ def _places(paths: list[str], evidence: list[Evidence], most: int) -> str:
 
 def _observations(brief: Brief, verbose: bool) -> list[Item]:
     items = [
-        Item(each.text, quotes(each.evidence))
+        Item(said(each.text, each.model), quotes(each.evidence))
         if verbose
-        else Item(f"{each.text} {_places([], each.evidence[:1], 1)}".strip())
+        else Item(said(f"{each.text} {_places([], each.evidence[:1], 1)}".strip(), each.model))
         for each in brief.observations
     ]
     if brief.frameworks:
@@ -129,7 +142,10 @@ def _step(step: Step, room: _Room, verbose: bool) -> Item:
     for letter, option in zip(ascii_lowercase, step.options, strict=False):
         place = "" if verbose else _places([], option.evidence[:1], 1)
         details += [f"{letter}) {option.choice} {option.cost} {place}".strip(), *quotes(option.evidence * verbose)]
-    return Item(step.action, details + ([Code(step.command)] if step.command else []))
+    if step.advice and step.advised is not None:
+        place = _places([], step.advice.evidence, 2)
+        details.append(f"The model prefers {ascii_lowercase[step.advised]}): {step.advice.text} {place}")
+    return Item(said(step.action, step.model), details + ([Code(step.command)] if step.command else []))
 
 
 def _nothing_found(brief: Brief) -> list[Item]:
@@ -156,7 +172,7 @@ def _decision(decision: Decision, verbose: bool) -> Item:
     verdict = f"{shown(decision.recommendation)}. {decision.reason}" if decision.recommendation else "your call."
     details: list[str | Code] = []
     for position in decision.positions if verbose or decision.status != "agreed" else ():
-        details.append(f"{position.agent.title()}: {shown(position.choice)} ({position.reason})")
+        details.append(said(f"{position.agent.title()}: {shown(position.choice)} ({position.reason})", position.model))
         details += quotes(position.evidence) if verbose else []
     tone: Tone = "plain" if decision.status == "agreed" else "warning"
     return Item(f"{decision.topic.capitalize()}, {decision.status}: {verdict}", details, tone)
@@ -178,5 +194,5 @@ def _footer(brief: Brief, verbose: bool) -> list[Item]:
         facts.append(line)
     if brief.cached:
         facts.append("From the cache.")
-    lines = [" ".join(facts), f"Run: {brief.run_url}" if brief.run_url else ""]
+    lines = [" ".join(facts), usage_line(brief.model), f"Run: {brief.run_url}" if brief.run_url else ""]
     return [Item(line, tone="quiet") for line in lines if line]

@@ -2,14 +2,15 @@
 
 from ..agents.wording import code, counted, listed
 from ..codebase.search import File
+from .findings import said
 from .outline import Item, Outline, Section
 
 
 def file_item(file: File, *, with_reason: bool) -> Item:
     place = code(file.evidence.place if file.evidence else file.path)
     names = listed(symbol.name for symbol in file.symbols)
-    if with_reason:
-        return Item(f"{place}  {names}".strip(), [file.reason])
+    if with_reason or file.model:
+        return Item(f"{place}  {names}".strip(), [said(file.reason, file.model)])
     return Item(f"{place}  {names or file.reason}")
 
 

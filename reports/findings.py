@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from ..agents.results import CONFIDENT, AgentRun, Finding
-from ..agents.wording import code, listed
+from ..agents.results import CONFIDENT, AgentRun, Finding, ModelUse
+from ..agents.wording import code, counted, listed
 from ..cache.snapshot import BINARY, Skipped
 from ..codebase.evidence import Evidence
 from .outline import Code, Item, Tone
@@ -43,9 +43,28 @@ def labels(finding: Finding) -> str:
 def finding_item(finding: Finding, *, whole: bool) -> Item:
     trace = quotes(finding.trace if whole and finding.trace else [finding.evidence])
     tone = _SEVERITY_TONES.get(finding.severity, "plain")
-    return Item(
-        f"{finding.severity}: {finding.message}", [*trace, finding.fix, *([labels(finding)] if whole else [])], tone
-    )
+    review = [review_line(finding), *quotes(finding.review.evidence * whole)] if finding.review else []
+    details = [*trace, finding.fix, *review, *([labels(finding)] if whole else [])]
+    return Item(said(f"{finding.severity}: {finding.message}", finding.model), details, tone)
+
+
+def said(text: str, model: str | None) -> str:
+    """Mark a claim that is a model's."""
+    return f"{text} (model)" if model else text
+
+
+def review_line(finding: Finding) -> str:
+    review = finding.review
+    return f"The model {'confirms' if review.stands else 'disputes'} this: {review.text}" if review else ""
+
+
+def usage_line(use: ModelUse | None) -> str:
+    if use is None or not use.models:
+        return ""
+    cost = "no known price" if use.dollars is None else f"${use.dollars:.4f}"
+    spent = f"{counted(use.requests, 'request')}, {use.input_tokens:,} tokens in and {use.output_tokens:,} out, {cost}"
+    dropped = f" Dropped for lack of evidence: {counted(use.dropped, 'claim')}." * bool(use.dropped)
+    return f"Model: {listed(map(code, use.models))}; {spent if use.requests else 'no request'}.{dropped}"
 
 
 def gaps(runs: list[AgentRun], skipped: list[Skipped]) -> list[Item]:

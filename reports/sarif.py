@@ -12,7 +12,7 @@ from ..codebase.evidence import Evidence
 from ..config.settings import Severity
 from ..config.version import VERSION
 from .audit import failure_of
-from .findings import confidence_of, gaps
+from .findings import confidence_of, gaps, review_line
 
 Object = dict[str, object]
 
@@ -119,7 +119,7 @@ def _result(finding: Finding, rule_index: int, is_new: bool, prefix: str) -> Obj
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
-        "message": _message(f"{finding.message} {finding.fix}"),
+        "message": _message(f"{finding.message} {finding.fix} {review_line(finding)}".strip()),
         "locations": [_location(finding.evidence, prefix)],
         "partialFingerprints": {"primaryLocationLineHash": finding.id},
         "properties": {

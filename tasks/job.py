@@ -11,13 +11,15 @@ from ..agents.audit.imported.sarif import Run
 from ..agents.audit.results import AUDITORS, Audit
 from ..agents.audit.scanning import check_overrides
 from ..agents.focus import Focus
+from ..agents.model.consultant import Consultant
 from ..agents.request import Request
 from ..agents.results import Brief
 from ..agents.runner import Outcome
 from ..codebase.codebase import Codebase, Progress
 from ..config.home import Home
+from ..config.models import ModelChoice, choose_model
 from ..config.settings import Settings, Severity
-from ..config.templates import AgentName
+from ..config.templates import AgentName, Template
 from ..routing.router import Route
 from ..routing.workspace import Workspace
 
@@ -32,6 +34,7 @@ class Job:
         workspace: Workspace,
         use_cache: bool,
         progress: Progress,
+        model: ModelChoice | None = None,
     ) -> None:
         self.prompt = prompt
         self.route = route
@@ -41,18 +44,25 @@ class Job:
         self.progress = progress
         self.request = Request(route.task, focus)
         self.outcomes: dict[AgentName, Outcome] = {}
+        self.consultant = Consultant(model, workspace.settings, workspace.codebase, use_cache) if model else None
         self.rounds = 0
         self.brief: Brief | None = None
+
+    def template(self, agent: AgentName) -> Template:
+        return self.workspace.templates.templates[self.route.templates[agent]]
 
     def budget(self, agent: AgentName) -> float:
         return self.workspace.templates.budget(agent, self.route.templates[agent])
 
 
 class AuditJob:
-    def __init__(self, root: Path, home: Home, use_cache: bool, progress: Progress, processes: bool) -> None:
+    def __init__(
+        self, root: Path, home: Home, use_cache: bool, progress: Progress, processes: bool, model: str | None = None
+    ) -> None:
         self.home = home
         self.settings = Settings.load(home, root)
         check_overrides(self.settings.audit)
+        self.model = choose_model(self.settings, model)
         self.codebase = Codebase.open(root, home, self.settings, progress, processes)
         self.use_cache = use_cache
         self.progress = progress

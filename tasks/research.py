@@ -23,7 +23,7 @@ def record_score(job: Job) -> None:
 
 @task(name="agent", cache_policy=NO_CACHE, persist_result=False)
 def run_agent(agent: AgentName, job: Job) -> runner.Outcome:
-    template = job.workspace.templates.templates[job.route.templates[agent]]
+    template = job.template(agent)
     request, codebase = job.request, job.workspace.codebase
     outcome = interruptibly(lambda: runner.run_agent(agent, template, request, codebase, job.use_cache))
     get_run_logger().info("%s", outcome.run.model_dump_json(exclude_defaults=True))

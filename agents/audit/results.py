@@ -10,7 +10,7 @@ from ...cache.snapshot import Skipped
 from ...config.settings import SEVERITIES, Severity
 from ...config.templates import AgentName
 from ...routing.router import Document
-from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit
+from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, ModelUse
 
 AUDITORS: tuple[AgentName, ...] = ("security", "performance", "pattern")
 
@@ -105,6 +105,7 @@ class Audit(Document):
     gave_up: list[Limit] = []
     routes: list[GuardedRoute] = []
     imports: list[Imported] = []
+    model: ModelUse | None = None
     trend: list[Point] = []
     notes: list[str] = []
 

@@ -30,6 +30,7 @@ def execute(
     use_cache: bool,
     approve: Approve | None,
     progress: Progress,
+    model: str | None = None,
 ) -> Brief:
     codebase = workspace.codebase
     brief = Brief(
@@ -39,7 +40,7 @@ def execute(
     if command.name == "help":
         return brief.model_copy(update={"summary": "Begin a prompt with one of these.", "result": _help(workspace)})
     if command.name == "audit":
-        return _audit(brief, command.arguments.split(), workspace, use_cache, progress)
+        return _audit(brief, command.arguments.split(), workspace, use_cache, progress, model)
     if server == BUILT_IN_SERVER:
         return repo_tools.call(brief, tool, command, codebase)
     chosen = find_server(server, workspace.settings, codebase.root)
@@ -63,7 +64,9 @@ def check_approval(server: ToolServer, home: Home, approve: Approve | None) -> N
     set_approval(home, server.root, server.name, server.digest)
 
 
-def _audit(brief: Brief, given: list[str], workspace: Workspace, use_cache: bool, progress: Progress) -> Brief:
+def _audit(
+    brief: Brief, given: list[str], workspace: Workspace, use_cache: bool, progress: Progress, model: str | None
+) -> Brief:
     since = given.pop(given.index("--since") + 1) if "--since" in given[:-1] else None
     only = [word for word in given if not (since and word == "--since")]
     if len(only) > 1 and set(only).isdisjoint(AUDITORS):
@@ -72,10 +75,18 @@ def _audit(brief: Brief, given: list[str], workspace: Workspace, use_cache: bool
         )
     codebase = workspace.codebase
     job = auditing.prepare(
-        codebase.root, only, since, None, None, no_cache=not use_cache, processes=codebase.processes, progress=progress
+        codebase.root,
+        only,
+        since,
+        None,
+        None,
+        no_cache=not use_cache,
+        processes=codebase.processes,
+        progress=progress,
+        model=model,
     )
     audit = auditing.carry_out(job)
-    shared = {name: getattr(audit, name) for name in ("summary", "complete", "run_url", "agents", "findings")}
+    shared = {name: getattr(audit, name) for name in ("summary", "complete", "run_url", "agents", "findings", "model")}
     return brief.model_copy(update=shared | {"result": Reply(text="", data=audit.model_dump(mode="json"))})
 
 

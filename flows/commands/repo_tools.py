@@ -1,26 +1,16 @@
-"""The built-in tools. They see the files of the snapshot and nothing else."""
+"""The built-in tools."""
 
-import difflib
-import posixpath
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ...agents.results import Brief, Reply
-from ...agents.wording import code, counted
+from ...agents import lookups
+from ...agents.results import Brief
 from ...codebase.codebase import Codebase
-from ...codebase.references import References
-from ...codebase.roles import role_of
-from ...codebase.search import File, SymbolRef, search
 from ...config.errors import InputError, suggest
 from ...routing.commands import BUILT_IN_SERVER, Command
 from . import parameters
 
-_LINES_AT_ONCE = 2000
-_USES_SHOWN = 40
 _TEXT, _COUNT = {"type": "string", "minLength": 1}, {"type": "integer", "minimum": 1}
-
-Fields = dict[str, object]
 
 
 @dataclass(frozen=True)
@@ -28,8 +18,6 @@ class Tool:
     purpose: str
     # The first is required.
     properties: dict[str, Any]
-    # Gives fields of the brief.
-    run: Callable[..., Fields]
 
     @property
     def schema(self) -> parameters.Schema:
@@ -42,80 +30,13 @@ class Tool:
 def call(brief: Brief, name: str, command: Command, codebase: Codebase) -> Brief:
     if name not in TOOLS:
         raise InputError(f"There is no tool called @{command.name}. {suggest(name, TOOLS)}")
-    fields = TOOLS[name].run(codebase, **parameters.checked(command, TOOLS[name].schema))
+    fields = lookups.BY_NAME[name](codebase, **parameters.checked(command, TOOLS[name].schema))._asdict()
     gaps = [each for each in codebase.snapshot.skipped if not each.lasting]
     return brief.model_copy(update=fields | {"complete": codebase.is_whole, "skipped": gaps})
 
 
-def _search(codebase: Codebase, query: str, limit: int = 10) -> Fields:
-    files = [match.file for match in search(codebase, query, int(limit))]
-    reply = Reply(text="", data={"files": [file.model_dump() for file in files]})
-    return {
-        "summary": f"{counted(len(files), 'file')}." if files else "No file matches.",
-        "files": files,
-        "result": reply,
-    }
-
-
-def _symbol(codebase: Codebase, name: str) -> Fields:
-    references, (owner, _, last) = References(codebase), name.replace("::", ".").rpartition(".")
-    defined = [(path, symbol) for path, symbol in references.definitions(last) if owner in ("", symbol.parent)]
-    defined.sort(key=lambda each: role_of(each[0]) != "source")
-    lines: list[str] = []
-    entries: list[Any] = []
-    files: list[File] = []
-    for path, symbol in defined:
-        place = codebase.evidence(path, symbol.line)
-        uses = [codebase.evidence(user.path, user.use.line) for user in references.users(path, symbol)]
-        files.append(
-            File(
-                path=path,
-                reason=f"defines {code(name)}",
-                symbols=[SymbolRef(name=symbol.qualified, line=symbol.line)],
-                evidence=place,
-            )
-        )
-        entries.append(
-            {
-                "name": symbol.qualified,
-                "kind": symbol.kind,
-                **place.model_dump(),
-                "uses": [each.model_dump() for each in uses],
-            }
-        )
-        lines += [f"{place.place}  {place.quote}", f"  {counted(len(uses), 'use')}"]
-        lines += [f"    {each.place}  {each.quote}" for each in uses[:_USES_SHOWN]]
-        lines += ["    (--format json has the rest)"] * (len(uses) > _USES_SHOWN)
-    summary = f"{code(name)} has {counted(len(defined), 'definition') if defined else 'no definition here'}."
-    return {"summary": summary, "files": files, "result": Reply(text="\n".join(lines), data={"definitions": entries})}
-
-
-def _read(codebase: Codebase, path: str, start: int = 1, end: int | None = None) -> Fields:
-    wanted = posixpath.normpath(path).removeprefix(f"{codebase.root.as_posix()}/")
-    if wanted not in codebase.files:
-        why = next(
-            (f"It is skipped: {each.reason}." for each in codebase.snapshot.skipped if each.path == wanted), None
-        )
-        near = (
-            f"Did you mean {each!r}?" for each in difflib.get_close_matches(wanted, codebase.files, n=1, cutoff=0.7)
-        )
-        raise InputError(
-            f"{path!r} is no file that hybridflow reads. {why or next(near, 'Give a path within the repository.')}"
-        )
-    everything = codebase.text(wanted).removesuffix("\n").split("\n")
-    first, last = int(start), min(len(everything), int(end or start + _LINES_AT_ONCE - 1))
-    if first > last:
-        raise InputError(
-            f"{wanted} has {counted(len(everything), 'line')}, and none in that range. Change start or end."
-        )
-    shown = everything[first - 1 : last]
-    text = "\n".join(f"{number:>{len(str(last))}}  {line}" for number, line in enumerate(shown, first))
-    reply = Reply(text=text, data={"path": wanted, "start": first, "end": last, "content": "\n".join(shown)})
-    return {"summary": f"{code(wanted)}, lines {first:,} to {last:,} of {len(everything):,}.", "result": reply}
-
-
 TOOLS = {
-    "search": Tool("rank files and symbols", {"query": _TEXT, "limit": _COUNT}, _search),
-    "symbol": Tool("where a name is defined and used", {"name": _TEXT}, _symbol),
-    "read": Tool("print a file", {"path": _TEXT, "start": _COUNT, "end": _COUNT}, _read),
+    "search": Tool("rank files and symbols", {"query": _TEXT, "limit": _COUNT}),
+    "symbol": Tool("where a name is defined and used", {"name": _TEXT}),
+    "read": Tool("print a file", {"path": _TEXT, "start": _COUNT, "end": _COUNT}),
 }

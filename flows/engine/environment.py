@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ...config.settings import REPOSITORY_MAY_SET
+from ...config.settings import MODEL_CHOICE, REPOSITORY_MAY_SET
 from .server import LOOPBACK, Server
 
 _QUIET = {
@@ -43,7 +43,7 @@ def for_client(folder: Path, server: Server) -> dict[str, str]:
 
 def for_worker(folder: Path, server: Server) -> dict[str, str]:
     """The engine outlives the command that started it, whose variables must not shape every later audit."""
-    passing = {f"HYBRIDFLOW_{name.upper()}" for name in REPOSITORY_MAY_SET}
+    passing = {f"HYBRIDFLOW_{name.upper()}" for name in REPOSITORY_MAY_SET | MODEL_CHOICE}
     return {name: value for name, value in for_client(folder, server).items() if name not in passing} | {
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
         "PREFECT_WORKER_QUERY_SECONDS": "2",

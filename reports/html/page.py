@@ -14,7 +14,7 @@ from ...agents.results import Finding
 from ...agents.rules import tool_of
 from ...config.settings import SEVERITIES
 from ..audit import coverage, lead, place_of, route_cells, routes_title
-from ..findings import labels
+from ..findings import labels, review_line
 from ..outline import printable, spans
 from .chart import chart
 
@@ -61,6 +61,7 @@ def to_html(audit: Audit, lines: Lines | None = None) -> str:
         routes_title=routes_title(audit),
         finder=_finder,
         labels=labels,
+        review_line=review_line,
         chart=chart(audit.trend),
         open_at_first=_OPEN_AT_FIRST,
         script=script,
