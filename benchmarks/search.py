@@ -1,10 +1,13 @@
 """How often search finds the files that a real change touched. With --write it also fits the shipped weights.
 
 Every task is searched in its repository as it was before the change, with no later commit in sight. A task's figure
-comes from weights that were fitted without any task of its repository.
+comes from weights that were fitted without any task of its repository. With --model, Explore's model ranks the top 20
+of the shipped weights again, and both orders are reported. That makes at least two requests for each task.
 """
 
 import argparse
+import os
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,10 +17,18 @@ from bm25 import Baseline
 from fitting import Case, Weights, collect, fit, write_weights
 from history_tasks import REPLAYED, Task, commits_as_tasks, read_tasks, with_codebases
 
+from hybridflow.agents.model.agents import RERANKED, asked, reranked
+from hybridflow.agents.model.consultant import Consultant
+from hybridflow.codebase.codebase import Codebase
 from hybridflow.codebase.query import parse_query
 from hybridflow.codebase.roles import role_of
+from hybridflow.codebase.search import File, search
 from hybridflow.codebase.signals import gather
 from hybridflow.codebase.signals.scale import PRODUCT
+from hybridflow.config.home import Home
+from hybridflow.config.models import NONE, choose_model
+from hybridflow.config.settings import Settings
+from hybridflow.config.templates import Templates
 
 REPORTS, FIRST_LINES, COMMITS, MULTILINGUAL = "reports", "first lines", "commits", "multilingual"
 # How much one task of each group counts in the fit.
@@ -33,7 +44,21 @@ def bounds(signal: str) -> tuple[float | None, float | None]:
     return LIMITS.get(signal, (None, 0.0) if signal.startswith("is ") else (0.0, None))
 
 
-def cases_of(group: str, tasks: list[Task], clones: Path) -> list[Case]:
+def with_model(codebase: Codebase, text: str, model: str) -> dict[str, list[str]]:
+    """After a fault the order is search's, as in a brief."""
+    settings, templates = Settings.load(Home.locate()), Templates.load(Path(os.devnull))
+    if (choice := choose_model(settings, model)) is None:
+        return {}
+    template, files = templates.templates[templates.defaults["explore"]], search(codebase, text, RERANKED)
+    picked: list[File] = []
+    with Consultant(choice, settings, codebase, use_cache=True).hearing(template.model) as hearing:
+        picked, _ = reranked(asked(template, text), [each.file for each in files], codebase, hearing)
+    print(f"{hearing.usage.tokens:,} tokens, {hearing.dropped} claims dropped. {hearing.error}", file=sys.stderr)
+    shipped = [each.path for each in files]
+    return {"shipped weights": shipped, model: list(dict.fromkeys([*(each.path for each in picked), *shipped]))}
+
+
+def cases_of(group: str, tasks: list[Task], clones: Path, model: str) -> list[Case]:
     baseline, cases = Baseline(), []
     for task, codebase in with_codebases(tasks, clones):
         texts = {group: task.text} | ({FIRST_LINES: task.text.strip().splitlines()[0]} if group == REPORTS else {})
@@ -44,7 +69,7 @@ def cases_of(group: str, tasks: list[Task], clones: Path) -> list[Case]:
         for name, text in texts.items():
             found = gather(codebase, parse_query(text))
             signals = Case.columns(found.signals, found.candidates)
-            others = {"BM25": baseline.rank(codebase, text)[:10]}
+            others = {"BM25": baseline.rank(codebase, text)[:10]} | with_model(codebase, text, model)
             cases.append(Case(name, task.repository, task.id, changed, found.candidates, signals, others))
     return cases
 
@@ -69,7 +94,8 @@ def report(cases: list[Case]) -> None:
         if own := [case for case in cases if case.group == group]:
             ours = [(case, case.ranked(weights.get(case.repository, everything))) for case in own]
             print(row(f"{group} ({enough.__name__} files): search", ours, enough))
-            print(row(f"{group}: BM25", [(case, case.others["BM25"]) for case in own], enough))
+            for other in own[0].others:
+                print(row(f"{group}: {other}", [(case, case.others[other]) for case in own], enough))
 
 
 def main() -> None:
@@ -82,17 +108,28 @@ def main() -> None:
     parser.add_argument("--saved", type=Path, help="a folder that keeps the signals, so that a second fit is quick")
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
+    parser.add_argument("--model", default=NONE, help="as for `ask`; set HYBRIDFLOW_MODEL_URL or _KEY too")
+    parser.add_argument("--first", type=int, help="only this many tasks of each repository")
     given = parser.parse_args()
+    if given.saved and (given.model != NONE or given.first):
+        parser.error("--saved keeps one run's results, and so goes with neither --model nor --first")
     groups = {REPORTS: read_tasks(given.tasks, given.texts)}
     if given.multilingual:
         groups[MULTILINGUAL] = read_tasks(given.tasks, given.multilingual, "multilingual")
     jobs = {
-        name: partial(cases_of, group, [task for task in tasks if task.repository == name], given.clones)
+        name: partial(
+            cases_of,
+            group,
+            [task for task in tasks if task.repository == name][: given.first],
+            given.clones,
+            given.model,
+        )
         for group, tasks in groups.items()
         for name, _ in Counter(task.repository for task in tasks).most_common()
     }
     for clone in given.commits:
-        jobs[clone.name] = partial(cases_of, COMMITS, commits_as_tasks(clone, COMMITS_EACH, REPLAYED), clone.parent)
+        own = commits_as_tasks(clone, COMMITS_EACH, REPLAYED)[: given.first]
+        jobs[clone.name] = partial(cases_of, COMMITS, own, clone.parent, given.model)
     cases = collect(jobs, given.saved, given.processes)
     report(cases)
     if given.write:

@@ -82,7 +82,7 @@ def _address(written: str, provider: str) -> str:
 def _check(choice: ModelChoice) -> None:
     if choice.is_hosted and not choice.key:
         raise InputError(
-            f"{choice.provider} needs a key. Set HYBRIDFLOW_MODEL_KEY, or HYBRIDFLOW_MODEL_URL for a server of your own."
+            f"{choice.provider} needs a key. Set HYBRIDFLOW_MODEL_KEY, or HYBRIDFLOW_MODEL_URL for your own server."
         )
     if not (choice.key.isascii() and choice.key.isprintable()):
         raise InputError("The model's key holds a character that no key has. Copy it again.")

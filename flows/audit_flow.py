@@ -1,6 +1,7 @@
 """The Prefect flow of an audit, and the steps that a scheduled one shares with it."""
 
 import time
+from functools import partial
 from typing import Any
 
 from prefect import State, flow, tags
@@ -11,12 +12,13 @@ from ..agents.audit.composing import Tally
 from ..agents.audit.results import AUDITORS, Audit, Point
 from ..agents.audit.scanning import Scan
 from ..agents.model.consultant import Consultant
+from ..agents.model.reviewing import review
 from ..agents.runner import failed_run
 from ..agents.wording import counted, listed
 from ..cache.keys import content_hash
 from ..config.errors import HybridflowError
 from ..config.limits import AUDIT_AGENT_SECONDS
-from ..config.templates import AgentName
+from ..config.templates import AgentName, Templates
 from ..reports.audit import artifact_markdown
 from ..reports.outline import printable
 from ..routing.router import Document
@@ -81,7 +83,9 @@ def reviewed(job: AuditJob, result: Audit) -> Audit:
     if job.model is None or not result.findings:
         return result
     job.progress("Asking the model")
-    return consulting.review(result, Consultant(job.model, job.settings, job.codebase, job.use_cache))
+    consultant = Consultant(job.model, job.settings, job.codebase, job.use_cache)
+    work = partial(review, result, Templates.load(job.codebase.root), consultant)
+    return consulting.conclude("review with the model", work)
 
 
 def publish(job: AuditJob, result: Audit, location: str, key: str) -> Audit:

@@ -1,6 +1,8 @@
 """A Prefect flow for each of the four paths."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from prefect import Flow, State, flow, tags
@@ -8,7 +10,8 @@ from prefect.states import Completed, Failed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..agents.brief import answered
-from ..agents.model.concluding import conflicts
+from ..agents.model.agents import consult
+from ..agents.model.concluding import conflicts, reconsider, with_answer
 from ..agents.model.consultant import Consultant
 from ..agents.results import Brief, Consensus
 from ..agents.rounds import follow_up
@@ -98,13 +101,29 @@ def _round(job: Job, agents: list[AgentName]) -> Consensus | None:
 def _consult(job: Job, consultant: Consultant) -> Consensus | None:
     """Each agent asks the model by itself. Those that then differ see one another's evidence, once."""
     job.progress("Asking the model")
-    first = {name: consulting.consult.submit(name, job, consultant) for name in answered(job.outcomes)}
-    job.outcomes |= {name: future.result() for name, future in first.items()}
+    first: list[AgentName] = list(answered(job.outcomes))
+    _each(
+        job,
+        first,
+        "with the model",
+        lambda name: consult(name, job.template(name), job.request, job.outcomes[name], consultant),
+    )
     consensus = agree(job)
-    differing = [name for name in first if conflicts(consensus, name) and job.outcomes[name].run.status == "ok"]
-    second = {name: consulting.reconsider.submit(name, job, consultant, consensus) for name in differing}
-    job.outcomes |= {name: future.result() for name, future in second.items()}
-    return agree(job) if second else consensus
+    differing: list[AgentName] = [
+        name for name in first if conflicts(consensus, name) and job.outcomes[name].run.status == "ok"
+    ]
+
+    def again(name: AgentName) -> Outcome:
+        given = name, job.template(name), job.request.prompt, conflicts(consensus, name), job.outcomes[name]
+        return reconsider(*given, consultant)
+
+    _each(job, differing, "hears the others", again)
+    return agree(job) if differing else consensus
+
+
+def _each(job: Job, agents: list[AgentName], doing: str, work: Callable[[AgentName], Outcome]) -> None:
+    futures = [consulting.submit(f"{name} {doing}", partial(work, name)) for name in agents]
+    job.outcomes.update(zip(agents, [future.result() for future in futures], strict=True))
 
 
 def _failure(job: Job, name: AgentName, error: Exception, seconds: float) -> Outcome:
@@ -120,7 +139,7 @@ def _finish(job: Job, consensus: Consensus | None) -> State[Any]:
         consensus = _consult(job, job.consultant)
     brief = compose_brief(job, consensus).model_copy(update={"run_url": server.run_url(run_id)})
     if job.consultant:
-        brief = consulting.write_answer(brief, job.consultant)
+        brief = consulting.conclude("write the answer", partial(with_answer, brief, job.consultant))
     artifacts.attach(server, run_id, "brief", artifact_markdown(brief), artifacts.Outcome(brief=brief))
     job.brief = brief
     return Completed() if brief.complete else Failed(name="Incomplete", message="The brief says what is missing.")

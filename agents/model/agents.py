@@ -25,11 +25,14 @@ def consult(name: AgentName, template: Template, request: Request, outcome: Outc
     report = outcome.report
     if report is None:
         return outcome
-    question = template.prompt if "{user_prompt}" in template.prompt else f"{template.prompt}\n{{user_prompt}}"
     with consultant.hearing(template.model) as hearing:
-        task = question.replace("{user_prompt}", request.prompt).strip()
-        report = _WAYS[name](name, task, report, request.focus, consultant.codebase, hearing)
+        report = _WAYS[name](name, asked(template, request.prompt), report, request.focus, consultant.codebase, hearing)
     return Outcome(hearing.noted_on(outcome.run), outcome.report if hearing.error else report)
+
+
+def asked(template: Template, prompt: str) -> str:
+    question = template.prompt if "{user_prompt}" in template.prompt else f"{template.prompt}\n{{user_prompt}}"
+    return question.replace("{user_prompt}", prompt).strip()
 
 
 def reranked(task: str, files: list[File], codebase: Codebase, hearing: Hearing) -> tuple[list[File], forms.Ranking]:

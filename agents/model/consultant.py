@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, TypeAdapter
@@ -87,9 +86,7 @@ class Hearing:
         from .client import converse
 
         given = choice, self.model, prompt, form, tools if with_tools else None, consultant.allowance, self.usage
-        # A thread of its own, since the caller's may have an event loop running.
-        with ThreadPoolExecutor(1) as pool:
-            reply = pool.submit(converse, *given).result().model_dump_json()
+        reply = converse(*given).model_dump_json()
         reply = reply.replace(choice.key, "[key]") if len(choice.key) > 2 * _SHORTEST_QUOTE else reply
         self._fresh = name, _Stored(reply, list(tools.made), {})
         return form.model_validate_json(reply)

@@ -1,9 +1,9 @@
 """A model's opinion of an audit's new findings. It changes no severity, gate or baseline."""
 
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 
 from ...config.templates import AgentName, Templates
-from ..audit.results import Audit
+from ..audit.results import AUDITORS, Audit
 from ..results import Finding
 from ..wording import counted
 from . import dossiers, forms
@@ -19,7 +19,7 @@ def review(audit: Audit, templates: Templates, consultant: Consultant) -> Audit:
     # Other scanners answer for their own findings.
     own = [each for each in audit.findings if each.sources]
     batches: list[tuple[AgentName, list[Finding]]] = []
-    for agent in dict.fromkeys(each.agent for each in own[:REVIEWED]):
+    for agent in AUDITORS:
         found = sorted((each for each in own[:REVIEWED] if each.agent == agent), key=lambda e: (e.path, e.line))
         batches += [(agent, found[at : at + REVIEWED_AT_ONCE]) for at in range(0, len(found), REVIEWED_AT_ONCE)]
 
@@ -30,7 +30,8 @@ def review(audit: Audit, templates: Templates, consultant: Consultant) -> Audit:
         return hearing, findings
 
     runs, judged = {each.name: each for each in audit.agents}, dict[str, Finding]()
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+    # Unlike an executor's, these threads do not keep the process alive after Ctrl-C.
+    with ThreadPool(_AT_ONCE) as pool:
         for (agent, _), (hearing, findings) in zip(batches, pool.map(hear, batches), strict=True):
             runs[agent] = hearing.noted_on(runs[agent])
             judged |= {each.id: each for each in findings}
