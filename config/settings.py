@@ -93,8 +93,9 @@ class Settings(BaseModel):
     model: str = ""
     model_url: str = ""
     model_key: SecretStr = SecretStr("")
-    # Tokens of its own analysis that an agent shows the model.
+    # Tokens of its own analysis that an agent shows the model, and of one reply.
     model_context: int = Field(default=8000, ge=500)
+    model_reply: int = Field(default=4000, ge=100)
     # The caps on one run.
     model_requests: int = Field(default=60, gt=0)
     model_tokens: int = Field(default=600_000, gt=0)

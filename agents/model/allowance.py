@@ -9,7 +9,6 @@ from ..wording import counted
 
 # Code has more tokens for its length than prose has.
 CHARACTERS_PER_TOKEN = 3
-REPLY_TOKENS = 4000
 # How often one agent may go back to its tools, and how often a request that the server turned away is made again.
 TOOL_ROUNDS, RETRIES = 6, 2
 # In an audit: how many new findings are reviewed, and how many at once.
@@ -33,6 +32,10 @@ class Allowance:
     def characters(self) -> int:
         """How much of its own analysis an agent may show."""
         return self._settings.model_context * CHARACTERS_PER_TOKEN
+
+    @property
+    def reply_tokens(self) -> int:
+        return self._settings.model_reply
 
     def seconds_left(self) -> float:
         """The clock starts when it is first read."""

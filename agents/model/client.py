@@ -19,7 +19,7 @@ from pydantic_ai.models.wrapper import WrapperModel
 
 from ...config.models import ANTHROPIC, ModelChoice
 from ..results import Usage
-from .allowance import CHARACTERS_PER_TOKEN, REPLY_TOKENS, RETRIES, TOOL_ROUNDS, Allowance, ModelFault
+from .allowance import CHARACTERS_PER_TOKEN, RETRIES, TOOL_ROUNDS, Allowance, ModelFault
 from .tools import Toolbox
 
 Form = TypeVar("Form", bound=BaseModel)
@@ -48,7 +48,6 @@ _HEADERS = frozenset(
 )
 # Given no key, the SDKs would look for one in the environment. The real one is put in as each request leaves.
 _PLACEHOLDER = "unset"
-_SETTINGS = ModelSettings(max_tokens=REPLY_TOKENS)
 _LONGEST_WAIT = 20
 _DETAIL_CHARACTERS = 160
 
@@ -73,7 +72,12 @@ def converse(
                 notes = (await Agent(model, instructions=_LOOK, tools=tools.functions).run(prompt)).output
                 notes = f"\n\n# What you looked up\n{tools.transcript()}\n\n# Your notes\n{notes[: tools.room]}"
                 model.tools = None
-            output = NativeOutput(form) if model.profile.get("supports_json_schema_output") else PromptedOutput(form)
+            strict = None if choice.is_hosted or choice.provider == ANTHROPIC else False
+            output = (
+                NativeOutput(form, strict=strict)
+                if model.profile.get("supports_json_schema_output")
+                else PromptedOutput(form)
+            )
             return (await Agent(model, instructions=_REPORT, output_type=output).run(prompt + notes)).output
 
     try:
@@ -103,7 +107,7 @@ class _Metered(WrapperModel):
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
         size = sum(len(str(getattr(part, "content", ""))) for each in messages for part in each.parts)
-        attempt = 0
+        attempt, model_settings = 0, (model_settings or {}) | ModelSettings(max_tokens=self._allowance.reply_tokens)
         while True:
             self._allowance.begin_request(size, self._own)
             try:
@@ -159,7 +163,7 @@ def _anthropic(choice: ModelChoice, name: str, http: httpx2.AsyncClient) -> Mode
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     client = AsyncAnthropic(api_key=_PLACEHOLDER, base_url=choice.url, max_retries=0, timeout=None, http_client=http)
-    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client), settings=_SETTINGS)
+    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client))
 
 
 def _openai(choice: ModelChoice, name: str, http: httpx2.AsyncClient) -> Model:
@@ -171,7 +175,9 @@ def _openai(choice: ModelChoice, name: str, http: httpx2.AsyncClient) -> Model:
     client = AsyncOpenAI(api_key=_PLACEHOLDER, base_url=choice.url, max_retries=0, timeout=None, http_client=http)
     # Other servers know the limit on a reply by its older name.
     profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=choice.is_hosted)
-    return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client), profile=profile, settings=_SETTINGS)
+    # A small model that may call many tools at once can go on calling them until its reply is full.
+    settings = None if choice.is_hosted else ModelSettings(parallel_tool_calls=False)
+    return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client), profile=profile, settings=settings)
 
 
 def _explained(error: Exception, choice: ModelChoice, name: str) -> str:
@@ -187,6 +193,10 @@ def _explained(error: Exception, choice: ModelChoice, name: str) -> str:
         (exceptions.ModelUnavailableError, "the model's server is overloaded. Try again later"),
         (exceptions.ModelTimeoutError, "the model's server timed out"),
         (exceptions.ModelConnectionError, f"{choice.url} cannot be reached. Start the server, or correct its address"),
+        (
+            exceptions.OutputTokenLimitExceeded,
+            "the model's reply was cut off. Raise `model_reply`, or try a stronger model",
+        ),
         (exceptions.UnexpectedModelBehavior, "the model's reply made no sense. Try a stronger model"),
     ):
         if isinstance(error, kind):

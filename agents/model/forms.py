@@ -4,11 +4,12 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from ...config.limits import MAX_QUOTE_CHARACTERS
 from ...config.settings import Severity
 
 T = TypeVar("T")
 
-_LONGEST_TEXT, _LONGEST_LIST = 600, 20
+_LONGEST_TEXT, _LONGEST_LIST = 400, 12
 
 
 def _short(text: str) -> str:
@@ -20,15 +21,19 @@ def _few(items: list[T]) -> list[T]:
     return items[:_LONGEST_LIST]
 
 
-# A reply that is too long is cut, and not refused.
-Text = Annotated[str, AfterValidator(_short)]
-Some = Annotated[list[T], AfterValidator(_few)]
+# The limits are in the schema so that a server which enforces it stops a small model that repeats itself. A reply
+# that breaks them is cut, and not refused.
+Text = Annotated[str, AfterValidator(_short), Field(json_schema_extra={"maxLength": _LONGEST_TEXT})]
+Some = Annotated[list[T], AfterValidator(_few), Field(json_schema_extra={"maxItems": _LONGEST_LIST})]
 
 
 class Citation(BaseModel):
     path: Text
     line: int
-    quote: str = Field(description="Text copied exactly from that line, without its number.")
+    quote: str = Field(
+        description="Text copied exactly from that line, without its number.",
+        json_schema_extra={"maxLength": MAX_QUOTE_CHARACTERS},
+    )
 
 
 class Claim(BaseModel):

@@ -175,19 +175,12 @@ def test_no_header_from_the_environment_reaches_the_server(shop, model, provider
     assert not any("hosted-secret" in str(each.headers) for each in model.calls)
 
 
-def test_plan_weighs_options_and_adds_a_step(make_repo, model):
-    code = "def load_price(item):\n    return item\n"
-    users = {
-        f"{name}.py": f"from prices import load_price\ndef {name}_total():\n    return load_price(1)\n"
-        for name in ("cart", "order", "invoice")
-    }
-    repo, task = make_repo({"prices.py": code, **users}), "Round the price that load_price gives to cart_total"
-    why = {"text": "All callers need it.", "evidence": [{"path": "prices.py", "line": 1, "quote": "load_price"}]}
-    plan = consulted(repo, agent="plan", task=task)[0].report.plan
-    number = next(at for at, step in enumerate(plan, start=1) if step.options)
-    model.script = reporting(
-        {"choices": [{"step": number, "option": 2, "why": why}], "steps": [{"after": 0, "action": why}]}
-    )
-    steps = consulted(repo, "openai:other", "plan", task)[1].report.plan
-    assert [each.model for each in steps] == ["other", *[None] * len(plan)]
-    assert (steps[number].advised, steps[number].advice.text) == (1, "All callers need it.")
+def test_plan_weighs_options_and_adds_a_step(shop, model, rate_limiting):
+    shop.write({"shop/hooks.py": "@app.before_request\ndef trace():\n    pass\n"})
+    why = claim("All routes need it.")
+    choices = [{"step": 1, "option": 2, "why": why}, {"step": 2, "option": 1, "why": why}]
+    model.script = reporting({"choices": choices, "steps": [{"after": 0, "action": why}]})
+    analysed, outcome = consulted(shop, agent="plan", task=rate_limiting)
+    added, weighed, *rest = outcome.report.plan
+    assert (added.model, rest, outcome.run.dropped) == ("local", analysed.report.plan[1:], 1)
+    assert (weighed.advised, weighed.advice.text) == (1, "All routes need it.")

@@ -114,6 +114,7 @@ def test_a_real_llama_cpp_server(server, shop, cli, monkeypatch):
     """A tiny model will do. It may talk nonsense, but the server has to accept every request."""
     monkeypatch.setenv("HYBRIDFLOW_MODEL_URL", LLAMA)
     monkeypatch.setenv("HYBRIDFLOW_MODEL_CONTEXT", "600")
+    monkeypatch.setenv("HYBRIDFLOW_MODEL_REPLY", "300")
     asked = "ask", "/security the API", "--repo", shop, "--format", "json"
     plain, result = cli(*asked).json(), cli(*asked, "--model", "openai:local")
     brief, codebase = result.json(), shop.codebase()
