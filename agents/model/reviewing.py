@@ -21,7 +21,8 @@ def review(audit: Audit, templates: Templates, consultant: Consultant) -> Audit:
     batches: list[tuple[AgentName, list[Finding]]] = []
     for agent in AUDITORS:
         found = sorted((each for each in own[:REVIEWED] if each.agent == agent), key=lambda e: (e.path, e.line))
-        batches += [(agent, found[at : at + REVIEWED_AT_ONCE]) for at in range(0, len(found), REVIEWED_AT_ONCE)]
+        for at in range(0, len(found), REVIEWED_AT_ONCE):
+            batches.append((agent, found[at : at + REVIEWED_AT_ONCE]))
 
     def hear(batch: tuple[AgentName, list[Finding]]) -> tuple[Hearing, list[Finding]]:
         agent, findings = batch
