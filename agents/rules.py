@@ -3,9 +3,12 @@
 import re
 
 from . import departures, performance, security
+from .delegation import auditing as delegation
 from .findings import Rule
 
-RULES: dict[str, Rule] = {rule.id: rule for rule in (*security.RULES, *performance.RULES, *departures.RULES)}
+RULES: dict[str, Rule] = {
+    rule.id: rule for rule in (*security.RULES, *performance.RULES, *departures.RULES, *delegation.RULES)
+}
 
 
 def imported_rule(tool: str, rule: str) -> str:

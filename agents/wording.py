@@ -7,6 +7,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def tokens_in(text: str) -> int:
+    """An estimate, at four characters to a token."""
+    return (len(text) + 3) // 4
+
+
 def listed(items: Iterable[str], most: int = 4) -> str:
     """Join distinct items as `a, b and c`, or as `a, b and 5 more`."""
     distinct = list(dict.fromkeys(items))

@@ -15,10 +15,8 @@ from ..flows import auditing
 from ..reports.audit import audit_markdown, audit_outline
 from ..reports.sarif import to_sarif
 from ..reports.terminal import to_text
-from .options import Model, Repo
+from .options import GATE_FAILED, Model, Repo
 from .terminal import Activity, complain, json_text, print_outline
-
-GATE_FAILED = 1
 
 Form = Literal["text", "json", "markdown", "sarif", "html"]
 _BY_SUFFIX: dict[str, Form] = {".json": "json", ".md": "markdown", ".sarif": "sarif", ".html": "html", ".htm": "html"}

@@ -20,6 +20,7 @@ _MODULES = {
     "schedule": "schedule",
     "runs": "history",
     "tools": "tools",
+    "check-agents": "delegation",
     "ui": "upkeep",
     "engine": "upkeep",
     "cache": "upkeep",
@@ -35,7 +36,7 @@ def _app(arguments: list[str]) -> App:
         result_action="return_value",
     )
     for name in [name for name in arguments[:1] if name in _MODULES] or _MODULES:
-        app.command(getattr(import_module(f".{_MODULES[name]}", __package__), name))
+        app.command(getattr(import_module(f".{_MODULES[name]}", __package__), name.replace("-", "_")))
     return app
 
 

@@ -7,6 +7,8 @@ from cyclopts import Parameter
 
 from ..config.errors import InputError
 
+GATE_FAILED = 1
+
 Prompt = Annotated[
     str, Parameter(help="The task, in your own words. `-` reads standard input.", allow_leading_hyphen=True)
 ]

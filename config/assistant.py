@@ -5,21 +5,53 @@ import shlex
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .limits import MAX_FILE_BYTES
 from .text import decode
 
 _HEADER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
-_ENTRY = re.compile(r"^([\w-]+):[ \t]*(.*(?:\n[ \t-].*)*)", re.MULTILINE)
+_ENTRY = re.compile(r"^([\w-]+)[ \t]*:[ \t]*(.*(?:\n[ \t\]#-].*)*)", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\$ARGUMENTS(?:\[(\d)\])?|\$(\d)(?![\d.,]?\d)")
+
+
+class Entry(NamedTuple):
+    """A value of a header, as it is written."""
+
+    line: int
+    text: str
 
 
 @dataclass(frozen=True)
 class Definition:
     # Relative to the repository.
     path: str
-    header: dict[str, str]
+    # All before the body, dashes included.
+    head: str
+    entries: dict[str, Entry]
     body: str
+
+    @classmethod
+    def parse(cls, path: str, text: str) -> "Definition":
+        """Headers are read by line, because many in use are not valid YAML."""
+        header = _HEADER.match(text)
+        if header is None:
+            return cls(path, "", {}, text)
+        entries: dict[str, Entry] = {}
+        line, done = 1, 0
+        for found in _ENTRY.finditer(text, *header.span(1)):
+            line, done = line + text.count("\n", done, found.start()), found.start()
+            entries[found[1]] = Entry(line, found[2])
+        return cls(path, header[0], entries, text[header.end() :])
+
+    @property
+    def header(self) -> dict[str, str]:
+        bare = {key: re.sub(r"\n#.*", "", entry.text) for key, entry in self.entries.items()}
+        return {key: " ".join(text.lstrip("|>-+").split()).strip("\"'") for key, text in bare.items()}
+
+    @property
+    def name(self) -> str:
+        return self.header.get("name", "").partition(" #")[0].strip("\"'") or Path(self.path).stem
 
     @property
     def needs_words(self) -> bool:
@@ -47,7 +79,7 @@ class Definition:
 def agents_of(root: Path) -> dict[str, Definition]:
     """A Markdown file without a header, such as a README, is no agent."""
     found = (_read(root, path) for path in sorted(root.glob(".claude/agents/**/*.md")))
-    return {each.header.get("name") or Path(each.path).stem: each for each in found if each and each.header}
+    return {each.name: each for each in found if each and each.entries}
 
 
 def commands_of(root: Path) -> dict[str, Definition]:
@@ -61,15 +93,10 @@ def commands_of(root: Path) -> dict[str, Definition]:
 
 
 def _read(root: Path, path: Path) -> Definition | None:
-    """Headers are read by line, because many in use are not valid YAML. No link out of the repository is followed."""
+    """No link out of the repository is followed."""
     try:
         is_own = path.resolve().is_relative_to(root) and path.is_file() and path.stat().st_size <= MAX_FILE_BYTES
         text = decode(path.read_bytes()) if is_own else None
     except (OSError, RuntimeError):
         return None
-    if text is None:
-        return None
-    header = _HEADER.match(text)
-    entries = _ENTRY.findall(header[1]) if header else []
-    values = {key: " ".join(value.lstrip("|>-+").split()).strip("\"'") for key, value in entries}
-    return Definition(path.relative_to(root).as_posix(), values, text[header.end() :] if header else text)
+    return None if text is None else Definition.parse(path.relative_to(root).as_posix(), text)

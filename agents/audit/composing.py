@@ -48,7 +48,7 @@ class Tally:
         self._reported = _without_values(reported, secrets)
         self._gave_up = [each for scan in self._scans for each in scan.gave_up]
         self._beside = set(scope.beside)
-        self._read = {path for path in scope.paths if codebase.facts(path).parsed}.union(scope.tests)
+        self._read = {path for path in scope.paths if codebase.facts(path).parsed}.union(scope.tests, scope.agents)
         self._unread: dict[str, list[str]] = {}
         for path in codebase.files.keys() - self._read:
             self._unread.setdefault(posixpath.basename(path), []).append(path)

@@ -14,11 +14,12 @@ from ...config.patterns import matches
 from ...config.settings import AuditSettings
 from ...config.templates import AgentName
 from .. import departures, performance, security
+from ..delegation import auditing as delegation
 from ..identity import identified
 from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, Observation
 from ..rules import RULES, tool_of
 from ..runner import finished_run
-from .scope import styled_tests
+from .scope import agent_files, styled_tests
 
 
 class Found(NamedTuple):
@@ -48,7 +49,8 @@ def _performance(codebase: Codebase, paths: list[str], settings: AuditSettings) 
 
 
 def _pattern(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
-    return Found(departures.scan(codebase, paths, styled_tests(codebase, settings)))
+    in_code = departures.scan(codebase, paths, styled_tests(codebase, settings))
+    return Found([*in_code, *delegation.scan(codebase, agent_files(codebase, settings))])
 
 
 SCANNERS: dict[AgentName, Scanner] = {"security": _security, "performance": _performance, "pattern": _pattern}

@@ -12,6 +12,7 @@ from ...config.patterns import matches
 from ...config.settings import AuditSettings
 from .. import performance
 from ..conventions.traits import TRAITS
+from ..delegation.auditing import is_agent_file
 from ..security.secrets import may_hold_secrets
 from ..security.tracing import FLOWS
 
@@ -37,6 +38,8 @@ class Scope:
     tests: list[str]
     # Left out, except that Security may find faults in them.
     beside: list[str]
+    # An assistant's agents, which Pattern checks for delegation.
+    agents: list[str]
 
 
 def reason_to_leave(path: str, settings: AuditSettings) -> str | None:
@@ -66,6 +69,11 @@ def styled_tests(codebase: Codebase, settings: AuditSettings) -> list[str]:
     return [path for path in codebase.paths("test") if is_styled_test(path, settings)]
 
 
+def agent_files(codebase: Codebase, settings: AuditSettings) -> list[str]:
+    found = (path for path in codebase.files if is_agent_file(path, codebase.files))
+    return [path for path in found if not matches(settings.exclude, path)]
+
+
 def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> Scope:
     """Parse what has to be parsed. After this the agents read no file, except to quote it."""
     reasons = {path: reason_to_leave(path, settings) for path in codebase.files}
@@ -76,4 +84,5 @@ def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> 
     paths = [path for path in candidates if reasons[path] is None]
     left_out = dict(Counter(filter(None, reasons.values())).most_common())
     beside = [path for path in (*codebase.files, *codebase.withheld) if is_beside(path, settings)]
-    return Scope(paths, len(reused.intersection(paths)), left_out, generated, styled_tests(codebase, settings), beside)
+    tests, agents = styled_tests(codebase, settings), agent_files(codebase, settings)
+    return Scope(paths, len(reused.intersection(paths)), left_out, generated, tests, beside, agents)

@@ -13,6 +13,7 @@ from ...config.errors import HybridflowError
 from ...config.patterns import matches
 from ...config.settings import Settings
 from ...config.templates import AgentName
+from ..delegation.auditing import PLUGIN, is_agent_file
 from ..performance import is_schema
 from .results import Known
 from .scanning import scan
@@ -40,7 +41,8 @@ def findings_at(
     def is_wanted(path: str) -> bool:
         is_styled = "pattern" in agents and is_styled_test(path, settings.audit)
         is_shown = "performance" in agents and (role_of(path) == "template" or is_schema(path))
-        is_read = is_styled or is_shown or path in cited
+        is_agent = "pattern" in agents and (is_agent_file(path, codebase.files) or path.endswith(PLUGIN))
+        is_read = is_styled or is_shown or is_agent or path in cited
         is_read |= is_for_security(path) or reason_to_leave(path, settings.audit) is None
         return is_read and not matches(settings.exclude, path)
 

@@ -1,0 +1,63 @@
+"""An agent's body as paragraphs and blocks of code, without those that show what not to do."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+
+from ...config.assistant import Definition
+
+# Agents wrap sections in tags and indent freely, so neither may hide Markdown.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["code", "lheading", "reference", "inline"])
+_FORBIDS = re.compile(
+    r"\N{CROSS MARK}|\N{NO ENTRY SIGN}|\b(?:never|do(?:es)? not|don't|must not|should not|wrong|incorrect|bad"
+    r"|anti-?patterns?|forbidden|prohibited|avoid|instead of)\b(?! violate)",
+    re.IGNORECASE,
+)
+_SHOWN = re.compile(
+    r"\b(?:outputs?|display|print|messages?|show|reports?|returns?|respon[ds]e?|template|format|tell|suggest"
+    r"|examples?|errors?)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Passage:
+    # In the file.
+    line: int
+    lines: list[str]
+    # None for prose, and empty for a block that names none.
+    language: str | None
+    # Whether the words before it announce something to print, or an example.
+    is_shown: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+
+def passages(agent: Definition) -> Iterator[Passage]:
+    first, lines = agent.head.count("\n") + 1, agent.body.split("\n")
+    # The last heading, the last sentence, and the sentence that opened each list around this place.
+    heading, lead, openers = "", "", list[str]()
+    # A lone carriage return would be a line end to the parser, and is none to git.
+    tokens = _MARKDOWN.parse(agent.body.replace("\r", " "))
+    for at, token in enumerate(tokens):
+        start, end = token.map or (0, 0)
+        is_forbidden = any(_FORBIDS.search(each) for each in (heading, *openers))
+        if token.type.endswith("_list_open"):
+            openers.append(lead if lead.rstrip("* ").endswith(":") else "")
+        elif token.type.endswith("_list_close"):
+            openers.pop()
+        elif token.type == "inline" and tokens[at - 1].type == "heading_open":
+            heading = lead = token.content
+        elif token.type == "inline":
+            lead = re.split(r"\n|(?<=[a-z])\. ", token.content)[-1]
+            if re.search(r"^</?[A-Z_]+>$", token.content, re.MULTILINE):
+                heading = ""
+            if not is_forbidden:
+                yield Passage(first + start, lines[start:end], None)
+        elif token.type == "fence" and not is_forbidden and not _FORBIDS.search(lead):
+            code = token.content.removesuffix("\n").split("\n")
+            yield Passage(first + start + 1, code, token.info.strip().lower(), bool(_SHOWN.search(lead)))

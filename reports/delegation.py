@@ -1,0 +1,78 @@
+"""The delegation check as an outline."""
+
+from ..agents.delegation.judging import in_words
+from ..agents.delegation.results import Check, Separation, Verdict
+from ..agents.wording import code, counted, listed
+from ..config.settings import SEVERITIES
+from .findings import first, gaps, quotes
+from .outline import Code, Item, Outline, Section
+
+_AGENTS_SHOWN, _FILES_NAMED = 12, 3
+
+
+def check_outline(check: Check, *, verbose: bool) -> Outline:
+    separations = {each.file: each for each in check.separation_benefits}
+    flagged = sorted(
+        (each for each in check.agents if each.file in separations),
+        key=lambda each: (-SEVERITIES.index(each.severity or "info"), -separations[each.file].context_reduction),
+    )
+    with_steps = verbose or len(flagged) == 1
+    items = [_item(each, separations[each.file], verbose, with_steps) for each in flagged]
+    rows = [
+        (
+            each.agent_name,
+            "-" if each.hybrid_score is None else f"{each.hybrid_score:.2f}",
+            each.band or "",
+            each.verdict,
+        )
+        for each in check.tool_analysis
+        if each.file not in separations
+    ]
+    is_listed = verbose or len(rows) <= _AGENTS_SHOWN
+    sections = [
+        Section("To separate", items if verbose else first(items, _AGENTS_SHOWN)),
+        Section("Others" if items else "Agents", [], rows=rows if is_listed else []),
+        Section("Warnings", _warnings(check.agents, verbose)),
+    ]
+    hint = ["--verbose lists every agent, line and migration step."] * (not is_listed or bool(items and not with_steps))
+    footer = [Item(line, tone="quiet") for line in (*_summary(check), *hint)]
+    if check.gate and check.gate.failing:
+        footer.append(
+            Item(f"Failed: {counted(check.gate.failing, 'agent')} at {check.gate.fail_on} or above.", tone="bad")
+        )
+    return Outline(check.message, gaps([], check.unreadable), sections, footer)
+
+
+def _item(verdict: Verdict, separation: Separation, verbose: bool, with_steps: bool) -> Item:
+    details: list[str | Code] = []
+    for each in verdict.execution_patterns:
+        used = sum(not at.declared for at in each.evidence)
+        idle = listed(code(at.tool or "") for at in each.evidence if at.declared)
+        found = ", and ".join(filter(None, (counted(used, "use") * bool(used), f"{idle} granted" * bool(idle))))
+        details.append(f"{in_words(each.pattern_type)}, {each.severity}: {found}")
+        details += quotes(list({at.line: at for at in each.evidence}.values())[: None if verbose else 1])
+    details += [f"Allowed, as {each.reason}: {code(each.place)}" for each in verdict.allowed_execution if verbose]
+    details += [verdict.recommendation, *separation.benefits[: None if with_steps else bool(separation.skills)]]
+    details += [f"{number}. {step}" for number, step in enumerate(verdict.migration_steps, start=1) if with_steps]
+    band = (verdict.band or "").replace("_", " ")
+    text = f"{verdict.severity}: {code(verdict.agent_name)}, score {verdict.hybrid_score:.2f} ({band})"
+    return Item(text + ", silenced" * verdict.silenced, details, "warning" if verdict.severity == "high" else "plain")
+
+
+def _warnings(agents: list[Verdict], verbose: bool) -> list[Item]:
+    items = [Item(f"{code(each.file)}  {warning}", tone="warning") for each in agents for warning in each.warnings]
+    return items if verbose else first(items, _FILES_NAMED)
+
+
+def _summary(check: Check) -> list[str]:
+    counts, summary = check.patterns, check.summary
+    if not check.agents:
+        return []
+    average = f" (average score {summary.average_hybrid_score:.2f})" if summary.hybrid_agents else ""
+    lines = [
+        f"{code(summary.project)}: {counted(counts.hybrid_agents, 'hybrid')}{average}, "
+        f"{counted(counts.pure_orchestrators, 'orchestrator')}, {counted(counts.pure_executors, 'executor')}, "
+        f"{counts.unscored:,} unscored."
+    ]
+    saving = f"save an estimated {summary.context_savings:,} tokens ({summary.reduction_percentage:.0%})"
+    return lines + [f"{counted(summary.new_skills, 'new skill')} would {saving}."] * bool(summary.new_skills)
