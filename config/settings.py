@@ -12,9 +12,10 @@ from .errors import InputError, suggest
 from .home import Home
 
 # The analysed repository is data. It may shape its own analysis, but not where things are stored or what runs.
-REPOSITORY_MAY_SET = frozenset({"exclude", "risks", "thresholds", "audit"})
+REPOSITORY_MAY_SET = frozenset({"exclude", "risks", "thresholds", "audit", "advisor"})
 # `choose_model` reads the variables for these, since it matters which of them came from the file.
 MODEL_CHOICE = frozenset({"model", "model_url", "model_key"})
+ADVISOR_THRESHOLD = 4
 _LISTS = frozenset({"exclude", "risks"})
 
 Severity = Literal["info", "low", "medium", "high", "critical"]
@@ -54,6 +55,15 @@ class AuditSettings(BaseModel):
     low_confidence: bool = False
 
 
+class AdvisorSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    skill_threshold: int = Field(default=ADVISOR_THRESHOLD, ge=1)
+    command_threshold: int = Field(default=ADVISOR_THRESHOLD, ge=1)
+    subagent_threshold: int = Field(default=ADVISOR_THRESHOLD, ge=1)
+    suggestion_frequency: Literal["on_pattern_detected", "end_of_session"] = "on_pattern_detected"
+
+
 class ServerDefinition(BaseModel):
     """An MCP server, as `.mcp.json` describes one. Fields for other clients are ignored."""
 
@@ -73,7 +83,7 @@ class ServerDefinition(BaseModel):
         return self
 
 
-_TABLES: dict[str, type[BaseModel]] = {"thresholds": Thresholds, "audit": AuditSettings}
+_TABLES: dict[str, type[BaseModel]] = {"thresholds": Thresholds, "audit": AuditSettings, "advisor": AdvisorSettings}
 
 
 class Settings(BaseModel):
@@ -83,6 +93,8 @@ class Settings(BaseModel):
     risks: tuple[str, ...] = ()
     thresholds: Thresholds = Thresholds()
     audit: AuditSettings = AuditSettings()
+    advisor: AdvisorSettings = AdvisorSettings()
+    advisor_history: bool = True
     cache_hours: float = Field(default=24, gt=0)
     cache_megabytes: float = Field(default=50, gt=0)
     facts_megabytes: float = Field(default=500, gt=0)

@@ -1,5 +1,7 @@
 """The delegation check as an outline."""
 
+from collections import defaultdict
+
 from ..agents.delegation.judging import in_words
 from ..agents.delegation.results import Check, Separation, Verdict
 from ..agents.wording import code, counted, listed
@@ -7,7 +9,7 @@ from ..config.settings import SEVERITIES
 from .findings import first, gaps, quotes
 from .outline import Code, Item, Outline, Section
 
-_AGENTS_SHOWN, _FILES_NAMED = 12, 3
+_AGENTS_SHOWN, _WARNINGS_SHOWN, _FILES_NAMED = 10, 4, 3
 
 
 def check_outline(check: Check, *, verbose: bool) -> Outline:
@@ -32,7 +34,7 @@ def check_outline(check: Check, *, verbose: bool) -> Outline:
     sections = [
         Section("To separate", items if verbose else first(items, _AGENTS_SHOWN)),
         Section("Others" if items else "Agents", [], rows=rows if is_listed else []),
-        Section("Warnings", _warnings(check.agents, verbose)),
+        Section("Warnings", _warnings(check, verbose)),
     ]
     hint = ["--verbose lists every agent, line and migration step."] * (not is_listed or bool(items and not with_steps))
     footer = [Item(line, tone="quiet") for line in (*_summary(check), *hint)]
@@ -59,9 +61,18 @@ def _item(verdict: Verdict, separation: Separation, verbose: bool, with_steps: b
     return Item(text + ", silenced" * verdict.silenced, details, "warning" if verdict.severity == "high" else "plain")
 
 
-def _warnings(agents: list[Verdict], verbose: bool) -> list[Item]:
-    items = [Item(f"{code(each.file)}  {warning}", tone="warning") for each in agents for warning in each.warnings]
-    return items if verbose else first(items, _FILES_NAMED)
+def _warnings(check: Check, verbose: bool) -> list[Item]:
+    files: defaultdict[str, list[str]] = defaultdict(list)
+    for agent in check.agents:
+        for warning in agent.warnings:
+            files[warning].append(agent.file)
+    if bare := [path for path in check.not_agents if not path.lower().endswith("readme.md")]:
+        files["Without a header, a file is no agent, and an assistant does not load it."] = bare
+    items = [
+        Item(warning, [listed(map(code, paths), len(paths) if verbose else _FILES_NAMED)], "warning")
+        for warning, paths in files.items()
+    ]
+    return items if verbose else first(items, _WARNINGS_SHOWN)
 
 
 def _summary(check: Check) -> list[str]:
@@ -75,4 +86,5 @@ def _summary(check: Check) -> list[str]:
         f"{counts.unscored:,} unscored."
     ]
     saving = f"save an estimated {summary.context_savings:,} tokens ({summary.reduction_percentage:.0%})"
+    saving = saving if summary.context_savings else "save no tokens, since little text would move"
     return lines + [f"{counted(summary.new_skills, 'new skill')} would {saving}."] * bool(summary.new_skills)

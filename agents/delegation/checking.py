@@ -20,7 +20,7 @@ def check(folder: Path | None, repo: Path | None, fail_on: Severity | None = Non
     """With `strict`, an agent that only executes is held to the same rule as one that also orchestrates."""
     root, start = _places(folder, repo)
     read = list(read_agents(start, root, anywhere=folder is not None))
-    unreadable = [each for each in read if isinstance(each, Skipped)]
+    unreadable = [each for each in read if isinstance(each, Skipped) and not each.lasting]
     judged = [judge(each) for each in read if not isinstance(each, Skipped)]
     hybrids = [each for each in judged if each.verdict.hybrid]
     workers = [each for each in judged if each.verdict.severity and not each.verdict.hybrid]
@@ -41,6 +41,7 @@ def check(folder: Path | None, repo: Path | None, fail_on: Severity | None = Non
         total_hybrid_agents=len(hybrids),
         agents=[each.verdict for each in judged],
         unreadable=unreadable,
+        not_agents=[each.path for each in read if isinstance(each, Skipped) and each.lasting],
         tool_analysis=[each.usage for each in judged],
         patterns=Counts(
             pure_orchestrators=len(judged) - len(hybrids) - len(workers) - unscored,

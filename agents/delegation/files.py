@@ -45,14 +45,14 @@ def read_agents(folder: Path, root: Path, *, anywhere: bool) -> Iterator[Definit
         yield Skipped(
             path=_named(Path(error.filename), root), reason=f"cannot be read: {error.strerror}", lasting=False
         )
-    yield from filter(None, (_read(path, root) for path in own))
+    yield from (_read(path, root) for path in own)
 
 
 def _named(path: Path, root: Path) -> str:
     return path.relative_to(root).as_posix().encode(errors="replace").decode()
 
 
-def _read(path: Path, root: Path) -> Definition | Skipped | None:
+def _read(path: Path, root: Path) -> Definition | Skipped:
     name = _named(path, root)
     try:
         if not path.resolve().is_relative_to(root):
@@ -64,7 +64,7 @@ def _read(path: Path, root: Path) -> Definition | Skipped | None:
         elif (text := decode(path.read_bytes())) is None:
             reason = "is not text"
         else:
-            return as_agent(name, masked(text, name).text)
+            return as_agent(name, masked(text, name).text) or Skipped(path=name, reason="has no agent's header")
     except (OSError, RuntimeError) as error:
         reason = f"cannot be read: {error.strerror if isinstance(error, OSError) else 'its links loop'}"
     return Skipped(path=name, reason=reason, lasting=False)

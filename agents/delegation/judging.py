@@ -132,7 +132,7 @@ def _recommendation(usage: ToolUsage, orchestrates: bool, patterns: list[Executi
     kinds = [each.pattern_type for each in patterns if any(not at.declared for at in each.evidence)]
     idle = [code(at.tool) for each in patterns for at in each.evidence if at.declared and at.tool]
     moving = f"Move its {listed(map(in_words, kinds))} into skills." if kinds else ""
-    removing = f"Its text shows no use of {listed(idle, 8)}: remove that from `tools`, or hand that work to a skill."
+    removing = f"Its text shows no use of {listed(idle, 8)}: hand that work to a skill, and shorten `tools`."
     return " ".join(filter(None, (moving, removing if idle else "")))
 
 

@@ -1,4 +1,4 @@
-"""An agent's body as paragraphs and blocks of code, without those that show what not to do."""
+"""An agent's body as paragraphs and blocks of code, without those that show what it must not do, or who calls it."""
 
 import re
 from collections.abc import Iterator
@@ -10,11 +10,13 @@ from ...config.assistant import Definition
 
 # Agents wrap sections in tags and indent freely, so neither may hide Markdown.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["code", "lheading", "reference", "inline"])
+_SECTION_TAG = re.compile(r"^</?[A-Za-z_-]+>[ \t]*$", re.MULTILINE)
 _FORBIDS = re.compile(
     r"\N{CROSS MARK}|\N{NO ENTRY SIGN}|\b(?:never|do(?:es)? not|don't|must not|should not|wrong|incorrect|bad"
-    r"|anti-?patterns?|forbidden|prohibited|avoid|instead of)\b(?! violate)",
+    r"|anti-?patterns?|forbidden|prohibited|avoid|instead of|(?:invoked|called|used) by)\b(?! violate)",
     re.IGNORECASE,
 )
+_OTHERS = re.compile(r"\bskill\b|(?<!\byou) will:", re.IGNORECASE)
 _SHOWN = re.compile(
     r"\b(?:outputs?|display|print|messages?|show|reports?|returns?|respon[ds]e?|template|format|tell|suggest"
     r"|examples?|errors?)\b",
@@ -31,6 +33,8 @@ class Passage:
     language: str | None
     # Whether the words before it announce something to print, or an example.
     is_shown: bool = False
+    # Whether it is in a list of what a skill or another program does.
+    is_delegated: bool = False
 
     @property
     def text(self) -> str:
@@ -42,7 +46,7 @@ def passages(agent: Definition) -> Iterator[Passage]:
     # The last heading, the last sentence, and the sentence that opened each list around this place.
     heading, lead, openers = "", "", list[str]()
     # A lone carriage return would be a line end to the parser, and is none to git.
-    tokens = _MARKDOWN.parse(agent.body.replace("\r", " "))
+    tokens = _MARKDOWN.parse(_SECTION_TAG.sub("#", agent.body.replace("\r", " ")))
     for at, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         is_forbidden = any(_FORBIDS.search(each) for each in (heading, *openers))
@@ -54,10 +58,8 @@ def passages(agent: Definition) -> Iterator[Passage]:
             heading = lead = token.content
         elif token.type == "inline":
             lead = re.split(r"\n|(?<=[a-z])\. ", token.content)[-1]
-            if re.search(r"^</?[A-Z_]+>$", token.content, re.MULTILINE):
-                heading = ""
             if not is_forbidden:
-                yield Passage(first + start, lines[start:end], None)
+                yield Passage(first + start, lines[start:end], None, is_delegated=any(map(_OTHERS.search, openers)))
         elif token.type == "fence" and not is_forbidden and not _FORBIDS.search(lead):
             code = token.content.removesuffix("\n").split("\n")
             yield Passage(first + start + 1, code, token.info.strip().lower(), bool(_SHOWN.search(lead)))

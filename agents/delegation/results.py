@@ -109,6 +109,8 @@ class Check(Document):
     total_hybrid_agents: int
     agents: list[Verdict]
     unreadable: list[Skipped]
+    # Markdown files without an agent's header.
+    not_agents: list[str]
     tool_analysis: list[ToolUsage]
     patterns: Counts
     separation_benefits: list[Separation]

@@ -15,11 +15,12 @@ _KINDS: dict[Kind, list[str]] = {
 _KIND_OF: dict[str, Kind] = {name: kind for kind, names in _KINDS.items() for name in names}
 _NO_WORK = frozenset(
     """echo printf exit return export local set cd pwd true false fi done esac for case in function continue break read
-    shift sleep test date declare unset dirname basename""".split()
+    shift sleep test date declare unset dirname basename then else do claude""".split()
 )
 _BEFORE = re.compile(r"\s*(?:(?:if|then|elif|else|do|while|until|sudo|time|!|\$)\s+|\w+=\S*\s+(?![-+*/=]))*")
 _PROGRAM = re.compile(r"[a-z][\w.+-]*(?=\s|$)|[\w.${}~/-]+\.(?:sh|py|js)\b|\{\{\w+\}\}")
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|(?:^|\s)#.*""", re.DOTALL)
+_CASE_LABEL = re.compile(r"^\s*[\w|*-]+\)")
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<-?\s*['\"]?(\w+)")
 
 
@@ -50,7 +51,7 @@ def programs(lines: list[str]) -> Iterator[tuple[int, str]]:
         if here := _HERE_DOCUMENT.search(command):
             until = here[1]
         command = ""
-        for part in re.split(r"\|\|?|&&|;|\$\((?!\()", bare):
+        for part in re.split(r"\|\|?|&&|;|\$\((?!\()", _CASE_LABEL.sub("", bare)):
             rest = part[len(before[0]) :] if (before := _BEFORE.match(part)) else part
             found = _PROGRAM.match(rest.replace(")", " "))
             if found and found[0] not in _NO_WORK and not rest[found.end() :].lstrip().startswith("="):

@@ -39,14 +39,16 @@ _ON_A_FILE = re.compile(
 _RUNS = re.compile(r"(?:run|execute|call)\b[^`]{0,30}`([^`]+)`", re.IGNORECASE)
 _PROCESSES = re.compile(
     r"(?i:parse|transform|convert|aggregate|merge|filter|normali[sz]e|deduplicate)\b.{0,40}"
-    r"\b(?:(?i:json|yaml|csv|xml)|(?:the )?(?:data|records|rows))\b"
+    r"\b(?:(?i:json|yaml|csv|xml)|the (?:data|records|rows))\b"
 )
-_REQUESTS = re.compile(r"(?i:fetch|call|send|post|get|download|query)\b.{0,60}\bhttps?://")
+_REQUESTS = re.compile(r"(?:(?i:fetch|call|send|post|download|query)|GET)\b.{0,60}\bhttps?://")
 _HANDS_OVER = re.compile(
-    r"(?:invoke|call|launch|spawn|dispatch|delegate|use|run|route)\b(?: [\w`*@:{}'-]+){0,6}? \**"
-    r"(?:(?P<Skill>skills?\b|@skill-)|(?P<Agent>(?:sub-?)?agents?\b(?! [A-Za-z]+(?:ing|tion|s)\b)|@agent-))",
+    r"(?:invoke|call|launch|spawn|dispatch|delegate|use|run)\b(?: (?!(?:from|of|in|and) )[\w`*@:{}'-]+){0,6}? \**"
+    r"(?:(?P<Skill>skills?\b|@skill-)|(?P<Agent>(?:sub-?)?agents?\b(?!\.md| [A-Za-z]+(?:ing|tion|s)\b)|@agent-))",
     re.IGNORECASE,
 )
+# How an agent is itself started is no use that it makes.
+_IS_STARTED = re.compile(r"\b(?:agents?|you|this \w+) (?:execute|run|(?:are|is) \w+ed)s? (?:via|by|through)\b", re.I)
 _SLASH = re.compile(r"\s*/[a-z][\w-]*(?::[\w-]+)+(?:\s|$)")
 _BY_OTHERS = re.compile(r"\bskills?\b|\b(?:sub-?)?agents?\b(?!\.md)|\bexample\b|\be\.g\.", re.IGNORECASE)
 _OWN_STATE = re.compile(r"(?<![a-z])state\w*\.(?:json|ya?ml)|\bstate file|\bSTATE_FILE\b", re.IGNORECASE)
@@ -76,10 +78,16 @@ def uses_in(agent: Definition, grants: Grants) -> list[Use]:
     has_read_configuration = False
     for passage in passages(agent):
         for use in _in_prose(passage) if passage.language is None else _in_code(passage):
+            # Without the tool, a slash command in the text is one that the user types.
+            if use.is_implied and use.tool == "SlashCommand" and grants.declared is None:
+                continue
+            if use.is_implied and use.kind and passage.is_delegated:
+                continue
             if use.is_implied and use.tool and not grants.allow(use.tool):
-                if not (use.kind and grants.allow("Bash")):
+                others = [*("Write", "Edit", "MultiEdit") * (use.tool in tools.WRITING), *["Bash"] * bool(use.kind)]
+                if (instead := next(filter(grants.allow, others), None)) is None:
                     continue
-                use = replace(use, tool="Bash")
+                use = replace(use, tool=instead)
             if tools.identity(use.tool) in grants.denied or (use.line, use.tool, use.kind) in kept:
                 continue
             text = passage.lines[use.line - passage.line]
@@ -123,12 +131,10 @@ def _in_prose(passage: Passage) -> Iterator[Use]:
         for at, clause in enumerate(clauses):
             # A sentence may go on from the line above, and with it a "never".
             before = carried if at == 0 and line.lstrip()[:1].islower() else ""
-            if _NEGATION.search(before):
+            if _NEGATION.search(before) or _IS_STARTED.search(clause) or line.lstrip().startswith("|"):
                 continue
             said = clause[: denial.start()] if (denial := _NEGATION.search(clause)) else clause
             named = [tool for found in _NAMED.finditer(said) for tool in re.findall(_TOOL, found[0])]
-            if line.lstrip().startswith("|"):
-                continue
             yield from (_of_tool(tool, number, passage) for tool in named)
             if not before:
                 order = said[len(opening[0]) :] if (opening := _OPENING.match(said)) else said
