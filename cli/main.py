@@ -21,6 +21,7 @@ _MODULES = {
     "runs": "history",
     "tools": "tools",
     "check-agents": "delegation",
+    "advise": "advise",
     "ui": "upkeep",
     "engine": "upkeep",
     "cache": "upkeep",

@@ -78,7 +78,7 @@ class Definition:
 
 def agents_of(root: Path) -> dict[str, Definition]:
     """A Markdown file without a header, such as a README, is no agent."""
-    found = (_read(root, path) for path in sorted(root.glob(".claude/agents/**/*.md")))
+    found = (read_definition(root, path) for path in sorted(root.glob(".claude/agents/**/*.md")))
     return {each.name: each for each in found if each and each.entries}
 
 
@@ -89,10 +89,10 @@ def commands_of(root: Path) -> dict[str, Definition]:
     paths = {path.stem: path for path in files}
     paths |= {":".join(path.relative_to(folder).with_suffix("").parts): path for path in files}
     paths |= {path.parent.name: path for path in sorted(root.glob(".claude/skills/*/SKILL.md"))}
-    return {name: found for name, path in paths.items() if (found := _read(root, path))}
+    return {name: found for name, path in paths.items() if (found := read_definition(root, path))}
 
 
-def _read(root: Path, path: Path) -> Definition | None:
+def read_definition(root: Path, path: Path) -> Definition | None:
     """No link out of the repository is followed."""
     try:
         is_own = path.resolve().is_relative_to(root) and path.is_file() and path.stat().st_size <= MAX_FILE_BYTES

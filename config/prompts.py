@@ -1,7 +1,20 @@
 """A prompt as it is stored and compared, however it arrived."""
 
+import re
+
 from .errors import InputError
 from .limits import MAX_PROMPT_CHARACTERS
+
+# How the messages begin that an assistant sends in the user's place.
+_FROM_A_MACHINE = re.compile(
+    r"<(?:(?:task|system|local|command|bash|teammate|ide|user-prompt|agent|tool)[-_][\w-]+|tick|channel)[\s>]"
+    r"|\[(?:Request interrupted|SYSTEM)|Caveat: The messages below|This session is being continued from"
+    r"|Stop hook feedback"
+)
+
+
+def is_from_a_machine(prompt: str) -> bool:
+    return bool(_FROM_A_MACHINE.match(prompt))
 
 
 def clean_prompt(prompt: str) -> str:

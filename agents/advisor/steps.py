@@ -1,0 +1,91 @@
+"""The steps that a session takes, without the looking around between them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .events import HISTORY, Event, Session
+
+# Each stage, by the programs, subcommands and scripts' names that do it.
+_STAGES = {
+    "lint": "lint linter linting eslint ruff flake8 pylint clippy golangci rubocop phpcs vet",
+    "format": "format fmt prettier black gofmt",
+    "typecheck": "typecheck tsc mypy pyright phpstan",
+    "test": "test tests pytest jest vitest phpunit rspec tox unittest",
+    "build": "build compile package",
+    "migrate": "migrate migration migrations",
+    "deploy": "deploy apply upgrade",
+    "publish": "publish release upload",
+    "commit": "commit",
+    "install": "install ci sync",
+}
+_STAGE_OF = {word: stage for stage, names in _STAGES.items() for word in names.split()}
+_LOOKING = frozenset(
+    """ls cat cd pwd echo printf grep rg find fd head tail wc sed awk less tree which sleep mkdir rm cp mv touch diff
+    export source true test chmod kill ps lsof sort jq for if while do done then fi else set date env""".split()
+)
+_LOOKING_SUBCOMMANDS = frozenset("status diff log show add branch blame stash get describe logs ps list view".split())
+_LAUNCHERS = frozenset("sudo time npx bunx uvx bash sh python python3 node -m run exec uv poetry pipenv".split())
+_HAVE_SUBCOMMANDS = frozenset(
+    """git gh npm yarn pnpm bun make just task cargo go docker compose kubectl helm terraform pip mvn gradle gradlew
+    manage.py artisan php alembic prisma ruff dotnet flutter composer twine fly vercel aws gcloud pr rails""".split()
+)
+_HOUSEKEEPING = frozenset(
+    "clear compact help model cost init resume exit status config login context mcp memory".split()
+)
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
+_COMMAND = re.compile(r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\\n|&(?!&)|[^;&\n])+""")
+_ASKED = re.compile(r"(?:(?:please|now|first|finally|then|and) )*(?:run |do )?(?:the |a |all )*(\w+)(?: \w+){0,3}")
+
+
+class Step(NamedTuple):
+    # Such as `lint`, `git tag` or `/review`.
+    name: str
+    # As it was run or asked for.
+    text: str
+    event: Event
+
+
+def steps_of(session: Session) -> list[Step]:
+    """A step that is taken again at once is one step."""
+    found: list[Step] = []
+    for event in session:
+        for name, text in _named(event):
+            if not found or found[-1].name != name:
+                found.append(Step(name, text, event))
+    return found
+
+
+def _named(event: Event) -> Iterator[tuple[str, str]]:
+    if event.kind == "skill":
+        name = "".join(event.text.lstrip("/").split()[:1])
+        yield from [(f"/{name}", f"/{name}")] * (bool(name) and name not in _HOUSEKEEPING)
+    elif event.kind == "shell":
+        # What follows `<<` is a file's text.
+        for command in _COMMAND.findall(event.text.partition("<<")[0]):
+            if name := name_of(command):
+                yield name, re.sub(r"\s*(?:2>&1|\|\s*(?:head|tail)\b.*)", "", command).strip()
+    elif event.kind == "prompt" and event.place.source == HISTORY:
+        # The history has no tool calls, so there a step is asked for in words.
+        clauses = [each.strip(" .!") for each in re.split(r",|;|\n|->|\N{RIGHTWARDS ARROW}| and | then ", event.text)]
+        asked = [(_ASKED.fullmatch(clause.lower()), clause) for clause in clauses if clause]
+        yield from ((_STAGE_OF[found[1]], clause) for found, clause in asked if found and found[1] in _STAGE_OF)
+
+
+def name_of(command: str) -> str | None:
+    """Return None for a command that only looks around."""
+    given = _QUOTED.sub("", command).partition("|")[0].split()
+    if not given or given[0].startswith("#") or "--help" in given or "--version" in given:
+        return None
+    parts = [
+        each.rpartition("/")[2] for each in given if not re.match(r"\w+=|-(?!m$)", each) and each not in _LAUNCHERS
+    ]
+    if not parts or parts[0] in _LOOKING or not re.fullmatch(r"[\w.:-]+", parts[0]) or {"-c", "-e"} & set(given[1:2]):
+        return None
+    head = parts[:1]
+    while head[-1] in _HAVE_SUBCOMMANDS and len(head) < len(parts) and re.fullmatch(r"[\w.:-]+", parts[len(head)]):
+        head.append(parts[len(head)])
+    if len(head) > 1 and head[-1] in _LOOKING_SUBCOMMANDS:
+        return None
+    said = (word for part in reversed(head) for word in re.findall(r"[a-z0-9]+", part.replace("type-check", "tsc")))
+    return next((_STAGE_OF[word] for word in said if word in _STAGE_OF), " ".join(head))
