@@ -65,6 +65,9 @@ class Store:
         except (zlib.error, ValidationError):
             return None
 
+    def has(self, key: str) -> bool:
+        return self.folder.is_dir() and self._attempt(lambda cache: cache.get(key)) is not None
+
     def put(self, key: str, value: T, shape: TypeAdapter[T]) -> None:
         self.put_many({key: shape.dump_json(value, by_alias=True)})
 

@@ -17,6 +17,11 @@ def main() -> None:
     # Looking for plugins reads the metadata of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     gc.set_threshold(OBJECTS_PER_COLLECTION)
+    if sys.argv[1:2] == ["hook"] and not {"--help", "-h"}.intersection(sys.argv):
+        from .assistant import hook
+
+        # It comes before the parser of arguments, which is slow to import and exits 2.
+        hook.main(sys.argv[2:])
     cast("io.TextIOWrapper[io.BufferedWriter]", sys.stdout).reconfigure(errors="backslashreplace")
     try:
         from .main import run

@@ -35,6 +35,7 @@ T = TypeVar("T")
 Progress = Callable[[str], None]
 
 _RESULTS_PER_WRITE = 200
+_QUICKLY_INDEXED = 30
 # By path: the file's hash and its secrets.
 _SECRETS = TypeAdapter(dict[str, tuple[str, tuple[Secret, ...]]])
 
@@ -197,6 +198,12 @@ class Codebase:
                 folder = self.caches.index_folder(self.root)
                 self._index = Index.open(folder, fingerprint("codebase", "config"), self.files, self._entries)
             return self._index
+
+    @property
+    def is_indexed(self) -> bool:
+        """Whether the index can be had without a wait: it is built, and few files have changed since."""
+        stale = Index.stale_files(self.caches.index_folder(self.root), fingerprint("codebase", "config"), self.files)
+        return stale is not None and stale <= _QUICKLY_INDEXED
 
     @property
     def history(self) -> History:

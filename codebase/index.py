@@ -25,6 +25,7 @@ Phrases = Mapping[tuple[str, ...], float]
 _WRITER_BYTES = 128_000_000
 _COLUMNS = ("number", "line", "end")
 _UNKNOWN = ""
+_MANIFEST = "manifest.json"
 
 
 class Hit(NamedTuple):
@@ -75,13 +76,16 @@ class Index:
         except (OSError, ValueError) as error:
             raise StorageError(f"Cannot write the index in {folder}: {error}. Check the disk's free space.") from error
 
+    @staticmethod
+    def stale_files(folder: Path, version: str, files: Mapping[str, str]) -> int | None:
+        """How many files an update would read. None when there is no index, or an update is under way."""
+        recorded = _read_manifest(folder / version)
+        return None if recorded.seal is None else len(files.items() - recorded.files.items())
+
     @classmethod
     def _update(cls, folder: Path, files: Mapping[str, str], read: Callable[[list[str]], Iterable[Entry]]) -> "Index":
-        manifest = folder / "manifest.json"
-        try:
-            recorded = _Manifest.model_validate_json(manifest.read_bytes())
-        except (OSError, ValidationError):
-            recorded = _Manifest()
+        manifest = folder / _MANIFEST
+        recorded = _read_manifest(folder)
         indexed = recorded.files if recorded.seal in (None, _seal(folder)) else {}
         if not indexed:
             shutil.rmtree(folder.parent, ignore_errors=True)
@@ -152,6 +156,13 @@ class Index:
 
     def _part(self, field: Field) -> _Part:
         return self._pieces if field in ("title", "piece") else self._files
+
+
+def _read_manifest(folder: Path) -> _Manifest:
+    try:
+        return _Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+    except (OSError, ValidationError):
+        return _Manifest()
 
 
 def _number(path: str) -> int:

@@ -23,7 +23,7 @@ Model = TypeVar("Model", bound=BaseModel)
 Table = dict[str, Any]
 
 
-def read_table(path: Path, kind: str = "") -> Table:
+def read_table(path: Path, kind: str = "", advice: str = "Correct the file, or remove it.") -> Table:
     """Parse a JSON or TOML file whose top level is an object. Without `kind`, its suffix says which."""
     try:
         text = decode(path.read_bytes())
@@ -35,7 +35,7 @@ def read_table(path: Path, kind: str = "") -> Table:
     try:
         value: object = json.loads(text) if kind == "JSON" else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid {kind}: {error}. Correct the file, or remove it.") from error
+        raise InputError(f"{path} is not valid {kind}: {error}. {advice}") from error
     if not isinstance(value, dict):
         raise InputError(f'{path} must hold one object at its top level, as in {{"schema": 1}}.')
     return cast(Table, value)

@@ -15,6 +15,7 @@ from .home import Home
 REPOSITORY_MAY_SET = frozenset({"exclude", "risks", "thresholds", "audit", "advisor"})
 # `choose_model` reads the variables for these, since it matters which of them came from the file.
 MODEL_CHOICE = frozenset({"model", "model_url", "model_key"})
+OWN_FILE = ".hybridflow.toml"
 ADVISOR_THRESHOLD = 4
 _LISTS = frozenset({"exclude", "risks"})
 
@@ -127,7 +128,7 @@ class Settings(BaseModel):
         notes: list[str] = []
         if home.settings_file.is_file():
             _merge(merged, read_table(home.settings_file), home.settings_file)
-        if repository is not None and (found := _repository_table(repository)):
+        if repository is not None and (found := repository_table(repository)):
             source, table = found
             for name in sorted(table.keys() & cls.model_fields.keys() - REPOSITORY_MAY_SET):
                 del table[name]
@@ -143,8 +144,8 @@ class Settings(BaseModel):
         return settings
 
 
-def _repository_table(repository: Path) -> tuple[Path, Table] | None:
-    own, project = repository / ".hybridflow.toml", repository / "pyproject.toml"
+def repository_table(repository: Path) -> tuple[Path, Table] | None:
+    own, project = repository / OWN_FILE, repository / "pyproject.toml"
     if own.is_file():
         return own, read_table(own)
     if not project.is_file():

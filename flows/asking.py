@@ -1,21 +1,20 @@
 """One prompt's way: score, cache, flow, brief."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
+from ..agents.advisor import history
 from ..agents.brief import compose
 from ..agents.focus import find_focus
 from ..agents.results import Brief, ModelUse
-from ..cache.keys import key
+from ..agents.stored import answer_key, read_brief, write_brief
 from ..codebase.codebase import Progress, silent
-from ..config.errors import InputError
+from ..config.errors import HybridflowError, InputError
 from ..config.models import ModelChoice, choose_model
 from ..config.prompts import clean_prompt
 from ..config.templates import AgentName
-from ..config.version import fingerprint
 from ..routing.overrides import Overrides
 from ..routing.router import Route, choose_route
 from ..routing.specialists import conversation
@@ -23,8 +22,6 @@ from ..routing.workspace import Workspace
 from ..tasks.job import Job
 from .commands.dispatch import Approve, execute
 from .engine import connection, records
-
-_BRIEF = TypeAdapter(Brief)
 
 
 def ask(
@@ -81,12 +78,10 @@ def answer(
         # An audit is a run already. A tool call is neither stored nor cached: it may have effects, or hold secrets.
         reply = execute(prompt, route, route.command, workspace, use_cache, approve, progress, model)
         return Answer(reply, workspace, True)
-    results = workspace.codebase.caches.results
-    mentioned = [each.name for each in route.specialists if each.has("mention")]
-    conversation.remember(workspace.codebase, prompt, route.leaders, mentioned)
+    conversation.remember(workspace.codebase, prompt, route.leaders, route.mentioned)
 
     def stored(agents: list[AgentName]) -> Brief | None:
-        return results.get(_key(prompt, route, agents, workspace, choice), _BRIEF) if use_cache else None
+        return read_brief(answer_key(prompt, route, agents, workspace, choice), workspace) if use_cache else None
 
     agents, brief = route.agents, stored(route.agents)
     # Naming the moderate path with --path is the user's yes.
@@ -104,10 +99,26 @@ def answer(
                 prompt, route, find_focus(route.task, workspace.codebase, route.areas), workspace.codebase, {}
             )
         if use_cache and brief.complete:
-            results.put(_key(prompt, route, agents, workspace, choice), brief, _BRIEF)
+            write_brief(answer_key(prompt, route, agents, workspace, choice), brief, workspace)
     unused = ["No agent ran, so the model was not asked. Add --agent."] * bool(model and choice and not agents)
-    notes = workspace.settings.notes + brief.notes + unused
+    notes = workspace.settings.notes + brief.notes + unused + _advice(prompt, workspace, is_repeat=brief.cached)
     return Answer(brief.model_copy(update={"notes": notes}), workspace, ran_flow)
+
+
+def _advice(prompt: str, workspace: Workspace, *, is_repeat: bool) -> list[str]:
+    """Keep the prompt for the advisor, and return the line that it has to say, if any."""
+    settings, root = workspace.settings, workspace.codebase.root
+    if not settings.advisor_history:
+        return []
+    history.add(history.folder_of(workspace.home, root), prompt)
+    # A cached answer should be instant, so the line waits for the next new one.
+    if is_repeat or settings.advisor.suggestion_frequency != "on_pattern_detected":
+        return []
+    from ..agents.advisor.advising import Advisor
+
+    with suppress(HybridflowError, OSError):
+        return Advisor(root, workspace.home, settings, workspace.catalogue).news()
+    return []
 
 
 def _run_flow(
@@ -129,24 +140,3 @@ def _run_flow(
             from . import paths
 
             return paths.run(job)
-
-
-def _key(prompt: str, route: Route, agents: list[AgentName], workspace: Workspace, choice: ModelChoice | None) -> str:
-    snapshot = workspace.codebase.snapshot
-    return key(
-        "answer",
-        prompt=prompt,
-        task=route.task,
-        leaders=sorted(route.leaders),
-        areas=sorted(area.model_dump_json() for area in route.areas),
-        path=route.path,
-        agents=agents,
-        root=str(snapshot.root),
-        branch=snapshot.branch,
-        commit=snapshot.commit,
-        files=snapshot.digest,
-        rules=workspace.rules.model_dump(),
-        templates=workspace.templates.model_dump(),
-        model=[*choice.identity, workspace.settings.model_context] if choice and agents else None,
-        version=fingerprint("flows", "agents", "routing", "codebase", "config"),
-    )

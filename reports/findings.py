@@ -1,6 +1,7 @@
 """The parts that briefs and audits have in common."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from ..agents.results import CONFIDENT, AgentRun, Finding, ModelUse
 from ..agents.wording import code, counted, listed
@@ -19,7 +20,7 @@ def first(items: list[Item], most: int, how: str = "--verbose") -> list[Item]:
     return [*items[:most], Item(f"and {len(items) - most:,} more ({how})", tone="quiet")]
 
 
-def quotes(evidence: list[Evidence]) -> list[str | Code]:
+def quotes(evidence: Iterable[Evidence]) -> list[str | Code]:
     return [Code(each.quote, each.place) for each in evidence]
 
 

@@ -55,6 +55,10 @@ class Route(Selection, Document):
     def leaders(self) -> list[str]:
         return [each.name for each in self.specialists if each.role == "primary"]
 
+    @property
+    def mentioned(self) -> list[str]:
+        return [each.name for each in self.specialists if each.has("mention")]
+
 
 @dataclass(frozen=True)
 class Lookups:
@@ -75,12 +79,16 @@ def choose_route(prompt: str, workspace: Workspace, overrides: Overrides) -> Rou
 
 
 def look_up(prompt: str, task: str, workspace: Workspace) -> Lookups:
+    return Lookups(repository_signals(task, workspace.codebase) if task else [], surroundings(prompt, workspace))
+
+
+def surroundings(prompt: str, workspace: Workspace) -> Surroundings:
+    """This much needs no index."""
     codebase, catalogue = workspace.codebase, workspace.catalogue
     survey = context.survey(codebase, catalogue)
     project = context.nearest_project(survey, catalogue, codebase.root)
     turns = conversation.earlier_turns(codebase, prompt)
-    around = Surroundings(survey, project, context.own_agents(codebase.root), turns)
-    return Lookups(repository_signals(task, codebase) if task else [], around)
+    return Surroundings(survey, project, context.own_agents(codebase.root), turns)
 
 
 def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:

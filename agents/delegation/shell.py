@@ -1,11 +1,11 @@
 """The commands in a block of shell, and the kind of work that each does."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from .tools import Kind
 
-_KINDS: dict[Kind, list[str]] = {
+_KINDS: dict[Kind, Sequence[str]] = {
     "api_calls": "curl wget http gh glab aws gcloud az ssh scp".split(),
     "data_processing": "jq yq xmllint csvcut sort uniq cut tr base64 sqlite3 psql".split(),
     "file_operations": "cat cp mv rm mkdir touch tee chmod ln ls head tail tar".split(),

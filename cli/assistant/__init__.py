@@ -1,0 +1,3 @@
+"""hybridflow inside a coding assistant: setting it up, the prompt hook and the MCP server."""
+
+SERVER_NAME = "hybridflow"

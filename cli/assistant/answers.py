@@ -1,0 +1,212 @@
+"""What the MCP tools return: results without what only a person or a program needs, cut to a number of tokens."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+from pydantic import BaseModel
+
+from ...agents.audit.results import Audit
+from ...agents.results import Brief, Finding, Observation
+from ...agents.wording import tokens_in
+from ...codebase.evidence import Evidence
+from ...codebase.search import File
+from ...config.settings import Severity
+from ...reports.audit import coverage, lead
+from ...reports.findings import gaps, review_line, said
+from ...reports.routes import lead_line, route_line
+from ...routing.overrides import PathName
+from ...routing.router import Route
+
+_CITED, _PATHS, _LONGEST_TEXT = 3, 12, 500
+
+
+class Answer(BaseModel):
+    # The lists that may be cut, each with its share of the room. All have their best entries first.
+    shares: ClassVar[dict[str, int]] = {}
+    # How many entries of each list did not fit.
+    omitted: dict[str, int] = {}
+
+    def within(self, tokens: int) -> Self:
+        lists: dict[str, list[BaseModel | str]] = {name: getattr(self, name) for name in self.shares}
+        sizes = {name: [len(str(each)) for each in entries] for name, entries in lists.items()}
+        # No entry is under ten tokens, so more than this many cannot fit.
+        for name, entries in lists.items():
+            self._cut(name, entries, tokens // 10)
+        while tokens_in(self.model_dump_json(indent=2)) > tokens and any(lists.values()):
+            name = max(lists, key=lambda name: sum(sizes[name][: len(lists[name])]) / self.shares[name])
+            self._cut(name, lists[name], len(lists[name]) - 1)
+        return self
+
+    def _cut(self, name: str, entries: list[BaseModel | str], kept: int) -> None:
+        if len(entries) > kept:
+            self.omitted[name] = self.omitted.get(name, 0) + len(entries) - kept
+            del entries[kept:]
+
+
+class LikelyFile(BaseModel):
+    path: str
+    line: int | None
+    symbols: list[str]
+    reason: str
+
+    @classmethod
+    def of(cls, file: File) -> "LikelyFile":
+        line, symbols = file.evidence and file.evidence.line, [each.name for each in file.symbols]
+        return cls(path=file.path, line=line, symbols=symbols, reason=said(file.reason, file.model))
+
+
+class Claim(BaseModel):
+    text: str
+    # Each as `path:line quote`.
+    evidence: list[str]
+
+    @classmethod
+    def of(cls, text: str, evidence: Sequence[Evidence], most: int = _CITED) -> "Claim":
+        return cls(text=text, evidence=[f"{each.place} {each.quote}" for each in evidence[:most]])
+
+
+class PlanStep(BaseModel):
+    action: str
+    paths: list[str]
+    new_paths: list[str]
+    options: list[str]
+    command: str | None
+
+
+class Fault(Evidence):
+    severity: Severity
+    rule: str
+    message: str
+    fix: str
+    trace: list[str]
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Fault":
+        return cls(
+            **finding.model_dump(include={"path", "line", "quote", "severity", "rule", "fix"}),
+            message=f"{said(finding.message, finding.model)} {review_line(finding)}".strip(),
+            trace=[each.place for each in finding.trace[:_PATHS]],
+        )
+
+
+class Files(Answer):
+    shares = {"files": 1, "notes": 1}
+    files: list[LikelyFile]
+    complete: bool
+    notes: list[str]
+
+
+class Routing(Answer):
+    shares = {"specialists": 1}
+    path: PathName
+    score: float
+    why: str
+    agents: list[str]
+    specialists: list[str]
+    lead: str
+
+    @classmethod
+    def of(cls, route: Route) -> "Routing":
+        return cls(
+            path=route.path,
+            score=route.score.total,
+            why=route_line(route)[:_LONGEST_TEXT],
+            agents=list(route.agents),
+            specialists=[f"{each.name} ({each.role}, {each.score})" for each in route.specialists],
+            lead=lead_line(route),
+        )
+
+
+class Research(Answer):
+    shares = {
+        "answer": 4,
+        "notes": 4,
+        "plan": 4,
+        "findings": 3,
+        "files": 2,
+        "existing": 2,
+        "conventions": 2,
+        "disputes": 1,
+    }
+    summary: str
+    path: PathName
+    complete: bool
+    cached: bool
+    notes: list[str]
+    answer: list[Claim]
+    files: list[LikelyFile]
+    existing: list[Claim]
+    conventions: list[Claim]
+    plan: list[PlanStep]
+    findings: list[Fault]
+    disputes: list[Claim]
+    run_url: str | None
+
+    @classmethod
+    def of(cls, brief: Brief) -> "Research":
+        def claims(found: list[Observation]) -> list[Claim]:
+            return [Claim.of(said(each.text, each.model), each.evidence) for each in found]
+
+        conventions = [
+            Claim.of(
+                f"{each.topic}: {each.choice} ({each.support} of {each.total})"
+                + (f". Do not copy it: {each.caution}" if each.caution else ""),
+                each.examples,
+                1,
+            )
+            for each in brief.conventions
+        ]
+        plan = [
+            PlanStep(
+                action=said(each.action, each.model),
+                paths=list(dict.fromkeys([*(at.place for at in each.evidence), *each.paths]))[:_PATHS],
+                new_paths=each.new_paths,
+                options=[f"{option.choice} {option.cost}" for option in each.options],
+                command=each.command,
+            )
+            for each in brief.plan
+        ]
+        disputes = [
+            Claim.of(
+                f"{each.topic}, {each.status}: "
+                + (f"{each.recommendation}. {each.reason}" if each.recommendation else "")
+                + "".join(f" {side.agent.title()} backs {side.choice}." for side in each.positions),
+                [at for side in each.positions for at in side.evidence[:1]],
+            )
+            for each in (brief.consensus.decisions if brief.consensus else [])
+            if each.status != "agreed"
+        ]
+        return cls(
+            summary=brief.summary[:_LONGEST_TEXT],
+            path=brief.route.path,
+            complete=brief.complete,
+            cached=brief.cached,
+            notes=[*(each.text for each in gaps(brief.agents, brief.skipped)), *brief.notes],
+            answer=claims(brief.answer),
+            files=list(map(LikelyFile.of, brief.files)),
+            existing=claims(brief.observations),
+            conventions=conventions,
+            plan=plan,
+            findings=list(map(Fault.of, brief.findings)),
+            disputes=disputes,
+            run_url=brief.run_url,
+        )
+
+
+class Findings(Answer):
+    shares = {"findings": 3, "notes": 1}
+    summary: str
+    complete: bool
+    notes: list[str]
+    findings: list[Fault]
+    run_url: str | None
+
+    @classmethod
+    def of(cls, audit: Audit) -> "Findings":
+        return cls(
+            summary=audit.summary[:_LONGEST_TEXT],
+            complete=audit.complete,
+            notes=[*(each.text for each in lead(audit)), *coverage(audit)],
+            findings=list(map(Fault.of, audit.findings)),
+            run_url=audit.run_url,
+        )

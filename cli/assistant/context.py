@@ -1,0 +1,88 @@
+"""What the hook tells the assistant about a prompt. It is all stated as fact, since orders from a hook are distrusted."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...agents import stored
+from ...agents.advisor import history
+from ...agents.wording import code, listed
+from ...cache.git import find_root
+from ...codebase.search import File, Match, search
+from ...config.models import choose_model
+from ...reports.outline import printable
+from ...reports.routes import lead_line, route_line
+from ...routing.commands import extract_command
+from ...routing.orders import Order
+from ...routing.overrides import Overrides
+from ...routing.router import Lookups, Route, decide, surroundings
+from ...routing.signals import repository_signals
+from ...routing.specialists import conversation
+from ...routing.workspace import Workspace
+from . import SERVER_NAME
+
+if TYPE_CHECKING:
+    from .hook import Call
+
+# Claude Code takes no more.
+MOST_CHARACTERS = 10_000
+_FILES = 6
+_LONGEST_LINE = 600
+
+
+def gather(call: "Call", repo: Path | None) -> None:
+    root = find_root(repo)
+    # Outside a project the folder may be a whole home, which nobody asked to have indexed.
+    if not (repo or any((root / name).exists() for name in (".git", ".hybridflow.toml"))):
+        return
+    call.root, prompt = root, call.prompt
+    workspace = Workspace.open(root)
+    codebase = workspace.codebase
+    if workspace.settings.advisor_history:
+        history.add(history.folder_of(workspace.home, root), prompt, call.session)
+    # The assistant has commands of its own.
+    if prompt.startswith("/") and extract_command(prompt):
+        return
+    call.is_cold = not codebase.is_indexed
+    signals = [] if call.is_cold else repository_signals(prompt, codebase)
+    route = decide(Order(prompt, Overrides()), workspace, Lookups(signals, surroundings(prompt, workspace)))
+    conversation.remember(codebase, prompt, route.leaders, route.mentioned)
+    if route.path == "simple":
+        return
+    # This much is said even if the rest comes too late.
+    call.context = _text(route, ["The index is being built, so there are no likely files yet."])
+    if not call.is_cold:
+        call.context = _text(route, _cached_brief(route, workspace) or _files(search(codebase, prompt, _FILES)))
+
+
+def _cached_brief(route: Route, workspace: Workspace) -> list[str]:
+    key = stored.answer_key(route.task, route, route.agents, workspace, choose_model(workspace.settings, None))
+    if not workspace.codebase.caches.results.has(key):
+        return []
+    # Most prompts are new, and need not wait for these.
+    from ...reports.brief import brief_outline
+    from ...reports.terminal import to_text
+
+    brief = stored.read_brief(key, workspace)
+    text = to_text(brief_outline(brief)).splitlines() if brief else []
+    return ["This task was researched before, on these same files:", "", *text] if brief else []
+
+
+def _files(matches: list[Match]) -> list[str]:
+    def line(file: File) -> str:
+        names = listed(code(symbol.name) for symbol in file.symbols)
+        return f"- {code(file.evidence.place if file.evidence else file.path)} {names or file.reason}"
+
+    return ["Likely files, best first:", *(line(each.file) for each in matches)] if matches else []
+
+
+def _text(route: Route, details: list[str]) -> str:
+    agents = listed((name.title() for name in route.agents), 5)
+    lines = [
+        f"hybridflow scored this prompt against the repository. {route_line(route)}",
+        lead_line(route),
+        f"The MCP tool `mcp__{SERVER_NAME}__ask`, given the prompt as it is, returns the full research by {agents}, "
+        "with a line of code for each claim." + " At this score that is optional." * (route.path == "moderate"),
+        *details,
+    ]
+    text = "\n".join(printable(line[:_LONGEST_LINE]) for line in lines)
+    return text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS].rpartition("\n")[0]

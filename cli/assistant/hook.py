@@ -1,0 +1,89 @@
+"""`hook`. Claude Code erases the user's prompt when a hook exits 2, so nothing here may fail or wait."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+from ...config.limits import HOOK_SECONDS, MAX_PROMPT_CHARACTERS
+from ...config.prompts import clean_prompt, is_from_a_machine
+from ...config.text import decode
+
+# JSON may spell a character with twelve bytes.
+_MOST_BYTES = 12 * MAX_PROMPT_CHARACTERS
+
+
+@dataclass
+class Call:
+    prompt: str = ""
+    session: str = ""
+    root: Path | None = None
+    # The best that there is to say so far.
+    context: str = ""
+    # Whether the repository's index has to be built or brought up to date.
+    is_cold: bool = False
+
+
+def hook() -> None:
+    """Add the route and the likely files to an assistant's prompt. `init` sets this up; it reads JSON and exits 0."""
+    print(respond([]), end="")
+
+
+def respond(arguments: list[str]) -> str:
+    call = Call()
+    worker = threading.Thread(target=_quietly, args=(lambda: _work(call, arguments),), daemon=True)
+    worker.start()
+    worker.join(HOOK_SECONDS)
+    if (root := call.root) and (call.is_cold or worker.is_alive()):
+        _quietly(lambda: _warm_up(root))
+    output = {"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": call.context}}
+    return json.dumps(output) + "\n" if call.context else ""
+
+
+def main(arguments: list[str]) -> None:
+    """Ends the process, and with it any work that is late."""
+    try:
+        sys.stdout.write(respond(arguments))
+        sys.stdout.flush()
+    finally:
+        os._exit(0)
+
+
+def _quietly(work: Callable[[], None]) -> None:
+    try:
+        work()
+    except Exception as error:
+        # With exit status 0, this goes to the assistant's debug log only.
+        with suppress(Exception):
+            print(f"hybridflow hook: {str(error)!a:.500}", file=sys.stderr, flush=True)
+
+
+def _work(call: Call, arguments: list[str]) -> None:
+    if sys.stdin.isatty():
+        raise ValueError("This command is for a coding assistant, and reads JSON. Run `hybridflow init`.")
+    given = cast(dict[str, Any], json.loads(decode(sys.stdin.buffer.read(_MOST_BYTES)) or ""))
+    call.prompt, call.session = clean_prompt(given["prompt"]), str(given.get("session_id", ""))[:100]
+    if given.get("hook_event_name", "UserPromptSubmit") != "UserPromptSubmit" or is_from_a_machine(call.prompt):
+        return
+    named = arguments[arguments.index("--repo") + 1 :][:1] if "--repo" in arguments else []
+    repo = Path(named[0]).absolute() if named else None
+    os.chdir(given.get("cwd") or ".")
+    from .context import gather
+
+    gather(call, repo)
+
+
+def _warm_up(root: Path) -> None:
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", f"{__package__}.warming", str(root)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
