@@ -22,12 +22,17 @@ from hybridflow.config.text import decode
 PROMPTS = ("Add rate limiting to the login view", "QuerySet.union() drops the ordering", "Fix the date filter")
 
 
-def seconds(*command: str, home: str = "") -> float:
+def run(*command: str, home: str = "", given: str = "") -> tuple[float, str]:
+    """Return the seconds that a command takes, and what it prints."""
     # An installed package has its bytecode, and a checkout has to be allowed to write it.
     variables = os.environ | {"HYBRIDFLOW_HOME": home, "PYTHONDONTWRITEBYTECODE": "", "DO_NOT_TRACK": "1"}
     started = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True, env=variables)
-    return time.perf_counter() - started
+    done = subprocess.run(command, check=True, capture_output=True, env=variables, input=given, text=True)
+    return time.perf_counter() - started, done.stdout
+
+
+def seconds(*command: str, home: str = "") -> float:
+    return run(*command, home=home)[0]
 
 
 def parsing_seconds(root: Path) -> float:

@@ -4,6 +4,7 @@ import difflib
 import io
 import os
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -31,6 +32,18 @@ class Commit(NamedTuple):
 
     def short_subject(self, characters: int) -> str:
         return self.subject[:characters] + "\u2026" * (len(self.subject) > characters)
+
+
+class Listing(NamedTuple):
+    paths: list[str]
+    # The folders that cannot be read.
+    closed: list[str]
+    branch: str | None
+    commit: str | None
+
+
+def listing(root: Path) -> Listing:
+    return Listing(*list_files(root), *head(root))
 
 
 def find_root(given: str | Path | None) -> Path:
@@ -142,12 +155,12 @@ def fork_point(root: Path, ref: str) -> str:
 
 def files_at(root: Path, commit: str, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
     """Yield files as a commit has them, with those of submodules. Unlike a checkout, this runs no filter."""
-    listing = _git(root, "ls-tree", "-r", "-z", "--long", commit)
+    tree = _git(root, "ls-tree", "-r", "-z", "--long", commit)
     lacking = HybridflowError(f"{root} lacks files of the commit {commit[:10]}. Fetch that commit in full.")
-    if listing is None:
+    if tree is None:
         raise lacking
     wanted: list[tuple[str, str]] = []
-    for about, _, path in (entry.partition("\t") for entry in listing.split("\0") if entry):
+    for about, _, path in (entry.partition("\t") for entry in tree.split("\0") if entry):
         mode, _, name, size = about.split()
         # git would refuse to check such a path out, but lists it.
         if path.startswith("/") or ".." in path.split("/"):
@@ -193,18 +206,28 @@ def run(
     """Return git's exit status, output and errors."""
     if shutil.which("git") is None:
         raise HybridflowError("git is not on the PATH. Install git and try again.")
-    from git.cmd import Git  # Its import fails without git, so it comes after the check.
+    command = ["git", "-C", str(folder), *_RUN_NOTHING, *arguments]
+    added = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LANGUAGE": "C", "LC_ALL": "C", **(variables or {})}
+    if seconds is not None:
+        return _run_for(seconds, command, added)
+    kept = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    done = subprocess.run(command, stdin=given or subprocess.DEVNULL, capture_output=True, env=kept | added)
+    return done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace").rstrip("\n")
 
-    # GitPython can add variables but not remove them.
+
+def _run_for(seconds: float, command: list[str], variables: dict[str, str]) -> tuple[int, str, str]:
+    """GitPython ends git's helpers with it. Importing it takes longer than a question, so only this uses it."""
+    from git.cmd import Git
+
+    # It can add variables but not remove them.
     unset = [f"-u{name}" for name in _REDIRECTS if name in os.environ]
     status, output, errors = Git().execute(
-        [*(["env", *unset] if unset else []), "git", "-C", str(folder), *_RUN_NOTHING, *arguments],
+        [*(["env", *unset] if unset else []), *command],
         with_extended_output=True,
         with_exceptions=False,
         stdout_as_string=False,
         strip_newline_in_stdout=False,
-        istream=given,
         kill_after_timeout=seconds,
-        env={"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", **(variables or {})},
+        env=variables,
     )
     return status, os.fsdecode(output), errors

@@ -13,6 +13,7 @@ from ..config.errors import InputError
 from ..config.limits import MAX_FILE_BYTES, MAX_FILES
 from ..config.patterns import matches
 from ..config.text import decode
+from ..config.version import fingerprint
 from . import git
 from .caches import IN_REPOSITORY
 from .keys import content_hash, key
@@ -46,16 +47,17 @@ class Snapshot:
 
     @cached_property
     def digest(self) -> str:
-        return key("snapshot", files=self.files, skipped=[(entry.path, entry.reason) for entry in self.skipped])
+        skipped = (f"{entry.path}\0{entry.reason}" for entry in self.skipped)
+        return content_hash("\0".join([*self.files, *self.files.values(), "", *skipped]).encode(errors="replace"))
 
 
-def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapshot:
+def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store, listing: git.Listing | None = None) -> Snapshot:
     """Hash the text files of `root`. The store remembers the hashes of files that have not been touched."""
-    paths, closed = git.list_files(root)
+    paths, closed, branch, commit = listing or git.listing(root)
     paths = [path for path in paths if not path.startswith(IN_REPOSITORY) and not (exclude and matches(exclude, path))]
     if len(paths) > MAX_FILES:
         raise InputError(f"{root} has {len(paths):,} files and the limit is {MAX_FILES:,}. Give --repo a subfolder.")
-    stamps_key = key("stamps", root=str(root))
+    stamps_key = key("stamps", root=str(root), version=fingerprint("cache", "config"))
     known = store.get(stamps_key, _STAMPS) or {}
     stamps: dict[str, tuple[str, str]] = {}
     files: dict[str, str] = {}
@@ -75,12 +77,14 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapsho
         full = top + path
         try:
             status = os.lstat(full)
-            if reason := _reason_to_skip(path, status) if is_real(path.rpartition("/")[0]) else "behind a link":
-                skipped.append(Skipped(path=path.encode(errors="replace").decode(), reason=reason))
-                continue
             # The change time catches an edit that restores size and modification time. Windows has none.
             stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
             known_stamp, digest = known.get(path, ("", ""))
+            # Only a file with no reason to be skipped has a stamp.
+            reason = _reason_to_skip(path, status) if known_stamp != stamp else None
+            if reason := reason if is_real(path.rpartition("/")[0]) else "behind a link":
+                skipped.append(Skipped(path=path.encode(errors="replace").decode(), reason=reason))
+                continue
             if known_stamp != stamp:
                 data = Path(full).read_bytes()
                 digest = BINARY if b"\0" in data and decode(data) is None else content_hash(data)
@@ -97,7 +101,7 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapsho
             files[path] = digest
     if stamps != known:
         store.put(stamps_key, stamps, _STAMPS)
-    return Snapshot(root, *git.head(root), files, skipped)
+    return Snapshot(root, branch, commit, files, skipped)
 
 
 def _reason_to_skip(path: str, status: os.stat_result) -> str | None:

@@ -16,6 +16,8 @@ def main() -> None:
     os.environ["PYTHONSAFEPATH"] = "1"
     # Looking for plugins reads the metadata of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Where Django is installed, diskcache would import it for a backend that is never used here.
+    cast("dict[str, object]", sys.modules)["diskcache.djangocache"] = None
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     if sys.argv[1:2] == ["hook"] and not {"--help", "-h"}.intersection(sys.argv):
         from .assistant import hook

@@ -5,11 +5,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import TypeAdapter
 
 from ..cache.caches import Caches
+from ..cache.git import Listing
 from ..cache.keys import key
 from ..cache.snapshot import WITHHELD, Skipped, Snapshot, take_snapshot
 from ..config.errors import HybridflowError
@@ -30,6 +31,9 @@ from .languages.plain import plain_symbols
 from .reading import WORTH_A_POOL, Job, is_parsed, load
 from .roles import Role, role_of
 from .secrets import MASK, Secret, quotable
+
+if TYPE_CHECKING:
+    from .ranking import Ranking
 
 T = TypeVar("T")
 Progress = Callable[[str], None]
@@ -59,16 +63,23 @@ class Codebase:
         self._results: dict[tuple[str, str], Any] = {}
         # False once a run has prepared its files without the cache.
         self.uses_cache = True
+        self.last_ranking: tuple[str, Ranking] | None = None
         self._index: Index | None = None
         self._history: History | None = None
         self._indexing, self._recalling = threading.Lock(), threading.Lock()
 
     @classmethod
     def open(
-        cls, root: Path, home: Home, settings: Settings, progress: Progress = silent, processes: bool = False
+        cls,
+        root: Path,
+        home: Home,
+        settings: Settings,
+        progress: Progress = silent,
+        processes: bool = False,
+        listing: Listing | None = None,
     ) -> "Codebase":
         caches = Caches.open(home, settings, root)
-        return cls(take_snapshot(root, settings.exclude, caches.facts), caches, progress, processes)
+        return cls(take_snapshot(root, settings.exclude, caches.facts, listing), caches, progress, processes)
 
     def at(self, snapshot: Snapshot) -> "Codebase":
         """The same repository at another moment."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..config.weights import load_weights
 from .codebase import Codebase
-from .query import Query
+from .query import Query, parse_query
 from .roles import Role
 from .signals import Gathered, gather
 from .signals.scale import shares
@@ -26,6 +26,14 @@ def rank(codebase: Codebase, query: Query, roles: tuple[Role, ...] = (), least: 
     totals = {p: sum(_points(gathered, p).values()) + gathered.offsets.get(p, 0.0) for p in gathered.candidates}
     chances = shares(totals)
     return Ranking(gathered, {p: chances[p] for p in sorted(totals, key=lambda p: (-round(totals[p], 4), p))})
+
+
+def rank_text(codebase: Codebase, text: str) -> Ranking:
+    """Routing ranks a prompt, and then whoever names its files does. The second time is free."""
+    last = codebase.last_ranking
+    if last is None or last[0] != text:
+        last = codebase.last_ranking = text, rank(codebase, parse_query(text))
+    return last[1]
 
 
 def _points(gathered: Gathered, path: str) -> dict[str, float]:

@@ -11,10 +11,11 @@ from .codebase import Codebase
 from .evidence import Evidence
 from .facts import Symbol
 from .query import Query, parse_query
-from .ranking import Ranking, rank
+from .ranking import Ranking, rank, rank_text
 from .reasons import reason_for
 from .roles import Role
 from .signals import Gathered
+from .signals.gathering import OF_ANY_KIND
 from .signals.symbols import by_symbol
 
 _SYMBOLS_PER_FILE = 3
@@ -54,7 +55,10 @@ class Match:
 
 
 def search(codebase: Codebase, prompt: str | Query, limit: int, roles: tuple[Role, ...] = ()) -> list[Match]:
-    ranking = rank(codebase, parse_query(prompt) if isinstance(prompt, str) else prompt, roles, limit)
+    if isinstance(prompt, str) and not roles and limit <= OF_ANY_KIND:
+        ranking = rank_text(codebase, prompt)
+    else:
+        ranking = rank(codebase, parse_query(prompt) if isinstance(prompt, str) else prompt, roles, limit)
     return [explain(codebase, ranking, path) for path in list(ranking.scores)[:limit]]
 
 

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+# These cannot be wrong, so they need not be compiled to find out.
+_PLAIN = re.compile(r"!?[.*?/-]*\w(?:[\w.*?/-]|\[[A-Za-z]+\])*|[.*?/-]*\[[A-Za-z]+\][\w.*?/-]*")
+
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:
     return bool(patterns) and _spec(patterns).match_file(path)
@@ -17,6 +20,8 @@ def among(patterns: tuple[str, ...], paths: list[str]) -> list[str]:
 
 
 def checked(pattern: str) -> str:
+    if _PLAIN.fullmatch(pattern):
+        return pattern
     try:
         _spec((pattern,))
     except (re.error, ValueError) as error:

@@ -2,8 +2,8 @@
 
 import hashlib
 import importlib.util
+import os
 from functools import cache
-from pathlib import Path
 
 VERSION = "0.1.0"
 
@@ -15,11 +15,19 @@ def fingerprint(*layers: str) -> str:
     A version number would do for releases, but installs from git and editable installs change
     the analysers without changing it, and would be served the old analyser's results.
     """
-    digest = hashlib.sha256(VERSION.encode())
-    for layer in layers:
-        spec = importlib.util.find_spec(f"..{layer}", __package__)
-        if spec is None or spec.origin is None:
-            raise ModuleNotFoundError(f"hybridflow.{layer}")
-        for source in sorted(each for each in Path(spec.origin).parent.rglob("*") if each.suffix in (".py", ".json")):
-            digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+    return hashlib.sha256(VERSION.encode() + b"".join(map(_hash_of, layers))).hexdigest()[:16]
+
+
+@cache
+def _hash_of(layer: str) -> bytes:
+    spec = importlib.util.find_spec(f"..{layer}", __package__)
+    if spec is None or not spec.submodule_search_locations:
+        raise ModuleNotFoundError(f"hybridflow.{layer}")
+    digest = hashlib.sha256()
+    # Every command comes here, and pathlib would take several times as long.
+    for parent, folders, names in os.walk(spec.submodule_search_locations[0]):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for name in sorted(name for name in names if name.endswith((".py", ".json"))):
+            with open(f"{parent}/{name}", "rb", buffering=0) as source:  # noqa: PTH123
+                digest.update(source.read())
+    return digest.digest()

@@ -10,7 +10,7 @@ from ..cache.keys import key
 from ..codebase.codebase import Codebase
 from ..codebase.lookup import definitions
 from ..codebase.query import parse_query
-from ..codebase.ranking import rank
+from ..codebase.ranking import rank_text
 from ..codebase.roles import role_of
 from ..config.version import fingerprint
 from .speech import Speech
@@ -84,7 +84,7 @@ def _wide_use(task: str, codebase: Codebase) -> Signal | None:
 
 
 def _from_search(task: str, codebase: Codebase) -> Iterator[Signal]:
-    scores = list(rank(codebase, parse_query(task)).scores.items())[:_FILES_WEIGHED]
+    scores = list(rank_text(codebase, task).scores.items())[:_FILES_WEIGHED]
     likely = [path for path, score in scores if score >= LIKELY_SHARE * scores[0][1] and role_of(path) == "source"]
     folders = len(set(map(posixpath.dirname, likely)))
     if points := _points(folders, SPREAD):

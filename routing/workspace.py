@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..cache.git import find_root
+from ..cache.git import Listing, find_root
 from ..codebase.codebase import Codebase, Progress, silent
 from ..config.home import Home
 from ..config.rules import Rules
@@ -22,11 +22,23 @@ class Workspace:
     codebase: Codebase
 
     @classmethod
-    def open(cls, repo: str | Path | None, progress: Progress = silent, processes: bool = False) -> "Workspace":
+    def open(
+        cls,
+        repo: str | Path | None,
+        progress: Progress = silent,
+        processes: bool = False,
+        listing: Listing | None = None,
+    ) -> "Workspace":
+        """`listing` is git's, from a caller who asked for it while Python was still importing."""
         root, home = find_root(repo), Home.locate()
         settings = Settings.load(home, root)
         rules, templates = Rules.load(root, settings.thresholds), Templates.load(root)
         catalogue = Catalogue.load(home.config, root)
         return cls(
-            home, settings, rules, templates, catalogue, Codebase.open(root, home, settings, progress, processes)
+            home,
+            settings,
+            rules,
+            templates,
+            catalogue,
+            Codebase.open(root, home, settings, progress, processes, listing),
         )

@@ -10,8 +10,8 @@ from .results import Component
 
 _WISH = (
     r"(?:I|we)(?:['\u2019]d| would)(?: really)? (?:like|love)(?: to have)?|I wish (?:there w(?:as|ere)|(?:I|we) had)"
+    r"|it(?:['\u2019]d| would) be \w+ to have|(?:I|we) want|(?:can|could) (?:I|we) (?:have|get)"
 )
-_WISH += r"|it(?:['\u2019]d| would) be \w+ to have|(?:I|we) want|(?:can|could) (?:I|we) (?:have|get)"
 _PURPOSE = r" (?:for|to|that|which) (?P<purpose>[^\n.?!]{3,200})"
 # "Add a command that exports users" and "I need a command to list files" ask for code, and not for a component.
 _REQUESTS = [

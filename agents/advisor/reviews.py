@@ -69,7 +69,7 @@ class _Review:
         lists = [texts.items(self.request), [each.strip(" .") for each in inline if 0 < len(each.split()) <= 8]]
         for each in self.answers:
             lists.append(texts.items(each.text) if each.kind == "todo" else _TICKED.findall(each.text))
-        return next((entries for entries in lists if len(entries) >= _LEAST_ITEMS), [])
+        return next((entries for entries in lists if len(entries) >= _LEAST_ITEMS), list[str]())
 
 
 def find(sessions: list[Session]) -> Iterator[Pattern]:
@@ -82,7 +82,7 @@ def find(sessions: list[Session]) -> Iterator[Pattern]:
         if name is None:
             yield from (_described(_general(group), group, group) for group in groups)
         elif len(reviews) >= REPEATS:
-            yield _described(_specialised(name, reviews), reviews, max(groups, key=len, default=[]))
+            yield _described(_specialised(name, reviews), reviews, max(groups, key=len, default=list[_Review]()))
 
 
 def _reviews(sessions: list[Session]) -> list[_Review]:

@@ -72,7 +72,7 @@ def judge(agent: Definition) -> Judged:
         hybrid_score=usage.hybrid_score,
         band=usage.band,
         hybrid=bool(directing) and executes,
-        severity=max((each.severity for each in patterns), key=SEVERITIES.index) if executes else None,
+        severity=max(patterns, key=lambda each: SEVERITIES.index(each.severity)).severity if executes else None,
         execution_patterns=patterns,
         allowed_execution=[
             Allowed(path=agent.path, line=use.line, quote=quote(use.line), reason=use.allowed)
@@ -136,7 +136,7 @@ def _recommendation(usage: ToolUsage, orchestrates: bool, patterns: list[Executi
     return " ".join(filter(None, (moving, removing if idle else "")))
 
 
-def in_words(kind: Kind) -> str:
+def in_words(kind: str) -> str:
     return kind.replace("_", " ").replace("api", "API")
 
 

@@ -1,4 +1,4 @@
-"""What the hook tells the assistant about a prompt. It is all stated as fact, since orders from a hook are distrusted."""
+"""What the hook tells the assistant about a prompt. It states facts, since orders from a hook are distrusted."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ...agents import stored
 from ...agents.advisor import history
 from ...agents.wording import code, listed
-from ...cache.git import find_root
+from ...cache.git import Listing
 from ...codebase.search import File, Match, search
 from ...config.models import choose_model
 from ...reports.outline import printable
@@ -29,13 +29,8 @@ _FILES = 6
 _LONGEST_LINE = 600
 
 
-def gather(call: "Call", repo: Path | None) -> None:
-    root = find_root(repo)
-    # Outside a project the folder may be a whole home, which nobody asked to have indexed.
-    if not (repo or any((root / name).exists() for name in (".git", ".hybridflow.toml"))):
-        return
-    call.root, prompt = root, call.prompt
-    workspace = Workspace.open(root)
+def gather(call: "Call", root: Path, listing: Listing) -> None:
+    prompt, workspace = call.prompt, Workspace.open(root, listing=listing)
     codebase = workspace.codebase
     if workspace.settings.advisor_history:
         history.add(history.folder_of(workspace.home, root), prompt, call.session)

@@ -1,16 +1,19 @@
 """`hook`. Claude Code erases the user's prompt when a hook exits 2, so nothing here may fail or wait."""
 
+import gc
 import json
 import os
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
+from ...cache import git
 from ...config.limits import HOOK_SECONDS, MAX_PROMPT_CHARACTERS
 from ...config.prompts import clean_prompt, is_from_a_machine
 from ...config.text import decode
@@ -48,6 +51,7 @@ def respond(arguments: list[str]) -> str:
 
 def main(arguments: list[str]) -> None:
     """Ends the process, and with it any work that is late."""
+    gc.disable()
     try:
         sys.stdout.write(respond(arguments))
         sys.stdout.flush()
@@ -74,9 +78,17 @@ def _work(call: Call, arguments: list[str]) -> None:
     named = arguments[arguments.index("--repo") + 1 :][:1] if "--repo" in arguments else []
     repo = Path(named[0]).absolute() if named else None
     os.chdir(given.get("cwd") or ".")
-    from .context import gather
+    root = git.find_root(repo)
+    # Outside a project the folder may be a whole home, which nobody asked to have indexed.
+    if not (repo or any((root / name).exists() for name in (".git", ".hybridflow.toml"))):
+        return
+    call.root = root
+    with ThreadPoolExecutor(1) as beside:
+        # git walks the tree on another core while Python imports the rest.
+        listing = beside.submit(git.listing, root)
+        from .context import gather
 
-    gather(call, repo)
+        gather(call, root, listing.result())
 
 
 def _warm_up(root: Path) -> None:

@@ -26,7 +26,7 @@ _ROUGH_WEIGHTS = {
     "in the stack trace": 0.5,
 }
 _CANDIDATES = 80
-_OF_ANY_KIND, _OF_EACH_KIND = 30, 8
+OF_ANY_KIND, _OF_EACH_KIND = 30, 8
 _LEADERS = 5
 # A bias is a share of a score, and scores are logarithms of odds.
 _BIAS_STRENGTH = 4
@@ -64,7 +64,7 @@ def gather(codebase: Codebase, query: Query, roles: tuple[Role, ...] = (), least
     for path in order:
         by_role["source" if role_of(path) in PRODUCT else role_of(path)].append(path)
     others = [path for paths in by_role.values() for path in paths[:_OF_EACH_KIND]]
-    candidates = list(dict.fromkeys([*by_role["source"][:_CANDIDATES], *order[: max(_OF_ANY_KIND, least)], *others]))
+    candidates = list(dict.fromkeys([*by_role["source"][:_CANDIDATES], *order[: max(OF_ANY_KIND, least)], *others]))
     leaders, tests = (shares({path: rough[path] for path in by_role[role][:_LEADERS]}) for role in ("source", "test"))
     around, ties = by_leaders(codebase, candidates, leaders, tests)
     signals |= around | by_kind(query, candidates)
