@@ -34,8 +34,9 @@ class Log(NamedTuple):
     # The stems of each subject, with a space before and after each.
     stems: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
-    # For each commit, positions in `paths`.
-    changes: tuple[tuple[int, ...], ...] = ()
+    # For each commit its positions in `paths`, and for each path its commits. As text, since few are ever read.
+    changes: tuple[str, ...] = ()
+    touching: tuple[str, ...] = ()
 
 
 class Likeness(NamedTuple):
@@ -59,7 +60,7 @@ def read_log(root: Path, head: str | None, store: Store) -> Log:
     if stored.head == head:
         return stored
     known = {
-        commit: (subject, stems, tuple(stored.paths[at] for at in changed))
+        commit: (subject, stems, tuple(stored.paths[int(at)] for at in changed.split()))
         for commit, subject, stems, changed in zip(
             stored.ids, stored.subjects, stored.stems, stored.changes, strict=True
         )
@@ -72,11 +73,19 @@ def read_log(root: Path, head: str | None, store: Store) -> Log:
         known[commit.id] = (subject, f" {' '.join(words.stems(subject))} ", commit.paths)
     rows = {commit: known[commit] for commit in wanted if commit in known}
     positions: dict[str, int] = {}
-    changes = tuple(tuple(positions.setdefault(path, len(positions)) for path in row[2]) for row in rows.values())
+    changes = [[positions.setdefault(path, len(positions)) for path in row[2]] for row in rows.values()]
+    touching: list[list[int]] = [[] for _ in positions]
+    for commit, changed in enumerate(changes):
+        for at in changed:
+            touching[at].append(commit)
     subjects, stems = tuple(row[0] for row in rows.values()), tuple(row[1] for row in rows.values())
-    log = Log(head, tuple(rows), subjects, stems, tuple(positions), changes)
+    log = Log(head, tuple(rows), subjects, stems, tuple(positions), _as_text(changes), _as_text(touching))
     store.put(name, log, _LOG)
     return log
+
+
+def _as_text(lists: list[list[int]]) -> tuple[str, ...]:
+    return tuple(" ".join(map(str, numbers)) for numbers in lists)
 
 
 class History:
@@ -84,19 +93,33 @@ class History:
 
     def __init__(self, log: Log, files: Collection[str]) -> None:
         self._log = log
-        now = _whereabouts(log.paths, files)
-        self.changes = [[path for at in changed if (path := now[at])] for changed in log.changes]
-        # By path: the positions of the commits that changed it, newest first.
-        self.touching: dict[str, list[int]] = {}
-        for position, paths in enumerate(self.changes):
-            for path in paths:
-                self.touching.setdefault(path, []).append(position)
+        self._now = _whereabouts(log.paths, files)
+        self._names: dict[str | None, list[int]] = {}
+        for at, path in enumerate(self._now):
+            self._names.setdefault(path, []).append(at)
+        self._changes: dict[int, list[str]] = {}
+        self._touching: dict[str, list[int]] = {}
 
     def __len__(self) -> int:
-        return len(self.changes)
+        return len(self._log.ids)
+
+    def changes(self, position: int) -> list[str]:
+        """The files that a commit changed."""
+        if position not in self._changes:
+            self._changes[position] = [
+                path for at in self._log.changes[position].split() if (path := self._now[int(at)])
+            ]
+        return self._changes[position]
+
+    def touching(self, path: str) -> list[int]:
+        """The positions of the commits that changed a file, newest first."""
+        if path not in self._touching:
+            lists = (self._log.touching[at] for at in self._names.get(path, ()))
+            self._touching[path] = sorted(map(int, " ".join(lists).split()))
+        return self._touching[path]
 
     def commit(self, position: int) -> git.Commit:
-        return git.Commit(self._log.ids[position][:8], self._log.subjects[position], tuple(self.changes[position]))
+        return git.Commit(self._log.ids[position][:8], self._log.subjects[position], tuple(self.changes(position)))
 
     def like(self, groups: Iterable[Mapping[tuple[str, ...], float]]) -> Likeness:
         """Each group holds the ways to say one thing, the task's own first."""
@@ -114,10 +137,10 @@ class History:
             shares: defaultdict[str, float] = defaultdict(float)
             for position in saying:
                 share = self.share(position)
-                for path in self.changes[position]:
+                for path in self.changes(position):
                     shares[path] += share
             for path, count in shares.items():
-                usual = (len(self.touching[path]) + _PRIOR_CHANGES) / (len(self) + _PRIOR_CHANGES)
+                usual = (len(self.touching(path)) + _PRIOR_CHANGES) / (len(self) + _PRIOR_CHANGES)
                 files[path] += weight * math.log1p(_TRUST * count / (len(saying) + _PRIOR_SAYINGS) / usual)
         lengths = {at: self._log.stems[at].count(" ") / _USUAL_WORDS for at in commits}
         scores = {at: 2 * score / (1 + lengths[at]) for at, score in commits.items()}
@@ -126,26 +149,24 @@ class History:
 
     def share(self, position: int) -> float:
         """A commit of many files says less about each."""
-        return max(1, len(self.changes[position]) - 1) ** -0.5
+        return max(1, len(self.changes(position)) - 1) ** -0.5
 
     def together(self, path: str) -> Counter[str]:
         """How often each other file changed in one commit with `path`."""
-        return Counter(other for at in self.touching.get(path, ()) for other in self.changes[at] if other != path)
+        return Counter(other for at in self.touching(path) for other in self.changes(at) if other != path)
 
     def _saying(self, phrase: tuple[str, ...]) -> list[int]:
         text, found = self._subjects, list[int]()
         wanted, at, position = f" {' '.join(phrase)} ", 0, 0
         while (start := text.find(wanted, at)) >= 0:
             position += text.count("\n", at, start)
-            found.append(position)
+            found += [position] if self.changes(position) else []
             at = text.find("\n", start)
         return found
 
     @cached_property
     def _subjects(self) -> str:
-        return "".join(
-            f"{stems if paths else ''}\n" for stems, paths in zip(self._log.stems, self.changes, strict=True)
-        )
+        return "\n".join([*self._log.stems, ""])
 
 
 def _whereabouts(paths: Sequence[str], files: Collection[str]) -> list[str | None]:

@@ -1,7 +1,7 @@
 """The full-text index: one document for each file, and one for each function-sized piece of code."""
 
-import hashlib
 import shutil
+import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -167,7 +167,8 @@ def _read_manifest(folder: Path) -> _Manifest:
 
 def _number(path: str) -> int:
     """A hit names its file by this, because a number is read from its column far faster than a stored path."""
-    return int.from_bytes(hashlib.blake2b(path.encode(), digest_size=7).digest())
+    name = path.encode()
+    return zlib.crc32(name) << 31 ^ zlib.crc32(name[::-1])
 
 
 def _documents(entry: Entry) -> tuple[tantivy.Document, list[tantivy.Document]]:

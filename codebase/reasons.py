@@ -47,7 +47,7 @@ def _mentions(codebase: Codebase, found: Gathered, path: str, telling: set[str])
 def _ties(codebase: Codebase, found: Gathered, path: str, telling: set[str]) -> Iterator[str]:
     history = codebase.history
     if telling & {"first line in its commits", "changed by a similar commit"}:
-        for commit in [history.commit(at) for at in found.similar.commits if path in history.changes[at]][:1]:
+        for commit in [history.commit(at) for at in found.similar.commits if path in history.changes(at)][:1]:
             subject = commit.short_subject(_SUBJECT_CHARACTERS)
             yield f'changed by {commit.id}, "{subject}"'
     for signal, wording in (("imported by a leader", "imported by"), ("changes with a leader", "often changes with")):

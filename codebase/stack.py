@@ -88,9 +88,8 @@ class Framework(BaseModel):
 
 def manifests(codebase: Codebase) -> list[str]:
     """Return the manifests, outermost first."""
-    found = [
-        path for path in codebase.files if any(file.fullmatch(posixpath.basename(path)) for file, _, _ in _MANIFESTS)
-    ]
+    named = re.compile("|".join(f"(?:{file.pattern})" for file, _, _ in _MANIFESTS))
+    found = [path for path in codebase.files if named.fullmatch(path.rpartition("/")[2])]
     return sorted((path for path in found if role_of(path) in ("config", "source")), key=lambda p: (p.count("/"), p))
 
 

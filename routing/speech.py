@@ -59,6 +59,10 @@ class _Endings(NamedTuple):
     after_wildcard: list[_Phrase]
 
 
+# No inflection changes this many letters at the start of a word.
+_OPENING = 2
+
+
 class Heard(NamedTuple):
     """A phrase as it was written, and the positions of its tokens."""
 
@@ -85,7 +89,8 @@ class Speech:
 
     def find_all(self, phrases: tuple[str, ...], unless: tuple[str, ...] = ()) -> Iterator[Heard]:
         """Match whole words with their inflections and British spellings. `*` stands for one to four words."""
-        wanted, excuses = _compiled(phrases), _compiled(unless)
+        wanted = self._possible(phrases)
+        excuses = self._possible(unless) if wanted else {}
         words, places = self._words, self._places
         for start in sorted(chain.from_iterable(places[word] for word in wanted.keys() & places.keys())):
             if not (end := self._longest(wanted[words[start]], start)):
@@ -100,6 +105,17 @@ class Speech:
     def clause(self, heard: Heard) -> int:
         """A number that phrases of one clause share."""
         return bisect(self._clause_ends, heard.start)
+
+    def _possible(self, phrases: tuple[str, ...]) -> dict[str, _Endings]:
+        """Spelling out inflections is slow, and only those of phrases that begin as one of these words are needed."""
+        groups, found = _by_opening(phrases), dict[str, _Endings]()
+        for opening in groups.keys() & self._openings:
+            found |= _compiled(groups[opening])
+        return found
+
+    @cached_property
+    def _openings(self) -> set[str]:
+        return {word[:_OPENING] for word in self._places}
 
     @cached_property
     def _clause_ends(self) -> list[int]:
@@ -155,12 +171,25 @@ def _unless_name(word: re.Match[str]) -> str:
     return _GAP if _NAME.search(word[0]) else word[0]
 
 
+def _tokens(phrase: str) -> list[str]:
+    return _TOKEN.findall(phrase.lower().replace("\u2019", "'").lstrip("* ")) or [""]
+
+
+@cache
+def _by_opening(phrases: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    groups: dict[str, tuple[str, ...]] = {}
+    for phrase in phrases:
+        opening = _tokens(phrase)[0][:_OPENING]
+        groups[opening] = (*groups.get(opening, ()), phrase)
+    return groups
+
+
 @cache
 def _compiled(phrases: tuple[str, ...]) -> dict[str, _Endings]:
     """The rest of each phrase, by each spelling of its first word."""
     rests: dict[str, list[_Phrase]] = {}
     for phrase in phrases:
-        first, *rest = _TOKEN.findall(phrase.lower().replace("\u2019", "'").lstrip("* ")) or [""]
+        first, *rest = _tokens(phrase)
         for spelling in _inflected(first):
             rests.setdefault(spelling, []).append(tuple(None if each == "*" else _inflected(each) for each in rest))
     return {spelling: _endings(tuple(each)) for spelling, each in rests.items()}

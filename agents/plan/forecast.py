@@ -79,12 +79,12 @@ def _by_history(history: History, leaders: Signal) -> Signals:
     following: dict[str, float] = {}
     dependent: defaultdict[str, float] = defaultdict(float)
     for leader, chance in leaders.items():
-        commits = {at: 1 / (1 + age / _HALVING) for age, at in enumerate(history.touching.get(leader, ()))}
+        commits = {at: 1 / (1 + age / _HALVING) for age, at in enumerate(history.touching(leader))}
         for path, share in _changed_by(history, commits, doubt=1).items():
             if path != leader:
                 following[path] = max(following.get(path, 0.0), math.sqrt(chance) * share)
         for path, count in history.together(leader).items():
-            dependent[path] += chance * count / (len(history.touching[path]) + 2)
+            dependent[path] += chance * count / (len(history.touching(path)) + 2)
     latest = {at: (1 + at / 3) ** -2 for at in range(min(len(history), _LAST_COMMITS))}
     return {
         "follows a leader's changes": _roots(following),
@@ -103,7 +103,7 @@ def _changed_by(history: History, commits: dict[int, float], doubt: float) -> di
     total = sum(commits.values()) + doubt
     changed: defaultdict[str, float] = defaultdict(float)
     for at, weight in commits.items():
-        for path in history.changes[at]:
+        for path in history.changes(at):
             changed[path] += weight / total
     return changed
 

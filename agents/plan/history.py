@@ -38,8 +38,8 @@ def habit(history: History, path: str, among: list[str]) -> tuple[str, str] | No
     """The file of `among` whose commits most often change `path` too, and how often in words."""
     counts: list[tuple[float, str, str]] = []
     for other in among:
-        latest = history.touching.get(other, [])[:_LATEST]
-        together = sum(path in history.changes[at] for at in latest)
+        latest = history.touching(other)[:_LATEST]
+        together = sum(path in history.changes(at) for at in latest)
         if together >= max(_MIN_TOGETHER, _TOGETHER_SHARE * len(latest)):
             counts.append((together / len(latest), other, f"{together} of {len(latest)} commits"))
     return max(counts)[1:] if counts else None

@@ -27,7 +27,7 @@ def by_history(history: History, headline: Likeness, whole: Likeness) -> Signals
     best = max(whole.commits.values(), default=1.0)
     changed: dict[str, float] = {}
     for position, score in whole.commits.items():
-        for path in history.changes[position]:
+        for path in history.changes(position):
             changed[path] = max(changed.get(path, 0.0), score / best * history.share(position))
     return {
         "first line in its commits": relative(headline.files),
@@ -53,7 +53,7 @@ def by_leaders(codebase: Codebase, candidates: list[str], leaders: Signal, tests
     for test, chance in tests.items():
         for path, count in history.together(test).items():
             with_tests[path] += chance * count / _changes(history, test)
-    past = {path: history.touching[path] for path in candidates if path in history.touching}
+    past = {path: history.touching(path) for path in candidates if history.touching(path)}
     return {
         "imported by a leader": imported,
         "changes with a leader": saturated(together, 0.1),
@@ -84,4 +84,4 @@ def by_kind(query: Query, candidates: list[str]) -> Signals:
 
 def _changes(history: History, path: str) -> int:
     """A few more than there were, so that one commit in common is no habit."""
-    return len(history.touching[path]) + 3
+    return len(history.touching(path)) + 3

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -58,18 +59,21 @@ _SURVEY = TypeAdapter(Survey)
 
 
 def survey(codebase: Codebase, catalogue: Catalogue) -> Survey:
-    snapshot = codebase.snapshot
-    survey_key = key(
-        "survey",
-        files=snapshot.digest,
-        commit=snapshot.commit,
-        catalogue=catalogue.model_dump(),
-        version=fingerprint("routing", "codebase", "cache", "config"),
-    )
-    found = codebase.caches.results.get(survey_key, _SURVEY)
-    if found is None:
-        found = _survey(codebase, catalogue)
-        codebase.caches.results.put(survey_key, found, _SURVEY)
+    snapshot, results = codebase.snapshot, codebase.caches.results
+    given = {"catalogue": catalogue.model_dump(), "version": fingerprint("routing", "codebase", "cache", "config")}
+    survey_key = key("survey", files=snapshot.digest, commit=snapshot.commit, **given)
+    if found := results.get(survey_key, _SURVEY):
+        return found
+    with ThreadPoolExecutor(1) as beside:
+        changed = beside.submit(git.recent_files, codebase.root, snapshot.commit)
+        # Most edits change neither the names of files nor a manifest, and so not the stack.
+        declaring = {path: codebase.files[path] for path in manifests(codebase)}
+        stack_key = key("stack", paths=list(codebase.files), manifests=declaring, **given)
+        if (stack := results.get(stack_key, _SURVEY)) is None:
+            results.put(stack_key, stack := _stack(codebase, catalogue), _SURVEY)
+        paths = [path for path in changed.result() if path in codebase.files]
+    found = replace(stack, recent=_recent(paths, stack.present, catalogue))
+    results.put(survey_key, found, _SURVEY)
     return found
 
 
@@ -96,7 +100,7 @@ def nearest_project(found: Survey, catalogue: Catalogue, root: Path) -> str:
     return max((folder for folder in folders if inside.startswith(folder)), key=len, default="")
 
 
-def _survey(codebase: Codebase, catalogue: Catalogue) -> Survey:
+def _stack(codebase: Codebase, catalogue: Catalogue) -> Survey:
     everything = [path for path in codebase.files if role_of(path) != "generated"]
     # A manifest among the docs, tests or examples says nothing about the product.
     own = [path for path in everything if role_of(f"{posixpath.dirname(path)}/x.py".lstrip("/")) == "source"]
@@ -116,14 +120,18 @@ def _survey(codebase: Codebase, catalogue: Catalogue) -> Survey:
             taken = {each.folder for each in present[profile.name]}
             present[lesser] = [each for each in present.get(lesser, []) if each.folder not in taken]
     present = {name: places for name, places in present.items() if places}
-    changed = [path for path in git.recent_files(codebase.root, codebase.snapshot.commit) if path in codebase.files]
+    has_interface = any(catalogue.specialists[name].side in ("frontend", "mobile") for name in present)
+    return Survey(present, {}, has_interface or bool(codebase.paths("template", "style")))
+
+
+def _recent(changed: list[str], present: dict[str, list[Presence]], catalogue: Catalogue) -> dict[str, str]:
     recent: dict[str, str] = {}
     for name, profile in catalogue.specialists.items():
         folders = tuple(each.folder for each in present.get(name, ())) if profile.side else ("",)
-        if path := next((path for path in among(profile.files, changed) if path.startswith(folders)), None):
-            recent[name] = path
-    has_interface = any(catalogue.specialists[name].side in ("frontend", "mobile") for name in present)
-    return Survey(present, recent, has_interface or bool(codebase.paths("template", "style")))
+        own = [path for path in changed if path.startswith(folders)]
+        if own and (found := among(profile.files, own)):
+            recent[name] = found[0]
+    return recent
 
 
 def _places(profile: Profile, shown_by: list[str], sources: list[str]) -> list[Presence]:
