@@ -2,8 +2,8 @@
 
     python benchmarks/hook_speed.py REPOSITORY
 
-It works on a clone. The index is built, and every prompt is new and needs its likely files. Each figure is the median of whole commands
-that take turns.
+It works on a clone. The index is built, and every prompt is new and needs its likely files. Each figure
+is the median of whole commands that take turns.
 """
 
 import argparse

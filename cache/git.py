@@ -34,18 +34,6 @@ class Commit(NamedTuple):
         return self.subject[:characters] + "\u2026" * (len(self.subject) > characters)
 
 
-class Listing(NamedTuple):
-    paths: list[str]
-    # The folders that cannot be read.
-    closed: list[str]
-    branch: str | None
-    commit: str | None
-
-
-def listing(root: Path) -> Listing:
-    return Listing(*list_files(root), *head(root))
-
-
 def find_root(given: str | Path | None) -> Path:
     """Return the folder to analyse: the one given, else the repository around the working directory."""
     if given is None:

@@ -4,7 +4,7 @@ import os
 import stat
 import time
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
@@ -14,9 +14,9 @@ from ..config.limits import MAX_FILE_BYTES, MAX_FILES
 from ..config.patterns import matches
 from ..config.text import decode
 from ..config.version import fingerprint
-from . import git
 from .caches import IN_REPOSITORY
 from .keys import content_hash, key
+from .listing import Listing, link_test, list_repository, stamp_of
 from .store import Store
 
 WITHHELD = "may hold secrets"
@@ -26,8 +26,9 @@ _SECRET_SUFFIXES = (".pem", ".key", ".p12", ".pfx")
 _SAMPLE_SUFFIXES = (".example", ".sample", ".template", ".dist")
 # File systems round their clocks. A file this fresh could change again and keep its stamp.
 _SETTLE_NANOSECONDS = 2_500_000_000
-# By path: the stamp that the file had, and its hash or BINARY.
-_STAMPS = TypeAdapter(dict[str, tuple[str, str]])
+# Paths with their stamps, and their hashes or BINARY. Two long texts load far faster than thousands of entries.
+_STAMPS = TypeAdapter(tuple[str, str])
+_FILES_PER_CHANGE = 500
 
 
 class Skipped(BaseModel):
@@ -51,56 +52,53 @@ class Snapshot:
         return content_hash("\0".join([*self.files, *self.files.values(), "", *skipped]).encode(errors="replace"))
 
 
-def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store, listing: git.Listing | None = None) -> Snapshot:
+def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store, listing: Listing | None = None) -> Snapshot:
     """Hash the text files of `root`. The store remembers the hashes of files that have not been touched."""
-    paths, closed, branch, commit = listing or git.listing(root)
-    paths = [path for path in paths if not path.startswith(IN_REPOSITORY) and not (exclude and matches(exclude, path))]
-    if len(paths) > MAX_FILES:
-        raise InputError(f"{root} has {len(paths):,} files and the limit is {MAX_FILES:,}. Give --repo a subfolder.")
+    paths, current, closed, branch, commit = listing or list_repository(root)
+    wanted = [
+        (path, stamp)
+        for path, stamp in zip(paths, current, strict=True)
+        if not path.startswith(IN_REPOSITORY) and not (exclude and matches(exclude, path))
+    ]
+    if len(wanted) > MAX_FILES:
+        raise InputError(f"{root} has {len(wanted):,} files and the limit is {MAX_FILES:,}. Give --repo a subfolder.")
     stamps_key = key("stamps", root=str(root), version=fingerprint("cache", "config"))
-    known = store.get(stamps_key, _STAMPS) or {}
-    stamps: dict[str, tuple[str, str]] = {}
+    stored = store.get(stamps_key, _STAMPS) or ("", "")
+    known = dict(zip(stored[0].split("\0"), stored[1].split("\0"), strict=False))
+    # By path and stamp. Only a file with no reason to be skipped unread is here.
+    settled: dict[str, str] = {}
     files: dict[str, str] = {}
     skipped = [
         Skipped(path=path, reason="the folder cannot be read", lasting=False)
         for path in closed
         if not matches(exclude, path)
     ]
-    settled_before = time.time_ns() - _SETTLE_NANOSECONDS
-
-    @cache
-    def is_real(folder: str) -> bool:
-        return not folder or (is_real(folder.rpartition("/")[0]) and not os.path.islink(top + folder))  # noqa: PTH114
-
-    top = f"{root}/"
-    for path in paths:
-        full = top + path
-        try:
-            status = os.lstat(full)
-            # The change time catches an edit that restores size and modification time. Windows has none.
-            stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
-            known_stamp, digest = known.get(path, ("", ""))
-            # Only a file with no reason to be skipped has a stamp.
-            reason = _reason_to_skip(path, status) if known_stamp != stamp else None
-            if reason := reason if is_real(path.rpartition("/")[0]) else "behind a link":
-                skipped.append(Skipped(path=path.encode(errors="replace").decode(), reason=reason))
+    settled_before, is_behind_a_link = time.time_ns() - _SETTLE_NANOSECONDS, link_test(root)
+    for path, stamp in wanted:
+        if digest := known.get(name := f"{path}:{stamp}"):
+            settled[name] = digest
+        else:
+            try:
+                status = (root / path).lstat()
+                if reason := "behind a link" if is_behind_a_link(path) else _reason_to_skip(path, status):
+                    skipped.append(Skipped(path=path.encode(errors="replace").decode(), reason=reason))
+                    continue
+                data = (root / path).read_bytes()
+            except (FileNotFoundError, NotADirectoryError):
                 continue
-            if known_stamp != stamp:
-                data = Path(full).read_bytes()
-                digest = BINARY if b"\0" in data and decode(data) is None else content_hash(data)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError as error:
-            skipped.append(Skipped(path=path, reason=f"cannot be read: {error.strerror}", lasting=False))
-            continue
-        if os.name == "posix" and status.st_ctime_ns < settled_before:
-            stamps[path] = (stamp, digest)
+            except OSError as error:
+                skipped.append(Skipped(path=path, reason=f"cannot be read: {error.strerror}", lasting=False))
+                continue
+            digest = BINARY if b"\0" in data and decode(data) is None else content_hash(data)
+            if os.name == "posix" and status.st_ctime_ns < settled_before:
+                settled[f"{path}:{stamp_of(status)}"] = digest
         if digest == BINARY:
             skipped.append(Skipped(path=path, reason=BINARY))
         else:
             files[path] = digest
-    if stamps != known:
-        store.put(stamps_key, stamps, _STAMPS)
+    # An entry that is out of date matches no file, so a few changes are not worth a write.
+    if len(settled.keys() - known.keys()) > len(settled) // _FILES_PER_CHANGE:
+        store.put(stamps_key, ("\0".join(settled), "\0".join(settled.values())), _STAMPS)
     return Snapshot(root, branch, commit, files, skipped)
 
 

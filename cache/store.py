@@ -123,6 +123,8 @@ class Store:
                     disk=_NoPickles,
                     size_limit=self._limit,
                     cull_limit=0,
+                    # Opening writes, and would wait for the disk. What a power cut damages is a miss.
+                    sqlite_synchronous=0,
                     disk_min_file_size=_NEVER_IN_A_FILE,
                 )
                 self._cache = cast(_Cache, opened)

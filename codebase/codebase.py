@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import TypeAdapter
 
 from ..cache.caches import Caches
-from ..cache.git import Listing
 from ..cache.keys import key
+from ..cache.listing import Listing
 from ..cache.snapshot import WITHHELD, Skipped, Snapshot, take_snapshot
 from ..config.errors import HybridflowError
 from ..config.home import Home

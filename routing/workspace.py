@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..cache.git import Listing, find_root
+from ..cache.git import find_root
+from ..cache.listing import Listing
 from ..codebase.codebase import Codebase, Progress, silent
 from ..config.home import Home
 from ..config.rules import Rules

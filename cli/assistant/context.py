@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ...agents import stored
 from ...agents.advisor import history
 from ...agents.wording import code, listed
-from ...cache.git import Listing
+from ...cache.listing import Listing
 from ...codebase.search import File, Match, search
 from ...config.models import choose_model
 from ...reports.outline import printable

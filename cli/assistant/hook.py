@@ -7,13 +7,13 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
-from ...cache import git
+from ...cache.git import find_root
+from ...cache.listing import list_ahead
 from ...config.limits import HOOK_SECONDS, MAX_PROMPT_CHARACTERS
 from ...config.prompts import clean_prompt, is_from_a_machine
 from ...config.text import decode
@@ -78,17 +78,15 @@ def _work(call: Call, arguments: list[str]) -> None:
     named = arguments[arguments.index("--repo") + 1 :][:1] if "--repo" in arguments else []
     repo = Path(named[0]).absolute() if named else None
     os.chdir(given.get("cwd") or ".")
-    root = git.find_root(repo)
+    root = find_root(repo)
     # Outside a project the folder may be a whole home, which nobody asked to have indexed.
     if not (repo or any((root / name).exists() for name in (".git", ".hybridflow.toml"))):
         return
     call.root = root
-    with ThreadPoolExecutor(1) as beside:
-        # git walks the tree on another core while Python imports the rest.
-        listing = beside.submit(git.listing, root)
-        from .context import gather
+    listing = list_ahead(root)
+    from .context import gather
 
-        gather(call, root, listing.result())
+    gather(call, root, listing())
 
 
 def _warm_up(root: Path) -> None:
