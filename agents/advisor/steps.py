@@ -34,7 +34,7 @@ _HOUSEKEEPING = frozenset(
     "clear compact help model cost init resume exit status config login context mcp memory".split()
 )
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
-_COMMAND = re.compile(r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\\n|&(?!&)|[^;&\n])+""")
+_COMMAND = re.compile(r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\\n|(?<!&)&(?!&)|[^;&\n])+""")
 _ASKED = re.compile(r"(?:(?:please|now|first|finally|then|and) )*(?:run |do )?(?:the |a |all )*(\w+)(?: \w+){0,3}")
 
 
