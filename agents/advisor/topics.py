@@ -44,7 +44,7 @@ def find(sessions: list[Session], is_covered: Callable[[str], bool]) -> Iterator
         _add_guidelines(pattern, rules, prompts)
     for topic, pattern in patterns.items():
         if topic in domains and not is_covered(topic):
-            pattern.reasons["uncovered_domain"] = f"No skill, specialist or `CLAUDE.md` covers {topic}."
+            pattern.reasons["uncovered_domain"] = f"No skill or `CLAUDE.md` covers {topic}."
         yield pattern
 
 

@@ -19,7 +19,7 @@ from .separating import migration, operations, separation
 def check(folder: Path | None, repo: Path | None, fail_on: Severity | None = None, *, strict: bool = False) -> Check:
     """With `strict`, an agent that only executes is held to the same rule as one that also orchestrates."""
     root, start = _places(folder, repo)
-    read = list(read_agents(start, root, anywhere=folder is not None))
+    read = list(read_agents(start, root, is_named=folder is not None))
     unreadable = [each for each in read if isinstance(each, Skipped) and not each.lasting]
     judged = [judge(each) for each in read if not isinstance(each, Skipped)]
     hybrids = [each for each in judged if each.verdict.hybrid]

@@ -10,6 +10,7 @@ from ...codebase.secrets import masked
 from ...config.assistant import Definition
 from ...config.limits import MAX_FILE_BYTES
 from ...config.text import decode
+from .auditing import PLUGIN
 
 UNCLOSED = "has a header that no `---` closes"
 _NEVER_ENTERED = {".git", "node_modules", ".venv", "venv"}
@@ -26,26 +27,40 @@ def as_agent(path: str, text: str) -> Definition | Skipped | None:
     return found if found.entries.keys() & {"name", "description", "tools"} and not is_page else None
 
 
-def read_agents(folder: Path, root: Path, *, anywhere: bool) -> Iterator[Definition | Skipped]:
-    """Read the folders called `agents` below `folder`. With `anywhere` and none of those, read all of it."""
-    closed: list[OSError] = []
+def read_agents(folder: Path, root: Path, *, is_named: bool) -> Iterator[Definition | Skipped]:
+    """Read what an assistant would load. In a folder that the user named: any folders called `agents`, or else all."""
+    errors: list[OSError] = []
     found: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=closed.append):
-        folders[:] = sorted(set(folders) - _NEVER_ENTERED)
-        # A link to a folder is not entered, and must not pass for an empty one.
-        links = [name for name in folders if Path(parent, name).is_symlink()]
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
+        # Another checkout, such as a worktree, has copies of the same agents.
+        folders[:] = sorted(name for name in set(folders) - _NEVER_ENTERED if not _is_worktree(Path(parent, name)))
         found += [Path(parent, name) for name in sorted(names) if name.endswith(".md") and name != "SKILL.md"]
-        found += [Path(parent, name) for name in links if "agents" in Path(parent, name).relative_to(root).parts]
-    own = [path for path in found if "agents" in path.relative_to(folder).parts]
-    if folder.name == "agents" and not own:
-        own = found
-    elif anywhere and not own:
-        own = [path for path in found if not _OTHER_COMPONENTS.intersection(path.relative_to(folder).parts)]
-    for error in closed:
-        yield Skipped(
-            path=_named(Path(error.filename), root), reason=f"cannot be read: {error.strerror}", lasting=False
-        )
-    yield from (_read(path, root) for path in own)
+        # A link to a folder is not entered, and must not pass for an empty one.
+        links = (Path(parent, name) for name in folders if Path(parent, name).is_symlink())
+        found += [path for path in links if "agents" in path.relative_to(root).parts]
+    closed = {Path(error.filename): error.strerror for error in errors}
+    parts = {path: path.relative_to(folder).parts for path in (*found, *closed)}
+    own = [path for path in parts if "agents" in parts[path] or path in (folder, folder / ".claude")]
+    if not is_named:
+        own = [path for path in own if path in closed or _is_loaded(path, root)]
+    elif not own or folder.match(".claude/agents"):
+        own = [path for path in parts if folder.name == "agents" or _OTHER_COMPONENTS.isdisjoint(parts[path])]
+    for path in own:
+        if path in closed:
+            yield Skipped(path=_named(path, root), reason=f"cannot be read: {closed[path]}", lasting=False)
+        else:
+            yield _read(path, root)
+
+
+def _is_worktree(folder: Path) -> bool:
+    return "worktrees" in folder.parent.name and os.path.lexists(folder / ".git")
+
+
+def _is_loaded(path: Path, root: Path) -> bool:
+    owners = (
+        each.parent for each in (path, *path.parents) if each.name == "agents" and each.parent.is_relative_to(root)
+    )
+    return any(each.name == ".claude" or (each / PLUGIN).is_file() for each in owners)
 
 
 def _named(path: Path, root: Path) -> str:

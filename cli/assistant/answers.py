@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from pydantic import BaseModel
 
 from ...agents.audit.results import Audit
-from ...agents.results import Brief, Finding, Observation
+from ...agents.results import Brief, Finding, Observation, Step
 from ...agents.wording import tokens_in
 from ...codebase.evidence import Evidence
 from ...codebase.search import File
@@ -73,6 +73,11 @@ class PlanStep(BaseModel):
     command: str | None
 
 
+def _places(step: Step) -> list[str]:
+    cited = {at.path for at in step.evidence}
+    return [*(at.place for at in step.evidence), *(path for path in step.paths if path not in cited)]
+
+
 class Fault(Evidence):
     severity: Severity
     rule: str
@@ -85,7 +90,7 @@ class Fault(Evidence):
         return cls(
             **finding.model_dump(include={"path", "line", "quote", "severity", "rule", "fix"}),
             message=f"{said(finding.message, finding.model)} {review_line(finding)}".strip(),
-            trace=[each.place for each in finding.trace[:_PATHS]],
+            trace=[each.place for each in finding.trace[:_PATHS] if len(finding.trace) > 1],
         )
 
 
@@ -159,7 +164,7 @@ class Research(Answer):
         plan = [
             PlanStep(
                 action=said(each.action, each.model),
-                paths=list(dict.fromkeys([*(at.place for at in each.evidence), *each.paths]))[:_PATHS],
+                paths=_places(each)[:_PATHS],
                 new_paths=each.new_paths,
                 options=[f"{option.choice} {option.cost}" for option in each.options],
                 command=each.command,
@@ -168,8 +173,8 @@ class Research(Answer):
         ]
         disputes = [
             Claim.of(
-                f"{each.topic}, {each.status}: "
-                + (f"{each.recommendation}. {each.reason}" if each.recommendation else "")
+                f"{each.topic}, {each.status}:"
+                + (f" {each.recommendation}. {each.reason}" if each.recommendation else "")
                 + "".join(f" {side.agent.title()} backs {side.choice}." for side in each.positions),
                 [at for side in each.positions for at in side.evidence[:1]],
             )

@@ -1,6 +1,7 @@
 """The MCP server's tools."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from itertools import count
@@ -37,6 +38,9 @@ Budget = Annotated[int, Field(ge=LEAST_TOKENS, le=MOST_TOKENS, description="`omi
 
 def build(root: Path) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(SERVER_NAME, version=VERSION, log_level="WARNING")
+    # The SDK gives the root logger a handler, which would print every line of Prefect's.
+    for handler in logging.getLogger().handlers:
+        handler.setLevel(logging.WARNING)
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
 
     async def ask(

@@ -214,3 +214,9 @@ def test_an_audit_reports_hybrids_with_baselines_and_sarif(agents, cli, server, 
     assert [each["rule"] for each in cli(*audit, "--baseline", baseline, "--format", "json").json()["fixed"]] == [
         "hybrid-agent"
     ]
+
+
+def test_by_default_only_what_an_assistant_loads_is_read(agents, cli):
+    agents.write({"kit/agents/a.md": WORKER, "kit/.claude-plugin/plugin.json": "{}", "docs/agents/b.md": WORKER})
+    read = [each["file"] for each in cli("check-agents", "--repo", agents, "--format", "json").json()["agents"]]
+    assert (len(read), read[-1]) == (4, "kit/agents/a.md")
