@@ -49,7 +49,13 @@ def _repeated(taken: list[list[Step]]) -> Iterator[list[list[Step]]]:
                     starts[names[:length]].append((number, at))
     used: set[tuple[int, int]] = set()
     found: list[set[str]] = []
-    often = [names for names in starts if len(starts[names]) >= REPEATS]
+    totals = Counter(step.name for steps in taken for step in steps)
+    # In a long session common steps line up by chance. A habit is what its rarest step is mostly taken for.
+    often = [
+        names
+        for names, at in starts.items()
+        if len(at) >= REPEATS and 2 * len(at) > min(map(totals.__getitem__, names))
+    ]
     for names in sorted(often, key=lambda names: (-len(names) * len(starts[names]), starts[names][0])):
         free = [(n, at) for n, at in starts[names] if used.isdisjoint((n, at + i) for i in range(len(names)))]
         # One that holds all of an earlier one, or is part of it, is the same habit.
@@ -111,7 +117,11 @@ def _of_steps(runs: list[list[Step]]) -> Pattern:
 def _name(names: list[str]) -> str:
     if len(_CHECKS.intersection(names)) > 1 and {"deploy", "publish"}.intersection(names):
         return "ci-pipeline"
-    return "run-checks" if _CHECKS.issuperset(names) else slug(*(name.split()[-1] for name in names[:4])) or "workflow"
+    return (
+        "run-checks"
+        if _CHECKS.issuperset(names)
+        else slug(*(name.removeprefix("git ") for name in names[:4])) or "workflow"
+    )
 
 
 def _with_documentation(pattern: Pattern, documents: Documents) -> Pattern:

@@ -56,7 +56,8 @@ def _lookups(events: list[Event]) -> dict[str, list[Event]]:
     lookups += [each for each in events if each.place.source == HISTORY and _QUESTION.search(each.text[:300])]
     found: defaultdict[str, list[Event]] = defaultdict(list)
     for each in {(each.turn, each.text): each for each in lookups}.values():
-        said = [*technologies.named_in(each.text[:300]), *(w for w in texts.telling(each.text[:300]) if w in subjects)]
+        asked = [] if each.text in sites else texts.telling(each.text[:300])
+        said = [*technologies.named_in(each.text[:300]), *sorted(subjects.intersection(asked))]
         for topic in [site] if (site := sites.get(each.text)) else list(dict.fromkeys(said)):
             found[topic].append(each)
     return found

@@ -182,6 +182,18 @@ def test_these_are_no_suggestion(advise, sessions):
     assert advise(sessions)["suggestions"] == []
 
 
+def test_steps_that_line_up_by_chance_are_no_habit(advise):
+    steps = ["make lint", "make build", "make docs"]
+    pairs = [rows(("Work", *shell(one, other))) for one in steps for other in steps if one != other]
+    assert advise([*pairs, *(rows(("Work", *shell(*steps))) for _ in range(3))])["suggestions"] == []
+
+
+def test_a_commit_s_message_is_no_step_and_no_part_of_a_draft(advise):
+    commit = "git commit -m \"$(cat <<'EOF'\nFix it\n\nmake lint\nEOF\n)\" && git push && gh pr create --fill"
+    (found,) = advise([rows(("Open a PR", *shell(commit))) for _ in range(3)])["suggestions"]
+    assert found["occurrences"][0]["text"] == "git commit > git push > gh pr create --fill"
+
+
 def test_a_request_or_any_checklist_is_enough_by_itself(advise):
     checks = [rows((f"Check release {n}: changelog updated, version bumped, tag signed",)) for n in range(3)]
     advice = advise([*checks, rows(("I wish there was a skill for writing invoices.",))])
@@ -304,6 +316,11 @@ def test_format_1_opens_and_a_damaged_ledger_is_set_aside(cli, repo):
         ("kubectl apply -f k8s/", "deploy"),
         ("gh pr create --fill", "gh pr create"),
         ("git tag v1", "git tag"),
+        ("mix compile --warnings-as-errors", "build"),
+        ("mix ash.codegen add_state", "mix ash.codegen"),
+        ("python manage.py migrate shop", "migrate"),
+        ("docker compose up -d", "docker compose up"),
+        ("git apply fix.patch", "git apply"),
         ("kubectl get pods", None),
         ("python -c 'print(1)'", None),
         ("cat deploy.sh", None),
