@@ -20,6 +20,7 @@ from .secrets import masked
 # A word in more than this share of the subjects, and in more than this many, says nothing about any.
 _COMMON_SHARE, _COMMON_COUNT = 1 / 12, 25
 _SIMILAR = 40
+_ID_CHARACTERS = 12
 _USUAL_WORDS = 10
 # These keep a word or a file that history has seen once from proving anything.
 _PRIOR_SAYINGS, _PRIOR_CHANGES, _TRUST = 5, 10, 0.3
@@ -65,12 +66,12 @@ def read_log(root: Path, head: str | None, store: Store) -> Log:
             stored.ids, stored.subjects, stored.stems, stored.changes, strict=True
         )
     }
-    wanted = git.ancestors(root, head, HISTORY_COMMITS)
-    fresh = git.read_commits(root, [each for each in wanted if each not in known])
+    wanted = {each[:_ID_CHARACTERS]: each for each in git.ancestors(root, head, HISTORY_COMMITS)}
+    fresh = git.read_commits(root, [whole for short, whole in wanted.items() if short not in known])
     # Masking thousands of subjects one by one would take far longer.
     safe = masked("".join(f"{commit.subject}\n" for commit in fresh)).text.split("\n")
     for commit, subject in zip(fresh, safe, strict=False):
-        known[commit.id] = (subject, f" {' '.join(words.stems(subject))} ", commit.paths)
+        known[commit.id[:_ID_CHARACTERS]] = (subject, f" {' '.join(words.stems(subject))} ", commit.paths)
     rows = {commit: known[commit] for commit in wanted if commit in known}
     positions: dict[str, int] = {}
     changes = [[positions.setdefault(path, len(positions)) for path in row[2]] for row in rows.values()]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .codebase import Codebase
 from .facts import Route, Symbol, Use
-from .languages import family_of, language_of
+from .languages import SUFFIXES, family_of, language_of
 from .lookup import definitions
 from .roles import role_of, stem_of
 
@@ -61,7 +61,7 @@ class References:
         """Files by every name that imports may know them by: with no suffix, and as a package."""
         modules: defaultdict[str, list[str]] = defaultdict(list)
         for path in self._codebase.files:
-            if language := language_of(path):
+            if path.lower().endswith(SUFFIXES) and (language := language_of(path)):
                 stem = path.rpartition(".")[0]
                 modules[stem].append(path)
                 if language.folder_is_scope or stem.endswith(_PACKAGE_FILES):

@@ -16,6 +16,7 @@ LANGUAGES: tuple[Language, ...] = (
     rust.RUST,
 )
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+SUFFIXES = tuple(_BY_SUFFIX)
 _TEMPLATES = (".blade.php",)
 
 
