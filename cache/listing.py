@@ -51,7 +51,7 @@ def list_repository(root: Path) -> Listing:
 def list_ahead(root: Path) -> Callable[[], Listing]:
     """Start listing on another core, and return what waits for the result. A thread would fight for the interpreter.
 
-    It forks, so it is only for a process that has just started.
+    It forks, so it is only for a process whose other threads hold no lock.
     """
     if not hasattr(os, "fork"):
         return partial(list_repository, root)

@@ -6,8 +6,6 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -35,37 +33,33 @@ class Call:
 
 def hook() -> None:
     """Add the route and the likely files to an assistant's prompt. `init` sets this up; it reads JSON and exits 0."""
-    print(respond([]), end="")
-
-
-def respond(arguments: list[str]) -> str:
-    call = Call()
-    worker = threading.Thread(target=_quietly, args=(lambda: _work(call, arguments),), daemon=True)
-    worker.start()
-    worker.join(HOOK_SECONDS)
-    if (root := call.root) and (call.is_cold or worker.is_alive()):
-        _quietly(lambda: _warm_up(root))
-    output = {"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": call.context}}
-    return json.dumps(output) + "\n" if call.context else ""
+    main([])
 
 
 def main(arguments: list[str]) -> None:
-    """Ends the process, and with it any work that is late."""
+    """Ends the process: when the work is done, or when its time is up."""
+    call, ending = Call(), threading.Lock()
+
+    def end(*, is_late: bool) -> None:
+        try:
+            ending.acquire()
+            if call.context:
+                output = {"hookEventName": "UserPromptSubmit", "additionalContext": call.context}
+                print(json.dumps({"hookSpecificOutput": output}), flush=True)
+            if call.root and (call.is_cold or is_late):
+                _warm_up(call.root)
+        finally:
+            os._exit(0)
+
     gc.disable()
     try:
-        sys.stdout.write(respond(arguments))
-        sys.stdout.flush()
-    finally:
-        os._exit(0)
-
-
-def _quietly(work: Callable[[], None]) -> None:
-    try:
-        work()
+        threading.Timer(HOOK_SECONDS, end, kwargs={"is_late": True}).start()
+        _work(call, arguments)
     except Exception as error:
         # With exit status 0, this goes to the assistant's debug log only.
-        with suppress(Exception):
-            print(f"hybridflow hook: {str(error)!a:.500}", file=sys.stderr, flush=True)
+        print(f"hybridflow hook: {str(error)!a:.500}", file=sys.stderr, flush=True)
+    finally:
+        end(is_late=False)
 
 
 def _work(call: Call, arguments: list[str]) -> None:
