@@ -98,7 +98,7 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store, listing: L
             files[path] = digest
     # An entry that is out of date matches no file, so a few changes are not worth a write.
     if len(settled.keys() - known.keys()) > len(settled) // _FILES_PER_CHANGE:
-        store.put(stamps_key, ("\0".join(settled), "\0".join(settled.values())), _STAMPS)
+        store.put(stamps_key, ("\0".join(settled), "\0".join(settled.values())), _STAMPS, is_hot=True)
     return Snapshot(root, branch, commit, files, skipped)
 
 

@@ -68,12 +68,13 @@ class Store:
     def has(self, key: str) -> bool:
         return self.folder.is_dir() and self._attempt(lambda cache: cache.get(key)) is not None
 
-    def put(self, key: str, value: T, shape: TypeAdapter[T]) -> None:
-        self.put_many({key: shape.dump_json(value, by_alias=True)})
+    def put(self, key: str, value: T, shape: TypeAdapter[T], *, is_hot: bool = False) -> None:
+        """A hot value is one that every command reads. It is not compressed."""
+        self.put_many({key: shape.dump_json(value, by_alias=True)}, level=0 if is_hot else 1)
 
-    def put_many(self, documents: Mapping[str, bytes]) -> None:
+    def put_many(self, documents: Mapping[str, bytes], level: int = 1) -> None:
         """Store JSON documents in one transaction."""
-        packed = {key: zlib.compress(document, 1) for key, document in documents.items()}
+        packed = {key: zlib.compress(document, level) for key, document in documents.items()}
 
         def write(cache: _Cache) -> None:
             with cache.transact():

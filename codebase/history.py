@@ -27,17 +27,19 @@ _PRIOR_SAYINGS, _PRIOR_CHANGES, _TRUST = 5, 10, 0.3
 
 
 class Log(NamedTuple):
-    """Commits in columns, newest first, since a few long lists load far faster than thousands of objects."""
+    """Commits in columns, newest first, since a few long texts load far faster than thousands of objects."""
 
     head: str = ""
-    ids: tuple[str, ...] = ()
-    subjects: tuple[str, ...] = ()
-    # The stems of each subject, with a space before and after each.
-    stems: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
-    # For each commit its positions in `paths`, and for each path its commits. As text, since few are ever read.
-    changes: tuple[str, ...] = ()
-    touching: tuple[str, ...] = ()
+    # The rest have a line for each commit.
+    ids: str = ""
+    subjects: str = ""
+    # The stems of each subject, with a space before and after each.
+    stems: str = ""
+    # Positions in `paths`.
+    changes: str = ""
+    # This has a line for each path: the positions of its commits.
+    touching: str = ""
 
 
 class Likeness(NamedTuple):
@@ -63,7 +65,7 @@ def read_log(root: Path, head: str | None, store: Store) -> Log:
     known = {
         commit: (subject, stems, tuple(stored.paths[int(at)] for at in changed.split()))
         for commit, subject, stems, changed in zip(
-            stored.ids, stored.subjects, stored.stems, stored.changes, strict=True
+            *map(_lines, (stored.ids, stored.subjects, stored.stems, stored.changes)), strict=True
         )
     }
     wanted = {each[:_ID_CHARACTERS]: each for each in git.ancestors(root, head, HISTORY_COMMITS)}
@@ -79,14 +81,15 @@ def read_log(root: Path, head: str | None, store: Store) -> Log:
     for commit, changed in enumerate(changes):
         for at in changed:
             touching[at].append(commit)
-    subjects, stems = tuple(row[0] for row in rows.values()), tuple(row[1] for row in rows.values())
-    log = Log(head, tuple(rows), subjects, stems, tuple(positions), _as_text(changes), _as_text(touching))
-    store.put(name, log, _LOG)
+    columns = (rows, (row[0] for row in rows.values()), (row[1] for row in rows.values()))
+    numbers = ((" ".join(map(str, each)) for each in lists) for lists in (changes, touching))
+    log = Log(head, tuple(positions), *("".join(f"{line}\n" for line in lines) for lines in (*columns, *numbers)))
+    store.put(name, log, _LOG, is_hot=True)
     return log
 
 
-def _as_text(lists: list[list[int]]) -> tuple[str, ...]:
-    return tuple(" ".join(map(str, numbers)) for numbers in lists)
+def _lines(column: str) -> list[str]:
+    return column.split("\n")[:-1]
 
 
 class History:
@@ -94,6 +97,7 @@ class History:
 
     def __init__(self, log: Log, files: Collection[str]) -> None:
         self._log = log
+        self._changed, self._touched, self._stems = _lines(log.changes), _lines(log.touching), _lines(log.stems)
         self._now = _whereabouts(log.paths, files)
         self._names: dict[str | None, list[int]] = {}
         for at, path in enumerate(self._now):
@@ -102,25 +106,27 @@ class History:
         self._touching: dict[str, list[int]] = {}
 
     def __len__(self) -> int:
-        return len(self._log.ids)
+        return len(self._changed)
 
     def changes(self, position: int) -> list[str]:
         """The files that a commit changed."""
         if position not in self._changes:
-            self._changes[position] = [
-                path for at in self._log.changes[position].split() if (path := self._now[int(at)])
-            ]
+            self._changes[position] = [path for at in self._changed[position].split() if (path := self._now[int(at)])]
         return self._changes[position]
 
     def touching(self, path: str) -> list[int]:
         """The positions of the commits that changed a file, newest first."""
         if path not in self._touching:
-            lists = (self._log.touching[at] for at in self._names.get(path, ()))
+            lists = (self._touched[at] for at in self._names.get(path, ()))
             self._touching[path] = sorted(map(int, " ".join(lists).split()))
         return self._touching[path]
 
     def commit(self, position: int) -> git.Commit:
-        return git.Commit(self._log.ids[position][:8], self._log.subjects[position], tuple(self.changes(position)))
+        return git.Commit(
+            self._log.ids[position * (_ID_CHARACTERS + 1) :][:8],
+            self._subjects[position],
+            tuple(self.changes(position)),
+        )
 
     def like(self, groups: Iterable[Mapping[tuple[str, ...], float]]) -> Likeness:
         """Each group holds the ways to say one thing, the task's own first."""
@@ -143,7 +149,7 @@ class History:
             for path, count in shares.items():
                 usual = (len(self.touching(path)) + _PRIOR_CHANGES) / (len(self) + _PRIOR_CHANGES)
                 files[path] += weight * math.log1p(_TRUST * count / (len(saying) + _PRIOR_SAYINGS) / usual)
-        lengths = {at: self._log.stems[at].count(" ") / _USUAL_WORDS for at in commits}
+        lengths = {at: self._stems[at].count(" ") / _USUAL_WORDS for at in commits}
         scores = {at: 2 * score / (1 + lengths[at]) for at, score in commits.items()}
         best = sorted(scores, key=lambda at: (-scores[at], at))[:_SIMILAR]
         return Likeness({at: scores[at] for at in best}, files, ideal)
@@ -157,7 +163,7 @@ class History:
         return Counter(other for at in self.touching(path) for other in self.changes(at) if other != path)
 
     def _saying(self, phrase: tuple[str, ...]) -> list[int]:
-        text, found = self._subjects, list[int]()
+        text, found = self._log.stems, list[int]()
         wanted, at, position = f" {' '.join(phrase)} ", 0, 0
         while (start := text.find(wanted, at)) >= 0:
             position += text.count("\n", at, start)
@@ -166,8 +172,8 @@ class History:
         return found
 
     @cached_property
-    def _subjects(self) -> str:
-        return "\n".join([*self._log.stems, ""])
+    def _subjects(self) -> list[str]:
+        return _lines(self._log.subjects)
 
 
 def _whereabouts(paths: Sequence[str], files: Collection[str]) -> list[str | None]:

@@ -68,7 +68,7 @@ _SCRIPTS = re.compile(
 
 @cache
 def role_of(path: str) -> Role:
-    if re.search(r"(^|/)requirements[^/]*\.txt$", path):
+    if path.endswith(".txt") and path.rpartition("/")[2].startswith("requirements"):
         return "config"
     for role, pattern in _ROLES:
         # A package may be called `docs` or `templates` and still be code.
