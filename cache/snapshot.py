@@ -79,11 +79,11 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store, listing: L
             settled[name] = digest
         else:
             try:
-                status = (root / path).lstat()
+                status = os.lstat(full := f"{root}/{path}")
                 if reason := "behind a link" if is_behind_a_link(path) else _reason_to_skip(path, status):
                     skipped.append(Skipped(path=path.encode(errors="replace").decode(), reason=reason))
                     continue
-                data = (root / path).read_bytes()
+                data = Path(full).read_bytes()
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
