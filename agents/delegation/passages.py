@@ -10,6 +10,7 @@ from ...config.assistant import Definition
 
 # Agents wrap sections in tags and indent freely, so neither may hide Markdown.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["code", "lheading", "reference", "inline"])
+_OTHER_SPACES = re.compile(r"[^\S \t\n]")
 _SECTION_TAG = re.compile(r"^</?[A-Za-z_-]+>[ \t]*$", re.MULTILINE)
 _FORBIDS = re.compile(
     r"\N{CROSS MARK}|\N{NO ENTRY SIGN}|\b(?:never|do(?:es)? not|don't|must not|should not|wrong|incorrect|bad"
@@ -42,11 +43,12 @@ class Passage:
 
 
 def passages(agent: Definition) -> Iterator[Passage]:
-    first, lines = agent.head.count("\n") + 1, agent.body.split("\n")
+    # A lone carriage return would be a line end to the parser, and is none to git.
+    body = _OTHER_SPACES.sub(" ", agent.body)
+    first, lines = agent.head.count("\n") + 1, body.split("\n")
     # The last heading, the last sentence, and the sentence that opened each list around this place.
     heading, lead, openers = "", "", list[str]()
-    # A lone carriage return would be a line end to the parser, and is none to git.
-    tokens = _MARKDOWN.parse(_SECTION_TAG.sub("#", agent.body.replace("\r", " ")))
+    tokens = _MARKDOWN.parse(_SECTION_TAG.sub("#", body))
     for at, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         is_forbidden = any(_FORBIDS.search(each) for each in (heading, *openers))

@@ -220,3 +220,9 @@ def test_by_default_only_what_an_assistant_loads_is_read(agents, cli):
     agents.write({"kit/agents/a.md": WORKER, "kit/.claude-plugin/plugin.json": "{}", "docs/agents/b.md": WORKER})
     read = [each["file"] for each in cli("check-agents", "--repo", agents, "--format", "json").json()["agents"]]
     assert (len(read), read[-1]) == (4, "kit/agents/a.md")
+
+
+def test_text_pasted_with_no_break_spaces_is_judged_like_any_other():
+    body = "Invoke the report skill.\n\nUse the Bash tool to build it."
+    plain, pasted = (repr(judged(text)) for text in (body, body.replace(" ", "\N{NO-BREAK SPACE}")))
+    assert pasted.replace("\\xa0", " ") == plain
