@@ -65,7 +65,10 @@ class Bench:
         self.package = self.root / package
         self.measured: defaultdict[str, list[Measured]] = defaultdict(list)
         self.numbers = itertools.count()
-        subprocess.run(["git", "clone", "--quiet", "--shared", repository, self.root], check=True)
+        subprocess.run(
+            ["git", "-c", "advice.detachedHead=false", "clone", "--quiet", "--shared", repository, self.root],
+            check=True,
+        )
         # The files that the audits edit, one after the other: from the package's larger ones to its smaller ones.
         by_size = sorted(self.package.rglob("*.py"), key=lambda path: -path.stat().st_size)
         self.edited = itertools.cycle(by_size[: len(by_size) // 3][::17])

@@ -1,5 +1,6 @@
 """A store of JSON text whose failure never fails a run: whatever goes wrong is a miss."""
 
+import os
 import shutil
 import sqlite3
 import threading
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
+from weakref import WeakSet
 
 import diskcache
 from diskcache.core import MODE_RAW
@@ -55,6 +57,7 @@ class Store:
         self._lifetime = lifetime_seconds
         self._cache: _Cache | None = None
         self._opening = threading.Lock()
+        _STORES.add(self)
 
     def get(self, key: str, shape: TypeAdapter[T]) -> T | None:
         value = self._attempt(lambda cache: cache.get(key)) if self.folder.is_dir() else None
@@ -97,10 +100,14 @@ class Store:
     def size(self) -> int:
         return (self._attempt(lambda cache: cache.volume()) if self.folder.is_dir() else None) or 0
 
-    def clear(self) -> None:
+    def disconnect(self) -> None:
+        """The next use connects again."""
         if self._cache is not None:
             with suppress(sqlite3.Error):
                 self._cache.close()
+
+    def clear(self) -> None:
+        self.disconnect()
         self._cache = None
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -130,3 +137,9 @@ class Store:
                 )
                 self._cache = cast(_Cache, opened)
             return self._cache
+
+
+_STORES = WeakSet[Store]()
+# SQLite loses track of its locks when a connection is carried into a copy of the process.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=lambda: [each.disconnect() for each in _STORES])

@@ -28,7 +28,8 @@ from .history import History, read_log
 from .index import Index
 from .languages import family_of
 from .languages.plain import plain_symbols
-from .reading import WORTH_A_POOL, Job, is_parsed, load
+from .processes import can_fork, each
+from .reading import Job, is_parsed, load
 from .roles import Role, role_of
 from .secrets import MASK, Secret, quotable
 
@@ -40,6 +41,9 @@ Progress = Callable[[str], None]
 
 _RESULTS_PER_WRITE = 200
 _QUICKLY_INDEXED = 30
+# Starting processes costs about as much as parsing this many files, and copying this one as much as that many.
+_WORTH_NEW_PROCESSES, _WORTH_COPIES = 250, 30
+_FILES_PER_JOB = 12
 # By path: the file's hash and its secrets.
 _SECRETS = TypeAdapter(dict[str, tuple[str, tuple[Secret, ...]]])
 
@@ -57,7 +61,7 @@ class Codebase:
         self.caches = caches
         # Files that no longer matched the snapshot when they were read. Results that saw them are not cached.
         self.changed: set[str] = set()
-        self._progress = progress
+        self.progress = progress
         self.processes = processes
         self._lines: dict[str, list[str]] = {}
         self._results: dict[tuple[str, str], Any] = {}
@@ -83,7 +87,7 @@ class Codebase:
 
     def at(self, snapshot: Snapshot) -> "Codebase":
         """The same repository at another moment."""
-        return Codebase(snapshot, self.caches, self._progress, self.processes)
+        return Codebase(snapshot, self.caches, self.progress, self.processes)
 
     @property
     def root(self) -> Path:
@@ -178,17 +182,19 @@ class Codebase:
         use_cache = self.uses_cache = self.uses_cache and use_cache
         missing: list[str] = []
         for path in paths:
-            stored = {(each.name, path): self._stored(each, path) if use_cache else None for each in analyses}
+            if all((one.name, path) in self._results for one in analyses):
+                continue
+            stored = {(one.name, path): self._stored(one, path) if use_cache else None for one in analyses}
             if None in stored.values():
                 missing.append(path)
             else:
                 self._results |= stored
         work = partial(reading.analyse, self.root, analyses)
-        results = reading.each(work, missing, processes=self.processes and len(missing) >= WORTH_A_POOL)
+        results = each(work, missing, processes=self._is_worth_processes(len(missing)), batch=_FILES_PER_JOB)
         with self._storing() as store:
             for done, (path, (digest, documents)) in enumerate(zip(missing, results, strict=True), start=1):
                 if len(paths) > 1:
-                    self._progress(f"Parsing {done:,} of {len(missing):,} files")
+                    self.progress(f"Parsing {done:,} of {len(missing):,} files")
                 if digest != self.files[path]:
                     self.changed.add(path)
                 for analysis, document in zip(analyses, documents, strict=True):
@@ -237,7 +243,11 @@ class Codebase:
             _ = self.history
 
     def _stored(self, analysis: Analysis[T], path: str) -> T | None:
-        return self.caches.facts.get(analysis.key(path, self.files[path]), analysis.shape)
+        known = self._results.get((analysis.name, path))
+        return known or self.caches.facts.get(analysis.key(path, self.files[path]), analysis.shape)
+
+    def _is_worth_processes(self, files: int) -> bool:
+        return self.processes and files >= _WORTH_COPIES and (files >= _WORTH_NEW_PROCESSES or can_fork())
 
     @contextmanager
     def _storing(self) -> Generator[Callable[[str, bytes], None]]:
@@ -255,14 +265,14 @@ class Codebase:
 
     def _entries(self, paths: list[str]) -> Iterator[Entry]:
         jobs = [Job(path, self.files[path], self._stored(OUTLINE, path) if is_parsed(path) else None) for path in paths]
-        processes = self.processes and sum(job.known is None and is_parsed(job.path) for job in jobs) >= WORTH_A_POOL
-        if processes:
-            # Search needs the history next, and git can read it while the first files are parsed.
-            threading.Thread(target=self._read_history_quietly, daemon=True).start()
-        results = reading.each(partial(reading.read_entry, self.root), jobs, processes=processes)
+        processes = self._is_worth_processes(sum(job.known is None and is_parsed(job.path) for job in jobs))
+        results = each(partial(reading.read_entry, self.root), jobs, processes=processes, batch=_FILES_PER_JOB)
         with self._storing() as store:
             for done, (entry, outline) in enumerate(results, start=1):
-                self._progress(f"Indexing {done:,} of {len(jobs):,} files")
+                if processes and done == 1:
+                    # Search needs the history next, and git can read it while the files are parsed.
+                    threading.Thread(target=self._read_history_quietly, daemon=True).start()
+                self.progress(f"Indexing {done:,} of {len(jobs):,} files")
                 if entry.hash != self.files[entry.path]:
                     self.changed.add(entry.path)
                 if outline is not None:

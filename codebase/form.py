@@ -280,24 +280,22 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         current = pending.pop()
         yield current
-        pending.extend(reversed(current.children()))
+        if type(current) is not Name:
+            pending += current.children()[::-1]
 
 
 def dotted(node: Node) -> str:
     """Spell an expression as a chain, such as `request.GET.get()` or `rows[].name`. `?` stands for anything else."""
-    match node:
-        case Name():
-            return node.id
-        case Member():
-            return f"{dotted(node.owner)}.{node.name}"
-        case Call():
-            return f"{dotted(node.callee)}()"
-        case Index():
-            return f"{dotted(node.owner)}[]"
-        case Spread(items=[inner]):
-            return dotted(inner)
-        case _:
-            return "?"
+    # It is called for most nodes, and `match` takes twice as long.
+    if type(node) is Name:
+        return node.id
+    if type(node) is Member:
+        return f"{dotted(node.owner)}.{node.name}"
+    if type(node) is Call:
+        return f"{dotted(node.callee)}()"
+    if type(node) is Index:
+        return f"{dotted(node.owner)}[]"
+    return dotted(node.items[0]) if type(node) is Spread and len(node.items) == 1 else "?"
 
 
 def literal(node: Node | None) -> str | None:

@@ -1,17 +1,10 @@
-"""Reading and parsing many files, on all cores when there are enough of them."""
+"""Reading and parsing many files, each by itself."""
 
-import gc
-import os
-import signal
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent import futures
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..cache.keys import content_hash
-from ..config.errors import HybridflowError
-from ..config.limits import OBJECTS_PER_COLLECTION
 from ..config.text import decode
 from .analysis import Analysis, parse
 from .entries import Entry, make_entry
@@ -21,14 +14,6 @@ from .languages import language_of
 from .languages.plain import plain_symbols
 from .roles import is_foreign, role_of
 from .secrets import Secret, masked
-
-Given = TypeVar("Given")
-Result = TypeVar("Result")
-
-# Starting the processes costs about as much as parsing this many files.
-WORTH_A_POOL = 250
-_MAX_PROCESSES = 8
-_BATCH = 24
 
 
 class Job(NamedTuple):
@@ -77,34 +62,3 @@ def analyse(root: Path, analyses: Sequence[Analysis[Any]], path: str) -> tuple[s
     text, digest, _ = load(root, path)
     tree = parse(path, text)
     return digest, [analysis.shape.dump_json(analysis.run(tree)) for analysis in analyses]
-
-
-def each(work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: bool) -> Iterator[Result]:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not processes or usable == 1:
-        yield from map(work, jobs)
-        return
-    from multiprocessing import get_context  # A warm run needs no processes, and need not wait for their modules.
-
-    pool = futures.ProcessPoolExecutor(min(_MAX_PROCESSES, usable), get_context("spawn"), _serve_parent)
-    try:
-        yield from pool.map(work, jobs, chunksize=_BATCH)
-    except futures.BrokenExecutor as error:
-        raise HybridflowError("A process that was parsing files died. Check the free memory and try again.") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _serve_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it. A pool's processes would outlive one that is killed."""
-    from multiprocessing import parent_process
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
-
-    def follow() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow, daemon=True).start()

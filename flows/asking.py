@@ -136,7 +136,7 @@ def _run_flow(
             workspace.codebase.prepare_facts(workspace.codebase.paths("source", "test"))
         focus = find_focus(route.task, workspace.codebase, route.areas)
         job = Job(prompt, route, agents, focus, workspace, use_cache, progress, choice if agents else None)
-        with connection.using(pending, workspace.home, progress):
+        with job.team.ahead(agents, job.request.follow_up), connection.using(pending, workspace.home, progress):
             from . import paths
 
             return paths.run(job)

@@ -60,7 +60,6 @@ def run(job: AuditJob) -> tuple[Tally, Audit]:
 
 def examine(job: AuditJob) -> Tally:
     scope = parse(job)
-    job.paths = scope.paths
     job.progress(f"Running {listed(name.title() for name in job.agents)}")
     started = time.monotonic()
     scans: list[Scan] = []

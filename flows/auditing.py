@@ -92,7 +92,11 @@ def carry_out(job: AuditJob, new_baseline: Path | None = None) -> Audit:
         check_writable(new_baseline)
     # Reading it also makes sure that the file about to be replaced is a baseline.
     kept = baselines.read_baseline(new_baseline) if new_baseline and _has_content(new_baseline) else []
-    with connection.starting(job.home) as pending, connection.using(pending, job.home, job.progress):
+    with (
+        connection.starting(job.home) as pending,
+        job.team.ahead(job.agents, job.scope.paths),
+        connection.using(pending, job.home, job.progress),
+    ):
         from . import audit_flow
 
         tally, result = audit_flow.run(job)

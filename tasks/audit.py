@@ -10,7 +10,7 @@ from ..agents.audit.composing import Earlier
 from ..agents.audit.imported.importing import import_runs
 from ..agents.audit.imported.standing import standing_at
 from ..agents.audit.results import Comparison
-from ..agents.audit.scope import Scope, read_scope
+from ..agents.audit.scope import Scope
 from ..agents.audit.since import findings_at
 from ..config.limits import AUDIT_AGENT_SECONDS
 from ..config.templates import AgentName
@@ -20,14 +20,14 @@ from .waiting import interruptibly
 
 @task(name="parse", task_run_name="parse", cache_policy=NO_CACHE, persist_result=False)
 def parse(job: AuditJob) -> Scope:
-    scope = read_scope(job.codebase, job.settings.audit, job.use_cache)
+    scope = job.scope
     get_run_logger().info("%d files, %d of them from the cache", len(scope.paths), scope.reused)
     return scope
 
 
 @task(name="agent", cache_policy=NO_CACHE, persist_result=False, timeout_seconds=AUDIT_AGENT_SECONDS)
 def scan(agent: AgentName, job: AuditJob) -> scanning.Scan:
-    result = interruptibly(lambda: scanning.scan(agent, job.codebase, job.paths, job.settings.audit))
+    result = interruptibly(lambda: job.team.result(agent, job.scope.paths))
     get_run_logger().info("%d findings, %d silenced", len(result.reported), len(result.silenced))
     return result
 

@@ -3,18 +3,21 @@
 These are plain classes on purpose: Prefect walks every dataclass, model and list that it is given, which takes seconds.
 """
 
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from ..agents.audit.composing import Earlier, Tally
 from ..agents.audit.imported.importing import Imports
 from ..agents.audit.imported.sarif import Run
 from ..agents.audit.results import AUDITORS, Audit
-from ..agents.audit.scanning import check_overrides
+from ..agents.audit.scanning import Scan, check_overrides, scan
+from ..agents.audit.scope import Scope, read_scope
 from ..agents.focus import Focus
 from ..agents.model.consultant import Consultant
-from ..agents.request import Request
+from ..agents.request import FollowUp, Request
 from ..agents.results import Brief
-from ..agents.runner import Outcome
+from ..agents.runner import Outcome, run_agent
 from ..codebase.codebase import Codebase, Progress
 from ..config.home import Home
 from ..config.models import ModelChoice, choose_model
@@ -22,6 +25,7 @@ from ..config.settings import Settings, Severity
 from ..config.templates import AgentName, Template
 from ..routing.router import Route
 from ..routing.workspace import Workspace
+from .ahead import Team
 
 
 class Job:
@@ -47,6 +51,11 @@ class Job:
         self.consultant = Consultant(model, workspace.settings, workspace.codebase, use_cache) if model else None
         self.rounds = 0
         self.brief: Brief | None = None
+        self.team = Team(workspace.codebase, self._research)
+
+    def _research(self, agent: AgentName, follow_up: FollowUp) -> Outcome:
+        request = replace(self.request, **follow_up)
+        return run_agent(agent, self.template(agent), request, self.workspace.codebase, self.use_cache)
 
     def template(self, agent: AgentName) -> Template:
         return self.workspace.templates.templates[self.route.templates[agent]]
@@ -72,8 +81,15 @@ class AuditJob:
         self.since: tuple[str, str] | None = None
         self.fail_on: Severity | None = None
         self.to_import: list[Run] = []
-        self.paths: list[str] = []
         self.imports = Imports()
         # The files that today's findings point at.
         self.cited: set[str] = set()
         self.outcome: tuple[Tally, Audit] | None = None
+        self.team = Team(self.codebase, self._scan)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return read_scope(self.codebase, self.settings.audit, self.use_cache)
+
+    def _scan(self, agent: AgentName, paths: list[str]) -> Scan:
+        return scan(agent, self.codebase, paths, self.settings.audit)

@@ -23,9 +23,8 @@ def record_score(job: Job) -> None:
 
 @task(name="agent", cache_policy=NO_CACHE, persist_result=False)
 def run_agent(agent: AgentName, job: Job) -> runner.Outcome:
-    template = job.template(agent)
-    request, codebase = job.request, job.workspace.codebase
-    outcome = interruptibly(lambda: runner.run_agent(agent, template, request, codebase, job.use_cache))
+    follow_up = job.request.follow_up
+    outcome = interruptibly(lambda: job.team.result(agent, follow_up))
     get_run_logger().info("%s", outcome.run.model_dump_json(exclude_defaults=True))
     return outcome
 

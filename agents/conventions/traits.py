@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Literal, NamedTuple
 
 from ...codebase import form, strings
@@ -23,6 +23,7 @@ _RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$|^res\.(send)?status$")
 _COMMON_STATUSES = frozenset({"400", "401", "403", "404", "500"})
 _CONSOLE = re.compile(r"^(os\.Std(out|err)|STD(OUT|ERR))$")
 _LOG_CALL = re.compile(r"(?i)^(self\.|this\.)?(s?log|logger)\.(debug|info|warn|warning|error|exception)$")
+_TELLING = frozenset({form.Assign, form.Parameter, form.Index, form.Call, form.Function})
 _EVENT = re.compile(r"(?i)(socket|ws|io)\.on$")
 
 
@@ -58,15 +59,21 @@ def _traits(tree: Tree) -> Traits:
     try:
         while pending:
             node, is_local = pending.pop()
+            if type(node) is form.Name:
+                if node.id.startswith("_") and node.id.isupper():
+                    marks.append(Mark("global", node.id, node.line))
+                continue
             if isinstance(node, form.Definition):
                 is_local = isinstance(node, form.Function)
-            marks += _error_results(node) if dialect.makes_error != NEVER else ()
-            for name in _bound(node) if is_local else ():
-                if _COMPOUND.search(name):
-                    variables.setdefault(name, Mark("variable", name, node.line))
-            marks += _marks(node, dialect)
-            receivers += _receivers(node)
-            pending += [(child, is_local) for child in reversed(node.children())]
+            if dialect.makes_error != NEVER:
+                marks += _error_results(node)
+            if type(node) in _TELLING:
+                for name in _bound(node) if is_local else ():
+                    if _COMPOUND.search(name):
+                        variables.setdefault(name, Mark("variable", name, node.line))
+                marks += _marks(node, dialect)
+                receivers += _receivers(node)
+            pending += zip(node.children()[::-1], repeat(is_local))
         usage = usage_of(tree.root, tree.family)
     except RecursionError:
         # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
@@ -101,8 +108,6 @@ def _error_results(node: form.Node) -> Iterator[Mark]:
 
 def _marks(node: form.Node, dialect: Dialect) -> Iterator[Mark]:
     match node:
-        case form.Name() if node.id.startswith("_") and node.id.isupper():
-            yield Mark("global", node.id, node.line)
         case form.Index():
             yield from _field(node.owner, node.key, dialect)
         case form.Call():

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from typing import Literal, NamedTuple
 
 from ...codebase import form
@@ -82,6 +83,9 @@ class _Place(NamedTuple):
     bound: str = ""
 
 
+_PLACES = {flags: _Place(*flags) for flags in product((False, True), (False, True), (False, True))}
+
+
 def usage_of(root: form.Node, family: str) -> Usage:
     calls, signatures = list[Call](), list[Signature]()
     scopes: list[tuple[form.Node, set[str]]] = [(root, set())]
@@ -106,7 +110,10 @@ class _Scope:
         self._fates: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
         pending = [(each, _Place()) for each in top.children()]
         while pending:
-            pending += self._read(*pending.pop())
+            node, place = pending.pop()
+            # Half of all nodes are leaves that say nothing.
+            if type(node) is not form.Constant and (place.is_test or type(node) is not form.Name):
+                pending += self._read(node, place)
 
     def calls(self) -> Iterator[Call]:
         for node, place in self._calls:
@@ -120,7 +127,7 @@ class _Scope:
 
     def _read(self, node: form.Node, place: _Place) -> list[tuple[form.Node, _Place]]:
         """Note what a node says, and return its children with their places."""
-        value, block = _Place(False, place.is_test, place.is_tried), _Place(is_tried=place.is_tried)
+        value, block = _PLACES[False, place.is_test, place.is_tried], _PLACES[True, False, place.is_tried]
         match node:
             case form.Name() | form.Member() if place.is_test:
                 self._note(node, TESTED)
@@ -137,25 +144,25 @@ class _Scope:
                 return [(node.value, value._replace(bound=self._assign(node)))]
             case form.Branch():
                 arm = block if place.is_effect else value
-                return [(node.test, value._replace(is_test=True)), (node.then, arm), (node.otherwise, arm)]
+                return [(node.test, _PLACES[False, True, place.is_tried]), (node.then, arm), (node.otherwise, arm)]
             case form.Loop():
                 self.variables.update(form.bound_names(node.item) if node.item else ())
                 return [(node.source, value), (node.body, block)]
             case form.Operation() if node.operator in _COMPARISONS:
-                value = value._replace(is_test=True)
+                value = _PLACES[False, True, place.is_tried]
             case form.Exit():
                 for each in node.value.items if isinstance(node.value, form.Group) else [node.value]:
                     for given in each.arguments if isinstance(each, form.Call) else [each]:
                         self._hand_on(given)
             case form.Group() if not isinstance(node, form.Items):
                 self._note_endings(node)
-                inner = place._replace(bound="") if len(node.items) > 1 else place
+                inner = place._replace(bound="") if place.bound and len(node.items) > 1 else place
                 tried = inner._replace(is_tried=True) if _is_try(node) else inner
                 return [(each, inner if isinstance(each, form.Arm) else tried) for each in node.items]
             case _:
                 pass
         # The owner of a member that is tested is not tested itself.
-        owners = value._replace(is_test=False) if isinstance(node, form.Member) else value
+        owners = _PLACES[False, False, place.is_tried] if isinstance(node, form.Member) else value
         return [(each, owners) for each in node.children()]
 
     def _call(self, node: form.Call, place: _Place) -> None:

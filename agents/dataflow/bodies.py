@@ -41,6 +41,8 @@ class Bodies:
         self._numbers = count()
         self._spent: Counter[int] = Counter()
         self._running: list[int] = []
+        # Functions that have cost much and still did not come to an end. Another try would end the same way.
+        self._bottomless: set[int] = set()
 
     def is_live(self, marks: Sequence[Taint], frame: Frame) -> bool:
         kinds, is_near = self._in.policy.followed, frame.depth < MAX_DOUBTED_DEPTH
@@ -88,7 +90,7 @@ class Bodies:
         summary, cut_at = self._summaries.get(key, (None, MAX_DEPTH + 1))
         # One that was cut short may come out whole when it is reached by a shorter way.
         if frame.depth < cut_at and self._running.count(id(function)) < MAX_RECURSION:
-            if reason := self._reason_to_stop(frame):
+            if reason := self._reason_to_stop(function, frame):
                 if is_live:
                     walker.give_up(self._first[0], reason)
                 return None
@@ -104,6 +106,8 @@ class Bodies:
                 self._followed += (walker.steps - steps) * (frame.depth == 0)
             self._spent[id(function)] += walker.steps - steps
             self._summaries[key] = summary, frame.depth if len(walker.gaps) > gaps else 0
+            if len(walker.gaps) > gaps and self._spent[id(function)] > COSTLY_STEPS and frame.depth:
+                self._bottomless.add(id(function))
         if summary is None:
             return None
         summary = arguments.applied(summary, frame.at(site.node.line))
@@ -121,11 +125,12 @@ class Bodies:
         yield
         self._first = first
 
-    def _reason_to_stop(self, frame: Frame) -> str:
+    def _reason_to_stop(self, function: form.Function, frame: Frame) -> str:
         if frame.depth >= MAX_DEPTH:
             return f"calls nest more than {MAX_DEPTH} deep"
         allowed = STEPS_PER_CALL if self._followed < STEPS_IN_CALLS else STEPS_PER_LATE_CALL
-        return "it reaches too much code" if self._in.steps - self._first[1] > allowed else ""
+        is_too_much = id(function) in self._bottomless or self._in.steps - self._first[1] > allowed
+        return "it reaches too much code" if is_too_much else ""
 
     def _summarised(self, arguments: Arguments, frame: Frame, function: form.Function) -> Summary:
         number = next(self._numbers)

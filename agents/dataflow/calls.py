@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -22,7 +21,7 @@ from .values import UNKNOWN, Value, chained, gathered, joined
 if TYPE_CHECKING:
     from .interpreter import Interpreter
 
-_CONSTRUCTORS = ("__init__", "constructor", "__construct")
+CONSTRUCTORS = ("__init__", "constructor", "__construct")
 _SUPER = re.compile(r"^(super(\(\))?|parent)(\.\w+)?$")
 # Methods whose value is made of what their callback returns.
 _MAPPING = frozenset({"map", "flatMap", "reduce", "then", "computed", "useMemo", "array_map"})
@@ -122,17 +121,17 @@ class Calls:
 
     def _construct(self, site: Site, kind: Class) -> Value:
         made = Value(chained(site.chain or kind.node.name, CALLED), truth=True, code=Instance(kind))
-        for name in _CONSTRUCTORS:
+        for name in CONSTRUCTORS:
             if (found := self._in.linker.inherited(kind, name)) and isinstance(closure := found.code, Closure):
                 given = bound(closure, site, self._in)
                 own = (each for each in closure.node.parameters if each.name in given)
                 given = {each.name: instance_of(each, given[each.name], closure.outer, self._in) for each in own}
                 # In TypeScript and PHP a constructor's parameter may be a field as well.
-                made = made if name == "__init__" else replace(made, fields=dict(given.items()))
+                made = made if name == "__init__" else made.but(fields=dict(given.items()))
                 summary = self.bodies.summary(closure, {self_name(closure): made, **given}, site)
                 return summary.changed.get(self_name(closure), made) if summary else made
         loose = gathered(each.deep for each in (*site.arguments, *site.spread))
-        return self._in.policy.constructed(site, replace(made, taints=loose, fields=dict(site.keywords.items())))
+        return self._in.policy.constructed(site, made.but(taints=loose, fields=dict(site.keywords.items())))
 
     def _method(self, site: Site, closure: Closure, receiver: Value | None) -> Value:
         given, own = bound(closure, site, self._in), self_name(closure)
@@ -194,4 +193,4 @@ class Calls:
 
 
 def _as(receiver: Value, instance: Value) -> Value:
-    return replace(receiver, code=instance.code, fields={**instance.fields, **receiver.fields})
+    return receiver.but(code=instance.code, fields={**instance.fields, **receiver.fields})

@@ -1,7 +1,5 @@
 """What a comparison proves about the values in it."""
 
-from dataclasses import replace
-
 from .policy import Policy
 from .scalars import are_equal
 from .values import UNKNOWN, Checked, Proofs, Value, both, constant, negated
@@ -42,6 +40,6 @@ def _equal(value: Value, other: Value, policy: Policy) -> Value:
     if other.constant in (None, False, "", -1):
         if value.truth and other.constant != -1:
             return constant(False)
-        result = negated(replace(value, truth=None))
+        result = negated(value.but(truth=None))
         return Value(proofs=Proofs(both(fixed, result.proofs.if_true), result.proofs.if_false))
     return Value(proofs=Proofs(if_true=fixed)) if fixed else UNKNOWN

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 from .policy import Site
@@ -46,13 +45,13 @@ def item_of(collection: Value) -> Value:
 def with_field(owner: Value, key: Key | None, value: Value) -> Value:
     if key is None or (owner.is_list and key not in owner.fields):
         return added(owner, value)
-    return replace(owner, fields={**owner.fields, key: value}, truth=None, constant=...)
+    return owner.but(fields={**owner.fields, key: value}, truth=None, constant=...)
 
 
 def added(owner: Value, value: Value) -> Value:
     """The owner once it holds a value, at a position that is not known."""
     if not owner.is_list:
-        return replace(owner.loosened(), taints=gathered((owner.taints, value.deep)))
+        return owner.loosened().but(taints=gathered((owner.taints, value.deep)))
     texts = [owner.text, *(each.text for each in (*owner.fields.values(), value))]
     return Value(owner.chain, gathered((owner.deep, value.deep)), text=max(texts, key=len), shape="bag")
 
@@ -89,7 +88,7 @@ def _of_collection(site: Site, concatenate: Concatenate, read: Read) -> Effect |
     receiver, method, given = site.receiver, site.method, site.arguments
     if method in _WRITES and len(given) == 1:
         written = concatenate([receiver if receiver.text else constant(""), given[0]])
-        return Effect(UNKNOWN, replace(written, chain=receiver.chain, constant=..., truth=None))
+        return Effect(UNKNOWN, written.but(chain=receiver.chain, constant=..., truth=None))
     if method in _APPENDS and given and not site.spread:
         changed = appended(receiver, given)
         return Effect(changed, changed)
@@ -108,7 +107,7 @@ def _of_collection(site: Site, concatenate: Concatenate, read: Read) -> Effect |
         if found := receiver.fields.get(_compound_key(given) or ""):
             return Effect(found)
         value = read(receiver, given[0])
-        return Effect(replace(join(value, given[1]), proofs=value.proofs) if given[1:] else value)
+        return Effect(join(value, given[1]).but(proofs=value.proofs) if given[1:] else value)
     return None
 
 

@@ -1,6 +1,5 @@
 """The ways through a function: branches, loops, handlers and jumps."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...codebase import form
@@ -52,7 +51,7 @@ def logic(walker: "Interpreter", node: form.Operation, frame: Frame) -> Value:
     right = proving(right, left.proofs.given(not decides))
     if left.truth is not None:
         return right
-    return join(replace(left, truth=True) if decides else Value(truth=False, proofs=left.proofs), right)
+    return join(left.but(truth=True) if decides else Value(truth=False, proofs=left.proofs), right)
 
 
 def assertion(walker: "Interpreter", node: form.Assertion, frame: Frame) -> Value:
@@ -172,7 +171,7 @@ def _assuming(state: State, node: form.Node, test: Value, outcome: bool) -> Stat
         case form.Operation(operator="!=", operands=[form.Name() as name, form.Constant(text="nil")]) if outcome:
             # An error that is handed on from here is one, which tells the caller that the checks did not pass.
             if name.id in state.values:
-                state.values[name.id] = replace(state.values[name.id], truth=True)
+                state.values[name.id] = state.values[name.id].but(truth=True)
         case _:
             pass
     return state

@@ -1,6 +1,5 @@
 """The values of literals, operations, assignments and calls."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...codebase import form
@@ -93,7 +92,7 @@ def operation(walker: "Interpreter", node: form.Operation, frame: Frame) -> Valu
     if sign == "/" and len(operands) == 2 and all(type(each.constant) is not int for each in operands):
         # Paths are joined with it.
         path = walker.concatenated([operands[0], constant("/"), operands[1]], frame, node.line)
-        return replace(path, chain="Path()")
+        return path.but(chain="Path()")
     return Value(taints=walker.policy.computed(gathered(each.deep for each in operands)))
 
 
@@ -116,6 +115,6 @@ def assign(walker: "Interpreter", node: form.Assign, frame: Frame) -> Value:
     if isinstance(node.target, form.Name) and node.type:
         frame.types[node.target.id] = node.type
         value = UNKNOWN if value.deep and is_number(node.type) else value
-        value = value if value.code else replace(value, code=declared(node.type, frame, walker))
+        value = value if value.code else value.but(code=declared(node.type, frame, walker))
     variables.bind(walker, node.target, value, frame, node.line)
     return value

@@ -1,7 +1,6 @@
 """Walking a file's functions with abstract values."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -68,11 +67,16 @@ class Interpreter:
         self.crosses = False
         self._last_step = STEPS_PER_FUNCTION
 
-    def walk(self, path: str, root: form.Node) -> Iterator[Hit]:
-        """Begin at the top of a file and at each of its functions."""
+    def walk(self, path: str, root: form.Node, promising: Container[int] | None = None) -> Iterator[Hit]:
+        """Begin at the top of a file and at each of its functions.
+
+        With `promising`, only at the functions with those ids and those whose parameters bear a mark to follow.
+        """
         module = self._load(path, root)
         yield from module.hits
         pending = module.pending[::-1]
+        if promising is not None:
+            pending = [each for each in pending if id(each.node) in promising or self._is_fed(each)]
         while pending:
             closure = pending.pop()
             if self.steps > STEPS_PER_FILE:
@@ -109,6 +113,10 @@ class Interpreter:
     def concatenated(self, parts: list[Value], frame: Frame, line: int) -> Value:
         return texts.concatenated(parts, self.policy, frame, line)
 
+    def _is_fed(self, closure: Closure) -> bool:
+        frame = Frame(closure.outer.path, closure.outer, closure.node)
+        return any(self.calls.bodies.is_live(each.deep, frame) for each in self.parameters(closure, frame).values())
+
     def _load(self, path: str, root: form.Node) -> Frame:
         frame = self.linker.modules[path] = Frame(path)
         definitions.hoist(root, frame)
@@ -129,7 +137,7 @@ class Interpreter:
         owner = closure.owner or declared
         if isinstance(owner, Class) or function.receiver:
             name = self_name(closure)
-            own = replace(self.calls.blank(Value(code=owner)), chain=name)
+            own = self.calls.blank(Value(code=owner)).but(chain=name)
             frame.state.values[name] = self.policy.receiver(own, frame)
         frame.state.values.update(self.parameters(closure, frame))
         frame.returns = self.calls.bodies.run(function, frame)

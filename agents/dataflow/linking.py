@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from functools import cache
 from typing import Protocol
 
 from ...codebase import form
@@ -36,6 +36,7 @@ class Linker:
         """`load` runs the top level of a file, and `call` calls a function or a class with unknown arguments."""
         self._sources, self._load, self._call = sources, load, call
         self._found: dict[Elsewhere, Value | None] = {}
+        self._homes = cache(self._find_homes)
         self.modules: dict[str, Frame] = {}
 
     def resolved(self, value: Value) -> Value:
@@ -49,7 +50,7 @@ class Linker:
         if (found := self._found[code]) is None:
             return value
         fields = {**found.loosened().fields, **value.fields}
-        return replace(value, code=found.code, fields=fields, text=value.text or found.text)
+        return value.but(code=found.code, fields=fields, text=value.text or found.text)
 
     def is_library(self, value: Value) -> bool:
         code = value.code
@@ -69,7 +70,7 @@ class Linker:
                 return value
             # Methods may be written outside their type, in any file of its folder.
             folder = each.body.path.rpartition("/")[0]
-            homes = (path for path, owner in self._sources.defining(name) if owner == each.node.name)
+            homes = self._homes(name).get(each.node.name, ())
             for path in (each.body.path, *(path for path in homes if path.rpartition("/")[0] == folder)):
                 if (value := self._module(path).state.values.get(f"{each.node.name}.{name}")) is not None:
                     return value
@@ -117,6 +118,13 @@ class Linker:
         """What a file defines under a name."""
         return self._module(path).state.values.get(name)
 
+    def _find_homes(self, name: str) -> dict[str, list[str]]:
+        """The files that define a name, by the class that holds it."""
+        homes: dict[str, list[str]] = {}
+        for path, owner in self._sources.defining(name):
+            homes.setdefault(owner, []).append(path)
+        return homes
+
     def _module(self, path: str) -> Frame:
         return self.modules.get(path) or self._load(path, self._sources.root(path))
 
@@ -141,7 +149,7 @@ class Linker:
         return found and self._followed(found, rest)
 
     def _exported(self, files: list[str], name: str, hops: int) -> Value | None:
-        homes = {path for path, owner in self._sources.defining(name) if not owner}
+        homes = set(self._homes(name).get("", ()))
         for path in files if len(files) == 1 else [each for each in files if each in homes]:
             module = self._module(path)
             exports = module.state.values.get("module", Value()).fields.get("exports", Value())

@@ -5,7 +5,6 @@ caller's trace in front of the function's own.
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from .frames import Hit
@@ -80,7 +79,7 @@ class Arguments:
                 return each
             fields = {key: value(inner) for key, inner in each.fields.items()}
             proofs = each.proofs if each.proofs is NO_PROOFS else Proofs(*map(translated, each.proofs))
-            return replace(each, taints=tuple(map(restored, each.taints)), fields=fields, proofs=proofs)
+            return each.but(taints=tuple(map(restored, each.taints)), fields=fields, proofs=proofs)
 
         return summary._replace(
             result=value(summary.result),
@@ -90,15 +89,17 @@ class Arguments:
         )
 
     def _key(self, value: Value) -> Hashable:
-        followed = (each for each in value.taints if each.kind in self._followed)
-        marks = tuple((self._taints.setdefault(m, len(self._taints)), m.kind, m.safe, m.state) for m in followed)
-        fields = tuple((key, self._key(each)) for key, each in value.fields.items())
+        known, marks = self._taints, ()
+        if value.taints:
+            followed = [each for each in value.taints if each.kind in self._followed]
+            marks = tuple([(known.setdefault(m, len(known)), m.kind, m.safe, m.state) for m in followed])
+        fields = tuple([(key, self._key(each)) for key, each in value.fields.items()]) if value.fields else ()
         exact = () if self._vaguely else (value.chain, value.constant, value.text, value.truth)
         return marks, fields, value.shape, value.code, exact
 
     def _bare(self, value: Value) -> Value:
         """The value with only that which is in the key."""
-        fields = {key: self._bare(each) for key, each in value.fields.items()}
+        fields = value.fields and {key: self._bare(each) for key, each in value.fields.items()}
         if self._vaguely:
             return Value(taints=value.taints, fields=fields, shape=value.shape, code=value.code)
-        return replace(value, fields=fields, proofs=NO_PROOFS) if fields or value.proofs is not NO_PROOFS else value
+        return value.but(fields=fields, proofs=NO_PROOFS) if fields or value.proofs is not NO_PROOFS else value

@@ -1,10 +1,9 @@
 """What is known about a value at one point of the code."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from functools import reduce
 from types import EllipsisType, MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict, Unpack
 
 # Besides the policy's own hazards, `Taint.safe` may say that nothing is left to fear, that code which is not
 # understood has changed or checked the value, and that it is only a part of what came in.
@@ -18,6 +17,8 @@ _FIRST_STEPS, _LAST_STEPS = 8, 6
 
 Key = str | int
 Scalar = str | int | float | bool | None | EllipsisType
+# The fields of a list are all of its items, in order. A bag is a list whose order is lost.
+Shape = Literal["", "list", "bag", "record"]
 # A source, and the keys that lead to one part of it.
 Place = tuple[str, ...]
 # The hazards that tests have ruled out for each place and all its parts.
@@ -50,17 +51,23 @@ class Taint(NamedTuple):
     state: Hashable = None
 
     def through(self, *steps: Step) -> "Taint":
-        longer = self.steps + tuple(each for each in steps if each not in self.steps[-1:])
+        last = self.steps[-1:]
+        longer = self.steps + tuple([each for each in steps if each not in last])
         if len(longer) > _FIRST_STEPS + _LAST_STEPS:
             kept = [each for each in longer[_FIRST_STEPS:-_LAST_STEPS] if self.splice and each == self.splice.at]
             longer = (*longer[:_FIRST_STEPS], *kept[:1], *longer[-_LAST_STEPS:])
-        return self._replace(steps=longer)
+        return self._with(self.place, longer, self.safe)
 
     def part(self, key: Key) -> "Taint":
-        return self._replace(place=(*self.place, str(key))[:_MAX_PLACE], safe=self.safe | {PART})
+        safe = self.safe if PART in self.safe else self.safe | {PART}
+        return self._with((*self.place, str(key))[:_MAX_PLACE], self.steps, safe)
 
     def without(self, hazards: Iterable[str]) -> "Taint":
-        return self._replace(safe=self.safe.union(hazards))
+        return self._with(self.place, self.steps, self.safe.union(hazards))
+
+    def _with(self, place: Place, steps: tuple[Step, ...], safe: frozenset[str]) -> "Taint":
+        """`_replace` takes several times as long."""
+        return Taint(self.kind, place, self.origin, steps, safe, self.confidence, self.splice, self.state)
 
 
 Taints = tuple[Taint, ...]
@@ -77,42 +84,81 @@ class Proofs(NamedTuple):
 
 
 NO_PROOFS = Proofs()
+_NO_HAZARDS = frozenset[str]()
 _NO_FIELDS: Mapping[Key, "Value"] = MappingProxyType({})
 
 
-@dataclass(slots=True, eq=False)
+class _Changes(TypedDict, total=False):
+    chain: str
+    taints: Taints
+    constant: Scalar
+    text: str
+    truth: bool | None
+    fields: Mapping[Key, "Value"]
+    shape: Shape
+    code: Hashable
+    proofs: Proofs
+
+
 class Value:
-    """Never changed once it is made."""
+    """Never changed once it is made. It is made millions of times, which is why it is no dataclass."""
 
-    # How it was obtained, with imports resolved, such as `sqlite3.connect().cursor()`.
-    chain: str = ""
-    # The marks on it as a whole, and so on any part that is not among its fields.
-    taints: Taints = ()
-    constant: Scalar = ...
-    # A string's fixed text, with HOLE where something else goes.
-    text: str = ""
-    truth: bool | None = None
-    fields: Mapping[Key, "Value"] = field(default_factory=lambda: _NO_FIELDS)
-    # The fields of a list are all of its items, in order. A bag is a list whose order is lost.
-    shape: Literal["", "list", "bag", "record"] = ""
-    # The function, class or module that it is, or the class of which it is an instance.
-    code: Hashable = None
-    proofs: Proofs = NO_PROOFS
-    # The marks on it and on all of its fields.
-    deep: Taints = field(init=False)
-    size: int = field(init=False)
+    __slots__ = ("chain", "code", "constant", "deep", "fields", "proofs", "shape", "size", "taints", "text", "truth")
 
-    def __post_init__(self) -> None:
-        self.deep, self.size = self.taints, 1
-        if self.fields:
-            self.deep = gathered((self.taints, *(each.deep for each in self.fields.values())))
-            self.size += sum(each.size for each in self.fields.values())
-            if self.size > _MAX_SIZE:
-                self.taints, self.fields, self.size = self.deep, _NO_FIELDS, 1
-                self.shape = "bag" if self.shape == "list" else self.shape
+    def __init__(
+        self,
+        chain: str = "",
+        taints: Taints = (),
+        constant: Scalar = ...,
+        text: str = "",
+        truth: bool | None = None,
+        fields: Mapping[Key, "Value"] = _NO_FIELDS,
+        shape: Shape = "",
+        code: Hashable = None,
+        proofs: Proofs = NO_PROOFS,
+    ) -> None:
+        deep, size = taints, 1
+        if fields:
+            marked = [taints]
+            for each in fields.values():
+                size += each.size
+                if each.deep:
+                    marked.append(each.deep)
+            deep = gathered(marked) if len(marked) > 1 else taints
+            if size > _MAX_SIZE:
+                taints, fields, size, shape = deep, _NO_FIELDS, 1, "bag" if shape == "list" else shape
+        # How it was obtained, with imports resolved, such as `sqlite3.connect().cursor()`.
+        self.chain = chain
+        # The marks on it as a whole, and so on any part that is not among its fields.
+        self.taints = taints
+        self.constant: Scalar = constant
+        # A string's fixed text, with HOLE where something else goes.
+        self.text = text
+        self.truth = truth
+        self.fields = fields
+        self.shape: Shape = shape
+        # The function, class or module that it is, or the class of which it is an instance.
+        self.code = code
+        self.proofs = proofs
+        # The marks on it and on all of its fields.
+        self.deep: Taints = deep
+        self.size: int = size
+
+    def but(self, **changes: Unpack[_Changes]) -> "Value":
+        get = changes.get
+        return Value(
+            get("chain", self.chain),
+            get("taints", self.taints),
+            get("constant", self.constant),
+            get("text", self.text),
+            get("truth", self.truth),
+            get("fields", self.fields),
+            get("shape", self.shape),
+            get("code", self.code),
+            get("proofs", self.proofs),
+        )
 
     def renamed(self, chain: str, code: Hashable = None) -> "Value":
-        """The commonest change, which `replace` would make several times slower."""
         code = self.code or code
         return Value(
             chain, self.taints, self.constant, self.text, self.truth, self.fields, self.shape, code, self.proofs
@@ -125,8 +171,8 @@ class Value:
     def mapped(self, change: Callable[[Taint], Taint | None]) -> "Value":
         if not self.deep:
             return self
-        taints = tuple(new for each in self.taints if (new := change(each)) and HARMLESS not in new.safe)
-        fields = {key: each.mapped(change) for key, each in self.fields.items()} or _NO_FIELDS
+        taints = tuple([new for each in self.taints if (new := change(each)) and HARMLESS not in new.safe])
+        fields = self.fields and {key: each.mapped(change) if each.deep else each for key, each in self.fields.items()}
         return Value(
             self.chain, taints, self.constant, self.text, self.truth, fields, self.shape, self.code, self.proofs
         )
@@ -193,7 +239,11 @@ def either(one: Checked, other: Checked) -> Checked:
 
 
 def checked_at(checked: Checked, place: Place) -> frozenset[str]:
-    return frozenset[str]().union(*(checked.get(place[: end + 1], ()) for end in range(len(place))))
+    found = _NO_HAZARDS
+    for end in range(1, len(place) + 1):
+        if hazards := checked.get(place[:end]):
+            found = found | hazards if found else hazards
+    return found
 
 
 def ruled_out(value: Value, *hazards: str) -> Checked:
@@ -207,12 +257,13 @@ def join(one: Value, other: Value) -> Value:
     if (one.is_list or other.is_list) and (one.shape != other.shape or len(one.fields) != len(other.fields)):
         one, other = (each.with_taints(each.deep) if each.is_list else each for each in (one, other))
     is_same = one.constant == other.constant
-    fields = {key: join(_field(one, key), _field(other, key)) for key in {**one.fields, **other.fields}}
+    keys = {**one.fields, **other.fields} if one.fields or other.fields else ()
+    fields = {key: join(_field(one, key), _field(other, key)) for key in keys} if keys else None
     return Value(
         one.chain or other.chain,
         gathered((one.taints, other.taints)),
         one.constant if is_same else ...,
-        max(one, other, key=lambda each: (bool(each.deep), len(each.text))).text,
+        other.text if (bool(other.deep), len(other.text)) > (bool(one.deep), len(one.text)) else one.text,
         one.truth if one.truth == other.truth else None,
         fields or _NO_FIELDS,
         one.shape if one.shape == other.shape else "bag" if one.is_list or other.is_list else "",
@@ -227,12 +278,12 @@ def joined(values: Iterable[Value]) -> Value:
 
 def proving(value: Value, checked: Checked) -> Value:
     """The value of a way on which something was checked, whatever the value turns out to be."""
-    return replace(value, proofs=Proofs(*(both(checked, each) for each in value.proofs))) if checked else value
+    return value.but(proofs=Proofs(*(both(checked, each) for each in value.proofs))) if checked else value
 
 
 def negated(value: Value) -> Value:
     if value.truth is not None:
-        return replace(constant(not value.truth), proofs=Proofs(*reversed(value.proofs)))
+        return constant(not value.truth).but(proofs=Proofs(*reversed(value.proofs)))
     return UNKNOWN if value.proofs is NO_PROOFS else Value(proofs=Proofs(*reversed(value.proofs)))
 
 

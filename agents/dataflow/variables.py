@@ -1,6 +1,5 @@
 """Reading and writing variables and their parts."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...codebase import form
@@ -61,7 +60,7 @@ def part(walker: "Interpreter", owner: Value, key: Key, frame: Frame, line: int)
     else:
         result = Value(chain)
     if owner.taints:
-        result = replace(result, taints=tuple(each.part(key) for each in owner.taints))
+        result = result.but(taints=tuple(each.part(key) for each in owner.taints))
         result = walker.policy.part(owner, key, result, frame, line)
     return frame.state.vetted(walker.policy.obtained(result, frame, line))
 
@@ -73,19 +72,19 @@ def item(walker: "Interpreter", owner: Value, key: Value, frame: Frame, line: in
     if at is not None:
         is_from_end = type(at) is int and at < 0 and owner.shape == "list"
         return part(walker, owner, len(owner.fields) + int(at) if is_from_end else at, frame, line)
-    picked = part(walker, replace(owner, fields={}), f"[{key.chain}]", frame, line)
+    picked = part(walker, owner.but(fields={}), f"[{key.chain}]", frame, line)
     result = joined([picked, *(each.loosened() for each in owner.fields.values() if each.deep)])
     if not key.taints or owner.deep:
         return result
     # A key that finds something in a table is one of the table's.
-    return replace(result, taints=walker.policy.computed(key.taints), proofs=Proofs(walker.policy.fixed(key)))
+    return result.but(taints=walker.policy.computed(key.taints), proofs=Proofs(walker.policy.fixed(key)))
 
 
 def _attribute(kind: Class, name: str, chain: str) -> Value:
     own = kind.body.state.values.get(name)
     if own is None:
         return Value(chain)
-    return replace(own if name.isupper() else own.loosened(), chain=own.chain if own.code else chain)
+    return (own if name.isupper() else own.loosened()).but(chain=own.chain if own.code else chain)
 
 
 def bind(walker: "Interpreter", target: form.Node, value: Value, frame: Frame, line: int) -> None:

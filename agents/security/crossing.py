@@ -23,17 +23,19 @@ def traced(crossings: Crossings, paths: list[str]) -> Iterator[tuple[str, Traced
         if tried and not fresh:
             break
         givers |= fresh
+        wanted: dict[str, frozenset[str]] = {}
         for path, own in results.items():
             names = crossings.names_used(path)
             given = {name for name in names & givers.keys() if givers[name] != path}
             shows_html = has_markup(path) and "v-html" in codebase.text(path)
             if (own.crosses or given or shows_html) and tried.get(path) != given:
-                results[path], tried[path] = _linked(crossings, path, frozenset(given | (stoppers & names))), given
+                wanted[path], tried[path] = frozenset(given | (stoppers & names)), given
+        results |= _linked(crossings, wanted)
     yield from results.items()
 
 
-def _linked(crossings: Crossings, path: str, wanted: frozenset[str]) -> Traced:
-    def work(view: View) -> Traced:
-        return trace(path, crossings.tree(path), view, view, wanted)
+def _linked(crossings: Crossings, wanted: dict[str, frozenset[str]]) -> dict[str, Traced]:
+    def work(path: str, view: View) -> Traced:
+        return trace(path, crossings.tree(path), view, view, wanted[path])
 
-    return crossings.linked(path, work, _TRACED, FLOWS.name, sorted(wanted))
+    return crossings.all_linked({path: (FLOWS.name, sorted(names)) for path, names in wanted.items()}, work, _TRACED)

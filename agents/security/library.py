@@ -1,7 +1,6 @@
 """What calls into libraries do with the marks on their arguments."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -115,7 +114,7 @@ def unknown(site: Site) -> Value:
     if (_ANSWERS.match(site.method) and not given) or origins.FIXED_MEMBERS.match(site.method):
         return UNKNOWN
     if own and _KEEPS.match(site.method):
-        return replace(site.receiver, chain="", proofs=Proofs())
+        return site.receiver.but(chain="", proofs=Proofs())
     inputs = Value(taints=tuple(each for each in given if each.kind == rules.INPUT))
     if _INSPECTS.match(site.name) or site.written.lower().endswith("schema.parse"):
         site.frame.state.check(ruled_out(inputs, DOUBTED))
@@ -136,7 +135,7 @@ def as_named(dialect: Dialect, site: Site, value: Value) -> Value:
         if _INSPECTS.match(site.name):
             site.frame.state.check(doubt)
         elif value.truth is None:
-            value = replace(value, proofs=Proofs({**doubt, **value.proofs.if_true}, value.proofs.if_false))
+            value = value.but(proofs=Proofs({**doubt, **value.proofs.if_true}, value.proofs.if_false))
     return value.mapped(lambda each: each.without(hazards)) if hazards else value
 
 
@@ -176,18 +175,18 @@ def _carried(site: Site, role: str, taints: Taints, walker: Interpreter) -> Valu
         # Cleaning a path that begins at the root drops every `..`, so it is safe once a folder is put before it.
         is_rooted = site.name == "Clean" and site.argument(0).text == f"/{HOLE}"
         marks = [guards.NORMALISED] * is_resolved + [DOUBTED] * is_rooted
-        return replace(path.mapped(lambda each: each.without(marks)), chain="")
+        return path.mapped(lambda each: each.without(marks)).but(chain="")
     if role == "carriers" and not site.receiver.taints:
         live = [each for each in site.given if each.deep]
         if len(site.given) == 1 and not live[0].shape:
             return Value(taints=_kept(live[0].deep), text=live[0].text)
-        return replace(live[0], chain="") if len(site.given) == 1 else Value(taints=_kept(taints))
+        return live[0].but(chain="") if len(site.given) == 1 else Value(taints=_kept(taints))
     return _cut(_kept(taints), site.name) if role == "cutters" else None
 
 
 def _filled(site: Site, data: Value, walker: Interpreter) -> Value:
     if site.node.positional:
-        target = replace(data, code=site.argument(-1).code).mapped(lambda each: each.without([PART]))
+        target = data.but(code=site.argument(-1).code).mapped(lambda each: each.without([PART]))
         variables.bind(walker, site.node.positional[-1], target, site.frame, site.node.line)
     return UNKNOWN
 
@@ -202,7 +201,7 @@ def _replaced(site: Site, taints: Taints) -> Value:
         hazards = hazards or [DOUBTED] * (not old or _SPECIAL.search(old) is not None)
     else:
         hazards = guards.needing(old) if ".." not in old else []
-    return replace(_rebuilt(taints, *hazards), text=site.receiver.text)
+    return _rebuilt(taints, *hazards).but(text=site.receiver.text)
 
 
 def _converts(site: Site) -> bool:

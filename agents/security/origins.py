@@ -1,7 +1,6 @@
 """Where marks begin: the request and its parts, a handler's parameters, and other sources."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 
 from ...codebase import form
@@ -59,12 +58,12 @@ def obtained(dialect: Dialect, value: Value, at: Step) -> Value:
     if source is None or any(each.kind == source.kind for each in value.taints):
         return value
     if source.kind == rules.REQUEST:
-        return replace(value, chain=rules.REQUEST, taints=(_REQUEST,), code=None)
+        return value.but(chain=rules.REQUEST, taints=(_REQUEST,), code=None)
     if source.kind == rules.SECRET and _ERROR.search(value.chain):
         return value
     origin = value.chain.rpartition(".")[2] if source.kind == rules.SECRET else value.chain.lstrip("?.")
     taint = Taint(source.kind, (value.chain,), origin, (at,), source.safe, source.confidence)
-    return replace(value, taints=(*value.taints, taint))
+    return value.but(taints=(*value.taints, taint))
 
 
 def from_request(dialect: Dialect, request: Value, name: str, at: Step, *, is_called: bool = False) -> Value:
@@ -90,11 +89,11 @@ def part(dialect: Dialect, linker: Linker, owner: Value, key: Key, own: Value, a
     if key in ("searchParams", "query", "search") and any(OWN_ADDRESS in each.safe for each in owner.taints):
         return own.mapped(lambda each: each._replace(safe=each.safe - {OWN_ADDRESS, PART}))
     if key in _SAME_DATA and (key != "data" or owner.code):
-        return replace(owner, chain=own.chain, fields={})
+        return owner.but(chain=own.chain, fields={})
     kept = tuple(each for each in own.taints if each.kind in (rules.INPUT, rules.RANDOM) or str(key).startswith("["))
     is_upload = key == "path" and any(each.origin.startswith("request.file") for each in kept)
     if not kept or is_upload or FIXED_MEMBERS.match(str(key)):
-        return replace(own, taints=())
+        return own.but(taints=())
     if isinstance(code := linker.resolved(owner).code, Instance):
         kept = _as_declared(linker, code.of, str(key), kept)
     if key in _ROUTE_MEMBERS:
@@ -105,7 +104,7 @@ def part(dialect: Dialect, linker: Linker, owner: Value, key: Key, own: Value, a
         kept = tuple(each.without([rules.REDIRECT]) for each in kept)
     # An address without a host stays on this site.
     proofs = Proofs(if_false={each.place: frozenset({rules.REDIRECT}) for each in owner.taints})
-    return replace(own, taints=kept, proofs=proofs if key in HOST_PARTS else own.proofs)
+    return own.but(taints=kept, proofs=proofs if key in HOST_PARTS else own.proofs)
 
 
 def parameter(dialect: Dialect, closure: Closure, own: form.Parameter, value: Value, frame: Frame) -> Value:
@@ -116,14 +115,14 @@ def parameter(dialect: Dialect, closure: Closure, own: form.Parameter, value: Va
         is_handler = _RESPONSES.intersection(each.name for each in function.parameters) or _PAGE.match(function.name)
         if is_handler or own.keys[0] == "searchParams":
             safe = frozenset([PART] * (len(own.keys) > 1))
-            return replace(value, taints=(Taint(rules.INPUT, (rules.REQUEST, *own.keys), own.name, (at,), safe, 0.9),))
+            return value.but(taints=(Taint(rules.INPUT, (rules.REQUEST, *own.keys), own.name, (at,), safe, 0.9),))
     if is_number(own.type) or _CHOICE.search(own.type) or _has_fixed_form(own.type, own.extras):
         return value
     safe = _filled_from_request(dialect, closure, own)
     place = (f"{own.name}:{own.line}",)
     if safe is not None:
-        return replace(value, taints=(Taint(rules.INPUT, place, own.name, (at,), safe, 0.9),))
-    return obtained(dialect, replace(value, taints=(Taint(rules.PARAMETER, place, own.name, (at,)),)), at)
+        return value.but(taints=(Taint(rules.INPUT, place, own.name, (at,), safe, 0.9),))
+    return obtained(dialect, value.but(taints=(Taint(rules.PARAMETER, place, own.name, (at,)),)), at)
 
 
 def is_request(dialect: Dialect, own: form.Parameter) -> bool:

@@ -14,6 +14,7 @@ from .catalogue import UNSURE
 from .dialects import DIALECTS
 from .origins import IF_ROUTED, OWN_ADDRESS
 from .pages import Templates
+from .screening import worth_walking
 from .tracker import Tracker
 
 # Text is spliced in one function and run in another, and the splice is what has to change.
@@ -72,7 +73,8 @@ def trace(
         return Traced()
     tracker = Tracker(DIALECTS[tree.family], sources, templates, wanted)
     walker = tracker.walker
-    hits = list(walker.walk(path, tree.root))
+    # What comes in from other files shows in no word of this one.
+    hits = list(walker.walk(path, tree.root, None if path else worth_walking(tree.root, DIALECTS[tree.family])))
     hits += tracker.pages.component(walker.linker.modules[path]) if has_markup(path) else []
     return Traced(
         tuple(surest(_flow(hit) for hit in hits if hit.taint is None or not is_stand_in(hit.taint))),

@@ -23,11 +23,11 @@ _SQL_WORD = re.compile(r"(?i)\b(select|where|insert|update|delete|values|like|an
 _WORDS = re.compile(r"['\"<]|\w\s")
 # What comes before a value in an address fixes the host when it has reached the path, or is a base that is not known.
 _PAST_THE_HOST = re.compile(rf"^(?:(?i:location): *)?(?:(\w+:)?//[^/?#]+[/?#]|/?[\w.-]+[/?#]|/\w|[?#]|/?{HOLE})")
-_PLACEHOLDER = re.compile(r"%s|\?|\$1\b|(?<![:\w]):[a-z]\w*")
-_SHOWS_HTML = re.compile(r"\.(__html|bypassSecurityTrustHtml)$")
+PLACEHOLDER = re.compile(r"%s|\?|\$1\b|(?<![:\w]):[a-z]\w*")
+SHOWS_HTML = re.compile(r"\.(__html|bypassSecurityTrustHtml)$")
 _CLEANED = re.compile(r"(?i)saniti[sz]e|purif|escape|safe|clean|stringify")
 _PRIVATE_ADDRESSES = re.compile(r"(?i)private_?(net|ip|addr|host)|is_?private|loopback")
-_NO_CSRF = re.compile(r"(^|\.)csrf[._]exempt$")
+NO_CSRF = re.compile(r"(^|\.)csrf[._]exempt$")
 _USES_SESSION = re.compile(r"login_required|permission_required|^request\.user\b|^current_user\b")
 
 
@@ -114,7 +114,7 @@ class Tracker(Policy):
             )
             if values and sink.fault is rules.SQL_INJECTION:
                 self._report(rules.SQL_QUOTED_VALUE, values, frame, line, site.name, 0.6)
-                if len(site.arguments) > 1 and (mark := _PLACEHOLDER.search(values[0].text)):
+                if len(site.arguments) > 1 and (mark := PLACEHOLDER.search(values[0].text)):
                     self._remember(rules.SQL, mark[0] if mark[0][0] != ":" else ":name", site)
             self._doubt_html(site.written, site.argument(0), frame, line)
         for call in entry.unsafe:
@@ -155,7 +155,7 @@ class Tracker(Policy):
                 self._report(store.fault, [value], frame, line, function.name, store.confidence, store.fix)
             if self._answers_with_html(function, frame):
                 self._report(rules.XSS, arguments.as_page(value), frame, line, "", 1.0)
-        for decorator in (each for each in function.decorators if _NO_CSRF.search(form.dotted(each))):
+        for decorator in (each for each in function.decorators if NO_CSRF.search(form.dotted(each))):
             names = (form.dotted(each) for each in form.walk(function) if isinstance(each, form.Name | form.Member))
             if any(map(_USES_SESSION.search, names)):
                 self._object(rules.NO_CSRF_CHECK, frame, decorator.line, form.dotted(decorator), 0.7)
@@ -176,7 +176,7 @@ class Tracker(Policy):
 
     def _doubt_html(self, target: str, value: Value, frame: Frame, line: int) -> None:
         is_traced = any(each.kind == rules.INPUT and DOUBTED not in each.safe for each in value.deep)
-        if _SHOWS_HTML.search(target) and value.constant is ... and not is_traced and not _CLEANED.search(value.chain):
+        if SHOWS_HTML.search(target) and value.constant is ... and not is_traced and not _CLEANED.search(value.chain):
             self._object(rules.RAW_HTML, frame, line, target.rpartition(".")[2], UNSURE)
 
     def _remember(self, hazard: str, way: str, site: Site) -> None:

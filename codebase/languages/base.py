@@ -63,11 +63,10 @@ class Lowerer:
         lowered: list[form.Node] = []
         waiting: list[form.Node] = []
         for node in nodes:
-            step = self._steps.get(node.type, self._otherwise)
-            result = step(self, node)
+            result = self._steps.get(node.type, self._otherwise)(self, node)
             if result is None:
                 continue
-            if isinstance(result, Decorator):
+            if type(result) is Decorator:
                 waiting.append(result.items[0])
                 continue
             if waiting and isinstance(result, form.Definition):
@@ -81,7 +80,8 @@ class Lowerer:
         return items[0] if len(items) == 1 else form.Group(line(at), items)
 
     def field(self, node: Syntax, name: str) -> form.Node:
-        return self.all(node.children_by_field_name(name), node)
+        items = self.each(node.children_by_field_name(name))
+        return items[0] if len(items) == 1 else form.Group(line(node), items)
 
     def looks_into(self, node: Syntax) -> bool:
         return self._nesting is None or self._nesting.search(node.text or b"") is not None
@@ -99,7 +99,7 @@ class Decorator(form.Group):
 
 
 def text(node: Syntax | None) -> str:
-    return node.text.decode(errors="replace") if node is not None and node.text else ""
+    return (node.text or b"").decode(errors="replace") if node is not None else ""
 
 
 def field_text(node: Syntax, name: str) -> str:
@@ -145,7 +145,7 @@ def skip(_: Lowerer, node: Syntax) -> None:
 
 
 def name(_: Lowerer, node: Syntax) -> form.Node:
-    return form.Name(line(node), text(node))
+    return form.Name(node.start_point[0] + 1, text(node))
 
 
 def constant(_: Lowerer, node: Syntax) -> form.Node:

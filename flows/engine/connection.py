@@ -5,7 +5,6 @@ import os
 import sys
 import threading
 from collections.abc import Generator
-from concurrent.futures import Future, wait
 from contextlib import chdir, contextmanager
 
 from ...codebase.codebase import Progress
@@ -14,8 +13,6 @@ from . import environment
 from .control import Engine
 from .server import Server
 
-# An engine that is up is found within this time.
-_FOUND_SECONDS = 1.0
 _configuring = threading.Lock()
 
 
@@ -49,33 +46,25 @@ def find_server(home: Home) -> Server:
 
 
 @contextmanager
-def starting(home: Home) -> Generator[Future[Server] | None]:
-    """Find the server in the background, so that the caller can index meanwhile. Yields None inside a flow."""
+def starting(home: Home) -> Generator[Server | Engine | None]:
+    """Have the engine start while the caller indexes. Yields a server that is up already, and None inside a flow."""
     if inside_flow():
         yield None
-        return
-    pending: Future[Server] = Future()
-
-    def find() -> None:
-        try:
-            pending.set_result(find_server(home))
-        except Exception as error:
-            pending.set_exception(error)
-
-    with Engine(home).lease():
-        threading.Thread(target=find, daemon=True).start()
-        yield pending
+    elif Server.from_environment():
+        yield find_server(home)
+    else:
+        with (engine := Engine(home)).lease():
+            engine.launch()
+            yield engine
 
 
 @contextmanager
-def using(pending: Future[Server] | None, home: Home, progress: Progress) -> Generator[Server]:
+def using(pending: Server | Engine | None, home: Home, progress: Progress) -> Generator[Server]:
     """Run the block with Prefect imported and set to use the server."""
     if pending is None:
         yield current_run()[0]
         return
-    if wait([pending], _FOUND_SECONDS).not_done:
-        progress("Starting the engine")
-    server = pending.result()
+    server = pending if isinstance(pending, Server) else pending.start(lambda: progress("Starting the engine"))
     environment.bypass_proxy()
     # Prefect reads `.env`, `prefect.toml` and `pyproject.toml` from the working directory whenever it builds settings.
     with _configuring, chdir(private_folder(home.engine)), _environment(environment.for_client(home.engine, server)):

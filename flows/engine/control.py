@@ -49,6 +49,7 @@ class Engine:
         self.password_file = self.folder / "password"
         self.log_file = self.folder / "engine.log"
         self._home = home
+        self._launched: subprocess.Popen[bytes] | None = None
 
     def lock(self, name: str) -> FileLock:
         return FileLock(private_folder(self.folder) / f"{name}.lock", thread_local=False)
@@ -85,17 +86,28 @@ class Engine:
         server = self.server_at(state.port) if state else None
         return server if server and server.is_up() else None
 
-    def start(self) -> Server:
+    def launch(self) -> None:
+        """Set the engine going if there is none. `start` then waits for it."""
+        with suppress(Timeout), self.lock("control").acquire(blocking=False):
+            if not self.is_alive():
+                process = self._launched = self._spawn()
+                # Until it holds its lock, anybody else would start a second one.
+                _wait_until(lambda: process.poll() is not None or self.is_alive(), START_SECONDS)
+
+    def start(self, on_wait: Callable[[], None] = lambda: None) -> Server:
         """Return the running engine, starting it if need be."""
-        if server := self.running():
+        process, self._launched = self._launched, None
+        if process is None and (server := self.running()):
             return server
+        on_wait()
         with self.lock("control"):
-            # One that is alive but silent is starting, stopping or hung.
-            _wait_until(lambda: not self.is_alive() or self.running() is not None, HUNG_SECONDS)
-            if server := self.running():
-                return server
-            self._end()
-            process = self._spawn()
+            if process is None or process.poll() is not None:
+                # One that is alive but silent is starting, stopping or hung.
+                _wait_until(lambda: not self.is_alive() or self.running() is not None, HUNG_SECONDS)
+                if server := self.running():
+                    return server
+                self._end()
+                process = self._spawn()
             _wait_until(lambda: process.poll() is not None or self.running() is not None, START_SECONDS)
             if server := self.running():
                 # Reaps it when it ends, should this process live that long.

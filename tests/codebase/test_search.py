@@ -57,7 +57,8 @@ def test_parsing_on_all_cores_gives_the_same_index(make_repo, monkeypatch, cli):
     arguments = ("search", "invoice", "--repo", make_repo(FILES), "--format", "json")
     serial = cli(*arguments).json()["files"]
     cli("cache", "clear")
-    monkeypatch.setattr("hybridflow.codebase.codebase.WORTH_A_POOL", 1)
+    monkeypatch.setattr("hybridflow.codebase.codebase._WORTH_NEW_PROCESSES", 1)
+    monkeypatch.setattr("hybridflow.codebase.codebase._WORTH_COPIES", 1)
     assert cli(*arguments).json()["files"] == serial != []
 
 

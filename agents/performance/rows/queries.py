@@ -1,7 +1,6 @@
 """Where a query starts, and what each method makes of it."""
 
 import re
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ....codebase import form
@@ -135,7 +134,7 @@ def received(tracker: "Tracker", result: Value, site: Site) -> Value:
 
     if not result.taints or result.shape or tracker.pages.is_page(frame) or site.taints:
         return result
-    return replace(result, taints=tuple(map(moved, result.taints)))
+    return result.but(taints=tuple(map(moved, result.taints)))
 
 
 def hand_over(tracker: "Tracker", site: Site) -> None:

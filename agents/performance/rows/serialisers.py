@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ....codebase import form
@@ -114,7 +113,7 @@ class Serialisers:
     def _fields(self, kind: Class, row: Value, frame: Frame) -> None:
         this = Value("self", code=Instance(kind))
         if self._sort(kind) == _RESOURCE:
-            self._invoke(kind, "toArray", replace(row, code=Instance(kind), fields={"resource": row}), [UNKNOWN], frame)
+            self._invoke(kind, "toArray", row.but(code=Instance(kind), fields={"resource": row}), [UNKNOWN], frame)
             return
         self._invoke(kind, "to_representation", this, [row], frame)
         lineage = list(self._linker.lineage(kind))[::-1]

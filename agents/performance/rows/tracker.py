@@ -3,7 +3,6 @@
 import re
 from collections.abc import Generator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import lru_cache
 
 from ....codebase import form
@@ -139,7 +138,7 @@ class Tracker(Policy):
         if model is None:
             return value
         mark = started(ROW, model, frame.at(line), frame.start, self.models.perhaps_loaded)
-        return replace(value, taints=(mark.taint,))
+        return value.but(taints=(mark.taint,))
 
     def obtained(self, value: Value, frame: Frame, line: int) -> Value:
         if value.taints or "." not in value.chain:
@@ -152,7 +151,7 @@ class Tracker(Policy):
     def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
         found = [self._part(each, owner, key, frame, line) for each in marks(owner)]
         if not any(found):
-            return replace(part, taints=())
+            return part.but(taints=())
         return joined(filter(None, found)).renamed(part.chain)
 
     def _part(self, mark: Mark, owner: Value, key: Key, frame: Frame, line: int) -> Value | None:
@@ -223,7 +222,7 @@ class Tracker(Policy):
             return UNKNOWN
         passed = Value(taints=gathered(each.deep for each in site.arguments))
         loaded = marked(*(each.became(each.kind, each.rows._replace(is_loaded=True)) for each in marks(passed)))
-        return replace(loaded, shape="bag" if first.shape else "")
+        return loaded.but(shape="bag" if first.shape else "")
 
     def unknown(self, site: Site) -> Value:
         """PHP's helpers are known everywhere without an import."""
@@ -249,7 +248,7 @@ class Tracker(Policy):
         return queries.received(self, result, site) if result.deep else queries.start(self, site) or result
 
     def constructed(self, site: Site, instance: Value) -> Value:
-        return replace(instance, taints=())
+        return instance.but(taints=())
 
     def finished(self, closure: Closure, frame: Frame) -> None:
         returned = joined(each.value for each in frame.returns)

@@ -1,0 +1,94 @@
+"""From a pattern for chains of names to the words of which every matching chain holds one.
+
+`^hashlib\\.(md5|sha1)$` gives `.md5.` and `.sha1.`, where a dot stands for the edge of a name. The last name is
+preferred, since earlier ones often come from a variable that was set elsewhere.
+"""
+
+import re
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
+
+# Python's own reader of patterns has no public name. A property test holds it to what is assumed here.
+_PARSER = import_module("re._parser")
+_MOST_TEXTS = 400
+_SHORTEST = 3
+_EDGE = re.compile(r"[\W]+")
+
+Node = tuple[Any, Any]
+
+
+def cues_of(pattern: str) -> frozenset[str]:
+    """In lower case. A pattern that needs no particular word gives the empty text, which every name holds."""
+    found = _needed(_PARSER.parse(pattern))
+    return frozenset({""}) if found is None else frozenset(found)
+
+
+def _needed(nodes: Iterable[Node]) -> set[str] | None:
+    best: set[str] | None = None
+    run = {""}
+    for node in (*nodes, (None, None)):
+        texts = _texts(node)
+        if texts is not None and len(run) * len(texts) <= _MOST_TEXTS:
+            run = {start + end for start in run for end in texts}
+            continue
+        names = {_last_name(each) for each in run}
+        best = best if "" in names else names
+        # Where the node only ends a name that has begun, the beginning tells more.
+        if ("" in names or any(each.endswith(".") for each in names)) and (inner := _needed_inside(node)) is not None:
+            best = inner
+        run = {""}
+    return best
+
+
+def _needed_inside(node: Node) -> set[str] | None:
+    kind, value = str(node[0]), node[1]
+    if kind == "SUBPATTERN":
+        return _needed(value[-1])
+    ways = [_needed(each) for each in value[1]] if kind == "BRANCH" else [None]
+    return None if None in ways else {word for each in ways if each for word in each}
+
+
+def _texts(node: Node) -> set[str] | None:
+    """All texts that a node matches, when they are few."""
+    kind, value = str(node[0]), node[1]
+    match kind:
+        case "LITERAL":
+            return {chr(value).lower()}
+        case "AT":
+            return {"" if str(value) == "AT_NON_BOUNDARY" else "."}
+        case "ASSERT" | "ASSERT_NOT" | "FAILURE":
+            # `(?!)` matches nothing.
+            return {""} if value and (kind == "ASSERT" or len(value[1])) else set()
+        case "SUBPATTERN":
+            return _in_a_row(value[-1])
+        case "IN":
+            return _one_of([each] for each in value)
+        case "BRANCH":
+            return _one_of(value[1])
+        case "MAX_REPEAT" if value[:2] == (0, 1):
+            return _one_of(([], value[2]))
+        case _:
+            return None
+
+
+def _in_a_row(nodes: Iterable[Node]) -> set[str] | None:
+    run = {""}
+    for node in nodes:
+        if (texts := _texts(node)) is None or len(run) * len(texts) > _MOST_TEXTS:
+            return None
+        run = {start + end for start in run for end in texts}
+    return run
+
+
+def _one_of(ways: Iterable[Iterable[Node]]) -> set[str] | None:
+    found = [_in_a_row(each) for each in ways]
+    return None if None in found else {text for each in found if each for text in each}
+
+
+def _last_name(text: str) -> str:
+    """With the edges that are known. Empty when nothing in the text is telling."""
+    dotted = _EDGE.sub(".", text)
+    spans = [(max(0, each.start() - 1), each.end() + 1) for each in re.finditer(r"\w+", dotted)]
+    names = (dotted[start:end] for start, end in reversed(spans))
+    return next((each for each in names if len(each.strip(".")) >= _SHORTEST or each.count(".") == 2), "")

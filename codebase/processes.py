@@ -1,0 +1,133 @@
+"""Work on other cores. The processes ignore Ctrl-C, and end with their parent however that ends."""
+
+import gc
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from ..config.errors import HybridflowError
+from ..config.limits import OBJECTS_PER_COLLECTION
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+Given = TypeVar("Given")
+Result = TypeVar("Result")
+
+_MAX_PROCESSES = 8
+_FOLLOWER = "follow the parent"
+_DIED = "A process that was reading the code died. Check the free memory and try again."
+# What this process does, when it is one of a pool.
+_work: list[Callable[[Any], Any]] = []
+
+
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(usable, _MAX_PROCESSES)
+
+
+def can_fork() -> bool:
+    """A copy of this process has all that is loaded, at no cost. But it would wait for ever for another thread's lock.
+
+    So there may be no other thread, except for those whose locks no copy needs: the follower, and a spinner.
+    """
+    others = (each for each in threading.enumerate() if each is not threading.current_thread())
+    is_alone = all(each.name == _FOLLOWER or type(each).__module__ == "rich.live" for each in others)
+    return hasattr(os, "fork") and is_alone and cores() > 1
+
+
+def each(work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: bool, batch: int) -> Iterator[Result]:
+    """Unless `can_fork()`, other processes have to be able to import `work`."""
+    if not processes or cores() == 1:
+        yield from map(work, jobs)
+        return
+    # A warm run needs no processes, and need not wait for their modules.
+    from multiprocessing import active_children, get_context
+
+    others = set(active_children())
+    pool = futures.ProcessPoolExecutor(cores(), get_context("fork" if can_fork() else "spawn"), _join_pool, (work,))
+    try:
+        yield from pool.map(_do, jobs, chunksize=batch)
+    except futures.BrokenExecutor as error:
+        raise HybridflowError(_DIED) from error
+    except KeyboardInterrupt:
+        # One long file may keep a process busy for seconds, and the pool would wait for it.
+        for process in set(active_children()) - others:
+            process.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class Helper(Generic[Given, Result]):
+    """A copy of this process that begins on a first job at once, and keeps what it has learnt for later ones."""
+
+    def __init__(self, work: Callable[[Given], Result], first: Given) -> None:
+        from multiprocessing import Pipe, get_context
+
+        self._pipe, theirs = Pipe()
+        self._process = get_context("fork").Process(target=_help, args=(work, first, theirs))
+        self._process.start()
+        theirs.close()
+        self._is_ahead, self._turn = True, threading.Lock()
+
+    def result(self, job: Given) -> Result:
+        """The first call has to name the job that was begun."""
+        with self._turn:
+            try:
+                if not self._is_ahead:
+                    self._pipe.send(job)
+                self._is_ahead = False
+                result, error = self._pipe.recv()
+            except (EOFError, OSError):
+                raise HybridflowError(_DIED) from None
+        if error is not None:
+            raise error
+        return result
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _help(work: Callable[[Given], object], job: Given, pipe: "Connection[Any, Any]") -> None:
+    _follow_parent()
+    with suppress(EOFError, OSError):
+        while True:
+            try:
+                answer = work(job), None
+            except Exception as error:
+                # Another kind may not survive the way through the pipe.
+                is_plain = isinstance(error, HybridflowError) or type(error).__module__ == "builtins"
+                answer = None, error if is_plain else RuntimeError(f"{type(error).__name__}: {error}")
+            pipe.send(answer)
+            job = pipe.recv()
+
+
+def _join_pool(work: Callable[[Any], Any]) -> None:
+    _work[:] = [work]
+    _follow_parent()
+
+
+def _do(job: Any) -> Any:  # noqa: ANN401
+    return _work[0](job)
+
+
+def _follow_parent() -> None:
+    from multiprocessing import parent_process
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # What was inherited stays. Going through it would also copy its memory.
+    gc.freeze()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+
+    def follow() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow, name=_FOLLOWER, daemon=True).start()
