@@ -4,9 +4,9 @@ import gc
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent import futures
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ..config.errors import HybridflowError
@@ -33,11 +33,29 @@ def cores() -> int:
 def can_fork() -> bool:
     """A copy of this process has all that is loaded, at no cost. But it would wait for ever for another thread's lock.
 
-    So there may be no other thread, except for those whose locks no copy needs: the follower, and a spinner.
+    So there may be no other thread, except for a spinner's, whose locks no copy needs.
     """
     others = (each for each in threading.enumerate() if each is not threading.current_thread())
-    is_alone = all(each.name == _FOLLOWER or type(each).__module__ == "rich.live" for each in others)
+    is_alone = all(type(each).__module__ == "rich.live" for each in others)
     return hasattr(os, "fork") and is_alone and cores() > 1
+
+
+@contextmanager
+def collecting_once() -> Generator[None]:
+    """For a piece of work whose garbage is all dead at its end, so that no object has to be looked at twice.
+
+    It does nothing in the main process, which may be somebody else's program.
+    """
+    if all(each.name != _FOLLOWER for each in threading.enumerate()):
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect()
+        gc.freeze()
+        gc.enable()
 
 
 def each(work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: bool, batch: int) -> Iterator[Result]:
@@ -114,7 +132,8 @@ def _join_pool(work: Callable[[Any], Any]) -> None:
 
 
 def _do(job: Any) -> Any:  # noqa: ANN401
-    return _work[0](job)
+    with collecting_once():
+        return _work[0](job)
 
 
 def _follow_parent() -> None:

@@ -128,7 +128,7 @@ class Bodies:
     def _reason_to_stop(self, function: form.Function, frame: Frame) -> str:
         if frame.depth >= MAX_DEPTH:
             return f"calls nest more than {MAX_DEPTH} deep"
-        allowed = STEPS_PER_CALL if self._followed < STEPS_IN_CALLS else STEPS_PER_LATE_CALL
+        allowed = STEPS_PER_CALL if self._followed < STEPS_IN_CALLS and not self._bottomless else STEPS_PER_LATE_CALL
         is_too_much = id(function) in self._bottomless or self._in.steps - self._first[1] > allowed
         return "it reaches too much code" if is_too_much else ""
 

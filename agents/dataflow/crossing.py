@@ -1,26 +1,25 @@
 """Following data from one file into the others. A result is kept until something that it looked at has changed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 
 from ...cache.keys import content_hash, key
-from ...codebase import form, processes
+from ...codebase import form
 from ...codebase.analysis import Tree, parse
 from ...codebase.codebase import Codebase
 from ...codebase.languages import family_of
+from ...codebase.processes import collecting_once
 from ...codebase.references import References
 from ...codebase.roles import role_of
 from ...codebase.templates import Templates
 from ...config.version import fingerprint
 
 T = TypeVar("T")
-Work = Callable[[str, "View"], T]
 
 _TREES_KEPT = 400
-_WORTH_PROCESSES = 6
 
 
 class _Stored(NamedTuple):
@@ -40,44 +39,24 @@ class Crossings:
         self.tree = lru_cache(_TREES_KEPT)(self._tree)
         self.defining = lru_cache(None)(self._defining)
 
-    def linked(self, path: str, work: Work[T], shape: TypeAdapter[T], *inputs: object) -> T:
+    def linked(self, path: str, work: Callable[["View"], T], shape: TypeAdapter[T], *inputs: object) -> T:
         """`inputs` name the work, and all that decides its result besides what it sees through its view."""
-        return self.all_linked({path: inputs}, work, shape)[path]
-
-    def all_linked(self, inputs: Mapping[str, object], work: Work[T], shape: TypeAdapter[T]) -> dict[str, T]:
-        """The same for files whose results do not depend on one another."""
-        codebase, store = self.codebase, self.codebase.caches.facts
-        names = {
-            p: key("crossing", path=p, hash=codebase.files[p], inputs=inputs[p], among=self._layout) for p in inputs
-        }
-        results = {path: self._recalled(path, name) for path, name in names.items()}
-
-        def work_out(path: str) -> tuple[_Stored, set[str]]:
-            view = View(self, family_of(path))
-            result = shape.dump_json(work(path, view)).decode()
-            return _Stored(result, {each: codebase.files[each] for each in view.read}, view.names), codebase.changed
-
-        # The longest come first, so that no process is left alone with one at the end.
-        missing = sorted((p for p in names if results[p] is None), key=lambda p: -len(codebase.facts(p).uses))
-        is_many = codebase.processes and len(missing) >= _WORTH_PROCESSES and processes.can_fork()
-        for (stored, changed), path in zip(
-            processes.each(work_out, missing, processes=is_many, batch=1), missing, strict=True
-        ):
-            results[path] = stored.result
-            codebase.changed |= changed
-            if codebase.uses_cache and not codebase.changed:
-                store.put(names[path], stored, _STORED)
-        return {path: shape.validate_json(result or "") for path, result in results.items()}
-
-    def _recalled(self, path: str, name: str) -> str | None:
-        files, family = self.codebase.files, family_of(path)
-        stored = self.codebase.caches.facts.get(name, _STORED) if self.codebase.uses_cache else None
-        is_current = (
+        files, store, family = self.codebase.files, self.codebase.caches.facts, family_of(path)
+        name = key("crossing", path=path, hash=files[path], inputs=inputs, among=self._layout)
+        stored = store.get(name, _STORED) if self.codebase.uses_cache else None
+        if (
             stored
             and all(files.get(other) == digest for other, digest in stored.files.items())
             and all(self.defining(each, family) == homes for each, homes in stored.names.items())
-        )
-        return stored.result if stored and is_current else None
+        ):
+            return shape.validate_json(stored.result)
+        view = View(self, family)
+        with collecting_once():
+            result = work(view)
+        if self.codebase.uses_cache and not self.codebase.changed:
+            read = {each: files[each] for each in view.read}
+            store.put(name, _Stored(shape.dump_json(result).decode(), read, view.names), _STORED)
+        return result
 
     def names_used(self, path: str) -> set[str]:
         facts = self.codebase.facts(path)

@@ -1,6 +1,6 @@
 """Walking a file's functions with abstract values."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -67,16 +67,11 @@ class Interpreter:
         self.crosses = False
         self._last_step = STEPS_PER_FUNCTION
 
-    def walk(self, path: str, root: form.Node, promising: Container[int] | None = None) -> Iterator[Hit]:
-        """Begin at the top of a file and at each of its functions.
-
-        With `promising`, only at the functions with those ids and those whose parameters bear a mark to follow.
-        """
+    def walk(self, path: str, root: form.Node, is_wanted: Callable[[Closure], bool] | None = None) -> Iterator[Hit]:
+        """Begin at the top of a file and at each of its functions, or those that are wanted and the ones in them."""
         module = self._load(path, root)
         yield from module.hits
-        pending = module.pending[::-1]
-        if promising is not None:
-            pending = [each for each in pending if id(each.node) in promising or self._is_fed(each)]
+        pending = list(filter(is_wanted, module.pending[::-1]))
         while pending:
             closure = pending.pop()
             if self.steps > STEPS_PER_FILE:
@@ -113,7 +108,8 @@ class Interpreter:
     def concatenated(self, parts: list[Value], frame: Frame, line: int) -> Value:
         return texts.concatenated(parts, self.policy, frame, line)
 
-    def _is_fed(self, closure: Closure) -> bool:
+    def is_fed(self, closure: Closure) -> bool:
+        """Whether a parameter of a function bears a mark to follow, whoever calls it."""
         frame = Frame(closure.outer.path, closure.outer, closure.node)
         return any(self.calls.bodies.is_live(each.deep, frame) for each in self.parameters(closure, frame).values())
 

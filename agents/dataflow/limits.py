@@ -9,7 +9,8 @@ MAX_RECURSION = 2
 # A step is about one node of the form.
 STEPS_PER_FUNCTION = 400_000
 STEPS_PER_FILE = 2_000_000
-# What one call may cost with all that it leads to, and what it may cost once a file's calls have cost this much.
+# What one call may cost with all that it leads to, and what it may cost once a file's calls have cost this much
+# or one of them has had no end.
 STEPS_PER_CALL = 12_000
 STEPS_IN_CALLS, STEPS_PER_LATE_CALL = 50_000, 600
 # A function that has cost this much is no longer summarised for each new constant that it is given.

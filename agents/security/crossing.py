@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import TypeAdapter
 
 from ..dataflow.crossing import Crossings, View
-from .tracing import FLOWS, Traced, has_markup, trace
+from .tracing import FLOWS, Traced, added, has_markup, trace
 
 # A function that hands on what another has fetched is found one round later.
 _ROUNDS = 3
@@ -23,19 +23,19 @@ def traced(crossings: Crossings, paths: list[str]) -> Iterator[tuple[str, Traced
         if tried and not fresh:
             break
         givers |= fresh
-        wanted: dict[str, frozenset[str]] = {}
         for path, own in results.items():
             names = crossings.names_used(path)
             given = {name for name in names & givers.keys() if givers[name] != path}
             shows_html = has_markup(path) and "v-html" in codebase.text(path)
             if (own.crosses or given or shows_html) and tried.get(path) != given:
-                wanted[path], tried[path] = frozenset(given | (stoppers & names)), given
-        results |= _linked(crossings, wanted)
+                new = frozenset(given - tried.get(path, set()))
+                result = _linked(crossings, path, frozenset(given | (stoppers & names)), new, path in tried)
+                results[path], tried[path] = added(own, result) if path in tried else result, given
     yield from results.items()
 
 
-def _linked(crossings: Crossings, wanted: dict[str, frozenset[str]]) -> dict[str, Traced]:
-    def work(path: str, view: View) -> Traced:
-        return trace(path, crossings.tree(path), view, view, wanted[path])
+def _linked(crossings: Crossings, path: str, wanted: frozenset[str], new: frozenset[str], is_addition: bool) -> Traced:
+    def work(view: View) -> Traced:
+        return trace(path, crossings.tree(path), view, view, wanted, new, is_addition=is_addition)
 
-    return crossings.all_linked({path: (FLOWS.name, sorted(names)) for path, names in wanted.items()}, work, _TRACED)
+    return crossings.linked(path, work, _TRACED, FLOWS.name, sorted(wanted), sorted(new), is_addition)

@@ -6,6 +6,7 @@ preferred, since earlier ones often come from a variable that was set elsewhere.
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -22,6 +23,24 @@ def cues_of(pattern: str) -> frozenset[str]:
     """In lower case. A pattern that needs no particular word gives the empty text, which every name holds."""
     found = _needed(_PARSER.parse(pattern))
     return frozenset({""}) if found is None else frozenset(found)
+
+
+class Patterns:
+    """Many patterns, of which a chain is tried only against those whose cues it holds."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._cues = {each: cues_of(each) for each in patterns}
+        self._all = re.compile("|".join(re.escape(cue) for cues in self._cues.values() for cue in cues) or "(?!)")
+        self.cued_by = lru_cache(100_000)(self._cued_by)
+
+    def fitting(self, chain: str) -> set[str]:
+        cued = {pattern for name in _EDGE.split(chain) for pattern in self.cued_by(name)}
+        return {each.pattern for each in cued if each.search(chain)}
+
+    def _cued_by(self, name: str) -> tuple[re.Pattern[str], ...]:
+        edged = f".{_EDGE.sub('.', name.lower())}."
+        cued = self._cues.items() if self._all.search(edged) else ()
+        return tuple(re.compile(pattern) for pattern, cues in cued if any(cue in edged for cue in cues))
 
 
 def _needed(nodes: Iterable[Node]) -> set[str] | None:

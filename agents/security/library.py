@@ -1,7 +1,7 @@
 """What calls into libraries do with the marks on their arguments."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ...codebase.strings import HOLE
@@ -12,6 +12,7 @@ from ..dataflow.policy import Site
 from ..dataflow.values import DOUBTED, HARMLESS, PART, UNKNOWN, Proofs, Taints, Value, constant, gathered, ruled_out
 from . import guards, origins, rules
 from .catalogue import Dialect, Render, Sink, UnsafeCall
+from .cues import Patterns
 
 # Methods whose result is all of their receiver, in another form, and those whose result holds nothing of it.
 _KEEPS = re.compile(
@@ -56,9 +57,7 @@ _ROLES = (
 
 @lru_cache(maxsize=50_000)
 def _known(dialect: Dialect, names: tuple[str, ...]) -> Known:
-    def fits(pattern: str) -> bool:
-        return any(map(_compiled(pattern).search, names))
-
+    fits = {pattern for name in names for pattern in _callees(dialect).fitting(name)}.__contains__
     return Known(
         tuple(each for each in dialect.sinks if fits(each.callee)),
         tuple(each for each in dialect.unsafe_calls if fits(each.callee)),
@@ -69,7 +68,10 @@ def _known(dialect: Dialect, names: tuple[str, ...]) -> Known:
     )
 
 
-_compiled = lru_cache(maxsize=None)(re.compile)
+@cache
+def _callees(dialect: Dialect) -> Patterns:
+    entries = (*dialect.sinks, *dialect.unsafe_calls, *dialect.renders, *dialect.sanitisers, *dialect.checks)
+    return Patterns([*(each.callee for each in entries), *(getattr(dialect, role) for role in _ROLES)])
 
 
 def known(dialect: Dialect, site: Site) -> Known:

@@ -1,7 +1,7 @@
 """Where marks begin: the request and its parts, a handler's parameters, and other sources."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ...codebase import form
 from ...codebase.routes import decorated_route
@@ -11,6 +11,7 @@ from ..dataflow.signatures import is_number, type_name
 from ..dataflow.values import DOUBTED, PART, Key, Proofs, Step, Taint, Value, constant
 from . import rules
 from .catalogue import Dialect, Source
+from .cues import Patterns
 from .guards import HOST_PARTS, is_strict
 
 # Marks a parameter that is filled from the URL if its function turns out to answer a route.
@@ -45,9 +46,15 @@ _CHOICE = re.compile(r"^Literal\b|^['\"]|Enum$")
 
 @lru_cache(maxsize=50_000)
 def _source(dialect: Dialect, chain: str) -> Source | None:
-    if re.search(dialect.requests, chain):
+    fitting = _chains(dialect).fitting(chain)
+    if dialect.requests in fitting:
         return Source("", rules.REQUEST)
-    return next((each for each in dialect.sources if re.search(each.chain, chain)), None)
+    return next((each for each in dialect.sources if each.chain in fitting), None)
+
+
+@cache
+def _chains(dialect: Dialect) -> Patterns:
+    return Patterns([dialect.requests, *(each.chain for each in dialect.sources)])
 
 
 def obtained(dialect: Dialect, value: Value, at: Step) -> Value:

@@ -5,15 +5,18 @@ nothing here.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cache, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...codebase import form
 from ..dataflow.calls import CONSTRUCTORS
-from .catalogue import NEVER, Dialect
-from .cues import cues_of
-from .tracker import NO_CSRF, PLACEHOLDER, SHOWS_HTML
+from ..dataflow.limits import MAX_IDLE_DEPTH
+from .catalogue import Dialect
+from .cues import Patterns
+from .origins import is_request
+from .tracker import NO_CSRF, PLACEHOLDER, SHOWS_HTML, SQL_WORD
 
 # A text that ends, or has a field, where a value would land between quotes.
 _QUOTES = re.compile(r"(?i)(?:(?:[=<>(,]|like)\s*|(?:^|\0)\s*)\\?'%*(?:$|\0|(?<=%)[(s\[\d]|\{)")
@@ -32,25 +35,41 @@ class _Unit(NamedTuple):
     gives: set[str]
     words: set[str]
     leads_to: int
-    may_stop: bool = False
+    remedies: Set[str] = frozenset()
+    # None when it has a way to return. Else it never does, or only when none of these functions stops it.
+    stops_if: set[str] | None = None
 
 
-def worth_walking(root: form.Node, dialect: Dialect) -> set[int]:
-    """Return the ids of those functions that stand in no other. Their parameters are not considered."""
-    units = list(_units(root, dialect, ""))
-    is_shared = (e for e in units if e.leads_to & (_SOURCE if isinstance(e.node, form.Function) else ~_STOP))
-    endless = [each for each in units if each.may_stop]
-    stopping = _spread([each for each in endless if each.leads_to & _STOP], endless)
-    return _spread(list(is_shared), units) | stopping | {id(each.node) for each in units if each.leads_to & ~_STOP}
+class Screen:
+    """Answers with the ids of functions that stand in no other. What their parameters bring is not considered."""
+
+    def __init__(self, root: form.Node, dialect: Dialect) -> None:
+        self._units = list(_units(root, dialect, ""))
+
+    def promising(self) -> set[int]:
+        units = self._units
+        shared = [e for e in units if e.leads_to & (_SOURCE if isinstance(e.node, form.Function) else _SOURCE | _FAULT)]
+        # A file's first use of each remedy is the one that is cited.
+        firsts = {word: id(each.node) for each in reversed(units) for word in each.remedies}
+        stopping = _spread([each for each in units if each.stops_if == set()], units, lambda e: e.stops_if or set())
+        faulty = {id(each.node) for each in units if each.leads_to & _FAULT}
+        return _spread(shared, units) | faulty | stopping | set(firsts.values())
+
+    def using(self, names: Set[str]) -> set[int]:
+        return _spread([each for each in self._units if not names.isdisjoint(each.words)], self._units)
 
 
-def _spread(first: list[_Unit], units: list[_Unit]) -> set[int]:
-    """Those that come first, those that name one of them, and so on."""
-    reached: set[int] = set()
+def _spread(
+    first: list[_Unit], units: list[_Unit], words: Callable[[_Unit], Set[str]] = attrgetter("words")
+) -> set[int]:
+    """Those that come first, those that name one of them, and so on for as many calls as a walk follows blindly."""
+    reached, calls = set[int](), 0
     while first:
         reached.update(id(each.node) for each in first)
-        names = {name for each in first for name in each.gives}
-        first = [each for each in units if id(each.node) not in reached and not names.isdisjoint(each.words)]
+        calls += any(isinstance(each.node, form.Function) for each in first)
+        giving = (e for e in first if calls <= MAX_IDLE_DEPTH or not isinstance(e.node, form.Function))
+        names = {name for each in giving for name in each.gives}
+        first = [each for each in units if id(each.node) not in reached and not names.isdisjoint(words(each))]
     return reached
 
 
@@ -72,8 +91,10 @@ def _units(node: form.Node, dialect: Dialect, owner: str) -> Iterator[_Unit]:
 
 
 def _unit(top: form.Node, dialect: Dialect, owner: str) -> _Unit:
-    gives, words, members, leads_to, returns = set[str](), set[str](), set[str](), 0, False
+    gives, words, members, remedies, leads_to, returns = set[str](), set[str](), set[str](), set[str](), 0, False
     is_function = isinstance(top, form.Function)
+    is_constructor = is_function and top.name in CONSTRUCTORS
+    has_quotes = has_sql = False
     pending = [top]
     for node in pending:
         if type(node) is form.Name:
@@ -83,50 +104,59 @@ def _unit(top: form.Node, dialect: Dialect, owner: str) -> _Unit:
         if type(node) is form.Member:
             members.add(node.name)
             # `join` is a remedy only after `shlex`.
-            if _lead_of(dialect, node.name) & _REMEDY and _is_remedy(dialect, form.dotted(node)):
-                leads_to |= _REMEDY
+            if _lead_of(dialect, node.name) & _REMEDY and _patterns(dialect)[_REMEDY].fitting(form.dotted(node)):
+                remedies.add(node.name)
         elif type(node) is form.Text:
             text = "\0".join(part if isinstance(part, str) else "" for part in node.parts)
-            leads_to |= _FAULT if "'" in text and _QUOTES.search(text) else 0
-            leads_to |= _REMEDY if _SQL.search(text) and PLACEHOLDER.search(text) else 0
+            has_quotes = has_quotes or ("'" in text and _QUOTES.search(text) is not None)
+            has_sql = has_sql or SQL_WORD.search(text) is not None
+            if _SQL.search(text) and PLACEHOLDER.search(text):
+                remedies.add(text)
             # It may be a key.
-            members.update(() if " " in text else _NAME.findall(text))
+            members.update(() if " " in text or "/" in text else _NAME.findall(text))
         elif type(node) is form.Pair:
             members.update(_NAME.findall(node.key))
-        elif type(node) is form.Assign and not (is_function and type(node.target) is form.Name):
+        elif type(node) is form.Assign and (not is_function or (is_constructor and type(node.target) is form.Member)):
             gives.update(name.rpartition(".")[2] for name in form.bound_names(node.target))
         elif type(node) is form.Exit:
             returns |= node.kind == "return"
-            leads_to |= _STOP * (node.kind == "raise")
         elif type(node) is form.Parameter:
             words.add(node.name)
         elif type(node) is form.Import:
             words.update(_NAME.findall(" ".join([node.module, *node.names])))
-        elif type(node) is form.Function and node is not top and node.parameters:
-            # Only a walk shows whether it is a handler.
+        elif type(node) is form.Function and node is not top and _may_be_handler(node, dialect):
             leads_to |= _FAULT
+    leads_to |= _FAULT * (has_quotes and has_sql)
     if not isinstance(top, form.Function):
         return _Unit(top, gives, words | members, leads_to | _lead(dialect, words) | _lead(dialect, members) & ~_REMEDY)
-    gives.add(owner if top.name in CONSTRUCTORS else top.name)
+    gives.add(owner if is_constructor else top.name)
     # What comes in through a parameter is the caller's.
-    own = {each.name for each in top.parameters} if top.name not in CONSTRUCTORS else set[str]()
+    own = set[str]() if is_constructor else {each.name for each in top.parameters}
     leads_to |= _lead(dialect, words - own) | _lead(dialect, members) & ~_REMEDY
-    leads_to |= _FAULT if _lead(dialect, own) & _SOURCE else 0
-    return _Unit(top, gives, words | members, leads_to, not returns and not _runs_out(top.body))
+    if any(_lead_of(dialect, each.name) & _SOURCE and not is_request(dialect, each) for each in top.parameters):
+        leads_to |= _FAULT
+    remedies.update(each for each in words - own if _lead_of(dialect, each) & _REMEDY)
+    return _Unit(top, gives, words | members, leads_to, remedies, None if returns else _stops_if(top.body, dialect))
 
 
-def _runs_out(block: form.Node) -> bool:
-    """Whether its last statement plainly has a way to its end."""
+def _may_be_handler(inner: form.Function, dialect: Dialect) -> bool:
+    """Only a walk shows what a function is handed to. Where routes are found by decorators, that does not matter."""
+    if not dialect.url_parameters:
+        return bool(inner.parameters)
+    return bool(inner.decorators) or any(is_request(dialect, each) for each in inner.parameters)
+
+
+def _stops_if(block: form.Node, dialect: Dialect) -> set[str] | None:
+    """Going by the last statement."""
     while type(block) is form.Group and block.items:
         block = block.items[-1]
+    if isinstance(block, form.Call):
+        name = form.dotted(block.callee).rpartition(".")[2]
+        return set() if _lead_of(dialect, name) & _STOP else {name}
     if isinstance(block, form.Branch):
-        return _runs_out(block.then) or _runs_out(block.otherwise)
-    return type(block) in (form.Group, form.Assign, form.Loop)
-
-
-@lru_cache(maxsize=50_000)
-def _is_remedy(dialect: Dialect, written: str) -> bool:
-    return any(re.search(each, written) for each in patterns(dialect)[_REMEDY])
+        ways = _stops_if(block.then, dialect), _stops_if(block.otherwise, dialect)
+        return None if None in ways else ways[0] or ways[1]
+    return set() if isinstance(block, form.Exit | form.Try | form.Switch) else None
 
 
 def _lead(dialect: Dialect, words: Iterable[str]) -> int:
@@ -138,27 +168,15 @@ def _lead(dialect: Dialect, words: Iterable[str]) -> int:
 
 @lru_cache(maxsize=100_000)
 def _lead_of(dialect: Dialect, word: str) -> int:
-    name = _NAME.findall(word.lower())
-    return sum(lead for lead, cues in _cues(dialect).items() if cues.search(f".{'.'.join(name)}."))
-
-
-def patterns(dialect: Dialect) -> dict[int, list[str]]:
-    return {
-        _SOURCE: [dialect.requests, dialect.readers, *(each.chain for each in dialect.sources)],
-        _FAULT: [
-            *(SHOWS_HTML.pattern, NO_CSRF.pattern),
-            *(each.target for each in dialect.settings),
-            *(each.callee for each in dialect.unsafe_calls),
-        ],
-        _REMEDY: [each.callee for each in (*dialect.sanitisers, *dialect.checks)],
-        _STOP: [dialect.stops],
-    }
+    return sum(lead for lead, own in _patterns(dialect).items() if own.cued_by(word))
 
 
 @cache
-def _cues(dialect: Dialect) -> dict[int, re.Pattern[str]]:
-    def any_of(own: list[str]) -> re.Pattern[str]:
-        words = sorted({re.escape(word) for pattern in own for word in cues_of(pattern)})
-        return re.compile("|".join(words) if words else NEVER)
-
-    return {lead: any_of(own) for lead, own in patterns(dialect).items()}
+def _patterns(dialect: Dialect) -> dict[int, Patterns]:
+    unsafe = [*(each.target for each in dialect.settings), *(each.callee for each in dialect.unsafe_calls)]
+    return {
+        _SOURCE: Patterns([dialect.requests, dialect.readers, *(each.chain for each in dialect.sources)]),
+        _FAULT: Patterns([*unsafe, SHOWS_HTML.pattern, NO_CSRF.pattern]),
+        _REMEDY: Patterns(each.callee for each in (*dialect.sanitisers, *dialect.checks)),
+        _STOP: Patterns([dialect.stops]),
+    }

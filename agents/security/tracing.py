@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...codebase import form
 from ...codebase.analysis import Analysis, Tree
-from ..dataflow.frames import Hit
+from ..dataflow.frames import Closure, Hit
 from ..dataflow.linking import Sources
 from ..dataflow.summaries import is_stand_in
 from ..dataflow.values import DOUBTED, Step
@@ -14,7 +14,7 @@ from .catalogue import UNSURE
 from .dialects import DIALECTS
 from .origins import IF_ROUTED, OWN_ADDRESS
 from .pages import Templates
-from .screening import worth_walking
+from .screening import Screen
 from .tracker import Tracker
 
 # Text is spliced in one function and run in another, and the splice is what has to change.
@@ -67,14 +67,31 @@ class _Alone:
 
 
 def trace(
-    path: str, tree: Tree, sources: Sources, templates: Templates, wanted: frozenset[str] = frozenset()
+    path: str,
+    tree: Tree,
+    sources: Sources,
+    templates: Templates,
+    wanted: frozenset[str] = frozenset(),
+    givers: frozenset[str] = frozenset(),
+    *,
+    is_addition: bool = False,
 ) -> Traced:
+    """`givers` are those of `wanted` that return marked data. An addition walks only the functions that use them."""
     if tree.family not in DIALECTS:
         return Traced()
     tracker = Tracker(DIALECTS[tree.family], sources, templates, wanted)
-    walker = tracker.walker
-    # What comes in from other files shows in no word of this one.
-    hits = list(walker.walk(path, tree.root, None if path else worth_walking(tree.root, DIALECTS[tree.family])))
+    walker, screen = tracker.walker, Screen(tree.root, DIALECTS[tree.family])
+    chosen = screen.using(givers) | (set() if is_addition else screen.promising())
+
+    def is_wanted(closure: Closure) -> bool:
+        if id(closure.node) in chosen or is_addition or not walker.is_fed(closure):
+            return id(closure.node) in chosen
+        # A handler nearly always hands its data on, so by itself a file only notes that it has one.
+        walker.crosses = True
+        return bool(path)
+
+    # What a component's functions return is also what its markup shows.
+    hits = list(walker.walk(path, tree.root, None if has_markup(path) else is_wanted))
     hits += tracker.pages.component(walker.linker.modules[path]) if has_markup(path) else []
     return Traced(
         tuple(surest(_flow(hit) for hit in hits if hit.taint is None or not is_stand_in(hit.taint))),
@@ -83,6 +100,14 @@ def trace(
         tuple(sorted(tracker.givers)),
         tuple(sorted(tracker.stoppers)),
         tuple((hazard, way, line) for hazard, (way, line) in tracker.remedies.items()),
+    )
+
+
+def added(earlier: Traced, addition: Traced) -> Traced:
+    return earlier._replace(
+        flows=tuple(surest([*earlier.flows, *addition.flows])),
+        gaps=tuple(dict.fromkeys([*earlier.gaps, *addition.gaps])),
+        givers=tuple(sorted({*earlier.givers, *addition.givers})),
     )
 
 

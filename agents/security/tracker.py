@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ...codebase import form
 from ...codebase.routes import decorated_route
@@ -15,11 +15,12 @@ from ..dataflow.policy import Policy, Site
 from ..dataflow.values import DOUBTED, PART, Checked, Key, Splice, Taint, Taints, Value, ruled_out
 from . import arguments, guards, library, origins, rules
 from .catalogue import UNSURE, Dialect, Setting, Store
+from .cues import Patterns
 from .pages import Pages, Templates
 from .rules import Fault
 
 _QUOTED = re.compile(r"(?i)(=|>|<|\(|,|\blike)\s*'%?$")
-_SQL_WORD = re.compile(r"(?i)\b(select|where|insert|update|delete|values|like|and|order by)\b|\w\s*(=|\()\s*'")
+SQL_WORD = re.compile(r"(?i)\b(select|where|insert|update|delete|values|like|and|order by)\b|\w\s*(=|\()\s*'")
 _WORDS = re.compile(r"['\"<]|\w\s")
 # What comes before a value in an address fixes the host when it has reached the path, or is a base that is not known.
 _PAST_THE_HOST = re.compile(rf"^(?:(?i:location): *)?(?:(\w+:)?//[^/?#]+[/?#]|/?[\w.-]+[/?#]|/\w|[?#]|/?{HOLE})")
@@ -33,8 +34,13 @@ _USES_SESSION = re.compile(r"login_required|permission_required|^request\.user\b
 
 @lru_cache(maxsize=50_000)
 def _about(dialect: Dialect, target: str) -> tuple[list[Store], list[Setting]]:
-    stores = [each for each in dialect.stores if re.search(each.target, target)]
-    return stores, [each for each in dialect.settings if re.search(each.target, target)]
+    fitting = _targets(dialect).fitting(target)
+    return [e for e in dialect.stores if e.target in fitting], [e for e in dialect.settings if e.target in fitting]
+
+
+@cache
+def _targets(dialect: Dialect) -> Patterns:
+    return Patterns(each.target for each in (*dialect.stores, *dialect.settings))
 
 
 class Tracker(Policy):
@@ -83,7 +89,7 @@ class Tracker(Policy):
     def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
         is_quoted = _QUOTED.search(before[-12:]) is not None
         if taint.kind == rules.PARAMETER:
-            if not is_quoted or not _SQL_WORD.search(before) or text.count("'") % 2:
+            if not is_quoted or not SQL_WORD.search(before) or text.count("'") % 2:
                 return None
             taint = taint._replace(kind=rules.QUOTED)
         hazards = [PART, *[rules.HOST, rules.REDIRECT] * bool(_PAST_THE_HOST.match(before))]

@@ -78,7 +78,7 @@ def _words(crossings: Crossings, path: str) -> set[str]:
 
 
 def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[str]) -> Traced:
-    def work(path: str, view: View) -> Traced:
+    def work(view: View) -> Traced:
         tracker = Tracker(models, view, path, wanted)
         walker = tracker.walker
         hits = list(walker.walk(path, crossings.tree(path).root))
