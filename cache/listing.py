@@ -4,7 +4,7 @@ import marshal
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,9 @@ class Listing(NamedTuple):
     closed: list[str]
     branch: str | None
     commit: str | None
+
+
+_begun: dict[Path, Callable[[], Listing]] = {}
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -37,6 +40,10 @@ def link_test(root: Path) -> Callable[[str], bool]:
 
 
 def list_repository(root: Path) -> Listing:
+    return _begun.pop(root)() if root in _begun else _list(root)
+
+
+def _list(root: Path) -> Listing:
     (paths, closed), is_behind_a_link, top = git.list_files(root), link_test(root), f"{root}/"
 
     def stamp(path: str) -> str:
@@ -48,13 +55,13 @@ def list_repository(root: Path) -> Listing:
     return Listing(paths, list(map(stamp, paths)), closed, *git.head(root))
 
 
-def list_ahead(root: Path) -> Callable[[], Listing]:
-    """Start listing on another core, and return what waits for the result. A thread would fight for the interpreter.
+def list_ahead(root: Path) -> None:
+    """Start on another core what the next `list_repository` returns. A thread would fight for the interpreter.
 
     It forks, so it is only for a process whose other threads hold no lock.
     """
     if not hasattr(os, "fork"):
-        return partial(list_repository, root)
+        return
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
         try:
@@ -63,7 +70,7 @@ def list_ahead(root: Path) -> Callable[[], Listing]:
                 os.dup2(os.open(os.devnull, os.O_RDWR), stream)
             os.close(reading)
             with open(writing, "wb") as pipe:  # noqa: PTH123
-                pipe.write(marshal.dumps(tuple(list_repository(root))))
+                pipe.write(marshal.dumps(tuple(_list(root))))
         finally:
             os._exit(0)
     os.close(writing)
@@ -75,6 +82,6 @@ def list_ahead(root: Path) -> Callable[[], Listing]:
         with suppress(EOFError, ValueError):
             return Listing(*marshal.loads(data))
         # Whatever went wrong there goes wrong here again, with its message.
-        return list_repository(root)
+        return _list(root)
 
-    return result
+    _begun[root] = result

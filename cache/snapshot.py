@@ -16,7 +16,7 @@ from ..config.text import decode
 from ..config.version import fingerprint
 from .caches import IN_REPOSITORY
 from .keys import content_hash, key
-from .listing import Listing, link_test, list_repository, stamp_of
+from .listing import link_test, list_repository, stamp_of
 from .store import Store
 
 WITHHELD = "may hold secrets"
@@ -52,9 +52,9 @@ class Snapshot:
         return content_hash("\0".join([*self.files, *self.files.values(), "", *skipped]).encode(errors="replace"))
 
 
-def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store, listing: Listing | None = None) -> Snapshot:
+def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapshot:
     """Hash the text files of `root`. The store remembers the hashes of files that have not been touched."""
-    paths, current, closed, branch, commit = listing or list_repository(root)
+    paths, current, closed, branch, commit = list_repository(root)
     wanted = [
         (path, stamp)
         for path, stamp in zip(paths, current, strict=True)

@@ -14,7 +14,7 @@ BAD_INPUT, INCOMPLETE = 2, 3
 # Each command's module, since running one command should not cost the imports of all.
 _MODULES = {
     "ask": "research",
-    "route": "research",
+    "route": "route",
     "search": "search",
     "audit": "audit",
     "schedule": "schedule",

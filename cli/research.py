@@ -1,4 +1,4 @@
-"""`ask` and `route`."""
+"""`ask`."""
 
 from typing import Annotated, Literal
 
@@ -11,12 +11,12 @@ from ..config.servers import ToolServer
 from ..flows.asking import answer
 from ..reports.brief import brief_outline
 from ..reports.markdown import to_markdown
-from ..reports.routes import route_line, route_outline
+from ..reports.routes import route_line
 from ..routing.overrides import Overrides
-from ..routing.router import Route, choose_route
+from ..routing.router import Route
 from ..routing.workspace import Workspace
-from .options import Format, Model, Prompt, Repo, Risks
-from .terminal import Activity, can_ask, complain, print_json, print_outline, read_prompt
+from .options import Model, Prompt, Repo, Risks
+from .terminal import Activity, can_ask, print_json, print_outline, read_prompt
 
 
 def ask(
@@ -64,17 +64,3 @@ def ask(
         print_outline(brief_outline(result.brief, verbose=verbose))
     result.record()
     return 0 if result.brief.complete else HybridflowError.exit_status
-
-
-def route(prompt: Prompt, /, *, repo: Repo = None, format: Format = "text", risk: Risks = None) -> None:
-    """Explain which path and agents a task would get. Nothing runs."""
-    text = clean_prompt(read_prompt(prompt))
-    with Activity() as activity:
-        workspace = Workspace.open(repo, activity, processes=True)
-        chosen = choose_route(text, workspace, Overrides(risks=tuple(risk or ())))
-    for note in workspace.settings.notes:
-        complain(note)
-    if format == "json":
-        print_json(chosen)
-    else:
-        print_outline(route_outline(chosen))

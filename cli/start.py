@@ -4,11 +4,15 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
+from itertools import pairwise
 from typing import cast
 
+from ..config.errors import HybridflowError
 from ..config.limits import OBJECTS_PER_COLLECTION
 
 INTERRUPTED = 130
+_READERS = frozenset({"ask", "route", "search", "audit"})
 
 
 def main() -> None:
@@ -26,6 +30,7 @@ def main() -> None:
         hook.main(sys.argv[2:])
     cast("io.TextIOWrapper[io.BufferedWriter]", sys.stdout).reconfigure(errors="backslashreplace")
     try:
+        _list_ahead(sys.argv[1:])
         from .main import run
 
         sys.exit(run(sys.argv[1:]))
@@ -34,3 +39,15 @@ def main() -> None:
     finally:
         # The collections at exit then have nothing to go through.
         gc.freeze()
+
+
+def _list_ahead(arguments: list[str]) -> None:
+    """Have git list the files while Python imports. A wrong guess at the repository costs nothing but that."""
+    # With `-`, the files may change while the prompt is typed.
+    if _READERS.intersection(arguments[:1]) and not {"-", "--help", "-h"}.intersection(arguments):
+        from ..cache.git import find_root
+        from ..cache.listing import list_ahead
+
+        words = [part for each in arguments for part in (each.split("=", 1) if each.startswith("--repo=") else [each])]
+        with suppress(HybridflowError, OSError, RuntimeError):
+            list_ahead(find_root(next((after for word, after in pairwise(words) if word == "--repo"), None)))

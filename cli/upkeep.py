@@ -15,7 +15,7 @@ from ..cache.git import find_root
 from ..config.errors import InputError
 from ..config.home import Home
 from ..config.settings import Settings
-from ..flows.engine import records
+from ..flows.engine import sending
 from ..flows.engine.connection import find_server
 from ..flows.engine.control import Engine
 from ..flows.engine.server import Server
@@ -134,7 +134,7 @@ def server_with_history() -> Generator[Server | None]:
     elif local.has_history():
         with local.lease():
             server = _reach_server()
-            records.send_waiting(local, server, wait=True)
+            sending.send_waiting(local, server, wait=True)
             yield server
     else:
         yield None

@@ -11,7 +11,6 @@ from pydantic import TypeAdapter
 
 from ..cache.caches import Caches
 from ..cache.keys import key
-from ..cache.listing import Listing
 from ..cache.snapshot import WITHHELD, Skipped, Snapshot, take_snapshot
 from ..config.errors import HybridflowError
 from ..config.home import Home
@@ -80,10 +79,9 @@ class Codebase:
         settings: Settings,
         progress: Progress = silent,
         processes: bool = False,
-        listing: Listing | None = None,
     ) -> "Codebase":
         caches = Caches.open(home, settings, root)
-        return cls(take_snapshot(root, settings.exclude, caches.facts, listing), caches, progress, processes)
+        return cls(take_snapshot(root, settings.exclude, caches.facts), caches, progress, processes)
 
     def at(self, snapshot: Snapshot) -> "Codebase":
         """The same repository at another moment."""

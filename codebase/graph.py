@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from . import words
@@ -148,27 +148,33 @@ class Graph:
     def _by_name(self, path: str) -> Iterator[Link]:
         facts, references = self._codebase.facts(path), self.references
         own = {symbol.name for symbol in facts.symbols}
-        defined: defaultdict[str, list[tuple[str, Symbol]]] = defaultdict(list)
-        for other in sorted(references.visible_from(path) - {path}) if facts.uses else ():
-            for name, symbols in self._symbols(other).items():
-                defined[name] += [(other, symbol) for symbol in symbols]
+        visible = sorted(references.visible_from(path) - {path}) if facts.uses else []
+        members, aliases = [(other, self._symbols(other)) for other in visible], references.aliases(path)
+
+        @cache
+        def defined(name: str) -> list[tuple[str, Symbol]]:
+            return [(other, symbol) for other, symbols in members if name in symbols for symbol in symbols[name]]
+
+        def meant(owner: str, name: str) -> list[tuple[str, Symbol]]:
+            if (files := aliases.get(owner)) is not None:
+                return [each for each in defined(name) if each[0] in files]
+            found = [each for each in defined(name) if references.is_meant(owner, path, *each, has_own=name in own)]
+            is_foreign = not found and name not in own and (owner or name[:1].isupper())
+            return references.only_definition(name, family_of(path)) if is_foreign else found
+
+        @cache
+        def along(chain: str) -> list[tuple[bool, str, Symbol]]:
+            """What the parts of a chain mean, each with whether it is the last."""
+            parts = chain.split(".")
+            found = (meant(parts[at - 1] if at else "", part.rstrip("()[]")) for at, part in enumerate(parts))
+            return [(at == len(parts) - 1, *each[0]) for at, each in enumerate(found) if each]
+
         is_test = role_of(path) == "test"
         for use in facts.uses:
-            parts = use.name.split(".")
-            for position, part in enumerate(parts):
-                name, owner = part.rstrip("()[]"), parts[position - 1] if position else ""
-                known = defined.get(name, ())
-                if (files := references.aliases(path).get(owner)) is not None:
-                    meant = [each for each in known if each[0] in files]
-                else:
-                    meant = [each for each in known if references.is_meant(owner, path, *each, has_own=name in own)]
-                    if not meant and name not in own and (owner or name[:1].isupper()):
-                        meant = references.only_definition(name, family_of(path))
-                for target, symbol in meant[:1]:
-                    is_call = use.kind != "read" and position == len(parts) - 1
-                    kind = "extends" if use.kind == "base" else "calls" if is_call else "uses"
-                    is_tested = is_test and role_of(target) != "test"
-                    yield Link(path, use.line, "tests" if is_tested else kind, target, symbol)
+            for is_last, target, symbol in along(use.name):
+                kind = "extends" if use.kind == "base" else "calls" if use.kind != "read" and is_last else "uses"
+                is_tested = is_test and role_of(target) != "test"
+                yield Link(path, use.line, "tests" if is_tested else kind, target, symbol)
 
     def _symbols(self, path: str) -> dict[str, list[Symbol]]:
         if path not in self._members:

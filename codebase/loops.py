@@ -29,9 +29,9 @@ def iteration(node: form.Node) -> Iteration | None:
         names = form.bound_names(node.item) if node.item else []
         found = Iteration(node.line, node.source, node.body)
     elif isinstance(node, form.Call):
-        callback = next((argument for argument in node.arguments if isinstance(argument, form.Function)), None)
-        if callback is None:
+        if form.Function not in map(type, node.arguments):
             return None
+        callback = next(argument for argument in node.arguments if isinstance(argument, form.Function))
         if isinstance(node.callee, form.Member) and node.callee.name in _CALLBACK_METHODS:
             source = node.callee.owner
         elif form.dotted(node.callee) in _CALLBACK_FUNCTIONS:

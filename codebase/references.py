@@ -45,6 +45,8 @@ class References:
         self._codebase = codebase
         self._imported: dict[str, set[str]] = {}
         self._aliases: dict[str, dict[str, set[str]]] = {}
+        self._resolved: dict[tuple[str, str], list[str]] = {}
+        self._visible: dict[str, set[str]] = {}
         self._only: dict[tuple[str, str], list[tuple[str, Symbol]]] = {}
         self._defined: defaultdict[str, list[tuple[str, Symbol]]] | None = None
         if among is not None:
@@ -95,7 +97,9 @@ class References:
 
     def visible_from(self, path: str) -> set[str]:
         """The files whose names code in `path` can use, with those that an imported package exports again."""
-        return {path, *self.siblings(path), *self._with_exports(self.imported_by(path))}
+        if path not in self._visible:
+            self._visible[path] = {path, *self.siblings(path), *self._with_exports(self.imported_by(path))}
+        return self._visible[path]
 
     def siblings(self, path: str) -> list[str]:
         """The files whose names `path` sees without an import."""
@@ -113,7 +117,7 @@ class References:
         """Whether code in `path` can name what `other` defines, also through a package that re-exports it."""
         if path == other or (_folder_is_scope(path) and posixpath.dirname(path) == posixpath.dirname(other)):
             return family_of(path) == family_of(other)
-        return other in self._with_exports(self.imported_by(path))
+        return other in self.visible_from(path)
 
     def users(self, path: str, symbol: Symbol, holders: list[str] | None = None) -> list[Reference]:
         """Return the uses of a symbol outside its own body, in all files or in `holders`.
@@ -193,6 +197,14 @@ class References:
 
     def resolve(self, importer: str, module: str) -> list[str]:
         """The repository's files that an import of `module` means."""
+        folder, slash, name = importer.rpartition("/")
+        # It is the same for all files of one language in a folder.
+        asked = f"{folder}{slash}.{name.partition('.')[2]}", module
+        if asked not in self._resolved:
+            self._resolved[asked] = self._resolve(*asked)
+        return self._resolved[asked]
+
+    def _resolve(self, importer: str, module: str) -> list[str]:
         if language_of(module) is not None:
             module = module.rpartition(".")[0]
         if module.startswith(("./", "../")) or module == ".":
@@ -210,7 +222,7 @@ class References:
     def _absolute(self, importer: str, module: str) -> list[str]:
         """Match from the right, since source roots add folders on one side and package prefixes on the other."""
         parts = module.split("/")
-        for start in range(len(parts)):
+        for start in range(len(parts) if parts[-1] in self._by_last_name else 0):
             tail = "/".join(parts[start:])
             if start and "/" not in tail and not _folder_is_scope(importer):
                 break

@@ -34,18 +34,11 @@ class Statements:
     def __init__(self, path: str, source: str) -> None:
         language = language_of(path)
         self._lines = source.split("\n")
-        self._comments: dict[int, list[Syntax]] = {}
-        # By line: its names and literals.
-        self._words: dict[int, list[Syntax]] = {}
-        for node in _nodes(language.syntax(source)) if language else ():
-            if "comment" in node.type:
-                self._comments.setdefault(last_line(node), []).append(node)
-            elif node.is_named and node.child_count == 0:
-                self._words.setdefault(line(node), []).append(node)
+        self._root = language.syntax(source) if language else None
 
     def at(self, number: int, called: str) -> Statement:
         """A statement such as `cursor.execute(query)` says nothing by itself, so those that build its text join it."""
-        words = self._words.get(number, [])
+        words = [e for e in self._on(number) if line(e) == number and e.is_named and "comment" not in e.type]
         word = next((each for each in words if text(each) == called), words[0] if words else None)
         if word is None:
             return Statement(_LAYOUT.sub("", "".join(self._lines[number - 1 : number])), self._about({number}))
@@ -67,12 +60,26 @@ class Statements:
         return Statement(_LAYOUT.sub("", code.decode(errors="replace")), self._about(lines))
 
     def _about(self, lines: set[int]) -> list[Comment]:
-        found = [node for number in sorted(lines) for node in self._comments.get(number, ())]
+        found = [node for number in sorted(lines) for node in self._comments(number)]
         above = min(lines) - 1
-        while (nodes := self._comments.get(above)) and self._stands_alone(nodes[0]):
+        while (nodes := self._comments(above)) and self._stands_alone(nodes[0]):
             found += nodes
             above = line(nodes[0]) - 1
         return [Comment(line(node), text(node)) for node in found]
+
+    def _comments(self, number: int) -> list[Syntax]:
+        """Those that end on a line."""
+        return [each for each in self._on(number) if "comment" in each.type and last_line(each) == number]
+
+    def _on(self, number: int) -> Iterator[Syntax]:
+        """The comments and the smallest nodes that touch a line, in order."""
+        pending = [self._root] if self._root else []
+        while pending:
+            node = pending.pop()
+            if "comment" in node.type or node.child_count == 0:
+                yield node
+            else:
+                pending += [each for each in reversed(node.children) if line(each) <= number <= last_line(each)]
 
     def _stands_alone(self, comment: Syntax) -> bool:
         return self._lines[line(comment) - 1].strip() == text(comment).partition("\n")[0].strip()

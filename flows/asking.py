@@ -1,4 +1,4 @@
-"""One prompt's way: score, cache, flow, brief."""
+"""One prompt's way: score, cache, flow, brief. What a cache hit does not need is imported late."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -6,22 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..agents.advisor import history
-from ..agents.brief import compose
-from ..agents.focus import find_focus
 from ..agents.results import Brief, ModelUse
 from ..agents.stored import answer_key, read_brief, write_brief
 from ..codebase.codebase import Progress, silent
 from ..config.errors import HybridflowError, InputError
 from ..config.models import ModelChoice, choose_model
 from ..config.prompts import clean_prompt
+from ..config.servers import ToolServer
 from ..config.templates import AgentName
 from ..routing.overrides import Overrides
 from ..routing.router import Route, choose_route
 from ..routing.specialists import conversation
 from ..routing.workspace import Workspace
-from ..tasks.job import Job
-from .commands.dispatch import Approve, execute
-from .engine import connection, records
+from .engine import records
 
 
 def ask(
@@ -65,7 +62,7 @@ def answer(
     *,
     use_cache: bool = True,
     confirm: Callable[[Route], bool] | None = None,
-    approve: Approve | None = None,
+    approve: Callable[[ToolServer], bool] | None = None,
     progress: Progress = silent,
     model: str | None = None,
 ) -> Answer:
@@ -75,6 +72,8 @@ def answer(
     if route.problem:
         raise InputError(route.problem)
     if route.command and not route.task:
+        from .commands.dispatch import execute
+
         # An audit is a run already. A tool call is neither stored nor cached: it may have effects, or hold secrets.
         reply = execute(prompt, route, route.command, workspace, use_cache, approve, progress, model)
         return Answer(reply, workspace, True)
@@ -87,17 +86,12 @@ def answer(
     # Naming the moderate path with --path is the user's yes.
     if brief is None and route.path == "moderate" and overrides.path is None and not (confirm and confirm(route)):
         agents, brief = [], stored([])
-    ran_flow = brief is None and (bool(agents) or connection.inside_flow())
+    ran_flow = False
     if brief is not None:
         free = brief.model and ModelUse(models=brief.model.models, dropped=brief.model.dropped)
         brief = brief.model_copy(update={"cached": True, "route": route, "model": free})
     else:
-        if ran_flow:
-            brief = _run_flow(prompt, route, agents, workspace, use_cache, progress, choice)
-        else:
-            brief = compose(
-                prompt, route, find_focus(route.task, workspace.codebase, route.areas), workspace.codebase, {}
-            )
+        brief, ran_flow = _research(prompt, route, agents, workspace, use_cache, progress, choice)
         if use_cache and brief.complete:
             write_brief(answer_key(prompt, route, agents, workspace, choice), brief, workspace)
     unused = ["No agent ran, so the model was not asked. Add --agent."] * bool(model and choice and not agents)
@@ -121,7 +115,7 @@ def _advice(prompt: str, workspace: Workspace, *, is_repeat: bool) -> list[str]:
     return []
 
 
-def _run_flow(
+def _research(
     prompt: str,
     route: Route,
     agents: list[AgentName],
@@ -129,14 +123,24 @@ def _run_flow(
     use_cache: bool,
     progress: Progress,
     choice: ModelChoice | None,
-) -> Brief:
+) -> tuple[Brief, bool]:
+    """Return the brief, and whether a flow made it."""
+    from ..agents.brief import compose
+    from ..agents.focus import find_focus
+    from .engine import connection
+
+    codebase = workspace.codebase
+    if not agents and not connection.inside_flow():
+        return compose(prompt, route, find_focus(route.task, codebase, route.areas), codebase, {}), False
     with connection.starting(workspace.home) as pending:
+        from ..tasks.job import Job
+
         if agents:
-            # Agents run in threads, where each would parse the same files again, and within its time budget.
-            workspace.codebase.prepare_facts(workspace.codebase.paths("source", "test"))
-        focus = find_focus(route.task, workspace.codebase, route.areas)
+            # Each agent would parse the same files again, and within its time budget.
+            codebase.prepare_facts(codebase.paths("source", "test"))
+        focus = find_focus(route.task, codebase, route.areas)
         job = Job(prompt, route, agents, focus, workspace, use_cache, progress, choice if agents else None)
         with job.team.ahead(agents, job.request.follow_up), connection.using(pending, workspace.home, progress):
             from . import paths
 
-            return paths.run(job)
+            return paths.run(job), True

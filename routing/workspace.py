@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..cache.git import find_root
-from ..cache.listing import Listing
 from ..codebase.codebase import Codebase, Progress, silent
 from ..config.home import Home
 from ..config.rules import Rules
@@ -28,9 +27,7 @@ class Workspace:
         repo: str | Path | None,
         progress: Progress = silent,
         processes: bool = False,
-        listing: Listing | None = None,
     ) -> "Workspace":
-        """`listing` is git's, from a caller who asked for it while Python was still importing."""
         root, home = find_root(repo), Home.locate()
         settings = Settings.load(home, root)
         rules, templates = Rules.load(root, settings.thresholds), Templates.load(root)
@@ -41,5 +38,5 @@ class Workspace:
             rules,
             templates,
             catalogue,
-            Codebase.open(root, home, settings, progress, processes, listing),
+            Codebase.open(root, home, settings, progress, processes),
         )

@@ -81,7 +81,7 @@ def trace(
         return Traced()
     tracker = Tracker(DIALECTS[tree.family], sources, templates, wanted)
     walker, screen = tracker.walker, Screen(tree.root, DIALECTS[tree.family])
-    chosen = screen.using(givers) | (set() if is_addition else screen.promising())
+    chosen = screen.using(givers) | (set[int]() if is_addition else screen.promising())
 
     def is_wanted(closure: Closure) -> bool:
         if id(closure.node) in chosen or is_addition or not walker.is_fed(closure):

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from ...agents import stored
 from ...agents.advisor import history
 from ...agents.wording import code, listed
-from ...cache.listing import Listing
 from ...codebase.search import File, Match, search
 from ...config.models import choose_model
 from ...reports.outline import printable
@@ -29,8 +28,8 @@ _FILES = 6
 _LONGEST_LINE = 600
 
 
-def gather(call: "Call", root: Path, listing: Listing) -> None:
-    prompt, workspace = call.prompt, Workspace.open(root, listing=listing)
+def gather(call: "Call", root: Path) -> None:
+    prompt, workspace = call.prompt, Workspace.open(root)
     codebase = workspace.codebase
     if workspace.settings.advisor_history:
         history.add(history.folder_of(workspace.home, root), prompt, call.session)

@@ -77,10 +77,10 @@ def _work(call: Call, arguments: list[str]) -> None:
     if not (repo or any((root / name).exists() for name in (".git", ".hybridflow.toml"))):
         return
     call.root = root
-    listing = list_ahead(root)
+    list_ahead(root)
     from .context import gather
 
-    gather(call, root, listing())
+    gather(call, root)
 
 
 def _warm_up(root: Path) -> None:

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 
 from ..schedules import names
-from . import environment, records
+from . import environment, sending
 from .control import Engine
 from .server import Server
 
@@ -27,7 +27,7 @@ class Keeper:
 
     def tend(self) -> bool:
         """Return whether there is a schedule, or a run for the worker."""
-        records.send_waiting(self._engine, self._server)
+        sending.send_waiting(self._engine, self._server)
         if not self._is_installed:
             from ..schedules.installing import install
 
