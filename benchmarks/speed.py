@@ -180,7 +180,7 @@ class Bench:
             return max(each.megabytes for each in self.measured[name])
 
         for name, yardstick in YARDSTICKS.items():
-            if self.measured[name]:
+            if self.measured[name] and self.measured[yardstick]:
                 ours, theirs = seconds(name), seconds(yardstick)
                 memory = f"; {megabytes(name):,.0f} MB against {megabytes(yardstick):,.0f} MB" * bool(megabytes(name))
                 print(f"{name}: {ours:.2f} s, {yardstick} {theirs:.2f} s, {ours / theirs:.2f} times{memory}")

@@ -117,8 +117,13 @@ class Store:
         except (diskcache.Timeout, OSError):
             return None
         except sqlite3.DatabaseError as error:
-            # A busy, full or read-only database is sound. Anything else is damage, and the next write starts afresh.
-            if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY")):
+            # A database that is busy, read-only or out of space is sound. After damage, the next write starts afresh.
+            name: str = getattr(error, "sqlite_errorname", "")
+            if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY_DBMOVED")):
+                # Another process may have cleared it.
+                self.disconnect()
+                self._cache = None
+            elif not name.startswith(("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_IOERR")):
                 self.clear()
             return None
 

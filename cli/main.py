@@ -3,10 +3,12 @@
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from ..config.errors import HybridflowError, suggest
+from ..config.home import Home, remedy
 from ..config.version import VERSION
 from .terminal import complain
 
@@ -59,11 +61,15 @@ def run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        complain(
-            f"{error.filename or 'A file'} could not be used: {error.strerror}. Check its permissions and the disk."
-        )
+        complain(_unusable(error))
         return INCOMPLETE
     return status if isinstance(status, int) else 0
+
+
+def _unusable(error: OSError) -> str:
+    home, name = Home.locate(), str(error.filename or "")
+    is_home = any(Path(name).is_relative_to(each) for each in (home.config, home.cache, home.data))
+    return f"{name or 'A file'} could not be used: {error.strerror or error}. {remedy(error, is_home=is_home)}"
 
 
 def _misuse(app: App, error: CycloptsError, arguments: list[str]) -> str:

@@ -14,7 +14,7 @@ from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from ..config.errors import StorageError
-from ..config.home import private_folder, write_atomically
+from ..config.home import private_folder, remedy, write_atomically
 from . import words
 from .entries import Entry
 
@@ -74,7 +74,7 @@ class Index:
                     shutil.rmtree(folder, ignore_errors=True)
                     return cls._update(folder / version, files, read)
         except (OSError, ValueError) as error:
-            raise StorageError(f"Cannot write the index in {folder}: {error}. Check the disk's free space.") from error
+            raise StorageError(f"Cannot write the index in {folder}: {error}. {remedy(error)}") from error
 
     @staticmethod
     def stale_files(folder: Path, version: str, files: Mapping[str, str]) -> int | None:
@@ -93,7 +93,8 @@ class Index:
         stale = sorted(path for path in indexed.keys() | files.keys() if indexed.get(path) != files.get(path))
         if stale:
             # Marked first, so that an update that is killed half way is simply done again.
-            write_atomically(manifest, _Manifest(files=indexed | dict.fromkeys(stale, _UNKNOWN)).model_dump_json())
+            marked = _Manifest(files=indexed | dict.fromkeys(stale, _UNKNOWN))
+            write_atomically(manifest, marked.model_dump_json(), is_precious=False)
             with by_file.writer(_WRITER_BYTES, 1) as file_writer, by_piece.writer(_WRITER_BYTES, 1) as piece_writer:
                 for path in stale:
                     if indexed.pop(path, None) is not None:
@@ -107,7 +108,9 @@ class Index:
                     indexed[entry.path] = entry.hash
                 with ThreadPoolExecutor() as pool:
                     list(pool.map(tantivy.IndexWriter.commit, (file_writer, piece_writer)))
-            write_atomically(manifest, _Manifest(files=indexed, seal=_seal(folder)).model_dump_json())
+            write_atomically(
+                manifest, _Manifest(files=indexed, seal=_seal(folder)).model_dump_json(), is_precious=False
+            )
             by_file.reload()
             by_piece.reload()
         return cls(_Part(by_file.schema, by_file.searcher()), _Part(by_piece.schema, by_piece.searcher()), indexed)

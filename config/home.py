@@ -1,7 +1,10 @@
 """Where hybridflow keeps its own files, and how it writes them."""
 
+import errno
 import os
+import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,6 +12,9 @@ from pathlib import Path
 import platformdirs
 
 from .errors import InputError, StorageError
+
+_UNFINISHED = ".writing-"
+_ABANDONED_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -40,21 +46,46 @@ def private_folder(path: Path) -> Path:
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise StorageError(
-            f"Cannot create {path}: {error.strerror}. Set HYBRIDFLOW_HOME to a folder that you can write to."
-        ) from error
+        raise StorageError(f"Cannot create {path}: {error.strerror}. {remedy(error)}") from error
     return path
 
 
-def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
-    """Replace a file so that readers see the old text or the new. By default only this user can read it."""
-    temporary = path.with_name(f".writing-{uuid.uuid4().hex}")
+def remedy(error: Exception, *, is_home: bool = True) -> str:
+    """What to do about a file that cannot be used. Libraries in other languages give only the system's words."""
+    is_full = any(os.strerror(each) in str(error) for each in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
+    if is_full:
+        return "Check the disk's free space."
+    return "Set HYBRIDFLOW_HOME to a folder that you can write to." if is_home else "Check its permissions."
+
+
+def write_atomically(path: Path, text: str, mode: int = 0o600, *, is_precious: bool = True) -> None:
+    """Replace a file so that readers see the old text or the new. By default only this user can read it.
+
+    What is precious is on the disk before it takes the old one's place, and so outlasts a power cut too.
+    """
+    temporary = path.with_name(f"{_UNFINISHED}{uuid.uuid4().hex}")
     try:
         with open(temporary, "x", encoding="utf-8", newline="", opener=partial(os.open, mode=mode)) as stream:
             stream.write(text)
+            stream.flush()
+            if is_precious:
+                os.fsync(stream.fileno())
         temporary.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
+    # What a killed process left.
+    with suppress(OSError):
+        for left in path.parent.glob(_UNFINISHED + "[0-9a-f]" * 32):
+            if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                left.unlink()
+
+
+def aside(path: Path) -> Path:
+    """A new name for a damaged file that somebody may want to mend."""
+    return path.with_suffix(f".damaged-{time.time_ns()}")
 
 
 def check_writable(path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, cast, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, SecretStr, model_validator
 
@@ -160,7 +160,10 @@ def repository_table(repository: Path) -> tuple[Path, Table] | None:
 
 
 def _merge(merged: Table, table: Table, source: str | Path) -> None:
-    for given, model in ((table, Settings), *((table_at(table, name), model) for name, model in _TABLES.items())):
+    overrides: object = table_at(table, "audit").get("overrides")
+    listed = cast(list[object], overrides) if isinstance(overrides, list) else []
+    tables = [(table, Settings), *((table_at(table, name), model) for name, model in _TABLES.items())]
+    for given, model in (*tables, *((cast(Table, each), Override) for each in listed if isinstance(each, dict))):
         for name in sorted(given.keys() - model.model_fields.keys() - {"schema"}):
             raise InputError(f"{source}: there is no setting {name!r}. {suggest(name, model.model_fields)}")
     values = validate(Settings, table, source).model_dump(exclude_unset=True)

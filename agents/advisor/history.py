@@ -1,6 +1,7 @@
 """The prompts that hybridflow was given in a repository, kept on this machine for the advisor."""
 
 import json
+import shutil
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,7 +12,8 @@ from filelock import FileLock
 from ...cache.keys import content_hash
 from ...codebase.secrets import masked
 from ...config.errors import StorageError
-from ...config.home import Home, private_folder, write_atomically
+from ...config.home import Home, aside, private_folder, write_atomically
+from ...config.text import decode
 from .events import HISTORY, MOST_CHARACTERS, Event, Place, Session
 
 KEPT = 500
@@ -45,6 +47,10 @@ def add(folder: Path, prompt: str, session: str = "") -> None:
     now, text = datetime.now(UTC), masked(prompt[: 2 * MOST_CHARACTERS]).text[:MOST_CHARACTERS]
     with suppress(OSError, StorageError), lock(folder, _LOCK_SECONDS):
         lines = _lines(folder)
+        if not all(map(_is_whole, lines)):
+            shutil.copy(folder / FILE, aside(folder / FILE))
+            lines = list(filter(_is_whole, lines))
+            write_atomically(folder / FILE, "".join(f"{line}\n" for line in lines))
         last = _entry(0, lines[-1]) if lines else None
         if not (last and last.prompt == text and now - last.at < _RETRY):
             row = json.dumps({"schema": 1, "at": now.isoformat(timespec="seconds"), "prompt": text, "session": session})
@@ -72,9 +78,18 @@ def sessions(entries: list[Entry]) -> list[Session]:
 
 def _lines(folder: Path) -> list[str]:
     try:
-        return (folder / FILE).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        data = (folder / FILE).read_bytes()
     except FileNotFoundError:
         return []
+    return (decode(data) or data.decode(errors="replace")).splitlines()
+
+
+def _is_whole(line: str) -> bool:
+    """A line that a later version wrote is whole, though it is no entry."""
+    try:
+        return not line.strip() or isinstance(json.loads(line), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _entry(number: int, line: str) -> Entry | None:

@@ -1,7 +1,6 @@
 """What was found, suggested, accepted and dismissed in a repository."""
 
 import json
-import time
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from ...config.errors import InputError
-from ...config.home import write_atomically
+from ...config.home import aside, write_atomically
 from ...routing.router import Document
 from . import history
 from .results import Suggestion
@@ -41,8 +40,8 @@ def opened(folder: Path, notes: list[str]) -> Generator[Ledger]:
             except ValidationError as error:
                 if error.errors()[0]["loc"] == ("schema",):
                     raise InputError(f"{path} is from a later version. Upgrade hybridflow.") from error
-                aside = path.replace(path.with_suffix(f".damaged-{time.time_ns()}"))
-                notes.append(f"The advisor's records were damaged, and were set aside as {aside}.")
+                moved = path.replace(aside(path))
+                notes.append(f"The advisor's records were damaged, and were set aside as {moved}.")
         before = ledger.model_dump()
         yield ledger
         if ledger.model_dump() != before:

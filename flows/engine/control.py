@@ -31,6 +31,7 @@ STOP_SECONDS = 20.0
 HUNG_SECONDS = 60.0
 _POLL_SECONDS = 0.1
 _LOG_BYTES = 2_000_000
+_PROBE_BYTES = 1_000_000
 # -P and the working directory keep the analysed repository off the import path and out of Prefect's sight.
 _COMMAND = (sys.executable, "-P", "-m", f"{__package__}.process")
 
@@ -48,6 +49,8 @@ class Engine:
         self.state_file = self.folder / "engine.json"
         self.password_file = self.folder / "password"
         self.log_file = self.folder / "engine.log"
+        # What the engine has to tell whoever started it.
+        self.notice_file = self.folder / "notice"
         self._home = home
         self._launched: subprocess.Popen[bytes] | None = None
 
@@ -112,6 +115,9 @@ class Engine:
             if server := self.running():
                 # Reaps it when it ends, should this process live that long.
                 threading.Thread(target=process.wait, daemon=True).start()
+                with suppress(FileNotFoundError):
+                    print(f"hybridflow: {self.notice_file.read_text(encoding='utf-8')}", file=sys.stderr)
+                    self.notice_file.unlink()
                 return server
             process.kill()
             last_words = self.log_file.read_text(errors="replace").strip().rpartition("\n")[2][:200]
@@ -161,6 +167,9 @@ class Engine:
         return variables
 
     def _spawn(self) -> subprocess.Popen[bytes]:
+        # On a full disk the engine could not even say why it fails.
+        write_atomically(probe := self.folder / "space", " " * _PROBE_BYTES, is_precious=False)
+        probe.unlink()
         is_long = self.log_file.is_file() and self.log_file.stat().st_size > _LOG_BYTES
         with self.log_file.open("wb" if is_long else "ab") as log:
             return subprocess.Popen(

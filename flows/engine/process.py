@@ -19,6 +19,7 @@ from ...config.home import Home, write_atomically
 from ...config.settings import Settings
 from . import environment
 from .control import Engine, EngineState
+from .database import set_aside_if_damaged
 from .keeper import Keeper
 from .server import LOOPBACK, Server
 
@@ -64,6 +65,10 @@ def serve(home: Home, *, foreground: bool) -> None:
         listener = _bind(earlier.port if earlier else 0)
         port: int = listener.getsockname()[1]
         write_atomically(engine.state_file, EngineState(pid=os.getpid(), port=port).model_dump_json())
+    if moved := set_aside_if_damaged(engine.folder / "prefect"):
+        notice = f"The engine's history was damaged, and was set aside in {moved}. Add your schedules again."
+        print(notice, flush=True)
+        write_atomically(engine.notice_file, notice)
     address = engine.server_at(port)
     os.environ.update(environment.for_server(engine.folder, address))
     environment.bypass_proxy()

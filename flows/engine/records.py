@@ -50,6 +50,6 @@ def record(brief: Brief, root: Path, home: Home) -> None:
             return
         private_folder(home.engine)
         folder = private_folder(home.engine / "waiting")
-        write_atomically(folder / f"{time.time_ns()}-{entry.id}.json", entry.model_dump_json())
+        write_atomically(folder / f"{time.time_ns()}-{entry.id}.json", entry.model_dump_json(), is_precious=False)
         for oldest in sorted(folder.glob("*.json"))[:-MAX_WAITING]:
             oldest.unlink(missing_ok=True)

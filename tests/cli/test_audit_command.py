@@ -89,7 +89,7 @@ def test_a_baseline_hides_what_it_holds_however_it_was_saved(server, repo, cli, 
 
 
 def test_a_baseline_of_format_1_still_matches(server, shop):
-    result = audit(repo=shop.root, baseline=Path(__file__).with_name("baseline-1.json"))
+    result = audit(repo=shop.root, baseline=Path(__file__).parents[1] / "releases/format-1/baseline.json")
     assert (result.findings, result.fixed, len(result.remaining)) == ([], [], 4)
 
 

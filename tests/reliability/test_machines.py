@@ -1,0 +1,70 @@
+"""What hybridflow asks of the machine that it runs on."""
+
+import json
+import os
+
+WATCHER = """
+import os, sys
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+        host = arguments[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = arguments[0]
+    else:
+        return
+    with open(os.environ["CONNECTIONS"], "a") as log:
+        print(os.getpid(), host, file=log)
+    if host not in ("127.0.0.1", b"127.0.0.1"):
+        raise OSError("This test lets nothing leave the machine.")
+
+sys.addaudithook(watch)
+"""
+
+
+def test_a_full_run_opens_no_connection_beyond_loopback(shop, process, tmp_path, rate_limiting):
+    """Every Python process is watched, the engine too. Opting out of telemetry is left to the product."""
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/sitecustomize.py").write_text(WATCHER)
+    log = tmp_path / "connections"
+    variables = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "CONNECTIONS": str(log)}
+    variables = {name: value for name, value in variables.items() if name not in ("DO_NOT_TRACK", "CI")}
+    for arguments in ["ask", rate_limiting], ["ask", rate_limiting], ["audit"], ["advise"], ["check-agents"]:
+        assert process(*arguments, "--repo", shop, env=variables).status == 0
+    assert len(process("runs", "--format", "json", env=variables).json()["runs"]) == 3
+    engine = process("engine", "status", "--format", "json", env=variables).json()["pid"]
+    seen = [line.split() for line in log.read_text().splitlines()]
+    assert {host.strip("b'") for _, host in seen} == {"127.0.0.1"}
+    assert str(engine) in {pid for pid, _ in seen}
+
+
+def test_the_answers_are_the_same_without_fork_or_linuxs_calls(server, shop, process, modules, rate_limiting):
+    shop.write(modules(40))
+    elsewhere = "import os, multiprocessing.popen_fork, sys\ndel os.fork\nvars(os).pop('sched_getaffinity', None)"
+
+    def answers(before):
+        common = "--repo", shop, "--no-cache", "--format", "json"
+        brief = process("ask", rate_limiting, *common, before=before).json()
+        audit = process("audit", *common, before=before).json()
+        assert brief["complete"] and audit["complete"] and audit["findings"]
+        kept = {name: brief[name] for name in ("files", "plan", "findings", "consensus", "rounds")}
+        return json.dumps([kept, audit["findings"], audit["routes"]])
+
+    assert answers(elsewhere) == answers("")
+
+
+def test_an_agent_whose_process_dies_is_a_failed_agent(server, shop, process):
+    dying = """
+        import os
+        from hybridflow.tasks import job
+        real, parent = job.scan, os.getpid()
+        def scan(agent, *rest):
+            if agent == "pattern" and os.getpid() != parent:
+                os.kill(os.getpid(), 9)
+            return real(agent, *rest) if agent == "security" else 1 / 0
+        job.scan = scan
+    """
+    result = process("audit", "--repo", shop, "--format", "json", before=dying)
+    runs = {each["name"]: each for each in result.json()["agents"]}
+    assert (result.status, [each["status"] for each in runs.values()]) == (3, ["ok", "failed", "failed"])
+    assert runs["performance"]["error"] == "ZeroDivisionError: division by zero"
