@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 from ..config.errors import HybridflowError, suggest
 from ..config.home import Home, remedy
 from ..config.version import VERSION
+from .examples import epilogue
 from .terminal import complain
 
 BAD_INPUT, INCOMPLETE = 2, 3
@@ -30,19 +31,26 @@ _MODULES = {
     "ui": "upkeep",
     "engine": "upkeep",
     "cache": "upkeep",
+    "completion": "completion",
 }
+
+
+def whole_app() -> App:
+    return _app([])
 
 
 def _app(arguments: list[str]) -> App:
     app = App(
         name="hybridflow",
         help="The right amount of research before you change a repository.",
+        help_epilogue=epilogue(""),
         version=VERSION,
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
     for name in [name for name in arguments[:1] if name in _MODULES] or _MODULES:
         app.command(getattr(import_module(f".{_MODULES[name]}", __package__), name.replace("-", "_")))
+        app[name].help_epilogue = epilogue(name)
     return app
 
 

@@ -19,7 +19,7 @@ from hypothesis import HealthCheck, settings
 from hybridflow.agents.focus import find_focus
 from hybridflow.agents.request import Request
 from hybridflow.agents.runner import AGENTS
-from hybridflow.cli.main import run
+from hybridflow.cli.main import run, whole_app
 from hybridflow.config.home import Home
 from hybridflow.flows.engine.control import Engine
 from hybridflow.routing.workspace import Workspace
@@ -147,6 +147,20 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err, json=lambda: json.loads(out))
 
     return call
+
+
+@pytest.fixture(scope="session")
+def commands():
+    """Every command, such as `cache clear`, with its flags."""
+
+    def walk(app, path):
+        if app.default_command:
+            arguments = app.assemble_argument_collection()
+            yield " ".join(path), sorted(name for each in arguments for name in each.names)
+        for name in (name for name in app if not name.startswith("-")):
+            yield from walk(app[name], [*path, name])
+
+    return dict(walk(whole_app(), []))
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ class Patterns:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._cues = {each: cues_of(each) for each in patterns}
-        self._all = re.compile("|".join(re.escape(cue) for cues in self._cues.values() for cue in cues) or "(?!)")
+        self._all = re.compile("|".join(["(?!)", *(re.escape(cue) for cues in self._cues.values() for cue in cues)]))
         self.cued_by = lru_cache(100_000)(self._cued_by)
 
     def fitting(self, chain: str) -> set[str]:

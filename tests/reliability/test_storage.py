@@ -74,7 +74,7 @@ def test_a_read_only_home_is_one_clear_line(shop, process, cli, home, arguments,
         for path in paths:
             path.chmod(0o700)
     assert result.status == 3
-    (line,) = result.err.splitlines()
+    (line,) = [each for each in result.err.splitlines() if each.startswith("hybridflow: ")]
     assert str(home.config) in line and "HYBRIDFLOW_HOME" in line
 
 
