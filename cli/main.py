@@ -1,7 +1,5 @@
 """All commands, and the one place where errors become a line and an exit status."""
 
-import os
-import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -64,10 +62,6 @@ def run(arguments: list[str]) -> int:
     except HybridflowError as error:
         complain(str(error))
         return error.exit_status
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would otherwise fail again while it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
         complain(_unusable(error))
         return INCOMPLETE

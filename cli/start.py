@@ -6,13 +6,25 @@ import os
 import sys
 from contextlib import suppress
 from itertools import pairwise
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from ..config.errors import HybridflowError
 from ..config.limits import OBJECTS_PER_COLLECTION
 
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
 INTERRUPTED = 130
 _READERS = frozenset({"ask", "route", "search", "audit"})
+
+
+class _Pipe(io.FileIO):
+    def write(self, data: "ReadableBuffer", /) -> int:
+        """A reader such as `head` may have seen enough. The exit status should still be the command's own."""
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return memoryview(data).nbytes
 
 
 def main() -> None:
@@ -28,6 +40,8 @@ def main() -> None:
 
         # It comes before the parser of arguments, which is slow to import and exits 2.
         hook.main(sys.argv[2:])
+    if not sys.stdout.isatty():
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(_Pipe(1, "w", closefd=False)), sys.stdout.encoding)
     cast("io.TextIOWrapper[io.BufferedWriter]", sys.stdout).reconfigure(errors="backslashreplace")
     try:
         _list_ahead(sys.argv[1:])

@@ -14,6 +14,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from cyclopts import Parameter
 from hypothesis import HealthCheck, settings
 
 from hybridflow.agents.focus import find_focus
@@ -155,7 +156,7 @@ def commands():
 
     def walk(app, path):
         if app.default_command:
-            arguments = app.assemble_argument_collection()
+            arguments = app.assemble_argument_collection(default_parameter=Parameter(negative=()))
             yield " ".join(path), sorted(name for each in arguments for name in each.names)
         for name in (name for name in app if not name.startswith("-")):
             yield from walk(app[name], [*path, name])

@@ -43,7 +43,7 @@ def on_a_terminal(arguments, **variables):
     kept = {name: value for name, value in os.environ.items() if "COLOR" not in name}
     subprocess.run(arguments, stdout=theirs, env=kept | {"TERM": "xterm-256color"} | variables, check=True)
     os.close(theirs)
-    with open(ours, "rb", buffering=0) as terminal:
+    with os.fdopen(ours, "rb", buffering=0) as terminal:
         return terminal.read(65536).decode()
 
 
@@ -56,10 +56,13 @@ def test_colour_is_for_terminals_that_want_it(command, shop):
     assert "shop/api.py" in piped.stdout and "\x1b" not in piped.stdout + piped.stderr
 
 
-@pytest.mark.parametrize("arguments", [["ask", "Fix the orders"], ["route", "Fix it", "--format", "json"], ["--help"]])
-def test_a_reader_that_has_gone_is_no_error(command, shop, arguments):
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [(["ask", "Fix the orders"], 0), (["--help"], 0), (["audit", "--fail-on", "high", "--format", "json"], 1)],
+)
+def test_a_reader_that_has_gone_changes_no_exit_status(server, command, shop, arguments, status):
     reading, writing = os.pipe()
     os.close(reading)
     done = subprocess.run([command, *arguments], cwd=shop.root, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert (done.returncode, done.stderr) == (status, b"")
