@@ -22,6 +22,8 @@ _NAME = re.compile(r"[A-Za-z][\w.:-]*")
 _PROSE = re.compile(r"[A-Z][a-z]* [a-z]|[a-z]+ [a-z]+ [a-z]")
 # What these are given was named by somebody else.
 _LOOKS_UP = re.compile(r"(?i)(^|\.)(get|has|input|query|_|\$|\w*attr\w*)$")
+# A text stands for a type here, which is not defined yet.
+_TAKES_TYPES = re.compile(r"(^|\.)(TypeVar|NewType|cast)$")
 
 _Given = Sequence[tuple[str, Argument]]
 
@@ -33,7 +35,7 @@ def departures(survey: Survey) -> Iterator[Departure]:
             for argument in call.arguments:
                 slots[callee, argument.slot].append((path, argument))
     for (callee, slot), given in slots.items():
-        if len(given) > AGREEING / 2:
+        if len(given) > AGREEING / 2 and not _TAKES_TYPES.search(callee):
             yield from _literals(callee, given)
         if (slot == "0" or slot.isidentifier()) and not _LOOKS_UP.search(callee):
             yield from _schemes(callee, [each for each in given if each[1].shape == "text"])

@@ -21,6 +21,8 @@ WRAPPER_LINES = 8
 # Files that use a wrapper, at least, and calls of a second way in, at most.
 FEW = 3
 STRAY_CALLS = 4
+# Their functions have everyday names, such as `create` and `from`, which no helper means to replace.
+_BUILT_IN = frozenset({"Object", "Array", "Promise", "Reflect", "Symbol"})
 _OPENS = re.compile(r"make|get|to|create|of|route")
 _DOTTED_KEY = re.compile(r"([a-z_]+)\.[\w.]+")
 _VARIANT = re.compile(r"(\w+)\.([A-Z]{3,})(?:[A-Z][a-z]\w*)?")
@@ -101,6 +103,8 @@ def _is_library(survey: Survey, rival: Called, model: Called) -> bool:
     """Whether a call is of a function in another module than the model's, and not in a class of the project's."""
     call, module = rival.call, _module(survey, rival)
     if call.is_on_variable or call.name.count(".") != 1 or survey.references.definitions(call.root):
+        return False
+    if call.root in _BUILT_IN:
         return False
     is_same = stem_of(_module(survey, model)) in (call.root, stem_of(module) or None)
     return not is_same and not module.startswith(".") and bool(module or call.root[:1].isupper())

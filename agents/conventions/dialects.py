@@ -109,7 +109,6 @@ _DIALECTS = {
         test_function=r"def (test[_A-Z]\w*)\((?!request)",
         assertions=(
             ("`self.assert…()`", r"self\.assert[A-Z]"),
-            ("`pytest.raises()`", r"pytest\.(?:raises|fail)\("),
             # An `assert` without a comparison is often there for the type checker.
             ("`assert` statements", r"assert (?<=  assert )[^\n]*(?:[=!]=| in )"),
         ),

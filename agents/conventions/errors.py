@@ -142,7 +142,9 @@ def _exits(survey: Survey, raised: list[Site]) -> Iterator[Departure]:
     census = Census(reported + survey.sites(survey.dialect.exits, "exit", "call"))
     for site in census.of("exit"):
         around = survey.function_at(site)
-        if around and not MAY_EXIT.search(around.name):
+        # A file with a `main` is a program of its own, wherever it lies.
+        is_program = any(each.qualified == "main" for each in survey.codebase.facts(site.path).symbols)
+        if around and not MAY_EXIT.search(around.name) and not is_program:
             norm, is_due = census.judge(site)
             message = f"This stops with {code(site.word)}, while {norm.share('failures')} reach the caller as errors."
             # One who logs the reason first has decided that the program cannot go on.

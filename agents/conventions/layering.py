@@ -46,7 +46,8 @@ class Imports:
         """The files that one imports by name, each with the line. Imports that are for types only are left out."""
         if path not in self._lines:
             survey = self._survey
-            entries = [each for each in survey.codebase.facts(path).imports if not self._is_foreign(each)]
+            imports = () if path.endswith((".d.ts", ".pyi")) else survey.codebase.facts(path).imports
+            entries = [each for each in imports if not self._is_foreign(each)]
             for line, match in survey.written(survey.dialect.type_import, path):
                 entries = [each for each in entries if not line <= each.line <= line + match[0].count("\n")]
             by_name: defaultdict[str, list[Import]] = defaultdict(list)

@@ -126,7 +126,8 @@ def _without_base(survey: Survey, classes: Classes, norm: Norm, noun: str) -> It
         }
         beside = sum(not places.isdisjoint(survey.groups(each.path)) for each in norm.following)
         is_plainer = set(classes.ancestors[site]) <= set(classes.lineage(norm.way))
-        if site.word != norm.way and is_plainer and beside > norm.support / 2:
+        is_enumeration = re.search(r"\(.*Enum\b", survey.text_at(site)) is not None
+        if site.word != norm.way and is_plainer and not is_enumeration and beside > norm.support / 2:
             message = f"{code(site.word)} does not extend {code(norm.way)}, as {norm.share(noun)} do."
             yield Departure(catalogue.BASE_CLASS, site, norm, message, norm.is_strict, site.word)
 

@@ -15,6 +15,12 @@ def departures(survey: Survey, imports: Imports) -> Iterator[Departure]:
     yield from _clients(survey, imports)
 
 
+def _is_namesake(survey: Survey, odd: Site, usual: Site, homes: set[str]) -> bool:
+    """Another thing of the same name: one that the project defines itself, or another library's class."""
+    theirs, ours = (survey.references.resolve(each.path, each.way) for each in (odd, usual))
+    return not ours and (not homes.isdisjoint(theirs) or (not theirs and odd.word[:1].isupper()))
+
+
 def _modules(survey: Survey) -> Iterator[Departure]:
     """A name, such as `settings`, that one file takes from another package than all the others do."""
     by_name: defaultdict[str, list[Site]] = defaultdict(list)
@@ -27,7 +33,8 @@ def _modules(survey: Survey) -> Iterator[Departure]:
             # The project's own class of that name has to import the library's.
             homes = {path for path, _ in survey.references.definitions(name)}
             for site in norm.departing:
-                if site.path not in homes and not site.way.startswith(norm.way.partition("/")[0]):
+                is_kin = site.way.startswith(norm.way.partition("/")[0])
+                if site.path not in homes and not is_kin and not _is_namesake(survey, site, norm.following[0], homes):
                     usual = f"{norm.share('imports')} take it from {code(norm.way)}"
                     message = f"This takes {code(name)} from {code(site.way)}, while {usual}."
                     is_due = norm.is_near_unanimous(ENOUGH_PLACES, 1)

@@ -190,7 +190,7 @@ def _files(firsts: list[Site]) -> Iterator[Departure]:
     census = Census(site._replace(way=name_of(site.path)) for site in firsts)
     for site in census.sites:
         norm, is_due = census.judge(site, strict=True)
-        if norm.way and site.way != norm.way and posixpath.basename(site.path) != "tests.py":
+        if norm.way and site.way != norm.way and posixpath.basename(site.path) not in ("tests.py", "conftest.py"):
             name = posixpath.basename(site.path)
             message = f"{code(name)} holds tests but is not named {code(norm.way)}, as {norm.share('test files')} are."
             yield Departure(catalogue.FILE_NAME, site, norm, message, is_due, name)

@@ -56,6 +56,7 @@ _DEVELOPMENT = re.compile(
 _SELF_ISSUED = re.compile(r"(?i)^(django_)?secret_key$|^app_key$|^(jwt|session|cookie)_")
 # Firebase's keys are meant to ship in the app.
 _SHIPPED = re.compile(r"(google-services\.json|GoogleService-Info\.plist|firebase_options\.dart)$")
+_DOCSTRING = re.compile(r"""(?:\A|:[ \t]*(?:#[^\n]*)?\n)\s*r?(\"{3}|'{3})(.*?)\1""", re.DOTALL)
 
 _READING = re.compile(
     r"""(?<![\w.$:])(?!self|request)(?P<start>(?:[\w$]{1,20}(?:\.|::)){0,2}(?:(?i:(?:get|lookup)?env(?:iron)?|fromEnvironment)"""
@@ -106,13 +107,19 @@ def scan(codebase: Codebase, paths: Iterable[str]) -> Iterator[Finding]:
 def _confidence(codebase: Codebase, path: str, secret: Secret) -> float:
     is_sample = role_of(path) in ("test", "docs") or _SAMPLE.search(path)
     is_throwaway = secret.confidence < LIKELY and (
-        _DEVELOPMENT.search(path) or is_script(path) or _SHIPPED.search(path)
+        _DEVELOPMENT.search(path) or is_script(path) or _SHIPPED.search(path) or _in_docstring(codebase, path, secret)
     )
     if _SELF_ISSUED.search(secret.name) and is_for_development(codebase, path, secret.line):
         is_throwaway = True
     # Java's packages begin with a domain, which is often example.com.
     is_package = "/com/example/" in path and role_of(path) == "source"
     return min(secret.confidence, DOUBTFUL) if (is_sample and not is_package) or is_throwaway else secret.confidence
+
+
+def _in_docstring(codebase: Codebase, path: str, secret: Secret) -> bool:
+    text = codebase.text(path) if family_of(path) == "python" else ""
+    spans = ((text.count("\n", 0, each.start(1)) + 1, each[2].count("\n")) for each in _DOCSTRING.finditer(text))
+    return any(first <= secret.line <= first + more for first, more in spans)
 
 
 def _variable(place: Evidence, secret: Secret) -> str:

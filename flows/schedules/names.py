@@ -4,7 +4,7 @@ from ...cache.keys import content_hash
 
 POOL = "hybridflow"
 AUDIT_QUEUE, RESEARCH_QUEUE = "audits", "research"
-AUDIT_FLOW, AUDIT_ENTRY = "scheduled-audit", "hybridflow.flows.deployed.scheduled_audit"
+AUDIT_ENTRY = "hybridflow.flows.deployed.scheduled_audit"
 ASK_FLOW, ASK_ENTRY = "ask", "hybridflow.flows.deployed.ask"
 NEW_FINDINGS = "hybridflow.audit.new-findings"
 # Tags: on every scheduled audit, on one that cron started (Prefect sets it), and on one from `schedule run`.

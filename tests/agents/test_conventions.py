@@ -309,3 +309,34 @@ def test_a_brief_says_how_the_tasks_files_are_named_placed_and_layered(make_repo
         ("naming", "classes end in `Repo`", 10, "app/Repos/"),
     ]
     assert conventions[0].examples[0].place == "app/Repos/FigRepo.php:3"
+
+
+PATHS = many("app/@@.py", "from pathlib import Path\n", 12) | many("app/@@s.py", "from pathlib import Path\n", 12)
+HOOKS = {f"src/page{number}.js": "import { useMemo } from 'react';\n" for number in range(24)}
+CREATING = many(
+    "src/@@.js", "import { create } from 'proto';\nexport const a = create(A);\nexport const b = create(B);\n", 14
+)
+PYTESTS = {f"tests/test_{number}.py": "def test_it():\n    assert a == 1\n    assert b == 2\n" for number in range(24)}
+TYPED = many("app/@@.py", "T = TypeVar('T', bound=kinds.Thing)\n", 12)
+STOP = 'func load() {\n\tlog.Fatalf("no data")\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("usual", "departing", "only_alike"),
+    [
+        (STORAGE, {"app/storage/x.go": go("storage", STOP)}, {"app/storage/x/main.go": go("main", STOP + "func main() {}\n")}),
+        (PATHS, {"app/x.py": "from app.paths import Path\n", "app/paths.py": "from other import *\n"}, {"app/x.py": "from fastapi import Path\n"}),
+        (HOOKS, {"src/x.js": "import { useMemo } from 'preact';\n"}, {"src/x.js": "import { useMemo } from '@/own';\n", "src/own.js": "export function useMemo() {}\n"}),
+        (CREATING, {"src/x.js": "import Legacy from 'legacy';\nLegacy.create(A);\n"}, {"src/x.js": "Object.create(null);\n"}),
+        (PYTESTS, {"tests/notes_test.py": "def test_notes():\n    assert a == 1\n"}, {"tests/conftest.py": "@fixture\ndef test_image():\n    pass\n"}),
+        (PYTESTS, {"tests/test_x.py": "def test_x(self):\n    self.assertTrue(a)\n    self.assertTrue(b)\n"}, {"tests/test_x.py": "def test_x():\n" + "    with pytest.raises(A):\n        f()\n" * 2}),
+        (TYPED | many("app/f_@@.py", "send('T', bound=kinds.Thing)\n", 12), {"app/x.py": "send('T', bound='Thing')\n"}, {"app/x.py": "T = TypeVar('T', bound='Thing')\n"}),
+        (FORMS, {"app/x/forms.py": "class XForm:\n    name = Field()\n"}, {"app/x/forms.py": "class XForm(str, Enum):\n    A = 'a'\n"}),
+    ],
+    ids=["program", "class of a library", "own namesake", "built-in", "conftest", "raises", "type", "enumeration"],
+)  # fmt: skip
+def test_what_only_looks_like_a_departure_is_none(make_repo, usual, departing, only_alike):
+    assert {each.path for each in audit(make_repo(usual | departing, "departing"))[0].findings} == {
+        next(iter(departing))
+    }
+    assert audit(make_repo(usual | only_alike, "alike"))[0].findings == []

@@ -58,7 +58,8 @@ def test_data_is_followed_through_other_files_and_reported_where_it_is_spliced(f
 
 def test_a_result_is_reused_until_a_file_that_it_read_changes(make_repo, monkeypatch):
     repo, traced = make_repo(PYTHON | {"app/other.py": "A = 1"}), []
-    monkeypatch.setattr(crossing, "trace", lambda *given, real=crossing.trace: traced.append(given[0]) or real(*given))
+    real = crossing.trace
+    monkeypatch.setattr(crossing, "trace", lambda *given, **how: traced.append(given[0]) or real(*given, **how))
 
     def rules_after(files):
         traced.clear()

@@ -213,6 +213,15 @@ def test_a_signing_key_for_development_is_doubtful_and_a_services_key_is_not(mak
     assert [each.evidence.place for each in found if each.confidence < CONFIDENT] == ["settings/ci.py:1"]
 
 
+def test_a_chosen_password_in_a_docstring_is_an_example(make_repo):
+    line = f'password = "{CHOSEN}"'
+    source = f'def f():\n    """Set it like this::\n\n        {line}\n    """\n    {line}\n'
+    assert [(each.line, each.confidence < CONFIDENT) for each in findings(make_repo({"a.py": source}))] == [
+        (4, True),
+        (6, False),
+    ]
+
+
 def test_samples_are_doubtful(make_repo):
     line = f'API_KEY = "{RANDOM}"'
     samples = ("tests/test_a.py", "docs/a.md", ".env.example", "config.sample.toml", "phpunit.env")
