@@ -149,6 +149,11 @@ Tally = dict[str, list[Reference]]
 
 def tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
     """Return each approach's uses, a line counting once, with the commonest approach first."""
+    paths = tuple(paths)
+    return codebase.remembered(("tally", topic.name, paths), lambda: _tally(codebase, topic, paths))
+
+
+def _tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
     found: defaultdict[str, dict[tuple[str, int], Reference]] = defaultdict(dict)
     # Most uses repeat another but for their place.
     known: dict[tuple[str, str, str, str, bool], str | None] = {}

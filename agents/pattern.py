@@ -86,7 +86,8 @@ def _structure(focus: Focus, codebase: Codebase, family: str) -> list[Convention
         return []
     survey = Survey(codebase, family, *(codebase.paths(role, family=family) for role in ("source", "test")))
     tests = [test.path for test in focus.tests if family_of(test.path) == family]
-    return list(structural(survey, [match.path for match in focus.sources], tests))
+    paths = [match.path for match in focus.sources]
+    return codebase.remembered(("structure", family, *paths, *tests), lambda: list(structural(survey, paths, tests)))
 
 
 def _where(focus: Focus) -> Iterator[Stance]:

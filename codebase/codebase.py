@@ -1,7 +1,7 @@
 """One repository at one moment: its files' text, facts, index and history, each loaded on first use."""
 
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -64,6 +64,7 @@ class Codebase:
         self.processes = processes
         self._lines: dict[str, list[str]] = {}
         self._results: dict[tuple[str, str], Any] = {}
+        self._remembered: dict[Hashable, Any] = {}
         # False once a run has prepared its files without the cache.
         self.uses_cache = True
         self.last_ranking: tuple[str, Ranking] | None = None
@@ -169,6 +170,16 @@ class Codebase:
     def prepare_facts(self, paths: Iterable[str]) -> None:
         """Asking for many files' facts one by one would parse them on one core."""
         self.prepare([path for path in paths if is_parsed(path) and (FACTS.name, path) not in self._results], [FACTS])
+
+    def store_facts(self, paths: Iterable[str]) -> None:
+        """Parse the files that the cache does not know, and load no others."""
+        self.prepare_facts(p for p in paths if is_parsed(p) and not self.caches.facts.has(FACTS.key(p, self.files[p])))
+
+    def remembered(self, name: Hashable, work: Callable[[], T]) -> T:
+        """For what an agent would work out again in each round."""
+        if name not in self._remembered:
+            self._remembered[name] = work()
+        return self._remembered[name]
 
     def result(self, analysis: Analysis[T], path: str) -> T:
         if (analysis.name, path) not in self._results:

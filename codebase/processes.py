@@ -19,6 +19,7 @@ Given = TypeVar("Given")
 Result = TypeVar("Result")
 
 _MAX_PROCESSES = 8
+_GIVING_WAY = 5
 _FOLLOWER = "follow the parent"
 _DIED = "A process that was reading the code died. Check the free memory and try again."
 # What this process does, when it is one of a pool.
@@ -84,11 +85,11 @@ def each(work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: b
 class Helper(Generic[Given, Result]):
     """A copy of this process that begins on a first job at once, and keeps what it has learnt for later ones."""
 
-    def __init__(self, work: Callable[[Given], Result], first: Given) -> None:
+    def __init__(self, work: Callable[[Given], Result], first: Given, *, gives_way: bool) -> None:
         from multiprocessing import Pipe, get_context
 
         self._pipe, theirs = Pipe()
-        self._process = get_context("fork").Process(target=_help, args=(work, first, theirs))
+        self._process = get_context("fork").Process(target=_help, args=(work, first, theirs, gives_way))
         self._process.start()
         theirs.close()
         self._is_ahead, self._turn = True, threading.Lock()
@@ -112,8 +113,10 @@ class Helper(Generic[Given, Result]):
         self._process.join()
 
 
-def _help(work: Callable[[Given], object], job: Given, pipe: "Connection[Any, Any]") -> None:
+def _help(work: Callable[[Given], object], job: Given, pipe: "Connection[Any, Any]", gives_way: bool) -> None:
     _follow_parent()
+    with suppress(OSError):
+        os.nice(_GIVING_WAY * gives_way)
     with suppress(EOFError, OSError):
         while True:
             try:

@@ -137,7 +137,8 @@ def _research(
 
         if agents:
             # Each agent would parse the same files again, and within its time budget.
-            codebase.prepare_facts(codebase.paths("source", "test"))
+            codebase.prepare_facts(codebase.paths("source"))
+            codebase.store_facts(codebase.paths("test"))
         focus = find_focus(route.task, codebase, route.areas)
         job = Job(prompt, route, agents, focus, workspace, use_cache, progress, choice if agents else None)
         with job.team.ahead(agents, job.request.follow_up), connection.using(pending, workspace.home, progress):

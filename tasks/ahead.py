@@ -16,6 +16,9 @@ from ..config.templates import AgentName
 Given = TypeVar("Given")
 Result = TypeVar("Result")
 
+# With few cores, a run ends sooner when the other agents leave the way to this one and to Prefect.
+_SLOWEST = "security"
+
 
 class Team(Generic[Given, Result]):
     def __init__(self, codebase: Codebase, work: Callable[[AgentName, Given], Result]) -> None:
@@ -26,7 +29,7 @@ class Team(Generic[Given, Result]):
     def ahead(self, agents: Iterable[AgentName], first: Given) -> Generator[None]:
         try:
             for name in agents if self._codebase.processes and can_fork() else ():
-                self._helpers[name] = Helper(partial(self._elsewhere, name), first)
+                self._helpers[name] = Helper(partial(self._elsewhere, name), first, gives_way=name != _SLOWEST)
             yield
         finally:
             while self._helpers:
