@@ -11,6 +11,7 @@ from .bodies import Bodies
 from .frames import Class, Closure, Elsewhere, Frame, Instance
 from .limits import (
     MAX_DEPTH,
+    MAX_GUESSING_DEPTH,
     MAX_IDLE_DEPTH,
 )
 from .linking import CALLED
@@ -45,7 +46,8 @@ class Calls:
         result = policy.known(site) or self._collection(site)
         if answers and site.name in _MAPPING:
             return containers.added(Value(shape="bag"), answers) if "map" in site.name.lower() else answers
-        if result is None and site.method and is_live and not walker.linker.is_library(site.receiver):
+        may_guess = is_live and site.frame.depth < MAX_GUESSING_DEPTH
+        if result is None and site.method and may_guess and not walker.linker.is_library(site.receiver):
             owner = site.written.rpartition(".")[0]
             candidates = walker.linker.namesakes(owner, site.method)
             results = [self._method(site, closure, _as(site.receiver, blank)) for blank, closure in candidates]
