@@ -1,0 +1,138 @@
+"""The docs say what the product does."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from hybridflow.agents import results, runner
+from hybridflow.agents.focus import find_focus
+from hybridflow.agents.request import Request
+from hybridflow.agents.rules import RULES
+from hybridflow.codebase.codebase import Codebase
+from hybridflow.config.settings import Settings
+
+PROJECT = Path(__file__).parents[2]
+PAGES = {path: path.read_text() for path in (PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md")))}
+README, ALL = PAGES[PROJECT / "README.md"], "\n".join(PAGES.values())
+RULE_PAGES = ("security", "access", "secrets", "performance", "conventions", "delegation")
+
+
+def page(name):
+    return PAGES[PROJECT / f"docs/{name}.md"]
+
+
+def blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def test_the_readmes_first_example_prints_what_it_shows(server, cli, monkeypatch):
+    monkeypatch.chdir(PROJECT)
+    _, *arguments = shlex.split(blocks(README, "sh")[0].splitlines()[1])
+    result, shown = cli(*arguments), blocks(README, "text")[0].split("...\n")
+    assert result.status == 0
+    assert re.fullmatch(".*".join(map(re.escape, shown)), result.out, re.DOTALL), result.out
+
+
+def test_the_readmes_other_commands_work(server, cli, shop, monkeypatch):
+    monkeypatch.chdir(shop.root)
+    monkeypatch.setattr("webbrowser.open", print)
+    try:
+        printed = [cli(*shlex.split(line, comments=True)[1:]) for line in blocks(README, "sh")[1].splitlines()]
+    finally:
+        cli("schedule", "remove", "nightly")
+    assert [each.status for each in printed] == [0] * 4, [each.err for each in printed]
+    for result, expected in zip(printed, ("4 findings", "nightly", server.ui_url, ".mcp.json"), strict=True):
+        assert expected in result.out
+
+
+def test_the_python_example_runs(server, shop, monkeypatch, capsys):
+    monkeypatch.chdir(shop.root.parent)
+    exec(blocks(page("commands"), "python")[0], {})
+    assert "shop/api.py 12 Input from" in capsys.readouterr().out
+
+
+def test_the_example_agent_runs(shop):
+    names = vars(results) | {"Request": Request, "Codebase": Codebase}
+    exec(blocks(page("architecture"), "python")[-1], names)
+    codebase = shop.write({"shop/refunds.py": "def refund():\n    pass  # TODO\n"}).codebase()
+    report, dropped = runner.check(
+        names["debts"](Request("Fix refund", find_focus("Fix refund", codebase)), codebase), codebase
+    )
+    assert ([each.evidence[0].place for each in report.observations], dropped) == (["shop/refunds.py:2"], 0)
+
+
+def test_the_example_rule_fires(make_repo, command):
+    """In a process of its own, since it changes the rules."""
+    fault, sink = blocks(page("architecture"), "python")[:2]
+    repo = make_repo({"a.py": "def view(self, request):\n    self.send_header('A', request.GET['a'])\n"})
+    script = f"""
+import dataclasses
+from hybridflow.agents.security import examine, rules
+from hybridflow.agents.security.dialects import DIALECTS, python
+from hybridflow.routing.workspace import Workspace
+exec({fault!r}, vars(rules))
+DIALECTS["python"] = dataclasses.replace(python.PYTHON, sinks=(eval({sink!r}, vars(python)),))
+print([(each.rule, each.line) for each in examine(Workspace.open({str(repo.root)!r}).codebase, ["a.py"]).findings])
+"""
+    done = subprocess.run([Path(command).with_name("python"), "-P", "-c", script], capture_output=True, text=True)
+    assert done.stdout == "[('header-injection', 2)]\n", done.stderr
+
+
+def test_every_command_and_flag_is_in_the_docs(commands):
+    listed = set(re.findall(r"[\w-]+", " ".join(re.findall(r"^\| (`.*?) \|", page("commands"), re.MULTILINE))))
+    assert {word for path in commands for word in path.split()} - listed == set()
+    flags = {flag for own in commands.values() for flag in own if flag.startswith("--")}
+    assert flags - set(re.findall(r"--[a-z-]+", ALL)) == set()
+
+
+def test_every_command_in_the_docs_exists_with_its_flags(commands):
+    written = re.findall(r"(?:^|`|run: )hybridflow ([a-z][^`\n#|>]*)", "\n".join(code_in(ALL)), re.MULTILINE)
+    assert len(written) > 20
+    for line in written:
+        words = line.split()
+        path = next((each for each in (" ".join(words[:2]), words[0]) if each in commands), None)
+        assert path or any(each.startswith(f"{line.strip()} ") for each in commands), line
+        assert set(re.findall(r" (--[a-z-]+)", line)) <= {*commands.get(path, ()), "--help"}, line
+
+
+def code_in(text):
+    prose = re.sub(r"(?ms)^```.*?^```", "", text)
+    return [*blocks(text, r"\w*"), *re.findall(r"`[^`\n]+`", prose)]
+
+
+def test_the_rules_in_the_docs_are_the_products():
+    text = "\n".join(map(page, RULE_PAGES))
+    assert {name for name in RULES if f"`{name}`" not in text} == set()
+    rows = re.findall(r"^\|[\w ]*\|? `([a-z]+(?:-[a-z]+)+)` \|(.*)", text, re.MULTILINE)
+    assert {name for name, _ in rows} - RULES.keys() == set()
+    for name, rest in rows:
+        cells = [cell.strip() for cell in rest.split("|")]
+        assert {cell for cell in cells if cell in ("low", "medium", "high", "critical")} <= {RULES[name].severity}, name
+        assert {cell for cell in cells[:1] if cell.isdigit()} <= {str(RULES[name].cwe)}, name
+
+
+def test_every_setting_is_in_the_docs():
+    assert {
+        name for name in Settings.model_fields if not re.search(rf"`{name}\b|^{name} =", ALL, re.MULTILINE)
+    } == set()
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_and_named_source_files_exist(path):
+    prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", PAGES[path])
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        file = (path.parent / target).resolve() if target else path
+        assert file.is_file(), target
+        titles = re.findall(r"^#+ (.*)", PAGES.get(file, ""), re.MULTILINE)
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in titles], (
+            anchor
+        )
+    own = re.findall(r"`(?:python )?((?:agents|benchmarks|codebase|flows|tasks|reports|cli)/[\w/.-]+)", PAGES[path])
+    assert [each for each in own if each.endswith(".py") and not (PROJECT / each).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    assert {path.name for path in PAGES} - set(re.findall(r"docs/([\w-]+\.md)", README)) == {"README.md"}
