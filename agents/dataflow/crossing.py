@@ -19,14 +19,14 @@ from ...config.version import fingerprint
 
 T = TypeVar("T")
 
-_TREES_KEPT = 400
+_TREES_KEPT = 2000
 
 
 class _Stored(NamedTuple):
     result: str
-    # The hashes of the files that were read, and where each name that was looked up is defined.
+    # The hashes of the files that were read, and of where each name that was looked up is defined.
     files: dict[str, str]
-    names: dict[str, list[tuple[str, str]]]
+    names: dict[str, str]
 
 
 _STORED = TypeAdapter(_Stored)
@@ -38,6 +38,7 @@ class Crossings:
         self.templates = Templates(codebase)
         self.tree = lru_cache(_TREES_KEPT)(self._tree)
         self.defining = lru_cache(None)(self._defining)
+        self._digest, self.names_used = lru_cache(None)(self._digest_of), lru_cache(None)(self._names_used)
 
     def linked(self, path: str, work: Callable[["View"], T], shape: TypeAdapter[T], *inputs: object) -> T:
         """`inputs` name the work, and all that decides its result besides what it sees through its view."""
@@ -47,7 +48,7 @@ class Crossings:
         if (
             stored
             and all(files.get(other) == digest for other, digest in stored.files.items())
-            and all(self.defining(each, family) == homes for each, homes in stored.names.items())
+            and all(self._digest(each, family) == digest for each, digest in stored.names.items())
         ):
             return shape.validate_json(stored.result)
         view = View(self, family)
@@ -55,10 +56,14 @@ class Crossings:
             result = work(view)
         if self.codebase.uses_cache and not self.codebase.changed:
             read = {each: files[each] for each in view.read}
-            store.put(name, _Stored(shape.dump_json(result).decode(), read, view.names), _STORED)
+            names = {each: self._digest(each, family) for each in view.names}
+            store.put(name, _Stored(shape.dump_json(result).decode(), read, names), _STORED)
         return result
 
-    def names_used(self, path: str) -> set[str]:
+    def _digest_of(self, name: str, family: str) -> str:
+        return content_hash(ascii(self.defining(name, family)).encode())
+
+    def _names_used(self, path: str) -> set[str]:
         facts = self.codebase.facts(path)
         return {use.last for use in facts.uses}.union(*(each.names for each in facts.imports))
 
@@ -71,10 +76,13 @@ class Crossings:
     def _tree(self, path: str) -> Tree:
         return parse(path, self.codebase.text(path))
 
-    def _defining(self, name: str, family: str) -> list[tuple[str, str]]:
+    def _defining(self, name: str, family: str) -> dict[str, list[str]]:
         symbols = (each for each in self.references.definitions(name) if each[1].kind != "field")
         own = ((path, each) for path, each in symbols if family_of(path) == family and role_of(path) == "source")
-        return sorted({(path, each.parent) for path, each in own})
+        homes: dict[str, list[str]] = {}
+        for path, owner in sorted({(path, each.parent) for path, each in own}):
+            homes.setdefault(owner, []).append(path)
+        return homes
 
 
 class View:
@@ -83,7 +91,7 @@ class View:
     def __init__(self, crossings: Crossings, family: str) -> None:
         self._all, self._family = crossings, family
         self.read: set[str] = set()
-        self.names: dict[str, list[tuple[str, str]]] = {}
+        self.names: set[str] = set()
 
     def root(self, path: str) -> form.Node:
         self.read.add(path)
@@ -94,9 +102,9 @@ class View:
         files = references.resolve(importer, module) if module else references.siblings(importer)
         return [each for each in files if role_of(each) == "source" and each != importer]
 
-    def defining(self, name: str) -> list[tuple[str, str]]:
-        self.names[name] = self._all.defining(name, self._family)
-        return self.names[name]
+    def defining(self, name: str) -> dict[str, list[str]]:
+        self.names.add(name)
+        return self._all.defining(name, self._family)
 
     def named(self, name: str, near: str) -> str | None:
         return self._all.templates.named(name, near)

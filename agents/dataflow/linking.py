@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Protocol
 
 from ...codebase import form
@@ -24,8 +23,8 @@ class Sources(Protocol):
         """The files that an import means."""
         ...
 
-    def defining(self, name: str) -> list[tuple[str, str]]:
-        """The files that define a name, each with the class that holds it."""
+    def defining(self, name: str) -> dict[str, list[str]]:
+        """The files that define a name, by the class that holds it."""
         ...
 
 
@@ -36,7 +35,6 @@ class Linker:
         """`load` runs the top level of a file, and `call` calls a function or a class with unknown arguments."""
         self._sources, self._load, self._call = sources, load, call
         self._found: dict[Elsewhere, Value | None] = {}
-        self._homes = cache(self._find_homes)
         self.modules: dict[str, Frame] = {}
 
     def resolved(self, value: Value) -> Value:
@@ -70,7 +68,7 @@ class Linker:
                 return value
             # Methods may be written outside their type, in any file of its folder.
             folder = each.body.path.rpartition("/")[0]
-            homes = self._homes(name).get(each.node.name, ())
+            homes = self._sources.defining(name).get(each.node.name, ())
             for path in (each.body.path, *(path for path in homes if path.rpartition("/")[0] == folder)):
                 if (value := self._module(path).state.values.get(f"{each.node.name}.{name}")) is not None:
                     return value
@@ -98,10 +96,11 @@ class Linker:
 
         The class has to be named like the object, unless the method has a name of several words that few others have.
         """
-        methods = [each for each in self._sources.defining(name) if each[1]]
+        homes = self._sources.defining(name)
         word = receiver.removesuffix(CALLED).rpartition(".")[2].replace("_", "").lower()
-        alike = [each for each in methods if len(word) > 3 and each[1].lower().endswith(word)]
-        chosen = alike or (methods if _COMPOUND.search(name) else [])
+        alike = [owner for owner in homes if owner.lower().endswith(word)] if len(word) > 3 else []
+        owners = alike or (filter(None, homes) if _COMPOUND.search(name) else [])
+        chosen = sorted((path, owner) for owner in owners for path in homes[owner])
         found: list[tuple[Value, Closure]] = []
         for path, owner in chosen if len(chosen) <= _MOST_NAMESAKES else ():
             module = self._module(path)
@@ -117,13 +116,6 @@ class Linker:
     def declared(self, path: str, name: str) -> Value | None:
         """What a file defines under a name."""
         return self._module(path).state.values.get(name)
-
-    def _find_homes(self, name: str) -> dict[str, list[str]]:
-        """The files that define a name, by the class that holds it."""
-        homes: dict[str, list[str]] = {}
-        for path, owner in self._sources.defining(name):
-            homes.setdefault(owner, []).append(path)
-        return homes
 
     def _module(self, path: str) -> Frame:
         return self.modules.get(path) or self._load(path, self._sources.root(path))
@@ -149,7 +141,7 @@ class Linker:
         return found and self._followed(found, rest)
 
     def _exported(self, files: list[str], name: str, hops: int) -> Value | None:
-        homes = set(self._homes(name).get("", ()))
+        homes = set(self._sources.defining(name).get("", ()))
         for path in files if len(files) == 1 else [each for each in files if each in homes]:
             module = self._module(path)
             exports = module.state.values.get("module", Value()).fields.get("exports", Value())

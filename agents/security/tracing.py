@@ -56,8 +56,8 @@ class _Alone:
     def imported(self, importer: str, module: str) -> list[str]:
         return []
 
-    def defining(self, name: str) -> list[tuple[str, str]]:
-        return []
+    def defining(self, name: str) -> dict[str, list[str]]:
+        return {}
 
     def named(self, name: str, near: str) -> str | None:
         return None

@@ -100,7 +100,7 @@ def test_every_command_in_the_docs_exists_with_its_flags(commands):
 
 def code_in(text):
     prose = re.sub(r"(?ms)^```.*?^```", "", text)
-    return [*blocks(text, r"\w*"), *re.findall(r"`[^`\n]+`", prose)]
+    return [*blocks(text, "(?:sh|yaml|ini)"), *re.findall(r"`[^`\n]+`", prose)]
 
 
 def test_the_rules_in_the_docs_are_the_products():

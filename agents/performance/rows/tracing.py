@@ -12,6 +12,7 @@ from ...dataflow.summaries import is_stand_in
 from ...dataflow.values import Step
 from ..models import Models
 from .marks import Act, Rows
+from .screening import may_hold_rows
 from .tracker import Tracker
 
 # A query is often built in one function, run in a second and shown by a third.
@@ -66,7 +67,7 @@ def traced(crossings: Crossings, models: Models, paths: list[str]) -> list[Trace
         for path in paths:
             wanted = used[path] & givers
             if (wanted or path in handling) and tried.get(path) != wanted:
-                results[path], tried[path] = _linked(crossings, models, path, frozenset(wanted)), wanted
+                results[path], tried[path] = _linked(crossings, models, path, frozenset(wanted), signs), wanted
                 givers.update(results[path].givers)
     return list(results.values())
 
@@ -77,11 +78,12 @@ def _words(crossings: Crossings, path: str) -> set[str]:
     return names.union(*(name.replace("()", "").split(".") for name in {use.name for use in facts.uses}))
 
 
-def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[str]) -> Traced:
+def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[str], signs: set[str]) -> Traced:
     def work(view: View) -> Traced:
         tracker = Tracker(models, view, path, wanted)
         walker = tracker.walker
-        hits = list(walker.walk(path, crossings.tree(path).root))
+        root = crossings.tree(path).root
+        hits = list(walker.walk(path, root, may_hold_rows(root, signs | wanted)))
         module = walker.linker.modules[path]
         module.hits = []
         walker.bounded(module, 1, lambda: tracker.serialisers.views(module))

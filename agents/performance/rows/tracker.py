@@ -231,7 +231,7 @@ class Tracker(Policy):
         return (self.helper(site.name, site.arguments, site) if is_helper else None) or UNKNOWN
 
     def helper(self, name: str, given: list[Value], site: Site, folder: str = "") -> Value | None:
-        homes = [path for path, owner in self.view.defining(name) if not owner and folder in path]
+        homes = [path for path in self.view.defining(name).get("", ()) if folder in path]
         found = self.walker.linker.declared(homes[0], name) if len(homes) == 1 else None
         if found is None or not isinstance(closure := found.code, Closure):
             return None
