@@ -45,8 +45,13 @@ def main() -> None:
     cast("io.TextIOWrapper[io.BufferedWriter]", sys.stdout).reconfigure(errors="backslashreplace")
     try:
         _list_ahead(sys.argv[1:])
-        from .main import run
+        # Importing makes no garbage, and the collector would go through all that it does make.
+        gc.disable()
+        from .main import load, run
 
+        load(sys.argv[1:])
+        gc.freeze()
+        gc.enable()
         sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

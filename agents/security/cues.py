@@ -30,17 +30,27 @@ class Patterns:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._cues = {each: cues_of(each) for each in patterns}
-        self._all = re.compile("|".join(["(?!)", *(re.escape(cue) for cues in self._cues.values() for cue in cues)]))
-        self.cued_by = lru_cache(100_000)(self._cued_by)
+        cues = {cue for own in self._cues.values() for cue in own}
+        self._whole = {cue for cue in cues if cue.count(".") == 2}
+        self._parts = re.compile("|".join(["(?!)", *map(re.escape, sorted(cues - self._whole))]))
+        self._candidates = lru_cache(100_000)(self._cued_by)
 
     def fitting(self, chain: str) -> set[str]:
-        cued = {pattern for name in _EDGE.split(chain) for pattern in self.cued_by(name)}
+        cued = {pattern for name in _EDGE.split(chain) for pattern in self._candidates(name)}
         return {each.pattern for each in cued if each.search(chain)}
 
+    def may_fit(self, name: str) -> bool:
+        """Whether a chain with this name in it may fit a pattern that it would not fit without."""
+        edged = _edged(name)
+        return edged in self._whole or self._parts.search(edged) is not None
+
     def _cued_by(self, name: str) -> tuple[re.Pattern[str], ...]:
-        edged = f".{_EDGE.sub('.', name.lower())}."
-        cued = self._cues.items() if self._all.search(edged) else ()
+        edged, cued = _edged(name), self._cues.items() if self.may_fit(name) else ()
         return tuple(re.compile(pattern) for pattern, cues in cued if any(cue in edged for cue in cues))
+
+
+def _edged(name: str) -> str:
+    return f".{name.lower().strip('$#')}."
 
 
 def _needed(nodes: Iterable[Node]) -> set[str] | None:

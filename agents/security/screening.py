@@ -5,10 +5,11 @@ nothing here.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cache, lru_cache
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...codebase import form
 from ..dataflow.calls import CONSTRUCTORS
@@ -21,6 +22,8 @@ from .tracker import NO_CSRF, PLACEHOLDER, SHOWS_HTML, SQL_WORD
 # A text that ends, or has a field, where a value would land between quotes.
 _QUOTES = re.compile(r"(?i)(?:(?:[=<>(,]|like)\s*|(?:^|\0)\s*)\\?'%*(?:$|\0|(?<=%)[(s\[\d]|\{)")
 _SQL = re.compile(r"(?i)\b(select|where|insert|update|delete|values)\b")
+# Quicker to rule out than a placeholder.
+_PLACES = re.compile(r"[%?$:]")
 _NAME = re.compile(r"\w+")
 # What a word may lead to: marked data that others get too, a fault on the spot, a sound way of dealing with a hazard,
 # and the end of the request or the program.
@@ -91,52 +94,41 @@ def _units(node: form.Node, dialect: Dialect, owner: str) -> Iterator[_Unit]:
 
 
 def _unit(top: form.Node, dialect: Dialect, owner: str) -> _Unit:
-    gives, words, members, remedies, leads_to, returns = set[str](), set[str](), set[str](), set[str](), 0, False
-    is_function = isinstance(top, form.Function)
-    is_constructor = is_function and top.name in CONSTRUCTORS
-    has_quotes = has_sql = False
-    pending = [top]
-    for node in pending:
-        if type(node) is form.Name:
-            words.add(node.id)
-            continue
-        pending += node.children()
-        if type(node) is form.Member:
-            members.add(node.name)
-            # `join` is a remedy only after `shlex`.
-            if _lead_of(dialect, node.name) & _REMEDY and _patterns(dialect)[_REMEDY].fitting(form.dotted(node)):
-                remedies.add(node.name)
-        elif type(node) is form.Text:
-            text = "\0".join(part if isinstance(part, str) else "" for part in node.parts)
-            has_quotes = has_quotes or ("'" in text and _QUOTES.search(text) is not None)
-            has_sql = has_sql or SQL_WORD.search(text) is not None
-            if _SQL.search(text) and PLACEHOLDER.search(text):
-                remedies.add(text)
-            # It may be a key.
-            members.update(() if " " in text or "/" in text else _NAME.findall(text))
-        elif type(node) is form.Pair:
-            members.update(_NAME.findall(node.key))
-        elif type(node) is form.Assign and (not is_function or (is_constructor and type(node.target) is form.Member)):
-            gives.update(name.rpartition(".")[2] for name in form.bound_names(node.target))
-        elif type(node) is form.Exit:
-            returns |= node.kind == "return"
-        elif type(node) is form.Parameter:
-            words.add(node.name)
-        elif type(node) is form.Import:
-            words.update(_NAME.findall(" ".join([node.module, *node.names])))
-        elif type(node) is form.Function and node is not top and _may_be_handler(node, dialect):
-            leads_to |= _FAULT
-    leads_to |= _FAULT * (has_quotes and has_sql)
+    nodes: defaultdict[type[form.Node], list[Any]] = defaultdict(list)
+    for node in form.walk(top):
+        nodes[type(node)].append(node)
+    texts = ["\0".join([part if type(part) is str else "" for part in each.parts]) for each in nodes[form.Text]]
+    words: set[str] = {each.id for each in nodes[form.Name]} | {each.name for each in nodes[form.Parameter]}
+    words.update(_NAME.findall(" ".join(name for each in nodes[form.Import] for name in (each.module, *each.names))))
+    # A short text may be a key.
+    keys = [*(each.key for each in nodes[form.Pair]), *(each for each in texts if " " not in each and "/" not in each)]
+    members: set[str] = {each.name for each in nodes[form.Member]}.union(_NAME.findall(" ".join(keys)))
+    leads_to = _lead(dialect, members) & ~_REMEDY
+    is_quoted = any("'" in each and _QUOTES.search(each) for each in texts) and any(map(SQL_WORD.search, texts))
+    if is_quoted or any(_may_be_handler(each, dialect) for each in nodes[form.Function] if each is not top):
+        leads_to |= _FAULT
     if not isinstance(top, form.Function):
-        return _Unit(top, gives, words | members, leads_to | _lead(dialect, words) | _lead(dialect, members) & ~_REMEDY)
-    gives.add(owner if is_constructor else top.name)
-    # What comes in through a parameter is the caller's.
-    own = set[str]() if is_constructor else {each.name for each in top.parameters}
-    leads_to |= _lead(dialect, words - own) | _lead(dialect, members) & ~_REMEDY
+        return _Unit(top, _assigned(nodes[form.Assign]), words | members, leads_to | _lead(dialect, words))
+
+    gives, given = {top.name}, {each.name for each in top.parameters}
+    if top.name in CONSTRUCTORS:
+        gives, given = {owner, *_assigned(e for e in nodes[form.Assign] if type(e.target) is form.Member)}, set[str]()
+    # What comes in through a parameter is the caller's, and so nothing that the function gives to others.
+    leads_to |= _lead(dialect, words - given)
     if any(_lead_of(dialect, each.name) & _SOURCE and not is_request(dialect, each) for each in top.parameters):
         leads_to |= _FAULT
-    remedies.update(each for each in words - own if _lead_of(dialect, each) & _REMEDY)
+    remedies = {each for each in words - given if _lead_of(dialect, each) & _REMEDY}
+    remedies.update(each for each in texts if _PLACES.search(each) and PLACEHOLDER.search(each) and _SQL.search(each))
+    # `join` is a remedy only after `shlex`.
+    cued = {each for each in members if _lead_of(dialect, each) & _REMEDY}
+    chains = (form.dotted(each) for each in nodes[form.Member] if each.name in cued)
+    remedies.update(each.rpartition(".")[2] for each in chains if _patterns(dialect)[_REMEDY].fitting(each))
+    returns = any(each.kind == "return" for each in nodes[form.Exit])
     return _Unit(top, gives, words | members, leads_to, remedies, None if returns else _stops_if(top.body, dialect))
+
+
+def _assigned(assignments: Iterable[form.Assign]) -> set[str]:
+    return {name.rpartition(".")[2] for each in assignments for name in form.bound_names(each.target)}
 
 
 def _may_be_handler(inner: form.Function, dialect: Dialect) -> bool:
@@ -168,7 +160,7 @@ def _lead(dialect: Dialect, words: Iterable[str]) -> int:
 
 @lru_cache(maxsize=100_000)
 def _lead_of(dialect: Dialect, word: str) -> int:
-    return sum(lead for lead, own in _patterns(dialect).items() if own.cued_by(word))
+    return sum(lead for lead, own in _patterns(dialect).items() if own.may_fit(word))
 
 
 @cache
