@@ -110,7 +110,7 @@ _DIALECTS = {
         assertions=(
             ("`self.assert…()`", r"self\.assert[A-Z]"),
             # An `assert` without a comparison is often there for the type checker.
-            ("`assert` statements", r"assert (?<=  assert )[^\n]*(?:[=!]=| in )"),
+            ("`assert` statements or pytest", r"assert (?<=  assert )[^\n]*(?:[=!]=| in )|pytest\.(?:raises|fail)\("),
         ),
         test_forms=(
             ("methods of a class", r"def test\w+\(self"),

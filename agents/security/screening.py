@@ -25,6 +25,7 @@ _SQL = re.compile(r"(?i)\b(select|where|insert|update|delete|values)\b")
 # Quicker to rule out than a placeholder.
 _PLACES = re.compile(r"[%?$:]")
 _NAME = re.compile(r"\w+")
+_MOST_HOPS = 12
 # What a word may lead to: marked data that others get too, a fault on the spot, a sound way of dealing with a hazard,
 # and the end of the request or the program.
 _SOURCE, _FAULT, _REMEDY, _STOP = 1, 2, 4, 8
@@ -39,7 +40,7 @@ class _Unit(NamedTuple):
     words: set[str]
     leads_to: int
     remedies: Set[str] = frozenset()
-    # None when it has a way to return. Else it never does, or only when none of these functions stops it.
+    # None when it can return. Else it may never do so: by itself when this is empty, or if one of these never does.
     stops_if: set[str] | None = None
 
 
@@ -67,7 +68,9 @@ def _spread(
 ) -> set[int]:
     """Those that come first, those that name one of them, and so on for as many calls as a walk follows blindly."""
     reached, calls = set[int](), 0
-    while first:
+    for _ in range(_MOST_HOPS):
+        if not first:
+            break
         reached.update(id(each.node) for each in first)
         calls += any(isinstance(each.node, form.Function) for each in first)
         giving = (e for e in first if calls <= MAX_IDLE_DEPTH or not isinstance(e.node, form.Function))
