@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130
 _READERS = frozenset({"ask", "route", "search", "audit"})
+# These have work to finish at exit.
+_CLEAN_UP = frozenset({"prefect", "multiprocessing", "mcp"})
 
 
 class _Pipe(io.FileIO):
@@ -52,7 +54,12 @@ def main() -> None:
         load(sys.argv[1:])
         gc.freeze()
         gc.enable()
-        sys.exit(run(sys.argv[1:]))
+        status = run(sys.argv[1:])
+        if _READERS.intersection(sys.argv[1:2]) and not _CLEAN_UP.intersection(sys.modules):
+            # Taking the interpreter apart would be a tenth of a quick command's time.
+            sys.stdout.flush()
+            os._exit(status)
+        sys.exit(status)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     finally:

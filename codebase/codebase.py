@@ -27,7 +27,7 @@ from .history import History, read_log
 from .index import Index
 from .languages import family_of
 from .languages.plain import plain_symbols
-from .processes import can_fork, each
+from .processes import Helper, can_fork, each
 from .reading import Job, is_parsed, load
 from .roles import Role, role_of
 from .secrets import MASK, Secret, quotable
@@ -43,6 +43,8 @@ _QUICKLY_INDEXED = 30
 # Starting processes costs about as much as parsing this many files, and copying this one as much as that many.
 _WORTH_NEW_PROCESSES, _WORTH_COPIES = 250, 30
 _FILES_PER_JOB = 12
+# With fewer new files, a second process spends as long on reading what they import as it saves.
+_WORTH_HELP = 1000
 # By path: the file's hash and its secrets.
 _SECRETS = TypeAdapter(dict[str, tuple[str, tuple[Secret, ...]]])
 
@@ -65,6 +67,7 @@ class Codebase:
         self._lines: dict[str, list[str]] = {}
         self._results: dict[tuple[str, str], Any] = {}
         self._remembered: dict[Hashable, Any] = {}
+        self._parsed = 0
         # False once a run has prepared its files without the cache.
         self.uses_cache = True
         self.last_ranking: tuple[str, Ranking] | None = None
@@ -175,6 +178,17 @@ class Codebase:
         """Parse the files that the cache does not know, and load no others."""
         self.prepare_facts(p for p in paths if is_parsed(p) and not self.caches.facts.has(FACTS.key(p, self.files[p])))
 
+    @contextmanager
+    def helped_by(self, work: Callable[[], object]) -> Generator[None]:
+        """When much is new, let a spare core do some of the block's work. That comes back through the cache alone."""
+        is_worth_it = self.processes and self.uses_cache and self._parsed >= _WORTH_HELP and can_fork()
+        helper = Helper(lambda _: bool(work()), None, gives_way=True) if is_worth_it else None
+        try:
+            yield
+        finally:
+            if helper:
+                helper.end()
+
     def remembered(self, name: Hashable, work: Callable[[], T]) -> T:
         """For what an agent would work out again in each round."""
         if name not in self._remembered:
@@ -198,6 +212,7 @@ class Codebase:
                 missing.append(path)
             else:
                 self._results |= stored
+        self._parsed += len(missing)
         work = partial(reading.analyse, self.root, analyses)
         results = each(work, missing, processes=self._is_worth_processes(len(missing)), batch=_FILES_PER_JOB)
         with self._storing() as store:

@@ -34,10 +34,10 @@ def cores() -> int:
 def can_fork() -> bool:
     """A copy of this process has all that is loaded, at no cost. But it would wait for ever for another thread's lock.
 
-    So there may be no other thread, except for a spinner's, whose locks no copy needs.
+    So there may be no other thread, except for those whose locks no copy needs: a spinner, and the follower.
     """
     others = (each for each in threading.enumerate() if each is not threading.current_thread())
-    is_alone = all(type(each).__module__ == "rich.live" for each in others)
+    is_alone = all(each.name == _FOLLOWER or type(each).__module__ == "rich.live" for each in others)
     return hasattr(os, "fork") and is_alone and cores() > 1
 
 

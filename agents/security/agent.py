@@ -26,8 +26,15 @@ class Examination(NamedTuple):
 
 def examine(codebase: Codebase, paths: list[str]) -> Examination:
     """`paths` are the source files. Secrets are looked for in all files."""
-    faults = Faults(codebase, References(codebase, among=paths), paths)
-    routes, unguarded = access.survey(codebase, paths)
+    references = References(codebase, among=paths)
+
+    def from_the_other_end() -> None:
+        access.survey(codebase, paths)
+        Faults(codebase, references, paths[::-1])
+
+    with codebase.helped_by(from_the_other_end):
+        faults = Faults(codebase, references, paths)
+        routes, unguarded = access.survey(codebase, paths)
     found = [*faults.findings(), *unguarded, *secrets.scan(codebase, secrets.holders(codebase))]
     return Examination(found, faults.gave_up(), routes)
 

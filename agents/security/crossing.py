@@ -19,7 +19,7 @@ def traced(crossings: Crossings, paths: list[str]) -> Iterator[tuple[str, Traced
     stoppers = frozenset(name for each in results.values() for name in each.stoppers)
     givers: dict[str, str] = {}
     for _ in range(_ROUNDS):
-        fresh = {name: path for path, each in results.items() for name in each.givers if name not in givers}
+        fresh = {name: path for path in sorted(results) for name in results[path].givers if name not in givers}
         if tried and not fresh:
             break
         givers |= fresh

@@ -53,6 +53,18 @@ def test_the_answers_are_the_same_without_fork_or_linuxs_calls(server, shop, pro
     assert answers(elsewhere) == answers("")
 
 
+def test_an_audit_that_a_second_process_helps_finds_the_same(server, make_repo, process):
+    store = "def run_{0}(text):\n    cursor.execute('SELECT 1 FROM t WHERE ' + text)\n"
+    view = "from store{0} import run_{0}\ndef show(request):\n    run_{0}(request.GET['a'])\n"
+    repo = make_repo(
+        {f"{kind}{n}.py": text.format(n) for n in range(20) for kind, text in (("store", store), ("view", view))}
+    )
+    arguments = "audit", "--only", "security", "--repo", repo, "--format", "json"
+    helped = process(*arguments, before="from hybridflow.codebase import codebase; codebase._WORTH_HELP = 1").json()
+    assert len(helped["findings"]) == 20
+    assert helped["findings"] == process(*arguments, "--no-cache").json()["findings"]
+
+
 def test_an_agent_whose_process_dies_is_a_failed_agent(server, shop, process):
     dying = """
         import os
