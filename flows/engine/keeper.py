@@ -33,7 +33,7 @@ class Keeper:
 
             # With a command of its own, Prefect leaves a run in the worker's process group, where it can be ended.
             with self._engine.lock("install"):
-                install(self._server, shlex.join([sys.executable, "-P", "-m", "prefect.engine"]))
+                install(self._server, shlex.join([sys.executable, "-P", "-m", f"{__package__}.run"]))
             self._is_installed = True
         schedules = {"deployments": {"tags": {"all_": [names.SCHEDULED]}}}
         is_needed = bool(

@@ -1,6 +1,7 @@
 """The engine's process: Prefect's server on loopback, until it is told to stop or has been idle long enough."""
 
 import asyncio
+import gc
 import logging
 import math
 import os
@@ -16,6 +17,7 @@ from filelock import Timeout
 
 from ...config.errors import EngineError
 from ...config.home import Home, write_atomically
+from ...config.limits import OBJECTS_PER_COLLECTION
 from ...config.settings import Settings
 from . import environment
 from .control import Engine, EngineState
@@ -72,14 +74,24 @@ def serve(home: Home, *, foreground: bool) -> None:
     address = engine.server_at(port)
     os.environ.update(environment.for_server(engine.folder, address))
     environment.bypass_proxy()
+    thresholds = gc.get_threshold()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     from prefect.server.api.server import create_app
 
     app = _Watched(create_app(final=True))
     config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS)
     server = uvicorn.Server(config)
 
+    async def keep() -> None:
+        while not server.started:
+            await asyncio.sleep(0.05)
+        # What starting made is there to stay. From here on, garbage should not pile up.
+        gc.freeze()
+        gc.set_threshold(*thresholds)
+        await _keep(engine, address, app, server, idle_seconds)
+
     async def run() -> None:
-        keeper = asyncio.create_task(_keep(engine, address, app, server, idle_seconds))
+        keeper = asyncio.create_task(keep())
         await server.serve(sockets=[listener])
         keeper.cancel()
 
@@ -98,8 +110,6 @@ def _bind(preferred: int) -> socket.socket:
 
 
 async def _keep(engine: Engine, address: Server, app: _Watched, server: uvicorn.Server, idle_seconds: float) -> None:
-    while not server.started:
-        await asyncio.sleep(0.05)
     app.last_used = time.monotonic()
     print(f"The engine is running at {address.ui_url} as process {os.getpid()}.", flush=True)
     keeper = Keeper(engine, replace(address, user_agent=_UPKEEP))

@@ -1,11 +1,13 @@
 """The process in which the engine's Prefect worker runs. It ends with the engine, and takes its runs along."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
 import threading
 
+from ...config.limits import OBJECTS_PER_COLLECTION
 from ..schedules import names
 
 # Each audit uses all cores. Research has slots of its own, so that it neither waits for audits nor holds them up.
@@ -29,5 +31,6 @@ def _end_with_engine() -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     threading.Thread(target=_end_with_engine, daemon=True).start()
     asyncio.run(_work())
