@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
 export DO_NOT_TRACK := 1
+# Only what is imported gets compiled, and the tests start hundreds of processes that should not each do that again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint
 
@@ -15,10 +17,10 @@ demo: $(VENV)/.product
 	@echo "To see the run:     HYBRIDFLOW_HOME='$(HYBRIDFLOW_HOME)' $(BIN)/hybridflow ui"
 	@echo "To stop the engine: HYBRIDFLOW_HOME='$(HYBRIDFLOW_HOME)' $(BIN)/hybridflow engine stop"
 
-test: $(VENV)/.test
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+test: $(VENV)/.tools
+	$(BIN)/pytest --numprocesses 3 --maxschedchunk 1
 
-lint: $(VENV)/.lint
+lint: $(VENV)/.tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
@@ -32,6 +34,6 @@ $(VENV)/.product: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[$*]'
+$(VENV)/.tools: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[test,lint]'
 	@touch $@

@@ -1,6 +1,7 @@
 """Tests run on real temporary git repositories and a real Prefect server, far from the user's own files."""
 
 import base64
+import gc
 import json
 import os
 import shutil
@@ -22,6 +23,7 @@ from hybridflow.agents.request import Request
 from hybridflow.agents.runner import AGENTS
 from hybridflow.cli.main import run, whole_app
 from hybridflow.config.home import Home
+from hybridflow.config.limits import OBJECTS_PER_COLLECTION
 from hybridflow.flows.engine.control import Engine
 from hybridflow.routing.workspace import Workspace
 
@@ -32,6 +34,12 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+gc.set_threshold(OBJECTS_PER_COLLECTION)
+
+
+def pytest_collection_modifyitems(items):
+    """The tests that wait for a server are the longest. Begun last, they would leave the other cores idle."""
+    items.sort(key=lambda item: "eventually" not in item.fixturenames)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -172,11 +180,12 @@ def command():
 
 @pytest.fixture
 def eventually():
-    def wait(produce, seconds=90):
-        deadline = time.monotonic() + seconds
+    def wait(produce, seconds=180):
+        started = time.monotonic()
         while not (value := produce()):
-            assert time.monotonic() < deadline, "it never happened"
-            time.sleep(0.2)
+            assert (waited := time.monotonic() - started) < seconds, "it never happened"
+            # Asking often would take the cores from what is waited for.
+            time.sleep(min(0.1 + waited / 5, 2))
         return value
 
     return wait

@@ -26,7 +26,12 @@ def contents(root):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git URL"])
-def test_it_answers_without_using_or_writing_the_repositorys_files(source, make_repo, shop, tmp_path, rate_limiting):
+def test_it_answers_without_using_or_writing_the_repositorys_files(
+    source, make_repo, shop, tmp_path, rate_limiting, request
+):
+    if source != "wheel":
+        # The wheel shows that an installed copy can start its engine.
+        request.getfixturevalue("server")
     shutil.copytree(PROJECT, tmp_path / "project", ignore=NOT_SHIPPED)
     project = make_repo(name="project")
     target = f"git+{project.root.as_uri()}"

@@ -92,7 +92,7 @@ def test_two_workers_share_six_repositories_and_a_killed_one_loses_none(
     server = Server(f"http://127.0.0.1:{port}/api")
     monkeypatch.setenv("PREFECT_API_URL", server.api_url)
     repos = {f"r{number}": make_repo({"a.py": injection()}, f"r{number}") for number in range(6)}
-    eventually(server.is_up, 180)
+    eventually(server.is_up)
     urls = [part for name in repos for part in ("--repo", git_server.url(name))]
     assert "No worker is online" in cli("schedule", "add", "fleet", "--cron", "0 0 29 2 *", *urls).out
 

@@ -103,7 +103,7 @@ def test_cron_fires_and_all_outlasts_a_killed_run_a_killed_engine_and_downtime(
     os.kill(int(server.call(f"/flow_runs/{hung['id']}")["infrastructure_pid"]), signal.SIGKILL)
     eventually(lambda: sorted(run["state"] for run in runs("slow")) == ["Cancelled", "Completed", "Crashed"])
 
-    fired = eventually(lambda: runs("often", "Completed"), 150)[-1]
+    fired = eventually(lambda: runs("often", "Completed"))[-1]
     assert "auto-scheduled" in server.call(f"/flow_runs/{fired['id']}")["tags"]
     assert fired["message"].startswith("1 new finding (1 critical)")
     paused = cli("schedule", "pause", "often", "--format", "json").json()

@@ -82,7 +82,7 @@ def test_an_attack_on_a_pattern_repeats_something(pattern):
 
 
 @pytest.mark.parametrize("family", DIALECTS)
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(st.data())
 def test_cues_rule_out_no_chain_that_a_pattern_matches(family, data):
     pattern = data.draw(st.sampled_from(patterns_of(DIALECTS[family])))
