@@ -183,7 +183,8 @@ def eventually():
     def wait(produce, seconds=180):
         started = time.monotonic()
         while not (value := produce()):
-            assert (waited := time.monotonic() - started) < seconds, "it never happened"
+            waited = time.monotonic() - started
+            assert waited < seconds, "it never happened"
             # Asking often would take the cores from what is waited for.
             time.sleep(min(0.1 + waited / 5, 2))
         return value
