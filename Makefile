@@ -34,6 +34,9 @@ $(VENV)/.product: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .
 	@touch $@
 
+# uv is five times as quick, but it does not read pip's settings, which may name the only index in reach.
 $(VENV)/.tools: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[test,lint]'
+	$(INSTALL) uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '.[test,lint]' \
+		|| $(INSTALL) --editable '.[test,lint]'
 	@touch $@

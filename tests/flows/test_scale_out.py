@@ -48,11 +48,15 @@ def postgres(needs):
 def start(tmp_path):
     """Start one of Prefect's commands as if on a machine of its own."""
     started = []
+    # Each run imports Prefect in several processes, and the collector would be a quarter of that.
+    (site := tmp_path / "site").mkdir()
+    (site / "sitecustomize.py").write_text("import gc; gc.set_threshold(100_000)")
 
     def run(name, *arguments, **variables):
         folder = tmp_path / name
         folder.mkdir()
         own = {"HOME": folder, "HYBRIDFLOW_HOME": folder / "hybridflow", "PREFECT_HOME": folder / "prefect"}
+        own["PYTHONPATH"] = site
         with (folder / "log").open("wb") as log:
             started.append(
                 subprocess.Popen(
