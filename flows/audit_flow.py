@@ -6,7 +6,6 @@ from typing import Any
 
 from prefect import State, flow, tags
 from prefect.states import Completed, Failed
-from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..agents.audit.composing import Tally
 from ..agents.audit.results import AUDITORS, Audit, Point
@@ -25,6 +24,7 @@ from ..routing.router import Document
 from ..tasks import consulting
 from ..tasks.audit import audit_fork_point, import_results, parse, submit_scan
 from ..tasks.job import AuditJob
+from ..tasks.waiting import Threads
 from . import naming
 from .engine import artifacts, connection
 
@@ -32,7 +32,7 @@ _TREND_POINTS = 90
 # How many of each the server keeps of one run. Every run is kept, and these lists have no bound of their own.
 _MOST_ROUTES, _MOST_GAPS, _MOST_IMPORTED = 1000, 300, 2000
 
-audit_like_flow = flow(persist_result=False, task_runner=ThreadPoolTaskRunner[Any](len(AUDITORS)))
+audit_like_flow = flow(persist_result=False, task_runner=Threads(len(AUDITORS)))
 
 
 class _StoredPoint(Document):

@@ -7,7 +7,6 @@ from typing import Any
 
 from prefect import Flow, State, flow, tags
 from prefect.states import Completed, Failed
-from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..agents.brief import answered
 from ..agents.model.agents import consult
@@ -25,11 +24,12 @@ from ..routing.overrides import PathName
 from ..tasks import consulting
 from ..tasks.job import Job
 from ..tasks.research import agree, compose_brief, record_score, submit_agent
+from ..tasks.waiting import Threads
 from . import naming
 from .engine import artifacts, connection
 
 # The prompt and the repository are parameters so that the UI shows them. The work is described by `job`.
-_path_flow = flow(validate_parameters=False, persist_result=False, task_runner=ThreadPoolTaskRunner[Any](len(AGENTS)))
+_path_flow = flow(validate_parameters=False, persist_result=False, task_runner=Threads(len(AGENTS)))
 
 
 @_path_flow

@@ -122,13 +122,20 @@ def test_an_interrupted_run_ends_and_leaves_no_process(
     )
     program = [sys.executable, "-P", "-c", script, *arguments, "--repo", repo]
     run = psutil.Popen(program, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    family = [run]
+    family, running = [run], {"state": {"type": {"any_": ["RUNNING"]}}}
+
+    def has_a_running_agent(flow_run):
+        query = {
+            "flow_runs": {"id": {"any_": [flow_run["id"]]}},
+            "task_runs": running | {"name": {"like_": "security"}},
+        }
+        return flow_run["parameters"].get("repository") == str(repo.root) and server.call("/task_runs/count", query)
+
     try:
         eventually(stuck.exists)
         if "tasks" in stage:
-            running = {"tags": {"all_": [f"repo:{repo.root.name}"]}, "state": {"type": {"any_": ["RUNNING"]}}}
-            mine = lambda each: each["parameters"].get("repository") == str(repo.root)  # noqa: E731
-            eventually(lambda: any(map(mine, server.call("/flow_runs/filter", {"flow_runs": running}))))
+            # The agents begin before their tasks do, and it is a task that could hold the run up.
+            eventually(lambda: any(map(has_a_running_agent, server.call("/flow_runs/filter", {"flow_runs": running}))))
         family += run.children(recursive=True)
         # A terminal signals the whole group. A kill reaches the one process.
         os.killpg(run.pid, sign) if sign == signal.SIGINT else run.kill()

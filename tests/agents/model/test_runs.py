@@ -1,6 +1,8 @@
 """Whole commands with a model."""
 
 import os
+import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -103,6 +105,25 @@ def test_an_audit_shows_the_model_only_its_new_findings(server, make_repo, injec
     assert all("dogs" in each.text and "cats" not in each.text for each in model.calls)
     model.calls.clear()
     assert "disputes this: Only &lt;staff&gt;" in audit("--format", "html").out and not model.calls
+
+
+@pytest.mark.parametrize("arguments", [["ask", "Check if the orders are secure"], ["audit"]], ids=["ask", "audit"])
+def test_ctrl_c_does_not_wait_for_the_model(server, shop, model, command, eventually, arguments):
+    model.script = lambda call: model.release.wait() and None
+    with subprocess.Popen(
+        [command, *arguments, "--repo", shop, "--model", "openai:local"],
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"HYBRIDFLOW_MODEL_SECONDS": "3000"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        try:
+            eventually(lambda: model.calls or run.poll() is not None)
+            run.send_signal(signal.SIGINT)
+            errors = run.communicate(timeout=90)[1]
+            assert (run.returncode, "Traceback" in errors) == (130, False), errors
+        finally:
+            run.kill()
 
 
 # Read now, since the tests' environment is cleared of such variables.
