@@ -24,9 +24,11 @@ class Keeper:
         self._worker: subprocess.Popen[bytes] | None = None
         self._started = -_RESTART_SECONDS
         self._is_installed = False
+        self._idle_since: float | None = None
 
-    def tend(self) -> bool:
-        """Return whether there is a schedule, or a run for the worker."""
+    def tend(self, last_request: float) -> bool:
+        """Return whether there is a schedule, or a run for the worker. Only a request can bring the first of them."""
+        began = time.monotonic()
         sending.send_waiting(self._engine, self._server)
         if not self._is_installed:
             from ..schedules.installing import install
@@ -35,11 +37,14 @@ class Keeper:
             with self._engine.lock("install"):
                 install(self._server, shlex.join([sys.executable, "-P", "-m", f"{__package__}.run"]))
             self._is_installed = True
+        if self._idle_since is not None and last_request < self._idle_since:
+            return False
         schedules = {"deployments": {"tags": {"all_": [names.SCHEDULED]}}}
         is_needed = bool(
             self._server.call("/deployments/count", schedules)
             or self._server.call("/flow_runs/count", _in_pool(["SCHEDULED", *_UNDER_WAY]))
         )
+        self._idle_since = None if is_needed else began
         if self._worker and (not is_needed or self._worker.poll() is not None):
             self._end_worker(self._worker)
         if is_needed and self._worker is None:

@@ -36,7 +36,7 @@ class _Watched:
     """An ASGI application that remembers when it was last used. An open UI uses it, and upkeep does not."""
 
     def __init__(self, app: Callable[..., Awaitable[None]]) -> None:
-        self.last_used = time.monotonic()
+        self.last_used = self.last_answered = time.monotonic()
         self.is_closing = False
         self._app = app
 
@@ -45,13 +45,18 @@ class _Watched:
             await send({"type": "http.response.start", "status": 410, "headers": []})
             await send({"type": "http.response.body"})
             return
-        if (
+        is_use = (
             scope["type"] == "http"
             and scope["path"] != "/api/health"
             and (b"user-agent", _UPKEEP.encode()) not in scope["headers"]
-        ):
+        )
+        if is_use:
             self.last_used = time.monotonic()
-        await self._app(scope, receive, send)
+        try:
+            await self._app(scope, receive, send)
+        finally:
+            if is_use:
+                self.last_answered = time.monotonic()
 
 
 def serve(home: Home, *, foreground: bool) -> None:
@@ -116,7 +121,7 @@ async def _keep(engine: Engine, address: Server, app: _Watched, server: uvicorn.
     is_needed, trouble = False, ""
     while not server.should_exit:
         try:
-            is_needed, trouble = await asyncio.to_thread(keeper.tend), ""
+            is_needed, trouble = await asyncio.to_thread(keeper.tend, app.last_answered), ""
         except Exception as error:
             # Schedules depend on this loop, so it outlasts a busy database or a full disk. The log hears of it once.
             if repr(error) != trouble and not server.should_exit:

@@ -56,12 +56,17 @@ def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cl
             if (run["flow"], run["state"]) == ("ask", state)
         ]
 
+    # An open page would take the cores from the run.
+    eventually(lambda: server.call("/flow_runs/count", {"deployments": {"id": {"any_": [deployment["id"]]}}}))
+    page.goto("about:blank")
     (paused,) = eventually(lambda: runs("Paused"))
     page.goto(paused["url"])
     page.get_by_role("button", name="Open menu").click()
     page.get_by_role("menuitem", name="Resume").click()
     expect(page.get_by_role("dialog")).to_contain_text("Run Explore, Plan and Pattern?")
     page.get_by_role("dialog").get_by_role("button", name=re.compile("Resume|Submit")).click()
+    eventually(lambda: not runs("Paused"))
+    page.goto("about:blank")
     eventually(lambda: runs("Completed"))
     brief = cli("runs", "show", paused["id"], "--format", "json").json()["brief"]
     assert (brief["route"]["path"], len(brief["agents"])) == ("moderate", 3)
