@@ -16,6 +16,8 @@ from .server import Server
 _UNDER_WAY = ["PENDING", "RUNNING", "PAUSED", "CANCELLING"]
 # A worker that keeps dying is not started more often than this.
 _RESTART_SECONDS = 10.0
+# Work mostly comes by a request. An idle engine looks this often for the rest, such as a run that an automation made.
+_LOOK_SECONDS = 10.0
 
 
 class Keeper:
@@ -27,7 +29,7 @@ class Keeper:
         self._idle_since: float | None = None
 
     def tend(self, last_request: float) -> bool:
-        """Return whether there is a schedule, or a run for the worker. Only a request can bring the first of them."""
+        """Return whether there is a schedule, or a run for the worker."""
         began = time.monotonic()
         sending.send_waiting(self._engine, self._server)
         if not self._is_installed:
@@ -37,7 +39,7 @@ class Keeper:
             with self._engine.lock("install"):
                 install(self._server, shlex.join([sys.executable, "-P", "-m", f"{__package__}.run"]))
             self._is_installed = True
-        if self._idle_since is not None and last_request < self._idle_since:
+        if self._idle_since is not None and max(last_request, began - _LOOK_SECONDS) < self._idle_since:
             return False
         schedules = {"deployments": {"tags": {"all_": [names.SCHEDULED]}}}
         is_needed = bool(
