@@ -18,7 +18,7 @@ _NAME = r"\w[\w-]*"
 _SLASH = re.compile(rf"\s*/({_NAME}(?::(?!\d+(?!\S)){_NAME})*)(?:\s+|\Z)", re.ASCII)
 _TOOL = re.compile(rf"\s*@({_NAME})((?:\.{_NAME})+)(?:\s+|\Z)", re.ASCII)
 _KEY = re.compile(rf"({_NAME}):(?=\S)")
-_QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"', re.DOTALL)
+_QUOTED = re.compile(r'"((?>(?:[^"\\]++|\\.)*))"', re.DOTALL)
 _WORD = re.compile(r"\S+")
 _SPACE = re.compile(r"\s*")
 _TYPED = re.compile(r"true|false|null|-?(0|[1-9]\d{0,17})(\.\d+)?([eE][+-]?\d+)?", re.ASCII)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from .values import DOUBTFUL, LIKELY, PLAUSIBLE, Kind, Span, is_stand_in, look_of, words_of
 
-_STRING = r"""(?:\[\]byte\(|[brBR]|@)?(?P<quote>["'`])(?P<value>(?:(?!(?P=quote))[^\\\n]|\\.){1,1000}+)(?P=quote)"""
+_STRING = r"""(?:\[\]byte\(|[brBR]|@)?(?P<quote>["'`])(?P<value>(?>(?:(?!(?P=quote))[^\\\n]|\\.){1,1000}))(?P=quote)"""
 _SETTINGS = r"(?i:env|config|define|default|propert|setting)"
 _READ = rf"(?=[\w.:$]{{0,30}}?{_SETTINGS})" + r"""[\w.:$]{1,40}+[(\[]\s{0,40}+["'][\w.-]{1,80}+["']"""
 _OTHERWISE = r"\s{0,40}+(?:\|\||\?\?|\?:|or\b|\.unwrap_or\()"

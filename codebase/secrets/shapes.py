@@ -47,7 +47,7 @@ _STANDS_FOR_A_PASSWORD = re.compile(r"pass|pwd|secret|token|key|^(?:foo|bar|baz|
 _LOCAL = re.compile(r"[^.]*|127\..*|0\.0\.0\.0|.*\.(?:local|localhost|test|invalid)|(?:.*\.)?example\.\w+")
 
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
-_KEY_LINE = re.compile(r"""\\[nr]|((?:[A-Za-z0-9+/=]|\\/)++)(?=[\s"'`\\<-]|$)|[A-Za-z0-9+/=]++""")
+_KEY_LINE = re.compile(r"""\\[nr]|((?>(?:[A-Za-z0-9+/=]|\\/)+))(?=[\s"'`\\<-]|$)|[A-Za-z0-9+/=]++""")
 _FULL_KEY_LINE, _LONGEST_KEY, _LONGEST_KEY_HEADING, _LONGEST_KEY_GAP = 40, 14_000, 250, 60
 
 

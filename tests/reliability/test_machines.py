@@ -2,7 +2,11 @@
 
 import json
 import os
+import re
+import tomllib
+from pathlib import Path
 
+PROJECT = Path(__file__).parents[2]
 WATCHER = """
 import os, sys
 
@@ -80,3 +84,12 @@ def test_an_agent_whose_process_dies_is_a_failed_agent(server, shop, process):
     runs = {each["name"]: each for each in result.json()["agents"]}
     assert (result.status, [each["status"] for each in runs.values()]) == (3, ["ok", "failed", "failed"])
     assert runs["performance"]["error"] == "ZeroDivisionError: division by zero"
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python 3.11.2, which Debian 12 ships, matches `(?:a|b)*+` wrongly. `(?>(?:a|b)*)` means the same, and works."""
+    folders = tomllib.loads((PROJECT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"].values()
+    sources = {path: path.read_text(encoding="utf-8") for name in folders for path in (PROJECT / name).rglob("*.py")}
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+")
+    assert sources
+    assert [path for path, text in sources.items() if possessive.search(text)] == []

@@ -13,7 +13,7 @@ _KEYWORDS = "export|const|let|var|val|final|static|private|public|protected|read
 # All that is sure to stand before a value: the first name that is set, or a call as far as its first string.
 _LEAD = re.compile(
     r"-----BEGIN [A-Z ]+-----|(?:ENV|ARG) \w+|[\w.$ =]+[({\[]$"
-    r"|(?:[\w.$ ]+= *)?[\w.$ ]+\((?:[A-Za-z_][\w.]*|[ ,=(])*+(?<=[ ,=(])(?=[\"'`])"
+    r"|(?:[\w.$ ]+= *)?[\w.$ ]+\((?>(?:[A-Za-z_][\w.]*|[ ,=(])*)(?<=[ ,=(])(?=[\"'`])"
     rf"|(?:(?:{_KEYWORDS}) +)*[<\"']?[\w$.@-]+(?:\[[\"'][\w-]+[\"']\])?[\"']? *(?:==|[:=>])(?!=*$)"
 )
 _RANDOM = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z\d]{12}|[A-Za-z]{32}")
