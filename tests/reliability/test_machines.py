@@ -44,7 +44,13 @@ def test_a_full_run_opens_no_connection_beyond_loopback(shop, process, tmp_path,
 
 def test_the_answers_are_the_same_without_fork_or_linuxs_calls(server, shop, process, modules, rate_limiting):
     shop.write(modules(40))
-    elsewhere = "import os, multiprocessing.popen_fork, sys\ndel os.fork\nvars(os).pop('sched_getaffinity', None)"
+    elsewhere = """
+        import os, multiprocessing.popen_fork, sys
+        del os.fork
+        vars(os).pop("sched_getaffinity", None)
+        if hasattr(os, "process_cpu_count"):
+            os.process_cpu_count = os.cpu_count
+    """
 
     def answers(before):
         common = "--repo", shop, "--no-cache", "--format", "json"
