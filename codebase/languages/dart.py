@@ -3,7 +3,7 @@
 import tree_sitter_dart
 
 from .. import form
-from . import base
+from . import base, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
 
 _SIGNATURES = (
@@ -19,7 +19,7 @@ _SIGNATURES = (
 def _select(lowerer: Lowerer, owner: form.Node, selector: Syntax) -> form.Node:
     for holder in descendants(selector, "arguments", "index_selector", "identifier")[:1]:
         if holder.type == "arguments":
-            return base.called(owner, base.arguments(lowerer, holder))
+            return steps.called(owner, steps.arguments(lowerer, holder))
         if holder.type == "index_selector":
             return form.Index(line(holder), owner, lowerer.all([holder], holder))
         return form.Member(line(holder), owner, text(holder))
@@ -81,8 +81,8 @@ def _string(lowerer: Lowerer, node: Syntax) -> form.Node:
 
 
 def _construct(lowerer: Lowerer, node: Syntax) -> form.Node:
-    given = base.arguments(lowerer, next(iter(children(node, "arguments")), None))
-    return base.called(lowerer.all(children(node, "type_identifier")[:1], node), given)
+    given = steps.arguments(lowerer, next(iter(children(node, "arguments")), None))
+    return steps.called(lowerer.all(children(node, "type_identifier")[:1], node), given)
 
 
 DART = base.Language(
@@ -92,17 +92,17 @@ DART = base.Language(
     grammar=tree_sitter_dart.language,
     otherwise=_sequence,
     steps={
-        **base.for_types(base.skip, "comment documentation_comment type_arguments type_parameters label"),
-        **base.for_types(base.name, "identifier identifier_dollar_escaped type_identifier this super"),
-        **base.for_types(_signature, " ".join(_SIGNATURES)),
-        **base.for_types(
-            base.type_definition("superclass", "interfaces"),
+        **steps.for_types(steps.skip, "comment documentation_comment type_arguments type_parameters label"),
+        **steps.for_types(steps.name, "identifier identifier_dollar_escaped type_identifier this super"),
+        **steps.for_types(_signature, " ".join(_SIGNATURES)),
+        **steps.for_types(
+            steps.type_definition("superclass", "interfaces"),
             "class_definition enum_declaration mixin_declaration extension_declaration type_alias",
         ),
-        **base.for_types(_variable, "initialized_variable_definition initialized_identifier static_final_declaration"),
-        **base.for_types(_import, "import_or_export part_directive"),
-        **base.for_types(_construct, "const_object_expression new_expression"),
-        "annotation": base.decorator,
+        **steps.for_types(_variable, "initialized_variable_definition initialized_identifier static_final_declaration"),
+        **steps.for_types(_import, "import_or_export part_directive"),
+        **steps.for_types(_construct, "const_object_expression new_expression"),
+        "annotation": steps.decorator,
         "string_literal": _string,
         "function_expression": lambda lowerer, node: form.Function(
             line(node), base.last_line(node), "", [], lowerer.field(node, "body"), []

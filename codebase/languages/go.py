@@ -5,7 +5,7 @@ import re
 import tree_sitter_go
 
 from .. import form
-from . import base
+from . import base, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
 
 _VERSION = re.compile(r"[/.]v\d+$")
@@ -18,14 +18,14 @@ def _import(_: Lowerer, node: Syntax) -> form.Node:
 
 
 def _method(lowerer: Lowerer, node: Syntax) -> form.Node:
-    result, receiver = base.function(lowerer, node), node.child_by_field_name("receiver")
+    result, receiver = steps.function(lowerer, node), node.child_by_field_name("receiver")
     result.owner = text(next(iter(descendants(receiver, "type_identifier")), None))
     result.receiver = text(next(iter(descendants(receiver, "identifier")), None))
     return result
 
 
 def _list(lowerer: Lowerer, node: Syntax) -> form.Node | None:
-    return base.items(lowerer, node) if node.named_child_count > 1 else base.group(lowerer, node)
+    return steps.items(lowerer, node) if node.named_child_count > 1 else base.group(lowerer, node)
 
 
 def _slice(lowerer: Lowerer, node: Syntax) -> form.Node:
@@ -34,7 +34,7 @@ def _slice(lowerer: Lowerer, node: Syntax) -> form.Node:
 
 
 def _type(lowerer: Lowerer, node: Syntax) -> form.Node:
-    result = base.type_definition()(lowerer, node)
+    result = steps.type_definition()(lowerer, node)
     result.body = lowerer.field(node, "type")
     return result
 
@@ -49,14 +49,14 @@ def _for(lowerer: Lowerer, node: Syntax) -> form.Node:
     for clause in children(node, "range_clause"):
         item, source = lowerer.field(clause, "left"), lowerer.field(clause, "right")
         return form.Loop(line(node), item, source, lowerer.field(node, "body"))
-    return base.repeat(lowerer, node)
+    return steps.repeat(lowerer, node)
 
 
 def _composite(lowerer: Lowerer, node: Syntax) -> form.Node:
     entries = lowerer.each(children(node.child_by_field_name("body")))
     kind = node.child_by_field_name("type")
     if kind is not None and kind.type in ("type_identifier", "qualified_type"):
-        return base.called(lowerer.field(node, "type"), entries)
+        return steps.called(lowerer.field(node, "type"), entries)
     return form.Items(line(node), entries)
 
 
@@ -68,35 +68,35 @@ GO = base.Language(
     folder_is_scope=True,
     nesting=re.compile(rb"func\b|type\b|interface\b"),
     steps={
-        **base.COMMON,
-        **base.for_types(base.function, "function_declaration func_literal method_elem"),
-        **base.for_types(base.assign("left", "right"), "short_var_declaration assignment_statement"),
-        **base.for_types(base.assign("name", "value"), "var_spec const_spec"),
-        **base.for_types(base.constant, "int_literal float_literal rune_literal iota"),
-        **base.for_types(base.arm, "type_case communication_case"),
-        **base.for_types(base.case("value"), "expression_case default_case"),
-        **base.for_types(
+        **steps.COMMON,
+        **steps.for_types(steps.function, "function_declaration func_literal method_elem"),
+        **steps.for_types(steps.assign("left", "right"), "short_var_declaration assignment_statement"),
+        **steps.for_types(steps.assign("name", "value"), "var_spec const_spec"),
+        **steps.for_types(steps.constant, "int_literal float_literal rune_literal iota"),
+        **steps.for_types(steps.arm, "type_case communication_case"),
+        **steps.for_types(steps.case("value"), "expression_case default_case"),
+        **steps.for_types(
             lambda lowerer, node: lowerer.field(node, "operand"), "type_assertion_expression type_conversion_expression"
         ),
-        **base.for_types(
-            base.string("interpreted_string_literal_content", "raw_string_literal_content"),
+        **steps.for_types(
+            steps.string("interpreted_string_literal_content", "raw_string_literal_content"),
             "interpreted_string_literal raw_string_literal",
         ),
-        **base.for_types(_type, "type_spec type_alias"),
-        "expression_switch_statement": base.switch("value"),
+        **steps.for_types(_type, "type_spec type_alias"),
+        "expression_switch_statement": steps.switch("value"),
         "expression_list": _list,
         "slice_expression": _slice,
-        "variadic_argument": base.spread,
-        "package_identifier": base.name,
-        "package_clause": base.skip,
+        "variadic_argument": steps.spread,
+        "package_identifier": steps.name,
+        "package_clause": steps.skip,
         "method_declaration": _method,
         "field_declaration": _field,
-        "selector_expression": base.member("operand", "field"),
-        "qualified_type": base.member("package", "name"),
-        "index_expression": base.index("operand", "index"),
-        "keyed_element": base.pair("key", "value"),
+        "selector_expression": steps.member("operand", "field"),
+        "qualified_type": steps.member("package", "name"),
+        "index_expression": steps.index("operand", "index"),
+        "keyed_element": steps.pair("key", "value"),
         "composite_literal": _composite,
-        "literal_value": base.items,
+        "literal_value": steps.items,
         "for_statement": _for,
         "import_spec": _import,
     },

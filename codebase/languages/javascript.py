@@ -6,12 +6,12 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 
 from .. import form
-from . import base
+from . import base, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
 
 _SCRIPT = re.compile(r"""<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)(?:</script\s*>|\Z)""", re.DOTALL | re.IGNORECASE)
-_declare = base.assign("name", "value")
-_call = base.call("function")
+_declare = steps.assign("name", "value")
+_call = steps.call("function")
 
 
 def _import(lowerer: Lowerer, node: Syntax) -> form.Node | None:
@@ -62,7 +62,7 @@ def _element(lowerer: Lowerer, node: Syntax) -> form.Node | None:
     """Using a component counts as calling it."""
     if not base.field_text(node, "name")[:1].isupper():
         return lowerer.field(node, "attribute")
-    return base.called(lowerer.field(node, "name"), lowerer.each(node.children_by_field_name("attribute")))
+    return steps.called(lowerer.field(node, "name"), lowerer.each(node.children_by_field_name("attribute")))
 
 
 def _scripts(source: str) -> str:
@@ -75,44 +75,44 @@ def _scripts(source: str) -> str:
 
 
 _STEPS: dict[str, base.Step] = {
-    **base.COMMON,
-    **base.for_types(base.skip, "type_annotation jsx_text jsx_closing_element predefined_type"),
-    **base.for_types(
-        base.name, "import property_identifier shorthand_property_identifier shorthand_property_identifier_pattern"
+    **steps.COMMON,
+    **steps.for_types(steps.skip, "type_annotation jsx_text jsx_closing_element predefined_type"),
+    **steps.for_types(
+        steps.name, "import property_identifier shorthand_property_identifier shorthand_property_identifier_pattern"
     ),
-    **base.for_types(base.constant, "undefined regex"),
-    **base.for_types(
-        base.function,
+    **steps.for_types(steps.constant, "undefined regex"),
+    **steps.for_types(
+        steps.function,
         "function_declaration function_expression generator_function_declaration generator_function "
         "arrow_function method_definition method_signature abstract_method_signature",
     ),
-    **base.for_types(
-        base.type_definition("class_heritage", "extends_type_clause"),
+    **steps.for_types(
+        steps.type_definition("class_heritage", "extends_type_clause"),
         "class_declaration abstract_class_declaration class interface_declaration enum_declaration "
         "type_alias_declaration",
     ),
-    **base.for_types(base.string("string_fragment"), "string template_string"),
-    **base.for_types(base.items, "array array_pattern"),
-    **base.for_types(base.record, "object object_pattern"),
-    **base.for_types(base.spread, "spread_element rest_pattern"),
-    **base.for_types(base.case("value"), "switch_case switch_default"),
-    **base.for_types(_import, "import_statement export_statement"),
-    **base.for_types(_element, "jsx_opening_element jsx_self_closing_element"),
-    **base.for_types(
+    **steps.for_types(steps.string("string_fragment"), "string template_string"),
+    **steps.for_types(steps.items, "array array_pattern"),
+    **steps.for_types(steps.record, "object object_pattern"),
+    **steps.for_types(steps.spread, "spread_element rest_pattern"),
+    **steps.for_types(steps.case("value"), "switch_case switch_default"),
+    **steps.for_types(_import, "import_statement export_statement"),
+    **steps.for_types(_element, "jsx_opening_element jsx_self_closing_element"),
+    **steps.for_types(
         lambda lowerer, node: lowerer.all(node.named_children[:1], node), "as_expression satisfies_expression"
     ),
-    "switch_statement": base.switch("value", falls_through=True),
-    "member_expression": base.member("object", "property"),
-    "subscript_expression": base.index("object", "index"),
+    "switch_statement": steps.switch("value", falls_through=True),
+    "member_expression": steps.member("object", "property"),
+    "subscript_expression": steps.index("object", "index"),
     "call_expression": _call_or_require,
-    "new_expression": base.call("constructor"),
+    "new_expression": steps.call("constructor"),
     "variable_declarator": _declarator,
     "public_field_definition": _declare,
-    "field_definition": base.assign("property", "value"),
-    "object_assignment_pattern": base.assign("left", "right"),
+    "field_definition": steps.assign("property", "value"),
+    "object_assignment_pattern": steps.assign("left", "right"),
     "pair": _pair,
-    "pair_pattern": base.pair("key", "value"),
-    "for_in_statement": base.for_each("left", "right"),
+    "pair_pattern": steps.pair("key", "value"),
+    "for_in_statement": steps.for_each("left", "right"),
 }
 
 JAVASCRIPT = base.Language(

@@ -5,10 +5,10 @@ import re
 import tree_sitter_php
 
 from .. import form
-from . import base
+from . import base, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
 
-_string = base.string("string_content", "nowdoc_string")
+_string = steps.string("string_content", "nowdoc_string")
 
 
 def _variable(_: Lowerer, node: Syntax) -> form.Node:
@@ -30,7 +30,7 @@ def _use(_: Lowerer, node: Syntax) -> form.Node:
 def _include(lowerer: Lowerer, node: Syntax) -> form.Node:
     target = lowerer.all(node.named_children, node)
     written = [found for part in form.walk(target) if (found := form.literal(part))]
-    call = base.called(form.Name(line(node), "include"), [target])
+    call = steps.called(form.Name(line(node), "include"), [target])
     if len(written) != 1:
         return call
     return form.Group(line(node), [form.Import(line(node), base.relative(written[0].lstrip("/")), []), call])
@@ -41,7 +41,7 @@ def _keyword(name: str) -> base.Step:
 
     def step(lowerer: Lowerer, node: Syntax) -> form.Node:
         given = [each for child in node.named_children for each in _listed(child)]
-        return base.called(form.Name(line(node), name), lowerer.each(given))
+        return steps.called(form.Name(line(node), name), lowerer.each(given))
 
     return step
 
@@ -62,8 +62,8 @@ def _first_and_last(lowerer: Lowerer, node: Syntax) -> tuple[form.Node, form.Nod
 
 
 def _new(lowerer: Lowerer, node: Syntax) -> form.Node:
-    given = base.arguments(lowerer, next(iter(children(node, "arguments")), None))
-    return base.called(lowerer.all(node.named_children[:1], node), given)
+    given = steps.arguments(lowerer, next(iter(children(node, "arguments")), None))
+    return steps.called(lowerer.all(node.named_children[:1], node), given)
 
 
 def _argument(lowerer: Lowerer, node: Syntax) -> form.Node:
@@ -75,7 +75,7 @@ def _argument(lowerer: Lowerer, node: Syntax) -> form.Node:
 def _conditional(lowerer: Lowerer, node: Syntax) -> form.Node | None:
     if node.child_by_field_name("body") is None:
         return form.Operation(line(node), "or", lowerer.each(node.named_children))
-    return base.branch("body")(lowerer, node)
+    return steps.branch("body")(lowerer, node)
 
 
 def _element(lowerer: Lowerer, node: Syntax) -> form.Node:
@@ -89,15 +89,15 @@ def _foreach(lowerer: Lowerer, node: Syntax) -> form.Node:
 
 
 def _cast(lowerer: Lowerer, node: Syntax) -> form.Node:
-    return base.called(form.Name(line(node), base.field_text(node, "type")), [lowerer.field(node, "value")])
+    return steps.called(form.Name(line(node), base.field_text(node, "type")), [lowerer.field(node, "value")])
 
 
 def _backticks(lowerer: Lowerer, node: Syntax) -> form.Node:
-    return base.called(form.Name(line(node), "shell_exec"), [_string(lowerer, node) or form.Text(line(node), [])])
+    return steps.called(form.Name(line(node), "shell_exec"), [_string(lowerer, node) or form.Text(line(node), [])])
 
 
 def _type(lowerer: Lowerer, node: Syntax) -> form.Node:
-    result = base.type_definition("base_clause", "class_interface_clause")(lowerer, node)
+    result = steps.type_definition("base_clause", "class_interface_clause")(lowerer, node)
     for use in children(node.child_by_field_name("body"), "use_declaration"):
         result.mixins += [text(each).rpartition("\\")[2] for each in children(use, "name", "qualified_name")]
     return result
@@ -115,42 +115,44 @@ PHP = base.Language(
     folder_is_scope=True,
     nesting=re.compile(rb"(?i)(function|fn|class|include|require)(_once)?\b"),
     steps={
-        **base.COMMON,
-        **base.for_types(_variable, "variable_name name qualified_name relative_scope"),
-        **base.for_types(base.function, "function_definition method_declaration anonymous_function arrow_function"),
-        **base.for_types(_type, "class_declaration interface_declaration trait_declaration enum_declaration"),
-        **base.for_types(_string, "string encapsed_string heredoc heredoc_body nowdoc nowdoc_body"),
-        **base.for_types(base.member("object", "name"), "member_access_expression nullsafe_member_access_expression"),
-        **base.for_types(base.method_call("object"), "member_call_expression nullsafe_member_call_expression"),
-        **base.for_types(base.branch("body"), "if_statement else_if_clause"),
-        **base.for_types(base.case("value"), "case_statement default_statement"),
-        **base.for_types(base.case("conditional_expressions"), "match_conditional_expression match_default_expression"),
-        **base.for_types(_keyword("echo"), "echo_statement print_intrinsic"),
-        **base.for_types(
+        **steps.COMMON,
+        **steps.for_types(_variable, "variable_name name qualified_name relative_scope"),
+        **steps.for_types(steps.function, "function_definition method_declaration anonymous_function arrow_function"),
+        **steps.for_types(_type, "class_declaration interface_declaration trait_declaration enum_declaration"),
+        **steps.for_types(_string, "string encapsed_string heredoc heredoc_body nowdoc nowdoc_body"),
+        **steps.for_types(steps.member("object", "name"), "member_access_expression nullsafe_member_access_expression"),
+        **steps.for_types(steps.method_call("object"), "member_call_expression nullsafe_member_call_expression"),
+        **steps.for_types(steps.branch("body"), "if_statement else_if_clause"),
+        **steps.for_types(steps.case("value"), "case_statement default_statement"),
+        **steps.for_types(
+            steps.case("conditional_expressions"), "match_conditional_expression match_default_expression"
+        ),
+        **steps.for_types(_keyword("echo"), "echo_statement print_intrinsic"),
+        **steps.for_types(
             _include, "include_expression include_once_expression require_expression require_once_expression"
         ),
-        **base.for_types(_new, "object_creation_expression attribute"),
-        "switch_statement": base.switch("condition", falls_through=True),
-        "match_expression": base.switch("condition"),
+        **steps.for_types(_new, "object_creation_expression attribute"),
+        "switch_statement": steps.switch("condition", falls_through=True),
+        "match_expression": steps.switch("condition"),
         "conditional_expression": _conditional,
         "expression_statement": _statement,
         "exit_statement": _keyword("exit"),
-        "variadic_unpacking": base.spread,
-        "scoped_call_expression": base.method_call("scope"),
-        "scoped_property_access_expression": base.member("scope", "name"),
+        "variadic_unpacking": steps.spread,
+        "scoped_call_expression": steps.method_call("scope"),
+        "scoped_property_access_expression": steps.member("scope", "name"),
         "class_constant_access_expression": _class_constant,
-        "function_call_expression": base.call("function"),
+        "function_call_expression": steps.call("function"),
         "subscript_expression": lambda lowerer, node: form.Index(line(node), *_first_and_last(lowerer, node)),
         "const_element": lambda lowerer, node: form.Assign(line(node), *_first_and_last(lowerer, node)),
-        "property_element": base.assign("name", "default_value"),
-        "unary_op_expression": base.operation,
-        "array_creation_expression": base.items,
+        "property_element": steps.assign("name", "default_value"),
+        "unary_op_expression": steps.operation,
+        "array_creation_expression": steps.items,
         "array_element_initializer": _element,
         "argument": _argument,
         "cast_expression": _cast,
         "shell_command_expression": _backticks,
         "foreach_statement": _foreach,
         "namespace_use_declaration": _use,
-        "namespace_name": base.skip,
+        "namespace_name": steps.skip,
     },
 )

@@ -5,7 +5,7 @@ import re
 import tree_sitter_python
 
 from .. import form
-from . import base
+from . import base, steps
 from .base import Lowerer, Syntax, children, line, text
 
 
@@ -52,7 +52,7 @@ def _comprehension(lowerer: Lowerer, node: Syntax) -> form.Node:
 
 
 def _for(lowerer: Lowerer, node: Syntax) -> form.Node:
-    loop = base.for_each("left", "right")(lowerer, node) or form.Group(line(node), [])
+    loop = steps.for_each("left", "right")(lowerer, node) or form.Group(line(node), [])
     return form.Group(line(node), [loop, lowerer.field(node, "alternative")])
 
 
@@ -67,32 +67,32 @@ PYTHON = base.Language(
     grammar=tree_sitter_python.language,
     nesting=re.compile(rb"def\s|class\s|import\s|=\s*\(?\s*lambda"),
     steps={
-        **base.COMMON,
-        **base.for_types(base.function, "function_definition lambda"),
-        **base.for_types(base.assign("left", "right"), "assignment augmented_assignment"),
-        **base.for_types(base.operation, "binary_operator boolean_operator comparison_operator not_operator"),
-        **base.for_types(base.items, "list tuple set expression_list"),
-        **base.for_types(base.spread, "list_splat dictionary_splat"),
-        **base.for_types(base.string("string_content"), "string concatenated_string"),
-        **base.for_types(base.branch(), "elif_clause"),
-        **base.for_types(
+        **steps.COMMON,
+        **steps.for_types(steps.function, "function_definition lambda"),
+        **steps.for_types(steps.assign("left", "right"), "assignment augmented_assignment"),
+        **steps.for_types(steps.operation, "binary_operator boolean_operator comparison_operator not_operator"),
+        **steps.for_types(steps.items, "list tuple set expression_list"),
+        **steps.for_types(steps.spread, "list_splat dictionary_splat"),
+        **steps.for_types(steps.string("string_content"), "string concatenated_string"),
+        **steps.for_types(steps.branch(), "elif_clause"),
+        **steps.for_types(
             _comprehension, "list_comprehension set_comprehension dictionary_comprehension generator_expression"
         ),
         "interpolation": lambda lowerer, node: lowerer.field(node, "expression"),
-        "dictionary": base.record,
+        "dictionary": steps.record,
         "slice": lambda lowerer, node: form.Operation(line(node), ":", lowerer.each(node.named_children)),
-        "assert_statement": base.holding(form.Assertion),
+        "assert_statement": steps.holding(form.Assertion),
         "delete_statement": lambda lowerer, node: form.Operation(line(node), "delete", lowerer.each(children(node))),
-        "except_clause": base.arm,
-        "match_statement": base.switch("subject"),
-        "case_clause": base.case("case_pattern"),
-        "class_definition": base.type_definition("argument_list"),
-        "attribute": base.member("object", "attribute"),
-        "subscript": base.index("value", "subscript"),
-        "call": base.call("function"),
-        "keyword_argument": base.pair("name", "value"),
-        "pair": base.pair("key", "value"),
-        "named_expression": base.assign("name", "value"),
+        "except_clause": steps.arm,
+        "match_statement": steps.switch("subject"),
+        "case_clause": steps.case("case_pattern"),
+        "class_definition": steps.type_definition("argument_list"),
+        "attribute": steps.member("object", "attribute"),
+        "subscript": steps.index("value", "subscript"),
+        "call": steps.call("function"),
+        "keyword_argument": steps.pair("name", "value"),
+        "pair": steps.pair("key", "value"),
+        "named_expression": steps.assign("name", "value"),
         "as_pattern": _bind_as,
         "for_statement": _for,
         "conditional_expression": _conditional,

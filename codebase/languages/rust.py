@@ -3,7 +3,7 @@
 import tree_sitter_rust
 
 from .. import form
-from . import base
+from . import base, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
 
 
@@ -45,8 +45,8 @@ def _implementation(lowerer: Lowerer, node: Syntax) -> form.Node:
 
 
 def _macro(lowerer: Lowerer, node: Syntax) -> form.Node:
-    given = base.arguments(lowerer, next(iter(children(node, "token_tree")), None))
-    return base.called(lowerer.all(node.named_children[:1], node), given)
+    given = steps.arguments(lowerer, next(iter(children(node, "token_tree")), None))
+    return steps.called(lowerer.all(node.named_children[:1], node), given)
 
 
 RUST = base.Language(
@@ -55,23 +55,23 @@ RUST = base.Language(
     suffixes=(".rs",),
     grammar=tree_sitter_rust.language,
     steps={
-        **base.COMMON,
-        **base.for_types(base.function, "function_item function_signature_item closure_expression"),
-        **base.for_types(base.type_definition(), "struct_item enum_item union_item trait_item type_item"),
-        **base.for_types(base.assign("name", "value"), "const_item static_item"),
-        **base.for_types(base.constant, "integer_literal float_literal boolean_literal"),
-        **base.for_types(base.string("string_content"), "string_literal raw_string_literal"),
-        **base.for_types(base.member("path", "name"), "scoped_identifier scoped_type_identifier"),
-        **base.for_types(base.repeat, "while_expression loop_expression"),
-        **base.for_types(base.items, "array_expression tuple_expression"),
-        **base.for_types(_macro, "macro_invocation attribute"),
-        "attribute_item": base.decorator,
-        "field_expression": base.member("value", "field"),
-        "let_declaration": base.assign("pattern", "value"),
-        "for_expression": base.for_each("pattern", "value"),
-        "if_expression": base.branch(),
-        "match_arm": base.arm,
-        "return_expression": base.leave("return"),
+        **steps.COMMON,
+        **steps.for_types(steps.function, "function_item function_signature_item closure_expression"),
+        **steps.for_types(steps.type_definition(), "struct_item enum_item union_item trait_item type_item"),
+        **steps.for_types(steps.assign("name", "value"), "const_item static_item"),
+        **steps.for_types(steps.constant, "integer_literal float_literal boolean_literal"),
+        **steps.for_types(steps.string("string_content"), "string_literal raw_string_literal"),
+        **steps.for_types(steps.member("path", "name"), "scoped_identifier scoped_type_identifier"),
+        **steps.for_types(steps.repeat, "while_expression loop_expression"),
+        **steps.for_types(steps.items, "array_expression tuple_expression"),
+        **steps.for_types(_macro, "macro_invocation attribute"),
+        "attribute_item": steps.decorator,
+        "field_expression": steps.member("value", "field"),
+        "let_declaration": steps.assign("pattern", "value"),
+        "for_expression": steps.for_each("pattern", "value"),
+        "if_expression": steps.branch(),
+        "match_arm": steps.arm,
+        "return_expression": steps.leave("return"),
         "impl_item": _implementation,
         "use_declaration": _use,
         "mod_item": _module,
