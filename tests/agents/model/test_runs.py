@@ -107,10 +107,11 @@ def test_an_audit_shows_the_model_only_its_new_findings(server, make_repo, injec
     assert "disputes this: Only &lt;staff&gt;" in audit("--format", "html").out and not model.calls
 
 
-def test_ctrl_c_does_not_wait_for_the_model(server, shop, model, command, eventually):
+@pytest.mark.parametrize("arguments", [["ask", "Check if the orders are secure"], ["audit"]], ids=["ask", "audit"])
+def test_ctrl_c_does_not_wait_for_the_model(server, shop, model, command, eventually, arguments):
     model.script = lambda call: model.release.wait() and None
     with subprocess.Popen(
-        [command, "ask", "Check if the orders are secure", "--repo", shop, "--model", "openai:local"],
+        [command, *arguments, "--repo", shop, "--model", "openai:local"],
         stderr=subprocess.PIPE,
         text=True,
         env=os.environ | {"HYBRIDFLOW_MODEL_SECONDS": "3000"},
