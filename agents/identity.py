@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..cache.keys import content_hash
-from ..codebase.analysis import parse
 from ..codebase.codebase import Codebase
 from ..codebase.extract import extract
 from ..codebase.facts import Facts
@@ -62,7 +61,7 @@ def identified(findings: Iterable[Finding], codebase: Codebase) -> Identified:
         if finding.path != path:
             path, statements = finding.path, None
             # An audit has no facts of tests at hand, and may have been told to store nothing.
-            facts = extract(parse(path, codebase.text(path))) if role_of(path) == "test" else codebase.facts(path)
+            facts = extract(codebase.tree(path)) if role_of(path) == "test" else codebase.facts(path)
         statement, around, text = Statement("", []), facts.symbol_at(finding.line), codebase.text(path)
         # Reading the statement means parsing the file again.
         if not finding.fingerprint or _IGNORE.search(text):

@@ -12,6 +12,7 @@ from .extract import OUTLINE
 from .facts import Outline
 from .languages import language_of
 from .languages.plain import plain_symbols
+from .packing import pack
 from .roles import is_foreign, role_of
 from .secrets import Secret, masked
 
@@ -57,8 +58,8 @@ def read_entry(root: Path, job: Job) -> tuple[Entry, bytes | None]:
     return make_entry(job.path, digest, text, outline), OUTLINE.shape.dump_json(outline)
 
 
-def analyse(root: Path, analyses: Sequence[Analysis[Any]], path: str) -> tuple[str, list[bytes]]:
-    """Parse a file once for all analyses. Return its hash, and each result as JSON."""
+def analyse(root: Path, analyses: Sequence[Analysis[Any]], keeps: bool, path: str) -> tuple[str, list[bytes], bytes]:
+    """Parse a file once for all analyses. Return its hash, each result as JSON and, if that is kept, its tree."""
     text, digest, _ = load(root, path)
     tree = parse(path, text)
-    return digest, [analysis.shape.dump_json(analysis.run(tree)) for analysis in analyses]
+    return digest, [analysis.shape.dump_json(analysis.run(tree)) for analysis in analyses], pack(tree) if keeps else b""

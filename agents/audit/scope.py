@@ -78,7 +78,7 @@ def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> 
     """Parse what has to be parsed. After this the agents read no file, except to quote it."""
     reasons = {path: reason_to_leave(path, settings) for path in codebase.files}
     candidates = [path for path, reason in reasons.items() if reason is None]
-    reused = codebase.prepare(candidates, _ANALYSES, use_cache=use_cache)
+    reused = codebase.prepare(candidates, _ANALYSES, use_cache=use_cache, keep_trees=True)
     generated = [path for path in candidates if codebase.facts(path).generated and not matches(settings.include, path)]
     reasons |= dict.fromkeys(generated, _GENERATED)
     paths = [path for path in candidates if reasons[path] is None]

@@ -8,7 +8,6 @@ from pydantic import TypeAdapter
 
 from ...cache.keys import content_hash, key
 from ...codebase import form
-from ...codebase.analysis import Tree, parse
 from ...codebase.codebase import Codebase
 from ...codebase.languages import family_of
 from ...codebase.processes import collecting_once
@@ -36,7 +35,7 @@ class Crossings:
     def __init__(self, codebase: Codebase, references: References) -> None:
         self.codebase, self.references = codebase, references
         self.templates = Templates(codebase)
-        self.tree = lru_cache(_TREES_KEPT)(self._tree)
+        self.tree = lru_cache(_TREES_KEPT)(codebase.tree)
         self.defining = lru_cache(None)(self._defining)
         self._digest, self.names_used = lru_cache(None)(self._digest_of), lru_cache(None)(self._names_used)
 
@@ -72,9 +71,6 @@ class Crossings:
         """Which file an import or a template's name means depends on the paths of all."""
         paths = "\0".join(self.codebase.paths("source", "template"))
         return content_hash(f"{fingerprint('agents', 'codebase', 'config')}\0{paths}".encode(errors="replace"))
-
-    def _tree(self, path: str) -> Tree:
-        return parse(path, self.codebase.text(path))
 
     def _defining(self, name: str, family: str) -> dict[str, list[str]]:
         symbols = (each for each in self.references.definitions(name) if each[1].kind != "field")

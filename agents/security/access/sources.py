@@ -1,7 +1,6 @@
 """The few files that have to be parsed again, and the functions in them."""
 
 from ....codebase import form
-from ....codebase.analysis import parse
 from ....codebase.facts import Symbol, Use
 from ....codebase.references import Reference
 from ...conventions.handlers import Handler, Handlers
@@ -16,7 +15,7 @@ class Sources:
 
     def root(self, path: str) -> form.Node:
         if path not in self._roots:
-            self._roots[path] = parse(path, self.codebase.text(path)).root
+            self._roots[path] = self.codebase.tree(path).root
         return self._roots[path]
 
     def definition(self, path: str, first: int, last: int) -> form.Definition | None:
