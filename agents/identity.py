@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..cache.keys import content_hash
 from ..codebase.codebase import Codebase
 from ..codebase.extract import extract
-from ..codebase.facts import Facts
+from ..codebase.facts import Symbol
+from ..codebase.reparsing import statements_of, tree_of
 from ..codebase.roles import role_of
-from ..codebase.statements import Comment, Statement, Statements
+from ..codebase.statements import Comment, Statement
 from .results import Finding
 from .wording import code
 
@@ -56,17 +59,7 @@ def identified(findings: Iterable[Finding], codebase: Codebase) -> Identified:
     """
     result = Identified([], [], [])
     copies: Counter[str] = Counter()
-    path, facts, statements = "", Facts(), None
-    for finding in sorted(findings, key=lambda each: (each.path, each.line, each.rule)):
-        if finding.path != path:
-            path, statements = finding.path, None
-            # An audit has no facts of tests at hand, and may have been told to store nothing.
-            facts = extract(codebase.tree(path)) if role_of(path) == "test" else codebase.facts(path)
-        statement, around, text = Statement("", []), facts.symbol_at(finding.line), codebase.text(path)
-        # Reading the statement means parsing the file again.
-        if not finding.fingerprint or _IGNORE.search(text):
-            statements = statements or Statements(path, text)
-            statement = statements.at(finding.line, finding.called)
+    for finding, statement, around in _placed(findings, codebase):
         fingerprint = finding.fingerprint or fingerprint_of(finding.rule, statement.essence)
         symbol = around.qualified if around else ""
         name = content_hash(f"{fingerprint}\0{symbol}".encode())[:_ID_CHARACTERS]
@@ -78,12 +71,25 @@ def identified(findings: Iterable[Finding], codebase: Codebase) -> Identified:
             continue
         result.reported.append(named)
         result.notes.extend(
-            f"The comment at {code(f'{path}:{comment.line}')} does not silence the finding there. "
+            f"The comment at {code(f'{finding.path}:{comment.line}')} does not silence the finding there. "
             f"Write {code(f'hybridflow: ignore[{finding.rule}]')}."
             for comment in statement.comments
             if _IGNORE.search(comment.text)
         )
     return result
+
+
+def _placed(findings: Iterable[Finding], codebase: Codebase) -> Iterator[tuple[Finding, Statement, Symbol | None]]:
+    """In order, each with its statement, where that matters, and the function or class around it."""
+    for path, group in groupby(sorted(findings, key=attrgetter("path", "line", "rule")), attrgetter("path")):
+        own, may_ignore = list(group), _IGNORE.search(codebase.text(path))
+        # An audit has no facts of tests at hand, and may have been told to store nothing.
+        facts = extract(tree_of(codebase, path)) if role_of(path) == "test" else codebase.facts(path)
+        calls = [(each.line, each.called) for each in own if may_ignore or not each.fingerprint]
+        statements = iter(statements_of(codebase, path, calls) if calls else ())
+        for each in own:
+            statement = next(statements) if may_ignore or not each.fingerprint else Statement("", [])
+            yield each, statement, facts.symbol_at(each.line)
 
 
 def _silences(comment: Comment, finding: Finding) -> bool:

@@ -1,6 +1,7 @@
 """Recognising calls that reach a database."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from ..codebase.facts import Use
@@ -59,9 +60,12 @@ CHANGES_OR_CACHES = re.compile(
 
 
 def orm_of(use: Use, family: str) -> str | None:
-    if use.kind != "call" or use.sql:
-        return None
-    return next((name for name, pattern in _ORMS.get(family, {}).items() if pattern.search(use.name)), None)
+    return _orm_called(use.name, family) if use.kind == "call" and not use.sql else None
+
+
+@lru_cache(maxsize=50_000)
+def _orm_called(chain: str, family: str) -> str | None:
+    return next((name for name, pattern in _ORMS.get(family, {}).items() if pattern.search(chain)), None)
 
 
 def runs_sql(use: Use) -> bool:

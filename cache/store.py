@@ -60,12 +60,17 @@ class Store:
         _STORES.add(self)
 
     def get(self, key: str, shape: TypeAdapter[T]) -> T | None:
-        value = self._attempt(lambda cache: cache.get(key)) if self.folder.is_dir() else None
-        if not isinstance(value, bytes):
-            return None
         try:
-            return shape.validate_json(zlib.decompress(value))
-        except (zlib.error, ValidationError):
+            return None if (document := self.document(key)) is None else shape.validate_json(document)
+        except ValidationError:
+            return None
+
+    def document(self, key: str) -> bytes | None:
+        """For JSON that has a reader of its own."""
+        value = self._attempt(lambda cache: cache.get(key)) if self.folder.is_dir() else None
+        try:
+            return zlib.decompress(value) if isinstance(value, bytes) else None
+        except zlib.error:
             return None
 
     def has(self, key: str) -> bool:

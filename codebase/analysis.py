@@ -15,6 +15,9 @@ from .languages import language_of
 
 T = TypeVar("T")
 
+# The level of the cache that holds whole trees.
+TREE = "tree"
+_PARSING = ("codebase", "config")
 _MINIFIED_LINE_LENGTH = 400
 _DATA = re.compile(r"[\w+/]{200,}")
 _HEADER_CHARACTERS = 700
@@ -43,15 +46,20 @@ class Analysis(Generic[T]):
     # A function at the top level of a module, since other processes have to find it.
     run: Callable[[Tree], T]
     # The folders whose source decides the result.
-    layers: tuple[str, ...] = ("codebase", "config")
+    layers: tuple[str, ...] = _PARSING
 
     @property
     def shape(self) -> TypeAdapter[T]:
         return _adapter(self.result)
 
     def key(self, path: str, digest: str) -> str:
-        language = language_of(path)
-        return key(self.name, hash=digest, grammar=language and language.suffixes, version=fingerprint(*self.layers))
+        return content_key(self.name, path, digest, self.layers)
+
+
+def content_key(level: str, path: str, digest: str, layers: tuple[str, ...] = _PARSING, inputs: object = None) -> str:
+    """For what follows from a file's content and language, wherever the file is."""
+    language = language_of(path)
+    return key(level, hash=digest, grammar=language and language.suffixes, version=fingerprint(*layers), inputs=inputs)
 
 
 @cache

@@ -18,7 +18,7 @@ from ..config.limits import MAX_QUOTE_CHARACTERS
 from ..config.settings import Settings
 from ..config.version import fingerprint
 from . import reading
-from .analysis import Analysis, Tree, parse
+from .analysis import TREE, Analysis, content_key
 from .entries import Entry
 from .evidence import Evidence
 from .extract import FACTS, OUTLINE, outline_of
@@ -27,7 +27,6 @@ from .history import History, read_log
 from .index import Index
 from .languages import family_of
 from .languages.plain import plain_symbols
-from .packing import unpack
 from .processes import Helper, can_fork, each
 from .reading import Job, is_parsed, load
 from .roles import Role, role_of
@@ -67,7 +66,6 @@ class Codebase:
         self.processes = processes
         self._lines: dict[str, list[str]] = {}
         self._results: dict[tuple[str, str], Any] = {}
-        self._trees: dict[str, bytes] = {}
         self._remembered: dict[Hashable, Any] = {}
         self._parsed = 0
         # False once a run has prepared its files without the cache.
@@ -121,10 +119,6 @@ class Codebase:
 
     def text(self, path: str) -> str:
         return "\n".join(self.lines(path))
-
-    def tree(self, path: str) -> Tree:
-        """A new one each time. Trees are large, so whoever needs one again holds on to it."""
-        return unpack(packed) if (packed := self._trees.get(path)) else parse(path, self.text(path))
 
     def evidence(self, path: str, line: int) -> Evidence:
         """A quote ends before a secret. For a line that holds nothing else, such as a key's, the one above speaks."""
@@ -221,7 +215,7 @@ class Codebase:
             else:
                 self._results |= stored
         self._parsed += len(missing)
-        work = partial(reading.analyse, self.root, analyses, keep_trees)
+        work = partial(reading.analyse, self.root, analyses, keep_trees and use_cache)
         results = each(work, missing, processes=self._is_worth_processes(len(missing)), batch=_FILES_PER_JOB)
         with self._storing() as store:
             for done, (path, (digest, documents, tree)) in enumerate(zip(missing, results, strict=True), start=1):
@@ -229,7 +223,8 @@ class Codebase:
                     self.progress(f"Parsing {done:,} of {len(missing):,} files")
                 if digest != self.files[path]:
                     self.changed.add(path)
-                self._trees[path] = tree or self._trees.get(path, b"")
+                if tree:
+                    store(content_key(TREE, path, digest), tree)
                 for analysis, document in zip(analyses, documents, strict=True):
                     self._results[analysis.name, path] = analysis.shape.validate_json(document)
                     if use_cache:

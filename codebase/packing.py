@@ -1,11 +1,6 @@
-"""Trees as bytes, for the way from the process that parsed a file to those that follow data through it.
+"""Trees as JSON, for other processes and for the cache. Reading one takes a fraction of the time of parsing again."""
 
-Unpacking takes a tenth of the time of parsing again. These bytes are pickles, so they never go to the disk.
-"""
-
-import io
-import pickle
-from collections.abc import Callable
+import json
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
@@ -13,30 +8,38 @@ from typing import Any
 from . import form
 from .analysis import Tree
 
+# A node is an object of one member: its kind after a sign that no name in an import begins with, and its fields.
+_KINDS: dict[str, type[form.Node]] = {
+    f"={name}": kind for name, kind in vars(form).items() if isinstance(kind, type) and issubclass(kind, form.Node)
+}
+_WRITERS = {kind: (name, attrgetter(*(each.name for each in fields(kind)))) for name, kind in _KINDS.items()}
 
-def pack(tree: Tree) -> bytes:
-    """Empty when the tree is too deep."""
-    pickler = pickle.Pickler(packed := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
-    pickler.dispatch_table = _REDUCERS
+
+def pack(tree: Tree) -> bytes | None:
+    """None when the tree is too deep."""
     try:
-        pickler.dump(tree)
+        return json.dumps(tree, default=_written, check_circular=False, separators=(",", ":")).encode()
     except RecursionError:
-        return b""
-    return packed.getvalue()
+        return None
 
 
-def unpack(packed: bytes) -> Tree:
-    return pickle.loads(packed)
+def unpack(packed: bytes) -> Tree | None:
+    """None when it is damaged, or too deep for what is left of the stack."""
+    try:
+        return Tree(*json.loads(packed, object_pairs_hook=_read))
+    except (RecursionError, TypeError, ValueError):
+        return None
 
 
-def _reducer(kind: type[form.Node]) -> Callable[[form.Node], tuple[Any, ...]]:
-    """Pickle's own way with slots takes several times as long."""
-    values = attrgetter(*(each.name for each in fields(kind)))
-    return lambda node: (kind, values(node))
+def _written(node: form.Node) -> dict[str, object]:
+    name, values = _WRITERS[type(node)]
+    return {name: values(node)}
 
 
-def _kinds(kind: type[form.Node]) -> list[type[form.Node]]:
-    return [each for below in kind.__subclasses__() for each in (below, *_kinds(below))]
-
-
-_REDUCERS: dict[type, Any] = {kind: _reducer(kind) for kind in _kinds(form.Node)}
+def _read(members: list[tuple[str, Any]]) -> object:
+    if not members or (kind := _KINDS.get(members[0][0])) is None:
+        return dict(members)
+    node = kind(*members[0][1])
+    if type(node) is form.Parameter:
+        node.keys = tuple(node.keys)
+    return node

@@ -31,6 +31,13 @@ class Loaded(NamedTuple):
     secrets: tuple[Secret, ...]
 
 
+class Analysed(NamedTuple):
+    hash: str
+    # All as JSON.
+    results: list[bytes]
+    tree: bytes | None
+
+
 def is_parsed(path: str) -> bool:
     return language_of(path) is not None and role_of(path) not in ("generated", "translation")
 
@@ -58,8 +65,9 @@ def read_entry(root: Path, job: Job) -> tuple[Entry, bytes | None]:
     return make_entry(job.path, digest, text, outline), OUTLINE.shape.dump_json(outline)
 
 
-def analyse(root: Path, analyses: Sequence[Analysis[Any]], keeps: bool, path: str) -> tuple[str, list[bytes], bytes]:
-    """Parse a file once for all analyses. Return its hash, each result as JSON and, if that is kept, its tree."""
+def analyse(root: Path, analyses: Sequence[Analysis[Any]], keeps_tree: bool, path: str) -> Analysed:
+    """Parse a file once for all analyses."""
     text, digest, _ = load(root, path)
     tree = parse(path, text)
-    return digest, [analysis.shape.dump_json(analysis.run(tree)) for analysis in analyses], pack(tree) if keeps else b""
+    results = [analysis.shape.dump_json(analysis.run(tree)) for analysis in analyses]
+    return Analysed(digest, results, pack(tree) if keeps_tree else None)

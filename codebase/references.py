@@ -231,8 +231,12 @@ class References:
                 for name in self._by_last_name.get(parts[-1], ())
                 if name == tail or (name.endswith(f"/{tail}") and self._may_be_root(importer, name, tail, start))
             ]
-            if found := [name for name in found if not start or self._may_be_in(name, parts[0])]:
+            if start and family_of(importer) == "php":
+                found = [name for name in found if self._may_be_in(name, parts[0])]
+            if len(found) > 1:
                 return [max(found, key=lambda name: len(posixpath.commonprefix([name, importer])))]
+            if found:
+                return found
         return []
 
     def _may_be_in(self, module: str, namespace: str) -> bool:

@@ -116,8 +116,9 @@ def _wrapped(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Depar
         users = by_last.get(symbol.name, [])
         if len(users) < HELPER_CALLS or symbol.kind == "class" or symbol.end - symbol.line > WRAPPER_LINES:
             continue
-        inside = [call for call in survey.usage(path).calls if symbol.line <= call.line <= symbol.end]
-        if not inside or len(survey.references.definitions(symbol.name)) > 1:
+        if len(survey.references.definitions(symbol.name)) > 1:
+            continue
+        if not (inside := [call for call in survey.usage(path).calls if symbol.line <= call.line <= symbol.end]):
             continue
         core = max(inside, key=lambda call: len(call.name))
         is_alone = all(core.name.startswith(each.name) for each in inside if "." in each.name)

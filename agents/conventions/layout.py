@@ -17,6 +17,7 @@ from .survey import Survey
 
 # One file or two that hold all of a kind are a module, and no place where others have to go.
 HOME_FILES = 3
+_NAMED_FOR_A_VERB = re.compile(r"(?i)([^/]*)(?:[eo]r|ion)s?/$")
 
 
 def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator[Departure]:
@@ -140,5 +141,5 @@ def _function_kinds(survey: Survey) -> Iterator[tuple[str, list[Site]]]:
             by_verb[parts[0]].append(Site(path, symbol.line, symbol.name))
     for verb, members in by_verb.items():
         folder = Counter(folders(site.path)[0] for site in members).most_common(1)[0][0]
-        if re.search(rf"(?i)(^|/){verb.removesuffix('e')}([eo]r|ion)s?/$", folder):
+        if (named := _NAMED_FOR_A_VERB.search(folder)) and named[1].lower() == verb.removesuffix("e").lower():
             yield f"functions named {code(verb + '…')}", members

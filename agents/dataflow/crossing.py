@@ -1,7 +1,7 @@
 """Following data from one file into the others. A result is kept until something that it looked at has changed."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
@@ -12,6 +12,7 @@ from ...codebase.codebase import Codebase
 from ...codebase.languages import family_of
 from ...codebase.processes import collecting_once
 from ...codebase.references import References
+from ...codebase.reparsing import tree_of
 from ...codebase.roles import role_of
 from ...codebase.templates import Templates
 from ...config.version import fingerprint
@@ -35,7 +36,7 @@ class Crossings:
     def __init__(self, codebase: Codebase, references: References) -> None:
         self.codebase, self.references = codebase, references
         self.templates = Templates(codebase)
-        self.tree = lru_cache(_TREES_KEPT)(codebase.tree)
+        self.tree = lru_cache(_TREES_KEPT)(partial(tree_of, codebase))
         self.defining = lru_cache(None)(self._defining)
         self._digest, self.names_used = lru_cache(None)(self._digest_of), lru_cache(None)(self._names_used)
 

@@ -3,6 +3,7 @@
 from ....codebase import form
 from ....codebase.facts import Symbol, Use
 from ....codebase.references import Reference
+from ....codebase.reparsing import tree_of
 from ...conventions.handlers import Handler, Handlers
 from ...conventions.survey import Survey
 
@@ -15,7 +16,7 @@ class Sources:
 
     def root(self, path: str) -> form.Node:
         if path not in self._roots:
-            self._roots[path] = self.codebase.tree(path).root
+            self._roots[path] = tree_of(self.codebase, path).root
         return self._roots[path]
 
     def definition(self, path: str, first: int, last: int) -> form.Definition | None:
