@@ -44,7 +44,7 @@ _QUICKLY_INDEXED = 30
 _WORTH_NEW_PROCESSES, _WORTH_COPIES = 250, 30
 _FILES_PER_JOB = 12
 # With fewer new files, a second process spends as long on reading what they import as it saves.
-_WORTH_HELP = 1000
+_WORTH_HELP = 250
 # By path: the file's hash and its secrets.
 _SECRETS = TypeAdapter(dict[str, tuple[str, tuple[Secret, ...]]])
 

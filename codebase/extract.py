@@ -13,6 +13,7 @@ from .routes import MAKES_ROUTER, decorated_route, registered_route
 _MAX_CHAIN = 120
 _INJECTORS = frozenset({"Depends", "Security"})
 _TYPE_NAME = re.compile(r"\b[A-Z]\w+")
+_STATEMENTS = frozenset({form.Function, form.Type, form.Import, form.Exit, form.Loop, form.Branch})
 _SELF = frozenset({"self", "this", "cls"})
 
 
@@ -59,19 +60,27 @@ class _Reader:
         self._routers: set[str] = set()
 
     def read(self, node: form.Node, place: _Place) -> None:
+        """It runs for every node, and comparing types is several times as fast as `match`."""
+        if type(node) is form.Name:
+            if node.id[:1].isupper():
+                self._use("read", node, place)
+        elif type(node) is form.Member:
+            # Fields of the object at hand are most of all reads, and lead to no other file.
+            if not (type(node.owner) is form.Name and node.owner.id in _SELF):
+                self._use("read", node, place)
+            self._inside_chain(node, place)
+        elif type(node) is form.Call:
+            self._call(node, "call", place)
+        elif type(node) is form.Assign:
+            self._assign(node, place)
+        elif type(node) in _STATEMENTS:
+            self._statement(node, place)
+        else:
+            for child in node.children():
+                self.read(child, place)
+
+    def _statement(self, node: form.Node, place: _Place) -> None:
         match node:
-            case form.Name():
-                if node.id[:1].isupper():
-                    self._use("read", node, place)
-            case form.Member():
-                # Fields of the object at hand are most of all reads, and lead to no other file.
-                if not (isinstance(node.owner, form.Name) and node.owner.id in _SELF):
-                    self._use("read", node, place)
-                self._inside_chain(node, place)
-            case form.Call():
-                self._call(node, "call", place)
-            case form.Assign():
-                self._assign(node, place)
             case form.Definition():
                 self._define(node, place)
             case form.Import():

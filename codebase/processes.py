@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ..config.errors import HybridflowError
-from ..config.limits import OBJECTS_PER_COLLECTION
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -20,6 +19,8 @@ Result = TypeVar("Result")
 
 _MAX_PROCESSES = 8
 _GIVING_WAY = 5
+# About 60 MB.
+_OBJECTS_LEFT = 600_000
 _FOLLOWER = "follow the parent"
 _DIED = "A process that was reading the code died. Check the free memory and try again."
 # What this process does, when it is one of a pool.
@@ -45,7 +46,8 @@ def can_fork() -> bool:
 def collecting_once() -> Generator[None]:
     """For a piece of work whose garbage is all dead at its end, so that no object has to be looked at twice.
 
-    It does nothing in the main process, which may be somebody else's program.
+    A little garbage waits for more, or for the process to end. It does nothing in the main process, which may be
+    somebody else's program.
     """
     if all(each.name != _FOLLOWER for each in threading.enumerate()):
         yield
@@ -54,8 +56,9 @@ def collecting_once() -> Generator[None]:
     try:
         yield
     finally:
-        gc.collect()
-        gc.freeze()
+        if gc.get_count()[0] > _OBJECTS_LEFT:
+            gc.collect()
+            gc.freeze()
         gc.enable()
 
 
@@ -113,6 +116,17 @@ class Helper(Generic[Given, Result]):
         self._process.join()
 
 
+def _with_room(work: Callable[[Given], Result], job: Given) -> Result:
+    """Python keeps frames in blocks of 16 KB, and asks the system for one each time that a recursion crosses an edge.
+
+    This function claims a frame of over 1 MB. That gets it a block of 2 MB, whose rest holds all frames below it.
+    """
+    return work(job)
+
+
+_with_room.__code__ = _with_room.__code__.replace(co_stacksize=140_000)
+
+
 def _help(work: Callable[[Given], object], job: Given, pipe: "Connection[Any, Any]", gives_way: bool) -> None:
     _follow_parent()
     with suppress(OSError):
@@ -120,7 +134,7 @@ def _help(work: Callable[[Given], object], job: Given, pipe: "Connection[Any, An
     with suppress(EOFError, OSError):
         while True:
             try:
-                answer = work(job), None
+                answer = _with_room(work, job), None
             except Exception as error:
                 # Another kind may not survive the way through the pipe.
                 is_plain = isinstance(error, HybridflowError) or type(error).__module__ == "builtins"
@@ -136,7 +150,7 @@ def _join_pool(work: Callable[[Any], Any]) -> None:
 
 def _do(job: Any) -> Any:  # noqa: ANN401
     with collecting_once():
-        return _work[0](job)
+        return _with_room(_work[0], job)
 
 
 def _follow_parent() -> None:
@@ -145,7 +159,7 @@ def _follow_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # What was inherited stays. Going through it would also copy its memory.
     gc.freeze()
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    gc.set_threshold(2 * _OBJECTS_LEFT)
 
     def follow() -> None:
         if parent := parent_process():

@@ -44,6 +44,9 @@ def decorated_route(function: form.Function) -> Route | None:
 
 def registered_route(call: form.Call, callee: str, routers: Container[str] = ()) -> Route | None:
     """Read `router.get("/x", handler)` and its kin. `routers` are the variables that are known to hold one."""
+    # Few calls are given a text, and that is quicker to see than whether the name fits.
+    if ".route()" not in callee and (len(call.arguments) < 2 or form.Text not in map(type, call.arguments)):
+        return None
     receiver, dot, rest = callee.partition(".")
     match = _REGISTRATION.match(f"router.{rest}" if dot and receiver in routers else callee)
     given = [*_chained_pattern(call), *call.positional] if match else []

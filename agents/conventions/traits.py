@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ...codebase import form, strings
@@ -23,7 +23,8 @@ _RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$|^res\.(send)?status$")
 _COMMON_STATUSES = frozenset({"400", "401", "403", "404", "500"})
 _CONSOLE = re.compile(r"^(os\.Std(out|err)|STD(OUT|ERR))$")
 _LOG_CALL = re.compile(r"(?i)^(self\.|this\.)?(s?log|logger)\.(debug|info|warn|warning|error|exception)$")
-_TELLING = frozenset({form.Assign, form.Parameter, form.Index, form.Call, form.Function})
+_TELLING = frozenset({form.Index, form.Call, form.Function})
+_BINDING, _DEFINING = frozenset({form.Assign, form.Parameter}), frozenset({form.Function, form.Type})
 _EVENT = re.compile(r"(?i)(socket|ws|io)\.on$")
 
 
@@ -63,17 +64,20 @@ def _traits(tree: Tree) -> Traits:
                 if node.id.startswith("_") and node.id.isupper():
                     marks.append(Mark("global", node.id, node.line))
                 continue
-            if isinstance(node, form.Definition):
-                is_local = isinstance(node, form.Function)
+            if type(node) is form.Member:
+                pending.append((node.owner, is_local))
+                continue
             if dialect.makes_error != NEVER:
                 marks += _error_results(node)
             if type(node) in _TELLING:
-                for name in _bound(node) if is_local else ():
-                    if _COMPOUND.search(name):
-                        variables.setdefault(name, Mark("variable", name, node.line))
                 marks += _marks(node, dialect)
                 receivers += _receivers(node)
-            pending += zip(node.children()[::-1], repeat(is_local))
+            elif is_local and type(node) in _BINDING and _COMPOUND.search(name := _bound(node)):
+                variables.setdefault(name, Mark("variable", name, node.line))
+            if type(node) in _DEFINING:
+                is_local = type(node) is form.Function
+            for child in reversed(node.children()):
+                pending.append((child, is_local))
         usage = usage_of(tree.root, tree.family)
     except RecursionError:
         # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
@@ -84,15 +88,11 @@ def _traits(tree: Tree) -> Traits:
 TRAITS = Analysis("traits", Traits, _traits, ("agents", "codebase", "config"))
 
 
-def _bound(node: form.Node) -> list[str]:
-    """The names that a node introduces. Those unpacked from a record were chosen by whoever made it."""
-    match node:
-        case form.Assign(target=form.Name() as target):
-            return [target.id]
-        case form.Parameter():
-            return [node.name]
-        case _:
-            return []
+def _bound(node: form.Node) -> str:
+    """The name that a node introduces. Those unpacked from a record were chosen by whoever made it."""
+    if type(node) is form.Assign:
+        return node.target.id if type(node.target) is form.Name else ""
+    return node.name if type(node) is form.Parameter else ""
 
 
 def _error_results(node: form.Node) -> Iterator[Mark]:

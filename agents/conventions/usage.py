@@ -108,7 +108,7 @@ class _Scope:
         self.inner: list[form.Function] = []
         self._calls: list[tuple[form.Call, _Place]] = []
         self._fates: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-        pending = [(each, _Place()) for each in top.children()]
+        pending = [(each, _PLACES[True, False, False]) for each in top.children()]
         while pending:
             node, place = pending.pop()
             # Half of all nodes are leaves that say nothing.
@@ -128,11 +128,24 @@ class _Scope:
     def _read(self, node: form.Node, place: _Place) -> list[tuple[form.Node, _Place]]:
         """Note what a node says, and return its children with their places."""
         value, block = _PLACES[False, place.is_test, place.is_tried], _PLACES[True, False, place.is_tried]
-        match node:
-            case form.Name() | form.Member() if place.is_test:
+        # The commonest nodes come first, by a test that is several times as fast as `match`.
+        if type(node) is form.Member or type(node) is form.Name:
+            if place.is_test:
                 self._note(node, TESTED)
-            case form.Call():
-                self._call(node, place)
+            # The owner of a member that is tested is not tested itself.
+            return [(node.owner, _PLACES[False, False, place.is_tried])] if type(node) is form.Member else []
+        if type(node) is form.Call:
+            self._call(node, place)
+            return [(each, value) for each in node.children()]
+        match node:
+            case form.Group() if not isinstance(node, form.Items):
+                self._note_endings(node)
+                inner = _Place(*place[:3]) if place.bound and len(node.items) > 1 else place
+                if not _is_try(node):
+                    return [(each, inner) for each in node.items]
+                return [(e, inner if isinstance(e, form.Arm) else inner._replace(is_tried=True)) for e in node.items]
+            case form.Assign():
+                return [(node.value, _Place(False, place.is_test, place.is_tried, self._assign(node)))]
             case form.Function() if node.name:
                 self.inner.append(node)
                 return []
@@ -140,8 +153,6 @@ class _Scope:
                 return [(each, block) for each in node.children()]
             case form.Parameter():
                 self.variables.add(node.name)
-            case form.Assign():
-                return [(node.value, value._replace(bound=self._assign(node)))]
             case form.Branch():
                 arm = block if place.is_effect else value
                 return [(node.test, _PLACES[False, True, place.is_tried]), (node.then, arm), (node.otherwise, arm)]
@@ -154,16 +165,9 @@ class _Scope:
                 for each in node.value.items if isinstance(node.value, form.Group) else [node.value]:
                     for given in each.arguments if isinstance(each, form.Call) else [each]:
                         self._hand_on(given)
-            case form.Group() if not isinstance(node, form.Items):
-                self._note_endings(node)
-                inner = place._replace(bound="") if place.bound and len(node.items) > 1 else place
-                tried = inner._replace(is_tried=True) if _is_try(node) else inner
-                return [(each, inner if isinstance(each, form.Arm) else tried) for each in node.items]
             case _:
                 pass
-        # The owner of a member that is tested is not tested itself.
-        owners = _PLACES[False, False, place.is_tried] if isinstance(node, form.Member) else value
-        return [(each, owners) for each in node.children()]
+        return [(each, value) for each in node.children()]
 
     def _call(self, node: form.Call, place: _Place) -> None:
         self._calls.append((node, place))
@@ -241,7 +245,7 @@ class _Scope:
 
 
 def _is_try(node: form.Group) -> bool:
-    handlers = [each for each in node.items if isinstance(each, form.Arm)] if isinstance(node, form.Try) else []
+    handlers = [each for each in node.items if isinstance(each, form.Arm)] if type(node) is form.Try else []
     return bool(handlers) and handlers[0].line - node.line <= _TRIED_LINES
 
 

@@ -45,6 +45,8 @@ class Bodies:
         self._bottomless: set[int] = set()
 
     def is_live(self, marks: Sequence[Taint], frame: Frame) -> bool:
+        if not marks:
+            return False
         kinds, is_near = self._in.policy.followed, frame.depth < MAX_DOUBTED_DEPTH
         return any(each.kind in kinds and (is_near or DOUBTED not in each.safe) for each in marks)
 

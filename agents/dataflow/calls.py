@@ -156,9 +156,11 @@ class Calls:
 
     def _callbacks(self, site: Site) -> Value | None:
         """Walk the functions that are written among a call's arguments. Return what they return."""
+        if form.Function not in map(type, site.node.arguments):
+            return None
         frame, answers = site.frame, list[Value]()
         literals = {id(each) for each in site.node.arguments if isinstance(each, form.Function)}
-        for closure in (each.code for each in site.arguments) if literals else ():
+        for closure in (each.code for each in site.arguments):
             if not isinstance(closure, Closure) or id(closure.node) not in literals:
                 continue
             closure.given_to = site.written

@@ -150,8 +150,8 @@ def _turns(walker: "Interpreter", node: form.Loop, source: Value, item: Value, f
 def leave(walker: "Interpreter", node: form.Exit, frame: Frame) -> Value:
     value = walker.value(node.value, frame)
     if node.kind == "return" and not frame.state.ended:
-        is_bare = type(node.value) is form.Group and not node.value.items
-        value = constant(None) if is_bare else value.mapped(lambda each: each.through(frame.at(node.line)))
+        is_bare, at = type(node.value) is form.Group and not node.value.items, frame.at(node.line)
+        value = constant(None) if is_bare else value.mapped(lambda each: each.through(at))
         frame.returns.append(Outcome(value, State(frame.state.values, frame.state.checked)))
     elif node.kind in ("break", "continue"):
         (frame.breaks if node.kind == "break" else frame.continues).append(walker.fork(frame.state))

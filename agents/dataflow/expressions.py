@@ -48,7 +48,7 @@ def pair(walker: "Interpreter", node: form.Pair, frame: Frame) -> Value:
 
 def _given(walker: "Interpreter", node: form.Node, frame: Frame) -> Value:
     """The value of an argument or an entry. A function that is written there gives its name to no variable."""
-    return definitions.closure_of(node, frame) if isinstance(node, form.Function) else walker.value(node, frame)
+    return definitions.closure_of(node, frame) if type(node) is form.Function else walker.value(node, frame)
 
 
 def call(walker: "Interpreter", node: form.Call, frame: Frame) -> Value:
@@ -58,13 +58,15 @@ def call(walker: "Interpreter", node: form.Call, frame: Frame) -> Value:
     chain = chained(receiver.chain, f".{method}") if method else receiver.chain
     site = Site(node, frame, chain, written, receiver, method, [], {}, [])
     within, frame.within = frame.within, chained(chain, "()")
+    is_marked = False
     for argument in node.arguments:
         value = _given(walker, argument, frame)
-        if isinstance(argument, form.Pair):
+        is_marked = is_marked or bool(value.deep)
+        if type(argument) is form.Pair:
             site.keywords[argument.key] = value
         else:
-            (site.spread if isinstance(argument, form.Spread) else site.arguments).append(value)
-    frame.within, site.taints = within, gathered(each.deep for each in site.given)
+            (site.spread if type(argument) is form.Spread else site.arguments).append(value)
+    frame.within, site.taints = within, gathered([each.deep for each in site.given]) if is_marked else ()
     return frame.state.vetted(walker.calls.result(site))
 
 

@@ -42,9 +42,11 @@ class State:
 
     def vetted(self, value: Value) -> Value:
         """The value, less the hazards that tests on this way have ruled out."""
-        if not self.checked or not value.deep or all(self.vetted_taint(each) is each for each in value.deep):
-            return value
-        return value.mapped(self.vetted_taint)
+        if self.checked:
+            for each in value.deep:
+                if not checked_at(self.checked, each.place) <= each.safe:
+                    return value.mapped(self.vetted_taint)
+        return value
 
     def vetted_taint(self, taint: Taint) -> Taint:
         hazards = checked_at(self.checked, taint.place) if self.checked else taint.safe
@@ -65,7 +67,7 @@ def merged(states: Iterable[State], otherwise: State) -> State:
                 values[name] = state.vetted(value).loosened()
             elif own is not value or (value.deep and not is_checked_alike):
                 values[name] = join(result.vetted(own), state.vetted(value))
-        for name in values.keys() - state.values.keys():
+        for name in values.keys() - state.values.keys() if len(values) > len(state.values) else ():
             values[name] = result.vetted(values[name]).loosened()
         result.checked = either(result.checked, state.checked)
     return result or State(otherwise.values, otherwise.checked, ended=True)

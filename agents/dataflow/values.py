@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import reduce
+from operator import attrgetter
 from types import EllipsisType, MappingProxyType
 from typing import Literal, NamedTuple, TypedDict, Unpack
 
@@ -52,7 +53,10 @@ class Taint(NamedTuple):
 
     def through(self, *steps: Step) -> "Taint":
         last = self.steps[-1:]
-        longer = self.steps + tuple([each for each in steps if each not in last])
+        if steps == last:
+            return self
+        is_repeated = last and last[0] in steps
+        longer = self.steps + (tuple([each for each in steps if each not in last]) if is_repeated else steps)
         if len(longer) > _FIRST_STEPS + _LAST_STEPS:
             kept = [each for each in longer[_FIRST_STEPS:-_LAST_STEPS] if self.splice and each == self.splice.at]
             longer = (*longer[:_FIRST_STEPS], *kept[:1], *longer[-_LAST_STEPS:])
@@ -66,11 +70,13 @@ class Taint(NamedTuple):
         return self._with(self.place, self.steps, self.safe.union(hazards))
 
     def _with(self, place: Place, steps: tuple[Step, ...], safe: frozenset[str]) -> "Taint":
-        """`_replace` takes several times as long."""
-        return Taint(self.kind, place, self.origin, steps, safe, self.confidence, self.splice, self.state)
+        """`_replace` takes several times as long, and the class's own constructor twice."""
+        parts = self.kind, place, self.origin, steps, safe, self.confidence, self.splice, self.state
+        return tuple.__new__(Taint, parts)
 
 
 Taints = tuple[Taint, ...]
+_SAMENESS = attrgetter("kind", "place", "safe", "state")
 
 
 class Proofs(NamedTuple):
@@ -116,9 +122,13 @@ class Value:
         shape: Shape = "",
         code: Hashable = None,
         proofs: Proofs = NO_PROOFS,
+        like: "Value | None" = None,
     ) -> None:
+        """`like` has the same marks and fields, which then need not be gone through again."""
         deep, size = taints, 1
-        if fields:
+        if like:
+            deep, size = like.deep, like.size
+        elif fields:
             marked = [taints]
             for each in fields.values():
                 size += each.size
@@ -156,12 +166,13 @@ class Value:
             get("shape", self.shape),
             get("code", self.code),
             get("proofs", self.proofs),
+            None if "taints" in changes or "fields" in changes else self,
         )
 
     def renamed(self, chain: str, code: Hashable = None) -> "Value":
         code = self.code or code
         return Value(
-            chain, self.taints, self.constant, self.text, self.truth, self.fields, self.shape, code, self.proofs
+            chain, self.taints, self.constant, self.text, self.truth, self.fields, self.shape, code, self.proofs, self
         )
 
     def with_taints(self, taints: Taints) -> "Value":
@@ -171,7 +182,7 @@ class Value:
     def mapped(self, change: Callable[[Taint], Taint | None]) -> "Value":
         if not self.deep:
             return self
-        taints = tuple([new for each in self.taints if (new := change(each)) and HARMLESS not in new.safe])
+        taints = self.taints and tuple([new for e in self.taints if (new := change(e)) and HARMLESS not in new.safe])
         fields = self.fields and {key: each.mapped(change) if each.deep else each for key, each in self.fields.items()}
         return Value(
             self.chain, taints, self.constant, self.text, self.truth, fields, self.shape, self.code, self.proofs
@@ -181,7 +192,7 @@ class Value:
         """What is still known of it when other code may have changed it."""
         if self.is_list:
             return self.with_taints(self.deep)
-        fields = {key: each.loosened() for key, each in self.fields.items()} or _NO_FIELDS
+        fields = {key: each.loosened() for key, each in self.fields.items()} if self.fields else _NO_FIELDS
         return Value(self.chain, self.taints, ..., self.text, None, fields, self.shape, self.code)
 
     @property
@@ -203,13 +214,14 @@ def chained(chain: str, tail: str) -> str:
 
 def gathered(groups: Iterable[Taints]) -> Taints:
     """Each mark once. When there are too many, those that are least harmless stay."""
-    filled = [group for group in groups if group]
+    filled = list(filter(None, groups))
     if len(filled) < 2:
         return filled[0] if filled else ()
     distinct: dict[Hashable, Taint] = {}
     for group in filled:
         for each in group:
-            distinct.setdefault((each.kind, each.place, each.safe, each.state), each)
+            if (sameness := _SAMENESS(each)) not in distinct:
+                distinct[sameness] = each
     if len(distinct) <= _MAX_TAINTS:
         return tuple(distinct.values())
     ranked = sorted(distinct.values(), key=lambda each: (DOUBTED in each.safe, -each.confidence, len(each.safe)))
@@ -254,19 +266,20 @@ def join(one: Value, other: Value) -> Value:
     """A value that may be either of two."""
     if one is other:
         return one
-    if (one.is_list or other.is_list) and (one.shape != other.shape or len(one.fields) != len(other.fields)):
+    is_list = (one.shape or other.shape) and (one.is_list or other.is_list)
+    if is_list and (one.shape != other.shape or len(one.fields) != len(other.fields)):
         one, other = (each.with_taints(each.deep) if each.is_list else each for each in (one, other))
     is_same = one.constant == other.constant
     keys = {**one.fields, **other.fields} if one.fields or other.fields else ()
     fields = {key: join(_field(one, key), _field(other, key)) for key in keys} if keys else None
     return Value(
         one.chain or other.chain,
-        gathered((one.taints, other.taints)),
+        gathered((one.taints, other.taints)) if one.taints and other.taints else one.taints or other.taints,
         one.constant if is_same else ...,
         other.text if (bool(other.deep), len(other.text)) > (bool(one.deep), len(one.text)) else one.text,
         one.truth if one.truth == other.truth else None,
         fields or _NO_FIELDS,
-        one.shape if one.shape == other.shape else "bag" if one.is_list or other.is_list else "",
+        one.shape if one.shape == other.shape else "bag" if is_list else "",
         one.code or other.code,
         NO_PROOFS if one.proofs is other.proofs is NO_PROOFS else _joined_proofs(one, other),
     )

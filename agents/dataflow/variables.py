@@ -19,7 +19,9 @@ _STATUSES = frozenset({"err", "ok", "_"})
 def named(walker: "Interpreter", node: form.Name, frame: Frame) -> Value:
     found = frame.state.values.get(node.id)
     if found is None:
-        scope = next((each for each in frame.scopes() if node.id in each.state.values), None)
+        scope = frame.outer
+        while scope is not None and node.id not in scope.state.values:
+            scope = scope.outer
         if scope is None and node.id in _SELF and (own := this(frame)) is not UNKNOWN:
             return own
         if scope is None:
@@ -90,20 +92,7 @@ def _attribute(kind: Class, name: str, chain: str) -> Value:
 def bind(walker: "Interpreter", target: form.Node, value: Value, frame: Frame, line: int) -> None:
     match target:
         case form.Name() | form.Member() | form.Index():
-            if value.deep:
-                # A line that only adds to a variable is no step for what the variable held already.
-                held = {each.steps for each in frame.state.values.get(form.dotted(target), UNKNOWN).deep}
-                value = value.mapped(
-                    lambda each: each if each.steps and each.steps in held else each.through(frame.at(line))
-                )
-            key = walker.value(target.key, frame) if isinstance(target, form.Index) else None
-            is_named = key is not None and isinstance(key.constant, str)
-            name = f"{form.dotted(target)[:-2]}.{key.text}" if key and is_named else form.dotted(target)
-            value = walker.policy.stored(name, value, frame, line)
-            if key and key.deep:
-                walker.policy.stored(form.dotted(target), key, frame, line)
-            frame.rebound.update([target.id] if isinstance(target, form.Name) else ())
-            change(walker, target, value, frame)
+            _store(walker, target, value, frame, line)
         case form.Record():
             for entry in target.items:
                 name = entry.key if isinstance(entry, form.Pair) else "".join(form.bound_names(entry)[:1])
@@ -123,6 +112,22 @@ def bind(walker: "Interpreter", target: form.Node, value: Value, frame: Frame, l
                     is_whole = is_single and position not in value.fields
                     own = value if is_whole else part(walker, value, position, frame, line)
                 bind(walker, each, own, frame, line)
+
+
+def _store(walker: "Interpreter", target: form.Node, value: Value, frame: Frame, line: int) -> None:
+    written = form.dotted(target)
+    if value.deep:
+        # A line that only adds to a variable is no step for what the variable held already.
+        held, at = [each.steps for each in frame.state.values.get(written, UNKNOWN).deep], frame.at(line)
+        value = value.mapped(lambda each: each if each.steps and each.steps in held else each.through(at))
+    key = walker.value(target.key, frame) if type(target) is form.Index else None
+    name = f"{written[:-2]}.{key.text}" if key and isinstance(key.constant, str) else written
+    value = walker.policy.stored(name, value, frame, line)
+    if key and key.deep:
+        walker.policy.stored(written, key, frame, line)
+    if type(target) is form.Name:
+        frame.rebound.add(target.id)
+    change(walker, target, value, frame)
 
 
 def change(walker: "Interpreter", target: form.Node, value: Value, frame: Frame) -> None:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from importlib import import_module
+from itertools import groupby
 from typing import Any
 
 # Python's own reader of patterns has no public name. A property test holds it to what is assumed here.
@@ -32,7 +33,7 @@ class Patterns:
         self._cues = {each: cues_of(each) for each in patterns}
         cues = {cue for own in self._cues.values() for cue in own}
         self._whole = {cue for cue in cues if cue.count(".") == 2}
-        self._parts = re.compile("|".join(["(?!)", *map(re.escape, sorted(cues - self._whole))]))
+        self._parts = re.compile(_any_of(cues - self._whole))
         self._candidates = lru_cache(100_000)(self._cued_by)
 
     def fitting(self, chain: str) -> set[str]:
@@ -47,6 +48,13 @@ class Patterns:
     def _cued_by(self, name: str) -> tuple[re.Pattern[str], ...]:
         edged, cued = _edged(name), self._cues.items() if self.may_fit(name) else ()
         return tuple(re.compile(pattern) for pattern, cues in cued if any(cue in edged for cue in cues))
+
+
+def _any_of(texts: Iterable[str]) -> str:
+    """Grouped by their first letters, so that a search can skip ahead and tries few of them at each place."""
+    groups = groupby(sorted(texts), lambda each: each[:1])
+    ways = [f"{re.escape(first)}(?:{'|'.join(re.escape(each[1:]) for each in own)})" for first, own in groups]
+    return "|".join(ways) if ways else "(?!)"
 
 
 def _edged(name: str) -> str:

@@ -135,9 +135,14 @@ def parameter(dialect: Dialect, closure: Closure, own: form.Parameter, value: Va
 def is_request(dialect: Dialect, own: form.Parameter) -> bool:
     if own.keys:
         return own.keys in (("req",), ("request",))
-    if own.type not in ("", "any"):
-        return re.search(dialect.request_types, type_name(own.type)) is not None
-    return re.search(dialect.request_names, own.name) is not None
+    return _names_request(dialect, own.name, own.type)
+
+
+@lru_cache(maxsize=50_000)
+def _names_request(dialect: Dialect, name: str, written_type: str) -> bool:
+    if written_type not in ("", "any"):
+        return re.search(dialect.request_types, type_name(written_type)) is not None
+    return re.search(dialect.request_names, name) is not None
 
 
 def _filled_from_request(dialect: Dialect, closure: Closure, own: form.Parameter) -> frozenset[str] | None:
@@ -194,6 +199,8 @@ def _members(body: form.Node) -> list[form.Node]:
 
 def _has_fixed_form(written: str, defaults: list[form.Node]) -> bool:
     """Whether a declaration has a strict `pattern`, in its type or in its default."""
+    if not written and not defaults:
+        return False
     options = (each.option(name) for each in defaults if isinstance(each, form.Call) for name in ("pattern", "regex"))
     patterns = [*filter(None, map(form.literal, options)), *(text for _, text in _PATTERN.findall(written))]
     return any(map(is_strict, patterns))

@@ -98,7 +98,7 @@ def _units(node: form.Node, dialect: Dialect, owner: str) -> Iterator[_Unit]:
 
 def _unit(top: form.Node, dialect: Dialect, owner: str) -> _Unit:
     nodes: defaultdict[type[form.Node], list[Any]] = defaultdict(list)
-    for node in form.walk(top):
+    for node in form.everything(top):
         nodes[type(node)].append(node)
     texts = ["\0".join([part if type(part) is str else "" for part in each.parts]) for each in nodes[form.Text]]
     words: set[str] = {each.id for each in nodes[form.Name]} | {each.name for each in nodes[form.Parameter]}

@@ -54,7 +54,7 @@ def _classes(block: form.Node) -> Iterator[form.Type]:
 
 
 def _words(top: form.Node) -> Iterator[str]:
-    for node in form.walk(top):
+    for node in form.everything(top):
         if type(node) is form.Name:
             yield node.id
         elif type(node) is form.Member:

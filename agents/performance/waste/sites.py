@@ -38,7 +38,7 @@ class Repeat:
     def assigned(self) -> Counter[str]:
         """The variables that take a new value on each turn, with the number of places where they do."""
         names = Counter[str]()
-        for node in form.walk(self.loop):
+        for node in form.everything(self.loop):
             if isinstance(node, form.Assign) and not isinstance(node.target, form.Index):
                 names.update(form.bound_names(node.target))
             elif isinstance(node, form.Loop) and node.item:
@@ -88,7 +88,7 @@ class Scope:
 
     @cached_property
     def parents(self) -> dict[int, form.Node]:
-        return {id(child): node for node in form.walk(self.node) for child in node.children()}
+        return {id(child): node for node in form.everything(self.node) for child in node.children()}
 
     @cached_property
     def mentions(self) -> dict[str, list[form.Node]]:

@@ -53,7 +53,7 @@ def _subjects(source: form.Node) -> list[str]:
 def spared(file: File) -> Iterator[int]:
     """The lines of calls whose results are remembered, and of queries that only become part of another."""
     for scope in (each for each in file.scopes if not each.is_callback and each.function):
-        nodes = [each for each in form.walk(scope.node) if type(each) in _SPARING]
+        nodes = [each for each in form.everything(scope.node) if type(each) in _SPARING]
         tests = [each.test for each in nodes if isinstance(each, form.Branch)]
         for node in nodes:
             is_nested = isinstance(node, form.Call) and last_name(node.callee) in _NESTING
