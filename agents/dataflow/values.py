@@ -70,9 +70,8 @@ class Taint(NamedTuple):
         return self._with(self.place, self.steps, self.safe.union(hazards))
 
     def _with(self, place: Place, steps: tuple[Step, ...], safe: frozenset[str]) -> "Taint":
-        """`_replace` takes several times as long, and the class's own constructor twice."""
-        parts = self.kind, place, self.origin, steps, safe, self.confidence, self.splice, self.state
-        return tuple.__new__(Taint, parts)
+        """`_replace` takes several times as long."""
+        return Taint(self.kind, place, self.origin, steps, safe, self.confidence, self.splice, self.state)
 
 
 Taints = tuple[Taint, ...]

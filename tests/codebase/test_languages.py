@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from hybridflow.codebase.analysis import parse
 from hybridflow.codebase.extract import FACTS
+from hybridflow.codebase.packing import pack, unpack
 
 
 def extract(path, source):
@@ -67,7 +68,7 @@ def test_long_chains_parse_and_deep_nesting_gives_up_visibly():
 
 
 @given(st.sampled_from(list(SAMPLES)), st.data())
-def test_damaged_source_gives_lines_that_exist(path, data):
+def test_damaged_source_gives_lines_that_exist_and_a_tree_that_can_be_kept(path, data):
     source = SAMPLES[path][0]
     start = data.draw(st.integers(0, len(source)))
     source = (
@@ -77,3 +78,9 @@ def test_damaged_source_gives_lines_that_exist(path, data):
     )
     facts = extract(path, source)
     assert all(1 <= each.line <= source.count("\n") + 1 for each in (*facts.symbols, *facts.uses, *facts.imports))
+    assert unpack(pack(tree := parse(path, source))) == tree
+
+
+def test_a_kept_tree_has_the_keys_of_unpacked_parameters_and_the_names_of_imports():
+    tree = parse("a.js", "import {Name, a as Call} from 'x'; import 'y'; function f({q: {id}} = {}) { `é${id}` }")
+    assert unpack(pack(tree)) == tree
