@@ -38,8 +38,31 @@ gc.set_threshold(OBJECTS_PER_COLLECTION)
 
 
 def pytest_collection_modifyitems(items):
-    """The tests that wait for a server are the longest. Begun last, they would leave the other cores idle."""
-    items.sort(key=lambda item: "eventually" not in item.fixturenames)
+    """The tests that wait are the longest, and begun last would leave the other cores idle.
+
+    An engine is never quite idle, so the tests that share one stand together, and it runs only for them.
+    """
+
+    def turn(item):
+        waits = "eventually" in item.fixturenames
+        return (1 if waits else 2) if "server" in item.fixturenames else (0 if waits else 3)
+
+    items.sort(key=turn)
+
+
+def pytest_runtest_teardown(item, nextitem):
+    if "server" in item.funcargs and nextitem and "server" not in nextitem.fixturenames:
+        stop_engine(item.funcargs["_shared_engine"])
+
+
+def stop_engine(home):
+    if "prefect" in sys.modules:
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+
+        EventsWorker.drain_all()
+        APILogWorker.drain_all()
+    Engine(home).stop()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -66,24 +89,16 @@ def _shared_engine(tmp_path_factory, _isolated_session):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HYBRIDFLOW_HOME", str(tmp_path_factory.mktemp("shared-home")))
         shared = Home.locate()
-        server = Engine(shared).start()
-    yield shared, server
-    if "prefect" in sys.modules:
-        from prefect.events.worker import EventsWorker
-        from prefect.logging.handlers import APILogWorker
-
-        EventsWorker.drain_all()
-        APILogWorker.drain_all()
-    Engine(shared).stop()
+    yield shared
+    stop_engine(shared)
 
 
 @pytest.fixture
 def server(_shared_engine, home, monkeypatch):
     """One running engine for all tests that need one, with an empty cache."""
-    shared, address = _shared_engine
-    monkeypatch.setenv("HYBRIDFLOW_HOME", str(shared.config))
-    shutil.rmtree(shared.cache, ignore_errors=True)
-    return address
+    monkeypatch.setenv("HYBRIDFLOW_HOME", str(_shared_engine.config))
+    shutil.rmtree(_shared_engine.cache, ignore_errors=True)
+    return Engine(_shared_engine).start()
 
 
 class Repo:

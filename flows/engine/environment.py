@@ -13,6 +13,8 @@ _QUIET = {
 }
 # As often as Prefect allows, so that a killed run is noticed soon.
 HEARTBEAT = {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": "30"}
+# Nothing waits for these services, and at Prefect's pace they are much of what an idle engine costs.
+_HOUSEKEEPING = ("CANCELLATION_CLEANUP", "CLEANUP_RECONCILER", "FOREMAN", "LATE_RUNS", "PAUSE_EXPIRATIONS")
 
 
 def without_prefect() -> dict[str, str]:
@@ -51,22 +53,27 @@ def for_worker(folder: Path, server: Server) -> dict[str, str]:
 
 
 def for_server(folder: Path, server: Server) -> dict[str, str]:
-    return _QUIET | {
-        "PREFECT_HOME": str(folder / "prefect"),
-        "PREFECT_API_URL": server.api_url,
-        "PREFECT_API_AUTH_STRING": server.auth,
-        # Prefect's defaults are no password and any origin.
-        "PREFECT_SERVER_API_AUTH_STRING": server.auth,
-        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": server.api_url.removesuffix("/api"),
-        "PREFECT_SERVER_UI_API_URL": "/api",
-        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(folder / "ui"),
-        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
-        # Leases kept in memory would leak their slots at each restart.
-        "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
-        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
-        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
-        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
-    }
+    seldom = {f"PREFECT_SERVER_SERVICES_{name}_LOOP_SECONDS": "60" for name in _HOUSEKEEPING}
+    return (
+        _QUIET
+        | seldom
+        | {
+            "PREFECT_HOME": str(folder / "prefect"),
+            "PREFECT_API_URL": server.api_url,
+            "PREFECT_API_AUTH_STRING": server.auth,
+            # Prefect's defaults are no password and any origin.
+            "PREFECT_SERVER_API_AUTH_STRING": server.auth,
+            "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": server.api_url.removesuffix("/api"),
+            "PREFECT_SERVER_UI_API_URL": "/api",
+            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(folder / "ui"),
+            "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+            # Leases kept in memory would leak their slots at each restart.
+            "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
+            "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
+            "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+            "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
+        }
+    )
 
 
 def bypass_proxy() -> None:

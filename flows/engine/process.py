@@ -79,7 +79,6 @@ def serve(home: Home, *, foreground: bool) -> None:
     address = engine.server_at(port)
     os.environ.update(environment.for_server(engine.folder, address))
     environment.bypass_proxy()
-    thresholds = gc.get_threshold()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     from prefect.server.api.server import create_app
 
@@ -92,7 +91,7 @@ def serve(home: Home, *, foreground: bool) -> None:
             await asyncio.sleep(0.05)
         # What starting made is there to stay. From here on, garbage should not pile up.
         gc.freeze()
-        gc.set_threshold(*thresholds)
+        gc.set_threshold(OBJECTS_PER_COLLECTION // 10)
         await _keep(engine, address, app, server, idle_seconds)
 
     async def run() -> None:

@@ -25,13 +25,15 @@ def contents(root):
     return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in root.rglob("*")}
 
 
-@pytest.mark.parametrize("source", ["wheel", "git URL"])
-def test_it_answers_without_using_or_writing_the_repositorys_files(
-    source, make_repo, shop, tmp_path, rate_limiting, request
-):
-    if source != "wheel":
-        # The wheel shows that an installed copy can start its engine.
-        request.getfixturevalue("server")
+def test_a_wheel_starts_its_engine_and_answers(make_repo, shop, tmp_path, rate_limiting):
+    answers_without_using_or_writing_the_repositorys_files("wheel", make_repo, shop, tmp_path, rate_limiting)
+
+
+def test_a_copy_from_a_git_url_answers(server, make_repo, shop, tmp_path, rate_limiting):
+    answers_without_using_or_writing_the_repositorys_files("git URL", make_repo, shop, tmp_path, rate_limiting)
+
+
+def answers_without_using_or_writing_the_repositorys_files(source, make_repo, shop, tmp_path, rate_limiting):
     shutil.copytree(PROJECT, tmp_path / "project", ignore=NOT_SHIPPED)
     project = make_repo(name="project")
     target = f"git+{project.root.as_uri()}"

@@ -89,7 +89,7 @@ def test_the_engines_state(home):
 
 
 def test_a_waiting_record_becomes_a_run(server, _shared_engine, cli):
-    put("waiting.json", _shared_engine[0].engine / "waiting/1-sample.json")
+    put("waiting.json", _shared_engine.engine / "waiting/1-sample.json")
     stored = sample("waiting.json")
     (run,) = (
         e for e in cli("runs", "--limit", "999", "--format", "json").json()["runs"] if e["name"] == stored["name"]

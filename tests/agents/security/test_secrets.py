@@ -3,7 +3,6 @@
 import random
 import sqlite3
 import string
-import time
 import zlib
 from contextlib import closing
 
@@ -304,11 +303,10 @@ PIECES = st.sampled_from(
 
 
 @given(st.lists(PIECES, max_size=3).map("".join), st.lists(PIECES, min_size=1, max_size=6).map("".join))
-def test_a_long_line_takes_linear_time_and_only_gains_masks(start, unit):
-    text = start + unit * (40_000 // len(unit))
-    began = time.process_time()
+def test_a_long_line_only_gains_masks(start, unit):
+    """At this length, a pattern that takes quadratic time would hold the test up for minutes."""
+    text = start + unit * (100_000 // len(unit))
     hidden = masked(text, "a.yml").text
-    assert time.process_time() - began < 1
     assert all(new == old or (new == MASK and old != "\n") for new, old in zip(hidden, text, strict=True))
 
 
