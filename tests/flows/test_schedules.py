@@ -168,13 +168,14 @@ def webhook():
 
 
 def test_each_repository_has_its_own_run_and_only_new_findings_are_announced(
-    server, cli, make_repo, injection, git_server, runs, webhook
+    server, cli, make_repo, injection, git_server, runs, webhook, tmp_path
 ):
     remote, local = make_repo({"a.py": injection()}, "remote"), make_repo({"a.py": "x = 1"}, "local", git=False)
     repos = ("--repo", git_server.url("remote"), "--repo", local, "--repo", git_server.url("missing"))
     address, received = webhook
     recipe = re.search(r"```python\n(.*?)```", (DOCS / "schedules.md").read_text(), re.DOTALL)[1]
     theirs = {"PREFECT_API_URL": server.api_url, "PREFECT_API_AUTH_STRING": server.auth, "WEBHOOK_URL": address}
+    theirs["PREFECT_HOME"] = str(tmp_path / "their-prefect")
     subprocess.run([sys.executable, "-c", recipe], env=os.environ | theirs, cwd=local.root, check=True)
     said = cli("schedule", "add", "team", *RARELY, *repos).out
 
