@@ -52,7 +52,7 @@ def run(job: AuditJob) -> tuple[Tally, Audit]:
     snapshot = job.codebase.snapshot
     named = audit.with_options(flow_run_name=lambda: naming.run_name(snapshot.root.name), validate_parameters=False)
     with tags(*naming.run_tags("audit", snapshot.root.name, snapshot.branch)):
-        state = named(printable(str(snapshot.root)), job, return_state=True)
+        state = naming.with_plain_parameters(named)(printable(str(snapshot.root)), job, return_state=True)
     if job.outcome is None:
         raise HybridflowError(f"The audit ended as {state.name}: {' '.join((state.message or '').split())}")
     return job.outcome

@@ -2,8 +2,14 @@
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..reports.outline import printable
+
+if TYPE_CHECKING:
+    from prefect import Flow
+
+AnyFlow = TypeVar("AnyFlow", bound="Flow[Any, Any]")
 
 TAG = "hybridflow"
 _NAME_CHARACTERS = 70
@@ -28,3 +34,13 @@ def run_tags(kind: str, repository: str, branch: str | None) -> list[str]:
 
 def parameters(prompt: str, root: Path) -> dict[str, str]:
     return {"prompt": prompt[:_PROMPT_CHARACTERS], "repository": printable(str(root))}
+
+
+def with_plain_parameters(flow: AnyFlow) -> AnyFlow:
+    """Have a flow show its texts, and only the type of its job. Prefect would import all of FastAPI to that end."""
+
+    def shown(parameters: dict[str, Any]) -> dict[str, Any]:
+        return {name: each if type(each) is str else f"<{type(each).__name__}>" for name, each in parameters.items()}
+
+    flow.serialize_parameters = shown
+    return flow

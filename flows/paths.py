@@ -76,7 +76,8 @@ FLOWS: dict[PathName, Flow[..., State[Any]]] = {
 
 def run(job: Job) -> Brief:
     prompt, snapshot = job.prompt, job.workspace.codebase.snapshot
-    chosen = FLOWS[job.route.path].with_options(flow_run_name=lambda: naming.run_name(prompt))
+    named = FLOWS[job.route.path].with_options(flow_run_name=lambda: naming.run_name(prompt))
+    chosen = naming.with_plain_parameters(named)
     with tags(*naming.run_tags(f"path:{job.route.path}", snapshot.root.name, snapshot.branch)):
         state = chosen(**naming.parameters(prompt, snapshot.root), job=job, return_state=True)
     if job.brief is None:

@@ -66,14 +66,18 @@ def using(pending: Server | Engine | None, home: Home, progress: Progress) -> Ge
         return
     server = pending if isinstance(pending, Server) else pending.start(lambda: progress("Starting the engine"))
     environment.bypass_proxy()
+    folder = private_folder(home.engine)
+    plain = environment.without_tls(folder) if isinstance(pending, Engine) else {}
     # Prefect reads `.env`, `prefect.toml` and `pyproject.toml` from the working directory whenever it builds settings.
-    with _configuring, chdir(private_folder(home.engine)), _environment(environment.for_client(home.engine, server)):
+    with _configuring, chdir(folder), _environment(environment.for_client(folder, server)):
         from prefect.context import SettingsContext
         from prefect.settings import Profile, Settings
 
         # Importing the flow engine sets up Prefect's logging, which reads the environment.
         importlib.import_module("prefect.flow_engine")
-        settings = Settings()
+        # What the import read stays for the whole program, which may have a server of its own behind TLS.
+        with _environment(dict(os.environ) | plain):
+            settings = Settings()
     with SettingsContext(profile=Profile(name="hybridflow"), settings=settings):
         yield server
 

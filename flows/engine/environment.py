@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+import certifi
+
+from ...config.home import write_atomically
 from ...config.settings import MODEL_CHOICE, REPOSITORY_MAY_SET
 from .server import LOOPBACK, Server
 
@@ -43,37 +46,48 @@ def for_client(folder: Path, server: Server) -> dict[str, str]:
     )
 
 
+def without_tls(folder: Path) -> dict[str, str]:
+    """For clients of the engine, which speaks plain HTTP on loopback.
+
+    Each of Prefect's clients loads a bundle of certificates all the same. A run makes four or more, and the usual
+    bundle would cost each up to 0.2 s. This one has only the first of its certificates, since none may be empty.
+    """
+    path, (first, end, _) = folder / "certificate.pem", certifi.contents().partition("-----END CERTIFICATE-----\n")
+    if not path.is_file() or path.read_bytes() != (first + end).encode():
+        write_atomically(path, first + end, is_precious=False)
+    return {"PREFECT_API_SSL_CERT_FILE": str(path)}
+
+
 def for_worker(folder: Path, server: Server) -> dict[str, str]:
     """The engine outlives the command that started it, whose variables must not shape every later audit."""
     passing = {f"HYBRIDFLOW_{name.upper()}" for name in REPOSITORY_MAY_SET | MODEL_CHOICE}
-    return {name: value for name, value in for_client(folder, server).items() if name not in passing} | {
+    variables = for_client(folder, server) | without_tls(folder)
+    return {name: value for name, value in variables.items() if name not in passing} | {
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
         "PREFECT_WORKER_QUERY_SECONDS": "2",
     }
 
 
 def for_server(folder: Path, server: Server) -> dict[str, str]:
-    seldom = {f"PREFECT_SERVER_SERVICES_{name}_LOOP_SECONDS": "60" for name in _HOUSEKEEPING}
-    return (
-        _QUIET
-        | seldom
-        | {
-            "PREFECT_HOME": str(folder / "prefect"),
-            "PREFECT_API_URL": server.api_url,
-            "PREFECT_API_AUTH_STRING": server.auth,
-            # Prefect's defaults are no password and any origin.
-            "PREFECT_SERVER_API_AUTH_STRING": server.auth,
-            "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": server.api_url.removesuffix("/api"),
-            "PREFECT_SERVER_UI_API_URL": "/api",
-            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(folder / "ui"),
-            "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
-            # Leases kept in memory would leak their slots at each restart.
-            "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
-            "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
-            "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
-            "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
-        }
-    )
+    return {
+        **_QUIET,
+        **without_tls(folder),
+        **{f"PREFECT_SERVER_SERVICES_{name}_LOOP_SECONDS": "60" for name in _HOUSEKEEPING},
+        "PREFECT_HOME": str(folder / "prefect"),
+        "PREFECT_API_URL": server.api_url,
+        "PREFECT_API_AUTH_STRING": server.auth,
+        # Prefect's defaults are no password and any origin.
+        "PREFECT_SERVER_API_AUTH_STRING": server.auth,
+        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": server.api_url.removesuffix("/api"),
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(folder / "ui"),
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        # Leases kept in memory would leak their slots at each restart.
+        "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
+    }
 
 
 def bypass_proxy() -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from hybridflow.config.home import Home
 from hybridflow.flows import ask
 from hybridflow.flows.engine.control import Engine
 from hybridflow.flows.engine.server import ServerRefused
@@ -87,6 +88,15 @@ def test_prefect_api_url_in_the_environment_replaces_the_engine(server, home, sh
     assert (refused.returncode, "Set PREFECT_API_AUTH_STRING" in refused.stderr) == (3, True)
     assert json.loads(run(PREFECT_API_AUTH_STRING=server.auth).stdout)["run_url"].startswith(server.ui_url)
     assert Engine(home).state() is None
+
+
+def test_a_run_needs_no_web_framework_and_mends_its_certificate(server, shop, command):
+    (Engine(Home.locate()).folder / "certificate.pem").write_bytes(b"\xff damaged")
+    variables = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run([command, "audit", "--format", "json"], cwd=shop.root, env=variables, capture_output=True)
+    assert (done.returncode, b"prefect.flows" in done.stderr, b"fastapi" in done.stderr) == (0, True, False)
+    run = server.call(f"/flow_runs/{json.loads(done.stdout)['run_url'].rpartition('/')[2]}")
+    assert run["parameters"] == {"repository": str(shop.root), "job": "<AuditJob>"}
 
 
 def test_a_server_that_does_not_answer_is_one_clear_line(shop, cli, monkeypatch):
