@@ -8,9 +8,7 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Awaitable, Callable, MutableMapping
 from dataclasses import replace
-from typing import Any
 
 import uvicorn
 from filelock import Timeout
@@ -23,24 +21,23 @@ from . import environment
 from .control import Engine, EngineState
 from .database import set_aside_if_damaged
 from .keeper import Keeper
+from .retrying import Application, Message, Receive, Send, retrying
 from .server import LOOPBACK, Server
 
 _TICK_SECONDS = 1.5
 _UPKEEP = "hybridflow-upkeep"
 _GRACE_SECONDS = 3
 
-Scope = MutableMapping[str, Any]
-
 
 class _Watched:
     """An ASGI application that remembers when it was last used. An open UI uses it, and upkeep does not."""
 
-    def __init__(self, app: Callable[..., Awaitable[None]]) -> None:
+    def __init__(self, app: Application) -> None:
         self.last_used = self.last_answered = time.monotonic()
         self.is_closing = False
         self._app = app
 
-    async def __call__(self, scope: Scope, receive: Callable[..., Any], send: Callable[..., Any]) -> None:
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and self.is_closing:
             await send({"type": "http.response.start", "status": 410, "headers": []})
             await send({"type": "http.response.body"})
@@ -82,7 +79,7 @@ def serve(home: Home, *, foreground: bool) -> None:
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     from prefect.server.api.server import create_app
 
-    app = _Watched(create_app(final=True))
+    app = _Watched(retrying(create_app(final=True)))
     config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS)
     server = uvicorn.Server(config)
 
@@ -103,7 +100,8 @@ def serve(home: Home, *, foreground: bool) -> None:
 
 
 def _bind(preferred: int) -> socket.socket:
-    listener = socket.socket()
+    # Only with the protocol named does asyncio turn off Nagle's algorithm, which would hold each reply for 40 ms.
+    listener = socket.socket(proto=socket.IPPROTO_TCP)
     if os.name == "posix":
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
