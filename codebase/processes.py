@@ -19,8 +19,8 @@ Result = TypeVar("Result")
 
 _MAX_PROCESSES = 8
 _GIVING_WAY = 5
-# About 60 MB.
-_OBJECTS_LEFT = 600_000
+# About 100 MB.
+_OBJECTS_LEFT = 1_000_000
 _FOLLOWER = "follow the parent"
 _DIED = "A process that was reading the code died. Check the free memory and try again."
 # What this process does, when it is one of a pool.
