@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent import futures
 from contextlib import contextmanager, suppress
@@ -73,7 +74,10 @@ def each(work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: b
     others = set(active_children())
     pool = futures.ProcessPoolExecutor(cores(), get_context("fork" if can_fork() else "spawn"), _join_pool, (work,))
     try:
-        yield from pool.map(_do, jobs, chunksize=batch)
+        # `pool.map` cancels the rest when it is cut short. If a process dies then, Python 3.11 prints a traceback.
+        pending = deque(pool.submit(_do_all, jobs[start : start + batch]) for start in range(0, len(jobs), batch))
+        while pending:
+            yield from pending.popleft().result()
     except futures.BrokenExecutor as error:
         raise HybridflowError(_DIED) from error
     except KeyboardInterrupt:
@@ -146,6 +150,10 @@ def _help(work: Callable[[Given], object], job: Given, pipe: "Connection[Any, An
 def _join_pool(work: Callable[[Any], Any]) -> None:
     _work[:] = [work]
     _follow_parent()
+
+
+def _do_all(jobs: Sequence[Any]) -> list[Any]:
+    return list(map(_do, jobs))
 
 
 def _do(job: Any) -> Any:  # noqa: ANN401

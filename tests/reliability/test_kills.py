@@ -147,6 +147,31 @@ def test_an_interrupted_run_ends_and_leaves_no_process(
             each.kill()
 
 
+def test_an_interrupted_pool_is_quiet_when_it_learns_of_its_processes_deaths_first():
+    script = """
+import concurrent.futures.process, os, signal, time
+from hybridflow.codebase import processes
+
+def work(number):
+    if number == 1:
+        time.sleep(0.3)
+        os.kill(os.getppid(), signal.SIGINT)
+    time.sleep(3600)
+
+def shutdown_late(pool, **_):
+    pool._executor_manager_thread.join()
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+concurrent.futures.process.ProcessPoolExecutor.shutdown, processes.cores = shutdown_late, lambda: 2
+try:
+    list(processes.each(work, range(50), processes=True, batch=1))
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, timeout=90)
+    assert (done.stdout, done.stderr) == ("interrupted\n", "")
+
+
 def is_running(process):
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
