@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from pydantic import TypeAdapter
+from msgspec import json
 
 from ..cache.keys import key
 from ..config.version import fingerprint
@@ -32,7 +31,7 @@ class Tree(NamedTuple):
     """A parsed file."""
 
     family: str
-    root: form.Node
+    root: form.Child
     # False after a syntax error.
     whole: bool
     # Whether a program wrote it, going by its first lines or their length.
@@ -48,9 +47,12 @@ class Analysis(Generic[T]):
     # The folders whose source decides the result.
     layers: tuple[str, ...] = _PARSING
 
-    @property
-    def shape(self) -> TypeAdapter[T]:
-        return _adapter(self.result)
+    def write(self, result: T) -> bytes:
+        return json.encode(result)
+
+    def read(self, document: bytes) -> T:
+        """Raises `ValueError` when it is damaged."""
+        return json.decode(document, type=self.result)
 
     def key(self, path: str, digest: str) -> str:
         return content_key(self.name, path, digest, self.layers)
@@ -60,11 +62,6 @@ def content_key(level: str, path: str, digest: str, layers: tuple[str, ...] = _P
     """For what follows from a file's content and language, wherever the file is."""
     language = language_of(path)
     return key(level, hash=digest, grammar=language and language.suffixes, version=fingerprint(*layers), inputs=inputs)
-
-
-@cache
-def _adapter(result: type) -> TypeAdapter[Any]:
-    return TypeAdapter(result)
 
 
 def is_minified(text: str) -> bool:

@@ -226,7 +226,7 @@ class Codebase:
                 if tree:
                     store(content_key(TREE, path, digest), tree)
                 for analysis, document in zip(analyses, documents, strict=True):
-                    self._results[analysis.name, path] = analysis.shape.validate_json(document)
+                    self._results[analysis.name, path] = analysis.read(document)
                     if use_cache:
                         store(analysis.key(path, digest), document)
         return set(paths).difference(missing)
@@ -271,8 +271,13 @@ class Codebase:
             _ = self.history
 
     def _stored(self, analysis: Analysis[T], path: str) -> T | None:
-        known = self._results.get((analysis.name, path))
-        return known or self.caches.facts.get(analysis.key(path, self.files[path]), analysis.shape)
+        if known := self._results.get((analysis.name, path)):
+            return known
+        document = self.caches.facts.document(analysis.key(path, self.files[path]))
+        try:
+            return None if document is None else analysis.read(document)
+        except ValueError:
+            return None
 
     def _is_worth_processes(self, files: int) -> bool:
         return self.processes and files >= _WORTH_COPIES and (files >= _WORTH_NEW_PROCESSES or can_fork())

@@ -1,111 +1,98 @@
 """The small form that every language is lowered to, so that an analysis is written once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Union
+
+from msgspec import Struct, field
 
 
-@dataclass(slots=True)
-class Node:
+class Node(Struct, array_like=True, tag=True, tag_field="="):
     line: int
 
     def children(self) -> Sequence["Node"]:
         return ()
 
 
-@dataclass(slots=True)
 class Name(Node):
     id: str
 
 
-@dataclass(slots=True)
 class Constant(Node):
     """A number, a boolean or a null."""
 
     text: str
 
 
-@dataclass(slots=True)
 class Text(Node):
     """A string literal, with the expressions that are interpolated into it."""
 
-    parts: list[str | Node]
+    parts: "list[str | Child]"
 
     def children(self) -> Sequence[Node]:
         parts = self.parts
         return () if len(parts) == 1 and type(parts[0]) is str else [each for each in parts if isinstance(each, Node)]
 
 
-@dataclass(slots=True)
 class Group(Node):
     """A block, or any construct whose own meaning no analysis needs."""
 
-    items: list[Node]
+    items: "list[Child]"
 
     def children(self) -> Sequence[Node]:
         return self.items
 
 
-@dataclass(slots=True)
 class Items(Group):
     """A list, tuple, set, map or record written out in the source."""
 
 
-@dataclass(slots=True)
 class Record(Items):
     """A map, or a pattern that takes one apart. A bare name in it is its own key."""
 
 
-@dataclass(slots=True)
 class Spread(Group):
     """One collection whose items are passed or listed one by one."""
 
 
-@dataclass(slots=True)
 class Assertion(Group):
     """A test without which the code does not go on, and perhaps a message."""
 
 
-@dataclass(slots=True)
 class Default(Group):
     """What a module gives to an import that names nothing."""
 
 
-@dataclass(slots=True)
 class Pair(Node):
     """A keyword argument, or an entry of a map."""
 
     key: str
-    value: Node
+    value: "Child"
 
     def children(self) -> Sequence[Node]:
         return (self.value,)
 
 
-@dataclass(slots=True)
 class Member(Node):
-    owner: Node
+    owner: "Child"
     name: str
 
     def children(self) -> Sequence[Node]:
         return (self.owner,)
 
 
-@dataclass(slots=True)
 class Index(Node):
-    owner: Node
-    key: Node
+    owner: "Child"
+    key: "Child"
 
     def children(self) -> Sequence[Node]:
         return (self.owner, self.key)
 
 
-@dataclass(slots=True)
 class Call(Node):
     """A call or a construction. `line` is that of the called name, which in a chain is not the first."""
 
-    callee: Node
-    arguments: list[Node]
+    callee: "Child"
+    arguments: "list[Child]"
     is_awaited: bool = False
 
     def children(self) -> Sequence[Node]:
@@ -124,21 +111,19 @@ class Call(Node):
         return None
 
 
-@dataclass(slots=True)
 class Operation(Node):
     """Operators have one spelling: `+` also joins strings, and logic is `and`, `or` and `not`."""
 
     operator: str
-    operands: list[Node]
+    operands: "list[Child]"
 
     def children(self) -> Sequence[Node]:
         return self.operands
 
 
-@dataclass(slots=True)
 class Assign(Node):
-    target: Node
-    value: Node
+    target: "Child"
+    value: "Child"
     # True for `+=` and its kin.
     extends: bool = False
     # The last line, where it may be another than the first.
@@ -150,13 +135,12 @@ class Assign(Node):
         return (self.value, self.target)
 
 
-@dataclass(slots=True)
 class Loop(Node):
     """A loop or a comprehension. Without an `item`, `source` is a condition or a counter's header."""
 
-    item: Node | None
-    source: Node
-    body: Node
+    item: "Child | None"
+    source: "Child"
+    body: "Child"
     # True for a comprehension that makes a list, and not a set, a map or a generator.
     is_list: bool = False
 
@@ -164,30 +148,26 @@ class Loop(Node):
         return (self.source, self.body)
 
 
-@dataclass(slots=True)
 class Branch(Node):
     """An `if` or a conditional expression."""
 
-    test: Node
-    then: Node
-    otherwise: Node
+    test: "Child"
+    then: "Child"
+    otherwise: "Child"
 
     def children(self) -> Sequence[Node]:
         return (self.test, self.then, self.otherwise)
 
 
-@dataclass(slots=True)
 class Arm(Group):
     """A block that may or may not run: one case of a switch, or a handler of exceptions."""
 
 
-@dataclass(slots=True)
 class Case(Arm):
     # How many of its first items are the values that choose it. The default has none.
     labels: int = 0
 
 
-@dataclass(slots=True)
 class Switch(Group):
     """The subject, and then the cases."""
 
@@ -195,26 +175,23 @@ class Switch(Group):
     falls_through: bool = False
 
 
-@dataclass(slots=True)
 class Try(Group):
     """What is tried, an Arm for each handler, and what follows them."""
 
 
-@dataclass(slots=True)
 class Exit(Node):
     kind: Literal["return", "raise", "break", "continue"]
-    value: Node
+    value: "Child"
 
     def children(self) -> Sequence[Node]:
         return (self.value,)
 
 
-@dataclass(slots=True)
 class Parameter(Node):
     name: str
     type: str
     # Its annotations and default value.
-    extras: list[Node]
+    extras: "list[Child]"
     # Which argument fills it, and the keys that lead to it when that argument is taken apart.
     position: int = 0
     keys: tuple[str, ...] = ()
@@ -225,20 +202,18 @@ class Parameter(Node):
         return self.extras
 
 
-@dataclass(slots=True)
 class Definition(Node):
     """`line` is that of the name, which follows any decorators."""
 
     end: int
     name: str
-    decorators: list[Node]
-    body: Node
+    decorators: "list[Child]"
+    body: "Child"
 
     def children(self) -> Sequence[Node]:
         return (*self.decorators, self.body)
 
 
-@dataclass(slots=True)
 class Function(Definition):
     """Anonymous when `name` is empty. `owner` is set where a method is written outside its type."""
 
@@ -254,7 +229,6 @@ class Function(Definition):
         return (*self.decorators, *self.parameters, self.body)
 
 
-@dataclass(slots=True)
 class Type(Definition):
     bases: list[str]
     # True for a block that adds methods to a type declared elsewhere.
@@ -263,7 +237,6 @@ class Type(Definition):
     mixins: list[str] = field(default_factory=list[str])
 
 
-@dataclass(slots=True)
 class Import(Node):
     """`module` is written with slashes, and starts with `./` or `../` when it is relative to the file."""
 
@@ -273,6 +246,17 @@ class Import(Node):
     alias: str = ""
     # What each new name of the file stands for in the module. An empty text is the module itself.
     bound: dict[str, str] = field(default_factory=dict[str, str])
+
+
+def _kinds(kind: type[Node]) -> list[type[Node]]:
+    return [kind, *(each for below in kind.__subclasses__() for each in _kinds(below))]
+
+
+if TYPE_CHECKING:
+    Child = Node
+else:
+    # To read a stored tree, msgspec needs every kind that a field may hold.
+    Child = Union[*_kinds(Node)]
 
 
 def walk(node: Node) -> Iterator[Node]:

@@ -62,12 +62,12 @@ def read_entry(root: Path, job: Job) -> tuple[Entry, bytes | None]:
     if job.known is not None and digest == job.hash:
         return make_entry(job.path, digest, text, job.known), None
     outline = OUTLINE.run(parse(job.path, text, skim=True))
-    return make_entry(job.path, digest, text, outline), OUTLINE.shape.dump_json(outline)
+    return make_entry(job.path, digest, text, outline), OUTLINE.write(outline)
 
 
 def analyse(root: Path, analyses: Sequence[Analysis[Any]], keeps_tree: bool, path: str) -> Analysed:
     """Parse a file once for all analyses."""
     text, digest, _ = load(root, path)
     tree = parse(path, text)
-    results = [analysis.shape.dump_json(analysis.run(tree)) for analysis in analyses]
+    results = [analysis.write(analysis.run(tree)) for analysis in analyses]
     return Analysed(digest, results, pack(tree) if keeps_tree else None)

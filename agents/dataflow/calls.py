@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterator
 from functools import reduce
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from ...codebase import form
 from . import containers, variables
 from .bodies import Bodies
@@ -57,7 +59,7 @@ class Calls:
             return result
         code = site.receiver.code
         names = (site.method, CALLED) if site.method else (CALLED,)
-        code = code._replace(names=(*code.names, *names)[-MAX_DEPTH:]) if isinstance(code, Elsewhere) else None
+        code = replace(code, names=(*code.names, *names)[-MAX_DEPTH:]) if isinstance(code, Elsewhere) else None
         return policy.obtained(result.renamed(chained(site.chain, CALLED), code), site.frame, site.node.line)
 
     def invoke(
@@ -118,7 +120,7 @@ class Calls:
             return site.receiver, None
         receiver = linker.resolved(site.receiver)
         if isinstance(code := site.receiver.code, Elsewhere) and not linker.member(receiver, site.method):
-            return Value(code=code._replace(names=(*code.names, site.method))), None
+            return Value(code=replace(code, names=(*code.names, site.method))), None
         return linker.member(receiver, site.method), receiver
 
     def _construct(self, site: Site, kind: Class) -> Value:

@@ -1,8 +1,9 @@
 """Where the interpreter is: the running function, its variables, and the code that values stand for."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ...codebase import form
 from .values import Checked, Step, Taint, Value, both, checked_at, either, join
@@ -25,12 +26,11 @@ class Hit(NamedTuple):
     subject: str = ""
 
 
-@dataclass(slots=True)
-class State:
+class State(Struct):
     """The variables on one way through a function."""
 
-    values: dict[str, Value] = field(default_factory=dict[str, Value])
-    checked: Checked = field(default_factory=dict[tuple[str, ...], frozenset[str]])
+    values: dict[str, Value] = {}
+    checked: Checked = {}
     # Whether that way has returned, raised or jumped.
     ended: bool = False
 
@@ -78,8 +78,7 @@ class Outcome(NamedTuple):
     state: State
 
 
-@dataclass(slots=True, eq=False)
-class Frame:
+class Frame(Struct, eq=False):
     """A function, a class's body or a module while it runs."""
 
     path: str
@@ -94,17 +93,17 @@ class Frame:
     loops: int = 0
     # The call, the variable and the keys inside which the current node is written.
     within: str = ""
-    returns: list[Outcome] = field(default_factory=list[Outcome])
-    breaks: list[State] = field(default_factory=list[State])
-    continues: list[State] = field(default_factory=list[State])
+    returns: list[Outcome] = []
+    breaks: list[State] = []
+    continues: list[State] = []
     # Variables that were given another value, as opposed to having theirs changed.
-    rebound: set[str] = field(default_factory=set[str])
-    types: dict[str, str] = field(default_factory=dict[str, str])
-    hits: list[Hit] = field(default_factory=list[Hit])
+    rebound: set[str] = set()
+    types: dict[str, str] = {}
+    hits: list[Hit] = []
     # The functions that were defined here and have not been walked.
-    pending: list["Closure"] = field(default_factory=list["Closure"])
+    pending: list["Closure"] = []
     # Modules all of whose names were imported.
-    opened: list[str] = field(default_factory=list[str])
+    opened: list[str] = []
 
     @property
     def start(self) -> int:
@@ -120,14 +119,12 @@ class Frame:
             frame = frame.outer
 
 
-@dataclass(slots=True, eq=False)
-class Class:
+class Class(Struct, eq=False):
     node: form.Type
     body: Frame
 
 
-@dataclass(slots=True, eq=False)
-class Closure:
+class Closure(Struct, eq=False):
     node: form.Function
     outer: Frame
     owner: Class | None = None
@@ -139,7 +136,7 @@ class Instance(NamedTuple):
     of: Class
 
 
-class Elsewhere(NamedTuple):
+class Elsewhere(Struct, frozen=True):
     """Something in another file, which is read only when that matters.
 
     `names` lead to it from `module` as the file `importer` spells that, with `()` for a call. Without a module they

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from ...codebase import form
 from .frames import Class, Closure, Elsewhere, Frame, Instance
 from .values import Value
@@ -88,7 +90,7 @@ class Linker:
         value = next((scope.state.values[first] for scope in frame.scopes() if first in scope.state.values), None)
         code = Elsewhere(frame.path, "", (first,)) if value is None else value.code
         if isinstance(code, Elsewhere):
-            return Value(written, code=code._replace(names=(*code.names, *rest)))
+            return Value(written, code=replace(code, names=(*code.names, *rest)))
         return Value(written, code=None if rest else code)
 
     def namesakes(self, receiver: str, name: str) -> list[tuple[Value, Closure]]:
@@ -155,7 +157,7 @@ class Linker:
     def _followed(self, value: Value, names: list[str]) -> Value | None:
         for name in names:
             if isinstance(value.code, Elsewhere):
-                inner = Value(code=value.code._replace(names=(*value.code.names, name)[:_MAX_HOPS]))
+                inner = Value(code=replace(value.code, names=(*value.code.names, name)[:_MAX_HOPS]))
             else:
                 inner = self._call(value) if name == CALLED else self.member(value, name)
             if inner is None:

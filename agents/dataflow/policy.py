@@ -2,15 +2,15 @@
 
 from collections.abc import Generator
 from contextlib import contextmanager
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ...codebase import form
 from .frames import Closure, Frame
 from .values import UNKNOWN, Checked, Key, Taint, Taints, Value
 
 
-@dataclass(slots=True)
-class Site:
+class Site(Struct):
     """A call, with the values of its parts."""
 
     node: form.Call

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from ...codebase import form
 from . import variables
 from .containers import item_of, listed
@@ -79,4 +81,4 @@ def declared(written: str, frame: Frame, walker: "Interpreter") -> Instance | El
     code = walker.linker.named(name, frame).code if name and (not name.islower() or "." in name) else None
     if isinstance(code, Class):
         return Instance(code)
-    return code._replace(names=(*code.names, CALLED)) if isinstance(code, Elsewhere) else None
+    return replace(code, names=(*code.names, CALLED)) if isinstance(code, Elsewhere) else None

@@ -7,6 +7,8 @@ caller's trace in front of the function's own.
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from .frames import Hit
 from .values import NO_PROOFS, Checked, Place, Proofs, Step, Taint, Value
 
@@ -56,7 +58,7 @@ class Arguments:
                 return taint
             # Data that the function itself read from what it was given starts its trace there.
             splice = own.splice or taint.splice
-            steps = taint.steps if taint.origin else own._replace(splice=splice).through(call, *taint.steps).steps
+            steps = taint.steps if taint.origin else replace(own, splice=splice).through(call, *taint.steps).steps
             return Taint(
                 taint.kind,
                 own.place + taint.place[1:],

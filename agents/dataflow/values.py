@@ -6,6 +6,9 @@ from operator import attrgetter
 from types import EllipsisType, MappingProxyType
 from typing import Literal, NamedTuple, TypedDict, Unpack
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 # Besides the policy's own hazards, `Taint.safe` may say that nothing is left to fear, that code which is not
 # understood has changed or checked the value, and that it is only a part of what came in.
 HARMLESS, DOUBTED, PART = "*", "?", "part"
@@ -38,7 +41,7 @@ class Splice(NamedTuple):
     function: int
 
 
-class Taint(NamedTuple):
+class Taint(Struct, frozen=True):
     """A mark on data that came from one source."""
 
     kind: str
@@ -60,18 +63,14 @@ class Taint(NamedTuple):
         if len(longer) > _FIRST_STEPS + _LAST_STEPS:
             kept = [each for each in longer[_FIRST_STEPS:-_LAST_STEPS] if self.splice and each == self.splice.at]
             longer = (*longer[:_FIRST_STEPS], *kept[:1], *longer[-_LAST_STEPS:])
-        return self._with(self.place, longer, self.safe)
+        return replace(self, steps=longer)
 
     def part(self, key: Key) -> "Taint":
         safe = self.safe if PART in self.safe else self.safe | {PART}
-        return self._with((*self.place, str(key))[:_MAX_PLACE], self.steps, safe)
+        return replace(self, place=(*self.place, str(key))[:_MAX_PLACE], safe=safe)
 
     def without(self, hazards: Iterable[str]) -> "Taint":
-        return self._with(self.place, self.steps, self.safe.union(hazards))
-
-    def _with(self, place: Place, steps: tuple[Step, ...], safe: frozenset[str]) -> "Taint":
-        """`_replace` takes several times as long."""
-        return Taint(self.kind, place, self.origin, steps, safe, self.confidence, self.splice, self.state)
+        return replace(self, safe=self.safe.union(hazards))
 
 
 Taints = tuple[Taint, ...]

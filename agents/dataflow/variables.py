@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from ...codebase import form
 from . import containers
 from .frames import Class, Elsewhere, Frame, Instance
@@ -56,7 +58,7 @@ def part(walker: "Interpreter", owner: Value, key: Key, frame: Frame, line: int)
         return frame.state.vetted(found)
     code, chain = owner.code, chained(owner.chain, f".{key}")
     if isinstance(code, Elsewhere):
-        result = Value(chain, code=code._replace(names=(*code.names, str(key))[-MAX_DEPTH:]))
+        result = Value(chain, code=replace(code, names=(*code.names, str(key))[-MAX_DEPTH:]))
     elif isinstance(code, Instance | Class):
         result = _attribute(code.of if isinstance(code, Instance) else code, str(key), chain)
     else:

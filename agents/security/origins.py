@@ -3,6 +3,8 @@
 import re
 from functools import cache, lru_cache
 
+from msgspec.structs import replace
+
 from ...codebase import form
 from ...codebase.routes import decorated_route
 from ..dataflow.frames import Class, Closure, Frame, Instance
@@ -94,7 +96,7 @@ def part(dialect: Dialect, linker: Linker, owner: Value, key: Key, own: Value, a
     if any(each.kind == rules.REQUEST for each in owner.taints):
         return from_request(dialect, owner, str(key), at)
     if key in ("searchParams", "query", "search") and any(OWN_ADDRESS in each.safe for each in owner.taints):
-        return own.mapped(lambda each: each._replace(safe=each.safe - {OWN_ADDRESS, PART}))
+        return own.mapped(lambda each: replace(each, safe=each.safe - {OWN_ADDRESS, PART}))
     if key in _SAME_DATA and (key != "data" or owner.code):
         return owner.but(chain=own.chain, fields={})
     kept = tuple(each for each in own.taints if each.kind in (rules.INPUT, rules.RANDOM) or str(key).startswith("["))

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache, reduce
 from typing import Literal, NamedTuple, Protocol
 
+from msgspec.structs import replace
+
 from ..dataflow import variables
 from ..dataflow.containers import item_of
 from ..dataflow.frames import Frame, Hit
@@ -126,7 +128,7 @@ class Pages:
                 if taint.kind == rules.INPUT and rules.HTML not in taint.safe:
                     fix = "Let the template escape it, or sanitise it first."
                     yield Hit(
-                        rules.XSS.rule.id, rules.HTML, Step(path, line), 0, "", taint._replace(splice=None), 1.0, fix
+                        rules.XSS.rule.id, rules.HTML, Step(path, line), 0, "", replace(taint, splice=None), 1.0, fix
                     )
 
     def _value(self, expression: str, scope: dict[str, Value], frame: Frame, line: int) -> Value:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
+from msgspec.structs import replace
+
 from ...codebase import form
 from ...codebase.routes import decorated_route
 from ...codebase.strings import HOLE
@@ -91,11 +93,11 @@ class Tracker(Policy):
         if taint.kind == rules.PARAMETER:
             if not is_quoted or not SQL_WORD.search(before) or text.count("'") % 2:
                 return None
-            taint = taint._replace(kind=rules.QUOTED)
+            taint = replace(taint, kind=rules.QUOTED)
         hazards = [PART, *[rules.HOST, rules.REDIRECT] * bool(_PAST_THE_HOST.match(before))]
         taint = taint.without(hazards + [rules.SQL] * (is_quoted and "quoted sql" in taint.safe))
         if taint.splice is None and _WORDS.search(before[-12:]):
-            return taint._replace(splice=Splice(frame.at(line), frame.start)).through(frame.at(line))
+            return replace(taint, splice=Splice(frame.at(line), frame.start)).through(frame.at(line))
         return taint
 
     def computed(self, taints: Taints) -> Taints:

@@ -3,6 +3,7 @@ import pytest
 from hybridflow.agents.audit.scope import read_scope
 from hybridflow.codebase import reparsing
 from hybridflow.codebase.analysis import TREE, content_key, parse
+from hybridflow.codebase.extract import FACTS
 from hybridflow.codebase.reparsing import statements_of, tree_of
 from hybridflow.config.settings import AuditSettings
 
@@ -55,11 +56,18 @@ def test_nothing_is_kept_without_the_cache(repo):
     assert not {TREE, "statements"} & codebase.caches.facts.counts().keys()
 
 
-@pytest.mark.parametrize("damaged", [b"[", b"7", b"[]", b'["python",{"=Name":[]},true,false]', b"\xff"])
+@pytest.mark.parametrize("damaged", [b"[", b"7", b"[]", b'["python",["Name"],true,false]', b'["\xff"]'])
 def test_a_damaged_tree_is_a_miss(repo, damaged):
     codebase = repo.codebase()
     codebase.caches.facts.put_many({content_key(TREE, "a.py", codebase.files["a.py"]): damaged})
     assert tree_of(codebase, "a.py") == parse("a.py", SOURCE)
+
+
+@pytest.mark.parametrize("damaged", [b"[", b"7", b"[[7]]", b'[[["\xff"]]]'])
+def test_damaged_facts_are_a_miss(repo, damaged):
+    codebase = repo.codebase()
+    codebase.caches.facts.put_many({FACTS.key("a.py", codebase.files["a.py"]): damaged})
+    assert [each.name for each in codebase.facts("a.py").symbols] == ["total"]
 
 
 def test_a_tree_that_is_too_deep_to_keep_is_parsed_each_time(make_repo):

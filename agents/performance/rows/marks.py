@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from ...dataflow.values import Step, Taint, Value
 from ..models import Model
 
@@ -47,7 +49,7 @@ class Mark(NamedTuple):
         return self.taint.kind
 
     def became(self, kind: str, rows: Rows, *steps: Step) -> "Mark":
-        return Mark(self.taint._replace(kind=kind, state=rows).through(*steps), rows)
+        return Mark(replace(self.taint, kind=kind, state=rows).through(*steps), rows)
 
 
 def started(kind: str, model: Model, at: Step, function: int, eager: frozenset[str] = frozenset()) -> Mark:

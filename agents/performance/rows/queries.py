@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from ....codebase import form
 from ...dataflow import variables
 from ...dataflow.frames import Frame
@@ -130,7 +132,7 @@ def received(tracker: "Tracker", result: Value, site: Site) -> Value:
         rows = taint.state
         if taint.kind != ROWS or not isinstance(rows, Rows) or rows.is_loaded or rows.path:
             return taint
-        return taint._replace(state=rows._replace(query=frame.at(site.node.line), function=frame.start))
+        return replace(taint, state=rows._replace(query=frame.at(site.node.line), function=frame.start))
 
     if not result.taints or result.shape or tracker.pages.is_page(frame) or site.taints:
         return result

@@ -1,5 +1,7 @@
 """Python, with Django, Flask, FastAPI and aiohttp."""
 
+from msgspec.structs import replace
+
 from ...dataflow.policy import Site
 from ...dataflow.values import HARMLESS, PART, Value
 from .. import rules
@@ -40,7 +42,7 @@ def _loads_entities(site: Site) -> bool:
 def _field_name(site: Site) -> list[Value]:
     """A caller who chooses the name may as well have sent the whole record."""
     name = site.argument(1)
-    return [] if name.text else [name.mapped(lambda each: each._replace(safe=each.safe - {PART}))]
+    return [] if name.text else [name.mapped(lambda each: replace(each, safe=each.safe - {PART}))]
 
 
 def _without_secure(site: Site) -> float:
