@@ -1,9 +1,11 @@
 """Whatever is worked out from one file's content alone, and so can be cached by its hash."""
 
 import re
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from functools import cache
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from msgspec import json
 
@@ -25,6 +27,7 @@ _GENERATED = re.compile(
     r"|\b(file|code) (is|was|has been) (auto-?|automatically )generated\b)",
     re.IGNORECASE | re.MULTILINE,
 )
+_preparing = threading.Lock()
 
 
 class Tree(NamedTuple):
@@ -51,8 +54,7 @@ class Analysis(Generic[T]):
         return json.encode(result)
 
     def read(self, document: bytes) -> T:
-        """Raises `ValueError` when it is damaged."""
-        return json.decode(document, type=self.result)
+        return decoded(document, self.result)
 
     def key(self, path: str, digest: str) -> str:
         return content_key(self.name, path, digest, self.layers)
@@ -62,6 +64,19 @@ def content_key(level: str, path: str, digest: str, layers: tuple[str, ...] = _P
     """For what follows from a file's content and language, wherever the file is."""
     language = language_of(path)
     return key(level, hash=digest, grammar=language and language.suffixes, version=fingerprint(*layers), inputs=inputs)
+
+
+def decoded(document: bytes, kind: type[T]) -> T:
+    """Raises `ValueError` when the JSON is damaged."""
+    # msgspec notes on each class how to read it, and no other thread may see that note half written.
+    with _preparing:
+        decoder = _decoder(kind)
+    return decoder.decode(document)
+
+
+@cache
+def _decoder(kind: type) -> "json.Decoder[Any]":
+    return json.Decoder(kind)
 
 
 def is_minified(text: str) -> bool:

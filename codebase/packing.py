@@ -2,7 +2,7 @@
 
 from msgspec import json
 
-from .analysis import Tree
+from .analysis import Tree, decoded
 
 
 def pack(tree: Tree) -> bytes | None:
@@ -16,6 +16,6 @@ def pack(tree: Tree) -> bytes | None:
 def unpack(packed: bytes) -> Tree | None:
     """None when it is damaged, or too deep for what is left of the stack."""
     try:
-        return json.decode(packed, type=Tree)
+        return decoded(packed, Tree)
     except (RecursionError, ValueError):
         return None
