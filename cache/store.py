@@ -14,7 +14,7 @@ from weakref import WeakSet
 
 import diskcache
 from diskcache.core import MODE_RAW
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from ..config.home import private_folder
 
@@ -60,17 +60,14 @@ class Store:
         _STORES.add(self)
 
     def get(self, key: str, shape: TypeAdapter[T]) -> T | None:
-        try:
-            return None if (document := self.document(key)) is None else shape.validate_json(document)
-        except ValidationError:
-            return None
+        return self.read(key, shape.validate_json)
 
-    def document(self, key: str) -> bytes | None:
-        """For JSON that has a reader of its own."""
+    def read(self, key: str, reader: Callable[[bytes], T]) -> T | None:
+        """`reader` raises `ValueError` for JSON that is damaged."""
         value = self._attempt(lambda cache: cache.get(key)) if self.folder.is_dir() else None
         try:
-            return zlib.decompress(value) if isinstance(value, bytes) else None
-        except zlib.error:
+            return reader(zlib.decompress(value)) if isinstance(value, bytes) else None
+        except (ValueError, zlib.error):
             return None
 
     def has(self, key: str) -> bool:

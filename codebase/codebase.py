@@ -271,13 +271,8 @@ class Codebase:
             _ = self.history
 
     def _stored(self, analysis: Analysis[T], path: str) -> T | None:
-        if known := self._results.get((analysis.name, path)):
-            return known
-        document = self.caches.facts.document(analysis.key(path, self.files[path]))
-        try:
-            return None if document is None else analysis.read(document)
-        except ValueError:
-            return None
+        known = self._results.get((analysis.name, path))
+        return known or self.caches.facts.read(analysis.key(path, self.files[path]), analysis.read)
 
     def _is_worth_processes(self, files: int) -> bool:
         return self.processes and files >= _WORTH_COPIES and (files >= _WORTH_NEW_PROCESSES or can_fork())

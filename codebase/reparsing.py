@@ -15,7 +15,7 @@ _STATEMENTS = TypeAdapter(list[Statement])
 def tree_of(codebase: Codebase, path: str) -> Tree:
     """A new one each time. Trees are large, so whoever needs one again holds on to it."""
     store, name = codebase.caches.facts, _key(codebase, TREE, path)
-    if name and (packed := store.document(name)) and (tree := unpack(packed)):
+    if name and (tree := store.read(name, unpack)):
         return tree
     tree = parse(path, codebase.text(path))
     if name and path not in codebase.changed and (packed := pack(tree)):

@@ -29,7 +29,6 @@ def examine(codebase: Codebase, paths: list[str]) -> Examination:
     references = References(codebase, among=paths)
 
     def from_the_other_end() -> None:
-        secrets.scan(codebase, secrets.holders(codebase))
         access.survey(codebase, paths)
         Faults(codebase, references, paths[::-1])
 
