@@ -2,9 +2,9 @@
 
 import re
 
-from . import departures, performance, security
-from .delegation import auditing as delegation
-from .findings import Rule
+from . import performance, security
+from .core.findings import Rule
+from .pattern import delegation, departures
 
 RULES: dict[str, Rule] = {
     rule.id: rule for rule in (*security.RULES, *performance.RULES, *departures.RULES, *delegation.RULES)

@@ -8,18 +8,18 @@ from pydantic import TypeAdapter
 
 from ..cache.keys import key
 from ..codebase.codebase import Codebase
-from ..codebase.roles import Role, role_of
+from ..codebase.files.roles import Role, role_of
 from ..config.templates import AgentName, Template
 from ..config.version import fingerprint
-from .checking import check
-from .explore import explore
-from .pattern import pattern
+from ..config.wording import counted
+from .core.checking import check
+from .core.request import Request
+from .core.results import AgentRun, Report
+from .explore.agent import explore
+from .pattern.agent import pattern
 from .performance import performance
 from .plan import plan
-from .request import Request
-from .results import AgentRun, Report
 from .security import security
-from .wording import counted
 
 _REPORT = TypeAdapter(Report)
 

@@ -19,8 +19,8 @@ from plants import Plant, plants
 
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
-from hybridflow.agents.conventions.catalogue import TOPICS
-from hybridflow.agents.results import Finding
+from hybridflow.agents.core.results import Finding
+from hybridflow.agents.pattern.catalogue import TOPICS
 from hybridflow.routing.workspace import Workspace
 
 LINES = 2000

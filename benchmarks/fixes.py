@@ -11,7 +11,7 @@ from pathlib import Path
 
 from scanners import audited
 
-from hybridflow.agents.results import Finding
+from hybridflow.agents.core.results import Finding
 from hybridflow.config.templates import AgentName
 
 NEAR = 2

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scanners import audited, bandit, ruff
 
-from hybridflow.agents.results import Finding
+from hybridflow.agents.core.results import Finding
 
 
 def main() -> None:

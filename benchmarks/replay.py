@@ -12,15 +12,15 @@ from bm25 import Baseline
 from fitting import Case, collect, fit, write_weights
 from history_tasks import REPLAYED, commits_as_tasks, with_codebases
 
-from hybridflow.agents.checking import check
-from hybridflow.agents.focus import find_focus
+from hybridflow.agents.core.checking import check
+from hybridflow.agents.core.focus import find_focus
+from hybridflow.agents.core.request import Request
 from hybridflow.agents.plan import plan
 from hybridflow.agents.plan.forecast import forecast
-from hybridflow.agents.request import Request
-from hybridflow.codebase.graph import Graph
-from hybridflow.codebase.query import parse_query
-from hybridflow.codebase.ranking import rank
-from hybridflow.codebase.search import search
+from hybridflow.codebase.search.graph import Graph
+from hybridflow.codebase.search.matches import search
+from hybridflow.codebase.search.query import parse_query
+from hybridflow.codebase.search.ranking import rank
 
 FIRST = 10
 FITTED_EACH = 200

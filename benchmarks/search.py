@@ -20,11 +20,11 @@ from history_tasks import REPLAYED, Task, commits_as_tasks, read_tasks, with_cod
 from hybridflow.agents.model.agents import RERANKED, asked, reranked
 from hybridflow.agents.model.consultant import Consultant
 from hybridflow.codebase.codebase import Codebase
-from hybridflow.codebase.query import parse_query
-from hybridflow.codebase.roles import role_of
-from hybridflow.codebase.search import File, search
-from hybridflow.codebase.signals import gather
-from hybridflow.codebase.signals.scale import PRODUCT
+from hybridflow.codebase.files.roles import role_of
+from hybridflow.codebase.search.matches import File, search
+from hybridflow.codebase.search.query import parse_query
+from hybridflow.codebase.search.signals import gather
+from hybridflow.codebase.search.signals.scale import PRODUCT
 from hybridflow.config.home import Home
 from hybridflow.config.models import NONE, choose_model
 from hybridflow.config.settings import Settings

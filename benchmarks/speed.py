@@ -23,7 +23,7 @@ import psutil
 from timing import Measured, program, run
 
 from hybridflow.cache import git
-from hybridflow.codebase.languages import language_of
+from hybridflow.codebase.syntax.languages import language_of
 from hybridflow.config.home import Home
 from hybridflow.config.text import decode
 from hybridflow.flows.engine import environment

@@ -13,11 +13,11 @@ from fitting import Case, Weights, collect, fit, write_weights
 from history_tasks import REPLAYED, commits_as_tasks, with_codebases
 
 from hybridflow.cache import git
-from hybridflow.codebase.facts import symbol_at
-from hybridflow.codebase.query import parse_query
-from hybridflow.codebase.ranking import rank
-from hybridflow.codebase.roles import role_of
-from hybridflow.codebase.signals.symbols import by_symbol
+from hybridflow.codebase.files.roles import role_of
+from hybridflow.codebase.search.query import parse_query
+from hybridflow.codebase.search.ranking import rank
+from hybridflow.codebase.search.signals.symbols import by_symbol
+from hybridflow.codebase.syntax.facts import symbol_at
 
 COMMITS_EACH = 130
 FEWEST_SYMBOLS = 5

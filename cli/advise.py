@@ -5,9 +5,9 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from ..agents.advisor.advising import Advisor
-from ..agents.wording import code
+from ..components.advisor.advising import Advisor
 from ..config.errors import HybridflowError
+from ..config.wording import code
 from ..reports.advice import advice_outline, metrics_outline
 from ..reports.outline import Outline
 from .options import Format, Repo

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from ..agents.audit.results import Audit
 from ..cache.git import prefix
-from ..codebase.roles import role_of
+from ..codebase.files.roles import role_of
 from ..config.errors import HybridflowError, InputError
 from ..config.home import check_writable, write_result
 from ..flows import auditing

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from ..agents.delegation.checking import check
+from ..components.delegation.checking import check
 from ..config.errors import HybridflowError, InputError
 from ..reports.delegation import check_outline
 from .options import GATE_FAILED, Format, Repo

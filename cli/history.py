@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from ..agents.wording import code
 from ..config.errors import InputError
+from ..config.wording import code
 from ..flows import history
 from ..flows.engine import artifacts
 from ..flows.history import Run

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from ..agents.wording import listed
 from ..config.errors import HybridflowError
 from ..config.prompts import clean_prompt
 from ..config.servers import ToolServer
+from ..config.wording import listed
 from ..flows.asking import answer
 from ..reports.brief import brief_outline
 from ..reports.markdown import to_markdown

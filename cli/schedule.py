@@ -4,10 +4,10 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from ..agents.wording import code
 from ..config.errors import HybridflowError
 from ..config.home import Home
 from ..config.settings import Settings
+from ..config.wording import code
 from ..flows import history
 from ..flows.engine.server import Server
 from ..flows.schedules import managing, names

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from ..cache.git import find_root
 from ..codebase.codebase import Codebase
-from ..codebase.search import search as search_codebase
+from ..codebase.search.matches import search as search_codebase
 from ..config.errors import HybridflowError
 from ..config.home import Home
 from ..config.prompts import clean_prompt

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from ..agents.wording import code
 from ..cache.git import find_root
 from ..config.errors import InputError, suggest
 from ..config.home import Home
 from ..config.servers import ToolServer, find_server, is_approved, server_names, set_approval
 from ..config.settings import Settings
+from ..config.wording import code
 from ..flows.commands.dispatch import check_approval
 from ..reports.outline import Item, Outline
 from .options import Format, Repo

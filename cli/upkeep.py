@@ -9,12 +9,12 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from ..agents.wording import counted
 from ..cache.caches import Caches
 from ..cache.git import find_root
 from ..config.errors import InputError
 from ..config.home import Home
 from ..config.settings import Settings
+from ..config.wording import counted
 from ..flows.engine import sending
 from ..flows.engine.connection import find_server
 from ..flows.engine.control import Engine

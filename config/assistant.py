@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .limits import MAX_FILE_BYTES
 from .text import decode
 
+PLUGIN = ".claude-plugin/plugin.json"
 _HEADER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _ENTRY = re.compile(r"^([\w-]+)[ \t]*:[ \t]*(.*(?:\n[ \t\]#-].*)*)", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\$ARGUMENTS(?:\[(\d)\])?|\$(\d)(?![\d.,]?\d)")

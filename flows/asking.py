@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..agents.advisor import history
-from ..agents.results import Brief, ModelUse
-from ..agents.stored import answer_key, read_brief, write_brief
-from ..codebase.codebase import Progress, silent
+from ..agents.core.results import Brief, ModelUse
+from ..agents.core.stored import answer_key, read_brief, write_brief
+from ..codebase.syntax.parsed import Progress, silent
+from ..components.advisor import history
 from ..config.errors import HybridflowError, InputError
 from ..config.models import ModelChoice, choose_model
 from ..config.prompts import clean_prompt
@@ -108,7 +108,7 @@ def _advice(prompt: str, workspace: Workspace, *, is_repeat: bool) -> list[str]:
     # A cached answer should be instant, so the line waits for the next new one.
     if is_repeat or settings.advisor.suggestion_frequency != "on_pattern_detected":
         return []
-    from ..agents.advisor.advising import Advisor
+    from ..components.advisor.advising import Advisor
 
     with suppress(HybridflowError, OSError):
         return Advisor(root, workspace.home, settings, workspace.catalogue).news()
@@ -125,8 +125,8 @@ def _research(
     choice: ModelChoice | None,
 ) -> tuple[Brief, bool]:
     """Return the brief, and whether a flow made it."""
-    from ..agents.brief import compose
-    from ..agents.focus import find_focus
+    from ..agents.core.brief import compose
+    from ..agents.core.focus import find_focus
     from .engine import connection
 
     codebase = workspace.codebase

@@ -13,11 +13,11 @@ from ..agents.audit.scanning import Scan
 from ..agents.model.consultant import Consultant
 from ..agents.model.reviewing import review
 from ..agents.runner import failed_run
-from ..agents.wording import counted, listed
 from ..cache.keys import content_hash
 from ..config.errors import HybridflowError
 from ..config.limits import AUDIT_AGENT_SECONDS
 from ..config.templates import AgentName, Templates
+from ..config.wording import counted, listed
 from ..reports.audit import artifact_markdown
 from ..reports.outline import printable
 from ..routing.router import Document

@@ -8,7 +8,7 @@ from ..agents.audit.composing import Earlier
 from ..agents.audit.imported.sarif import read_runs
 from ..agents.audit.results import AUDITORS, Audit, Comparison
 from ..cache.git import find_root, fork_point
-from ..codebase.codebase import Progress, silent
+from ..codebase.syntax.parsed import Progress, silent
 from ..config.errors import InputError, suggest
 from ..config.home import Home, check_writable
 from ..config.settings import SEVERITIES

@@ -13,12 +13,12 @@ from prefect.states import Completed, Failed
 
 from ..agents.audit.composing import Earlier
 from ..agents.audit.results import Comparison
-from ..agents.wording import listed
 from ..cache.checkout import Source, checked_out
-from ..codebase.codebase import silent
+from ..codebase.syntax.parsed import silent
 from ..config.errors import HybridflowError, InputError
 from ..config.home import Home
 from ..config.prompts import clean_prompt
+from ..config.wording import listed
 from ..reports.brief import artifact_markdown
 from ..reports.markdown import to_markdown
 from ..reports.outline import Item, Outline, printable

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..codebase.codebase import Progress
+from ..codebase.syntax.parsed import Progress
 from ..config.errors import InputError
 from . import naming
 from .engine.server import Server

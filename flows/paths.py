@@ -8,17 +8,17 @@ from typing import Any
 from prefect import Flow, State, flow, tags
 from prefect.states import Completed, Failed
 
-from ..agents.brief import answered
+from ..agents.core.brief import answered
+from ..agents.core.results import Brief, Consensus
+from ..agents.core.rounds import follow_up
 from ..agents.model.agents import consult
 from ..agents.model.concluding import conflicts, reconsider, with_answer
 from ..agents.model.consultant import Consultant
-from ..agents.results import Brief, Consensus
-from ..agents.rounds import follow_up
 from ..agents.runner import Outcome, failed_run
-from ..agents.wording import listed
 from ..config.errors import EngineError
 from ..config.limits import MAX_ROUNDS
 from ..config.templates import AGENTS, AgentName
+from ..config.wording import listed
 from ..reports.brief import artifact_markdown
 from ..routing.overrides import PathName
 from ..tasks import consulting

@@ -1,7 +1,7 @@
 """The advisor's suggestions as an outline."""
 
-from ..agents.advisor.results import Advice, Metrics, Sources, Suggestion
-from ..agents.wording import code, counted, listed
+from ..components.advisor.results import Advice, Metrics, Sources, Suggestion
+from ..config.wording import code, counted, listed
 from .outline import Code, Item, Outline, Section
 
 _OCCURRENCES_SHOWN = 5

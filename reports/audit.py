@@ -3,8 +3,8 @@
 import sys
 
 from ..agents.audit.results import Audit, Imported, Known
-from ..agents.results import Finding, GuardedRoute, Observation
-from ..agents.wording import code, counted, listed
+from ..agents.core.results import Finding, GuardedRoute, Observation
+from ..config.wording import code, counted, listed
 from .findings import finding_item, first, gaps, quotes, skipped_items, skipped_line, usage_line
 from .markdown import to_markdown
 from .outline import Code, Item, Outline, Section

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
 from ..agents.audit.results import Audit
-from ..agents.results import WHERE, Brief, Convention, Decision, Reply, Step
-from ..agents.wording import code, counted, listed
-from ..codebase.evidence import Evidence
+from ..agents.core.results import WHERE, Brief, Convention, Decision, Reply, Step
+from ..codebase.files.evidence import Evidence
+from ..config.wording import code, counted, listed
 from .audit import audit_outline
 from .files import file_item
 from .findings import finding_item, first, gaps, quotes, said, skipped_items, skipped_line, usage_line

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from ..agents.delegation.judging import in_words
-from ..agents.delegation.results import Check, Separation, Verdict
-from ..agents.wording import code, counted, listed
+from ..components.delegation.judging import in_words
+from ..components.delegation.results import Check, Separation, Verdict
 from ..config.settings import SEVERITIES
+from ..config.wording import code, counted, listed
 from .findings import first, gaps, quotes
 from .outline import Code, Item, Outline, Section
 

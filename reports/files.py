@@ -1,7 +1,7 @@
 """Ranked files as an outline."""
 
-from ..agents.wording import code, counted, listed
-from ..codebase.search import File
+from ..codebase.search.matches import File
+from ..config.wording import code, counted, listed
 from .findings import said
 from .outline import Item, Outline, Section
 

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from ..agents.results import CONFIDENT, AgentRun, Finding, ModelUse
-from ..agents.wording import code, counted, listed
+from ..agents.core.results import CONFIDENT, AgentRun, Finding, ModelUse
 from ..cache.snapshot import BINARY, Skipped
-from ..codebase.evidence import Evidence
+from ..codebase.files.evidence import Evidence
+from ..config.wording import code, counted, listed
 from .outline import Code, Item, Tone
 
 _SEVERITY_TONES: dict[str, Tone] = {"critical": "bad", "high": "bad", "medium": "warning"}

@@ -2,7 +2,7 @@
 
 import json
 
-from ..agents.wording import code, listed
+from ..config.wording import code, listed
 from ..routing.router import Route
 from .outline import Item, Outline, Section
 

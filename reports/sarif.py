@@ -4,11 +4,11 @@ import json
 from urllib.parse import quote
 
 from ..agents.audit.results import Audit, Imported
-from ..agents.findings import Rule
-from ..agents.owasp import category_of
-from ..agents.results import AgentRun, Finding, Observation
+from ..agents.core.findings import Rule
+from ..agents.core.owasp import category_of
+from ..agents.core.results import AgentRun, Finding, Observation
 from ..agents.rules import RULES, tool_of
-from ..codebase.evidence import Evidence
+from ..codebase.files.evidence import Evidence
 from ..config.settings import Severity
 from ..config.version import VERSION
 from .audit import failure_of

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from ..codebase import words
 from ..codebase.codebase import Codebase
-from ..codebase.secrets import masked
+from ..codebase.files import words
+from ..codebase.files.secrets import masked
 from ..config.assistant import commands_of
 from ..config.errors import InputError, suggest
 from ..config.servers import known_servers

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel
 
-from ..codebase import words
-from ..codebase.vocabulary import STOP_WORDS
+from ..codebase.files import words
+from ..codebase.search.vocabulary import STOP_WORDS
 from ..config.errors import InputError, suggest
 from ..config.rules import Rule, Rules, risk_name
 from .signals import FROM_SEARCH, Signal, pinpointed, small_edit

@@ -8,10 +8,10 @@ from pydantic import BaseModel, TypeAdapter
 
 from ..cache.keys import key
 from ..codebase.codebase import Codebase
-from ..codebase.lookup import definitions
-from ..codebase.query import parse_query
-from ..codebase.ranking import rank_text
-from ..codebase.roles import role_of
+from ..codebase.files.roles import role_of
+from ..codebase.search.lookup import definitions
+from ..codebase.search.query import parse_query
+from ..codebase.search.ranking import rank_text
 from ..config.version import fingerprint
 from .speech import Speech
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..cache.git import find_root
-from ..codebase.codebase import Codebase, Progress, silent
+from ..codebase.codebase import Codebase
+from ..codebase.syntax.parsed import Progress, silent
 from ..config.home import Home
 from ..config.rules import Rules
 from ..config.settings import Settings

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Generic, TypeVar
 
-from ..codebase.codebase import Codebase, silent
+from ..codebase.codebase import Codebase
 from ..codebase.processes import Helper, can_fork
+from ..codebase.syntax.parsed import silent
 from ..config.templates import AgentName
 
 Given = TypeVar("Given")

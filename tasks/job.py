@@ -13,12 +13,13 @@ from ..agents.audit.imported.sarif import Run
 from ..agents.audit.results import AUDITORS, Audit
 from ..agents.audit.scanning import Scan, check_overrides, scan
 from ..agents.audit.scope import Scope, read_scope
-from ..agents.focus import Focus
+from ..agents.core.focus import Focus
+from ..agents.core.request import FollowUp, Request
+from ..agents.core.results import Brief
 from ..agents.model.consultant import Consultant
-from ..agents.request import FollowUp, Request
-from ..agents.results import Brief
 from ..agents.runner import Outcome, run_agent
-from ..codebase.codebase import Codebase, Progress
+from ..codebase.codebase import Codebase
+from ..codebase.syntax.parsed import Progress
 from ..config.home import Home
 from ..config.models import ModelChoice, choose_model
 from ..config.settings import Settings, Severity

@@ -6,9 +6,9 @@ from prefect.futures import PrefectFuture
 from prefect.logging import get_run_logger
 
 from ..agents import runner
-from ..agents.brief import answered, compose
-from ..agents.consensus import reach_consensus
-from ..agents.results import Brief, Consensus
+from ..agents.core.brief import answered, compose
+from ..agents.core.consensus import reach_consensus
+from ..agents.core.results import Brief, Consensus
 from ..config.templates import AgentName
 from ..reports.routes import route_line
 from .job import Job

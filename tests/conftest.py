@@ -18,8 +18,8 @@ import pytest
 from cyclopts import Parameter
 from hypothesis import HealthCheck, settings
 
-from hybridflow.agents.focus import find_focus
-from hybridflow.agents.request import Request
+from hybridflow.agents.core.focus import find_focus
+from hybridflow.agents.core.request import Request
 from hybridflow.agents.runner import AGENTS
 from hybridflow.cli.main import run, whole_app
 from hybridflow.config.home import Home

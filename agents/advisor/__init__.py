@@ -1,1 +1,5 @@
-"""The component advisor: what a user repeats, and the skill, command or subagent that would spare them it."""
+"""The released path of the advisor's stored formats."""
+
+from ...components.advisor import history, ledger
+
+__all__ = ["history", "ledger"]

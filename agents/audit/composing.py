@@ -9,16 +9,16 @@ from datetime import UTC, datetime
 
 from ...cache.snapshot import Skipped
 from ...codebase.codebase import Codebase
-from ...codebase.references import References
-from ...codebase.roles import is_script, role_of
+from ...codebase.files.roles import is_script, role_of
+from ...codebase.semantic.references import References
 from ...config.settings import SEVERITIES, Severity
-from ..findings import fault_of, merged
-from ..focus import is_within
-from ..identity import identified
-from ..owasp import SECRETS
-from ..results import Finding
+from ...config.wording import code, counted, listed
+from ..core.findings import fault_of, merged
+from ..core.focus import is_within
+from ..core.identity import identified
+from ..core.owasp import SECRETS
+from ..core.results import Finding
 from ..rules import tool_of
-from ..wording import code, counted, listed
 from .imported.importing import Imports
 from .matching import match
 from .results import Audit, Comparison, Coverage, Gate, Known

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from ..results import Finding
+from ..core.results import Finding
 from .results import Known
 
 # Copies of one fault are paired by what they still share, so that the copy which is called new is the new one.

@@ -7,10 +7,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ...cache.snapshot import Skipped
+from ...config.gate import Gate
 from ...config.settings import SEVERITIES, Severity
 from ...config.templates import AgentName
 from ...routing.router import Document
-from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, ModelUse
+from ..core.results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, ModelUse
 
 AUDITORS: tuple[AgentName, ...] = ("security", "performance", "pattern")
 
@@ -74,11 +75,6 @@ class Point(BaseModel):
     at: datetime
     commit: str | None
     counts: dict[Severity, int]
-
-
-class Gate(BaseModel):
-    fail_on: Severity
-    failing: int
 
 
 class Audit(Document):

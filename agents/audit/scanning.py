@@ -8,15 +8,15 @@ from functools import partial
 from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
-from ...codebase.evidence import Evidence
+from ...codebase.files.evidence import Evidence
 from ...config.errors import InputError, suggest
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
 from ...config.templates import AgentName
-from .. import departures, performance, security
-from ..delegation import auditing as delegation
-from ..identity import identified
-from ..results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, Observation
+from .. import performance, security
+from ..core.identity import identified
+from ..core.results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, Observation
+from ..pattern import delegation, departures
 from ..rules import RULES, tool_of
 from ..runner import finished_run
 from .scope import agent_files, styled_tests

@@ -5,14 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ...codebase.codebase import Codebase
-from ...codebase.extract import FACTS
-from ...codebase.languages import language_of
-from ...codebase.roles import Role, role_of
+from ...codebase.files.roles import Role, role_of
+from ...codebase.syntax.extract import FACTS
+from ...codebase.syntax.languages import language_of
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
 from .. import performance
-from ..conventions.traits import TRAITS
-from ..delegation.auditing import is_agent_file
+from ..pattern.delegation import is_agent_file
+from ..pattern.traits import TRAITS
 from ..security.secrets import may_hold_secrets
 from ..security.tracing import FLOWS
 

@@ -8,12 +8,13 @@ from ...cache import git
 from ...cache.keys import content_hash
 from ...cache.snapshot import WITHHELD, Skipped, Snapshot, is_withheld
 from ...codebase.codebase import Codebase
-from ...codebase.roles import role_of
+from ...codebase.files.roles import role_of
+from ...config.assistant import PLUGIN
 from ...config.errors import HybridflowError
 from ...config.patterns import matches
 from ...config.settings import Settings
 from ...config.templates import AgentName
-from ..delegation.auditing import PLUGIN, is_agent_file
+from ..pattern.delegation import is_agent_file
 from ..performance import is_schema
 from .results import Known
 from .scanning import scan

@@ -1,1 +1,1 @@
-"""The delegation check: which of a coding assistant's agents both direct work and do it themselves."""
+"""The released path of the delegation check's results."""

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from ...codebase.codebase import Codebase
-from ...codebase.search import File, SymbolRef, explain
+from ...codebase.search.matches import File, SymbolRef, explain
 from ...config.templates import AgentName, Template
-from ..findings import Rule
-from ..focus import Focus
-from ..identity import identified
-from ..request import Request
-from ..results import WHERE, Finding, Observation, Position, Report, Review, Stance, Step
+from ..core.findings import Rule
+from ..core.focus import Focus
+from ..core.identity import identified
+from ..core.request import Request
+from ..core.results import WHERE, Finding, Observation, Position, Report, Review, Stance, Step
 from ..runner import Outcome
 from . import dossiers, forms
 from .consultant import Consultant, Hearing

@@ -4,8 +4,8 @@ import threading
 import time
 
 from ...config.settings import Settings
-from ..results import Usage
-from ..wording import counted
+from ...config.wording import counted
+from ..core.results import Usage
 
 # Code has more tokens for its length than prose has.
 CHARACTERS_PER_TOKEN = 3

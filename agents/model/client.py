@@ -18,7 +18,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
 
 from ...config.models import ANTHROPIC, ModelChoice
-from ..results import Usage
+from ..core.results import Usage
 from .allowance import CHARACTERS_PER_TOKEN, RETRIES, TOOL_ROUNDS, Allowance, ModelFault
 from .tools import Toolbox
 

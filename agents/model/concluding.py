@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...config.templates import AgentName, Template
-from ..results import Brief, Consensus, Decision, Report
+from ..core.results import Brief, Consensus, Decision, Report
 from ..runner import Outcome
 from . import dossiers, forms
 from .consultant import Consultant

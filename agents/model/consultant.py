@@ -8,11 +8,11 @@ from pydantic import BaseModel, TypeAdapter
 
 from ...cache.keys import key
 from ...codebase.codebase import Codebase
-from ...codebase.evidence import Evidence
+from ...codebase.files.evidence import Evidence
 from ...config.models import ModelChoice
 from ...config.settings import Settings
 from ...config.version import fingerprint
-from ..results import AgentRun, ModelUse, Observation, Usage
+from ..core.results import AgentRun, ModelUse, Observation, Usage
 from . import dossiers, forms
 from .allowance import Allowance, ModelFault
 from .tools import Lookup, Toolbox

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from ...codebase.codebase import Codebase
-from ...codebase.evidence import Evidence
-from ...codebase.search import File
-from ..results import Convention, Finding, Observation, Position, Report, Step
+from ...codebase.files.evidence import Evidence
+from ...codebase.search.matches import File
+from ..core.results import Convention, Finding, Observation, Position, Report, Step
 
 _BEFORE, _AFTER = 4, 14
 _WIDEST_LINE = 200

@@ -3,9 +3,9 @@
 from multiprocessing.pool import ThreadPool
 
 from ...config.templates import AgentName, Templates
+from ...config.wording import counted
 from ..audit.results import AUDITORS, Audit
-from ..results import Finding
-from ..wording import counted
+from ..core.results import Finding
 from . import dossiers, forms
 from .agents import reviewed
 from .allowance import REVIEWED, REVIEWED_AT_ONCE

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...cache.keys import content_hash
 from ...codebase.codebase import Codebase
 from ...config.errors import InputError
-from .. import lookups
+from ..core import lookups
 from .allowance import TOOL_ROUNDS, ModelFault
 
 _FILES_FOUND, _LINES_READ = 6, 120

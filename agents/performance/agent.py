@@ -4,22 +4,22 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
-from ...codebase.extract import FACTS
-from ...codebase.languages import family_of
-from ...codebase.references import References
-from .. import approaches
-from ..conventions.traits import TRAITS
-from ..dataflow.crossing import Crossings
-from ..findings import opposition
-from ..focus import is_within
-from ..identity import identified
-from ..request import Request
-from ..results import CONFIDENT, Finding, Observation, Report
-from ..wording import code
+from ...codebase.dataflow.cross_file import Crossings
+from ...codebase.files.families import family_of
+from ...codebase.semantic.references import References
+from ...codebase.syntax.extract import FACTS
+from ...codebase.web.models import DECLARED, Models
+from ...config.wording import code
+from ..core import approaches
+from ..core.findings import opposition
+from ..core.focus import is_within
+from ..core.identity import identified
+from ..core.request import Request
+from ..core.results import CONFIDENT, Finding, Observation, Report
+from ..pattern.traits import TRAITS
 from . import rules, waste
 from .calls import Calls
 from .looped import Looped
-from .models import DECLARED, Models
 from .reach import Reach
 from .rows import findings as rows
 from .rows.tracing import traced

@@ -5,9 +5,9 @@ from collections import defaultdict
 from functools import lru_cache
 
 from ...codebase.codebase import Codebase
-from ...codebase.facts import Symbol, Use
-from ...codebase.languages import family_of
-from ...codebase.references import References
+from ...codebase.files.families import family_of
+from ...codebase.semantic.references import References
+from ...codebase.syntax.facts import Symbol, Use
 
 Function = tuple[str, Symbol]
 

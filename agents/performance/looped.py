@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
-from ...codebase.facts import Use
-from ...codebase.languages import family_of
-from .. import queries
-from ..dataflow.values import Step
-from ..results import Finding
-from ..wording import code
+from ...codebase.dataflow.values import Step
+from ...codebase.files.families import family_of
+from ...codebase.libraries import queries
+from ...codebase.syntax.facts import Use
+from ...codebase.web.models import DJANGO, ELOQUENT, PRISMA, SQLALCHEMY, Model, Models
+from ...config.wording import code
+from ..core.results import Finding
 from . import rules
 from .calls import Calls, Function
-from .models import DJANGO, ELOQUENT, PRISMA, SQLALCHEMY, Model, Models
 from .waste import WASTE, Growth, Turn
 
 _DEEPEST = 4

@@ -7,15 +7,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
-from ...codebase.facts import Use
-from ...codebase.languages import family_of
-from ...codebase.roles import is_script, role_of
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import is_script, role_of
+from ...codebase.syntax.facts import Use
 from ...config.settings import SEVERITIES
-from ..conventions.handlers import Handler, Handlers
-from ..conventions.norms import Site
-from ..conventions.survey import Survey
-from ..results import Finding
-from ..wording import code
+from ...config.wording import code
+from ..core.results import Finding
+from ..pattern.handlers import Handler, Handlers
+from ..pattern.norms import Site
+from ..pattern.survey import Survey
 from .calls import Calls, Function
 
 _VIEW = re.compile(r"(View|ViewSet|Resource|Handler)$")

@@ -1,7 +1,7 @@
 """The rules. A severity is the one on a request's path."""
 
 from ...config.settings import Severity
-from ..findings import Rule
+from ..core.findings import Rule
 
 SURE, LIKELY = 0.8, 0.6
 # The shape is there, but nothing shows that the data is large or that anyone waits.

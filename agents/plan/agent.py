@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
-from ...codebase.roles import role_of
-from ..focus import Focus
-from ..request import Request
-from ..results import WHERE, Position, Report, Stance, Step, paths_of
-from ..wording import counted
+from ...codebase.files.roles import role_of
+from ...config.wording import counted
+from ..core.focus import Focus
+from ..core.request import Request
+from ..core.results import WHERE, Position, Report, Stance, Step, paths_of
 from . import changes, companions, foreseen, history, precedents, routes, testing
 from .forecast import Forecast, forecast
 

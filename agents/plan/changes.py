@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from ...codebase.codebase import Codebase
-from ...codebase.evidence import Evidence
-from ...codebase.facts import Symbol
-from ...codebase.graph import Link
-from ...codebase.references import Reference
-from ...codebase.roles import is_changelog, role_of
-from ...codebase.search import Match
-from ..focus import Focus
-from ..results import Option, Step
-from ..wording import code, counted, listed
+from ...codebase.files.evidence import Evidence
+from ...codebase.files.roles import is_changelog, role_of
+from ...codebase.search.graph import Link
+from ...codebase.search.matches import Match
+from ...codebase.semantic.references import Reference
+from ...codebase.syntax.facts import Symbol
+from ...config.wording import code, counted, listed
+from ..core.focus import Focus
+from ..core.results import Option, Step
 from .options import callee_or_caller
 from .precedents import migration
 

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
-from ...codebase import words
 from ...codebase.codebase import Codebase
-from ...codebase.graph import Link
-from ...codebase.query import parse_query
-from ...codebase.ranking import Ranking
-from ...codebase.roles import is_changelog, role_of, stem_of
-from ...codebase.search import Match, explain, search
-from ..request import Request
-from ..results import Step
-from ..wording import code, listed
+from ...codebase.files import words
+from ...codebase.files.roles import is_changelog, role_of, stem_of
+from ...codebase.search.graph import Link
+from ...codebase.search.matches import Match, explain, search
+from ...codebase.search.query import parse_query
+from ...codebase.search.ranking import Ranking
+from ...config.wording import code, listed
+from ..core.request import Request
+from ..core.results import Step
 from .changes import places, targets
 from .forecast import Forecast
 from .history import habit

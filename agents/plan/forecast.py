@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from ...codebase.codebase import Codebase
-from ...codebase.graph import Graph, Link
-from ...codebase.history import History, Likeness
-from ...codebase.ranking import Ranking
-from ...codebase.roles import Role, is_foreign, role_of, tested_name
-from ...codebase.search import explain
-from ...codebase.signals import Signal, Signals
-from ...codebase.signals.scale import shares
+from ...codebase.files.roles import Role, is_foreign, role_of, tested_name
+from ...codebase.search.graph import Graph, Link
+from ...codebase.search.history import History, Likeness
+from ...codebase.search.matches import explain
+from ...codebase.search.ranking import Ranking
+from ...codebase.search.signals import Signal, Signals
+from ...codebase.search.signals.scale import shares
 from ...config.weights import load_weights
 
 _LEADERS, _LINKED_LEADERS, _LEAST_LEADER = 10, 6, 0.015

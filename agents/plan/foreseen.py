@@ -1,12 +1,12 @@
 """From the forecast to steps. The likeliest files get one each, and the others are grouped by their tie to those."""
 
 from ...codebase.codebase import Codebase
-from ...codebase.ranking import Ranking
-from ...codebase.roles import role_of
-from ...codebase.search import Match, explain
-from ...codebase.signals.scale import PRODUCT
-from ..focus import Focus
-from ..results import Step, paths_of
+from ...codebase.files.roles import role_of
+from ...codebase.search.matches import Match, explain
+from ...codebase.search.ranking import Ranking
+from ...codebase.search.signals.scale import PRODUCT
+from ..core.focus import Focus
+from ..core.results import Step, paths_of
 from . import changes, companions, history, precedents, testing
 from .companions import Tie
 from .forecast import Forecast

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ...cache.git import Commit
 from ...codebase.codebase import Codebase
-from ...codebase.history import History, Likeness
-from ...codebase.query import parse_query
-from ..results import Step
-from ..wording import counted
+from ...codebase.search.history import History, Likeness
+from ...codebase.search.query import parse_query
+from ...config.wording import counted
+from ..core.results import Step
 
 _SIMILAR = 12
 # A commit is similar when its subject has this share of the task's words, weighted by their rarity.

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
-from ...codebase.evidence import Evidence
-from ...codebase.graph import Link
-from ...codebase.languages import family_of
-from ...codebase.roles import role_of
-from ..focus import Focus
-from ..focus.guards import Guard
-from ..focus.precedent import NewField
-from ..results import Option, Step
-from ..wording import code, counted, listed
+from ...codebase.files.evidence import Evidence
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import role_of
+from ...codebase.search.graph import Link
+from ...config.wording import code, counted, listed
+from ..core.focus import Focus
+from ..core.focus.guards import Guard
+from ..core.focus.precedent import NewField
+from ..core.results import Option, Step
 
 # Lines at which frameworks are given what runs before every request.
 _MIDDLEWARE_LIST = re.compile(

@@ -4,15 +4,15 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ...codebase import words
 from ...codebase.codebase import Codebase
-from ...codebase.evidence import Evidence
-from ...codebase.languages import family_of
-from ...codebase.roles import Role, is_changelog, role_of
-from ..focus import Focus
-from ..focus.precedent import Feature, NewField
-from ..results import Step
-from ..wording import code, listed
+from ...codebase.files import words
+from ...codebase.files.evidence import Evidence
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import Role, is_changelog, role_of
+from ...config.wording import code, listed
+from ..core.focus import Focus
+from ..core.focus.precedent import Feature, NewField
+from ..core.results import Step
 from .options import column_or_document
 
 _NUMBERED = re.compile(r"(?<![^/])(?P<number>\d+)(?P<rest>[^/]*)(?P<inner>/[^/\d][^/]*)?$")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
-from ...codebase.references import Endpoint
-from ..focus import Focus
-from ..focus.guards import Guard
-from ..results import Step
-from ..wording import code, counted, listed
+from ...codebase.semantic.references import Endpoint
+from ...config.wording import code, counted, listed
+from ..core.focus import Focus
+from ..core.focus.guards import Guard
+from ..core.results import Step
 from .options import each_route_or_once
 
 

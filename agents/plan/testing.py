@@ -4,14 +4,14 @@ import posixpath
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
-from ...codebase.evidence import Evidence
-from ...codebase.languages import family_of
-from ...codebase.roles import role_of, stem_of
-from ...codebase.stack import test_command
-from ..focus import Focus
-from ..focus.related_tests import has_cases
-from ..results import Step, paths_of
-from ..wording import code
+from ...codebase.files.evidence import Evidence
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import role_of, stem_of
+from ...codebase.libraries.stack import test_command
+from ...config.wording import code
+from ..core.focus import Focus
+from ..core.focus.related_tests import has_cases
+from ..core.results import Step, paths_of
 
 _VERBS = {"fix": "Reproduce it in", "review": "Run"}
 _SIBLINGS_TRIED = 30

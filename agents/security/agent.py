@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
-from ...codebase.languages import family_of
-from ...codebase.references import References
-from .. import approaches
-from ..findings import opposition
-from ..identity import identified
-from ..request import Request
-from ..results import CONFIDENT, Finding, GuardedRoute, Observation, Report
+from ...codebase.files.families import family_of
+from ...codebase.semantic.references import References
+from ..core import approaches
+from ..core.findings import opposition
+from ..core.identity import identified
+from ..core.request import Request
+from ..core.results import CONFIDENT, Finding, GuardedRoute, Observation, Report
 from . import access, rules, secrets
 from .faults import Faults
 

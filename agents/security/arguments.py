@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from ...codebase import form
-from ...codebase.strings import HOLE, SQL
-from ..dataflow.policy import Site
-from ..dataflow.values import PART, Value
+from ...codebase.dataflow.policy import Site
+from ...codebase.dataflow.values import PART, Value
+from ...codebase.syntax import ir
+from ...codebase.syntax.strings import HOLE, SQL
 from .catalogue import Picker, is_on
 
 _HANDLES = re.compile(r"(?i)^(ctx|conn?|link|db|mysqli)$|Context\(\)$|Background\(\)$")
@@ -87,13 +87,13 @@ def page(site: Site) -> list[Value]:
 
 def _is_retyped(site: Site) -> bool:
     """Whether the function goes on to give a response another type than HTML."""
-    later = form.walk(site.frame.function.body) if site.frame.function else ()
-    changes = [each for each in later if isinstance(each, form.Assign) and each.line >= site.node.line]
-    names = [(each.target, form.literal(each.value)) for each in changes]
+    later = ir.walk(site.frame.function.body) if site.frame.function else ()
+    changes = [each for each in later if isinstance(each, ir.Assign) and each.line >= site.node.line]
+    names = [(each.target, ir.literal(each.value)) for each in changes]
     return any(
         text and "html" not in text and name in _CONTENT_TYPE
         for target, text in names
-        for name in (form.dotted(target).rpartition(".")[2], *map(form.literal, target.children()))
+        for name in (ir.dotted(target).rpartition(".")[2], *map(ir.literal, target.children()))
     )
 
 
@@ -128,11 +128,10 @@ def whole(*keys: str) -> Picker:
 def is_near(site: Site, words: re.Pattern[str]) -> bool:
     """Whether the names or the strings of the function that makes a call hold some words."""
     function = site.frame.function
-    for node in form.walk(function.body if function else site.node):
-        texts = node.parts if isinstance(node, form.Text) else [node.name] if isinstance(node, form.Member) else []
+    for node in ir.walk(function.body if function else site.node):
+        texts = node.parts if isinstance(node, ir.Text) else [node.name] if isinstance(node, ir.Member) else []
         if any(
-            isinstance(each, str) and words.search(each)
-            for each in ([node.id] if isinstance(node, form.Name) else texts)
+            isinstance(each, str) and words.search(each) for each in ([node.id] if isinstance(node, ir.Name) else texts)
         ):
             return True
     return False

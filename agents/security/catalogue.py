@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..dataflow.policy import Site
-from ..dataflow.values import Value
+from ...codebase.dataflow.policy import Site
+from ...codebase.dataflow.values import Value
 from .rules import INPUT, Fault
 
 NEVER = r"(?!)"

@@ -3,7 +3,7 @@
 import re
 
 from ...codebase.codebase import Codebase
-from ...codebase.languages import family_of
+from ...codebase.files.families import family_of
 
 _PATH = re.compile(
     r"(?i)(^|[/_.-])(dev|development|local|ci|(quick|run)?test(s|ing)?|debug|demo(?!gra|cra)[a-z]*|sample)([/_.-]|$)"

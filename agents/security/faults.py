@@ -6,16 +6,16 @@ from collections import defaultdict
 from functools import cached_property
 
 from ...codebase.codebase import Codebase
-from ...codebase.languages import family_of
-from ...codebase.references import Endpoint, References
-from ...codebase.roles import is_script
-from ..dataflow.crossing import Crossings
-from ..dataflow.values import Step
-from ..results import Finding, Observation
-from ..wording import code
+from ...codebase.dataflow.cross_file import Crossings
+from ...codebase.dataflow.values import Step
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import is_script
+from ...codebase.semantic.references import Endpoint, References
+from ...config.wording import code
+from ..core.results import Finding, Observation
 from . import rules
 from .catalogue import UNSURE
-from .crossing import traced
+from .cross_file import traced
 from .development import is_for_development
 from .dialects import DIALECTS
 from .tracing import Flow, surest

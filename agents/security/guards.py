@@ -2,9 +2,9 @@
 
 import re
 
-from ..dataflow.conditions import contained
-from ..dataflow.policy import Policy, Site
-from ..dataflow.values import DOUBTED, HARMLESS, Checked, Proofs, Value, both, ruled_out
+from ...codebase.dataflow.conditions import contained
+from ...codebase.dataflow.policy import Policy, Site
+from ...codebase.dataflow.values import DOUBTED, HARMLESS, Checked, Proofs, Value, both, ruled_out
 from . import rules
 from .catalogue import Dialect
 

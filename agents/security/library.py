@@ -4,15 +4,26 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ...codebase.strings import HOLE
-from ..dataflow import variables
-from ..dataflow.containers import key_of
-from ..dataflow.interpreter import Interpreter
-from ..dataflow.policy import Site
-from ..dataflow.values import DOUBTED, HARMLESS, PART, UNKNOWN, Proofs, Taints, Value, constant, gathered, ruled_out
+from ...codebase.dataflow import variables
+from ...codebase.dataflow.containers import key_of
+from ...codebase.dataflow.interpreter import Interpreter
+from ...codebase.dataflow.policy import Site
+from ...codebase.dataflow.values import (
+    DOUBTED,
+    HARMLESS,
+    PART,
+    UNKNOWN,
+    Proofs,
+    Taints,
+    Value,
+    constant,
+    gathered,
+    ruled_out,
+)
+from ...codebase.syntax.strings import HOLE
 from . import guards, origins, rules
 from .catalogue import Dialect, Render, Sink, UnsafeCall
-from .cues import Patterns
+from .prefilter import Patterns
 
 # Methods whose result is all of their receiver, in another form, and those whose result holds nothing of it.
 _KEEPS = re.compile(

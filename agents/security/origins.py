@@ -5,16 +5,16 @@ from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
-from ...codebase import form
-from ...codebase.routes import decorated_route
-from ..dataflow.frames import Class, Closure, Frame, Instance
-from ..dataflow.linking import Linker
-from ..dataflow.signatures import is_number, type_name
-from ..dataflow.values import DOUBTED, PART, Key, Proofs, Step, Taint, Value, constant
+from ...codebase.dataflow.frames import Class, Closure, Frame, Instance
+from ...codebase.dataflow.linking import Linker
+from ...codebase.dataflow.signatures import is_number, type_name
+from ...codebase.dataflow.values import DOUBTED, PART, Key, Proofs, Step, Taint, Value, constant
+from ...codebase.syntax import ir
+from ...codebase.syntax.routes import decorated_route
 from . import rules
 from .catalogue import Dialect, Source
-from .cues import Patterns
 from .guards import HOST_PARTS, is_strict
+from .prefilter import Patterns
 
 # Marks a parameter that is filled from the URL if its function turns out to answer a route.
 IF_ROUTED = "if routed"
@@ -116,7 +116,7 @@ def part(dialect: Dialect, linker: Linker, owner: Value, key: Key, own: Value, a
     return own.but(taints=kept, proofs=proofs if key in HOST_PARTS else own.proofs)
 
 
-def parameter(dialect: Dialect, closure: Closure, own: form.Parameter, value: Value, frame: Frame) -> Value:
+def parameter(dialect: Dialect, closure: Closure, own: ir.Parameter, value: Value, frame: Frame) -> Value:
     function, at = closure.node, frame.at(own.line)
     if is_request(dialect, own):
         return Value(rules.REQUEST, (_REQUEST,))
@@ -134,7 +134,7 @@ def parameter(dialect: Dialect, closure: Closure, own: form.Parameter, value: Va
     return obtained(dialect, value.but(taints=(Taint(rules.PARAMETER, place, own.name, (at,)),)), at)
 
 
-def is_request(dialect: Dialect, own: form.Parameter) -> bool:
+def is_request(dialect: Dialect, own: ir.Parameter) -> bool:
     if own.keys:
         return own.keys in (("req",), ("request",))
     return _names_request(dialect, own.name, own.type)
@@ -147,12 +147,12 @@ def _names_request(dialect: Dialect, name: str, written_type: str) -> bool:
     return re.search(dialect.request_names, name) is not None
 
 
-def _filled_from_request(dialect: Dialect, closure: Closure, own: form.Parameter) -> frozenset[str] | None:
+def _filled_from_request(dialect: Dialect, closure: Closure, own: ir.Parameter) -> frozenset[str] | None:
     """The hazards that a parameter cannot cause when the framework fills it with a caller's data, and else None."""
-    function, extras = closure.node, [form.dotted(each) for each in own.extras]
+    function, extras = closure.node, [ir.dotted(each) for each in own.extras]
     is_text = type_name(own.type).lower() in ("", "str", "string", "any")
     if any(re.search(dialect.bindings, each) for each in extras):
-        names = (each.id for extra in own.extras for each in form.walk(extra) if isinstance(each, form.Name))
+        names = (each.id for extra in own.extras for each in ir.walk(extra) if isinstance(each, ir.Name))
         is_whole = type_name(own.type).lower() in ("", "any") and not any(each.children()[1:] for each in own.extras)
         return None if any(map(_PIPES.match, names)) else frozenset([PART] * (not is_whole))
     if _EVENTS.search(closure.given_to):
@@ -176,7 +176,7 @@ def _as_declared(linker: Linker, kind: Class, name: str, taints: tuple[Taint, ..
     written = next((each.body.types[name] for each in linker.lineage(kind) if name in each.body.types), "")
     field = linker.inherited(kind, name)
     members = [node for each in linker.lineage(kind) for node in _members(each.node.body)]
-    default = [each.value for each in members if isinstance(each, form.Assign) and form.dotted(each.target) == name]
+    default = [each.value for each in members if isinstance(each, ir.Assign) and ir.dotted(each.target) == name]
     if is_number(written) or _CHOICE.search(written) or _has_fixed_form(written, default[:1]):
         return ()
     if field and field.chain.endswith("Field()") and not _TEXT_FIELD.search(field.chain):
@@ -186,25 +186,23 @@ def _as_declared(linker: Linker, kind: Class, name: str, taints: tuple[Taint, ..
         return ()
     is_checked = any(linker.inherited(kind, f"{verb}_{name}") for verb in ("clean", "validate"))
     is_checked |= any(
-        isinstance(call, form.Call)
-        and _VALIDATOR.search(form.dotted(call))
-        and name in map(form.literal, call.arguments)
+        isinstance(call, ir.Call) and _VALIDATOR.search(ir.dotted(call)) and name in map(ir.literal, call.arguments)
         for each in members
-        for call in (each.decorators if isinstance(each, form.Function) else ())
+        for call in (each.decorators if isinstance(each, ir.Function) else ())
     )
     return tuple(each.without([DOUBTED]) for each in taints) if is_checked else taints
 
 
-def _members(body: form.Node) -> list[form.Node]:
-    return [inner for each in body.items for inner in _members(each)] if isinstance(body, form.Group) else [body]
+def _members(body: ir.Node) -> list[ir.Node]:
+    return [inner for each in body.items for inner in _members(each)] if isinstance(body, ir.Group) else [body]
 
 
-def _has_fixed_form(written: str, defaults: list[form.Node]) -> bool:
+def _has_fixed_form(written: str, defaults: list[ir.Node]) -> bool:
     """Whether a declaration has a strict `pattern`, in its type or in its default."""
     if not written and not defaults:
         return False
-    options = (each.option(name) for each in defaults if isinstance(each, form.Call) for name in ("pattern", "regex"))
-    patterns = [*filter(None, map(form.literal, options)), *(text for _, text in _PATTERN.findall(written))]
+    options = (each.option(name) for each in defaults if isinstance(each, ir.Call) for name in ("pattern", "regex"))
+    patterns = [*filter(None, map(ir.literal, options)), *(text for _, text in _PATTERN.findall(written))]
     return any(map(is_strict, patterns))
 
 

@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from ..dataflow import variables
-from ..dataflow.containers import item_of
-from ..dataflow.frames import Frame, Hit
-from ..dataflow.interpreter import Interpreter
-from ..dataflow.policy import Site
-from ..dataflow.values import DOUBTED, Step, Value, joined
+from ...codebase.dataflow import variables
+from ...codebase.dataflow.containers import item_of
+from ...codebase.dataflow.frames import Frame, Hit
+from ...codebase.dataflow.interpreter import Interpreter
+from ...codebase.dataflow.policy import Site
+from ...codebase.dataflow.values import DOUBTED, Step, Value, joined
 from . import rules
 from .catalogue import UNSURE
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...config.settings import Severity
-from ..findings import Rule
+from ..core.findings import Rule
 
 # What a sanitiser or a test can rule out. A check that fits one says nothing about the others.
 SQL, SHELL, CODE, HTML, PATH, HOST, LDAP, XPATH = "sql", "shell", "code", "html", "path", "host", "ldap", "xpath"

@@ -7,16 +7,16 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ...cache import git
-from ...codebase import words
 from ...codebase.codebase import Codebase
-from ...codebase.evidence import Evidence
-from ...codebase.languages import family_of
-from ...codebase.roles import is_script, role_of
-from ...codebase.secrets import DOUBTFUL, LIKELY, Secret
-from ..findings import Rule
-from ..identity import fingerprint_of
-from ..results import Finding
-from ..wording import code
+from ...codebase.files import words
+from ...codebase.files.evidence import Evidence
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import is_script, role_of
+from ...codebase.files.secrets import DOUBTFUL, LIKELY, Secret
+from ...config.wording import code
+from ..core.findings import Rule
+from ..core.identity import fingerprint_of
+from ..core.results import Finding
 from .development import is_for_development
 
 COMMITTED_SECRET = Rule(

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...codebase import form
-from ...codebase.analysis import Analysis, Tree
-from ..dataflow.frames import Closure, Hit
-from ..dataflow.linking import Sources
-from ..dataflow.summaries import is_stand_in
-from ..dataflow.values import DOUBTED, Step
+from ...codebase.dataflow.frames import Closure, Hit
+from ...codebase.dataflow.linking import Sources
+from ...codebase.dataflow.summaries import is_stand_in
+from ...codebase.dataflow.values import DOUBTED, Step
+from ...codebase.syntax import ir
+from ...codebase.syntax.analysis import Analysis, Tree
 from . import rules
 from .catalogue import UNSURE
 from .dialects import DIALECTS
@@ -50,8 +50,8 @@ class Traced(NamedTuple):
 class _Alone:
     """A repository of no other files."""
 
-    def root(self, path: str) -> form.Node:
-        return form.Group(1, [])
+    def root(self, path: str) -> ir.Node:
+        return ir.Group(1, [])
 
     def imported(self, importer: str, module: str) -> list[str]:
         return []

@@ -6,19 +6,19 @@ from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
-from ...codebase import form
-from ...codebase.routes import decorated_route
-from ...codebase.strings import HOLE
-from ..dataflow.bodies import never_returns
-from ..dataflow.frames import Closure, Frame, Hit
-from ..dataflow.interpreter import Interpreter
-from ..dataflow.linking import Sources
-from ..dataflow.policy import Policy, Site
-from ..dataflow.values import DOUBTED, PART, Checked, Key, Splice, Taint, Taints, Value, ruled_out
+from ...codebase.dataflow.bodies import never_returns
+from ...codebase.dataflow.frames import Closure, Frame, Hit
+from ...codebase.dataflow.interpreter import Interpreter
+from ...codebase.dataflow.linking import Sources
+from ...codebase.dataflow.policy import Policy, Site
+from ...codebase.dataflow.values import DOUBTED, PART, Checked, Key, Splice, Taint, Taints, Value, ruled_out
+from ...codebase.syntax import ir
+from ...codebase.syntax.routes import decorated_route
+from ...codebase.syntax.strings import HOLE
 from . import arguments, guards, library, origins, rules
 from .catalogue import UNSURE, Dialect, Setting, Store
-from .cues import Patterns
 from .pages import Pages, Templates
+from .prefilter import Patterns
 from .rules import Fault
 
 _QUOTED = re.compile(r"(?i)(=|>|<|\(|,|\blike)\s*'%?$")
@@ -57,7 +57,7 @@ class Tracker(Policy):
         # By hazard: the first sound way of dealing with it that the file shows, and its line.
         self.remedies: dict[str, tuple[str, int]] = {}
 
-    def parameter(self, closure: Closure, parameter: form.Parameter, value: Value, frame: Frame) -> Value:
+    def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
         return origins.parameter(self._dialect, closure, parameter, value, frame)
 
     def obtained(self, value: Value, frame: Frame, line: int) -> Value:
@@ -163,10 +163,10 @@ class Tracker(Policy):
                 self._report(store.fault, [value], frame, line, function.name, store.confidence, store.fix)
             if self._answers_with_html(function, frame):
                 self._report(rules.XSS, arguments.as_page(value), frame, line, "", 1.0)
-        for decorator in (each for each in function.decorators if NO_CSRF.search(form.dotted(each))):
-            names = (form.dotted(each) for each in form.walk(function) if isinstance(each, form.Name | form.Member))
+        for decorator in (each for each in function.decorators if NO_CSRF.search(ir.dotted(each))):
+            names = (ir.dotted(each) for each in ir.walk(function) if isinstance(each, ir.Name | ir.Member))
             if any(map(_USES_SESSION.search, names)):
-                self._object(rules.NO_CSRF_CHECK, frame, decorator.line, form.dotted(decorator), 0.7)
+                self._object(rules.NO_CSRF_CHECK, frame, decorator.line, ir.dotted(decorator), 0.7)
 
     def _report(
         self, fault: Fault, values: Sequence[Value], frame: Frame, line: int, called: str, weight: float, fix: str = ""
@@ -191,22 +191,22 @@ class Tracker(Policy):
         if site.frame.depth == 0:
             self.remedies.setdefault(hazard, (way, site.node.line))
 
-    def _is_given_freely(self, function: form.Function, value: Value) -> bool:
+    def _is_given_freely(self, function: ir.Function, value: Value) -> bool:
         if decorated_route(function):
             return False
         has_request = any(origins.is_request(self._dialect, each) for each in function.parameters)
         fresh = (each for each in value.deep if ":" not in each.place[0] and DOUBTED not in each.safe)
         return any(each.kind == rules.RANDOM or (each.kind == rules.INPUT and not has_request) for each in fresh)
 
-    def _answers_with_html(self, function: form.Function, frame: Frame) -> bool:
+    def _answers_with_html(self, function: ir.Function, frame: Frame) -> bool:
         """Flask sends a returned string as a page. FastAPI does when it is told to."""
         if not self._dialect.url_parameters or decorated_route(function) is None:
             return False
-        calls = [each for each in function.decorators if isinstance(each, form.Call)]
-        if any("HTML" in form.dotted(call.option("response_class") or call) for call in calls):
+        calls = [each for each in function.decorators if isinstance(each, ir.Call)]
+        if any("HTML" in ir.dotted(call.option("response_class") or call) for call in calls):
             return True
         chains = (each.chain for scope in frame.scopes() for each in scope.state.values.values())
-        is_flask = any(form.dotted(call.callee).endswith(".route") for call in calls)
+        is_flask = any(ir.dotted(call.callee).endswith(".route") for call in calls)
         return is_flask or any(chain.startswith(("flask", "quart")) for chain in chains)
 
 

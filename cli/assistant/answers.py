@@ -6,11 +6,11 @@ from typing import ClassVar, Self
 from pydantic import BaseModel
 
 from ...agents.audit.results import Audit
-from ...agents.results import Brief, Finding, Observation, Step
-from ...agents.wording import tokens_in
-from ...codebase.evidence import Evidence
-from ...codebase.search import File
+from ...agents.core.results import Brief, Finding, Observation, Step
+from ...codebase.files.evidence import Evidence
+from ...codebase.search.matches import File
 from ...config.settings import Severity
+from ...config.wording import tokens_in
 from ...reports.audit import coverage, lead
 from ...reports.findings import gaps, review_line, said
 from ...reports.routes import lead_line, route_line

@@ -8,8 +8,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from ...agents.wording import code, counted, listed
 from ...cache.git import find_root
+from ...config.wording import code, counted, listed
 from ...reports.outline import Item, Outline
 from ..options import Format, Repo
 from ..terminal import Activity, can_ask, print_json, print_outline

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...agents import stored
-from ...agents.advisor import history
-from ...agents.wording import code, listed
-from ...codebase.search import File, Match, search
+from ...agents.core import stored
+from ...codebase.search.matches import File, Match, search
+from ...components.advisor import history
 from ...config.models import choose_model
+from ...config.wording import code, listed
 from ...reports.outline import printable
 from ...reports.routes import lead_line, route_line
 from ...routing.commands import extract_command

@@ -15,8 +15,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from ...codebase.codebase import Progress
-from ...codebase.search import search as search_codebase
+from ...codebase.search.matches import search as search_codebase
+from ...codebase.syntax.parsed import Progress
 from ...config.errors import HybridflowError, InputError
 from ...config.prompts import clean_prompt
 from ...config.version import VERSION

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ...agents.audit.results import AUDITORS
-from ...agents.results import Brief, Reply
-from ...codebase.codebase import Progress
+from ...agents.core.results import Brief, Reply
+from ...codebase.syntax.parsed import Progress
 from ...config.assistant import commands_of
 from ...config.errors import InputError
 from ...config.home import Home

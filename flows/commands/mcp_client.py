@@ -16,7 +16,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import TextContent, Tool
 
-from ...agents.results import Reply
+from ...agents.core.results import Reply
 from ...config.errors import HybridflowError, InputError, suggest
 from ...config.home import Home, private_folder
 from ...config.servers import ToolServer

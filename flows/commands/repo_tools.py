@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...agents import lookups
-from ...agents.results import Brief
+from ...agents.core import lookups
+from ...agents.core.results import Brief
 from ...codebase.codebase import Codebase
 from ...config.errors import InputError, suggest
 from ...routing.commands import BUILT_IN_SERVER, Command

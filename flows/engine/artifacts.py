@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from ...agents.audit.results import Audit
-from ...agents.results import Brief
+from ...agents.core.results import Brief
 from ...config.errors import StorageError
 from ...routing.router import Document
 from .server import Server

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Generator
 from contextlib import chdir, contextmanager
 
-from ...codebase.codebase import Progress
+from ...codebase.syntax.parsed import Progress
 from ...config.home import Home, private_folder
 from . import environment
 from .control import Engine

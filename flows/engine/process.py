@@ -20,9 +20,9 @@ from ...config.settings import Settings
 from . import environment
 from .control import Engine, EngineState
 from .database import set_aside_if_damaged
-from .keeper import Keeper
 from .retrying import Application, Message, Receive, Send, retrying
 from .server import LOOPBACK, Server
+from .supervisor import Supervisor
 
 _TICK_SECONDS = 1.5
 _UPKEEP = "hybridflow-upkeep"
@@ -92,9 +92,9 @@ def serve(home: Home, *, foreground: bool) -> None:
         await _keep(engine, address, app, server, idle_seconds)
 
     async def run() -> None:
-        keeper = asyncio.create_task(keep())
+        upkeep = asyncio.create_task(keep())
         await server.serve(sockets=[listener])
-        keeper.cancel()
+        upkeep.cancel()
 
     asyncio.run(run())
 
@@ -114,11 +114,11 @@ def _bind(preferred: int) -> socket.socket:
 async def _keep(engine: Engine, address: Server, app: _Watched, server: uvicorn.Server, idle_seconds: float) -> None:
     app.last_used = time.monotonic()
     print(f"The engine is running at {address.ui_url} as process {os.getpid()}.", flush=True)
-    keeper = Keeper(engine, replace(address, user_agent=_UPKEEP))
+    supervisor = Supervisor(engine, replace(address, user_agent=_UPKEEP))
     is_needed, trouble = False, ""
     while not server.should_exit:
         try:
-            is_needed, trouble = await asyncio.to_thread(keeper.tend, app.last_answered), ""
+            is_needed, trouble = await asyncio.to_thread(supervisor.tend, app.last_answered), ""
         except Exception as error:
             # Schedules depend on this loop, so it outlasts a busy database or a full disk. The log hears of it once.
             if repr(error) != trouble and not server.should_exit:

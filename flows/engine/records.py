@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...agents.results import Brief
+from ...agents.core.results import Brief
 from ...config.errors import EngineError, StorageError
 from ...config.home import Home, private_folder, write_atomically
 from ...routing.router import Document

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ...cache.checkout import Source
 from ...cache.git import find_root
 from ...cache.keys import content_hash
-from ...codebase.codebase import Progress
+from ...codebase.syntax.parsed import Progress
 from ...config.errors import InputError, suggest
 from ...config.home import Home
 from .. import naming

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...agents.audit.results import Audit, Known
-from ...agents.results import Finding
+from ...agents.core.results import Finding
 from ...agents.rules import tool_of
 from ...config.settings import SEVERITIES
 from ..audit import coverage, lead, place_of, route_cells, routes_title

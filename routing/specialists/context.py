@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 
 from ...cache import git
 from ...cache.keys import key
-from ...codebase import words
 from ...codebase.codebase import Codebase
-from ...codebase.roles import is_script, role_of
-from ...codebase.stack import declared, manifests
-from ...codebase.vocabulary import STOP_WORDS
+from ...codebase.files import words
+from ...codebase.files.roles import is_script, role_of
+from ...codebase.libraries.stack import declared, manifests
+from ...codebase.search.vocabulary import STOP_WORDS
 from ...config.assistant import agents_of
 from ...config.patterns import among
 from ...config.specialists import Catalogue, Profile

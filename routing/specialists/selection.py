@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from ...codebase import words
+from ...codebase.files import words
 from ...config.patterns import matches
 from ...config.specialists import BACKEND, DEVELOPER, Catalogue, Intent, Profile
 from ..speech import Heard, Utterance

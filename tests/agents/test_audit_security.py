@@ -10,7 +10,7 @@ from hybridflow.agents.audit.results import Audit, Comparison
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
 from hybridflow.agents.audit.since import findings_at
-from hybridflow.agents.results import Guard, GuardedRoute, Observation
+from hybridflow.agents.core.results import Guard, GuardedRoute, Observation
 from hybridflow.agents.rules import RULES
 from hybridflow.agents.security.agent import Examination
 from hybridflow.cli.audit import render

@@ -7,7 +7,7 @@ from hybridflow.agents.audit.results import Comparison
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
 from hybridflow.agents.audit.since import findings_at
-from hybridflow.agents.conventions.catalogue import RULES, TOPICS
+from hybridflow.agents.pattern.catalogue import RULES, TOPICS
 from hybridflow.routing.workspace import Workspace
 
 WORDS = "apple berry cherry date elder fig grape hazel ivy juniper kiwi lemon".split()

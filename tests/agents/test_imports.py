@@ -17,7 +17,7 @@ from hybridflow.agents.audit.imported.standing import standing_at
 from hybridflow.agents.audit.results import Comparison
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
-from hybridflow.agents.owasp import SUPPLY_CHAIN
+from hybridflow.agents.core.owasp import SUPPLY_CHAIN
 from hybridflow.cli.audit import render
 from hybridflow.config.errors import InputError
 from hybridflow.routing.workspace import Workspace

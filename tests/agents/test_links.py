@@ -2,10 +2,10 @@
 
 import pytest
 
-from hybridflow.agents.checking import check
-from hybridflow.agents.focus import find_focus
-from hybridflow.agents.request import Request
-from hybridflow.agents.rounds import follow_up
+from hybridflow.agents.core.checking import check
+from hybridflow.agents.core.focus import find_focus
+from hybridflow.agents.core.request import Request
+from hybridflow.agents.core.rounds import follow_up
 from hybridflow.agents.runner import AGENTS
 
 CALLER = "from shop.money import round_price\n\n\ndef {}():\n    return round_price(1)\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hybridflow.agents.focus.task import read_task
+from hybridflow.agents.core.focus.task import read_task
 
 NOTIFIERS = {
     **{

@@ -9,7 +9,7 @@ import yaml
 
 from hybridflow.agents import security
 from hybridflow.agents.audit import scanning
-from hybridflow.agents.results import GuardedRoute
+from hybridflow.agents.core.results import GuardedRoute
 from hybridflow.flows import audit
 from hybridflow.flows.engine.control import Engine
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from hybridflow.agents import results, runner
-from hybridflow.agents.focus import find_focus
-from hybridflow.agents.request import Request
+from hybridflow.agents import runner
+from hybridflow.agents.core import results
+from hybridflow.agents.core.focus import find_focus
+from hybridflow.agents.core.request import Request
 from hybridflow.agents.rules import RULES
 from hybridflow.codebase.codebase import Codebase
 from hybridflow.config.settings import Settings

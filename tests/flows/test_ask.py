@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from hybridflow.agents import runner
-from hybridflow.agents.results import Report, Step
+from hybridflow.agents.core.results import Report, Step
 from hybridflow.flows import ask
 from hybridflow.flows.asking import answer
 from hybridflow.routing.router import Overrides

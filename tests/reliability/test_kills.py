@@ -10,8 +10,8 @@ import psutil
 import pytest
 from pydantic import TypeAdapter
 
-from hybridflow.agents.advisor import history
 from hybridflow.cache.store import Store
+from hybridflow.components.advisor import history
 
 KILLED = -signal.SIGKILL
 
@@ -33,9 +33,9 @@ def dying(module, name, when="True"):
 @pytest.mark.parametrize(
     "moment",
     [
-        dying("hybridflow.codebase.index", "_documents", "calls == 3"),
+        dying("hybridflow.codebase.search.index", "_documents", "calls == 3"),
         # After the commit, and before the manifest says so.
-        dying("hybridflow.codebase.index", "write_atomically", "calls == 2"),
+        dying("hybridflow.codebase.search.index", "write_atomically", "calls == 2"),
         dying("diskcache", "Cache.set", "calls == 3"),
     ],
     ids=["among the documents", "before the manifest", "in the cache's transaction"],
@@ -103,7 +103,7 @@ def test_a_kill_in_a_history_write_keeps_the_earlier_prompts(shop, process, cli,
 @pytest.mark.parametrize(
     ("stage", "arguments"),
     [
-        ("hybridflow.codebase.reading.load", ["audit"]),
+        ("hybridflow.codebase.files.contents.load", ["audit"]),
         ("hybridflow.tasks.job.scan", ["audit"]),
         ("hybridflow.tasks.job.run_agent", ["ask", "Refactor the widgets", "--path", "research"]),
     ],

@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 from hybridflow.agents.audit.baseline import read_baseline
 from hybridflow.agents.audit.imported.sarif import read_runs
-from hybridflow.agents.delegation.shell import programs
-from hybridflow.agents.delegation.tools import Grants
-from hybridflow.agents.focus.task import read_task
+from hybridflow.agents.core.focus.task import read_task
 from hybridflow.agents.performance.waste.backtracking import attack_on
 from hybridflow.agents.security import pages
-from hybridflow.agents.security.cues import Patterns
 from hybridflow.agents.security.dialects import DIALECTS
+from hybridflow.agents.security.prefilter import Patterns
 from hybridflow.cache.checkout import Source
-from hybridflow.codebase import stack
-from hybridflow.codebase.query import parse_query, paths_in
+from hybridflow.codebase.libraries import stack
+from hybridflow.codebase.search.query import parse_query, paths_in
+from hybridflow.components.delegation.shell import programs
+from hybridflow.components.delegation.tools import Grants
 from hybridflow.config.assistant import Definition
 from hybridflow.config.errors import InputError
 from hybridflow.config.rules import Rules

@@ -7,7 +7,7 @@ import sqlite3
 
 import pytest
 
-from hybridflow.agents.advisor import history
+from hybridflow.components.advisor import history
 from hybridflow.flows.engine.control import Engine
 
 

@@ -4,13 +4,13 @@ import re
 import textwrap
 from contextlib import suppress
 
-from ....codebase.evidence import Evidence
+from ....codebase.files.evidence import Evidence
 from ....config.settings import Severity
-from ...findings import ADVISORY
-from ...owasp import SECRETS, SUPPLY_CHAIN, category_of
-from ...results import CONFIDENT, Finding
+from ....config.wording import code
+from ...core.findings import ADVISORY
+from ...core.owasp import SECRETS, SUPPLY_CHAIN, category_of
+from ...core.results import CONFIDENT, Finding
 from ...rules import imported_rule
-from ...wording import code
 from .packages import Package, fixed_versions
 from .sarif import Json, Result
 from .secrets import before_value, is_secret

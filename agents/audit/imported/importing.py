@@ -8,15 +8,15 @@ from functools import cache, partial
 
 from ....cache import git
 from ....codebase.codebase import Codebase
-from ....codebase.evidence import Evidence
-from ....codebase.reading import load
+from ....codebase.files.contents import load
+from ....codebase.files.evidence import Evidence
 from ....config.limits import MAX_QUOTE_CHARACTERS
 from ....config.patterns import matches
 from ....config.settings import SEVERITIES, Settings
-from ...identity import fingerprint_of
-from ...results import Finding
+from ....config.wording import code, counted, listed
+from ...core.identity import fingerprint_of
+from ...core.results import Finding
 from ...rules import imported_rule, tool_of
-from ...wording import code, counted, listed
 from ..results import Imported, Known
 from ..scanning import weighed
 from .describing import finding_of, sentence

@@ -2,7 +2,7 @@
 
 import re
 
-from ...owasp import SECRETS
+from ...core.owasp import SECRETS
 from .sarif import Result
 
 _SCANNERS = re.compile(r"leaks|trufflehog|secret|ggshield|gitguardian|kingfisher|nosey ?parker", re.IGNORECASE)

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from ....cache import git
 from ....codebase.codebase import Codebase
 from ....config.text import decode
-from ...results import Finding
+from ...core.results import Finding
 from ..results import Known
 from .importing import Imports, lines_of
 from .packages import lines_naming

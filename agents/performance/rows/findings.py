@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ....codebase.codebase import Codebase
-from ....codebase.evidence import Evidence
-from ....codebase.languages import family_of
-from ...dataflow.values import Step
-from ...results import Finding
-from ...wording import code, listed
+from ....codebase.dataflow.values import Step
+from ....codebase.files.evidence import Evidence
+from ....codebase.files.families import family_of
+from ....codebase.web.models import DJANGO, ELOQUENT
+from ....config.wording import code, listed
+from ...core.results import Finding
 from .. import rules
 from ..looped import Looped
-from ..models import DJANGO, ELOQUENT
 from .tracing import Load
 
 

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from ...dataflow.values import Step, Taint, Value
-from ..models import Model
+from ....codebase.dataflow.values import Step, Taint, Value
+from ....codebase.web.models import Model
 
 # A query or a collection; one row; and a row's relation, as a query that has not run.
 ROWS, ROW, RELATED = "rows", "row", "related"

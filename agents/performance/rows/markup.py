@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ....codebase import form
-from ....codebase.analysis import parse
+from ....codebase.syntax import ir
+from ....codebase.syntax.analysis import parse
 
 PRINT, INCLUDE, IMPORT, TAG, FILTER = "_print", "_include", "_import", "_tag_", "_filter_"
 
@@ -26,7 +26,7 @@ _BLADE_TESTS = {"if": "{}", "unless": "!({})", "isset": "isset({})"}
 
 
 class Template(NamedTuple):
-    root: form.Node
+    root: ir.Node
     # The names that it tests by themselves, all that it uses, and those of the templates that it includes.
     flags: list[str]
     names: set[str]
@@ -36,43 +36,43 @@ class Template(NamedTuple):
 class _Builder:
     def __init__(self, suffix: str) -> None:
         self._suffix = suffix
-        self.root = form.Group(1, [])
+        self.root = ir.Group(1, [])
         # The blocks that are open, each with the word that opened it and the node that it belongs to.
-        self._open: list[tuple[str, form.Node, form.Group]] = [("", self.root, self.root)]
+        self._open: list[tuple[str, ir.Node, ir.Group]] = [("", self.root, self.root)]
 
-    def code(self, text: str, line: int) -> form.Node:
+    def code(self, text: str, line: int) -> ir.Node:
         source = f"<?php {text};" if self._suffix == "php" else " ".join(text.split("\n")).strip()
         node = parse(f"template.{self._suffix}", source).root
-        for each in form.walk(node):
+        for each in ir.walk(node):
             each.line += line - 1
-        while type(node) is form.Group and len(node.items) == 1:
+        while type(node) is ir.Group and len(node.items) == 1:
             node = node.items[0]
         return node
 
-    def add(self, node: form.Node) -> None:
+    def add(self, node: ir.Node) -> None:
         self._open[-1][2].items.append(node)
 
-    def call(self, name: str, given: list[form.Node], line: int) -> None:
-        self.add(form.Call(line, form.Name(line, name), given))
+    def call(self, name: str, given: list[ir.Node], line: int) -> None:
+        self.add(ir.Call(line, ir.Name(line, name), given))
 
-    def open(self, word: str, node: form.Node) -> None:
-        body = form.Group(node.line, [])
-        if isinstance(node, form.Branch):
+    def open(self, word: str, node: ir.Node) -> None:
+        body = ir.Group(node.line, [])
+        if isinstance(node, ir.Branch):
             node.then = body
-        elif isinstance(node, form.Loop | form.Function):
+        elif isinstance(node, ir.Loop | ir.Function):
             node.body = body
         self.add(node)
-        self._open.append((word, node, body if len(self._open) < _DEEPEST else form.Group(node.line, [])))
+        self._open.append((word, node, body if len(self._open) < _DEEPEST else ir.Group(node.line, [])))
 
-    def branch(self, word: str, test: form.Node, line: int) -> None:
-        self.open(word, form.Branch(line, test, self.root, form.Group(line, [])))
+    def branch(self, word: str, test: ir.Node, line: int) -> None:
+        self.open(word, ir.Branch(line, test, self.root, ir.Group(line, [])))
 
-    def otherwise(self, test: form.Node | None, line: int) -> None:
+    def otherwise(self, test: ir.Node | None, line: int) -> None:
         word, node, _ = self._open[-1]
         if word:
-            rest = form.Group(line, [])
+            rest = ir.Group(line, [])
             self._open.pop()
-            if isinstance(node, form.Branch):
+            if isinstance(node, ir.Branch):
                 node.otherwise = rest
             else:
                 self.add(rest)
@@ -90,24 +90,24 @@ class _Builder:
 def lowered(text: str, *, is_blade: bool) -> Template:
     builder = _Builder("php" if is_blade else "py")
     (_blade if is_blade else _braces)(builder, text)
-    nodes = list(form.walk(builder.root))
-    calls = (each for each in nodes if isinstance(each, form.Call) and form.dotted(each.callee) == INCLUDE)
-    included = [name for each in calls if each.arguments and (name := form.literal(each.arguments[0]))]
-    return Template(builder.root, _flags(nodes), {each.id for each in nodes if isinstance(each, form.Name)}, included)
+    nodes = list(ir.walk(builder.root))
+    calls = (each for each in nodes if isinstance(each, ir.Call) and ir.dotted(each.callee) == INCLUDE)
+    included = [name for each in calls if each.arguments and (name := ir.literal(each.arguments[0]))]
+    return Template(builder.root, _flags(nodes), {each.id for each in nodes if isinstance(each, ir.Name)}, included)
 
 
-def _flags(nodes: list[form.Node]) -> list[str]:
-    tests = [each.test for each in nodes if isinstance(each, form.Branch)]
-    tests += [each.operands[0] for each in nodes if isinstance(each, form.Operation) and each.operator == "or"]
+def _flags(nodes: list[ir.Node]) -> list[str]:
+    tests = [each.test for each in nodes if isinstance(each, ir.Branch)]
+    tests += [each.operands[0] for each in nodes if isinstance(each, ir.Operation) and each.operator == "or"]
     for test in tests:
         match test:
-            case form.Operation(operator="and" | "or" | "not", operands=parts):
+            case ir.Operation(operator="and" | "or" | "not", operands=parts):
                 tests += parts
-            case form.Call(callee=form.Name(id="isset" | "empty"), arguments=parts):
+            case ir.Call(callee=ir.Name(id="isset" | "empty"), arguments=parts):
                 tests += parts
             case _:
                 pass
-    return [each.id for each in tests if isinstance(each, form.Name)]
+    return [each.id for each in tests if isinstance(each, ir.Name)]
 
 
 def _inside(text: str, opener: str, start: int) -> str | None:
@@ -151,7 +151,7 @@ def _statement(builder: _Builder, word: str, rest: str, line: int) -> None:
     if word == "for":
         item, _, source = rest.partition(" in ")
         source = re.split(r"\s(?:reversed|recursive|if)\b", source)[0]
-        builder.open(word, form.Loop(line, builder.code(item, line), builder.code(source, line), builder.root))
+        builder.open(word, ir.Loop(line, builder.code(item, line), builder.code(source, line), builder.root))
     elif word == "if":
         builder.branch(word, builder.code(rest, line), line)
     elif word in ("elif", "else", "empty"):
@@ -167,22 +167,22 @@ def _statement(builder: _Builder, word: str, rest: str, line: int) -> None:
         target = words[-1] if words[-2:-1] == ["as"] else ""
         given = [_argument(builder, each, line) for each in words[: -2 if target else None] if each != "with"]
         if word == "with":
-            pairs = [form.Pair(line, target, given[0])] if target and given else given
+            pairs = [ir.Pair(line, target, given[0])] if target and given else given
             builder.add(
-                form.Group(
+                ir.Group(
                     line,
-                    [form.Assign(line, form.Name(line, p.key), p.value) for p in pairs if isinstance(p, form.Pair)],
+                    [ir.Assign(line, ir.Name(line, p.key), p.value) for p in pairs if isinstance(p, ir.Pair)],
                 )
             )
             return
         name = {"include": INCLUDE, "extends": INCLUDE, "from": IMPORT, "import": IMPORT}.get(word, TAG + word)
-        call = form.Call(line, form.Name(line, name), given)
-        builder.add(form.Assign(line, form.Name(line, target), call) if target and word != "from" else call)
+        call = ir.Call(line, ir.Name(line, name), given)
+        builder.add(ir.Assign(line, ir.Name(line, target), call) if target and word != "from" else call)
 
 
-def _argument(builder: _Builder, word: str, line: int) -> form.Node:
+def _argument(builder: _Builder, word: str, line: int) -> ir.Node:
     key, sign, value = word.partition("=")
-    return form.Pair(line, key, builder.code(value, line)) if sign and key.isidentifier() else builder.code(word, line)
+    return ir.Pair(line, key, builder.code(value, line)) if sign and key.isidentifier() else builder.code(word, line)
 
 
 def _blade(builder: _Builder, text: str) -> None:
@@ -227,24 +227,24 @@ def _directive(builder: _Builder, word: str, inside: str, line: int) -> None:
         given = builder.code(f"f({inside})", line).children()[1:]
         if word != "each":
             builder.call(INCLUDE, list(given[1:]), line)
-        elif len(given) > 2 and (name := form.literal(given[2])):
-            each = form.Call(line, form.Name(line, INCLUDE), [given[0]])
-            builder.add(form.Loop(line, form.Name(line, name), given[1], each))
+        elif len(given) > 2 and (name := ir.literal(given[2])):
+            each = ir.Call(line, ir.Name(line, INCLUDE), [given[0]])
+            builder.add(ir.Loop(line, ir.Name(line, name), given[1], each))
     elif inside:
         builder.add(builder.code(inside if word == "php" else f"{PRINT}({inside})", line))
 
 
-def _loop(builder: _Builder, header: str, line: int) -> form.Node:
+def _loop(builder: _Builder, header: str, line: int) -> ir.Node:
     source, _, item = header.rpartition(" as ")
-    return form.Loop(line, builder.code(item.rpartition("=>")[2], line), builder.code(source, line), builder.root)
+    return ir.Loop(line, builder.code(item.rpartition("=>")[2], line), builder.code(source, line), builder.root)
 
 
 def _component(builder: _Builder, name: str, rest: str, line: int) -> None:
-    given: list[form.Node] = [form.Text(line, [f"components.{name}"])]
+    given: list[ir.Node] = [ir.Text(line, [f"components.{name}"])]
     for match in _BOUND_ATTRIBUTE.finditer(rest):
         if match[3]:
             break
         if match[1]:
             key = re.sub(r"-(\w)", lambda letter: letter[1].upper(), match[1])
-            given.append(form.Pair(line, key, builder.code(match[2], line + rest.count("\n", 0, match.start(1)))))
+            given.append(ir.Pair(line, key, builder.code(match[2], line + rest.count("\n", 0, match.start(1)))))
     builder.call(INCLUDE, given, line)

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from ....codebase import form
-from ...dataflow.frames import Frame, Instance
-from ...dataflow.policy import Site
-from ...dataflow.values import UNKNOWN, Value
-from ..models import DJANGO, ELOQUENT, Relation, eager
+from ....codebase.dataflow.frames import Frame, Instance
+from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.values import UNKNOWN, Value
+from ....codebase.syntax import ir
+from ....codebase.web.models import DJANGO, ELOQUENT, Relation, eager
 from . import queries
 from .marks import RELATED, ROW, ROWS, Mark, Rows, marked, started
 
@@ -64,8 +64,8 @@ def method(
     return tracker.walker.calls.invoke(found[1], receiver, given, frame, line, site.keywords if site else None)
 
 
-def _makes_property(decorator: form.Node) -> bool:
-    return form.dotted(decorator).endswith(("property", ".setter", ".expression"))
+def _makes_property(decorator: ir.Node) -> bool:
+    return ir.dotted(decorator).endswith(("property", ".setter", ".expression"))
 
 
 def _related(tracker: "Tracker", mark: Mark, relation: Relation, frame: Frame, line: int, *, as_query: bool) -> Value:

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from ....codebase import form
-from ....codebase.roles import role_of
-from ...dataflow import definitions
-from ...dataflow.frames import Closure, Frame, State
-from ...dataflow.policy import Site
-from ...dataflow.values import UNKNOWN, Key, Value, constant
+from ....codebase.dataflow import definitions
+from ....codebase.dataflow.frames import Closure, Frame, State
+from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.values import UNKNOWN, Key, Value, constant
+from ....codebase.files.roles import role_of
+from ....codebase.syntax import ir
 from . import markup
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ class Pages:
         if name == markup.PRINT:
             tracker.printed(first, frame, line)
         elif name == markup.INCLUDE:
-            is_apart = "only" in map(form.dotted, site.node.arguments) or first.text.startswith("components.")
+            is_apart = "only" in map(ir.dotted, site.node.arguments) or first.text.startswith("components.")
             scope = ({} if is_apart else frame.state.values) | _scope(site)
             if any(each.deep for each in scope.values()):
                 self.render(first.text, scope, frame, line)

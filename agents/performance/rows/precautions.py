@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ....codebase import form
-from ..models import eager
+from ....codebase.syntax import ir
+from ....codebase.web.models import eager
 
 
 class Precautions(NamedTuple):
@@ -17,19 +17,19 @@ class Precautions(NamedTuple):
         return any(name in each and each not in (name, f"{name}_id") for each in self.shortcuts)
 
 
-def precautions_in(function: form.Function) -> Precautions:
+def precautions_in(function: ir.Function) -> Precautions:
     supplied, shortcuts = set[str](), set[str]()
-    for node in form.walk(function.body):
+    for node in ir.walk(function.body):
         match node:
-            case form.Call(callee=form.Member(name="setRelation")):
+            case ir.Call(callee=ir.Member(name="setRelation")):
                 supplied.update(eager.loaded_by(node))
-            case form.Assign(target=form.Member(owner=form.Name(id=owner), name=name)) if owner not in ("self", "this"):
+            case ir.Assign(target=ir.Member(owner=ir.Name(id=owner), name=name)) if owner not in ("self", "this"):
                 supplied.add(f"{name}.{eager.ANY}")
-            case form.Call(callee=form.Name(id="hasattr" | "getattr"), arguments=[_, name, *_]):
-                shortcuts.add(form.literal(name) or "")
-            case form.Call(callee=form.Name(id="isset"), arguments=[form.Member(name=name)]):
+            case ir.Call(callee=ir.Name(id="hasattr" | "getattr"), arguments=[_, name, *_]):
+                shortcuts.add(ir.literal(name) or "")
+            case ir.Call(callee=ir.Name(id="isset"), arguments=[ir.Member(name=name)]):
                 shortcuts.add(name)
-            case form.Operation(operator="or", operands=[form.Member(name=name), _]):
+            case ir.Operation(operator="or", operands=[ir.Member(name=name), _]):
                 shortcuts.add(name)
             case _:
                 pass

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ....codebase import form
-from ...dataflow import variables
-from ...dataflow.frames import Frame
-from ...dataflow.policy import Site
-from ...dataflow.values import UNKNOWN, Taint, Value
-from ..models import DJANGO, ELOQUENT, SQLALCHEMY, eager
+from ....codebase.dataflow import variables
+from ....codebase.dataflow.frames import Frame
+from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.values import UNKNOWN, Taint, Value
+from ....codebase.syntax import ir
+from ....codebase.web.models import DJANGO, ELOQUENT, SQLALCHEMY, eager
 from .marks import FEW, RELATED, ROW, ROWS, Act, Mark, Rows, marked, marks, started
 
 if TYPE_CHECKING:
@@ -147,11 +147,11 @@ def hand_over(tracker: "Tracker", site: Site) -> None:
             load_in_place(tracker, site, node, value, frozenset(f"{name}.{eager.ANY}" for name in named))
 
 
-def load_in_place(tracker: "Tracker", site: Site, node: form.Node, value: Value, paths: frozenset[str]) -> Value:
+def load_in_place(tracker: "Tracker", site: Site, node: ir.Node, value: Value, paths: frozenset[str]) -> Value:
     """Eloquent's queries and collections change as they are built on."""
-    while isinstance(node, form.Call) and isinstance(node.callee, form.Member):
+    while isinstance(node, ir.Call) and isinstance(node.callee, ir.Member):
         node = node.callee.owner
-        value = tracker.walker.value(node, site.frame) if isinstance(node, form.Name) else value
+        value = tracker.walker.value(node, site.frame) if isinstance(node, ir.Name) else value
     own = [each.became(each.kind, each.rows._replace(eager=each.rows.eager | paths)) for each in marks(value)]
     changed = Value(value.chain, marked(*own).taints, fields=value.fields, shape=value.shape, code=value.code)
     if own and (site.name in _CHANGES_IN_PLACE or not site.method or all(each.kind == ROWS for each in own)):
@@ -179,11 +179,11 @@ def _narrowed(tracker: "Tracker", mark: Mark, site: Site) -> Mark:
     loads = eager.loaded_by(call) if name in eager.LOADING else tracker.models.loaded_by(name)
     # As in `when($flag, fn ($query) => $query->with('tags'))` and `scopes('withTags')`.
     loads = loads.union(*(eager.loaded_in(each) for each in call.arguments if name in ("when", "unless", "tap")))
-    texts = [text for each in call.arguments for part in form.walk(each) if (text := form.literal(part))]
+    texts = [text for each in call.arguments for part in ir.walk(each) if (text := ir.literal(part))]
     loads = loads.union(*(tracker.models.loaded_by(each) for each in texts if name == "scopes"))
     if rows.model.orm == SQLALCHEMY and name in ("filter", "filter_by", "where"):
         # Rows that all have one parent find it in the session.
-        named = {*site.keywords, *(each.name for each in form.walk(call) if isinstance(each, form.Member))}
+        named = {*site.keywords, *(each.name for each in ir.walk(call) if isinstance(each, ir.Member))}
         is_equality = name == "filter_by" or all(_is_equality(each) for each in call.arguments)
         loads |= {each for each in rows.model.relations if is_equality and named & {each, f"{each}_id"}}
     limit = site.argument(0).constant if name in _LIMITS and rows.model.orm != DJANGO else None
@@ -195,5 +195,5 @@ def _narrowed(tracker: "Tracker", mark: Mark, site: Site) -> Mark:
     return mark._replace(rows=rows._replace(eager=rows.eager | loads, is_few=is_few, deferred=deferred))
 
 
-def _is_equality(node: form.Node) -> bool:
-    return isinstance(node, form.Operation) and node.operator == "=="
+def _is_equality(node: ir.Node) -> bool:
+    return isinstance(node, ir.Operation) and node.operator == "=="

@@ -4,36 +4,34 @@ import re
 from collections.abc import Callable, Iterator, Set
 from functools import cache
 
-from ....codebase import form
-from ...dataflow.calls import CONSTRUCTORS
-from ...dataflow.frames import Closure
+from ....codebase.dataflow.calls import CONSTRUCTORS
+from ....codebase.dataflow.frames import Closure
+from ....codebase.syntax import ir
 
 # Rows also come from a view's base class, and a template may find them by itself.
 _INDIRECT = re.compile(r"(?i)queryset|serializer|render|template|^view$")
 _NAME = re.compile(r"\w+")
 
 
-def may_hold_rows(root: form.Node, names: Set[str]) -> Callable[[Closure], bool]:
+def may_hold_rows(root: ir.Node, names: Set[str]) -> Callable[[Closure], bool]:
     """`names` are those of the models, of their collections and of the functions that return rows."""
     cues = set(names)
 
-    def mentions(node: form.Node) -> bool:
+    def mentions(node: ir.Node) -> bool:
         words = set(_words(node))
         return not cues.isdisjoint(words) or any(map(_is_indirect, words))
 
     for statement in _statements(root):
-        if isinstance(statement, form.Assign) and mentions(statement.value):
-            cues.update(form.bound_names(statement.target))
-        elif isinstance(statement, form.Import):
+        if isinstance(statement, ir.Assign) and mentions(statement.value):
+            cues.update(ir.bound_names(statement.target))
+        elif isinstance(statement, ir.Import):
             cues.update(alias for alias, original in statement.bound.items() if original in names)
     # A model's methods have a row as their object, and any class may keep rows in its fields.
     holders = {
         id(kind)
         for kind in _classes(root)
         if kind.name in cues
-        or any(
-            mentions(e) for e in _statements(kind.body) if not isinstance(e, form.Function) or e.name in CONSTRUCTORS
-        )
+        or any(mentions(e) for e in _statements(kind.body) if not isinstance(e, ir.Function) or e.name in CONSTRUCTORS)
     }
     return lambda closure: bool(closure.owner and id(closure.owner.node) in holders) or mentions(closure.node)
 
@@ -43,23 +41,23 @@ def _is_indirect(word: str) -> bool:
     return _INDIRECT.search(word) is not None
 
 
-def _statements(block: form.Node) -> Iterator[form.Node]:
+def _statements(block: ir.Node) -> Iterator[ir.Node]:
     for each in block.children():
-        yield from _statements(each) if isinstance(each, form.Group | form.Branch) else [each]
+        yield from _statements(each) if isinstance(each, ir.Group | ir.Branch) else [each]
 
 
-def _classes(block: form.Node) -> Iterator[form.Type]:
+def _classes(block: ir.Node) -> Iterator[ir.Type]:
     for each in _statements(block):
-        yield from [each, *_classes(each.body)] if isinstance(each, form.Type) else ()
+        yield from [each, *_classes(each.body)] if isinstance(each, ir.Type) else ()
 
 
-def _words(top: form.Node) -> Iterator[str]:
-    for node in form.everything(top):
-        if type(node) is form.Name:
+def _words(top: ir.Node) -> Iterator[str]:
+    for node in ir.everything(top):
+        if type(node) is ir.Name:
             yield node.id
-        elif type(node) is form.Member:
+        elif type(node) is ir.Member:
             yield node.name
-        elif type(node) is form.Parameter and node.type:
+        elif type(node) is ir.Parameter and node.type:
             yield from _NAME.findall(node.type)
-        elif type(node) is form.Function:
+        elif type(node) is ir.Function:
             yield node.name

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ....codebase import form
-from ...dataflow import variables
-from ...dataflow.frames import Class, Closure, Frame, Instance
-from ...dataflow.policy import Site
-from ...dataflow.values import UNKNOWN, Step, Value
-from ..models.declarations import attributes, members
+from ....codebase.dataflow import variables
+from ....codebase.dataflow.frames import Class, Closure, Frame, Instance
+from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.values import UNKNOWN, Step, Value
+from ....codebase.syntax import ir
+from ....codebase.web.models.declarations import attributes, members
 from . import queries
 from .marks import RELATED, ROW, ROWS, marked, marks, started
 
@@ -55,11 +55,11 @@ class Serialisers:
             )
             self._dump(made.code.of, given, site.frame, site.node.line)
 
-    def returned(self, function: form.Function, value: Value, frame: Frame) -> None:
+    def returned(self, function: ir.Function, value: Value, frame: Frame) -> None:
         """FastAPI and Django Ninja name the schema of a response in the route's decorator."""
-        for call in (each for each in function.decorators if isinstance(each, form.Call) and value.deep):
+        for call in (each for each in function.decorators if isinstance(each, ir.Call) and value.deep):
             declared = call.option("response_model") or call.option("response")
-            for kind in self._classes_in(form.walk(declared) if declared else iter(()), frame):
+            for kind in self._classes_in(ir.walk(declared) if declared else iter(()), frame):
                 self._dump(kind, value, frame, call.line)
 
     def views(self, module: Frame) -> None:
@@ -133,28 +133,28 @@ class Serialisers:
     def _listed(self, lineage: list[Class], row: Value) -> dict[str, tuple[str, int]] | None:
         """The names in `Meta.fields`, with their places."""
         metas = [
-            (each, m) for each in lineage for m in members(each.node) if isinstance(m, form.Type) and m.name == "Meta"
+            (each, m) for each in lineage for m in members(each.node) if isinstance(m, ir.Type) and m.name == "Meta"
         ]
         for home, fields in [(each, attributes(meta).get("fields")) for each, meta in metas[-1:]]:
-            if fields and isinstance(fields.value, form.Items):
-                return {form.literal(each) or "": (home.body.path, each.line) for each in fields.value.items}
+            if fields and isinstance(fields.value, ir.Items):
+                return {ir.literal(each) or "": (home.body.path, each.line) for each in fields.value.items}
         return None
 
-    def _declared(self, kind: Class, name: str, node: form.Assign, row: Value, frame: Frame) -> None:
-        call = node.value if isinstance(node.value, form.Call) else form.Call(node.line, form.Name(node.line, ""), [])
-        called = form.dotted(call.callee).rpartition(".")[2]
+    def _declared(self, kind: Class, name: str, node: ir.Assign, row: Value, frame: Frame) -> None:
+        call = node.value if isinstance(node.value, ir.Call) else ir.Call(node.line, ir.Name(node.line, ""), [])
+        called = ir.dotted(call.callee).rpartition(".")[2]
         if called in ("SerializerMethodField", "Method"):
-            named = form.literal(call.option("method_name") or next(iter(call.positional), None))
+            named = ir.literal(call.option("method_name") or next(iter(call.positional), None))
             self._invoke(kind, named or f"get_{name}", Value("self", code=Instance(kind)), [row], frame, node.line)
             return
         own = [base for each in self._classes_in(iter([call.callee]), frame) for base in self._bases(each)]
         is_key = any(each.rpartition(".")[2] in _BY_KEY for each in (called, *own)) and not call.option("many")
         if is_key or not (called or node.type) or call.option("write_only") or call.option("load_only"):
             return
-        source = form.literal(call.option("source") or call.option("attribute")) or name
+        source = ir.literal(call.option("source") or call.option("attribute")) or name
         value = row if source == "*" else self._read(row, source, frame, node.line)
-        typed = (form.Name(node.line, each) for each in re.findall(r"\b[A-Z]\w+", node.type))
-        for nested in self._classes_in(iter([*form.walk(call), *typed]), frame) if value.deep else ():
+        typed = (ir.Name(node.line, each) for each in re.findall(r"\b[A-Z]\w+", node.type))
+        for nested in self._classes_in(iter([*ir.walk(call), *typed]), frame) if value.deep else ():
             self._dump(nested, value, frame, node.line)
         if called in ("StringRelatedField", "CharField"):
             self._tracker.printed(value, frame, node.line)
@@ -178,11 +178,9 @@ class Serialisers:
         at = frame if line else Frame(closure.outer.path, hits=frame.hits, depth=frame.depth)
         return self._tracker.walker.calls.invoke(closure, this, given, at, line or closure.node.line)
 
-    def _classes_in(self, nodes: Iterator[form.Node], frame: Frame) -> list[Class]:
+    def _classes_in(self, nodes: Iterator[ir.Node], frame: Frame) -> list[Class]:
         names = (
-            form.literal(each) or form.dotted(each)
-            for each in nodes
-            if isinstance(each, form.Name | form.Member | form.Text)
+            ir.literal(each) or ir.dotted(each) for each in nodes if isinstance(each, ir.Name | ir.Member | ir.Text)
         )
         found = (
             self._class(self._linker.named(name, frame)) for name in names if name.rpartition(".")[2][:1].isupper()

@@ -5,12 +5,12 @@ from typing import NamedTuple, cast, get_args
 
 from pydantic import TypeAdapter
 
-from ....codebase.languages import family_of
-from ...dataflow.crossing import Crossings, View
-from ...dataflow.frames import Hit
-from ...dataflow.summaries import is_stand_in
-from ...dataflow.values import Step
-from ..models import Models
+from ....codebase.dataflow.cross_file import Crossings, View
+from ....codebase.dataflow.frames import Hit
+from ....codebase.dataflow.summaries import is_stand_in
+from ....codebase.dataflow.values import Step
+from ....codebase.files.families import family_of
+from ....codebase.web.models import Models
 from .marks import Act, Rows
 from .screening import may_hold_rows
 from .tracker import Tracker

@@ -5,17 +5,17 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from functools import lru_cache
 
-from ....codebase import form
-from ....codebase.languages import family_of
-from ....codebase.loops import leaves_loop
-from ...dataflow import variables
-from ...dataflow.crossing import View
-from ...dataflow.frames import Class, Closure, Frame, Hit, Instance
-from ...dataflow.interpreter import Interpreter
-from ...dataflow.policy import Policy, Site
-from ...dataflow.signatures import type_name
-from ...dataflow.values import UNKNOWN, Key, Step, Taint, Value, gathered, joined
-from ..models import DJANGO, ELOQUENT, Model, Models, eager
+from ....codebase.dataflow import variables
+from ....codebase.dataflow.cross_file import View
+from ....codebase.dataflow.frames import Class, Closure, Frame, Hit, Instance
+from ....codebase.dataflow.interpreter import Interpreter
+from ....codebase.dataflow.policy import Policy, Site
+from ....codebase.dataflow.signatures import type_name
+from ....codebase.dataflow.values import UNKNOWN, Key, Step, Taint, Value, gathered, joined
+from ....codebase.files.families import family_of
+from ....codebase.syntax import ir
+from ....codebase.syntax.loops import leaves_loop
+from ....codebase.web.models import DJANGO, ELOQUENT, Model, Models, eager
 from . import members, queries
 from .marks import FEW, RELATED, ROW, ROWS, Act, Mark, Rows, marked, marks, started
 from .pages import Pages
@@ -83,7 +83,7 @@ class Tracker(Policy):
     def queried(self, site: Site, model: Model) -> None:
         """A query starts. It is repeated if it is given a row of a loop that is written in another function."""
         frame = site.frame
-        own = {name for each in form.walk(site.node) if isinstance(each, form.Name) for name in [each.id]}
+        own = {name for each in ir.walk(site.node) if isinstance(each, ir.Name) for name in [each.id]}
         for value in (frame.state.values[name] for name in sorted(own) if name in frame.state.values):
             for mark in marks(value, ROW):
                 if any(mark.rows.loop == loop and holder is not frame for loop, holder in self._loops):
@@ -111,8 +111,8 @@ class Tracker(Policy):
         return mark.became(ROW, rows._replace(eager=loaded, loop=loop, read=None), at)
 
     @contextmanager
-    def turns(self, source: Value, item: Value, node: form.Loop | form.Call, frame: Frame) -> Generator[Value]:
-        name = form.dotted(node.callee).rpartition(".")[2] if isinstance(node, form.Call) else ""
+    def turns(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
+        name = ir.dotted(node.callee).rpartition(".")[2] if isinstance(node, ir.Call) else ""
         if not source.taints:
             yield item
         elif name and name not in _ITERATING:
@@ -124,7 +124,7 @@ class Tracker(Policy):
             once = {frame.at(line) for line in _run_once(node)} if len(frame.hits) > before else set[Step]()
             frame.hits[before:] = [h for h in frame.hits[before:] if not (h.taint and once.intersection(h.taint.steps))]
 
-    def parameter(self, closure: Closure, parameter: form.Parameter, value: Value, frame: Frame) -> Value:
+    def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
         is_single = not re.search(r"\[|Collection", parameter.type.replace("Optional[", ""))
         model = self.model(type_name(parameter.type), frame) if is_single else None
         return self._stranger(model, value, frame, parameter.line)
@@ -257,13 +257,13 @@ class Tracker(Policy):
             self.givers.add(closure.node.name)
 
 
-def _run_once(loop: form.Loop | form.Call) -> set[int]:
+def _run_once(loop: ir.Loop | ir.Call) -> set[int]:
     """The lines of the blocks that end a loop."""
-    if not isinstance(loop, form.Loop):
+    if not isinstance(loop, ir.Loop):
         return set()
-    branches = [each for each in form.walk(loop.body) if isinstance(each, form.Branch)]
+    branches = [each for each in ir.walk(loop.body) if isinstance(each, ir.Branch)]
     blocks = [
         (loop.body, loop.line),
         *((way, each.test.line) for each in branches for way in (each.then, each.otherwise)),
     ]
-    return {each.line for block, head in blocks if leaves_loop(block) for each in form.walk(block) if each.line != head}
+    return {each.line for block, head in blocks if leaves_loop(block) for each in ir.walk(block) if each.line != head}

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....codebase.analysis import Analysis, Tree
 from ....codebase.codebase import Codebase
-from ...results import Finding
+from ....codebase.syntax.analysis import Analysis, Tree
+from ...core.results import Finding
 from ..rules import RULES
 from . import algorithms, blocking, caches, loads, patterns, serial, setups
 from .dialects import DIALECTS
+from .loops import Turn, spared, turns
 from .sites import File
 from .sizes import Growth
 from .spots import Spot
-from .turns import Turn, spared, turns
 
 __all__ = ["WASTE", "Growth", "Turn", "findings"]
 

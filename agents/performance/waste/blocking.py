@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ....codebase import form
-from ...wording import code
+from ....codebase.syntax import ir
+from ....config.wording import code
 from .. import rules
 from .dialects import Costly
 from .shapes import shown
@@ -30,7 +30,7 @@ def spots(file: File) -> Iterator[Spot]:
             message += f", through {shown(first.callee)}" if path[1:] else ""
             message += ", so nothing else runs until it returns."
             trace = (scope.function.line, *(each.line for each in path))
-            yield Spot(rules.BLOCKING.id, first.line, form.dotted(first.callee), message, confidence, trace, kind.fix)
+            yield Spot(rules.BLOCKING.id, first.line, ir.dotted(first.callee), message, confidence, trace, kind.fix)
 
 
 def _is_on_loop(file: File, scope: Scope) -> bool:
@@ -39,9 +39,9 @@ def _is_on_loop(file: File, scope: Scope) -> bool:
     )
 
 
-def _blocked(file: File) -> dict[Scope, tuple[Costly, list[form.Call]]]:
+def _blocked(file: File) -> dict[Scope, tuple[Costly, list[ir.Call]]]:
     """By function: its costliest blocking call, after the calls that lead there."""
-    blocked: dict[Scope, tuple[Costly, list[form.Call]]] = {}
+    blocked: dict[Scope, tuple[Costly, list[ir.Call]]] = {}
     for kind in file.dialect.blocking:
         for site in sorted(file.matching(kind), key=lambda each: each.node.line):
             if not site.node.is_awaited:

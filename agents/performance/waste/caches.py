@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ....codebase import form
-from ...wording import code
+from ....codebase.syntax import ir
+from ....config.wording import code
 from .. import rules
 from .shapes import last_name, names_in, root_of
 from .sites import File, Scope, Site
@@ -23,12 +23,12 @@ _LIFELONG = re.compile(r"(Command|Config|Settings|App|Application|Registry|Loade
 
 
 def spots(file: File) -> Iterator[Spot]:
-    writes: list[tuple[Site[form.Node], form.Node, form.Node]] = []
+    writes: list[tuple[Site[ir.Node], ir.Node, ir.Node]] = []
     for store in file.stores:
         holder, key = store.node.target.children()
         writes.append((store, holder, key))
     for call in file.named(_WRITES):
-        if isinstance(call.node.callee, form.Member) and len(call.node.arguments) == 2:
+        if isinstance(call.node.callee, ir.Member) and len(call.node.arguments) == 2:
             writes.append((call, call.node.callee.owner, call.node.arguments[0]))
     judged = set[int]()
     for site, holder, key in sorted(writes, key=lambda write: write[0].node.line):
@@ -41,38 +41,38 @@ def spots(file: File) -> Iterator[Spot]:
             yield from _memoised(file, scope.function, scope.outer)
 
 
-def _shared_map(file: File, scope: Scope, holder: form.Node) -> form.Assign | None:
+def _shared_map(file: File, scope: Scope, holder: ir.Node) -> ir.Assign | None:
     """Where a map of the module or of a class is made, empty."""
-    home = scope.binder(holder.id) if isinstance(holder, form.Name) else scope.runner.outer
-    if isinstance(holder, form.Member):
+    home = scope.binder(holder.id) if isinstance(holder, ir.Name) else scope.runner.outer
+    if isinstance(holder, ir.Member):
         kind = home.node if home else None
-        if not isinstance(kind, form.Type) or form.dotted(holder.owner) not in (kind.name, *file.dialect.class_aliases):
+        if not isinstance(kind, ir.Type) or ir.dotted(holder.owner) not in (kind.name, *file.dialect.class_aliases):
             return None
     elif home is not file.top:
         return None
     match home.bindings.get(last_name(holder)) if home else None:
-        case [Site(node=form.Assign(value=value) as made)]:
-            written = "{}" if isinstance(value, form.Items) and not value.items else made.type or form.dotted(value)
-            return made if any(map(file.dialect.maps.search, (written, form.dotted(value)))) else None
+        case [Site(node=ir.Assign(value=value) as made)]:
+            written = "{}" if isinstance(value, ir.Items) and not value.items else made.type or ir.dotted(value)
+            return made if any(map(file.dialect.maps.search, (written, ir.dotted(value)))) else None
         case _:
             return None
 
 
-def _inputs(scope: Scope, key: form.Node) -> list[str]:
+def _inputs(scope: Scope, key: ir.Node) -> list[str]:
     """What a key is made of, if any of it comes with the call."""
     names = names_in(key)
     for _ in range(2):
-        names |= {found for name in names for found in names_in(scope.value(form.Name(0, name)))}
+        names |= {found for name in names for found in names_in(scope.value(ir.Name(0, name)))}
     given = {each.name for each in scope.function.parameters} - {"self", "cls"} if scope.function else set[str]()
     return sorted(name for name in names if not name.isupper()) if names & {*given, "request"} else []
 
 
-def _map(file: File, site: Site[form.Node], holder: form.Node, made: form.Assign, inputs: list[str]) -> Iterator[Spot]:
+def _map(file: File, site: Site[ir.Node], holder: ir.Node, made: ir.Assign, inputs: list[str]) -> Iterator[Spot]:
     name, parents = last_name(holder), file.top.parents
     for mention in file.top.mentions[name]:
         parent = parents[id(mention)]
-        is_entry = isinstance(parent, form.Index) and not _is_deletion(parents.get(id(parent)))
-        is_lookup = isinstance(parent, form.Operation) and parent.operator in ("in", "not in")
+        is_entry = isinstance(parent, ir.Index) and not _is_deletion(parents.get(id(parent)))
+        is_lookup = isinstance(parent, ir.Operation) and parent.operator in ("in", "not in")
         # Whatever else is done with the map may measure, empty or replace it.
         if not (mention is made.target or is_entry or is_lookup or last_name(parent) in _READS | _WRITES):
             return
@@ -90,22 +90,22 @@ def _map(file: File, site: Site[form.Node], holder: form.Node, made: form.Assign
     yield Spot(rules.CACHE.id, line, name, message, confidence, (made.line, line), file.dialect.cache_fix)
 
 
-def _is_deletion(node: form.Node | None) -> bool:
-    return isinstance(node, form.Operation) and node.operator == "delete"
+def _is_deletion(node: ir.Node | None) -> bool:
+    return isinstance(node, ir.Operation) and node.operator == "delete"
 
 
-def _memoised(file: File, function: form.Function, outer: Scope) -> Iterator[Spot]:
+def _memoised(file: File, function: ir.Function, outer: Scope) -> Iterator[Spot]:
     for decorator in function.decorators:
         name = file.spelled(decorator, outer)
-        if isinstance(decorator, form.Call):
+        if isinstance(decorator, ir.Call):
             size = decorator.option("maxsize") or next(iter(decorator.positional), None)
-            name = f"{name[:-1]}{size.text if isinstance(size, form.Constant) else ''})"
+            name = f"{name[:-1]}{size.text if isinstance(size, ir.Constant) else ''})"
         if name not in file.dialect.endless_memos or not function.parameters:
             continue
-        if any(function.name in form.dotted(each.node).split(".") for each in file.named(("cache_clear",))):
+        if any(function.name in ir.dotted(each.node).split(".") for each in file.named(("cache_clear",))):
             return
         endless = [each.name for each in function.parameters if _ENDLESS.search(each.name)]
-        if isinstance(outer.node, form.Type) and function.parameters[0].name == "self":
+        if isinstance(outer.node, ir.Type) and function.parameters[0].name == "self":
             if any(base.endswith("Enum") for base in outer.node.bases):
                 return
             kept = f"every {code(outer.node.name)} that it is called on"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ....codebase import form
-from ...wording import code, listed
+from ....codebase.syntax import ir
+from ....config.wording import code, listed
 from .. import rules
 from . import names
 from .dialects import Loader, Use
@@ -43,15 +43,15 @@ def spots(file: File) -> Iterator[Spot]:
                 yield from _judged(site, loader, origin)
 
 
-def _origin(file: File, site: Site[form.Call], loader: Loader) -> list[form.Call] | None:
+def _origin(file: File, site: Site[ir.Call], loader: Loader) -> list[ir.Call] | None:
     """The calls that lead to the rows or lines, if this loader's are meant and nothing limits them."""
-    node: form.Node = site.node
+    node: ir.Node = site.node
     if last_name(site.node.callee) in _SPLITS:
-        texts = [each for each in site.node.arguments if form.literal(each) not in (r"\n", r"\r\n")]
+        texts = [each for each in site.node.arguments if ir.literal(each) not in (r"\n", r"\r\n")]
         if len(texts) == len(site.node.arguments):
             return None
         node = texts[0] if texts else site.node.callee
-        node = node.arguments[0] if isinstance(node, form.Call) and form.dotted(node) == "string()" else node
+        node = node.arguments[0] if isinstance(node, ir.Call) and ir.dotted(node) == "string()" else node
     if not loader.chain.search(file.spelled(node, site.scope)):
         return None
     chain = list(links(node))
@@ -59,20 +59,20 @@ def _origin(file: File, site: Site[form.Call], loader: Loader) -> list[form.Call
         if loader.is_file and len(site.scope.mentions[last_name(chain[-1])]) > 2:
             return None
         chain += links(value)
-    calls = [each for each in chain if isinstance(each, form.Call)]
+    calls = [each for each in chain if isinstance(each, ir.Call)]
     return None if any(map(names.is_limited, calls)) else calls
 
 
-def _judged(site: Site[form.Call], loader: Loader, origin: list[form.Call]) -> Iterator[Spot]:
+def _judged(site: Site[ir.Call], loader: Loader, origin: list[ir.Call]) -> Iterator[Spot]:
     scope, call = site.scope, site.node
-    rows: form.Node = call
+    rows: ir.Node = call
     parent = scope.parents.get(id(rows))
-    if isinstance(parent, form.Call) and form.dotted(parent.callee) == "list":
+    if isinstance(parent, ir.Call) and ir.dotted(parent.callee) == "list":
         rows, parent = parent, scope.parents.get(id(parent))
-    holder = parent.target if isinstance(parent, form.Assign) and parent.value is rows else None
+    holder = parent.target if isinstance(parent, ir.Assign) and parent.value is rows else None
     holder = call.arguments[0] if loader.fills_argument and call.arguments else holder
     mentions = [rows]
-    if isinstance(holder, form.Name):
+    if isinstance(holder, ir.Name):
         # Another file may use a module's variable.
         if scope.function is None or len(bound := scope.bound(holder)) != 1:
             return
@@ -93,118 +93,118 @@ def _judged(site: Site[form.Call], loader: Loader, origin: list[form.Call]) -> I
     # What looks like a column may be computed by the model.
     confidence = rules.DOUBTFUL if is_doubtful else rules.LIKELY if loader.is_file or reads_columns else rules.SURE
     message = f"{shown(call, 'This')} loads every {'line' if loader.is_file else 'row'}"
-    message += f" into {code(holder.id)}" if isinstance(holder, form.Name) else ""
+    message += f" into {code(holder.id)}" if isinstance(holder, ir.Name) else ""
     message += f" only to {listed(_WORDS[kind] for kind in kinds)}."
     trace = tuple(sorted({each.line for each in (*origin, call, *mentions[:3])}))
     rule = rules.FILE if loader.is_file else rules.TABLE
-    yield Spot(rule.id, call.line, form.dotted(call.callee), message, confidence, trace, loader.fixes[kinds[0]])
+    yield Spot(rule.id, call.line, ir.dotted(call.callee), message, confidence, trace, loader.fixes[kinds[0]])
 
 
-def _is_small(loader: Loader, origin: list[form.Call]) -> bool:
+def _is_small(loader: Loader, origin: list[ir.Call]) -> bool:
     if not loader.is_file:
         return any(names.names_a_handful(names.table_of(each)) for each in origin)
-    texts = (form.literal(part) or "" for each in origin[-1:] for part in form.walk(each))
+    texts = (ir.literal(part) or "" for each in origin[-1:] for part in ir.walk(each))
     return any(re.search(r"[./]\w", text) and not _LARGE_FILE.search(text) for text in texts)
 
 
-def _is_repeated(scope: Scope, mention: form.Node, load: form.Node) -> bool:
+def _is_repeated(scope: Scope, mention: ir.Node, load: ir.Node) -> bool:
     shared = {id(each) for each in scope.above(load)}
     around = [each for each in scope.above(mention) if id(each) not in shared][1:]
-    return any(isinstance(each, form.Loop | form.Function) for each in around)
+    return any(isinstance(each, ir.Loop | ir.Function) for each in around)
 
 
-def _use(scope: Scope, node: form.Node, loader: Loader) -> Use | None:
+def _use(scope: Scope, node: ir.Node, loader: Loader) -> Use | None:
     """What is taken from the rows here. None is anything that may need them all."""
     parent = scope.parents.get(id(node))
     outer = scope.parents.get(id(parent))
     match parent:
-        case form.Call(callee=form.Name(id=name), arguments=[_]) if name in _FUNCTIONS:
+        case ir.Call(callee=ir.Name(id=name), arguments=[_]) if name in _FUNCTIONS:
             return "test" if _FUNCTIONS[name] == "count" and _is_test(scope, parent) else _FUNCTIONS[name]
-        case form.Member(name="length"):
+        case ir.Member(name="length"):
             return "test" if _is_test(scope, parent) else "count"
-        case form.Call(callee=form.Name(id="sorted")):
+        case ir.Call(callee=ir.Name(id="sorted")):
             return _top(scope, parent, loader)
-        case form.Member(name=name) if name in loader.methods and isinstance(outer, form.Call):
+        case ir.Member(name=name) if name in loader.methods and isinstance(outer, ir.Call):
             return _top(scope, outer, loader) if name in _SORTS else _method_use(name, outer.arguments, loader)
-        case form.Index(key=form.Constant(text="0")):
+        case ir.Index(key=ir.Constant(text="0")):
             return "first"
-        case form.Index(key=key) if is_page(key):
+        case ir.Index(key=key) if is_page(key):
             return "page"
-        case form.Operation(operator="in" | "not in", operands=[_, among]) if among is node:
+        case ir.Operation(operator="in" | "not in", operands=[_, among]) if among is node:
             return "find"
-        case form.Assign(target=form.Items(items=[form.Name()])) if loader.methods:
+        case ir.Assign(target=ir.Items(items=[ir.Name()])) if loader.methods:
             return "first"
-        case form.Loop(item=form.Name(id=item)) if parent.source is node:
+        case ir.Loop(item=ir.Name(id=item)) if parent.source is node:
             return _loop_use(parent, item, outer, loader)
         case _:
             return "test" if _is_test(scope, node) else None
 
 
-def _method_use(name: str, given: list[form.Node], loader: Loader) -> Use | None:
+def _method_use(name: str, given: list[ir.Node], loader: Loader) -> Use | None:
     match name, given:
-        case (("filter" | "find" | "some"), [form.Function(parameters=[item], body=body)]):
+        case (("filter" | "find" | "some"), [ir.Function(parameters=[item], body=body)]):
             return ("filter" if name == "filter" else "find") if _selects(sole(body), item.name, loader) else None
-        case "reduce", [form.Function(parameters=[_, item], body=body), form.Constant(text="0")]:
+        case "reduce", [ir.Function(parameters=[_, item], body=body), ir.Constant(text="0")]:
             step = sole(body)
-            parts = step.operands if isinstance(step, form.Operation) and step.operator == "+" else []
+            parts = step.operands if isinstance(step, ir.Operation) and step.operator == "+" else []
             return "total" if len(parts) == 2 and _is_column(parts[1], item.name) else None
-        case ("slice", [_, form.Constant() | form.Name() | form.Operation(operator="+" | "*")]) | ("take", [_]):
+        case ("slice", [_, ir.Constant() | ir.Name() | ir.Operation(operator="+" | "*")]) | ("take", [_]):
             return "page"
         case _, [first, *_]:
-            return _COLUMN_METHODS.get(name) if re.fullmatch(r"\w+", form.literal(first) or "") else None
+            return _COLUMN_METHODS.get(name) if re.fullmatch(r"\w+", ir.literal(first) or "") else None
         case _:
             return _BARE_METHODS.get(name)
 
 
-def _loop_use(loop: form.Loop, item: str, outer: form.Node | None, loader: Loader) -> Use | None:
+def _loop_use(loop: ir.Loop, item: str, outer: ir.Node | None, loader: Loader) -> Use | None:
     match sole(loop.body), outer:
-        case form.Branch(test=test, then=then, otherwise=otherwise), _ if is_empty(otherwise):
+        case ir.Branch(test=test, then=then, otherwise=otherwise), _ if is_empty(otherwise):
             # A column that is tested and then used is only being guarded against null.
-            is_guard = _is_column(test, item) and form.dotted(test) in names_in(then)
+            is_guard = _is_column(test, item) and ir.dotted(test) in names_in(then)
             return "filter" if _selects(test, item, loader) and not is_guard else None
-        case body, form.Call(callee=form.Name(id="sum" | "min" | "max")) if _is_column(body, item):
+        case body, ir.Call(callee=ir.Name(id="sum" | "min" | "max")) if _is_column(body, item):
             return "total"
-        case body, form.Operation(operator="in" | "not in") if _is_column(body, item):
+        case body, ir.Operation(operator="in" | "not in") if _is_column(body, item):
             return "find"
         case _:
             return None
 
 
-def _top(scope: Scope, sort: form.Call, loader: Loader) -> Use | None:
+def _top(scope: Scope, sort: ir.Call, loader: Loader) -> Use | None:
     """Sorting by plain columns, and keeping only the start."""
-    keys = sort.arguments[1:] if isinstance(sort.callee, form.Name) else sort.arguments
-    is_plain = keys and not any(isinstance(part, form.Call) for key in keys for part in form.walk(key))
+    keys = sort.arguments[1:] if isinstance(sort.callee, ir.Name) else sort.arguments
+    is_plain = keys and not any(isinstance(part, ir.Call) for key in keys for part in ir.walk(key))
     return "top" if is_plain and _use(scope, sort, loader) in ("first", "page") else None
 
 
-def _is_column(node: form.Node, item: str) -> bool:
-    return isinstance(node, form.Member) and form.dotted(node.owner) == item
+def _is_column(node: ir.Node, item: str) -> bool:
+    return isinstance(node, ir.Member) and ir.dotted(node.owner) == item
 
 
-def _is_test(scope: Scope, node: form.Node) -> bool:
+def _is_test(scope: Scope, node: ir.Node) -> bool:
     match parent := scope.parents.get(id(node)):
-        case form.Branch():
+        case ir.Branch():
             return parent.test is node
-        case form.Operation(operator="and" | "or"):
+        case ir.Operation(operator="and" | "or"):
             return _is_test(scope, parent)
-        case form.Operation(operator="==" | "!=" | ">", operands=[_, form.Constant(text="0")]):
+        case ir.Operation(operator="==" | "!=" | ">", operands=[_, ir.Constant(text="0")]):
             return True
         case _:
-            return isinstance(parent, form.Operation) and parent.operator == "not"
+            return isinstance(parent, ir.Operation) and parent.operator == "not"
 
 
-def _selects(test: form.Node, item: str, loader: Loader) -> bool:
+def _selects(test: ir.Node, item: str, loader: Loader) -> bool:
     """Whether a test picks lines by what they hold, or rows by a plain column."""
     match test:
-        case form.Operation(operator="in", operands=[_, form.Name(id=name)]) if loader.is_file:
+        case ir.Operation(operator="in", operands=[_, ir.Name(id=name)]) if loader.is_file:
             return name == item
-        case form.Call(callee=form.Member(owner=form.Name(id=name)), arguments=[_]) if loader.is_file:
+        case ir.Call(callee=ir.Member(owner=ir.Name(id=name)), arguments=[_]) if loader.is_file:
             return name == item
         case _ if loader.is_file:
             return False
-        case form.Operation(operator="and" | "not", operands=parts):
+        case ir.Operation(operator="and" | "not", operands=parts):
             return all(_selects(part, item, loader) for part in parts)
-        case form.Operation(operands=[column, value]) if test.operator in _COMPARISONS:
+        case ir.Operation(operands=[column, value]) if test.operator in _COMPARISONS:
             return _is_column(column, item) and item not in names_in(value)
         case _:
             return _is_column(test, item)

@@ -2,7 +2,7 @@
 
 import re
 
-from ....codebase import form
+from ....codebase.syntax import ir
 from .shapes import last_name
 
 _WORD = r"(?:^|[_.]|(?<=[a-z])(?=[A-Z]))"
@@ -31,33 +31,33 @@ def names_a_handful(name: str) -> bool:
     return _HANDFUL.search(name) is not None
 
 
-def table_of(query: form.Call) -> str:
+def table_of(query: ir.Call) -> str:
     """The model of `prisma.order.findMany()`, `Order.objects.all()` or `db.query(Order).all()`."""
-    if isinstance(query.callee, form.Member) and query.callee.name == "findMany":
+    if isinstance(query.callee, ir.Member) and query.callee.name == "findMany":
         return last_name(query.callee.owner)
-    return next((each.id for each in form.walk(query) if isinstance(each, form.Name) and each.id[:1].isupper()), "")
+    return next((each.id for each in ir.walk(query) if isinstance(each, ir.Name) and each.id[:1].isupper()), "")
 
 
 def holds_records(table: str) -> bool:
     return _RECORD_TABLE.search(table) is not None
 
 
-def is_limited(query: form.Call) -> bool:
+def is_limited(query: ir.Call) -> bool:
     """Whether a query asks for a page of rows, or for one by its key."""
-    return any(query.option(name) for name in ("take", "limit", "pk", "id")) or bool(_PAGE.search(form.dotted(query)))
+    return any(query.option(name) for name in ("take", "limit", "pk", "id")) or bool(_PAGE.search(ir.dotted(query)))
 
 
-def is_for_one_owner(query: form.Call) -> bool:
+def is_for_one_owner(query: ir.Call) -> bool:
     """Whether a query has a condition on a key, as in `filter(team_id=team.id)`."""
-    for part in form.walk(query):
+    for part in ir.walk(query):
         match part:
-            case form.Pair(key=column, value=value) if not isinstance(value, form.Constant):
+            case ir.Pair(key=column, value=value) if not isinstance(value, ir.Constant):
                 pass
-            case form.Operation(operator="==", operands=[form.Member(name=column), value]):
+            case ir.Operation(operator="==", operands=[ir.Member(name=column), value]):
                 # With a model's column on both sides it is a join.
-                column = "" if form.dotted(value)[:1].isupper() else column
-            case form.Call(callee=form.Member(name="where"), arguments=[first, _, *_]):
-                column = form.literal(first) or ""
+                column = "" if ir.dotted(value)[:1].isupper() else column
+            case ir.Call(callee=ir.Member(name="where"), arguments=[first, _, *_]):
+                column = ir.literal(first) or ""
             case _:
                 continue
         if _OWNER.search(column):

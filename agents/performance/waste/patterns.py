@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ....codebase import form, strings
-from ...wording import code
+from ....codebase.syntax import ir, strings
+from ....config.wording import code
 from .. import rules
 from .backtracking import Attack, attack_on
 from .shapes import last_name
@@ -27,14 +27,14 @@ def spots(file: File) -> Iterator[Spot]:
         source = site.scope.value(call.positional[0]) if call.positional else call
         if (built := strings.build(source, {})) is None or built.values:
             continue
-        options = [part for each in call.arguments[1:] for part in form.walk(each)]
+        options = [part for each in call.arguments[1:] for part in ir.walk(each)]
         pattern, flags = built.text, "".join(_FLAGS.get(last_name(each), "") for each in options)
         if engine.has_delimiters:
             if (written := _DELIMITED.fullmatch(pattern)) is None:
                 continue
             pattern, flags = written[2], written[3]
         elif not engine.has_raw_strings and options:
-            flags = form.literal(options[0]) or ""
+            flags = ir.literal(options[0]) or ""
         if inline := _INLINE_FLAGS.match(pattern):
             pattern, flags = pattern[inline.end() :], flags + inline[1]
         if last_name(call.callee) == "fullmatch":

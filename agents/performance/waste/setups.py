@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ....codebase import form
-from ...wording import code
+from ....codebase.syntax import ir
+from ....config.wording import code
 from .. import rules
 from .dialects import Costly
 from .shapes import for_each, is_empty, last_name, names_in, root_of, shown
@@ -31,7 +31,7 @@ def spots(file: File) -> Iterator[Spot]:
             yield from _repeated(file, sizes, site, kind, read)
 
 
-def _repeated(file: File, sizes: Sizes, site: Site[form.Call], kind: Costly, read: form.Node | None) -> Iterator[Spot]:
+def _repeated(file: File, sizes: Sizes, site: Site[ir.Call], kind: Costly, read: ir.Node | None) -> Iterator[Spot]:
     call, runner = site.node, site.scope.runner
     given = [read] if read else call.arguments[: kind.arguments]
     is_constant = all(_is_constant(each, site.scope) for each in given)
@@ -50,56 +50,56 @@ def _repeated(file: File, sizes: Sizes, site: Site[form.Call], kind: Costly, rea
         if place is site or not _is_kept(place):
             message = f"{shown(call.callee, 'This call')} {kind.does} {when}."
             trace = (line, place.node.line, *([read.line] if read else ()), call.line)
-            yield Spot(rules.SETUP.id, call.line, form.dotted(call.callee), message, confidence, trace, kind.fix)
+            yield Spot(rules.SETUP.id, call.line, ir.dotted(call.callee), message, confidence, trace, kind.fix)
             return
 
 
-def _file_read(site: Site[form.Call]) -> form.Node | None:
-    parts = (part for given in site.node.positional[:1] for part in form.walk(given))
-    values = (each for part in parts for each in form.walk(site.scope.value(part)))
-    return next((each for each in values if isinstance(each, form.Call) and last_name(each.callee) in _READS), None)
+def _file_read(site: Site[ir.Call]) -> ir.Node | None:
+    parts = (part for given in site.node.positional[:1] for part in ir.walk(given))
+    values = (each for part in parts for each in ir.walk(site.scope.value(part)))
+    return next((each for each in values if isinstance(each, ir.Call) and last_name(each.callee) in _READS), None)
 
 
-def _is_kept(site: Site[form.Call]) -> bool:
+def _is_kept(site: Site[ir.Call]) -> bool:
     """Whether the call only runs while the place for its result is empty, or seldom."""
     targets: set[str] = set()
     for parent in site.scope.above(site.node):
-        if isinstance(parent, form.Assign):
-            if parent.extends or not isinstance(parent.target, form.Name | form.Items):
+        if isinstance(parent, ir.Assign):
+            if parent.extends or not isinstance(parent.target, ir.Name | ir.Items):
                 return True
-            targets.update(form.bound_names(parent.target))
+            targets.update(ir.bound_names(parent.target))
             is_global = site.scope.outer and any(map(site.scope.outer.binder, targets - {"err", "_"}))
             if is_global:
                 return True
-        elif isinstance(parent, form.Branch):
+        elif isinstance(parent, ir.Branch):
             tested = names_in(parent.test)
             if tested & targets or any("cache" in name.lower() for name in tested):
                 return True
     return site.scope.is_rare(site.node)
 
 
-def _is_module(owner: form.Node, scope: Scope) -> bool:
+def _is_module(owner: ir.Node, scope: Scope) -> bool:
     root = root_of(owner)
-    is_free = isinstance(root, form.Name) and root.id != "this" and not scope.bound(root)
-    return is_free and "(" not in form.dotted(owner)
+    is_free = isinstance(root, ir.Name) and root.id != "this" and not scope.bound(root)
+    return is_free and "(" not in ir.dotted(owner)
 
 
-def _is_constant(node: form.Node, scope: Scope, depth: int = 0) -> bool:
+def _is_constant(node: ir.Node, scope: Scope, depth: int = 0) -> bool:
     if depth > _MAX_DEPTH:
         return False
     match node:
-        case form.Name() | form.Member() if last_name(node).isupper() or _SETTINGS.search(form.dotted(node)):
+        case ir.Name() | ir.Member() if last_name(node).isupper() or _SETTINGS.search(ir.dotted(node)):
             binder = scope.binder(last_name(root_of(node)))
             return binder is None or binder.function is None
-        case form.Name():
+        case ir.Name():
             value = scope.value(node)
             return value is not node and not is_empty(value) and _is_constant(value, scope, depth + 1)
-        case form.Call(callee=callee):
+        case ir.Call(callee=callee):
             parts = [*(each for each in callee.children() if not _is_module(each, scope)), *node.arguments]
             return last_name(callee) in _STEADY and all(_is_constant(each, scope, depth + 1) for each in parts)
-        case form.Index() if _SETTINGS.search(form.dotted(node)):
+        case ir.Index() if _SETTINGS.search(ir.dotted(node)):
             return _is_constant(node.key, scope, depth + 1)
-        case form.Function() | form.Items(items=[]):
+        case ir.Function() | ir.Items(items=[]):
             return False
         case _:
             return all(_is_constant(each, scope, depth + 1) for each in node.children())

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from ....codebase import form
-from ....codebase.loops import iteration
-from ....codebase.routes import decorated_route
+from ....codebase.syntax import ir
+from ....codebase.syntax.loops import iteration
+from ....codebase.syntax.routes import decorated_route
 from .dialects import Costly, Dialect
 from .shapes import last_name, names_in, root_of
 
-N = TypeVar("N", bound=form.Node, covariant=True)
+N = TypeVar("N", bound=ir.Node, covariant=True)
 
 _CALLS_BACK = frozenset("forEach map flatMap filter reduce some every find findIndex each reject".split())
 _TAKES_CALLBACK = frozenset("array_map array_filter array_reduce array_walk reduce".split())
@@ -27,7 +27,7 @@ _MAX_HOPS = 4
 class Repeat:
     """A loop, or a callback written as one. `scope` is the one around it."""
 
-    loop: form.Loop
+    loop: ir.Loop
     scope: "Scope"
 
     @cached_property
@@ -38,25 +38,25 @@ class Repeat:
     def assigned(self) -> Counter[str]:
         """The variables that take a new value on each turn, with the number of places where they do."""
         names = Counter[str]()
-        for node in form.everything(self.loop):
-            if isinstance(node, form.Assign) and not isinstance(node.target, form.Index):
-                names.update(form.bound_names(node.target))
-            elif isinstance(node, form.Loop) and node.item:
-                names.update(form.bound_names(node.item))
-            elif isinstance(node, form.Parameter):
+        for node in ir.everything(self.loop):
+            if isinstance(node, ir.Assign) and not isinstance(node.target, ir.Index):
+                names.update(ir.bound_names(node.target))
+            elif isinstance(node, ir.Loop) and node.item:
+                names.update(ir.bound_names(node.item))
+            elif isinstance(node, ir.Parameter):
                 names[node.name] += 1
         return names
 
     @cached_property
-    def mentions(self) -> dict[str, list[form.Node]]:
+    def mentions(self) -> dict[str, list[ir.Node]]:
         """By variable or field: its assignments, members and indexes."""
-        found = defaultdict[str, list[form.Node]](list)
-        for node in form.walk(self.loop.body):
-            if isinstance(node, form.Assign | form.Member | form.Index):
-                found[form.dotted(node.target if isinstance(node, form.Assign) else node.owner)].append(node)
+        found = defaultdict[str, list[ir.Node]](list)
+        for node in ir.walk(self.loop.body):
+            if isinstance(node, ir.Assign | ir.Member | ir.Index):
+                found[ir.dotted(node.target if isinstance(node, ir.Assign) else node.owner)].append(node)
         return found
 
-    def varies(self, node: form.Node) -> bool:
+    def varies(self, node: ir.Node) -> bool:
         return any(name in self.assigned for name in names_in(node))
 
 
@@ -64,10 +64,10 @@ class Repeat:
 class Scope:
     """The file, a class or a function."""
 
-    node: form.Node
+    node: ir.Node
     outer: "Scope | None" = None
     is_callback: bool = False
-    bindings: dict[str, list["Site[form.Node]"]] = field(default_factory=dict[str, list["Site[form.Node]"]])
+    bindings: dict[str, list["Site[ir.Node]"]] = field(default_factory=dict[str, list["Site[ir.Node]"]])
 
     @property
     def runner(self) -> "Scope":
@@ -75,8 +75,8 @@ class Scope:
         return self.outer.runner if self.is_callback and self.outer else self
 
     @property
-    def function(self) -> form.Function | None:
-        return self.node if isinstance(self.node, form.Function) else None
+    def function(self) -> ir.Function | None:
+        return self.node if isinstance(self.node, ir.Function) else None
 
     @cached_property
     def is_handler(self) -> bool:
@@ -87,59 +87,59 @@ class Scope:
         return takes or decorated_route(function) is not None
 
     @cached_property
-    def parents(self) -> dict[int, form.Node]:
-        return {id(child): node for node in form.everything(self.node) for child in node.children()}
+    def parents(self) -> dict[int, ir.Node]:
+        return {id(child): node for node in ir.everything(self.node) for child in node.children()}
 
     @cached_property
-    def mentions(self) -> dict[str, list[form.Node]]:
-        found = defaultdict[str, list[form.Node]](list)
-        for node in form.walk(self.node):
-            if isinstance(node, form.Name | form.Member):
+    def mentions(self) -> dict[str, list[ir.Node]]:
+        found = defaultdict[str, list[ir.Node]](list)
+        for node in ir.walk(self.node):
+            if isinstance(node, ir.Name | ir.Member):
                 found[last_name(node)].append(node)
         return found
 
-    def above(self, node: form.Node) -> Iterator[form.Node]:
+    def above(self, node: ir.Node) -> Iterator[ir.Node]:
         while parent := self.parents.get(id(node)):
             yield (node := parent)
 
-    def is_rare(self, node: form.Node) -> bool:
+    def is_rare(self, node: ir.Node) -> bool:
         """Whether something runs only after an error, or only in development."""
         for parent in self.above(node):
-            if type(parent) is form.Arm and isinstance(self.parents.get(id(parent)), form.Try):
+            if type(parent) is ir.Arm and isinstance(self.parents.get(id(parent)), ir.Try):
                 return True
-            if isinstance(parent, form.Branch) and node is parent.then and _is_rare(parent.test):
+            if isinstance(parent, ir.Branch) and node is parent.then and _is_rare(parent.test):
                 return True
             node = parent
         return False
 
     def binder(self, name: str) -> "Scope | None":
         scope = self
-        while scope and (name not in scope.bindings or (scope is not self and isinstance(scope.node, form.Type))):
+        while scope and (name not in scope.bindings or (scope is not self and isinstance(scope.node, ir.Type))):
             scope = scope.outer
         return scope
 
-    def bound(self, node: form.Node) -> list["Site[form.Node]"]:
+    def bound(self, node: ir.Node) -> list["Site[ir.Node]"]:
         """The assignments, parameters and loops that give a variable its values."""
-        scope = self.binder(node.id) if isinstance(node, form.Name) else None
+        scope = self.binder(node.id) if isinstance(node, ir.Name) else None
         return scope.bindings[last_name(node)] if scope else []
 
-    def value(self, node: form.Node) -> form.Node:
+    def value(self, node: ir.Node) -> ir.Node:
         """What a variable that is assigned once stands for. Any other expression stands for itself."""
         match self.bound(node):
-            case [Site(node=form.Assign(extends=False, value=value))]:
+            case [Site(node=ir.Assign(extends=False, value=value))]:
                 return value
             case _:
                 return node
 
 
-def _is_rare(test: form.Node) -> bool:
+def _is_rare(test: ir.Node) -> bool:
     match test:
-        case form.Operation(operator="!=", operands=[form.Name(id="err"), _]):
+        case ir.Operation(operator="!=", operands=[ir.Name(id="err"), _]):
             return True
-        case form.Operation(operator="and" | "==", operands=parts):
+        case ir.Operation(operator="and" | "==", operands=parts):
             return any(map(_is_rare, parts))
         case _:
-            return _RARE.search(form.literal(test) or form.dotted(test)) is not None
+            return _RARE.search(ir.literal(test) or ir.dotted(test)) is not None
 
 
 @dataclass(slots=True, eq=False)
@@ -151,98 +151,98 @@ class Site(Generic[N]):
 
 
 class File:
-    def __init__(self, root: form.Node, dialect: Dialect) -> None:
+    def __init__(self, root: ir.Node, dialect: Dialect) -> None:
         self.dialect = dialect
         self.top = Scope(root)
         self.scopes = [self.top]
         # By the last name of what is called.
-        self.calls = defaultdict[str, list[Site[form.Call]]](list)
-        self.awaited: list[Site[form.Call]] = []
+        self.calls = defaultdict[str, list[Site[ir.Call]]](list)
+        self.awaited: list[Site[ir.Call]] = []
         # Assignments to an index.
-        self.stores: list[Site[form.Assign]] = []
+        self.stores: list[Site[ir.Assign]] = []
         # The assignments, operations and loops that are inside a loop.
-        self.repeated: list[Site[form.Node]] = []
-        self.constants: list[form.Constant] = []
+        self.repeated: list[Site[ir.Node]] = []
+        self.constants: list[ir.Constant] = []
         self.callbacks: dict[int, Repeat] = {}
         self.imports: dict[str, str] = {}
         self._visit([root], self.top, ())
 
-    def named(self, names: Iterable[str]) -> Iterator[Site[form.Call]]:
+    def named(self, names: Iterable[str]) -> Iterator[Site[ir.Call]]:
         return (site for name in sorted(names) for site in self.calls.get(name, ()))
 
-    def matching(self, kind: Costly) -> Iterator[Site[form.Call]]:
+    def matching(self, kind: Costly) -> Iterator[Site[ir.Call]]:
         sites = self.named(kind.names)
         return (site for site in sites if kind.callee.search(self.spelled(site.node.callee, site.scope)))
 
-    def callers(self, scope: Scope) -> list[Site[form.Call]]:
+    def callers(self, scope: Scope) -> list[Site[ir.Call]]:
         """The calls of a function by its bare name, or of a method from its own class."""
         function = scope.function
         return self._callers.get((scope.outer, function.name), []) if function and not function.owner else []
 
     @cached_property
-    def _callers(self) -> dict[tuple[Scope | None, str], list[Site[form.Call]]]:
+    def _callers(self) -> dict[tuple[Scope | None, str], list[Site[ir.Call]]]:
         defined = {(each.outer, each.function.name) for each in self.scopes if each.function and each.function.name}
-        found = defaultdict[tuple[Scope | None, str], list[Site[form.Call]]](list)
+        found = defaultdict[tuple[Scope | None, str], list[Site[ir.Call]]](list)
         for site in self.named({name for _, name in defined}):
             callee, home = site.node.callee, site.scope
-            name, is_method = last_name(callee), isinstance(callee, form.Member)
-            if form.dotted(callee) in (name, f"self.{name}", f"this.{name}") and not site.scope.bound(callee):
-                while home and not ((home, name) in defined and isinstance(home.node, form.Type) == is_method):
+            name, is_method = last_name(callee), isinstance(callee, ir.Member)
+            if ir.dotted(callee) in (name, f"self.{name}", f"this.{name}") and not site.scope.bound(callee):
+                while home and not ((home, name) in defined and isinstance(home.node, ir.Type) == is_method):
                     home = home.outer
                 found[home, name].append(site)
         return found
 
-    def spelled(self, node: form.Node, scope: Scope, hops: int = _MAX_HOPS) -> str:
+    def spelled(self, node: ir.Node, scope: Scope, hops: int = _MAX_HOPS) -> str:
         """Spell a chain from its origin: `s.get` is `requests.Session().get`. An unknown local starts with `?`."""
-        root, chain = root_of(node), form.dotted(node)
-        if not isinstance(root, form.Name):
+        root, chain = root_of(node), ir.dotted(node)
+        if not isinstance(root, ir.Name):
             return chain
         rest = chain[len(root.id) :]
         match scope.bound(root):
             case []:
                 return self.imports.get(root.id, root.id) + rest
-            case [Site(node=form.Assign(extends=False, value=value)) as site] if hops:
+            case [Site(node=ir.Assign(extends=False, value=value)) as site] if hops:
                 return self.spelled(value, site.scope, hops - 1) + rest
-            case [Site(node=form.Parameter(type=kind))] if kind:
+            case [Site(node=ir.Parameter(type=kind))] if kind:
                 return f"{self._type(kind)}(){rest}"
             case _:
                 return "?" + chain
 
     def _type(self, written: str) -> str:
-        match self.top.value(form.Name(0, written)):
-            case form.Index(owner=form.Name(id="Annotated"), key=form.Group(items=[first, *_])):
-                written = form.dotted(first)
+        match self.top.value(ir.Name(0, written)):
+            case ir.Index(owner=ir.Name(id="Annotated"), key=ir.Group(items=[first, *_])):
+                written = ir.dotted(first)
             case _:
                 written = _ANNOTATED.sub(r"\1", written)
         return self.imports.get(written, written)
 
-    def _visit(self, pending: list[form.Node], scope: Scope, repeats: tuple[Repeat, ...]) -> None:
+    def _visit(self, pending: list[ir.Node], scope: Scope, repeats: tuple[Repeat, ...]) -> None:
         while pending:
             node = pending.pop()
             # Comparing types is several times as fast as `match`, and this runs for every node.
-            if type(node) is form.Name:
+            if type(node) is ir.Name:
                 continue
-            if type(node) is form.Member:
+            if type(node) is ir.Member:
                 pending.append(node.owner)
-            elif type(node) is form.Call:
+            elif type(node) is ir.Call:
                 pending += self._call(Site(node, scope, repeats))
-            elif type(node) is form.Assign:
+            elif type(node) is ir.Assign:
                 self._assign(Site(node, scope, repeats))
                 pending += (node.value, node.target)
-            elif type(node) is form.Constant:
+            elif type(node) is ir.Constant:
                 self.constants.append(node)
-            elif type(node) is form.Loop:
+            elif type(node) is ir.Loop:
                 self._bind(node.item, site := Site(node, scope, repeats))
                 self.repeated += [site] if repeats else []
                 self._visit([node.body], scope, (*repeats, Repeat(node, scope)))
                 pending.append(node.source)
-            elif type(node) is form.Function or type(node) is form.Type:
+            elif type(node) is ir.Function or type(node) is ir.Type:
                 self._enter(Scope(node, scope), ())
-            elif type(node) is form.Import:
+            elif type(node) is ir.Import:
                 module = node.module.removeprefix("node:").replace("/", ".")
                 self.imports |= {name: f"{module}.{inner}".rstrip(".") for name, inner in node.bound.items()}
             else:
-                if repeats and type(node) is form.Operation:
+                if repeats and type(node) is ir.Operation:
                     self.repeated.append(Site(node, scope, repeats))
                 pending += node.children()
 
@@ -252,33 +252,33 @@ class File:
             scope.bindings[parameter.name] = [Site(parameter, scope, repeats)]
         self._visit(list(scope.node.children()), scope, repeats)
 
-    def _call(self, site: Site[form.Call]) -> list[form.Node]:
+    def _call(self, site: Site[ir.Call]) -> list[ir.Node]:
         """Return the parts that run once."""
         call, name = site.node, last_name(site.node.callee)
         self.calls[name].append(site)
         if call.is_awaited:
             self.awaited.append(site)
-        is_method = isinstance(call.callee, form.Member) and name in _CALLS_BACK
+        is_method = isinstance(call.callee, ir.Member) and name in _CALLS_BACK
         if is_method or name in _TAKES_CALLBACK:
-            others = [each for each in call.arguments if not isinstance(each, form.Function)]
+            others = [each for each in call.arguments if not isinstance(each, ir.Function)]
             sources = call.callee.children() if is_method else others
-            callback = next((each for each in call.arguments if isinstance(each, form.Function)), None)
+            callback = next((each for each in call.arguments if isinstance(each, ir.Function)), None)
             if callback and sources:
-                item = form.Items(call.line, [form.Name(call.line, each.name) for each in callback.parameters])
-                repeat = Repeat(form.Loop(call.line, item, sources[0], callback), site.scope)
+                item = ir.Items(call.line, [ir.Name(call.line, each.name) for each in callback.parameters])
+                repeat = Repeat(ir.Loop(call.line, item, sources[0], callback), site.scope)
                 self.callbacks[id(callback)] = repeat
                 self._enter(Scope(callback, site.scope, is_callback=True), (*site.repeats, repeat))
                 return [call.callee, *others]
         return [call.callee, *call.arguments]
 
-    def _assign(self, site: Site[form.Assign]) -> None:
-        if isinstance(site.node.target, form.Index):
+    def _assign(self, site: Site[ir.Assign]) -> None:
+        if isinstance(site.node.target, ir.Index):
             self.stores.append(site)
         else:
             self._bind(site.node.target, site)
         if site.repeats:
             self.repeated.append(site)
 
-    def _bind(self, target: form.Node | None, site: Site[form.Node]) -> None:
-        for name in form.bound_names(target) if target else ():
+    def _bind(self, target: ir.Node | None, site: Site[ir.Node]) -> None:
+        for name in ir.bound_names(target) if target else ():
             site.scope.bindings.setdefault(name, []).append(site)

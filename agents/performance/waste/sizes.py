@@ -5,8 +5,8 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from ....codebase import form
-from ....codebase.loops import leaves_loop
+from ....codebase.syntax import ir
+from ....codebase.syntax.loops import leaves_loop
 from . import names
 from .shapes import is_empty, is_page, last_name, names_in
 from .sites import File, Repeat, Scope, Site
@@ -48,11 +48,11 @@ class Sizes:
         self._file = file
         self._known: dict[tuple[Scope | None, str], Size] = {}
 
-    def repeats(self, site: Site[form.Node]) -> list[Repeat]:
+    def repeats(self, site: Site[ir.Node]) -> list[Repeat]:
         """The loops, innermost first, that may run a site for any number of items."""
         found = [each for each in reversed(site.repeats) if each.is_per_item and self.turns(each).growth]
         for parent in site.scope.above(site.node) if found else ():
-            if isinstance(parent, form.Loop | form.Function):
+            if isinstance(parent, ir.Loop | ir.Function):
                 break
             if leaves_loop(parent) and not site.scope.is_callback:
                 return []
@@ -61,11 +61,11 @@ class Sizes:
     def turns(self, repeat: Repeat, depth: int = 0) -> Size:
         if repeat.loop.item:
             return self.of(repeat.loop.source, repeat.scope, depth)
-        bounds = [part for part in form.walk(repeat.loop.source) if isinstance(part, form.Member | form.Call)]
+        bounds = [part for part in ir.walk(repeat.loop.source) if isinstance(part, ir.Member | ir.Call)]
         return max((self.of(each, repeat.scope, depth) for each in bounds), default=_UNKNOWN)
 
-    def of(self, node: form.Node, scope: Scope, depth: int = 0) -> Size:
-        def largest(nodes: list[form.Node]) -> Size:
+    def of(self, node: ir.Node, scope: Scope, depth: int = 0) -> Size:
+        def largest(nodes: list[ir.Node]) -> Size:
             return max((self.of(each, scope, depth + 1) for each in nodes), default=_FIXED)
 
         name = last_name(node)
@@ -74,41 +74,41 @@ class Sizes:
                 return _UNKNOWN
             case _ if name.isupper():
                 return _FIXED
-            case form.Name():
+            case ir.Name():
                 return self._variable(node, scope, depth + 1)
-            case form.Member():
+            case ir.Member():
                 return largest([node.owner]) if name in _CONTENTS else _by_name(name)
-            case form.Index(key=form.Operation(operator=":")):
+            case ir.Index(key=ir.Operation(operator=":")):
                 return _FIXED if is_page(node.key) else largest([node.owner])
-            case form.Loop():
+            case ir.Loop():
                 return largest([node.source])
-            case form.Items():
-                return largest([part for each in node.items if isinstance(each, form.Spread) for part in each.items])
-            case form.Operation():
+            case ir.Items():
+                return largest([part for each in node.items if isinstance(each, ir.Spread) for part in each.items])
+            case ir.Operation():
                 return largest(node.operands)
-            case form.Constant() | form.Text() | form.Function():
+            case ir.Constant() | ir.Text() | ir.Function():
                 return _FIXED
-            case form.Call(callee=callee):
+            case ir.Call(callee=callee):
                 if names.is_limited(node) or (last_name(callee) == "slice" and len(node.arguments) == 2):
                     return _FIXED
                 if self._file.dialect.loads.search(self._file.spelled(callee, scope)):
                     return Size(_rows(node), (node.line,))
-                if form.dotted(callee) in _FUNCTIONS:
+                if ir.dotted(callee) in _FUNCTIONS:
                     return largest(node.positional)
-                if isinstance(callee, form.Member) and callee.name in _METHODS:
+                if isinstance(callee, ir.Member) and callee.name in _METHODS:
                     return largest([callee.owner])
                 return _by_name(last_name(callee))
             case _:
                 return _UNKNOWN
 
-    def _variable(self, name: form.Name, scope: Scope, depth: int) -> Size:
+    def _variable(self, name: ir.Name, scope: Scope, depth: int) -> Size:
         key = scope.binder(name.id), name.id
         if key not in self._known:
             self._known[key] = _FIXED
             sizes: list[Size] = []
             additions = list(self._additions.get(key, ()))
             for site in scope.bound(name):
-                value = site.node.value if isinstance(site.node, form.Assign) else None
+                value = site.node.value if isinstance(site.node, ir.Assign) else None
                 size = self.of(value, site.scope, depth) if value and not is_empty(value) else _UNKNOWN
                 sizes.append(size._replace(lines=(*size.lines, site.node.line)))
                 additions += [site] if value and site.repeats and name.id in names_in(value) else []
@@ -123,19 +123,19 @@ class Sizes:
         return self._known[key]
 
     @cached_property
-    def _additions(self) -> dict[tuple[Scope | None, str], list[Site[form.Node]]]:
-        found = defaultdict[tuple[Scope | None, str], list[Site[form.Node]]](list)
-        changes: list[tuple[Site[form.Node], form.Node]] = [(site, site.node.target) for site in self._file.stores]
+    def _additions(self) -> dict[tuple[Scope | None, str], list[Site[ir.Node]]]:
+        found = defaultdict[tuple[Scope | None, str], list[Site[ir.Node]]](list)
+        changes: list[tuple[Site[ir.Node], ir.Node]] = [(site, site.node.target) for site in self._file.stores]
         for site in self._file.named(_ADDS):
-            changes.append((site, site.node.callee if isinstance(site.node.callee, form.Member) else site.node))
+            changes.append((site, site.node.callee if isinstance(site.node.callee, ir.Member) else site.node))
         for site, change in changes:
-            holder = change.arguments[:1] if isinstance(change, form.Call) else change.children()[:1]
-            if holder and isinstance(holder[0], form.Name):
+            holder = change.arguments[:1] if isinstance(change, ir.Call) else change.children()[:1]
+            if holder and isinstance(holder[0], ir.Name):
                 found[site.scope.binder(holder[0].id), holder[0].id].append(site)
         return found
 
 
-def _rows(load: form.Call) -> Growth:
+def _rows(load: ir.Call) -> Growth:
     table = names.table_of(load)
     if names.is_for_one_owner(load):
         return Growth.NAMED if names.holds_records(table) else Growth.UNKNOWN

@@ -6,10 +6,10 @@ from pydantic import TypeAdapter
 
 from ....cache.keys import key
 from ....codebase.codebase import Codebase
-from ....codebase.languages import family_of
+from ....codebase.files.families import family_of
 from ....config.version import fingerprint
-from ...conventions.survey import Survey
-from ...results import Finding, GuardedRoute
+from ...core.results import Finding, GuardedRoute
+from ...pattern.survey import Survey
 from .guarding import Guarding
 from .rules import MISSING_AUTHORIZATION, MISSING_OWNERSHIP_CHECK, findings
 from .sources import Sources

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ....codebase import form
-from ....codebase.mounts import Layer
-from ...conventions.guards import IDENTITY, RIGHTS, Guards, guards_of, is_open
-from ...conventions.handlers import Handler
-from ...conventions.norms import Site
-from ...conventions.spelling import words_of
-from ...results import Guard, GuardedRoute
+from ....codebase.syntax import ir
+from ....codebase.web.mounts import Layer
+from ...core.results import Guard, GuardedRoute
+from ...pattern.guards import IDENTITY, RIGHTS, Guards, guards_of, is_open
+from ...pattern.handlers import Handler
+from ...pattern.norms import Site
+from ...pattern.spelling import words_of
 from . import vocabulary as says
-from .conduct import SCOPED, Conduct, Reader
+from .ownership import SCOPED, Conduct, Reader
 from .sources import Sources
 from .table import Entry, Table
 
@@ -121,11 +121,11 @@ class Guarding:
     def _wrapped(self, handler: Handler) -> list[Layer]:
         """The decorators that Django's `method_decorator` puts on a class or its methods."""
         body = self._sources.body(handler)
-        definitions = [each for each in form.walk(body) if isinstance(each, form.Definition)] if body else []
-        calls = [each for one in definitions for each in one.decorators if form.dotted(each) == "method_decorator()"]
-        given = [each.positional[0] for each in calls if isinstance(each, form.Call) and each.positional]
-        inner = [each for one in given for each in (one.items if isinstance(one, form.Items) else [one])]
-        return [Layer(form.dotted(each).removesuffix("()"), handler.site.path, each.line) for each in inner]
+        definitions = [each for each in ir.walk(body) if isinstance(each, ir.Definition)] if body else []
+        calls = [each for one in definitions for each in one.decorators if ir.dotted(each) == "method_decorator()"]
+        given = [each.positional[0] for each in calls if isinstance(each, ir.Call) and each.positional]
+        inner = [each for one in given for each in (one.items if isinstance(one, ir.Items) else [one])]
+        return [Layer(ir.dotted(each).removesuffix("()"), handler.site.path, each.line) for each in inner]
 
     @staticmethod
     def _is_given_guard(name: str) -> bool:

@@ -4,15 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ...conventions.guards import ALIKE_SIBLINGS, CLOSE_SIBLINGS, IDENTITY, RIGHTS, Unguarded, unguarded
-from ...conventions.handlers import Handler, Siblings
-from ...conventions.norms import Norm, Site, folders
-from ...findings import Rule
-from ...identity import fingerprint_of
-from ...results import Finding
-from ...wording import code
-from .conduct import SCOPED, Given
+from ....config.wording import code
+from ...core.findings import Rule
+from ...core.identity import fingerprint_of
+from ...core.results import Finding
+from ...pattern.guards import ALIKE_SIBLINGS, CLOSE_SIBLINGS, IDENTITY, RIGHTS, Unguarded, unguarded
+from ...pattern.handlers import Handler, Siblings
+from ...pattern.norms import Norm, Site, folders
 from .guarding import IN_FRONT, Guarding
+from .ownership import SCOPED, Given
 from .vocabulary import ACCESS
 
 MISSING_AUTHORIZATION = Rule(

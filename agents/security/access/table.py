@@ -8,10 +8,10 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ....codebase.facts import Route
-from ....codebase.mounts import BUNDLES, CONTROLLERS, WIRING_CALLS, Layer, Mount, Router, Wiring, joined
-from ....codebase.roles import stem_of
-from ...conventions.handlers import Handler
+from ....codebase.files.roles import stem_of
+from ....codebase.syntax.facts import Route
+from ....codebase.web.mounts import BUNDLES, CONTROLLERS, WIRING_CALLS, Layer, Mount, Router, Wiring, joined
+from ...pattern.handlers import Handler
 from .sources import Sources
 from .vocabulary import may_guard, purposes_in_front
 

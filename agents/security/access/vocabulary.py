@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from ...conventions.guards import IDENTITY, RIGHTS, purposes_of
-from ...conventions.spelling import words_of
+from ...pattern.guards import IDENTITY, RIGHTS, purposes_of
+from ...pattern.spelling import words_of
 
 # These five are tried on chains as they are written.
 CALLER = re.compile(

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from ... import queries
-from ...dataflow.policy import Site
-from ...dataflow.values import HARMLESS
+from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.values import HARMLESS
+from ....codebase.libraries import queries
 from .. import rules
 from ..arguments import at, every, is_near, reading_like, sql_statement, statement, when
 from ..catalogue import UNSURE, Check, Sanitiser, Sink, Source, Store, is_named

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from ...dataflow.policy import Site
-from ...dataflow.values import Value
+from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.values import Value
 from .. import rules
 from ..arguments import at, command, markup, reading_like, statement, when
 from ..catalogue import UNSURE, Check, Dialect, Sanitiser, Setting, Sink, Source, UnsafeCall, is_named, is_off, is_on

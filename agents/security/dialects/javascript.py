@@ -1,7 +1,7 @@
 """JavaScript and TypeScript, with Express, NestJS, Next.js, React, Vue and Angular."""
 
-from ...dataflow.policy import Site
-from ...dataflow.values import HARMLESS
+from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.values import HARMLESS
 from .. import rules
 from ..arguments import at, command, every, html_page, markup, page, reading_like, statement, when, whole
 from ..catalogue import (

@@ -1,7 +1,7 @@
 """PHP, with Laravel."""
 
-from ...dataflow.policy import Site
-from ...dataflow.values import HARMLESS
+from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.values import HARMLESS
 from .. import rules
 from ..arguments import at, every, markup, statement, when, whole
 from ..catalogue import (

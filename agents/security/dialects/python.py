@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from ...dataflow.policy import Site
-from ...dataflow.values import HARMLESS, PART, Value
+from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.values import HARMLESS, PART, Value
 from .. import rules
 from ..arguments import at, command, every, html_page, page, reading_like, receiver, spread, statement, when, whole
 from ..catalogue import (

@@ -2,10 +2,10 @@
 
 import pytest
 
-from hybridflow.agents.focus import find_focus
+from hybridflow.agents.core.focus import find_focus
+from hybridflow.agents.core.request import Request
 from hybridflow.agents.model.agents import consult
 from hybridflow.agents.model.consultant import Consultant
-from hybridflow.agents.request import Request
 from hybridflow.agents.runner import run_agent
 from hybridflow.config.models import choose_model
 from hybridflow.routing.workspace import Workspace

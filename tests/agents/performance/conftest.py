@@ -1,7 +1,7 @@
 import pytest
 
+from hybridflow.agents.core.results import CONFIDENT
 from hybridflow.agents.performance import examine
-from hybridflow.agents.results import CONFIDENT
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybridflow.agents.performance.models import prisma
 from hybridflow.agents.performance.rows.markup import lowered
-from hybridflow.codebase import form
+from hybridflow.codebase.syntax import ir
+from hybridflow.codebase.web.models import prisma
 
 PIECES = [
     *"{% %} {{ }} {# #} {!! !!} {{-- --}} <?php ?> <x-a :b=\" > ( ) ' \" | : . , = $a a 0 é".split(),
@@ -16,7 +16,7 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=40).map(" ".join)
 
 @given(TEXTS, st.booleans())
 def test_any_text_is_lowered_to_nodes_on_its_own_lines(text, is_blade):
-    nodes = list(form.walk(lowered(text, is_blade=is_blade).root))
+    nodes = list(ir.walk(lowered(text, is_blade=is_blade).root))
     assert all(1 <= each.line <= text.count("\n") + 1 for each in nodes)
 
 

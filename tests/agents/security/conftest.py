@@ -1,6 +1,6 @@
 import pytest
 
-from hybridflow.agents.results import CONFIDENT
+from hybridflow.agents.core.results import CONFIDENT
 from hybridflow.agents.security import examine
 
 

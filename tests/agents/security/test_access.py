@@ -2,9 +2,9 @@
 
 import pytest
 
-from hybridflow.agents import departures
-from hybridflow.agents.findings import merged
-from hybridflow.agents.results import CONFIDENT
+from hybridflow.agents.core.findings import merged
+from hybridflow.agents.core.results import CONFIDENT
+from hybridflow.agents.pattern import departures
 from hybridflow.agents.security.access import survey
 
 WORDS = "show edit copy move share".split()

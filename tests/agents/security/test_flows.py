@@ -1,6 +1,6 @@
 import pytest
 
-from hybridflow.agents.security import crossing, examine
+from hybridflow.agents.security import cross_file, examine
 
 
 def places(finding):
@@ -58,8 +58,8 @@ def test_data_is_followed_through_other_files_and_reported_where_it_is_spliced(f
 
 def test_a_result_is_reused_until_a_file_that_it_read_changes(make_repo, monkeypatch):
     repo, traced = make_repo(PYTHON | {"app/other.py": "A = 1"}), []
-    real = crossing.trace
-    monkeypatch.setattr(crossing, "trace", lambda *given, **how: traced.append(given[0]) or real(*given, **how))
+    real = cross_file.trace
+    monkeypatch.setattr(cross_file, "trace", lambda *given, **how: traced.append(given[0]) or real(*given, **how))
 
     def rules_after(files):
         traced.clear()

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybridflow.agents.identity import identified
-from hybridflow.agents.results import CONFIDENT
+from hybridflow.agents.core.identity import identified
+from hybridflow.agents.core.results import CONFIDENT
 from hybridflow.agents.security import secrets
-from hybridflow.codebase import codebase as codebase_module
-from hybridflow.codebase.analysis import parse
-from hybridflow.codebase.secrets import MASK, masked
+from hybridflow.codebase.files import contents
+from hybridflow.codebase.files.secrets import MASK, masked
+from hybridflow.codebase.syntax.analysis import parse
 from hybridflow.config.home import Home
 
 CAPITALS, HEX = string.ascii_uppercase + "234567", "0123456789abcdef"
@@ -290,8 +290,8 @@ def test_unchanged_files_are_not_read_again(make_repo, monkeypatch):
     repo = make_repo({"a.py": "a = 1", "b.py": "b = 1"})
     assert findings(repo) == []
     repo.write({"b.py": f'API_KEY = "{RANDOM}"'})
-    read, load = set(), codebase_module.load
-    monkeypatch.setattr(codebase_module, "load", lambda root, path: read.add(path) or load(root, path))
+    read, load = set(), contents.load
+    monkeypatch.setattr(contents, "load", lambda root, path: read.add(path) or load(root, path))
     assert list(repo.codebase().secrets(["a.py", "b.py"])) == ["b.py"]
     assert read == {"b.py"}
 

@@ -1,0 +1,213 @@
+"""The competing ways in which a repository handles common concerns, and where each is used."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from ...codebase.codebase import Codebase
+from ...codebase.files import words
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import Role
+from ...codebase.libraries import queries
+from ...codebase.semantic.references import Reference
+from ...codebase.syntax.facts import Use
+from ...config.templates import AgentName
+from .focus import Focus, is_within
+
+DATA_ACCESS, RELATED_ROWS = "data access", "loading related rows"
+SPLICED_SQL, BOUND_SQL = "SQL built from strings", "SQL with bound parameters"
+PER_ITEM, BATCHED = "one query for each item", "one query for the whole list"
+CAUTIONS = {
+    SPLICED_SQL: "a value from a caller becomes part of the statement; bind it as a parameter",
+    PER_ITEM: "the number of queries grows with the data; load the rows before the loop",
+}
+
+CONFIGURATION = re.compile(r"(?i)(^|[/_.-])(config\w*|conf|settings?|env\w*|options|bootstrap|[wa]sgi)[/_.-]")
+
+Classifier = Callable[[Use, str], str | None]
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    # Words by which a prompt raises it.
+    cues: str
+    # Gives the approach that a use stands for, if any.
+    classify: Classifier
+    # The agent whose checked finding settles a disagreement.
+    specialist: AgentName | None = None
+    role: Role = "source"
+    # Files that provide what the topic is about, and so do not show how to use it.
+    aside: re.Pattern[str] | None = None
+
+
+def _by_name(*entries: tuple[str, str, str]) -> Classifier:
+    """Each entry is the kinds of use, a pattern for the name, and a label that may refer to the pattern's groups.
+
+    So the labels come from the repository: nothing here needs to know what its guards or errors are called.
+    """
+    compiled = [(kinds.split(), re.compile(pattern), label) for kinds, pattern, label in entries]
+
+    def classify(use: Use, _: str) -> str | None:
+        for kinds, pattern, label in compiled:
+            if use.kind in kinds and (match := pattern.search(use.name)):
+                return match.expand(label)
+        return None
+
+    return classify
+
+
+def _data_access(use: Use, family: str) -> str | None:
+    if use.sql and queries.runs_sql(use):
+        return SPLICED_SQL if use.sql == "spliced" else BOUND_SQL
+    return queries.orm_of(use, family)
+
+
+def _related_rows(use: Use, family: str) -> str | None:
+    if use.loop and queries.query_kind(use, family) == "read":
+        return PER_ITEM
+    return BATCHED if use.kind == "call" and queries.BATCHED.search(use.name) else None
+
+
+_LEVELS = r"(?i:debug|info|warn|warning|error|exception|critical|fatal|log|print(?:f|ln)?)"
+TOPICS = (
+    Topic(DATA_ACCESS, "query database sql db table column schema", _data_access, "security"),
+    Topic(RELATED_ROWS, "slow performance", _related_rows, "performance"),
+    Topic(
+        "authentication",
+        "auth authentication authorization login permission access",
+        _by_name(
+            ("decorator", r"(?i)^([\w.]*(?:auth|login|permission|sudo|guard|secured|staff|roles?_|jwt)\w*)$", r"`@\1`"),
+            (
+                "call",
+                r"(?i)(?:^|\.)((?:check|require|ensure|verify|assert)_?\w*(?:login|auth|permission|admin|access)\w*"
+                r"|is_?admin\w*|userCan)$",
+                r"`\1()`",
+            ),
+            ("call", r"^(?:this\.|self\.|Gate\.)?authorize$", "`authorize()`"),
+        ),
+        "security",
+    ),
+    Topic(
+        "validation",
+        "validation validate input form invalid",
+        _by_name(
+            ("call", r"\.is_valid$", "form classes with `is_valid()`"),
+            ("call", r"\.(model_validate|parse_obj)(_json)?$", "pydantic models"),
+            ("call", r"^(z|yup|Joi)\.object$", r"`\1.object()` schemas"),
+            ("call", r"^(this|request)\.validate$", r"`$\1->validate()`"),
+            ("call", r"^([vV]alidat\w+)\.[A-Za-z]\w*$", r"functions of `\1`"),
+        ),
+        "security",
+    ),
+    Topic(
+        "error handling",
+        "error exception fail failure retry reject crash",
+        _by_name(
+            ("raise", r"(\w+)$", r"raising `\1`"),
+            ("call", r"^(fmt\.Errorf|errors\.(?:New|Wrapf?)|\w+\.New\w*Error\w*|anyhow|bail)$", r"`\1()`"),
+        ),
+    ),
+    Topic(
+        "logging",
+        "log logging logger",
+        _by_name(
+            ("call", rf"^(?:self\.|this\.)?(_?(?i:log|logger|logging|slog|console)(?:\(\))?)\.{_LEVELS}$", r"`\1`"),
+            ("call", r"^(print|println|error_log|fmt\.Print(?:f|ln)?|System\.out\.println)$", r"`\1()`"),
+        ),
+    ),
+    Topic(
+        "configuration",
+        "config configuration configurable setting environment",
+        _by_name(
+            ("read", r"^(settings)\.[A-Z_]+$", "`settings.NAME`"),
+            ("read", r"^(process\.env|import\.meta\.env)\.\w+$", r"`\1`"),
+            ("read call", r"^os\.(?:environ|getenv|Getenv|LookupEnv)\b", "environment variables, read directly"),
+            ("call", r"^(config|env|setting|Settings\.get)$", r"`\1()`"),
+            ("call", r"^([cC]onfig\.[A-Z]\w*)\.\w+$", r"`\1`"),
+        ),
+        aside=CONFIGURATION,
+    ),
+    Topic(
+        "tests",
+        "",
+        _by_name(
+            ("base", r"(\w*Test(?:Case)?)$", r"classes that extend `\1`"),
+            ("call", r"^(it|test|testWidgets)$", "`test()` or `it()` blocks"),
+            ("decorator", r"^pytest\.(?:fixture|mark\.parametrize)$", "pytest fixtures and parameters"),
+            ("call", r"^t\.(?:Errorf?|Fatalf?)$", "the standard `testing` package"),
+            ("call", r"^(?:assert|require)\.(?:Equal|NoError|True)$", "testify assertions"),
+        ),
+        role="test",
+    ),
+)
+TOPIC_NAMED = {topic.name: topic for topic in TOPICS}
+
+Tally = dict[str, list[Reference]]
+
+
+def tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
+    """Return each approach's uses, a line counting once, with the commonest approach first."""
+    paths = tuple(paths)
+    return codebase.remembered(("tally", topic.name, paths), lambda: _tally(codebase, topic, paths))
+
+
+def _tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
+    found: defaultdict[str, dict[tuple[str, int], Reference]] = defaultdict(dict)
+    # Most uses repeat another but for their place.
+    known: dict[tuple[str, str, str, str, bool], str | None] = {}
+    for path in paths:
+        if topic.aside and topic.aside.search(path):
+            continue
+        family = family_of(path)
+        for use in codebase.facts(path).uses:
+            if (key := (family, use.kind, use.name, use.sql, use.loop > 0)) not in known:
+                known[key] = topic.classify(use, family)
+            if approach := known[key]:
+                found[approach].setdefault((path, use.line), Reference(path, use))
+    return ranked({approach: list(uses.values()) for approach, uses in found.items()})
+
+
+def ranked(uses: Tally) -> Tally:
+    return dict(sorted(((name, each) for name, each in uses.items() if each), key=lambda e: (-len(e[1]), e[0])))
+
+
+def narrowed(uses: Tally, keep: Callable[[Reference], bool]) -> Tally:
+    return ranked({approach: list(filter(keep, each)) for approach, each in uses.items()})
+
+
+def at_task(codebase: Codebase, topic: Topic, focus: Focus) -> Tally:
+    """The uses within the very functions that the task is about."""
+    if topic.role == "test":
+        return tally(codebase, topic, [test.path for test in focus.tests])
+    spans = {path: each for path, each in focus.spans().items() if family_of(path) == focus.family}
+
+    def is_inside(reference: Reference) -> bool:
+        # A decorator stands above the line on which its function begins.
+        holder = codebase.facts(reference.path).holder(reference.use)
+        line = holder.line if holder and reference.use.kind == "decorator" else reference.use.line
+        return is_within(spans, reference.path, line)
+
+    return narrowed(tally(codebase, topic, list(spans)), is_inside)
+
+
+def raised_topics(prompt: str) -> list[Topic]:
+    said = set(words.stems(prompt[:2000]))
+    return [topic for topic in TOPICS if said.intersection(words.stems(topic.cues))]
+
+
+def touched_topics(codebase: Codebase, prompt: str, focus: Focus) -> list[Topic]:
+    """The topics that the prompt raises come first, then those that the task's code has to deal with."""
+    raised = raised_topics(prompt)
+    return raised + [topic for topic in TOPICS if topic not in raised and is_telling(at_task(codebase, topic, focus))]
+
+
+def is_telling(uses: Tally) -> bool:
+    """One use is chance, unless it is of a kind to beware of."""
+    return sum(map(len, uses.values())) > 1 or any(approach in CAUTIONS for approach in uses)
+
+
+def is_contested(uses: Tally) -> bool:
+    """Where there is one way and it is sound, there is nothing to decide."""
+    return len(uses) > 1 or any(approach in CAUTIONS for approach in uses)

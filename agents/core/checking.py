@@ -1,0 +1,57 @@
+"""Evidence or nothing: every claim is held against the files before anyone sees it."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from ...codebase.codebase import Codebase
+from ...codebase.files.evidence import Evidence
+from ...codebase.search.matches import File
+from .results import Report, Stance, Step
+
+Claim = TypeVar("Claim")
+
+
+def check(report: Report, codebase: Codebase) -> tuple[Report, int]:
+    """Return the claims that the files bear out, and how many they did not."""
+    dropped = 0
+
+    def keep(claims: list[Claim], holds: Callable[[Claim], bool]) -> list[Claim]:
+        nonlocal dropped
+        kept = list(filter(holds, claims))
+        dropped += len(claims) - len(kept)
+        return kept
+
+    def true(evidence: list[Evidence]) -> bool:
+        return all(map(codebase.confirms, evidence))
+
+    def file_holds(file: File) -> bool:
+        lines = codebase.lines(file.path)
+        named = all(s.name.rpartition(".")[2] in "".join(lines[s.line - 1 : s.line]) for s in file.symbols)
+        return file.path in codebase.files and named and true([file.evidence] if file.evidence else [])
+
+    def step_holds(step: Step) -> bool:
+        exist = all(path in codebase.files for path in step.paths)
+        evidence = [*step.evidence, *(each for option in step.options for each in option.evidence)]
+        return exist and not any(path in codebase.files for path in step.new_paths) and true(evidence)
+
+    findings = keep(report.findings, lambda finding: true([finding.evidence, *finding.trace]))
+    standing = {finding.id for finding in findings}
+
+    def stance_holds(stance: Stance) -> bool:
+        is_backed = stance.opposes is None or bool(standing.intersection(stance.findings))
+        return is_backed and all(position.evidence and true(position.evidence) for position in stance.positions)
+
+    checked = Report(
+        files=keep(report.files, file_holds),
+        observations=keep(report.observations, lambda observation: true(observation.evidence)),
+        frameworks=keep(report.frameworks, lambda framework: true([framework.evidence])),
+        structure=report.structure,
+        conventions=keep(
+            report.conventions, lambda convention: bool(convention.examples) and true(convention.examples)
+        ),
+        plan=keep(report.plan, step_holds),
+        findings=findings,
+        stances=keep(report.stances, stance_holds),
+        examined=report.examined,
+    )
+    return checked, dropped

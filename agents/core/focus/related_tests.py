@@ -1,0 +1,80 @@
+"""The tests that are nearest a task."""
+
+import posixpath
+import re
+from collections import Counter
+
+from ....codebase.codebase import Codebase
+from ....codebase.files import words
+from ....codebase.files.evidence import Evidence
+from ....codebase.files.families import family_of
+from ....codebase.files.roles import role_of, tested_name
+from ....codebase.search.matches import search
+from ....codebase.search.query import parse_query
+from .focus import Focus
+
+_CASE = re.compile(r"(it|test|testWidgets|Test|tokio\.test)\b")
+_MOST = 3
+_FILES_FOLLOWED = 4
+# Points for each kind of tie to the task. A test needs _ENOUGH.
+_PART_OF_PRECEDENT = 12
+_NAMES_PRECEDENT = 6
+_NAMED_FOR_TASK = 4
+_ENOUGH = 3
+
+
+def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
+    def is_runnable(path: str) -> bool:
+        return role_of(path) == "test" and family_of(path) == focus.family and has_cases(codebase, path)
+
+    scores: Counter[str] = Counter()
+    places: dict[str, Evidence] = {}
+    for path in focus.feature.copies if focus.feature else ():
+        scores[path] += _PART_OF_PRECEDENT
+    for site, count in focus.sites:
+        scores[site.path] += _NAMES_PRECEDENT + min(count, _NAMES_PRECEDENT)
+        places[site.path] = site
+    for position, match in enumerate(focus.sources[:_FILES_FOLLOWED]):
+        points = _FILES_FOLLOWED + 1 - position
+        for test in focus.graph.named_tests(match.path):
+            is_close = test.startswith(posixpath.dirname(match.path)) or len(tested_name(test)) > 1
+            scores[test] += points * (is_close or focus.references.sees(test, match.path))
+        for symbol in match.symbols[:2]:
+            uses = reversed(focus.references.users(match.path, symbol))
+            users = {user.path: user for user in uses if is_runnable(user.path)}
+            # A symbol that many tests use singles none of them out.
+            for test, user in users.items() if len(users) <= _MOST and not focus.endpoints else ():
+                scores[test] += points
+                places.setdefault(test, codebase.evidence(test, user.use.line))
+    for test, points, place in _named_for_task(focus, codebase):
+        scores[test] += points
+        places[test] = place
+    ranked = [test for test in scores if scores[test] >= _ENOUGH and is_runnable(test)]
+    ranked.sort(key=lambda test: (-scores[test], test))
+    ranked = [test for test in ranked if 2 * scores[test] >= scores[ranked[0]]][:_MOST]
+    return [places.get(test) or codebase.evidence(test, codebase.facts(test).uses[0].line) for test in ranked]
+
+
+def _named_for_task(focus: Focus, codebase: Codebase) -> list[tuple[str, int, Evidence]]:
+    """Words in a test's body may be incidental. In its file's name they are not."""
+    task = focus.task
+    text = f"{task.routes} {task.model or 'auth'} {task.thing}" if focus.endpoints else f"{task.subject} {task.model}"
+    query = parse_query(text)
+    found = search(codebase, query, 4 * _MOST, roles=("test",))
+    named: list[tuple[str, int, Evidence]] = []
+    for match in found:
+        subject = tested_name(match.path)
+        shared = {stem for term in query.terms for phrase in term.phrases for stem in phrase}.intersection(subject)
+        is_near = not focus.endpoints or set(words.stems(task.routes or "")) <= set(words.stems(match.path))
+        if match.file.evidence and is_near and (1 if focus.feature else 2) * len(shared) >= len(subject) > 0:
+            named.append(
+                (match.path, _NAMED_FOR_TASK + (match is found[0]) + (len(shared) == len(subject)), match.file.evidence)
+            )
+    return named
+
+
+def has_cases(codebase: Codebase, path: str) -> bool:
+    """Helpers and fixtures live among the tests, but cannot be run."""
+    facts = codebase.facts(path)
+    is_named = any(s.kind != "class" and s.name.lower().startswith("test") for s in facts.symbols)
+    return bool(facts.uses) and (is_named or any(_CASE.match(use.name) for use in facts.uses))

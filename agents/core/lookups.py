@@ -1,0 +1,89 @@
+"""Looking things up for a person or a model. These see the files of the snapshot and nothing else."""
+
+import difflib
+import posixpath
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ...codebase.codebase import Codebase
+from ...codebase.files.roles import role_of
+from ...codebase.search.matches import File, SymbolRef, search
+from ...codebase.semantic.references import References
+from ...config.errors import InputError
+from ...config.wording import code, counted
+from .results import Reply
+
+_LINES_AT_ONCE = 2000
+_USES_SHOWN = 40
+
+
+class Found(NamedTuple):
+    summary: str
+    files: list[File]
+    result: Reply
+
+
+def _search(codebase: Codebase, query: str, limit: int = 10) -> Found:
+    files = [match.file for match in search(codebase, query, int(limit))]
+    reply = Reply(text="", data={"files": [file.model_dump() for file in files]})
+    return Found(f"{counted(len(files), 'file')}." if files else "No file matches.", files, reply)
+
+
+def _symbol(codebase: Codebase, name: str) -> Found:
+    references, (owner, _, last) = References(codebase), name.replace("::", ".").rpartition(".")
+    defined = [(path, symbol) for path, symbol in references.definitions(last) if owner in ("", symbol.parent)]
+    defined.sort(key=lambda each: role_of(each[0]) != "source")
+    lines: list[str] = []
+    entries: list[Any] = []
+    files: list[File] = []
+    for path, symbol in defined:
+        place = codebase.evidence(path, symbol.line)
+        uses = [codebase.evidence(user.path, user.use.line) for user in references.users(path, symbol)]
+        files.append(
+            File(
+                path=path,
+                reason=f"defines {code(name)}",
+                symbols=[SymbolRef(name=symbol.qualified, line=symbol.line)],
+                evidence=place,
+            )
+        )
+        entries.append(
+            {
+                "name": symbol.qualified,
+                "kind": symbol.kind,
+                **place.model_dump(),
+                "uses": [each.model_dump() for each in uses],
+            }
+        )
+        lines += [f"{place.place}  {place.quote}", f"  {counted(len(uses), 'use')}"]
+        lines += [f"    {each.place}  {each.quote}" for each in uses[:_USES_SHOWN]]
+        lines += ["    (--format json has the rest)"] * (len(uses) > _USES_SHOWN)
+    summary = f"{code(name)} has {counted(len(defined), 'definition') if defined else 'no definition here'}."
+    return Found(summary, files, Reply(text="\n".join(lines), data={"definitions": entries}))
+
+
+def _read(codebase: Codebase, path: str, start: int = 1, end: int | None = None) -> Found:
+    wanted = posixpath.normpath(path).removeprefix(f"{codebase.root.as_posix()}/")
+    if wanted not in codebase.files:
+        why = next(
+            (f"It is skipped: {each.reason}." for each in codebase.snapshot.skipped if each.path == wanted), None
+        )
+        near = (
+            f"Did you mean {each!r}?" for each in difflib.get_close_matches(wanted, codebase.files, n=1, cutoff=0.7)
+        )
+        raise InputError(
+            f"{path!r} is no file that hybridflow reads. {why or next(near, 'Give a path within the repository.')}"
+        )
+    everything = codebase.text(wanted).removesuffix("\n").split("\n")
+    first, last = int(start), min(len(everything), int(end or start + _LINES_AT_ONCE - 1))
+    if first > last:
+        raise InputError(
+            f"{wanted} has {counted(len(everything), 'line')}, and none in that range. Change start or end."
+        )
+    shown = everything[first - 1 : last]
+    text = "\n".join(f"{number:>{len(str(last))}}  {line}" for number, line in enumerate(shown, first))
+    reply = Reply(text=text, data={"path": wanted, "start": first, "end": last, "content": "\n".join(shown)})
+    return Found(f"{code(wanted)}, lines {first:,} to {last:,} of {len(everything):,}.", [], reply)
+
+
+BY_NAME: dict[str, Callable[..., Found]] = {"search": _search, "symbol": _symbol, "read": _read}

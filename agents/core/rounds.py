@@ -1,0 +1,60 @@
+"""What a further round of research should follow up."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ...codebase.codebase import Codebase
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import role_of
+from ...config.templates import AgentName
+from .request import Request
+from .results import WHERE, Consensus, Report
+
+_ON_CONFLICT: tuple[AgentName, ...] = ("explore", "pattern")
+_ON_LEADS: tuple[AgentName, ...] = ("security", "performance")
+_FILES_PER_ROUND = 40
+_FOLLOWED = 4
+
+
+def follow_up(
+    request: Request, reports: Mapping[AgentName, Report], consensus: Consensus | None, codebase: Codebase
+) -> tuple[Request, list[AgentName]]:
+    """Return the next round's request and agents. With no agents, the research is over.
+
+    A conflict is an open question on how to do something. A lead is a line in a source file in which nobody has
+    looked for faults. The first leads are what the plan names and what is one call from the task's functions.
+    After that only a new finding gives leads, so a round that finds nothing is the last.
+    """
+    decisions = consensus.decisions if consensus else []
+    conflicts = {each.topic for each in decisions if each.status == "unresolved" and each.topic != WHERE}
+    conflicts -= request.conflicts
+    findings = {each.id: each for report in reports.values() for each in report.findings}
+    fresh = [each for name, each in findings.items() if name not in request.known]
+    places = [(place.path, place.line) for each in fresh for place in each.trace]
+    starts = [(each.path, each.line) for each in fresh]
+    if not request.leads:
+        places += [(p.path, p.line) for report in reports.values() for step in report.plan for p in step.evidence]
+        starts += [(each.path, symbol.line) for each in request.focus.sources[:_FOLLOWED] for symbol in each.symbols]
+    places += [place for start in dict.fromkeys(starts) for place in _one_call_away(*start, request, codebase)]
+    seen = {path for path, _ in request.leads} | {path for report in reports.values() for path in report.examined}
+    leads = [
+        (path, line) for path, line in places if path not in seen and role_of(path) == "source" and family_of(path)
+    ]
+    files = list(dict.fromkeys(path for path, _ in leads))[:_FILES_PER_ROUND]
+    wanted = (_ON_CONFLICT if conflicts else ()) + (_ON_LEADS if leads else ())
+    following = replace(
+        request,
+        conflicts=request.conflicts | conflicts,
+        leads=(*request.leads, *(lead for lead in leads if lead[0] in files)),
+        known=frozenset(findings),
+    )
+    return following, [agent for agent in reports if agent in wanted]
+
+
+def _one_call_away(path: str, line: int, request: Request, codebase: Codebase) -> Iterator[tuple[str, int]]:
+    """The functions that the one around a line calls, and the lines that call it."""
+    graph, function = request.focus.graph, codebase.facts(path).symbol_at(line)
+    if function and function.kind in ("function", "method"):
+        calls = (link for link in graph.within(path, function.line, function.end) if link.kind == "calls")
+        yield from ((link.target, link.symbol.line) for link in calls if link.symbol)
+        yield from ((user.path, user.use.line) for user in graph.references.users(path, function))

@@ -1,0 +1,198 @@
+"""Going round what the project provides: its helpers and its subclasses."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from ...codebase.files.roles import stem_of
+from ...config.wording import code
+from . import catalogue
+from .classes import Classes
+from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, commonest, folders
+from .survey import Called, Survey, sites_of
+from .usage import OWN_OBJECT, Call
+
+# A helper has to be called this often before going round it is a departure.
+HELPER_CALLS = 12
+# Where the project's class is named after the one that it replaces, fewer uses show what is meant.
+REPLACING = 5
+WRAPPER_LINES = 8
+# Files that use a wrapper, at least, and calls of a second way in, at most.
+FEW = 3
+STRAY_CALLS = 4
+# Their functions have everyday names, such as `create` and `from`, which no helper means to replace.
+_BUILT_IN = frozenset({"Object", "Array", "Promise", "Reflect", "Symbol"})
+_OPENS = re.compile(r"make|get|to|create|of|route")
+_DOTTED_KEY = re.compile(r"([a-z_]+)\.[\w.]+")
+_VARIANT = re.compile(r"(\w+)\.([A-Z]{3,})(?:[A-Z][a-z]\w*)?")
+
+
+def departures(survey: Survey, classes: Classes) -> Iterator[Departure]:
+    by_last: defaultdict[str, list[Called]] = defaultdict(list)
+    for callee, calls in survey.calls.items():
+        by_last[callee.rpartition(".")[2]] += calls
+    yield from _namesakes(survey, by_last)
+    yield from _wrapped(survey, by_last)
+    yield from _twins(survey)
+    yield from _variants(survey)
+    yield from _replaced(classes, by_last)
+
+
+def _bypass(norm: Norm, is_due: bool) -> Iterator[Departure]:
+    for site in norm.departing if norm.support > len(norm.departing) else ():
+        message = f"This uses {code(site.way)}, while {norm.share('places')} use {code(norm.way)}."
+        fix = f"Use {code(norm.way)}."
+        yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, is_due and norm.reaches(site.path), fix=fix)
+
+
+def _namesakes(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
+    """`requests.post` among `self.post`, and `request.validate` among `this.validate(request)`."""
+    for last, calls in by_last.items():
+        if len(calls) <= HELPER_CALLS or not last.isidentifier() or (last[0].isupper() and survey.family != "go"):
+            continue
+        homes = {path for path, symbol in survey.references.definitions(last) if symbol.kind != "field"}
+        by_scope: defaultdict[str, list[Called]] = defaultdict(list)
+        for each in calls:
+            for scope in ("", *survey.kinds(each.path)) if each.path not in homes else ():
+                by_scope[scope].append(each)
+        for scope, near in by_scope.items():
+            usual, count = Counter(call.name for _, call in near).most_common(1)[0]
+            if max(ENOUGH_PLACES if usual == last else HELPER_CALLS, len(near) / 2) <= count < len(near):
+                following = [each for each in near if each.call.name == usual]
+                # A library's function is the project's choice only if it is imported by name, and often.
+                is_chosen = usual == last and last.islower() and _module(survey, following[0])
+                if is_chosen or any(_is_call_of(following[0].call, home) for home in homes):
+                    norm = Norm(usual, scope, sites_of(following), sites_of(_rivals(survey, following, near)))
+                    yield from _bypass(
+                        norm, norm.is_near_unanimous(HELPER_CALLS, STRAY_CALLS) and norm.files >= UNANIMOUS
+                    )
+
+
+def _is_call_of(call: Call, home: str) -> bool:
+    """Whether a call may mean a function of that file: bare, on the object at hand, or by the module's name."""
+    owner = call.name.rpartition(".")[0]
+    return owner in ("", *OWN_OBJECT) or owner in (stem_of(home), posixpath.basename(posixpath.dirname(home)))
+
+
+def _rivals(survey: Survey, following: list[Called], near: list[Called]) -> list[Called]:
+    """Calls on what the helper is given, and calls of a library that take as many arguments as the helper."""
+    firsts = Counter(each.text for _, call in following for each in call.arguments[:1] if each.shape == "variable")
+    taken = {name for name, times in firsts.items() if times > len(following) / 2}
+    # A method is at hand only to the classes that have it.
+    reach = {group for each in following for group in survey.kinds(each.path) or survey.groups(each.path)}
+    near = [each for each in near if following[0].call.root not in OWN_OBJECT or reach & {*survey.groups(each.path)}]
+    counts, model = {call.positional for _, call in following}, following[0]
+    return [
+        each
+        for each in near
+        if each.call.name != model.call.name
+        if (each.call.name.rpartition(".")[0] in taken and each.call.positional + 1 in counts)
+        or (each.call.positional in counts and _is_library(survey, each, model))
+    ]
+
+
+def _module(survey: Survey, called: Called) -> str:
+    """Where the first name of a call's chain is imported from, or nothing."""
+    root = called.call.root
+    imports = survey.codebase.facts(called.path).imports
+    return next((each.module for each in imports if root in (each.names or each.module.split("/")[-1:])), "")
+
+
+def _is_library(survey: Survey, rival: Called, model: Called) -> bool:
+    """Whether a call is of a function in another module than the model's, and not in a class of the project's."""
+    call, module = rival.call, _module(survey, rival)
+    if call.is_on_variable or call.name.count(".") != 1 or survey.references.definitions(call.root):
+        return False
+    if call.root in _BUILT_IN:
+        return False
+    is_same = stem_of(_module(survey, model)) in (call.root, stem_of(module) or None)
+    return not is_same and not module.startswith(".") and bool(module or call.root[:1].isupper())
+
+
+def _wrapped(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
+    """A short and much used function around one call, which another place makes itself with the same constants."""
+    for path, symbol in survey.definitions:
+        users = by_last.get(symbol.name, [])
+        if len(users) < HELPER_CALLS or symbol.kind == "class" or symbol.end - symbol.line > WRAPPER_LINES:
+            continue
+        if len(survey.references.definitions(symbol.name)) > 1:
+            continue
+        if not (inside := [call for call in survey.usage(path).calls if symbol.line <= call.line <= symbol.end]):
+            continue
+        core = max(inside, key=lambda call: len(call.name))
+        is_alone = all(core.name.startswith(each.name) for each in inside if "." in each.name)
+        if core.is_on_variable or core.root in OWN_OBJECT or "." not in core.name or not is_alone:
+            continue
+        fixed = {each[:3] for each in core.arguments if each.shape in ("text", "constant", "number")}
+        if any(each.shape == "list" for each in core.arguments):
+            continue
+        direct = [
+            each
+            for each in survey.calls.get(core.callee, [])
+            if each.path != path and each.call.name == core.name and fixed <= {a[:3] for a in each.call.arguments}
+        ]
+        users = [each for each in users if direct and _is_call_of(each.call, path)]
+        norm = Norm(symbol.name, "", sites_of(users), sites_of(direct))
+        yield from _bypass(norm, norm.is_near_unanimous(HELPER_CALLS) and norm.files >= FEW)
+
+
+def _twins(survey: Survey) -> Iterator[Departure]:
+    """A library's second way in: `Config::get` among `config`, or a stranger that is given the keys of `trans`."""
+    helpers = {
+        callee: calls
+        for callee, calls in survey.calls.items()
+        if len(calls) >= ENOUGH_PLACES
+        and callee.rpartition(".")[0] in ("", *OWN_OBJECT)
+        and calls[0].call.last.islower()
+    }
+    by_stem = {_stem(calls[0].call.last): callee for callee, calls in helpers.items()}
+    keyed = Counter((_family(call), callee) for callee, calls in helpers.items() for _, call in calls)
+    by_family = {family: callee for (family, callee), count in keyed.items() if family and count >= HELPER_CALLS}
+    rivals: defaultdict[str, list[Called]] = defaultdict(list)
+    for callee, calls in survey.calls.items():
+        call = calls[0].call
+        if len(calls) <= FEW and not call.is_on_variable and not survey.references.definitions(call.root):
+            if call.root[:1].isupper() and call.name.count(".") == 1 and _OPENS.fullmatch(call.last):
+                rivals[by_stem.get(_stem(call.root), "")] += calls
+            elif callee == call.root and (helper := by_family.get(_family(call), "")) not in callee:
+                rivals[helper] += calls
+    for helper, calls in rivals.items():
+        norm = Norm(helper, "", sites_of(helpers.get(helper, [])), sites_of(calls))
+        yield from _bypass(norm, norm.is_near_unanimous(ENOUGH_PLACES))
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(e|or|er)$", "", name.lower())
+
+
+def _family(call: Call) -> str:
+    """The first part of the dotted key that a call is given."""
+    keys = (_DOTTED_KEY.fullmatch(each.text) for each in call.arguments[:1] if each.shape == "text")
+    return next((key[1] for key in keys if key), "")
+
+
+def _variants(survey: Survey) -> Iterator[Departure]:
+    """`response.HTMLError` in a folder that calls `response.JSONError` and nothing else for HTML."""
+    groups: defaultdict[tuple[str, str], list[Site]] = defaultdict(list)
+    for callee, calls in survey.calls.items():
+        if len(calls) >= UNANIMOUS and (match := _VARIANT.fullmatch(callee)):
+            for path, call in calls:
+                groups[folders(path)[0], match[1]].append(Site(path, call.line, call.last, match[2]))
+    for (folder, owner), sites in groups.items():
+        norm = commonest(folder, sites)
+        for site in norm.departing if norm.support > len(norm.departing) else ():
+            if (twin := f"{owner}.{site.word.replace(site.way, norm.way, 1)}") in survey.calls:
+                usual = norm.share(f"calls of {code(owner)}")
+                message = f"This is the call for {site.way}, while {usual} are for {norm.way}."
+                is_due = norm.is_near_unanimous(ENOUGH_PLACES, 1)
+                yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, is_due, fix=f"Use {code(twin)}.")
+
+
+def _replaced(classes: Classes, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
+    """A library's class, where the rest makes the project's only subclass of it."""
+    own = {site.word for site in classes.ancestors}
+    for base, members in classes.by_ancestor.items():
+        if len(members) == 1 and base not in own and (name := members[0].word).endswith(base):
+            norm = Norm(name, "", sites_of(by_last.get(name, [])), sites_of(by_last.get(base, [])))
+            yield from _bypass(norm, norm.is_near_unanimous(REPLACING, 1))

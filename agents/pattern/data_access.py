@@ -1,0 +1,121 @@
+"""Data access: how queries are written, and which layers make them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ...codebase.libraries import queries
+from ...config.wording import code
+from ..core import approaches
+from . import catalogue
+from .dialects import compiled
+from .handlers import Handlers
+from .layering import DATA_LAYER, abstaining
+from .layout import homes
+from .norms import UNANIMOUS, Census, Departure, Norm, Site, split
+from .survey import Survey, site_of
+
+_SCHEMA = re.compile(r"(?i)migrat|schema")
+SQL = "SQL"
+# Statements that ask about the database itself.
+_PROBE = re.compile(r"(?i)select\s+(1\s*;?[\"'`]|version\(\))|information_schema|pg_catalog|sqlite_master")
+# Where the connection is made and the schema kept.
+_CONNECTS = re.compile(r"(?i)(^|/)(db|database)[/.]")
+_STATEMENT_LINES = 6
+_OWNER = re.compile(r"(?i)(user|owner|tenant|account|team|org)_?id")
+_FRAGMENT = re.compile(r"^(DB|knex|sequelize)\.raw$")
+OTHER_DATABASE = re.compile(r"^(sqlite3|duckdb)\.connect$")
+
+
+def query_sites(survey: Survey) -> list[Site]:
+    """Every query, with its approach as the data access topic names it."""
+    classify = approaches.TOPIC_NAMED[approaches.DATA_ACCESS].classify
+    raw = compiled(survey.dialect.raw_sql)
+    sites: list[Site] = []
+    for name, references in survey.uses.items():
+        calls = [each for each in references if each.use.kind == "call"]
+        if not calls:
+            continue
+        is_raw = (queries.DATABASE_CALL.search(name) and not _FRAGMENT.search(name)) or raw.search(name)
+        plain = SQL if is_raw else classify(calls[0].use._replace(sql=""), survey.family)
+        for path, use in calls:
+            if (way := classify(use, survey.family) or plain if use.sql else plain) and not _SCHEMA.search(path):
+                sites.append(site_of(path, use, way))
+    return sites
+
+
+def means_of(query: Site) -> str:
+    """The ORM, or SQL however its text is made."""
+    return SQL if query.way in (approaches.SPLICED_SQL, approaches.BOUND_SQL) else query.way
+
+
+def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
+    sites = query_sites(survey)
+    census = Census(site for site in sites if site.way != SQL)
+    spliced: set[Site] = set()
+    for site in census.of(approaches.SPLICED_SQL):
+        norm, is_due = census.judge(site)
+        around = survey.codebase.facts(site.path).symbol_at(site.line)
+        # Code that runs at start-up takes no input from callers.
+        is_due = is_due and around is not None and around.name != "main"
+        spliced.update([site] if is_due else [])
+        message = f"This builds SQL from strings, while {norm.share('places')} use {norm.way}."
+        yield Departure(catalogue.SPLICED_SQL, site, norm, message, is_due)
+    sites = [
+        site._replace(way=means_of(site))
+        for site in sites
+        if site not in spliced and not _PROBE.search(survey.text_at(site, _STATEMENT_LINES))
+    ]
+    yield from _unscoped(survey)
+    stray = list(_stray(survey, handlers, sites))
+    yield from stray
+    reported = {each.site for each in stray if each.is_due}
+    census = Census(sites, survey.kinds)
+    for site in census.of(SQL):
+        norm, is_due = census.judge(site, strict=True)
+        message = f"This runs SQL text, while {norm.share('queries')} use {norm.way}."
+        is_due = is_due and not any(OTHER_DATABASE.search(use.name) for use in survey.calls_around(site))
+        yield Departure(catalogue.RAW_SQL, site, norm, message, is_due and site not in reported)
+
+
+def _unscoped(survey: Survey) -> Iterator[Departure]:
+    """A function that is told whose rows it is about, and whose SQL does not say so."""
+    querying = {each.path for uses in survey.uses.values() for each in uses if each.use.sql}
+    by_owner: defaultdict[str, list[Site]] = defaultdict(list)
+    for path in sorted(querying):
+        for signature in survey.usage(path).signatures:
+            site = Site(path, signature.line, signature.name)
+            owners = [match[1].lower() for name, _ in signature.parameters if (match := _OWNER.fullmatch(name))]
+            if owners and (around := survey.function_at(site)) and any(use.sql for use in survey.calls_around(site)):
+                body = survey.text_at(site._replace(line=site.line + 1), around.end - site.line - 1)
+                is_scoped = re.search(rf"(?i)\b{owners[0]}_id\b|\b(from|update|into)\s+\W?{owners[0]}s?\b", body)
+                by_owner[f"{owners[0]}_id"].append(site._replace(way="scoped" if is_scoped else ""))
+    for column, sites in by_owner.items():
+        norm = split(column, "", sites, lambda site: bool(site.way))
+        for site in norm.departing if norm.support > len(norm.departing) else ():
+            usual = norm.share("functions that are given one")
+            message = f"{code(site.word)} does not limit its query by {code(column)}, as {usual} do."
+            yield Departure(catalogue.UNSCOPED_QUERY, site, norm, message, norm.is_strict, site.word)
+
+
+def _stray(survey: Survey, handlers: Handlers, sites: list[Site]) -> Iterator[Departure]:
+    by_way: defaultdict[str, list[Site]] = defaultdict(list)
+    for site in sites:
+        by_way[site.way].append(site)
+    served = {each.site.path for each in handlers.all}
+    for way, alike in by_way.items():
+        for norm in (each for each in homes(survey, alike) if DATA_LAYER.search(each.way)):
+            for site in (each for each in norm.departing if not _CONNECTS.search(each.path)):
+                message = (
+                    f"This queries the database itself, while {norm.support:,} of {norm.total:,} queries "
+                    f"with {way} are in {code(norm.way)}."
+                )
+                yield Departure(catalogue.STRAY_QUERY, site, norm, message, norm.is_strict)
+        below = [site for site in alike if site.path not in served]
+        users = {site.path: site for site in alike}
+        for site in (each for each in alike if each.path in served and len(below) >= UNANIMOUS):
+            for group in survey.groups(site.path):
+                clear = abstaining(survey, group, users)
+                message = f"This handler's file queries with {way}, which {clear.share('files')} leave to other layers."
+                is_due = clear.is_strict and sum(each.path in served for each in clear.following) >= UNANIMOUS
+                yield Departure(catalogue.STRAY_QUERY, site, Norm(way, group, below, ()), message, is_due)

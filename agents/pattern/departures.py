@@ -1,0 +1,90 @@
+"""Pattern in an audit: the few lines that depart from what nearly all code around them does."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ...codebase.codebase import Codebase
+from ...codebase.files.families import family_of
+from ...config.wording import code
+from ..core.identity import fingerprint_of
+from ..core.results import Finding
+from . import (
+    arguments,
+    bypasses,
+    catalogue,
+    data_access,
+    errors,
+    guards,
+    layering,
+    layout,
+    logs,
+    naming,
+    obtaining,
+    scripts,
+    sequels,
+    sources,
+    testing,
+    validation,
+    variables,
+)
+from .classes import Classes
+from .handlers import Handlers
+from .norms import Departure
+from .survey import Survey
+
+RULES = tuple(catalogue.RULES)
+_CONFIDENCE = 0.7
+
+
+def scan(codebase: Codebase, paths: list[str], tests: Iterable[str] = ()) -> Iterator[tuple[Finding, bool]]:
+    """Yield each departure, and whether a strong convention stands against it. Each language is counted apart."""
+    families: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for position, given in enumerate((paths, tests)):
+        for path in given:
+            families[family_of(path)][position].append(path)
+    for family, (own, own_tests) in families.items():
+        # Several groups of siblings may speak against one line. The first that is strong is named.
+        kept: dict[tuple[str, str, int], Departure] = {}
+        for each in _departures(Survey(codebase, family, own, own_tests)):
+            key = each.rule.id, each.site.path, each.site.line
+            if key not in kept or (each.is_due and not kept[key].is_due):
+                kept[key] = each
+        # A rule that knows what the line is for says it better than one that only counts.
+        explained = {each.site[:2] for each in kept.values() if each.is_due and not _is_idiom(each)}
+        for each in kept.values():
+            yield _finding(codebase, each), each.is_due and not (_is_idiom(each) and each.site[:2] in explained)
+
+
+def _is_idiom(departure: Departure) -> bool:
+    return catalogue.TOPICS[departure.rule.id] == catalogue.IDIOMS
+
+
+def _departures(survey: Survey) -> Iterator[Departure]:
+    classes, handlers, imports = Classes(survey), Handlers(survey), layering.Imports(survey)
+    yield from naming.departures(survey, classes, handlers)
+    yield from layout.departures(survey, classes, handlers)
+    yield from layering.departures(survey, handlers, imports)
+    yield from errors.departures(survey)
+    yield from logs.departures(survey)
+    yield from data_access.departures(survey, handlers)
+    yield from validation.departures(survey, handlers)
+    yield from guards.departures(handlers)
+    yield from testing.departures(survey)
+    yield from scripts.departures(survey)
+    yield from sources.departures(survey, imports)
+    yield from variables.departures(survey)
+    yield from arguments.departures(survey)
+    yield from sequels.departures(survey)
+    yield from bypasses.departures(survey, classes)
+    yield from obtaining.departures(survey, classes)
+
+
+def _finding(codebase: Codebase, departure: Departure) -> Finding:
+    rule, site = departure.rule, departure.site
+    place, fix = codebase.evidence(site.path, site.line), departure.fix or rule.fix
+    for example in departure.norm.examples(site.path)[:1] if departure.is_due else ():
+        model = codebase.evidence(example.path, example.line)
+        fix += f" See {code(model.place)}."
+    finding = rule.found(place, site.word, departure.message, _CONFIDENCE, [place], fix)
+    finding.fingerprint = fingerprint_of(rule.id, departure.subject) if departure.subject else ""
+    return finding

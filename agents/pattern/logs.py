@@ -1,0 +1,67 @@
+"""Logging: output that goes round the logger, or through a second one, and how values get into messages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from ...config.wording import code, listed
+from ..core import approaches
+from . import catalogue
+from .dialects import compiled
+from .errors import MAY_EXIT
+from .norms import Census, Departure, Site
+from .survey import Survey, site_of
+
+_CONSOLE = re.compile(r"`(print|println|fmt\.Print\w*|System\.out\.println)\(\)`|`console`")
+_LOGGER_ITSELF = re.compile(r"(?i)(^|[/_.-])log(ger|ging)?s?[/_.-]")
+# In a function that calls one of these, what is printed is the response.
+_STREAMS = re.compile(r"(?i)stream|^(ob_\w+|header|flush)$")
+_PRINTS = "the console"
+
+
+def departures(survey: Survey) -> Iterator[Departure]:
+    yield from _channels(survey)
+    census = Census(Site(path, m.line, m.name.rpartition(".")[2], m.detail) for path, m in survey.marks("log"))
+    for site in census.of("spliced"):
+        norm, is_due = census.judge(site, strict=True)
+        message = f"This builds its message from values, while {norm.share('log calls')} pass them as arguments."
+        yield Departure(catalogue.LOG_FORMAT, site, norm, message, is_due)
+
+
+def _channels(survey: Survey) -> Iterator[Departure]:
+    libraries: set[str] = set()
+    sites = survey.sites(survey.dialect.prints, _PRINTS, "call")
+    sites += [Site(path, mark.line, mark.name.rpartition(".")[2], _PRINTS) for path, mark in survey.marks("console")]
+    for path in survey.served:
+        stated = (Site(path, line, "", _PRINTS) for line, _ in survey.written(survey.dialect.print_statement, path))
+        sites += [site for site in stated if not any(_STREAMS.search(use.name) for use in survey.calls_around(site))]
+    classify, library = approaches.TOPIC_NAMED["logging"].classify, compiled(survey.dialect.loggers)
+    for path, use in survey.using(r"(?i)log|print|console|zap", "call"):
+        way = classify(use, survey.family)
+        if match := library.search(use.name):
+            libraries.add(way := code(next(filter(None, match.groups()))))
+        if way:
+            sites.append(site_of(path, use, _PRINTS if _CONSOLE.fullmatch(way) else way))
+    # Printing where it is right is no sign that the repository allows it elsewhere.
+    sites = [site for site in sites if site.way != _PRINTS or _is_running(survey, site)]
+    census = Census(site for site in sites if not _LOGGER_ITSELF.search(site.path))
+    for site in census.of(*libraries):
+        norm, is_due = census.judge(site)
+        if norm.way not in (site.way, _PRINTS):
+            message = f"This logs through {site.way}, while {norm.share('places')} use {norm.way}."
+            is_due = is_due and _is_running(survey, site)
+            yield Departure(catalogue.SECOND_LOGGER, site, norm, message, is_due, fix=f"Use {norm.way}.")
+    # Against printing, one logger counts as much as another.
+    labels = {site[:3]: site.way for site in census.sites}
+    either = Census(site if site.way == _PRINTS else site._replace(way="logger") for site in census.sites)
+    for site in either.of(_PRINTS):
+        norm, is_due = either.judge(site)
+        usual = listed(way for way, _ in Counter(labels[each[:3]] for each in norm.following).most_common(2))
+        message = f"This writes straight to the console, while {norm.share('places')} use {usual}."
+        yield Departure(catalogue.PRINT, site, norm, message, is_due)
+
+
+def _is_running(survey: Survey, site: Site) -> bool:
+    """Code that starts or ends the program talks to whoever started it."""
+    around = survey.codebase.facts(site.path).symbol_at(site.line)
+    return around is not None and not MAY_EXIT.search(around.name)

@@ -1,0 +1,99 @@
+"""How objects are obtained: rows through the project's loaders, and services through constructors."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from ...codebase.files.roles import stem_of
+from ...config.wording import code
+from . import catalogue
+from .classes import Classes
+from .norms import UNANIMOUS, Departure, Norm, Site
+from .spelling import words_of
+from .survey import Called, Survey, sites_of
+from .usage import TESTED, Call
+
+# A class is a service when this many constructors ask for it.
+INJECTIONS = 3
+# How a row is loaded: by a function of the project's, by a library's that is told the class, or on the class itself.
+_HELPED, _TOLD, _LOOKED_UP = range(3)
+_LOOKS_UP = re.compile(r"(?i)\.(get|find|first)\w*$")
+_OWNED = re.compile(r"(?i)id$|owner|user")
+_CONSTRUCTORS = frozenset({"__construct", "__init__", "constructor"})
+_CONTAINER = re.compile(r"^(app|resolve)$|\.make$")
+
+
+def departures(survey: Survey, classes: Classes) -> Iterator[Departure]:
+    yield from _loaded(survey, classes)
+    yield from _injected(survey)
+
+
+def _loaded(survey: Survey, classes: Classes) -> Iterator[Departure]:
+    """`note = Note.objects.get(…)`, where the files around get each `note` from a function that does more."""
+    named = {"".join(words_of(site.word)).lower(): site.word for site in classes.ancestors if classes.ancestors[site]}
+    groups: defaultdict[tuple[str, str], list[tuple[int, Called]]] = defaultdict(list)
+    for path in survey.served:
+        for call in survey.usage(path).calls:
+            model = named.get(call.bound.replace("_", "").lower())
+            if model and (level := _directness(survey, call, model)) is not None:
+                for scope in (path, *survey.groups(path)):
+                    groups[model, scope].append((level, Called(path, call)))
+    for (model, scope), loads in groups.items():
+        for level in (_TOLD, _LOOKED_UP):
+            helped = [each for own, each in loads if own < level]
+            helpers = {call.last for _, call in helped}
+            # One who limits the query or tests its result does the helper's work on the spot.
+            direct = [each for own, each in loads if own == level and not (level == _TOLD and _is_compared(each.call))]
+            direct = [s for s in sites_of(direct) if not ((around := survey.function_at(s)) and around.name in helpers)]
+            for site in direct if len(helped) > len(direct) else ():
+                usual = Counter(call.callee for _, call in helped).most_common(1)[0][0]
+                norm = Norm(usual, scope, sites_of(helped), direct)
+                message = (
+                    f"This loads {code(model)} itself, while {norm.share('loads')} use a helper such as {code(usual)}."
+                )
+                yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, norm.is_near_unanimous(UNANIMOUS, 1))
+
+
+def _directness(survey: Survey, call: Call, model: str) -> int | None:
+    if call.root == model:
+        return _LOOKED_UP if _LOOKS_UP.search(call.name) and not call.is_tried and TESTED not in call.fates else None
+    if any(each.shape == "constant" and each.text == model for each in call.arguments[:1]):
+        return _TOLD
+    return (
+        _HELPED if call.root != call.bound and call.last != model and survey.references.definitions(call.last) else None
+    )
+
+
+def _is_compared(call: Call) -> bool:
+    is_limited = any(_OWNED.search(each.slot) for each in call.arguments[2:])
+    return is_limited or any(fate.startswith(TESTED) and _OWNED.search(fate) for fate in call.fates)
+
+
+def _injected(survey: Survey) -> Iterator[Departure]:
+    """A class that constructors ask for, and that one place makes or fetches itself."""
+    asked: defaultdict[str, list[Site]] = defaultdict(list)
+    for path in survey.served:
+        for signature in survey.usage(path).signatures:
+            for _, kind in signature.parameters if signature.name in _CONSTRUCTORS else ():
+                asked[kind].append(Site(path, signature.line, signature.name))
+    injected = {site.path for kind, sites in asked.items() if survey.references.definitions(kind) for site in sites}
+    fetched: defaultdict[str, list[Called]] = defaultdict(list)
+    for callee in filter(_CONTAINER.search, survey.calls):
+        for each in survey.calls[callee]:
+            for argument in each.call.arguments[:1]:
+                fetched[argument.text.removesuffix(".class")].append(each)
+    for kind, sites in asked.items():
+        homes = {path for path, _ in survey.references.definitions(kind)}
+        # What has no dependencies of its own, such as a row, may be made anywhere.
+        made = fetched[kind] + (survey.calls.get(kind, []) if homes & injected else []) if homes else []
+        norm = Norm(kind, "", sites, sites_of(made))
+        for site in norm.departing if norm.support > len(made) else ():
+            message = f"This gets its own {code(kind)}, while {norm.share('places')} have it injected."
+            is_due = (
+                norm.is_near_unanimous(INJECTIONS, 1)
+                and site.path in injected - homes
+                and stem_of(site.path) not in survey.calls
+            )
+            yield Departure(
+                catalogue.BYPASSED_HELPER, site, norm, message, is_due, fix="Ask for it in the constructor."
+            )

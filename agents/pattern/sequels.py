@@ -1,0 +1,130 @@
+"""Steps that go together: what nearly always follows a call, surrounds it, or stands beside a decorator."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from ...config.wording import code
+from . import catalogue
+from .guards import is_guard_name
+from .norms import UNANIMOUS, Departure, Norm, Site, folders
+from .spelling import words_of
+from .survey import Called, Survey
+from .usage import HANDED_ON, TESTED, Call
+
+# Outside one file, this many have to agree.
+AGREEING = 10
+# A step that fewer take is not looked at further.
+USUAL_SHARE = 0.75
+# Much else is done with most results, but only leaving out one of these is a fault.
+_FINISHES = re.compile(r"(?i)[.>](close|commit|rollback|unlock|release|dispose|cancel|stop|flush|wait|save|err)$")
+_CHECKS = re.compile(r"(?i)[.>]_?(check|ensure|verify|validate|require|authori[sz]e|full_clean)")
+_ANSWERS = re.compile(r"(?i)^(?!.*log).*(respon|^res\.|^http\.|redirect|abort|send.*error|write.*error)")
+# The compiler knows what may be null.
+_TYPED = (".ts", ".tsx", ".rs", ".dart")
+
+
+def departures(survey: Survey) -> Iterator[Departure]:
+    for callee, calls in survey.calls.items():
+        if len(calls) > UNANIMOUS and "?" not in callee:
+            yield from _untried(callee, calls)
+            yield from _unreturned(callee, calls)
+            by_subject: defaultdict[str, list[Called]] = defaultdict(list)
+            for each in calls:
+                if each.call.bound not in ("", "_", "err"):
+                    by_subject[_subject(each.call)].append(each)
+            for alike in by_subject.values():
+                for scope, near in _scopes(alike):
+                    yield from _unfinished(survey, callee, scope, near)
+    yield from _undecorated(survey)
+
+
+def _subject(call: Call) -> str:
+    """A function that is told a class, as `get_object_or_404(Note)` is, does another job for each."""
+    told = [each.text for each in call.arguments[:1] if each.shape == "constant"]
+    return " ".join(told + [each.slot for each in call.arguments[1:2]]) if told else ""
+
+
+def _scopes(calls: Sequence[Called]) -> Iterator[tuple[str, list[Called]]]:
+    found: defaultdict[str, list[Called]] = defaultdict(list)
+    for each in calls if len(calls) > UNANIMOUS else ():
+        for scope in dict.fromkeys(("", folders(each.path)[0], each.path)):
+            found[scope].append(each)
+    return ((scope, near) for scope, near in found.items() if len(near) > UNANIMOUS)
+
+
+def _unfinished(survey: Survey, callee: str, scope: str, calls: list[Called]) -> Iterator[Departure]:
+    for fate, count in Counter(fate for _, call in calls for fate in call.fates).most_common():
+        if not len(calls) * USUAL_SHARE <= count < len(calls) or not _matters(survey, calls[0], fate):
+            continue
+        following = [Site(path, call.line, call.last) for path, call in calls if fate in call.fates]
+        # Whoever gets the result may see to it.
+        lacking = [each for each in calls if fate not in each.call.fates and HANDED_ON not in each.call.fates]
+        norm = Norm(fate, scope, following, [Site(path, call.line, call.last) for path, call in lacking])
+        is_due = norm.is_near_unanimous(AGREEING, 1 if fate.startswith(TESTED + ".") else 2)
+        is_due |= scope == calls[0].path and fate[0] != ">" and norm.is_near_unanimous(UNANIMOUS, 1)
+        for site, (_, call) in zip(norm.departing, lacking, strict=True):
+            usual = norm.share(f"results of {code(callee)}")
+            message = f"Nothing here {_step(call.bound, fate)}, as is done with {usual}."
+            yield Departure(catalogue.MISSING_STEP, site, norm, message, is_due)
+
+
+def _matters(survey: Survey, called: Called, fate: str) -> bool:
+    """A library's `get` or `next` serves too many ends for its results to need the same test."""
+    if fate == TESTED:
+        last = called.call.last
+        return (
+            len(words_of(last)) > 1 and bool(survey.references.definitions(last)) and not called.path.endswith(_TYPED)
+        )
+    return fate.startswith(TESTED) or bool(_FINISHES.search(fate) or _CHECKS.search(fate))
+
+
+def _step(variable: str, fate: str) -> str:
+    if fate.startswith(TESTED):
+        return f"tests {code(variable + fate[1:])}"
+    return f"calls {code(variable + fate)}" if fate[0] != ">" else f"gives {code(variable)} to {code(fate[1:])}"
+
+
+def _untried(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
+    tried = [Site(path, call.line, call.last) for path, call in calls if call.is_tried]
+    if len(tried) >= len(calls) * USUAL_SHARE:
+        norm = Norm("", "", tried, [Site(path, call.line, call.last) for path, call in calls if not call.is_tried])
+        for site in norm.departing:
+            message = f"Nothing here catches a failure of {code(callee)}, as is done for {norm.share('calls')}."
+            yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_near_unanimous(AGREEING, 1))
+
+
+def _unreturned(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
+    """A refusal after which the function carries on."""
+    leaving = [Site(path, call.line, call.last) for path, call in calls if call.ending == "leaves"]
+    if len(leaving) > len(calls) / 2 and _ANSWERS.search(callee):
+        going_on = [Site(path, call.line, call.last) for path, call in calls if call.ending == "falls through"]
+        norm = Norm("", "", leaving, going_on)
+        for site in going_on:
+            message = f"The function carries on after {code(callee)}, while {norm.share('such branches')} return."
+            yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_near_unanimous(AGREEING))
+
+
+def _undecorated(survey: Survey) -> Iterator[Departure]:
+    decorators: defaultdict[Site, set[str]] = defaultdict(set)
+    for path in survey.served:
+        facts = survey.codebase.facts(path)
+        for use in facts.uses:
+            if use.kind == "decorator" and (holder := facts.holder(use)):
+                decorators[Site(path, holder.line, holder.name)].add(use.name)
+    holders: defaultdict[str, list[Site]] = defaultdict(list)
+    for site, names in decorators.items():
+        for name in sorted(names):
+            holders[name].append(site)
+    for name, sites in holders.items():
+        for other, count in sorted(Counter(each for site in sites for each in decorators[site]).items()):
+            # Guards have a rule of their own, and a route may be still to come.
+            if len(sites) * USUAL_SHARE <= count < len(sites) and "." not in other and not is_guard_name(other):
+                norm = Norm(
+                    other, "", *([s for s in sites if (other in decorators[s]) == has] for has in (True, False))
+                )
+                for site in norm.departing:
+                    usual = norm.share(f"definitions with {code(name)}")
+                    message = f"{code(site.word)} lacks {code(other)}, which {usual} have."
+                    is_due = norm.is_near_unanimous(AGREEING, 1)
+                    yield Departure(catalogue.MISSING_STEP, site, norm, message, is_due, f"{site.word} {other}")

@@ -1,0 +1,171 @@
+"""What conventions need to know about one file besides its facts. It is cached by content hash."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from ...codebase.syntax import ir, strings
+from ...codebase.syntax.analysis import Analysis, Tree
+from .dialects import NEVER, Dialect, compiled, dialect_of
+from .usage import Usage, usage_of
+
+MarkKind = Literal[
+    "variable", "global", "raw field", "clean field", "message", "checked", "dropped", "status", "console", "log"
+]
+
+_REQUEST_NAMES = frozenset({"request", "req"})
+_REQUEST_TYPE = re.compile(r"(^|[.*\\]|Http|HttpServlet|Next|Api)Request$")
+_COMPOUND = re.compile(r"[a-z0-9](_[a-zA-Z]|[A-Z])")
+_MESSAGE_PREFIX = re.compile(r"[\w./-]+(?=: )")
+_ERROR_VARIABLE = re.compile(r"^err$|Err$")
+_RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$|^res\.(send)?status$")
+_COMMON_STATUSES = frozenset({"400", "401", "403", "404", "500"})
+_CONSOLE = re.compile(r"^(os\.Std(out|err)|STD(OUT|ERR))$")
+_LOG_CALL = re.compile(r"(?i)^(self\.|this\.)?(s?log|logger)\.(debug|info|warn|warning|error|exception)$")
+_TELLING = frozenset({ir.Index, ir.Call, ir.Function})
+_BINDING, _DEFINING = frozenset({ir.Assign, ir.Parameter}), frozenset({ir.Function, ir.Type})
+_EVENT = re.compile(r"(?i)(socket|ws|io)\.on$")
+
+
+class Mark(NamedTuple):
+    kind: MarkKind
+    name: str
+    line: int
+    detail: str = ""
+
+
+class Receiver(NamedTuple):
+    """A function that is given a request or a client's event."""
+
+    name: str
+    line: int
+    end: int
+    is_event: bool = False
+    # The functions to which it leaves the answer.
+    forwards: tuple[str, ...] = ()
+
+
+class Traits(NamedTuple):
+    marks: tuple[Mark, ...] = ()
+    receivers: tuple[Receiver, ...] = ()
+    usage: Usage = Usage()
+
+
+def _traits(tree: Tree) -> Traits:
+    dialect = dialect_of(tree.family)
+    marks, receivers = list[Mark](), list[Receiver]()
+    variables: dict[str, Mark] = {}
+    pending: list[tuple[ir.Node, bool]] = [(tree.root, False)]
+    try:
+        while pending:
+            node, is_local = pending.pop()
+            if type(node) is ir.Name:
+                if node.id.startswith("_") and node.id.isupper():
+                    marks.append(Mark("global", node.id, node.line))
+                continue
+            if type(node) is ir.Member:
+                pending.append((node.owner, is_local))
+                continue
+            if dialect.makes_error != NEVER:
+                marks += _error_results(node)
+            if type(node) in _TELLING:
+                marks += _marks(node, dialect)
+                receivers += _receivers(node)
+            elif is_local and type(node) in _BINDING and _COMPOUND.search(name := _bound(node)):
+                variables.setdefault(name, Mark("variable", name, node.line))
+            if type(node) in _DEFINING:
+                is_local = type(node) is ir.Function
+            for child in reversed(node.children()):
+                pending.append((child, is_local))
+        usage = usage_of(tree.root, tree.family)
+    except RecursionError:
+        # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
+        return Traits()
+    return Traits((*variables.values(), *marks), tuple(receivers), usage)
+
+
+TRAITS = Analysis("traits", Traits, _traits, ("agents", "codebase", "config"))
+
+
+def _bound(node: ir.Node) -> str:
+    """The name that a node introduces. Those unpacked from a record were chosen by whoever made it."""
+    if type(node) is ir.Assign:
+        return node.target.id if type(node.target) is ir.Name else ""
+    return node.name if type(node) is ir.Parameter else ""
+
+
+def _error_results(node: ir.Node) -> Iterator[Mark]:
+    if isinstance(node, ir.Assign) and isinstance(node.value, ir.Call):
+        last = node.target.items[-1] if isinstance(node.target, ir.Group) and node.target.items else node.target
+        if (name := ir.dotted(last)) == "_" or _ERROR_VARIABLE.search(name):
+            yield Mark("dropped" if name == "_" else "checked", ir.dotted(node.value.callee), node.value.line)
+    elif type(node) is ir.Group:
+        # A call that stands by itself drops all of its results.
+        calls = (each for each in node.items if isinstance(each, ir.Call) and isinstance(each.callee, ir.Member))
+        yield from (Mark("dropped", ir.dotted(call.callee), call.line, "alone") for call in calls)
+
+
+def _marks(node: ir.Node, dialect: Dialect) -> Iterator[Mark]:
+    match node:
+        case ir.Index():
+            yield from _field(node.owner, node.key, dialect)
+        case ir.Call():
+            callee = ir.dotted(node.callee)
+            first = next(iter(node.arguments), None)
+            if isinstance(node.callee, ir.Member) and node.callee.name == "get":
+                yield from _field(node.callee.owner, first, dialect)
+            if compiled(dialect.makes_error).search(callee) and (text := ir.literal(first)) and text[0] != "%":
+                prefix = _MESSAGE_PREFIX.match(text)
+                yield Mark("message", callee, node.line, prefix[0] if prefix else "")
+            if first and _CONSOLE.search(ir.dotted(first)) and re.search(r"(?i)print|write|puts", callee):
+                yield Mark("console", callee, node.line)
+            if first and callee.endswith("NewEncoder") and ir.dotted(first) == "w":
+                yield Mark("status", callee, node.line)
+            built = strings.build(first, {}) if first and _LOG_CALL.search(callee) else None
+            # Numbers are safe in SQL, so a built text does not list them among its values.
+            is_spliced = built is not None and (bool(built.values) or isinstance(first, ir.Call))
+            if is_spliced or (built and node.arguments[1:]):
+                yield Mark("log", callee, node.line, "spliced" if is_spliced else "apart")
+            if _RESPONSE.search(callee):
+                given = (*node.positional, node.option("status"), node.option("status_code"))
+                for status in {each.text for each in given if isinstance(each, ir.Constant)} & _COMMON_STATUSES:
+                    yield Mark("status", callee, node.line, status)
+        case _:
+            return
+
+
+def _field(owner: ir.Node, key: ir.Node | None, dialect: Dialect) -> Iterator[Mark]:
+    if isinstance(owner, ir.Member):
+        name = ir.dotted(owner)
+        if compiled(dialect.cleaned).search(name):
+            yield Mark("clean field", name, owner.line)
+        elif compiled(dialect.body).search(name):
+            yield Mark("raw field", name, owner.line, ir.literal(key) or "")
+
+
+def _receivers(node: ir.Node) -> Iterator[Receiver]:
+    if isinstance(node, ir.Function) and node.name:
+        if any(_REQUEST_TYPE.search(p.type) if p.type else p.name in _REQUEST_NAMES for p in node.parameters):
+            yield Receiver(node.name, node.line, node.end, forwards=_forwards(node))
+    elif isinstance(node, ir.Call) and len(node.arguments) == 2 and _EVENT.search(ir.dotted(node.callee)):
+        event, function = ir.literal(node.arguments[0]), node.arguments[1]
+        if event and isinstance(function, ir.Function):
+            yield Receiver(event, node.line, function.end, is_event=True)
+
+
+def _forwards(function: ir.Function) -> tuple[str, ...]:
+    """Calls that are given nothing but the function's own parameters, and after which it ends."""
+    own = {each.name for each in function.parameters}
+    last: list[ir.Node] = []
+    for node in ir.walk(function.body):
+        if isinstance(node, ir.Exit):
+            last.append(node.value)
+        elif type(node) is ir.Group:
+            last += [one for one, after in pairwise(node.items) if isinstance(after, ir.Exit)]
+    block = function.body
+    while type(block) is ir.Group and block.items:
+        block = block.items[-1]
+    calls = [each for each in (*last, block) if isinstance(each, ir.Call) and each.arguments]
+    passing = [call for call in calls if own.issuperset(map(ir.dotted, call.arguments))]
+    return tuple(ir.dotted(call.callee).rpartition(".")[2] for call in passing)

@@ -1,0 +1,151 @@
+"""Validation: handlers that use a request's data without the checks that their siblings make."""
+
+import re
+from collections.abc import Iterator
+
+from ...codebase.semantic.references import Reference
+from ...codebase.syntax.facts import Use
+from ...config.wording import code
+from . import catalogue
+from .dialects import compiled
+from .guards import ALIKE_SIBLINGS, CLOSE_SIBLINGS
+from .handlers import Handler, Handlers, Siblings, lacking
+from .norms import PREVAILING_SHARE, Census, Departure, Site
+from .spelling import words_of
+from .survey import Survey, site_of
+from .traits import TRAITS
+from .usage import TESTED
+
+_VALIDATES = re.compile(
+    r"(?i)(^|[._])(validat(e\w*|or\.\w+)|is_?valid\w*|full_clean|safeParse\w*|parse_obj)$|schema\.(parse|load)$"
+)
+_ASSIGNS = re.compile(r"^\s*\$_\w+(\[[^\]]*\])* = ")
+# How the classes end that carry a request's data.
+_CARRIERS = frozenset({"Form", "Request", "Serializer", "Schema", "Dto", "Input"})
+_STORES = frozenset({"create", "update", "insert"})
+_PATH_PART = re.compile(r"PathValue$|URLParam$")
+_CONVERTS = re.compile(r"strconv\.")
+_ASKS = re.compile(r"""\)\.Has\(|[)\]] [=!]==? ["']\w""")
+_OPENS = re.compile(r"Decode|Read|Unmarshal|Parse")
+_RAW, _CHECKED = "raw", "checked"
+
+
+def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
+    checks = {
+        handler: handlers.reaches(handlers.own_uses(handler), _validates)
+        for handler in handlers.all
+        if {route.method for _, route in handler.routes} != {"GET"}
+    }
+    yield from _unvalidated(survey, handlers, checks)
+    validating = [handler for handler, check in checks.items() if check]
+    yield from _raw(survey, _fields(survey, handlers, validating), "the validated data")
+    yield from _raw(survey, _globals(survey), "the framework's request")
+    yield from _raw(survey, _parameters(survey, handlers), "the project's helpers")
+
+
+def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Reference | None]) -> Iterator[Departure]:
+    body = compiled(survey.dialect.body)
+
+    def is_body(use: Use) -> bool:
+        return body.search(use.name) is not None
+
+    inputs: dict[Handler, Use] = {}
+    for handler in checks:
+        used = [each for each in handlers.own_uses(handler) if not (is_body(each.use) and _is_unread(survey, each))]
+        used = [each for each in used if each.use.kind != "decorator" and not each.use.name.startswith("self._")]
+        if read := handlers.reaches(used, is_body, depth=1):
+            inputs[handler] = read.use
+    having = {each: check and site_of(*check) for each, check in checks.items() if check or each in inputs}
+    for handler, group, norm in lacking(having, lambda each: _siblings(handlers, each, inputs.get(each))):
+        if norm.support > len(norm.departing):
+            read = inputs[handler]
+            is_due = norm.is_strict and norm.is_overwhelming
+            is_due |= group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
+            # Taking all fields at once lets the caller set any, so less agreement speaks against it.
+            if compiled(survey.dialect.whole_body).search(read.name):
+                is_due |= norm.support >= max(ALIKE_SIBLINGS, PREVAILING_SHARE * norm.total)
+            is_due &= handler.changes or not _tests_by_hand(survey, handler)
+            usual = f"{norm.share(group.noun)} validate their input"
+            message = f"{code(handler.name)} uses {code(read.name)} unchecked, while {usual}."
+            yield Departure(
+                catalogue.UNVALIDATED, site_of(handler.site.path, read), norm, message, is_due, handler.name
+            )
+
+
+def _tests_by_hand(survey: Survey, handler: Handler) -> bool:
+    """That is enough for a preview or a search, which stores nothing."""
+    body = compiled(survey.dialect.body)
+    own = (call for call in survey.usage(handler.site.path).calls if handler.site.line <= call.line <= handler.end)
+    return any(TESTED in call.fates and body.search(call.name) for call in own)
+
+
+def _siblings(handlers: Handlers, handler: Handler, read: Use | None) -> list[Siblings]:
+    """Besides the usual ones: those that get their input the same way, and those that store it the same way."""
+    calls = [each for each in handlers.own_uses(handler) if each.use.kind == "call"]
+    verbs = {verb.lower() for each in calls for verb in words_of(each.use.last)[:1]}
+    endings = {word for each in calls if handlers.meant(each) for word in words_of(each.use.last)[1:][-1:]}
+    nouns = [f"handlers that read {code(read.name)}"] if read else []
+    nouns += [f"handlers that call {code(verb + '…')}" for verb in sorted(verbs & _STORES)]
+    nouns += [f"handlers that use a {code('…' + ending)}" for ending in sorted(endings & _CARRIERS)]
+    return handlers.siblings(handler) + [Siblings(noun, "") for noun in nouns]
+
+
+def _raw(survey: Survey, sites: list[Site], source: str) -> Iterator[Departure]:
+    census = Census(sites, survey.kinds)
+    for site in census.of(_RAW):
+        norm, is_due = census.judge(site, strict=True)
+        message = f"This reads input raw through {code(site.word)}, while {norm.share('reads')} go through {source}."
+        yield Departure(catalogue.RAW_INPUT, site, norm, message, is_due)
+
+
+def _is_unread(survey: Survey, reference: Reference) -> bool:
+    """Asking whether a field is there or is one word does not use it, and nor does handing a stream on unopened."""
+    name, text = reference.use.name, survey.text_at(site_of(*reference))
+    return f" in {name}" in text or bool(_ASKS.search(text)) or (".Body" in name and not _OPENS.search(text))
+
+
+def _validates(use: Use) -> bool:
+    return use.kind != "read" and _VALIDATES.search(use.name) is not None
+
+
+def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> list[Site]:
+    """Reads of single fields in handlers that use a class which declares, and so validates, those fields."""
+    sites: list[Site] = []
+    for handler in validating:
+        path, forms = handler.site.path, filter(None, map(handlers.meant, handlers.own_uses(handler)))
+        declared = {
+            each.name
+            for home, form in forms
+            for each in survey.codebase.facts(home).symbols
+            if each.parent == form.name and each.kind == "field"
+        }
+        for mark in survey.codebase.result(TRAITS, path).marks:
+            is_raw = mark.kind == "raw field" and mark.detail in declared
+            if handler.site.line <= mark.line <= handler.end and (is_raw or mark.kind == "clean field"):
+                sites.append(Site(path, mark.line, mark.name.rpartition(".")[2], _RAW if is_raw else _CHECKED))
+    return sites
+
+
+def _globals(survey: Survey) -> list[Site]:
+    raw = compiled(survey.dialect.request_globals)
+    sites = [Site(path, mark.line, mark.name, _RAW) for path, mark in survey.marks("global") if raw.search(mark.name)]
+    sites = [site for site in sites if not _ASSIGNS.search(survey.text_at(site))]
+    return sites + survey.sites(survey.dialect.body, _CHECKED, "call") if sites else []
+
+
+def _parameters(survey: Survey, handlers: Handlers) -> list[Site]:
+    """Parts of the URL that the handlers' files read themselves, or through a function that does it for them."""
+    pattern = compiled(survey.dialect.url_parameters)
+
+    def is_raw(use: Use) -> bool:
+        return pattern.search(use.name) is not None
+
+    sites: list[Site] = []
+    served = {each.site.path for each in handlers.all}
+    for reference in (each for uses in survey.uses.values() for each in uses if each.path in served):
+        if handlers.reaches([reference], is_raw) and not _is_unread(survey, reference):
+            # A part of the path is always there, so a helper adds nothing unless it has to be converted.
+            if _PATH_PART.search(reference.use.name) and not _CONVERTS.search(survey.text_at(site_of(*reference), 2)):
+                continue
+            sites.append(site_of(*reference, _RAW if is_raw(reference.use) else _CHECKED))
+    return sites

@@ -1,0 +1,76 @@
+"""The name that nearly all variables of one type or one role have."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ...config.wording import code
+from . import catalogue
+from .norms import Departure, Norm, Site, commonest
+from .spelling import words_of
+from .survey import Survey
+from .usage import Argument
+
+AGREEING = 15
+
+
+def departures(survey: Survey) -> Iterator[Departure]:
+    roles: defaultdict[str, list[Site]] = defaultdict(list)
+    for path in survey.served:
+        for signature in survey.usage(path).signatures:
+            kinds = [kind for _, kind in signature.parameters]
+            for name, kind in signature.parameters:
+                if kind and signature.name and kinds.count(kind) == 1:
+                    roles[f"parameters of type {code(kind)}"].append(Site(path, signature.line, name, name))
+    for path in survey.tests:
+        for line, match in survey.written(survey.dialect.test_parameter, path):
+            roles[f"parameters of type {code(match[2])}"].append(Site(path, line, match[1], match[1]))
+    for callee, calls in survey.calls.items():
+        for path, call in calls if len(calls) > AGREEING else ():
+            if call.bound:
+                roles[f"results of {code(callee)}"].append(Site(path, call.line, call.bound, call.bound))
+            match call.arguments:
+                case [Argument(shape="text") as key, Argument(shape="variable") as value]:
+                    roles[f"keys for {code(value.text)} in {code(callee)}"].append(
+                        Site(path, key.line, key.text, key.text)
+                    )
+                case _:
+                    pass
+            for each in call.arguments:
+                if each.shape == "variable":
+                    roles[f"variables in place {_place(each.slot)} of {code(callee)}"].append(
+                        Site(path, each.line, each.text, each.text)
+                    )
+    for noun, sites in roles.items():
+        norm = commonest("", [site for site in sites if not site.way.startswith("_")])
+        if norm.support > max(AGREEING / 2, len(norm.departing)):
+            # One letter is at home in any short function.
+            respelt = [site for site in norm.departing if len(site.way) > 1 and _is_respelling(site.way, norm.way)]
+            for site in respelt:
+                message = f"This is named {code(site.way)}, while {norm.share(noun)} are named {code(norm.way)}."
+                is_due = (
+                    norm.is_strong and norm.support >= AGREEING and len(respelt) == 1 and _is_among(survey, site, norm)
+                )
+                yield Departure(
+                    catalogue.NAME_SPELLING, site, norm, message, is_due, fix=f"Rename it to {code(norm.way)}."
+                )
+
+
+def _place(slot: str) -> str:
+    return str(int(slot) + 1) if slot.isdigit() else code(slot)
+
+
+def _is_among(survey: Survey, site: Site, norm: Norm) -> bool:
+    """A package that has its own name throughout confuses nobody."""
+    groups = set(survey.groups(site.path))
+    return any(not groups.isdisjoint(survey.groups(each.path)) or each.path == site.path for each in norm.following)
+
+
+def _is_respelling(one: str, other: str) -> bool:
+    """`ctx` and `context`. A name with a further word, as `userCtx`, tells its variable from another."""
+    short, long = sorted((one.lower(), other.lower()), key=len)
+    letters = iter(long)
+    return (
+        len(words_of(one)) <= len(words_of(other)) + (len(other) == 1)
+        and long != short + "s"
+        and all(each in letters for each in short)
+    )

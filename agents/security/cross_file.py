@@ -1,0 +1,41 @@
+"""Which files have to be traced again with the others, and with which of those files' functions in mind."""
+
+from collections.abc import Iterator
+
+from pydantic import TypeAdapter
+
+from ...codebase.dataflow.cross_file import Crossings, View
+from .tracing import FLOWS, Traced, added, has_markup, trace
+
+# A function that hands on what another has fetched is found one round later.
+_ROUNDS = 3
+_TRACED = TypeAdapter(Traced)
+
+
+def traced(crossings: Crossings, paths: list[str]) -> Iterator[tuple[str, Traced]]:
+    codebase = crossings.codebase
+    results = {path: codebase.result(FLOWS, path) for path in paths}
+    tried: dict[str, set[str]] = {}
+    stoppers = frozenset(name for each in results.values() for name in each.stoppers)
+    givers: dict[str, str] = {}
+    for _ in range(_ROUNDS):
+        fresh = {name: path for path in sorted(results) for name in results[path].givers if name not in givers}
+        if tried and not fresh:
+            break
+        givers |= fresh
+        for path, own in results.items():
+            names = crossings.names_used(path)
+            given = {name for name in names & givers.keys() if givers[name] != path}
+            shows_html = has_markup(path) and "v-html" in codebase.text(path)
+            if (own.crosses or given or shows_html) and tried.get(path) != given:
+                new = frozenset(given - tried.get(path, set()))
+                result = _linked(crossings, path, frozenset(given | (stoppers & names)), new, path in tried)
+                results[path], tried[path] = added(own, result) if path in tried else result, given
+    yield from results.items()
+
+
+def _linked(crossings: Crossings, path: str, wanted: frozenset[str], new: frozenset[str], is_addition: bool) -> Traced:
+    def work(view: View) -> Traced:
+        return trace(path, crossings.tree(path), view, view, wanted, new, is_addition=is_addition)
+
+    return crossings.linked(path, work, _TRACED, FLOWS.name, sorted(wanted), sorted(new), is_addition)

@@ -1,0 +1,160 @@
+"""Walking the body of a function that is called, within the limits."""
+
+from collections import Counter
+from collections.abc import Generator, Hashable, Sequence
+from contextlib import contextmanager
+from functools import reduce
+from itertools import count
+from typing import TYPE_CHECKING
+
+from ..syntax import ir
+from . import control, definitions
+from .frames import Closure, Frame, Outcome, State, merged
+from .limits import (
+    COSTLY_STEPS,
+    MAX_DEPTH,
+    MAX_DOUBTED_DEPTH,
+    MAX_RECURSION,
+    STEPS_IN_CALLS,
+    STEPS_PER_CALL,
+    STEPS_PER_LATE_CALL,
+)
+from .policy import Site
+from .signatures import instance_of, is_number
+from .summaries import Arguments, Summary, is_stand_in
+from .values import DOUBTED, HARMLESS, UNKNOWN, Step, Taint, Value, constant, either, joined, proving
+
+if TYPE_CHECKING:
+    from .interpreter import Interpreter
+
+_MOST_HITS = 200
+
+
+class Bodies:
+    def __init__(self, interpreter: "Interpreter") -> None:
+        self._in = interpreter
+        # Each with the depth at which it was cut short, or 0.
+        self._summaries: dict[Hashable, tuple[Summary | None, int]] = {}
+        # The call that left the function at which the analysis began, and the steps that had been taken by then.
+        self._first = Step("", 1), 0
+        self._followed = 0
+        self._numbers = count()
+        self._spent: Counter[int] = Counter()
+        self._running: list[int] = []
+        # Functions that have cost much and still did not come to an end. Another try would end the same way.
+        self._bottomless: set[int] = set()
+
+    def is_live(self, marks: Sequence[Taint], frame: Frame) -> bool:
+        if not marks:
+            return False
+        kinds, is_near = self._in.policy.followed, frame.depth < MAX_DOUBTED_DEPTH
+        return any(each.kind in kinds and (is_near or DOUBTED not in each.safe) for each in marks)
+
+    def inline(self, closure: Closure, given: dict[str, Value], frame: Frame) -> Value:
+        """Walk a function as a part of the one that holds it, whose variables it may read and change."""
+        function, before = closure.node, frame.state
+        if id(function) in self._running:
+            return UNKNOWN
+        outer = frame.returns, frame.breaks, frame.continues, frame.within
+        frame.returns, frame.breaks, frame.continues, frame.within = [], [], [], ""
+        frame.state = self._in.fork(before)
+        frame.state.values.update(given)
+        self._running.append(id(function))
+        try:
+            outcomes = self.run(function, frame)
+        finally:
+            self._running.pop()
+        after = merged((each.state for each in outcomes), before)
+        kept = {name: own if name in given else after.values[name] for name, own in before.values.items()}
+        frame.state = merged([before, State(kept, before.checked)], before)
+        frame.returns, frame.breaks, frame.continues, frame.within = outer
+        return joined(each.value for each in outcomes)
+
+    def run(self, function: ir.Function, frame: Frame) -> list[Outcome]:
+        """Walk a function's body. Return each way on which it returns."""
+        definitions.hoist(function.body, frame)
+        last = control.block(self._in, list(function.body.children()), frame)
+        if not frame.state.ended:
+            value = last if function.is_expression else constant(None)
+            frame.returns.append(Outcome(value, State(frame.state.values, frame.state.checked)))
+        return [Outcome(proving(state.vetted(value), state.checked), state) for value, state in frame.returns]
+
+    def summary(self, closure: Closure, given: dict[str, Value], site: Site) -> Summary | None:
+        walker, frame, function = self._in, site.frame, closure.node
+        is_live = self.is_live([each for value in given.values() for each in value.deep], frame)
+        if frame.depth == 0:
+            self._first = frame.at(site.node.line), walker.steps
+        is_vague = id(function) in self._running or self._spent[id(function)] > COSTLY_STEPS
+        is_vague |= not is_live and all(each.constant is ... for each in given.values())
+        arguments = Arguments(given, walker.policy.followed, vaguely=is_vague)
+        idle = 0 if is_live else frame.idle + 1
+        key = closure, idle, arguments.key
+        summary, cut_at = self._summaries.get(key, (None, MAX_DEPTH + 1))
+        # One that was cut short may come out whole when it is reached by a shorter way.
+        if frame.depth < cut_at and self._running.count(id(function)) < MAX_RECURSION:
+            if reason := self._reason_to_stop(function, frame):
+                if is_live:
+                    walker.give_up(self._first[0], reason)
+                return None
+            # A function that calls itself with the same arguments learns nothing new.
+            self._summaries[key], steps, gaps = (None, 0), walker.steps, len(walker.gaps)
+            inner = Frame(closure.outer.path, closure.outer, function, depth=frame.depth + 1, idle=idle)
+            self._running.append(id(function))
+            try:
+                summary = self._summarised(arguments, inner, function)
+            finally:
+                self._running.pop()
+                del self._summaries[key]
+                self._followed += (walker.steps - steps) * (frame.depth == 0)
+            self._spent[id(function)] += walker.steps - steps
+            self._summaries[key] = summary, frame.depth if len(walker.gaps) > gaps else 0
+            if len(walker.gaps) > gaps and self._spent[id(function)] > COSTLY_STEPS and frame.depth:
+                self._bottomless.add(id(function))
+        if summary is None:
+            return None
+        summary = arguments.applied(summary, frame.at(site.node.line))
+        for hit in summary.hits:
+            taint = hit.taint and frame.state.vetted_taint(hit.taint)
+            if taint and not {hit.hazard, HARMLESS} & taint.safe:
+                frame.hits.append(hit._replace(taint=taint))
+        frame.state.check(summary.checked)
+        return summary
+
+    @contextmanager
+    def apart(self) -> Generator[None]:
+        """What is done inside is not charged to the call that is being followed."""
+        first, self._first = self._first, (self._first[0], self._in.steps)
+        yield
+        self._first = first
+
+    def _reason_to_stop(self, function: ir.Function, frame: Frame) -> str:
+        if frame.depth >= MAX_DEPTH:
+            return f"calls nest more than {MAX_DEPTH} deep"
+        allowed = STEPS_PER_CALL if self._followed < STEPS_IN_CALLS and not self._bottomless else STEPS_PER_LATE_CALL
+        is_too_much = id(function) in self._bottomless or self._in.steps - self._first[1] > allowed
+        return "it reaches too much code" if is_too_much else ""
+
+    def _summarised(self, arguments: Arguments, frame: Frame, function: ir.Function) -> Summary:
+        number = next(self._numbers)
+        initial = arguments.with_stand_ins(number)
+        for each in function.parameters:
+            if each.name in initial:
+                own = UNKNOWN if is_number(each.type) and initial[each.name].deep else initial[each.name]
+                initial[each.name] = instance_of(each, own, frame, self._in)
+        frame.state.values.update(initial)
+        outcomes = self.run(function, frame)
+        finals = {name: joined(each.state.values[name] for each in outcomes) for name in initial.keys() - frame.rebound}
+        changed = {name: value for name, value in finals.items() if outcomes and value is not initial[name]}
+        # What the function finds by itself is found when the analysis begins at it.
+        given = ((hit, hit.taint) for hit in frame.hits if hit.taint and is_stand_in(hit.taint))
+        hits = {(hit.rule, hit.at, mark.place, mark.safe, mark.state): hit for hit, mark in given}
+        checked = reduce(either, [each.state.checked for each in outcomes] or [{}])
+        returns = not never_returns(function, outcomes)
+        result = joined(each.value for each in outcomes)
+        return Summary(number, result, changed, checked, list(hits.values())[:_MOST_HITS], returns)
+
+
+def never_returns(function: ir.Function, outcomes: list[Outcome]) -> bool:
+    """One that says it is not implemented stands for others, which do return."""
+    names = (each.id for each in ir.walk(function.body) if isinstance(each, ir.Name))
+    return not outcomes and not any(name.startswith("NotImplemented") for name in names)

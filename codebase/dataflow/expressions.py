@@ -1,0 +1,122 @@
+"""The values of literals, operations, assignments and calls."""
+
+from typing import TYPE_CHECKING
+
+from ..syntax import ir
+from . import conditions, containers, control, definitions, scalars, texts, variables
+from .frames import Frame
+from .policy import Site
+from .signatures import declared, is_number
+from .values import UNKNOWN, Key, Value, chained, constant, gathered, joined, negated
+
+if TYPE_CHECKING:
+    from .interpreter import Interpreter
+
+
+def text(walker: "Interpreter", node: ir.Text, frame: Frame) -> Value:
+    parts = [constant(scalars.unescaped(p)) if isinstance(p, str) else walker.value(p, frame) for p in node.parts]
+    return walker.concatenated(parts, frame, node.line)
+
+
+def items(walker: "Interpreter", node: ir.Items, frame: Frame) -> Value:
+    is_record = isinstance(node, ir.Record) or any(isinstance(each, ir.Pair) for each in node.items[:1])
+    if not is_record and not any(isinstance(each, ir.Spread) for each in node.items):
+        return containers.listed([_given(walker, each, frame) for each in node.items])
+    fields: dict[Key, Value] = {}
+    loose: list[Value] = []
+    for entry in node.items:
+        value = _given(walker, entry, frame)
+        if is_record and isinstance(entry, ir.Pair) and entry.key:
+            fields[entry.key] = value
+        elif is_record and isinstance(entry, ir.Name | ir.Function):
+            fields[entry.id if isinstance(entry, ir.Name) else entry.name] = value
+        elif is_record and isinstance(entry, ir.Spread):
+            fields |= value.fields
+            loose.append(Value(taints=value.taints))
+        else:
+            loose.append(value)
+    return Value(taints=gathered(each.deep for each in loose), fields=fields, shape="record" if is_record else "bag")
+
+
+def pair(walker: "Interpreter", node: ir.Pair, frame: Frame) -> Value:
+    within = frame.within
+    frame.within = chained(within, f".{node.key}")
+    value = walker.policy.stored(frame.within, _given(walker, node.value, frame), frame, node.line)
+    frame.within = within
+    return value
+
+
+def _given(walker: "Interpreter", node: ir.Node, frame: Frame) -> Value:
+    """The value of an argument or an entry. A function that is written there gives its name to no variable."""
+    return definitions.closure_of(node, frame) if type(node) is ir.Function else walker.value(node, frame)
+
+
+def call(walker: "Interpreter", node: ir.Call, frame: Frame) -> Value:
+    callee, written = node.callee, ir.dotted(node.callee)
+    method = callee.name if isinstance(callee, ir.Member) else ""
+    receiver = _given(walker, callee.owner if isinstance(callee, ir.Member) else callee, frame)
+    chain = chained(receiver.chain, f".{method}") if method else receiver.chain
+    site = Site(node, frame, chain, written, receiver, method, [], {}, [])
+    within, frame.within = frame.within, chained(chain, "()")
+    is_marked = False
+    for argument in node.arguments:
+        value = _given(walker, argument, frame)
+        is_marked = is_marked or bool(value.deep)
+        if type(argument) is ir.Pair:
+            site.keywords[argument.key] = value
+        else:
+            (site.spread if type(argument) is ir.Spread else site.arguments).append(value)
+    frame.within, site.taints = within, gathered([each.deep for each in site.given]) if is_marked else ()
+    return frame.state.vetted(walker.calls.result(site))
+
+
+def operation(walker: "Interpreter", node: ir.Operation, frame: Frame) -> Value:
+    sign = node.operator
+    if sign in ("and", "or") and len(node.operands) == 2:
+        return control.logic(walker, node, frame)
+    operands = [walker.value(each, frame) for each in node.operands]
+    if sign == ":":
+        # A slice is known by its last bound, as `:10`.
+        return Value(f":{operands[-1].constant}" if operands and type(operands[-1].constant) is int else ":")
+    if not operands:
+        return UNKNOWN
+    if sign == "not":
+        return negated(operands[0])
+    if (number := scalars.folded(sign, operands)) is not None:
+        return number
+    if sign in conditions.SIGNS and len(operands) == 2:
+        return conditions.compared(sign, operands[0], operands[1], walker.policy)
+    if sign == "+" and len(operands) > 1:
+        return _sum(walker, operands, frame, node.line)
+    if sign == "%" and len(operands) == 2 and operands[0].text:
+        given = list(operands[1].fields.values()) if operands[1].shape == "list" else [operands[1]]
+        return walker.concatenated(list(texts.percent_filled(operands[0], given, operands[1].fields)), frame, node.line)
+    if sign == "/" and len(operands) == 2 and all(type(each.constant) is not int for each in operands):
+        # Paths are joined with it.
+        path = walker.concatenated([operands[0], constant("/"), operands[1]], frame, node.line)
+        return path.but(chain="Path()")
+    return Value(taints=walker.policy.computed(gathered(each.deep for each in operands)))
+
+
+def _sum(walker: "Interpreter", operands: list[Value], frame: Frame, line: int) -> Value:
+    if all(each.shape == "list" for each in operands):
+        return containers.listed([item for each in operands for item in each.fields.values()])
+    if any(each.is_list for each in operands):
+        return containers.added(Value(shape="bag"), joined(operands))
+    return walker.concatenated(operands, frame, line)
+
+
+def assign(walker: "Interpreter", node: ir.Assign, frame: Frame) -> Value:
+    within, frame.within = frame.within, ir.dotted(node.target)
+    value = walker.value(node.value, frame)
+    frame.within = within
+    if node.extends:
+        before = walker.value(node.target, frame)
+        is_count = type(value.constant) is int or type(before.constant) is int
+        value = UNKNOWN if is_count else _sum(walker, [before, value], frame, node.line)
+    if isinstance(node.target, ir.Name) and node.type:
+        frame.types[node.target.id] = node.type
+        value = UNKNOWN if value.deep and is_number(node.type) else value
+        value = value if value.code else value.but(code=declared(node.type, frame, walker))
+    variables.bind(walker, node.target, value, frame, node.line)
+    return value

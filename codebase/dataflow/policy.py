@@ -1,0 +1,113 @@
+"""What an analysis tells the interpreter."""
+
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from msgspec import Struct
+
+from ..syntax import ir
+from .frames import Closure, Frame
+from .values import UNKNOWN, Checked, Key, Taint, Taints, Value
+
+
+class Site(Struct):
+    """A call, with the values of its parts."""
+
+    node: ir.Call
+    frame: Frame
+    # The callee with imports and variables resolved, and as it is written.
+    chain: str
+    written: str
+    # The object of a method, or else the value that is called.
+    receiver: Value
+    # Empty unless a method is called.
+    method: str
+    arguments: list[Value]
+    keywords: dict[str, Value]
+    # Collections whose items are passed one by one.
+    spread: list[Value]
+    # The marks on all that the call is given, apart from its receiver.
+    taints: Taints = ()
+
+    @property
+    def name(self) -> str:
+        return self.method or self.written.rpartition(".")[2]
+
+    @property
+    def given(self) -> list[Value]:
+        return [*self.arguments, *self.keywords.values(), *self.spread]
+
+    def argument(self, position: int) -> Value:
+        return self.arguments[position] if -len(self.arguments) <= position < len(self.arguments) else UNKNOWN
+
+    def option(self, *names: str) -> Value | None:
+        """A keyword argument, or an entry of an options object."""
+        holders = (self.keywords, *(each.fields for each in (*self.arguments, *self.spread)))
+        return next((holder[name] for name in names for holder in holders if name in holder), None)
+
+
+class Policy:
+    """By itself it marks nothing and objects to nothing."""
+
+    # The kinds of marks that are worth following into other functions.
+    followed: frozenset[str] = frozenset()
+
+    def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
+        """A parameter of a function whose caller is not known."""
+        return value
+
+    def receiver(self, value: Value, frame: Frame) -> Value:
+        """The object of a method whose caller is not known."""
+        return value
+
+    def obtained(self, value: Value, frame: Frame, line: int) -> Value:
+        """A value that came from outside the function. Its chain says from where."""
+        return value
+
+    def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
+        """A member or an item that is read from a marked value."""
+        return part
+
+    @contextmanager
+    def turns(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
+        """The item of a loop, or what a call hands to its callback. The body is walked inside this context."""
+        yield item
+
+    def stored(self, target: str, value: Value, frame: Frame, line: int) -> Value:
+        """A value on its way into a variable, a field or an entry of a map."""
+        return value
+
+    def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
+        """A marked value that is joined into `text`, after `before`."""
+        return taint
+
+    def computed(self, taints: Taints) -> Taints:
+        """The marks that outlast arithmetic, and that an index passes to the item which it picks."""
+        return ()
+
+    def fixed(self, value: Value) -> Checked:
+        """What is checked when a value equals one that bears no mark."""
+        return {}
+
+    def lacks(self, value: Value, text: str) -> Checked:
+        """What is checked when a string is known not to hold a text."""
+        return {}
+
+    def known(self, site: Site) -> Value | None:
+        """The result of a call into a library, or None when the policy does not know it."""
+        return None
+
+    def unknown(self, site: Site) -> Value:
+        """The result of a call that nobody knows."""
+        return UNKNOWN
+
+    def constructed(self, site: Site, instance: Value) -> Value:
+        """An instance of one of the repository's classes, whose constructor is a library's."""
+        return instance
+
+    def followed_call(self, site: Site, result: Value) -> Value:
+        """The result of a call whose function was read."""
+        return result
+
+    def finished(self, closure: Closure, frame: Frame) -> None:
+        """A function whose caller is not known has been walked."""

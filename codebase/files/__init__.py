@@ -1,0 +1,1 @@
+"""What a file is for, its text and the secrets in it."""

@@ -1,0 +1,27 @@
+"""Which family of languages a file belongs to. Languages of one family share rules and may import one another."""
+
+from functools import lru_cache
+
+from ...config.limits import MAX_FILES
+
+SUFFIXES = {
+    "python": (".py", ".pyi"),
+    "javascript": (".js", ".jsx", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".vue"),
+    "go": (".go",),
+    "php": (".php",),
+    "dart": (".dart",),
+    "java": (".java",),
+    "rust": (".rs",),
+}
+_FAMILIES = {suffix: family for family, suffixes in SUFFIXES.items() for suffix in suffixes}
+_TEMPLATES = (".blade.php",)
+
+
+def suffix_of(path: str) -> str:
+    return path[path.rfind(".") :].lower()
+
+
+@lru_cache(maxsize=MAX_FILES)
+def family_of(path: str) -> str:
+    """Empty for a file that is not parsed."""
+    return "" if path.endswith(_TEMPLATES) else _FAMILIES.get(suffix_of(path), "")

@@ -1,0 +1,87 @@
+"""Replacing secrets character for character, so that lines, columns and syntax stay as they are."""
+
+import re
+from typing import Literal, NamedTuple
+
+from ..families import family_of
+from ..roles import role_of
+from . import names, shapes
+from .values import Kind, Span, look_of
+
+# Not `*`, which ends a comment before a slash, and which code is full of.
+MASK = "\N{ASTERISK OPERATOR}"
+
+_SHELL = (".sh", ".bash", ".zsh")
+_MOST_REPEATED, _NEARBY = 50, 200
+_WAIVER = re.compile(
+    r"(?P<own>hybridflow: ?ignore ?\[[^\]]*committed-secret)"
+    r"|gitleaks:allow|allowlist (?:nextline )?secret|\bnosec\b(?! *[BG](?!10[1567])\d)|noqa:.*S10[567]"
+)
+# A token that begins its line keeps this much of its provider's prefix, so that there is something to quote.
+_PREFIX = 3
+
+
+class Secret(NamedTuple):
+    """All that is kept of one."""
+
+    line: int
+    kind: Kind
+    name: str
+    confidence: float
+    # Whose comment, on the line or alone above it, says that this one is known: ours, or another scanner's.
+    waiver: Literal["", "own", "foreign"] = ""
+
+
+class Masked(NamedTuple):
+    text: str
+    secrets: tuple[Secret, ...] = ()
+
+
+def masked(text: str, path: str = "") -> Masked:
+    """All parsed files are treated alike, because their facts are cached by content and not by path."""
+    # With one byte for each character, positions in these are positions in the text.
+    plain = text.encode("ascii", "replace")
+    lowered = plain.lower()
+    role = role_of(path)
+    bare = not family_of(path) and (role not in ("source", "template", "style") or path.endswith(_SHELL))
+    spans = [*shapes.private_keys(text), *shapes.tokens(text, plain), *shapes.urls(text)]
+    if role != "translation":
+        spans += [*names.named(text, lowered, bare=bare), *names.signing_keys(text, lowered)]
+    return _replaced(text, spans) if spans else Masked(text)
+
+
+def quotable(line: str) -> str:
+    """The part of a line before its first secret, or when nothing stands there, the first part after it."""
+    return next((part.strip() for part in line.split(MASK) if part.strip()), "")
+
+
+def _replaced(text: str, spans: list[Span]) -> Masked:
+    parts: list[str] = []
+    secrets: dict[int, Secret] = {}
+    done, line = 0, 1
+    for start, end, kind, name, confidence in sorted(spans, key=lambda span: span.start):
+        is_new = start >= done and (kind != "key" or start == end)
+        *above, before = text[max(0, start - _NEARBY) : start].split("\n")
+        if kind == "token" and not before.strip():
+            start += _PREFIX
+        start = max(start, done)
+        line += text.count("\n", done, start)
+        if is_new and (line not in secrets or confidence > secrets[line].confidence):
+            comments = [each for each in above[-1:] if each.lstrip().startswith(("#", "//", ";"))]
+            waiver = _WAIVER.search(" ".join([*comments, text[end : end + _NEARBY].partition("\n")[0]]))
+            secrets[line] = Secret(
+                line, kind, name, confidence, ("own" if waiver["own"] else "foreign") if waiver else ""
+            )
+        parts += [text[done:start], MASK * (end - start)]
+        done = max(start, end)
+    values = dict.fromkeys(text[span.start : span.end] for span in spans if span.kind != "key")
+    return Masked(_without_repeats("".join([*parts, text[done:]]), list(values)), tuple(secrets.values()))
+
+
+def _without_repeats(text: str, values: list[str]) -> str:
+    """A comment or a call may repeat a value where nothing shows what it is."""
+    for value in values[:_MOST_REPEATED]:
+        # Outside quotes, a password that a person chose may as well be a name in the code.
+        for quote in {"random": ("",), "chosen": ("'", '"')}.get(look_of(value) or "", ()):
+            text = text.replace(quote + value + quote, quote + MASK * len(value) + quote)
+    return text

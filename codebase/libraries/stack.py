@@ -1,0 +1,184 @@
+"""The frameworks that a repository uses, read from its manifests, and the command that runs its tests."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from ..files.contents import Contents
+from ..files.evidence import Evidence
+from ..files.families import family_of
+from ..files.roles import role_of
+
+
+def _named(text: str) -> dict[str, str]:
+    return {
+        package.strip(): name
+        for name, _, rest in (e.strip().partition("=") for e in text.split(";"))
+        for package in rest.split()
+    }
+
+
+_PYTHON = _named(
+    """
+    Django=django; Django REST framework=djangorestframework; Flask=flask; FastAPI=fastapi; aiohttp=aiohttp;
+    Starlette=starlette; SQLAlchemy=sqlalchemy; SQLModel=sqlmodel; Alembic=alembic; Celery=celery;
+    Pydantic=pydantic; Prefect=prefect; Jinja=jinja2; psycopg=psycopg psycopg2 psycopg2-binary; pytest=pytest
+    """
+)
+_NODE = _named(
+    """
+    Express=express; Fastify=fastify; Koa=koa; NestJS=@nestjs/core; Next.js=next; Nuxt=nuxt;
+    React Native=react-native; Expo=expo; React=react; Vue=vue; Angular=@angular/core; Svelte=svelte;
+    Socket.IO=socket.io; Prisma=@prisma/client; Knex=knex; Sequelize=sequelize; TypeORM=typeorm; Mongoose=mongoose;
+    RedBeanNode=redbean-node; Zod=zod; Jest=jest; Vitest=vitest; Mocha=mocha; Playwright=@playwright/test;
+    Cypress=cypress
+    """
+)
+_PHP = _named(
+    "Laravel=laravel/framework; Symfony=symfony/framework-bundle; Doctrine=doctrine/orm; PHPUnit=phpunit/phpunit"
+)
+_GO = _named(
+    """
+    Go=go; Gin=github.com/gin-gonic/gin; Echo=github.com/labstack/echo/v4; chi=github.com/go-chi/chi/v5;
+    Fiber=github.com/gofiber/fiber/v2; Gorilla Mux=github.com/gorilla/mux; GORM=gorm.io/gorm; pq=github.com/lib/pq;
+    pgx=github.com/jackc/pgx/v5; gRPC=google.golang.org/grpc
+    """
+)
+_DART = _named("Flutter=flutter; Riverpod=flutter_riverpod; Bloc=flutter_bloc; Provider=provider; Dio=dio")
+_RUST = _named("Tokio=tokio; axum=axum; Actix Web=actix-web; Rocket=rocket; SQLx=sqlx; Diesel=diesel; hyper=hyper")
+_JAVA = _named(
+    """
+    Spring Boot=spring-boot-starter-parent org.springframework.boot spring-boot-starter-web;
+    Hibernate=hibernate-core; Quarkus=quarkus-bom; JUnit=junit junit-jupiter
+    """
+)
+_CYPRESS = re.compile(r"(^|/)cypress/|\.cy\.\w+$")
+_BROWSER = "@playwright/test"
+_VERSION = r"(?P<version>[\^~<>=! ]*v?\d[\w.*+-]*(?:, ?[<>=!]+ ?\d[\w.]*)?)"
+_REQUIREMENT = (
+    r"""(?:^\s*|["'])(?P<name>[\w.-]+)(?:\[[\w, -]+\])?(?:\s*=\s*(?:\{.*version\s*=\s*)?["'])?"""
+    rf"""(?:{_VERSION}|["']?\s*(?:,|\]|$))"""
+)
+_JSON_ENTRY = rf'"(?P<name>[@\w./-]+)"\s*:\s*"{_VERSION}'
+# Manifests are read by line, not parsed, so that each version comes with its place and a broken one still tells.
+_MANIFESTS = tuple(
+    (re.compile(file), re.compile(entry), known)
+    for file, entry, known in (
+        (r"requirements[^/]*\.txt|pyproject\.toml|Pipfile|setup\.(py|cfg)", _REQUIREMENT, _PYTHON),
+        (r"package\.json", _JSON_ENTRY, _NODE),
+        (r"composer\.json", _JSON_ENTRY, _PHP),
+        (r"go\.mod", rf"^\s*(?:require\s+)?(?P<name>[\w./-]+)\s+{_VERSION}\s*$", _GO),
+        (r"pubspec\.yaml", rf"""^  (?P<name>\w+):\s*["']?{_VERSION}?""", _DART),
+        (r"Cargo\.toml", _REQUIREMENT, _RUST),
+        (r"pom\.xml", rf"<artifactId>(?P<name>[\w.-]+)</artifactId>(?:\s*<version>{_VERSION})?", _JAVA),
+        (r"build\.gradle(\.kts)?", rf"""["':](?P<name>[\w.-]+)(?:(?::|["']\)? version ["']){_VERSION}|["'])""", _JAVA),
+    )
+)
+
+
+class Framework(BaseModel):
+    name: str
+    # As the manifest gives it, which may be a range. Empty when it gives none.
+    version: str
+    evidence: Evidence
+
+
+def manifests(codebase: Contents) -> list[str]:
+    """Return the manifests, outermost first."""
+    named = re.compile("|".join(f"(?:{file.pattern})" for file, _, _ in _MANIFESTS))
+    found = [path for path in codebase.files if named.fullmatch(path.rpartition("/")[2])]
+    return sorted((path for path in found if role_of(path) in ("config", "source")), key=lambda p: (p.count("/"), p))
+
+
+def frameworks(codebase: Contents) -> list[Framework]:
+    found: dict[str, Framework] = {}
+    for path in manifests(codebase):
+        for framework in declared(codebase, path):
+            if framework.name not in found or (framework.version and not found[framework.name].version):
+                found[framework.name] = framework
+    return list(found.values())
+
+
+def declared(codebase: Contents, path: str) -> Iterator[Framework]:
+    entry, known = next((e, k) for file, e, k in _MANIFESTS if file.fullmatch(posixpath.basename(path)))
+    lines = codebase.lines(path)
+    found: list[Framework] = []
+    for number, line in enumerate(lines, start=1):
+        if line.lstrip().startswith(("#", "//", "keywords", "name ")):
+            continue
+        # Maven gives the version on the line after the name.
+        text = line + "".join(lines[number : number + 1]) if "<artifactId>" in line else line
+        for match in entry.finditer(text[:2000]):
+            if name := known.get(match["name"].lower()):
+                version = (match["version"] or "").strip().removeprefix("==").strip()
+                found.append(Framework(name=name, version=version, evidence=codebase.evidence(path, number)))
+    order = list(known.values())
+    yield from sorted(found, key=lambda framework: order.index(framework.name))
+
+
+def test_command(codebase: Contents, tests: list[str], like: str) -> str | None:
+    """Return the shell command that runs some test files, which are run as the existing test `like` is."""
+
+    def nearest(*names: str) -> str | None:
+        folders = [like[: at + 1] for at, character in enumerate(like) if character == "/"]
+        return next((f + n for f in [*reversed(folders), ""] for n in names if f + n in codebase.files), None)
+
+    def within(manifest: str | None, *command: str, arguments: list[str] | None = None) -> str:
+        folder = posixpath.dirname(manifest or "")
+        local = [posixpath.relpath(test, folder or ".") for test in tests if test.startswith(folder)]
+        prefix = f"cd {shlex.quote(folder)} && " if folder else ""
+        return prefix + shlex.join([*command, *(local if arguments is None else arguments)])
+
+    uses = {framework.name for framework in frameworks(codebase)}
+    text = codebase.text(like)
+    # One command has one runner, and browser tests have their own.
+    tests = [
+        test for test in tests if test not in codebase.files or (_BROWSER in codebase.text(test)) == (_BROWSER in text)
+    ]
+    tests = [test for test in tests if bool(_CYPRESS.search(test)) == bool(_CYPRESS.search(like))]
+    match family_of(like):
+        case "python" if (script := nearest("manage.py", "runtests.py")) and "pytest" not in uses:
+            folder, name = posixpath.split(script)
+            modules = [posixpath.relpath(test, folder or ".").removesuffix(".py").replace("/", ".") for test in tests]
+            return within(script, "python", name, *["test"] * (name == "manage.py"), arguments=modules)
+        case "python" if (
+            "pytest" in uses or nearest("pytest.ini", "conftest.py") or re.search(r"^def test_", text, re.M)
+        ):
+            return within(nearest("pyproject.toml", "pytest.ini"), "pytest")
+        case "python" if "import unittest" in text:
+            return within(None, "python", "-m", "unittest")
+        case "go":
+            module = nearest("go.mod")
+            packages = {
+                "./" + posixpath.relpath(posixpath.dirname(t) or ".", posixpath.dirname(module or "") or ".")
+                for t in tests
+            }
+            return within(module, "go", "test", arguments=sorted(packages))
+        case "php" if "PHPUnit" in uses:
+            return within(nearest("composer.json"), "vendor/bin/phpunit")
+        case "dart":
+            return within(nearest("pubspec.yaml"), "flutter" if "Flutter" in uses else "dart", "test")
+        case "rust":
+            return within(nearest("Cargo.toml"), "cargo", "test", arguments=[])
+        case "java" if project := nearest("pom.xml"):
+            return within(
+                project, "mvn", "test", arguments=["-Dtest=" + ",".join(posixpath.basename(t)[:-5] for t in tests)]
+            )
+        case "javascript" if _CYPRESS.search(like):
+            manifest = nearest("package.json")
+            specs = (posixpath.relpath(test, posixpath.dirname(manifest or "") or ".") for test in tests)
+            return within(manifest, "npx", "cypress", "run", "--spec", arguments=[",".join(specs)])
+        case "javascript":
+            runners = (
+                ("node:test" in text, ("node", "--test")),
+                (_BROWSER in text, ("npx", "playwright", "test")),
+                ("Vitest" in uses, ("npx", "vitest", "run")),
+                ("Jest" in uses, ("npx", "jest")),
+                ("Mocha" in uses, ("npx", "mocha")),
+            )
+            return next((within(nearest("package.json"), *command) for fits, command in runners if fits), None)
+        case _:
+            return None

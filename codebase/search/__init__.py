@@ -1,0 +1,1 @@
+"""The full-text index, the history, and the ranking of files for a task."""

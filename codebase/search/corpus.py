@@ -1,0 +1,75 @@
+"""A repository as something to search: its index and its history, each loaded on first use."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from ...cache.caches import Caches
+from ...cache.snapshot import Snapshot
+from ...config.errors import HybridflowError
+from ...config.version import fingerprint
+from ..processes import each
+from ..program import Program
+from ..syntax.extract import OUTLINE
+from ..syntax.parsed import FILES_PER_JOB, Progress, silent
+from ..syntax.reading import is_parsed
+from . import reading
+from .entries import Entry
+from .history import History, read_log
+from .index import Index
+from .reading import Job
+
+_QUICKLY_INDEXED = 30
+
+
+class Corpus(Program):
+    def __init__(
+        self, snapshot: Snapshot, caches: Caches, progress: Progress = silent, processes: bool = False
+    ) -> None:
+        super().__init__(snapshot, caches, progress, processes)
+        self._index: Index | None = None
+        self._history: History | None = None
+        self._indexing, self._recalling = threading.Lock(), threading.Lock()
+
+    @property
+    def index(self) -> Index:
+        with self._indexing:
+            if self._index is None:
+                folder = self.caches.index_folder(self.root)
+                self._index = Index.open(folder, fingerprint("codebase", "config"), self.files, self._entries)
+            return self._index
+
+    @property
+    def is_indexed(self) -> bool:
+        """Whether the index can be had without a wait: it is built, and few files have changed since."""
+        stale = Index.stale_files(self.caches.index_folder(self.root), fingerprint("codebase", "config"), self.files)
+        return stale is not None and stale <= _QUICKLY_INDEXED
+
+    @property
+    def history(self) -> History:
+        with self._recalling:
+            if self._history is None:
+                self._history = History(read_log(self.root, self.snapshot.commit, self.caches.facts), self.files)
+            return self._history
+
+    def _read_history_quietly(self) -> None:
+        """Whoever needs the history meets the same error again."""
+        with suppress(HybridflowError, OSError):
+            _ = self.history
+
+    def _entries(self, paths: list[str]) -> Iterator[Entry]:
+        jobs = [Job(path, self.files[path], self._stored(OUTLINE, path) if is_parsed(path) else None) for path in paths]
+        processes = self._is_worth_processes(sum(job.known is None and is_parsed(job.path) for job in jobs))
+        results = each(partial(reading.read_entry, self.root), jobs, processes=processes, batch=FILES_PER_JOB)
+        with self._storing() as store:
+            for done, (entry, outline) in enumerate(results, start=1):
+                if processes and done == 1:
+                    # Search needs the history next, and git can read it while the files are parsed.
+                    threading.Thread(target=self._read_history_quietly, daemon=True).start()
+                self.progress(f"Indexing {done:,} of {len(jobs):,} files")
+                if entry.hash != self.files[entry.path]:
+                    self.changed.add(entry.path)
+                if outline is not None:
+                    store(OUTLINE.key(entry.path, entry.hash), outline)
+                yield entry

@@ -1,0 +1,68 @@
+"""What the index is told about a file."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..files import words
+from ..files.roles import role_of, stem_of
+from ..syntax.analysis import is_minified
+from ..syntax.facts import Outline
+
+_PIECE_LINES = 60
+# Every file has these keywords, and they would drown tasks about importing data or about packages.
+_DECLARING_WORD = re.compile(r"\n(?:import|export|package)(?= )| import(?<=\w import)(?= [\w(*])")
+
+
+class Piece(NamedTuple):
+    line: int
+    end: int
+    # The words of the name of the function or class that begins it, and those of its text.
+    title: str
+    text: str
+
+
+class Entry(NamedTuple):
+    path: str
+    hash: str
+    lines: int
+    fields: dict[str, str]
+    pieces: list[Piece]
+
+
+def make_entry(path: str, digest: str, text: str, outline: Outline) -> Entry:
+    role = role_of(path)
+    if is_minified(text):
+        text, outline = "", Outline()
+    body = words.searchable(_DECLARING_WORD.sub(_line_break, f"\n{text}")[1:])
+    identifiers = set(words.IDENTIFIER.findall(" ".join(set(text.split()))))
+    # With `pagerduty` beside `Pager Duty`, either spelling of a name finds the other.
+    joined = {name.lower() for name in identifiers if not name.islower() and not name[1:].islower() and "_" not in name}
+    modules = {stem_of(each.module.rstrip("/")) for each in outline.imports}
+    fields = {
+        "role": role,
+        "location": words.searchable(path.rpartition(".")[0] or path),
+        "names": words.searchable(" ".join(symbol.name for symbol in outline.symbols)),
+        "body": body + "\n" + " ".join(sorted(name for name in joined if name.upper() not in identifiers)),
+        "identifiers": " ".join(sorted(identifiers)),
+        "defined": " ".join(sorted({name for each in outline.symbols for name in (each.name, each.qualified)})),
+        "imported": " ".join(sorted(modules.union(name for each in outline.imports for name in each.names))),
+    }
+    lines = body.split("\n")
+    pieces = list(_pieces(outline, lines)) if text and role != "translation" else []
+    return Entry(path, digest, len(lines), fields, pieces)
+
+
+def _line_break(match: re.Match[str]) -> str:
+    return "\n" if match[0][0] == "\n" else ""
+
+
+def _pieces(outline: Outline, lines: list[str]) -> Iterator[Piece]:
+    """Cut a file where functions, classes and routes begin, and cut long stretches again."""
+    titles = {symbol.line: symbol.qualified for symbol in outline.symbols if symbol.kind not in ("field", "constant")}
+    for start, stop in pairwise(sorted({1, *titles, *outline.handlers, len(lines) + 1})):
+        title = words.searchable(titles.get(start, ""))
+        for first in range(start, stop, _PIECE_LINES):
+            last = min(first + _PIECE_LINES, stop) - 1
+            yield Piece(first, last, title if first == start else "", "\n".join(lines[first - 1 : last]))

@@ -1,0 +1,227 @@
+"""The reference graph: how files lead to one another. A file's links are worked out when they are first asked for."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Literal, NamedTuple
+
+from ..files import words
+from ..files.families import family_of
+from ..files.roles import Role, is_script, role_of, stem_of, tested_name
+from ..semantic.references import Endpoint, References
+from ..semantic.templates import Templates, nearest, tails
+from ..syntax.facts import Symbol
+from .corpus import Corpus
+
+# `loads` is a template's script or style sheet.
+Kind = Literal["routes to", "extends", "calls", "uses", "renders", "loads", "tests", "imports"]
+
+_QUOTED = re.compile(r"""["'`]([\w./:-]{2,160})["'`?]""")
+_RENDERING = re.compile(
+    r"(render|template|view|include|extends|component|partial)\w*[\s(=:]+(\w+, *){0,2}$", re.IGNORECASE
+)
+# Files that may link to a given one are read to find out. A hub has more, and the first are enough.
+_FILES_ASKED = 60
+_NAMES_ASKED = 60
+_CALLS_FOLLOWED = 3
+_CALLERS_FOLLOWED = 12
+
+
+class Link(NamedTuple):
+    """`line` of the file `source` leads to the file `target`, and to `symbol` in it where that is known."""
+
+    source: str
+    line: int
+    kind: Kind
+    target: str
+    symbol: Symbol | None = None
+
+    @property
+    def is_to_page(self) -> bool:
+        return self.kind in ("renders", "loads")
+
+
+class WayIn(NamedTuple):
+    """Where a route is registered, or without an `endpoint`, where a script makes its call."""
+
+    path: str
+    line: int
+    endpoint: Endpoint | None
+    # The functions that are called in turn from there.
+    chain: tuple[Symbol, ...]
+
+
+class Graph:
+    def __init__(self, codebase: Corpus) -> None:
+        self._codebase = codebase
+        self.references = References(codebase)
+        self._templates = Templates(codebase)
+        self._out: dict[str, list[Link]] = {}
+        self._members: dict[str, dict[str, list[Symbol]]] = {}
+
+    def out(self, path: str) -> list[Link]:
+        """A file's links, the most telling kinds first."""
+        if path not in self._out:
+            found = [*self._routes(path), *self._by_name(path), *self._by_string(path), *self._tested(path)]
+            reached = {link.target for link in found}
+            found += [link for link in self._imports(path) if link.target not in reached]
+            self._out[path] = list(dict.fromkeys(link for link in found if link.target != path))
+        return self._out[path]
+
+    def into(self, path: str, symbols: tuple[Symbol, ...] = ()) -> list[Link]:
+        """The links to a file, or to some of its symbols."""
+        index, wanted = self._codebase.index, symbols or self._codebase.outline(path).symbols[:_NAMES_ASKED]
+        stem = stem_of(path)
+        hits = index.find("identifiers", [{(each.name,): 1.0} for each in wanted], _FILES_ASKED)
+        if not symbols:
+            hits += index.find("imported", [{(stem,): 1.0}], _FILES_ASKED)
+            named = words.stems(stem) if family_of(path) in ("", "javascript") else ()
+            folder = words.stems(posixpath.basename(posixpath.dirname(path)))
+            hits += index.find("body", [{named: 1.0}, {folder + named: 1.0}], _FILES_ASKED) if named else []
+        sources = sorted({hit.path for hit in hits})
+        self._codebase.prepare_facts(sources)
+        return [
+            link
+            for source in sources
+            for link in self.out(source)
+            if link.target == path and (not symbols or link.symbol in symbols)
+        ]
+
+    def named_tests(self, path: str) -> list[str]:
+        """The tests that bear a file's name."""
+        return [test for test in self._named.get(("test", tested_name(path)), ()) if self.between(test, path)]
+
+    def between(self, source: str, target: str) -> list[Link]:
+        return [link for link in self.out(source) if link.target == target]
+
+    def within(self, path: str, first: int, last: int) -> list[Link]:
+        """The links that leave some lines of a file."""
+        return [link for link in self.out(path) if first <= link.line <= last and link.kind != "imports"]
+
+    def ways_in(self, path: str, symbol: Symbol) -> list[WayIn]:
+        """The routes and scripts that reach a function, nearest first."""
+        found: dict[Endpoint | str, WayIn] = {}
+        seen = {(path, symbol)}
+        level: list[tuple[str, int, Symbol | None, tuple[Symbol, ...]]] = [(path, symbol.line, symbol, ())]
+        for _ in range(_CALLS_FOLLOWED + 1):
+            reached, level = level[:_CALLERS_FOLLOWED], []
+            for file, line, function, chain in reached:
+                if answering := [each for each in self._handled.get(file, ()) if _spans(each, line)]:
+                    found |= {e: WayIn(e.path, e.route.line, e, chain) for e in answering if e not in found}
+                elif is_script(file):
+                    found.setdefault(file, WayIn(file, line, None, chain))
+                elif function:
+                    for user in self.references.users(file, function):
+                        holder = self._codebase.facts(user.path).holder(user.use)
+                        if role_of(user.path) == "source" and (user.path, holder) not in seen:
+                            seen.update([(user.path, holder)] if holder else [])
+                            is_called = holder is not None and holder.kind in ("function", "method")
+                            level.append((user.path, user.use.line, holder if is_called else None, (function, *chain)))
+        return list(found.values())
+
+    @cached_property
+    def endpoints(self) -> list[Endpoint]:
+        paths = self._codebase.paths("source")
+        self._codebase.prepare_facts(paths)
+        return self.references.endpoints(paths)
+
+    @cached_property
+    def _handled(self) -> dict[str, list[Endpoint]]:
+        by_file: defaultdict[str, list[Endpoint]] = defaultdict(list)
+        for endpoint in self.endpoints:
+            by_file[endpoint.handler_path].append(endpoint)
+        return by_file
+
+    def _routes(self, path: str) -> Iterator[Link]:
+        for each in self.references.endpoints([path]):
+            yield Link(path, each.route.line, "routes to", each.handler_path, each.handler)
+
+    def _imports(self, path: str) -> Iterator[Link]:
+        for line, targets in self.references.imports(path):
+            # Importing a package of many files is no link to each. Those whose names are used have one already.
+            folders = {posixpath.dirname(target) for target in targets}
+            if family_of(path) != "go" or len(targets) == len(folders):
+                yield from (Link(path, line, "imports", target) for target in targets)
+
+    def _by_name(self, path: str) -> Iterator[Link]:
+        facts, references = self._codebase.facts(path), self.references
+        own = {symbol.name for symbol in facts.symbols}
+        visible = sorted(references.visible_from(path) - {path}) if facts.uses else []
+        members, aliases = [(other, self._symbols(other)) for other in visible], references.aliases(path)
+
+        @cache
+        def defined(name: str) -> list[tuple[str, Symbol]]:
+            return [(other, symbol) for other, symbols in members if name in symbols for symbol in symbols[name]]
+
+        def meant(owner: str, name: str) -> list[tuple[str, Symbol]]:
+            if (files := aliases.get(owner)) is not None:
+                return [each for each in defined(name) if each[0] in files]
+            found = [each for each in defined(name) if references.is_meant(owner, path, *each, has_own=name in own)]
+            is_foreign = not found and name not in own and (owner or name[:1].isupper())
+            return references.only_definition(name, family_of(path)) if is_foreign else found
+
+        @cache
+        def along(chain: str) -> list[tuple[bool, str, Symbol]]:
+            """What the parts of a chain mean, each with whether it is the last."""
+            parts = chain.split(".")
+            found = (meant(parts[at - 1] if at else "", part.rstrip("()[]")) for at, part in enumerate(parts))
+            return [(at == len(parts) - 1, *each[0]) for at, each in enumerate(found) if each]
+
+        is_test = role_of(path) == "test"
+        for use in facts.uses:
+            for is_last, target, symbol in along(use.name):
+                kind = "extends" if use.kind == "base" else "calls" if use.kind != "read" and is_last else "uses"
+                is_tested = is_test and role_of(target) != "test"
+                yield Link(path, use.line, "tests" if is_tested else kind, target, symbol)
+
+    def _symbols(self, path: str) -> dict[str, list[Symbol]]:
+        if path not in self._members:
+            members: dict[str, list[Symbol]] = {}
+            for symbol in self._codebase.outline(path).symbols:
+                members.setdefault(symbol.name, []).append(symbol)
+            self._members[path] = members
+        return self._members[path]
+
+    def _by_string(self, path: str) -> Iterator[Link]:
+        role = role_of(path)
+        for number, text in enumerate(self._codebase.lines(path) if role in ("source", "template") else (), start=1):
+            for match in _QUOTED.finditer(text[:1000]):
+                name = match[1].rpartition("::")[2].lstrip("./")
+                # A file's name speaks for itself. A bare word has to be handed to something that renders.
+                is_meant = "." in name or _RENDERING.search(text, 0, match.start())
+                asset = nearest(self._assets.get(name, []), path) if role == "template" else None
+                if is_meant and (target := asset or self._templates.named(name, path)):
+                    yield Link(path, number, "renders" if role_of(target) == "template" else "loads", target)
+
+    @cached_property
+    def _assets(self) -> dict[str, list[str]]:
+        names: defaultdict[str, list[str]] = defaultdict(list)
+        for path in self._codebase.paths("source", "style"):
+            for tail in tails(path) if role_of(path) == "style" or family_of(path) == "javascript" else ():
+                names[tail].append(path)
+        return names
+
+    def _tested(self, path: str) -> Iterator[Link]:
+        """A test that is named for a file and has no namesake nearer to it."""
+        uses = self._codebase.facts(path).uses if role_of(path) == "test" else ()
+        namesakes = self._named.get(("source", tested_name(path)), ()) if uses else ()
+        named = [each for each in namesakes if family_of(each) == family_of(path)]
+        places = set(words.stems(posixpath.dirname(path)))
+        shared = {each: len(places.intersection(words.stems(posixpath.dirname(each)))) for each in named}
+        closest = [each for each in named if shared[each] == max(shared.values())]
+        if uses and len(closest) == 1:
+            yield Link(path, uses[0].line, "tests", closest[0])
+
+    @cached_property
+    def _named(self) -> dict[tuple[Role, tuple[str, ...]], list[str]]:
+        names: defaultdict[tuple[Role, tuple[str, ...]], list[str]] = defaultdict(list)
+        for path in self._codebase.paths("source", "test"):
+            names[role_of(path), tested_name(path)].append(path)
+        return names
+
+
+def _spans(endpoint: Endpoint, line: int) -> bool:
+    span = endpoint.handler or endpoint.route
+    return span.line <= line <= span.end

@@ -1,0 +1,175 @@
+"""From a file's text to its facts."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from . import ir, strings
+from .analysis import Analysis, Tree
+from .facts import Facts, Import, Outline, Route, Symbol, SymbolKind, Use, UseKind
+from .loops import is_batched, iteration, leaves_loop
+from .routes import MAKES_ROUTER, decorated_route, registered_route
+
+_MAX_CHAIN = 120
+_INJECTORS = frozenset({"Depends", "Security"})
+_TYPE_NAME = re.compile(r"\b[A-Z]\w+")
+_STATEMENTS = frozenset({ir.Function, ir.Type, ir.Import, ir.Exit, ir.Loop, ir.Branch})
+_SELF = frozenset({"self", "this", "cls"})
+
+
+def extract(tree: Tree) -> Facts:
+    """A file with a syntax error gives the facts of the parts that parse."""
+    reader, parsed = _Reader(), tree.whole
+    try:
+        reader.read(tree.root, _Place({}))
+    except RecursionError:
+        parsed = False
+    return Facts(
+        tuple(reader.symbols), tuple(reader.imports), tuple(reader.uses), tuple(reader.routes), parsed, tree.generated
+    )
+
+
+def outline(tree: Tree) -> Outline:
+    return outline_of(extract(tree))
+
+
+def outline_of(facts: Facts) -> Outline:
+    handlers = tuple(route.line for route in facts.routes if not route.handler)
+    return Outline(facts.symbols, facts.imports, handlers)
+
+
+FACTS = Analysis("facts", Facts, extract)
+OUTLINE = Analysis("outline", Outline, outline)
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    strings: dict[str, strings.Built]
+    within: int = -1
+    parent: str = ""
+    scope: Literal["module", "class", "function"] = "module"
+    loop: int = 0
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.symbols: list[Symbol] = []
+        self.imports: list[Import] = []
+        self.uses: list[Use] = []
+        self.routes: list[Route] = []
+        self._routers: set[str] = set()
+
+    def read(self, node: ir.Node, place: _Place) -> None:
+        """It runs for every node, and comparing types is several times as fast as `match`."""
+        if type(node) is ir.Name:
+            if node.id[:1].isupper():
+                self._use("read", node, place)
+        elif type(node) is ir.Member:
+            # Fields of the object at hand are most of all reads, and lead to no other file.
+            if not (type(node.owner) is ir.Name and node.owner.id in _SELF):
+                self._use("read", node, place)
+            self._inside_chain(node, place)
+        elif type(node) is ir.Call:
+            self._call(node, "call", place)
+        elif type(node) is ir.Assign:
+            self._assign(node, place)
+        elif type(node) in _STATEMENTS:
+            self._statement(node, place)
+        else:
+            for child in node.children():
+                self.read(child, place)
+
+    def _statement(self, node: ir.Node, place: _Place) -> None:
+        match node:
+            case ir.Definition():
+                self._define(node, place)
+            case ir.Import():
+                self.imports.append(Import(node.module, tuple(node.names), node.line, node.alias))
+            case ir.Exit(kind="raise", value=ir.Call() as raised):
+                self._call(raised, "raise", place)
+            case ir.Loop() if iteration(node):
+                self.read(node.source, place)
+                self.read(node.body, replace(place, loop=node.line))
+            case ir.Loop() if place.loop and is_batched(node):
+                self.read(node.source, place)
+                self.read(node.body, replace(place, loop=0))
+            case ir.Branch() if place.loop and leaves_loop(node.then):
+                self.read(node.test, place)
+                self.read(node.then, replace(place, loop=0))
+                self.read(node.otherwise, place)
+            case _:
+                for child in node.children():
+                    self.read(child, place)
+
+    def _inside_chain(self, node: ir.Node, place: _Place) -> None:
+        while isinstance(node, ir.Member):
+            node = node.owner
+        if not isinstance(node, ir.Name):
+            self.read(node, place)
+
+    def _use(self, kind: UseKind, node: ir.Node, place: _Place) -> None:
+        self.uses.append(Use(kind, ir.dotted(node)[-_MAX_CHAIN:], node.line, place.within))
+
+    def _call(self, call: ir.Call, kind: UseKind, place: _Place) -> None:
+        callee = ir.dotted(call.callee)
+        self._inside_chain(call.callee, place)
+        sql, writes = "", False
+        for position, argument in enumerate(call.arguments[:2]):
+            if (built := strings.build(argument, place.strings)) and built.is_sql:
+                sql = "fixed" if not built.values else "mixed" if call.arguments[position + 1 :] else "spliced"
+                writes = built.is_write
+                break
+        self.uses.append(Use(kind, callee[-_MAX_CHAIN:], call.line, place.within, sql, writes, place.loop))
+        if route := registered_route(call, callee, self._routers):
+            self.routes.append(route)
+        each = iteration(call)
+        for argument in call.arguments:
+            if each and isinstance(argument, ir.Function) and argument is each.body:
+                self.read(argument.body, replace(place, scope="function", loop=each.line))
+            elif isinstance(argument, ir.Name) and (route or callee in _INJECTORS):
+                self._use("read", argument, place)
+            else:
+                self.read(argument, place)
+
+    def _assign(self, node: ir.Assign, place: _Place) -> None:
+        holder = place
+        if isinstance(node.target, ir.Name) and place.scope != "function" and not node.extends:
+            end = node.end or max(part.line for part in ir.walk(node))
+            if place.scope == "class":
+                self.symbols.append(Symbol(node.target.id, "field", node.target.line, end, place.parent))
+            else:
+                self.symbols.append(Symbol(node.target.id, "constant", node.target.line, end))
+                holder = replace(place, within=len(self.symbols) - 1, parent=node.target.id)
+        elif not isinstance(node.target, ir.Name):
+            self.read(node.target, place)
+        if isinstance(node.value, ir.Call) and MAKES_ROUTER.search(ir.dotted(node.value.callee)):
+            self._routers.add(ir.dotted(node.target))
+        self.read(node.value, holder)
+        strings.remember(node, place.strings)
+
+    def _define(self, node: ir.Definition, place: _Place) -> None:
+        is_type = isinstance(node, ir.Type)
+        inner = _Place(dict(place.strings), place.within, place.parent, "class" if is_type else "function")
+        if isinstance(node, ir.Type) and node.reopens:
+            inner = replace(inner, parent=node.name)
+        elif node.name and node.name != "exports":
+            owner = node.owner if isinstance(node, ir.Function) else ""
+            kind: SymbolKind = "class" if is_type else "method" if owner or place.scope == "class" else "function"
+            self.symbols.append(Symbol(node.name, kind, node.line, node.end, owner or place.parent))
+            inner = _Place(inner.strings, len(self.symbols) - 1, node.name, inner.scope)
+        for decorator in node.decorators:
+            if isinstance(decorator, ir.Call):
+                self._call(decorator, "decorator", inner)
+            else:
+                self._use("decorator", decorator, inner)
+        if isinstance(node, ir.Type):
+            self.uses += [Use("base", base, node.line, inner.within) for base in node.bases]
+        if isinstance(node, ir.Function):
+            if route := decorated_route(node):
+                self.routes.append(route)
+            for parameter in node.parameters:
+                inner.strings.pop(parameter.name, None)
+                types = _TYPE_NAME.findall(parameter.type.partition("\n")[0])
+                self.uses += [Use("read", name, parameter.line, inner.within) for name in types]
+                self.read(parameter, inner)
+        self.read(node.body, inner)

@@ -1,0 +1,133 @@
+"""What a language module provides, and how its syntax tree is read and walked."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import tree_sitter
+
+from .. import ir
+
+Syntax = tree_sitter.Node
+Step = Callable[["Lowerer", Syntax], ir.Node | None]
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    # Languages of one family share rules and may import one another.
+    family: str
+    suffixes: tuple[str, ...]
+    grammar: Callable[[], object]
+    # By the grammar's node type. A type without a step takes `otherwise`, or becomes a Group of its children.
+    steps: Mapping[str, Step]
+    otherwise: Step | None = None
+    # Whether the files of a folder see one another's names without an import.
+    folder_is_scope: bool = False
+    # Blanks whatever is not code, keeping line numbers.
+    extract: Callable[[str], str] | None = None
+    # Matches in every body, value and parameter list that holds a definition or an import. Skimming skips the others.
+    nesting: re.Pattern[bytes] | None = None
+
+    @cached_property
+    def _grammar(self) -> tree_sitter.Language:
+        return tree_sitter.Language(self.grammar())
+
+    def syntax(self, source: str) -> Syntax:
+        code = self.extract(source) if self.extract else source
+        return tree_sitter.Parser(self._grammar).parse(code.encode()).root_node
+
+    def lower(self, source: str, *, skim: bool = False) -> tuple[ir.Node, bool]:
+        """Return the file's form, and whether all of it parsed."""
+        root = self.syntax(source)
+        lowerer = Lowerer(self.steps, self.otherwise or group, self.nesting if skim else None)
+        try:
+            return ir.Group(1, lowerer.each([root])), not root.has_error
+        except RecursionError:
+            return ir.Group(1, []), False
+
+
+class Lowerer:
+    def __init__(self, steps: Mapping[str, Step], otherwise: Step, nesting: re.Pattern[bytes] | None) -> None:
+        self._steps = steps
+        self._nesting = nesting
+        self._otherwise = otherwise
+
+    def each(self, nodes: Iterable[Syntax]) -> list[ir.Node]:
+        """Lower siblings. Some grammars put a decorator before its definition instead of inside it."""
+        lowered: list[ir.Node] = []
+        waiting: list[ir.Node] = []
+        for node in nodes:
+            result = self._steps.get(node.type, self._otherwise)(self, node)
+            if result is None:
+                continue
+            if type(result) is Decorator:
+                waiting.append(result.items[0])
+                continue
+            if waiting and isinstance(result, ir.Definition):
+                result.decorators[:0] = waiting
+                waiting.clear()
+            lowered.append(result)
+        return lowered + waiting
+
+    def all(self, nodes: Iterable[Syntax | None], at: Syntax) -> ir.Node:
+        items = self.each(node for node in nodes if node is not None)
+        return items[0] if len(items) == 1 else ir.Group(line(at), items)
+
+    def field(self, node: Syntax, name: str) -> ir.Node:
+        items = self.each(node.children_by_field_name(name))
+        return items[0] if len(items) == 1 else ir.Group(line(node), items)
+
+    def looks_into(self, node: Syntax) -> bool:
+        return self._nesting is None or self._nesting.search(node.text or b"") is not None
+
+    def body(self, function: Syntax) -> list[ir.Node]:
+        blocks = function.children_by_field_name("body")
+        if self._nesting is None:
+            return self.each(blocks)
+        parts = (part for block in blocks if self.looks_into(block) for part in block.named_children)
+        return self.each(filter(self.looks_into, parts))
+
+
+class Decorator(ir.Group):
+    """A decorator on its way to the definition that follows it."""
+
+
+def text(node: Syntax | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node is not None else ""
+
+
+def field_text(node: Syntax, name: str) -> str:
+    return text(node.child_by_field_name(name))
+
+
+def line(node: Syntax) -> int:
+    return node.start_point[0] + 1
+
+
+def last_line(node: Syntax) -> int:
+    return node.end_point[0] + 1
+
+
+def children(node: Syntax | None, *types: str) -> list[Syntax]:
+    """Return the named children, or those of the given types."""
+    return [child for child in node.named_children if not types or child.type in types] if node is not None else []
+
+
+def descendants(node: Syntax | None, *types: str) -> list[Syntax]:
+    """Return the outermost nodes of the given types at or below `node`."""
+    if node is not None and node.type in types:
+        return [node]
+    return [found for child in children(node) for found in descendants(child, *types)]
+
+
+def relative(module: str) -> str:
+    module = posixpath.normpath(module)
+    return module + "/" if module in (".", "..") else module if module.startswith("../") else f"./{module}"
+
+
+def group(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
+    items = lowerer.each(node.named_children)
+    return None if not items else items[0] if len(items) == 1 else ir.Group(line(node), items)

@@ -1,0 +1,146 @@
+"""What the analyses of single files give for a repository, each result worked out once and cached by content."""
+
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from ...cache.caches import Caches
+from ...cache.snapshot import Skipped, Snapshot
+from ..files.contents import Contents
+from ..files.roles import role_of
+from ..processes import Helper, can_fork, each
+from . import reading
+from .analysis import TREE, Analysis, content_key
+from .extract import FACTS, OUTLINE, outline_of
+from .facts import Facts, Outline
+from .languages.plain import plain_symbols
+from .reading import is_parsed
+
+T = TypeVar("T")
+Progress = Callable[[str], None]
+
+FILES_PER_JOB = 12
+_RESULTS_PER_WRITE = 200
+# Starting processes costs about as much as parsing this many files, and copying this one as much as that many.
+_WORTH_NEW_PROCESSES, _WORTH_COPIES = 250, 30
+# With fewer new files, a second process spends as long on reading what they import as it saves.
+_WORTH_HELP = 250
+
+
+def silent(_: str) -> None:
+    """Progress that nobody watches."""
+
+
+class ParsedFiles(Contents):
+    def __init__(
+        self, snapshot: Snapshot, caches: Caches, progress: Progress = silent, processes: bool = False
+    ) -> None:
+        """`processes` allows parsing in other processes, which import the program's main module again."""
+        super().__init__(snapshot, caches)
+        self.progress = progress
+        self.processes = processes
+        self._results: dict[tuple[str, str], Any] = {}
+        self._remembered: dict[Hashable, Any] = {}
+        self._parsed = 0
+
+    def facts(self, path: str) -> Facts:
+        if (FACTS.name, path) in self._results or (path in self.files and is_parsed(path)):
+            return self.result(FACTS, path)
+        return Facts()
+
+    def outline(self, path: str) -> Outline:
+        if (OUTLINE.name, path) not in self._results:
+            if (FACTS.name, path) in self._results:
+                self._results[OUTLINE.name, path] = outline_of(self.facts(path))
+            elif not (path in self.files and is_parsed(path)):
+                text = self.text(path) if role_of(path) in ("source", "test") else ""
+                self._results[OUTLINE.name, path] = Outline(plain_symbols(path, text))
+        return self.result(OUTLINE, path)
+
+    def prepare_facts(self, paths: Iterable[str]) -> None:
+        """Asking for many files' facts one by one would parse them on one core."""
+        self.prepare([path for path in paths if is_parsed(path) and (FACTS.name, path) not in self._results], [FACTS])
+
+    def store_facts(self, paths: Iterable[str]) -> None:
+        """Parse the files that the cache does not know, and load no others."""
+        self.prepare_facts(p for p in paths if is_parsed(p) and not self.caches.facts.has(FACTS.key(p, self.files[p])))
+
+    @contextmanager
+    def helped_by(self, work: Callable[[], object]) -> Generator[None]:
+        """When much is new, let a spare core do some of the block's work. That comes back through the cache alone."""
+        is_worth_it = self.processes and self.uses_cache and self._parsed >= _WORTH_HELP and can_fork()
+        helper = Helper(lambda _: bool(work()), None, gives_way=True) if is_worth_it else None
+        try:
+            yield
+        finally:
+            if helper:
+                helper.end()
+
+    def remembered(self, name: Hashable, work: Callable[[], T]) -> T:
+        """For what an agent would work out again in each round."""
+        if name not in self._remembered:
+            self._remembered[name] = work()
+        return self._remembered[name]
+
+    def result(self, analysis: Analysis[T], path: str) -> T:
+        if (analysis.name, path) not in self._results:
+            self.prepare([path], [analysis])
+        return self._results[analysis.name, path]
+
+    def prepare(
+        self, paths: list[str], analyses: Sequence[Analysis[Any]], *, use_cache: bool = True, keep_trees: bool = False
+    ) -> set[str]:
+        """Have the results at hand for many files. Return the files whose results all came from the cache."""
+        use_cache = self.uses_cache = self.uses_cache and use_cache
+        missing: list[str] = []
+        for path in paths:
+            if all((one.name, path) in self._results for one in analyses):
+                continue
+            stored = {(one.name, path): self._stored(one, path) if use_cache else None for one in analyses}
+            if None in stored.values():
+                missing.append(path)
+            else:
+                self._results |= stored
+        self._parsed += len(missing)
+        work = partial(reading.analyse, self.root, analyses, keep_trees and use_cache)
+        results = each(work, missing, processes=self._is_worth_processes(len(missing)), batch=FILES_PER_JOB)
+        with self._storing() as store:
+            for done, (path, (digest, documents, tree)) in enumerate(zip(missing, results, strict=True), start=1):
+                if len(paths) > 1:
+                    self.progress(f"Parsing {done:,} of {len(missing):,} files")
+                if digest != self.files[path]:
+                    self.changed.add(path)
+                if tree:
+                    store(content_key(TREE, path, digest), tree)
+                for analysis, document in zip(analyses, documents, strict=True):
+                    self._results[analysis.name, path] = analysis.read(document)
+                    if use_cache:
+                        store(analysis.key(path, digest), document)
+        return set(paths).difference(missing)
+
+    def skipped(self, examined: list[str]) -> list[Skipped]:
+        """Files that were left out, and those of `examined` that parsed only in part."""
+        broken = [path for path in examined if not self.facts(path).parsed]
+        return self.snapshot.skipped + [Skipped(path=path, reason="parses only in part") for path in broken]
+
+    def _stored(self, analysis: Analysis[T], path: str) -> T | None:
+        known = self._results.get((analysis.name, path))
+        return known or self.caches.facts.read(analysis.key(path, self.files[path]), analysis.read)
+
+    def _is_worth_processes(self, files: int) -> bool:
+        return self.processes and files >= _WORTH_COPIES and (files >= _WORTH_NEW_PROCESSES or can_fork())
+
+    @contextmanager
+    def _storing(self) -> Generator[Callable[[str, bytes], None]]:
+        """Store in batches, so that a run that is cut short has not parsed in vain."""
+        fresh: dict[str, bytes] = {}
+
+        def store(name: str, document: bytes) -> None:
+            fresh[name] = document
+            if len(fresh) >= _RESULTS_PER_WRITE:
+                self.caches.facts.put_many(fresh)
+                fresh.clear()
+
+        yield store
+        self.caches.facts.put_many(fresh)

@@ -1,0 +1,1 @@
+"""A coding assistant's agents, skills and commands: the delegation check and the advisor."""

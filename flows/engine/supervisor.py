@@ -1,0 +1,89 @@
+"""What the engine looks after besides its server: the deployments, the worker, and runs that lost their process."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+from ..schedules import names
+from . import environment, sending
+from .control import Engine
+from .server import Server
+
+_UNDER_WAY = ["PENDING", "RUNNING", "PAUSED", "CANCELLING"]
+# A worker that keeps dying is not started more often than this.
+_RESTART_SECONDS = 10.0
+# Work mostly comes by a request. An idle engine looks this often for the rest, such as a run that an automation made.
+_LOOK_SECONDS = 10.0
+
+
+class Supervisor:
+    def __init__(self, engine: Engine, server: Server) -> None:
+        self._engine, self._server = engine, server
+        self._worker: subprocess.Popen[bytes] | None = None
+        self._started = -_RESTART_SECONDS
+        self._is_installed = False
+        self._idle_since: float | None = None
+
+    def tend(self, last_request: float) -> bool:
+        """Return whether there is a schedule, or a run for the worker."""
+        began = time.monotonic()
+        sending.send_waiting(self._engine, self._server)
+        if not self._is_installed:
+            from ..schedules.installing import install
+
+            # With a command of its own, Prefect leaves a run in the worker's process group, where it can be ended.
+            with self._engine.lock("install"):
+                install(self._server, shlex.join([sys.executable, "-P", "-m", f"{__package__}.run"]))
+            self._is_installed = True
+        if self._idle_since is not None and max(last_request, began - _LOOK_SECONDS) < self._idle_since:
+            return False
+        schedules = {"deployments": {"tags": {"all_": [names.SCHEDULED]}}}
+        is_needed = bool(
+            self._server.call("/deployments/count", schedules)
+            or self._server.call("/flow_runs/count", _in_pool(["SCHEDULED", *_UNDER_WAY]))
+        )
+        self._idle_since = None if is_needed else began
+        if self._worker and (not is_needed or self._worker.poll() is not None):
+            self._end_worker(self._worker)
+        if is_needed and self._worker is None:
+            self._mark_orphans()
+            if time.monotonic() - self._started > _RESTART_SECONDS:
+                self._start_worker()
+        return is_needed
+
+    def _mark_orphans(self) -> None:
+        """With no worker alive, no run of the pool is.
+
+        The automations would see to this too, but after a restart Prefect holds a run's events for up to 15 minutes.
+        """
+        state = {"type": "CRASHED", "message": "The engine or its worker stopped while this was running."}
+        for run in list(self._server.every("/flow_runs/filter", _in_pool(_UNDER_WAY))):
+            # Without these tags, the automation does not run it again as well.
+            tags = [tag for tag in run["tags"] if tag not in (names.BY_CRON, names.ON_REQUEST)]
+            self._server.call(f"/flow_runs/{run['id']}", {"tags": tags}, method="PATCH")
+            self._server.call(f"/flow_runs/{run['id']}/set_state", {"state": state, "force": True})
+            if tags != run["tags"] and run["deployment_id"] and run["state_type"] != "CANCELLING":
+                self._server.call(f"/deployments/{run['deployment_id']}/create_flow_run", {"name": run["name"]})
+
+    def _start_worker(self) -> None:
+        self._started = time.monotonic()
+        self._worker = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.worker"],
+            env=environment.for_worker(self._engine.folder, self._server),
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        )
+
+    def _end_worker(self, worker: subprocess.Popen[bytes]) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(worker.pid, signal.SIGKILL)
+        worker.communicate()
+        self._worker = None
+
+
+def _in_pool(states: list[str]) -> dict[str, object]:
+    return {"work_pools": {"name": {"any_": [names.POOL]}}, "flow_runs": {"state": {"type": {"any_": states}}}}
