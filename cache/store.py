@@ -8,8 +8,10 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Generic, Protocol, TypeVar, cast
 from weakref import WeakSet
 
 import diskcache
@@ -50,6 +52,16 @@ class _Cache(Protocol):
     def close(self) -> None: ...
 
 
+@dataclass(frozen=True)
+class Codec(Generic[T]):
+    """Takes the place of a `TypeAdapter` for a value that is not stored as it is."""
+
+    # None, or a `ValueError`, is a miss.
+    read: Callable[[bytes], T | None]
+    # None when the value cannot be stored.
+    write: Callable[[T], bytes | None]
+
+
 class Store:
     def __init__(self, folder: Path, megabytes: float, lifetime_seconds: float | None = None) -> None:
         self.folder = folder
@@ -58,6 +70,30 @@ class Store:
         self._cache: _Cache | None = None
         self._opening = threading.Lock()
         _STORES.add(self)
+
+    def get_or_compute(
+        self,
+        key: str | None,
+        shape: TypeAdapter[T] | Codec[T],
+        compute: Callable[[], T],
+        *,
+        keep: Callable[[T], bool] = lambda _: True,
+    ) -> T:
+        """The stored value, or else a new one, which is stored if `keep` accepts it. Without a key, only compute.
+
+        `keep` runs after `compute`, because only reading a file shows that it has changed since the snapshot.
+        """
+        if key is None:
+            return compute()
+        if isinstance(shape, TypeAdapter):
+            shape = Codec[T](shape.validate_json, partial(shape.dump_json, by_alias=True))
+        stored = self.read(key, shape.read)
+        if stored is not None:
+            return stored
+        value = compute()
+        if keep(value) and (document := shape.write(value)) is not None:
+            self.put_many({key: document})
+        return value
 
     def get(self, key: str, shape: TypeAdapter[T]) -> T | None:
         return self.read(key, shape.validate_json)
