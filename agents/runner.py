@@ -50,12 +50,20 @@ class Outcome:
 
 def run_agent(name: AgentName, template: Template, request: Request, codebase: Codebase, use_cache: bool) -> Outcome:
     started = time.monotonic()
-    result_key = _key(name, template, request, codebase)
-    stored = codebase.caches.results.get(result_key, _REPORT) if use_cache else None
-    report, dropped = check(stored or AGENTS[name].analyse(request, codebase), codebase)
-    if use_cache and stored is None and not dropped and codebase.is_whole:
-        codebase.caches.results.put(result_key, report, _REPORT)
-    return Outcome(finished_run(name, started, dropped, len(report.examined), cached=stored is not None), report)
+    cached = True
+
+    def analyse() -> Report:
+        nonlocal cached
+        cached = False
+        return AGENTS[name].analyse(request, codebase)
+
+    def holds(report: Report) -> bool:
+        _, dropped = check(report, codebase)
+        return not dropped and codebase.is_whole
+
+    result_key = _key(name, template, request, codebase) if use_cache else None
+    report, dropped = check(codebase.caches.results.get_or_compute(result_key, _REPORT, analyse, keep=holds), codebase)
+    return Outcome(finished_run(name, started, dropped, len(report.examined), cached=cached), report)
 
 
 def finished_run(name: AgentName, started: float, dropped: int, examined: int, *, cached: bool = False) -> AgentRun:

@@ -47,12 +47,11 @@ def repository_signals(task: str, codebase: Codebase) -> list[Signal]:
     version = fingerprint("routing", "codebase", "config")
     snapshot = codebase.snapshot
     signals_key = key("signals", task=task, files=snapshot.digest, commit=snapshot.commit, version=version)
-    found = codebase.caches.results.get(signals_key, _SIGNALS)
-    if found is None:
-        found = [*filter(None, [_wide_use(task, codebase)]), *_from_search(task, codebase)]
-        if codebase.is_whole:
-            codebase.caches.results.put(signals_key, found, _SIGNALS)
-    return found
+
+    def compute() -> list[Signal]:
+        return [*filter(None, [_wide_use(task, codebase)]), *_from_search(task, codebase)]
+
+    return codebase.caches.results.get_or_compute(signals_key, _SIGNALS, compute, keep=lambda _: codebase.is_whole)
 
 
 def small_edit(asked: Speech) -> Signal | None:

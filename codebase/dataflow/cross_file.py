@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from pydantic import TypeAdapter
 
 from ...cache.keys import content_hash, key
+from ...cache.store import Codec
 from ...config.version import fingerprint
 from ..files.families import family_of
 from ..files.roles import role_of
@@ -44,21 +45,30 @@ class Crossings:
         """`inputs` name the work, and all that decides its result besides what it sees through its view."""
         files, store, family = self.codebase.files, self.codebase.caches.facts, family_of(path)
         name = key("crossing", path=path, hash=files[path], inputs=inputs, among=self._layout)
-        stored = store.get(name, _STORED) if self.codebase.uses_cache else None
-        if (
-            stored
-            and all(files.get(other) == digest for other, digest in stored.files.items())
-            and all(self._digest(each, family) == digest for each, digest in stored.names.items())
-        ):
-            return shape.validate_json(stored.result)
         view = View(self, family)
-        with collecting_once():
-            result = work(view)
-        if self.codebase.uses_cache and not self.codebase.changed:
-            read = {each: files[each] for each in view.read}
-            names = {each: self._digest(each, family) for each in view.names}
-            store.put(name, _Stored(shape.dump_json(result).decode(), read, names), _STORED)
-        return result
+
+        def compute() -> T:
+            with collecting_once():
+                return work(view)
+
+        def read_if_current(document: bytes) -> T | None:
+            stored = _STORED.validate_json(document)
+            is_current = all(files.get(other) == digest for other, digest in stored.files.items()) and all(
+                self._digest(word, family) == digest for word, digest in stored.names.items()
+            )
+            return shape.validate_json(stored.result) if is_current else None
+
+        def write(result: T) -> bytes:
+            read = {other: files[other] for other in view.read}
+            names = {word: self._digest(word, family) for word in view.names}
+            return _STORED.dump_json(_Stored(shape.dump_json(result).decode(), read, names))
+
+        return store.get_or_compute(
+            name if self.codebase.uses_cache else None,
+            Codec[T](read_if_current, write),
+            compute,
+            keep=lambda _: not self.codebase.changed,
+        )
 
     def _digest_of(self, name: str, family: str) -> str:
         return content_hash(ascii(self.defining(name, family)).encode())

@@ -61,20 +61,19 @@ _SURVEY = TypeAdapter(Survey)
 def survey(codebase: Codebase, catalogue: Catalogue) -> Survey:
     snapshot, results = codebase.snapshot, codebase.caches.results
     given = {"catalogue": catalogue.model_dump(), "version": fingerprint("routing", "codebase", "cache", "config")}
+
+    def compute() -> Survey:
+        with ThreadPoolExecutor(1) as beside:
+            changed = beside.submit(git.recent_files, codebase.root, snapshot.commit)
+            # Most edits change neither the names of files nor a manifest, and so not the stack.
+            declaring = {path: codebase.files[path] for path in manifests(codebase)}
+            stack_key = key("stack", paths=list(codebase.files), manifests=declaring, **given)
+            stack = results.get_or_compute(stack_key, _SURVEY, lambda: _stack(codebase, catalogue))
+            paths = [path for path in changed.result() if path in codebase.files]
+        return replace(stack, recent=_recent(paths, stack.present, catalogue))
+
     survey_key = key("survey", files=snapshot.digest, commit=snapshot.commit, **given)
-    if found := results.get(survey_key, _SURVEY):
-        return found
-    with ThreadPoolExecutor(1) as beside:
-        changed = beside.submit(git.recent_files, codebase.root, snapshot.commit)
-        # Most edits change neither the names of files nor a manifest, and so not the stack.
-        declaring = {path: codebase.files[path] for path in manifests(codebase)}
-        stack_key = key("stack", paths=list(codebase.files), manifests=declaring, **given)
-        if (stack := results.get(stack_key, _SURVEY)) is None:
-            results.put(stack_key, stack := _stack(codebase, catalogue), _SURVEY)
-        paths = [path for path in changed.result() if path in codebase.files]
-    found = replace(stack, recent=_recent(paths, stack.present, catalogue))
-    results.put(survey_key, found, _SURVEY)
-    return found
+    return results.get_or_compute(survey_key, _SURVEY, compute)
 
 
 def own_agents(root: Path) -> list[OwnAgent]:

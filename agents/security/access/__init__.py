@@ -27,15 +27,17 @@ def survey(codebase: Codebase, paths: list[str]) -> tuple[list[GuardedRoute], li
         "access", paths=paths, files=codebase.snapshot.digest, version=fingerprint("agents", "codebase", "config")
     )
     # It takes all routes to judge one, so every prompt about the same files would repeat this.
-    if stored := codebase.caches.facts.get(name, _SURVEY) if codebase.uses_cache else None:
-        return stored[0], [each.model_copy(update={"called": called}) for each, called in stored[1]]
-    routes, found = _survey(codebase, paths)
-    if codebase.uses_cache and codebase.is_whole:
-        codebase.caches.facts.put(name, (routes, [(each, each.called) for each in found]), _SURVEY)
-    return routes, found
+    routes, found = codebase.caches.facts.get_or_compute(
+        name if codebase.uses_cache else None,
+        _SURVEY,
+        lambda: _survey(codebase, paths),
+        keep=lambda _: codebase.is_whole,
+    )
+    return routes, [finding.model_copy(update={"called": called}) for finding, called in found]
 
 
-def _survey(codebase: Codebase, paths: list[str]) -> tuple[list[GuardedRoute], list[Finding]]:
+def _survey(codebase: Codebase, paths: list[str]) -> tuple[list[GuardedRoute], list[tuple[Finding, str]]]:
+    """A finding's JSON leaves out `called`, so that is stored beside it."""
     families: defaultdict[str, list[str]] = defaultdict(list)
     for path in paths:
         families[family_of(path)].append(path)
@@ -45,4 +47,4 @@ def _survey(codebase: Codebase, paths: list[str]) -> tuple[list[GuardedRoute], l
             guarding = Guarding(Sources(Survey(codebase, family, own)))
             routes += guarding.routes()
             found += findings(guarding)
-    return routes, found
+    return routes, [(finding, finding.called) for finding in found]
