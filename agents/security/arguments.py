@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ...codebase.dataflow.policy import Site
+from ...codebase.dataflow.policy import CallSite
 from ...codebase.dataflow.values import PART, Value
 from ...codebase.syntax import ir
 from ...codebase.syntax.strings import HOLE, SQL
@@ -20,14 +20,14 @@ _CONTENT_TYPE = ("content_type", "mimetype", "media_type", "Content-Type", "cont
 def at(*places: int | str) -> Picker:
     """Arguments by position, or by the name of a keyword or an option."""
 
-    def pick(site: Site) -> list[Value]:
+    def pick(site: CallSite) -> list[Value]:
         found = (site.argument(each) if isinstance(each, int) else site.option(each) for each in places)
         return [each for each in found if each and each.shape != "record"]
 
     return pick
 
 
-def when(holds: Callable[[Site], bool], picks: Picker) -> Picker:
+def when(holds: Callable[[CallSite], bool], picks: Picker) -> Picker:
     return lambda site: picks(site) if holds(site) else ()
 
 
@@ -36,19 +36,19 @@ def reading_like(pattern: str, picks: Picker) -> Picker:
     return lambda site: [each for each in picks(site) if re.search(pattern, each.text)]
 
 
-def every(site: Site) -> list[Value]:
+def every(site: CallSite) -> list[Value]:
     return site.given
 
 
-def spread(site: Site) -> list[Value]:
+def spread(site: CallSite) -> list[Value]:
     return site.spread
 
 
-def receiver(site: Site) -> list[Value]:
+def receiver(site: CallSite) -> list[Value]:
     return [site.receiver]
 
 
-def statement(site: Site) -> list[Value]:
+def statement(site: CallSite) -> list[Value]:
     """A context or a connection may come before the text, and the text may be an option."""
     if _PREPARED.search(site.chain):
         return []
@@ -59,11 +59,11 @@ def statement(site: Site) -> list[Value]:
     return [each for each in given if each.shape not in ("record", "list")]
 
 
-def sql_statement(site: Site) -> list[Value]:
+def sql_statement(site: CallSite) -> list[Value]:
     return [each for each in statement(site) if SQL.match(each.text)]
 
 
-def command(site: Site) -> list[Value]:
+def command(site: CallSite) -> list[Value]:
     """All of a line that a shell reads. Of a list of words, the program, or what follows `sh -c`."""
     given = [each for each in site.arguments if each.shape != "record" and not _HANDLES.search(each.chain)]
     given = given or list(at("args")(site))
@@ -75,7 +75,7 @@ def command(site: Site) -> list[Value]:
     return [each for each in words[:1] if each.shape != "bag" and each.text in ("", HOLE)]
 
 
-def page(site: Site) -> list[Value]:
+def page(site: CallSite) -> list[Value]:
     """A response's body, unless it is data or is sent as something other than HTML."""
     body = site.option("content", "response", "text", "body") if not site.arguments else site.argument(0)
     headers = site.option("headers")
@@ -85,7 +85,7 @@ def page(site: Site) -> list[Value]:
     return as_page(body) if body and is_html else []
 
 
-def _is_retyped(site: Site) -> bool:
+def _is_retyped(site: CallSite) -> bool:
     """Whether the function goes on to give a response another type than HTML."""
     later = ir.walk(site.frame.function.body) if site.frame.function else ()
     changes = [each for each in later if isinstance(each, ir.Assign) and each.line >= site.node.line]
@@ -97,7 +97,7 @@ def _is_retyped(site: Site) -> bool:
     )
 
 
-def html_page(site: Site) -> list[Value]:
+def html_page(site: CallSite) -> list[Value]:
     """The same, for a response that is plain text or JSON unless it says otherwise."""
     options = (*site.given, *(inner for each in site.given for inner in each.fields.values()))
     texts = (each.text for option in options for each in (option, *option.fields.values()))
@@ -119,13 +119,13 @@ def markup(picks: Picker) -> Picker:
 def whole(*keys: str) -> Picker:
     """Collections that are passed as they came, by themselves or under one of `keys`."""
 
-    def pick(site: Site) -> list[Value]:
+    def pick(site: CallSite) -> list[Value]:
         return [Value(taints=each.taints) for each in (*site.arguments, *site.spread, site.option(*keys)) if each]
 
     return pick
 
 
-def is_near(site: Site, words: re.Pattern[str]) -> bool:
+def is_near(site: CallSite, words: re.Pattern[str]) -> bool:
     """Whether the names or the strings of the function that makes a call hold some words."""
     function = site.frame.function
     for node in ir.walk(function.body if function else site.node):

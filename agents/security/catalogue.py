@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...codebase.dataflow.policy import Site
+from ...codebase.dataflow.policy import CallSite
 from ...codebase.dataflow.values import Value
 from .rules import INPUT, Fault
 
@@ -17,7 +17,7 @@ NEVER = r"(?!)"
 # A confidence that keeps a finding out of the default report.
 UNSURE = 0.3
 
-Picker = Callable[[Site], Sequence[Value]]
+Picker = Callable[[CallSite], Sequence[Value]]
 
 
 class Source(NamedTuple):
@@ -59,7 +59,7 @@ class UnsafeCall(NamedTuple):
     fault: Fault
     callee: str
     # How sure it is that this call is a fault. 0 when it is none.
-    confidence: Callable[[Site], float]
+    confidence: Callable[[CallSite], float]
     fix: str = ""
 
 

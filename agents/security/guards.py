@@ -3,7 +3,7 @@
 import re
 
 from ...codebase.dataflow.conditions import contained
-from ...codebase.dataflow.policy import Policy, Site
+from ...codebase.dataflow.policy import CallSite, Policy
 from ...codebase.dataflow.values import DOUBTED, HARMLESS, Checked, Proofs, Value, both, ruled_out
 from . import rules
 from .catalogue import Dialect
@@ -48,7 +48,7 @@ def needing(text: str) -> list[str]:
     return [hazard for pattern, hazards in _NEEDED if pattern.search(text) for hazard in hazards]
 
 
-def tested(site: Site, dialect: Dialect, policy: Policy) -> Value | None:
+def tested(site: CallSite, dialect: Dialect, policy: Policy) -> Value | None:
     """The result of a call that is a test, or None for any other."""
     first, second = site.argument(0), site.argument(1)
     if re.search(dialect.is_among, site.written):
@@ -64,7 +64,7 @@ def tested(site: Site, dialect: Dialect, policy: Policy) -> Value | None:
     return _matches(site) if _MATCHES.match(site.name) else None
 
 
-def validated(site: Site, data: Value) -> Checked:
+def validated(site: CallSite, data: Value) -> Checked:
     """The fields that a table of validation rules limits to numbers or to known values."""
     checked: Checked = {}
     for key, own in site.argument(-1).fields.items():
@@ -83,7 +83,7 @@ def _begins(value: Value, prefix: Value) -> Value:
     return Value(proofs=Proofs(if_true, ruled_out(value, *refused)))
 
 
-def _matches(site: Site) -> Value | None:
+def _matches(site: CallSite) -> Value | None:
     """A pattern for the whole value allows only a fixed form. One for a part may be a list of what is forbidden."""
     values = [site.receiver, *site.arguments[:2]]
     subject = next((each for each in values if each.taints), None)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...codebase.dataflow import variables
 from ...codebase.dataflow.containers import key_of
 from ...codebase.dataflow.interpreter import Interpreter
-from ...codebase.dataflow.policy import Site
+from ...codebase.dataflow.policy import CallSite
 from ...codebase.dataflow.values import (
     DOUBTED,
     HARMLESS,
@@ -85,12 +85,12 @@ def _callees(dialect: Dialect) -> Patterns:
     return Patterns([*(each.callee for each in entries), *(getattr(dialect, role) for role in _ROLES)])
 
 
-def known(dialect: Dialect, site: Site) -> Known:
+def known(dialect: Dialect, site: CallSite) -> Known:
     is_alike = not site.method or site.chain == site.written
     return _known(dialect, (site.chain,) if is_alike else (site.chain, site.written))
 
 
-def result(dialect: Dialect, site: Site, walker: Interpreter) -> Value | None:
+def result(dialect: Dialect, site: CallSite, walker: Interpreter) -> Value | None:
     """Return None for a call that the dialect does not describe."""
     entry, state = known(dialect, site), site.frame.state
     if entry.role == "stops":
@@ -121,7 +121,7 @@ def result(dialect: Dialect, site: Site, walker: Interpreter) -> Value | None:
     return _carried(site, entry.role, taints, walker)
 
 
-def unknown(site: Site) -> Value:
+def unknown(site: CallSite) -> Value:
     """A method of marked data gives marked data. Any other call may be a sanitiser or a test."""
     own, given = site.receiver.taints if site.method else (), site.taints
     if (_ANSWERS.match(site.method) and not given) or origins.FIXED_MEMBERS.match(site.method):
@@ -139,7 +139,7 @@ def unknown(site: Site) -> Value:
     return Value(taints=gathered((parts, doubted, random)), proofs=Proofs(ruled_out(inputs, DOUBTED)))
 
 
-def as_named(dialect: Dialect, site: Site, value: Value) -> Value:
+def as_named(dialect: Dialect, site: CallSite, value: Value) -> Value:
     """The repository's own function may be a sanitiser in a way that cannot be followed. Its name says so."""
     hazards = known(dialect, site).sanitises or ((DOUBTED,) if _CLEANS.search(site.name) else ())
     if _INSPECTS.match(site.name) or re.match(r"(?i)_*(is|allow|can)", site.name):
@@ -152,7 +152,7 @@ def as_named(dialect: Dialect, site: Site, value: Value) -> Value:
     return value.mapped(lambda each: each.without(hazards)) if hazards else value
 
 
-def _from_request(dialect: Dialect, site: Site, entry: Known, walker: Interpreter) -> Value | None:
+def _from_request(dialect: Dialect, site: CallSite, entry: Known, walker: Interpreter) -> Value | None:
     at = site.frame.at(site.node.line)
     if site.method and any(each.kind == rules.REQUEST for each in site.receiver.taints):
         data, keys = origins.from_request(dialect, site.receiver, site.method, at, is_called=True), site.arguments
@@ -176,7 +176,7 @@ def _from_request(dialect: Dialect, site: Site, entry: Known, walker: Interprete
     )
 
 
-def _carried(site: Site, role: str, taints: Taints, walker: Interpreter) -> Value | None:
+def _carried(site: CallSite, role: str, taints: Taints, walker: Interpreter) -> Value | None:
     if role == "fillers" and site.arguments:
         return _filled(site, Value(taints=site.receiver.taints or site.argument(0).taints), walker)
     if role == "path_joiners":
@@ -197,14 +197,14 @@ def _carried(site: Site, role: str, taints: Taints, walker: Interpreter) -> Valu
     return _cut(_kept(taints), site.name) if role == "cutters" else None
 
 
-def _filled(site: Site, data: Value, walker: Interpreter) -> Value:
+def _filled(site: CallSite, data: Value, walker: Interpreter) -> Value:
     if site.node.positional:
         target = data.but(code=site.argument(-1).code).mapped(lambda each: each.without([PART]))
         variables.bind(walker, site.node.positional[-1], target, site.frame, site.node.line)
     return UNKNOWN
 
 
-def _replaced(site: Site, taints: Taints) -> Value:
+def _replaced(site: CallSite, taints: Taints) -> Value:
     """Taking out or escaping a character rules out what needs it. `..` can be made to come back."""
     texts = [each for each in site.arguments if not each.deep]
     old = texts[0].text if texts else ""
@@ -217,7 +217,7 @@ def _replaced(site: Site, taints: Taints) -> Value:
     return _rebuilt(taints, *hazards).but(text=site.receiver.text)
 
 
-def _converts(site: Site) -> bool:
+def _converts(site: CallSite) -> bool:
     kind = site.keywords.get("type")
     return kind is not None and kind.chain in ("int", "float")
 

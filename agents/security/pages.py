@@ -11,7 +11,7 @@ from ...codebase.dataflow import variables
 from ...codebase.dataflow.containers import item_of
 from ...codebase.dataflow.frames import Frame, Hit
 from ...codebase.dataflow.interpreter import Interpreter
-from ...codebase.dataflow.policy import Site
+from ...codebase.dataflow.policy import CallSite
 from ...codebase.dataflow.values import DOUBTED, Step, Value, joined
 from . import rules
 from .catalogue import UNSURE
@@ -89,7 +89,7 @@ class Pages:
         self.exposed: dict[str, Value] = {}
         self.sanitised: set[str] = set()
 
-    def render(self, site: Site, position: int) -> bool:
+    def render(self, site: CallSite, position: int) -> bool:
         """Return whether the call names a template."""
         name = site.option("template_name", "name") if not site.arguments else site.argument(position)
         if name is None or not isinstance(name.constant, str):

@@ -10,7 +10,7 @@ from ...codebase.dataflow.bodies import never_returns
 from ...codebase.dataflow.frames import Closure, Frame, Hit
 from ...codebase.dataflow.interpreter import Interpreter
 from ...codebase.dataflow.linking import Sources
-from ...codebase.dataflow.policy import Policy, Site
+from ...codebase.dataflow.policy import CallSite, Policy
 from ...codebase.dataflow.values import DOUBTED, PART, Checked, Key, Splice, Taint, Taints, Value, ruled_out
 from ...codebase.syntax import ir
 from ...codebase.syntax.routes import decorated_route
@@ -109,7 +109,7 @@ class Tracker(Policy):
     def lacks(self, value: Value, text: str) -> Checked:
         return ruled_out(value, *guards.needing(text))
 
-    def known(self, site: Site) -> Value | None:
+    def known(self, site: CallSite) -> Value | None:
         entry, frame, line = library.known(self._dialect, site), site.frame, site.node.line
         is_sink = False
         for sink in entry.sinks:
@@ -137,15 +137,15 @@ class Tracker(Policy):
             self._remember(hazard, site.written, site)
         return Value() if is_sink and entry.role != "carriers" else library.result(self._dialect, site, self.walker)
 
-    def unknown(self, site: Site) -> Value:
+    def unknown(self, site: CallSite) -> Value:
         return library.unknown(site)
 
-    def constructed(self, site: Site, instance: Value) -> Value:
+    def constructed(self, site: CallSite, instance: Value) -> Value:
         for sink in library.known(self._dialect, site).sinks:
             self._report(sink.fault, sink.picks(site), site.frame, site.node.line, site.name, sink.confidence, sink.fix)
         return instance.mapped(lambda each: each.without([PART]) if each.kind == rules.INPUT else None)
 
-    def followed_call(self, site: Site, result: Value) -> Value:
+    def followed_call(self, site: CallSite, result: Value) -> Value:
         return library.as_named(self._dialect, site, result)
 
     def finished(self, closure: Closure, frame: Frame) -> None:
@@ -187,7 +187,7 @@ class Tracker(Policy):
         if SHOWS_HTML.search(target) and value.constant is ... and not is_traced and not _CLEANED.search(value.chain):
             self._object(rules.RAW_HTML, frame, line, target.rpartition(".")[2], UNSURE)
 
-    def _remember(self, hazard: str, way: str, site: Site) -> None:
+    def _remember(self, hazard: str, way: str, site: CallSite) -> None:
         if site.frame.depth == 0:
             self.remedies.setdefault(hazard, (way, site.node.line))
 

@@ -5,7 +5,6 @@ from collections.abc import Generator, Hashable, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from itertools import count
-from typing import TYPE_CHECKING
 
 from ..syntax import ir
 from . import control, definitions
@@ -19,20 +18,18 @@ from .limits import (
     STEPS_PER_CALL,
     STEPS_PER_LATE_CALL,
 )
-from .policy import Site
+from .policy import CallSite
 from .signatures import instance_of, is_number
 from .summaries import Arguments, Summary, is_stand_in
 from .values import DOUBTED, HARMLESS, UNKNOWN, Step, Taint, Value, constant, either, joined, proving
-
-if TYPE_CHECKING:
-    from .interpreter import Interpreter
+from .walker import Walker
 
 _MOST_HITS = 200
 
 
 class Bodies:
-    def __init__(self, interpreter: "Interpreter") -> None:
-        self._in = interpreter
+    def __init__(self, walker: Walker) -> None:
+        self._walker = walker
         # Each with the depth at which it was cut short, or 0.
         self._summaries: dict[Hashable, tuple[Summary | None, int]] = {}
         # The call that left the function at which the analysis began, and the steps that had been taken by then.
@@ -47,7 +44,7 @@ class Bodies:
     def is_live(self, marks: Sequence[Taint], frame: Frame) -> bool:
         if not marks:
             return False
-        kinds, is_near = self._in.policy.followed, frame.depth < MAX_DOUBTED_DEPTH
+        kinds, is_near = self._walker.policy.followed, frame.depth < MAX_DOUBTED_DEPTH
         return any(each.kind in kinds and (is_near or DOUBTED not in each.safe) for each in marks)
 
     def inline(self, closure: Closure, given: dict[str, Value], frame: Frame) -> Value:
@@ -57,7 +54,7 @@ class Bodies:
             return UNKNOWN
         outer = frame.returns, frame.breaks, frame.continues, frame.within
         frame.returns, frame.breaks, frame.continues, frame.within = [], [], [], ""
-        frame.state = self._in.fork(before)
+        frame.state = self._walker.fork(before)
         frame.state.values.update(given)
         self._running.append(id(function))
         try:
@@ -73,14 +70,14 @@ class Bodies:
     def run(self, function: ir.Function, frame: Frame) -> list[Outcome]:
         """Walk a function's body. Return each way on which it returns."""
         definitions.hoist(function.body, frame)
-        last = control.block(self._in, list(function.body.children()), frame)
+        last = control.block(self._walker, list(function.body.children()), frame)
         if not frame.state.ended:
             value = last if function.is_expression else constant(None)
             frame.returns.append(Outcome(value, State(frame.state.values, frame.state.checked)))
         return [Outcome(proving(state.vetted(value), state.checked), state) for value, state in frame.returns]
 
-    def summary(self, closure: Closure, given: dict[str, Value], site: Site) -> Summary | None:
-        walker, frame, function = self._in, site.frame, closure.node
+    def summary(self, closure: Closure, given: dict[str, Value], site: CallSite) -> Summary | None:
+        walker, frame, function = self._walker, site.frame, closure.node
         is_live = self.is_live([each for value in given.values() for each in value.deep], frame)
         if frame.depth == 0:
             self._first = frame.at(site.node.line), walker.steps
@@ -123,7 +120,7 @@ class Bodies:
     @contextmanager
     def apart(self) -> Generator[None]:
         """What is done inside is not charged to the call that is being followed."""
-        first, self._first = self._first, (self._first[0], self._in.steps)
+        first, self._first = self._first, (self._first[0], self._walker.steps)
         yield
         self._first = first
 
@@ -131,7 +128,7 @@ class Bodies:
         if frame.depth >= MAX_DEPTH:
             return f"calls nest more than {MAX_DEPTH} deep"
         allowed = STEPS_PER_CALL if self._followed < STEPS_IN_CALLS and not self._bottomless else STEPS_PER_LATE_CALL
-        is_too_much = id(function) in self._bottomless or self._in.steps - self._first[1] > allowed
+        is_too_much = id(function) in self._bottomless or self._walker.steps - self._first[1] > allowed
         return "it reaches too much code" if is_too_much else ""
 
     def _summarised(self, arguments: Arguments, frame: Frame, function: ir.Function) -> Summary:
@@ -140,7 +137,7 @@ class Bodies:
         for each in function.parameters:
             if each.name in initial:
                 own = UNKNOWN if is_number(each.type) and initial[each.name].deep else initial[each.name]
-                initial[each.name] = instance_of(each, own, frame, self._in)
+                initial[each.name] = instance_of(each, own, frame, self._walker)
         frame.state.values.update(initial)
         outcomes = self.run(function, frame)
         finals = {name: joined(each.state.values[name] for each in outcomes) for name in initial.keys() - frame.rebound}

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Hashable, Iterator
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,12 +12,10 @@ from .bodies import Bodies
 from .frames import Class, Closure, Elsewhere, Frame, Instance
 from .limits import MAX_DEPTH, MAX_GUESSING_DEPTH, MAX_IDLE_DEPTH
 from .linking import CALLED
-from .policy import Site
+from .policy import CallSite
 from .signatures import bound, instance_of, self_name
 from .values import UNKNOWN, Value, chained, gathered, joined
-
-if TYPE_CHECKING:
-    from .interpreter import Interpreter
+from .walker import Walker
 
 CONSTRUCTORS = ("__init__", "constructor", "__construct")
 _SUPER = re.compile(r"^(super(\(\))?|parent)(\.\w+)?$")
@@ -27,13 +24,13 @@ _MAPPING = frozenset({"map", "flatMap", "reduce", "then", "computed", "useMemo",
 
 
 class Calls:
-    def __init__(self, interpreter: "Interpreter") -> None:
-        self._in = interpreter
-        self.bodies = Bodies(interpreter)
+    def __init__(self, walker: Walker) -> None:
+        self._walker = walker
+        self.bodies = Bodies(walker)
         self._blanks: dict[Hashable, Value] = {}
 
-    def result(self, site: Site) -> Value:
-        walker, policy = self._in, self._in.policy
+    def result(self, site: CallSite) -> Value:
+        walker, policy = self._walker, self._walker.policy
         marks = (*site.taints, *site.receiver.deep)
         is_live = self.bodies.is_live(marks, site.frame)
         walker.crosses |= is_live
@@ -69,7 +66,7 @@ class Calls:
     ) -> Value:
         """Call a function where the code shows no call, as a property or a framework does."""
         node = ir.Call(line, ir.Name(line, ""), [])
-        site = Site(node, frame, "", "", receiver or UNKNOWN, "", given, keywords or {}, [])
+        site = CallSite(node, frame, "", "", receiver or UNKNOWN, "", given, keywords or {}, [])
         ended = frame.state.ended
         result = self._method(site, closure, receiver)
         frame.state.ended = ended
@@ -82,15 +79,15 @@ class Calls:
         if code not in self._blanks:
             self._blanks[code] = Value(code=Instance(code)) if isinstance(code, Class) else UNKNOWN
             frame, node = Frame("", depth=1), ir.Call(0, ir.Name(0, ""), [])
-            site = Site(node, frame, "", "", callee, "", [], {}, [UNKNOWN])
+            site = CallSite(node, frame, "", "", callee, "", [], {}, [UNKNOWN])
             with self.bodies.apart():
                 made = self._construct(site, code) if isinstance(code, Class) else self._method(site, code, None)
             self._blanks[code] = made.loosened()
         return self._blanks[code]
 
-    def _own(self, site: Site, is_live: bool) -> Value | None:
+    def _own(self, site: CallSite, is_live: bool) -> Value | None:
         """Follow a call whose function is known. Without a mark in it, only a near one is worth that."""
-        walker, frame = self._in, site.frame
+        walker, frame = self._walker, site.frame
         is_wanted = is_live or site.name in walker.wanted or site.chain.rpartition(".")[2] in walker.wanted
         if not is_wanted and (isinstance(site.receiver.code, Elsewhere) or frame.idle >= MAX_IDLE_DEPTH):
             return None
@@ -102,12 +99,12 @@ class Calls:
             return None
         if code.outer is frame and frame.function and not code.owner:
             sees_marks = is_live or any(self.bodies.is_live(each.deep, frame) for each in frame.state.values.values())
-            return self.bodies.inline(code, bound(code, site, self._in), frame) if sees_marks else None
+            return self.bodies.inline(code, bound(code, site, self._walker), frame) if sees_marks else None
         return self._method(site, code, receiver)
 
-    def _callee(self, site: Site) -> tuple[Value | None, Value | None]:
+    def _callee(self, site: CallSite) -> tuple[Value | None, Value | None]:
         """The function that is called, and the object that it is called on."""
-        linker = self._in.linker
+        linker = self._walker.linker
         if _SUPER.match(site.written):
             this = variables.this(site.frame)
             owner = next((each.of for each in (this.code,) if isinstance(each, Instance)), None)
@@ -119,32 +116,32 @@ class Calls:
             return Value(code=replace(code, names=(*code.names, site.method))), None
         return linker.member(receiver, site.method), receiver
 
-    def _construct(self, site: Site, kind: Class) -> Value:
+    def _construct(self, site: CallSite, kind: Class) -> Value:
         made = Value(chained(site.chain or kind.node.name, CALLED), truth=True, code=Instance(kind))
         for name in CONSTRUCTORS:
-            if (found := self._in.linker.inherited(kind, name)) and isinstance(closure := found.code, Closure):
-                given = bound(closure, site, self._in)
+            if (found := self._walker.linker.inherited(kind, name)) and isinstance(closure := found.code, Closure):
+                given = bound(closure, site, self._walker)
                 own = (each for each in closure.node.parameters if each.name in given)
-                given = {each.name: instance_of(each, given[each.name], closure.outer, self._in) for each in own}
+                given = {each.name: instance_of(each, given[each.name], closure.outer, self._walker) for each in own}
                 # In TypeScript and PHP a constructor's parameter may be a field as well.
                 made = made if name == "__init__" else made.but(fields=dict(given.items()))
                 summary = self.bodies.summary(closure, {self_name(closure): made, **given}, site)
                 return summary.changed.get(self_name(closure), made) if summary else made
         loose = gathered(each.deep for each in (*site.arguments, *site.spread))
-        return self._in.policy.constructed(site, made.but(taints=loose, fields=dict(site.keywords.items())))
+        return self._walker.policy.constructed(site, made.but(taints=loose, fields=dict(site.keywords.items())))
 
-    def _method(self, site: Site, closure: Closure, receiver: Value | None) -> Value:
-        given, own = bound(closure, site, self._in), self_name(closure)
+    def _method(self, site: CallSite, closure: Closure, receiver: Value | None) -> Value:
+        given, own = bound(closure, site, self._walker), self_name(closure)
         summary = self.bodies.summary(closure, {own: receiver, **given} if receiver and own else given, site)
         if summary is None:
             return Value(taints=site.taints)
         for name, node in self._places(site, closure):
             if name in summary.changed:
-                variables.change(self._in, node, summary.changed[name], site.frame)
+                variables.change(self._walker, node, summary.changed[name], site.frame)
         site.frame.state.ended |= not summary.returns
         return summary.result
 
-    def _places(self, site: Site, closure: Closure) -> Iterator[tuple[str, ir.Node]]:
+    def _places(self, site: CallSite, closure: Closure) -> Iterator[tuple[str, ir.Node]]:
         """The parameters through which a function can change what its caller holds."""
         if isinstance(site.node.callee, ir.Member):
             is_super = _SUPER.match(site.written)
@@ -152,7 +149,7 @@ class Calls:
         names = (each.name for each in closure.node.parameters if each.name != self_name(closure))
         yield from zip(names, site.node.positional, strict=False)
 
-    def _callbacks(self, site: Site) -> Value | None:
+    def _callbacks(self, site: CallSite) -> Value | None:
         """Walk the functions that are written among a call's arguments. Return what they return."""
         if ir.Function not in map(type, site.node.arguments):
             return None
@@ -167,30 +164,30 @@ class Calls:
             if frame.function is None and not is_fed and site.name not in _MAPPING:
                 continue
             frame.pending[-len(literals) :] = [each for each in frame.pending[-len(literals) :] if each is not closure]
-            given = self._in.parameters(closure, frame)
+            given = self._walker.parameters(closure, frame)
             handed = data if site.name in ("then", "subscribe") else containers.item_of(data)
-            with self._in.policy.turns(data, handed, site.node, frame) as item:
+            with self._walker.policy.turns(data, handed, site.node, frame) as item:
                 for each in closure.node.parameters if is_fed else ():
                     is_first = each.position == (site.name == "reduce")
                     if is_first and (item is not handed or not self.bodies.is_live(given[each.name].deep, frame)):
                         given[each.name] = reduce(
-                            lambda at, key: variables.part(self._in, at, key, frame, each.line), each.keys, item
+                            lambda at, key: variables.part(self._walker, at, key, frame, each.line), each.keys, item
                         )
                 answers.append(self.bodies.inline(closure, given, frame))
         return joined(answers) if answers else None
 
-    def _collection(self, site: Site) -> Value | None:
+    def _collection(self, site: CallSite) -> Value | None:
         frame, line = site.frame, site.node.line
         effect = containers.effect(
             site,
-            lambda parts: self._in.concatenated(parts, frame, line),
-            lambda owner, key: variables.item(self._in, owner, key, frame, line),
+            lambda parts: self._walker.concatenated(parts, frame, line),
+            lambda owner, key: variables.item(self._walker, owner, key, frame, line),
         )
         if effect and effect.receiver and isinstance(site.node.callee, ir.Member):
             changed = effect.receiver
             if site.taints:
                 changed = changed.mapped(lambda each: each.through(frame.at(line)))
-            variables.change(self._in, site.node.callee.owner, changed, frame)
+            variables.change(self._walker, site.node.callee.owner, changed, frame)
         return effect.result if effect else None
 
 

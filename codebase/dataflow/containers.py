@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .policy import Site
+from .policy import CallSite
 from .texts import brace_filled, percent_filled
 from .values import UNKNOWN, Key, Value, chained, constant, gathered, join, joined
 
@@ -62,7 +62,7 @@ def appended(owner: Value, values: list[Value]) -> Value:
     return added(owner, joined(values))
 
 
-def effect(site: Site, concatenate: Concatenate, read: Read) -> Effect | None:
+def effect(site: CallSite, concatenate: Concatenate, read: Read) -> Effect | None:
     """Return None for a call that is none of these."""
     receiver, method, given = site.receiver, site.method, site.arguments
     if _FORMATS.match(site.chain) and given:
@@ -84,7 +84,7 @@ def effect(site: Site, concatenate: Concatenate, read: Read) -> Effect | None:
     return _of_collection(site, concatenate, read) if method else None
 
 
-def _of_collection(site: Site, concatenate: Concatenate, read: Read) -> Effect | None:
+def _of_collection(site: CallSite, concatenate: Concatenate, read: Read) -> Effect | None:
     receiver, method, given = site.receiver, site.method, site.arguments
     if method in _WRITES and len(given) == 1:
         written = concatenate([receiver if receiver.text else constant(""), given[0]])

@@ -1,22 +1,18 @@
 """The ways through a function: branches, loops, handlers and jumps."""
 
-from typing import TYPE_CHECKING
-
 from ..syntax import ir
 from . import variables
 from .conditions import compared
 from .containers import added, item_of
 from .frames import Frame, Outcome, State, merged
 from .values import DOUBTED, UNKNOWN, Value, both, checked_at, constant, join, joined, proving
-
-if TYPE_CHECKING:
-    from .interpreter import Interpreter
+from .walker import Walker
 
 # A second pass shows what one turn hands to the next. Deeper down, the passes of the outer loops do that.
 _REPEATED_LOOPS = 2
 
 
-def block(walker: "Interpreter", items: list[ir.Node], frame: Frame) -> Value:
+def block(walker: Walker, items: list[ir.Node], frame: Frame) -> Value:
     result = UNKNOWN
     for item in items:
         if frame.state.ended:
@@ -25,7 +21,7 @@ def block(walker: "Interpreter", items: list[ir.Node], frame: Frame) -> Value:
     return result
 
 
-def branch(walker: "Interpreter", node: ir.Branch, frame: Frame) -> Value:
+def branch(walker: Walker, node: ir.Branch, frame: Frame) -> Value:
     test, before = walker.value(node.test, frame), frame.state
     outcomes: list[Outcome] = []
     frame.conditions += test.truth is None
@@ -37,7 +33,7 @@ def branch(walker: "Interpreter", node: ir.Branch, frame: Frame) -> Value:
     return _met(outcomes, before, frame)
 
 
-def logic(walker: "Interpreter", node: ir.Operation, frame: Frame) -> Value:
+def logic(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     """`and` and `or` are branches whose test may be their value."""
     first, second = node.operands
     left, decides = walker.value(first, frame), node.operator == "or"
@@ -54,13 +50,13 @@ def logic(walker: "Interpreter", node: ir.Operation, frame: Frame) -> Value:
     return join(left.but(truth=True) if decides else Value(truth=False, proofs=left.proofs), right)
 
 
-def assertion(walker: "Interpreter", node: ir.Assertion, frame: Frame) -> Value:
+def assertion(walker: Walker, node: ir.Assertion, frame: Frame) -> Value:
     for test in node.items[:1]:
         frame.state.check(walker.value(test, frame).proofs.if_true)
     return UNKNOWN
 
 
-def switch(walker: "Interpreter", node: ir.Switch, frame: Frame) -> Value:
+def switch(walker: Walker, node: ir.Switch, frame: Frame) -> Value:
     head, *cases = node.items
     # Without a subject, each label is a test.
     subject = constant(True) if type(head) is ir.Group and not head.items else walker.value(head, frame)
@@ -89,7 +85,7 @@ def switch(walker: "Interpreter", node: ir.Switch, frame: Frame) -> Value:
     return result
 
 
-def attempt(walker: "Interpreter", node: ir.Try, frame: Frame) -> Value:
+def attempt(walker: Walker, node: ir.Try, frame: Frame) -> Value:
     handlers = [position for position, each in enumerate(node.items) if isinstance(each, ir.Arm)]
     if not handlers:
         return block(walker, node.items, frame)
@@ -107,7 +103,7 @@ def attempt(walker: "Interpreter", node: ir.Try, frame: Frame) -> Value:
     return block(walker, node.items[handlers[-1] + 1 :], frame)
 
 
-def arm(walker: "Interpreter", node: ir.Arm, frame: Frame) -> Value:
+def arm(walker: Walker, node: ir.Arm, frame: Frame) -> Value:
     before, outer, frame.breaks = frame.state, frame.breaks, []
     frame.state = walker.fork(before)
     block(walker, node.items, frame)
@@ -115,14 +111,14 @@ def arm(walker: "Interpreter", node: ir.Arm, frame: Frame) -> Value:
     return UNKNOWN
 
 
-def loop(walker: "Interpreter", node: ir.Loop, frame: Frame) -> Value:
+def loop(walker: Walker, node: ir.Loop, frame: Frame) -> Value:
     """Its value is that of a comprehension."""
     source = walker.value(node.source, frame)
     with walker.policy.turns(source, item_of(source), node, frame) as item:
         return _turns(walker, node, source, item, frame)
 
 
-def _turns(walker: "Interpreter", node: ir.Loop, source: Value, item: Value, frame: Frame) -> Value:
+def _turns(walker: Walker, node: ir.Loop, source: Value, item: Value, frame: Frame) -> Value:
     outer, frame.breaks = (frame.breaks, frame.continues), []
     frame.loops += 1
     result = UNKNOWN
@@ -147,7 +143,7 @@ def _turns(walker: "Interpreter", node: ir.Loop, source: Value, item: Value, fra
     return added(Value(shape="bag"), result)
 
 
-def leave(walker: "Interpreter", node: ir.Exit, frame: Frame) -> Value:
+def leave(walker: Walker, node: ir.Exit, frame: Frame) -> Value:
     value = walker.value(node.value, frame)
     if node.kind == "return" and not frame.state.ended:
         is_bare, at = type(node.value) is ir.Group and not node.value.items, frame.at(node.line)

@@ -1,14 +1,10 @@
 """Imports, functions and classes, as the statements that give them their names."""
 
-from typing import TYPE_CHECKING
-
 from ..syntax import ir
 from . import control
 from .frames import Class, Closure, Elsewhere, Frame
 from .values import UNKNOWN, Value
-
-if TYPE_CHECKING:
-    from .interpreter import Interpreter
+from .walker import Walker
 
 
 def hoist(body: ir.Node, frame: Frame) -> None:
@@ -20,7 +16,7 @@ def hoist(body: ir.Node, frame: Frame) -> None:
             frame.state.values[node.name] = Value(truth=True, code=Closure(node, frame))
 
 
-def top_level(walker: "Interpreter", node: ir.Node, frame: Frame) -> None:
+def top_level(walker: Walker, node: ir.Node, frame: Frame) -> None:
     """One statement that ends the program, or that is too deep, does not hide the definitions after it."""
     for each in node.children():
         if type(each) is ir.Group:
@@ -33,7 +29,7 @@ def top_level(walker: "Interpreter", node: ir.Node, frame: Frame) -> None:
             frame.state.ended, frame.conditions, frame.loops = False, 0, 0
 
 
-def imported(walker: "Interpreter", node: ir.Import, frame: Frame) -> Value:
+def imported(walker: Walker, node: ir.Import, frame: Frame) -> Value:
     module = node.module.removeprefix("node:").replace("/", ".")
     for name, original in node.bound.items():
         if "." in name:
@@ -51,12 +47,12 @@ def imported(walker: "Interpreter", node: ir.Import, frame: Frame) -> Value:
     return Value(module, code=Elsewhere(frame.path, node.module))
 
 
-def exported(walker: "Interpreter", node: ir.Default, frame: Frame) -> Value:
+def exported(walker: Walker, node: ir.Default, frame: Frame) -> Value:
     frame.state.values["exports"] = control.block(walker, node.items, frame)
     return UNKNOWN
 
 
-def define(walker: "Interpreter", node: ir.Function | ir.Type, frame: Frame) -> Value:
+def define(walker: Walker, node: ir.Function | ir.Type, frame: Frame) -> Value:
     if isinstance(node, ir.Function):
         value = closure_of(node, frame)
         name = f"{node.owner}.{node.name}" if node.owner else node.name
@@ -73,7 +69,7 @@ def closure_of(node: ir.Function, frame: Frame) -> Value:
     return Value(truth=True, code=closure)
 
 
-def _class(walker: "Interpreter", node: ir.Type, frame: Frame) -> Value:
+def _class(walker: Walker, node: ir.Type, frame: Frame) -> Value:
     kind = Class(node, Frame(frame.path, frame, hits=frame.hits, depth=frame.depth))
     top_level(walker, node.body, kind.body)
     for closure in (each for each in kind.body.pending if each.outer is kind.body):

@@ -1,24 +1,20 @@
 """The values of literals, operations, assignments and calls."""
 
-from typing import TYPE_CHECKING
-
 from ..syntax import ir
 from . import conditions, containers, control, definitions, scalars, texts, variables
 from .frames import Frame
-from .policy import Site
+from .policy import CallSite
 from .signatures import declared, is_number
 from .values import UNKNOWN, Key, Value, chained, constant, gathered, joined, negated
-
-if TYPE_CHECKING:
-    from .interpreter import Interpreter
+from .walker import Walker
 
 
-def text(walker: "Interpreter", node: ir.Text, frame: Frame) -> Value:
+def text(walker: Walker, node: ir.Text, frame: Frame) -> Value:
     parts = [constant(scalars.unescaped(p)) if isinstance(p, str) else walker.value(p, frame) for p in node.parts]
     return walker.concatenated(parts, frame, node.line)
 
 
-def items(walker: "Interpreter", node: ir.Items, frame: Frame) -> Value:
+def items(walker: Walker, node: ir.Items, frame: Frame) -> Value:
     is_record = isinstance(node, ir.Record) or any(isinstance(each, ir.Pair) for each in node.items[:1])
     if not is_record and not any(isinstance(each, ir.Spread) for each in node.items):
         return containers.listed([_given(walker, each, frame) for each in node.items])
@@ -38,7 +34,7 @@ def items(walker: "Interpreter", node: ir.Items, frame: Frame) -> Value:
     return Value(taints=gathered(each.deep for each in loose), fields=fields, shape="record" if is_record else "bag")
 
 
-def pair(walker: "Interpreter", node: ir.Pair, frame: Frame) -> Value:
+def pair(walker: Walker, node: ir.Pair, frame: Frame) -> Value:
     within = frame.within
     frame.within = chained(within, f".{node.key}")
     value = walker.policy.stored(frame.within, _given(walker, node.value, frame), frame, node.line)
@@ -46,17 +42,17 @@ def pair(walker: "Interpreter", node: ir.Pair, frame: Frame) -> Value:
     return value
 
 
-def _given(walker: "Interpreter", node: ir.Node, frame: Frame) -> Value:
+def _given(walker: Walker, node: ir.Node, frame: Frame) -> Value:
     """The value of an argument or an entry. A function that is written there gives its name to no variable."""
     return definitions.closure_of(node, frame) if type(node) is ir.Function else walker.value(node, frame)
 
 
-def call(walker: "Interpreter", node: ir.Call, frame: Frame) -> Value:
+def call(walker: Walker, node: ir.Call, frame: Frame) -> Value:
     callee, written = node.callee, ir.dotted(node.callee)
     method = callee.name if isinstance(callee, ir.Member) else ""
     receiver = _given(walker, callee.owner if isinstance(callee, ir.Member) else callee, frame)
     chain = chained(receiver.chain, f".{method}") if method else receiver.chain
-    site = Site(node, frame, chain, written, receiver, method, [], {}, [])
+    site = CallSite(node, frame, chain, written, receiver, method, [], {}, [])
     within, frame.within = frame.within, chained(chain, "()")
     is_marked = False
     for argument in node.arguments:
@@ -67,10 +63,10 @@ def call(walker: "Interpreter", node: ir.Call, frame: Frame) -> Value:
         else:
             (site.spread if type(argument) is ir.Spread else site.arguments).append(value)
     frame.within, site.taints = within, gathered([each.deep for each in site.given]) if is_marked else ()
-    return frame.state.vetted(walker.calls.result(site))
+    return frame.state.vetted(walker.call(site))
 
 
-def operation(walker: "Interpreter", node: ir.Operation, frame: Frame) -> Value:
+def operation(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     sign = node.operator
     if sign in ("and", "or") and len(node.operands) == 2:
         return control.logic(walker, node, frame)
@@ -98,7 +94,7 @@ def operation(walker: "Interpreter", node: ir.Operation, frame: Frame) -> Value:
     return Value(taints=walker.policy.computed(gathered(each.deep for each in operands)))
 
 
-def _sum(walker: "Interpreter", operands: list[Value], frame: Frame, line: int) -> Value:
+def _sum(walker: Walker, operands: list[Value], frame: Frame, line: int) -> Value:
     if all(each.shape == "list" for each in operands):
         return containers.listed([item for each in operands for item in each.fields.values()])
     if any(each.is_list for each in operands):
@@ -106,7 +102,7 @@ def _sum(walker: "Interpreter", operands: list[Value], frame: Frame, line: int) 
     return walker.concatenated(operands, frame, line)
 
 
-def assign(walker: "Interpreter", node: ir.Assign, frame: Frame) -> Value:
+def assign(walker: Walker, node: ir.Assign, frame: Frame) -> Value:
     within, frame.within = frame.within, ir.dotted(node.target)
     value = walker.value(node.value, frame)
     frame.within = within

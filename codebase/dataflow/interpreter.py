@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..syntax import ir
 from . import control, definitions, expressions, scalars, texts, variables
@@ -13,8 +13,9 @@ from .linking import Linker, Sources
 from .policy import Policy
 from .signatures import instance_of, self_name
 from .values import UNKNOWN, Step, Value
+from .walker import Gap, Walker
 
-_STEPS: dict[type[ir.Node], Callable[["Interpreter", Any, Frame], Value]] = {
+_STEPS: dict[type[ir.Node], Callable[[Walker, Any, Frame], Value]] = {
     ir.Name: variables.named,
     ir.Member: variables.member,
     ir.Index: variables.index,
@@ -41,25 +42,19 @@ _STEPS: dict[type[ir.Node], Callable[["Interpreter", Any, Frame], Value]] = {
 }
 
 
-class Gap(NamedTuple):
-    at: Step
-    reason: str
-
-
 class _OutOfStepsError(Exception):
     def __init__(self, at: Step) -> None:
         self.at = at
 
 
-class Interpreter:
+class Interpreter(Walker):
     def __init__(self, policy: Policy, sources: Sources, wanted: frozenset[str] = frozenset()) -> None:
-        """`wanted` name the functions of other files that are worth reading even when they are given no mark."""
         self.policy, self.wanted = policy, wanted
         self.calls = Calls(self)
+        self.call = self.calls.result
         self.linker = Linker(sources, self._load, self.calls.blank)
         self.gaps: list[Gap] = []
         self.steps = 0
-        # Whether marked data was handed to a call, which another file may answer.
         self.crosses = False
         self._last_step = STEPS_PER_FUNCTION
 
@@ -94,7 +89,6 @@ class Interpreter:
         return state.fork()
 
     def parameters(self, closure: Closure, frame: Frame) -> dict[str, Value]:
-        """The parameters of a function whose caller is not known."""
         own = (each for each in closure.node.parameters if each.name != self_name(closure))
         return {
             each.name: self.policy.parameter(closure, each, instance_of(each, UNKNOWN, frame, self), frame)

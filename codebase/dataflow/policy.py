@@ -10,7 +10,7 @@ from .frames import Closure, Frame
 from .values import UNKNOWN, Checked, Key, Taint, Taints, Value
 
 
-class Site(Struct):
+class CallSite(Struct):
     """A call, with the values of its parts."""
 
     node: ir.Call
@@ -93,19 +93,19 @@ class Policy:
         """What is checked when a string is known not to hold a text."""
         return {}
 
-    def known(self, site: Site) -> Value | None:
+    def known(self, site: CallSite) -> Value | None:
         """The result of a call into a library, or None when the policy does not know it."""
         return None
 
-    def unknown(self, site: Site) -> Value:
+    def unknown(self, site: CallSite) -> Value:
         """The result of a call that nobody knows."""
         return UNKNOWN
 
-    def constructed(self, site: Site, instance: Value) -> Value:
+    def constructed(self, site: CallSite, instance: Value) -> Value:
         """An instance of one of the repository's classes, whose constructor is a library's."""
         return instance
 
-    def followed_call(self, site: Site, result: Value) -> Value:
+    def followed_call(self, site: CallSite, result: Value) -> Value:
         """The result of a call whose function was read."""
         return result
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -11,11 +10,9 @@ from . import variables
 from .containers import item_of, listed
 from .frames import Class, Closure, Elsewhere, Frame, Instance
 from .linking import CALLED
-from .policy import Site
+from .policy import CallSite
 from .values import UNKNOWN, Value, joined
-
-if TYPE_CHECKING:
-    from .interpreter import Interpreter
+from .walker import Walker
 
 _WRAPPERS = re.compile(r"\b(Optional|Annotated|[Ll]ist|Array|None|null|undefined)\b")
 _TYPE = re.compile(r"[A-Za-z_][\w.]*")
@@ -42,7 +39,7 @@ def self_name(closure: Closure) -> str:
     return function.receiver or (first if closure.owner and first in ("self", "cls") else "this")
 
 
-def bound(closure: Closure, site: Site, walker: "Interpreter") -> dict[str, Value]:
+def bound(closure: Closure, site: CallSite, walker: Walker) -> dict[str, Value]:
     parameters = [each for each in closure.node.parameters if each.name != self_name(closure)]
     offset = len(closure.node.parameters) - len(parameters)
     left_over = {key: each for key, each in site.keywords.items() if all(key != own.name for own in parameters)}
@@ -68,7 +65,7 @@ def bound(closure: Closure, site: Site, walker: "Interpreter") -> dict[str, Valu
     return given
 
 
-def instance_of(parameter: ir.Parameter, value: Value, frame: Frame, walker: "Interpreter") -> Value:
+def instance_of(parameter: ir.Parameter, value: Value, frame: Frame, walker: Walker) -> Value:
     """A parameter's value, with its name and its declared class where nothing better is known."""
     code = value.code or (None if parameter.keys else declared(parameter.type, frame, walker))
     if code is value.code and (value.chain or value.constant is not ...):
@@ -76,7 +73,7 @@ def instance_of(parameter: ir.Parameter, value: Value, frame: Frame, walker: "In
     return value.renamed(value.chain or parameter.name, code)
 
 
-def declared(written: str, frame: Frame, walker: "Interpreter") -> Instance | Elsewhere | None:
+def declared(written: str, frame: Frame, walker: Walker) -> Instance | Elsewhere | None:
     name = type_name(written)
     code = walker.linker.named(name, frame).code if name and (not name.islower() or "." in name) else None
     if isinstance(code, Class):

@@ -1,7 +1,5 @@
 """Reading and writing variables and their parts."""
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from ..syntax import ir
@@ -9,16 +7,14 @@ from . import containers
 from .frames import Class, Elsewhere, Frame, Instance
 from .limits import MAX_DEPTH
 from .values import HARMLESS, UNKNOWN, Key, Proofs, Value, chained, constant, join, joined
-
-if TYPE_CHECKING:
-    from .interpreter import Interpreter
+from .walker import Walker
 
 _SELF = ("self", "this", "static")
 # Where a call has several results, these say how it went and hold none of its data.
 _STATUSES = frozenset({"err", "ok", "_"})
 
 
-def named(walker: "Interpreter", node: ir.Name, frame: Frame) -> Value:
+def named(walker: Walker, node: ir.Name, frame: Frame) -> Value:
     found = frame.state.values.get(node.id)
     if found is None:
         scope = frame.outer
@@ -44,15 +40,15 @@ def this(frame: Frame) -> Value:
     return next((each.state.values[n] for each in frame.scopes() for n in _SELF if n in each.state.values), UNKNOWN)
 
 
-def member(walker: "Interpreter", node: ir.Member, frame: Frame) -> Value:
+def member(walker: Walker, node: ir.Member, frame: Frame) -> Value:
     return part(walker, walker.value(node.owner, frame), node.name, frame, node.line)
 
 
-def index(walker: "Interpreter", node: ir.Index, frame: Frame) -> Value:
+def index(walker: Walker, node: ir.Index, frame: Frame) -> Value:
     return item(walker, walker.value(node.owner, frame), walker.value(node.key, frame), frame, node.line)
 
 
-def part(walker: "Interpreter", owner: Value, key: Key, frame: Frame, line: int) -> Value:
+def part(walker: Walker, owner: Value, key: Key, frame: Frame, line: int) -> Value:
     if (found := owner.fields.get(key)) is not None:
         found = found if found.chain else found.renamed(chained(owner.chain, f".{key}"))
         return frame.state.vetted(found)
@@ -69,7 +65,7 @@ def part(walker: "Interpreter", owner: Value, key: Key, frame: Frame, line: int)
     return frame.state.vetted(walker.policy.obtained(result, frame, line))
 
 
-def item(walker: "Interpreter", owner: Value, key: Value, frame: Frame, line: int) -> Value:
+def item(walker: Walker, owner: Value, key: Value, frame: Frame, line: int) -> Value:
     at = containers.key_of(key)
     if isinstance(owner.constant, str) and type(at) is int and -len(owner.constant) <= at < len(owner.constant):
         return constant(owner.constant[at])
@@ -91,7 +87,7 @@ def _attribute(kind: Class, name: str, chain: str) -> Value:
     return (own if name.isupper() else own.loosened()).but(chain=own.chain if own.code else chain)
 
 
-def bind(walker: "Interpreter", target: ir.Node, value: Value, frame: Frame, line: int) -> None:
+def bind(walker: Walker, target: ir.Node, value: Value, frame: Frame, line: int) -> None:
     match target:
         case ir.Name() | ir.Member() | ir.Index():
             _store(walker, target, value, frame, line)
@@ -116,7 +112,7 @@ def bind(walker: "Interpreter", target: ir.Node, value: Value, frame: Frame, lin
                 bind(walker, each, own, frame, line)
 
 
-def _store(walker: "Interpreter", target: ir.Node, value: Value, frame: Frame, line: int) -> None:
+def _store(walker: Walker, target: ir.Node, value: Value, frame: Frame, line: int) -> None:
     written = ir.dotted(target)
     if value.deep:
         # A line that only adds to a variable is no step for what the variable held already.
@@ -132,7 +128,7 @@ def _store(walker: "Interpreter", target: ir.Node, value: Value, frame: Frame, l
     change(walker, target, value, frame)
 
 
-def change(walker: "Interpreter", target: ir.Node, value: Value, frame: Frame) -> None:
+def change(walker: Walker, target: ir.Node, value: Value, frame: Frame) -> None:
     """Put a value in a variable, or in a part of one."""
     if isinstance(target, ir.Name):
         frame.state.values[target.id] = value

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ....codebase.dataflow.frames import Frame, Instance
-from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Value
 from ....codebase.syntax import ir
 from ....codebase.web.models import DJANGO, ELOQUENT, Relation, eager
@@ -34,7 +34,7 @@ def attribute(tracker: "Tracker", mark: Mark, owner: Value, name: str, frame: Fr
     return method(tracker, mark, owner, name, [], frame, line) if is_called else None
 
 
-def called(tracker: "Tracker", mark: Mark, site: Site) -> Value | None:
+def called(tracker: "Tracker", mark: Mark, site: CallSite) -> Value | None:
     frame, line, model = site.frame, site.node.line, mark.rows.model
     if model.orm == ELOQUENT:
         if relation := model.relations.get(site.name):
@@ -55,7 +55,7 @@ def method(
     given: list[Value],
     frame: Frame,
     line: int,
-    site: Site | None = None,
+    site: CallSite | None = None,
 ) -> Value | None:
     """Call a method of the row's model, if that has one of the name."""
     if (found := tracker.method_of(mark.rows.model, name)) is None:

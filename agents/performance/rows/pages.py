@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ....codebase.dataflow import definitions
 from ....codebase.dataflow.frames import Closure, Frame, State
-from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Key, Value, constant
 from ....codebase.files.roles import role_of
 from ....codebase.syntax import ir
@@ -31,7 +31,7 @@ class Pages:
     def is_page(self, frame: Frame) -> bool:
         return bool(self._open) and role_of(frame.path) == "template"
 
-    def called(self, site: Site) -> Value | None:
+    def called(self, site: CallSite) -> Value | None:
         if self.is_page(site.frame) and (result := self._inside(site)) is not None:
             return result
         if site.method == "with" and site.receiver.chain == _VIEW:
@@ -80,7 +80,7 @@ class Pages:
             paths += [each for each in dict.fromkeys(included) if each and each not in paths]
         return names
 
-    def _inside(self, site: Site) -> Value | None:
+    def _inside(self, site: CallSite) -> Value | None:
         tracker, frame, line, name = self._tracker, site.frame, site.node.line, site.name
         first = site.argument(0)
         if name == markup.PRINT:
@@ -108,7 +108,7 @@ class Pages:
         return UNKNOWN
 
 
-def _scope(site: Site) -> dict[str, Value]:
+def _scope(site: CallSite) -> dict[str, Value]:
     given = [*site.arguments, *site.spread, *filter(None, [site.keywords.get("context")])]
     maps = (each for each in given if not each.taints or each.shape == "record")
     return {str(key): value for each in maps for key, value in each.fields.items()} | site.keywords

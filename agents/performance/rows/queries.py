@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ....codebase.dataflow import variables
 from ....codebase.dataflow.frames import Frame
-from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Taint, Value
 from ....codebase.syntax import ir
 from ....codebase.web.models import DJANGO, ELOQUENT, SQLALCHEMY, eager
@@ -71,7 +71,7 @@ def of_stranger(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark
     return started(ROWS, target, frame.at(line), frame.start, loaded)
 
 
-def start(tracker: "Tracker", site: Site) -> Value | None:
+def start(tracker: "Tracker", site: CallSite) -> Value | None:
     """The result of a call that begins a query."""
     frame, at, name = site.frame, site.frame.at(site.node.line), site.name
     owner = site.written.rpartition(".")[0]
@@ -93,7 +93,7 @@ def start(tracker: "Tracker", site: Site) -> Value | None:
     return None
 
 
-def called(tracker: "Tracker", mark: Mark, name: str, frame: Frame, line: int, site: Site | None = None) -> Value:
+def called(tracker: "Tracker", mark: Mark, name: str, frame: Frame, line: int, site: CallSite | None = None) -> Value:
     """A method of a query, a collection or a relation. A template calls one without a `site`."""
     rows, at = mark.rows, frame.at(line)
     if name in _WRITES:
@@ -124,7 +124,7 @@ def called(tracker: "Tracker", mark: Mark, name: str, frame: Frame, line: int, s
     return result
 
 
-def received(tracker: "Tracker", result: Value, site: Site) -> Value:
+def received(tracker: "Tracker", result: Value, site: CallSite) -> Value:
     """A query that has not run is mended by the caller that needs more, and not for all callers."""
     frame = site.frame
 
@@ -139,7 +139,7 @@ def received(tracker: "Tracker", result: Value, site: Site) -> Value:
     return result.but(taints=tuple(map(moved, result.taints)))
 
 
-def hand_over(tracker: "Tracker", site: Site) -> None:
+def hand_over(tracker: "Tracker", site: CallSite) -> None:
     """A function that is given rows and the name of one of their relations is taken to load that."""
     names = {each.constant for each in site.arguments if isinstance(each.constant, str)} if site.taints else set[str]()
     for node, value in zip(site.node.positional, site.arguments, strict=False) if names else ():
@@ -147,7 +147,7 @@ def hand_over(tracker: "Tracker", site: Site) -> None:
             load_in_place(tracker, site, node, value, frozenset(f"{name}.{eager.ANY}" for name in named))
 
 
-def load_in_place(tracker: "Tracker", site: Site, node: ir.Node, value: Value, paths: frozenset[str]) -> Value:
+def load_in_place(tracker: "Tracker", site: CallSite, node: ir.Node, value: Value, paths: frozenset[str]) -> Value:
     """Eloquent's queries and collections change as they are built on."""
     while isinstance(node, ir.Call) and isinstance(node.callee, ir.Member):
         node = node.callee.owner
@@ -174,7 +174,7 @@ def _own_loads(mark: Mark) -> frozenset[str]:
     return mark.rows.eager | {eager.ANY}
 
 
-def _narrowed(tracker: "Tracker", mark: Mark, site: Site) -> Mark:
+def _narrowed(tracker: "Tracker", mark: Mark, site: CallSite) -> Mark:
     rows, name, call = mark.rows, site.name, site.node
     loads = eager.loaded_by(call) if name in eager.LOADING else tracker.models.loaded_by(name)
     # As in `when($flag, fn ($query) => $query->with('tags'))` and `scopes('withTags')`.

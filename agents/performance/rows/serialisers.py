@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ....codebase.dataflow import variables
 from ....codebase.dataflow.frames import Class, Closure, Frame, Instance
-from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Step, Value
 from ....codebase.syntax import ir
 from ....codebase.web.models.declarations import attributes, members
@@ -36,7 +36,7 @@ class Serialisers:
         # Where a collection is handed to one.
         self.places: set[Step] = set()
 
-    def called(self, site: Site) -> Value | None:
+    def called(self, site: CallSite) -> Value | None:
         kind = None
         if site.taints and site.name == "get_serializer":
             kind = self._class(self._attribute(self._class(variables.this(site.frame)), "serializer_class"))
@@ -47,7 +47,7 @@ class Serialisers:
         self._dump(kind, site.argument(0), site.frame, site.node.line)
         return UNKNOWN
 
-    def constructed(self, site: Site, made: Value) -> None:
+    def constructed(self, site: CallSite, made: Value) -> None:
         if site.taints and isinstance(made.code, Instance) and self._class(site.receiver) is made.code.of:
             is_schema = self._sort(made.code.of) == _SCHEMA
             given = (

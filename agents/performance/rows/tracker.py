@@ -9,7 +9,7 @@ from ....codebase.dataflow import variables
 from ....codebase.dataflow.cross_file import View
 from ....codebase.dataflow.frames import Class, Closure, Frame, Hit, Instance
 from ....codebase.dataflow.interpreter import Interpreter
-from ....codebase.dataflow.policy import Policy, Site
+from ....codebase.dataflow.policy import CallSite, Policy
 from ....codebase.dataflow.signatures import type_name
 from ....codebase.dataflow.values import UNKNOWN, Key, Step, Taint, Value, gathered, joined
 from ....codebase.files.families import family_of
@@ -67,7 +67,7 @@ class Tracker(Policy):
         found = self.walker.linker.inherited(kind, name)
         return (kind, found.code) if found and isinstance(found.code, Closure) else None
 
-    def own_model(self, site: Site) -> Model | None:
+    def own_model(self, site: CallSite) -> Model | None:
         """The model that `static::`, `self::` or `$this->` means."""
         is_own = site.written.rpartition(".")[0] in ("static", "self", "this") or site.name == "newQuery"
         return next((each.rows.model for each in marks(site.receiver, ROW) if is_own), None)
@@ -80,7 +80,7 @@ class Tracker(Policy):
             act = "served"
         frame.hits.append(Hit(act, act, frame.at(line), frame.start, called, mark.taint.through(frame.at(line))))
 
-    def queried(self, site: Site, model: Model) -> None:
+    def queried(self, site: CallSite, model: Model) -> None:
         """A query starts. It is repeated if it is given a row of a loop that is written in another function."""
         frame = site.frame
         own = {name for each in ir.walk(site.node) if isinstance(each, ir.Name) for name in [each.id]}
@@ -178,7 +178,7 @@ class Tracker(Policy):
             if self.is_repeated(mark.rows) and not value.shape:
                 members.method(self, mark, value, "__str__", [], frame, line)
 
-    def known(self, site: Site) -> Value | None:
+    def known(self, site: CallSite) -> Value | None:
         if (result := self.pages.called(site) or self.serialisers.called(site)) is not None:
             return result
         if site.method and site.receiver.shape:
@@ -191,13 +191,13 @@ class Tracker(Policy):
             return joined(found) if found else queries.start(self, site) or UNKNOWN
         return queries.start(self, site) or self._function(site)
 
-    def _method(self, mark: Mark, site: Site) -> Value | None:
+    def _method(self, mark: Mark, site: CallSite) -> Value | None:
         if mark.kind == ROW:
             result = members.called(self, mark, site)
             return result and queries.received(self, result, site)
         return queries.called(self, mark, site.name, site.frame, site.node.line, site)
 
-    def _function(self, site: Site) -> Value | None:
+    def _function(self, site: CallSite) -> Value | None:
         first, frame, line = site.argument(0), site.frame, site.node.line
         if site.written == "compact":
             names = [each.constant for each in site.arguments if isinstance(each.constant, str)]
@@ -224,13 +224,13 @@ class Tracker(Policy):
         loaded = marked(*(each.became(each.kind, each.rows._replace(is_loaded=True)) for each in marks(passed)))
         return loaded.but(shape="bag" if first.shape else "")
 
-    def unknown(self, site: Site) -> Value:
+    def unknown(self, site: CallSite) -> Value:
         """PHP's helpers are known everywhere without an import."""
         queries.hand_over(self, site)
         is_helper = self._family == "php" and not site.method and site.taints
         return (self.helper(site.name, site.arguments, site) if is_helper else None) or UNKNOWN
 
-    def helper(self, name: str, given: list[Value], site: Site, folder: str = "") -> Value | None:
+    def helper(self, name: str, given: list[Value], site: CallSite, folder: str = "") -> Value | None:
         homes = [path for path in self.view.defining(name).get("", ()) if folder in path]
         found = self.walker.linker.declared(homes[0], name) if len(homes) == 1 else None
         if found is None or not isinstance(closure := found.code, Closure):
@@ -239,7 +239,7 @@ class Tracker(Policy):
         given = [UNKNOWN] * takes_context + given
         return self.walker.calls.invoke(closure, None, given, site.frame, site.node.line, site.keywords)
 
-    def followed_call(self, site: Site, result: Value) -> Value:
+    def followed_call(self, site: CallSite, result: Value) -> Value:
         self.serialisers.constructed(site, result)
         queries.hand_over(self, site)
         related = [each for each in marks(site.receiver, ROW) if each.rows.model.orm == ELOQUENT]
@@ -247,7 +247,7 @@ class Tracker(Policy):
             return joined(filter(None, (members.called(self, each, site) for each in related)))
         return queries.received(self, result, site) if result.deep else queries.start(self, site) or result
 
-    def constructed(self, site: Site, instance: Value) -> Value:
+    def constructed(self, site: CallSite, instance: Value) -> Value:
         return instance.but(taints=())
 
     def finished(self, closure: Closure, frame: Frame) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import HARMLESS
 from ....codebase.libraries import queries
 from .. import rules
@@ -77,16 +77,16 @@ CHECKS = (Check(r"(?i)(^|\.)is_?(valid_?)?(uuid|numeric|int(eger)?|alpha(numeric
 URL_ENCODED = (rules.HTML, rules.HOST, rules.REDIRECT, rules.PATH, rules.XPATH, rules.CODE)
 
 
-def always(_: Site) -> float:
+def always(_: CallSite) -> float:
     return 0.8
 
 
-def naming(pattern: str, position: int = 0) -> Callable[[Site], float]:
+def naming(pattern: str, position: int = 0) -> Callable[[CallSite], float]:
     """For a call that is a fault when an argument names something unsafe."""
     return lambda site: always(site) if is_named(pattern)(site.argument(position)) else 0.0
 
 
-def hashes_secrets(site: Site) -> float:
+def hashes_secrets(site: CallSite) -> float:
     """The same functions make checksums and cache keys, which is no fault."""
     if (flag := site.option("usedforsecurity")) and flag.constant is False:
         return 0.0
@@ -94,11 +94,11 @@ def hashes_secrets(site: Site) -> float:
     return 0.7 if _HASHES_FOR_SECURITY.search(name) or is_near(site, _HASHED_FOR_SECURITY) else UNSURE
 
 
-def hashes_secrets_by_name(site: Site) -> float:
+def hashes_secrets_by_name(site: CallSite) -> float:
     return hashes_secrets(site) if is_named(WEAK_DIGEST)(site.argument(0)) else 0.0
 
 
-def is_session_cookie(site: Site) -> bool:
+def is_session_cookie(site: CallSite) -> bool:
     """One that is emptied or has expired holds nothing to steal."""
     name = site.option("key", "name", "Name") or site.argument(0)
     value, age = site.option("value", "Value") or site.argument(1), site.option("max_age", "maxAge", "MaxAge")

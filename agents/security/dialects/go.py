@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import Value
 from .. import rules
 from ..arguments import at, command, markup, reading_like, statement, when
@@ -13,7 +13,7 @@ from . import common
 _WRITER = re.compile(r"^(w|rw|res|resp|writer|\w+\.Writer)$")
 
 
-def _printed_to_response(site: Site) -> list[Value]:
+def _printed_to_response(site: CallSite) -> list[Value]:
     if not _WRITER.match(site.argument(0).chain):
         return []
     verbs = re.findall(r"%[-+#0-9.]*([a-zA-Z])", site.argument(1).text) if site.name == "Fprintf" else []
@@ -21,8 +21,8 @@ def _printed_to_response(site: Site) -> list[Value]:
     return [each for position, each in enumerate(site.arguments) if position and position not in numbers]
 
 
-def _lacks(flag: str, position: int) -> Callable[[Site], float]:
-    def confidence(site: Site) -> float:
+def _lacks(flag: str, position: int) -> Callable[[CallSite], float]:
+    def confidence(site: CallSite) -> float:
         value = site.option(flag) if site.keywords else site.argument(position)
         if site.frame.within.endswith("AddCookie()"):
             # It goes out with a request.
@@ -32,12 +32,12 @@ def _lacks(flag: str, position: int) -> Callable[[Site], float]:
     return confidence
 
 
-def _shares_credentials(site: Site) -> float:
+def _shares_credentials(site: CallSite) -> float:
     is_open = is_on(site.option("AllowAllOrigins")) or is_named(r"^\*$")(site.option("AllowOrigins", "AllowedOrigins"))
     return 0.8 if is_open and is_on(site.option("AllowCredentials")) else 0.0
 
 
-def _debugs(site: Site) -> float:
+def _debugs(site: CallSite) -> float:
     confidence = common.naming("DebugMode$")(site)
     return min(confidence, UNSURE) if site.frame.conditions else confidence
 

@@ -1,6 +1,6 @@
 """JavaScript and TypeScript, with Express, NestJS, Next.js, React, Vue and Angular."""
 
-from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import HARMLESS
 from .. import rules
 from ..arguments import at, command, every, html_page, markup, page, reading_like, statement, when, whole
@@ -35,19 +35,19 @@ _CHILD = r"^((child_?[pP]rocess\w*|promisify-child-process|cp|shell|shelljs)\.)?
 _SESSION = r"^(req|request|ctx)\.session"
 
 
-def _without_secure(site: Site) -> float:
+def _without_secure(site: CallSite) -> float:
     flag = site.option("secure")
     is_spelled_out = site.argument(2).shape == "record" or len(site.arguments) == 2
     return 0.8 if is_off(flag) else 0.6 if not flag and is_spelled_out and common.is_session_cookie(site) else 0.0
 
 
-def _without_http_only(site: Site) -> float:
+def _without_http_only(site: CallSite) -> float:
     flag = site.option("httpOnly")
     is_spelled_out = site.argument(2).shape == "record" or len(site.arguments) == 2
     return 0.6 if (is_off(flag) or (not flag and is_spelled_out)) and common.is_session_cookie(site) else 0.0
 
 
-def _shares_credentials(site: Site) -> float:
+def _shares_credentials(site: CallSite) -> float:
     """Browsers refuse `*` with credentials, but `true` repeats whichever origin asks."""
     return 0.8 if is_on(site.option("origin")) and is_on(site.option("credentials")) else 0.0
 

@@ -1,6 +1,6 @@
 """PHP, with Laravel."""
 
-from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import HARMLESS
 from .. import rules
 from ..arguments import at, every, markup, statement, when, whole
@@ -24,11 +24,11 @@ from . import common
 _GUZZLE = r"(?i:(^|GuzzleHttp\W)Client\(\)|guzzle\w*|http_?client)"
 
 
-def _skips_certificate(site: Site) -> float:
+def _skips_certificate(site: CallSite) -> float:
     return 0.8 if is_named("^CURLOPT_SSL_VERIFY(PEER|HOST)$")(site.argument(1)) and is_off(site.argument(2)) else 0.0
 
 
-def _without_secure(site: Site) -> float:
+def _without_secure(site: CallSite) -> float:
     is_missing = site.option("secure") is None and (len(site.arguments) < 6 or is_off(site.argument(5)))
     return 0.6 if (is_missing or is_off(site.option("secure"))) and common.is_session_cookie(site) else 0.0
 

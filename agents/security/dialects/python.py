@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ....codebase.dataflow.policy import Site
+from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import HARMLESS, PART, Value
 from .. import rules
 from ..arguments import at, command, every, html_page, page, reading_like, receiver, spread, statement, when, whole
@@ -28,34 +28,34 @@ _CLIENT = r"(^(requests|httpx)|(requests\.[sS]ession|httpx\.\w*Client|ClientSess
 _PATH_METHODS = "read_text|read_bytes|write_text|write_bytes|open|unlink|rmdir|mkdir|touch|iterdir|exists|is_file"
 
 
-def _loads_any_yaml(site: Site) -> bool:
+def _loads_any_yaml(site: CallSite) -> bool:
     return not is_named(r"(Safe|Base|Full)Loader$")(site.option("Loader") or site.argument(1))
 
 
-def _loads_entities(site: Site) -> bool:
+def _loads_entities(site: CallSite) -> bool:
     parsers = (site.receiver, *site.given)
     return any(
         is_on(each.fields.get(name)) for each in parsers for name in ("feature_external_ges", "resolve_entities")
     )
 
 
-def _field_name(site: Site) -> list[Value]:
+def _field_name(site: CallSite) -> list[Value]:
     """A caller who chooses the name may as well have sent the whole record."""
     name = site.argument(1)
     return [] if name.text else [name.mapped(lambda each: replace(each, safe=each.safe - {PART}))]
 
 
-def _without_secure(site: Site) -> float:
+def _without_secure(site: CallSite) -> float:
     flag = site.option("secure")
     return 0.8 if is_off(flag) else 0.6 if not (flag or site.spread) and common.is_session_cookie(site) else 0.0
 
 
-def _without_http_only(site: Site) -> float:
+def _without_http_only(site: CallSite) -> float:
     flag = site.option("httponly")
     return 0.6 if (is_off(flag) or not (flag or site.spread)) and common.is_session_cookie(site) else 0.0
 
 
-def _shares_credentials(site: Site) -> float:
+def _shares_credentials(site: CallSite) -> float:
     origins = site.option("allow_origins", "allow_origin_regex", "origins", "resources")
     is_open = is_named(r"^\.?\*$")(origins) if origins else site.name == "CORS"
     return 0.8 if is_open and is_on(site.option("allow_credentials", "supports_credentials")) else 0.0
