@@ -11,6 +11,7 @@ from ...cache.snapshot import Skipped
 from ...codebase.codebase import Codebase
 from ...codebase.files.roles import is_script, role_of
 from ...codebase.semantic.references import References
+from ...codebase.web.endpoints import endpoints
 from ...config.settings import SEVERITIES, Severity
 from ...config.wording import code, counted, listed
 from ..core.findings import fault_of, merged
@@ -158,7 +159,7 @@ class Tally:
         """Gravest first. Then what a request runs comes before the rest, and scripts last. Then the surest."""
         paths = self._scope.paths if findings else []
         handlers: dict[str, list[tuple[int, int]]] = {}
-        for endpoint in References(self._codebase, among=paths).endpoints(paths):
+        for endpoint in endpoints(self._codebase, References(self._codebase, among=paths), paths):
             span = endpoint.handler or endpoint.route
             handlers.setdefault(endpoint.handler_path, []).append((span.line, span.end))
 

@@ -8,15 +8,16 @@ from ...codebase.codebase import Codebase
 from ...codebase.files.roles import Role, role_of
 from ...codebase.syntax.extract import FACTS
 from ...codebase.syntax.languages import language_of
+from ...codebase.syntax.usage import USAGE
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
 from .. import performance
 from ..pattern.delegation import is_agent_file
-from ..pattern.traits import TRAITS
+from ..pattern.marks import MARKS
 from ..security.secrets import may_hold_secrets
 from ..security.tracing import FLOWS
 
-_ANALYSES = tuple(dict.fromkeys((FACTS, FLOWS, TRAITS, *performance.ANALYSES)))
+_ANALYSES = tuple(dict.fromkeys((FACTS, FLOWS, MARKS, USAGE, *performance.ANALYSES)))
 _GENERATED = "generated or vendored"
 _FIXTURES = re.compile(r"(^|/)(testdata|fixtures|__mocks__)/")
 _LEFT_OUT: dict[Role, str] = {

@@ -7,10 +7,10 @@ from itertools import islice
 
 from ...codebase.files.roles import stem_of
 from ...config.wording import code, listed
+from ..core.conventions import STRONG_SHARE, Census, CodeSite, Norm, commonest, folders
 from ..core.results import Convention
 from . import data_access, errors, layering, layout, naming, testing
 from .classes import Classes
-from .norms import STRONG_SHARE, Census, Norm, Site, commonest, folders
 from .spelling import case_of
 from .survey import Survey
 
@@ -74,7 +74,7 @@ def _directions(survey: Survey, imports: layering.Imports, paths: list[str]) -> 
 
 def _layering(survey: Survey, paths: list[str]) -> Iterator[_Advice]:
     imports = layering.Imports(survey)
-    queries: defaultdict[str, list[Site]] = defaultdict(list)
+    queries: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for site in data_access.query_sites(survey):
         queries[data_access.means_of(site)].append(site)
     for way, sites in queries.items():
@@ -114,7 +114,7 @@ def _naming(survey: Survey, classes: Classes, paths: list[str]) -> Iterator[_Adv
         folder = folders(path)[0]
         siblings = set(survey.members[folder])
         functions = [
-            Site(home, each.line, each.name)
+            CodeSite(home, each.line, each.name)
             for home, each in survey.definitions
             if home in siblings and each.kind != "class" and not each.name.startswith("__")
         ]
@@ -149,7 +149,7 @@ def _tests(survey: Survey, nearest: list[str]) -> Iterator[_Advice]:
         ways = {
             each: f"{code(name)}, {testing.place_of(each)}" for each in survey.tests if (name := testing.name_of(each))
         }
-        near = Census(Site(each, 1, "", way) for each, way in ways.items()).nearest(path)
+        near = Census(CodeSite(each, 1, "", way) for each, way in ways.items()).nearest(path)
         if path in ways and ways[path] == near.way and not survey.dialect.places_tests:
             first = next(
                 (number for number, text in enumerate(survey.codebase.lines(path), 1) if _A_TEST.search(text)), 0
@@ -157,7 +157,7 @@ def _tests(survey: Survey, nearest: list[str]) -> Iterator[_Advice]:
             following = [each._replace(line=first) if each.path == path else each for each in near.following]
             yield from [(near.way, Norm(near.way, near.scope, following, near.departing), path)] if first else []
         # The case of tests' names is worth a word only where it is not that of the source's.
-        tests = [Site(path, line, match[1]) for line, match in survey.written(survey.dialect.test_function, path)]
+        tests = [CodeSite(path, line, match[1]) for line, match in survey.written(survey.dialect.test_function, path)]
         cases = commonest(path, [site._replace(way=case) for site in tests if (case := case_of(site.word))])
         in_source = Counter(case_of(each.name) for _, each in survey.definitions if each.kind != "class")
         if in_source[cases.way] < (1 - STRONG_SHARE) * (in_source.total() - in_source[""]):

@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from ...codebase.syntax.usage import OWN_OBJECT, Argument
 from ...config.wording import code
+from ..core.conventions import PREVAILING_SHARE, TOLERATED_FILES, CodeSite, Departure, Norm, commonest, split
 from . import catalogue
-from .norms import PREVAILING_SHARE, TOLERATED_FILES, Departure, Norm, Site, commonest, split
 from .spelling import case_of
 from .survey import Survey
-from .usage import OWN_OBJECT, Argument
 
 # Every parameter of every function is tried, so some will agree by chance unless this many do.
 AGREEING = 12
@@ -46,11 +46,11 @@ def departures(survey: Survey) -> Iterator[Departure]:
 def _literals(callee: str, given: _Given) -> Iterator[Departure]:
     """A literal where the others give a constant, a list or a translation. A variable may hold any of those."""
     literals = [
-        Site(path, each.line, callee.rpartition(".")[2], _LITERAL)
+        CodeSite(path, each.line, callee.rpartition(".")[2], _LITERAL)
         for path, each in given
         if each.shape == "built" or (each.shape in ("text", "number") and each.text not in ("", "0", "1"))
     ]
-    others = [Site(path, each.line, "", way) for path, each in given if (way := _form(each))] if literals else []
+    others = [CodeSite(path, each.line, "", way) for path, each in given if (way := _form(each))] if literals else []
     usual = commonest("", others)
     if usual.way == "lists":
         numbers = {(path, each.line) for path, each in given if each.shape == "number"}
@@ -80,7 +80,7 @@ def _schemes(callee: str, texts: _Given) -> Iterator[Departure]:
     """Keys and names that are given as text have a case or a prefix, and are no sentences."""
     times = Counter(each.text for _, each in texts)
     for way_of in (_register, _prefix, _case) if len(times) > SCHEME_TEXTS else ():
-        sites = [Site(path, each.line, each.text, way) for path, each in texts if (way := way_of(each.text))]
+        sites = [CodeSite(path, each.line, each.text, way) for path, each in texts if (way := way_of(each.text))]
         norm = commonest("", sites)
         if norm.way in (_LITERAL, _SENTENCE) or norm.support <= len(norm.departing):
             continue
@@ -118,7 +118,7 @@ def _omitted(survey: Survey, callee: str, keyword: str, given: int) -> Iterator[
         return
     fewest = min(c.positional for _, c in calls if any(a.slot == keyword for a in c.arguments))
     sites = (
-        Site(path, call.line, call.last, keyword if any(each.slot == keyword for each in call.arguments) else "")
+        CodeSite(path, call.line, call.last, keyword if any(each.slot == keyword for each in call.arguments) else "")
         for path, call in calls
         if call.arguments and call.positional <= fewest
     )

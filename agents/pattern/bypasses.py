@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ...codebase.files.roles import stem_of
+from ...codebase.syntax.usage import OWN_OBJECT, Call
 from ...config.wording import code
+from ..core.conventions import ENOUGH_PLACES, UNANIMOUS, CodeSite, Departure, Norm, commonest, folders
 from . import catalogue
 from .classes import Classes
-from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, commonest, folders
 from .survey import Called, Survey, sites_of
-from .usage import OWN_OBJECT, Call
 
 # A helper has to be called this often before going round it is a departure.
 HELPER_CALLS = 12
@@ -174,11 +174,11 @@ def _family(call: Call) -> str:
 
 def _variants(survey: Survey) -> Iterator[Departure]:
     """`response.HTMLError` in a folder that calls `response.JSONError` and nothing else for HTML."""
-    groups: defaultdict[tuple[str, str], list[Site]] = defaultdict(list)
+    groups: defaultdict[tuple[str, str], list[CodeSite]] = defaultdict(list)
     for callee, calls in survey.calls.items():
         if len(calls) >= UNANIMOUS and (match := _VARIANT.fullmatch(callee)):
             for path, call in calls:
-                groups[folders(path)[0], match[1]].append(Site(path, call.line, call.last, match[2]))
+                groups[folders(path)[0], match[1]].append(CodeSite(path, call.line, call.last, match[2]))
     for (folder, owner), sites in groups.items():
         norm = commonest(folder, sites)
         for site in norm.departing if norm.support > len(norm.departing) else ():

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...codebase.files.words import words_of
 from ...config.wording import code
-from .norms import Site
-from .spelling import words_of
+from ..core.conventions import CodeSite
 from .survey import Survey
 
 # Nearly anything may extend these, so they make no kind.
@@ -18,16 +18,16 @@ _AUXILIARY = ("Mixin", "Interface", "Trait", "Base")
 class Classes:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self.lengths: dict[Site, int] = {}
-        declared: dict[Site, list[str]] = {}
+        self.lengths: dict[CodeSite, int] = {}
+        declared: dict[CodeSite, list[str]] = {}
         for path in survey.paths:
             facts = survey.codebase.facts(path)
             own = {
-                symbol: declared.setdefault(Site(path, symbol.line, symbol.name), [])
+                symbol: declared.setdefault(CodeSite(path, symbol.line, symbol.name), [])
                 for symbol in facts.symbols
                 if symbol.kind == "class" and not symbol.parent
             }
-            self.lengths |= {Site(path, each.line, each.name): each.end - each.line for each in own}
+            self.lengths |= {CodeSite(path, each.line, each.name): each.end - each.line for each in own}
             for use in facts.uses if own else ():
                 if (
                     use.kind == "base"
@@ -45,9 +45,9 @@ class Classes:
                 self._bases[site.word] = [each for each in self._bases.get(site.word, bases) if each in bases]
         self._extended = {base for bases in declared.values() for base in bases}
         self.ancestors = {site: self._closure(bases) for site, bases in declared.items()}
-        self.by_ancestor: defaultdict[str, list[Site]] = defaultdict(list)
-        self.by_ending: defaultdict[str, list[Site]] = defaultdict(list)
-        self.by_file: defaultdict[str, list[Site]] = defaultdict(list)
+        self.by_ancestor: defaultdict[str, list[CodeSite]] = defaultdict(list)
+        self.by_ending: defaultdict[str, list[CodeSite]] = defaultdict(list)
+        self.by_file: defaultdict[str, list[CodeSite]] = defaultdict(list)
         for site in filter(self.is_concrete, declared):
             self.by_file[site.path].append(site)
             for ancestor in self.ancestors[site]:
@@ -55,13 +55,13 @@ class Classes:
             for ending in endings(site.word):
                 self.by_ending[ending].append(site)
 
-    def is_concrete(self, site: Site) -> bool:
+    def is_concrete(self, site: CodeSite) -> bool:
         """What others build on is named and placed by other rules than they are."""
         name = site.word
         is_base = name in self._extended or name.startswith(("_", "Base", "Abstract")) or name.endswith(_AUXILIARY)
         return not is_base and not _NO_CLASS.search(self._survey.text_at(site))
 
-    def kinds(self) -> Iterator[tuple[str, list[Site]]]:
+    def kinds(self) -> Iterator[tuple[str, list[CodeSite]]]:
         """Each with the words that describe its members. A base class is what makes a kind, and else the name."""
         for base, members in self.by_ancestor.items():
             # The file that defines the base may hold its plainest cases.

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...codebase.libraries import queries
+from ...codebase.web.handlers import Handlers
 from ...config.wording import code
 from ..core import approaches
+from ..core.conventions import UNANIMOUS, Census, CodeSite, Departure, Norm, split
 from . import catalogue
 from .dialects import compiled
-from .handlers import Handlers
 from .layering import DATA_LAYER, abstaining
 from .layout import homes
-from .norms import UNANIMOUS, Census, Departure, Norm, Site, split
 from .survey import Survey, site_of
 
 _SCHEMA = re.compile(r"(?i)migrat|schema")
@@ -27,11 +27,11 @@ _FRAGMENT = re.compile(r"^(DB|knex|sequelize)\.raw$")
 OTHER_DATABASE = re.compile(r"^(sqlite3|duckdb)\.connect$")
 
 
-def query_sites(survey: Survey) -> list[Site]:
+def query_sites(survey: Survey) -> list[CodeSite]:
     """Every query, with its approach as the data access topic names it."""
     classify = approaches.TOPIC_NAMED[approaches.DATA_ACCESS].classify
     raw = compiled(survey.dialect.raw_sql)
-    sites: list[Site] = []
+    sites: list[CodeSite] = []
     for name, references in survey.uses.items():
         calls = [each for each in references if each.use.kind == "call"]
         if not calls:
@@ -44,7 +44,7 @@ def query_sites(survey: Survey) -> list[Site]:
     return sites
 
 
-def means_of(query: Site) -> str:
+def means_of(query: CodeSite) -> str:
     """The ORM, or SQL however its text is made."""
     return SQL if query.way in (approaches.SPLICED_SQL, approaches.BOUND_SQL) else query.way
 
@@ -52,7 +52,7 @@ def means_of(query: Site) -> str:
 def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     sites = query_sites(survey)
     census = Census(site for site in sites if site.way != SQL)
-    spliced: set[Site] = set()
+    spliced: set[CodeSite] = set()
     for site in census.of(approaches.SPLICED_SQL):
         norm, is_due = census.judge(site)
         around = survey.codebase.facts(site.path).symbol_at(site.line)
@@ -81,10 +81,10 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
 def _unscoped(survey: Survey) -> Iterator[Departure]:
     """A function that is told whose rows it is about, and whose SQL does not say so."""
     querying = {each.path for uses in survey.uses.values() for each in uses if each.use.sql}
-    by_owner: defaultdict[str, list[Site]] = defaultdict(list)
+    by_owner: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in sorted(querying):
         for signature in survey.usage(path).signatures:
-            site = Site(path, signature.line, signature.name)
+            site = CodeSite(path, signature.line, signature.name)
             owners = [match[1].lower() for name, _ in signature.parameters if (match := _OWNER.fullmatch(name))]
             if owners and (around := survey.function_at(site)) and any(use.sql for use in survey.calls_around(site)):
                 body = survey.text_at(site._replace(line=site.line + 1), around.end - site.line - 1)
@@ -98,11 +98,11 @@ def _unscoped(survey: Survey) -> Iterator[Departure]:
             yield Departure(catalogue.UNSCOPED_QUERY, site, norm, message, norm.is_strict, site.word)
 
 
-def _stray(survey: Survey, handlers: Handlers, sites: list[Site]) -> Iterator[Departure]:
-    by_way: defaultdict[str, list[Site]] = defaultdict(list)
+def _stray(survey: Survey, handlers: Handlers, sites: list[CodeSite]) -> Iterator[Departure]:
+    by_way: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for site in sites:
         by_way[site.way].append(site)
-    served = {each.site.path for each in handlers.all}
+    served = {handler.path for handler in handlers.comparable}
     for way, alike in by_way.items():
         for norm in (each for each in homes(survey, alike) if DATA_LAYER.search(each.way)):
             for site in (each for each in norm.departing if not _CONNECTS.search(each.path)):

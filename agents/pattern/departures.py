@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
 from ...config.wording import code
+from ..core.conventions import Departure
 from ..core.identity import fingerprint_of
 from ..core.results import Finding
 from . import (
@@ -28,8 +29,6 @@ from . import (
     variables,
 )
 from .classes import Classes
-from .handlers import Handlers
-from .norms import Departure
 from .survey import Survey
 
 RULES = tuple(catalogue.RULES)
@@ -60,7 +59,7 @@ def _is_idiom(departure: Departure) -> bool:
 
 
 def _departures(survey: Survey) -> Iterator[Departure]:
-    classes, handlers, imports = Classes(survey), Handlers(survey), layering.Imports(survey)
+    classes, handlers, imports = Classes(survey), survey.application.handlers, layering.Imports(survey)
     yield from naming.departures(survey, classes, handlers)
     yield from layout.departures(survey, classes, handlers)
     yield from layering.departures(survey, handlers, imports)
@@ -68,7 +67,7 @@ def _departures(survey: Survey) -> Iterator[Departure]:
     yield from logs.departures(survey)
     yield from data_access.departures(survey, handlers)
     yield from validation.departures(survey, handlers)
-    yield from guards.departures(handlers)
+    yield from guards.departures(survey.application)
     yield from testing.departures(survey)
     yield from scripts.departures(survey)
     yield from sources.departures(survey, imports)

@@ -5,11 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from ...codebase.files.words import words_of
 from ...config.wording import code
+from ..core.conventions import (
+    ENOUGH_PLACES,
+    STRONG_SHARE,
+    UNANIMOUS,
+    Census,
+    CodeSite,
+    Departure,
+    Norm,
+    commonest,
+    folders,
+    split,
+)
 from . import catalogue
 from .dialects import NEVER, compiled
-from .norms import ENOUGH_PLACES, STRONG_SHARE, UNANIMOUS, Census, Departure, Norm, Site, commonest, folders, split
-from .spelling import words_of
 from .survey import Survey, site_of
 
 # By status: how helpers that answer with it are named.
@@ -42,7 +53,7 @@ def departures(survey: Survey) -> Iterator[Departure]:
     yield from _responses(survey)
 
 
-def _generic(survey: Survey, raised: list[Site]) -> Iterator[Departure]:
+def _generic(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
     generic, builtin = compiled(survey.dialect.generic_errors), compiled(survey.dialect.builtin_errors)
     own = {symbol.name for _, symbol in survey.definitions if symbol.kind == "class"}
     by_type = Census(raised, survey.kinds)
@@ -70,16 +81,16 @@ def _generic(survey: Survey, raised: list[Site]) -> Iterator[Departure]:
 
 
 def _swallowed(survey: Survey) -> Iterator[Departure]:
-    sites: list[Site] = []
+    sites: list[CodeSite] = []
     for path in survey.served:
         empty = {line for line, _ in survey.written(survey.dialect.swallow, path)}
         for line, _ in survey.written(survey.dialect.hides_error, path):
-            around = survey.function_at(Site(path, line, ""))
-            header = survey.text_at(Site(path, around.line, "")) if around else ""
+            around = survey.function_at(CodeSite(path, line, ""))
+            header = survey.text_at(CodeSite(path, around.line, "")) if around else ""
             empty.update([line] if compiled(survey.dialect.returns_error).search(header) else [])
         for line, _ in survey.written(survey.dialect.catch, path):
             is_code = not survey.codebase.lines(path)[line - 1].lstrip().startswith(("#", "//"))
-            sites += [Site(path, line, "", "swallowed" if line in empty else "handled")] if is_code else []
+            sites += [CodeSite(path, line, "", "swallowed" if line in empty else "handled")] if is_code else []
     census = Census(sites)
     for site in census.of("swallowed"):
         norm, is_due = census.judge(site)
@@ -90,12 +101,12 @@ def _swallowed(survey: Survey) -> Iterator[Departure]:
 
 def _emptied(survey: Survey) -> Iterator[Departure]:
     """To ignore one kind of error is often right, so it takes a repository that hardly ever does."""
-    sites: list[Site] = []
+    sites: list[CodeSite] = []
     for path in survey.served if survey.dialect.empty_catch != NEVER else ():
         empty = {line for line, _ in survey.written(survey.dialect.empty_catch, path)}
         broad = {line for line, _ in survey.written(survey.dialect.swallow, path)} if empty else empty
         lines = (line for line, _ in survey.written(survey.dialect.catch, path) if line not in broad)
-        sites += [Site(path, line, "", "empty" if line in empty else "") for line in lines]
+        sites += [CodeSite(path, line, "", "empty" if line in empty else "") for line in lines]
     norm = split("", "", sites, lambda site: not site.way)
     for site in norm.departing if norm.support > len(norm.departing) else ():
         message = f"This catches an error and does nothing, while {norm.share('error handlers')} act or say why not."
@@ -109,15 +120,15 @@ def _dropped(survey: Survey) -> Iterator[Departure]:
 
     @cache
     def can_fail(name: str) -> bool:
-        found = [Site(path, each.line, name) for path, each in survey.references.definitions(name)]
+        found = [CodeSite(path, each.line, name) for path, each in survey.references.definitions(name)]
         return bool(found) and all(returns_error.search(survey.text_at(each)) for each in found)
 
-    by_callee: defaultdict[str, list[Site]] = defaultdict(list)
+    by_callee: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path, mark in survey.marks("checked", "dropped"):
-        site = Site(path, mark.line, mark.name.rpartition(".")[2], mark.kind)
+        site = CodeSite(path, mark.line, mark.name.rpartition(".")[2], mark.kind)
         is_statement = mark.detail and can_fail(site.word) and survey.text_at(site).lstrip().startswith(mark.name)
         by_callee[mark.name] += [site] if is_statement or not mark.detail else []
-    own: list[Site] = []
+    own: list[CodeSite] = []
     for callee, sites in by_callee.items():
         if callee in _SELDOM_FAILS:
             continue
@@ -128,14 +139,14 @@ def _dropped(survey: Survey) -> Iterator[Departure]:
     yield from _unchecked(own, "calls of the project's functions")
 
 
-def _unchecked(sites: list[Site], noun: str) -> Iterator[Departure]:
+def _unchecked(sites: list[CodeSite], noun: str) -> Iterator[Departure]:
     norm = split("checked", "", sites, lambda site: site.way == "checked")
     for site in norm.departing if norm.following else ():
         message = f"This drops the error of {code(site.word)}, while {norm.share(noun)} check theirs."
         yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, norm.is_strong)
 
 
-def _exits(survey: Survey, raised: list[Site]) -> Iterator[Departure]:
+def _exits(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
     reported = [site._replace(way="error") for site in raised] + survey.sites(
         survey.dialect.makes_error, "error", "call"
     )
@@ -155,9 +166,9 @@ def _exits(survey: Survey, raised: list[Site]) -> Iterator[Departure]:
 
 def prefixes(survey: Survey) -> list[Norm]:
     """For each folder, the word with which its errors' messages begin."""
-    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
+    by_folder: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path, mark in survey.marks("message"):
-        by_folder[folders(path)[0]].append(Site(path, mark.line, mark.name.rpartition(".")[2], mark.detail))
+        by_folder[folders(path)[0]].append(CodeSite(path, mark.line, mark.name.rpartition(".")[2], mark.detail))
     return [commonest(folder, sites) for folder, sites in by_folder.items()]
 
 
@@ -187,10 +198,10 @@ def _responses(survey: Survey) -> Iterator[Departure]:
     """A response whose status is known is held against the helpers for that status, and any other against all."""
     helped = {status: survey.sites(pattern, "helper", "call") for status, pattern in _REFUSALS.items()}
     helped[""] = [site for sites in helped.values() for site in sites]
-    by_hand: defaultdict[str, list[Site]] = defaultdict(list)
+    by_hand: defaultdict[str, list[CodeSite]] = defaultdict(list)
     by_hand[""] = survey.sites(survey.dialect.raw_responses, "by hand", "call")
     for path, mark in survey.marks("status"):
-        by_hand[mark.detail].append(Site(path, mark.line, mark.name.rpartition(".")[2], "by hand"))
+        by_hand[mark.detail].append(CodeSite(path, mark.line, mark.name.rpartition(".")[2], "by hand"))
     names = {site.word for site in helped[""]}
     # The helpers themselves have to write by hand.
     makers = {folders(path)[0] for path, symbol in survey.definitions if symbol.name in names}

@@ -9,12 +9,12 @@ from itertools import pairwise
 
 from ...codebase.files.roles import stem_of
 from ...codebase.syntax.facts import Import
+from ...codebase.web.handlers import Handlers
 from ...config.wording import code
 from ..core.approaches import CONFIGURATION
+from ..core.conventions import UNANIMOUS, Census, CodeSite, Departure, Norm, folders
 from . import catalogue
 from .dialects import compiled
-from .handlers import Handlers
-from .norms import UNANIMOUS, Census, Departure, Norm, Site, folders
 from .survey import Survey, site_of
 
 DATA_LAYER = re.compile(
@@ -40,9 +40,9 @@ class Imports:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._known = set(survey.paths)
-        self._lines: dict[str, dict[str, Site]] = {}
+        self._lines: dict[str, dict[str, CodeSite]] = {}
 
-    def of(self, path: str) -> dict[str, Site]:
+    def of(self, path: str) -> dict[str, CodeSite]:
         """The files that one imports by name, each with the line. Imports that are for types only are left out."""
         if path not in self._lines:
             survey = self._survey
@@ -61,13 +61,13 @@ class Imports:
                 whole = [each for each in by_name[folder] if stem in _PACKAGE_FILES or not each.names]
                 if fitting := whole + by_name[stem]:
                     entry = max(fitting, key=lambda each, target=target: _fit(each, target))
-                    self._lines[path][target] = Site(path, entry.line, entry.module)
+                    self._lines[path][target] = CodeSite(path, entry.line, entry.module)
         return self._lines[path]
 
     @cached_property
-    def edges(self) -> dict[tuple[str, str], dict[str, Site]]:
+    def edges(self) -> dict[tuple[str, str], dict[str, CodeSite]]:
         """For each pair of groups, the files of the first that import the second."""
-        found: defaultdict[tuple[str, str], dict[str, Site]] = defaultdict(dict)
+        found: defaultdict[tuple[str, str], dict[str, CodeSite]] = defaultdict(dict)
         for path in self._survey.served:
             for target, site in self.of(path).items():
                 for pair in self._pairs(path, target):
@@ -113,11 +113,11 @@ def _fit(entry: Import, target: str) -> int:
 
 
 def departures(survey: Survey, handlers: Handlers, imports: Imports) -> Iterator[Departure]:
-    served = {each.site.path for each in handlers.all if each.is_routed}
+    served = {handler.path for handler in handlers.comparable if handler.found_by != "neighbours"}
     # Whatever handles requests or wires the program together may import anything.
     top = served | {path for path in survey.paths if survey.codebase.facts(path).routes or stem_of(path) in _WIRING}
     yield from (each for each in (*_upward(imports), *_from_foundations(imports)) if each.site.path not in top)
-    yield from _handlers_imported(survey, imports, served, top | handlers.receiving)
+    yield from _handlers_imported(survey, imports, served, top | {path for path, _ in handlers.receivers})
     yield from _request_below(survey, imports, handlers)
     yield from _environment(survey)
     yield from _parallel(survey, imports)
@@ -157,7 +157,7 @@ def _from_foundations(imports: Imports) -> Iterator[Departure]:
             yield Departure(catalogue.UPWARD_IMPORT, site, Norm(lower, "", down, up), message, is_due, site.word)
 
 
-def abstaining(survey: Survey, group: str, users: dict[str, Site]) -> Norm:
+def abstaining(survey: Survey, group: str, users: dict[str, CodeSite]) -> Norm:
     """How firmly a group's files keep clear of something. `users` holds one use for each file that does not."""
     members = survey.members[group]
     clear = survey.file_sites(path for path in members if path not in users)
@@ -216,13 +216,15 @@ def _parallel(survey: Survey, imports: Imports) -> Iterator[Departure]:
                 yield Departure(catalogue.UPWARD_IMPORT, site, norm, message, len(users) == 1, site.word)
 
 
-def request_users(survey: Survey) -> list[Site]:
+def request_users(survey: Survey) -> list[CodeSite]:
     return [site_of(path, use) for path, use in survey.using(survey.dialect.request)]
 
 
 def _request_below(survey: Survey, imports: Imports, handlers: Handlers) -> Iterator[Departure]:
-    sites = request_users(survey) + [Site(path, each.line, each.name) for path, each in handlers.receivers]
-    sites += [Site(p, m.line, m.name) for p, m in survey.marks("global") if re.search(survey.dialect.request, m.name)]
+    sites = request_users(survey) + [CodeSite(path, each.line, each.name) for path, each in handlers.receivers]
+    sites += [
+        CodeSite(p, m.line, m.name) for p, m in survey.marks("global") if re.search(survey.dialect.request, m.name)
+    ]
     touching = {site.path for site in sites}
     # A folder is about requests when most of its files are.
     web = {group for group, paths in survey.members.items() if len(touching.intersection(paths)) > len(paths) / 2}
@@ -241,7 +243,7 @@ def _request_below(survey: Survey, imports: Imports, handlers: Handlers) -> Iter
 def _environment(survey: Survey) -> Iterator[Departure]:
     pattern, way = survey.dialect.environment, "the environment"
     direct = survey.sites(pattern, way, "call", "read")
-    direct += [Site(p, m.line, m.name, way) for p, m in survey.marks("global") if compiled(pattern).search(m.name)]
+    direct += [CodeSite(p, m.line, m.name, way) for p, m in survey.marks("global") if compiled(pattern).search(m.name)]
     lines = ((site, survey.text_at(site)) for site in direct)
     direct = [site for site, text in lines if _NAMES_A_VARIABLE.search(text) and not _AMBIENT.search(text)]
     everything = direct + survey.sites(_READS_SETTING, "settings", "call", "read")

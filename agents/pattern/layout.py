@@ -7,28 +7,32 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...codebase.files.roles import stem_of
+from ...codebase.files.words import words_of
+from ...codebase.web.handlers import Handlers
 from ...config.wording import code
+from ..core.conventions import ENOUGH_PLACES, UNANIMOUS, CodeSite, Departure, Norm, commonest, folders, split
+from ..core.siblings import handler_site
 from . import catalogue
 from .classes import Classes
-from .handlers import Handlers
-from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, commonest, folders, split
-from .spelling import words_of
 from .survey import Survey
 
 # One file or two that hold all of a kind are a module, and no place where others have to go.
 HOME_FILES = 3
 _NAMED_FOR_A_VERB = re.compile(r"(?i)([^/]*)(?:[eo]r|ion)s?/$")
+_RESPONDS = re.compile(r"Response$|^(render|redirect|jsonify)$")
 
 
 def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator[Departure]:
     kinds = [
         *classes.kinds(),
-        ("handlers", [each.site for each in handlers.all] + handlers.strays()),
+        ("handlers", [*map(handler_site, handlers.comparable), *_stray_handlers(survey, handlers)]),
         *_function_kinds(survey),
         *_shaped_kinds(survey, classes),
     ]
     routes = [
-        Site(path, each.line, each.pattern) for path in survey.served for each in survey.codebase.facts(path).routes[:1]
+        CodeSite(path, each.line, each.pattern)
+        for path in survey.served
+        for each in survey.codebase.facts(path).routes[:1]
     ]
     kinds.append(("lists of routes", routes))
     for noun, members in kinds:
@@ -50,9 +54,9 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
         yield from _without_base(survey, classes, base_in(survey, classes, group), "main classes")
 
 
-def _outside_shared_file(ending: str, members: Sequence[Site]) -> Iterator[Departure]:
+def _outside_shared_file(ending: str, members: Sequence[CodeSite]) -> Iterator[Departure]:
     """A folder may keep all types of one kind in one file."""
-    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
+    by_folder: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for site in members if len(members) > UNANIMOUS else ():
         by_folder[folders(site.path)[0]].append(site._replace(way=site.path))
     for folder, sites in by_folder.items():
@@ -65,9 +69,24 @@ def _outside_shared_file(ending: str, members: Sequence[Site]) -> Iterator[Depar
             )
 
 
-def _shaped_kinds(survey: Survey, classes: Classes) -> Iterator[tuple[str, list[Site]]]:
+def _stray_handlers(survey: Survey, handlers: Handlers) -> Iterator[CodeSite]:
+    """Unused functions in files without handlers that take a request and are decorated, or answer, as handlers do."""
+    served = {handler.path for handler in handlers.comparable}
+    own_uses = (use for handler in handlers.comparable for _, use in handlers.own_uses(handler))
+    usual = {use.name for use in own_uses if use.kind == "decorator"}
+    for path, receiver in handlers.receivers:
+        symbol = None if path in served else survey.codebase.facts(path).symbol_at(receiver.line)
+        if symbol is None or symbol.parent or symbol.name in survey.uses:
+            continue
+        uses = [use for _, use in handlers.uses_in(path, receiver.line, receiver.end, symbol)]
+        is_decorated = any(use.kind == "decorator" and use.name in usual for use in uses)
+        if is_decorated or any(use.kind == "call" and _RESPONDS.search(use.name) for use in uses):
+            yield CodeSite(path, receiver.line, receiver.name)
+
+
+def _shaped_kinds(survey: Survey, classes: Classes) -> Iterator[tuple[str, list[CodeSite]]]:
     """Classes without a base are of one kind when a framework calls them alike, as it does `handle(request, next)`."""
-    by_method: defaultdict[str, list[Site]] = defaultdict(list)
+    by_method: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path, own in classes.by_file.items():
         for signature in survey.usage(path).signatures if len(own) == 1 and not classes.ancestors[own[0]] else ():
             if len(signature.parameters) > 1 and signature.name.isalpha():
@@ -76,7 +95,7 @@ def _shaped_kinds(survey: Survey, classes: Classes) -> Iterator[tuple[str, list[
     return ((f"classes with {code(method)}", members) for method, members in by_method.items())
 
 
-def homes(survey: Survey, members: Sequence[Site]) -> Iterator[Norm]:
+def homes(survey: Survey, members: Sequence[CodeSite]) -> Iterator[Norm]:
     """The folders and kinds of file that hold most of `members`."""
     if len(members) < UNANIMOUS:
         return
@@ -100,7 +119,7 @@ def _without_second_homes(norm: Norm) -> Norm:
     return replace(norm, departing=[each for each in strays if norm.reaches(each.path)])
 
 
-def common_base(classes: Classes, scope: str, members: Sequence[Site]) -> Norm:
+def common_base(classes: Classes, scope: str, members: Sequence[CodeSite]) -> Norm:
     """Of bases that are as common, the nearest is the one to name."""
     counts = Counter(base for site in members for base in classes.ancestors[site])
     base = max(counts, key=counts.__getitem__, default="")
@@ -133,12 +152,12 @@ def _without_base(survey: Survey, classes: Classes, norm: Norm, noun: str) -> It
             yield Departure(catalogue.BASE_CLASS, site, norm, message, norm.is_strict, site.word)
 
 
-def _function_kinds(survey: Survey) -> Iterator[tuple[str, list[Site]]]:
+def _function_kinds(survey: Survey) -> Iterator[tuple[str, list[CodeSite]]]:
     """Functions whose folder is named for their verb, as `ValidateUser` in `validator/`."""
-    by_verb: defaultdict[str, list[Site]] = defaultdict(list)
+    by_verb: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path, symbol in survey.definitions:
         if symbol.kind == "function" and not symbol.parent and len(parts := words_of(symbol.name)) > 1:
-            by_verb[parts[0]].append(Site(path, symbol.line, symbol.name))
+            by_verb[parts[0]].append(CodeSite(path, symbol.line, symbol.name))
     for verb, members in by_verb.items():
         folder = Counter(folders(site.path)[0] for site in members).most_common(1)[0][0]
         if (named := _NAMED_FOR_A_VERB.search(folder)) and named[1].lower() == verb.removesuffix("e").lower():

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from ...config.wording import code, listed
 from ..core import approaches
+from ..core.conventions import Census, CodeSite, Departure
 from . import catalogue
 from .dialects import compiled
 from .errors import MAY_EXIT
-from .norms import Census, Departure, Site
 from .survey import Survey, site_of
 
 _CONSOLE = re.compile(r"`(print|println|fmt\.Print\w*|System\.out\.println)\(\)`|`console`")
@@ -21,7 +21,7 @@ _PRINTS = "the console"
 
 def departures(survey: Survey) -> Iterator[Departure]:
     yield from _channels(survey)
-    census = Census(Site(path, m.line, m.name.rpartition(".")[2], m.detail) for path, m in survey.marks("log"))
+    census = Census(CodeSite(path, m.line, m.name.rpartition(".")[2], m.detail) for path, m in survey.marks("log"))
     for site in census.of("spliced"):
         norm, is_due = census.judge(site, strict=True)
         message = f"This builds its message from values, while {norm.share('log calls')} pass them as arguments."
@@ -31,9 +31,11 @@ def departures(survey: Survey) -> Iterator[Departure]:
 def _channels(survey: Survey) -> Iterator[Departure]:
     libraries: set[str] = set()
     sites = survey.sites(survey.dialect.prints, _PRINTS, "call")
-    sites += [Site(path, mark.line, mark.name.rpartition(".")[2], _PRINTS) for path, mark in survey.marks("console")]
+    sites += [
+        CodeSite(path, mark.line, mark.name.rpartition(".")[2], _PRINTS) for path, mark in survey.marks("console")
+    ]
     for path in survey.served:
-        stated = (Site(path, line, "", _PRINTS) for line, _ in survey.written(survey.dialect.print_statement, path))
+        stated = (CodeSite(path, line, "", _PRINTS) for line, _ in survey.written(survey.dialect.print_statement, path))
         sites += [site for site in stated if not any(_STREAMS.search(use.name) for use in survey.calls_around(site))]
     classify, library = approaches.TOPIC_NAMED["logging"].classify, compiled(survey.dialect.loggers)
     for path, use in survey.using(r"(?i)log|print|console|zap", "call"):
@@ -61,7 +63,7 @@ def _channels(survey: Survey) -> Iterator[Departure]:
         yield Departure(catalogue.PRINT, site, norm, message, is_due)
 
 
-def _is_running(survey: Survey, site: Site) -> bool:
+def _is_running(survey: Survey, site: CodeSite) -> bool:
     """Code that starts or ends the program talks to whoever started it."""
     around = survey.codebase.facts(site.path).symbol_at(site.line)
     return around is not None and not MAY_EXIT.search(around.name)

@@ -6,13 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from ...codebase.files.roles import stem_of
+from ...codebase.files.words import words_of
+from ...codebase.web.handlers import Handlers
 from ...config.wording import code
+from ..core.conventions import ENOUGH_PLACES, Census, CodeSite, Departure, Norm, commonest, folders
+from ..core.file_groups import file_ending
+from ..core.siblings import handler_site
 from . import catalogue
 from .classes import Classes
 from .dialects import NEVER, compiled
-from .handlers import Handlers
-from .norms import ENOUGH_PLACES, Census, Departure, Norm, Site, commonest, folders
-from .spelling import case_of, file_ending, respelled, words_of
+from .spelling import case_of, respelled
 from .survey import Survey
 
 # A file with this many names in one case follows something else, such as a protocol or a library that it wraps.
@@ -26,13 +29,15 @@ _CALLED_LIKE_FUNCTIONS = frozenset({"__call__", "__get__", "__enter__"})
 
 
 def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator[Departure]:
-    named: defaultdict[str, list[Site]] = defaultdict(list)
+    named: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in survey.paths:
         for symbol in survey.codebase.facts(path).symbols:
             # With a capital, a constant or a variable may hold a class.
             if symbol.kind != "constant" or case_of(symbol.name) != "PascalCase":
-                named[symbol.kind].append(Site(path, symbol.line, symbol.name))
-    named["variable"] = [Site(path, m.line, m.name) for path, m in survey.marks("variable") if not m.name[0].isupper()]
+                named[symbol.kind].append(CodeSite(path, symbol.line, symbol.name))
+    named["variable"] = [
+        CodeSite(path, m.line, m.name) for path, m in survey.marks("variable") if not m.name[0].isupper()
+    ]
     for kind, sites in named.items():
         yield from (
             each
@@ -49,7 +54,7 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
     yield from _serialised(survey)
 
 
-def _is_imposed(survey: Survey, kind: str, site: Site) -> bool:
+def _is_imposed(survey: Survey, kind: str, site: CodeSite) -> bool:
     """Whether something other than its author's taste decided a name."""
     name, symbols = site.word, survey.codebase.facts(site.path).symbols
     if compiled(survey.dialect.imposed_names).search(name):
@@ -69,19 +74,19 @@ def _is_imposed(survey: Survey, kind: str, site: Site) -> bool:
     return is_shared or any(f"{owner}.{name}" in survey.uses for owner in ("super", "super()", "parent"))
 
 
-def _is_data(survey: Survey, field: Site) -> bool:
+def _is_data(survey: Survey, field: CodeSite) -> bool:
     """Whether a field belongs to a class without methods, which usually mirrors another system's record."""
     facts = survey.codebase.facts(field.path)
     owner = next((each.parent for each in facts.symbols if each.line == field.line and each.name == field.word), "")
     return not any(each.parent == owner and each.kind == "method" for each in facts.symbols)
 
 
-def _acronyms(named: list[Site]) -> Iterator[Departure]:
+def _acronyms(named: list[CodeSite]) -> Iterator[Departure]:
     """`userId` among `userID` and `feedID`."""
-    by_word: defaultdict[str, list[Site]] = defaultdict(list)
+    by_word: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for site in named:
         for word in words_of(site.word)[1:] if case_of(site.word) in ("camelCase", "PascalCase") else ():
-            by_word[word.lower()].append(Site(*site[:3], word))
+            by_word[word.lower()].append(CodeSite(*site[:3], word))
     for sites in (each for each in by_word.values() if len(each) >= ENOUGH_PLACES):
         norm = commonest("", sites)
         for site in norm.departing if norm.way.isupper() else ():
@@ -91,10 +96,10 @@ def _acronyms(named: list[Site]) -> Iterator[Departure]:
 
 
 def _receivers(survey: Survey) -> Iterator[Departure]:
-    by_type: defaultdict[tuple[str, str], list[Site]] = defaultdict(list)
+    by_type: defaultdict[tuple[str, str], list[CodeSite]] = defaultdict(list)
     for path in survey.paths:
         for line, match in survey.written(survey.dialect.receiver, path):
-            by_type[folders(path)[0], match[2]].append(Site(path, line, match[1], match[1]))
+            by_type[folders(path)[0], match[2]].append(CodeSite(path, line, match[1], match[1]))
     for (folder, owner), sites in by_type.items():
         norm = commonest(folder, sites)
         for site in norm.departing:
@@ -106,10 +111,10 @@ def _receivers(survey: Survey) -> Iterator[Departure]:
             )
 
 
-def miscased(noun: str, named: Iterable[Site]) -> Iterator[Departure]:
+def miscased(noun: str, named: Iterable[CodeSite]) -> Iterator[Departure]:
     """A first capital may mean something, such as exported or a component, so only snake_case stands against it."""
     cased = [(site, case) for site in named if (case := case_of(site.word)) and (case != _UPPER or noun == "constants")]
-    census = Census(Site(*site[:3], _FAMILIES.get(case, case)) for site, case in cased)
+    census = Census(CodeSite(*site[:3], _FAMILIES.get(case, case)) for site, case in cased)
     alike = Counter((site.path, site.way) for site in census.sites)
     for site in census.departing():
         norm, is_due = census.judge(site, strict=True)
@@ -125,7 +130,7 @@ def miscased(noun: str, named: Iterable[Site]) -> Iterator[Departure]:
         yield Departure(catalogue.NAME_CASE, site, norm, message, is_due, site.word, fix)
 
 
-def common_ending(scope: str, sites: Iterable[Site]) -> Norm:
+def common_ending(scope: str, sites: Iterable[CodeSite]) -> Norm:
     return commonest(scope, [site._replace(way="".join(words_of(site.word)[-1:])) for site in sites])
 
 
@@ -144,9 +149,9 @@ def _class_endings(survey: Survey, classes: Classes) -> Iterator[Departure]:
 
 
 def _handler_endings(handlers: Handlers) -> Iterator[Departure]:
-    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
-    for handler in handlers.all:
-        by_folder[folders(handler.site.path)[0]] += [handler.site] if handler.symbol else []
+    by_folder: defaultdict[str, list[CodeSite]] = defaultdict(list)
+    for handler in handlers.comparable:
+        by_folder[folders(handler.path)[0]] += [handler_site(handler)] if handler.symbol else []
     for folder, sites in by_folder.items():
         yield from _without_ending(common_ending(folder, sites), "handlers")
 
@@ -162,7 +167,7 @@ def _without_ending(norm: Norm, noun: str) -> Iterator[Departure]:
 
 def _file_cases(survey: Survey) -> Iterator[Departure]:
     imposed = compiled(survey.dialect.imposed_files)
-    by_suffix: defaultdict[str, list[Site]] = defaultdict(list)
+    by_suffix: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for site in survey.file_sites(survey.served):
         by_suffix[posixpath.splitext(site.path)[1]] += [] if imposed.search(site.word) else [site]
     for sites in by_suffix.values():
@@ -184,11 +189,11 @@ def _file_cases(survey: Survey) -> Iterator[Departure]:
 def _serialised(survey: Survey) -> Iterator[Departure]:
     """Each folder may speak to another service, so only its own names count."""
     pattern = compiled(survey.dialect.serialised_name)
-    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
+    by_folder: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in survey.served if survey.dialect.serialised_name != NEVER else ():
         for line, text in enumerate(survey.codebase.lines(path), start=1):
             if (match := pattern.search(text)) and (case := case_of(match[1])):
-                by_folder[folders(path)[0]].append(Site(path, line, match[1], case))
+                by_folder[folders(path)[0]].append(CodeSite(path, line, match[1], case))
     for folder, sites in by_folder.items():
         norm = commonest(folder, sites)
         for site in norm.departing:
@@ -200,8 +205,8 @@ def _serialised(survey: Survey) -> Iterator[Departure]:
 
 def _handler_files(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     """A folder's other files may be called anything, and a plural is the same ending."""
-    by_folder: defaultdict[str, list[Site]] = defaultdict(list)
-    for site in survey.file_sites(sorted({each.site.path for each in handlers.all if each.symbol})):
+    by_folder: defaultdict[str, list[CodeSite]] = defaultdict(list)
+    for site in survey.file_sites(sorted({handler.path for handler in handlers.comparable if handler.symbol})):
         by_folder[folders(site.path)[0]].append(site._replace(way=file_ending(site.path).replace("s.", ".")))
     for folder, sites in by_folder.items():
         norm = commonest(folder, sites)

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ...codebase.files.roles import stem_of
+from ...codebase.files.words import words_of
+from ...codebase.syntax.usage import TESTED, Call
 from ...config.wording import code
+from ..core.conventions import UNANIMOUS, CodeSite, Departure, Norm
 from . import catalogue
 from .classes import Classes
-from .norms import UNANIMOUS, Departure, Norm, Site
-from .spelling import words_of
 from .survey import Called, Survey, sites_of
-from .usage import TESTED, Call
 
 # A class is a service when this many constructors ask for it.
 INJECTIONS = 3
@@ -71,11 +71,11 @@ def _is_compared(call: Call) -> bool:
 
 def _injected(survey: Survey) -> Iterator[Departure]:
     """A class that constructors ask for, and that one place makes or fetches itself."""
-    asked: defaultdict[str, list[Site]] = defaultdict(list)
+    asked: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in survey.served:
         for signature in survey.usage(path).signatures:
             for _, kind in signature.parameters if signature.name in _CONSTRUCTORS else ():
-                asked[kind].append(Site(path, signature.line, signature.name))
+                asked[kind].append(CodeSite(path, signature.line, signature.name))
     injected = {site.path for kind, sites in asked.items() if survey.references.definitions(kind) for site in sites}
     fetched: defaultdict[str, list[Called]] = defaultdict(list)
     for callee in filter(_CONTAINER.search, survey.calls):

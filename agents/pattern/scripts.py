@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ...codebase.files.roles import is_script
 from ...config.wording import code
+from ..core.conventions import UNANIMOUS, CodeSite, Departure, Norm, commonest
 from . import catalogue
 from .data_access import OTHER_DATABASE, SQL, means_of, query_sites
 from .dialects import compiled
-from .norms import UNANIMOUS, Departure, Norm, Site, commonest
 from .survey import Survey, site_of
 
 
@@ -42,7 +42,7 @@ def _output(survey: Survey, group: str, paths: list[str]) -> Iterator[Departure]
     written = [site_of(path, use, use.name) for path, use in calls if output.search(use.name)]
     printed = [site_of(path, use) for path, use in calls if use.name == "print" or prints.search(use.name)]
     printed += [
-        Site(path, line, "") for path in paths for line, _ in survey.written(survey.dialect.print_statement, path)
+        CodeSite(path, line, "") for path in paths for line, _ in survey.written(survey.dialect.print_statement, path)
     ]
     norm = Norm("", group, written, printed)
     for site in printed if len(written) > len(printed) else ():

@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from ...codebase.files.words import words_of
+from ...codebase.syntax.usage import HANDED_ON, TESTED, Call
+from ...codebase.web.guard_names import purposes_of
 from ...config.wording import code
+from ..core.conventions import UNANIMOUS, CodeSite, Departure, Norm, folders
 from . import catalogue
-from .guards import is_guard_name
-from .norms import UNANIMOUS, Departure, Norm, Site, folders
-from .spelling import words_of
 from .survey import Called, Survey
-from .usage import HANDED_ON, TESTED, Call
 
 # Outside one file, this many have to agree.
 AGREEING = 10
@@ -57,10 +57,10 @@ def _unfinished(survey: Survey, callee: str, scope: str, calls: list[Called]) ->
     for fate, count in Counter(fate for _, call in calls for fate in call.fates).most_common():
         if not len(calls) * USUAL_SHARE <= count < len(calls) or not _matters(survey, calls[0], fate):
             continue
-        following = [Site(path, call.line, call.last) for path, call in calls if fate in call.fates]
+        following = [CodeSite(path, call.line, call.last) for path, call in calls if fate in call.fates]
         # Whoever gets the result may see to it.
         lacking = [each for each in calls if fate not in each.call.fates and HANDED_ON not in each.call.fates]
-        norm = Norm(fate, scope, following, [Site(path, call.line, call.last) for path, call in lacking])
+        norm = Norm(fate, scope, following, [CodeSite(path, call.line, call.last) for path, call in lacking])
         is_due = norm.is_near_unanimous(AGREEING, 1 if fate.startswith(TESTED + ".") else 2)
         is_due |= scope == calls[0].path and fate[0] != ">" and norm.is_near_unanimous(UNANIMOUS, 1)
         for site, (_, call) in zip(norm.departing, lacking, strict=True):
@@ -86,9 +86,9 @@ def _step(variable: str, fate: str) -> str:
 
 
 def _untried(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
-    tried = [Site(path, call.line, call.last) for path, call in calls if call.is_tried]
+    tried = [CodeSite(path, call.line, call.last) for path, call in calls if call.is_tried]
     if len(tried) >= len(calls) * USUAL_SHARE:
-        norm = Norm("", "", tried, [Site(path, call.line, call.last) for path, call in calls if not call.is_tried])
+        norm = Norm("", "", tried, [CodeSite(path, call.line, call.last) for path, call in calls if not call.is_tried])
         for site in norm.departing:
             message = f"Nothing here catches a failure of {code(callee)}, as is done for {norm.share('calls')}."
             yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_near_unanimous(AGREEING, 1))
@@ -96,9 +96,9 @@ def _untried(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
 
 def _unreturned(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
     """A refusal after which the function carries on."""
-    leaving = [Site(path, call.line, call.last) for path, call in calls if call.ending == "leaves"]
+    leaving = [CodeSite(path, call.line, call.last) for path, call in calls if call.ending == "leaves"]
     if len(leaving) > len(calls) / 2 and _ANSWERS.search(callee):
-        going_on = [Site(path, call.line, call.last) for path, call in calls if call.ending == "falls through"]
+        going_on = [CodeSite(path, call.line, call.last) for path, call in calls if call.ending == "falls through"]
         norm = Norm("", "", leaving, going_on)
         for site in going_on:
             message = f"The function carries on after {code(callee)}, while {norm.share('such branches')} return."
@@ -106,20 +106,20 @@ def _unreturned(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
 
 
 def _undecorated(survey: Survey) -> Iterator[Departure]:
-    decorators: defaultdict[Site, set[str]] = defaultdict(set)
+    decorators: defaultdict[CodeSite, set[str]] = defaultdict(set)
     for path in survey.served:
         facts = survey.codebase.facts(path)
         for use in facts.uses:
             if use.kind == "decorator" and (holder := facts.holder(use)):
-                decorators[Site(path, holder.line, holder.name)].add(use.name)
-    holders: defaultdict[str, list[Site]] = defaultdict(list)
+                decorators[CodeSite(path, holder.line, holder.name)].add(use.name)
+    holders: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for site, names in decorators.items():
         for name in sorted(names):
             holders[name].append(site)
     for name, sites in holders.items():
         for other, count in sorted(Counter(each for site in sites for each in decorators[site]).items()):
             # Guards have a rule of their own, and a route may be still to come.
-            if len(sites) * USUAL_SHARE <= count < len(sites) and "." not in other and not is_guard_name(other):
+            if len(sites) * USUAL_SHARE <= count < len(sites) and "." not in other and not purposes_of(other):
                 norm = Norm(
                     other, "", *([s for s in sites if (other in decorators[s]) == has] for has in (True, False))
                 )

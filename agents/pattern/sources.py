@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ...config.wording import code
+from ..core.conventions import ENOUGH_PLACES, UNANIMOUS, CodeSite, Departure, Norm, commonest, folders
 from . import catalogue
 from .layering import Imports
-from .norms import ENOUGH_PLACES, UNANIMOUS, Departure, Norm, Site, commonest, folders
 from .survey import Survey
 
 
@@ -15,7 +15,7 @@ def departures(survey: Survey, imports: Imports) -> Iterator[Departure]:
     yield from _clients(survey, imports)
 
 
-def _is_namesake(survey: Survey, odd: Site, usual: Site, homes: set[str]) -> bool:
+def _is_namesake(survey: Survey, odd: CodeSite, usual: CodeSite, homes: set[str]) -> bool:
     """Another thing of the same name: one that the project defines itself, or another library's class."""
     theirs, ours = (survey.references.resolve(each.path, each.way) for each in (odd, usual))
     return not ours and (not homes.isdisjoint(theirs) or (not theirs and odd.word[:1].isupper()))
@@ -23,11 +23,11 @@ def _is_namesake(survey: Survey, odd: Site, usual: Site, homes: set[str]) -> boo
 
 def _modules(survey: Survey) -> Iterator[Departure]:
     """A name, such as `settings`, that one file takes from another package than all the others do."""
-    by_name: defaultdict[str, list[Site]] = defaultdict(list)
+    by_name: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in survey.served:
         for entry in survey.codebase.facts(path).imports:
             for name in entry.names if not entry.module.startswith(".") else ():
-                by_name[name].append(Site(path, entry.line, name, entry.module))
+                by_name[name].append(CodeSite(path, entry.line, name, entry.module))
     for name, sites in by_name.items():
         if len(sites) > ENOUGH_PLACES and (norm := commonest("", sites)).support > len(norm.departing):
             # The project's own class of that name has to import the library's.

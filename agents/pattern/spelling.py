@@ -1,10 +1,10 @@
-"""The case and the words of names."""
+"""The case in which names are written."""
 
-import posixpath
 import re
 from functools import lru_cache
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
+from ...codebase.files.words import words_of
+
 _CASES = (
     ("snake_case", re.compile(r"[a-z][a-z0-9]*(_+[a-z0-9]+)*_+[a-z][a-z0-9]*(_+[a-z0-9]+)*")),
     ("UPPER_CASE", re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+")),
@@ -22,11 +22,6 @@ def case_of(name: str) -> str:
     return next((case for case, pattern in _CASES if pattern.fullmatch(bare)), "")
 
 
-def words_of(name: str) -> list[str]:
-    """`parseHTTPHeader` gives `parse`, `HTTP` and `Header`."""
-    return _WORD.findall(name)
-
-
 def respelled(name: str, case: str) -> str:
     first, *rest = [word.lower() for word in words_of(name)] or [name]
     humps = "".join(word.capitalize() for word in rest)
@@ -37,10 +32,3 @@ def respelled(name: str, case: str) -> str:
     }
     lead = name[: len(name) - len(name.lstrip("_"))]
     return lead + spellings.get(case, ("-" if case == "kebab-case" else "_").join([first, *rest]))
-
-
-def file_ending(path: str) -> str:
-    """The last word of a file's name as a pattern, such as `*Controller.php` or `*.service.ts`."""
-    name, suffix = posixpath.splitext(posixpath.basename(path))
-    last = re.search(r"(?<=[^\W_])([_.-][A-Za-z]+|(?<![A-Z])[A-Z][a-z]+)$", name)
-    return f"*{last[0]}{suffix}" if last else ""

@@ -11,9 +11,9 @@ from functools import cache, partial
 from itertools import islice
 
 from ...config.wording import code
+from ..core.conventions import UNANIMOUS, Census, CodeSite, Departure, Norm, split
 from . import catalogue, naming
 from .dialects import NEVER
-from .norms import UNANIMOUS, Census, Departure, Norm, Site, split
 from .survey import Survey
 
 TESTS_IN_A_FILE = 2
@@ -33,7 +33,7 @@ _BESIDE = "beside the code"
 def departures(survey: Survey) -> Iterator[Departure]:
     dialect = survey.dialect
     tests = {
-        path: [Site(path, line, match[1]) for line, match in survey.written(dialect.test_function, path)]
+        path: [CodeSite(path, line, match[1]) for line, match in survey.written(dialect.test_function, path)]
         for path in survey.tests
     }
     # A helper's name may begin with `test` too, but a file of helpers has few such.
@@ -53,13 +53,13 @@ def _styles(
     survey: Survey, paths: list[str], styles: tuple[tuple[str, str], ...], verb: str, *, in_tests: bool = False
 ) -> Iterator[Departure]:
     """A file counts once for each style that its tests use."""
-    sites: list[Site] = []
+    sites: list[CodeSite] = []
     for path in paths:
         for style, pattern in styles:
             lines = (
                 line for line, _ in survey.written(pattern, path) if not in_tests or _is_in_test(survey, path, line)
             )
-            sites += [Site(path, line, "", style) for line in islice(lines, 1)]
+            sites += [CodeSite(path, line, "", style) for line in islice(lines, 1)]
     census = Census(sites)
     for site in census.departing():
         norm, is_due = census.judge(site, strict=True)
@@ -82,7 +82,7 @@ def _set_ups(survey: Survey) -> Iterator[Departure]:
     # Where a few classes extend one another, each replaces what the last prepared.
     extended = Counter(holder[2] for *_, holder in holders)
     sites = [
-        Site(path, line, holder[1], "calls" if re.search(dialect.base_set_up, body) else "")
+        CodeSite(path, line, holder[1], "calls" if re.search(dialect.base_set_up, body) else "")
         for path, line, body, holder in holders
         if holder[2] in preparing and holder[2] != holder[1] and extended[holder[2]] >= UNANIMOUS
     ]
@@ -108,9 +108,9 @@ def _rare_variants(survey: Survey, paths: list[str]) -> Iterator[Departure]:
                     yield Departure(catalogue.TEST_STYLE, site, norm, message, norm.is_strict, rare)
 
 
-def _calls(survey: Survey, paths: list[str], chain: str) -> list[Site]:
+def _calls(survey: Survey, paths: list[str], chain: str) -> list[CodeSite]:
     holding = (path for path in paths if chain in survey.codebase.text(path))
-    return [Site(path, line, "") for path in holding for line, _ in survey.written(re.escape(f"{chain}("), path)]
+    return [CodeSite(path, line, "") for path in holding for line, _ in survey.written(re.escape(f"{chain}("), path)]
 
 
 def _is_in_test(survey: Survey, path: str, line: int) -> bool:
@@ -134,11 +134,11 @@ def name_of(path: str) -> str:
 
 def _bases(survey: Survey, paths: list[str]) -> Iterator[Departure]:
     """Only the lack of the project's own base counts: one of a library's special bases is chosen on purpose."""
-    declared: list[Site] = []
+    declared: list[CodeSite] = []
     for path in survey.tests:
         origin = cache(partial(_origin, survey, path))
         found = survey.written(survey.dialect.test_class, path)
-        declared += [Site(path, line, match[1], origin(match[2] or "")) for line, match in found]
+        declared += [CodeSite(path, line, match[1], origin(match[2] or "")) for line, match in found]
     own = {site.word for site in declared} | {symbol.name for _, symbol in survey.definitions}
     extended, with_tests = {_last(site.way) for site in declared}, set(paths)
     census = Census(
@@ -157,7 +157,7 @@ def _bases(survey: Survey, paths: list[str]) -> Iterator[Departure]:
             yield Departure(catalogue.TEST_BASE, site, norm, message, is_due and norm.files >= UNANIMOUS, site.word)
 
 
-def _class_names(classes: list[Site]) -> Iterator[Departure]:
+def _class_names(classes: list[CodeSite]) -> Iterator[Departure]:
     marks = ((site, _CLASS_ENDING.search(site.word)) for site in classes)
     census = Census(site._replace(way=f"…{ending[0]}" if ending else "Test…") for site, ending in marks)
     for site in census.departing():
@@ -185,7 +185,7 @@ def _origin(survey: Survey, path: str, base: str) -> str:
     return f"{namespace[1]}\\{base}" if namespace else base
 
 
-def _files(firsts: list[Site]) -> Iterator[Departure]:
+def _files(firsts: list[CodeSite]) -> Iterator[Departure]:
     """`firsts` has the first test of each file."""
     census = Census(site._replace(way=name_of(site.path)) for site in firsts)
     for site in census.sites:

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from ...codebase.files.words import words_of
 from ...codebase.semantic.references import Reference
 from ...codebase.syntax.facts import Use
+from ...codebase.syntax.usage import TESTED
+from ...codebase.web.handlers import Handler, Handlers
 from ...config.wording import code
+from ..core.conventions import PREVAILING_SHARE, Census, CodeSite, Departure
+from ..core.siblings import ALIKE_SIBLINGS, CLOSE_SIBLINGS, Siblings, lacking, siblings_by_place
 from . import catalogue
 from .dialects import compiled
-from .guards import ALIKE_SIBLINGS, CLOSE_SIBLINGS
-from .handlers import Handler, Handlers, Siblings, lacking
-from .norms import PREVAILING_SHARE, Census, Departure, Site
-from .spelling import words_of
+from .marks import MARKS
 from .survey import Survey, site_of
-from .traits import TRAITS
-from .usage import TESTED
 
 _VALIDATES = re.compile(
     r"(?i)(^|[._])(validat(e\w*|or\.\w+)|is_?valid\w*|full_clean|safeParse\w*|parse_obj)$|schema\.(parse|load)$"
@@ -33,8 +33,8 @@ _RAW, _CHECKED = "raw", "checked"
 def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     checks = {
         handler: handlers.reaches(handlers.own_uses(handler), _validates)
-        for handler in handlers.all
-        if {route.method for _, route in handler.routes} != {"GET"}
+        for handler in handlers.comparable
+        if {endpoint.route.method for endpoint in handler.endpoints} != {"GET"}
     }
     yield from _unvalidated(survey, handlers, checks)
     validating = [handler for handler, check in checks.items() if check]
@@ -56,7 +56,7 @@ def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Refer
         if read := handlers.reaches(used, is_body, depth=1):
             inputs[handler] = read.use
     having = {each: check and site_of(*check) for each, check in checks.items() if check or each in inputs}
-    for handler, group, norm in lacking(having, lambda each: _siblings(handlers, each, inputs.get(each))):
+    for handler, group, norm in lacking(having, lambda each: _siblings(survey, handlers, each, inputs.get(each))):
         if norm.support > len(norm.departing):
             read = inputs[handler]
             is_due = norm.is_strict and norm.is_overwhelming
@@ -64,22 +64,20 @@ def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Refer
             # Taking all fields at once lets the caller set any, so less agreement speaks against it.
             if compiled(survey.dialect.whole_body).search(read.name):
                 is_due |= norm.support >= max(ALIKE_SIBLINGS, PREVAILING_SHARE * norm.total)
-            is_due &= handler.changes or not _tests_by_hand(survey, handler)
+            is_due &= handler.changes_data or not _tests_by_hand(survey, handler)
             usual = f"{norm.share(group.noun)} validate their input"
             message = f"{code(handler.name)} uses {code(read.name)} unchecked, while {usual}."
-            yield Departure(
-                catalogue.UNVALIDATED, site_of(handler.site.path, read), norm, message, is_due, handler.name
-            )
+            yield Departure(catalogue.UNVALIDATED, site_of(handler.path, read), norm, message, is_due, handler.name)
 
 
 def _tests_by_hand(survey: Survey, handler: Handler) -> bool:
     """That is enough for a preview or a search, which stores nothing."""
     body = compiled(survey.dialect.body)
-    own = (call for call in survey.usage(handler.site.path).calls if handler.site.line <= call.line <= handler.end)
+    own = (call for call in survey.usage(handler.path).calls if handler.line <= call.line <= handler.end)
     return any(TESTED in call.fates and body.search(call.name) for call in own)
 
 
-def _siblings(handlers: Handlers, handler: Handler, read: Use | None) -> list[Siblings]:
+def _siblings(survey: Survey, handlers: Handlers, handler: Handler, read: Use | None) -> list[Siblings]:
     """Besides the usual ones: those that get their input the same way, and those that store it the same way."""
     calls = [each for each in handlers.own_uses(handler) if each.use.kind == "call"]
     verbs = {verb.lower() for each in calls for verb in words_of(each.use.last)[:1]}
@@ -87,10 +85,10 @@ def _siblings(handlers: Handlers, handler: Handler, read: Use | None) -> list[Si
     nouns = [f"handlers that read {code(read.name)}"] if read else []
     nouns += [f"handlers that call {code(verb + '…')}" for verb in sorted(verbs & _STORES)]
     nouns += [f"handlers that use a {code('…' + ending)}" for ending in sorted(endings & _CARRIERS)]
-    return handlers.siblings(handler) + [Siblings(noun, "") for noun in nouns]
+    return siblings_by_place(handler, survey) + [Siblings(noun, "") for noun in nouns]
 
 
-def _raw(survey: Survey, sites: list[Site], source: str) -> Iterator[Departure]:
+def _raw(survey: Survey, sites: list[CodeSite], source: str) -> Iterator[Departure]:
     census = Census(sites, survey.kinds)
     for site in census.of(_RAW):
         norm, is_due = census.judge(site, strict=True)
@@ -108,40 +106,42 @@ def _validates(use: Use) -> bool:
     return use.kind != "read" and _VALIDATES.search(use.name) is not None
 
 
-def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> list[Site]:
+def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> list[CodeSite]:
     """Reads of single fields in handlers that use a class which declares, and so validates, those fields."""
-    sites: list[Site] = []
+    sites: list[CodeSite] = []
     for handler in validating:
-        path, forms = handler.site.path, filter(None, map(handlers.meant, handlers.own_uses(handler)))
+        path, forms = handler.path, filter(None, map(handlers.meant, handlers.own_uses(handler)))
         declared = {
             each.name
             for home, form in forms
             for each in survey.codebase.facts(home).symbols
             if each.parent == form.name and each.kind == "field"
         }
-        for mark in survey.codebase.result(TRAITS, path).marks:
+        for mark in survey.codebase.result(MARKS, path):
             is_raw = mark.kind == "raw field" and mark.detail in declared
-            if handler.site.line <= mark.line <= handler.end and (is_raw or mark.kind == "clean field"):
-                sites.append(Site(path, mark.line, mark.name.rpartition(".")[2], _RAW if is_raw else _CHECKED))
+            if handler.line <= mark.line <= handler.end and (is_raw or mark.kind == "clean field"):
+                sites.append(CodeSite(path, mark.line, mark.name.rpartition(".")[2], _RAW if is_raw else _CHECKED))
     return sites
 
 
-def _globals(survey: Survey) -> list[Site]:
+def _globals(survey: Survey) -> list[CodeSite]:
     raw = compiled(survey.dialect.request_globals)
-    sites = [Site(path, mark.line, mark.name, _RAW) for path, mark in survey.marks("global") if raw.search(mark.name)]
+    sites = [
+        CodeSite(path, mark.line, mark.name, _RAW) for path, mark in survey.marks("global") if raw.search(mark.name)
+    ]
     sites = [site for site in sites if not _ASSIGNS.search(survey.text_at(site))]
     return sites + survey.sites(survey.dialect.body, _CHECKED, "call") if sites else []
 
 
-def _parameters(survey: Survey, handlers: Handlers) -> list[Site]:
+def _parameters(survey: Survey, handlers: Handlers) -> list[CodeSite]:
     """Parts of the URL that the handlers' files read themselves, or through a function that does it for them."""
     pattern = compiled(survey.dialect.url_parameters)
 
     def is_raw(use: Use) -> bool:
         return pattern.search(use.name) is not None
 
-    sites: list[Site] = []
-    served = {each.site.path for each in handlers.all}
+    sites: list[CodeSite] = []
+    served = {handler.path for handler in handlers.comparable}
     for reference in (each for uses in survey.uses.values() for each in uses if each.path in served):
         if handlers.reaches([reference], is_raw) and not _is_unread(survey, reference):
             # A part of the path is always there, so a helper adds nothing unless it has to be converted.

@@ -3,42 +3,42 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...codebase.files.words import words_of
+from ...codebase.syntax.usage import Argument
 from ...config.wording import code
+from ..core.conventions import CodeSite, Departure, Norm, commonest
 from . import catalogue
-from .norms import Departure, Norm, Site, commonest
-from .spelling import words_of
 from .survey import Survey
-from .usage import Argument
 
 AGREEING = 15
 
 
 def departures(survey: Survey) -> Iterator[Departure]:
-    roles: defaultdict[str, list[Site]] = defaultdict(list)
+    roles: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in survey.served:
         for signature in survey.usage(path).signatures:
             kinds = [kind for _, kind in signature.parameters]
             for name, kind in signature.parameters:
                 if kind and signature.name and kinds.count(kind) == 1:
-                    roles[f"parameters of type {code(kind)}"].append(Site(path, signature.line, name, name))
+                    roles[f"parameters of type {code(kind)}"].append(CodeSite(path, signature.line, name, name))
     for path in survey.tests:
         for line, match in survey.written(survey.dialect.test_parameter, path):
-            roles[f"parameters of type {code(match[2])}"].append(Site(path, line, match[1], match[1]))
+            roles[f"parameters of type {code(match[2])}"].append(CodeSite(path, line, match[1], match[1]))
     for callee, calls in survey.calls.items():
         for path, call in calls if len(calls) > AGREEING else ():
             if call.bound:
-                roles[f"results of {code(callee)}"].append(Site(path, call.line, call.bound, call.bound))
+                roles[f"results of {code(callee)}"].append(CodeSite(path, call.line, call.bound, call.bound))
             match call.arguments:
                 case [Argument(shape="text") as key, Argument(shape="variable") as value]:
                     roles[f"keys for {code(value.text)} in {code(callee)}"].append(
-                        Site(path, key.line, key.text, key.text)
+                        CodeSite(path, key.line, key.text, key.text)
                     )
                 case _:
                     pass
             for each in call.arguments:
                 if each.shape == "variable":
                     roles[f"variables in place {_place(each.slot)} of {code(callee)}"].append(
-                        Site(path, each.line, each.text, each.text)
+                        CodeSite(path, each.line, each.text, each.text)
                     )
     for noun, sites in roles.items():
         norm = commonest("", [site for site in sites if not site.way.startswith("_")])
@@ -59,7 +59,7 @@ def _place(slot: str) -> str:
     return str(int(slot) + 1) if slot.isdigit() else code(slot)
 
 
-def _is_among(survey: Survey, site: Site, norm: Norm) -> bool:
+def _is_among(survey: Survey, site: CodeSite, norm: Norm) -> bool:
     """A package that has its own name throughout confuses nobody."""
     groups = set(survey.groups(site.path))
     return any(not groups.isdisjoint(survey.groups(each.path)) or each.path == site.path for each in norm.following)

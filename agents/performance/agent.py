@@ -16,7 +16,6 @@ from ..core.focus import is_within
 from ..core.identity import identified
 from ..core.request import Request
 from ..core.results import CONFIDENT, Finding, Observation, Report
-from ..pattern.traits import TRAITS
 from . import rules, waste
 from .calls import Calls
 from .looped import Looped
@@ -25,7 +24,7 @@ from .rows import findings as rows
 from .rows.tracing import traced
 
 # What it needs of each file.
-ANALYSES = (FACTS, TRAITS, DECLARED, waste.WASTE)
+ANALYSES = (FACTS, DECLARED, waste.WASTE)
 _PER_ROW = frozenset({rules.QUERY_IN_LOOP.id, rules.LAZY.id, rules.DEFEATED.id})
 
 

@@ -1,25 +1,17 @@
 """Ranking findings by what runs their code."""
 
-import re
 from collections import deque
-from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script, role_of
 from ...codebase.syntax.facts import Use
+from ...codebase.web.application import applications
 from ...config.settings import SEVERITIES
 from ...config.wording import code
 from ..core.results import Finding
-from ..pattern.handlers import Handler, Handlers
-from ..pattern.norms import Site
-from ..pattern.survey import Survey
 from .calls import Calls, Function
-
-_VIEW = re.compile(r"(View|ViewSet|Resource|Handler)$")
-_ANSWERS = frozenset("get post put patch delete list get_queryset get_context_data".split())
 
 
 class _Span(NamedTuple):
@@ -34,7 +26,7 @@ class _Span(NamedTuple):
 
 class Reach:
     def __init__(self, codebase: Codebase, calls: Calls, paths: list[str]) -> None:
-        self._codebase, self._calls, self._paths = codebase, calls, paths
+        self._calls, self._applications = calls, applications(codebase, paths)
         self._served: dict[str, dict[str, list[_Span]]] = {}
 
     def ranked(self, finding: Finding) -> Finding:
@@ -58,13 +50,15 @@ class Reach:
         if family in self._served:
             return self._served[family]
         spans = self._served[family] = {}
-        handlers = Handlers(Survey(self._codebase, family, self._by_family.get(family, [])))
+        if family not in self._applications:
+            return spans
+        handlers = self._applications[family].handlers
         pending: deque[tuple[str, list[Use], _Span]] = deque()
         # One handler may be written inside another, and is then the better name for what it calls.
-        for each in sorted([*handlers.all, *self._unrouted(handlers, family)], key=lambda h: h.end - h.site.line):
-            name = f"{each.name} {each.site.path}" if each.name.isupper() else each.name
-            spans.setdefault(each.site.path, []).append(span := _Span(0, each.site.line, each.end, name))
-            pending.append((each.site.path, [one.use for one in handlers.own_uses(each)], span))
+        for handler in sorted(handlers.all, key=lambda handler: handler.end - handler.line):
+            name = f"{handler.name} {handler.path}" if handler.name.isupper() else handler.name
+            spans.setdefault(handler.path, []).append(span := _Span(0, handler.line, handler.end, name))
+            pending.append((handler.path, [use for _, use in handlers.own_uses(handler)], span))
         seen: set[Function] = set()
         while pending:
             path, uses, caller = pending.popleft()
@@ -75,22 +69,3 @@ class Reach:
                     spans.setdefault(called[0], []).append(span)
                     pending.append((called[0], self._calls.body(called), span))
         return spans
-
-    def _unrouted(self, handlers: Handlers, family: str) -> Iterator[Handler]:
-        """Where a route is not recognised, a view's method or a module's main function may still be one's handler."""
-        known = {(each.site.path, each.site.line) for each in handlers.all}
-        receiving = {(path, each.line) for path, each in handlers.receivers}
-        for path in self._by_family.get(family, []):
-            facts = self._codebase.facts(path)
-            views = {
-                facts.symbols[use.within].name for use in facts.uses if use.kind == "base" and _VIEW.search(use.name)
-            }
-            for symbol in (each for each in facts.symbols if (path, each.line) not in known):
-                is_page = "/pages/api/" in f"/{path}" and (path, symbol.line) in receiving
-                if is_page or (symbol.parent in views and symbol.name in _ANSWERS):
-                    yield Handler(Site(path, symbol.line, symbol.name), symbol.end, symbol)
-
-    @cached_property
-    def _by_family(self) -> dict[str, list[str]]:
-        families = set(map(family_of, self._paths))
-        return {family: [path for path in self._paths if family_of(path) == family] for family in families}

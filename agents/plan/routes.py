@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
-from ...codebase.semantic.references import Endpoint
+from ...codebase.web.endpoints import Endpoint
 from ...config.wording import code, counted, listed
 from ..core.focus import Focus
 from ..core.focus.guards import Guard

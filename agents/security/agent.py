@@ -34,24 +34,29 @@ def examine(codebase: Codebase, paths: list[str]) -> Examination:
 
     with codebase.helped_by(from_the_other_end):
         faults = Faults(codebase, references, paths)
-        routes, unguarded = access.survey(codebase, paths)
+        routes, unguarded, unchecked = access.survey(codebase, paths)
     found = [*faults.findings(), *unguarded, *secrets.scan(codebase, secrets.holders(codebase))]
-    return Examination(found, faults.gave_up(), routes)
+    return Examination(found, [*faults.gave_up(), *unchecked], routes)
 
 
 def security(request: Request, codebase: Codebase) -> Report:
     paths = request.examined(codebase)
     faults = Faults(codebase, request.focus.references, paths)
-    found = [*faults.findings(), *_unguarded(codebase, paths), *secrets.scan(codebase, paths)]
+    unguarded, unchecked = _access(codebase, paths)
+    found = [*faults.findings(), *unguarded, *secrets.scan(codebase, paths)]
     findings = identified((each for each in found if each.confidence >= CONFIDENT), codebase).reported
     in_sql = [finding for finding in findings if finding.cwe == rules.SQL_INJECTION.rule.cwe]
     stances = opposition(codebase, in_sql, approaches.DATA_ACCESS, approaches.SPLICED_SQL, approaches.BOUND_SQL)
-    return Report(findings=findings, observations=faults.gave_up(), stances=list(stances), examined=paths)
+    return Report(
+        findings=findings, observations=[*faults.gave_up(), *unchecked], stances=list(stances), examined=paths
+    )
 
 
-def _unguarded(codebase: Codebase, paths: list[str]) -> list[Finding]:
+def _access(codebase: Codebase, paths: list[str]) -> tuple[list[Finding], list[Observation]]:
     """A handler's siblings may be in any file of its language."""
     families = set(map(family_of, paths))
     kin = [path for path in codebase.paths("source") if family_of(path) in families]
     codebase.prepare_facts(kin)
-    return [each for each in access.survey(codebase, kin)[1] if each.path in paths]
+    _, findings, gaps = access.survey(codebase, kin)
+    own_gaps = [gap for gap in gaps if all(place.path in paths for place in gap.evidence)]
+    return [finding for finding in findings if finding.path in paths], own_gaps

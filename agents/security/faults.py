@@ -10,7 +10,8 @@ from ...codebase.dataflow.cross_file import Crossings
 from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script
-from ...codebase.semantic.references import Endpoint, References
+from ...codebase.semantic.references import References
+from ...codebase.web.endpoints import Endpoint, endpoints
 from ...config.wording import code
 from ..core.results import Finding, Observation
 from . import rules
@@ -91,7 +92,7 @@ class Faults:
         paths = self._codebase.paths("source")
         self._codebase.prepare_facts(paths)
         by_file: defaultdict[str, list[Endpoint]] = defaultdict(list)
-        for endpoint in self._references.endpoints(paths):
+        for endpoint in endpoints(self._codebase, self._references, paths):
             by_file[endpoint.handler_path].append(endpoint)
         return by_file
 

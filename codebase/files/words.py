@@ -8,6 +8,7 @@ import tantivy
 IDENTIFIER = re.compile(r"[^\W\d]\w{2,}")
 # It begins with the capital and then looks back, since a pattern that begins with a look-behind is tried everywhere.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _LONGEST_WORD = 40
 # Plurals that the stemmer misses. They lack their first letter, which may be a capital.
 _PLURALS = {"helves": "helf", "hildren": "hild", "ndices": "ndex", "atrices": "atrix", "eople": "erson"}
@@ -57,3 +58,14 @@ def contains(haystack: tuple[str, ...], phrase: tuple[str, ...]) -> bool:
     if size == 1 or phrase[0] not in haystack:
         return phrase[0] in haystack
     return any(haystack[at : at + size] == phrase for at, stem in enumerate(haystack) if stem == phrase[0])
+
+
+def words_of(name: str) -> list[str]:
+    """A name's words as they are written: `parseHTTPHeader` gives `parse`, `HTTP` and `Header`."""
+    return _WORD.findall(name)
+
+
+@lru_cache(maxsize=20_000)
+def spoken(chain: str) -> str:
+    """The last name of a chain as lower-case words: `auth.requireLogin()` gives `require login`."""
+    return " ".join(words_of(chain.removesuffix("()").rpartition(".")[2])).lower()

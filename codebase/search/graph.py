@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple
 from ..files import words
 from ..files.families import family_of
 from ..files.roles import Role, is_script, role_of, stem_of, tested_name
-from ..semantic.references import Endpoint, References
+from ..semantic.references import References
 from ..semantic.templates import Templates, nearest, tails
 from ..syntax.facts import Symbol
+from ..web.endpoints import Endpoint, endpoints
 from .corpus import Corpus
 
 # `loads` is a template's script or style sheet.
@@ -125,7 +126,7 @@ class Graph:
     def endpoints(self) -> list[Endpoint]:
         paths = self._codebase.paths("source")
         self._codebase.prepare_facts(paths)
-        return self.references.endpoints(paths)
+        return endpoints(self._codebase, self.references, paths)
 
     @cached_property
     def _handled(self) -> dict[str, list[Endpoint]]:
@@ -135,7 +136,7 @@ class Graph:
         return by_file
 
     def _routes(self, path: str) -> Iterator[Link]:
-        for each in self.references.endpoints([path]):
+        for each in endpoints(self._codebase, self.references, [path]):
             yield Link(path, each.route.line, "routes to", each.handler_path, each.handler)
 
     def _imports(self, path: str) -> Iterator[Link]:

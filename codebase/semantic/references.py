@@ -10,7 +10,7 @@ from ..files.families import family_of
 from ..files.roles import role_of, stem_of
 from ..search.corpus import Corpus
 from ..search.lookup import definitions
-from ..syntax.facts import Route, Symbol, Use
+from ..syntax.facts import Symbol, Use
 from ..syntax.languages import SUFFIXES, language_of
 
 _PACKAGE_FILES = ("/__init__", "/index", "/mod")
@@ -25,19 +25,6 @@ _ALIAS = re.compile(r"^[@~#$]\w*/")
 class Reference(NamedTuple):
     path: str
     use: Use
-
-
-class Endpoint(NamedTuple):
-    """A route, with the code that answers it where that could be found."""
-
-    path: str
-    route: Route
-    handler_path: str
-    handler: Symbol | None
-
-    @property
-    def label(self) -> str:
-        return f"{self.route.method} {self.route.pattern or self.path}".strip()
 
 
 class References:
@@ -166,23 +153,6 @@ class References:
     def _with_exports(self, files: set[str]) -> set[str]:
         packages = (file for file in files if file.rpartition(".")[0].endswith(_PACKAGE_FILES))
         return files.union(*map(self.imported_by, packages))
-
-    def endpoints(self, paths: list[str]) -> list[Endpoint]:
-        return [self._endpoint(path, route) for path in paths for route in self._codebase.facts(path).routes]
-
-    def _endpoint(self, path: str, route: Route) -> Endpoint:
-        *qualifiers, name = route.handler.split(".")
-        found = [
-            (file, symbol)
-            for file in sorted(self.visible_from(path))
-            for symbol in self._codebase.outline(file).symbols
-            if symbol.name == name and symbol.kind != "field"
-        ]
-        if not found and qualifiers:
-            found = [(file, symbol) for file, symbol in self.definitions(name) if symbol.parent == qualifiers[-1]]
-        owner = qualifiers[-1] if qualifiers else ""
-        found.sort(key=lambda each: (owner not in (each[1].parent, stem_of(each[0])), each[0] != path))
-        return Endpoint(path, route, *found[0]) if found else Endpoint(path, route, path, None)
 
     @staticmethod
     def is_meant(owner: str, holder: str, path: str, symbol: Symbol, *, has_own: bool) -> bool:

@@ -6,8 +6,9 @@ from typing import Literal
 
 from . import ir, strings
 from .analysis import Analysis, Tree
-from .facts import Facts, Import, Outline, Route, Symbol, SymbolKind, Use, UseKind
+from .facts import Facts, Import, Outline, Receiver, Route, Symbol, SymbolKind, Use, UseKind
 from .loops import is_batched, iteration, leaves_loop
+from .receivers import event_receiver, request_receiver
 from .routes import MAKES_ROUTER, decorated_route, registered_route
 
 _MAX_CHAIN = 120
@@ -25,7 +26,13 @@ def extract(tree: Tree) -> Facts:
     except RecursionError:
         parsed = False
     return Facts(
-        tuple(reader.symbols), tuple(reader.imports), tuple(reader.uses), tuple(reader.routes), parsed, tree.generated
+        tuple(reader.symbols),
+        tuple(reader.imports),
+        tuple(reader.uses),
+        tuple(reader.routes),
+        parsed,
+        tree.generated,
+        tuple(reader.receivers),
     )
 
 
@@ -57,6 +64,7 @@ class _Reader:
         self.imports: list[Import] = []
         self.uses: list[Use] = []
         self.routes: list[Route] = []
+        self.receivers: list[Receiver] = []
         self._routers: set[str] = set()
 
     def read(self, node: ir.Node, place: _Place) -> None:
@@ -122,6 +130,8 @@ class _Reader:
         self.uses.append(Use(kind, callee[-_MAX_CHAIN:], call.line, place.within, sql, writes, place.loop))
         if route := registered_route(call, callee, self._routers):
             self.routes.append(route)
+        if receiver := event_receiver(call, callee):
+            self.receivers.append(receiver)
         each = iteration(call)
         for argument in call.arguments:
             if each and isinstance(argument, ir.Function) and argument is each.body:
@@ -167,6 +177,8 @@ class _Reader:
         if isinstance(node, ir.Function):
             if route := decorated_route(node):
                 self.routes.append(route)
+            if receiver := request_receiver(node):
+                self.receivers.append(receiver)
             for parameter in node.parameters:
                 inner.strings.pop(parameter.name, None)
                 types = _TYPE_NAME.findall(parameter.type.partition("\n")[0])

@@ -55,6 +55,17 @@ class Route(NamedTuple):
     end: int
 
 
+class Receiver(NamedTuple):
+    """A function that is given a request or a client's event."""
+
+    name: str
+    line: int
+    end: int
+    is_event: bool = False
+    # The functions to which it leaves the answer.
+    forwards: tuple[str, ...] = ()
+
+
 class Outline(NamedTuple):
     """The part of the facts that search needs, which takes a fraction of the time to find."""
 
@@ -71,6 +82,7 @@ class Facts(NamedTuple):
     routes: tuple[Route, ...] = ()
     parsed: bool = True
     generated: bool = False
+    receivers: tuple[Receiver, ...] = ()
 
     def holder(self, use: Use) -> Symbol | None:
         return self.symbols[use.within] if use.within >= 0 else None

@@ -10,8 +10,9 @@ from ....codebase.search.graph import Graph
 from ....codebase.search.matches import Match
 from ....codebase.search.query import Term
 from ....codebase.search.ranking import Ranking
-from ....codebase.semantic.references import Endpoint, Reference, References
+from ....codebase.semantic.references import Reference, References
 from ....codebase.syntax.facts import Symbol
+from ....codebase.web.endpoints import Endpoint
 from .guards import Guard
 from .mechanisms import Mechanism
 from .precedent import Feature, NewField

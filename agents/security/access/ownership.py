@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ....codebase.files.words import spoken
 from ....codebase.syntax import ir, strings
+from ....codebase.web.guard_names import IDENTITY, RIGHTS, purposes_of
+from ....codebase.web.handlers import CALL_DEPTH
 from ....codebase.web.mounts import texts
-from ...pattern.guards import IDENTITY, RIGHTS, purposes_of
-from ...pattern.handlers import CALL_DEPTH
-from ...pattern.norms import Site
+from ...core.conventions import CodeSite
 from . import vocabulary as says
 from .sources import Sources
-from .vocabulary import kind_of, spoken
+from .vocabulary import kind_of
 
 # The way of a check that is no guard by itself: a lookup that is given the caller with the id.
 SCOPED = "scoped"
@@ -37,18 +38,18 @@ class Given:
     # What its name or the URL says that it picks, and the table or model in which it is first looked up.
     kind: str
     model: str = ""
-    load: Site | None = None
+    load: CodeSite | None = None
     # What ties it to the caller.
-    check: Site | None = None
+    check: CodeSite | None = None
     # Other conditions that the record has to meet, by their words.
-    gates: dict[str, Site] = field(default_factory=dict[str, Site])
+    gates: dict[str, CodeSite] = field(default_factory=dict[str, CodeSite])
 
 
 @dataclass
 class Conduct:
     ids: dict[str, Given] = field(default_factory=dict[str, Given])
     # Branches that turn a caller away.
-    refusals: list[Site] = field(default_factory=list[Site])
+    refusals: list[CodeSite] = field(default_factory=list[CodeSite])
     # Whether it asks if anyone is logged in, and goes on either way.
     admits_strangers: bool = False
     # Whether it changes something through a function that is named as limited to the caller.
@@ -65,11 +66,11 @@ class Reader:
     def __init__(self, sources: Sources, path: str, named: dict[str, str]) -> None:
         """`named` has the URL's parameters, each with the kind of record that the URL says it picks."""
         self._sources, self._path, self._named = sources, path, named
-        self._conduct, self._ties = Conduct(), list[tuple[frozenset[str], Site]]()
+        self._conduct, self._ties = Conduct(), list[tuple[frozenset[str], CodeSite]]()
         self._values: dict[str, Value] = {}
         self._texts: dict[str, strings.Built] = {}
         # The calls that led into a helper. What happens there is put down to the first.
-        self._calls: list[Site] = []
+        self._calls: list[CodeSite] = []
 
     def read(self, handler: ir.Definition, *, is_event: bool) -> Conduct:
         for each in handler.parameters if isinstance(handler, ir.Function) else ():
@@ -97,8 +98,8 @@ class Reader:
         self._conduct.ids.setdefault(name, Given(kind or self._named.get(name) or holder))
         return Value(frozenset({name}), frozenset({name}))
 
-    def _site(self, node: ir.Node, word: str) -> Site:
-        return self._calls[0] if self._calls else Site(self._path, node.line, word)
+    def _site(self, node: ir.Node, word: str) -> CodeSite:
+        return self._calls[0] if self._calls else CodeSite(self._path, node.line, word)
 
     def _value(self, node: ir.Node) -> Value:
         name = ir.dotted(node) if isinstance(node, ir.Name | ir.Member | ir.Call) else ""
@@ -160,7 +161,7 @@ class Reader:
             if is_absent or (is_refusal and not tested.origins - {_CALLER}):
                 self._conduct.refusals.append(self._site(node.test, _spelled(node.test)))
 
-    def _gate(self, origins: frozenset[str], word: str, site: Site) -> None:
+    def _gate(self, origins: frozenset[str], word: str, site: CodeSite) -> None:
         for name in origins - {_CALLER}:
             self._conduct.ids[name].gates.setdefault(word.removeprefix("is "), site)
 
@@ -213,7 +214,7 @@ class Reader:
             meant and meant[1].line <= use.line <= meant[1].end and says.SCOPED.search(spoken(use.name)) for use in uses
         )
 
-    def _load(self, call: ir.Call, ids: frozenset[str], sql: str, site: Site) -> None:
+    def _load(self, call: ir.Call, ids: frozenset[str], sql: str, site: CodeSite) -> None:
         models = [ir.dotted(each).partition(".")[0] for each in (call.callee, *call.positional[:1])]
         models = [each for each in models if each[:1].isupper() and len(each) > 2][-1:]
         tables = [each for each in map(ir.literal, call.positional[:1]) if each and each.isidentifier()]
@@ -231,7 +232,7 @@ class Reader:
                 given.model = given.model or "".join(map(kind_of, models))
             given.load = given.load or site
 
-    def _follow(self, call: ir.Call, given: list[Value], site: Site, path: str, helper: ir.Node | None) -> None:
+    def _follow(self, call: ir.Call, given: list[Value], site: CodeSite, path: str, helper: ir.Node | None) -> None:
         if isinstance(helper, ir.Function):
             names = [each.name for each in helper.parameters if each.name not in ("self", "cls")]
             outer = self._path, self._values, self._texts

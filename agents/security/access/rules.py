@@ -4,14 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from ....codebase.web.guard_names import IDENTITY, RIGHTS
+from ....codebase.web.handlers import Handler
 from ....config.wording import code
+from ...core.conventions import CodeSite, Norm, folders
 from ...core.findings import Rule
 from ...core.identity import fingerprint_of
 from ...core.results import Finding
-from ...pattern.guards import ALIKE_SIBLINGS, CLOSE_SIBLINGS, IDENTITY, RIGHTS, Unguarded, unguarded
-from ...pattern.handlers import Handler, Siblings
-from ...pattern.norms import Norm, Site, folders
-from .guarding import IN_FRONT, Guarding
+from ...core.siblings import ALIKE_SIBLINGS, CLOSE_SIBLINGS, IN_FRONT, Siblings, Unguarded, handler_site, unguarded
+from .guarding import Guarding
 from .ownership import SCOPED, Given
 from .vocabulary import ACCESS
 
@@ -47,26 +48,30 @@ def findings(guarding: Guarding) -> list[Finding]:
     kept: dict[Handler, Finding] = {}
     for handler, finding in (*_unowned(guarding), *_unguarded(guarding), *_ungated(guarding)):
         is_surer = handler not in kept or kept[handler].confidence < min(finding.confidence, _LIKELY)
-        if is_surer and not guarding.is_declared_open(handler):
+        if is_surer and not guarding.application.guards.is_declared_open(handler):
             kept[handler] = finding
     return list(kept.values())
 
 
 def _unguarded(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
     def mounted(handler: Handler) -> list[Siblings]:
-        folders = [each.pattern.strip("/").split("/")[:-1] for each in guarding.entries[handler][:1]]
+        folders = [each.pattern.strip("/").split("/")[:-1] for each in guarding.application.routes.to(handler)[:1]]
         prefixes = ["/".join(parts[: end + 1]) for parts in folders for end in range(len(parts))]
         telling = (each for each in prefixes if not _SAYS_NOTHING.fullmatch(each))
         found = [Siblings(f"routes under {code(f'/{each}/')}", "", is_close=True) for each in telling]
-        return found if handler.routes or handler.symbol else [Siblings("event handlers", handler.site.path, True)]
+        return found if handler.found_by != "event" else [Siblings("event handlers", handler.path, True)]
 
     # A login page beside guarded routes is no sign that they may do without a guard.
-    by_design = {each for each, site in guarding.guards[IDENTITY].items() if not site and guarding.is_open(each)}
+    by_design = {
+        each
+        for each, site in guarding.guards[IDENTITY].items()
+        if not site and guarding.application.guards.is_open(each)
+    }
     guards = {
         purpose: {handler: site for handler, site in having.items() if handler not in by_design}
         for purpose, having in guarding.guards.items()
     }
-    for each in unguarded(guarding.handlers, guards, mounted):
+    for each in unguarded(guarding.application, guards, mounted):
         handler, group, norm = each.handler, each.siblings, each.norm
         is_likely = _is_likely(guarding, each)
         is_notable = group.is_close and norm.support >= _ODDS * len(norm.departing)
@@ -74,7 +79,7 @@ def _unguarded(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
             confidence = _SURE if each.is_strong else _LIKELY if is_likely else _DOUBTFUL
             confidence = _DOUBTFUL if _is_excused(guarding, each) else confidence
             message = f"lacks a guard such as {code(norm.way)}, which {norm.share(group.noun)} have."
-            yield _found(guarding, MISSING_AUTHORIZATION, handler, handler.site, norm, message, confidence)
+            yield _found(guarding, MISSING_AUTHORIZATION, handler, handler_site(handler), norm, message, confidence)
 
 
 def _is_likely(guarding: Guarding, unguarded: Unguarded) -> bool:
@@ -91,7 +96,7 @@ def _is_likely(guarding: Guarding, unguarded: Unguarded) -> bool:
 def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
     """Whether the handler shows that its author thought about access, or that it has little to protect."""
     handler, group, norm, _, purpose = unguarded
-    conduct, folder = guarding.conduct[handler], folders(handler.site.path)[0]
+    conduct, folder = guarding.conduct[handler], folders(handler.path)[0]
     loads = any(each.load for each in conduct.ids.values())
     is_near = any(folders(each.path)[0] == folder for each in norm.following)
     if guarding.is_hollow(handler) or not (handler.writes or loads or is_near):
@@ -131,24 +136,26 @@ def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
             peers = [(each, its) for each, its in members if bool(identity[each]) == bool(identity[handler])]
             if (right := rights[handler]) and not guarding.conduct[handler].is_tied:
                 peers = [(each, its) for each, its in peers if _is_same_layer(rights[each], right)]
-            for scope in (handler.site.path, folders(handler.site.path)[0], ""):
-                near = [(each, its) for each, its in peers if each.site.path.startswith(scope)]
+            for scope in (handler.path, folders(handler.path)[0], ""):
+                near = [(each, its) for each, its in peers if each.path.startswith(scope)]
                 norm = _norm(scope, [its.check for _, its in near], handler)
                 if norm.support >= max(_FEWEST, len(norm.departing)):
-                    is_apart = all(folders(each.path)[0] != folders(handler.site.path)[0] for each in norm.following)
+                    is_apart = all(folders(each.path)[0] != folders(handler.path)[0] for each in norm.following)
                     is_excused = bool(given.gates) or (is_apart and norm.support < _ODDS)
                     # Among routes for staff, the caller is mostly passed along to record who acted.
                     is_recorded = right is not None and right.way == IN_FRONT
                     is_recorded &= all(each.way == SCOPED for each in norm.following)
                     is_excused |= is_recorded or guarding.conduct[handler].is_for_staff
-                    confidence = _DOUBTFUL if is_excused or guarding.is_open(handler) else _confidence(norm)
+                    confidence = (
+                        _DOUBTFUL if is_excused or guarding.application.guards.is_open(handler) else _confidence(norm)
+                    )
                     share = norm.share("handlers that load one" if is_model else "handlers that take such an id")
                     message = f"passes the caller's {kind} id to {code(given.load.word)} and does not check whose it is"
                     message += f", as {share} do."
                     yield _found(guarding, MISSING_OWNERSHIP_CHECK, handler, given.load, norm, message, confidence)
 
 
-def _is_same_layer(one: Site | None, other: Site) -> bool:
+def _is_same_layer(one: CodeSite | None, other: CodeSite) -> bool:
     return one is not None and one.word == other.word and one.way == IN_FRONT
 
 
@@ -156,7 +163,9 @@ def _ungated(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
     """Routes under one id that all ask something about its record before they answer, such as whether it is public."""
     groups: defaultdict[tuple[str, str], dict[Handler, Given]] = defaultdict(dict)
     for handler, conduct in guarding.conduct.items():
-        for prefix in filter(None, (_UP_TO_PARAMETER.match(each.pattern) for each in guarding.entries[handler])):
+        for prefix in filter(
+            None, (_UP_TO_PARAMETER.match(each.pattern) for each in guarding.application.routes.to(handler))
+        ):
             for name, given in conduct.ids.items():
                 if name in re.findall(r"\w+", prefix[0].rpartition("/")[2]) and not given.check:
                     groups[prefix[0], name][handler] = given
@@ -173,10 +182,10 @@ def _ungated(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
                     yield _found(guarding, MISSING_AUTHORIZATION, handler, given.load, norm, message, confidence)
 
 
-def _norm(scope: str, checks: list[Site | None], handler: Handler) -> Norm:
+def _norm(scope: str, checks: list[CodeSite | None], handler: Handler) -> Norm:
     following = [each for each in checks if each]
     usual = next((word for word, _ in Counter(each.word for each in following).most_common(1)), "")
-    return Norm(usual, scope, following, [handler.site] * (len(checks) - len(following)))
+    return Norm(usual, scope, following, [handler_site(handler)] * (len(checks) - len(following)))
 
 
 def _confidence(norm: Norm) -> float:
@@ -186,14 +195,16 @@ def _confidence(norm: Norm) -> float:
 
 
 def _found(
-    guarding: Guarding, rule: Rule, handler: Handler, site: Site, norm: Norm, message: str, confidence: float
+    guarding: Guarding, rule: Rule, handler: Handler, site: CodeSite, norm: Norm, message: str, confidence: float
 ) -> tuple[Handler, Finding]:
-    evidence = guarding.codebase.evidence
+    evidence = guarding.program.evidence
     example = next(each for each in norm.examples(site.path) if each.word == norm.way)
     place, model = evidence(site.path, site.line), evidence(example.path, example.line)
-    route = next((evidence(path, each.line) for path, each in handler.routes), evidence(*handler.site[:2]))
+    route = next(
+        (evidence(each.path, each.route.line) for each in handler.endpoints), evidence(handler.path, handler.line)
+    )
     loads = [evidence(*each.load[:2]) for each in guarding.conduct[handler].ids.values() if each.load]
-    trace = [route, place, *(loads[:1] if site == handler.site else ()), model]
+    trace = [route, place, *(loads[:1] if site == handler_site(handler) else ()), model]
     fix = f"Make the check that {code(model.place)} makes with {code(norm.way)}."
     finding = rule.found(place, site.word, f"{code(guarding.label(handler))} {message}", confidence, trace, fix)
     # Where routes are files, every handler is called `GET` or `POST`.

@@ -1,10 +1,8 @@
-"""How code names its caller, ids, lookups and guards. Unless said otherwise, a pattern is tried on a name's words."""
+"""How code names its caller, ids and lookups. Unless said otherwise, a pattern is tried on a name's words."""
 
 import re
-from functools import lru_cache
 
-from ...pattern.guards import IDENTITY, RIGHTS, purposes_of
-from ...pattern.spelling import words_of
+from ....codebase.files.words import spoken
 
 # These five are tried on chains as they are written.
 CALLER = re.compile(
@@ -36,47 +34,8 @@ ACCESS = re.compile(
 PREDICATE = re.compile(r"^(is|has|can|may|check|verify|ensure|assert|require)\b")
 VALIDATES = re.compile(r"\b(exists?|valid\w*|na n|nan|uuid|empty|number|integer|finite|array|digit|numeric)\b")
 REFUSES = re.compile(r"\b(40[13]|unauthori[sz]ed|forbidden|permission denied|access denied)\b")
-OPEN = re.compile(
-    r"^(public|allow any(one)?|allow anonymous|permit all|(skip|no) auth|login not required|guest|in development)$"
-    r"|^(auth )?optional( auth\w*)?$"
-)
-# These two are tried on a last name as it is written.
+# Tried on a last name as it is written.
 POINTS = re.compile(r"^(redirect|url_for|reverse|route|url|get)$")
-EDITING_VIEW = re.compile(r"(Create|Update|Delete|Form)(API)?View$|(^|\.)ModelViewSet$")
-# Routes that check a signature or a token in the URL, or that run before there is anyone to log in.
-WITHOUT_LOGIN = re.compile(
-    r"(?i)/(saml|oidc|oauth|sso)\d?/|/webhooks?(/[a-z]+)?/?$|[:<{\[]\w*token\b|^(/api)?/(setup|install)/"
-)
-
-_NO_GUARD = re.compile(
-    r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if|routes?|router|controller|view|validators)\b"
-)
-# Tried on the chain as it is written, such as `auth.RequireClient`.
-_DEMANDS = re.compile(r"(?i)(^|\.)auth(n|entication|enticator)?\.(require|ensure|must)\w*$|PasswordChange(Done)?View$")
-_FRONT = {
-    IDENTITY: re.compile(r"\b(auth|authn|authenticat\w+|jwt|logged in|protect(ed)?|api key|verify token|sudo)\b"),
-    RIGHTS: re.compile(r"\b(admin|staff|superuser|roles?|permissions?|can|authz|passes test|is owner)\b"),
-}
-
-
-@lru_cache(maxsize=20_000)
-def spoken(name: str) -> str:
-    """The words of a chain's last name."""
-    return " ".join(words_of(name.removesuffix("()").rpartition(".")[2])).lower()
-
-
-def may_guard(name: str) -> bool:
-    """Some middleware refuses requests for other reasons than who makes them."""
-    return not _NO_GUARD.search(" ".join(words_of(name)).lower())
-
-
-def purposes_in_front(name: str) -> set[str]:
-    """A decorator or middleware is there to let through or refuse, so a looser name is enough than for a call."""
-    bare = name.partition(":")[0]
-    found = {purpose for purpose, pattern in _FRONT.items() if pattern.search(spoken(bare))}
-    if _DEMANDS.search(bare):
-        return found | {IDENTITY}
-    return (found | {IDENTITY, RIGHTS}.intersection(purposes_of(bare))) if may_guard(bare) else set()
 
 
 def kind_of(name: str) -> str:

@@ -180,7 +180,7 @@ FRAMEWORKS = {
 
 def surveyed(repo):
     codebase = repo.codebase()
-    return survey(codebase, codebase.paths("source"))
+    return survey(codebase, codebase.paths("source"))[:2]
 
 
 @pytest.mark.parametrize("framework", FRAMEWORKS)

@@ -2,20 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ...codebase.syntax import ir, strings
 from ...codebase.syntax.analysis import Analysis, Tree
 from .dialects import NEVER, Dialect, compiled, dialect_of
-from .usage import Usage, usage_of
 
 MarkKind = Literal[
     "variable", "global", "raw field", "clean field", "message", "checked", "dropped", "status", "console", "log"
 ]
 
-_REQUEST_NAMES = frozenset({"request", "req"})
-_REQUEST_TYPE = re.compile(r"(^|[.*\\]|Http|HttpServlet|Next|Api)Request$")
 _COMPOUND = re.compile(r"[a-z0-9](_[a-zA-Z]|[A-Z])")
 _MESSAGE_PREFIX = re.compile(r"[\w./-]+(?=: )")
 _ERROR_VARIABLE = re.compile(r"^err$|Err$")
@@ -23,9 +19,8 @@ _RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$|^res\.(send)?status$")
 _COMMON_STATUSES = frozenset({"400", "401", "403", "404", "500"})
 _CONSOLE = re.compile(r"^(os\.Std(out|err)|STD(OUT|ERR))$")
 _LOG_CALL = re.compile(r"(?i)^(self\.|this\.)?(s?log|logger)\.(debug|info|warn|warning|error|exception)$")
-_TELLING = frozenset({ir.Index, ir.Call, ir.Function})
+_TELLING = frozenset({ir.Index, ir.Call})
 _BINDING, _DEFINING = frozenset({ir.Assign, ir.Parameter}), frozenset({ir.Function, ir.Type})
-_EVENT = re.compile(r"(?i)(socket|ws|io)\.on$")
 
 
 class Mark(NamedTuple):
@@ -35,26 +30,9 @@ class Mark(NamedTuple):
     detail: str = ""
 
 
-class Receiver(NamedTuple):
-    """A function that is given a request or a client's event."""
-
-    name: str
-    line: int
-    end: int
-    is_event: bool = False
-    # The functions to which it leaves the answer.
-    forwards: tuple[str, ...] = ()
-
-
-class Traits(NamedTuple):
-    marks: tuple[Mark, ...] = ()
-    receivers: tuple[Receiver, ...] = ()
-    usage: Usage = Usage()
-
-
-def _traits(tree: Tree) -> Traits:
+def _read(tree: Tree) -> tuple[Mark, ...]:
     dialect = dialect_of(tree.family)
-    marks, receivers = list[Mark](), list[Receiver]()
+    marks: list[Mark] = []
     variables: dict[str, Mark] = {}
     pending: list[tuple[ir.Node, bool]] = [(tree.root, False)]
     try:
@@ -71,21 +49,19 @@ def _traits(tree: Tree) -> Traits:
                 marks += _error_results(node)
             if type(node) in _TELLING:
                 marks += _marks(node, dialect)
-                receivers += _receivers(node)
             elif is_local and type(node) in _BINDING and _COMPOUND.search(name := _bound(node)):
                 variables.setdefault(name, Mark("variable", name, node.line))
             if type(node) in _DEFINING:
                 is_local = type(node) is ir.Function
             for child in reversed(node.children()):
                 pending.append((child, is_local))
-        usage = usage_of(tree.root, tree.family)
     except RecursionError:
         # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
-        return Traits()
-    return Traits((*variables.values(), *marks), tuple(receivers), usage)
+        return ()
+    return (*variables.values(), *marks)
 
 
-TRAITS = Analysis("traits", Traits, _traits, ("agents", "codebase", "config"))
+MARKS = Analysis("marks", tuple[Mark, ...], _read, ("agents", "codebase", "config"))
 
 
 def _bound(node: ir.Node) -> str:
@@ -142,30 +118,3 @@ def _field(owner: ir.Node, key: ir.Node | None, dialect: Dialect) -> Iterator[Ma
             yield Mark("clean field", name, owner.line)
         elif compiled(dialect.body).search(name):
             yield Mark("raw field", name, owner.line, ir.literal(key) or "")
-
-
-def _receivers(node: ir.Node) -> Iterator[Receiver]:
-    if isinstance(node, ir.Function) and node.name:
-        if any(_REQUEST_TYPE.search(p.type) if p.type else p.name in _REQUEST_NAMES for p in node.parameters):
-            yield Receiver(node.name, node.line, node.end, forwards=_forwards(node))
-    elif isinstance(node, ir.Call) and len(node.arguments) == 2 and _EVENT.search(ir.dotted(node.callee)):
-        event, function = ir.literal(node.arguments[0]), node.arguments[1]
-        if event and isinstance(function, ir.Function):
-            yield Receiver(event, node.line, function.end, is_event=True)
-
-
-def _forwards(function: ir.Function) -> tuple[str, ...]:
-    """Calls that are given nothing but the function's own parameters, and after which it ends."""
-    own = {each.name for each in function.parameters}
-    last: list[ir.Node] = []
-    for node in ir.walk(function.body):
-        if isinstance(node, ir.Exit):
-            last.append(node.value)
-        elif type(node) is ir.Group:
-            last += [one for one, after in pairwise(node.items) if isinstance(after, ir.Exit)]
-    block = function.body
-    while type(block) is ir.Group and block.items:
-        block = block.items[-1]
-    calls = [each for each in (*last, block) if isinstance(each, ir.Call) and each.arguments]
-    passing = [call for call in calls if own.issuperset(map(ir.dotted, call.arguments))]
-    return tuple(ir.dotted(call.callee).rpartition(".")[2] for call in passing)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Literal, NamedTuple
 
-from ...codebase.syntax import ir
+from . import ir
+from .analysis import Analysis, Tree
 
 Shape = Literal["text", "built", "number", "constant", "list", "wrapped", "variable", "other"]
 # A call's result is used, or it is a statement: one after which its branch leaves the function or the loop, one that
@@ -86,7 +87,18 @@ class _Place(NamedTuple):
 _PLACES = {flags: _Place(*flags) for flags in product((False, True), (False, True), (False, True))}
 
 
-def usage_of(root: ir.Node, family: str) -> Usage:
+def _read(tree: Tree) -> Usage:
+    try:
+        return _usage(tree.root, tree.family)
+    except RecursionError:
+        # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
+        return Usage()
+
+
+USAGE = Analysis("usage", Usage, _read)
+
+
+def _usage(root: ir.Node, family: str) -> Usage:
     calls, signatures = list[Call](), list[Signature]()
     scopes: list[tuple[ir.Node, set[str]]] = [(root, set())]
     for node, outer in scopes:

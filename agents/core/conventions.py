@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...config.wording import code
-from ..core.findings import Rule
+from .findings import Rule
 
 # Habits differ between the parts of a repository, so they are counted in the nearest folder with this many places.
 ENOUGH_PLACES = 20
@@ -23,7 +23,7 @@ TOLERATED_FILES = 3
 OWN_WAY_FILES = 2
 
 
-class Site(NamedTuple):
+class CodeSite(NamedTuple):
     """A place that does something in one of several ways. `word` is the name on the line that does it."""
 
     path: str
@@ -37,8 +37,8 @@ class Norm:
     way: str
     # A folder or a pattern of paths. Empty for the whole repository.
     scope: str
-    following: Sequence[Site]
-    departing: Sequence[Site]
+    following: Sequence[CodeSite]
+    departing: Sequence[CodeSite]
 
     @property
     def support(self) -> int:
@@ -69,7 +69,7 @@ class Norm:
         count = len(self.departing)
         return self.support >= support and count <= exceptions and (count <= 1 or self.is_strong)
 
-    def against(self, site: Site) -> "Norm":
+    def against(self, site: CodeSite) -> "Norm":
         prevails = self.support >= PREVAILING_SHARE * self.total
         if prevails and [each for each in self.departing if each.way == site.way] == [site]:
             return Norm(self.way, self.scope, self.following, [site])
@@ -88,19 +88,19 @@ class Norm:
         """Such as: 20 of 21 functions in `app/`."""
         return f"{self.support:,} of {self.total:,} {noun} in {code(self.scope) if self.scope else 'the repository'}"
 
-    def examples(self, path: str) -> list[Site]:
+    def examples(self, path: str) -> list[CodeSite]:
         """The places to copy, nearest to `path` first."""
         return sorted(self.following, key=lambda each: -len(posixpath.commonprefix([each.path, path])))
 
 
-def split(way: str, scope: str, sites: Iterable[Site], follows: Callable[[Site], bool]) -> Norm:
-    following, departing = list[Site](), list[Site]()
+def split(way: str, scope: str, sites: Iterable[CodeSite], follows: Callable[[CodeSite], bool]) -> Norm:
+    following, departing = list[CodeSite](), list[CodeSite]()
     for site in sites:
         (following if follows(site) else departing).append(site)
     return Norm(way, scope, following, departing)
 
 
-def commonest(scope: str, sites: Sequence[Site]) -> Norm:
+def commonest(scope: str, sites: Sequence[CodeSite]) -> Norm:
     counts = Counter(site.way for site in sites)
     way = min(counts, key=lambda each: (-counts[each], each), default="")
     return split(way, scope, sites, lambda site: site.way == way)
@@ -116,12 +116,12 @@ def folders(path: str) -> tuple[str, ...]:
 class Census:
     """Sites by the folders that hold them, and by the kinds of their files."""
 
-    def __init__(self, sites: Iterable[Site], kinds: Callable[[str], Sequence[str]] = lambda _: ()) -> None:
+    def __init__(self, sites: Iterable[CodeSite], kinds: Callable[[str], Sequence[str]] = lambda _: ()) -> None:
         self.sites = list(dict.fromkeys(sites))
         self._kinds = kinds
         self._norms: dict[str, Norm] = {}
-        self._within: defaultdict[str, list[Site]] = defaultdict(list)
-        by_path: defaultdict[str, list[Site]] = defaultdict(list)
+        self._within: defaultdict[str, list[CodeSite]] = defaultdict(list)
+        by_path: defaultdict[str, list[CodeSite]] = defaultdict(list)
         for site in self.sites:
             by_path[site.path].append(site)
         for path, own in by_path.items():
@@ -136,7 +136,7 @@ class Census:
     def nearest(self, path: str) -> Norm:
         return self.norm(next((each for each in folders(path) if len(self._within[each]) >= ENOUGH_PLACES), ""))
 
-    def judge(self, site: Site, *, strict: bool = False) -> tuple[Norm, bool]:
+    def judge(self, site: CodeSite, *, strict: bool = False) -> tuple[Norm, bool]:
         """Return the norm for a site, and whether it is one that the site must not depart from."""
         own = self.norm(folders(site.path)[0])
         if own.way != site.way or own.files < OWN_WAY_FILES:
@@ -146,18 +146,18 @@ class Census:
                     return norm, norm.reaches(site.path)
         return self.nearest(site.path), False
 
-    def departing(self) -> Iterator[Site]:
+    def departing(self) -> Iterator[CodeSite]:
         """The sites that do not go the way of their nearest folder."""
         ways = {path: self.nearest(path).way for path in {site.path for site in self.sites}}
         return (site for site in self.sites if site.way != ways[site.path])
 
-    def of(self, *ways: str) -> Iterator[Site]:
+    def of(self, *ways: str) -> Iterator[CodeSite]:
         return (site for site in self.sites if site.way in ways)
 
 
 class Departure(NamedTuple):
     rule: Rule
-    site: Site
+    site: CodeSite
     norm: Norm
     message: str
     # False while the convention is too weak to hold against it. Such a one is not reported, and not fixed either.

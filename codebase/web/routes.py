@@ -4,16 +4,16 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ....codebase.files.roles import stem_of
-from ....codebase.syntax.facts import Route
-from ....codebase.web.mounts import BUNDLES, CONTROLLERS, WIRING_CALLS, Layer, Mount, Router, Wiring, joined
-from ...pattern.handlers import Handler
-from .sources import Sources
-from .vocabulary import may_guard, purposes_in_front
+from ..files.roles import is_script, stem_of
+from ..program import Program
+from ..syntax.facts import Route
+from .guard_names import may_guard, purposes_in_front
+from .handlers import Handler, Handlers
+from .mounts import BUNDLES, CONTROLLERS, WIRING_CALLS, Layer, Mount, Router, Wiring, joined
+from .trees import SyntaxTrees
 
 _DEEPEST = 12
 _ASSIGNED_TEXT = re.compile(r"""=\s*["'`]([^"'`]*)["'`]""")
@@ -22,7 +22,7 @@ _FOLDER_ROUTE = re.compile(r"(?:^|/)(?:app|routes)/(.*?)/?(?:route|\+server)\.\w
 _FOLDER_GROUP = re.compile(r"\([^/]*\)|@[^/]*")
 
 
-class Entry(NamedTuple):
+class MountedRoute(NamedTuple):
     path: str
     route: Route
     method: str
@@ -32,34 +32,51 @@ class Entry(NamedTuple):
     handler: Handler | None
 
 
-class Table:
-    def __init__(self, sources: Sources) -> None:
-        self._sources, self._codebase, self._references = sources, sources.codebase, sources.survey.references
+class RouteTable:
+    def __init__(self, program: Program, paths: list[str], handlers: Handlers, trees: SyntaxTrees) -> None:
+        self._program, self._handlers, self._references = program, handlers, handlers.references
         self._wirings: dict[str, Wiring] = {}
-        for path in filter(self._is_wiring, sources.survey.served):
-            with suppress(RecursionError):
-                self._wirings[path] = Wiring(path, sources.root(path), partial(self._constant, path))
+        # The files whose routers are nested too deeply to be read, each with a line to point at.
+        self.too_deep: dict[str, int] = {}
+        for path in paths:
+            if not is_script(path) and self._is_wiring(path):
+                try:
+                    self._wirings[path] = Wiring(path, trees.root(path), partial(self._constant, path))
+                except RecursionError:
+                    facts = program.facts(path)
+                    self.too_deep[path] = min((found.line for found in facts.routes or facts.uses), default=1)
         self._bundles = {name: layers for each in self._wirings.values() for name, layers in each.bundles.items()}
         self._link()
+        self.all = list(self._mounted_routes())
+        self._by_handler: defaultdict[Handler | None, list[MountedRoute]] = defaultdict(list)
+        for route in self.all:
+            self._by_handler[route.handler].append(route)
 
-    def entries(self) -> Iterator[Entry]:
+    def to(self, handler: Handler) -> list[MountedRoute]:
+        return self._by_handler.get(handler, [])
+
+    def is_followed(self, handler: Handler) -> bool:
+        """False when a file that may put middleware in front of it could not be read."""
+        return self.too_deep.keys().isdisjoint([handler.path, *(endpoint.path for endpoint in handler.endpoints)])
+
+    def _mounted_routes(self) -> Iterator[MountedRoute]:
         answering: defaultdict[tuple[str, Route], list[Handler]] = defaultdict(list)
-        for handler in self._sources.handlers.all:
-            for key in handler.routes:
-                answering[key].append(handler)
+        for handler in self._handlers.comparable:
+            for endpoint in handler.endpoints:
+                answering[endpoint.path, endpoint.route].append(handler)
         everything = [each for wiring in self._wirings.values() for each in wiring.routers.values()]
         mounting = {(mount.path, mount.line) for each in everything for mount in each.mounts}
         for path, wiring in self._wirings.items():
-            for route in self._codebase.facts(path).routes:
+            for route in self._program.facts(path).routes:
                 router, handlers = wiring.routes.get(route, Router()), answering[path, route]
                 if (path, route.line) in mounting and re.search(
-                    r"\.Handle\(", self._codebase.lines(path)[route.line - 1]
+                    r"\.Handle\(", self._program.lines(path)[route.line - 1]
                 ):
                     continue
                 folder = None if route.pattern else _FOLDER_ROUTE.search(path)
                 own = _FOLDER_GROUP.sub("", folder[1]) if folder else route.pattern
                 # Gorilla applies middleware to the routes that came before it too.
-                is_ordered = "Handle" not in self._codebase.lines(path)[route.line - 1]
+                is_ordered = "Handle" not in self._program.lines(path)[route.line - 1]
                 ways = dict(_chains(router, own, (), None, is_ordered, _DEEPEST))
                 for pattern, layers in ways.items():
                     # A router that is served both with a configurable prefix and without is listed once.
@@ -68,10 +85,10 @@ class Table:
                     for handler in handlers or [None]:
                         every = (inner for each in (*layers, *self._own(handler)) for inner in self._opened(each))
                         method = ", ".join(router.methods).upper() or route.method
-                        yield Entry(path, route, method, joined(pattern), tuple(every), handler)
+                        yield MountedRoute(path, route, method, joined(pattern), tuple(every), handler)
 
     def _is_wiring(self, path: str) -> bool:
-        facts = self._codebase.facts(path)
+        facts = self._program.facts(path)
         calls = (use for use in facts.uses if use.kind in ("call", "decorator"))
         return (
             bool(facts.routes)
@@ -87,7 +104,7 @@ class Table:
         return [layer] if is_plain else self._bundles.get(layer.name, [layer])
 
     def _own(self, handler: Handler | None) -> list[Layer]:
-        wiring, symbol = (self._wirings.get(handler.site.path), handler.symbol) if handler else (None, None)
+        wiring, symbol = (self._wirings.get(handler.path), handler.symbol) if handler else (None, None)
         if wiring is None or symbol is None:
             return []
         own = (each for each in wiring.own if each.controller == (symbol.parent or symbol.name))
@@ -127,18 +144,18 @@ class Table:
         return []
 
     def _defines(self, path: str, name: str) -> bool:
-        return any(each.name == name and each.kind != "constant" for each in self._codebase.facts(path).symbols)
+        return any(each.name == name and each.kind != "constant" for each in self._program.facts(path).symbols)
 
     def _files(self, path: str, name: str) -> tuple[list[str], str]:
         """Where a name may be defined, and what it is called there. A module has no name."""
-        imports = list(zip(self._codebase.outline(path).imports, self._references.imports(path), strict=True))
+        imports = list(zip(self._program.outline(path).imports, self._references.imports(path), strict=True))
         if "/" in name:
             files = [file for entry, (_, own) in imports if entry.module == name for file in own]
             tail = "/" + re.sub(r"\.php$", "", name.lstrip("./"))
             files = files or [file for file in self._wirings if f"/{file}".rpartition(".")[0].endswith(tail)]
             return [file for file in files if file in self._wirings], ""
         first, last, since = name.partition(".")[0], name.rpartition(".")[2], 0
-        text = self._codebase.text(path)
+        text = self._program.text(path)
         if f" as {first}" in text and (renamed := re.search(rf"(\w+) as {re.escape(first)}\b", text)):
             line = text.count("\n", 0, renamed.start()) + 1
             since = max((entry.line for entry, _ in imports if entry.line <= line), default=0)
@@ -155,7 +172,7 @@ class Table:
     def _constant(self, path: str, name: str) -> str:
         found = self._references.definitions(name.rpartition(".")[2])
         for file, symbol in [each for each in found if each[0] == path][:1] or (found if len(found) == 1 else []):
-            if assigned := _ASSIGNED_TEXT.search(self._codebase.lines(file)[symbol.line - 1]):
+            if assigned := _ASSIGNED_TEXT.search(self._program.lines(file)[symbol.line - 1]):
                 return assigned[1]
         return f"${name.removesuffix('()')}"
 

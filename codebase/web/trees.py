@@ -1,0 +1,23 @@
+"""The syntax trees of the few files whose facts do not say enough, and the functions in them."""
+
+from ..program import Program
+from ..syntax import ir
+from ..syntax.reparsing import tree_of
+
+
+class SyntaxTrees:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._roots: dict[str, ir.Node] = {}
+        self._definitions: dict[str, list[ir.Definition]] = {}
+
+    def root(self, path: str) -> ir.Node:
+        if path not in self._roots:
+            self._roots[path] = tree_of(self._program, path).root
+        return self._roots[path]
+
+    def definition(self, path: str, first: int, last: int) -> ir.Definition | None:
+        """The outermost function or class that ends on the last of some lines and begins within them."""
+        if path not in self._definitions:
+            self._definitions[path] = [node for node in ir.walk(self.root(path)) if isinstance(node, ir.Definition)]
+        return next((node for node in self._definitions[path] if node.end == last and node.line >= first), None)
