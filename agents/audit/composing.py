@@ -10,12 +10,10 @@ from datetime import UTC, datetime
 from ...cache.snapshot import Skipped
 from ...codebase.codebase import Codebase
 from ...codebase.files.roles import is_script, role_of
-from ...codebase.semantic.references import References
-from ...codebase.web.endpoints import endpoints
+from ...codebase.web.application import Applications
 from ...config.settings import SEVERITIES, Severity
 from ...config.wording import code, counted, listed
 from ..core.findings import fault_of, merged
-from ..core.focus import is_within
 from ..core.identity import identified
 from ..core.owasp import SECRETS
 from ..core.results import Finding
@@ -157,14 +155,10 @@ class Tally:
 
     def _ranked(self, findings: list[Finding]) -> list[Finding]:
         """Gravest first. Then what a request runs comes before the rest, and scripts last. Then the surest."""
-        paths = self._scope.paths if findings else []
-        handlers: dict[str, list[tuple[int, int]]] = {}
-        for endpoint in endpoints(self._codebase, References(self._codebase, among=paths), paths):
-            span = endpoint.handler or endpoint.route
-            handlers.setdefault(endpoint.handler_path, []).append((span.line, span.end))
+        applications = Applications(self._codebase, self._scope.paths)
 
         def urgency(each: Finding) -> tuple[int, bool, bool, float, str, int]:
-            is_served = is_within(handlers, each.path, each.line)
+            is_served = bool(applications.handlers_at(each.path, each.line))
             return (
                 -SEVERITIES.index(each.severity),
                 not is_served,

@@ -7,7 +7,7 @@ from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script, role_of
 from ...codebase.syntax.facts import Use
-from ...codebase.web.application import applications
+from ...codebase.web.application import Applications
 from ...config.settings import SEVERITIES
 from ...config.wording import code
 from ..core.results import Finding
@@ -26,7 +26,7 @@ class _Span(NamedTuple):
 
 class Reach:
     def __init__(self, codebase: Codebase, calls: Calls, paths: list[str]) -> None:
-        self._calls, self._applications = calls, applications(codebase, paths)
+        self._calls, self._applications = calls, Applications(codebase, paths)
         self._served: dict[str, dict[str, list[_Span]]] = {}
 
     def ranked(self, finding: Finding) -> Finding:

@@ -11,7 +11,7 @@ from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script
 from ...codebase.semantic.references import References
-from ...codebase.web.endpoints import Endpoint, endpoints
+from ...codebase.web.application import Applications
 from ...config.wording import code
 from ..core.results import Finding, Observation
 from . import rules
@@ -76,10 +76,7 @@ class Faults:
 
     def _chance_of_text(self, parameter: Step, name: str, fault: rules.Fault) -> float:
         """How sure it is that a route puts free text in a parameter."""
-        around = (each for each in self._handlers.get(parameter.path, ()) if each.handler)
-        routes = [
-            each.route for each in around if each.handler and each.handler.line <= parameter.line <= each.handler.end
-        ]
+        routes = [endpoint.route for endpoint in self._applications.endpoints_at(parameter.path, parameter.line)]
         name = re.escape(name)
         if any(re.search(rf"<path:{name}>|\(\?P<{name}>\.", each.pattern) for each in routes):
             return 0.9
@@ -88,13 +85,8 @@ class Faults:
         return 0.0 if any(re.search(rf"\b{name}>", each.pattern) for each in routes) else UNSURE
 
     @cached_property
-    def _handlers(self) -> dict[str, list[Endpoint]]:
-        paths = self._codebase.paths("source")
-        self._codebase.prepare_facts(paths)
-        by_file: defaultdict[str, list[Endpoint]] = defaultdict(list)
-        for endpoint in endpoints(self._codebase, self._references, paths):
-            by_file[endpoint.handler_path].append(endpoint)
-        return by_file
+    def _applications(self) -> Applications:
+        return Applications(self._codebase, self._codebase.paths("source"))
 
     def _finding(self, flow: Flow) -> Finding:
         fault = rules.FAULTS[flow.rule]

@@ -13,6 +13,7 @@ from ..files.roles import Role, is_script, role_of, stem_of, tested_name
 from ..semantic.references import References
 from ..semantic.templates import Templates, nearest, tails
 from ..syntax.facts import Symbol
+from ..web.application import Applications
 from ..web.endpoints import Endpoint, endpoints
 from .corpus import Corpus
 
@@ -109,7 +110,7 @@ class Graph:
         for _ in range(_CALLS_FOLLOWED + 1):
             reached, level = level[:_CALLERS_FOLLOWED], []
             for file, line, function, chain in reached:
-                if answering := [each for each in self._handled.get(file, ()) if _spans(each, line)]:
+                if answering := self.applications.endpoints_at(file, line):
                     found |= {e: WayIn(e.path, e.route.line, e, chain) for e in answering if e not in found}
                 elif is_script(file):
                     found.setdefault(file, WayIn(file, line, None, chain))
@@ -123,17 +124,12 @@ class Graph:
         return list(found.values())
 
     @cached_property
-    def endpoints(self) -> list[Endpoint]:
-        paths = self._codebase.paths("source")
-        self._codebase.prepare_facts(paths)
-        return endpoints(self._codebase, self.references, paths)
+    def applications(self) -> Applications:
+        return Applications(self._codebase, self._codebase.paths("source"))
 
-    @cached_property
-    def _handled(self) -> dict[str, list[Endpoint]]:
-        by_file: defaultdict[str, list[Endpoint]] = defaultdict(list)
-        for endpoint in self.endpoints:
-            by_file[endpoint.handler_path].append(endpoint)
-        return by_file
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        return self.applications.endpoints
 
     def _routes(self, path: str) -> Iterator[Link]:
         for each in endpoints(self._codebase, self.references, [path]):
@@ -221,8 +217,3 @@ class Graph:
         for path in self._codebase.paths("source", "test"):
             names[role_of(path), tested_name(path)].append(path)
         return names
-
-
-def _spans(endpoint: Endpoint, line: int) -> bool:
-    span = endpoint.handler or endpoint.route
-    return span.line <= line <= span.end

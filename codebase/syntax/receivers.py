@@ -5,9 +5,10 @@ from itertools import pairwise
 
 from . import ir
 from .facts import Receiver
+from .routes import decorated_route
 
 _REQUEST_NAMES = frozenset({"request", "req"})
-_REQUEST_TYPE = re.compile(r"(^|[.*\\]|Http|HttpServlet|Next|Api)Request$")
+_REQUEST_TYPE = re.compile(r"(^|[.*\\]|Http|HttpServlet|Next|Api|Fastify)Request$|(gin|echo)\.Context$|fiber\.Ctx$")
 _EVENT = re.compile(r"(?i)(socket|ws|io)\.on$")
 
 
@@ -17,6 +18,11 @@ def takes_request(function: ir.Function) -> bool:
         _REQUEST_TYPE.search(parameter.type) if parameter.type else parameter.name in _REQUEST_NAMES
         for parameter in function.parameters
     )
+
+
+def may_handle_requests(function: ir.Function) -> bool:
+    """For analyses that see one file. Only the table in `web/handlers.py` knows the routes in other files."""
+    return takes_request(function) or decorated_route(function) is not None
 
 
 def request_receiver(function: ir.Function) -> Receiver | None:

@@ -6,8 +6,9 @@ from functools import cached_property, partial
 
 from ..files.families import family_of
 from ..search.corpus import Corpus
+from .endpoints import Endpoint
 from .guards import Guards
-from .handlers import Handlers
+from .handlers import Handler, Handlers
 from .routes import RouteTable
 from .trees import SyntaxTrees
 
@@ -38,9 +39,25 @@ def application(program: Corpus, paths: list[str]) -> Application:
     return program.remembered((Application, *paths), partial(Application, program, paths))
 
 
-def applications(program: Corpus, paths: Iterable[str]) -> dict[str, Application]:
+class Applications(dict[str, Application]):
     """The application of each family of languages among some files."""
-    families: defaultdict[str, list[str]] = defaultdict(list)
-    for path in paths:
-        families[family_of(path)].append(path)
-    return {family: application(program, own) for family, own in families.items() if family}
+
+    def __init__(self, program: Corpus, paths: Iterable[str]) -> None:
+        families: defaultdict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            families[family_of(path)].append(path)
+        super().__init__({family: application(program, own) for family, own in families.items() if family})
+
+    @cached_property
+    def endpoints(self) -> list[Endpoint]:
+        """All routes, in the order of their files."""
+        found = (endpoint for application in self.values() for endpoint in application.handlers.endpoints)
+        return sorted(found, key=lambda endpoint: endpoint.path)
+
+    def handlers_at(self, path: str, line: int) -> list[Handler]:
+        application = self.get(family_of(path))
+        return application.handlers.at(path, line) if application else []
+
+    def endpoints_at(self, path: str, line: int) -> list[Endpoint]:
+        application = self.get(family_of(path))
+        return application.handlers.endpoints_at(path, line) if application else []

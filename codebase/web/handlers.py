@@ -130,6 +130,12 @@ class Handlers:
             if any(code.line <= line <= code.end for code in (handler, *handler.dispatchers))
         ]
 
+    def endpoints_at(self, path: str, line: int) -> list[Endpoint]:
+        """The routes that run a line. One whose handler was not found runs at least what its own line names."""
+        answered = [endpoint for handler in self.at(path, line) for endpoint in handler.endpoints]
+        unresolved = [e for e in self._unresolved.get(path, ()) if e.route.line <= line <= e.route.end]
+        return list(dict.fromkeys(answered + unresolved))
+
     def own_uses(self, handler: Handler) -> list[Reference]:
         """What it uses in its body and its decorators."""
         return self.uses_in(handler.path, handler.line, handler.end, handler.symbol)
@@ -204,6 +210,14 @@ class Handlers:
         by_file: defaultdict[str, list[Handler]] = defaultdict(list)
         for handler in self.all:
             by_file[handler.path].append(handler)
+        return by_file
+
+    @cached_property
+    def _unresolved(self) -> dict[str, list[Endpoint]]:
+        by_file: defaultdict[str, list[Endpoint]] = defaultdict(list)
+        for endpoint in self.endpoints:
+            if endpoint.route.handler and endpoint.handler is None:
+                by_file[endpoint.path].append(endpoint)
         return by_file
 
     def _routed(self, routes: list[Endpoint]) -> list[Handler]:

@@ -97,8 +97,7 @@ class Focus:
             functions = [(each.line, each.end) for each in match.symbols if each.kind in ("function", "method")]
             spans[match.path] = [*match.spans, *functions]
         for endpoint in self.endpoints:
-            span = endpoint.handler or endpoint.route
-            spans.setdefault(endpoint.handler_path, []).append((span.line, span.end))
+            spans.setdefault(endpoint.handler_path, []).append(endpoint.span)
         return spans
 
 

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from ....codebase.syntax import ir
 from ....codebase.syntax.loops import iteration
-from ....codebase.syntax.routes import decorated_route
+from ....codebase.syntax.receivers import may_handle_requests
 from .dialects import Costly, Dialect
 from .shapes import last_name, names_in, root_of
 
@@ -17,7 +17,7 @@ N = TypeVar("N", bound=ir.Node, covariant=True)
 
 _CALLS_BACK = frozenset("forEach map flatMap filter reduce some every find findIndex each reject".split())
 _TAKES_CALLBACK = frozenset("array_map array_filter array_reduce array_walk reduce".split())
-_REQUEST_TYPE = re.compile(r"(^|[.*\\]|Http|Next|Api|Fastify)Request$|(gin|echo)\.Context$|fiber\.Ctx$")
+
 _ANNOTATED = re.compile(r"^Annotated\[\s*([\w.]+).*", re.DOTALL)
 _RARE = re.compile(r"(^|[_.]|(?<=[a-z])(?=[A-Z]))(?i:debug|dev|development|testing|reload)(?![a-z])")
 _MAX_HOPS = 4
@@ -80,11 +80,7 @@ class Scope:
 
     @cached_property
     def is_handler(self) -> bool:
-        if (function := self.function) is None:
-            return False
-        given = function.parameters
-        takes = any(_REQUEST_TYPE.search(p.type) if p.type else p.name in ("request", "req") for p in given)
-        return takes or decorated_route(function) is not None
+        return self.function is not None and may_handle_requests(self.function)
 
     @cached_property
     def parents(self) -> dict[int, ir.Node]:

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 
 from ....cache.keys import key
 from ....codebase.codebase import Codebase
-from ....codebase.web.application import applications
+from ....codebase.web.application import Applications
 from ....config.version import fingerprint
 from ...core.results import Finding, GuardedRoute, Observation
 from .guarding import Guarding
@@ -47,7 +47,7 @@ def survey(codebase: Codebase, paths: list[str]) -> Access:
 def _survey(codebase: Codebase, paths: list[str]) -> tuple[Access, list[str]]:
     """A finding's JSON leaves out `called`, so those are stored beside the findings."""
     access = Access([], [], [])
-    for application in applications(codebase, paths).values():
+    for application in Applications(codebase, paths).values():
         if application.handlers.endpoints:
             guarding = Guarding(application)
             access.routes.extend(guarding.routes())
