@@ -9,11 +9,11 @@ from ...codebase.dataflow.summaries import is_stand_in
 from ...codebase.dataflow.values import DOUBTED, Step
 from ...codebase.syntax import ir
 from ...codebase.syntax.analysis import Analysis, Tree
+from ...codebase.web.rendering import TemplateFiles
 from . import rules
 from .catalogue import UNSURE
 from .dialects import DIALECTS
 from .origins import IF_ROUTED, OWN_ADDRESS
-from .pages import Templates
 from .screening import Screen
 from .tracker import Tracker
 
@@ -70,7 +70,7 @@ def trace(
     path: str,
     tree: Tree,
     sources: Sources,
-    templates: Templates,
+    templates: TemplateFiles,
     wanted: frozenset[str] = frozenset(),
     givers: frozenset[str] = frozenset(),
     *,
@@ -92,7 +92,7 @@ def trace(
 
     # What a component's functions return is also what its markup shows.
     hits = list(walker.walk(path, tree.root, None if has_markup(path) else is_wanted))
-    hits += tracker.pages.component(walker.linker.modules[path]) if has_markup(path) else []
+    hits += tracker.templates.component(walker.linker.modules[path]) if has_markup(path) else []
     return Traced(
         tuple(surest(_flow(hit) for hit in hits if hit.taint is None or not is_stand_in(hit.taint))),
         tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps)),

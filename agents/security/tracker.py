@@ -15,11 +15,12 @@ from ...codebase.dataflow.values import DOUBTED, PART, Checked, Key, Splice, Tai
 from ...codebase.syntax import ir
 from ...codebase.syntax.routes import decorated_route
 from ...codebase.syntax.strings import HOLE
+from ...codebase.web.rendering import TemplateFiles
 from . import arguments, guards, library, origins, rules
 from .catalogue import UNSURE, Dialect, Setting, Store
-from .pages import Pages, Templates
 from .prefilter import Patterns
 from .rules import Fault
+from .templates import XssRenderer
 
 _QUOTED = re.compile(r"(?i)(=|>|<|\(|,|\blike)\s*'%?$")
 SQL_WORD = re.compile(r"(?i)\b(select|where|insert|update|delete|values|like|and|order by)\b|\w\s*(=|\()\s*'")
@@ -48,10 +49,10 @@ def _targets(dialect: Dialect) -> Patterns:
 class Tracker(Policy):
     followed = frozenset({rules.INPUT, rules.REQUEST, rules.QUOTED})
 
-    def __init__(self, dialect: Dialect, sources: Sources, templates: Templates, wanted: frozenset[str]) -> None:
+    def __init__(self, dialect: Dialect, sources: Sources, templates: TemplateFiles, wanted: frozenset[str]) -> None:
         self._dialect = dialect
         self.walker = Interpreter(self, sources, wanted)
-        self.pages = Pages(templates, self.walker)
+        self.templates = XssRenderer(self.walker, templates)
         self.givers: set[str] = set()
         self.stoppers: set[str] = set()
         # By hazard: the first sound way of dealing with it that the file shows, and its line.
@@ -85,7 +86,7 @@ class Tracker(Policy):
                     f"{name}: {_spelled(value)}",
                 )
         if value.deep and target.startswith("this."):
-            self.pages.exposed[name] = value
+            self.templates.exposed[name] = value
         return value
 
     def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
@@ -110,6 +111,8 @@ class Tracker(Policy):
         return ruled_out(value, *guards.needing(text))
 
     def known(self, site: CallSite) -> Value | None:
+        if (result := self.templates.called(site)) is not None:
+            return result
         entry, frame, line = library.known(self._dialect, site), site.frame, site.node.line
         is_sink = False
         for sink in entry.sinks:
@@ -132,7 +135,7 @@ class Tracker(Policy):
                 shown = f"{site.written}({first!r})" if isinstance(first, str) and len(first) < 30 else site.written
                 self._object(call.fault, frame, line, site.name, confidence, call.fix, shown)
         for render in entry.renders:
-            is_sink |= self.pages.render(site, render.position)
+            is_sink |= self.templates.render_call(site, render.position)
         for hazard in (*entry.sanitises, *entry.checks) if len({*entry.sanitises, *entry.checks}) < 3 else ():
             self._remember(hazard, site.written, site)
         return Value() if is_sink and entry.role != "carriers" else library.result(self._dialect, site, self.walker)
@@ -153,10 +156,10 @@ class Tracker(Policy):
         if function.name and never_returns(function, frame.returns):
             self.stoppers.add(function.name)
         if any(_CLEANED.search(each.value.chain) for each in frame.returns):
-            self.pages.sanitised.add(function.name)
+            self.templates.sanitised.add(function.name)
         for value in (each.value for each in frame.returns if each.value.deep):
             line = next((each.steps[-1].line for each in value.deep if each.steps), function.line)
-            self.pages.exposed[function.name] = value
+            self.templates.exposed[function.name] = value
             if function.name and self._is_given_freely(function, value):
                 self.givers.add(function.name)
             for store in _about(self._dialect, function.name)[0]:

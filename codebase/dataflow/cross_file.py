@@ -14,7 +14,7 @@ from ..files.roles import role_of
 from ..processes import collecting_once
 from ..program import Program
 from ..semantic.references import References
-from ..semantic.templates import Templates
+from ..semantic.templates import TemplateNames
 from ..syntax import ir
 from ..syntax.reparsing import tree_of
 
@@ -36,7 +36,7 @@ _STORED = TypeAdapter(_Stored)
 class Crossings:
     def __init__(self, codebase: Program, references: References) -> None:
         self.codebase, self.references = codebase, references
-        self.templates = Templates(codebase)
+        self.templates = TemplateNames(codebase)
         self.tree = lru_cache(_TREES_KEPT)(partial(tree_of, codebase))
         self.defining = lru_cache(None)(self._defining)
         self._digest, self.names_used = lru_cache(None)(self._digest_of), lru_cache(None)(self._names_used)

@@ -11,7 +11,7 @@ from ..files import words
 from ..files.families import family_of
 from ..files.roles import Role, is_script, role_of, stem_of, tested_name
 from ..semantic.references import References
-from ..semantic.templates import Templates, nearest, tails
+from ..semantic.templates import TemplateNames, nearest, tails
 from ..syntax.facts import Symbol
 from ..web.application import Applications
 from ..web.endpoints import Endpoint, endpoints
@@ -59,7 +59,7 @@ class Graph:
     def __init__(self, codebase: Corpus) -> None:
         self._codebase = codebase
         self.references = References(codebase)
-        self._templates = Templates(codebase)
+        self._templates = TemplateNames(codebase)
         self._out: dict[str, list[Link]] = {}
         self._members: dict[str, dict[str, list[Symbol]]] = {}
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from ..syntax.parsed import ParsedFiles
 
 
-class Templates:
+class TemplateNames:
     def __init__(self, codebase: ParsedFiles) -> None:
         self._codebase = codebase
 

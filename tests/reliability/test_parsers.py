@@ -11,7 +11,6 @@ from hybridflow.agents.audit.baseline import read_baseline
 from hybridflow.agents.audit.imported.sarif import read_runs
 from hybridflow.agents.core.focus.task import read_task
 from hybridflow.agents.performance.waste.backtracking import attack_on
-from hybridflow.agents.security import pages
 from hybridflow.agents.security.dialects import DIALECTS
 from hybridflow.agents.security.prefilter import Patterns
 from hybridflow.cache.checkout import Source
@@ -65,12 +64,6 @@ def test_an_agents_header_keeps_all_text_and_cites_its_own_lines(text, arguments
 def test_a_shell_scripts_programs_stand_on_their_lines(text):
     lines = text.split("\n")
     assert all(program in lines[number] for number, program in programs(lines))
-
-
-@given(made_of('{{ }} {% %} {!! !!} <%- %> |safe for in set = include \' " x.y v-html=" autoescape off {# #}'))
-def test_a_templates_statements_are_in_order_and_on_its_lines(text):
-    lines = [each.line for each in pages.statements(text)]
-    assert lines == sorted(lines) and all(1 <= line <= text.count("\n") + 1 for line in lines)
 
 
 @settings(max_examples=300)

@@ -30,7 +30,7 @@ def attribute(tracker: "Tracker", mark: Mark, owner: Value, name: str, frame: Fr
         return method(tracker, mark, owner, accessor, [], frame, line)
     found = tracker.method_of(mark.rows.model, name)
     is_property = found is not None and any(map(_makes_property, found[1].node.decorators))
-    is_called = is_property or (rows.model.orm == DJANGO and tracker.pages.is_page(frame))
+    is_called = is_property or (rows.model.orm == DJANGO and tracker.templates.is_in_template(frame))
     return method(tracker, mark, owner, name, [], frame, line) if is_called else None
 
 

@@ -134,7 +134,7 @@ def received(tracker: "Tracker", result: Value, site: CallSite) -> Value:
             return taint
         return replace(taint, state=rows._replace(query=frame.at(site.node.line), function=frame.start))
 
-    if not result.taints or result.shape or tracker.pages.is_page(frame) or site.taints:
+    if not result.taints or result.shape or tracker.templates.is_in_template(frame) or site.taints:
         return result
     return result.but(taints=tuple(map(moved, result.taints)))
 

@@ -93,8 +93,7 @@ class Serialisers:
             scope = dict.fromkeys(("object_list", "page_obj", listed), rows) | {
                 str(k): v for k, v in context.fields.items()
             }
-            if any(each.deep for each in scope.values()):
-                self._tracker.pages.render(name, scope, frame, line)
+            self._tracker.templates.render(name, scope, frame, line)
 
     def _dump(self, kind: Class, value: Value, frame: Frame, line: int) -> None:
         if not value.deep or not self._sort(kind) or kind in self._open or len(self._open) >= _DEEPEST:

@@ -18,9 +18,9 @@ from ....codebase.syntax.loops import leaves_loop
 from ....codebase.web.models import DJANGO, ELOQUENT, Model, Models, eager
 from . import members, queries
 from .marks import FEW, RELATED, ROW, ROWS, Act, Mark, Rows, marked, marks, started
-from .pages import Pages
 from .precautions import Precautions, precautions_in
 from .serialisers import Serialisers
+from .templates import RowRenderer
 
 # These return the rows that they are given, or some of them.
 _PASSING = frozenset(
@@ -44,7 +44,7 @@ class Tracker(Policy):
     def __init__(self, models: Models, view: View, path: str, wanted: frozenset[str]) -> None:
         self.models, self.view, self._family = models, view, family_of(path)
         self.walker = Interpreter(self, view, wanted)
-        self.pages, self.serialisers = Pages(self), Serialisers(self)
+        self.templates, self.serialisers = RowRenderer(self), Serialisers(self)
         # The functions that return rows.
         self.givers: set[str] = set()
         self.method_of = lru_cache(None)(self._method_of)
@@ -144,7 +144,7 @@ class Tracker(Policy):
         if value.taints or "." not in value.chain:
             return value
         mark = queries.of_chain(self, value.chain, frame, line)
-        if mark is None and self.pages.is_page(frame):
+        if mark is None and self.templates.is_in_template(frame):
             mark = queries.of_stranger(self, value.chain, frame, line)
         return Value(value.chain, (mark.taint,)) if mark else value
 
@@ -166,7 +166,7 @@ class Tracker(Policy):
             return members.attribute(self, mark, owner, key, frame, line)
         if key in _HOLDING:
             return marked(mark)
-        is_called = rows.model.orm == DJANGO and self.pages.is_page(frame)
+        is_called = rows.model.orm == DJANGO and self.templates.is_in_template(frame)
         return queries.called(self, mark, key, frame, line) if is_called else None
 
     def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
@@ -179,7 +179,7 @@ class Tracker(Policy):
                 members.method(self, mark, value, "__str__", [], frame, line)
 
     def known(self, site: CallSite) -> Value | None:
-        if (result := self.pages.called(site) or self.serialisers.called(site)) is not None:
+        if (result := self.templates.called(site) or self.serialisers.called(site)) is not None:
             return result
         if site.method and site.receiver.shape:
             return site.receiver if site.method in _KEEPING else None

@@ -1,0 +1,37 @@
+"""EJS. A block may open in one tag and close in another, so all tags are parsed together as one script."""
+
+import re
+
+from .. import ir
+from .builder import Builder, text_until
+from .intrinsics import INCLUDE, PRINT, PRINT_RAW
+
+_OPENER = re.compile(r"<%[-=_#%]?")
+_OUTPUTS = {"<%=": PRINT, "<%-": PRINT_RAW}
+_INCLUDE = re.compile(r"(\s*)(?:await +)?include(?: *(\()| +([\w./-]+))")
+# It would hide the tags that follow on the same line.
+_LAST_COMMENT = re.compile(r"(?<!\S)//[^\n]*\Z")
+
+
+def lower(text: str) -> ir.Node:
+    script, position = list[str](), 0
+    while match := _OPENER.search(text, position):
+        inside = text_until("%>", text, match.end())
+        script += ["\n" * text.count("\n", position, match.start()), _as_script(match[0], inside)]
+        position = match.end() + len(inside)
+    return Builder("js").code("".join(script), 1)
+
+
+def _as_script(opener: str, inside: str) -> str:
+    """One tag as JavaScript of as many lines."""
+    if opener in ("<%#", "<%%"):
+        return "\n" * inside.count("\n")
+    code = _LAST_COMMENT.sub("", inside.rstrip("-_")).rstrip("; \t")
+    if include := _INCLUDE.match(code):
+        space, bracket, bare_name = include.groups()
+        arguments = bracket or f"('{bare_name}')"
+        return f"{space}{INCLUDE}{arguments}{code[include.end() :]};"
+    if opener in _OUTPUTS:
+        return f"{_OUTPUTS[opener]}({code});"
+    # A semicolon would part `}` from a following `else`.
+    return code if code.rstrip().endswith(("{", "}")) else f"{code};"
