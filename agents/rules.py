@@ -2,13 +2,10 @@
 
 import re
 
-from . import performance, security
 from .core.findings import Rule
-from .pattern import delegation, departures
+from .registry import REGISTRY
 
-RULES: dict[str, Rule] = {
-    rule.id: rule for rule in (*security.RULES, *performance.RULES, *departures.RULES, *delegation.RULES)
-}
+RULES: dict[str, Rule] = {rule.id: rule for agent in REGISTRY.values() for rule in agent.rules}
 
 
 def imported_rule(tool: str, rule: str) -> str:

@@ -1,61 +1,34 @@
 """Running one agent: its cache, its analysis and the check of its claims."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
 from ..cache.keys import key
 from ..codebase.codebase import Codebase
-from ..codebase.files.roles import Role, role_of
-from ..config.templates import AgentName, Template
+from ..codebase.files.roles import role_of
+from ..config.agent_templates import AgentTemplate
+from ..config.agents import AgentName
 from ..config.version import fingerprint
 from ..config.wording import counted
 from .core.checking import check
 from .core.request import Request
-from .core.results import AgentRun, Report
-from .explore.agent import explore
-from .pattern.agent import pattern
-from .performance import performance
-from .plan import plan
-from .security import security
+from .core.results import AgentRun, Outcome, Report
+from .registry import REGISTRY
 
 _REPORT = TypeAdapter(Report)
 
 
-@dataclass(frozen=True)
-class Agent:
-    analyse: Callable[[Request, Codebase], Report]
-    # Besides the task's focus, its result depends on every file of these kinds. Empty means on all files.
-    reads: tuple[Role, ...] = ()
-    uses_history: bool = False
-
-
-AGENTS: dict[AgentName, Agent] = {
-    "explore": Agent(explore, ("source", "test", "template", "migration", "config")),
-    "plan": Agent(plan, uses_history=True),
-    "pattern": Agent(pattern, ("source", "test")),
-    "security": Agent(security, ("source", "template")),
-    "performance": Agent(performance, ("source", "template")),
-}
-
-
-@dataclass(frozen=True)
-class Outcome:
-    run: AgentRun
-    # None when the agent failed.
-    report: Report | None = None
-
-
-def run_agent(name: AgentName, template: Template, request: Request, codebase: Codebase, use_cache: bool) -> Outcome:
+def run_agent(
+    name: AgentName, template: AgentTemplate, request: Request, codebase: Codebase, use_cache: bool
+) -> Outcome:
     started = time.monotonic()
     cached = True
 
     def analyse() -> Report:
         nonlocal cached
         cached = False
-        return AGENTS[name].analyse(request, codebase)
+        return REGISTRY[name].analyse(request, codebase)
 
     def holds(report: Report) -> bool:
         _, dropped = check(report, codebase)
@@ -84,8 +57,8 @@ def failed_run(name: AgentName, error: Exception, seconds: float, budget: float)
     return AgentRun(name=name, status="timed_out" if timed_out else "failed", seconds=round(seconds, 3), error=cause)
 
 
-def _key(name: AgentName, template: Template, request: Request, codebase: Codebase) -> str:
-    agent = AGENTS[name]
+def _key(name: AgentName, template: AgentTemplate, request: Request, codebase: Codebase) -> str:
+    agent = REGISTRY[name]
     return key(
         "agent",
         agent=name,

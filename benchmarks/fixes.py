@@ -12,7 +12,7 @@ from pathlib import Path
 from scanners import audited
 
 from hybridflow.agents.core.results import Finding
-from hybridflow.config.templates import AgentName
+from hybridflow.config.agents import AgentName
 
 NEAR = 2
 

@@ -16,7 +16,7 @@ from bandit.core import extension_loader, issue
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
 from hybridflow.agents.core.results import Finding
-from hybridflow.config.templates import AgentName
+from hybridflow.config.agents import AgentName
 from hybridflow.routing.workspace import Workspace
 
 

@@ -25,10 +25,10 @@ from hybridflow.codebase.search.matches import File, search
 from hybridflow.codebase.search.query import parse_query
 from hybridflow.codebase.search.signals import gather
 from hybridflow.codebase.search.signals.scale import PRODUCT
+from hybridflow.config.agent_templates import AgentTemplates
 from hybridflow.config.home import Home
 from hybridflow.config.models import NONE, choose_model
 from hybridflow.config.settings import Settings
-from hybridflow.config.templates import Templates
 
 REPORTS, FIRST_LINES, COMMITS, MULTILINGUAL = "reports", "first lines", "commits", "multilingual"
 # How much one task of each group counts in the fit.
@@ -46,7 +46,7 @@ def bounds(signal: str) -> tuple[float | None, float | None]:
 
 def with_model(codebase: Codebase, text: str, model: str) -> dict[str, list[str]]:
     """After a fault the order is search's, as in a brief."""
-    settings, templates = Settings.load(Home.locate()), Templates.load(Path(os.devnull))
+    settings, templates = Settings.load(Home.locate()), AgentTemplates.load(Path(os.devnull))
     if (choice := choose_model(settings, model)) is None:
         return {}
     template, files = templates.templates[templates.defaults["explore"]], search(codebase, text, RERANKED)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from ..agents.audit.results import Audit
+from ..agents.registry import AUDITORS
 from ..cache.git import prefix
 from ..codebase.files.roles import role_of
 from ..config.errors import HybridflowError, InputError
@@ -25,7 +26,7 @@ _BY_SUFFIX: dict[str, Form] = {".json": "json", ".md": "markdown", ".sarif": "sa
 def audit(
     *,
     repo: Repo = None,
-    only: Annotated[list[str] | None, Parameter(help="Run security, performance or pattern. May be repeated.")] = None,
+    only: Annotated[list[str] | None, Parameter(help=f"Run one of: {', '.join(AUDITORS)}. May be repeated.")] = None,
     since: Annotated[str | None, Parameter(help="Report what is new since this branch left that ref.")] = None,
     baseline: Annotated[Path | None, Parameter(help="Report what this baseline does not hold.")] = None,
     write_baseline: Annotated[Path | None, Parameter(help="Accept today's findings into this file.")] = None,

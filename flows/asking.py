@@ -9,11 +9,11 @@ from ..agents.core.results import Brief, ModelUse
 from ..agents.core.stored import answer_key, read_brief, write_brief
 from ..codebase.syntax.parsed import Progress, silent
 from ..components.advisor import history
+from ..config.agents import AgentName
 from ..config.errors import HybridflowError, InputError
 from ..config.models import ModelChoice, choose_model
 from ..config.prompts import clean_prompt
 from ..config.servers import ToolServer
-from ..config.templates import AgentName
 from ..routing.overrides import Overrides
 from ..routing.router import Route, choose_route
 from ..routing.specialists import conversation

@@ -8,15 +8,17 @@ from prefect import State, flow, tags
 from prefect.states import Completed, Failed
 
 from ..agents.audit.composing import Tally
-from ..agents.audit.results import AUDITORS, Audit, Point
+from ..agents.audit.results import Audit, Point
 from ..agents.audit.scanning import Scan
 from ..agents.model.consultant import Consultant
 from ..agents.model.reviewing import review
+from ..agents.registry import AUDITORS
 from ..agents.runner import failed_run
 from ..cache.keys import content_hash
+from ..config.agent_templates import AgentTemplates
+from ..config.agents import AgentName
 from ..config.errors import HybridflowError
 from ..config.limits import AUDIT_AGENT_SECONDS
-from ..config.templates import AgentName, Templates
 from ..config.wording import counted, listed
 from ..reports.audit import artifact_markdown
 from ..reports.outline import printable
@@ -41,7 +43,7 @@ class _StoredPoint(Document):
 
 @audit_like_flow
 def audit(repository: str, job: AuditJob) -> State[Any]:
-    """Security, Performance and Pattern over a whole repository."""
+    """The agents that audit, over a whole repository."""
     tally = examine(job)
     result = publish(job, reviewed(job, tally.audit(job.earlier, job.fail_on)), str(job.codebase.root), "audit")
     job.outcome = tally, result
@@ -83,7 +85,7 @@ def reviewed(job: AuditJob, result: Audit) -> Audit:
         return result
     job.progress("Asking the model")
     consultant = Consultant(job.model, job.settings, job.codebase, job.use_cache)
-    work = partial(review, result, Templates.load(job.codebase.root), consultant)
+    work = partial(review, result, AgentTemplates.load(job.codebase.root), consultant)
     return consulting.conclude("review with the model", work)
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from ..agents.audit import baseline as baselines
 from ..agents.audit.composing import Earlier
 from ..agents.audit.imported.sarif import read_runs
-from ..agents.audit.results import AUDITORS, Audit, Comparison
+from ..agents.audit.results import Audit, Comparison
+from ..agents.registry import AUDITORS
 from ..cache.git import find_root, fork_point
 from ..codebase.syntax.parsed import Progress, silent
 from ..config.errors import InputError, suggest

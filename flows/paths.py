@@ -9,15 +9,16 @@ from prefect import Flow, State, flow, tags
 from prefect.states import Completed, Failed
 
 from ..agents.core.brief import answered
-from ..agents.core.results import Brief, Consensus
+from ..agents.core.results import Brief, Consensus, Outcome
 from ..agents.core.rounds import follow_up
 from ..agents.model.agents import consult
 from ..agents.model.concluding import conflicts, reconsider, with_answer
 from ..agents.model.consultant import Consultant
-from ..agents.runner import Outcome, failed_run
+from ..agents.registry import REGISTRY
+from ..agents.runner import failed_run
+from ..config.agents import AGENTS, AgentName
 from ..config.errors import EngineError
 from ..config.limits import MAX_ROUNDS
-from ..config.templates import AGENTS, AgentName
 from ..config.wording import listed
 from ..reports.brief import artifact_markdown
 from ..routing.overrides import PathName
@@ -55,11 +56,13 @@ def ask_complex(prompt: str, repository: str, job: Job) -> State[Any]:
 
 @_path_flow
 def ask_research(prompt: str, repository: str, job: Job) -> State[Any]:
-    """All five agents, with further rounds for open conflicts and uncovered leads."""
+    """Every agent, with further rounds for open conflicts and uncovered leads."""
     record_score(job)
     consensus = _round(job, job.agents)
     while job.rounds < MAX_ROUNDS:
-        job.request, agents = follow_up(job.request, answered(job.outcomes), consensus, job.workspace.codebase)
+        job.request, agents = follow_up(
+            job.request, answered(job.outcomes), consensus, job.workspace.codebase, REGISTRY
+        )
         if not agents:
             break
         consensus = _round(job, agents)

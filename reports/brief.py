@@ -8,6 +8,7 @@ from string import ascii_lowercase
 from ..agents.audit.results import Audit
 from ..agents.core.results import WHERE, Brief, Convention, Decision, Reply, Step
 from ..codebase.files.evidence import Evidence
+from ..config.agents import AGENTS
 from ..config.wording import code, counted, listed
 from .audit import audit_outline
 from .files import file_item
@@ -17,10 +18,6 @@ from .outline import Code, Item, Outline, Section, Tone
 from .routes import lead_line, route_line
 
 _PROMPT_SHOWN = 2000
-_LOOKS_FOR = {
-    "security": "unsafe use of input, unsafe setting or missing guard",
-    "performance": "waste that concerns the task",
-}
 
 
 @dataclass(frozen=True)
@@ -151,9 +148,14 @@ def _step(step: Step, room: _Room, verbose: bool) -> Item:
 def _nothing_found(brief: Brief) -> list[Item]:
     """Say what was looked for, so that silence is not taken for more than it is."""
     return [
-        Item(f"{run.name.title()} found no {_LOOKS_FOR[run.name]} in {counted(run.examined, 'file')}.", tone="quiet")
+        Item(
+            f"{run.name.title()} found no {AGENTS[run.name].looks_for} in {counted(run.examined, 'file')}.",
+            tone="quiet",
+        )
         for run in brief.agents
-        if run.examined and not any(run.name in finding.sources for finding in brief.findings)
+        if run.examined
+        and AGENTS[run.name].looks_for
+        and not any(run.name in finding.sources for finding in brief.findings)
     ]
 
 

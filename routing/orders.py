@@ -6,21 +6,20 @@ from dataclasses import dataclass, replace
 from ..codebase.codebase import Codebase
 from ..codebase.files import words
 from ..codebase.files.secrets import masked
+from ..config.agents import AGENTS, AgentName
 from ..config.assistant import commands_of
 from ..config.errors import InputError, suggest
 from ..config.servers import known_servers
-from ..config.templates import AGENTS, AgentName
 from .commands import BUILT_IN_SERVER, Command, extract_command
 from .overrides import Overrides
 from .workspace import Workspace
 
 SLASH_COMMANDS = {
-    "explore": "TASK: what is already here for it",
-    "plan": "TASK: ordered steps",
-    "pattern": "TASK: the conventions to follow",
-    "security": "[TASK]: security faults in its code, or everywhere",
-    "performance": "[TASK]: wasted work in its code, or everywhere",
-    "research": "TASK: all five agents",
+    **{
+        name: f"[TASK]: {agent.gives}, or everywhere" if agent.looks_for else f"TASK: {agent.gives}"
+        for name, agent in AGENTS.items()
+    },
+    "research": "TASK: every agent",
     "prompt-technical": "[--manual | --agent] TASK: route it as usual, or as the flag says",
     "audit": "[AGENT]... [--since REF]: audit the repository",
     "help": ": list the commands and tools",
@@ -89,13 +88,13 @@ def _built_in(command: Command, overrides: Overrides) -> Order:
         if name != "prompt-technical" or flag[1] not in ("--manual", "--agent"):
             raise InputError(f"/{name} has no flag {flag[1]}. Write /{name} {SLASH_COMMANDS[name].partition(':')[0]}.")
         overrides, task = replace(overrides, **{flag[1][2:]: True}), task[flag.end() :]
-    if name in ("security", "performance"):
+    if name in AGENTS and AGENTS[name].looks_for:
         task = task or _EVERYTHING
     problem = None if task else f"/{name} needs a task, as in /{name} add rate limiting to the API."
     if name == "prompt-technical" or overrides.manual or overrides.path:
         return Order(task, overrides, command, problem=problem)
-    only: AgentName | None = next((agent for agent in AGENTS if agent == name), None)
-    reason = f"/{name} runs {'that agent alone' if only else 'all five agents'}."
+    only = name if name in AGENTS else None
+    reason = f"/{name} runs {'that agent alone' if only else 'every agent'}."
     return Order(
         task, Overrides(path="complex" if only else "research", risks=overrides.risks), command, only, reason, problem
     )

@@ -7,9 +7,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from ..config.agent_templates import AgentTemplates
+from ..config.agents import AGENTS, AgentName
 from ..config.prompts import clean_prompt
 from ..config.rules import Rules
-from ..config.templates import AGENTS, AgentName, Templates
 from .commands import Command, Kind
 from .orders import Order, interpret
 from .overrides import PATHS, Overrides, PathName
@@ -146,7 +147,9 @@ def _path(score: Score, rules: Rules, overrides: Overrides) -> tuple[PathName, s
     return scored, f"A score from {rules.thresholds[scored]:g} takes the {scored} path."
 
 
-def _agents(path: PathName, added: tuple[AgentName, ...], score: Score, templates: Templates) -> dict[AgentName, str]:
+def _agents(
+    path: PathName, added: tuple[AgentName, ...], score: Score, templates: AgentTemplates
+) -> dict[AgentName, str]:
     if path == "simple":
         return {}
     mapped: dict[AgentName, str] = {}

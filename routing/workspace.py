@@ -6,11 +6,11 @@ from pathlib import Path
 from ..cache.git import find_root
 from ..codebase.codebase import Codebase
 from ..codebase.syntax.parsed import Progress, silent
+from ..config.agent_templates import AgentTemplates
 from ..config.home import Home
 from ..config.rules import Rules
 from ..config.settings import Settings
 from ..config.specialists import Catalogue
-from ..config.templates import Templates
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Workspace:
     home: Home
     settings: Settings
     rules: Rules
-    templates: Templates
+    templates: AgentTemplates
     catalogue: Catalogue
     codebase: Codebase
 
@@ -31,7 +31,7 @@ class Workspace:
     ) -> "Workspace":
         root, home = find_root(repo), Home.locate()
         settings = Settings.load(home, root)
-        rules, templates = Rules.load(root, settings.thresholds), Templates.load(root)
+        rules, templates = Rules.load(root, settings.thresholds), AgentTemplates.load(root)
         catalogue = Catalogue.load(home.config, root)
         return cls(
             home,

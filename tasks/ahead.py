@@ -9,16 +9,14 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Generic, TypeVar
 
+from ..agents.registry import REGISTRY
 from ..codebase.codebase import Codebase
 from ..codebase.processes import Helper, can_fork
 from ..codebase.syntax.parsed import silent
-from ..config.templates import AgentName
+from ..config.agents import AgentName
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
-
-# With few cores, a run ends sooner when the other agents leave the way to this one and to Prefect.
-_SLOWEST = "security"
 
 
 class Team(Generic[Given, Result]):
@@ -29,8 +27,10 @@ class Team(Generic[Given, Result]):
     @contextmanager
     def ahead(self, agents: Iterable[AgentName], first: Given) -> Generator[None]:
         try:
-            for name in agents if self._codebase.processes and can_fork() else ():
-                self._helpers[name] = Helper(partial(self._elsewhere, name), first, gives_way=name != _SLOWEST)
+            if self._codebase.processes and can_fork():
+                for name in agents:
+                    work = partial(self._elsewhere, name)
+                    self._helpers[name] = Helper(work, first, gives_way=not REGISTRY[name].is_slow)
             yield
         finally:
             while self._helpers:

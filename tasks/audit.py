@@ -12,8 +12,8 @@ from ..agents.audit.imported.standing import standing_at
 from ..agents.audit.results import Comparison
 from ..agents.audit.scope import Scope
 from ..agents.audit.since import findings_at
+from ..config.agents import AgentName
 from ..config.limits import AUDIT_AGENT_SECONDS
-from ..config.templates import AgentName
 from .job import AuditJob
 from .waiting import interruptibly
 

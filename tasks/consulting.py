@@ -9,8 +9,7 @@ from prefect.futures import PrefectFuture
 from prefect.logging import get_run_logger
 
 from ..agents.audit.results import Audit
-from ..agents.core.results import Brief
-from ..agents.runner import Outcome
+from ..agents.core.results import Brief, Outcome
 from ..reports.findings import usage_line
 from .waiting import interruptibly
 

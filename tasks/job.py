@@ -10,20 +10,22 @@ from pathlib import Path
 from ..agents.audit.composing import Earlier, Tally
 from ..agents.audit.imported.importing import Imports
 from ..agents.audit.imported.sarif import Run
-from ..agents.audit.results import AUDITORS, Audit
+from ..agents.audit.results import Audit
 from ..agents.audit.scanning import Scan, check_overrides, scan
 from ..agents.audit.scope import Scope, read_scope
 from ..agents.core.focus import Focus
 from ..agents.core.request import FollowUp, Request
-from ..agents.core.results import Brief
+from ..agents.core.results import Brief, Outcome
 from ..agents.model.consultant import Consultant
-from ..agents.runner import Outcome, run_agent
+from ..agents.registry import AUDITORS
+from ..agents.runner import run_agent
 from ..codebase.codebase import Codebase
 from ..codebase.syntax.parsed import Progress
+from ..config.agent_templates import AgentTemplate
+from ..config.agents import AgentName
 from ..config.home import Home
 from ..config.models import ModelChoice, choose_model
 from ..config.settings import Settings, Severity
-from ..config.templates import AgentName, Template
 from ..routing.router import Route
 from ..routing.workspace import Workspace
 from .ahead import Team
@@ -58,7 +60,7 @@ class Job:
         request = replace(self.request, **follow_up)
         return run_agent(agent, self.template(agent), request, self.workspace.codebase, self.use_cache)
 
-    def template(self, agent: AgentName) -> Template:
+    def template(self, agent: AgentName) -> AgentTemplate:
         return self.workspace.templates.templates[self.route.templates[agent]]
 
     def budget(self, agent: AgentName) -> float:

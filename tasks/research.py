@@ -5,11 +5,10 @@ from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 from prefect.logging import get_run_logger
 
-from ..agents import runner
 from ..agents.core.brief import answered, compose
 from ..agents.core.consensus import reach_consensus
-from ..agents.core.results import Brief, Consensus
-from ..config.templates import AgentName
+from ..agents.core.results import Brief, Consensus, Outcome
+from ..config.agents import AgentName
 from ..reports.routes import route_line
 from .job import Job
 from .waiting import interruptibly
@@ -22,14 +21,14 @@ def record_score(job: Job) -> None:
 
 
 @task(name="agent", cache_policy=NO_CACHE, persist_result=False)
-def run_agent(agent: AgentName, job: Job) -> runner.Outcome:
+def run_agent(agent: AgentName, job: Job) -> Outcome:
     follow_up = job.request.follow_up
     outcome = interruptibly(lambda: job.team.result(agent, follow_up))
     get_run_logger().info("%s", outcome.run.model_dump_json(exclude_defaults=True))
     return outcome
 
 
-def submit_agent(agent: AgentName, job: Job, run_name: str) -> PrefectFuture[runner.Outcome]:
+def submit_agent(agent: AgentName, job: Job, run_name: str) -> PrefectFuture[Outcome]:
     named = run_agent.with_options(name=agent, task_run_name=run_name, timeout_seconds=job.budget(agent))
     return named.submit(agent, job)  # pyright: ignore[reportUnknownMemberType]
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from prefect.context import FlowRunContext
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from ..config.templates import AGENTS
+from ..config.agents import AGENTS
 
 T = TypeVar("T")
 

@@ -20,7 +20,7 @@ from hypothesis import HealthCheck, settings
 
 from hybridflow.agents.core.focus import find_focus
 from hybridflow.agents.core.request import Request
-from hybridflow.agents.runner import AGENTS
+from hybridflow.agents.registry import REGISTRY
 from hybridflow.cli.main import run, whole_app
 from hybridflow.config.home import Home
 from hybridflow.config.limits import OBJECTS_PER_COLLECTION
@@ -134,7 +134,7 @@ class Repo:
 
     def analyse(self, agent, prompt):
         codebase = self.codebase()
-        return AGENTS[agent].analyse(Request(prompt, find_focus(prompt, codebase)), codebase)
+        return REGISTRY[agent].analyse(Request(prompt, find_focus(prompt, codebase)), codebase)
 
 
 @pytest.fixture

@@ -46,8 +46,7 @@ class Tally:
         self._secretive = {each.path for each in secrets}
         self._reported = _without_values(reported, secrets)
         self._gave_up = [each for scan in self._scans for each in scan.gave_up]
-        self._beside = set(scope.beside)
-        self._read = {path for path in scope.paths if codebase.facts(path).parsed}.union(scope.tests, scope.agents)
+        self._read = {path for path in scope.paths if codebase.facts(path).parsed}
         self._unread: dict[str, list[str]] = {}
         for path in codebase.files.keys() - self._read:
             self._unread.setdefault(posixpath.basename(path), []).append(path)
@@ -138,7 +137,7 @@ class Tally:
         return any(each and each.qualified == known.symbol for each in symbols)
 
     def _is_read(self, path: str, known: Known) -> bool:
-        return path in self._read or (known.agent in ("security", "performance") and path in self._beside)
+        return path in self._read or self._scope.is_also_read(path, known.agent, self._codebase)
 
     def _is_there(self, path: str) -> bool:
         return os.path.lexists(self._codebase.root / path)

@@ -9,11 +9,8 @@ from pydantic import BaseModel
 from ...cache.snapshot import Skipped
 from ...config.gate import Gate
 from ...config.settings import SEVERITIES, Severity
-from ...config.templates import AgentName
 from ...routing.router import Document
 from ..core.results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, ModelUse
-
-AUDITORS: tuple[AgentName, ...] = ("security", "performance", "pattern")
 
 
 class Known(BaseModel):

@@ -1,59 +1,22 @@
 """Running one agent over all the files of an audit."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
+from ...config.agents import AgentName
 from ...config.errors import InputError, suggest
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
-from ...config.templates import AgentName
-from .. import performance, security
+from ..core.agent import Found
 from ..core.identity import identified
-from ..core.results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, Observation
-from ..pattern import delegation, departures
+from ..core.results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit
+from ..registry import AUDITORS
 from ..rules import RULES, tool_of
 from ..runner import finished_run
-from .scope import agent_files, styled_tests
-
-
-class Found(NamedTuple):
-    # Each with whether it is one to report.
-    findings: Iterable[tuple[Finding, bool]]
-    gave_up: Sequence[Observation] = ()
-    routes: Sequence[GuardedRoute] = ()
-
-
-Scanner = Callable[[Codebase, list[str], AuditSettings], Found]
-
-
-def _security(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
-    """It also reads templates and configuration, which are not among `paths` and so may be excluded ones."""
-    findings, gave_up, routes = security.examine(codebase, paths)
-    is_excluded = partial(matches, settings.exclude)
-    return Found(
-        [(each, True) for each in findings if not is_excluded(each.path)],
-        [each for each in gave_up if not (each.evidence and all(is_excluded(at.path) for at in each.evidence))],
-        [each for each in routes if not is_excluded(each.evidence.path)],
-    )
-
-
-def _performance(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
-    findings, gave_up = performance.examine(codebase, paths)
-    return Found([(each, True) for each in findings if not matches(settings.exclude, each.path)], gave_up)
-
-
-def _pattern(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
-    in_code = departures.scan(codebase, paths, styled_tests(codebase, settings))
-    return Found([*in_code, *delegation.scan(codebase, agent_files(codebase, settings))])
-
-
-SCANNERS: dict[AgentName, Scanner] = {"security": _security, "performance": _performance, "pattern": _pattern}
 
 
 @dataclass(frozen=True)
@@ -79,9 +42,7 @@ def check_overrides(settings: AuditSettings) -> None:
 
 def scan(agent: AgentName, codebase: Codebase, paths: list[str], settings: AuditSettings) -> Scan:
     started = time.monotonic()
-    result = SCANNERS[agent](codebase, paths, settings)
-    found = list(result.findings)
-    due = [finding for finding, is_due in found if is_due]
+    result = _without_excluded(AUDITORS[agent].scan(codebase, paths, settings), settings)
 
     def is_shown(finding: Finding) -> bool:
         return settings.low_confidence or finding.confidence >= CONFIDENT
@@ -89,10 +50,10 @@ def scan(agent: AgentName, codebase: Codebase, paths: list[str], settings: Audit
     def hold(*evidence: Evidence) -> bool:
         return all(map(codebase.confirms, evidence))
 
-    checked = [each for each in due if hold(each.evidence, *each.trace)]
+    checked = [each for each in result.findings if hold(each.evidence, *each.trace)]
     gave_up = [Limit(agent=agent, text=e.text, evidence=e.evidence) for e in result.gave_up if hold(*e.evidence)]
     routes = [each for each in result.routes if hold(each.evidence, *(guard.evidence for guard in each.guards))]
-    claimed = sum(map(is_shown, due)) + len(result.gave_up) + len(result.routes)
+    claimed = sum(map(is_shown, result.findings)) + len(result.gave_up) + len(result.routes)
     dropped = claimed - sum(map(is_shown, checked)) - len(gave_up) - len(routes)
     # All are named together, so that no id depends on which are shown.
     named = identified(checked, codebase)
@@ -102,10 +63,22 @@ def scan(agent: AgentName, codebase: Codebase, paths: list[str], settings: Audit
         reported=list(filter(is_shown, reported)),
         silenced=named.silenced + turned_off,
         doubtful=[each for each in reported if not is_shown(each)],
-        dormant=[finding for finding, is_due in found if not is_due],
+        dormant=list(result.dormant),
         notes=named.notes,
         gave_up=gave_up,
         routes=routes,
+    )
+
+
+def _without_excluded(found: Found, settings: AuditSettings) -> Found:
+    """An agent may read more than the source files, such as templates, and those may be excluded ones."""
+    is_excluded = partial(matches, settings.exclude)
+    return found._replace(
+        findings=[finding for finding in found.findings if not is_excluded(finding.path)],
+        gave_up=[
+            gap for gap in found.gave_up if not (gap.evidence and all(is_excluded(at.path) for at in gap.evidence))
+        ],
+        routes=[route for route in found.routes if not is_excluded(route.evidence.path)],
     )
 
 

@@ -8,17 +8,15 @@ from ...cache import git
 from ...cache.keys import content_hash
 from ...cache.snapshot import WITHHELD, Skipped, Snapshot, is_withheld
 from ...codebase.codebase import Codebase
-from ...codebase.files.roles import role_of
-from ...config.assistant import PLUGIN
+from ...config.agents import AgentName
 from ...config.errors import HybridflowError
 from ...config.patterns import matches
 from ...config.settings import Settings
-from ...config.templates import AgentName
-from ..pattern.delegation import is_agent_file
-from ..performance import is_schema
+from ..core.left_out import reason_to_leave
+from ..registry import AUDITORS
 from .results import Known
 from .scanning import scan
-from .scope import is_beside, is_styled_test, read_scope, reason_to_leave
+from .scope import read_scope
 
 
 def findings_at(
@@ -34,17 +32,12 @@ def findings_at(
     `cited` are the files that today's findings point at, which are wanted whatever their kind.
     """
 
-    def is_for_security(path: str) -> bool:
-        # A file of no known kind that today's snapshot lacks is most likely binary.
-        is_read = path in codebase.files or role_of(path) != "other" or is_withheld(path)
-        return "security" in agents and is_read and is_beside(path, settings.audit)
-
     def is_wanted(path: str) -> bool:
-        is_styled = "pattern" in agents and is_styled_test(path, settings.audit)
-        is_shown = "performance" in agents and (role_of(path) == "template" or is_schema(path))
-        is_agent = "pattern" in agents and (is_agent_file(path, codebase.files) or path.endswith(PLUGIN))
-        is_read = is_styled or is_shown or is_agent or path in cited
-        is_read |= is_for_security(path) or reason_to_leave(path, settings.audit) is None
+        is_read = (
+            path in cited
+            or reason_to_leave(path, settings.audit) is None
+            or any(AUDITORS[agent].also_reads(path, codebase, settings.audit) for agent in agents)
+        )
         return is_read and not matches(settings.exclude, path)
 
     with tempfile.TemporaryDirectory(prefix="hybridflow-") as scratch:

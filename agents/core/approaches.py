@@ -12,7 +12,7 @@ from ...codebase.files.roles import Role
 from ...codebase.libraries import queries
 from ...codebase.semantic.references import Reference
 from ...codebase.syntax.facts import Use
-from ...config.templates import AgentName
+from ...config.agents import AgentName
 from .focus import Focus, is_within
 
 DATA_ACCESS, RELATED_ROWS = "data access", "loading related rows"

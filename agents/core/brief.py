@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 
 from ...codebase.codebase import Codebase
+from ...config.agents import AgentName
 from ...config.settings import SEVERITIES
-from ...config.templates import AgentName
 from ...config.wording import code, counted, listed
 from ...routing.router import Route
-from ..runner import Outcome
 from .findings import merged
 from .focus import Focus, is_within
-from .results import WHERE, AgentRun, Brief, Consensus, Convention, Finding, Report
+from .results import WHERE, AgentRun, Brief, Consensus, Convention, Finding, Outcome, Report
 
 
 def answered(outcomes: Mapping[AgentName, Outcome]) -> dict[AgentName, Report]:

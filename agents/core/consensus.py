@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from ...config.templates import AgentName
+from ...config.agents import AgentName
 from ...config.wording import listed
 from .approaches import CAUTIONS, TOPIC_NAMED
 from .results import WHERE, Consensus, Decision, Report, Stance

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
 from ...codebase.files.families import family_of
+from ...config.agents import AgentName
 from ...config.settings import SEVERITIES, Severity
-from ...config.templates import AgentName
 from ...config.wording import counted
 from . import approaches
 from .owasp import category_of

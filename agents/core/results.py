@@ -1,5 +1,6 @@
 """What agents claim, and the brief that is made of it."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, Field, JsonValue
@@ -8,8 +9,8 @@ from ...cache.snapshot import Skipped
 from ...codebase.files.evidence import Evidence
 from ...codebase.libraries.stack import Framework
 from ...codebase.search.matches import File
+from ...config.agents import AgentName
 from ...config.settings import Severity
-from ...config.templates import AgentName
 from ...routing.router import Document, Route
 
 WHERE = "where"
@@ -220,6 +221,15 @@ class Consensus(BaseModel):
     asked: int
     answered: int
     decisions: list[Decision]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of running one agent."""
+
+    run: AgentRun
+    # None when the agent failed.
+    report: Report | None = None
 
 
 class Reply(BaseModel):

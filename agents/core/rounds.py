@@ -6,18 +6,21 @@ from dataclasses import replace
 from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import role_of
-from ...config.templates import AgentName
+from ...config.agents import AgentName
+from .agent import Agent
 from .request import Request
 from .results import WHERE, Consensus, Report
 
-_ON_CONFLICT: tuple[AgentName, ...] = ("explore", "pattern")
-_ON_LEADS: tuple[AgentName, ...] = ("security", "performance")
 _FILES_PER_ROUND = 40
 _FOLLOWED = 4
 
 
 def follow_up(
-    request: Request, reports: Mapping[AgentName, Report], consensus: Consensus | None, codebase: Codebase
+    request: Request,
+    reports: Mapping[AgentName, Report],
+    consensus: Consensus | None,
+    codebase: Codebase,
+    agents: Mapping[AgentName, Agent],
 ) -> tuple[Request, list[AgentName]]:
     """Return the next round's request and agents. With no agents, the research is over.
 
@@ -41,14 +44,14 @@ def follow_up(
         (path, line) for path, line in places if path not in seen and role_of(path) == "source" and family_of(path)
     ]
     files = list(dict.fromkeys(path for path, _ in leads))[:_FILES_PER_ROUND]
-    wanted = (_ON_CONFLICT if conflicts else ()) + (_ON_LEADS if leads else ())
+    reasons = {reason for reason, found in (("conflicts", conflicts), ("leads", leads)) if found}
     following = replace(
         request,
         conflicts=request.conflicts | conflicts,
         leads=(*request.leads, *(lead for lead in leads if lead[0] in files)),
         known=frozenset(findings),
     )
-    return following, [agent for agent in reports if agent in wanted]
+    return following, [name for name in reports if agents[name].follows_up in reasons]
 
 
 def _one_call_away(path: str, line: int, request: Request, codebase: Codebase) -> Iterator[tuple[str, int]]:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from pydantic import TypeAdapter
 
 from ...cache.keys import key
+from ...config.agents import AgentName
 from ...config.models import ModelChoice
-from ...config.templates import AgentName
 from ...config.version import fingerprint
 from ...routing.router import Route
 from ...routing.workspace import Workspace

@@ -1,5 +1,11 @@
 """Explore: what is already here."""
 
+from ..core.agent import Agent
 from .agent import explore
 
-__all__ = ["explore"]
+AGENT = Agent(
+    explore,
+    reads=("source", "test", "template", "migration", "config"),
+    model_question="files",
+    follows_up="conflicts",
+)

@@ -1,16 +1,18 @@
-"""What each agent asks a model, and what it does with the reply. An analysed claim is never removed."""
+"""The questions that an agent may ask a model, and what becomes of each reply. An analysed claim is never removed."""
 
 from collections.abc import Callable, Iterator
 
 from ...codebase.codebase import Codebase
 from ...codebase.search.matches import File, SymbolRef, explain
-from ...config.templates import AgentName, Template
+from ...config.agent_templates import AgentTemplate
+from ...config.agents import AgentName
+from ..core.agent import ModelQuestion
 from ..core.findings import Rule
 from ..core.focus import Focus
 from ..core.identity import identified
 from ..core.request import Request
-from ..core.results import WHERE, Finding, Observation, Position, Report, Review, Stance, Step
-from ..runner import Outcome
+from ..core.results import WHERE, Finding, Observation, Outcome, Position, Report, Review, Stance, Step
+from ..registry import REGISTRY
 from . import dossiers, forms
 from .consultant import Consultant, Hearing
 
@@ -20,17 +22,20 @@ _CONFIDENCE = 0.5
 _SHORTLIST = 3
 
 
-def consult(name: AgentName, template: Template, request: Request, outcome: Outcome, consultant: Consultant) -> Outcome:
+def consult(
+    name: AgentName, template: AgentTemplate, request: Request, outcome: Outcome, consultant: Consultant
+) -> Outcome:
     """The agent sees only its own analysis. On a fault, that analysis stands."""
     report = outcome.report
     if report is None:
         return outcome
     with consultant.hearing(template.model) as hearing:
-        report = _WAYS[name](name, asked(template, request.prompt), report, request.focus, consultant.codebase, hearing)
+        ask = _QUESTIONS[REGISTRY[name].model_question]
+        report = ask(name, asked(template, request.prompt), report, request.focus, consultant.codebase, hearing)
     return Outcome(hearing.noted_on(outcome.run), outcome.report if hearing.error else report)
 
 
-def asked(template: Template, prompt: str) -> str:
+def asked(template: AgentTemplate, prompt: str) -> str:
     question = template.prompt if "{user_prompt}" in template.prompt else f"{template.prompt}\n{{user_prompt}}"
     return question.replace("{user_prompt}", prompt).strip()
 
@@ -49,7 +54,7 @@ def reranked(task: str, files: list[File], codebase: Codebase, hearing: Hearing)
     return list(picked.values()), reply
 
 
-def _explore(name: AgentName, task: str, report: Report, focus: Focus, codebase: Codebase, hearing: Hearing) -> Report:
+def _files(name: AgentName, task: str, report: Report, focus: Focus, codebase: Codebase, hearing: Hearing) -> Report:
     files, ranking = {each.path: each for each in report.files}, focus.ranking
     further = [path for path in ranking.scores if path not in files][: max(RERANKED - len(files), 0)] if ranking else []
     candidates = [*report.files, *(explain(codebase, ranking, path).file for path in further if ranking)]
@@ -66,7 +71,7 @@ def _explore(name: AgentName, task: str, report: Report, focus: Focus, codebase:
     return _with_notes(report, reply, hearing, files=picked + rest, stances=stances)
 
 
-def _pattern(name: AgentName, task: str, report: Report, focus: Focus, codebase: Codebase, hearing: Hearing) -> Report:
+def _notes(name: AgentName, task: str, report: Report, focus: Focus, codebase: Codebase, hearing: Hearing) -> Report:
     return _with_notes(report, hearing.ask(task, _with_files(report, focus), forms.Notes), hearing)
 
 
@@ -86,7 +91,7 @@ def _plan(name: AgentName, task: str, report: Report, focus: Focus, codebase: Co
     return _with_notes(report, reply, hearing, plan=[step for _, step in sorted(placed, key=lambda pair: pair[0])])
 
 
-def _faults(name: AgentName, task: str, report: Report, focus: Focus, codebase: Codebase, hearing: Hearing) -> Report:
+def _findings(name: AgentName, task: str, report: Report, focus: Focus, codebase: Codebase, hearing: Hearing) -> Report:
     reply = hearing.ask(task, _with_files(report, focus), forms.Examination)
     taken = {(e.path, e.line) for e in report.findings}
     added: list[Finding] = []
@@ -119,10 +124,9 @@ def _with_notes(report: Report, reply: forms.Notes, hearing: Hearing, **changes:
     return report.model_copy(update={"observations": [*report.observations, *notes], **changes})
 
 
-_WAYS: dict[AgentName, Callable[[AgentName, str, Report, Focus, Codebase, Hearing], Report]] = {
-    "explore": _explore,
+_QUESTIONS: dict[ModelQuestion, Callable[[AgentName, str, Report, Focus, Codebase, Hearing], Report]] = {
+    "notes": _notes,
+    "files": _files,
     "plan": _plan,
-    "pattern": _pattern,
-    "security": _faults,
-    "performance": _faults,
+    "findings": _findings,
 }

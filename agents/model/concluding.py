@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...config.templates import AgentName, Template
-from ..core.results import Brief, Consensus, Decision, Report
-from ..runner import Outcome
+from ...config.agent_templates import AgentTemplate
+from ...config.agents import AgentName
+from ..core.results import Brief, Consensus, Decision, Outcome, Report
 from . import dossiers, forms
 from .consultant import Consultant
 
@@ -18,7 +18,7 @@ def conflicts(consensus: Consensus | None, agent: AgentName) -> list[Decision]:
 
 def reconsider(
     name: AgentName,
-    template: Template,
+    template: AgentTemplate,
     prompt: str,
     decisions: list[Decision],
     outcome: Outcome,

@@ -2,10 +2,12 @@
 
 from multiprocessing.pool import ThreadPool
 
-from ...config.templates import AgentName, Templates
+from ...config.agent_templates import AgentTemplates
+from ...config.agents import AgentName
 from ...config.wording import counted
-from ..audit.results import AUDITORS, Audit
+from ..audit.results import Audit
 from ..core.results import Finding
+from ..registry import AUDITORS
 from . import dossiers, forms
 from .agents import reviewed
 from .allowance import REVIEWED, REVIEWED_AT_ONCE
@@ -15,7 +17,7 @@ _TASK = "An audit reports these findings. For each, read the code and say whethe
 _AT_ONCE = 4
 
 
-def review(audit: Audit, templates: Templates, consultant: Consultant) -> Audit:
+def review(audit: Audit, templates: AgentTemplates, consultant: Consultant) -> Audit:
     # Other scanners answer for their own findings.
     own = [each for each in audit.findings if each.sources]
     batches: list[tuple[AgentName, list[Finding]]] = []

@@ -1,1 +1,16 @@
 """Pattern: a repository's conventions, learned by counting, and the code that departs from them."""
+
+from ...codebase.syntax.usage import USAGE
+from ..core.agent import Agent, Auditor
+from . import audit, delegation, departures
+from .agent import pattern
+from .marks import MARKS
+
+AGENT = Agent(
+    pattern,
+    reads=("source", "test"),
+    rules=(*departures.RULES, *delegation.RULES),
+    auditor=Auditor(audit.scan, analyses=(MARKS, USAGE), also_reads=audit.also_reads),
+    model_question="notes",
+    follows_up="conflicts",
+)

@@ -1,7 +1,17 @@
 """Performance: queries that multiply with the rows, and other wasted memory, work and waiting."""
 
-from ...codebase.web.models.index import is_schema
+from ..core.agent import Agent, Auditor
+from . import audit
 from .agent import ANALYSES, examine, performance
 from .rules import RULES
 
-__all__ = ["ANALYSES", "RULES", "examine", "is_schema", "performance"]
+__all__ = ["AGENT", "ANALYSES", "RULES", "examine"]
+
+AGENT = Agent(
+    performance,
+    reads=("source", "template"),
+    rules=RULES,
+    auditor=Auditor(audit.scan, analyses=ANALYSES, also_reads=audit.also_reads, priority=1),
+    model_question="findings",
+    follows_up="leads",
+)

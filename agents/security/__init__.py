@@ -1,5 +1,19 @@
 """Security: faults that a caller can use, each with the path that leads to it."""
 
+from ...codebase.syntax.usage import USAGE
+from ..core.agent import Agent, Auditor
+from . import audit
 from .agent import RULES, examine, security
+from .tracing import FLOWS
 
-__all__ = ["RULES", "examine", "security"]
+__all__ = ["AGENT", "RULES", "examine"]
+
+AGENT = Agent(
+    security,
+    reads=("source", "template"),
+    rules=RULES,
+    auditor=Auditor(audit.scan, analyses=(FLOWS, USAGE), also_reads=audit.also_reads, priority=2),
+    model_question="findings",
+    follows_up="leads",
+    is_slow=True,
+)

@@ -70,7 +70,7 @@ def _files(matches: list[Match]) -> list[str]:
 
 
 def _text(route: Route, details: list[str]) -> str:
-    agents = listed((name.title() for name in route.agents), 5)
+    agents = listed((name.title() for name in route.agents), len(route.agents))
     lines = [
         f"hybridflow scored this prompt against the repository. {route_line(route)}",
         lead_line(route),

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import anyio.to_thread
 from mcp.server import MCPServer
@@ -15,6 +15,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from ...agents.registry import AUDITORS
 from ...codebase.search.matches import search as search_codebase
 from ...codebase.syntax.parsed import Progress
 from ...config.errors import HybridflowError, InputError
@@ -34,6 +35,10 @@ TOKENS, LEAST_TOKENS, MOST_TOKENS = 4000, 500, 20_000
 _SECONDS_BETWEEN_COUNTS = 0.5
 Task = Annotated[str, Field(description="The task, in the user's words.")]
 Budget = Annotated[int, Field(ge=LEAST_TOKENS, le=MOST_TOKENS, description="`omitted` counts what does not fit.")]
+if TYPE_CHECKING:
+    AuditorName = str
+else:
+    AuditorName = Literal[tuple(AUDITORS)]
 
 
 def build(root: Path) -> MCPServer[Any]:
@@ -83,7 +88,7 @@ def build(root: Path) -> MCPServer[Any]:
 
     async def audit(
         context: Context,
-        only: list[Literal["security", "performance", "pattern"]] | None = None,
+        only: list[AuditorName] | None = None,
         since: Annotated[str | None, Field(description="A git ref. Only what is new since then is reported.")] = None,
         max_tokens: Budget = TOKENS,
     ) -> Findings:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from ...agents.audit.results import AUDITORS
 from ...agents.core.results import Brief, Reply
+from ...agents.registry import AUDITORS
 from ...codebase.syntax.parsed import Progress
 from ...config.assistant import commands_of
 from ...config.errors import InputError

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hybridflow.agents.audit.composing import Earlier, Tally
-from hybridflow.agents.audit.results import AUDITORS, Comparison
+from hybridflow.agents.audit.results import Comparison
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
+from hybridflow.agents.registry import AUDITORS
 from hybridflow.routing.workspace import Workspace
 
 LOOP = "def {}(ids):\n    for i in ids:\n        User.objects.get(id=i)\n"

@@ -47,7 +47,7 @@ def _stand_in(monkeypatch):
             ],
         )
 
-    monkeypatch.setattr(security, "examine", examine)
+    monkeypatch.setattr(security.audit, "examine", examine)
 
 
 def tally(repo):

@@ -6,7 +6,7 @@ from hybridflow.agents.core.checking import check
 from hybridflow.agents.core.focus import find_focus
 from hybridflow.agents.core.request import Request
 from hybridflow.agents.core.rounds import follow_up
-from hybridflow.agents.runner import AGENTS
+from hybridflow.agents.registry import REGISTRY
 
 CALLER = "from shop.money import round_price\n\n\ndef {}():\n    return round_price(1)\n"
 SHOP = {
@@ -115,8 +115,8 @@ def rounds(repo, prompt):
     codebase = repo.codebase()
     request, added = Request(prompt, find_focus(prompt, codebase)), []
     while True:
-        reports = {"security": AGENTS["security"].analyse(request, codebase)}
-        following, agents = follow_up(request, reports, None, codebase)
+        reports = {"security": REGISTRY["security"].analyse(request, codebase)}
+        following, agents = follow_up(request, reports, None, codebase, REGISTRY)
         if not agents:
             return added
         added.append([path for path, _ in following.leads[len(request.leads) :]])

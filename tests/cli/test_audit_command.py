@@ -2,14 +2,15 @@ import json
 import re
 import shlex
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import yaml
 
 from hybridflow.agents import security
-from hybridflow.agents.audit import scanning
 from hybridflow.agents.core.results import GuardedRoute
+from hybridflow.agents.registry import AUDITORS
 from hybridflow.flows import audit
 from hybridflow.flows.engine.control import Engine
 
@@ -27,7 +28,7 @@ def repo(make_repo, injection, monkeypatch):
 
 @pytest.fixture
 def security_fails(monkeypatch):
-    return lambda: monkeypatch.setitem(scanning.SCANNERS, "security", lambda *_: 1 / 0)
+    return lambda: monkeypatch.setitem(AUDITORS, "security", replace(AUDITORS["security"], scan=lambda *_: 1 / 0))
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,7 @@ def test_low_confidence_and_routes_show_on_request(server, repo, cli, monkeypatc
         route = GuardedRoute(method="GET", pattern="/users", handler="", evidence=found[0].evidence, guards=[])
         return found, [], [route]
 
-    monkeypatch.setattr(security, "examine", unsure)
+    monkeypatch.setattr(security.audit, "examine", unsure)
     asked = cli("audit", "--only", "security", "--low-confidence", "--routes").out
     assert ("low confidence" in asked, "GET  /users  no guard  a.py:2" in asked) == (True, True)
     repo.write({".hybridflow.toml": "[audit]\nlow_confidence = true"})

@@ -109,7 +109,7 @@ def test_at_a_terminal_the_moderate_path_asks(shop, command):
     assert b"No agent ran" in done.stdout
 
 
-def test_routing_search_the_simple_path_and_hits_never_import_prefect(server, shop, cli, rate_limiting):
+def test_routing_search_the_simple_path_and_hits_import_neither_prefect_nor_an_agent(server, shop, cli, rate_limiting):
     cli("ask", rate_limiting, "--repo", shop)
     script = f"""
 import sys
@@ -117,6 +117,9 @@ from hybridflow.cli.main import run
 for arguments in (["route", "x"], ["search", "orders"], ["ask", "Fix the orders"], ["ask", {rate_limiting!r}]):
     assert run(arguments) == 0
 assert "prefect" not in sys.modules
+from hybridflow.config.agents import AGENTS
+import hybridflow.cli.assistant.context
+assert not [name for name in AGENTS if "hybridflow.agents." + name in sys.modules]
 """
     done = subprocess.run([sys.executable, "-P", "-c", script], cwd=shop.root, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

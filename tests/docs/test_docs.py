@@ -1,18 +1,18 @@
 """The docs say what the product does."""
 
+import json
+import os
 import re
 import shlex
+import shutil
 import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from hybridflow.agents import runner
-from hybridflow.agents.core import results
-from hybridflow.agents.core.focus import find_focus
-from hybridflow.agents.core.request import Request
 from hybridflow.agents.rules import RULES
-from hybridflow.codebase.codebase import Codebase
 from hybridflow.config.settings import Settings
 
 PROJECT = Path(__file__).parents[2]
@@ -55,14 +55,50 @@ def test_the_python_example_runs(server, shop, monkeypatch, capsys):
     assert "shop/api.py 12 Input from" in capsys.readouterr().out
 
 
-def test_the_example_agent_runs(shop):
-    names = vars(results) | {"Request": Request, "Codebase": Codebase}
-    exec(blocks(page("architecture"), "python")[-1], names)
-    codebase = shop.write({"shop/refunds.py": "def refund():\n    pass  # TODO\n"}).codebase()
-    report, dropped = runner.check(
-        names["debts"](Request("Fix refund", find_focus("Fix refund", codebase)), codebase), codebase
+def test_the_example_agent_needs_its_package_and_one_row(server, shop, tmp_path):
+    """The recipe is followed in a copy of the source."""
+    recipe, copy = page("architecture").partition("## Add an agent")[2], tmp_path / "copy/hybridflow"
+    for folder in tomllib.loads((PROJECT / "pyproject.toml").read_text())["tool"]["pyright"]["include"]:
+        shutil.copytree(PROJECT / folder, copy / folder)
+    (copy / "__init__.py").touch()
+    (copy / "agents/debts").mkdir()
+    (copy / "agents/debts/__init__.py").write_text(blocks(recipe, "python")[0])
+    table = copy / "config/agents.py"
+    table.write_text(table.read_text().replace("\n}\n", f"\n    {blocks(recipe, 'text')[0]}}}\n"))
+    shop.write({"shop/refunds.py": "def refund():\n    pass  # TODO\n"})
+    script = """
+import asyncio, json, pathlib
+from hybridflow.cli.assistant.server import build
+from hybridflow.flows import ask, audit
+from hybridflow.reports.sarif import to_sarif
+from hybridflow.routing import route
+
+brief, audited = ask("/debts Fix refund"), audit()
+tools = {tool.name: tool for tool in asyncio.run(build(pathlib.Path.cwd()).list_tools())}
+print(json.dumps({
+    "asked": [(found.rule, found.path, found.line) for found in brief.findings],
+    "audited": [(found.rule, found.path, found.line) for found in audited.findings if found.agent == "debts"],
+    "auditors": [run.name for run in audited.agents if run.status == "ok"],
+    "research": route("/research Fix refund").agents[-1],
+    "schema": brief.model_json_schema()["$defs"]["AgentRun"]["properties"]["name"]["enum"][-1],
+    "sarif": [rule["id"] for rule in json.loads(to_sarif(audited))["runs"][-1]["tool"]["driver"]["rules"]],
+    "mcp": "debts" in json.dumps(tools["audit"].input_schema),
+}))
+"""
+    environment = os.environ | {"PYTHONPATH": str(copy.parent)}
+    done = subprocess.run(
+        [sys.executable, "-P", "-c", script], cwd=shop.root, env=environment, capture_output=True, text=True
     )
-    assert ([each.evidence[0].place for each in report.observations], dropped) == (["shop/refunds.py:2"], 0)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout.splitlines()[-1]) == {
+        "asked": [["open-work", "shop/refunds.py", 2]],
+        "audited": [["open-work", "shop/refunds.py", 2]],
+        "auditors": ["security", "performance", "pattern", "debts"],
+        "research": "debts",
+        "schema": "debts",
+        "sarif": ["open-work"],
+        "mcp": True,
+    }
 
 
 def test_the_example_rule_fires(make_repo, command):
@@ -132,7 +168,8 @@ def test_links_and_named_source_files_exist(path):
             anchor
         )
     own = re.findall(r"`(?:python )?((?:agents|benchmarks|codebase|flows|tasks|reports|cli)/[\w/.-]+)", PAGES[path])
-    assert [each for each in own if each.endswith(".py") and not (PROJECT / each).exists()] == []
+    missing = {name for name in own if name.endswith(".py") and not (PROJECT / name).exists()}
+    assert missing <= {"agents/debts/__init__.py"}, "only the example agent is not there"
 
 
 def test_the_readme_lists_every_page():

@@ -1,9 +1,10 @@
 import threading
+from dataclasses import replace
 
 import pytest
 
-from hybridflow.agents import runner
 from hybridflow.agents.core.results import Report, Step
+from hybridflow.agents.registry import REGISTRY
 from hybridflow.flows import ask
 from hybridflow.flows.asking import answer
 from hybridflow.routing.router import Overrides
@@ -13,7 +14,7 @@ TEMPLATES = ".claude/config/agent-templates.json"
 
 
 def replace_agent(monkeypatch, name, analyse):
-    monkeypatch.setitem(runner.AGENTS, name, runner.Agent(analyse))
+    monkeypatch.setitem(REGISTRY, name, replace(REGISTRY[name], analyse=analyse))
 
 
 def crash(request, codebase):
@@ -74,7 +75,7 @@ def test_every_quote_in_a_brief_stands_on_its_line(server, shop, rate_limiting):
 
 def test_agents_run_at_the_same_time(server, shop, rate_limiting, monkeypatch):
     together = threading.Barrier(5, timeout=25)
-    for name in list(runner.AGENTS):
+    for name in list(REGISTRY):
         replace_agent(
             monkeypatch, name, lambda request, codebase: Report() if request.leads or together.wait() >= 0 else None
         )

@@ -18,12 +18,12 @@ from hybridflow.codebase.libraries import stack
 from hybridflow.codebase.search.query import parse_query, paths_in
 from hybridflow.components.delegation.shell import programs
 from hybridflow.components.delegation.tools import Grants
+from hybridflow.config.agent_templates import AgentTemplates
 from hybridflow.config.assistant import Definition
 from hybridflow.config.errors import InputError
 from hybridflow.config.rules import Rules
 from hybridflow.config.settings import Thresholds
 from hybridflow.config.specialists import Catalogue
-from hybridflow.config.templates import Templates
 from hybridflow.config.text import decode
 from hybridflow.flows.schedules.timing import parse_cron
 
@@ -137,7 +137,7 @@ def test_any_rule_file_or_baseline_is_read_or_refused_by_name(tmp_path, document
     (folder := tmp_path / ".claude/config").mkdir(parents=True, exist_ok=True)
     readers = {
         "complexity-rules.json": lambda: Rules.load(tmp_path, Thresholds()),
-        "agent-templates.json": lambda: Templates.load(tmp_path),
+        "agent-templates.json": lambda: AgentTemplates.load(tmp_path),
         "specialists.json": lambda: Catalogue.load(tmp_path, tmp_path),
         "baseline.json": lambda: [*read_baseline(folder / "baseline.json"), None],
     }

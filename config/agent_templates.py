@@ -1,22 +1,21 @@
 """`agent-templates.json`: the agents' definitions, and which rule calls for which."""
 
 from pathlib import Path
-from typing import Literal, get_args
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
+from .agents import AGENTS, AgentName
 from .documents import read_table, validate
 from .errors import InputError, suggest
 from .rules import OVERRIDES, SHIPPED
 
-AgentName = Literal["explore", "plan", "pattern", "security", "performance"]
-AGENTS: tuple[AgentName, ...] = get_args(AgentName)
 _FILE = "agent-templates.json"
+_DEFAULT_SECONDS = 30
 # Files in use also name coordinating roles. Flows do that work here, and Explore does the reading.
 _OTHER_TYPES: dict[str, AgentName] = {"leadagent": "explore", "citation": "explore", "general-purpose": "explore"}
 
 
-class Template(BaseModel):
+class AgentTemplate(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     type: str = Field(validation_alias=AliasChoices("type", "agent"))
@@ -31,25 +30,30 @@ class Template(BaseModel):
 
 
 class _TemplateFile(BaseModel):
-    templates: dict[str, Template] = {}
+    templates: dict[str, AgentTemplate] = {}
     trigger_mappings: dict[str, str | tuple[str, ...]] = {}
 
 
-class Templates(BaseModel):
+class AgentTemplates(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    templates: dict[str, Template]
+    templates: dict[str, AgentTemplate]
     mappings: dict[str, tuple[str, ...]]
     defaults: dict[AgentName, str]
     budgets: dict[AgentName, float]
 
     @classmethod
-    def load(cls, repository: Path) -> "Templates":
+    def load(cls, repository: Path) -> "AgentTemplates":
         paths = [path for path in (SHIPPED / _FILE, repository / OVERRIDES / _FILE) if path.exists()]
         files = [validate(_TemplateFile, read_table(path), path) for path in paths]
         shipped = files[0].templates
+        covered = {template.agent for template in shipped.values()}
+        # An agent needs no template of its own until a rule calls for it.
+        shipped = shipped | {
+            name: AgentTemplate(type=name, timeout_seconds=_DEFAULT_SECONDS) for name in AGENTS if name not in covered
+        }
         return cls(
-            templates={name: template for file in files for name, template in file.templates.items()},
+            templates=shipped | {name: template for file in files[1:] for name, template in file.templates.items()},
             mappings={
                 rule: (names,) if isinstance(names, str) else names
                 for file in files

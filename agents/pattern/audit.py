@@ -1,0 +1,36 @@
+"""Pattern's part in an audit: departures in code and in tests, and an assistant's agents that do not delegate."""
+
+import re
+
+from ...codebase.codebase import Codebase
+from ...config.assistant import PLUGIN
+from ...config.patterns import matches
+from ...config.settings import AuditSettings
+from ..core.agent import Found
+from ..core.left_out import TESTS, reason_to_leave
+from . import delegation, departures
+
+_FIXTURES = re.compile(r"(^|/)(testdata|fixtures|__mocks__)/")
+
+
+def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
+    tests = [path for path in codebase.paths("test") if _is_styled_test(path, settings)]
+    agent_files = [
+        path
+        for path in codebase.files
+        if delegation.is_agent_file(path, codebase.files) and not matches(settings.exclude, path)
+    ]
+    found = [*departures.scan(codebase, paths, tests), *delegation.scan(codebase, agent_files)]
+    return Found(
+        findings=[finding for finding, is_due in found if is_due],
+        dormant=[finding for finding, is_due in found if not is_due],
+    )
+
+
+def also_reads(path: str, codebase: Codebase, settings: AuditSettings) -> bool:
+    return _is_styled_test(path, settings) or delegation.is_agent_file(path, codebase.files) or path.endswith(PLUGIN)
+
+
+def _is_styled_test(path: str, settings: AuditSettings) -> bool:
+    """Whether a file is left out as a test. Pattern still compares it with the style of the other tests."""
+    return reason_to_leave(path, settings) == TESTS and not _FIXTURES.search(path)
