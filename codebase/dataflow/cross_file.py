@@ -79,8 +79,8 @@ class Crossings:
 
     @cached_property
     def _layout(self) -> str:
-        """Which file an import or a template's name means depends on the paths of all."""
-        paths = "\0".join(self.codebase.paths("source", "template"))
+        """Which file an import or a template's name means depends on the paths of all, and on the manifests."""
+        paths = "\0".join([self.codebase.modules.digest, *self.codebase.paths("source", "template")])
         return content_hash(f"{fingerprint('agents', 'codebase', 'config')}\0{paths}".encode(errors="replace"))
 
     def _defining(self, name: str, family: str) -> dict[str, list[str]]:

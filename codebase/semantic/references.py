@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections import defaultdict
-from functools import cached_property
 from typing import NamedTuple
 
 from ..files.families import family_of
@@ -11,15 +10,11 @@ from ..files.roles import role_of, stem_of
 from ..search.corpus import Corpus
 from ..search.lookup import definitions
 from ..syntax.facts import Symbol, Use
-from ..syntax.languages import SUFFIXES, language_of
 
 _PACKAGE_FILES = ("/__init__", "/index", "/mod")
 _COMPOUND = re.compile(r"[a-z0-9][_A-Z][a-zA-Z]")
 _NEED_NO_IMPORT = ("method", "field", "class")
 _MOST_NAMESAKES = 4
-_NAMESPACE = re.compile(r"^namespace (\w+)[\w\\]*;", re.MULTILINE)
-_HEADER_LINES = 30
-_ALIAS = re.compile(r"^[@~#$]\w*/")
 
 
 class Reference(NamedTuple):
@@ -33,7 +28,6 @@ class References:
         self._codebase = codebase
         self._imported: dict[str, set[str]] = {}
         self._aliases: dict[str, dict[str, set[str]]] = {}
-        self._resolved: dict[tuple[str, str], list[str]] = {}
         self._visible: dict[str, set[str]] = {}
         self._only: dict[tuple[str, str], list[tuple[str, Symbol]]] = {}
         self._defined: defaultdict[str, list[tuple[str, Symbol]]] | None = None
@@ -45,25 +39,6 @@ class References:
 
     def definitions(self, name: str, most: int | None = None) -> list[tuple[str, Symbol]]:
         return definitions(self._codebase, name, most) if self._defined is None else self._defined.get(name, [])
-
-    @cached_property
-    def _modules(self) -> dict[str, list[str]]:
-        """Files by every name that imports may know them by: with no suffix, and as a package."""
-        modules: defaultdict[str, list[str]] = defaultdict(list)
-        for path in self._codebase.files:
-            if path.lower().endswith(SUFFIXES) and (language := language_of(path)):
-                stem = path.rpartition(".")[0]
-                modules[stem].append(path)
-                if language.folder_is_scope or stem.endswith(_PACKAGE_FILES):
-                    modules[path.rpartition("/")[0]].append(path)
-        return modules
-
-    @cached_property
-    def _by_last_name(self) -> dict[str, list[str]]:
-        names: defaultdict[str, list[str]] = defaultdict(list)
-        for module in self._modules:
-            names[module.rpartition("/")[2]].append(module)
-        return names
 
     def imports(self, path: str) -> list[tuple[int, list[str]]]:
         """Return the line of each import, with the repository's files that it means."""
@@ -91,7 +66,7 @@ class References:
 
     def siblings(self, path: str) -> list[str]:
         """The files whose names `path` sees without an import."""
-        return self._modules.get(posixpath.dirname(path), []) if _folder_is_scope(path) else []
+        return self._codebase.modules.package(path)
 
     def only_definition(self, name: str, family: str) -> list[tuple[str, Symbol]]:
         """A class or a method with a compound name that no other has can be meant without an import."""
@@ -103,9 +78,7 @@ class References:
 
     def sees(self, path: str, other: str) -> bool:
         """Whether code in `path` can name what `other` defines, also through a package that re-exports it."""
-        if path == other or (_folder_is_scope(path) and posixpath.dirname(path) == posixpath.dirname(other)):
-            return family_of(path) == family_of(other)
-        return other in self.visible_from(path)
+        return path == other or other in self.visible_from(path)
 
     def users(self, path: str, symbol: Symbol, holders: list[str] | None = None) -> list[Reference]:
         """Return the uses of a symbol outside its own body, in all files or in `holders`.
@@ -168,63 +141,4 @@ class References:
 
     def resolve(self, importer: str, module: str) -> list[str]:
         """The repository's files that an import of `module` means."""
-        folder, slash, name = importer.rpartition("/")
-        # It is the same for all files of one language in a folder.
-        asked = f"{folder}{slash}.{name.partition('.')[2]}", module
-        if asked not in self._resolved:
-            self._resolved[asked] = self._resolve(*asked)
-        return self._resolved[asked]
-
-    def _resolve(self, importer: str, module: str) -> list[str]:
-        if language_of(module) is not None:
-            module = module.rpartition(".")[0]
-        if module.startswith(("./", "../")) or module == ".":
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(importer), module))
-            candidates = ["" if target == "." else target]
-        else:
-            candidates = self._absolute(importer, _ALIAS.sub("", module))
-        return [
-            file
-            for name in candidates
-            for file in self._modules.get(name, ())
-            if family_of(file) == family_of(importer) and role_of(file) not in ("generated", "translation")
-        ]
-
-    def _absolute(self, importer: str, module: str) -> list[str]:
-        """Match from the right, since source roots add folders on one side and package prefixes on the other."""
-        parts = module.split("/")
-        for start in range(len(parts) if parts[-1] in self._by_last_name else 0):
-            tail = "/".join(parts[start:])
-            if start and "/" not in tail and not _folder_is_scope(importer):
-                break
-            found = [
-                name
-                for name in self._by_last_name.get(parts[-1], ())
-                if name == tail or (name.endswith(f"/{tail}") and self._may_be_root(importer, name, tail, start))
-            ]
-            if start and family_of(importer) == "php":
-                found = [name for name in found if self._may_be_in(name, parts[0])]
-            if len(found) > 1:
-                return [max(found, key=lambda name: len(posixpath.commonprefix([name, importer])))]
-            if found:
-                return found
-        return []
-
-    def _may_be_in(self, module: str, namespace: str) -> bool:
-        """A file that declares its namespace is not the library's file of the same name."""
-        declared = _NAMESPACE.search("\n".join(self._codebase.lines(self._modules[module][0])[:_HEADER_LINES]))
-        return declared is None or declared[1] == namespace
-
-    def _may_be_root(self, importer: str, name: str, tail: str, dropped: int) -> bool:
-        """A one-word import such as `json` means a file of ours only when that file is in a source root."""
-        root = name.removesuffix(tail)
-        if "/" in tail:
-            return True
-        if dropped:
-            return root in ("app/", "src/", "lib/")
-        return importer.startswith(root) and root + "__init__" not in self._modules and not _folder_is_scope(importer)
-
-
-def _folder_is_scope(path: str) -> bool:
-    language = language_of(path)
-    return language is not None and language.folder_is_scope
+        return self._codebase.modules.files(importer, module)

@@ -22,20 +22,37 @@ def _used_paths(node: Syntax | None) -> list[str]:
             return [text(node)]
 
 
+def _inline_modules(node: Syntax) -> list[str]:
+    """The names of the `mod name { }` blocks around a node, outermost first."""
+    names: list[str] = []
+    while node.parent is not None:
+        node = node.parent
+        if node.type == "mod_item":
+            names.insert(0, base.field_text(node, "name"))
+    return names
+
+
+def _from_file(node: Syntax, parts: list[str]) -> str:
+    """The items of an inline module count as its file's, so a `super` that only leaves such a module is `self`."""
+    if parts[0] == "super":
+        inside = min(parts.count("super"), len(_inline_modules(node)))
+        parts = parts[inside:] if inside < parts.count("super") else ["self", *parts[inside:]]
+    return "/".join(parts)
+
+
 def _use(_: Lowerer, node: Syntax) -> ir.Node:
     imports: list[ir.Node] = []
     for path in _used_paths(node.child_by_field_name("argument")):
         first, *rest = [part for part in path.split("::") if part != "*"] or [""]
         rest = [part for part in rest if part != "self"]
-        start = {"crate": "src", "super": ".", "self": "."}.get(first, first)
-        imports.append(ir.Import(line(node), "/".join([start, *rest]), rest[-1:]))
+        imports.append(ir.Import(line(node), _from_file(node, [first, *rest]), rest[-1:]))
     return ir.Group(line(node), imports)
 
 
 def _module(lowerer: Lowerer, node: Syntax) -> ir.Node:
     if node.child_by_field_name("body"):
         return lowerer.field(node, "body")
-    return ir.Import(line(node), base.relative(base.field_text(node, "name") or "."), [])
+    return ir.Import(line(node), "/".join(["self", *_inline_modules(node), base.field_text(node, "name")]), [])
 
 
 def _implementation(lowerer: Lowerer, node: Syntax) -> ir.Node:
