@@ -1,22 +1,18 @@
 """Reading a relation, a property or a method of one row."""
 
-from typing import TYPE_CHECKING
-
 from ....codebase.dataflow.frames import Frame, Instance
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Value
 from ....codebase.syntax import ir
 from ....codebase.web.models import DJANGO, ELOQUENT, Relation, eager
 from . import queries
-from .marks import RELATED, ROW, ROWS, Mark, Rows, marked, started
-
-if TYPE_CHECKING:
-    from .tracker import Tracker
+from .marks import RELATED, ROW, ROWS, Mark, Rows, marked, marks, started
+from .tracker import RowTracker, is_template
 
 _LONGEST_PATH = 4
 
 
-def attribute(tracker: "Tracker", mark: Mark, owner: Value, name: str, frame: Frame, line: int) -> Value | None:
+def attribute(tracker: RowTracker, mark: Mark, owner: Value, name: str, frame: Frame, line: int) -> Value | None:
     """Return None for a plain column."""
     rows = mark.rows
     if relation := rows.model.relations.get(name):
@@ -30,11 +26,11 @@ def attribute(tracker: "Tracker", mark: Mark, owner: Value, name: str, frame: Fr
         return method(tracker, mark, owner, accessor, [], frame, line)
     found = tracker.method_of(mark.rows.model, name)
     is_property = found is not None and any(map(_makes_property, found[1].node.decorators))
-    is_called = is_property or (rows.model.orm == DJANGO and tracker.templates.is_in_template(frame))
+    is_called = is_property or (rows.model.orm == DJANGO and is_template(frame))
     return method(tracker, mark, owner, name, [], frame, line) if is_called else None
 
 
-def called(tracker: "Tracker", mark: Mark, site: CallSite) -> Value | None:
+def called(tracker: RowTracker, mark: Mark, site: CallSite) -> Value | None:
     frame, line, model = site.frame, site.node.line, mark.rows.model
     if model.orm == ELOQUENT:
         if relation := model.relations.get(site.name):
@@ -48,7 +44,7 @@ def called(tracker: "Tracker", mark: Mark, site: CallSite) -> Value | None:
 
 
 def method(
-    tracker: "Tracker",
+    tracker: RowTracker,
     mark: Mark,
     owner: Value,
     name: str,
@@ -64,11 +60,18 @@ def method(
     return tracker.walker.calls.invoke(found[1], receiver, given, frame, line, site.keywords if site else None)
 
 
+def printed(tracker: RowTracker, value: Value, frame: Frame, line: int) -> None:
+    """Turning a row into text calls its `__str__`."""
+    for mark in marks(value, ROW):
+        if tracker.is_repeated(mark.rows) and not value.shape:
+            method(tracker, mark, value, "__str__", [], frame, line)
+
+
 def _makes_property(decorator: ir.Node) -> bool:
     return ir.dotted(decorator).endswith(("property", ".setter", ".expression"))
 
 
-def _related(tracker: "Tracker", mark: Mark, relation: Relation, frame: Frame, line: int, *, as_query: bool) -> Value:
+def _related(tracker: RowTracker, mark: Mark, relation: Relation, frame: Frame, line: int, *, as_query: bool) -> Value:
     rows, at, target = mark.rows, frame.at(line), tracker.models.target(mark.rows.model, relation)
     # The ORM hands a child the parent through which it was reached.
     parent = {relation.back} if relation.back and not relation.is_back_many else set[str]()

@@ -1,7 +1,6 @@
 """Where a query starts, and what each method makes of it."""
 
 import re
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,9 +11,7 @@ from ....codebase.dataflow.values import UNKNOWN, Taint, Value
 from ....codebase.syntax import ir
 from ....codebase.web.models import DJANGO, ELOQUENT, SQLALCHEMY, eager
 from .marks import FEW, RELATED, ROW, ROWS, Act, Mark, Rows, marked, marks, started
-
-if TYPE_CHECKING:
-    from .tracker import Tracker
+from .tracker import RowTracker, is_template
 
 
 def _words(text: str) -> frozenset[str]:
@@ -46,7 +43,7 @@ _KEYS = _words("pk id uuid")
 _ORDINARY = _words("all filter exclude order_by select_related prefetch_related annotate")
 
 
-def of_chain(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark | None:
+def of_chain(tracker: RowTracker, chain: str, frame: Frame, line: int) -> Mark | None:
     """The query that an expression such as `Post.objects` or `Post.query` stands for."""
     owner, _, last = chain.rpartition(".")
     name = owner.rpartition(".")[2].replace("get_user_model()", "User")
@@ -57,7 +54,7 @@ def of_chain(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark | 
     return started(ROWS, model, frame.at(line), frame.start, model.managers.get(last, frozenset()))
 
 
-def of_stranger(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark | None:
+def of_stranger(tracker: RowTracker, chain: str, frame: Frame, line: int) -> Mark | None:
     """The query in `thing.comment_set.all`, where only the relation's name says what it holds."""
     *_, name, method = ["", "", *chain.split(".")]
     is_known = frame.state.values.get(chain.rsplit(".", 2)[0], UNKNOWN).taints
@@ -71,7 +68,7 @@ def of_stranger(tracker: "Tracker", chain: str, frame: Frame, line: int) -> Mark
     return started(ROWS, target, frame.at(line), frame.start, loaded)
 
 
-def start(tracker: "Tracker", site: CallSite) -> Value | None:
+def start(tracker: RowTracker, site: CallSite) -> Value | None:
     """The result of a call that begins a query."""
     frame, at, name = site.frame, site.frame.at(site.node.line), site.name
     owner = site.written.rpartition(".")[0]
@@ -93,7 +90,7 @@ def start(tracker: "Tracker", site: CallSite) -> Value | None:
     return None
 
 
-def called(tracker: "Tracker", mark: Mark, name: str, frame: Frame, line: int, site: CallSite | None = None) -> Value:
+def called(tracker: RowTracker, mark: Mark, name: str, frame: Frame, line: int, site: CallSite | None = None) -> Value:
     """A method of a query, a collection or a relation. A template calls one without a `site`."""
     rows, at = mark.rows, frame.at(line)
     if name in _WRITES:
@@ -124,7 +121,7 @@ def called(tracker: "Tracker", mark: Mark, name: str, frame: Frame, line: int, s
     return result
 
 
-def received(tracker: "Tracker", result: Value, site: CallSite) -> Value:
+def received(result: Value, site: CallSite) -> Value:
     """A query that has not run is mended by the caller that needs more, and not for all callers."""
     frame = site.frame
 
@@ -134,12 +131,12 @@ def received(tracker: "Tracker", result: Value, site: CallSite) -> Value:
             return taint
         return replace(taint, state=rows._replace(query=frame.at(site.node.line), function=frame.start))
 
-    if not result.taints or result.shape or tracker.templates.is_in_template(frame) or site.taints:
+    if not result.taints or result.shape or is_template(frame) or site.taints:
         return result
     return result.but(taints=tuple(map(moved, result.taints)))
 
 
-def hand_over(tracker: "Tracker", site: CallSite) -> None:
+def hand_over(tracker: RowTracker, site: CallSite) -> None:
     """A function that is given rows and the name of one of their relations is taken to load that."""
     names = {each.constant for each in site.arguments if isinstance(each.constant, str)} if site.taints else set[str]()
     for node, value in zip(site.node.positional, site.arguments, strict=False) if names else ():
@@ -147,7 +144,7 @@ def hand_over(tracker: "Tracker", site: CallSite) -> None:
             load_in_place(tracker, site, node, value, frozenset(f"{name}.{eager.ANY}" for name in named))
 
 
-def load_in_place(tracker: "Tracker", site: CallSite, node: ir.Node, value: Value, paths: frozenset[str]) -> Value:
+def load_in_place(tracker: RowTracker, site: CallSite, node: ir.Node, value: Value, paths: frozenset[str]) -> Value:
     """Eloquent's queries and collections change as they are built on."""
     while isinstance(node, ir.Call) and isinstance(node.callee, ir.Member):
         node = node.callee.owner
@@ -174,7 +171,7 @@ def _own_loads(mark: Mark) -> frozenset[str]:
     return mark.rows.eager | {eager.ANY}
 
 
-def _narrowed(tracker: "Tracker", mark: Mark, site: CallSite) -> Mark:
+def _narrowed(tracker: RowTracker, mark: Mark, site: CallSite) -> Mark:
     rows, name, call = mark.rows, site.name, site.node
     loads = eager.loaded_by(call) if name in eager.LOADING else tracker.models.loaded_by(name)
     # As in `when($flag, fn ($query) => $query->with('tags'))` and `scopes('withTags')`.

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ....codebase.dataflow import variables
 from ....codebase.dataflow.frames import Class, Closure, Frame, Instance
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Step, Value
 from ....codebase.syntax import ir
-from ....codebase.web.models.declarations import attributes, members
-from . import queries
+from ....codebase.web.models.declarations import attributes, statements
+from . import members, queries
 from .marks import RELATED, ROW, ROWS, marked, marks, started
-
-if TYPE_CHECKING:
-    from .tracker import Tracker
+from .templates import RowRenderer
+from .tracker import RowTracker
 
 _REST, _SCHEMA, _RESOURCE = "Serializer", "Schema", "JsonResource"
 _KINDS = {
@@ -30,8 +28,8 @@ _DEEPEST = 4
 
 
 class Serialisers:
-    def __init__(self, tracker: "Tracker") -> None:
-        self._tracker, self._linker = tracker, tracker.walker.linker
+    def __init__(self, tracker: RowTracker, templates: RowRenderer) -> None:
+        self._tracker, self._templates, self._linker = tracker, templates, tracker.walker.linker
         self._open: list[Class] = []
         # Where a collection is handed to one.
         self.places: set[Step] = set()
@@ -93,7 +91,7 @@ class Serialisers:
             scope = dict.fromkeys(("object_list", "page_obj", listed), rows) | {
                 str(k): v for k, v in context.fields.items()
             }
-            self._tracker.templates.render(name, scope, frame, line)
+            self._templates.render(name, scope, frame, line)
 
     def _dump(self, kind: Class, value: Value, frame: Frame, line: int) -> None:
         if not value.deep or not self._sort(kind) or kind in self._open or len(self._open) >= _DEEPEST:
@@ -132,7 +130,7 @@ class Serialisers:
     def _listed(self, lineage: list[Class], row: Value) -> dict[str, tuple[str, int]] | None:
         """The names in `Meta.fields`, with their places."""
         metas = [
-            (each, m) for each in lineage for m in members(each.node) if isinstance(m, ir.Type) and m.name == "Meta"
+            (each, m) for each in lineage for m in statements(each.node) if isinstance(m, ir.Type) and m.name == "Meta"
         ]
         for home, fields in [(each, attributes(meta).get("fields")) for each, meta in metas[-1:]]:
             if fields and isinstance(fields.value, ir.Items):
@@ -156,7 +154,7 @@ class Serialisers:
         for nested in self._classes_in(iter([*ir.walk(call), *typed]), frame) if value.deep else ():
             self._dump(nested, value, frame, node.line)
         if called in ("StringRelatedField", "CharField"):
-            self._tracker.printed(value, frame, node.line)
+            members.printed(self._tracker, value, frame, node.line)
 
     def _read(self, value: Value, source: str, frame: Frame, line: int) -> Value:
         for name in source.split("."):

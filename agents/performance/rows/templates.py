@@ -1,15 +1,13 @@
 """Following rows into the templates that show them."""
 
 import re
-from typing import TYPE_CHECKING
 
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Value, constant
 from ....codebase.syntax.templates import Template
 from ....codebase.web.rendering import Context, Renderer, context_of
-
-if TYPE_CHECKING:
-    from .tracker import Tracker
+from . import members
+from .tracker import RowTracker
 
 _RENDERS = re.compile(r"render(_\w*(template|string|response))?|TemplateResponse|view|make|loadView")
 _KEEPS_ROWS = frozenset("dictsort dictsortreversed sort reverse list default selectattr rejectattr unique".split())
@@ -18,7 +16,7 @@ _VIEW = "view()"
 
 
 class RowRenderer(Renderer):
-    def __init__(self, tracker: "Tracker") -> None:
+    def __init__(self, tracker: RowTracker) -> None:
         super().__init__(tracker.walker, tracker.view)
         self._tracker = tracker
 
@@ -42,7 +40,7 @@ class RowRenderer(Renderer):
         return Value(_VIEW, text=name) if site.name in ("view", "with") else None
 
     def printed(self, site: CallSite, *, is_raw: bool) -> None:
-        self._tracker.printed(site.argument(0), site.frame, site.node.line)
+        members.printed(self._tracker, site.argument(0), site.frame, site.node.line)
 
     def extension(self, name: str, arguments: list[Value], site: CallSite) -> Value:
         if site.method and name in _KEEPS_ROWS:

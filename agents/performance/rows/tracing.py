@@ -12,8 +12,8 @@ from ....codebase.dataflow.values import Step
 from ....codebase.files.families import family_of
 from ....codebase.web.models import Models
 from .marks import Act, Rows
+from .policy import RowPolicy
 from .screening import may_hold_rows
-from .tracker import Tracker
 
 # A query is often built in one function, run in a second and shown by a third.
 _ROUNDS = 4
@@ -80,17 +80,17 @@ def _words(crossings: Crossings, path: str) -> set[str]:
 
 def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[str], signs: set[str]) -> Traced:
     def work(view: View) -> Traced:
-        tracker = Tracker(models, view, path, wanted)
-        walker = tracker.walker
+        policy = RowPolicy(models, view, path, wanted)
+        walker = policy.walker
         root = crossings.tree(path).root
         hits = list(walker.walk(path, root, may_hold_rows(root, signs | wanted)))
         module = walker.linker.modules[path]
         module.hits = []
-        walker.bounded(module, 1, lambda: tracker.serialisers.views(module))
+        walker.bounded(module, 1, lambda: policy.serialisers.views(module))
         gaps = tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps))
         return Traced(
-            tuple(_loads(models, [*hits, *module.hits], tracker.serialisers.places)),
-            tuple(sorted(tracker.givers - {""})),
+            tuple(_loads(models, [*hits, *module.hits], policy.serialisers.places)),
+            tuple(sorted(policy.givers - {""})),
             gaps,
         )
 

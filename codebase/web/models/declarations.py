@@ -63,7 +63,7 @@ class Declarations(NamedTuple):
     automates: bool = False
 
 
-def members(kind: ir.Type) -> Iterator[ir.Node]:
+def statements(kind: ir.Type) -> Iterator[ir.Node]:
     """The statements of a class's body."""
     pending = [kind.body]
     while pending:
@@ -75,7 +75,7 @@ def members(kind: ir.Type) -> Iterator[ir.Node]:
 
 
 def attributes(kind: ir.Type) -> dict[str, ir.Assign]:
-    assigned = (each for each in members(kind) if isinstance(each, ir.Assign))
+    assigned = (each for each in statements(kind) if isinstance(each, ir.Assign))
     return {each.target.id: each for each in assigned if isinstance(each.target, ir.Name)}
 
 
@@ -167,7 +167,7 @@ def _spelled(node: ir.Node | None) -> str:
 
 
 def _php(kind: ir.Type) -> Declared:
-    methods = [each for each in members(kind) if isinstance(each, ir.Function)]
+    methods = [each for each in statements(kind) if isinstance(each, ir.Function)]
     relations = tuple(filter(None, map(_eloquent, methods)))
     listed = attributes(kind).get("with")
     always = [text for each in (listed.value.children() if listed else ()) if (text := ir.literal(each))]
@@ -196,7 +196,7 @@ def _eloquent(method: ir.Function) -> Relation | None:
 
 
 def _scopes(kind: ir.Type, prefix: str) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
-    for method in members(kind):
+    for method in statements(kind):
         is_marked = isinstance(method, ir.Function) and "Scope()" in map(ir.dotted, method.decorators)
         if isinstance(method, ir.Function) and (is_marked or method.name.startswith(prefix)):
             name = method.name.removeprefix(prefix)

@@ -260,7 +260,7 @@ def test_a_result_is_reused_until_its_template_or_the_models_change(make_repo, m
     page = "{% for p in posts %}{{ p.author }}{% endfor %}"
     code = view(f"return render(request, 'a.html', {{'posts': {ALL}}})")
     repo, walks = make_repo({"blog/models.py": DJANGO, "a.py": code, "templates/a.html": page, "b.py": ""}), []
-    monkeypatch.setattr(tracing, "Tracker", lambda *given, real=tracing.Tracker: walks.append(1) or real(*given))
+    monkeypatch.setattr(tracing, "RowPolicy", lambda *given, real=tracing.RowPolicy: walks.append(1) or real(*given))
 
     def count_after(files):
         walks.clear()

@@ -1,0 +1,193 @@
+"""The policy that marks queries and their rows."""
+
+import re
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from ....codebase.dataflow import variables
+from ....codebase.dataflow.cross_file import View
+from ....codebase.dataflow.frames import Closure, Frame, Instance
+from ....codebase.dataflow.interpreter import Interpreter
+from ....codebase.dataflow.policy import CallSite, Policy
+from ....codebase.dataflow.signatures import type_name
+from ....codebase.dataflow.values import UNKNOWN, Key, Step, Taint, Value, gathered, joined
+from ....codebase.files.families import family_of
+from ....codebase.syntax import ir
+from ....codebase.syntax.loops import leaves_loop
+from ....codebase.web.models import DJANGO, ELOQUENT, Model, Models, eager
+from . import members, queries
+from .marks import FEW, RELATED, ROW, ROWS, Mark, Rows, marked, marks, started
+from .serialisers import Serialisers
+from .templates import RowRenderer
+from .tracker import RowTracker, is_template
+
+# These return the rows that they are given, or some of them.
+_PASSING = frozenset(
+    "list tuple set sorted reversed enumerate zip chain iter filter Paginator paginate paginate_queryset "
+    "filter_queryset get_list_or_404 execute exec scalars collect array_values array_filter array_reverse "
+    "array_merge array_unique".split()
+)
+_KEEPING = frozenset("values items filter sortBy sortByDesc unique reverse all concat merge reject".split())
+_HOLDING = frozenset("object_list items qs".split())
+_ITERATING = frozenset(
+    "each map flatMap filter reject transform sortBy sortByDesc groupBy keyBy mapWithKeys mapToGroups sum partition "
+    "unique array_map array_filter array_walk".split()
+)
+_IN_CHUNKS = frozenset({"chunk", "chunkById"})
+_SLICE = re.compile(r"\[:(\d*)\]")
+
+
+class RowPolicy(Policy):
+    followed = frozenset({ROWS, ROW, RELATED})
+
+    def __init__(self, models: Models, view: View, path: str, wanted: frozenset[str]) -> None:
+        self.walker = Interpreter(self, view, wanted)
+        self._tracker = RowTracker(models, self.walker, view, family_of(path))
+        self._templates = RowRenderer(self._tracker)
+        self.serialisers = Serialisers(self._tracker, self._templates)
+        # The functions that return rows.
+        self.givers: set[str] = set()
+
+    @contextmanager
+    def turns(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
+        name = ir.dotted(node.callee).rpartition(".")[2] if isinstance(node, ir.Call) else ""
+        if not source.taints:
+            yield item
+        elif name and name not in _ITERATING:
+            yield source if name in _IN_CHUNKS else UNKNOWN
+        else:
+            before = len(frame.hits)
+            with self._tracker.looping(source, frame, node.line) as row:
+                yield row
+            once = {frame.at(line) for line in _run_once(node)} if len(frame.hits) > before else set[Step]()
+            frame.hits[before:] = [h for h in frame.hits[before:] if not (h.taint and once.intersection(h.taint.steps))]
+
+    def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
+        is_single = not re.search(r"\[|Collection", parameter.type.replace("Optional[", ""))
+        model = self._tracker.model(type_name(parameter.type), frame) if is_single else None
+        return self._stranger(model, value, frame, parameter.line)
+
+    def receiver(self, value: Value, frame: Frame) -> Value:
+        kind = value.code.of if isinstance(value.code, Instance) else None
+        model = self._tracker.model(kind.node.name, frame) if kind else None
+        return self._stranger(model if model and model.path == frame.path else None, value, frame, frame.start)
+
+    def _stranger(self, model: Model | None, value: Value, frame: Frame, line: int) -> Value:
+        if model is None:
+            return value
+        mark = started(ROW, model, frame.at(line), frame.start, self._tracker.models.perhaps_loaded)
+        return value.but(taints=(mark.taint,))
+
+    def obtained(self, value: Value, frame: Frame, line: int) -> Value:
+        if value.taints or "." not in value.chain:
+            return value
+        mark = queries.of_chain(self._tracker, value.chain, frame, line)
+        if mark is None and is_template(frame):
+            mark = queries.of_stranger(self._tracker, value.chain, frame, line)
+        return Value(value.chain, (mark.taint,)) if mark else value
+
+    def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
+        found = [self._part(each, owner, key, frame, line) for each in marks(owner)]
+        if not any(found):
+            return part.but(taints=())
+        return joined(filter(None, found)).renamed(part.chain)
+
+    def _part(self, mark: Mark, owner: Value, key: Key, frame: Frame, line: int) -> Value | None:
+        rows = mark.rows
+        if sliced := _SLICE.fullmatch(str(key)):
+            is_few = rows.is_few or (bool(sliced[1]) and int(sliced[1]) <= FEW)
+            return Value(taints=(mark.became(mark.kind, rows._replace(is_few=is_few)).taint,), shape=owner.shape)
+        if isinstance(key, int) or key.startswith("["):
+            # A row stays one when a pair such as that of `enumerate` is taken apart.
+            return marked(mark.became(ROW, rows))
+        if mark.kind == ROW:
+            return members.attribute(self._tracker, mark, owner, key, frame, line)
+        if key in _HOLDING:
+            return marked(mark)
+        is_called = rows.model.orm == DJANGO and is_template(frame)
+        return queries.called(self._tracker, mark, key, frame, line) if is_called else None
+
+    def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
+        members.printed(self._tracker, Value(taints=(taint,)), frame, line)
+        return None
+
+    def known(self, site: CallSite) -> Value | None:
+        if (result := self._templates.called(site) or self.serialisers.called(site)) is not None:
+            return result
+        if site.method and site.receiver.shape:
+            return site.receiver if site.method in _KEEPING else None
+        if site.method and site.receiver.taints:
+            if site.receiver.chain.rpartition(".")[2] in ("objects", "query"):
+                for mark in marks(site.receiver, ROWS):
+                    self._tracker.queried(site, mark.rows.model)
+            found = list(filter(None, (self._method(each, site) for each in marks(site.receiver))))
+            return joined(found) if found else queries.start(self._tracker, site) or UNKNOWN
+        return queries.start(self._tracker, site) or self._function(site)
+
+    def _method(self, mark: Mark, site: CallSite) -> Value | None:
+        if mark.kind == ROW:
+            result = members.called(self._tracker, mark, site)
+            return result and queries.received(result, site)
+        return queries.called(self._tracker, mark, site.name, site.frame, site.node.line, site)
+
+    def _function(self, site: CallSite) -> Value | None:
+        first, frame, line = site.argument(0), site.frame, site.node.line
+        if site.written == "compact":
+            names = [each.constant for each in site.arguments if isinstance(each.constant, str)]
+            return Value(fields={name: frame.state.values.get(name, UNKNOWN) for name in names}, shape="record")
+        if site.name == "get_queryset" and site.written.startswith(("super()", "self.")):
+            return self.serialisers.declared_rows(variables.this(frame), frame, line)
+        if not site.taints:
+            return None
+        if site.name == "prefetch_related_objects":
+            return queries.load_in_place(self._tracker, site, site.node.arguments[0], first, eager.loaded_by(site.node))
+        if site.written == "str":
+            members.printed(self._tracker, first, frame, line)
+        if site.name == "get_object_or_404":
+            return marked(*(each.became(ROW, each.rows) for each in marks(first)))
+        if site.name not in _PASSING:
+            return None
+        if (key := site.keywords.get("key")) and isinstance(key.code, Closure):
+            with self._tracker.looping(first, frame, line) as row:
+                self.walker.calls.invoke(key.code, None, [row], frame, line)
+        size = site.argument(1).constant if site.name == "Paginator" else None
+        if type(size) is int and size <= FEW:
+            return UNKNOWN
+        passed = Value(taints=gathered(each.deep for each in site.arguments))
+        loaded = marked(*(each.became(each.kind, each.rows._replace(is_loaded=True)) for each in marks(passed)))
+        return loaded.but(shape="bag" if first.shape else "")
+
+    def unknown(self, site: CallSite) -> Value:
+        """PHP's helpers are known everywhere without an import."""
+        queries.hand_over(self._tracker, site)
+        is_helper = self._tracker.family == "php" and not site.method and site.taints
+        return (self._tracker.helper(site.name, site.arguments, site) if is_helper else None) or UNKNOWN
+
+    def followed_call(self, site: CallSite, result: Value) -> Value:
+        self.serialisers.constructed(site, result)
+        queries.hand_over(self._tracker, site)
+        related = [each for each in marks(site.receiver, ROW) if each.rows.model.orm == ELOQUENT]
+        if related := [each for each in related if site.method in each.rows.model.relations]:
+            return joined(filter(None, (members.called(self._tracker, each, site) for each in related)))
+        return queries.received(result, site) if result.deep else queries.start(self._tracker, site) or result
+
+    def constructed(self, site: CallSite, instance: Value) -> Value:
+        return instance.but(taints=())
+
+    def finished(self, closure: Closure, frame: Frame) -> None:
+        returned = joined(each.value for each in frame.returns)
+        self.serialisers.returned(closure.node, returned, frame)
+        if any(isinstance(each.state, Rows) and each.state.origin.line != frame.start for each in returned.deep):
+            self.givers.add(closure.node.name)
+
+
+def _run_once(loop: ir.Loop | ir.Call) -> set[int]:
+    """The lines of the blocks that end a loop."""
+    if not isinstance(loop, ir.Loop):
+        return set()
+    branches = [each for each in ir.walk(loop.body) if isinstance(each, ir.Branch)]
+    blocks = [
+        (loop.body, loop.line),
+        *((way, each.test.line) for each in branches for way in (each.then, each.otherwise)),
+    ]
+    return {each.line for block, head in blocks if leaves_loop(block) for each in ir.walk(block) if each.line != head}
