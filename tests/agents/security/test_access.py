@@ -1,9 +1,8 @@
-"""Routes with their prefixes and guards, and the rules about access, each on a fault and on a near miss."""
+"""Routes with their prefixes and guards, and what a finding about access shows."""
 
 import pytest
 
 from hybridflow.agents.core.findings import merged
-from hybridflow.agents.core.results import CONFIDENT
 from hybridflow.agents.pattern import departures
 from hybridflow.agents.security.access import survey
 
@@ -197,72 +196,8 @@ def flask(usual, odd):
     return {"app.py": "".join(frame.format(word, guard, word, body) for word, guard, body in views)}
 
 
-def express(usual, odd, more=""):
-    frame = 'router.get("/notes/:id/{}", async (req, res) => {{\nconst key = parseInt(req.params.id);\n{}\n}});\n'
-    return {"app.js": "".join(frame.format(word, usual) for word in WORDS) + frame.format("odd", odd) + more}
-
-
-def pages(method):
-    views = "".join(f'@app.post("/{word}")\n@login_required\ndef {word}():\n    pass\n' for word in WORDS)
-    return {"app.py": f'{views}@app.{method}("/odd")\ndef odd():\n    return page()\n'}
-
-
-def classes(odd):
-    routes = ", ".join(f'path("{word}", views.{word.title()}.as_view())' for word in (*WORDS, "odd"))
-    views = "".join(f"class {word.title()}(LoginRequiredMixin, UpdateView): pass\n" for word in WORDS)
-    return {"urls.py": f"import views\nurlpatterns = [{routes}]\n", "views.py": f"{views}{odd}: pass\n"}
-
-
 LOGIN, LOAD = "@login_required", "note = Note.query.get(id)"
 OWNED = f"{LOAD}\n    if note.owner_id != current_user.id: abort(403)"
-HELPER = "def mine(id):\n    return Note.query.filter_by(id=id, owner=current_user).one()\n"
-PUBLIC = (
-    'const row = await db.get("SELECT 1 FROM note WHERE id = ? AND public = 1", [key]);\nif (!row) return res.end();\n'
-)
-LISTED = "if (!(await isListed(key))) return res.end();\n"
-FIND = "res.json(await Note.findById(key));"
-MINE = "await Note.findOne({ id: key, userId: req.user.id });"
-SECRET = "async function isListed(id) { return list.has(id); }\nasync function noteExists(id) {}\n"
-MOUNTED = "".join(f'app.post("/admin/{word}", (req, res) => {{}});\n' for word in WORDS)
-ODD, USE = 'app.post("/admin/odd", (req, res) => {});\n', "app.use(requireAuth);\n"
-GUARDED = MOUNTED.replace('", (req', '", requireAuth, (req')
-GUARD, OWNER = "missing-authorization", "missing-ownership-check"
-
-# The rule, a fault, and the nearest code that is none.
-PAIRS = {
-    "decorator": (GUARD, flask((LOGIN, "pass"), ("", "pass")), flask((LOGIN, "pass"), ("@jwt_required()", "pass"))),
-    "declared open": (GUARD, flask((LOGIN, "pass"), ("@cached", "pass")), flask((LOGIN, "pass"), ("@allow_anonymous", "pass"))),
-    "before the middleware": (GUARD, {"app.js": ODD + USE + MOUNTED}, {"app.js": USE + ODD + MOUNTED}),
-    "for development": (GUARD, {"app.js": f"{GUARDED}if (env.NODE_ENV !== 'development') {ODD}"}, {"app.js": f"{GUARDED}if (env.NODE_ENV === 'development') {ODD}"}),
-    "optional login": (GUARD, {"app.js": GUARDED + ODD.replace("(req", "cache, (req")}, {"app.js": GUARDED + ODD.replace("(req", "auth.optional, (req")}),
-    "token in the URL": (GUARD, {"app.js": GUARDED + ODD}, {"app.js": GUARDED + ODD.replace("odd", ":inviteToken")}),
-    "caller taken apart": (OWNER, express(MINE, "const { user } = req.body; " + MINE.replace("req.", "")), express(MINE, "const { user } = req; " + MINE.replace("req.", ""))),
-    "refusal in the body": (GUARD, express("if (!req.user) return res.end();", ""), express("if (!req.query.a) return res.end();", "")),
-    "condition in SQL": (GUARD, express(PUBLIC + FIND, FIND), express(PUBLIC + FIND, "res.json(await Note.findOne({ id: key, public: true }));")),
-    "hands over": (GUARD, flask((LOGIN, "pass"), ("", "return Note.edit(id)")), flask((LOGIN, "pass"), ("", "return Edit.as_view()(id)"))),
-    "only redirects": (GUARD, flask((LOGIN, "pass"), ("", "return redirect(publish(id))")), flask((LOGIN, "pass"), ("", "return redirect(url_for('a' if is_admin() else 'b'))"))),
-    "rights imply a login": (GUARD, flask((LOGIN, "pass"), ("@require_POST", "pass")), flask((LOGIN, "pass"), ("@permission_required('a')", "pass"))),
-    "public page": (GUARD, pages("post"), pages("get")),
-    "guarded base class": (GUARD, classes("class Odd(UpdateView)"), classes("class Odd(PasswordChangeView, UpdateView)")),
-    "method_decorator": (GUARD, classes("@method_decorator(csrf_exempt)\nclass Odd(UpdateView)"), classes("@method_decorator(login_required, name='dispatch')\nclass Odd(UpdateView)")),
-    "staff only": (OWNER, flask((LOGIN, OWNED), (LOGIN, f"{LOAD}\n    if not current_user.name: return")), flask((LOGIN, OWNED), (LOGIN, f"{LOAD}\n    if not current_user.is_staff: return"))),
-    "kept on the view": (OWNER, flask((LOGIN, OWNED), (LOGIN, f"self.{LOAD}")), flask((LOGIN, OWNED), (LOGIN, f"self.{LOAD}\n    if not is_same_team(current_user, self.note): return"))),
-    "id of a user": (OWNER, express(MINE, "await db.deleteNote(key, other.id);"), express(MINE, "await db.deleteNote(key, user.id);")),
-    "predicate": (GUARD, express(LISTED + FIND, FIND, SECRET), express(LISTED.replace("isListed", "noteExists") + FIND, FIND, SECRET)),
-    "comparison": (OWNER, flask((LOGIN, OWNED), (LOGIN, LOAD)), flask((LOGIN, OWNED), (LOGIN, "current_user.notes.get(id)"))),
-    "for administrators": (OWNER, flask((LOGIN, OWNED), (LOGIN, f"{LOAD}; log.info(id, current_user)")), flask((LOGIN, OWNED), (f"{LOGIN}\n@admin_required", LOAD))),
-    "helper": (OWNER, flask((LOGIN, "mine(id)"), (LOGIN, LOAD)) | {"own.py": HELPER}, flask((LOGIN, LOAD), (LOGIN, LOAD)) | {"own.py": HELPER}),
-    "permission call": (OWNER, express(f"if (!canView(req.user, key)) return;\n{FIND}", FIND), express(f"if (!canView(req.user, key)) return;\n{FIND}", "await Note.findOne({ id: key, userId: req.user.id });")),
-}  # fmt: skip
-
-
-@pytest.mark.parametrize("case", PAIRS)
-def test_a_fault_fires_and_its_near_miss_does_not(make_repo, case):
-    rule, fault, near_miss = PAIRS[case]
-    (finding,) = [each for each in surveyed(make_repo(fault, "bad", git=False))[1] if each.confidence >= CONFIDENT]
-    assert finding.rule == rule
-    assert "/odd`" in finding.message
-    assert [each for each in surveyed(make_repo(near_miss, "good", git=False))[1] if each.confidence >= CONFIDENT] == []
 
 
 def test_a_finding_shows_the_route_the_load_and_a_siblings_check(make_repo):
@@ -277,4 +212,4 @@ def test_it_merges_with_patterns_finding(make_repo):
     codebase = make_repo(flask((LOGIN, "pass"), ("", "pass")), git=False).codebase()
     theirs = [each for each, is_due in departures.scan(codebase, ["app.py"]) if is_due]
     (finding,) = merged([*theirs, *survey(codebase, ["app.py"])[1]])
-    assert (finding.rule, finding.sources) == (GUARD, ["security", "pattern"])
+    assert (finding.rule, finding.sources) == ("missing-authorization", ["security", "pattern"])

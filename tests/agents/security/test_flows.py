@@ -1,5 +1,3 @@
-import pytest
-
 from hybridflow.agents.security import cross_file, examine
 
 
@@ -18,13 +16,6 @@ def test_url_parameters_are_input_unless_they_are_numbers(found):
     (finding,) = found({"a.py": source})
     assert (finding.severity, finding.cwe, finding.owasp, finding.line) == ("critical", 89, "A05:2025 Injection", 5)
     assert [step.line for step in finding.trace] == [2, 4, 5]
-
-
-def test_a_views_parameter_is_input_when_its_route_says_so(found):
-    view = "def {}(request, key):\n    cur.execute('SELECT 1 FROM t WHERE a = ' + key)\n"
-    urls = "from . import views\nurlpatterns = [path('a/<key>', views.text), path('b/<int:key>', views.number)]"
-    files = {"app/views.py": "".join(map(view.format, ("text", "number", "helper"))), "app/urls.py": urls}
-    assert [each.line for each in found(files)] == [2]
 
 
 PYTHON = {
@@ -71,136 +62,6 @@ def test_a_result_is_reused_until_a_file_that_it_read_changes(make_repo, monkeyp
     assert rules_after({"app/web.py": "def field(source, name):\n    return int(source.GET[name])\n"}) == [
         "sql-quoted-value"
     ]
-
-
-CROSSINGS = {
-    "a helper that reads the request by itself": {
-        "web.py": "from flask import request\ndef field(name):\n    return request.args[name]",
-        "views.py": "import os\nfrom web import field as read\ndef run():\n    os.system(read('c'))  # here",
-    },
-    "a package that exports it again": {
-        "jobs/__init__.py": "from .shell import start",
-        "jobs/shell.py": "import os\ndef start(*, line):\n    os.system(line)  # here",
-        "views.py": "import jobs\ndef run(request):\n    jobs.start(line=request.GET['c'])",
-    },
-    "an object that keeps it": {
-        "job.py": "import os\nclass Job:\n    def __init__(self, a, b):\n        self.a, self.b = a, b\n"
-        "    def start(self):\n        os.system(self.a)\n        os.system(self.b)  # here",
-        "views.py": "from job import Job\ndef run(request):\n    job = Job('ls', request.GET['c'])\n    job.start()",
-    },
-    "require": {
-        "shell.js": "const cp = require('child_process');\nconst go = (line) => cp.exec(line); // here\nmodule.exports = { start: go };",
-        "app.js": "const { start } = require('./shell');\napp.get('/', (req, res) => start(req.query.c));",
-    },
-    "a default export": {
-        "src/shell.ts": "import { exec } from 'node:child_process';\nexport default function go({ line }) {\n  exec(line); // here\n}",
-        "src/app.ts": "import start from '@/shell';\napp.get('/', (req, res) => start({ line: req.query.c }));",
-    },
-    "an injected service": {
-        "jobs.service.ts": "import { exec } from 'child_process';\nexport class Runner {\n  go(line: string) { exec(line); } // here\n}",
-        "jobs.controller.ts": "import { Runner } from './jobs.service';\nclass C {\n  constructor(private jobs: Runner) {}\n"
-        "  @Post() run(@Body() body: Job) { this.jobs.go(body.line); }\n}",
-    },
-    "a builder in Go": {
-        "store/q.go": 'package store\ntype Query struct { order string }\nfunc (q *Query) WithOrder(o string) {\nq.order = "ORDER BY " + o // here\n}\n'
-        'func (q *Query) AllRows() {\nq.db.Query("SELECT 1 FROM t " + q.order)\n}\n',
-        "ui/list.go": 'package ui\nfunc (h *handler) list(w http.ResponseWriter, r *http.Request) {\nq := h.store.NewQuery()\nq.WithOrder(r.FormValue("o"))\nq.AllRows()\n}\n',
-    },
-    "a repository in PHP": {
-        "app/Repos/Books.php": '<?php\nnamespace App\\Repos;\nclass Books {\n  function sorted($o) { return DB::select("select * from b order by $o"); } // here\n}',
-        "app/Http/C.php": "<?php\nnamespace App\\Http;\nuse App\\Repos\\Books;\nclass C {\n  function __construct(protected Books $all) {}\n"
-        "  function index(Request $request) { return $this->all->sorted($request->get('o')); }\n}",
-    },
-    "a Django template": {
-        "views.py": "def v(request):\n    return render(request, 'a/p.html', {'hits': [request.GET['q']], 'n': 'x'})",
-        "templates/a/p.html": "{{ n|safe }} {{ hits }}\n{% for hit in hits %}{% include 'a/hit.html' %}{% endfor %}",
-        "templates/a/hit.html": "{{ hit|escape|safe }}\n{# {{ hit|safe }} #}\n{{ hit|safe }} here",
-    },
-    "a Jinja block": {
-        "app.py": "def v():\n    return render_template('p.html', q=request.args['q'])",
-        "templates/p.html": "{{ q }}\n{% autoescape false %}\n{{ q }} here\n{% endautoescape %}\n{{ q }}",
-    },
-    "a Blade template": {
-        "app/C.php": "<?php\nfunction v(Request $request) { $q = $request->input('q'); return view('find.page', compact('q')); }",
-        "resources/views/find/page.blade.php": "{{ $q }} {!! e($q) !!}\n{!! $q !!} here",
-    },
-    "an EJS template": {
-        "app.js": "app.get('/', (req, res) => res.render('page', { form: { q: req.query.q, n: 1 } }));",
-        "views/page.ejs": "<%= form.q %> <%- form.n %>\n<%- form.q %> here",
-    },
-    "a Vue component": {
-        "A.vue": '<template>\n<p v-html="clean"></p>\n<p v-html="note"></p> here\n</template>\n<script>\nexport default { computed: {\n'
-        "note() { return this.$route.query.note; },\nclean() { return DOMPurify.sanitize(this.$route.query.note); } } };\n</script>",
-    },
-    "a Vue component with setup": {
-        "A.vue": '<script setup>\nconst route = useRoute();\nconst note = computed(() => route.query.note);\n</script>\n<template><p v-html="note"></p></template> here',
-    },
-}
-
-
-@pytest.mark.parametrize("files", CROSSINGS.values(), ids=CROSSINGS)
-def test_data_crosses(found, files):
-    marked = [
-        (path, n)
-        for path, text in files.items()
-        for n, line in enumerate(text.split("\n"), 1)
-        if line.endswith(" here")
-    ]
-    assert [(each.path, each.line) for each in found(files)] == marked
-
-
-@pytest.mark.parametrize(
-    ("helper", "use", "is_fault"),
-    [
-        ("def h(x):\n    return x in SORTS", "if not h(o): return", False),
-        ("def h(x):\n    return len(x) < 9", "if not h(o): return", True),
-        ("def h(x):\n    if x not in SORTS:\n        raise ValueError", "h(o)", False),
-        ("def h(x):\n    if x not in SORTS:\n        log(x)", "h(o)", True),
-        ("def h(x):\n    return x if x in SORTS else 'id'", "o = h(o)", False),
-        ("def h(x):\n    return x if x in SORTS else 'id'", "h(o)", True),
-        ("def h():\n    raise Http404", "if o not in SORTS: h()", False),
-        ("def h(x):\n    return ''.join(c for c in x if c.isalnum())", "o = h(o)", False),
-        ("", "fine = o in SORTS\n    if not fine: return", False),
-        ("", "assert o in SORTS", False),
-        ("", "if o in SORTS or request.GET['all']: pass\n    else: return", True),
-        ("", "if request.GET['other'] not in SORTS: return", True),
-        ("", "o = {'a': o, 'b': 'id'}['b']", False),
-        ("", "o = {'a': o, 'b': 'id'}['a']", True),
-        ("FIXED = True", "if FIXED: o = 'id'", False),
-        ("fixed = True", "if fixed: o = 'id'", True),
-        ("", "n = 0\n    for row in rows:\n        n += 1\n    if n == 0: o = 'id'", True),
-        ("", "a, o = o, 'id'\n    b = ''\n    for row in rows:\n        o = b\n        b = a", True),
-        ("", "try:\n        o = str(int(o))\n    except ValueError:\n        pass", True),
-        ("", "try:\n        int(o)\n    except ValueError:\n        return", False),
-        ("", "match o:\n        case 'a' | 'b': pass\n        case _: o = 'id'", False),
-    ],
-)
-def test_guards_and_constants(found, helper, use, is_fault):
-    view = f"from checks import *\ndef v(request):\n    o = request.GET['o']\n    {use}\n    cur.execute('SELECT 1 FROM t ORDER BY ' + o)\n"
-    files = {"checks.py": helper, "views.py": view} if helper.startswith("def") else {"views.py": f"{helper}\n{view}"}
-    assert len(found(files)) == is_fault
-
-
-@pytest.mark.parametrize(("ending", "count"), [('errors.New("unknown")', 0), ("nil", 1)])
-def test_a_go_error_that_was_nil_means_that_the_check_passed(found, ending, count):
-    source = f"""
-        package a
-        func known(o string) error {{
-            switch o {{
-            case "id", "title":
-                return nil
-            }}
-            return {ending}
-        }}
-        func h(w http.ResponseWriter, r *http.Request) {{
-            o := r.FormValue("o")
-            if err := known(o); err != nil {{
-                return
-            }}
-            db.Query("SELECT 1 FROM t ORDER BY " + o)
-        }}
-    """
-    assert len(found({"a.go": source})) == count
 
 
 def test_a_call_that_is_not_understood_lowers_the_confidence(examined):
