@@ -18,7 +18,7 @@ from ..routing.overrides import Overrides
 from ..routing.router import Route, choose_route
 from ..routing.specialists import conversation
 from ..routing.workspace import Workspace
-from .engine import records
+from .engine import recording
 
 
 def ask(
@@ -52,7 +52,7 @@ class Answer:
     def record(self) -> None:
         """Put an answer that needed no flow in the UI. It is apart from `answer` so that it can follow the printing."""
         if not self.is_recorded:
-            records.record(self.brief, self.workspace.codebase.root, self.workspace.home)
+            recording.record(self.brief, self.workspace.codebase.root, self.workspace.home)
 
 
 def answer(

@@ -1,7 +1,6 @@
 """What the hook tells the assistant about a prompt. It states facts, since orders from a hook are distrusted."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...agents.core import stored
 from ...codebase.search.matches import File, Match, search
@@ -18,9 +17,7 @@ from ...routing.signals import repository_signals
 from ...routing.specialists import conversation
 from ...routing.workspace import Workspace
 from . import SERVER_NAME
-
-if TYPE_CHECKING:
-    from .hook import Call
+from .call import Call
 
 # Claude Code takes no more.
 MOST_CHARACTERS = 10_000
@@ -28,7 +25,7 @@ _FILES = 6
 _LONGEST_LINE = 600
 
 
-def gather(call: "Call", root: Path) -> None:
+def gather(call: Call, root: Path) -> None:
     prompt, workspace = call.prompt, Workspace.open(root)
     codebase = workspace.codebase
     if workspace.settings.advisor_history:

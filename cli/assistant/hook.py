@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,20 +14,10 @@ from ...cache.listing import list_ahead
 from ...config.limits import HOOK_SECONDS, MAX_PROMPT_CHARACTERS
 from ...config.prompts import clean_prompt, is_from_a_machine
 from ...config.text import decode
+from .call import Call
 
 # JSON may spell a character with twelve bytes.
 _MOST_BYTES = 12 * MAX_PROMPT_CHARACTERS
-
-
-@dataclass
-class Call:
-    prompt: str = ""
-    session: str = ""
-    root: Path | None = None
-    # The best that there is to say so far.
-    context: str = ""
-    # Whether the repository's index has to be built or brought up to date.
-    is_cold: bool = False
 
 
 def hook() -> None:

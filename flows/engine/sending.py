@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from ...reports.brief import artifact_markdown
 from . import artifacts
 from .control import Engine
-from .records import Record
+from .record import Record
 from .server import Server, ServerRefused
 
 

@@ -10,22 +10,11 @@ from pathlib import Path
 from ...agents.core.results import Brief
 from ...config.errors import EngineError, StorageError
 from ...config.home import Home, private_folder, write_atomically
-from ...routing.router import Document
 from .. import naming
+from .record import Record
 
 # Someone who never needs the engine should not fill their disk with records for it.
 MAX_WAITING = 500
-
-
-class Record(Document):
-    id: str
-    at: datetime
-    flow: str
-    name: str
-    state: str
-    tags: list[str]
-    parameters: dict[str, str]
-    brief: Brief
 
 
 def record(brief: Brief, root: Path, home: Home) -> None:
