@@ -1,4 +1,10 @@
-"""Counting the ways in which one thing is done, and deciding when the commonest is a convention."""
+"""Counting the ways in which one thing is done, and deciding when the commonest is a convention.
+
+A *site* is a line that does something in one of several *ways*. A `Norm` is the count for one way within a *scope*:
+the sites that follow it, whose number is its *support*, and those that depart from it. If 20 functions in `app/` are
+named in snake_case and one in camelCase, the norm's way is snake_case, its support is 20, and one site departs.
+A `Census` holds many sites and gives the norm of any scope. A `Departure` is a site that a rule holds against a norm.
+"""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -49,6 +55,11 @@ class Norm:
         return len(self.following) + len(self.departing)
 
     @property
+    def outnumbered(self) -> Sequence[CodeSite]:
+        """The departing sites, provided that more sites follow than depart."""
+        return self.departing if self.support > len(self.departing) else ()
+
+    @property
     def is_strong(self) -> bool:
         """The place that is being judged is no evidence, so the share is that among the others."""
         return self.support >= max(UNANIMOUS, STRONG_SHARE * (self.total - 1))
@@ -56,7 +67,7 @@ class Norm:
     @property
     def is_strict(self) -> bool:
         """For matters of taste: strong, with so few exceptions that nobody can be said to tolerate them."""
-        is_tolerant = len({each.path for each in self.departing}) > TOLERATED_FILES
+        is_tolerant = len({site.path for site in self.departing}) > TOLERATED_FILES
         return self.is_strong and not is_tolerant and (self.total >= ENOUGH_PLACES or self.is_overwhelming)
 
     @property
@@ -65,24 +76,25 @@ class Norm:
         return self.support >= STRONG_SHARE * self.total or len(self.departing) <= 1
 
     def is_near_unanimous(self, support: int, exceptions: int = 2) -> bool:
-        """For conventions that no vocabulary vouches for. Each exception after the first takes 90% agreement."""
+        """For conventions that are known only from counting. Each exception after the first takes 90% agreement."""
         count = len(self.departing)
         return self.support >= support and count <= exceptions and (count <= 1 or self.is_strong)
 
     def against(self, site: CodeSite) -> "Norm":
+        """The norm without the other minorities, if it prevails and the site is alone in its way."""
         prevails = self.support >= PREVAILING_SHARE * self.total
-        if prevails and [each for each in self.departing if each.way == site.way] == [site]:
+        if prevails and [other for other in self.departing if other.way == site.way] == [site]:
             return Norm(self.way, self.scope, self.following, [site])
         return self
 
     def reaches(self, path: str) -> bool:
         """A top-level folder in which nothing follows the norm is a project of its own, such as a client library."""
         top = "".join(folders(path)[-2:])
-        return any(each.path.startswith(top) for each in self.following)
+        return any(site.path.startswith(top) for site in self.following)
 
     @cached_property
     def files(self) -> int:
-        return len({each.path for each in self.following})
+        return len({site.path for site in self.following})
 
     def share(self, noun: str) -> str:
         """Such as: 20 of 21 functions in `app/`."""
@@ -90,7 +102,7 @@ class Norm:
 
     def examples(self, path: str) -> list[CodeSite]:
         """The places to copy, nearest to `path` first."""
-        return sorted(self.following, key=lambda each: -len(posixpath.commonprefix([each.path, path])))
+        return sorted(self.following, key=lambda site: -len(posixpath.commonprefix([site.path, path])))
 
 
 def split(way: str, scope: str, sites: Iterable[CodeSite], follows: Callable[[CodeSite], bool]) -> Norm:
@@ -102,7 +114,7 @@ def split(way: str, scope: str, sites: Iterable[CodeSite], follows: Callable[[Co
 
 def commonest(scope: str, sites: Sequence[CodeSite]) -> Norm:
     counts = Counter(site.way for site in sites)
-    way = min(counts, key=lambda each: (-counts[each], each), default="")
+    way = min(counts, key=lambda way: (-counts[way], way), default="")
     return split(way, scope, sites, lambda site: site.way == way)
 
 
@@ -134,7 +146,7 @@ class Census:
         return self._norms[scope]
 
     def nearest(self, path: str) -> Norm:
-        return self.norm(next((each for each in folders(path) if len(self._within[each]) >= ENOUGH_PLACES), ""))
+        return self.norm(next((folder for folder in folders(path) if len(self._within[folder]) >= ENOUGH_PLACES), ""))
 
     def judge(self, site: CodeSite, *, strict: bool = False) -> tuple[Norm, bool]:
         """Return the norm for a site, and whether it is one that the site must not depart from."""
@@ -160,7 +172,7 @@ class Departure(NamedTuple):
     site: CodeSite
     norm: Norm
     message: str
-    # False while the convention is too weak to hold against it. Such a one is not reported, and not fixed either.
+    # False while the convention is too weak. The departure is then not reported, and does not count as fixed either.
     is_due: bool
     # What tells it from others of its rule, where the statement on its line would change with unrelated edits.
     subject: str = ""

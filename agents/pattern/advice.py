@@ -11,7 +11,7 @@ from ..core.conventions import STRONG_SHARE, Census, CodeSite, Norm, commonest, 
 from ..core.results import Convention
 from . import data_access, errors, layering, layout, naming, testing
 from .classes import Classes
-from .spelling import case_of
+from .letter_case import case_of
 from .survey import Survey
 
 # Advice needs less than a finding does: it accuses nobody.
@@ -45,8 +45,8 @@ def structural(survey: Survey, paths: list[str], tests: list[str]) -> Iterator[C
             if _is_usual(norm):
                 usual.setdefault(choice if topic == "layering" else norm.way, (choice, norm, path))
         for choice, norm, path in islice(usual.values(), PER_TOPIC):
-            nearest = (survey.codebase.evidence(each.path, each.line) for each in norm.examples(path)[:_EXAMPLES])
-            examples = [each for each in nearest if each.quote]
+            nearest = (survey.codebase.evidence(site.path, site.line) for site in norm.examples(path)[:_EXAMPLES])
+            examples = [place for place in nearest if place.quote]
             yield Convention(
                 topic=topic, choice=choice, support=norm.support, total=norm.total, examples=examples, scope=norm.scope
             )
@@ -61,13 +61,13 @@ def _directions(survey: Survey, imports: layering.Imports, paths: list[str]) -> 
     for path in paths:
         own = {*folders(path), *(kind for kind in survey.kinds(path) if layering.DATA_LAYER.search(kind))}
         norms = [imports.direction(upper, lower) for upper, lower in imports.edges if lower in own]
-        firm = [each for each in norms if each.is_strong and not each.departing]
+        firm = [norm for norm in norms if norm.is_strong and not norm.departing]
         firm.sort(
-            key=lambda each: (not layering.DATA_LAYER.search(each.way), "*" in each.way, -len(each.way), -each.support)
+            key=lambda norm: (not layering.DATA_LAYER.search(norm.way), "*" in norm.way, -len(norm.way), -norm.support)
         )
         for norm in firm[:1]:
-            uppers = [each.scope for each in firm if each.way == norm.way]
-            uppers = [each for each in uppers if not each.startswith("**/*")] or uppers
+            uppers = [other.scope for other in firm if other.way == norm.way]
+            uppers = [upper for upper in uppers if not upper.startswith("**/*")] or uppers
             choice = f"{code(norm.way)} is imported by {listed(map(code, uppers), 2)}, and never imports back"
             yield choice, Norm(norm.way, "", norm.following, ()), path
 
@@ -78,17 +78,17 @@ def _layering(survey: Survey, paths: list[str]) -> Iterator[_Advice]:
     for site in data_access.query_sites(survey):
         queries[data_access.means_of(site)].append(site)
     for way, sites in queries.items():
-        for norm in islice((each for each in layout.homes(survey, sites) if layering.DATA_LAYER.search(each.way)), 1):
+        for norm in islice((home for home in layout.homes(survey, sites) if layering.DATA_LAYER.search(home.way)), 1):
             # It concerns the layer itself and those who call it.
-            holders = {each.path for each in norm.following}
-            for path in (each for each in paths if each in holders or not holders.isdisjoint(imports.of(each))):
+            holders = {site.path for site in norm.following}
+            for path in (path for path in paths if path in holders or not holders.isdisjoint(imports.of(path))):
                 yield f"queries with {way} stay in {code(norm.way)}", norm, path
     yield from islice(_directions(survey, imports, paths), 1)
     users = {site.path: site for site in layering.request_users(survey)}
     # It is worth saying only where those who call the file have a request to pass.
-    for path in (each for each in paths if any(each in imports.of(user) for user in users)):
+    for path in (path for path in paths if any(path in imports.of(user) for user in users)):
         for group in filter(layering.DATA_LAYER.search, survey.groups(path)):
-            if (norm := layering.abstaining(survey, group, users)).is_strong:
+            if (norm := layering.doing_without(survey, group, users)).is_strong:
                 yield "files take plain values and never the request", norm, path
 
 
@@ -96,14 +96,15 @@ def _layout(survey: Survey, classes: Classes, paths: list[str]) -> Iterator[_Adv
     for path in paths:
         for group in survey.groups(path):
             norm = layout.base_in(survey, classes, group)
-            if _is_usual(norm) and any(each.path == path for each in norm.following):
-                home = next((h for h in layout.homes(survey, classes.by_ancestor[norm.way]) if h.way == group), None)
+            if _is_usual(norm) and any(site.path == path for site in norm.following):
+                homes = layout.homes(survey, classes.by_ancestor[norm.way])
+                home = next((home for home in homes if home.way == group), None)
                 only = ", and such classes live nowhere else" if home and not home.departing else ""
                 yield f"a file's main class extends {code(norm.way)}{only}", norm, path
                 break
         else:
             bases = (base for site in classes.by_file.get(path, []) for base in classes.ancestors[site])
-            for base in sorted(bases, key=lambda each: -len(classes.by_ancestor[each]))[:1]:
+            for base in sorted(bases, key=lambda base: -len(classes.by_ancestor[base]))[:1]:
                 for norm in layout.homes(survey, classes.by_ancestor[base]):
                     if norm.way in survey.groups(path) and not norm.way.startswith("**/*"):
                         yield f"classes that extend {code(base)} live in {code(norm.way)}", norm, path
@@ -114,12 +115,12 @@ def _naming(survey: Survey, classes: Classes, paths: list[str]) -> Iterator[_Adv
         folder = folders(path)[0]
         siblings = set(survey.members[folder])
         functions = [
-            CodeSite(home, each.line, each.name)
-            for home, each in survey.definitions
-            if home in siblings and each.kind != "class" and not each.name.startswith("__")
+            CodeSite(home, symbol.line, symbol.name)
+            for home, symbol in survey.definitions
+            if home in siblings and symbol.kind != "class" and not symbol.name.startswith("__")
         ]
         kinds = [
-            ("classes", folder, [site for each in survey.members[folder] for site in classes.by_file.get(each, [])])
+            ("classes", folder, [site for member in survey.members[folder] for site in classes.by_file.get(member, [])])
         ]
         for site in classes.by_file.get(path, [])[:1]:
             kinds += [
@@ -128,7 +129,7 @@ def _naming(survey: Survey, classes: Classes, paths: list[str]) -> Iterator[_Adv
         ending = ""
         for noun, scope, sites in (*kinds, ("functions", folder, functions)):
             norm = naming.common_ending(scope, sites)
-            if len({each.word for each in norm.following}) > 1 and any(each.path == path for each in norm.following):
+            if len({site.word for site in norm.following}) > 1 and any(site.path == path for site in norm.following):
                 ending = ending or norm.way
                 yield f"{noun} end in {code(norm.way)}", norm, path
         norm = naming.common_file_ending(survey, folder)
@@ -137,7 +138,9 @@ def _naming(survey: Survey, classes: Classes, paths: list[str]) -> Iterator[_Adv
 
 
 def _messages(survey: Survey, paths: list[str]) -> Iterator[_Advice]:
-    for path in paths if survey.using(survey.dialect.makes_error) else ():
+    if not survey.using(survey.vocabulary.makes_error):
+        return
+    for path in paths:
         folder = folders(path)[0]
         for norm in errors.prefixes(Survey(survey.codebase, survey.family, survey.members[folder])):
             if norm.way:
@@ -147,18 +150,21 @@ def _messages(survey: Survey, paths: list[str]) -> Iterator[_Advice]:
 def _tests(survey: Survey, nearest: list[str]) -> Iterator[_Advice]:
     for path in nearest:
         ways = {
-            each: f"{code(name)}, {testing.place_of(each)}" for each in survey.tests if (name := testing.name_of(each))
+            test: f"{code(name)}, {testing.place_of(test)}" for test in survey.tests if (name := testing.name_of(test))
         }
-        near = Census(CodeSite(each, 1, "", way) for each, way in ways.items()).nearest(path)
-        if path in ways and ways[path] == near.way and not survey.dialect.places_tests:
+        near = Census(CodeSite(test, 1, "", way) for test, way in ways.items()).nearest(path)
+        if path in ways and ways[path] == near.way and not survey.vocabulary.places_tests:
             first = next(
                 (number for number, text in enumerate(survey.codebase.lines(path), 1) if _A_TEST.search(text)), 0
             )
-            following = [each._replace(line=first) if each.path == path else each for each in near.following]
-            yield from [(near.way, Norm(near.way, near.scope, following, near.departing), path)] if first else []
+            following = [site._replace(line=first) if site.path == path else site for site in near.following]
+            if first:
+                yield near.way, Norm(near.way, near.scope, following, near.departing), path
         # The case of tests' names is worth a word only where it is not that of the source's.
-        tests = [CodeSite(path, line, match[1]) for line, match in survey.written(survey.dialect.test_function, path)]
+        tests = [
+            CodeSite(path, line, match[1]) for line, match in survey.text_matches(survey.vocabulary.test_function, path)
+        ]
         cases = commonest(path, [site._replace(way=case) for site in tests if (case := case_of(site.word))])
-        in_source = Counter(case_of(each.name) for _, each in survey.definitions if each.kind != "class")
+        in_source = Counter(case_of(symbol.name) for _, symbol in survey.definitions if symbol.kind != "class")
         if in_source[cases.way] < (1 - STRONG_SHARE) * (in_source.total() - in_source[""]):
             yield f"tests are named in {cases.way}, unlike the source", cases, path

@@ -33,7 +33,7 @@ def pattern(request: Request, codebase: Codebase) -> Report:
         everywhere = approaches.tally(codebase, topic, codebase.paths(topic.role, family=family))
         near = [test.path for test in focus.tests] if topic.role == "test" else [match.path for match in focus.sources]
         enough = ENOUGH_USES_AFTER_CONFLICT if topic.name in request.conflicts else ENOUGH_USES
-        used_in = {each.path for uses in everywhere.values() for each in uses}
+        used_in = {reference.path for uses in everywhere.values() for reference in uses}
         scope, uses = _nearest_scope(
             everywhere, next((path for path in near if path in used_in), "".join(near[:1])), enough
         )
@@ -41,7 +41,9 @@ def pattern(request: Request, codebase: Codebase) -> Report:
         approach, backing = next(iter(uses.items()), ("", list[Reference]()))
         if len(backing) < MIN_SUPPORT or len(backing) < MIN_SHARE * total:
             continue
-        closest = sorted(backing, key=lambda each: near.index(each.path) if each.path in near else len(near))
+        closest = sorted(
+            backing, key=lambda reference: near.index(reference.path) if reference.path in near else len(near)
+        )
         examples = [codebase.evidence(path, use.line) for path, use in closest[:3]]
         report.conventions.append(
             Convention(
@@ -63,7 +65,10 @@ def pattern(request: Request, codebase: Codebase) -> Report:
     raised = {topic.name for topic in approaches.raised_topics(request.prompt)}
     report.conventions = sorted(
         report.conventions + structure,
-        key=lambda each: (each.topic not in raised and not each.caution, each.topic not in _PLACING),
+        key=lambda convention: (
+            convention.topic not in raised and not convention.caution,
+            convention.topic not in _PLACING,
+        ),
     )
     return report
 
@@ -75,7 +80,7 @@ def _main_family(codebase: Codebase) -> str:
 
 def _nearest_scope(everywhere: Tally, path: str, enough: int) -> tuple[str, Tally]:
     while path := posixpath.dirname(path):
-        uses = approaches.narrowed(everywhere, lambda each, folder=f"{path}/": each.path.startswith(folder))
+        uses = approaches.narrowed(everywhere, lambda reference, folder=f"{path}/": reference.path.startswith(folder))
         if sum(map(len, uses.values())) >= enough:
             return ("" if uses == everywhere else f"{path}/"), uses
     return "", everywhere

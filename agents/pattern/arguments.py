@@ -8,7 +8,7 @@ from ...codebase.syntax.usage import OWN_OBJECT, Argument
 from ...config.wording import code
 from ..core.conventions import PREVAILING_SHARE, TOLERATED_FILES, CodeSite, Departure, Norm, commonest, split
 from . import catalogue
-from .spelling import case_of
+from .letter_case import case_of
 from .survey import Survey
 
 # Every parameter of every function is tried, so some will agree by chance unless this many do.
@@ -17,7 +17,7 @@ AGREEING = 12
 SCHEME_TEXTS = 10
 _PREFIX = re.compile(r"[a-z]{2,}[-.:](?=\w)")
 _LITERAL, _SENTENCE, _KEY = "literal", "sentences", "keys"
-_STRAYING = frozenset({_LITERAL, _SENTENCE, "snake_case", "camelCase", "kebab-case"})
+_OUTSIDE_ANY_SCHEME = frozenset({_LITERAL, _SENTENCE, "snake_case", "camelCase", "kebab-case"})
 _NAME = re.compile(r"[A-Za-z][\w.:-]*")
 _PROSE = re.compile(r"[A-Z][a-z]* [a-z]|[a-z]+ [a-z]+ [a-z]")
 # What these are given was named by somebody else.
@@ -31,32 +31,39 @@ _Given = Sequence[tuple[str, Argument]]
 def departures(survey: Survey) -> Iterator[Departure]:
     slots: defaultdict[tuple[str, str], list[tuple[str, Argument]]] = defaultdict(list)
     for callee, calls in survey.calls.items():
-        for path, call in calls if len(calls) > AGREEING / 2 and "?" not in callee else ():
-            for argument in call.arguments:
-                slots[callee, argument.slot].append((path, argument))
+        if len(calls) > AGREEING / 2 and "?" not in callee:
+            for path, call in calls:
+                for argument in call.arguments:
+                    slots[callee, argument.slot].append((path, argument))
     for (callee, slot), given in slots.items():
         if len(given) > AGREEING / 2 and not _TAKES_TYPES.search(callee):
             yield from _literals(callee, given)
         if (slot == "0" or slot.isidentifier()) and not _LOOKS_UP.search(callee):
-            yield from _schemes(callee, [each for each in given if each[1].shape == "text"])
-        if slot.isidentifier() and sum(each.shape == "number" for _, each in given) > len(given) / 2:
+            yield from _schemes(callee, [passed for passed in given if passed[1].shape == "text"])
+        if slot.isidentifier() and sum(argument.shape == "number" for _, argument in given) > len(given) / 2:
             yield from _omitted(survey, callee, slot, len(given))
 
 
 def _literals(callee: str, given: _Given) -> Iterator[Departure]:
     """A literal where the others give a constant, a list or a translation. A variable may hold any of those."""
     literals = [
-        CodeSite(path, each.line, callee.rpartition(".")[2], _LITERAL)
-        for path, each in given
-        if each.shape == "built" or (each.shape in ("text", "number") and each.text not in ("", "0", "1"))
+        CodeSite(path, argument.line, callee.rpartition(".")[2], _LITERAL)
+        for path, argument in given
+        if argument.shape == "built" or (argument.shape in ("text", "number") and argument.text not in ("", "0", "1"))
     ]
-    others = [CodeSite(path, each.line, "", way) for path, each in given if (way := _form(each))] if literals else []
+    others = (
+        [CodeSite(path, argument.line, "", way) for path, argument in given if (way := _form(argument))]
+        if literals
+        else []
+    )
     usual = commonest("", others)
     if usual.way == "lists":
-        numbers = {(path, each.line) for path, each in given if each.shape == "number"}
+        numbers = {(path, argument.line) for path, argument in given if argument.shape == "number"}
         literals = [site for site in literals if site[:2] not in numbers]
     norm = Norm(usual.way, "", usual.following, literals)
-    for site in literals if norm.support > max(len(literals), len(given) / 2) else ():
+    if norm.support <= len(given) / 2:
+        return
+    for site in norm.outnumbered:
         message = f"This gives {code(callee)} a literal, while {norm.share('such arguments')} are {norm.way}."
         yield Departure(catalogue.ARGUMENT_FORM, site, norm, message, norm.is_near_unanimous(AGREEING))
 
@@ -78,16 +85,24 @@ def _form(argument: Argument) -> str:
 
 def _schemes(callee: str, texts: _Given) -> Iterator[Departure]:
     """Keys and names that are given as text have a case or a prefix, and are no sentences."""
-    times = Counter(each.text for _, each in texts)
-    for way_of in (_register, _prefix, _case) if len(times) > SCHEME_TEXTS else ():
-        sites = [CodeSite(path, each.line, each.text, way) for path, each in texts if (way := way_of(each.text))]
+    times = Counter(argument.text for _, argument in texts)
+    if len(times) <= SCHEME_TEXTS:
+        return
+    for way_of in (_key_or_sentence, _prefix, _case):
+        sites = [
+            CodeSite(path, argument.line, argument.text, way)
+            for path, argument in texts
+            if (way := way_of(argument.text))
+        ]
         norm = commonest("", sites)
         if norm.way in (_LITERAL, _SENTENCE) or norm.support <= len(norm.departing):
             continue
         # Another prefix is another family of keys, and a capital marks somebody else's name.
-        strays = [each for each in norm.departing if each.way in _STRAYING and f"`{each.word}" not in norm.way]
-        strays = [each for each in strays if way_of != _register or each.way == _SENTENCE]
-        is_scheme = norm.is_strong and len({each.word for each in norm.following}) >= SCHEME_TEXTS
+        strays = [
+            site for site in norm.departing if site.way in _OUTSIDE_ANY_SCHEME and f"`{site.word}" not in norm.way
+        ]
+        strays = [site for site in strays if way_of != _key_or_sentence or site.way == _SENTENCE]
+        is_scheme = norm.is_strong and len({site.word for site in norm.following}) >= SCHEME_TEXTS
         for site in strays:
             usual = norm.share(f"texts given to {code(callee)}")
             message = f"{code(site.word)} is outside the scheme: {usual} are {norm.way}."
@@ -105,7 +120,7 @@ def _case(text: str) -> str:
     return case_of(text.rpartition(".")[2]) if _NAME.fullmatch(text) else ""
 
 
-def _register(text: str) -> str:
+def _key_or_sentence(text: str) -> str:
     if _NAME.fullmatch(text):
         return _KEY
     return _SENTENCE if _PROSE.match(text) else _LITERAL
@@ -116,9 +131,11 @@ def _omitted(survey: Survey, callee: str, keyword: str, given: int) -> Iterator[
     calls = survey.calls[callee]
     if not len(calls) * PREVAILING_SHARE < given < len(calls):
         return
-    fewest = min(c.positional for _, c in calls if any(a.slot == keyword for a in c.arguments))
+    fewest = min(call.positional for _, call in calls if any(argument.slot == keyword for argument in call.arguments))
     sites = (
-        CodeSite(path, call.line, call.last, keyword if any(each.slot == keyword for each in call.arguments) else "")
+        CodeSite(
+            path, call.line, call.last, keyword if any(argument.slot == keyword for argument in call.arguments) else ""
+        )
         for path, call in calls
         if call.arguments and call.positional <= fewest
     )

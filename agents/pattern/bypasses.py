@@ -1,4 +1,4 @@
-"""Going round what the project provides: its helpers and its subclasses."""
+"""Code that goes round what the project provides: its helpers and its subclasses."""
 
 import posixpath
 import re
@@ -33,14 +33,14 @@ def departures(survey: Survey, classes: Classes) -> Iterator[Departure]:
     for callee, calls in survey.calls.items():
         by_last[callee.rpartition(".")[2]] += calls
     yield from _namesakes(survey, by_last)
-    yield from _wrapped(survey, by_last)
-    yield from _twins(survey)
+    yield from _inside_of_wrapper(survey, by_last)
+    yield from _second_entrances(survey)
     yield from _variants(survey)
-    yield from _replaced(classes, by_last)
+    yield from _base_for_subclass(classes, by_last)
 
 
 def _bypass(norm: Norm, is_due: bool) -> Iterator[Departure]:
-    for site in norm.departing if norm.support > len(norm.departing) else ():
+    for site in norm.outnumbered:
         message = f"This uses {code(site.way)}, while {norm.share('places')} use {code(norm.way)}."
         fix = f"Use {code(norm.way)}."
         yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, is_due and norm.reaches(site.path), fix=fix)
@@ -53,13 +53,14 @@ def _namesakes(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Dep
             continue
         homes = {path for path, symbol in survey.references.definitions(last) if symbol.kind != "field"}
         by_scope: defaultdict[str, list[Called]] = defaultdict(list)
-        for each in calls:
-            for scope in ("", *survey.kinds(each.path)) if each.path not in homes else ():
-                by_scope[scope].append(each)
+        for called in calls:
+            if called.path not in homes:
+                for scope in ("", *survey.kinds(called.path)):
+                    by_scope[scope].append(called)
         for scope, near in by_scope.items():
             usual, count = Counter(call.name for _, call in near).most_common(1)[0]
             if max(ENOUGH_PLACES if usual == last else HELPER_CALLS, len(near) / 2) <= count < len(near):
-                following = [each for each in near if each.call.name == usual]
+                following = [called for called in near if called.call.name == usual]
                 # A library's function is the project's choice only if it is imported by name, and often.
                 is_chosen = usual == last and last.islower() and _module(survey, following[0])
                 if is_chosen or any(_is_call_of(following[0].call, home) for home in homes):
@@ -77,18 +78,22 @@ def _is_call_of(call: Call, home: str) -> bool:
 
 def _rivals(survey: Survey, following: list[Called], near: list[Called]) -> list[Called]:
     """Calls on what the helper is given, and calls of a library that take as many arguments as the helper."""
-    firsts = Counter(each.text for _, call in following for each in call.arguments[:1] if each.shape == "variable")
+    firsts = Counter(
+        argument.text for _, call in following for argument in call.arguments[:1] if argument.shape == "variable"
+    )
     taken = {name for name, times in firsts.items() if times > len(following) / 2}
     # A method is at hand only to the classes that have it.
-    reach = {group for each in following for group in survey.kinds(each.path) or survey.groups(each.path)}
-    near = [each for each in near if following[0].call.root not in OWN_OBJECT or reach & {*survey.groups(each.path)}]
+    reach = {group for called in following for group in survey.kinds(called.path) or survey.groups(called.path)}
+    near = [
+        called for called in near if following[0].call.root not in OWN_OBJECT or reach & {*survey.groups(called.path)}
+    ]
     counts, model = {call.positional for _, call in following}, following[0]
     return [
-        each
-        for each in near
-        if each.call.name != model.call.name
-        if (each.call.name.rpartition(".")[0] in taken and each.call.positional + 1 in counts)
-        or (each.call.positional in counts and _is_library(survey, each, model))
+        called
+        for called in near
+        if called.call.name != model.call.name
+        if (called.call.name.rpartition(".")[0] in taken and called.call.positional + 1 in counts)
+        or (called.call.positional in counts and _is_library(survey, called, model))
     ]
 
 
@@ -96,7 +101,7 @@ def _module(survey: Survey, called: Called) -> str:
     """Where the first name of a call's chain is imported from, or nothing."""
     root = called.call.root
     imports = survey.codebase.facts(called.path).imports
-    return next((each.module for each in imports if root in (each.names or each.module.split("/")[-1:])), "")
+    return next((entry.module for entry in imports if root in (entry.names or entry.module.split("/")[-1:])), "")
 
 
 def _is_library(survey: Survey, rival: Called, model: Called) -> bool:
@@ -110,7 +115,7 @@ def _is_library(survey: Survey, rival: Called, model: Called) -> bool:
     return not is_same and not module.startswith(".") and bool(module or call.root[:1].isupper())
 
 
-def _wrapped(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
+def _inside_of_wrapper(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
     """A short and much used function around one call, which another place makes itself with the same constants."""
     for path, symbol in survey.definitions:
         users = by_last.get(symbol.name, [])
@@ -121,24 +126,25 @@ def _wrapped(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Depar
         if not (inside := [call for call in survey.usage(path).calls if symbol.line <= call.line <= symbol.end]):
             continue
         core = max(inside, key=lambda call: len(call.name))
-        is_alone = all(core.name.startswith(each.name) for each in inside if "." in each.name)
+        is_alone = all(core.name.startswith(call.name) for call in inside if "." in call.name)
         if core.is_on_variable or core.root in OWN_OBJECT or "." not in core.name or not is_alone:
             continue
-        fixed = {each[:3] for each in core.arguments if each.shape in ("text", "constant", "number")}
-        if any(each.shape == "list" for each in core.arguments):
+        fixed = {argument[:3] for argument in core.arguments if argument.shape in ("text", "constant", "number")}
+        if any(argument.shape == "list" for argument in core.arguments):
             continue
         direct = [
-            each
-            for each in survey.calls.get(core.callee, [])
-            if each.path != path and each.call.name == core.name and fixed <= {a[:3] for a in each.call.arguments}
+            called
+            for called in survey.calls.get(core.callee, [])
+            if called.path != path and called.call.name == core.name
+            if fixed <= {argument[:3] for argument in called.call.arguments}
         ]
-        users = [each for each in users if direct and _is_call_of(each.call, path)]
+        users = [called for called in users if direct and _is_call_of(called.call, path)]
         norm = Norm(symbol.name, "", sites_of(users), sites_of(direct))
         yield from _bypass(norm, norm.is_near_unanimous(HELPER_CALLS) and norm.files >= FEW)
 
 
-def _twins(survey: Survey) -> Iterator[Departure]:
-    """A library's second way in: `Config::get` among `config`, or a stranger that is given the keys of `trans`."""
+def _second_entrances(survey: Survey) -> Iterator[Departure]:
+    """A second way into a library: `Config::get` among `config`, or another function given the keys of `trans`."""
     helpers = {
         callee: calls
         for callee, calls in survey.calls.items()
@@ -168,7 +174,7 @@ def _stem(name: str) -> str:
 
 def _family(call: Call) -> str:
     """The first part of the dotted key that a call is given."""
-    keys = (_DOTTED_KEY.fullmatch(each.text) for each in call.arguments[:1] if each.shape == "text")
+    keys = (_DOTTED_KEY.fullmatch(argument.text) for argument in call.arguments[:1] if argument.shape == "text")
     return next((key[1] for key in keys if key), "")
 
 
@@ -181,7 +187,7 @@ def _variants(survey: Survey) -> Iterator[Departure]:
                 groups[folders(path)[0], match[1]].append(CodeSite(path, call.line, call.last, match[2]))
     for (folder, owner), sites in groups.items():
         norm = commonest(folder, sites)
-        for site in norm.departing if norm.support > len(norm.departing) else ():
+        for site in norm.outnumbered:
             if (twin := f"{owner}.{site.word.replace(site.way, norm.way, 1)}") in survey.calls:
                 usual = norm.share(f"calls of {code(owner)}")
                 message = f"This is the call for {site.way}, while {usual} are for {norm.way}."
@@ -189,7 +195,7 @@ def _variants(survey: Survey) -> Iterator[Departure]:
                 yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, is_due, fix=f"Use {code(twin)}.")
 
 
-def _replaced(classes: Classes, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
+def _base_for_subclass(classes: Classes, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
     """A library's class, where the rest makes the project's only subclass of it."""
     own = {site.word for site in classes.ancestors}
     for base, members in classes.by_ancestor.items():

@@ -27,22 +27,23 @@ class Classes:
                 for symbol in facts.symbols
                 if symbol.kind == "class" and not symbol.parent
             }
-            self.lengths |= {CodeSite(path, each.line, each.name): each.end - each.line for each in own}
-            for use in facts.uses if own else ():
-                if (
-                    use.kind == "base"
-                    and (holder := facts.holder(use))
-                    and holder in own
-                    and use.last not in _UNIVERSAL
-                ):
-                    own[holder].append(use.last)
+            self.lengths |= {CodeSite(path, symbol.line, symbol.name): symbol.end - symbol.line for symbol in own}
+            if own:
+                for use in facts.uses:
+                    if (
+                        use.kind == "base"
+                        and (holder := facts.holder(use))
+                        and holder in own
+                        and use.last not in _UNIVERSAL
+                    ):
+                        own[holder].append(use.last)
         self._bases: dict[str, list[str]] = {}
         self._defined_in: defaultdict[str, set[str]] = defaultdict(set)
         for site, bases in declared.items():
             self._defined_in[site.word].add(site.path)
             # Of namesakes, only what they share is certain. One that extends its namesake adds nothing to it.
             if site.word not in bases:
-                self._bases[site.word] = [each for each in self._bases.get(site.word, bases) if each in bases]
+                self._bases[site.word] = [base for base in self._bases.get(site.word, bases) if base in bases]
         self._extended = {base for bases in declared.values() for base in bases}
         self.ancestors = {site: self._closure(bases) for site, bases in declared.items()}
         self.by_ancestor: defaultdict[str, list[CodeSite]] = defaultdict(list)
@@ -66,9 +67,9 @@ class Classes:
         for base, members in self.by_ancestor.items():
             # The file that defines the base may hold its plainest cases.
             defining = self._defined_in[base]
-            yield f"classes that extend {code(base)}", [each for each in members if each.path not in defining]
+            yield f"classes that extend {code(base)}", [site for site in members if site.path not in defining]
         for ending, members in self.by_ending.items():
-            yield f"classes named {code('…' + ending)}", [each for each in members if not self.ancestors[each]]
+            yield f"classes named {code('…' + ending)}", [site for site in members if not self.ancestors[site]]
 
     def lineage(self, name: str) -> tuple[str, ...]:
         return self._closure(self._bases.get(name, []))

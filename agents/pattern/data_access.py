@@ -10,10 +10,10 @@ from ...config.wording import code
 from ..core import approaches
 from ..core.conventions import UNANIMOUS, Census, CodeSite, Departure, Norm, split
 from . import catalogue
-from .dialects import compiled
-from .layering import DATA_LAYER, abstaining
+from .layering import DATA_LAYER, doing_without
 from .layout import homes
 from .survey import Survey, site_of
+from .vocabularies import compiled
 
 _SCHEMA = re.compile(r"(?i)migrat|schema")
 SQL = "SQL"
@@ -30,10 +30,10 @@ OTHER_DATABASE = re.compile(r"^(sqlite3|duckdb)\.connect$")
 def query_sites(survey: Survey) -> list[CodeSite]:
     """Every query, with its approach as the data access topic names it."""
     classify = approaches.TOPIC_NAMED[approaches.DATA_ACCESS].classify
-    raw = compiled(survey.dialect.raw_sql)
+    raw = compiled(survey.vocabulary.raw_sql)
     sites: list[CodeSite] = []
     for name, references in survey.uses.items():
-        calls = [each for each in references if each.use.kind == "call"]
+        calls = [reference for reference in references if reference.use.kind == "call"]
         if not calls:
             continue
         is_raw = (queries.DATABASE_CALL.search(name) and not _FRAGMENT.search(name)) or raw.search(name)
@@ -58,7 +58,8 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
         around = survey.codebase.facts(site.path).symbol_at(site.line)
         # Code that runs at start-up takes no input from callers.
         is_due = is_due and around is not None and around.name != "main"
-        spliced.update([site] if is_due else [])
+        if is_due:
+            spliced.add(site)
         message = f"This builds SQL from strings, while {norm.share('places')} use {norm.way}."
         yield Departure(catalogue.SPLICED_SQL, site, norm, message, is_due)
     sites = [
@@ -69,7 +70,7 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     yield from _unscoped(survey)
     stray = list(_stray(survey, handlers, sites))
     yield from stray
-    reported = {each.site for each in stray if each.is_due}
+    reported = {departure.site for departure in stray if departure.is_due}
     census = Census(sites, survey.kinds)
     for site in census.of(SQL):
         norm, is_due = census.judge(site, strict=True)
@@ -80,7 +81,7 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
 
 def _unscoped(survey: Survey) -> Iterator[Departure]:
     """A function that is told whose rows it is about, and whose SQL does not say so."""
-    querying = {each.path for uses in survey.uses.values() for each in uses if each.use.sql}
+    querying = {reference.path for uses in survey.uses.values() for reference in uses if reference.use.sql}
     by_owner: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in sorted(querying):
         for signature in survey.usage(path).signatures:
@@ -92,7 +93,7 @@ def _unscoped(survey: Survey) -> Iterator[Departure]:
                 by_owner[f"{owners[0]}_id"].append(site._replace(way="scoped" if is_scoped else ""))
     for column, sites in by_owner.items():
         norm = split(column, "", sites, lambda site: bool(site.way))
-        for site in norm.departing if norm.support > len(norm.departing) else ():
+        for site in norm.outnumbered:
             usual = norm.share("functions that are given one")
             message = f"{code(site.word)} does not limit its query by {code(column)}, as {usual} do."
             yield Departure(catalogue.UNSCOPED_QUERY, site, norm, message, norm.is_strict, site.word)
@@ -104,8 +105,8 @@ def _stray(survey: Survey, handlers: Handlers, sites: list[CodeSite]) -> Iterato
         by_way[site.way].append(site)
     served = {handler.path for handler in handlers.comparable}
     for way, alike in by_way.items():
-        for norm in (each for each in homes(survey, alike) if DATA_LAYER.search(each.way)):
-            for site in (each for each in norm.departing if not _CONNECTS.search(each.path)):
+        for norm in (home for home in homes(survey, alike) if DATA_LAYER.search(home.way)):
+            for site in (site for site in norm.departing if not _CONNECTS.search(site.path)):
                 message = (
                     f"This queries the database itself, while {norm.support:,} of {norm.total:,} queries "
                     f"with {way} are in {code(norm.way)}."
@@ -113,9 +114,9 @@ def _stray(survey: Survey, handlers: Handlers, sites: list[CodeSite]) -> Iterato
                 yield Departure(catalogue.STRAY_QUERY, site, norm, message, norm.is_strict)
         below = [site for site in alike if site.path not in served]
         users = {site.path: site for site in alike}
-        for site in (each for each in alike if each.path in served and len(below) >= UNANIMOUS):
+        for site in (site for site in alike if site.path in served and len(below) >= UNANIMOUS):
             for group in survey.groups(site.path):
-                clear = abstaining(survey, group, users)
+                clear = doing_without(survey, group, users)
                 message = f"This handler's file queries with {way}, which {clear.share('files')} leave to other layers."
-                is_due = clear.is_strict and sum(each.path in served for each in clear.following) >= UNANIMOUS
+                is_due = clear.is_strict and sum(other.path in served for other in clear.following) >= UNANIMOUS
                 yield Departure(catalogue.STRAY_QUERY, site, Norm(way, group, below, ()), message, is_due)

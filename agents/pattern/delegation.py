@@ -48,10 +48,10 @@ def scan(codebase: Codebase, paths: list[str]) -> Iterator[tuple[Finding, bool]]
             found = _UNREADABLE.found(codebase.evidence(path, first), "", f"This agent {agent.reason}.", 1.0, [])
             yield found.model_copy(update={"fingerprint": fingerprint_of(found.rule, path.rpartition("/")[2])}), True
         elif agent and (verdict := judge(agent).verdict).hybrid:
-            work = [at for each in verdict.execution_patterns for at in each.evidence]
+            work = [at for execution in verdict.execution_patterns for at in execution.evidence]
             work.sort(key=lambda at: (at.declared, at.line))
             trace = [codebase.evidence(path, at.line) for at in (*verdict.orchestration_evidence[:1], *work[:_TRACED])]
-            kinds = listed(in_words(each.pattern_type) for each in verdict.execution_patterns)
+            kinds = listed(in_words(execution.pattern_type) for execution in verdict.execution_patterns)
             does = "has tools for" if work[0].declared else "does its own"
             message = f"The agent {code(agent.name)} orchestrates, and also {does} {kinds}."
             found = _HYBRID.found(trace[1], "", message, _CONFIDENCE, trace, verdict.recommendation)

@@ -13,20 +13,20 @@ from . import (
     arguments,
     bypasses,
     catalogue,
+    construction,
     data_access,
+    dependencies,
     errors,
     guards,
     layering,
     layout,
     logs,
+    missing_steps,
     naming,
-    obtaining,
     scripts,
-    sequels,
-    sources,
     testing,
     validation,
-    variables,
+    variable_names,
 )
 from .classes import Classes
 from .survey import Survey
@@ -44,14 +44,17 @@ def scan(codebase: Codebase, paths: list[str], tests: Iterable[str] = ()) -> Ite
     for family, (own, own_tests) in families.items():
         # Several groups of siblings may speak against one line. The first that is strong is named.
         kept: dict[tuple[str, str, int], Departure] = {}
-        for each in _departures(Survey(codebase, family, own, own_tests)):
-            key = each.rule.id, each.site.path, each.site.line
-            if key not in kept or (each.is_due and not kept[key].is_due):
-                kept[key] = each
+        for departure in _departures(Survey(codebase, family, own, own_tests)):
+            key = departure.rule.id, departure.site.path, departure.site.line
+            if key not in kept or (departure.is_due and not kept[key].is_due):
+                kept[key] = departure
         # A rule that knows what the line is for says it better than one that only counts.
-        explained = {each.site[:2] for each in kept.values() if each.is_due and not _is_idiom(each)}
-        for each in kept.values():
-            yield _finding(codebase, each), each.is_due and not (_is_idiom(each) and each.site[:2] in explained)
+        explained = {departure.site[:2] for departure in kept.values() if departure.is_due and not _is_idiom(departure)}
+        for departure in kept.values():
+            yield (
+                _finding(codebase, departure),
+                departure.is_due and not (_is_idiom(departure) and departure.site[:2] in explained),
+            )
 
 
 def _is_idiom(departure: Departure) -> bool:
@@ -70,19 +73,19 @@ def _departures(survey: Survey) -> Iterator[Departure]:
     yield from guards.departures(survey.application)
     yield from testing.departures(survey)
     yield from scripts.departures(survey)
-    yield from sources.departures(survey, imports)
-    yield from variables.departures(survey)
+    yield from dependencies.departures(survey, imports)
+    yield from variable_names.departures(survey)
     yield from arguments.departures(survey)
-    yield from sequels.departures(survey)
+    yield from missing_steps.departures(survey)
     yield from bypasses.departures(survey, classes)
-    yield from obtaining.departures(survey, classes)
+    yield from construction.departures(survey, classes)
 
 
 def _finding(codebase: Codebase, departure: Departure) -> Finding:
     rule, site = departure.rule, departure.site
     place, fix = codebase.evidence(site.path, site.line), departure.fix or rule.fix
-    for example in departure.norm.examples(site.path)[:1] if departure.is_due else ():
-        model = codebase.evidence(example.path, example.line)
+    if departure.is_due and (examples := departure.norm.examples(site.path)):
+        model = codebase.evidence(examples[0].path, examples[0].line)
         fix += f" See {code(model.place)}."
     finding = rule.found(place, site.word, departure.message, _CONFIDENCE, [place], fix)
     finding.fingerprint = fingerprint_of(rule.id, departure.subject) if departure.subject else ""

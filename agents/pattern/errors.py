@@ -20,8 +20,8 @@ from ..core.conventions import (
     split,
 )
 from . import catalogue
-from .dialects import NEVER, compiled
 from .survey import Survey, site_of
+from .vocabularies import NEVER, compiled
 
 # By status: how helpers that answer with it are named.
 _REFUSALS = {
@@ -35,7 +35,7 @@ _REFUSALS = {
 MAY_EXIT = re.compile(r"^(main|init)$|^[mM]ust|(?i:exit|fatal|shutdown|die$)")
 _CANNOT_HAPPEN = re.compile(r"(?i)unreachable|impossible|not implemented")
 _LOGS = re.compile(r"(?i)^(self\.|this\.)?(log(ger)?|console)\b")
-_LAST_WORDS_LINES = 8
+_LOGGED_WITHIN_LINES = 8
 _NOT_MODIFIED = re.compile(r"NotModified|\b304\b")
 _SELDOM_FAILS = frozenset({"json.Marshal", "json.MarshalIndent"})
 _JSON = re.compile(r"(?i)json")
@@ -46,7 +46,7 @@ def departures(survey: Survey) -> Iterator[Departure]:
     raised = [site_of(path, use, use.last) for path, use in survey.using("", "raise") if not _ABSTRACT.search(use.name)]
     yield from _generic(survey, raised)
     yield from _swallowed(survey)
-    yield from _emptied(survey)
+    yield from _empty_catches(survey)
     yield from _dropped(survey)
     yield from _exits(survey, raised)
     yield from _unprefixed(survey)
@@ -54,7 +54,7 @@ def departures(survey: Survey) -> Iterator[Departure]:
 
 
 def _generic(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
-    generic, builtin = compiled(survey.dialect.generic_errors), compiled(survey.dialect.builtin_errors)
+    generic, builtin = compiled(survey.vocabulary.generic_errors), compiled(survey.vocabulary.builtin_errors)
     own = {symbol.name for _, symbol in survey.definitions if symbol.kind == "class"}
     by_type = Census(raised, survey.kinds)
     for site in raised:
@@ -83,14 +83,15 @@ def _generic(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
 def _swallowed(survey: Survey) -> Iterator[Departure]:
     sites: list[CodeSite] = []
     for path in survey.served:
-        empty = {line for line, _ in survey.written(survey.dialect.swallow, path)}
-        for line, _ in survey.written(survey.dialect.hides_error, path):
+        empty = {line for line, _ in survey.text_matches(survey.vocabulary.swallow, path)}
+        for line, _ in survey.text_matches(survey.vocabulary.hides_error, path):
             around = survey.function_at(CodeSite(path, line, ""))
             header = survey.text_at(CodeSite(path, around.line, "")) if around else ""
-            empty.update([line] if compiled(survey.dialect.returns_error).search(header) else [])
-        for line, _ in survey.written(survey.dialect.catch, path):
-            is_code = not survey.codebase.lines(path)[line - 1].lstrip().startswith(("#", "//"))
-            sites += [CodeSite(path, line, "", "swallowed" if line in empty else "handled")] if is_code else []
+            if compiled(survey.vocabulary.returns_error).search(header):
+                empty.add(line)
+        for line, _ in survey.text_matches(survey.vocabulary.catch, path):
+            if not survey.codebase.lines(path)[line - 1].lstrip().startswith(("#", "//")):
+                sites.append(CodeSite(path, line, "", "swallowed" if line in empty else "handled"))
     census = Census(sites)
     for site in census.of("swallowed"):
         norm, is_due = census.judge(site)
@@ -99,16 +100,18 @@ def _swallowed(survey: Survey) -> Iterator[Departure]:
         yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, is_due, around.qualified if around else "top")
 
 
-def _emptied(survey: Survey) -> Iterator[Departure]:
+def _empty_catches(survey: Survey) -> Iterator[Departure]:
     """To ignore one kind of error is often right, so it takes a repository that hardly ever does."""
+    if survey.vocabulary.empty_catch == NEVER:
+        return
     sites: list[CodeSite] = []
-    for path in survey.served if survey.dialect.empty_catch != NEVER else ():
-        empty = {line for line, _ in survey.written(survey.dialect.empty_catch, path)}
-        broad = {line for line, _ in survey.written(survey.dialect.swallow, path)} if empty else empty
-        lines = (line for line, _ in survey.written(survey.dialect.catch, path) if line not in broad)
+    for path in survey.served:
+        empty = {line for line, _ in survey.text_matches(survey.vocabulary.empty_catch, path)}
+        broad = {line for line, _ in survey.text_matches(survey.vocabulary.swallow, path)} if empty else empty
+        lines = (line for line, _ in survey.text_matches(survey.vocabulary.catch, path) if line not in broad)
         sites += [CodeSite(path, line, "", "empty" if line in empty else "") for line in lines]
     norm = split("", "", sites, lambda site: not site.way)
-    for site in norm.departing if norm.support > len(norm.departing) else ():
+    for site in norm.outnumbered:
         message = f"This catches an error and does nothing, while {norm.share('error handlers')} act or say why not."
         around, is_due = survey.function_at(site), norm.is_near_unanimous(ENOUGH_PLACES)
         yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, is_due, around.qualified if around else "top")
@@ -116,18 +119,19 @@ def _emptied(survey: Survey) -> Iterator[Departure]:
 
 def _dropped(survey: Survey) -> Iterator[Departure]:
     """Some errors are dropped by most who call the function, so each function's callers are counted first."""
-    returns_error = compiled(survey.dialect.returns_error)
+    returns_error = compiled(survey.vocabulary.returns_error)
 
     @cache
     def can_fail(name: str) -> bool:
-        found = [CodeSite(path, each.line, name) for path, each in survey.references.definitions(name)]
-        return bool(found) and all(returns_error.search(survey.text_at(each)) for each in found)
+        found = [CodeSite(path, symbol.line, name) for path, symbol in survey.references.definitions(name)]
+        return bool(found) and all(returns_error.search(survey.text_at(site)) for site in found)
 
     by_callee: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path, mark in survey.marks("checked", "dropped"):
         site = CodeSite(path, mark.line, mark.name.rpartition(".")[2], mark.kind)
         is_statement = mark.detail and can_fail(site.word) and survey.text_at(site).lstrip().startswith(mark.name)
-        by_callee[mark.name] += [site] if is_statement or not mark.detail else []
+        if is_statement or not mark.detail:
+            by_callee[mark.name].append(site)
     own: list[CodeSite] = []
     for callee, sites in by_callee.items():
         if callee in _SELDOM_FAILS:
@@ -141,25 +145,27 @@ def _dropped(survey: Survey) -> Iterator[Departure]:
 
 def _unchecked(sites: list[CodeSite], noun: str) -> Iterator[Departure]:
     norm = split("checked", "", sites, lambda site: site.way == "checked")
-    for site in norm.departing if norm.following else ():
+    if not norm.following:
+        return
+    for site in norm.departing:
         message = f"This drops the error of {code(site.word)}, while {norm.share(noun)} check theirs."
         yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, norm.is_strong)
 
 
 def _exits(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
     reported = [site._replace(way="error") for site in raised] + survey.sites(
-        survey.dialect.makes_error, "error", "call"
+        survey.vocabulary.makes_error, "error", "call"
     )
-    census = Census(reported + survey.sites(survey.dialect.exits, "exit", "call"))
+    census = Census(reported + survey.sites(survey.vocabulary.exits, "exit", "call"))
     for site in census.of("exit"):
         around = survey.function_at(site)
         # A file with a `main` is a program of its own, wherever it lies.
-        is_program = any(each.qualified == "main" for each in survey.codebase.facts(site.path).symbols)
+        is_program = any(symbol.qualified == "main" for symbol in survey.codebase.facts(site.path).symbols)
         if around and not MAY_EXIT.search(around.name) and not is_program:
             norm, is_due = census.judge(site)
             message = f"This stops with {code(site.word)}, while {norm.share('failures')} reach the caller as errors."
-            # One who logs the reason first has decided that the program cannot go on.
-            earlier = (use for use in survey.calls_around(site) if 0 < site.line - use.line <= _LAST_WORDS_LINES)
+            # Code that logs the reason first has decided that the program cannot go on.
+            earlier = (use for use in survey.calls_around(site) if 0 < site.line - use.line <= _LOGGED_WITHIN_LINES)
             is_meant = _CANNOT_HAPPEN.search(survey.text_at(site)) or any(_LOGS.search(use.name) for use in earlier)
             yield Departure(catalogue.ABRUPT_EXIT, site, norm, message, is_due and not is_meant)
 
@@ -179,16 +185,18 @@ def _unprefixed(survey: Survey) -> Iterator[Departure]:
     for norm in own:
         families[folders(norm.scope.rstrip("/"))[0]].append(norm)
     pooled = [
-        Norm(norm.way, parent, [site for each in family if each.way for site in each.following], norm.departing)
+        Norm(
+            norm.way, parent, [site for package in family if package.way for site in package.following], norm.departing
+        )
         for parent, family in families.items()
-        if sum(bool(each.way) for each in family) >= max(UNANIMOUS, STRONG_SHARE * len(family))
+        if sum(bool(package.way) for package in family) >= max(UNANIMOUS, STRONG_SHARE * len(family))
         for norm in family
         if norm.support > len(norm.departing) == 1 and not norm.is_strong
     ]
     for norm in own + pooled:
-        for site in norm.departing if norm.way else ():
+        for site in norm.departing:
             # A message outside a function is a sentinel, which callers wrap or show as it is.
-            if not site.way and survey.function_at(site):
+            if norm.way and not site.way and survey.function_at(site):
                 like = "a prefix such as" if norm in pooled else "the prefix"
                 message = f"This message lacks {like} {code(norm.way + ':')}, which {norm.share('errors')} have."
                 yield Departure(catalogue.ERROR_PREFIX, site, norm, message, norm.is_strong)
@@ -199,14 +207,14 @@ def _responses(survey: Survey) -> Iterator[Departure]:
     helped = {status: survey.sites(pattern, "helper", "call") for status, pattern in _REFUSALS.items()}
     helped[""] = [site for sites in helped.values() for site in sites]
     by_hand: defaultdict[str, list[CodeSite]] = defaultdict(list)
-    by_hand[""] = survey.sites(survey.dialect.raw_responses, "by hand", "call")
+    by_hand[""] = survey.sites(survey.vocabulary.raw_responses, "by hand", "call")
     for path, mark in survey.marks("status"):
         by_hand[mark.detail].append(CodeSite(path, mark.line, mark.name.rpartition(".")[2], "by hand"))
     names = {site.word for site in helped[""]}
     # The helpers themselves have to write by hand.
     makers = {folders(path)[0] for path, symbol in survey.definitions if symbol.name in names}
     for status, sites in by_hand.items():
-        census = Census((each for each in helped[status] + sites if folders(each.path)[0] not in makers), survey.kinds)
+        census = Census((site for site in helped[status] + sites if folders(site.path)[0] not in makers), survey.kinds)
         for site in census.of("by hand"):
             norm, is_due = census.judge(site, strict=True)
             helper = norm.examples(site.path)[0]

@@ -14,7 +14,6 @@ from ...config.wording import code
 from ..core.approaches import CONFIGURATION
 from ..core.conventions import UNANIMOUS, Census, CodeSite, Departure, Norm, folders
 from . import catalogue
-from .dialects import compiled
 from .survey import Survey, site_of
 
 DATA_LAYER = re.compile(
@@ -47,9 +46,9 @@ class Imports:
         if path not in self._lines:
             survey = self._survey
             imports = () if path.endswith((".d.ts", ".pyi")) else survey.codebase.facts(path).imports
-            entries = [each for each in imports if not self._is_foreign(each)]
-            for line, match in survey.written(survey.dialect.type_import, path):
-                entries = [each for each in entries if not line <= each.line <= line + match[0].count("\n")]
+            entries = [entry for entry in imports if not self._is_foreign(entry)]
+            for line, match in survey.text_matches(survey.vocabulary.type_import, path):
+                entries = [entry for entry in entries if not line <= entry.line <= line + match[0].count("\n")]
             by_name: defaultdict[str, list[Import]] = defaultdict(list)
             for entry in entries:
                 for name in {stem_of(entry.module), *entry.names}:
@@ -58,9 +57,9 @@ class Imports:
             for target in sorted(survey.references.imported_by(path) & self._known):
                 stem, folder = stem_of(target), posixpath.basename(posixpath.dirname(target))
                 # An import without names takes a whole package.
-                whole = [each for each in by_name[folder] if stem in _PACKAGE_FILES or not each.names]
+                whole = [entry for entry in by_name[folder] if stem in _PACKAGE_FILES or not entry.names]
                 if fitting := whole + by_name[stem]:
-                    entry = max(fitting, key=lambda each, target=target: _fit(each, target))
+                    entry = max(fitting, key=lambda entry, target=target: _fit(entry, target))
                     self._lines[path][target] = CodeSite(path, entry.line, entry.module)
         return self._lines[path]
 
@@ -89,7 +88,7 @@ class Imports:
         names = {part.partition(".")[0] for path in self._survey.paths for part in path.split("/")}
         balance = Counter[str]()
         for module in {
-            each.module for path in self._survey.paths for each in self._survey.codebase.facts(path).imports
+            entry.module for path in self._survey.paths for entry in self._survey.codebase.facts(path).imports
         }:
             if not module.startswith("."):
                 balance[module.partition("/")[0]] += 1 if stem_of(module) in names else -1
@@ -98,7 +97,7 @@ class Imports:
     def _pairs(self, path: str, target: str) -> Iterator[tuple[str, str]]:
         """The two folders at which the paths part, and the kinds that only one of the files has."""
         own, other = folders(path), folders(target)
-        apart = [each for each in own if each not in other], [each for each in other if each not in own]
+        apart = [folder for folder in own if folder not in other], [folder for folder in other if folder not in own]
         if all(apart):
             yield apart[0][-1], apart[1][-1]
         kinds, others = self._survey.kinds(path), self._survey.kinds(target)
@@ -116,7 +115,9 @@ def departures(survey: Survey, handlers: Handlers, imports: Imports) -> Iterator
     served = {handler.path for handler in handlers.comparable if handler.found_by != "neighbours"}
     # Whatever handles requests or wires the program together may import anything.
     top = served | {path for path in survey.paths if survey.codebase.facts(path).routes or stem_of(path) in _WIRING}
-    yield from (each for each in (*_upward(imports), *_from_foundations(imports)) if each.site.path not in top)
+    yield from (
+        departure for departure in (*_upward(imports), *_from_foundations(imports)) if departure.site.path not in top
+    )
     yield from _handlers_imported(survey, imports, served, top | {path for path, _ in handlers.receivers})
     yield from _request_below(survey, imports, handlers)
     yield from _environment(survey)
@@ -130,7 +131,7 @@ def _upward(imports: Imports) -> Iterator[Departure]:
         # Most kinds of file, such as forms and buttons, are no layers.
         if len(down) >= (UNANIMOUS if is_data else IMPORTING_FILES) and (is_data or not lower.startswith("**/")):
             norm = imports.direction(upper, lower)
-            for site in norm.departing if len(norm.departing) < norm.support else ():
+            for site in norm.outnumbered:
                 message = (
                     f"This makes {code(lower)} import {code(upper)}, while {norm.support:,} of the {norm.total:,} "
                     "files that import across the two do it the other way round."
@@ -143,13 +144,16 @@ def _from_foundations(imports: Imports) -> Iterator[Departure]:
     """A folder that many others build on, each with a few files, and that imports none of them."""
     uppers: defaultdict[str, list[str]] = defaultdict(list)
     for upper, lower in imports.edges:
-        uppers[lower] += [] if lower.startswith("**/") else [upper]
+        if not lower.startswith("**/"):
+            uppers[lower].append(upper)
     for lower, above in uppers.items():
         norms = [imports.direction(upper, lower) for upper in above]
         down = [site for norm in norms for site in norm.following]
         up = [site for norm in norms for site in norm.departing]
         importers, is_due = len({site.path for site in down}), len({site.path for site in up}) == 1
-        for site in up if len(above) >= FOUNDATION_FOLDERS and importers >= IMPORTING_FILES else ():
+        if len(above) < FOUNDATION_FOLDERS or importers < IMPORTING_FILES:
+            continue
+        for site in up:
             message = (
                 f"This makes {code(lower)} import a folder that builds on it. {importers:,} files in "
                 f"{len(above)} folders import {code(lower)}, and no other file of it imports one of those."
@@ -157,8 +161,8 @@ def _from_foundations(imports: Imports) -> Iterator[Departure]:
             yield Departure(catalogue.UPWARD_IMPORT, site, Norm(lower, "", down, up), message, is_due, site.word)
 
 
-def abstaining(survey: Survey, group: str, users: dict[str, CodeSite]) -> Norm:
-    """How firmly a group's files keep clear of something. `users` holds one use for each file that does not."""
+def doing_without(survey: Survey, group: str, users: dict[str, CodeSite]) -> Norm:
+    """How firmly a group's files do without something. `users` holds one use for each file that does not."""
     members = survey.members[group]
     clear = survey.file_sites(path for path in members if path not in users)
     return Norm("", group, clear, [users[path] for path in members if path in users])
@@ -172,12 +176,12 @@ def _handlers_imported(survey: Survey, imports: Imports, served: set[str], top: 
     owners = {
         symbol.name for path, symbol in survey.definitions if path in served and symbol.name.endswith("Controller")
     }
-    named = (each for name, uses in survey.uses.items() if name.partition(".")[0] in owners for each in uses)
+    named = (reference for name, uses in survey.uses.items() if name.partition(".")[0] in owners for reference in uses)
     users = {path: site_of(path, use)._replace(word=use.name) for path, use in named if path not in top} | users
     for path, site in users.items():
         for group in survey.groups(path):
             if group and served.isdisjoint(survey.members[group]):
-                norm = abstaining(survey, group, users)
+                norm = doing_without(survey, group, users)
                 message = f"This imports request handlers, which {norm.share('files')} do without."
                 yield Departure(catalogue.UPWARD_IMPORT, site, norm, message, norm.is_strict, site.word)
 
@@ -187,10 +191,10 @@ def _across_handlers(survey: Survey, imports: Imports, served: set[str]) -> Iter
     large = {folder for folder, count in Counter(folders(path)[0] for path in served).items() if count >= UNANIMOUS}
     for folder in sorted(large):
         others = large - {folder}
-        imported = ((path, each) for path in survey.members[folder] for each in imports.of(path).items())
+        imported = ((path, imported) for path in survey.members[folder] for imported in imports.of(path).items())
         users = {path: site for path, (target, site) in imported if target in served and folders(target)[0] in others}
-        norm = abstaining(survey, folder, users)
-        for site in norm.departing if norm.support > len(users) else ():
+        norm = doing_without(survey, folder, users)
+        for site in norm.outnumbered:
             message = f"This imports another part's handlers, which {norm.share('files')} do without."
             yield Departure(
                 catalogue.UPWARD_IMPORT, site, norm, message, norm.is_near_unanimous(UNANIMOUS, 1), site.word
@@ -203,28 +207,34 @@ def _parallel(survey: Survey, imports: Imports) -> Iterator[Departure]:
     for path in survey.served:
         for package, parent in pairwise(folders(path)[:-1]):
             families[parent][package].append(path)
-    querying = {each.path for uses in survey.uses.values() for each in uses if each.use.sql}
+    querying = {reference.path for uses in survey.uses.values() for reference in uses if reference.use.sql}
     stores = {folders(path)[0] for path in querying if DATA_LAYER.search(folders(path)[0])}
     for parent, packages in families.items():
+        if len(packages) < PARALLEL_PACKAGES:
+            continue
         paths = [path for own in packages.values() for path in own]
-        for store in sorted(stores) if len(packages) >= PARALLEL_PACKAGES else ():
-            users = {p: site for p in paths for target, site in imports.of(p).items() if folders(target)[0] == store}
+        for store in sorted(stores):
+            users = {
+                path: site for path in paths for target, site in imports.of(path).items() if folders(target)[0] == store
+            }
             clear = [own[0] for own in packages.values() if users.keys().isdisjoint(own)]
             norm = Norm("", parent, survey.file_sites(clear), list(users.values()))
-            for site in norm.departing if norm.is_strong and not store.startswith(parent) else ():
+            if not norm.is_strong or store.startswith(parent):
+                continue
+            for site in norm.departing:
                 message = f"This imports {code(store)}, which {norm.share('packages')} do without."
                 yield Departure(catalogue.UPWARD_IMPORT, site, norm, message, len(users) == 1, site.word)
 
 
 def request_users(survey: Survey) -> list[CodeSite]:
-    return [site_of(path, use) for path, use in survey.using(survey.dialect.request)]
+    return [site_of(path, use) for path, use in survey.using(survey.vocabulary.request)]
 
 
 def _request_below(survey: Survey, imports: Imports, handlers: Handlers) -> Iterator[Departure]:
-    sites = request_users(survey) + [CodeSite(path, each.line, each.name) for path, each in handlers.receivers]
-    sites += [
-        CodeSite(p, m.line, m.name) for p, m in survey.marks("global") if re.search(survey.dialect.request, m.name)
+    sites = request_users(survey) + [
+        CodeSite(path, receiver.line, receiver.name) for path, receiver in handlers.receivers
     ]
+    sites += survey.mark_sites("global", survey.vocabulary.request)
     touching = {site.path for site in sites}
     # A folder is about requests when most of its files are.
     web = {group for group, paths in survey.members.items() if len(touching.intersection(paths)) > len(paths) / 2}
@@ -234,16 +244,16 @@ def _request_below(survey: Survey, imports: Imports, handlers: Handlers) -> Iter
     users = {site.path: site for site in sorted(sites, reverse=True)}
     for group in layers:
         if not users.keys().isdisjoint(survey.members[group]):
-            norm = abstaining(survey, group, users)
+            norm = doing_without(survey, group, users)
             for site in norm.departing:
                 message = f"This depends on the request, which {norm.share('files')} know nothing of."
                 yield Departure(catalogue.REQUEST_BELOW, site, norm, message, norm.is_strict, "request")
 
 
 def _environment(survey: Survey) -> Iterator[Departure]:
-    pattern, way = survey.dialect.environment, "the environment"
+    pattern, way = survey.vocabulary.environment, "the environment"
     direct = survey.sites(pattern, way, "call", "read")
-    direct += [CodeSite(p, m.line, m.name, way) for p, m in survey.marks("global") if compiled(pattern).search(m.name)]
+    direct += survey.mark_sites("global", pattern, way)
     lines = ((site, survey.text_at(site)) for site in direct)
     direct = [site for site, text in lines if _NAMES_A_VARIABLE.search(text) and not _AMBIENT.search(text)]
     everything = direct + survey.sites(_READS_SETTING, "settings", "call", "read")

@@ -30,9 +30,9 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
         *_shaped_kinds(survey, classes),
     ]
     routes = [
-        CodeSite(path, each.line, each.pattern)
+        CodeSite(path, route.line, route.pattern)
         for path in survey.served
-        for each in survey.codebase.facts(path).routes[:1]
+        for route in survey.codebase.facts(path).routes[:1]
     ]
     kinds.append(("lists of routes", routes))
     for noun, members in kinds:
@@ -56,12 +56,14 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
 
 def _outside_shared_file(ending: str, members: Sequence[CodeSite]) -> Iterator[Departure]:
     """A folder may keep all types of one kind in one file."""
+    if len(members) <= UNANIMOUS:
+        return
     by_folder: defaultdict[str, list[CodeSite]] = defaultdict(list)
-    for site in members if len(members) > UNANIMOUS else ():
+    for site in members:
         by_folder[folders(site.path)[0]].append(site._replace(way=site.path))
     for folder, sites in by_folder.items():
         norm = commonest(folder, sites)
-        for site in norm.departing if norm.support > len(norm.departing) else ():
+        for site in norm.outnumbered:
             where = f"{norm.share('types named ' + code('…' + ending))} are in {code(posixpath.basename(norm.way))}"
             is_due = norm.is_near_unanimous(UNANIMOUS, 1) and stem_of(site.path) != site.word
             yield Departure(
@@ -88,10 +90,11 @@ def _shaped_kinds(survey: Survey, classes: Classes) -> Iterator[tuple[str, list[
     """Classes without a base are of one kind when a framework calls them alike, as it does `handle(request, next)`."""
     by_method: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path, own in classes.by_file.items():
-        for signature in survey.usage(path).signatures if len(own) == 1 and not classes.ancestors[own[0]] else ():
-            if len(signature.parameters) > 1 and signature.name.isalpha():
-                names = ", ".join(name for name, _ in signature.parameters[:2])
-                by_method[f"{signature.name}({names})"] += own
+        if len(own) == 1 and not classes.ancestors[own[0]]:
+            for signature in survey.usage(path).signatures:
+                if len(signature.parameters) > 1 and signature.name.isalpha():
+                    names = ", ".join(name for name, _ in signature.parameters[:2])
+                    by_method[f"{signature.name}({names})"] += own
     return ((f"classes with {code(method)}", members) for method, members in by_method.items())
 
 
@@ -108,15 +111,15 @@ def homes(survey: Survey, members: Sequence[CodeSite]) -> Iterator[Norm]:
         yield norm
         if home.startswith("**/") and home.endswith("/"):
             # A small module may do without subfolders. One that has this subfolder has no such excuse.
-            modules = tuple({posixpath.dirname(posixpath.dirname(each.path)) + "/" for each in norm.following})
-            yield Norm(home, "", norm.following, [each for each in norm.departing if each.path.startswith(modules)])
+            modules = tuple({posixpath.dirname(posixpath.dirname(site.path)) + "/" for site in norm.following})
+            yield Norm(home, "", norm.following, [site for site in norm.departing if site.path.startswith(modules)])
 
 
 def _without_second_homes(norm: Norm) -> Norm:
     """A folder with several files of the kind keeps its own, and so does another project in the repository."""
-    files = Counter(folders(path)[0] for path in {each.path for each in norm.departing})
-    strays = [each for each in norm.departing if files[folders(each.path)[0]] < HOME_FILES]
-    return replace(norm, departing=[each for each in strays if norm.reaches(each.path)])
+    files = Counter(folders(path)[0] for path in {site.path for site in norm.departing})
+    strays = [site for site in norm.departing if files[folders(site.path)[0]] < HOME_FILES]
+    return replace(norm, departing=[site for site in strays if norm.reaches(site.path)])
 
 
 def common_base(classes: Classes, scope: str, members: Sequence[CodeSite]) -> Norm:
@@ -132,7 +135,8 @@ def base_in(survey: Survey, classes: Classes, group: str) -> Norm:
     if len(files) <= len(survey.file_sites(survey.members[group])) / 2:
         # These are files of functions, and their classes are helpers.
         files = []
-    counts = Counter(base for own in files for base in dict.fromkeys(b for c in own for b in classes.ancestors[c]))
+    inherited = (dict.fromkeys(base for site in own for base in classes.ancestors[site]) for own in files)
+    counts = Counter(base for bases in inherited for base in bases)
     base = max(counts, key=counts.__getitem__, default="")
     mains = [max(own, key=lambda site: (base in classes.ancestors[site], classes.lengths[site])) for own in files]
     return split(base, group, mains, lambda site: base in classes.ancestors[site])
@@ -140,11 +144,11 @@ def base_in(survey: Survey, classes: Classes, group: str) -> Norm:
 
 def _without_base(survey: Survey, classes: Classes, norm: Norm, noun: str) -> Iterator[Departure]:
     """A class with an unrelated base is something else by the same name, as is one that lives far from the rest."""
-    for site in norm.departing if norm.support > len(norm.departing) else ():
+    for site in norm.outnumbered:
         places = {
             group for group in survey.groups(site.path) if not group.startswith("**/*") or norm.support >= ENOUGH_PLACES
         }
-        beside = sum(not places.isdisjoint(survey.groups(each.path)) for each in norm.following)
+        beside = sum(not places.isdisjoint(survey.groups(other.path)) for other in norm.following)
         is_plainer = set(classes.ancestors[site]) <= set(classes.lineage(norm.way))
         is_enumeration = re.search(r"\(.*Enum\b", survey.text_at(site)) is not None
         if site.word != norm.way and is_plainer and not is_enumeration and beside > norm.support / 2:

@@ -8,9 +8,9 @@ from ...config.wording import code, listed
 from ..core import approaches
 from ..core.conventions import Census, CodeSite, Departure
 from . import catalogue
-from .dialects import compiled
 from .errors import MAY_EXIT
 from .survey import Survey, site_of
+from .vocabularies import compiled
 
 _CONSOLE = re.compile(r"`(print|println|fmt\.Print\w*|System\.out\.println)\(\)`|`console`")
 _LOGGER_ITSELF = re.compile(r"(?i)(^|[/_.-])log(ger|ging)?s?[/_.-]")
@@ -21,7 +21,9 @@ _PRINTS = "the console"
 
 def departures(survey: Survey) -> Iterator[Departure]:
     yield from _channels(survey)
-    census = Census(CodeSite(path, m.line, m.name.rpartition(".")[2], m.detail) for path, m in survey.marks("log"))
+    census = Census(
+        CodeSite(path, mark.line, mark.name.rpartition(".")[2], mark.detail) for path, mark in survey.marks("log")
+    )
     for site in census.of("spliced"):
         norm, is_due = census.judge(site, strict=True)
         message = f"This builds its message from values, while {norm.share('log calls')} pass them as arguments."
@@ -30,14 +32,17 @@ def departures(survey: Survey) -> Iterator[Departure]:
 
 def _channels(survey: Survey) -> Iterator[Departure]:
     libraries: set[str] = set()
-    sites = survey.sites(survey.dialect.prints, _PRINTS, "call")
+    sites = survey.sites(survey.vocabulary.prints, _PRINTS, "call")
     sites += [
         CodeSite(path, mark.line, mark.name.rpartition(".")[2], _PRINTS) for path, mark in survey.marks("console")
     ]
     for path in survey.served:
-        stated = (CodeSite(path, line, "", _PRINTS) for line, _ in survey.written(survey.dialect.print_statement, path))
+        stated = (
+            CodeSite(path, line, "", _PRINTS)
+            for line, _ in survey.text_matches(survey.vocabulary.print_statement, path)
+        )
         sites += [site for site in stated if not any(_STREAMS.search(use.name) for use in survey.calls_around(site))]
-    classify, library = approaches.TOPIC_NAMED["logging"].classify, compiled(survey.dialect.loggers)
+    classify, library = approaches.TOPIC_NAMED["logging"].classify, compiled(survey.vocabulary.loggers)
     for path, use in survey.using(r"(?i)log|print|console|zap", "call"):
         way = classify(use, survey.family)
         if match := library.search(use.name):
@@ -45,25 +50,25 @@ def _channels(survey: Survey) -> Iterator[Departure]:
         if way:
             sites.append(site_of(path, use, _PRINTS if _CONSOLE.fullmatch(way) else way))
     # Printing where it is right is no sign that the repository allows it elsewhere.
-    sites = [site for site in sites if site.way != _PRINTS or _is_running(survey, site)]
+    sites = [site for site in sites if site.way != _PRINTS or _is_in_running_program(survey, site)]
     census = Census(site for site in sites if not _LOGGER_ITSELF.search(site.path))
     for site in census.of(*libraries):
         norm, is_due = census.judge(site)
         if norm.way not in (site.way, _PRINTS):
             message = f"This logs through {site.way}, while {norm.share('places')} use {norm.way}."
-            is_due = is_due and _is_running(survey, site)
+            is_due = is_due and _is_in_running_program(survey, site)
             yield Departure(catalogue.SECOND_LOGGER, site, norm, message, is_due, fix=f"Use {norm.way}.")
     # Against printing, one logger counts as much as another.
     labels = {site[:3]: site.way for site in census.sites}
     either = Census(site if site.way == _PRINTS else site._replace(way="logger") for site in census.sites)
     for site in either.of(_PRINTS):
         norm, is_due = either.judge(site)
-        usual = listed(way for way, _ in Counter(labels[each[:3]] for each in norm.following).most_common(2))
+        usual = listed(way for way, _ in Counter(labels[other[:3]] for other in norm.following).most_common(2))
         message = f"This writes straight to the console, while {norm.share('places')} use {usual}."
         yield Departure(catalogue.PRINT, site, norm, message, is_due)
 
 
-def _is_running(survey: Survey, site: CodeSite) -> bool:
+def _is_in_running_program(survey: Survey, site: CodeSite) -> bool:
     """Code that starts or ends the program talks to whoever started it."""
     around = survey.codebase.facts(site.path).symbol_at(site.line)
     return around is not None and not MAY_EXIT.search(around.name)

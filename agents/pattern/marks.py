@@ -1,4 +1,4 @@
-"""What conventions need to know about one file besides its facts. It is cached by content hash."""
+"""Marks: the lines of one file that conventions count and that its facts do not hold. They are cached by content."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ...codebase.syntax import ir, strings
 from ...codebase.syntax.analysis import Analysis, Tree
-from .dialects import NEVER, Dialect, compiled, dialect_of
+from .vocabularies import NEVER, Vocabulary, compiled, vocabulary_of
 
 MarkKind = Literal[
     "variable", "global", "raw field", "clean field", "message", "checked", "dropped", "status", "console", "log"
@@ -19,7 +19,7 @@ _RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$|^res\.(send)?status$")
 _COMMON_STATUSES = frozenset({"400", "401", "403", "404", "500"})
 _CONSOLE = re.compile(r"^(os\.Std(out|err)|STD(OUT|ERR))$")
 _LOG_CALL = re.compile(r"(?i)^(self\.|this\.)?(s?log|logger)\.(debug|info|warn|warning|error|exception)$")
-_TELLING = frozenset({ir.Index, ir.Call})
+_MARKED_NODES = frozenset({ir.Index, ir.Call})
 _BINDING, _DEFINING = frozenset({ir.Assign, ir.Parameter}), frozenset({ir.Function, ir.Type})
 
 
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
 
 
 def _read(tree: Tree) -> tuple[Mark, ...]:
-    dialect = dialect_of(tree.family)
+    vocabulary = vocabulary_of(tree.family)
     marks: list[Mark] = []
     variables: dict[str, Mark] = {}
     pending: list[tuple[ir.Node, bool]] = [(tree.root, False)]
@@ -45,10 +45,10 @@ def _read(tree: Tree) -> tuple[Mark, ...]:
             if type(node) is ir.Member:
                 pending.append((node.owner, is_local))
                 continue
-            if dialect.makes_error != NEVER:
+            if vocabulary.makes_error != NEVER:
                 marks += _error_results(node)
-            if type(node) in _TELLING:
-                marks += _marks(node, dialect)
+            if type(node) in _MARKED_NODES:
+                marks += _marks(node, vocabulary)
             elif is_local and type(node) in _BINDING and _COMPOUND.search(name := _bound(node)):
                 variables.setdefault(name, Mark("variable", name, node.line))
             if type(node) in _DEFINING:
@@ -78,20 +78,20 @@ def _error_results(node: ir.Node) -> Iterator[Mark]:
             yield Mark("dropped" if name == "_" else "checked", ir.dotted(node.value.callee), node.value.line)
     elif type(node) is ir.Group:
         # A call that stands by itself drops all of its results.
-        calls = (each for each in node.items if isinstance(each, ir.Call) and isinstance(each.callee, ir.Member))
+        calls = (item for item in node.items if isinstance(item, ir.Call) and isinstance(item.callee, ir.Member))
         yield from (Mark("dropped", ir.dotted(call.callee), call.line, "alone") for call in calls)
 
 
-def _marks(node: ir.Node, dialect: Dialect) -> Iterator[Mark]:
+def _marks(node: ir.Node, vocabulary: Vocabulary) -> Iterator[Mark]:
     match node:
         case ir.Index():
-            yield from _field(node.owner, node.key, dialect)
+            yield from _field(node.owner, node.key, vocabulary)
         case ir.Call():
             callee = ir.dotted(node.callee)
             first = next(iter(node.arguments), None)
             if isinstance(node.callee, ir.Member) and node.callee.name == "get":
-                yield from _field(node.callee.owner, first, dialect)
-            if compiled(dialect.makes_error).search(callee) and (text := ir.literal(first)) and text[0] != "%":
+                yield from _field(node.callee.owner, first, vocabulary)
+            if compiled(vocabulary.makes_error).search(callee) and (text := ir.literal(first)) and text[0] != "%":
                 prefix = _MESSAGE_PREFIX.match(text)
                 yield Mark("message", callee, node.line, prefix[0] if prefix else "")
             if first and _CONSOLE.search(ir.dotted(first)) and re.search(r"(?i)print|write|puts", callee):
@@ -105,16 +105,16 @@ def _marks(node: ir.Node, dialect: Dialect) -> Iterator[Mark]:
                 yield Mark("log", callee, node.line, "spliced" if is_spliced else "apart")
             if _RESPONSE.search(callee):
                 given = (*node.positional, node.option("status"), node.option("status_code"))
-                for status in {each.text for each in given if isinstance(each, ir.Constant)} & _COMMON_STATUSES:
+                for status in {value.text for value in given if isinstance(value, ir.Constant)} & _COMMON_STATUSES:
                     yield Mark("status", callee, node.line, status)
         case _:
             return
 
 
-def _field(owner: ir.Node, key: ir.Node | None, dialect: Dialect) -> Iterator[Mark]:
+def _field(owner: ir.Node, key: ir.Node | None, vocabulary: Vocabulary) -> Iterator[Mark]:
     if isinstance(owner, ir.Member):
         name = ir.dotted(owner)
-        if compiled(dialect.cleaned).search(name):
+        if compiled(vocabulary.cleaned).search(name):
             yield Mark("clean field", name, owner.line)
-        elif compiled(dialect.body).search(name):
+        elif compiled(vocabulary.body).search(name):
             yield Mark("raw field", name, owner.line, ir.literal(key) or "")

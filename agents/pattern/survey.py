@@ -15,8 +15,8 @@ from ...codebase.syntax.usage import USAGE, Call, Usage
 from ...codebase.web.application import Application, application
 from ..core.conventions import CodeSite
 from ..core.file_groups import FileGroups
-from .dialects import NEVER, compiled, dialect_of
 from .marks import MARKS, Mark, MarkKind
+from .vocabularies import NEVER, compiled, vocabulary_of
 
 
 class Called(NamedTuple):
@@ -36,7 +36,7 @@ class Survey(FileGroups):
     ) -> None:
         super().__init__(paths)
         self.codebase, self.family, self.tests = codebase, family, list(tests)
-        self.dialect = dialect_of(family)
+        self.vocabulary = vocabulary_of(family)
         # Scripts talk to whoever starts them, so most conventions do not bind them.
         self.served = [path for path in paths if with_scripts or not is_script(path)]
         self._code: dict[str, str] = {}
@@ -81,8 +81,13 @@ class Survey(FileGroups):
         return {name.rpartition(".")[2] for name in self.uses if "." in name}
 
     def using(self, pattern: str, *kinds: str) -> list[Reference]:
-        names = filter(compiled(pattern).search, self.uses if pattern != NEVER else ())
-        return [each for name in names for each in self.uses[name] if not kinds or each.use.kind in kinds]
+        """The uses whose chains fit a pattern, of any kind or of those given."""
+        if pattern == NEVER:
+            return []
+        names = filter(compiled(pattern).search, self.uses)
+        return [
+            reference for name in names for reference in self.uses[name] if not kinds or reference.use.kind in kinds
+        ]
 
     def sites(self, pattern: str, way: str, *kinds: str) -> list[CodeSite]:
         return [site_of(path, use, way) for path, use in self.using(pattern, *kinds)]
@@ -91,14 +96,19 @@ class Survey(FileGroups):
         everything = ((path, mark) for path in self.served for mark in self.codebase.result(MARKS, path))
         return [(path, mark) for path, mark in everything if mark.kind in kinds]
 
-    def written(self, pattern: str, path: str) -> Iterator[tuple[int, re.Match[str]]]:
+    def mark_sites(self, kind: MarkKind, pattern: str, way: str = "") -> list[CodeSite]:
+        """The marks of one kind whose names fit a pattern."""
+        fitting = ((path, mark) for path, mark in self.marks(kind) if compiled(pattern).search(mark.name))
+        return [CodeSite(path, mark.line, mark.name, way) for path, mark in fitting]
+
+    def text_matches(self, pattern: str, path: str) -> Iterator[tuple[int, re.Match[str]]]:
         """Yield a pattern's matches outside long strings and comments, each with its line."""
         if pattern == NEVER:
             return
         if path not in self._code:
             code = self.codebase.text(path)
-            for long_text in self.dialect.long_text:
-                code = compiled(long_text).sub(lambda each: '""' + "\n" * each[0].count("\n"), code)
+            for long_text in self.vocabulary.long_text:
+                code = compiled(long_text).sub(lambda match: '""' + "\n" * match[0].count("\n"), code)
             self._code[path] = f"\n{code}"
         text, line, counted = self._code[path], 0, 0
         for match in compiled(pattern).finditer(text):

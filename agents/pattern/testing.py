@@ -13,8 +13,8 @@ from itertools import islice
 from ...config.wording import code
 from ..core.conventions import UNANIMOUS, Census, CodeSite, Departure, Norm, split
 from . import catalogue, naming
-from .dialects import NEVER
 from .survey import Survey
+from .vocabularies import NEVER
 
 TESTS_IN_A_FILE = 2
 HABITUAL_CALLS = 100
@@ -31,19 +31,21 @@ _BESIDE = "beside the code"
 
 
 def departures(survey: Survey) -> Iterator[Departure]:
-    dialect = survey.dialect
+    vocabulary = survey.vocabulary
     tests = {
-        path: [CodeSite(path, line, match[1]) for line, match in survey.written(dialect.test_function, path)]
+        path: [CodeSite(path, line, match[1]) for line, match in survey.text_matches(vocabulary.test_function, path)]
         for path in survey.tests
     }
     # A helper's name may begin with `test` too, but a file of helpers has few such.
     tests = {path: own for path, own in tests.items() if name_of(path) or len(own) >= TESTS_IN_A_FILE}
     named = naming.miscased("tests", (site for own in tests.values() for site in own))
     # One underscore may set the name of what is tested apart.
-    yield from (each for each in named if each.site.way != "Mixed_Case" or each.site.word.count("_") > 1)
+    yield from (
+        departure for departure in named if departure.site.way != "Mixed_Case" or departure.site.word.count("_") > 1
+    )
     yield from _bases(survey, list(tests))
-    yield from _styles(survey, list(tests), dialect.assertions, "assert with", in_tests=True)
-    yield from _styles(survey, list(tests), dialect.test_forms, "write tests as")
+    yield from _styles(survey, list(tests), vocabulary.assertions, "assert with", in_tests=True)
+    yield from _styles(survey, list(tests), vocabulary.test_forms, "write tests as")
     yield from _set_ups(survey)
     yield from _rare_variants(survey, list(tests))
     yield from _files([own[0] for own in tests.values() if own])
@@ -57,7 +59,9 @@ def _styles(
     for path in paths:
         for style, pattern in styles:
             lines = (
-                line for line, _ in survey.written(pattern, path) if not in_tests or _is_in_test(survey, path, line)
+                line
+                for line, _ in survey.text_matches(pattern, path)
+                if not in_tests or _is_in_test(survey, path, line)
             )
             sites += [CodeSite(path, line, "", style) for line in islice(lines, 1)]
     census = Census(sites)
@@ -69,9 +73,9 @@ def _styles(
 
 def _set_ups(survey: Survey) -> Iterator[Departure]:
     """A library's own hook does nothing, so only classes that extend one of the project's are counted."""
-    dialect = survey.dialect
-    hooks = {path: list(survey.written(dialect.test_set_up, path)) for path in survey.tests}
-    classes = {path: list(survey.written(dialect.test_class, path)) for path, own in hooks.items() if own}
+    vocabulary = survey.vocabulary
+    hooks = {path: list(survey.text_matches(vocabulary.test_set_up, path)) for path in survey.tests}
+    classes = {path: list(survey.text_matches(vocabulary.test_class, path)) for path, own in hooks.items() if own}
     holders = [
         (path, line, hook[0], above[-1])
         for path, own in hooks.items()
@@ -82,12 +86,12 @@ def _set_ups(survey: Survey) -> Iterator[Departure]:
     # Where a few classes extend one another, each replaces what the last prepared.
     extended = Counter(holder[2] for *_, holder in holders)
     sites = [
-        CodeSite(path, line, holder[1], "calls" if re.search(dialect.base_set_up, body) else "")
+        CodeSite(path, line, holder[1], "calls" if re.search(vocabulary.base_set_up, body) else "")
         for path, line, body, holder in holders
         if holder[2] in preparing and holder[2] != holder[1] and extended[holder[2]] >= UNANIMOUS
     ]
     norm = split("calls", "", sites, lambda site: bool(site.way))
-    for site in norm.departing if norm.support > len(norm.departing) else ():
+    for site in norm.outnumbered:
         message = f"This `setUp` does not call its base's, as {norm.share('such methods')} do."
         yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_strict, site.word)
 
@@ -110,13 +114,15 @@ def _rare_variants(survey: Survey, paths: list[str]) -> Iterator[Departure]:
 
 def _calls(survey: Survey, paths: list[str], chain: str) -> list[CodeSite]:
     holding = (path for path in paths if chain in survey.codebase.text(path))
-    return [CodeSite(path, line, "") for path in holding for line, _ in survey.written(re.escape(f"{chain}("), path)]
+    return [
+        CodeSite(path, line, "") for path in holding for line, _ in survey.text_matches(re.escape(f"{chain}("), path)
+    ]
 
 
 def _is_in_test(survey: Survey, path: str, line: int) -> bool:
     lines = survey.codebase.lines(path)
     above = next(filter(None, (_DEFINITION.match(lines[at]) for at in range(line - 1, -1, -1))), None)
-    return survey.dialect.test_function == NEVER or (above is not None and above[1].lower().startswith("test"))
+    return survey.vocabulary.test_function == NEVER or (above is not None and above[1].lower().startswith("test"))
 
 
 def place_of(path: str) -> str:
@@ -137,7 +143,7 @@ def _bases(survey: Survey, paths: list[str]) -> Iterator[Departure]:
     declared: list[CodeSite] = []
     for path in survey.tests:
         origin = cache(partial(_origin, survey, path))
-        found = survey.written(survey.dialect.test_class, path)
+        found = survey.text_matches(survey.vocabulary.test_class, path)
         declared += [CodeSite(path, line, match[1], origin(match[2] or "")) for line, match in found]
     own = {site.word for site in declared} | {symbol.name for _, symbol in survey.definitions}
     extended, with_tests = {_last(site.way) for site in declared}, set(paths)

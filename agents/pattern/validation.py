@@ -12,9 +12,9 @@ from ...config.wording import code
 from ..core.conventions import PREVAILING_SHARE, Census, CodeSite, Departure
 from ..core.siblings import ALIKE_SIBLINGS, CLOSE_SIBLINGS, Siblings, lacking, siblings_by_place
 from . import catalogue
-from .dialects import compiled
 from .marks import MARKS
 from .survey import Survey, site_of
+from .vocabularies import compiled
 
 _VALIDATES = re.compile(
     r"(?i)(^|[._])(validat(e\w*|or\.\w+)|is_?valid\w*|full_clean|safeParse\w*|parse_obj)$|schema\.(parse|load)$"
@@ -44,25 +44,35 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
 
 
 def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Reference | None]) -> Iterator[Departure]:
-    body = compiled(survey.dialect.body)
+    body = compiled(survey.vocabulary.body)
 
     def is_body(use: Use) -> bool:
         return body.search(use.name) is not None
 
     inputs: dict[Handler, Use] = {}
     for handler in checks:
-        used = [each for each in handlers.own_uses(handler) if not (is_body(each.use) and _is_unread(survey, each))]
-        used = [each for each in used if each.use.kind != "decorator" and not each.use.name.startswith("self._")]
+        used = [
+            reference
+            for reference in handlers.own_uses(handler)
+            if not (is_body(reference.use) and _is_unread(survey, reference))
+        ]
+        used = [
+            reference
+            for reference in used
+            if reference.use.kind != "decorator" and not reference.use.name.startswith("self._")
+        ]
         if read := handlers.reaches(used, is_body, depth=1):
             inputs[handler] = read.use
-    having = {each: check and site_of(*check) for each, check in checks.items() if check or each in inputs}
-    for handler, group, norm in lacking(having, lambda each: _siblings(survey, handlers, each, inputs.get(each))):
+    having = {handler: check and site_of(*check) for handler, check in checks.items() if check or handler in inputs}
+    for handler, group, norm in lacking(
+        having, lambda handler: _siblings(survey, handlers, handler, inputs.get(handler))
+    ):
         if norm.support > len(norm.departing):
             read = inputs[handler]
             is_due = norm.is_strict and norm.is_overwhelming
             is_due |= group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
             # Taking all fields at once lets the caller set any, so less agreement speaks against it.
-            if compiled(survey.dialect.whole_body).search(read.name):
+            if compiled(survey.vocabulary.whole_body).search(read.name):
                 is_due |= norm.support >= max(ALIKE_SIBLINGS, PREVAILING_SHARE * norm.total)
             is_due &= handler.changes_data or not _tests_by_hand(survey, handler)
             usual = f"{norm.share(group.noun)} validate their input"
@@ -72,16 +82,18 @@ def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Refer
 
 def _tests_by_hand(survey: Survey, handler: Handler) -> bool:
     """That is enough for a preview or a search, which stores nothing."""
-    body = compiled(survey.dialect.body)
+    body = compiled(survey.vocabulary.body)
     own = (call for call in survey.usage(handler.path).calls if handler.line <= call.line <= handler.end)
     return any(TESTED in call.fates and body.search(call.name) for call in own)
 
 
 def _siblings(survey: Survey, handlers: Handlers, handler: Handler, read: Use | None) -> list[Siblings]:
     """Besides the usual ones: those that get their input the same way, and those that store it the same way."""
-    calls = [each for each in handlers.own_uses(handler) if each.use.kind == "call"]
-    verbs = {verb.lower() for each in calls for verb in words_of(each.use.last)[:1]}
-    endings = {word for each in calls if handlers.meant(each) for word in words_of(each.use.last)[1:][-1:]}
+    calls = [reference for reference in handlers.own_uses(handler) if reference.use.kind == "call"]
+    verbs = {verb.lower() for reference in calls for verb in words_of(reference.use.last)[:1]}
+    endings = {
+        word for reference in calls if handlers.meant(reference) for word in words_of(reference.use.last)[1:][-1:]
+    }
     nouns = [f"handlers that read {code(read.name)}"] if read else []
     nouns += [f"handlers that call {code(verb + '…')}" for verb in sorted(verbs & _STORES)]
     nouns += [f"handlers that use a {code('…' + ending)}" for ending in sorted(endings & _CARRIERS)]
@@ -112,10 +124,10 @@ def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> li
     for handler in validating:
         path, forms = handler.path, filter(None, map(handlers.meant, handlers.own_uses(handler)))
         declared = {
-            each.name
+            symbol.name
             for home, form in forms
-            for each in survey.codebase.facts(home).symbols
-            if each.parent == form.name and each.kind == "field"
+            for symbol in survey.codebase.facts(home).symbols
+            if symbol.parent == form.name and symbol.kind == "field"
         }
         for mark in survey.codebase.result(MARKS, path):
             is_raw = mark.kind == "raw field" and mark.detail in declared
@@ -125,24 +137,21 @@ def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> li
 
 
 def _globals(survey: Survey) -> list[CodeSite]:
-    raw = compiled(survey.dialect.request_globals)
-    sites = [
-        CodeSite(path, mark.line, mark.name, _RAW) for path, mark in survey.marks("global") if raw.search(mark.name)
-    ]
+    sites = survey.mark_sites("global", survey.vocabulary.request_globals, _RAW)
     sites = [site for site in sites if not _ASSIGNS.search(survey.text_at(site))]
-    return sites + survey.sites(survey.dialect.body, _CHECKED, "call") if sites else []
+    return sites + survey.sites(survey.vocabulary.body, _CHECKED, "call") if sites else []
 
 
 def _parameters(survey: Survey, handlers: Handlers) -> list[CodeSite]:
     """Parts of the URL that the handlers' files read themselves, or through a function that does it for them."""
-    pattern = compiled(survey.dialect.url_parameters)
+    pattern = compiled(survey.vocabulary.url_parameters)
 
     def is_raw(use: Use) -> bool:
         return pattern.search(use.name) is not None
 
     sites: list[CodeSite] = []
     served = {handler.path for handler in handlers.comparable}
-    for reference in (each for uses in survey.uses.values() for each in uses if each.path in served):
+    for reference in (reference for uses in survey.uses.values() for reference in uses if reference.path in served):
         if handlers.reaches([reference], is_raw) and not _is_unread(survey, reference):
             # A part of the path is always there, so a helper adds nothing unless it has to be converted.
             if _PATH_PART.search(reference.use.name) and not _CONVERTS.search(survey.text_at(site_of(*reference), 2)):

@@ -32,9 +32,9 @@ class Reach:
     def ranked(self, finding: Finding) -> Finding:
         """A rule's severity is for code that a request runs. Other code is one lower, and a script is the lowest."""
         places = [finding.evidence, *finding.trace]
-        if any(is_script(each.path) or role_of(each.path) == "migration" for each in places):
+        if any(is_script(place.path) or role_of(place.path) == "migration" for place in places):
             return finding.model_copy(update={"severity": "info"})
-        served = self._spans(next(filter(None, (family_of(each.path) for each in places)), ""))
+        served = self._spans(next(filter(None, (family_of(place.path) for place in places)), ""))
         around = [[span for span in served.get(at.path, ()) if span.first <= at.line <= span.last] for at in places]
         # Other requests may call a function that is further along the trace, without any of this happening.
         spans = [span for own in around for span in own if span.depth == 0] or around[0]
@@ -42,7 +42,7 @@ class Reach:
             handler = code(min(spans, key=lambda span: (span.depth, span.last - span.first)).handler)
             return finding.model_copy(update={"message": f"{finding.message} The handler {handler} leads here."})
         # Without routes there is nothing to rank by, and a template is shown to somebody.
-        if not served or any(role_of(each.path) == "template" for each in places):
+        if not served or any(role_of(place.path) == "template" for place in places):
             return finding
         return finding.model_copy(update={"severity": SEVERITIES[max(SEVERITIES.index(finding.severity) - 1, 0)]})
 

@@ -75,7 +75,9 @@ def registered_route(call: ir.Call, callee: str, routers: Container[str] = ()) -
 
 def wrapped(call: ir.Call) -> ir.Node:
     """What a wrapper is given last, apart from a list of middleware that is spread after it."""
-    return next((each for each in call.positional[::-1] if not isinstance(each, ir.Spread)), call.positional[-1])
+    return next(
+        (argument for argument in call.positional[::-1] if not isinstance(argument, ir.Spread)), call.positional[-1]
+    )
 
 
 def _chained_pattern(call: ir.Call) -> list[ir.Node]:

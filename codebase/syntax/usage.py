@@ -57,7 +57,7 @@ class Call(NamedTuple):
 
     @property
     def positional(self) -> int:
-        return sum(each.slot.isdigit() for each in self.arguments)
+        return sum(argument.slot.isdigit() for argument in self.arguments)
 
     @property
     def callee(self) -> str:
@@ -107,7 +107,7 @@ def _usage(root: ir.Node, family: str) -> Usage:
         scope = _Scope(node, outer, unpacks_records=family == "javascript")
         calls += scope.calls()
         scopes += [(inner, scope.variables) for inner in scope.inner]
-    return Usage(tuple(sorted(calls, key=lambda each: each.line)), tuple(signatures))
+    return Usage(tuple(sorted(calls, key=lambda call: call.line)), tuple(signatures))
 
 
 class _Scope:
@@ -120,7 +120,7 @@ class _Scope:
         self.inner: list[ir.Function] = []
         self._calls: list[tuple[ir.Call, _Place]] = []
         self._fates: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-        pending = [(each, _PLACES[True, False, False]) for each in top.children()]
+        pending = [(child, _PLACES[True, False, False]) for child in top.children()]
         while pending:
             node, place = pending.pop()
             # Half of all nodes are leaves that say nothing.
@@ -148,13 +148,13 @@ class _Scope:
             return [(node.owner, _PLACES[False, False, place.is_tried])] if type(node) is ir.Member else []
         if type(node) is ir.Call:
             self._call(node, place)
-            return [(each, value) for each in node.children()]
+            return [(child, value) for child in node.children()]
         match node:
             case ir.Group() if not isinstance(node, ir.Items):
                 self._note_endings(node)
                 inner = _Place(*place[:3]) if place.bound and len(node.items) > 1 else place
                 if not _is_try(node):
-                    return [(each, inner) for each in node.items]
+                    return [(item, inner) for item in node.items]
                 return [(e, inner if isinstance(e, ir.Arm) else inner._replace(is_tried=True)) for e in node.items]
             case ir.Assign():
                 return [(node.value, _Place(False, place.is_test, place.is_tried, self._assign(node)))]
@@ -162,7 +162,7 @@ class _Scope:
                 self.inner.append(node)
                 return []
             case ir.Function() | ir.Type():
-                return [(each, block) for each in node.children()]
+                return [(child, block) for child in node.children()]
             case ir.Parameter():
                 self.variables.add(node.name)
             case ir.Branch():
@@ -174,21 +174,21 @@ class _Scope:
             case ir.Operation() if node.operator in _COMPARISONS:
                 value = _PLACES[False, True, place.is_tried]
             case ir.Exit():
-                for each in node.value.items if isinstance(node.value, ir.Group) else [node.value]:
-                    for given in each.arguments if isinstance(each, ir.Call) else [each]:
+                for returned in node.value.items if isinstance(node.value, ir.Group) else [node.value]:
+                    for given in returned.arguments if isinstance(returned, ir.Call) else [returned]:
                         self._hand_on(given)
             case _:
                 pass
-        return [(each, value) for each in node.children()]
+        return [(child, value) for child in node.children()]
 
     def _call(self, node: ir.Call, place: _Place) -> None:
         self._calls.append((node, place))
         if place.is_effect or place.bound == "err":
             if isinstance(node.callee, ir.Member):
                 self._note(node.callee, "")
-            for each in node.arguments:
-                if isinstance(each, ir.Name):
-                    self._fates[each.id].append((each.line, ">" + ir.dotted(node.callee).rpartition(".")[2]))
+            for argument in node.arguments:
+                if isinstance(argument, ir.Name):
+                    self._fates[argument.id].append((argument.line, ">" + ir.dotted(node.callee).rpartition(".")[2]))
 
     def _assign(self, node: ir.Assign) -> str:
         """Of several results, the first is the one that was asked for."""
@@ -208,9 +208,9 @@ class _Scope:
             if isinstance(branch, ir.Branch) and not branch.otherwise.children():
                 body = branch.then.items if type(branch.then) is ir.Group else [branch.then]
                 if body and isinstance(body[-1], ir.Exit):
-                    self._endings.update({id(each): "leaves" for each in body[-2:-1]})
+                    self._endings.update({id(statement): "leaves" for statement in body[-2:-1]})
                 else:
-                    self._endings.update({id(each): "falls through" for each in body[-1:]})
+                    self._endings.update({id(statement): "falls through" for statement in body[-1:]})
 
     def _hand_on(self, node: ir.Node) -> None:
         if isinstance(node, ir.Name):
@@ -225,9 +225,10 @@ class _Scope:
         for position, given in enumerate(call.arguments):
             slot, node = (given.key, given.value) if isinstance(given, ir.Pair) else (str(position), given)
             yield Argument(slot, *self._shape(node), node.line)
-            for entry in node.items if isinstance(node, ir.Items) else ():
-                if isinstance(entry, ir.Pair) and (shape := self._shape(entry.value))[0] in ("text", "list"):
-                    yield Argument(f"{slot}[]", *shape, entry.line)
+            if isinstance(node, ir.Items):
+                for entry in node.items:
+                    if isinstance(entry, ir.Pair) and (shape := self._shape(entry.value))[0] in ("text", "list"):
+                        yield Argument(f"{slot}[]", *shape, entry.line)
 
     def _shape(self, node: ir.Node) -> tuple[Shape, str]:
         match node:
@@ -245,8 +246,8 @@ class _Scope:
                 last, is_fixed = name.rpartition(".")[2], _root(name) not in self.variables or name.isupper()
                 is_named = last[:1].isupper() or last.startswith("__") or last == "class"
                 return ("constant", name) if is_named and is_fixed and "(" not in name else ("other", "")
-            case ir.Operation(operator="+" | "%") if any(isinstance(each, ir.Text) for each in node.operands):
-                is_whole = all(ir.literal(each) is not None for each in node.operands)
+            case ir.Operation(operator="+" | "%") if any(isinstance(operand, ir.Text) for operand in node.operands):
+                is_whole = all(ir.literal(operand) is not None for operand in node.operands)
                 return "other" if is_whole else "built", ""
             case ir.Call() if _FORMATS.search(ir.dotted(node.callee)):
                 return "built", ""
@@ -257,7 +258,7 @@ class _Scope:
 
 
 def _is_try(node: ir.Group) -> bool:
-    handlers = [each for each in node.items if isinstance(each, ir.Arm)] if type(node) is ir.Try else []
+    handlers = [item for item in node.items if isinstance(item, ir.Arm)] if type(node) is ir.Try else []
     return bool(handlers) and handlers[0].line - node.line <= _TRIED_LINES
 
 

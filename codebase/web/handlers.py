@@ -111,7 +111,9 @@ class Handlers:
         Those of scripts and examples belong to other programs, and of one that was found by convention alone
         it is not known what stands in front of it.
         """
-        routed = self._routed([e for e in self.endpoints if not is_script(e.path) and not is_script(e.handler_path)])
+        routed = self._routed(
+            [route for route in self.endpoints if not any(map(is_script, (route.path, route.handler_path)))]
+        )
         events = [
             Handler(path, receiver.line, receiver.name, receiver.end, None, "event")
             for path, receiver in self.receivers
@@ -133,7 +135,7 @@ class Handlers:
     def endpoints_at(self, path: str, line: int) -> list[Endpoint]:
         """The routes that run a line. One whose handler was not found runs at least what its own line names."""
         answered = [endpoint for handler in self.at(path, line) for endpoint in handler.endpoints]
-        unresolved = [e for e in self._unresolved.get(path, ()) if e.route.line <= line <= e.route.end]
+        unresolved = [endpoint for endpoint in self._unresolved.get(path, ()) if endpoint.route.line == line]
         return list(dict.fromkeys(answered + unresolved))
 
     def own_uses(self, handler: Handler) -> list[Reference]:

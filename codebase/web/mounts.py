@@ -1,4 +1,16 @@
-"""One file's routers: which routes each holds, where it is mounted, and what middleware stands in front of it."""
+"""One file's routers: which routes each holds, where it is mounted, and what middleware stands in front of it.
+
+A *router* holds routes and *layers*, which are what a request passes on its way: middleware, dependencies, wrappers.
+A *mount* hangs one router under another, perhaps with a prefix and more layers. So
+
+    api = express.Router()
+    api.use(requireLogin)
+    api.get("/notes", listNotes)
+    app.use("/v1", api)
+
+gives the router `api`, with the layer `requireLogin`, one route, and a mount on `app` with the prefix `/v1`.
+A router that is in another file is only noted by its name here, and `routes.py` links the files.
+"""
 
 import re
 from collections.abc import Callable
@@ -102,9 +114,11 @@ class Wiring:
             case ir.Name() | ir.Member() if "(" not in (name := ir.dotted(node)):
                 return self._bound.get(name) or self.routers.get(("", name))
             case ir.Assign(value=ir.Items(items=entries)) if ir.dotted(node.target) in BUNDLES:
-                self.bundles |= {each.key: self._layers(each.value) for each in entries if isinstance(each, ir.Pair)}
+                self.bundles |= {
+                    entry.key: self._layers(entry.value) for entry in entries if isinstance(entry, ir.Pair)
+                }
             case ir.Assign(value=ir.Record(items=entries)) if ir.dotted(node.target) == "module.exports":
-                named = ((each.key, self._read(each.value)) for each in entries if isinstance(each, ir.Pair))
+                named = ((entry.key, self._read(entry.value)) for entry in entries if isinstance(entry, ir.Pair))
                 self.routers |= {("", key): router for key, router in named if router}
             case ir.Assign(value=ir.Items() | ir.Operation()) if not self._function:
                 self._within(self.routers.setdefault(("", ir.dotted(node.target)), Router()), node.value)
@@ -132,26 +146,26 @@ class Wiring:
         outer = self._around, self._bound
         self._around = router
         if isinstance(node, ir.Function):
-            self._bound = self._bound | {each.name: router for each in node.parameters[:1]}
+            self._bound = self._bound | {parameter.name: router for parameter in node.parameters[:1]}
         self._read(node.body if isinstance(node, ir.Function) else node)
         self._around, self._bound = outer
 
     def _define(self, node: ir.Definition) -> None:
         outer = self._function, self._class, self._around, self._bound
         route = decorated_route(node) if isinstance(node, ir.Function) else None
-        for each in node.decorators:
-            callee = each.callee if isinstance(each, ir.Call) else each
-            if route and isinstance(each, ir.Call) and each.line == route.line:
-                self._place(route, self._receiver(callee)).methods = texts(each.option("methods"))
+        for decorator in node.decorators:
+            callee = decorator.callee if isinstance(decorator, ir.Call) else decorator
+            if route and isinstance(decorator, ir.Call) and decorator.line == route.line:
+                self._place(route, self._receiver(callee)).methods = texts(decorator.option("methods"))
             elif isinstance(callee, ir.Member) and callee.name in _HOOKS:
-                others = [layer for other in node.decorators if other is not each for layer in self._layers(other)]
+                others = [layer for other in node.decorators if other is not decorator for layer in self._layers(other)]
                 self._receiver(callee).layers += [*others, Layer(node.name, self._path, node.line)]
-            elif isinstance(node, ir.Type) and isinstance(each, ir.Call) and ir.dotted(callee) in _CONTROLLER:
-                self._around = Router("".join(texts(each)[:1]))
+            elif isinstance(node, ir.Type) and isinstance(decorator, ir.Call) and ir.dotted(callee) in _CONTROLLER:
+                self._around = Router("".join(texts(decorator)[:1]))
                 self.controllers.append(self._around)
         if isinstance(node, ir.Function):
             self._function = node.name or self._function
-            self._bound = self._bound | dict.fromkeys(each.name for each in node.parameters)
+            self._bound = self._bound | dict.fromkeys(parameter.name for parameter in node.parameters)
         else:
             self._class = node.name
         self._read(node.body)
@@ -163,7 +177,8 @@ class Wiring:
         if name in ("", "Route", "web") and name not in self._bound:
             return self._around
         if router is None:
-            self.borrowed.update([] if name in self._bound else [name])
+            if name not in self._bound:
+                self.borrowed.add(name)
             router = self.routers.setdefault((self._function if name in self._bound else "", name), Router())
         return router.mounts[0].parent if router.route else router
 
@@ -172,12 +187,15 @@ class Wiring:
         verb = callee.rpartition(".")[2]
         owner = self._read(call.callee.owner if isinstance(call.callee, ir.Member) else call.callee)
         first = given[0] if given and (isinstance(given[0], ir.Text) or len(given) > 1) else None
-        if owner and owner.route and verb in ("middleware", "Methods"):
-            owner.layers += self._layers(*given) if verb == "middleware" else []
-            owner.methods += texts(*given) if verb == "Methods" else []
+        if owner and owner.route and verb == "middleware":
+            owner.layers += self._layers(*given)
+        elif owner and owner.route and verb == "Methods":
+            owner.methods += texts(*given)
         elif route := registered_route(call, callee, {callee.partition(".")[0]}):
             router = self._place(route, self._receiver(call.callee, owner))
-            router.layers += self._layers(*given[ir.literal(given[0]) is not None : -1]) + self._wrappers(given[-1])
+            # In `router.route("/x").get(auth, show)` the pattern is not among the arguments.
+            middleware = given[:-1] if ir.literal(given[0]) is None else given[1:-1]
+            router.layers += self._layers(*middleware) + self._wrappers(given[-1])
             if verb in _HANDLES:
                 self._hand_over(call, router.mounts[0].parent)
             return router
@@ -204,16 +222,18 @@ class Wiring:
         return self.routes[route]
 
     def _narrow(self, call: ir.Call, verb: str, parent: Router) -> Router:
-        given = [each for each in call.positional if not isinstance(each, ir.Function)]
+        given = [argument for argument in call.positional if not isinstance(argument, ir.Function)]
         has_prefix = verb not in ("middleware", "With", "group") and bool(given)
-        layers = self._optional_layers(call) + (self._layers(*given[has_prefix:]) if verb != "group" else [])
+        layers = self._optional_layers(call)
+        if verb != "group":
+            layers += self._layers(*(given[1:] if has_prefix else given))
         router = Router(self._text(given[0]) if has_prefix else self._prefix(call), layers)
         router.mounts.append(Mount(parent, self._path, call.line))
-        for each in call.positional[-1:]:
-            if isinstance(each, ir.Function):
-                self._within(router, each)
+        for last in call.positional[-1:]:
+            if isinstance(last, ir.Function):
+                self._within(router, last)
             elif verb == "group":
-                self.wanted += [(file, Mount(router, self._path, call.line)) for file in texts(each)]
+                self.wanted += [(file, Mount(router, self._path, call.line)) for file in texts(last)]
         return router
 
     def _add(self, call: ir.Call, verb: str, parent: Router) -> None:
@@ -221,13 +241,13 @@ class Wiring:
         if verb in _HANDLES:
             return self._hand_over(call, parent)
         is_prefix = len(given) > 1 and (isinstance(given[0], ir.Text) or verb in ("add_subapp", "mount", "Mount"))
-        prefix, given = self._text(given[0]) if is_prefix else self._prefix(call), given[is_prefix:]
+        prefix, given = (self._text(given[0]), given[1:]) if is_prefix else (self._prefix(call), given)
         if verb in _ADDS:
             since = 0 if verb == "add_middleware" else call.line
-            parent.layers += [each._replace(under=prefix, since=since) for each in self._layers(*given)]
-        for each in given:
+            parent.layers += [layer._replace(under=prefix, since=since) for layer in self._layers(*given)]
+        for argument in given:
             self._want(
-                each, Mount(parent, self._path, call.line, prefix, (*self._branch, *self._optional_layers(call)))
+                argument, Mount(parent, self._path, call.line, prefix, (*self._branch, *self._optional_layers(call)))
             )
         return None
 
@@ -235,13 +255,15 @@ class Wiring:
         """`net/http` gives the inner router the whole URL, unless a prefix is stripped."""
         for given in call.positional[-1:]:
             handler = given if self._bound.get(ir.dotted(given)) else self._results.get(ir.dotted(given), given)
-            calls = [each for each in ir.walk(handler) if isinstance(each, ir.Call) and each.positional]
-            stripped = [each.positional[0] for each in calls if ir.dotted(each.callee).endswith("StripPrefix")]
+            calls = [node for node in ir.walk(handler) if isinstance(node, ir.Call) and node.positional]
+            stripped = [
+                inner_call.positional[0] for inner_call in calls if ir.dotted(inner_call.callee).endswith("StripPrefix")
+            ]
             mount = Mount(parent, self._path, call.line, "".join(map(self._text, stripped)))
             layers = self._wrappers(handler)
-            for depth, each in enumerate([handler, *(each.positional[-1] for each in calls)]):
-                if not isinstance(each, ir.Function):
-                    self._want(each, mount._replace(layers=tuple(layers[:depth])))
+            for depth, wrapped in enumerate([handler, *(wrapper.positional[-1] for wrapper in calls)]):
+                if not isinstance(wrapped, ir.Function):
+                    self._want(wrapped, mount._replace(layers=tuple(layers[:depth])))
 
     def _want(self, node: ir.Node, mount: Mount) -> None:
         match node:
@@ -262,7 +284,7 @@ class Wiring:
 
     def _pass(self, call: ir.Call) -> Router | None:
         """A function that is given a router either adds routes to it or wraps it."""
-        callee, passed = ir.dotted(call.callee), [self._read(each) for each in call.arguments]
+        callee, passed = ir.dotted(call.callee), [self._read(argument) for argument in call.arguments]
         for router in filter(None, passed):
             self.wanted.append((f"{callee}()", Mount(router, self._path, call.line)))
         if len(passed) == 1 and passed[0]:
@@ -274,13 +296,11 @@ class Wiring:
         verb = ir.dotted(call.callee).rpartition(".")[2]
         if isinstance(call.callee, ir.Member) and verb in ("only", "except"):
             limit = {"actions": tuple(texts(*call.arguments)), "is_only": verb == "only"}
-            self.own = [
-                each._replace(**limit) if each.layer.line == call.callee.owner.line else each for each in self.own
-            ]
+            self.own = [own._replace(**limit) if own.layer.line == call.callee.owner.line else own for own in self.own]
         else:
             is_only = call.option("only") is not None
             actions = tuple(texts(call.option("only"), call.option("except")))
-            self.own += [OwnLayer(self._class, each, actions, is_only) for each in self._layers(*call.positional[:1])]
+            self.own += [OwnLayer(self._class, layer, actions, is_only) for layer in self._layers(*call.positional[:1])]
 
     def _layers(self, *nodes: ir.Node) -> list[Layer]:
         found: list[Layer] = []
@@ -320,7 +340,7 @@ def _hands_on(callee: str) -> bool:
 
 def _spelled(test: ir.Node) -> str:
     if isinstance(test, ir.Operation) and test.operator in ("==", "!="):
-        return f" {test.operator} ".join(ir.literal(each) or ir.dotted(each) for each in test.operands)
+        return f" {test.operator} ".join(ir.literal(operand) or ir.dotted(operand) for operand in test.operands)
     return ir.dotted(test)
 
 
@@ -330,5 +350,5 @@ def texts(*nodes: ir.Node | None) -> list[str]:
 
 def joined(*parts: str) -> str:
     """A URL's pattern from its prefixes. Django's regular expressions lose their anchors."""
-    kept = [part for part in (each.removeprefix("^").removesuffix("$") for each in parts) if part]
+    kept = [part for part in (piece.removeprefix("^").removesuffix("$") for piece in parts) if part]
     return re.sub("/{2,}", "/", "/" + "/".join(kept))

@@ -45,7 +45,7 @@ class RouteTable:
                 except RecursionError:
                     facts = program.facts(path)
                     self.too_deep[path] = min((found.line for found in facts.routes or facts.uses), default=1)
-        self._bundles = {name: layers for each in self._wirings.values() for name, layers in each.bundles.items()}
+        self._bundles = {name: layers for wiring in self._wirings.values() for name, layers in wiring.bundles.items()}
         self._link()
         self.all = list(self._mounted_routes())
         self._by_handler: defaultdict[Handler | None, list[MountedRoute]] = defaultdict(list)
@@ -64,8 +64,8 @@ class RouteTable:
         for handler in self._handlers.comparable:
             for endpoint in handler.endpoints:
                 answering[endpoint.path, endpoint.route].append(handler)
-        everything = [each for wiring in self._wirings.values() for each in wiring.routers.values()]
-        mounting = {(mount.path, mount.line) for each in everything for mount in each.mounts}
+        everything = [router for wiring in self._wirings.values() for router in wiring.routers.values()]
+        mounting = {(mount.path, mount.line) for router in everything for mount in router.mounts}
         for path, wiring in self._wirings.items():
             for route in self._program.facts(path).routes:
                 router, handlers = wiring.routes.get(route, Router()), answering[path, route]
@@ -83,7 +83,7 @@ class RouteTable:
                     if pattern.startswith("/$") and _SETTING.sub("", pattern) in ways:
                         continue
                     for handler in handlers or [None]:
-                        every = (inner for each in (*layers, *self._own(handler)) for inner in self._opened(each))
+                        every = (inner for layer in (*layers, *self._own(handler)) for inner in self._opened(layer))
                         method = ", ".join(router.methods).upper() or route.method
                         yield MountedRoute(path, route, method, joined(pattern), tuple(every), handler)
 
@@ -107,8 +107,8 @@ class RouteTable:
         wiring, symbol = (self._wirings.get(handler.path), handler.symbol) if handler else (None, None)
         if wiring is None or symbol is None:
             return []
-        own = (each for each in wiring.own if each.controller == (symbol.parent or symbol.name))
-        return [each.layer for each in own if (symbol.name in each.actions) == each.is_only]
+        own = (own_layer for own_layer in wiring.own if own_layer.controller == (symbol.parent or symbol.name))
+        return [own_layer.layer for own_layer in own if (symbol.name in own_layer.actions) == own_layer.is_only]
 
     def _link(self) -> None:
         links: list[tuple[Router, Mount]] = []
@@ -116,12 +116,12 @@ class RouteTable:
             for name, mount in wiring.wanted:
                 links += [(router, mount) for router in self._routers(path, name) if router is not mount.parent]
             for name in wiring.borrowed:
-                lenders = [each for each in self._routers(path, name) if each is not wiring.routers["", name]]
-                links += [(wiring.routers["", name], Mount(each, path, 0)) for each in lenders[:1]]
+                lenders = [router for router in self._routers(path, name) if router is not wiring.routers["", name]]
+                links += [(wiring.routers["", name], Mount(lender, path, 0)) for lender in lenders[:1]]
         for router, mount in links:
             router.mounts.append(mount)
             # `app.use("/auth", authRoutes)` mounts a router, which is no middleware.
-            mount.parent.layers = [each for each in mount.parent.layers if router not in self._named(each, mount)]
+            mount.parent.layers = [layer for layer in mount.parent.layers if router not in self._named(layer, mount)]
 
     def _named(self, layer: Layer, mount: Mount) -> list[Router]:
         is_there = (layer.path, layer.since) == (mount.path, mount.line)
@@ -144,7 +144,7 @@ class RouteTable:
         return []
 
     def _defines(self, path: str, name: str) -> bool:
-        return any(each.name == name and each.kind != "constant" for each in self._program.facts(path).symbols)
+        return any(symbol.name == name and symbol.kind != "constant" for symbol in self._program.facts(path).symbols)
 
     def _files(self, path: str, name: str) -> tuple[list[str], str]:
         """Where a name may be defined, and what it is called there. A module has no name."""
@@ -164,14 +164,19 @@ class RouteTable:
             file
             for entry, (line, own) in imports
             if since in (0, line) and first in (*entry.names, entry.alias, posixpath.basename(entry.module))
-            for file in [each for each in own if stem_of(each) == first and stem_of(each) != "index"] or own
+            for file in [
+                candidate for candidate in own if stem_of(candidate) == first and stem_of(candidate) != "index"
+            ]
+            or own
         ]
         near = [file for file in self._wirings if self._references.sees(path, file) and self._defines(file, last)]
         return [file for file in files or near if file in self._wirings], last
 
     def _constant(self, path: str, name: str) -> str:
         found = self._references.definitions(name.rpartition(".")[2])
-        for file, symbol in [each for each in found if each[0] == path][:1] or (found if len(found) == 1 else []):
+        for file, symbol in [definition for definition in found if definition[0] == path][:1] or (
+            found if len(found) == 1 else []
+        ):
             if assigned := _ASSIGNED_TEXT.search(self._program.lines(file)[symbol.line - 1]):
                 return assigned[1]
         return f"${name.removesuffix('()')}"
@@ -182,10 +187,10 @@ def _chains(
 ) -> Iterator[tuple[str, tuple[Layer, ...]]]:
     """Yield the URL and the layers for each way from a router to the top. `at` is the mount that led to it."""
     own = [
-        each
-        for each in router.layers
-        if (joined(pattern) + "/").startswith(joined(each.under.rstrip("*"), "/"))
-        if not (is_ordered and at and each.path == at.path and each.since > at.line)
+        layer
+        for layer in router.layers
+        if (joined(pattern) + "/").startswith(joined(layer.under.rstrip("*"), "/"))
+        if not (is_ordered and at and layer.path == at.path and layer.since > at.line)
     ]
     pattern, layers = joined(router.prefix, pattern) if router.prefix else pattern, (*own, *layers)
     if not router.mounts or not depth:

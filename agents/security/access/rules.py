@@ -55,29 +55,29 @@ def findings(guarding: Guarding) -> list[Finding]:
 
 def _unguarded(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
     def mounted(handler: Handler) -> list[Siblings]:
-        folders = [each.pattern.strip("/").split("/")[:-1] for each in guarding.application.routes.to(handler)[:1]]
+        folders = [route.pattern.strip("/").split("/")[:-1] for route in guarding.application.routes.to(handler)[:1]]
         prefixes = ["/".join(parts[: end + 1]) for parts in folders for end in range(len(parts))]
-        telling = (each for each in prefixes if not _SAYS_NOTHING.fullmatch(each))
-        found = [Siblings(f"routes under {code(f'/{each}/')}", "", is_close=True) for each in telling]
+        telling = (prefix for prefix in prefixes if not _SAYS_NOTHING.fullmatch(prefix))
+        found = [Siblings(f"routes under {code(f'/{prefix}/')}", "", is_close=True) for prefix in telling]
         return found if handler.found_by != "event" else [Siblings("event handlers", handler.path, True)]
 
     # A login page beside guarded routes is no sign that they may do without a guard.
     by_design = {
-        each
-        for each, site in guarding.guards[IDENTITY].items()
-        if not site and guarding.application.guards.is_open(each)
+        handler
+        for handler, site in guarding.guards[IDENTITY].items()
+        if not site and guarding.application.guards.is_open(handler)
     }
     guards = {
         purpose: {handler: site for handler, site in having.items() if handler not in by_design}
         for purpose, having in guarding.guards.items()
     }
-    for each in unguarded(guarding.application, guards, mounted):
-        handler, group, norm = each.handler, each.siblings, each.norm
-        is_likely = _is_likely(guarding, each)
+    for lack in unguarded(guarding.application, guards, mounted):
+        handler, group, norm = lack.handler, lack.siblings, lack.norm
+        is_likely = _is_likely(guarding, lack)
         is_notable = group.is_close and norm.support >= _ODDS * len(norm.departing)
-        if len(norm.departing) <= _MOST_EXCEPTIONS and (each.is_strong or is_likely or is_notable):
-            confidence = _SURE if each.is_strong else _LIKELY if is_likely else _DOUBTFUL
-            confidence = _DOUBTFUL if _is_excused(guarding, each) else confidence
+        if len(norm.departing) <= _MOST_EXCEPTIONS and (lack.is_strong or is_likely or is_notable):
+            confidence = _SURE if lack.is_strong else _LIKELY if is_likely else _DOUBTFUL
+            confidence = _DOUBTFUL if _is_excused(guarding, lack) else confidence
             message = f"lacks a guard such as {code(norm.way)}, which {norm.share(group.noun)} have."
             yield _found(guarding, MISSING_AUTHORIZATION, handler, handler_site(handler), norm, message, confidence)
 
@@ -97,8 +97,8 @@ def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
     """Whether the handler shows that its author thought about access, or that it has little to protect."""
     handler, group, norm, _, purpose = unguarded
     conduct, folder = guarding.conduct[handler], folders(handler.path)[0]
-    loads = any(each.load for each in conduct.ids.values())
-    is_near = any(folders(each.path)[0] == folder for each in norm.following)
+    loads = any(given.load for given in conduct.ids.values())
+    is_near = any(folders(site.path)[0] == folder for site in norm.following)
     if guarding.is_hollow(handler) or not (handler.writes or loads or is_near):
         return True
     # Most sites have public pages among their private ones, so only a URL or a record says that a page is private.
@@ -107,15 +107,15 @@ def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
     if purpose == IDENTITY and (right := guarding.guards[RIGHTS][handler]) and right.way == IN_FRONT:
         return True
     if purpose == IDENTITY:
-        return conduct.admits_strangers or any(each.gates and not each.check for each in conduct.ids.values())
+        return conduct.admits_strangers or any(given.gates and not given.check for given in conduct.ids.values())
     if conduct.changes_own or conduct.refusals:
         return True
     if conduct.is_tied:
         return not handler.writes or norm.support < ALIKE_SIBLINGS or not (group.is_close or group.scope)
     # A check in the body is about a record, and one that is being created has no owner yet.
-    if not (handler.has_target or loads) and all(each.way != IN_FRONT for each in norm.following):
+    if not (handler.has_target or loads) and all(site.way != IN_FRONT for site in norm.following):
         return True
-    is_mixed = any(each.word != norm.way for each in norm.following)
+    is_mixed = any(site.word != norm.way for site in norm.following)
     return (is_mixed and not handler.has_target) or not (group.is_close or loads)
 
 
@@ -125,26 +125,27 @@ def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
         for given in conduct.ids.values():
             # Handlers are alike in the id that they take, and more so in the table or model that they load by it.
             keys = [(kind, False) for kind in sorted({given.kind, given.model})] + [(given.model, True)]
-            for key in keys if given.load or given.check else ():
-                kinds[key] += [(handler, given)] if key[0] else []
+            for kind, is_model in keys:
+                if kind and (given.load or given.check):
+                    kinds[kind, is_model].append((handler, given))
     identity, rights = guarding.guards[IDENTITY], guarding.guards[RIGHTS]
     for (kind, is_model), members in kinds.items():
         for handler, given in members:
             if given.check or given.load is None:
                 continue
             # An open route takes the id as its secret, and one for administrators is about anyone's records.
-            peers = [(each, its) for each, its in members if bool(identity[each]) == bool(identity[handler])]
+            peers = [(peer, its) for peer, its in members if bool(identity[peer]) == bool(identity[handler])]
             if (right := rights[handler]) and not guarding.conduct[handler].is_tied:
-                peers = [(each, its) for each, its in peers if _is_same_layer(rights[each], right)]
+                peers = [(peer, its) for peer, its in peers if _is_same_layer(rights[peer], right)]
             for scope in (handler.path, folders(handler.path)[0], ""):
-                near = [(each, its) for each, its in peers if each.path.startswith(scope)]
+                near = [(peer, its) for peer, its in peers if peer.path.startswith(scope)]
                 norm = _norm(scope, [its.check for _, its in near], handler)
                 if norm.support >= max(_FEWEST, len(norm.departing)):
-                    is_apart = all(folders(each.path)[0] != folders(handler.path)[0] for each in norm.following)
+                    is_apart = all(folders(site.path)[0] != folders(handler.path)[0] for site in norm.following)
                     is_excused = bool(given.gates) or (is_apart and norm.support < _ODDS)
                     # Among routes for staff, the caller is mostly passed along to record who acted.
                     is_recorded = right is not None and right.way == IN_FRONT
-                    is_recorded &= all(each.way == SCOPED for each in norm.following)
+                    is_recorded &= all(site.way == SCOPED for site in norm.following)
                     is_excused |= is_recorded or guarding.conduct[handler].is_for_staff
                     confidence = (
                         _DOUBTFUL if is_excused or guarding.application.guards.is_open(handler) else _confidence(norm)
@@ -164,7 +165,7 @@ def _ungated(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
     groups: defaultdict[tuple[str, str], dict[Handler, Given]] = defaultdict(dict)
     for handler, conduct in guarding.conduct.items():
         for prefix in filter(
-            None, (_UP_TO_PARAMETER.match(each.pattern) for each in guarding.application.routes.to(handler))
+            None, (_UP_TO_PARAMETER.match(route.pattern) for route in guarding.application.routes.to(handler))
         ):
             for name, given in conduct.ids.items():
                 if name in re.findall(r"\w+", prefix[0].rpartition("/")[2]) and not given.check:
@@ -174,7 +175,7 @@ def _ungated(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
             for handler, given in members.items():
                 if given.load is None or word in given.gates or any(map(ACCESS.search, given.gates)):
                     continue
-                norm = _norm("", [each.gates.get(word) for each in members.values()], handler)
+                norm = _norm("", [other.gates.get(word) for other in members.values()], handler)
                 if norm.support >= max(_FEWEST, len(norm.departing)):
                     confidence = _confidence(norm) if ACCESS.search(word) or norm.support > _FEWEST else _DOUBTFUL
                     message = f"passes the caller's {code(name)} to {code(given.load.word)} without the check of "
@@ -183,8 +184,8 @@ def _ungated(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
 
 
 def _norm(scope: str, checks: list[CodeSite | None], handler: Handler) -> Norm:
-    following = [each for each in checks if each]
-    usual = next((word for word, _ in Counter(each.word for each in following).most_common(1)), "")
+    following = [check for check in checks if check]
+    usual = next((word for word, _ in Counter(check.word for check in following).most_common(1)), "")
     return Norm(usual, scope, following, [handler_site(handler)] * (len(checks) - len(following)))
 
 
@@ -198,12 +199,13 @@ def _found(
     guarding: Guarding, rule: Rule, handler: Handler, site: CodeSite, norm: Norm, message: str, confidence: float
 ) -> tuple[Handler, Finding]:
     evidence = guarding.program.evidence
-    example = next(each for each in norm.examples(site.path) if each.word == norm.way)
+    example = next(example for example in norm.examples(site.path) if example.word == norm.way)
     place, model = evidence(site.path, site.line), evidence(example.path, example.line)
     route = next(
-        (evidence(each.path, each.route.line) for each in handler.endpoints), evidence(handler.path, handler.line)
+        (evidence(endpoint.path, endpoint.route.line) for endpoint in handler.endpoints),
+        evidence(handler.path, handler.line),
     )
-    loads = [evidence(*each.load[:2]) for each in guarding.conduct[handler].ids.values() if each.load]
+    loads = [evidence(*given.load[:2]) for given in guarding.conduct[handler].ids.values() if given.load]
     trace = [route, place, *(loads[:1] if site == handler_site(handler) else ()), model]
     fix = f"Make the check that {code(model.place)} makes with {code(norm.way)}."
     finding = rule.found(place, site.word, f"{code(guarding.label(handler))} {message}", confidence, trace, fix)

@@ -22,10 +22,12 @@ def departures(survey: Survey) -> Iterator[Departure]:
                 if kind and signature.name and kinds.count(kind) == 1:
                     roles[f"parameters of type {code(kind)}"].append(CodeSite(path, signature.line, name, name))
     for path in survey.tests:
-        for line, match in survey.written(survey.dialect.test_parameter, path):
+        for line, match in survey.text_matches(survey.vocabulary.test_parameter, path):
             roles[f"parameters of type {code(match[2])}"].append(CodeSite(path, line, match[1], match[1]))
     for callee, calls in survey.calls.items():
-        for path, call in calls if len(calls) > AGREEING else ():
+        if len(calls) <= AGREEING:
+            continue
+        for path, call in calls:
             if call.bound:
                 roles[f"results of {code(callee)}"].append(CodeSite(path, call.line, call.bound, call.bound))
             match call.arguments:
@@ -35,10 +37,10 @@ def departures(survey: Survey) -> Iterator[Departure]:
                     )
                 case _:
                     pass
-            for each in call.arguments:
-                if each.shape == "variable":
-                    roles[f"variables in place {_place(each.slot)} of {code(callee)}"].append(
-                        CodeSite(path, each.line, each.text, each.text)
+            for argument in call.arguments:
+                if argument.shape == "variable":
+                    roles[f"variables in place {_place(argument.slot)} of {code(callee)}"].append(
+                        CodeSite(path, argument.line, argument.text, argument.text)
                     )
     for noun, sites in roles.items():
         norm = commonest("", [site for site in sites if not site.way.startswith("_")])
@@ -62,7 +64,7 @@ def _place(slot: str) -> str:
 def _is_among(survey: Survey, site: CodeSite, norm: Norm) -> bool:
     """A package that has its own name throughout confuses nobody."""
     groups = set(survey.groups(site.path))
-    return any(not groups.isdisjoint(survey.groups(each.path)) or each.path == site.path for each in norm.following)
+    return any(not groups.isdisjoint(survey.groups(other.path)) or other.path == site.path for other in norm.following)
 
 
 def _is_respelling(one: str, other: str) -> bool:
@@ -72,5 +74,5 @@ def _is_respelling(one: str, other: str) -> bool:
     return (
         len(words_of(one)) <= len(words_of(other)) + (len(other) == 1)
         and long != short + "s"
-        and all(each in letters for each in short)
+        and all(letter in letters for letter in short)
     )

@@ -15,8 +15,8 @@ from .survey import Called, Survey, sites_of
 
 # A class is a service when this many constructors ask for it.
 INJECTIONS = 3
-# How a row is loaded: by a function of the project's, by a library's that is told the class, or on the class itself.
-_HELPED, _TOLD, _LOOKED_UP = range(3)
+# How a row is loaded, least direct first: `note_for(…)`, `get_object_or_404(Note, …)` and `Note.objects.get(…)`.
+_BY_HELPER, _BY_LIBRARY, _ON_CLASS = range(3)
 _LOOKS_UP = re.compile(r"(?i)\.(get|find|first)\w*$")
 _OWNED = re.compile(r"(?i)id$|owner|user")
 _CONSTRUCTORS = frozenset({"__construct", "__init__", "constructor"})
@@ -39,13 +39,19 @@ def _loaded(survey: Survey, classes: Classes) -> Iterator[Departure]:
                 for scope in (path, *survey.groups(path)):
                     groups[model, scope].append((level, Called(path, call)))
     for (model, scope), loads in groups.items():
-        for level in (_TOLD, _LOOKED_UP):
-            helped = [each for own, each in loads if own < level]
+        for level in (_BY_LIBRARY, _ON_CLASS):
+            helped = [called for own, called in loads if own < level]
             helpers = {call.last for _, call in helped}
-            # One who limits the query or tests its result does the helper's work on the spot.
-            direct = [each for own, each in loads if own == level and not (level == _TOLD and _is_compared(each.call))]
-            direct = [s for s in sites_of(direct) if not ((around := survey.function_at(s)) and around.name in helpers)]
-            for site in direct if len(helped) > len(direct) else ():
+            # A caller that limits the query or tests its result does the helper's work itself.
+            direct = [
+                called
+                for own, called in loads
+                if own == level and not (level == _BY_LIBRARY and _is_compared(called.call))
+            ]
+            direct = [site for site in sites_of(direct) if not _is_inside(survey, site, helpers)]
+            if len(helped) <= len(direct):
+                continue
+            for site in direct:
                 usual = Counter(call.callee for _, call in helped).most_common(1)[0][0]
                 norm = Norm(usual, scope, sites_of(helped), direct)
                 message = (
@@ -54,18 +60,26 @@ def _loaded(survey: Survey, classes: Classes) -> Iterator[Departure]:
                 yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, norm.is_near_unanimous(UNANIMOUS, 1))
 
 
+def _is_inside(survey: Survey, site: CodeSite, functions: set[str]) -> bool:
+    around = survey.function_at(site)
+    return around is not None and around.name in functions
+
+
 def _directness(survey: Survey, call: Call, model: str) -> int | None:
+    """How directly a call loads a row of a model, or None if it loads none."""
     if call.root == model:
-        return _LOOKED_UP if _LOOKS_UP.search(call.name) and not call.is_tried and TESTED not in call.fates else None
-    if any(each.shape == "constant" and each.text == model for each in call.arguments[:1]):
-        return _TOLD
+        return _ON_CLASS if _LOOKS_UP.search(call.name) and not call.is_tried and TESTED not in call.fates else None
+    if any(argument.shape == "constant" and argument.text == model for argument in call.arguments[:1]):
+        return _BY_LIBRARY
     return (
-        _HELPED if call.root != call.bound and call.last != model and survey.references.definitions(call.last) else None
+        _BY_HELPER
+        if call.root != call.bound and call.last != model and survey.references.definitions(call.last)
+        else None
     )
 
 
 def _is_compared(call: Call) -> bool:
-    is_limited = any(_OWNED.search(each.slot) for each in call.arguments[2:])
+    is_limited = any(_OWNED.search(argument.slot) for argument in call.arguments[2:])
     return is_limited or any(fate.startswith(TESTED) and _OWNED.search(fate) for fate in call.fates)
 
 
@@ -74,20 +88,21 @@ def _injected(survey: Survey) -> Iterator[Departure]:
     asked: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in survey.served:
         for signature in survey.usage(path).signatures:
-            for _, kind in signature.parameters if signature.name in _CONSTRUCTORS else ():
-                asked[kind].append(CodeSite(path, signature.line, signature.name))
+            if signature.name in _CONSTRUCTORS:
+                for _, kind in signature.parameters:
+                    asked[kind].append(CodeSite(path, signature.line, signature.name))
     injected = {site.path for kind, sites in asked.items() if survey.references.definitions(kind) for site in sites}
     fetched: defaultdict[str, list[Called]] = defaultdict(list)
     for callee in filter(_CONTAINER.search, survey.calls):
-        for each in survey.calls[callee]:
-            for argument in each.call.arguments[:1]:
-                fetched[argument.text.removesuffix(".class")].append(each)
+        for called in survey.calls[callee]:
+            for argument in called.call.arguments[:1]:
+                fetched[argument.text.removesuffix(".class")].append(called)
     for kind, sites in asked.items():
         homes = {path for path, _ in survey.references.definitions(kind)}
         # What has no dependencies of its own, such as a row, may be made anywhere.
         made = fetched[kind] + (survey.calls.get(kind, []) if homes & injected else []) if homes else []
         norm = Norm(kind, "", sites, sites_of(made))
-        for site in norm.departing if norm.support > len(made) else ():
+        for site in norm.outnumbered:
             message = f"This gets its own {code(kind)}, while {norm.share('places')} have it injected."
             is_due = (
                 norm.is_near_unanimous(INJECTIONS, 1)

@@ -17,7 +17,7 @@ def departures(survey: Survey, imports: Imports) -> Iterator[Departure]:
 
 def _is_namesake(survey: Survey, odd: CodeSite, usual: CodeSite, homes: set[str]) -> bool:
     """Another thing of the same name: one that the project defines itself, or another library's class."""
-    theirs, ours = (survey.references.resolve(each.path, each.way) for each in (odd, usual))
+    theirs, ours = (survey.references.resolve(site.path, site.way) for site in (odd, usual))
     return not ours and (not homes.isdisjoint(theirs) or (not theirs and odd.word[:1].isupper()))
 
 
@@ -26,8 +26,9 @@ def _modules(survey: Survey) -> Iterator[Departure]:
     by_name: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in survey.served:
         for entry in survey.codebase.facts(path).imports:
-            for name in entry.names if not entry.module.startswith(".") else ():
-                by_name[name].append(CodeSite(path, entry.line, name, entry.module))
+            if not entry.module.startswith("."):
+                for name in entry.names:
+                    by_name[name].append(CodeSite(path, entry.line, name, entry.module))
     for name, sites in by_name.items():
         if len(sites) > ENOUGH_PLACES and (norm := commonest("", sites)).support > len(norm.departing):
             # The project's own class of that name has to import the library's.
@@ -45,7 +46,7 @@ def _modules(survey: Survey) -> Iterator[Departure]:
 
 def _clients(survey: Survey, imports: Imports) -> Iterator[Departure]:
     """The project's own client is a file that uses a library's, and that many import. It has the limits and checks."""
-    direct = survey.sites(survey.dialect.http_clients, "", "call")
+    direct = survey.sites(survey.vocabulary.http_clients, "", "call")
     makers = {site.path for site in direct}
     users = [
         (target, site)

@@ -8,7 +8,7 @@ from ...codebase.files.words import words_of
 from ...codebase.syntax.usage import HANDED_ON, TESTED, Call
 from ...codebase.web.guard_names import purposes_of
 from ...config.wording import code
-from ..core.conventions import UNANIMOUS, CodeSite, Departure, Norm, folders
+from ..core.conventions import UNANIMOUS, CodeSite, Departure, Norm, folders, split
 from . import catalogue
 from .survey import Called, Survey
 
@@ -27,39 +27,39 @@ _TYPED = (".ts", ".tsx", ".rs", ".dart")
 def departures(survey: Survey) -> Iterator[Departure]:
     for callee, calls in survey.calls.items():
         if len(calls) > UNANIMOUS and "?" not in callee:
-            yield from _untried(callee, calls)
-            yield from _unreturned(callee, calls)
+            yield from _outside_try(callee, calls)
+            yield from _without_return(callee, calls)
             by_subject: defaultdict[str, list[Called]] = defaultdict(list)
-            for each in calls:
-                if each.call.bound not in ("", "_", "err"):
-                    by_subject[_subject(each.call)].append(each)
+            for called in calls:
+                if called.call.bound not in ("", "_", "err"):
+                    by_subject[_subject(called.call)].append(called)
             for alike in by_subject.values():
                 for scope, near in _scopes(alike):
-                    yield from _unfinished(survey, callee, scope, near)
-    yield from _undecorated(survey)
+                    yield from _without_follow_up(survey, callee, scope, near)
+    yield from _without_companion_decorator(survey)
 
 
 def _subject(call: Call) -> str:
-    """A function that is told a class, as `get_object_or_404(Note)` is, does another job for each."""
-    told = [each.text for each in call.arguments[:1] if each.shape == "constant"]
-    return " ".join(told + [each.slot for each in call.arguments[1:2]]) if told else ""
+    """A function that is given a class, as `get_object_or_404(Note)` is, does another job for each."""
+    told = [argument.text for argument in call.arguments[:1] if argument.shape == "constant"]
+    return " ".join(told + [argument.slot for argument in call.arguments[1:2]]) if told else ""
 
 
 def _scopes(calls: Sequence[Called]) -> Iterator[tuple[str, list[Called]]]:
     found: defaultdict[str, list[Called]] = defaultdict(list)
-    for each in calls if len(calls) > UNANIMOUS else ():
-        for scope in dict.fromkeys(("", folders(each.path)[0], each.path)):
-            found[scope].append(each)
+    for called in calls:
+        for scope in dict.fromkeys(("", folders(called.path)[0], called.path)):
+            found[scope].append(called)
     return ((scope, near) for scope, near in found.items() if len(near) > UNANIMOUS)
 
 
-def _unfinished(survey: Survey, callee: str, scope: str, calls: list[Called]) -> Iterator[Departure]:
+def _without_follow_up(survey: Survey, callee: str, scope: str, calls: list[Called]) -> Iterator[Departure]:
     for fate, count in Counter(fate for _, call in calls for fate in call.fates).most_common():
         if not len(calls) * USUAL_SHARE <= count < len(calls) or not _matters(survey, calls[0], fate):
             continue
         following = [CodeSite(path, call.line, call.last) for path, call in calls if fate in call.fates]
-        # Whoever gets the result may see to it.
-        lacking = [each for each in calls if fate not in each.call.fates and HANDED_ON not in each.call.fates]
+        # A result that is returned or stored may be dealt with elsewhere.
+        lacking = [called for called in calls if fate not in called.call.fates and HANDED_ON not in called.call.fates]
         norm = Norm(fate, scope, following, [CodeSite(path, call.line, call.last) for path, call in lacking])
         is_due = norm.is_near_unanimous(AGREEING, 1 if fate.startswith(TESTED + ".") else 2)
         is_due |= scope == calls[0].path and fate[0] != ">" and norm.is_near_unanimous(UNANIMOUS, 1)
@@ -70,7 +70,7 @@ def _unfinished(survey: Survey, callee: str, scope: str, calls: list[Called]) ->
 
 
 def _matters(survey: Survey, called: Called, fate: str) -> bool:
-    """A library's `get` or `next` serves too many ends for its results to need the same test."""
+    """Whether leaving a step out is a fault. A library's `get` or `next` has too many uses to need one test."""
     if fate == TESTED:
         last = called.call.last
         return (
@@ -85,7 +85,7 @@ def _step(variable: str, fate: str) -> str:
     return f"calls {code(variable + fate)}" if fate[0] != ">" else f"gives {code(variable)} to {code(fate[1:])}"
 
 
-def _untried(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
+def _outside_try(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
     tried = [CodeSite(path, call.line, call.last) for path, call in calls if call.is_tried]
     if len(tried) >= len(calls) * USUAL_SHARE:
         norm = Norm("", "", tried, [CodeSite(path, call.line, call.last) for path, call in calls if not call.is_tried])
@@ -94,7 +94,7 @@ def _untried(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
             yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_near_unanimous(AGREEING, 1))
 
 
-def _unreturned(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
+def _without_return(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
     """A refusal after which the function carries on."""
     leaving = [CodeSite(path, call.line, call.last) for path, call in calls if call.ending == "leaves"]
     if len(leaving) > len(calls) / 2 and _ANSWERS.search(callee):
@@ -105,7 +105,7 @@ def _unreturned(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
             yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_near_unanimous(AGREEING))
 
 
-def _undecorated(survey: Survey) -> Iterator[Departure]:
+def _without_companion_decorator(survey: Survey) -> Iterator[Departure]:
     decorators: defaultdict[CodeSite, set[str]] = defaultdict(set)
     for path in survey.served:
         facts = survey.codebase.facts(path)
@@ -117,12 +117,10 @@ def _undecorated(survey: Survey) -> Iterator[Departure]:
         for name in sorted(names):
             holders[name].append(site)
     for name, sites in holders.items():
-        for other, count in sorted(Counter(each for site in sites for each in decorators[site]).items()):
+        for other, count in sorted(Counter(decorator for site in sites for decorator in decorators[site]).items()):
             # Guards have a rule of their own, and a route may be still to come.
             if len(sites) * USUAL_SHARE <= count < len(sites) and "." not in other and not purposes_of(other):
-                norm = Norm(
-                    other, "", *([s for s in sites if (other in decorators[s]) == has] for has in (True, False))
-                )
+                norm = split(other, "", sites, lambda site, other=other: other in decorators[site])
                 for site in norm.departing:
                     usual = norm.share(f"definitions with {code(name)}")
                     message = f"{code(site.word)} lacks {code(other)}, which {usual} have."

@@ -12,7 +12,7 @@ _BLOCK_COMMENT = r"/\*\*?\s(?s:.*?)\*/"
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Vocabulary:
     """Regular expressions. The first group of fields matches chains of names, and the second a file's text."""
 
     # Names that the language or a library dictates.
@@ -82,8 +82,8 @@ class Dialect:
     test_forms: tuple[tuple[str, str], ...] = ()
 
 
-_DIALECTS = {
-    "python": Dialect(
+_VOCABULARIES = {
+    "python": Vocabulary(
         imposed_names=r"^(setUp|tearDown|assert[A-Z]|do_[A-Z]|visit_|handle_[A-Z])",
         prints=r"^(sys\.std(out|err)\.write|traceback\.print_exc|(pprint\.)?pprint)$",
         command_output=r"^self\.std(out|err)\.write$",
@@ -117,7 +117,7 @@ _DIALECTS = {
             ("plain functions", r"\ndef test_\w+\((?!request|\w+=)"),
         ),
     ),
-    "javascript": Dialect(
+    "javascript": Vocabulary(
         imposed_names=r"^UNSAFE_",
         mixes_constants=True,
         imposed_files=r"^(not-found|global-error|\w+-image)\.|\.d\.ts$",
@@ -134,7 +134,7 @@ _DIALECTS = {
         swallow=r"catch\b\s*(?:\((?!_|ignore)[^)]*\))?\s*\{" + _BRACED_NOTHING,
         assertions=(("`expect()`", r"\sexpect\("), ("`assert`", r"\sassert(?:\.\w+)?\(")),
     ),
-    "go": Dialect(
+    "go": Vocabulary(
         prints=r"^(os\.Std(out|err)\.Write(String)?|spew\.Dump)$",
         loggers=r"^(log|slog|logrus|zap|glog|klog)\.(?:[LS]\(\)\.)?(Print|Debug|Info|Warn|Error)\w*$",
         makes_error=r"^(fmt\.Errorf|errors\.(New|Errorf|Wrapf?))$",
@@ -166,7 +166,7 @@ _DIALECTS = {
             ("a `_test` package", r"\npackage \w+_test\b"),
         ),
     ),
-    "php": Dialect(
+    "php": Vocabulary(
         imposed_names=r"^(stream|dir|url)_",
         prints=r"^(var_dump|print_r|dd|dump|printf)$",
         command_output=r"^this\.(info|line|comment|warn|error)$",
@@ -200,7 +200,7 @@ _DIALECTS = {
         ),
         test_forms=(("methods named `test…`", r"function test"), ("marked methods", r"#\[Test\]|@test\b")),
     ),
-    "java": Dialect(
+    "java": Vocabulary(
         prints=r"^System\.(out|err)\.print\w*$|\.printStackTrace$",
         generic_errors=r"^(Runtime)?Exception$",
         builtin_errors=r"^Illegal(Argument|State)Exception$",
@@ -216,8 +216,8 @@ _DIALECTS = {
 }
 
 
-def dialect_of(family: str) -> Dialect:
-    return _DIALECTS.get(family, Dialect())
+def vocabulary_of(family: str) -> Vocabulary:
+    return _VOCABULARIES.get(family, Vocabulary())
 
 
 @cache
