@@ -14,7 +14,7 @@ from ...config.wording import code
 from ..core.results import Finding
 from . import rules
 from .calls import Calls, Function
-from .waste import WASTE, Growth, Turn
+from .waste import WASTE, Growth, LoopSummary
 
 _DEEPEST = 4
 _CHAIN_LINES = 6
@@ -44,10 +44,10 @@ class Looped:
 
     def findings(self, path: str) -> Iterator[Finding]:
         """Report the first query of each loop. The rest of that loop is mended with it."""
-        turns = {each.line: each for each in self._codebase.result(WASTE, path).turns}
+        turns = {each.line: each for each in self._codebase.result(WASTE, path).loops}
         reported: set[tuple[int, str]] = set()
         for use in self._codebase.facts(path).uses:
-            turn = turns.get(use.loop) or Turn(use.loop, Growth.UNKNOWN, (), "", (), False, False)
+            turn = turns.get(use.loop) or LoopSummary(use.loop, Growth.UNKNOWN, (), "", (), False, False)
             if not use.loop or use.kind != "call" or not turn.growth:
                 continue
             kind, reading = self._kind(path, use), Reading(use, ())
@@ -78,7 +78,7 @@ class Looped:
         return [each for each in uses if each.loop == loop.line or loop.line < each.loop <= last]
 
     def _is_spared(self, at: Step) -> bool:
-        return bool(family_of(at.path)) and at.line in self._codebase.result(WASTE, at.path).spared
+        return bool(family_of(at.path)) and at.line in self._codebase.result(WASTE, at.path).exempt_lines
 
     def _kind(self, path: str, use: Use) -> str | None:
         kind = queries.query_kind(use, family_of(path))
@@ -122,7 +122,7 @@ class Looped:
             self._changing[function, depth] = own or any(self._changes(each, depth - 1) for each in called if each)
         return self._changing[function, depth]
 
-    def _finding(self, path: str, use: Use, turn: Turn, reading: Reading, *, is_write: bool) -> Finding:
+    def _finding(self, path: str, use: Use, turn: LoopSummary, reading: Reading, *, is_write: bool) -> Finding:
         steps = [*(Step(path, line) for line in (*turn.origin, turn.line, use.line)), *reading.steps]
         trace = [self._codebase.evidence(*each) for each in steps]
         place, when = self._codebase.evidence(path, use.line), f"for each item of the loop on line {turn.line}"
@@ -131,9 +131,9 @@ class Looped:
             return rules.WRITE_IN_LOOP.found(place, use.last, f"A write runs {when}.", confidence, trace)
         orm = queries.orm_of(reading.query, family_of(path)) or ""
         confidence = rules.LIKELY if reading.steps else rules.SURE
-        if turn.is_handful or (self.is_busy(Step(path, turn.line)) and use.line not in turn.steady):
+        if turn.is_handful or (self.is_busy(Step(path, turn.line)) and use.line not in turn.invariant_lines):
             confidence = rules.DOUBTFUL
-        if use.line in turn.steady:
+        if use.line in turn.invariant_lines:
             what = f"{code(use.last + '()')} runs the same query" if reading.steps else "The same query runs"
             return rules.REPEATED.found(place, use.last, f"{what} {when}.", confidence, trace)
         if turn.is_parallel and orm == PRISMA and reading.query.last.startswith("findUnique"):
@@ -143,7 +143,7 @@ class Looped:
         fix = self._eager_fix(path, turn, reading.query) or _FIXES.get(orm, _SQL_FIX if reading.query.sql else "")
         return rules.QUERY_IN_LOOP.found(place, use.last, f"{what} {when}.", confidence, trace, fix)
 
-    def _eager_fix(self, path: str, turn: Turn, query: Use) -> str:
+    def _eager_fix(self, path: str, turn: LoopSummary, query: Use) -> str:
         """Where the loop's rows have one relation to the model that is asked for."""
         outer, inner = self._model_in(path, turn.query), self._model_in(path, query.name)
         relations = self._models.between(outer, inner) if outer and inner else []

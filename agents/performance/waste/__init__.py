@@ -7,33 +7,41 @@ from ....codebase.codebase import Codebase
 from ....codebase.syntax.analysis import Analysis, Tree
 from ...core.results import Finding
 from ..rules import RULES
-from . import algorithms, blocking, caches, loads, patterns, serial, setups
-from .dialects import DIALECTS
-from .loops import Turn, spared, turns
-from .sites import File
+from . import algorithms, blocking, caches, overfetching, regexes, repeated_setup, serial_requests
+from .diagnostics import Diagnostic
+from .file_index import FileIndex
+from .languages import PROFILES
+from .loops import LoopSummary, exempt_lines, loop_summaries
 from .sizes import Growth
-from .spots import Spot
 
-__all__ = ["WASTE", "Growth", "Turn", "findings"]
+__all__ = ["WASTE", "Growth", "LoopSummary", "findings"]
 
-_CHECKS = tuple(each.spots for each in (loads, caches, algorithms, patterns, blocking, serial, setups))
+_CHECKS = tuple(
+    module.check for module in (overfetching, caches, algorithms, regexes, blocking, serial_requests, repeated_setup)
+)
 _RULE_NAMED = {rule.id: rule for rule in RULES}
 
 
 class Waste(NamedTuple):
-    spots: tuple[Spot, ...] = ()
-    turns: tuple[Turn, ...] = ()
-    spared: frozenset[int] = frozenset()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    loops: tuple[LoopSummary, ...] = ()
+    # The lines whose queries are no finding, even in a loop.
+    exempt_lines: frozenset[int] = frozenset()
 
 
 def _waste(tree: Tree) -> Waste:
-    if tree.family not in DIALECTS:
+    if tree.family not in PROFILES:
         return Waste()
     try:
-        file = File(tree.root, DIALECTS[tree.family])
-        spots = sorted((spot for check in _CHECKS for spot in check(file)), key=lambda spot: spot.confidence)
-        surest = {(spot.line, spot.rule): spot for spot in spots}
-        return Waste(tuple(surest[place] for place in sorted(surest)), tuple(turns(file)), frozenset(spared(file)))
+        file = FileIndex(tree.root, PROFILES[tree.family])
+        diagnostics = sorted(
+            (diagnostic for check in _CHECKS for diagnostic in check(file)),
+            key=lambda diagnostic: diagnostic.confidence,
+        )
+        surest = {(diagnostic.line, diagnostic.rule): diagnostic for diagnostic in diagnostics}
+        return Waste(
+            tuple(surest[place] for place in sorted(surest)), tuple(loop_summaries(file)), frozenset(exempt_lines(file))
+        )
     except RecursionError:
         # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
         return Waste()
@@ -44,6 +52,8 @@ WASTE = Analysis("waste", Waste, _waste, layers=("agents", "codebase", "config")
 
 def findings(codebase: Codebase, paths: list[str]) -> Iterator[Finding]:
     for path in paths:
-        for spot in codebase.result(WASTE, path).spots:
-            place, *trace = (codebase.evidence(path, line) for line in (spot.line, *spot.trace))
-            yield _RULE_NAMED[spot.rule].found(place, spot.called, spot.message, spot.confidence, trace, spot.fix)
+        for diagnostic in codebase.result(WASTE, path).diagnostics:
+            place, *trace = (codebase.evidence(path, line) for line in (diagnostic.line, *diagnostic.trace))
+            yield _RULE_NAMED[diagnostic.rule].found(
+                place, diagnostic.called, diagnostic.message, diagnostic.confidence, trace, diagnostic.fix
+            )

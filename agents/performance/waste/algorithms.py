@@ -1,4 +1,4 @@
-"""Work for each item that itself takes longer the more items there are."""
+"""Quadratic work: searching, sorting or copying a collection for each item of another."""
 
 import re
 from collections.abc import Iterator
@@ -6,33 +6,35 @@ from collections.abc import Iterator
 from ....codebase.syntax import ir
 from ....config.wording import code
 from .. import rules
-from .shapes import for_each, is_empty, last_name, names_in, shown, sole
-from .sites import File, Repeat, Site
+from .diagnostics import Diagnostic
+from .expressions import for_each, is_empty, last_name, names_in, shown, sole
+from .file_index import FileIndex, Located, LoopContext
 from .sizes import Growth, Size, Sizes
-from .spots import Spot
 
 _LIST_TYPE = re.compile(r"^(typing\.)?(list|List|Sequence|Array|ReadonlyArray)\b|\[\]$")
 _SHRINKS = frozenset("pop shift splice remove clear".split())
 _TAKE_A_TEST = frozenset("find findIndex findLast some filter".split())
 
 
-def spots(file: File) -> Iterator[Spot]:
-    sizes, dialect = Sizes(file), file.dialect
+def check(file: FileIndex) -> Iterator[Diagnostic]:
+    sizes, language = Sizes(file), file.language
     for site in file.repeated:
         match site.node:
-            case ir.Operation(operator="in" | "not in", operands=[wanted, among]) if "in" in dialect.searches:
+            case ir.Operation(operator="in" | "not in", operands=[wanted, among]) if "in" in language.searches:
                 yield from _search(file, sizes, site, among, wanted, is_list=False)
             case ir.Assign(target=ir.Name() | ir.Member() as total, value=value, extends=False):
-                if _copies(file, value, ir.dotted(total), site.repeats[-1]):
+                if _copies(file, value, ir.dotted(total), site.loops[-1]):
                     yield from _copy(file, sizes, site, total)
-            case ir.Loop() as loop:
-                if scan := _scan(loop):
+            case ir.Loop() as inner:
+                if scan := _scan(inner):
                     yield from _search(file, sizes, site, *scan, is_list=True)
             case _:
                 pass
-    for site in (each for each in file.named(dialect.searches) if each.repeats):
+    for site in file.named(language.searches):
+        if not site.loops:
+            continue
         callee, given = site.node.callee, site.node.positional
-        if (place := dialect.search_functions.get(ir.dotted(callee))) is not None and len(given) > 1:
+        if (place := language.search_functions.get(ir.dotted(callee))) is not None and len(given) > 1:
             if not isinstance(wanted := given[1 - place], ir.Function) or _is_lookup(wanted):
                 yield from _search(file, sizes, site, given[place], wanted, is_list=True)
         elif isinstance(callee, ir.Member) and len(given) in (1, 2):
@@ -40,8 +42,8 @@ def spots(file: File) -> Iterator[Spot]:
             if is_test or not (callee.name in _TAKE_A_TEST or isinstance(given[0], ir.Function)):
                 wanted = ir.Group(callee.line, given)
                 yield from _search(file, sizes, site, whole or callee.owner, wanted, is_list=is_test or bool(whole))
-    for site in file.named(dialect.sorts):
-        if site.repeats:
+    for site in file.named(language.sorts):
+        if site.loops:
             yield from _sort(file, sizes, site)
     yield from _reductions(file, sizes)
 
@@ -61,11 +63,11 @@ def _is_lookup(test: ir.Node) -> bool:
     return isinstance(test, ir.Function) and bool(_compared(sole(test.body)))
 
 
-def _iterated(file: File, site: Site[ir.Node], node: ir.Node) -> ir.Node | None:
+def _iterated(file: FileIndex, site: Located[ir.Node], node: ir.Node) -> ir.Node | None:
     """The list that the third parameter of a callback stands for."""
     match site.scope.bound(node):
-        case [Site(node=ir.Parameter(position=2), scope=scope)] if repeat := file.callbacks.get(id(scope.node)):
-            return repeat.loop.source
+        case [Located(node=ir.Parameter(position=2), scope=scope)] if loop := file.callbacks.get(id(scope.node)):
+            return loop.node.source
         case _:
             return None
 
@@ -84,59 +86,64 @@ def _scan(loop: ir.Loop) -> tuple[ir.Node, ir.Node] | None:
         among, own = loop.source, set(ir.bound_names(loop.item))
     else:
         header = list(ir.walk(loop.source))
-        among = next((each.owner for each in header if isinstance(each, ir.Member) and each.name == "length"), None)
-        own = {name for each in header if isinstance(each, ir.Assign) for name in ir.bound_names(each.target)}
+        among = next((part.owner for part in header if isinstance(part, ir.Member) and part.name == "length"), None)
+        own = {name for part in header if isinstance(part, ir.Assign) for name in ir.bound_names(part.target)}
     wanted = [side for side in sides if not own & names_in(side)]
     return (among, wanted[0]) if isinstance(among, ir.Name | ir.Member) and len(wanted) == 1 else None
 
 
-def _is_list(file: File, site: Site[ir.Node], node: ir.Node) -> bool:
+def _is_list(file: FileIndex, site: Located[ir.Node], node: ir.Node) -> bool:
     """Strings, sets and maps are searched with the same words."""
     if bindings := site.scope.bound(node):
         return all(
-            isinstance(each.node, ir.Assign | ir.Parameter)
-            and (_LIST_TYPE.search(each.node.type) or (isinstance(each.node, ir.Assign) and _makes_list(file, each)))
-            for each in bindings
+            isinstance(binding.node, ir.Assign | ir.Parameter)
+            and (
+                _LIST_TYPE.search(binding.node.type)
+                or (isinstance(binding.node, ir.Assign) and _makes_list(file, binding))
+            )
+            for binding in bindings
         )
-    return _makes_list(file, Site(node, site.scope, ()))
+    return _makes_list(file, Located(node, site.scope, ()))
 
 
-def _makes_list(file: File, site: Site[ir.Node]) -> bool:
+def _makes_list(file: FileIndex, site: Located[ir.Node]) -> bool:
     match site.node.value if isinstance(site.node, ir.Assign) else site.node:
         case ir.Loop(is_list=is_list):
             return is_list
         case ir.Items() as items:
-            return not isinstance(items, ir.Record) and all(isinstance(each, ir.Spread) for each in items.items)
+            return not isinstance(items, ir.Record) and all(isinstance(item, ir.Spread) for item in items.items)
         case ir.Call(callee=callee):
-            return file.dialect.lists.search(ir.dotted(callee)) is not None
+            return file.language.lists.search(ir.dotted(callee)) is not None
         case _:
             return False
 
 
-def _confidence(turns: Size, held: Size) -> float:
-    least, most = sorted((turns.growth, held.growth))
+def _confidence(iterations: Size, held: Size) -> float:
+    least, most = sorted((iterations.growth, held.growth))
     if least >= Growth.NAMED:
         return rules.SURE if most == Growth.LOADED else rules.LIKELY
     return rules.LIKELY if held.growth == Growth.LOADED else rules.DOUBTFUL
 
 
 def _search(
-    file: File, sizes: Sizes, site: Site[ir.Node], among: ir.Node, wanted: ir.Node, *, is_list: bool
-) -> Iterator[Spot]:
+    file: FileIndex, sizes: Sizes, site: Located[ir.Node], among: ir.Node, wanted: ir.Node, *, is_list: bool
+) -> Iterator[Diagnostic]:
     if not (is_list or _is_list(file, site, among)) or not (held := sizes.of(among, site.scope)).growth:
         return
-    for repeat in sizes.repeats(site):
-        if repeat.varies(wanted) and not _is_replaced(repeat, among, site.node):
-            turns, line = sizes.turns(repeat), site.node.line
-            message = f"{shown(among, 'This list')} is searched from its start {for_each(repeat.loop)}"
+    for loop in sizes.growing_loops(site):
+        if loop.varies(wanted) and not _is_replaced(loop, among, site.node):
+            iterations, line = sizes.iterations(loop), site.node.line
+            message = f"{shown(among, 'This list')} is searched from its start {for_each(loop.node)}"
             message += ", so the time grows with the product of their lengths."
-            trace = (*held.lines, repeat.loop.line, line)
-            confidence = _confidence(turns, held)
-            yield Spot(rules.SEARCH.id, line, ir.dotted(among), message, confidence, trace, file.dialect.search_fix)
+            trace = (*held.lines, loop.node.line, line)
+            confidence = _confidence(iterations, held)
+            yield Diagnostic(
+                rules.SEARCH.id, line, ir.dotted(among), message, confidence, trace, file.language.search_fix
+            )
             return
 
 
-def _sort(file: File, sizes: Sizes, site: Site[ir.Call]) -> Iterator[Spot]:
+def _sort(file: FileIndex, sizes: Sizes, site: Located[ir.Call]) -> Iterator[Diagnostic]:
     call = site.node
     is_method = isinstance(call.callee, ir.Member) and ir.dotted(call.callee.owner) not in file.imports
     subject = next(iter(call.callee.children() if is_method else call.positional), None)
@@ -144,36 +151,37 @@ def _sort(file: File, sizes: Sizes, site: Site[ir.Call]) -> Iterator[Spot]:
         return
     if isinstance(subject, ir.Items) and subject.items:
         subject = subject.items[0]
-    for repeat in sizes.repeats(site)[:1]:
-        if _is_replaced(repeat, subject, call) or any(repeat.varies(a) for a in call.arguments if a is not subject):
+    if loop := sizes.innermost_growing_loop(site):
+        others = [argument for argument in call.arguments if argument is not subject]
+        if _is_replaced(loop, subject, call) or any(map(loop.varies, others)):
             return
-        turns = sizes.turns(repeat)
-        message = f"{shown(subject, 'The same list')} is sorted again {for_each(repeat.loop)}."
-        confidence = rules.LIKELY if max(turns.growth, held.growth) >= Growth.NAMED else rules.DOUBTFUL
-        trace = (*held.lines, repeat.loop.line, call.line)
-        yield Spot(rules.SORT.id, call.line, ir.dotted(call.callee), message, confidence, trace)
+        iterations = sizes.iterations(loop)
+        message = f"{shown(subject, 'The same list')} is sorted again {for_each(loop.node)}."
+        confidence = rules.LIKELY if max(iterations.growth, held.growth) >= Growth.NAMED else rules.DOUBTFUL
+        trace = (*held.lines, loop.node.line, call.line)
+        yield Diagnostic(rules.SORT.id, call.line, ir.dotted(call.callee), message, confidence, trace)
 
 
-def _is_replaced(repeat: Repeat, subject: ir.Node, use: ir.Node) -> bool:
-    """Whether each turn has another list, or keeps this one short. `xs = append(xs, x)` does neither."""
+def _is_replaced(loop: LoopContext, subject: ir.Node, use: ir.Node) -> bool:
+    """Whether each iteration has another list, or keeps this one short. `xs = append(xs, x)` does neither."""
     name = ir.dotted(subject)
-    if any(each in repeat.assigned for each in names_in(subject) - {name}):
+    if any(variable in loop.assigned for variable in names_in(subject) - {name}):
         return True
     kept = 0
-    for mention in repeat.mentions.get(name, ()):
+    for mention in loop.mentions.get(name, ()):
         match mention:
             case ir.Assign(value=ir.Call(arguments=[first, *_]) as call) if ir.dotted(first) == name:
                 kept += call is use or last_name(call.callee) == "append"
             case ir.Member(name=method) if method in _SHRINKS:
                 return True
-            case ir.Index(key=ir.Operation(operator=":")) if not repeat.assigned[name]:
+            case ir.Index(key=ir.Operation(operator=":")) if not loop.assigned[name]:
                 return True
             case _:
                 pass
-    return repeat.assigned[name] > kept
+    return loop.assigned[name] > kept
 
 
-def _copies(file: File, value: ir.Node, total: str, repeat: Repeat) -> bool:
+def _copies(file: FileIndex, value: ir.Node, total: str, loop: LoopContext) -> bool:
     """Whether an expression makes a new collection of all that `total` holds and more."""
     match value:
         case ir.Operation(operator="+", operands=parts):
@@ -181,44 +189,46 @@ def _copies(file: File, value: ir.Node, total: str, repeat: Repeat) -> bool:
             return is_list and total in map(ir.dotted, parts)
         case ir.Items(items=[_, _, *_] as parts):
             others = [part for part in parts if not (isinstance(part, ir.Spread) and ir.dotted(part) == total)]
-            grows = not isinstance(value, ir.Record) or any(_is_new_key(each, repeat) for each in others)
+            grows = not isinstance(value, ir.Record) or any(_is_new_key(entry, loop) for entry in others)
             return grows and len(others) < len(parts)
         case ir.Call(callee=ir.Name(id="append"), arguments=[ir.Items(), ir.Spread() as rest]):
             return ir.dotted(rest) == total
-        case ir.Call(callee=callee, arguments=[first, *_]) if file.dialect.joins.search(ir.dotted(callee)):
+        case ir.Call(callee=callee, arguments=[first, *_]) if file.language.joins.search(ir.dotted(callee)):
             listed = first.items if type(first) is ir.Items else value.arguments
             return total in map(ir.dotted, (*callee.children(), *listed))
         case _:
             return False
 
 
-def _is_new_key(entry: ir.Node, repeat: Repeat) -> bool:
+def _is_new_key(entry: ir.Node, loop: LoopContext) -> bool:
     if isinstance(entry, ir.Pair):
-        return any(word in repeat.assigned for word in re.findall(r"\w+", entry.key))
+        return any(word in loop.assigned for word in re.findall(r"\w+", entry.key))
     return isinstance(entry, ir.Spread)
 
 
-def _copy(file: File, sizes: Sizes, site: Site[ir.Node], total: ir.Node) -> Iterator[Spot]:
+def _copy(file: FileIndex, sizes: Sizes, site: Located[ir.Node], total: ir.Node) -> Iterator[Diagnostic]:
     name = ir.dotted(total)
-    for repeat in sizes.repeats(site)[:1]:
-        if repeat.assigned[name] == 1 and not any(each in repeat.assigned for each in names_in(total) - {name}):
-            yield _copied(file, sizes, repeat, name, site.node.line)
+    loop = sizes.innermost_growing_loop(site)
+    if loop and loop.assigned[name] == 1 and (names_in(total) - {name}).isdisjoint(loop.assigned):
+        yield _copied(file, sizes, loop, name, site.node.line)
 
 
-def _reductions(file: File, sizes: Sizes) -> Iterator[Spot]:
+def _reductions(file: FileIndex, sizes: Sizes) -> Iterator[Diagnostic]:
     for call in file.named(("reduce", "array_reduce")):
-        callback = next((each for each in call.node.arguments if isinstance(each, ir.Function)), None)
-        repeat = file.callbacks.get(id(callback))
-        if callback and callback.parameters and repeat and repeat.is_per_item and sizes.turns(repeat).growth:
+        callback = next((argument for argument in call.node.arguments if isinstance(argument, ir.Function)), None)
+        loop = file.callbacks.get(id(callback))
+        if callback and callback.parameters and loop and loop.is_per_item and sizes.iterations(loop).growth:
             total = callback.parameters[0].name
-            results = [sole(callback.body), *(e.value for e in ir.walk(callback) if isinstance(e, ir.Exit))]
-            for result in [each for each in results if _copies(file, each, total, repeat)][:1]:
-                yield _copied(file, sizes, repeat, total, result.line)
+            results = [sole(callback.body), *(node.value for node in ir.walk(callback) if isinstance(node, ir.Exit))]
+            if copy := next((result for result in results if _copies(file, result, total, loop)), None):
+                yield _copied(file, sizes, loop, total, copy.line)
 
 
-def _copied(file: File, sizes: Sizes, repeat: Repeat, total: str, line: int) -> Spot:
-    turns = sizes.turns(repeat)
-    message = f"All of {code(total)} is copied {for_each(repeat.loop)}"
+def _copied(file: FileIndex, sizes: Sizes, loop: LoopContext, total: str, line: int) -> Diagnostic:
+    iterations = sizes.iterations(loop)
+    message = f"All of {code(total)} is copied {for_each(loop.node)}"
     message += ", so the time grows with the square of their number."
-    trace = (*turns.lines, repeat.loop.line, line)
-    return Spot(rules.COPY.id, line, total, message, _confidence(turns, turns), trace, file.dialect.copy_fix)
+    trace = (*iterations.lines, loop.node.line, line)
+    return Diagnostic(
+        rules.COPY.id, line, total, message, _confidence(iterations, iterations), trace, file.language.copy_fix
+    )

@@ -23,7 +23,7 @@ _END = "\uffff"
 _ALPHABET = string.ascii_letters + string.digits + " " + string.punctuation + "\t\r\n\x00é中"
 _ENDINGS = ("!", "", " !", "a!", "0!", "\n!", "\x00")
 _MAX_LENGTH, _MAX_STATES, _MAX_STEPS = 2_000, 400, 30_000
-# From this many turns on, a limit no longer helps.
+# From this many repetitions on, a limit no longer helps.
 _MANY = 30
 
 
@@ -73,7 +73,7 @@ class _Automaton:
         while "x" in flags and "#" in self._tokens:
             start = self._tokens.index("#")
             del self._tokens[start : [*self._tokens, "\n"].index("\n", start)]
-        self._tokens = [*(each for each in self._tokens if not ("x" in flags and each.isspace())), ")"]
+        self._tokens = [*(token for token in self._tokens if not ("x" in flags and token.isspace())), ")"]
         self._flags, self._merges_choices = flags, merges_choices
         self._at = self._steps = self._lookarounds = 0
         self._matches: list[frozenset[str]] = []
@@ -117,7 +117,7 @@ class _Automaton:
         states = {0}
         for character in text:
             self._spend(len(states))
-            states = {each for state in states for each in self._next[state] if character in self._matches[each]}
+            states = {target for state in states for target in self._next[state] if character in self._matches[target]}
             if states & self._final:
                 return False
         return True
@@ -152,11 +152,11 @@ class _Automaton:
                 parts.append(_NOTHING)
             else:
                 parts[-1] = self._joined(parts[-1], self._repeat())
-        first, written = [s for part in parts for s in part.first], self._tokens[start : self._at]
+        first, written = [state for part in parts for state in part.first], self._tokens[start : self._at]
         is_plain = len(written) == 2 * len(parts) - 1 == 2 * len(first) - 1 and "." not in written
-        if self._merges_choices and is_plain and not any(each.startswith("[^") for each in written):
-            return self._state(frozenset[str]().union(*(self._matches[each] for each in first)))
-        return _Part(first, [s for part in parts for s in part.last], any(part.may_be_empty for part in parts))
+        if self._merges_choices and is_plain and not any(atom.startswith("[^") for atom in written):
+            return self._state(frozenset[str]().union(*(self._matches[state] for state in first)))
+        return _Part(first, [state for part in parts for state in part.last], any(part.may_be_empty for part in parts))
 
     def _repeat(self) -> _Part:
         start, lookarounds = self._at, self._lookarounds
@@ -201,4 +201,4 @@ class _Automaton:
 
 @lru_cache(maxsize=2_000)
 def _example(characters: frozenset[str]) -> str:
-    return next((each for each in _ALPHABET if each in characters), "")
+    return next((character for character in _ALPHABET if character in characters), "")

@@ -6,24 +6,24 @@ from collections.abc import Iterator
 from ....codebase.syntax import ir
 from ....config.wording import code
 from .. import rules
-from .shapes import last_name, names_in, root_of
-from .sites import File, Scope, Site
-from .spots import Spot
+from .diagnostics import Diagnostic
+from .expressions import last_name, names_in, root_of
+from .file_index import FileIndex, LexicalScope, Located
 
 _WRITES = frozenset("set setdefault Store LoadOrStore".split())
 _READS = frozenset("get has Load".split())
 _CACHE_NAME = re.compile(r"(?i)cache|memo")
-# Keys of which there is no last one, unlike a language, a class or the name of a setting.
-_ENDLESS = re.compile(
+# Keys that can take any number of values, unlike a language, a class or the name of a setting.
+_UNBOUNDED_KEY = re.compile(
     r"(^|[_.]|(?<=[a-z])(?=[A-Z]))(?i:id|uuid|url|uri|token|query|text|ip|email|user|username|session|content|body"
     r"|message|prompt|address|timestamp|agent|slug|sku)$"
 )
 # Classes of which a process has one object.
-_LIFELONG = re.compile(r"(Command|Config|Settings|App|Application|Registry|Loader|Manager|Service)$")
+_SINGLETON = re.compile(r"(Command|Config|Settings|App|Application|Registry|Loader|Manager|Service)$")
 
 
-def spots(file: File) -> Iterator[Spot]:
-    writes: list[tuple[Site[ir.Node], ir.Node, ir.Node]] = []
+def check(file: FileIndex) -> Iterator[Diagnostic]:
+    writes: list[tuple[Located[ir.Node], ir.Node, ir.Node]] = []
     for store in file.stores:
         holder, key = store.node.target.children()
         writes.append((store, holder, key))
@@ -41,33 +41,37 @@ def spots(file: File) -> Iterator[Spot]:
             yield from _memoised(file, scope.function, scope.outer)
 
 
-def _shared_map(file: File, scope: Scope, holder: ir.Node) -> ir.Assign | None:
+def _shared_map(file: FileIndex, scope: LexicalScope, holder: ir.Node) -> ir.Assign | None:
     """Where a map of the module or of a class is made, empty."""
     home = scope.binder(holder.id) if isinstance(holder, ir.Name) else scope.runner.outer
     if isinstance(holder, ir.Member):
         kind = home.node if home else None
-        if not isinstance(kind, ir.Type) or ir.dotted(holder.owner) not in (kind.name, *file.dialect.class_aliases):
+        if not isinstance(kind, ir.Type) or ir.dotted(holder.owner) not in (kind.name, *file.language.class_aliases):
             return None
     elif home is not file.top:
         return None
     match home.bindings.get(last_name(holder)) if home else None:
-        case [Site(node=ir.Assign(value=value) as made)]:
+        case [Located(node=ir.Assign(value=value) as made)]:
             written = "{}" if isinstance(value, ir.Items) and not value.items else made.type or ir.dotted(value)
-            return made if any(map(file.dialect.maps.search, (written, ir.dotted(value)))) else None
+            return made if any(map(file.language.maps.search, (written, ir.dotted(value)))) else None
         case _:
             return None
 
 
-def _inputs(scope: Scope, key: ir.Node) -> list[str]:
+def _inputs(scope: LexicalScope, key: ir.Node) -> list[str]:
     """What a key is made of, if any of it comes with the call."""
     names = names_in(key)
     for _ in range(2):
         names |= {found for name in names for found in names_in(scope.value(ir.Name(0, name)))}
-    given = {each.name for each in scope.function.parameters} - {"self", "cls"} if scope.function else set[str]()
+    given = (
+        {parameter.name for parameter in scope.function.parameters} - {"self", "cls"} if scope.function else set[str]()
+    )
     return sorted(name for name in names if not name.isupper()) if names & {*given, "request"} else []
 
 
-def _map(file: File, site: Site[ir.Node], holder: ir.Node, made: ir.Assign, inputs: list[str]) -> Iterator[Spot]:
+def _map(
+    file: FileIndex, site: Located[ir.Node], holder: ir.Node, made: ir.Assign, inputs: list[str]
+) -> Iterator[Diagnostic]:
     name, parents = last_name(holder), file.top.parents
     for mention in file.top.mentions[name]:
         parent = parents[id(mention)]
@@ -79,41 +83,43 @@ def _map(file: File, site: Site[ir.Node], holder: ir.Node, made: ir.Assign, inpu
     # A registry is filled by one function and read by others.
     if not _CACHE_NAME.search(name) and not site.scope.is_handler and len(site.scope.mentions[name]) < 3:
         return
-    endless = [each for each in inputs if _ENDLESS.search(each)]
+    unbounded = [variable for variable in inputs if _UNBOUNDED_KEY.search(variable)]
     is_sent = site.scope.is_handler and _CACHE_NAME.search(name)
-    message = f"{code(name)} gains an entry for each new {code((endless or inputs)[0])}"
+    message = f"{code(name)} gains an entry for each new {code((unbounded or inputs)[0])}"
     message += ", and nothing in this file removes one."
     # A page's memory is freed when its reader moves on.
-    is_in_page = any(each in file.top.mentions and each not in file.top.bindings for each in file.dialect.page_globals)
-    confidence = rules.LIKELY if (endless or is_sent) and not is_in_page else rules.DOUBTFUL
+    is_in_browser = any(
+        word in file.top.mentions and word not in file.top.bindings for word in file.language.browser_globals
+    )
+    confidence = rules.LIKELY if (unbounded or is_sent) and not is_in_browser else rules.DOUBTFUL
     line = site.node.line
-    yield Spot(rules.CACHE.id, line, name, message, confidence, (made.line, line), file.dialect.cache_fix)
+    yield Diagnostic(rules.CACHE.id, line, name, message, confidence, (made.line, line), file.language.cache_fix)
 
 
 def _is_deletion(node: ir.Node | None) -> bool:
     return isinstance(node, ir.Operation) and node.operator == "delete"
 
 
-def _memoised(file: File, function: ir.Function, outer: Scope) -> Iterator[Spot]:
+def _memoised(file: FileIndex, function: ir.Function, outer: LexicalScope) -> Iterator[Diagnostic]:
     for decorator in function.decorators:
         name = file.spelled(decorator, outer)
         if isinstance(decorator, ir.Call):
             size = decorator.option("maxsize") or next(iter(decorator.positional), None)
             name = f"{name[:-1]}{size.text if isinstance(size, ir.Constant) else ''})"
-        if name not in file.dialect.endless_memos or not function.parameters:
+        if name not in file.language.unbounded_memoisers or not function.parameters:
             continue
-        if any(function.name in ir.dotted(each.node).split(".") for each in file.named(("cache_clear",))):
+        if any(function.name in ir.dotted(clearing.node).split(".") for clearing in file.named(("cache_clear",))):
             return
-        endless = [each.name for each in function.parameters if _ENDLESS.search(each.name)]
+        unbounded = [parameter.name for parameter in function.parameters if _UNBOUNDED_KEY.search(parameter.name)]
         if isinstance(outer.node, ir.Type) and function.parameters[0].name == "self":
             if any(base.endswith("Enum") for base in outer.node.bases):
                 return
             kept = f"every {code(outer.node.name)} that it is called on"
-            confidence = rules.DOUBTFUL if _LIFELONG.search(outer.node.name) and not endless else rules.LIKELY
+            confidence = rules.DOUBTFUL if _SINGLETON.search(outer.node.name) and not unbounded else rules.LIKELY
             fix = "Use `functools.cached_property`, or keep the cache on the instance."
         else:
-            kept = f"a result for each {code((endless or [function.parameters[0].name])[0])}"
-            confidence, fix = rules.LIKELY if endless else rules.DOUBTFUL, file.dialect.cache_fix
+            kept = f"a result for each {code((unbounded or [function.parameters[0].name])[0])}"
+            confidence, fix = rules.LIKELY if unbounded else rules.DOUBTFUL, file.language.cache_fix
         message = f"The cache on {code(function.name)} has no limit, and keeps {kept} for as long as the process runs."
         line = root_of(decorator).line
-        yield Spot(rules.CACHE.id, line, function.name, message, confidence, (line, function.line), fix)
+        yield Diagnostic(rules.CACHE.id, line, function.name, message, confidence, (line, function.line), fix)

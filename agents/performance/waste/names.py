@@ -3,7 +3,7 @@
 import re
 
 from ....codebase.syntax import ir
-from .shapes import last_name
+from .expressions import last_name
 
 _WORD = r"(?:^|[_.]|(?<=[a-z])(?=[A-Z]))"
 # Things that pile up as a product is used.
@@ -35,7 +35,7 @@ def table_of(query: ir.Call) -> str:
     """The model of `prisma.order.findMany()`, `Order.objects.all()` or `db.query(Order).all()`."""
     if isinstance(query.callee, ir.Member) and query.callee.name == "findMany":
         return last_name(query.callee.owner)
-    return next((each.id for each in ir.walk(query) if isinstance(each, ir.Name) and each.id[:1].isupper()), "")
+    return next((part.id for part in ir.walk(query) if isinstance(part, ir.Name) and part.id[:1].isupper()), "")
 
 
 def holds_records(table: str) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a collection grows with the data, which is what tells waste from a harmless shape."""
+"""Whether a collection grows with the data. Code that would be slow on a large one is harmless on a fixed one."""
 
 from collections import defaultdict
 from enum import IntEnum
@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ....codebase.syntax import ir
 from ....codebase.syntax.loops import leaves_loop
 from . import names
-from .shapes import is_empty, is_page, last_name, names_in
-from .sites import File, Repeat, Scope, Site
+from .expressions import is_empty, is_page, last_name, names_in
+from .file_index import FileIndex, LexicalScope, Located, LoopContext
 
 _ADDS = frozenset("append push unshift extend add insert".split())
 # What these return is as long as what they are given.
@@ -36,7 +36,7 @@ class Growth(IntEnum):
 
 class Size(NamedTuple):
     growth: Growth
-    # The lines that show it.
+    # The lines that show where the items come from.
     lines: tuple[int, ...] = ()
 
 
@@ -44,29 +44,35 @@ _FIXED, _UNKNOWN = Size(Growth.FIXED), Size(Growth.UNKNOWN)
 
 
 class Sizes:
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: FileIndex) -> None:
         self._file = file
-        self._known: dict[tuple[Scope | None, str], Size] = {}
+        self._known: dict[tuple[LexicalScope | None, str], Size] = {}
 
-    def repeats(self, site: Site[ir.Node]) -> list[Repeat]:
+    def growing_loops(self, site: Located[ir.Node]) -> list[LoopContext]:
         """The loops, innermost first, that may run a site for any number of items."""
-        found = [each for each in reversed(site.repeats) if each.is_per_item and self.turns(each).growth]
-        for parent in site.scope.above(site.node) if found else ():
+        found = [loop for loop in reversed(site.loops) if loop.is_per_item and self.iterations(loop).growth]
+        if not found:
+            return []
+        for parent in site.scope.above(site.node):
             if isinstance(parent, ir.Loop | ir.Function):
                 break
             if leaves_loop(parent) and not site.scope.is_callback:
                 return []
         return found
 
-    def turns(self, repeat: Repeat, depth: int = 0) -> Size:
-        if repeat.loop.item:
-            return self.of(repeat.loop.source, repeat.scope, depth)
-        bounds = [part for part in ir.walk(repeat.loop.source) if isinstance(part, ir.Member | ir.Call)]
-        return max((self.of(each, repeat.scope, depth) for each in bounds), default=_UNKNOWN)
+    def innermost_growing_loop(self, site: Located[ir.Node]) -> LoopContext | None:
+        return next(iter(self.growing_loops(site)), None)
 
-    def of(self, node: ir.Node, scope: Scope, depth: int = 0) -> Size:
+    def iterations(self, loop: LoopContext, depth: int = 0) -> Size:
+        """How often a loop runs its body."""
+        if loop.node.item:
+            return self.of(loop.node.source, loop.scope, depth)
+        bounds = [part for part in ir.walk(loop.node.source) if isinstance(part, ir.Member | ir.Call)]
+        return max((self.of(bound, loop.scope, depth) for bound in bounds), default=_UNKNOWN)
+
+    def of(self, node: ir.Node, scope: LexicalScope, depth: int = 0) -> Size:
         def largest(nodes: list[ir.Node]) -> Size:
-            return max((self.of(each, scope, depth + 1) for each in nodes), default=_FIXED)
+            return max((self.of(part, scope, depth + 1) for part in nodes), default=_FIXED)
 
         name = last_name(node)
         match node:
@@ -83,7 +89,7 @@ class Sizes:
             case ir.Loop():
                 return largest([node.source])
             case ir.Items():
-                return largest([part for each in node.items if isinstance(each, ir.Spread) for part in each.items])
+                return largest([part for item in node.items if isinstance(item, ir.Spread) for part in item.items])
             case ir.Operation():
                 return largest(node.operands)
             case ir.Constant() | ir.Text() | ir.Function():
@@ -91,7 +97,7 @@ class Sizes:
             case ir.Call(callee=callee):
                 if names.is_limited(node) or (last_name(callee) == "slice" and len(node.arguments) == 2):
                     return _FIXED
-                if self._file.dialect.loads.search(self._file.spelled(callee, scope)):
+                if self._file.language.loads.search(self._file.spelled(callee, scope)):
                     return Size(_rows(node), (node.line,))
                 if ir.dotted(callee) in _FUNCTIONS:
                     return largest(node.positional)
@@ -101,7 +107,7 @@ class Sizes:
             case _:
                 return _UNKNOWN
 
-    def _variable(self, name: ir.Name, scope: Scope, depth: int) -> Size:
+    def _variable(self, name: ir.Name, scope: LexicalScope, depth: int) -> Size:
         key = scope.binder(name.id), name.id
         if key not in self._known:
             self._known[key] = _FIXED
@@ -111,10 +117,11 @@ class Sizes:
                 value = site.node.value if isinstance(site.node, ir.Assign) else None
                 size = self.of(value, site.scope, depth) if value and not is_empty(value) else _UNKNOWN
                 sizes.append(size._replace(lines=(*size.lines, site.node.line)))
-                additions += [site] if value and site.repeats and name.id in names_in(value) else []
+                if value and site.loops and name.id in names_in(value):
+                    additions.append(site)
             for site in additions:
-                turns = (self.turns(each, depth) if each.is_per_item else _UNKNOWN for each in site.repeats)
-                size = max(turns, default=_FIXED)
+                iterations = (self.iterations(loop, depth) if loop.is_per_item else _UNKNOWN for loop in site.loops)
+                size = max(iterations, default=_FIXED)
                 sizes.append(size._replace(lines=(*size.lines, site.node.line)))
             size = max(sizes, default=_UNKNOWN)
             if size.growth == Growth.UNKNOWN or (size.growth and names.names_a_handful(name.id)):
@@ -123,9 +130,9 @@ class Sizes:
         return self._known[key]
 
     @cached_property
-    def _additions(self) -> dict[tuple[Scope | None, str], list[Site[ir.Node]]]:
-        found = defaultdict[tuple[Scope | None, str], list[Site[ir.Node]]](list)
-        changes: list[tuple[Site[ir.Node], ir.Node]] = [(site, site.node.target) for site in self._file.stores]
+    def _additions(self) -> dict[tuple[LexicalScope | None, str], list[Located[ir.Node]]]:
+        found = defaultdict[tuple[LexicalScope | None, str], list[Located[ir.Node]]](list)
+        changes: list[tuple[Located[ir.Node], ir.Node]] = [(site, site.node.target) for site in self._file.stores]
         for site in self._file.named(_ADDS):
             changes.append((site, site.node.callee if isinstance(site.node.callee, ir.Member) else site.node))
         for site, change in changes:

@@ -1,9 +1,9 @@
-"""A finding before it has a file."""
+"""What a check reports. It holds lines and no path, so that it can be cached by the content of its file."""
 
 from typing import NamedTuple
 
 
-class Spot(NamedTuple):
+class Diagnostic(NamedTuple):
     rule: str
     line: int
     called: str

@@ -3,14 +3,14 @@
 import re
 
 from ...rules import SURE
-from .base import Dialect, Engine, Loader, costly, words
+from .base import LanguageProfile, Loader, RegexEngine, costly, words
 
 _THREAD = "`await asyncio.to_thread(...)`"
 _ONCE = "Do it once, in the module or in a function with `functools.cache`."
 _QUERYSETS = "all filter exclude order_by values values_list select_related distinct"
 _QUERYSET = rf"\.objects(\.\w+\(\))*\.({_QUERYSETS.replace(' ', '|')})"
 
-PYTHON = Dialect(
+PYTHON = LanguageProfile(
     loaders=(
         Loader(
             words(_QUERYSETS),
@@ -65,9 +65,9 @@ PYTHON = Dialect(
     copy_fix="Add in place with `.append()`, `.extend()` or `.update()`. Join arrays and frames once, after the loop.",
     maps=re.compile(r"^\{\}$|^(dict|(collections\.)?(defaultdict|OrderedDict))\(\)$"),
     class_aliases=("self", "cls"),
-    endless_memos=("functools.cache", "functools.lru_cache(None)"),
+    unbounded_memoisers=("functools.cache", "functools.lru_cache(None)"),
     cache_fix="Give it a limit, with `functools.lru_cache(maxsize=...)` or `cachetools.TTLCache`.",
-    engine=Engine(
+    engine=RegexEngine(
         costly("re", "compile match fullmatch search sub subn split findall finditer"),
         has_raw_strings=True,
         merges_choices=True,

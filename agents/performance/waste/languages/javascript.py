@@ -3,14 +3,14 @@
 import re
 
 from ...rules import DOUBTFUL, SURE
-from .base import Dialect, Engine, Loader, costly, words
+from .base import LanguageProfile, Loader, RegexEngine, costly, words
 
 _ONCE = "Do it once, and keep the result in a constant outside the loop or the handler."
 _IN_MEMORY = words("filter find some slice sort toSorted reduce")
 _MODEL = r"((^|\.)[A-Z]\w+|[rR]epo(sitory)?(\(\))?)"
 _FS = r"(graceful-)?fs(-extra)?"
 
-JAVASCRIPT = Dialect(
+JAVASCRIPT = LanguageProfile(
     loaders=(
         Loader(
             words("findMany"),
@@ -63,8 +63,8 @@ JAVASCRIPT = Dialect(
     copy_fix="Add to it in place, with `push(...)` or by assigning the key.",
     maps=re.compile(r"^(\{\}|Map\(\)|Object\.create\(\))$"),
     cache_fix="Give it a limit, with `new LRUCache({ max })` from lru-cache, or `delete` old entries.",
-    page_globals=("window", "document", "localStorage"),
-    engine=Engine(costly("", "RegExp")),
+    browser_globals=("window", "document", "localStorage"),
+    engine=RegexEngine(costly("", "RegExp")),
     blocking=(
         costly(
             "child_process",

@@ -6,7 +6,8 @@ from typing import Literal
 
 from ...rules import LIKELY
 
-Use = Literal["count", "test", "first", "filter", "find", "page", "top", "total"]
+# What code wants of the rows or lines that it loads.
+Purpose = Literal["count", "test", "first", "filter", "find", "page", "top", "total"]
 NEVER = re.compile(r"(?!)")
 
 
@@ -20,7 +21,7 @@ class Loader:
 
     names: frozenset[str]
     chain: re.Pattern[str]
-    fixes: dict[Use, str]
+    fixes: dict[Purpose, str]
     # The methods of its result that work in memory.
     methods: frozenset[str] = frozenset()
     is_file: bool = False
@@ -32,10 +33,13 @@ class Loader:
 
 
 @dataclass(frozen=True)
-class Costly:
+class CostlyCall:
+    """A library call that blocks or takes long. `names` are its last names, by which a file's calls are indexed."""
+
     names: frozenset[str]
     callee: re.Pattern[str]
     fix: str
+    # For the message, as in "compiles the same pattern".
     does: str
     # The confidence in a request's handler, and in another async function or a loop. Zero is no finding.
     in_handler: float
@@ -56,24 +60,24 @@ def costly(
     elsewhere: float = LIKELY,
     parses: bool = False,
     arguments: int | None = None,
-) -> Costly:
+) -> CostlyCall:
     """`owners` is a pattern for all that comes before the name."""
     callee = re.compile(rf"^(?:{owners})\.?(?:{'|'.join(names.split())})$")
-    return Costly(words(names), callee, fix, does, in_handler, elsewhere, parses, arguments)
+    return CostlyCall(words(names), callee, fix, does, in_handler, elsewhere, parses, arguments)
 
 
 @dataclass(frozen=True)
-class Engine:
+class RegexEngine:
     """A matcher of regular expressions that backtracks."""
 
-    calls: Costly
+    calls: CostlyCall
     has_raw_strings: bool = False
     has_delimiters: bool = False
     merges_choices: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dialect:
+class LanguageProfile:
     loaders: tuple[Loader, ...]
     # Calls that return as much as a database, a file or a service holds.
     loads: re.Pattern[str]
@@ -89,17 +93,18 @@ class Dialect:
     # What makes an empty map that outlives a request, and the names by which a method reaches one of its class.
     maps: re.Pattern[str] = NEVER
     class_aliases: tuple[str, ...] = ()
-    endless_memos: tuple[str, ...] = ()
+    unbounded_memoisers: tuple[str, ...] = ()
     cache_fix: str = ""
     # Names that only a browser has.
-    page_globals: tuple[str, ...] = ()
-    engine: Engine | None = None
+    browser_globals: tuple[str, ...] = ()
+    engine: RegexEngine | None = None
     # Costliest first.
-    blocking: tuple[Costly, ...] = ()
+    blocking: tuple[CostlyCall, ...] = ()
     # Whether handlers that are not async run on the event loop too.
     has_one_thread: bool = False
     fetches: re.Pattern[str] = NEVER
     # Queries that each take their own connection.
     pooled_reads: re.Pattern[str] = NEVER
+    # How to await several requests at once.
     together: str = ""
-    setups: tuple[Costly, ...]
+    setups: tuple[CostlyCall, ...]

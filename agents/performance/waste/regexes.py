@@ -1,4 +1,4 @@
-"""Where a file has regular expressions, and what their engine is given."""
+"""Finding a file's regular expressions, with their flags, and reporting those that backtrack exponentially."""
 
 import re
 from collections.abc import Iterator
@@ -7,28 +7,28 @@ from ....codebase.syntax import ir, strings
 from ....config.wording import code
 from .. import rules
 from .backtracking import Attack, attack_on
-from .shapes import last_name
-from .sites import File
-from .spots import Spot
+from .diagnostics import Diagnostic
+from .expressions import last_name
+from .file_index import FileIndex
 
 _DELIMITED = re.compile(r"([/#~%@!])(.*)\1([a-zA-Z]*)", re.DOTALL)
 _INLINE_FLAGS = re.compile(r"\s*\(\?([a-z]+)\)")
 _FLAGS = {"I": "i", "IGNORECASE": "i", "S": "s", "DOTALL": "s", "X": "x", "VERBOSE": "x", "M": "m", "MULTILINE": "m"}
 
 
-def spots(file: File) -> Iterator[Spot]:
-    if (engine := file.dialect.engine) is None:
+def check(file: FileIndex) -> Iterator[Diagnostic]:
+    if (engine := file.language.engine) is None:
         return
     for constant in file.constants:
         if constant.text[:1] == "/" and (written := _DELIMITED.fullmatch(constant.text)):
-            yield from _spot(attack_on(written[2], written[3]), constant.text, constant.line, constant.line)
+            yield from _diagnose(attack_on(written[2], written[3]), constant.text, constant.line, constant.line)
     for site in file.matching(engine.calls):
         call = site.node
         source = site.scope.value(call.positional[0]) if call.positional else call
         if (built := strings.build(source, {})) is None or built.values:
             continue
-        options = [part for each in call.arguments[1:] for part in ir.walk(each)]
-        pattern, flags = built.text, "".join(_FLAGS.get(last_name(each), "") for each in options)
+        options = [part for argument in call.arguments[1:] for part in ir.walk(argument)]
+        pattern, flags = built.text, "".join(_FLAGS.get(last_name(option), "") for option in options)
         if engine.has_delimiters:
             if (written := _DELIMITED.fullmatch(pattern)) is None:
                 continue
@@ -39,18 +39,20 @@ def spots(file: File) -> Iterator[Spot]:
             pattern, flags = pattern[inline.end() :], flags + inline[1]
         if last_name(call.callee) == "fullmatch":
             pattern = f"(?:{pattern})$"
-        # The form does not say whether a string is raw, so both readings have to be slow.
-        readings = {pattern.replace("\\\\", "\\"), *([pattern] if engine.has_raw_strings else ())}
-        attacks = [attack_on(each, flags, merges_choices=engine.merges_choices) for each in sorted(readings)]
-        yield from _spot(attacks[0] if all(attacks) else None, built.text, source.line, call.line)
+        # The IR does not say whether a string is raw, so both readings have to be slow.
+        readings = {pattern.replace("\\\\", "\\")}
+        if engine.has_raw_strings:
+            readings.add(pattern)
+        attacks = [attack_on(reading, flags, merges_choices=engine.merges_choices) for reading in sorted(readings)]
+        yield from _diagnose(attacks[0] if all(attacks) else None, built.text, source.line, call.line)
 
 
-def _spot(attack: Attack | None, pattern: str, written: int, used: int) -> Iterator[Spot]:
+def _diagnose(attack: Attack | None, pattern: str, written: int, used: int) -> Iterator[Diagnostic]:
     if attack:
-        start, repeated, end = (code(repr(each)) for each in attack)
+        start, repeated, end = (code(repr(part)) for part in attack)
         text = f"{start}, then " if attack.start.replace(attack.repeated, "") else ""
         text += f"{repeated} a few dozen times" + (f", then {end}" if attack.end else "")
         short = " ".join(pattern.split())
         short = short if len(short) <= 60 else short[:59] + "…"
         message = f"{code(short)} can match the same text in many ways, and takes exponential time to reject {text}."
-        yield Spot(rules.REGEX.id, written, "", message, rules.SURE, (written, used))
+        yield Diagnostic(rules.REGEX.id, written, "", message, rules.SURE, (written, used))

@@ -1,4 +1,4 @@
-"""One walk of a file, which notes where things happen. All else is worked out when a rule asks."""
+"""An index of one file's scopes, loops, calls and assignments. One walk builds it, and all checks share it."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,8 +10,8 @@ from typing import Generic, TypeVar
 from ....codebase.syntax import ir
 from ....codebase.syntax.loops import iteration
 from ....codebase.syntax.receivers import may_handle_requests
-from .dialects import Costly, Dialect
-from .shapes import last_name, names_in, root_of
+from .expressions import last_name, names_in, root_of
+from .languages import CostlyCall, LanguageProfile
 
 N = TypeVar("N", bound=ir.Node, covariant=True)
 
@@ -24,21 +24,21 @@ _MAX_HOPS = 4
 
 
 @dataclass(eq=False)
-class Repeat:
+class LoopContext:
     """A loop, or a callback written as one. `scope` is the one around it."""
 
-    loop: ir.Loop
-    scope: "Scope"
+    node: ir.Loop
+    scope: "LexicalScope"
 
     @cached_property
     def is_per_item(self) -> bool:
-        return iteration(self.loop) is not None
+        return iteration(self.node) is not None
 
     @cached_property
     def assigned(self) -> Counter[str]:
-        """The variables that take a new value on each turn, with the number of places where they do."""
+        """The variables that take a new value on each iteration, with the number of places where they do."""
         names = Counter[str]()
-        for node in ir.everything(self.loop):
+        for node in ir.everything(self.node):
             if isinstance(node, ir.Assign) and not isinstance(node.target, ir.Index):
                 names.update(ir.bound_names(node.target))
             elif isinstance(node, ir.Loop) and node.item:
@@ -51,7 +51,7 @@ class Repeat:
     def mentions(self) -> dict[str, list[ir.Node]]:
         """By variable or field: its assignments, members and indexes."""
         found = defaultdict[str, list[ir.Node]](list)
-        for node in ir.walk(self.loop.body):
+        for node in ir.walk(self.node.body):
             if isinstance(node, ir.Assign | ir.Member | ir.Index):
                 found[ir.dotted(node.target if isinstance(node, ir.Assign) else node.owner)].append(node)
         return found
@@ -61,17 +61,17 @@ class Repeat:
 
 
 @dataclass(eq=False)
-class Scope:
+class LexicalScope:
     """The file, a class or a function."""
 
     node: ir.Node
-    outer: "Scope | None" = None
+    outer: "LexicalScope | None" = None
     is_callback: bool = False
-    bindings: dict[str, list["Site[ir.Node]"]] = field(default_factory=dict[str, list["Site[ir.Node]"]])
+    bindings: dict[str, list["Located[ir.Node]"]] = field(default_factory=dict[str, list["Located[ir.Node]"]])
 
     @property
-    def runner(self) -> "Scope":
-        """The function during whose call this runs."""
+    def runner(self) -> "LexicalScope":
+        """The scope itself or, for a loop's callback, the function that holds the loop."""
         return self.outer.runner if self.is_callback and self.outer else self
 
     @property
@@ -108,13 +108,14 @@ class Scope:
             node = parent
         return False
 
-    def binder(self, name: str) -> "Scope | None":
+    def binder(self, name: str) -> "LexicalScope | None":
+        """The scope that binds a name. A method does not see the names of its class's body."""
         scope = self
         while scope and (name not in scope.bindings or (scope is not self and isinstance(scope.node, ir.Type))):
             scope = scope.outer
         return scope
 
-    def bound(self, node: ir.Node) -> list["Site[ir.Node]"]:
+    def bound(self, node: ir.Node) -> list["Located[ir.Node]"]:
         """The assignments, parameters and loops that give a variable its values."""
         scope = self.binder(node.id) if isinstance(node, ir.Name) else None
         return scope.bindings[last_name(node)] if scope else []
@@ -122,7 +123,7 @@ class Scope:
     def value(self, node: ir.Node) -> ir.Node:
         """What a variable that is assigned once stands for. Any other expression stands for itself."""
         match self.bound(node):
-            case [Site(node=ir.Assign(extends=False, value=value))]:
+            case [Located(node=ir.Assign(extends=False, value=value))]:
                 return value
             case _:
                 return node
@@ -139,46 +140,50 @@ def _is_rare(test: ir.Node) -> bool:
 
 
 @dataclass(slots=True, eq=False)
-class Site(Generic[N]):
+class Located(Generic[N]):
+    """A node, with the scope and the loops around it."""
+
     node: N
-    scope: Scope
+    scope: LexicalScope
     # Outermost first.
-    repeats: tuple[Repeat, ...]
+    loops: tuple[LoopContext, ...]
 
 
-class File:
-    def __init__(self, root: ir.Node, dialect: Dialect) -> None:
-        self.dialect = dialect
-        self.top = Scope(root)
+class FileIndex:
+    def __init__(self, root: ir.Node, language: LanguageProfile) -> None:
+        self.language = language
+        self.top = LexicalScope(root)
         self.scopes = [self.top]
         # By the last name of what is called.
-        self.calls = defaultdict[str, list[Site[ir.Call]]](list)
-        self.awaited: list[Site[ir.Call]] = []
+        self.calls = defaultdict[str, list[Located[ir.Call]]](list)
+        self.awaited: list[Located[ir.Call]] = []
         # Assignments to an index.
-        self.stores: list[Site[ir.Assign]] = []
+        self.stores: list[Located[ir.Assign]] = []
         # The assignments, operations and loops that are inside a loop.
-        self.repeated: list[Site[ir.Node]] = []
+        self.repeated: list[Located[ir.Node]] = []
         self.constants: list[ir.Constant] = []
-        self.callbacks: dict[int, Repeat] = {}
+        self.callbacks: dict[int, LoopContext] = {}
         self.imports: dict[str, str] = {}
         self._visit([root], self.top, ())
 
-    def named(self, names: Iterable[str]) -> Iterator[Site[ir.Call]]:
+    def named(self, names: Iterable[str]) -> Iterator[Located[ir.Call]]:
         return (site for name in sorted(names) for site in self.calls.get(name, ()))
 
-    def matching(self, kind: Costly) -> Iterator[Site[ir.Call]]:
+    def matching(self, kind: CostlyCall) -> Iterator[Located[ir.Call]]:
         sites = self.named(kind.names)
         return (site for site in sites if kind.callee.search(self.spelled(site.node.callee, site.scope)))
 
-    def callers(self, scope: Scope) -> list[Site[ir.Call]]:
+    def callers(self, scope: LexicalScope) -> list[Located[ir.Call]]:
         """The calls of a function by its bare name, or of a method from its own class."""
         function = scope.function
         return self._callers.get((scope.outer, function.name), []) if function and not function.owner else []
 
     @cached_property
-    def _callers(self) -> dict[tuple[Scope | None, str], list[Site[ir.Call]]]:
-        defined = {(each.outer, each.function.name) for each in self.scopes if each.function and each.function.name}
-        found = defaultdict[tuple[Scope | None, str], list[Site[ir.Call]]](list)
+    def _callers(self) -> dict[tuple[LexicalScope | None, str], list[Located[ir.Call]]]:
+        defined = {
+            (scope.outer, scope.function.name) for scope in self.scopes if scope.function and scope.function.name
+        }
+        found = defaultdict[tuple[LexicalScope | None, str], list[Located[ir.Call]]](list)
         for site in self.named({name for _, name in defined}):
             callee, home = site.node.callee, site.scope
             name, is_method = last_name(callee), isinstance(callee, ir.Member)
@@ -188,7 +193,7 @@ class File:
                 found[home, name].append(site)
         return found
 
-    def spelled(self, node: ir.Node, scope: Scope, hops: int = _MAX_HOPS) -> str:
+    def spelled(self, node: ir.Node, scope: LexicalScope, hops: int = _MAX_HOPS) -> str:
         """Spell a chain from its origin: `s.get` is `requests.Session().get`. An unknown local starts with `?`."""
         root, chain = root_of(node), ir.dotted(node)
         if not isinstance(root, ir.Name):
@@ -197,9 +202,9 @@ class File:
         match scope.bound(root):
             case []:
                 return self.imports.get(root.id, root.id) + rest
-            case [Site(node=ir.Assign(extends=False, value=value)) as site] if hops:
+            case [Located(node=ir.Assign(extends=False, value=value)) as site] if hops:
                 return self.spelled(value, site.scope, hops - 1) + rest
-            case [Site(node=ir.Parameter(type=kind))] if kind:
+            case [Located(node=ir.Parameter(type=kind))] if kind:
                 return f"{self._type(kind)}(){rest}"
             case _:
                 return "?" + chain
@@ -212,7 +217,7 @@ class File:
                 written = _ANNOTATED.sub(r"\1", written)
         return self.imports.get(written, written)
 
-    def _visit(self, pending: list[ir.Node], scope: Scope, repeats: tuple[Repeat, ...]) -> None:
+    def _visit(self, pending: list[ir.Node], scope: LexicalScope, loops: tuple[LoopContext, ...]) -> None:
         while pending:
             node = pending.pop()
             # Comparing types is several times as fast as `match`, and this runs for every node.
@@ -221,34 +226,38 @@ class File:
             if type(node) is ir.Member:
                 pending.append(node.owner)
             elif type(node) is ir.Call:
-                pending += self._call(Site(node, scope, repeats))
+                pending += self._call(Located(node, scope, loops))
             elif type(node) is ir.Assign:
-                self._assign(Site(node, scope, repeats))
+                self._assign(Located(node, scope, loops))
                 pending += (node.value, node.target)
             elif type(node) is ir.Constant:
                 self.constants.append(node)
             elif type(node) is ir.Loop:
-                self._bind(node.item, site := Site(node, scope, repeats))
-                self.repeated += [site] if repeats else []
-                self._visit([node.body], scope, (*repeats, Repeat(node, scope)))
+                site = Located(node, scope, loops)
+                if node.item:
+                    self._bind(node.item, site)
+                if loops:
+                    self.repeated.append(site)
+                self._visit([node.body], scope, (*loops, LoopContext(node, scope)))
                 pending.append(node.source)
             elif type(node) is ir.Function or type(node) is ir.Type:
-                self._enter(Scope(node, scope), ())
+                self._enter(LexicalScope(node, scope), ())
             elif type(node) is ir.Import:
                 module = node.module.removeprefix("node:").replace("/", ".")
                 self.imports |= {name: f"{module}.{inner}".rstrip(".") for name, inner in node.bound.items()}
             else:
-                if repeats and type(node) is ir.Operation:
-                    self.repeated.append(Site(node, scope, repeats))
+                if loops and type(node) is ir.Operation:
+                    self.repeated.append(Located(node, scope, loops))
                 pending += node.children()
 
-    def _enter(self, scope: Scope, repeats: tuple[Repeat, ...]) -> None:
+    def _enter(self, scope: LexicalScope, loops: tuple[LoopContext, ...]) -> None:
         self.scopes.append(scope)
-        for parameter in scope.function.parameters if scope.function else ():
-            scope.bindings[parameter.name] = [Site(parameter, scope, repeats)]
-        self._visit(list(scope.node.children()), scope, repeats)
+        if scope.function:
+            for parameter in scope.function.parameters:
+                scope.bindings[parameter.name] = [Located(parameter, scope, loops)]
+        self._visit(list(scope.node.children()), scope, loops)
 
-    def _call(self, site: Site[ir.Call]) -> list[ir.Node]:
+    def _call(self, site: Located[ir.Call]) -> list[ir.Node]:
         """Return the parts that run once."""
         call, name = site.node, last_name(site.node.callee)
         self.calls[name].append(site)
@@ -256,25 +265,25 @@ class File:
             self.awaited.append(site)
         is_method = isinstance(call.callee, ir.Member) and name in _CALLS_BACK
         if is_method or name in _TAKES_CALLBACK:
-            others = [each for each in call.arguments if not isinstance(each, ir.Function)]
+            others = [argument for argument in call.arguments if not isinstance(argument, ir.Function)]
             sources = call.callee.children() if is_method else others
-            callback = next((each for each in call.arguments if isinstance(each, ir.Function)), None)
+            callback = next((argument for argument in call.arguments if isinstance(argument, ir.Function)), None)
             if callback and sources:
-                item = ir.Items(call.line, [ir.Name(call.line, each.name) for each in callback.parameters])
-                repeat = Repeat(ir.Loop(call.line, item, sources[0], callback), site.scope)
-                self.callbacks[id(callback)] = repeat
-                self._enter(Scope(callback, site.scope, is_callback=True), (*site.repeats, repeat))
+                item = ir.Items(call.line, [ir.Name(call.line, parameter.name) for parameter in callback.parameters])
+                loop = LoopContext(ir.Loop(call.line, item, sources[0], callback), site.scope)
+                self.callbacks[id(callback)] = loop
+                self._enter(LexicalScope(callback, site.scope, is_callback=True), (*site.loops, loop))
                 return [call.callee, *others]
         return [call.callee, *call.arguments]
 
-    def _assign(self, site: Site[ir.Assign]) -> None:
+    def _assign(self, site: Located[ir.Assign]) -> None:
         if isinstance(site.node.target, ir.Index):
             self.stores.append(site)
         else:
             self._bind(site.node.target, site)
-        if site.repeats:
+        if site.loops:
             self.repeated.append(site)
 
-    def _bind(self, target: ir.Node | None, site: Site[ir.Node]) -> None:
-        for name in ir.bound_names(target) if target else ():
+    def _bind(self, target: ir.Node, site: Located[ir.Node]) -> None:
+        for name in ir.bound_names(target):
             site.scope.bindings.setdefault(name, []).append(site)

@@ -7,20 +7,20 @@ from ....codebase.syntax import ir
 from ....config.wording import code, listed
 from .. import rules
 from . import names
-from .dialects import Loader, Use
-from .shapes import is_empty, is_page, last_name, links, names_in, shown, sole
-from .sites import File, Scope, Site
-from .spots import Spot
+from .diagnostics import Diagnostic
+from .expressions import is_empty, is_page, last_name, links, names_in, shown, sole
+from .file_index import FileIndex, LexicalScope, Located
+from .languages import Loader, Purpose
 
-_FUNCTIONS: dict[str, Use] = {"len": "count", "count": "count", "bool": "test", "empty": "test", "reset": "first"}
-_BARE_METHODS: dict[str, Use] = {"isEmpty": "test", "isNotEmpty": "test", "count": "count", "first": "first"}
-_COLUMN_METHODS: dict[str, Use] = {
+_FUNCTIONS: dict[str, Purpose] = {"len": "count", "count": "count", "bool": "test", "empty": "test", "reset": "first"}
+_BARE_METHODS: dict[str, Purpose] = {"isEmpty": "test", "isNotEmpty": "test", "count": "count", "first": "first"}
+_COLUMN_METHODS: dict[str, Purpose] = {
     **dict.fromkeys(("where", "whereIn", "whereNull", "whereNotNull"), "filter"),
     **dict.fromkeys(("sum", "avg", "min", "max"), "total"),
     "firstWhere": "find",
 }
-# In the order in which they are fixed.
-_WORDS: dict[Use, str] = {
+# When rows have several purposes, the first of these decides the fix.
+_WORDS: dict[Purpose, str] = {
     "filter": "keep some",
     "find": "look for one",
     "top": "sort them and take the first few",
@@ -36,18 +36,18 @@ _SPLITS = frozenset("split Split explode".split())
 _LARGE_FILE = re.compile(r"\.(log|csv|tsv|jsonl|ndjson)$")
 
 
-def spots(file: File) -> Iterator[Spot]:
-    for loader in file.dialect.loaders:
+def check(file: FileIndex) -> Iterator[Diagnostic]:
+    for loader in file.language.loaders:
         for site in file.named(loader.names):
             if (site.node.is_awaited or not loader.is_awaited) and (origin := _origin(file, site, loader)):
-                yield from _judged(site, loader, origin)
+                yield from _diagnose(site, loader, origin)
 
 
-def _origin(file: File, site: Site[ir.Call], loader: Loader) -> list[ir.Call] | None:
+def _origin(file: FileIndex, site: Located[ir.Call], loader: Loader) -> list[ir.Call] | None:
     """The calls that lead to the rows or lines, if this loader's are meant and nothing limits them."""
     node: ir.Node = site.node
     if last_name(site.node.callee) in _SPLITS:
-        texts = [each for each in site.node.arguments if ir.literal(each) not in (r"\n", r"\r\n")]
+        texts = [argument for argument in site.node.arguments if ir.literal(argument) not in (r"\n", r"\r\n")]
         if len(texts) == len(site.node.arguments):
             return None
         node = texts[0] if texts else site.node.callee
@@ -59,11 +59,11 @@ def _origin(file: File, site: Site[ir.Call], loader: Loader) -> list[ir.Call] | 
         if loader.is_file and len(site.scope.mentions[last_name(chain[-1])]) > 2:
             return None
         chain += links(value)
-    calls = [each for each in chain if isinstance(each, ir.Call)]
+    calls = [link for link in chain if isinstance(link, ir.Call)]
     return None if any(map(names.is_limited, calls)) else calls
 
 
-def _judged(site: Site[ir.Call], loader: Loader, origin: list[ir.Call]) -> Iterator[Spot]:
+def _diagnose(site: Located[ir.Call], loader: Loader, origin: list[ir.Call]) -> Iterator[Diagnostic]:
     scope, call = site.scope, site.node
     rows: ir.Node = call
     parent = scope.parents.get(id(rows))
@@ -77,11 +77,12 @@ def _judged(site: Site[ir.Call], loader: Loader, origin: list[ir.Call]) -> Itera
         if scope.function is None or len(bound := scope.bound(holder)) != 1:
             return
         declared = bound[0].node.children()
-        mentions = [m for m in scope.mentions[holder.id] if m is not holder and not any(m is d for d in declared)]
-    uses = [_use(scope, each, loader) for each in mentions]
+        writes = {id(node) for node in (holder, *declared)}
+        mentions = [mention for mention in scope.mentions[holder.id] if id(mention) not in writes]
+    uses = [_purpose(scope, mention, loader) for mention in mentions]
     # Indexing a lazy query is cheap, unless something else has loaded it.
     is_lazy = loader.is_lazy and rows is call
-    kinds: list[Use] = [use for use in _WORDS if use in uses and not (is_lazy and use == "page")]
+    kinds: list[Purpose] = [use for use in _WORDS if use in uses and not (is_lazy and use == "page")]
     if not kinds or None in uses or kinds[0] not in loader.fixes or (is_lazy and kinds == ["first"]):
         return
     # Rows that are split several ways, or looked through again and again, were loaded once on purpose.
@@ -93,27 +94,28 @@ def _judged(site: Site[ir.Call], loader: Loader, origin: list[ir.Call]) -> Itera
     # What looks like a column may be computed by the model.
     confidence = rules.DOUBTFUL if is_doubtful else rules.LIKELY if loader.is_file or reads_columns else rules.SURE
     message = f"{shown(call, 'This')} loads every {'line' if loader.is_file else 'row'}"
-    message += f" into {code(holder.id)}" if isinstance(holder, ir.Name) else ""
+    if isinstance(holder, ir.Name):
+        message += f" into {code(holder.id)}"
     message += f" only to {listed(_WORDS[kind] for kind in kinds)}."
-    trace = tuple(sorted({each.line for each in (*origin, call, *mentions[:3])}))
+    trace = tuple(sorted({part.line for part in (*origin, call, *mentions[:3])}))
     rule = rules.FILE if loader.is_file else rules.TABLE
-    yield Spot(rule.id, call.line, ir.dotted(call.callee), message, confidence, trace, loader.fixes[kinds[0]])
+    yield Diagnostic(rule.id, call.line, ir.dotted(call.callee), message, confidence, trace, loader.fixes[kinds[0]])
 
 
 def _is_small(loader: Loader, origin: list[ir.Call]) -> bool:
     if not loader.is_file:
-        return any(names.names_a_handful(names.table_of(each)) for each in origin)
-    texts = (ir.literal(part) or "" for each in origin[-1:] for part in ir.walk(each))
+        return any(names.names_a_handful(names.table_of(call)) for call in origin)
+    texts = (ir.literal(part) or "" for source in origin[-1:] for part in ir.walk(source))
     return any(re.search(r"[./]\w", text) and not _LARGE_FILE.search(text) for text in texts)
 
 
-def _is_repeated(scope: Scope, mention: ir.Node, load: ir.Node) -> bool:
-    shared = {id(each) for each in scope.above(load)}
-    around = [each for each in scope.above(mention) if id(each) not in shared][1:]
-    return any(isinstance(each, ir.Loop | ir.Function) for each in around)
+def _is_repeated(scope: LexicalScope, mention: ir.Node, load: ir.Node) -> bool:
+    shared = {id(node) for node in scope.above(load)}
+    around = [node for node in scope.above(mention) if id(node) not in shared][1:]
+    return any(isinstance(node, ir.Loop | ir.Function) for node in around)
 
 
-def _use(scope: Scope, node: ir.Node, loader: Loader) -> Use | None:
+def _purpose(scope: LexicalScope, node: ir.Node, loader: Loader) -> Purpose | None:
     """What is taken from the rows here. None is anything that may need them all."""
     parent = scope.parents.get(id(node))
     outer = scope.parents.get(id(parent))
@@ -125,7 +127,7 @@ def _use(scope: Scope, node: ir.Node, loader: Loader) -> Use | None:
         case ir.Call(callee=ir.Name(id="sorted")):
             return _top(scope, parent, loader)
         case ir.Member(name=name) if name in loader.methods and isinstance(outer, ir.Call):
-            return _top(scope, outer, loader) if name in _SORTS else _method_use(name, outer.arguments, loader)
+            return _top(scope, outer, loader) if name in _SORTS else _method_purpose(name, outer.arguments, loader)
         case ir.Index(key=ir.Constant(text="0")):
             return "first"
         case ir.Index(key=key) if is_page(key):
@@ -135,12 +137,12 @@ def _use(scope: Scope, node: ir.Node, loader: Loader) -> Use | None:
         case ir.Assign(target=ir.Items(items=[ir.Name()])) if loader.methods:
             return "first"
         case ir.Loop(item=ir.Name(id=item)) if parent.source is node:
-            return _loop_use(parent, item, outer, loader)
+            return _loop_purpose(parent, item, outer, loader)
         case _:
             return "test" if _is_test(scope, node) else None
 
 
-def _method_use(name: str, given: list[ir.Node], loader: Loader) -> Use | None:
+def _method_purpose(name: str, given: list[ir.Node], loader: Loader) -> Purpose | None:
     match name, given:
         case (("filter" | "find" | "some"), [ir.Function(parameters=[item], body=body)]):
             return ("filter" if name == "filter" else "find") if _selects(sole(body), item.name, loader) else None
@@ -156,7 +158,7 @@ def _method_use(name: str, given: list[ir.Node], loader: Loader) -> Use | None:
             return _BARE_METHODS.get(name)
 
 
-def _loop_use(loop: ir.Loop, item: str, outer: ir.Node | None, loader: Loader) -> Use | None:
+def _loop_purpose(loop: ir.Loop, item: str, outer: ir.Node | None, loader: Loader) -> Purpose | None:
     match sole(loop.body), outer:
         case ir.Branch(test=test, then=then, otherwise=otherwise), _ if is_empty(otherwise):
             # A column that is tested and then used is only being guarded against null.
@@ -170,18 +172,18 @@ def _loop_use(loop: ir.Loop, item: str, outer: ir.Node | None, loader: Loader) -
             return None
 
 
-def _top(scope: Scope, sort: ir.Call, loader: Loader) -> Use | None:
+def _top(scope: LexicalScope, sort: ir.Call, loader: Loader) -> Purpose | None:
     """Sorting by plain columns, and keeping only the start."""
     keys = sort.arguments[1:] if isinstance(sort.callee, ir.Name) else sort.arguments
     is_plain = keys and not any(isinstance(part, ir.Call) for key in keys for part in ir.walk(key))
-    return "top" if is_plain and _use(scope, sort, loader) in ("first", "page") else None
+    return "top" if is_plain and _purpose(scope, sort, loader) in ("first", "page") else None
 
 
 def _is_column(node: ir.Node, item: str) -> bool:
     return isinstance(node, ir.Member) and ir.dotted(node.owner) == item
 
 
-def _is_test(scope: Scope, node: ir.Node) -> bool:
+def _is_test(scope: LexicalScope, node: ir.Node) -> bool:
     match parent := scope.parents.get(id(node)):
         case ir.Branch():
             return parent.test is node

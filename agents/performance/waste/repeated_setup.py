@@ -6,62 +6,63 @@ from collections.abc import Iterator
 from ....codebase.syntax import ir
 from ....config.wording import code
 from .. import rules
-from .dialects import Costly
-from .shapes import for_each, is_empty, last_name, names_in, root_of, shown
-from .sites import File, Scope, Site
+from .diagnostics import Diagnostic
+from .expressions import for_each, is_empty, last_name, names_in, root_of, shown
+from .file_index import FileIndex, LexicalScope, Located
+from .languages import CostlyCall
 from .sizes import Sizes
-from .spots import Spot
 
 _SETTINGS = re.compile(r"^(settings|config|os\.environ|process\.env)[.\[]|^__dirname$|^__(file|DIR)__$")
 _READS = frozenset("open read_text readFile readFileSync ReadFile file_get_contents".split())
 # The same arguments give the same result.
-_STEADY = _READS | frozenset("Path join Join resolve dirname cwd getenv Getenv read toString base_path".split())
+_PURE = _READS | frozenset("Path join Join resolve dirname cwd getenv Getenv read toString base_path".split())
 _WRITES = frozenset("dump safe_dump write write_text writeFile writeFileSync WriteFile file_put_contents".split())
 _MAX_DEPTH = 8
 
 
-def spots(file: File) -> Iterator[Spot]:
+def check(file: FileIndex) -> Iterator[Diagnostic]:
     sizes = Sizes(file)
-    for kind in file.dialect.setups:
+    for kind in file.language.setups:
         for site in file.matching(kind):
             read = _file_read(site) if kind.parses else None
             # A file that the program also writes is its data, and may have changed.
-            if (kind.parses and (read is None or any(file.named(_WRITES)))) or _is_kept(site):
+            if (kind.parses and (read is None or any(file.named(_WRITES)))) or _is_memoised(site):
                 continue
             yield from _repeated(file, sizes, site, kind, read)
 
 
-def _repeated(file: File, sizes: Sizes, site: Site[ir.Call], kind: Costly, read: ir.Node | None) -> Iterator[Spot]:
+def _repeated(
+    file: FileIndex, sizes: Sizes, site: Located[ir.Call], kind: CostlyCall, read: ir.Node | None
+) -> Iterator[Diagnostic]:
     call, runner = site.node, site.scope.runner
     given = [read] if read else call.arguments[: kind.arguments]
-    is_constant = all(_is_constant(each, site.scope) for each in given)
+    is_constant = all(_is_constant(argument, site.scope) for argument in given)
     callers = file.callers(runner) if is_constant and not (runner.function and runner.function.decorators) else []
     for place in (site, *callers):
-        loops = [each for each in sizes.repeats(place)[:1] if is_constant or not any(map(each.varies, given))]
-        function = place.scope.runner.function
-        if loops:
-            when, line = for_each(loops[0].loop), loops[0].loop.line
+        loop, function = sizes.innermost_growing_loop(place), place.scope.runner.function
+        if loop and (is_constant or not any(map(loop.varies, given))):
+            when, line = for_each(loop.node), loop.node.line
             confidence = kind.elsewhere
         elif is_constant and function and place.scope.runner.is_handler and kind.in_handler:
             when = f"for each request to {code(function.name)}" if function.name else "for each request"
             line, confidence = function.line, kind.in_handler
         else:
             continue
-        if place is site or not _is_kept(place):
+        if place is site or not _is_memoised(place):
             message = f"{shown(call.callee, 'This call')} {kind.does} {when}."
             trace = (line, place.node.line, *([read.line] if read else ()), call.line)
-            yield Spot(rules.SETUP.id, call.line, ir.dotted(call.callee), message, confidence, trace, kind.fix)
+            yield Diagnostic(rules.SETUP.id, call.line, ir.dotted(call.callee), message, confidence, trace, kind.fix)
             return
 
 
-def _file_read(site: Site[ir.Call]) -> ir.Node | None:
+def _file_read(site: Located[ir.Call]) -> ir.Node | None:
     parts = (part for given in site.node.positional[:1] for part in ir.walk(given))
-    values = (each for part in parts for each in ir.walk(site.scope.value(part)))
-    return next((each for each in values if isinstance(each, ir.Call) and last_name(each.callee) in _READS), None)
+    values = (inner for part in parts for inner in ir.walk(site.scope.value(part)))
+    return next((node for node in values if isinstance(node, ir.Call) and last_name(node.callee) in _READS), None)
 
 
-def _is_kept(site: Site[ir.Call]) -> bool:
-    """Whether the call only runs while the place for its result is empty, or seldom."""
+def _is_memoised(site: Located[ir.Call]) -> bool:
+    """Whether the call's result is stored for later calls, or the call seldom runs."""
     targets: set[str] = set()
     for parent in site.scope.above(site.node):
         if isinstance(parent, ir.Assign):
@@ -78,13 +79,13 @@ def _is_kept(site: Site[ir.Call]) -> bool:
     return site.scope.is_rare(site.node)
 
 
-def _is_module(owner: ir.Node, scope: Scope) -> bool:
+def _is_module(owner: ir.Node, scope: LexicalScope) -> bool:
     root = root_of(owner)
     is_free = isinstance(root, ir.Name) and root.id != "this" and not scope.bound(root)
     return is_free and "(" not in ir.dotted(owner)
 
 
-def _is_constant(node: ir.Node, scope: Scope, depth: int = 0) -> bool:
+def _is_constant(node: ir.Node, scope: LexicalScope, depth: int = 0) -> bool:
     if depth > _MAX_DEPTH:
         return False
     match node:
@@ -95,11 +96,11 @@ def _is_constant(node: ir.Node, scope: Scope, depth: int = 0) -> bool:
             value = scope.value(node)
             return value is not node and not is_empty(value) and _is_constant(value, scope, depth + 1)
         case ir.Call(callee=callee):
-            parts = [*(each for each in callee.children() if not _is_module(each, scope)), *node.arguments]
-            return last_name(callee) in _STEADY and all(_is_constant(each, scope, depth + 1) for each in parts)
+            parts = [*(owner for owner in callee.children() if not _is_module(owner, scope)), *node.arguments]
+            return last_name(callee) in _PURE and all(_is_constant(part, scope, depth + 1) for part in parts)
         case ir.Index() if _SETTINGS.search(ir.dotted(node)):
             return _is_constant(node.key, scope, depth + 1)
         case ir.Function() | ir.Items(items=[]):
             return False
         case _:
-            return all(_is_constant(each, scope, depth + 1) for each in node.children())
+            return all(_is_constant(child, scope, depth + 1) for child in node.children())

@@ -46,7 +46,7 @@ def is_empty(node: ir.Node) -> bool:
 
 
 def is_page(key: ir.Node) -> bool:
-    """Whether a slice takes a few items. The form does not tell `[:10]` from `[10:]`, which is far rarer."""
+    """Whether a slice takes a few items. The IR does not tell `[:10]` from `[10:]`, which is far rarer."""
     match key:
         case ir.Operation(operator=":", operands=[ir.Constant(text=bound)]):
             return bound not in ("0", "1", "2")

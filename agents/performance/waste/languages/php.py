@@ -2,14 +2,14 @@
 
 import re
 
-from .base import Dialect, Engine, Loader, costly, words
+from .base import LanguageProfile, Loader, RegexEngine, costly, words
 
 _ONCE = "Do it once, before the loop."
 _MODEL = r"(^|\.)(?!(Arr|Str|Cache|Config|Session|Request|Route|Http|Storage|Collection|Redis|Cookie)\.)[A-Z]\w+"
 _RELATION = r"\.(?!(cookies|headers|settings|options)\()[a-z]\w+s\(\)\.get"
 _QUERY = rf"({_MODEL}\.all|{_RELATION}|\.(where\w*|query|newQuery|table|orderBy\w*|latest)\(\)(\.\w+\(\))*\.get)"
 
-PHP = Dialect(
+PHP = LanguageProfile(
     loaders=(
         Loader(
             words("all get"),
@@ -45,7 +45,7 @@ PHP = Dialect(
     sorts=words("sort rsort usort uasort asort arsort ksort sortBy sortByDesc"),
     joins=re.compile(r"^array_merge$|\.(merge|concat)$"),
     copy_fix="Add with `$all[] = ...` or `array_push()`, or call `array_merge(...$parts)` once after the loop.",
-    engine=Engine(
+    engine=RegexEngine(
         costly("", "preg_match preg_match_all preg_replace preg_replace_callback preg_split"), has_delimiters=True
     ),
     setups=(

@@ -2,11 +2,11 @@
 
 import re
 
-from .base import Dialect, Loader, costly, words
+from .base import LanguageProfile, Loader, costly, words
 
 _ONCE = "Do it once, in a package variable or with `sync.OnceValue`."
 
-GO = Dialect(
+GO = LanguageProfile(
     loaders=(
         Loader(
             words("Find"),
