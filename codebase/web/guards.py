@@ -49,7 +49,7 @@ class Guards:
     def of(self, handler: Handler, purpose: str) -> Guard | None:
         """A handler's guard for one purpose: the innermost in front of it, or else the first in its code."""
         in_front = [guard for guard in self._among(self._layers(handler)) if guard.purpose == purpose]
-        return in_front[-1] if in_front else self.in_code(handler, purpose)
+        return in_front[-1] if in_front else self.in_code(handler, purpose) or self._like_neighbours(handler, purpose)
 
     def of_route(self, route: MountedRoute) -> list[Guard]:
         """The guards of identity and of rights that a request passes on one route, outermost first."""
@@ -87,6 +87,14 @@ class Guards:
 
     def is_declared_open(self, handler: Handler) -> bool:
         return any(guard_names.declares_open(layer.name) for layer in self._layers(handler))
+
+    def _like_neighbours(self, handler: Handler, purpose: str) -> Guard | None:
+        """A handler whose route was not found is taken to be behind the middleware that all in its file are behind."""
+        if handler.found_by != "neighbours":
+            return None
+        routes = (route for neighbour in self._handlers.in_file(handler.path) for route in self._routes.to(neighbour))
+        guards = [[guard for guard in self._among(route.layers) if guard.purpose == purpose] for route in routes]
+        return guards[0][-1] if guards and all(guards) else None
 
     def _layers(self, handler: Handler) -> list[Layer]:
         mounted = [layer for route in self._routes.to(handler) for layer in route.layers]

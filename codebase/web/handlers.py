@@ -124,11 +124,14 @@ class Handlers:
             handler.changes_data = any(_changes_data(use) for _, use in self.own_uses(handler))
         return found
 
+    def in_file(self, path: str) -> list[Handler]:
+        return self._by_file.get(path, [])
+
     def at(self, path: str, line: int) -> list[Handler]:
         """The handlers that a line is part of, or whose dispatcher it is part of."""
         return [
             handler
-            for handler in self._by_file.get(path, ())
+            for handler in self.in_file(path)
             if any(code.line <= line <= code.end for code in (handler, *handler.dispatchers))
         ]
 
