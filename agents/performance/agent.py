@@ -18,7 +18,7 @@ from ..core.request import Request
 from ..core.results import CONFIDENT, Finding, Observation, Report
 from . import rules, waste
 from .calls import Calls
-from .looped import Looped
+from .queries_in_loops import QueriesInLoops
 from .reach import Reach
 from .rows import findings as rows
 from .rows.tracing import traced
@@ -40,13 +40,15 @@ def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None
     references, models = References(codebase, among=among), Models(codebase, among)
     calls = Calls(codebase, references)
     results = traced(Crossings(codebase, references), models, among)
-    loads = [load for each in results for load in each.loads]
-    looped = Looped(codebase, calls, models, understood={each.at for each in loads if each.act != "explicit"})
-    found = [finding for path in paths for finding in looped.findings(path)]
-    found += [*rows.findings(codebase, looped, loads, found), *waste.findings(codebase, paths)]
+    accesses = [access for result in results for access in result.accesses]
+    in_loops = QueriesInLoops(
+        codebase, calls, models, understood={access.at for access in accesses if access.kind != "explicit"}
+    )
+    found = [finding for path in paths for finding in in_loops.findings(path)]
+    found += [*rows.findings(codebase, in_loops, accesses, found), *waste.findings(codebase, paths)]
     own, reach = set(paths), Reach(codebase, calls, among)
-    kept = [each for each in found if own.intersection(step.path for step in (each.evidence, *each.trace))]
-    gaps = sorted({gap for each in results for gap in each.gaps if gap[0].path in own})
+    kept = [finding for finding in found if own.intersection(step.path for step in (finding.evidence, *finding.trace))]
+    gaps = sorted({gap for result in results for gap in result.gaps if gap[0].path in own})
     places = [(codebase.evidence(*at), reason) for at, reason in gaps]
     return Examination(
         list(map(reach.ranked, kept)),
@@ -61,10 +63,10 @@ def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None
 def performance(request: Request, codebase: Codebase) -> Report:
     paths = request.examined(codebase)
     families = set(map(family_of, paths))
-    kin = sorted({*paths, *(path for path in codebase.paths("source") if family_of(path) in families)})
-    codebase.prepare([path for path in kin if family_of(path)], ANALYSES)
-    found, gave_up = examine(codebase, paths, [path for path in kin if family_of(path)])
-    findings = identified((each for each in found if each.confidence >= CONFIDENT), codebase).reported
+    same_family = sorted({*paths, *(path for path in codebase.paths("source") if family_of(path) in families)})
+    codebase.prepare([path for path in same_family if family_of(path)], ANALYSES)
+    found, gave_up = examine(codebase, paths, [path for path in same_family if family_of(path)])
+    findings = identified((finding for finding in found if finding.confidence >= CONFIDENT), codebase).reported
     if request.focus.task.intent != "review":
         # Waste elsewhere in a long file is true, but is not this task's business.
         spans = defaultdict(list, request.focus.spans())
@@ -72,7 +74,11 @@ def performance(request: Request, codebase: Codebase) -> Report:
             if (around := codebase.facts(path).symbol_at(line)) and around.kind != "class":
                 spans[path].append((around.line, around.end))
         findings = [f for f in findings if any(is_within(spans, at.path, at.line) for at in (f.evidence, *f.trace))]
-        gave_up = [each for each in gave_up if all(is_within(spans, at.path, at.line) for at in each.evidence)]
+        gave_up = [
+            observation
+            for observation in gave_up
+            if all(is_within(spans, at.path, at.line) for at in observation.evidence)
+        ]
     reads = [finding for finding in findings if finding.rule in _PER_ROW]
     stances = opposition(codebase, reads, approaches.RELATED_ROWS, approaches.PER_ITEM, approaches.BATCHED)
     return Report(findings=findings, observations=gave_up, stances=list(stances), examined=paths)

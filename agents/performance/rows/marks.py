@@ -13,8 +13,16 @@ ROWS, ROW, RELATED = "rows", "row", "related"
 # So few rows that a query for each is no waste.
 FEW = 5
 
-# What a row does for itself. When one reading of a relation does several of these, the last in this list counts.
-Act = Literal["served", "lazy", "count", "requery", "defeat", "write", "deferred", "explicit"]
+# What code does with a row inside a loop. When one reading of a relation does several of these, the last counts.
+#   served    reads a relation that was loaded eagerly
+#   lazy      reads one that was not
+#   count     counts a relation's rows with a query
+#   requery   builds another query on a relation, as `post.tags.filter(...)`
+#   defeat    does that although the relation was loaded eagerly
+#   write     changes a relation
+#   deferred  reads a column that the query left out
+#   explicit  starts a new query that is given the row, in a function that the loop calls
+AccessKind = Literal["served", "lazy", "count", "requery", "defeat", "write", "deferred", "explicit"]
 
 
 class Rows(NamedTuple):
@@ -26,6 +34,7 @@ class Rows(NamedTuple):
     # The model that the query asks for, and the relations that lead from there to these rows.
     root: Model
     path: tuple[str, ...] = ()
+    # The paths of the relations that are loaded with them.
     eager: frozenset[str] = frozenset()
     # The loop that hands out the query's rows one by one.
     loop: Step | None = None
@@ -34,13 +43,15 @@ class Rows(NamedTuple):
     is_served: bool = False
     # Whether the query has run, and whether it ran by itself when another row's relation was read.
     is_loaded: bool = False
-    is_borrowed: bool = False
+    is_from_relation: bool = False
     is_few: bool = False
     # The columns that are left out.
     deferred: frozenset[str] = frozenset()
 
 
-class Mark(NamedTuple):
+class RowMark(NamedTuple):
+    """A taint of this analysis, and its state."""
+
     taint: Taint
     rows: Rows
 
@@ -48,20 +59,21 @@ class Mark(NamedTuple):
     def kind(self) -> str:
         return self.taint.kind
 
-    def became(self, kind: str, rows: Rows, *steps: Step) -> "Mark":
-        return Mark(replace(self.taint, kind=kind, state=rows).through(*steps), rows)
+    def became(self, kind: str, rows: Rows, *steps: Step) -> "RowMark":
+        return RowMark(replace(self.taint, kind=kind, state=rows).through(*steps), rows)
 
 
-def started(kind: str, model: Model, at: Step, function: int, eager: frozenset[str] = frozenset()) -> Mark:
+def started(kind: str, model: Model, at: Step, function: int, eager: frozenset[str] = frozenset()) -> RowMark:
     rows = Rows(model, at, at, function, model, eager=eager | model.always)
-    return Mark(Taint(kind, (f"{at.path}:{at.line}",), "", (at,), state=rows), rows)
+    return RowMark(Taint(kind, (f"{at.path}:{at.line}",), "", (at,), state=rows), rows)
 
 
-def marks(value: Value, *kinds: str) -> Iterator[Mark]:
+def marks(value: Value, *kinds: str) -> Iterator[RowMark]:
+    """The marks on a value, or those of some kinds."""
     for taint in value.taints:
         if isinstance(taint.state, Rows) and (not kinds or taint.kind in kinds):
-            yield Mark(taint, taint.state)
+            yield RowMark(taint, taint.state)
 
 
-def marked(*found: Mark) -> Value:
-    return Value(taints=tuple(each.taint for each in found))
+def marked(*found: RowMark) -> Value:
+    return Value(taints=tuple(mark.taint for mark in found))

@@ -6,13 +6,13 @@ from ....codebase.dataflow.values import UNKNOWN, Value
 from ....codebase.syntax import ir
 from ....codebase.web.models import DJANGO, ELOQUENT, Relation, eager
 from . import queries
-from .marks import RELATED, ROW, ROWS, Mark, Rows, marked, marks, started
+from .marks import RELATED, ROW, ROWS, RowMark, Rows, marked, marks, started
 from .tracker import RowTracker, is_template
 
 _LONGEST_PATH = 4
 
 
-def attribute(tracker: RowTracker, mark: Mark, owner: Value, name: str, frame: Frame, line: int) -> Value | None:
+def attribute(tracker: RowTracker, mark: RowMark, owner: Value, name: str, frame: Frame, line: int) -> Value | None:
     """Return None for a plain column."""
     rows = mark.rows
     if relation := rows.model.relations.get(name):
@@ -30,7 +30,7 @@ def attribute(tracker: RowTracker, mark: Mark, owner: Value, name: str, frame: F
     return method(tracker, mark, owner, name, [], frame, line) if is_called else None
 
 
-def called(tracker: RowTracker, mark: Mark, site: CallSite) -> Value | None:
+def called(tracker: RowTracker, mark: RowMark, site: CallSite) -> Value | None:
     frame, line, model = site.frame, site.node.line, mark.rows.model
     if model.orm == ELOQUENT:
         if relation := model.relations.get(site.name):
@@ -45,7 +45,7 @@ def called(tracker: RowTracker, mark: Mark, site: CallSite) -> Value | None:
 
 def method(
     tracker: RowTracker,
-    mark: Mark,
+    mark: RowMark,
     owner: Value,
     name: str,
     given: list[Value],
@@ -71,15 +71,20 @@ def _makes_property(decorator: ir.Node) -> bool:
     return ir.dotted(decorator).endswith(("property", ".setter", ".expression"))
 
 
-def _related(tracker: RowTracker, mark: Mark, relation: Relation, frame: Frame, line: int, *, as_query: bool) -> Value:
+def _related(
+    tracker: RowTracker, mark: RowMark, relation: Relation, frame: Frame, line: int, *, as_query: bool
+) -> Value:
     rows, at, target = mark.rows, frame.at(line), tracker.models.target(mark.rows.model, relation)
     # The ORM hands a child the parent through which it was reached.
     parent = {relation.back} if relation.back and not relation.is_back_many else set[str]()
     inner = eager.below(rows.eager, relation.name) | parent | target.always
-    inner |= target.by_default if relation.is_many else set[str]()
+    if relation.is_many:
+        inner |= target.by_default
     as_query |= relation.is_query or (relation.is_many and target.orm == DJANGO)
     if not tracker.is_repeated(rows):
-        own = Rows(target, at, at, frame.start, target, eager=inner, is_loaded=not as_query, is_borrowed=not as_query)
+        own = Rows(
+            target, at, at, frame.start, target, eager=inner, is_loaded=not as_query, is_from_relation=not as_query
+        )
         return marked(mark.became(ROWS if relation.is_many or as_query else ROW, own, at))
     if len(rows.path) >= _LONGEST_PATH:
         return UNKNOWN
@@ -92,6 +97,6 @@ def _related(tracker: RowTracker, mark: Mark, relation: Relation, frame: Frame, 
     result = mark.became(RELATED if as_query else ROWS if relation.is_many else ROW, own, at)
     if not as_query:
         tracker.note("served" if is_served else "lazy", result, frame, line)
-        # What is done to the rows from here on is not done to the relation.
+        # The relation has been loaded, so a later call on its rows is no access to it.
         result = result.became(result.kind, own._replace(read=None))
     return marked(result)

@@ -10,13 +10,13 @@ from ....codebase.dataflow.frames import Closure, Frame, Instance
 from ....codebase.dataflow.interpreter import Interpreter
 from ....codebase.dataflow.policy import CallSite, Policy
 from ....codebase.dataflow.signatures import type_name
-from ....codebase.dataflow.values import UNKNOWN, Key, Step, Taint, Value, gathered, joined
+from ....codebase.dataflow.values import UNKNOWN, Key, Taint, Value, gathered, joined
 from ....codebase.files.families import family_of
 from ....codebase.syntax import ir
 from ....codebase.syntax.loops import leaves_loop
 from ....codebase.web.models import DJANGO, ELOQUENT, Model, Models, eager
 from . import members, queries
-from .marks import FEW, RELATED, ROW, ROWS, Mark, Rows, marked, marks, started
+from .marks import FEW, RELATED, ROW, ROWS, RowMark, Rows, marked, marks, started
 from .serialisers import Serialisers
 from .templates import RowRenderer
 from .tracker import RowTracker, is_template
@@ -27,7 +27,9 @@ _PASSING = frozenset(
     "filter_queryset get_list_or_404 execute exec scalars collect array_values array_filter array_reverse "
     "array_merge array_unique".split()
 )
+# The same for the methods of a list.
 _KEEPING = frozenset("values items filter sortBy sortByDesc unique reverse all concat merge reject".split())
+# The attributes in which a page or a filter set keeps its rows.
 _HOLDING = frozenset("object_list items qs".split())
 _ITERATING = frozenset(
     "each map flatMap filter reject transform sortBy sortByDesc groupBy keyBy mapWithKeys mapToGroups sum partition "
@@ -46,7 +48,7 @@ class RowPolicy(Policy):
         self._templates = RowRenderer(self._tracker)
         self.serialisers = Serialisers(self._tracker, self._templates)
         # The functions that return rows.
-        self.givers: set[str] = set()
+        self.producers: set[str] = set()
 
     @contextmanager
     def turns(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
@@ -59,20 +61,23 @@ class RowPolicy(Policy):
             before = len(frame.hits)
             with self._tracker.looping(source, frame, node.line) as row:
                 yield row
-            once = {frame.at(line) for line in _run_once(node)} if len(frame.hits) > before else set[Step]()
-            frame.hits[before:] = [h for h in frame.hits[before:] if not (h.taint and once.intersection(h.taint.steps))]
+            if hits := frame.hits[before:]:
+                once = {frame.at(line) for line in _run_once(node)}
+                frame.hits[before:] = [hit for hit in hits if not hit.taint or once.isdisjoint(hit.taint.steps)]
 
     def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
         is_single = not re.search(r"\[|Collection", parameter.type.replace("Optional[", ""))
         model = self._tracker.model(type_name(parameter.type), frame) if is_single else None
-        return self._stranger(model, value, frame, parameter.line)
+        return self._row_of_unknown_query(model, value, frame, parameter.line)
 
     def receiver(self, value: Value, frame: Frame) -> Value:
         kind = value.code.of if isinstance(value.code, Instance) else None
         model = self._tracker.model(kind.node.name, frame) if kind else None
-        return self._stranger(model if model and model.path == frame.path else None, value, frame, frame.start)
+        return self._row_of_unknown_query(
+            model if model and model.path == frame.path else None, value, frame, frame.start
+        )
 
-    def _stranger(self, model: Model | None, value: Value, frame: Frame, line: int) -> Value:
+    def _row_of_unknown_query(self, model: Model | None, value: Value, frame: Frame, line: int) -> Value:
         if model is None:
             return value
         mark = started(ROW, model, frame.at(line), frame.start, self._tracker.models.perhaps_loaded)
@@ -83,16 +88,16 @@ class RowPolicy(Policy):
             return value
         mark = queries.of_chain(self._tracker, value.chain, frame, line)
         if mark is None and is_template(frame):
-            mark = queries.of_stranger(self._tracker, value.chain, frame, line)
+            mark = queries.of_relation_name(self._tracker, value.chain, frame, line)
         return Value(value.chain, (mark.taint,)) if mark else value
 
     def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
-        found = [self._part(each, owner, key, frame, line) for each in marks(owner)]
+        found = [self._part(mark, owner, key, frame, line) for mark in marks(owner)]
         if not any(found):
             return part.but(taints=())
         return joined(filter(None, found)).renamed(part.chain)
 
-    def _part(self, mark: Mark, owner: Value, key: Key, frame: Frame, line: int) -> Value | None:
+    def _part(self, mark: RowMark, owner: Value, key: Key, frame: Frame, line: int) -> Value | None:
         rows = mark.rows
         if sliced := _SLICE.fullmatch(str(key)):
             is_few = rows.is_few or (bool(sliced[1]) and int(sliced[1]) <= FEW)
@@ -120,20 +125,20 @@ class RowPolicy(Policy):
             if site.receiver.chain.rpartition(".")[2] in ("objects", "query"):
                 for mark in marks(site.receiver, ROWS):
                     self._tracker.queried(site, mark.rows.model)
-            found = list(filter(None, (self._method(each, site) for each in marks(site.receiver))))
+            found = list(filter(None, (self._method(mark, site) for mark in marks(site.receiver))))
             return joined(found) if found else queries.start(self._tracker, site) or UNKNOWN
         return queries.start(self._tracker, site) or self._function(site)
 
-    def _method(self, mark: Mark, site: CallSite) -> Value | None:
+    def _method(self, mark: RowMark, site: CallSite) -> Value | None:
         if mark.kind == ROW:
             result = members.called(self._tracker, mark, site)
-            return result and queries.received(result, site)
+            return result and queries.returned_to_caller(result, site)
         return queries.called(self._tracker, mark, site.name, site.frame, site.node.line, site)
 
     def _function(self, site: CallSite) -> Value | None:
         first, frame, line = site.argument(0), site.frame, site.node.line
         if site.written == "compact":
-            names = [each.constant for each in site.arguments if isinstance(each.constant, str)]
+            names = [argument.constant for argument in site.arguments if isinstance(argument.constant, str)]
             return Value(fields={name: frame.state.values.get(name, UNKNOWN) for name in names}, shape="record")
         if site.name == "get_queryset" and site.written.startswith(("super()", "self.")):
             return self.serialisers.declared_rows(variables.this(frame), frame, line)
@@ -144,7 +149,7 @@ class RowPolicy(Policy):
         if site.written == "str":
             members.printed(self._tracker, first, frame, line)
         if site.name == "get_object_or_404":
-            return marked(*(each.became(ROW, each.rows) for each in marks(first)))
+            return marked(*(mark.became(ROW, mark.rows) for mark in marks(first)))
         if site.name not in _PASSING:
             return None
         if (key := site.keywords.get("key")) and isinstance(key.code, Closure):
@@ -153,41 +158,41 @@ class RowPolicy(Policy):
         size = site.argument(1).constant if site.name == "Paginator" else None
         if type(size) is int and size <= FEW:
             return UNKNOWN
-        passed = Value(taints=gathered(each.deep for each in site.arguments))
-        loaded = marked(*(each.became(each.kind, each.rows._replace(is_loaded=True)) for each in marks(passed)))
+        passed = Value(taints=gathered(argument.deep for argument in site.arguments))
+        loaded = marked(*(mark.became(mark.kind, mark.rows._replace(is_loaded=True)) for mark in marks(passed)))
         return loaded.but(shape="bag" if first.shape else "")
 
     def unknown(self, site: CallSite) -> Value:
         """PHP's helpers are known everywhere without an import."""
-        queries.hand_over(self._tracker, site)
+        queries.assume_loaded(self._tracker, site)
         is_helper = self._tracker.family == "php" and not site.method and site.taints
         return (self._tracker.helper(site.name, site.arguments, site) if is_helper else None) or UNKNOWN
 
     def followed_call(self, site: CallSite, result: Value) -> Value:
         self.serialisers.constructed(site, result)
-        queries.hand_over(self._tracker, site)
-        related = [each for each in marks(site.receiver, ROW) if each.rows.model.orm == ELOQUENT]
-        if related := [each for each in related if site.method in each.rows.model.relations]:
-            return joined(filter(None, (members.called(self._tracker, each, site) for each in related)))
-        return queries.received(result, site) if result.deep else queries.start(self._tracker, site) or result
+        queries.assume_loaded(self._tracker, site)
+        related = [mark for mark in marks(site.receiver, ROW) if mark.rows.model.orm == ELOQUENT]
+        if related := [mark for mark in related if site.method in mark.rows.model.relations]:
+            return joined(filter(None, (members.called(self._tracker, mark, site) for mark in related)))
+        return queries.returned_to_caller(result, site) if result.deep else queries.start(self._tracker, site) or result
 
     def constructed(self, site: CallSite, instance: Value) -> Value:
         return instance.but(taints=())
 
     def finished(self, closure: Closure, frame: Frame) -> None:
-        returned = joined(each.value for each in frame.returns)
+        returned = joined(outcome.value for outcome in frame.returns)
         self.serialisers.returned(closure.node, returned, frame)
-        if any(isinstance(each.state, Rows) and each.state.origin.line != frame.start for each in returned.deep):
-            self.givers.add(closure.node.name)
+        if any(isinstance(taint.state, Rows) and taint.state.origin.line != frame.start for taint in returned.deep):
+            self.producers.add(closure.node.name)
 
 
 def _run_once(loop: ir.Loop | ir.Call) -> set[int]:
-    """The lines of the blocks that end a loop."""
+    """The lines of the blocks that leave a loop, and so run at most once."""
     if not isinstance(loop, ir.Loop):
         return set()
-    branches = [each for each in ir.walk(loop.body) if isinstance(each, ir.Branch)]
+    branches = [node for node in ir.walk(loop.body) if isinstance(node, ir.Branch)]
     blocks = [
         (loop.body, loop.line),
-        *((way, each.test.line) for each in branches for way in (each.then, each.otherwise)),
+        *((way, branch.test.line) for branch in branches for way in (branch.then, branch.otherwise)),
     ]
-    return {each.line for block, head in blocks if leaves_loop(block) for each in ir.walk(block) if each.line != head}
+    return {node.line for block, head in blocks if leaves_loop(block) for node in ir.walk(block) if node.line != head}

@@ -10,7 +10,7 @@ from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Taint, Value
 from ....codebase.syntax import ir
 from ....codebase.web.models import DJANGO, ELOQUENT, SQLALCHEMY, eager
-from .marks import FEW, RELATED, ROW, ROWS, Act, Mark, Rows, marked, marks, started
+from .marks import FEW, RELATED, ROW, ROWS, AccessKind, RowMark, Rows, marked, marks, started
 from .tracker import RowTracker, is_template
 
 
@@ -43,7 +43,7 @@ _KEYS = _words("pk id uuid")
 _ORDINARY = _words("all filter exclude order_by select_related prefetch_related annotate")
 
 
-def of_chain(tracker: RowTracker, chain: str, frame: Frame, line: int) -> Mark | None:
+def of_chain(tracker: RowTracker, chain: str, frame: Frame, line: int) -> RowMark | None:
     """The query that an expression such as `Post.objects` or `Post.query` stands for."""
     owner, _, last = chain.rpartition(".")
     name = owner.rpartition(".")[2].replace("get_user_model()", "User")
@@ -54,12 +54,12 @@ def of_chain(tracker: RowTracker, chain: str, frame: Frame, line: int) -> Mark |
     return started(ROWS, model, frame.at(line), frame.start, model.managers.get(last, frozenset()))
 
 
-def of_stranger(tracker: RowTracker, chain: str, frame: Frame, line: int) -> Mark | None:
+def of_relation_name(tracker: RowTracker, chain: str, frame: Frame, line: int) -> RowMark | None:
     """The query in `thing.comment_set.all`, where only the relation's name says what it holds."""
     *_, name, method = ["", "", *chain.split(".")]
     is_known = frame.state.values.get(chain.rsplit(".", 2)[0], UNKNOWN).taints
     owners = tracker.models.many.get(name, ()) if method in _ORDINARY and not is_known else ()
-    targets = {tracker.models.target(*each) for each in owners if each[0].orm == DJANGO}
+    targets = {tracker.models.target(*owner) for owner in owners if owner[0].orm == DJANGO}
     if len(targets) != 1:
         return None
     (target,) = targets
@@ -72,7 +72,7 @@ def start(tracker: RowTracker, site: CallSite) -> Value | None:
     """The result of a call that begins a query."""
     frame, at, name = site.frame, site.frame.at(site.node.line), site.name
     owner = site.written.rpartition(".")[0]
-    if mark := of_stranger(tracker, site.written, frame, at.line):
+    if mark := of_relation_name(tracker, site.written, frame, at.line):
         return called(tracker, mark, name, frame, at.line, site)
     mark = of_chain(tracker, owner, frame, at.line)
     if mark is None and site.method and (_ELOQUENT_STARTS.match(name) or tracker.models.is_scope(name)):
@@ -90,7 +90,9 @@ def start(tracker: RowTracker, site: CallSite) -> Value | None:
     return None
 
 
-def called(tracker: RowTracker, mark: Mark, name: str, frame: Frame, line: int, site: CallSite | None = None) -> Value:
+def called(
+    tracker: RowTracker, mark: RowMark, name: str, frame: Frame, line: int, site: CallSite | None = None
+) -> Value:
     """A method of a query, a collection or a relation. A template calls one without a `site`."""
     rows, at = mark.rows, frame.at(line)
     if name in _WRITES:
@@ -98,11 +100,11 @@ def called(tracker: RowTracker, mark: Mark, name: str, frame: Frame, line: int, 
             tracker.note("write", mark, frame, line)
         return UNKNOWN
     if mark.kind == RELATED:
-        act = _act(mark, name)
-        tracker.note(act, mark, frame, line, name)
-        if act in ("lazy", "served") and name in ("all", "get"):
+        access_kind = _access_kind(mark, name)
+        tracker.note(access_kind, mark, frame, line, name)
+        if access_kind in ("lazy", "served") and name in ("all", "get"):
             return marked(mark.became(RELATED if rows.model.orm == DJANGO else ROWS, rows, at))
-        mark = mark.became(ROWS, rows._replace(eager=rows.eager if act == "served" else _own_loads(mark)), at)
+        mark = mark.became(ROWS, rows._replace(eager=rows.eager if access_kind == "served" else _all_loaded(mark)), at)
         rows = mark.rows
     is_get = name == "get" and (rows.model.orm != ELOQUENT or rows.is_loaded)
     if is_get or (name in _GIVES_ONE and (name, rows.model.orm) != ("latest", ELOQUENT)):
@@ -113,7 +115,7 @@ def called(tracker: RowTracker, mark: Mark, name: str, frame: Frame, line: int, 
         rows = rows._replace(query=at, function=frame.start)
     if site is not None:
         rows = _narrowed(tracker, mark._replace(rows=rows), site).rows
-    rows = rows._replace(eager=rows.eager | tracker.precautions(frame).supplied)
+    rows = rows._replace(eager=rows.eager | tracker.manual_loading(frame).supplied)
     rows = rows._replace(is_loaded=rows.is_loaded or (rows.model.orm == ELOQUENT and name in _RUNS))
     result = marked(mark.became(ROWS, rows))
     if site and rows.model.orm == ELOQUENT and rows.eager != mark.rows.eager:
@@ -121,8 +123,8 @@ def called(tracker: RowTracker, mark: Mark, name: str, frame: Frame, line: int, 
     return result
 
 
-def received(result: Value, site: CallSite) -> Value:
-    """A query that has not run is mended by the caller that needs more, and not for all callers."""
+def returned_to_caller(result: Value, site: CallSite) -> Value:
+    """Move a query that has not run to the call that returned it, so that the fix is suggested for this caller only."""
     frame = site.frame
 
     def moved(taint: Taint) -> Taint:
@@ -136,11 +138,13 @@ def received(result: Value, site: CallSite) -> Value:
     return result.but(taints=tuple(map(moved, result.taints)))
 
 
-def hand_over(tracker: RowTracker, site: CallSite) -> None:
+def assume_loaded(tracker: RowTracker, site: CallSite) -> None:
     """A function that is given rows and the name of one of their relations is taken to load that."""
-    names = {each.constant for each in site.arguments if isinstance(each.constant, str)} if site.taints else set[str]()
-    for node, value in zip(site.node.positional, site.arguments, strict=False) if names else ():
-        if named := [name for each in marks(value, ROWS) for name in names if name in each.rows.model.relations]:
+    if not site.taints:
+        return
+    names = {argument.constant for argument in site.arguments if isinstance(argument.constant, str)}
+    for node, value in zip(site.node.positional, site.arguments, strict=False):
+        if named := [name for mark in marks(value, ROWS) for name in names if name in mark.rows.model.relations]:
             load_in_place(tracker, site, node, value, frozenset(f"{name}.{eager.ANY}" for name in named))
 
 
@@ -149,40 +153,47 @@ def load_in_place(tracker: RowTracker, site: CallSite, node: ir.Node, value: Val
     while isinstance(node, ir.Call) and isinstance(node.callee, ir.Member):
         node = node.callee.owner
         value = tracker.walker.value(node, site.frame) if isinstance(node, ir.Name) else value
-    own = [each.became(each.kind, each.rows._replace(eager=each.rows.eager | paths)) for each in marks(value)]
+    own = [mark.became(mark.kind, mark.rows._replace(eager=mark.rows.eager | paths)) for mark in marks(value)]
     changed = Value(value.chain, marked(*own).taints, fields=value.fields, shape=value.shape, code=value.code)
-    if own and (site.name in _CHANGES_IN_PLACE or not site.method or all(each.kind == ROWS for each in own)):
+    if own and (site.name in _CHANGES_IN_PLACE or not site.method or all(mark.kind == ROWS for mark in own)):
         variables.change(tracker.walker, node, changed, site.frame)
     return changed
 
 
-def _act(mark: Mark, name: str) -> Act:
+def _access_kind(mark: RowMark, name: str) -> AccessKind:
     rows = mark.rows
     if rows.model.orm == DJANGO and name in ("all", "count", "exists", "first"):
         # `first` reads what was prefetched when the model has an order.
-        return "served" if rows.is_served else "requery" if name == "first" else "count" if name == "count" else "lazy"
+        if rows.is_served:
+            return "served"
+        if name == "first":
+            return "requery"
+        return "count" if name == "count" else "lazy"
     if rows.is_served and (rows.model.orm == DJANGO or name in ("get", "count", "exists", "first")):
         return "defeat"
     return "count" if (name, rows.model.orm) == ("count", ELOQUENT) else "requery"
 
 
-def _own_loads(mark: Mark) -> frozenset[str]:
-    """A query of its own for each row is the fault. What its rows go on to load is mended with it."""
+def _all_loaded(mark: RowMark) -> frozenset[str]:
+    """Report only the outer query, by treating all its relations as loaded: fixing it also removes the nested ones."""
     return mark.rows.eager | {eager.ANY}
 
 
-def _narrowed(tracker: RowTracker, mark: Mark, site: CallSite) -> Mark:
+def _narrowed(tracker: RowTracker, mark: RowMark, site: CallSite) -> RowMark:
+    """Note what a method of a query loads eagerly, leaves out or limits."""
     rows, name, call = mark.rows, site.name, site.node
     loads = eager.loaded_by(call) if name in eager.LOADING else tracker.models.loaded_by(name)
     # As in `when($flag, fn ($query) => $query->with('tags'))` and `scopes('withTags')`.
-    loads = loads.union(*(eager.loaded_in(each) for each in call.arguments if name in ("when", "unless", "tap")))
-    texts = [text for each in call.arguments for part in ir.walk(each) if (text := ir.literal(part))]
-    loads = loads.union(*(tracker.models.loaded_by(each) for each in texts if name == "scopes"))
+    if name in ("when", "unless", "tap"):
+        loads = loads.union(*map(eager.loaded_in, call.arguments))
+    texts = [text for argument in call.arguments for part in ir.walk(argument) if (text := ir.literal(part))]
+    if name == "scopes":
+        loads = loads.union(*map(tracker.models.loaded_by, texts))
     if rows.model.orm == SQLALCHEMY and name in ("filter", "filter_by", "where"):
         # Rows that all have one parent find it in the session.
-        named = {*site.keywords, *(each.name for each in ir.walk(call) if isinstance(each, ir.Member))}
-        is_equality = name == "filter_by" or all(_is_equality(each) for each in call.arguments)
-        loads |= {each for each in rows.model.relations if is_equality and named & {each, f"{each}_id"}}
+        named = {*site.keywords, *(node.name for node in ir.walk(call) if isinstance(node, ir.Member))}
+        if name == "filter_by" or all(map(_is_equality, call.arguments)):
+            loads |= {relation for relation in rows.model.relations if named & {relation, f"{relation}_id"}}
     limit = site.argument(0).constant if name in _LIMITS and rows.model.orm != DJANGO else None
     is_keyed = bool(_KEYS.intersection(site.keywords)) and name in ("filter", "filter_by")
     is_few = rows.is_few or is_keyed or (type(limit) is int and limit <= FEW)

@@ -11,15 +11,15 @@ from ....codebase.dataflow.summaries import is_stand_in
 from ....codebase.dataflow.values import Step
 from ....codebase.files.families import family_of
 from ....codebase.web.models import Models
-from .marks import Act, Rows
+from .marks import AccessKind, Rows
 from .policy import RowPolicy
-from .screening import may_hold_rows
+from .prefilter import may_hold_rows
 
 # A query is often built in one function, run in a second and shown by a third.
 _ROUNDS = 4
 
 
-class Link(NamedTuple):
+class RelationStep(NamedTuple):
     owner: str
     relation: str
     is_many: bool
@@ -27,94 +27,108 @@ class Link(NamedTuple):
     is_fixed: bool
 
 
-class Load(NamedTuple):
-    """Something that each row of a query does. Plain data, so that it can be cached."""
+class RowAccess(NamedTuple):
+    """An access that is made to each row of a query. Plain data, so that it can be cached."""
 
-    act: Act
+    kind: AccessKind
     at: Step
     called: str
     orm: str
     model: str
-    path: tuple[Link, ...]
+    path: tuple[RelationStep, ...]
     query: Step
-    is_borrowed: bool
+    is_from_relation: bool
     loop: Step
     trace: tuple[Step, ...]
     is_serialised: bool
 
 
-class Traced(NamedTuple):
-    loads: tuple[Load, ...] = ()
-    givers: tuple[str, ...] = ()
+class RowTrace(NamedTuple):
+    accesses: tuple[RowAccess, ...] = ()
+    # The functions that return rows.
+    producers: tuple[str, ...] = ()
     gaps: tuple[tuple[Step, str], ...] = ()
 
 
-_TRACED = TypeAdapter(Traced)
+_TRACED = TypeAdapter(RowTrace)
 
 
-def traced(crossings: Crossings, models: Models, paths: list[str]) -> list[Traced]:
-    own = [each for each in models.all if family_of(each.path) in ("python", "php")]
+def traced(crossings: Crossings, models: Models, paths: list[str]) -> list[RowTrace]:
+    own = [model for model in models.all if family_of(model.path) in ("python", "php")]
     if not own:
         return []
-    signs = {name for each in own for name in (each.name, *(r.name for r in each.relations.values() if r.is_many))}
-    results: dict[str, Traced] = {}
+    keywords = {
+        name
+        for model in own
+        for name in (model.name, *(relation.name for relation in model.relations.values() if relation.is_many))
+    }
+    results: dict[str, RowTrace] = {}
     tried: dict[str, set[str]] = {}
-    givers: set[str] = set()
+    producers: set[str] = set()
     paths = [path for path in paths if family_of(path) in ("python", "php")]
     used = {path: crossings.names_used(path) for path in paths}
-    handling = {path for path in paths if not signs.isdisjoint(_words(crossings, path))}
+    handling = {path for path in paths if not keywords.isdisjoint(_words(crossings, path))}
     for _ in range(_ROUNDS):
         for path in paths:
-            wanted = used[path] & givers
+            wanted = used[path] & producers
             if (wanted or path in handling) and tried.get(path) != wanted:
-                results[path], tried[path] = _linked(crossings, models, path, frozenset(wanted), signs), wanted
-                givers.update(results[path].givers)
+                results[path], tried[path] = _linked(crossings, models, path, frozenset(wanted), keywords), wanted
+                producers.update(results[path].producers)
     return list(results.values())
 
 
 def _words(crossings: Crossings, path: str) -> set[str]:
     facts = crossings.codebase.facts(path)
-    names = {each.name for each in facts.symbols if each.kind == "class"}
+    names = {symbol.name for symbol in facts.symbols if symbol.kind == "class"}
     return names.union(*(name.replace("()", "").split(".") for name in {use.name for use in facts.uses}))
 
 
-def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[str], signs: set[str]) -> Traced:
-    def work(view: View) -> Traced:
+def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[str], keywords: set[str]) -> RowTrace:
+    def work(view: View) -> RowTrace:
         policy = RowPolicy(models, view, path, wanted)
         walker = policy.walker
         root = crossings.tree(path).root
-        hits = list(walker.walk(path, root, may_hold_rows(root, signs | wanted)))
+        hits = list(walker.walk(path, root, may_hold_rows(root, keywords | wanted)))
         module = walker.linker.modules[path]
         module.hits = []
         walker.bounded(module, 1, lambda: policy.serialisers.views(module))
         gaps = tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps))
-        return Traced(
-            tuple(_loads(models, [*hits, *module.hits], policy.serialisers.places)),
-            tuple(sorted(policy.givers - {""})),
+        return RowTrace(
+            tuple(_accesses(models, [*hits, *module.hits], policy.serialisers.places)),
+            tuple(sorted(policy.producers - {""})),
             gaps,
         )
 
     return crossings.linked(path, work, _TRACED, "rows", models.digest, sorted(wanted))
 
 
-def _loads(models: Models, hits: Iterable[Hit], serialised: set[Step]) -> Iterator[Load]:
+def _accesses(models: Models, hits: Iterable[Hit], serialised: set[Step]) -> Iterator[RowAccess]:
     """One for each reading of a relation in each loop."""
-    kept: dict[object, Load] = {}
+    kept: dict[object, RowAccess] = {}
     for hit in hits:
         if hit.taint and not is_stand_in(hit.taint) and isinstance(rows := hit.taint.state, Rows) and rows.loop:
             steps = hit.taint.steps
             steps = steps[steps.index(rows.origin) :] if rows.origin in steps else (rows.origin, *steps[-1:])
             steps = steps if rows.loop in steps else (*steps[:-1], rows.loop, steps[-1])
-            about = rows.root.orm, rows.root.name, tuple(_links(models, rows)), rows.query, rows.is_borrowed, rows.loop
-            load = Load(cast(Act, hit.rule), hit.at, hit.called, *about, steps, rows.loop in serialised)
+            about = (
+                rows.root.orm,
+                rows.root.name,
+                tuple(_links(models, rows)),
+                rows.query,
+                rows.is_from_relation,
+                rows.loop,
+            )
+            access = RowAccess(cast(AccessKind, hit.rule), hit.at, hit.called, *about, steps, rows.loop in serialised)
             key = rows.query, rows.loop, rows.path, rows.read or (hit.at, hit.called)
-            kept[key] = max(kept.get(key, load), load, key=lambda each: get_args(Act).index(each.act))
+            kept[key] = max(
+                kept.get(key, access), access, key=lambda candidate: get_args(AccessKind).index(candidate.kind)
+            )
     yield from kept.values()
 
 
-def _links(models: Models, rows: Rows) -> Iterator[Link]:
+def _links(models: Models, rows: Rows) -> Iterator[RelationStep]:
     model = rows.root
     for name in rows.path:
         relation = model.relations[name]
-        yield Link(model.name, name, relation.is_many, bool(relation.target))
+        yield RelationStep(model.name, name, relation.is_many, bool(relation.target))
         model = models.target(model, relation)

@@ -12,8 +12,8 @@ from ....codebase.dataflow.values import UNKNOWN, Step, Value
 from ....codebase.files.roles import role_of
 from ....codebase.syntax import ir
 from ....codebase.web.models import Model, Models
-from .marks import RELATED, ROW, Act, Mark, Rows, marked, marks
-from .precautions import Precautions, precautions_in
+from .manual_loading import ManualLoading, manual_loading_in
+from .marks import RELATED, ROW, AccessKind, RowMark, Rows, marked, marks
 
 
 class RowTracker:
@@ -21,12 +21,12 @@ class RowTracker:
         self.models, self.walker, self.view, self.family = models, walker, view, family
         self.method_of = lru_cache(None)(self._method_of)
         self._loops: list[tuple[Step, Frame]] = []
-        self._precautions: dict[int, Precautions] = {}
+        self._manual_loading: dict[int, ManualLoading] = {}
 
-    def precautions(self, frame: Frame) -> Precautions:
-        if frame.function and id(frame.function) not in self._precautions:
-            self._precautions[id(frame.function)] = precautions_in(frame.function)
-        return self._precautions.get(id(frame.function), Precautions())
+    def manual_loading(self, frame: Frame) -> ManualLoading:
+        if frame.function and id(frame.function) not in self._manual_loading:
+            self._manual_loading[id(frame.function)] = manual_loading_in(frame.function)
+        return self._manual_loading.get(id(frame.function), ManualLoading())
 
     def model(self, chain: str, frame: Frame) -> Model | None:
         name = chain.rpartition(".")[2]
@@ -42,20 +42,26 @@ class RowTracker:
     def own_model(self, site: CallSite) -> Model | None:
         """The model that `static::`, `self::` or `$this->` means."""
         is_own = site.written.rpartition(".")[0] in ("static", "self", "this") or site.name == "newQuery"
-        return next((each.rows.model for each in marks(site.receiver, ROW) if is_own), None)
+        return next((mark.rows.model for mark in marks(site.receiver, ROW) if is_own), None)
 
     def is_repeated(self, rows: Rows) -> bool:
+        """Whether the loop that hands out these rows is running."""
         return any(rows.loop == loop for loop, _ in self._loops)
 
-    def note(self, act: Act, mark: Mark, frame: Frame, line: int, called: str = "") -> None:
-        if self.precautions(frame).spare(called if act == "deferred" else "".join(mark.rows.path[-1:]) or "?"):
-            act = "served"
-        frame.hits.append(Hit(act, act, frame.at(line), frame.start, called, mark.taint.through(frame.at(line))))
+    def note(self, access_kind: AccessKind, mark: RowMark, frame: Frame, line: int, called: str = "") -> None:
+        """Record an access to a row."""
+        if self.manual_loading(frame).is_fallback(
+            called if access_kind == "deferred" else "".join(mark.rows.path[-1:]) or "?"
+        ):
+            access_kind = "served"
+        frame.hits.append(
+            Hit(access_kind, access_kind, frame.at(line), frame.start, called, mark.taint.through(frame.at(line)))
+        )
 
     def queried(self, site: CallSite, model: Model) -> None:
         """A query starts. It is repeated if it is given a row of a loop that is written in another function."""
         frame = site.frame
-        own = {name for each in ir.walk(site.node) if isinstance(each, ir.Name) for name in [each.id]}
+        own = {node.id for node in ir.walk(site.node) if isinstance(node, ir.Name)}
         for value in (frame.state.values[name] for name in sorted(own) if name in frame.state.values):
             for mark in marks(value, ROW):
                 if any(mark.rows.loop == loop and holder is not frame for loop, holder in self._loops):
@@ -67,28 +73,30 @@ class RowTracker:
         at = frame.at(line)
         for mark in marks(source, RELATED):
             self.note("served" if mark.rows.is_served else "lazy", mark, frame, line)
-        found = [self._row(each, source, at) for each in marks(source)]
+        found = [self._row(mark, source, at) for mark in marks(source)]
         self._loops.append((at, frame))
         try:
             yield marked(*dict.fromkeys(found))
         finally:
             self._loops.pop()
 
-    def _row(self, mark: Mark, source: Value, at: Step) -> Mark:
+    def _row(self, mark: RowMark, source: Value, at: Step) -> RowMark:
         rows = mark.rows
-        # What is loaded only on some ways to here is mostly read only on those.
-        loaded = rows.eager.union(*(each.rows.eager for each in marks(source) if each.rows.origin == rows.origin))
+        # A relation that only some branches load is usually read only after those, so it counts as loaded.
+        loaded = rows.eager.union(*(other.rows.eager for other in marks(source) if other.rows.origin == rows.origin))
         is_single = rows.is_few or (mark.kind == ROW and rows.loop is None)
         loop = rows.loop if self.is_repeated(rows) else None if is_single else at
         return mark.became(ROW, rows._replace(eager=loaded, loop=loop, read=None), at)
 
     def helper(self, name: str, given: list[Value], site: CallSite, folder: str = "") -> Value | None:
+        """Call a function that is known by its bare name, if just one file in such a folder defines it."""
         homes = [path for path in self.view.defining(name).get("", ()) if folder in path]
         found = self.walker.linker.declared(homes[0], name) if len(homes) == 1 else None
         if found is None or not isinstance(closure := found.code, Closure):
             return None
-        takes_context = [each.name for each in closure.node.parameters[:1]] == ["context"]
-        given = [UNKNOWN] * takes_context + given
+        if closure.node.parameters and closure.node.parameters[0].name == "context":
+            # Django gives such a tag the template's variables first.
+            given = [UNKNOWN, *given]
         return self.walker.calls.invoke(closure, None, given, site.frame, site.node.line, site.keywords)
 
 

@@ -11,7 +11,7 @@ from . import eager
 DJANGO, SQLALCHEMY, ELOQUENT, PRISMA = "the Django ORM", "SQLAlchemy", "Eloquent", "Prisma"
 # The target of a relation to Django's user model, whatever that is called.
 USER = "User"
-# Comes before the name of the relation that another one narrows.
+# A prefix of a target: the relation is the named one with conditions, as in `return $this->posts()->where(...)`.
 NARROWS = "@"
 
 _DJANGO_RELATION = re.compile(r"(ForeignKey|OneToOneField|ManyToManyField|GenericRelation)$")
@@ -75,8 +75,8 @@ def statements(kind: ir.Type) -> Iterator[ir.Node]:
 
 
 def attributes(kind: ir.Type) -> dict[str, ir.Assign]:
-    assigned = (each for each in statements(kind) if isinstance(each, ir.Assign))
-    return {each.target.id: each for each in assigned if isinstance(each.target, ir.Name)}
+    assigned = (statement for statement in statements(kind) if isinstance(statement, ir.Assign))
+    return {assignment.target.id: assignment for assignment in assigned if isinstance(assignment.target, ir.Name)}
 
 
 def _declarations(tree: Tree) -> Declarations:
@@ -119,7 +119,7 @@ def _python(kind: ir.Type) -> Declared:
         elif called.endswith("Field"):
             columns.append(name)
         elif _MAKES_QUERIES.search(ir.dotted(call.callee)):
-            managers.append((name, tuple(each.id for each in ir.walk(call) if isinstance(each, ir.Name))))
+            managers.append((name, tuple(node.id for node in ir.walk(call) if isinstance(node, ir.Name))))
     bases = tuple(base.rpartition(".")[2] for base in kind.bases)
     scopes = tuple(_scopes(kind, "")) if any(map(_MAKES_QUERIES.search, bases)) else ()
     return Declared(kind.name, bases, orm, tuple(relations), tuple(columns), (), tuple(managers), scopes)
@@ -136,11 +136,11 @@ def _django(name: str, call: ir.Call, owner: str) -> Relation:
 
 
 def _sqlalchemy(name: str, call: ir.Call, written: str) -> Relation:
-    typed = [each for each in re.findall(r"\b[A-Z]\w*", written) if each not in _WRAPPERS]
+    typed = [word for word in re.findall(r"\b[A-Z]\w*", written) if word not in _WRAPPERS]
     first = next(iter(call.positional), None)
     target = _last(first.body.children()[0] if isinstance(first, ir.Function) and first.body.children() else first)
-    options = {each.key: each.value for each in ir.walk(call) if isinstance(each, ir.Pair)}
-    own = {each.key: each.value for each in call.arguments if isinstance(each, ir.Pair)}
+    options = {node.key: node.value for node in ir.walk(call) if isinstance(node, ir.Pair)}
+    own = {argument.key: argument.value for argument in call.arguments if isinstance(argument, ir.Pair)}
     own = own if "backref" in own else options
     lazy, uselist = (_spelled(own.get(key)) for key in ("lazy", "uselist"))
     # Without a type or `uselist`, the keys decide, and the name mostly says the same.
@@ -167,15 +167,17 @@ def _spelled(node: ir.Node | None) -> str:
 
 
 def _php(kind: ir.Type) -> Declared:
-    methods = [each for each in statements(kind) if isinstance(each, ir.Function)]
+    methods = [statement for statement in statements(kind) if isinstance(statement, ir.Function)]
     relations = tuple(filter(None, map(_eloquent, methods)))
     listed = attributes(kind).get("with")
-    always = [text for each in (listed.value.children() if listed else ()) if (text := ir.literal(each))]
-    always += [path for each in methods if each.name.startswith("boot") for path in sorted(eager.loaded_in(each))]
-    is_model = bool(_ELOQUENT_BASES.intersection(kind.bases)) or any(each.target[:1] != NARROWS for each in relations)
+    always = list(filter(None, map(ir.literal, listed.value.children()))) if listed else []
+    always += [path for method in methods if method.name.startswith("boot") for path in sorted(eager.loaded_in(method))]
+    is_model = bool(_ELOQUENT_BASES.intersection(kind.bases)) or any(
+        relation.target[:1] != NARROWS for relation in relations
+    )
     scopes = _scopes(kind, "" if any(map(_MAKES_QUERIES.search, kind.bases)) else "scope")
     bases = (*kind.mixins, *kind.bases)
-    return Declared(kind.name, bases, ELOQUENT * is_model, relations, (), tuple(always), (), tuple(scopes))
+    return Declared(kind.name, bases, ELOQUENT if is_model else "", relations, (), tuple(always), (), tuple(scopes))
 
 
 def _eloquent(method: ir.Function) -> Relation | None:
@@ -187,7 +189,7 @@ def _eloquent(method: ir.Function) -> Relation | None:
         node = node.callee.owner
     if not calls or not isinstance(node, ir.Name) or node.id != "this":
         return None
-    called, *rest = (_last(each.callee) for each in calls)
+    called, *rest = (_last(call.callee) for call in calls)
     if called not in _ELOQUENT_ONE | _ELOQUENT_MANY:
         return Relation(method.name, NARROWS + called, True) if rest and all(map(_NARROWING.match, rest)) else None
     first = next(iter(calls[0].positional), None) if called != "morphTo" else None
@@ -200,7 +202,7 @@ def _scopes(kind: ir.Type, prefix: str) -> Iterator[tuple[str, tuple[str, ...], 
         is_marked = isinstance(method, ir.Function) and "Scope()" in map(ir.dotted, method.decorators)
         if isinstance(method, ir.Function) and (is_marked or method.name.startswith(prefix)):
             name = method.name.removeprefix(prefix)
-            calls = {_last(each.callee) for each in ir.walk(method) if isinstance(each, ir.Call)}
+            calls = {_last(node.callee) for node in ir.walk(method) if isinstance(node, ir.Call)}
             yield name[:1].lower() + name[1:], tuple(sorted(eager.loaded_in(method))), tuple(sorted(calls))
 
 

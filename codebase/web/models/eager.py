@@ -19,16 +19,16 @@ def loaded_by(call: ir.Call) -> frozenset[str]:
     if name == "options":
         return frozenset(filter(None, map(_option, given)))
     if name == "setRelation":
-        return frozenset(f"{path}.{ANY}" for each in given[:1] for path in _paths(each))
+        return frozenset(f"{path}.{ANY}" for argument in given[:1] for path in _paths(argument))
     if len(given) == 2 and isinstance(given[1], ir.Function):
         given = [ir.Pair(call.line, ir.literal(given[0]) or "", given[1])]
-    return frozenset(path for each in given for path in _paths(each)) if given else frozenset({ANY})
+    return frozenset(path for argument in given for path in _paths(argument)) if given else frozenset({ANY})
 
 
 def loaded_in(node: ir.Node) -> frozenset[str]:
-    calls = (each for each in ir.walk(node) if isinstance(each, ir.Call))
-    loading = (each for each in calls if ir.dotted(each.callee).rpartition(".")[2] in LOADING)
-    return frozenset(path for each in loading for path in loaded_by(each))
+    calls = (part for part in ir.walk(node) if isinstance(part, ir.Call))
+    loading = (call for call in calls if ir.dotted(call.callee).rpartition(".")[2] in LOADING)
+    return frozenset(path for call in loading for path in loaded_by(call))
 
 
 def holds(paths: Iterable[str], relation: str) -> bool:
@@ -51,7 +51,7 @@ def _paths(node: ir.Node) -> Iterator[str]:
         case ir.Text() if (text := ir.literal(node)) is not None:
             yield _dotted(text)
         case ir.Items() | ir.Spread():
-            yield from (path for each in node.items for path in _paths(each))
+            yield from (path for item in node.items for path in _paths(item))
         case ir.Pair(key=key) if key:
             inner = loaded_in(node.value) if isinstance(node.value, ir.Function) else _paths(node.value)
             yield from (_dotted(key), *(f"{_dotted(key)}.{path}" for path in inner))

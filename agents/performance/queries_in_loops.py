@@ -29,17 +29,17 @@ _FIXES = {
 _SQL_FIX = "Fetch the rows of all items in one statement, with `IN (...)` or a join, and look them up by key."
 
 
-class Reading(NamedTuple):
+class QueryPath(NamedTuple):
     query: Use
     # From the called function down to the query.
     steps: tuple[Step, ...]
 
 
-class Looped:
+class QueriesInLoops:
     def __init__(self, codebase: Codebase, calls: Calls, models: Models, understood: set[Step]) -> None:
         """At the `understood` places, following the rows has shown what a relation does."""
         self._codebase, self._calls, self._models, self._understood = codebase, calls, models, understood
-        self._readings: dict[tuple[Function, int], Reading | None] = {}
+        self._readings: dict[tuple[Function, int], QueryPath | None] = {}
         self._changing: dict[tuple[Function, int], bool] = {}
 
     def findings(self, path: str) -> Iterator[Finding]:
@@ -50,20 +50,20 @@ class Looped:
             turn = turns.get(use.loop) or LoopSummary(use.loop, Growth.UNKNOWN, (), "", (), False, False)
             if not use.loop or use.kind != "call" or not turn.growth:
                 continue
-            kind, reading = self._kind(path, use), Reading(use, ())
+            kind, reading = self._kind(path, use), QueryPath(use, ())
             if kind is None and (inside := self._called(path, use, _DEEPEST)):
                 kind, reading = "read", inside
             if kind and (use.loop, kind) not in reported:
                 reported.add((use.loop, kind))
                 yield self._finding(path, use, turn, reading, is_write=kind == "write")
 
-    def is_excused(self, steps: list[Step]) -> bool:
+    def writes_or_memoises(self, steps: list[Step]) -> bool:
         """Whether the functions on the way to a query also write, or keep what they read."""
         symbols = ((each.path, self._codebase.facts(each.path).symbol_at(each.line)) for each in steps)
         functions = [(path, symbol) for path, symbol in symbols if symbol and symbol.kind != "class"]
         return self._is_spared(steps[-1]) or any(self._changes(each, _DEEPEST) for each in functions)
 
-    def is_busy(self, loop: Step, steps: Sequence[Step] = ()) -> bool:
+    def has_costlier_work(self, loop: Step, steps: Sequence[Step] = ()) -> bool:
         """Whether each turn also sends something or calls code that writes, beside which one read counts for little."""
         inside = self._in_loop(loop)
         entered = (self._codebase.facts(at.path).symbol_at(at.line) for at in steps if at.path != loop.path)
@@ -91,7 +91,7 @@ class Looped:
         at = Step(path, use.line)
         return "" if at in self._understood or self._is_spared(at) else kind
 
-    def _called(self, path: str, use: Use, depth: int) -> Reading | None:
+    def _called(self, path: str, use: Use, depth: int) -> QueryPath | None:
         if not depth or queries.CHANGES_OR_CACHES.search(use.name):
             return None
         function = self._calls.meant(path, use.name)
@@ -102,14 +102,14 @@ class Looped:
             self._readings[function, depth] = reading if reading and not self._changes(function, depth) else None
         return self._readings[function, depth]
 
-    def _reading(self, function: Function, depth: int) -> Reading | None:
+    def _reading(self, function: Function, depth: int) -> QueryPath | None:
         path, start = function[0], Step(function[0], function[1].line)
         body = [each for each in self._calls.body(function) if each.kind == "call"]
         if own := next((each for each in body if self._kind(path, each) == "read"), None):
-            return Reading(own, (start, Step(path, own.line)))
+            return QueryPath(own, (start, Step(path, own.line)))
         for use in body:
             if inner := self._called(path, use, depth - 1):
-                return Reading(inner.query, (Step(path, use.line), *inner.steps))
+                return QueryPath(inner.query, (Step(path, use.line), *inner.steps))
         return None
 
     def _changes(self, function: Function, depth: int) -> bool:
@@ -122,7 +122,7 @@ class Looped:
             self._changing[function, depth] = own or any(self._changes(each, depth - 1) for each in called if each)
         return self._changing[function, depth]
 
-    def _finding(self, path: str, use: Use, turn: LoopSummary, reading: Reading, *, is_write: bool) -> Finding:
+    def _finding(self, path: str, use: Use, turn: LoopSummary, reading: QueryPath, *, is_write: bool) -> Finding:
         steps = [*(Step(path, line) for line in (*turn.origin, turn.line, use.line)), *reading.steps]
         trace = [self._codebase.evidence(*each) for each in steps]
         place, when = self._codebase.evidence(path, use.line), f"for each item of the loop on line {turn.line}"
@@ -131,7 +131,7 @@ class Looped:
             return rules.WRITE_IN_LOOP.found(place, use.last, f"A write runs {when}.", confidence, trace)
         orm = queries.orm_of(reading.query, family_of(path)) or ""
         confidence = rules.LIKELY if reading.steps else rules.SURE
-        if turn.is_handful or (self.is_busy(Step(path, turn.line)) and use.line not in turn.invariant_lines):
+        if turn.is_handful or (self.has_costlier_work(Step(path, turn.line)) and use.line not in turn.invariant_lines):
             confidence = rules.DOUBTFUL
         if use.line in turn.invariant_lines:
             what = f"{code(use.last + '()')} runs the same query" if reading.steps else "The same query runs"

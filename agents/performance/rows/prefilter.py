@@ -15,25 +15,28 @@ _NAME = re.compile(r"\w+")
 
 def may_hold_rows(root: ir.Node, names: Set[str]) -> Callable[[Closure], bool]:
     """`names` are those of the models, of their collections and of the functions that return rows."""
-    cues = set(names)
+    keywords = set(names)
 
     def mentions(node: ir.Node) -> bool:
         words = set(_words(node))
-        return not cues.isdisjoint(words) or any(map(_is_indirect, words))
+        return not keywords.isdisjoint(words) or any(map(_is_indirect, words))
 
     for statement in _statements(root):
         if isinstance(statement, ir.Assign) and mentions(statement.value):
-            cues.update(ir.bound_names(statement.target))
+            keywords.update(ir.bound_names(statement.target))
         elif isinstance(statement, ir.Import):
-            cues.update(alias for alias, original in statement.bound.items() if original in names)
+            keywords.update(alias for alias, original in statement.bound.items() if original in names)
     # A model's methods have a row as their object, and any class may keep rows in its fields.
     holders = {
         id(kind)
         for kind in _classes(root)
-        if kind.name in cues
-        or any(mentions(e) for e in _statements(kind.body) if not isinstance(e, ir.Function) or e.name in CONSTRUCTORS)
+        if kind.name in keywords or any(map(mentions, filter(_sets_fields, _statements(kind.body))))
     }
     return lambda closure: bool(closure.owner and id(closure.owner.node) in holders) or mentions(closure.node)
+
+
+def _sets_fields(statement: ir.Node) -> bool:
+    return not isinstance(statement, ir.Function) or statement.name in CONSTRUCTORS
 
 
 @cache
@@ -42,13 +45,18 @@ def _is_indirect(word: str) -> bool:
 
 
 def _statements(block: ir.Node) -> Iterator[ir.Node]:
-    for each in block.children():
-        yield from _statements(each) if isinstance(each, ir.Group | ir.Branch) else [each]
+    for child in block.children():
+        if isinstance(child, ir.Group | ir.Branch):
+            yield from _statements(child)
+        else:
+            yield child
 
 
 def _classes(block: ir.Node) -> Iterator[ir.Type]:
-    for each in _statements(block):
-        yield from [each, *_classes(each.body)] if isinstance(each, ir.Type) else ()
+    for statement in _statements(block):
+        if isinstance(statement, ir.Type):
+            yield statement
+            yield from _classes(statement.body)
 
 
 def _words(top: ir.Node) -> Iterator[str]:

@@ -6,18 +6,18 @@ from ....codebase.syntax import ir
 from ....codebase.web.models import eager
 
 
-class Precautions(NamedTuple):
+class ManualLoading(NamedTuple):
     # The relations that it sets on rows itself.
     supplied: frozenset[str] = frozenset()
     # The attributes that it tries first, as `book_slug` in `$this->book_slug ?? $this->book->slug`.
     shortcuts: frozenset[str] = frozenset()
 
-    def spare(self, name: str) -> bool:
-        """Whether reading a relation or a column is only the last resort."""
-        return any(name in each and each not in (name, f"{name}_id") for each in self.shortcuts)
+    def is_fallback(self, name: str) -> bool:
+        """Whether reading a relation or a column happens only when a shortcut to it is missing."""
+        return any(name in shortcut and shortcut not in (name, f"{name}_id") for shortcut in self.shortcuts)
 
 
-def precautions_in(function: ir.Function) -> Precautions:
+def manual_loading_in(function: ir.Function) -> ManualLoading:
     supplied, shortcuts = set[str](), set[str]()
     for node in ir.walk(function.body):
         match node:
@@ -33,4 +33,4 @@ def precautions_in(function: ir.Function) -> Precautions:
                 shortcuts.add(name)
             case _:
                 pass
-    return Precautions(frozenset(supplied), frozenset(shortcuts))
+    return ManualLoading(frozenset(supplied), frozenset(shortcuts))
