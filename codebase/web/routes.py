@@ -1,4 +1,4 @@
-"""Every route with its whole URL and the middleware in front of it, followed from file to file."""
+"""The table of routes: every route with its whole URL and the middleware in front of it."""
 
 import posixpath
 import re
@@ -15,7 +15,8 @@ from .handlers import Handler, Handlers
 from .mounts import BUNDLES, CONTROLLERS, WIRING_CALLS, Layer, Mount, Router, Wiring, joined
 from .trees import SyntaxTrees
 
-_DEEPEST = 12
+# The ways to the top may double with each mount.
+_MOST_MOUNTS = 16
 _ASSIGNED_TEXT = re.compile(r"""=\s*["'`]([^"'`]*)["'`]""")
 _SETTING = re.compile(r"^/\$[\w.]+")
 _FOLDER_ROUTE = re.compile(r"(?:^|/)(?:app|routes)/(.*?)/?(?:route|\+server)\.\w+$")
@@ -23,6 +24,8 @@ _FOLDER_GROUP = re.compile(r"\([^/]*\)|@[^/]*")
 
 
 class MountedRoute(NamedTuple):
+    """A route at one of its URLs. `path` is the file that registers it, and `layers` come outermost first."""
+
     path: str
     route: Route
     method: str
@@ -30,6 +33,10 @@ class MountedRoute(NamedTuple):
     layers: tuple[Layer, ...]
     # None when it is not in the repository.
     handler: Handler | None
+
+
+class _TooManyMounts(Exception):
+    pass
 
 
 class RouteTable:
@@ -64,28 +71,33 @@ class RouteTable:
         for handler in self._handlers.comparable:
             for endpoint in handler.endpoints:
                 answering[endpoint.path, endpoint.route].append(handler)
-        everything = [router for wiring in self._wirings.values() for router in wiring.routers.values()]
-        mounting = {(mount.path, mount.line) for router in everything for mount in router.mounts}
+        routers = (router for wiring in self._wirings.values() for router in wiring.routers.values())
+        mount_lines = {(mount.path, mount.line) for router in routers for mount in router.mounts}
         for path, wiring in self._wirings.items():
-            for route in self._program.facts(path).routes:
-                router, handlers = wiring.routes.get(route, Router()), answering[path, route]
-                if (path, route.line) in mounting and re.search(
-                    r"\.Handle\(", self._program.lines(path)[route.line - 1]
-                ):
+            for route in dict.fromkeys(self._program.facts(path).routes):
+                text = self._program.lines(path)[route.line - 1]
+                # `mux.Handle("/api/", inner)` looks like a route until `inner` is known to be a router.
+                if (path, route.line) in mount_lines and ".Handle(" in text:
                     continue
-                folder = None if route.pattern else _FOLDER_ROUTE.search(path)
-                own = _FOLDER_GROUP.sub("", folder[1]) if folder else route.pattern
+                router = wiring.routes.get(route, Router())
+                method = ", ".join(router.methods).upper() or route.method
                 # Gorilla applies middleware to the routes that came before it too.
-                is_ordered = "Handle" not in self._program.lines(path)[route.line - 1]
-                ways = dict(_chains(router, own, (), None, is_ordered, _DEEPEST))
-                for pattern, layers in ways.items():
-                    # A router that is served both with a configurable prefix and without is listed once.
-                    if pattern.startswith("/$") and _SETTING.sub("", pattern) in ways:
-                        continue
-                    for handler in handlers or [None]:
+                for pattern, layers in self._urls(path, route, router, is_ordered="Handle" not in text).items():
+                    for handler in dict.fromkeys(answering[path, route]) or [None]:
                         every = (inner for layer in (*layers, *self._own(handler)) for inner in self._opened(layer))
-                        method = ", ".join(router.methods).upper() or route.method
                         yield MountedRoute(path, route, method, joined(pattern), tuple(every), handler)
+
+    def _urls(self, path: str, route: Route, router: Router, *, is_ordered: bool) -> dict[str, tuple[Layer, ...]]:
+        """Each URL at which a route is served, with the layers on the way to it."""
+        folder = None if route.pattern else _FOLDER_ROUTE.search(path)
+        own_pattern = _FOLDER_GROUP.sub("", folder[1]) if folder else route.pattern
+        try:
+            urls = dict(_ways_to_top(router, own_pattern, (), (), is_ordered))
+        except _TooManyMounts:
+            self.too_deep.setdefault(path, route.line)
+            return {}
+        # A router that is served both with a configurable prefix and without is listed once.
+        return {url: urls[url] for url in urls if not (url.startswith("/$") and _SETTING.sub("", url) in urls)}
 
     def _is_wiring(self, path: str) -> bool:
         facts = self._program.facts(path)
@@ -182,19 +194,20 @@ class RouteTable:
         return f"${name.removesuffix('()')}"
 
 
-def _chains(
-    router: Router, pattern: str, layers: tuple[Layer, ...], at: Mount | None, is_ordered: bool, depth: int
+def _ways_to_top(
+    router: Router, pattern: str, layers: tuple[Layer, ...], passed: tuple[Mount, ...], is_ordered: bool
 ) -> Iterator[tuple[str, tuple[Layer, ...]]]:
-    """Yield the URL and the layers for each way from a router to the top. `at` is the mount that led to it."""
-    own = [
-        layer
-        for layer in router.layers
-        if (joined(pattern) + "/").startswith(joined(layer.under.rstrip("*"), "/"))
-        if not (is_ordered and at and layer.path == at.path and layer.since > at.line)
-    ]
+    """Yield the URL and the layers for each way from a router to the top. `passed` are the mounts that led to it."""
+    if len(passed) > _MOST_MOUNTS:
+        raise _TooManyMounts
+    own = [layer for layer in router.layers if (joined(pattern) + "/").startswith(joined(layer.under.rstrip("*"), "/"))]
+    if is_ordered and passed:
+        own = [layer for layer in own if layer.path != passed[-1].path or layer.since <= passed[-1].line]
     pattern, layers = joined(router.prefix, pattern) if router.prefix else pattern, (*own, *layers)
-    if not router.mounts or not depth:
+    # Routers may be mounted on one another.
+    onward = [mount for mount in router.mounts if all(mount.parent is not earlier.parent for earlier in passed)]
+    if not onward:
         yield pattern, layers
-    for mount in router.mounts if depth else ():
+    for mount in onward:
         whole = joined(mount.prefix, pattern) if mount.prefix else pattern
-        yield from _chains(mount.parent, whole, (*mount.layers, *layers), mount, is_ordered, depth - 1)
+        yield from _ways_to_top(mount.parent, whole, (*mount.layers, *layers), (*passed, mount), is_ordered)

@@ -2,9 +2,12 @@
 
 import pytest
 
+from hybridflow.agents.audit.scanning import scan
+from hybridflow.agents.audit.scope import read_scope
 from hybridflow.agents.core.findings import merged
 from hybridflow.agents.pattern import departures
 from hybridflow.agents.security.access import survey
+from hybridflow.routing.workspace import Workspace
 
 WORDS = "show edit copy move share".split()
 
@@ -213,3 +216,37 @@ def test_it_merges_with_patterns_finding(make_repo):
     theirs = [each for each, is_due in departures.scan(codebase, ["app.py"]) if is_due]
     (finding,) = merged([*theirs, *survey(codebase, ["app.py"])[1]])
     assert (finding.rule, finding.sources) == ("missing-authorization", ["security", "pattern"])
+
+
+def limits(repo):
+    """Those of a first audit and of one that is answered from the cache."""
+    runs = []
+    for _ in range(2):
+        workspace = Workspace.open(repo.root)
+        codebase, settings = workspace.codebase, workspace.settings.audit
+        result = scan("security", codebase, read_scope(codebase, settings, use_cache=True).paths, settings)
+        assert result.reported == []
+        runs.append([(limit.text, limit.evidence[0].path) for limit in result.gave_up if "for access" in limit.text])
+    assert runs[0] == runs[1]
+    return runs[0]
+
+
+def test_routes_in_code_that_is_too_deep_are_a_listed_limit(make_repo):
+    branches = "if mode == 0:\n    pass\n" + "elif mode == 1:\n    pass\n" * 900
+    repo = make_repo({"app.py": flask((LOGIN, "pass"), ("", "pass"))["app.py"] + branches}, git=False)
+    text = "The routes and middleware in `app.py` are not checked for access: the code is nested too deeply."
+    assert limits(repo) == [(text, "app.py")]
+
+
+def test_a_route_under_too_many_mounts_is_a_listed_limit(make_repo):
+    mounts = "".join(f"r{at + 1} = APIRouter()\nr{at + 1}.include_router(r{at})\n" for at in range(40))
+    repo = make_repo({"app.py": f"r0 = APIRouter()\n@r0.get('/')\ndef home(): ...\n{mounts}"}, git=False)
+    assert [path for _, path in limits(repo)] == ["app.py"]
+
+
+def test_a_handler_that_is_too_deep_is_a_listed_limit(make_repo):
+    branches = "if id == 0:\n        pass\n" + "    elif id == 1:\n        pass\n" * 900
+    files = {"urls.py": "from views import show\nurlpatterns = [path('<id>', show)]"}
+    repo = make_repo({**files, "views.py": f"def show(request, id):\n    {branches}"}, git=False)
+    ((text, path),) = limits(repo)
+    assert ("`views.py:1`" in text, path) == (True, "views.py")
