@@ -80,7 +80,10 @@ def _spread(
 
 
 def _units(node: ir.Node, dialect: Dialect, owner: str) -> Iterator[_Unit]:
-    for each in node.children():
+    # Each `elif` nests one level deeper, so a long chain of them is too deep for recursion.
+    pending = list(reversed(node.children()))
+    while pending:
+        each = pending.pop()
         if isinstance(each, ir.Type):
             yield from _units(each.body, dialect, each.name)
         elif isinstance(each, ir.Import):
@@ -88,7 +91,7 @@ def _units(node: ir.Node, dialect: Dialect, owner: str) -> Iterator[_Unit]:
                 words = set(_NAME.findall(f"{each.module} {original}"))
                 yield _Unit(each, {name.partition(".")[0]}, words, _lead(dialect, words))
         elif isinstance(each, ir.Group | ir.Branch | ir.Loop):
-            yield from _units(each, dialect, owner)
+            pending += reversed(each.children())
         else:
             yield _unit(each, dialect, owner)
             if not isinstance(each, ir.Function):
