@@ -10,7 +10,7 @@ from ...codebase.files import words
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import Role
 from ...codebase.libraries import queries
-from ...codebase.semantic.references import Reference
+from ...codebase.semantic.calls import Reference
 from ...codebase.syntax.facts import Use
 from ...config.agents import AgentName
 from .focus import Focus, is_within

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ...codebase.codebase import Codebase
+from ...codebase.files.evidence import Evidence
 from ...codebase.files.roles import role_of
+from ...codebase.search.lookup import definitions
 from ...codebase.search.matches import File, SymbolRef, search
-from ...codebase.semantic.references import References
+from ...codebase.semantic.sources import Definition
 from ...config.errors import InputError
 from ...config.wording import code, counted
 from .results import Reply
@@ -30,15 +32,16 @@ def _search(codebase: Codebase, query: str, limit: int = 10) -> Found:
 
 
 def _symbol(codebase: Codebase, name: str) -> Found:
-    references, (owner, _, last) = References(codebase), name.replace("::", ".").rpartition(".")
-    defined = [(path, symbol) for path, symbol in references.definitions(last) if owner in ("", symbol.parent)]
-    defined.sort(key=lambda each: role_of(each[0]) != "source")
+    defined = sorted(_defined(codebase, name), key=lambda found: role_of(found.path) != "source")
     lines: list[str] = []
     entries: list[Any] = []
     files: list[File] = []
-    for path, symbol in defined:
-        place = codebase.evidence(path, symbol.line)
-        uses = [codebase.evidence(user.path, user.use.line) for user in references.users(path, symbol)]
+    for definition in defined:
+        path, symbol = definition
+        place, found = codebase.evidence(path, symbol.line), codebase.uses.of(definition)
+        uses = [codebase.evidence(user.path, user.use.line) for user in found.sure]
+        unresolved = [*((user.path, user.use.line) for user in found.possible), *codebase.uses.in_text(definition)]
+        possible = [codebase.evidence(*at) for at in sorted(unresolved)]
         files.append(
             File(
                 path=path,
@@ -52,14 +55,32 @@ def _symbol(codebase: Codebase, name: str) -> Found:
                 "name": symbol.qualified,
                 "kind": symbol.kind,
                 **place.model_dump(),
-                "uses": [each.model_dump() for each in uses],
+                "uses": [use.model_dump() for use in uses],
+                "possible_uses": [use.model_dump() for use in possible],
             }
         )
-        lines += [f"{place.place}  {place.quote}", f"  {counted(len(uses), 'use')}"]
-        lines += [f"    {each.place}  {each.quote}" for each in uses[:_USES_SHOWN]]
-        lines += ["    (--format json has the rest)"] * (len(uses) > _USES_SHOWN)
+        lines += [f"{place.place}  {place.quote}", *_listed(counted(len(uses), "use"), uses)]
+        if possible:
+            lines += _listed(f"{counted(len(possible), 'possible use')}, where the name was not resolved", possible)
     summary = f"{code(name)} has {counted(len(defined), 'definition') if defined else 'no definition here'}."
     return Found(summary, files, Reply(text="\n".join(lines), data={"definitions": entries}))
+
+
+def _defined(codebase: Codebase, name: str) -> list[Definition]:
+    """`Note.parse` may also be inherited, or assigned to the class from outside it."""
+    owner, _, last = name.replace("::", ".").rpartition(".")
+    if own := [found for found in definitions(codebase, last) if owner in ("", found.symbol.parent)]:
+        return own
+    homes = definitions(codebase, owner) if owner else []
+    members = (codebase.resolver.resolve(path, 0, f"{owner}.{last}").known for path, _ in homes)
+    return list(dict.fromkeys(found for known in members for found in known))
+
+
+def _listed(heading: str, places: list[Evidence]) -> list[str]:
+    lines = [f"  {heading}", *(f"    {use.place}  {use.quote}" for use in places[:_USES_SHOWN])]
+    if len(places) > _USES_SHOWN:
+        lines.append("    (--format json has the rest)")
+    return lines
 
 
 def _read(codebase: Codebase, path: str, start: int = 1, end: int | None = None) -> Found:

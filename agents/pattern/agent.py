@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
-from ...codebase.semantic.references import Reference
+from ...codebase.semantic.calls import Reference
 from ...config.wording import code
 from ..core import approaches
 from ..core.approaches import Tally

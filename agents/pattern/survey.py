@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.roles import is_script
-from ...codebase.semantic.references import Reference, References
+from ...codebase.semantic.calls import Reference
+from ...codebase.semantic.references import References
 from ...codebase.syntax.facts import Symbol, Use
 from ...codebase.syntax.usage import USAGE, Call, Usage
 from ...codebase.web.application import Application, application

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...codebase.files.words import words_of
-from ...codebase.semantic.references import Reference
+from ...codebase.semantic.calls import Reference
 from ...codebase.syntax.facts import Use
 from ...codebase.syntax.usage import TESTED
 from ...codebase.web.handlers import Handler, Handlers

@@ -9,7 +9,7 @@ from ...codebase.files.evidence import Evidence
 from ...codebase.files.roles import is_changelog, role_of
 from ...codebase.search.graph import Link
 from ...codebase.search.matches import Match
-from ...codebase.semantic.references import Reference
+from ...codebase.semantic.calls import Reference
 from ...codebase.syntax.facts import Symbol
 from ...config.wording import code, counted, listed
 from ..core.focus import Focus

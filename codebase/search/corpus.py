@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 
 from ...cache.caches import Caches
 from ...cache.snapshot import Snapshot
@@ -11,11 +11,12 @@ from ...config.errors import HybridflowError
 from ...config.version import fingerprint
 from ..processes import each
 from ..program import Program
+from ..semantic.uses import UseFinder
 from ..syntax.extract import OUTLINE
 from ..syntax.parsed import FILES_PER_JOB, Progress, silent
 from ..syntax.reading import is_parsed
 from . import reading
-from .entries import Entry
+from .entries import WORD, Entry
 from .history import History, read_log
 from .index import Index
 from .reading import Job
@@ -39,6 +40,14 @@ class Corpus(Program):
                 folder = self.caches.index_folder(self.root)
                 self._index = Index.open(folder, fingerprint("codebase", "config"), self.files, self._entries)
             return self._index
+
+    @cached_property
+    def uses(self) -> UseFinder:
+        return UseFinder(self, self.resolver, self.imports, self.holding)
+
+    def holding(self, name: str) -> list[str]:
+        """The files that have a name as a whole word. Of `$user` and `#secret`, the sign does not count."""
+        return self.index.holding("identifiers", (max(WORD.findall(name), key=len, default=name),))
 
     @property
     def is_indexed(self) -> bool:

@@ -10,6 +10,7 @@ from ..files.roles import role_of, stem_of
 from ..syntax.analysis import is_minified
 from ..syntax.facts import Outline
 
+WORD = re.compile(r"[^\W\d]\w*")
 _PIECE_LINES = 60
 # Every file has these keywords, and they would drown tasks about importing data or about packages.
 _DECLARING_WORD = re.compile(r"\n(?:import|export|package)(?= )| import(?<=\w import)(?= [\w(*])")
@@ -36,9 +37,10 @@ def make_entry(path: str, digest: str, text: str, outline: Outline) -> Entry:
     if is_minified(text):
         text, outline = "", Outline()
     body = words.searchable(_DECLARING_WORD.sub(_line_break, f"\n{text}")[1:])
-    identifiers = set(words.IDENTIFIER.findall(" ".join(set(text.split()))))
+    identifiers = set(WORD.findall(" ".join(set(text.split()))))
     # With `pagerduty` beside `Pager Duty`, either spelling of a name finds the other.
-    joined = {name.lower() for name in identifiers if not name.islower() and not name[1:].islower() and "_" not in name}
+    humped = (name for name in identifiers if not name.islower() and not name[1:].islower() and "_" not in name)
+    joined = {name.lower() for name in humped if len(name) > 2}
     modules = {stem_of(each.module.rstrip("/")) for each in outline.imports}
     fields = {
         "role": role,

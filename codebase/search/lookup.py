@@ -4,6 +4,7 @@ import math
 
 from ..files import words
 from ..files.roles import role_of
+from ..semantic.sources import Definition
 from ..syntax.facts import Symbol
 from .corpus import Corpus
 from .query import Query, Term
@@ -20,12 +21,13 @@ def rarity(codebase: Corpus, term: Term) -> float:
     return math.log(1 + codebase.index.size / (1 + count))
 
 
-def definitions(codebase: Corpus, name: str, most: int | None = None) -> list[tuple[str, Symbol]]:
+def definitions(codebase: Corpus, name: str, most: int | None = None) -> list[Definition]:
     """Return none when more than `most` files define the name."""
     if most is not None and codebase.index.count("defined", (name,)) > most:
         return []
     paths = codebase.index.holding("defined", (name,))
-    return [(path, symbol) for path in paths for symbol in codebase.outline(path).symbols if symbol.name == name]
+    symbols = ((path, symbol) for path in paths for symbol in codebase.outline(path).symbols)
+    return [Definition(path, symbol) for path, symbol in symbols if symbol.name == name]
 
 
 def named_things(codebase: Corpus, query: Query) -> list[tuple[Term, str, Symbol]]:

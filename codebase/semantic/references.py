@@ -3,23 +3,18 @@
 import posixpath
 import re
 from collections import defaultdict
-from typing import NamedTuple
 
 from ..files.families import family_of
 from ..files.roles import role_of, stem_of
 from ..search.corpus import Corpus
 from ..search.lookup import definitions
-from ..syntax.facts import Symbol, Use
+from ..syntax.facts import Symbol
+from .calls import Reference
 
 _PACKAGE_FILES = ("/__init__", "/index", "/mod")
 _COMPOUND = re.compile(r"[a-z0-9][_A-Z][a-zA-Z]")
 _NEED_NO_IMPORT = ("method", "field", "class")
 _MOST_NAMESAKES = 4
-
-
-class Reference(NamedTuple):
-    path: str
-    use: Use
 
 
 class References:
@@ -38,7 +33,7 @@ class References:
                     self._defined[symbol.name].append((path, symbol))
 
     def definitions(self, name: str, most: int | None = None) -> list[tuple[str, Symbol]]:
-        return definitions(self._codebase, name, most) if self._defined is None else self._defined.get(name, [])
+        return [*definitions(self._codebase, name, most)] if self._defined is None else self._defined.get(name, [])
 
     def imports(self, path: str) -> list[tuple[int, list[str]]]:
         """Return the line of each import, with the repository's files that it means."""

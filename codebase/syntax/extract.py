@@ -6,12 +6,11 @@ from typing import Literal
 
 from . import ir, strings
 from .analysis import Analysis, Tree
-from .facts import Facts, Import, Outline, Receiver, Route, Symbol, SymbolKind, Use, UseKind
+from .facts import MAX_CHAIN, Facts, Import, Outline, Receiver, Route, Symbol, SymbolKind, Use, UseKind
 from .loops import is_batched, iteration, leaves_loop
 from .receivers import event_receiver, request_receiver
 from .routes import MAKES_ROUTER, decorated_route, registered_route
 
-_MAX_CHAIN = 120
 _INJECTORS = frozenset({"Depends", "Security"})
 _TYPE_NAME = re.compile(r"\b[A-Z]\w+")
 _STATEMENTS = frozenset({ir.Function, ir.Type, ir.Import, ir.Exit, ir.Loop, ir.Branch})
@@ -116,7 +115,7 @@ class _Reader:
             self.read(node, place)
 
     def _use(self, kind: UseKind, node: ir.Node, place: _Place) -> None:
-        self.uses.append(Use(kind, ir.dotted(node)[-_MAX_CHAIN:], node.line, place.within))
+        self.uses.append(Use(kind, ir.dotted(node)[-MAX_CHAIN:], node.line, place.within))
 
     def _call(self, call: ir.Call, kind: UseKind, place: _Place) -> None:
         callee = ir.dotted(call.callee)
@@ -127,7 +126,7 @@ class _Reader:
                 sql = "fixed" if not built.values else "mixed" if call.arguments[position + 1 :] else "spliced"
                 writes = built.is_write
                 break
-        self.uses.append(Use(kind, callee[-_MAX_CHAIN:], call.line, place.within, sql, writes, place.loop))
+        self.uses.append(Use(kind, callee[-MAX_CHAIN:], call.line, place.within, sql, writes, place.loop))
         if route := registered_route(call, callee, self._routers):
             self.routes.append(route)
         if receiver := event_receiver(call, callee):

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 SymbolKind = Literal["function", "method", "class", "field", "constant"]
 UseKind = Literal["call", "decorator", "raise", "read", "base"]
+# Of a longer chain only the end is kept.
+MAX_CHAIN = 120
 
 
 class Symbol(NamedTuple):

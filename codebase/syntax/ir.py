@@ -1,4 +1,4 @@
-"""The small form that every language is lowered to, so that an analysis is written once."""
+"""The intermediate representation (IR) that every language is lowered to, so that an analysis is written once."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, Union
@@ -15,6 +15,8 @@ class Node(Struct, array_like=True, tag=True, tag_field="="):
 
 class Name(Node):
     id: str
+    # Its spelling, where that says more: PHP's `$user` and `App\User`.
+    written: str = ""
 
 
 class Constant(Node):
@@ -62,6 +64,25 @@ class Default(Group):
     """What a module gives to an import that names nothing."""
 
 
+class Export(Node):
+    """Names that other files may import, each with the file's own name for it."""
+
+    names: dict[str, str]
+
+
+class Declaration(Node):
+    """A name that is given a type and no value, such as a property of an interface."""
+
+    name: str
+    type: str
+
+
+class Mention(Node):
+    """A name that is written but not evaluated, as in a closing tag. Only the resolver looks inside."""
+
+    name: "Child"
+
+
 class Pair(Node):
     """A keyword argument, or an entry of a map."""
 
@@ -75,6 +96,8 @@ class Pair(Node):
 class Member(Node):
     owner: "Child"
     name: str
+    # The type that the owner is cast to.
+    cast: str = ""
 
     def children(self) -> Sequence[Node]:
         return (self.owner,)
@@ -130,6 +153,10 @@ class Assign(Node):
     end: int = 0
     # The type that is declared with it.
     type: str = ""
+    # The type that the value is cast to or made as, or that a comment gives it.
+    cast: str = ""
+    # True when it makes a new variable, as `let` and `:=` do.
+    declares: bool = False
 
     def children(self) -> Sequence[Node]:
         return (self.value, self.target)
@@ -224,6 +251,16 @@ class Function(Definition):
     # Whether its body is one expression, which it returns.
     is_expression: bool = False
     is_async: bool = False
+    # The declared type of its result.
+    returns: str = ""
+    # Each with its bound, or with an empty text.
+    type_parameters: dict[str, str] = field(default_factory=dict[str, str])
+    # The types that its comment gives to its parameters, and under `return` to its result.
+    documented: dict[str, str] = field(default_factory=dict[str, str])
+    # The target of the assignment that defines it, such as `Note.parse`.
+    assigned_to: str = ""
+    # True for a getter, which runs when it is read.
+    is_getter: bool = False
 
     def children(self) -> Sequence[Node]:
         return (*self.decorators, *self.parameters, self.body)
@@ -235,6 +272,14 @@ class Type(Definition):
     reopens: bool = False
     # The traits whose methods it takes in.
     mixins: list[str] = field(default_factory=list[str])
+    # An alias stands for its one supertype.
+    kind: Literal["class", "interface", "alias"] = "class"
+    # Whatever it takes members from, as written with type arguments. When empty, its mixins and bases say it all.
+    supertypes: list[str] = field(default_factory=list[str])
+    type_parameters: dict[str, str] = field(default_factory=dict[str, str])
+    # The types that its comment gives to its properties.
+    documented: dict[str, str] = field(default_factory=dict[str, str])
+    assigned_to: str = ""
 
 
 class Import(Node):
@@ -246,6 +291,12 @@ class Import(Node):
     alias: str = ""
     # What each new name of the file stands for in the module. An empty text is the module itself.
     bound: dict[str, str] = field(default_factory=dict[str, str])
+    # True when all the module's names are taken, as by `from x import *`.
+    is_wildcard: bool = False
+    # True when the names are passed on to those who import this file.
+    is_export: bool = False
+    # The one of `bound` that stands for the module's default export, where it has one.
+    default: str = ""
 
 
 def _kinds(kind: type[Node]) -> list[type[Node]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from ...cache.caches import Caches
 from ...cache.snapshot import Skipped, Snapshot
@@ -33,6 +33,9 @@ def silent(_: str) -> None:
 
 
 class ParsedFiles(Contents):
+    # Whenever a file has to be parsed whole, these are worked out too, since parsing it again would cost more.
+    ALWAYS: ClassVar[tuple[Analysis[Any], ...]] = (FACTS,)
+
     def __init__(
         self, snapshot: Snapshot, caches: Caches, progress: Progress = silent, processes: bool = False
     ) -> None:
@@ -60,7 +63,12 @@ class ParsedFiles(Contents):
 
     def prepare_facts(self, paths: Iterable[str]) -> None:
         """Asking for many files' facts one by one would parse them on one core."""
-        self.prepare([path for path in paths if is_parsed(path) and (FACTS.name, path) not in self._results], [FACTS])
+        self.prepare_parsed(paths, FACTS)
+
+    def prepare_parsed(self, paths: Iterable[str], analysis: Analysis[Any]) -> None:
+        """Have one analysis at hand for those of some files that are parsed at all."""
+        wanted = [path for path in paths if is_parsed(path) and (analysis.name, path) not in self._results]
+        self.prepare(wanted, [analysis])
 
     def store_facts(self, paths: Iterable[str]) -> None:
         """Parse the files that the cache does not know, and load no others."""
@@ -103,6 +111,8 @@ class ParsedFiles(Contents):
             else:
                 self._results |= stored
         self._parsed += len(missing)
+        if any(analysis is not OUTLINE for analysis in analyses):
+            analyses = list(dict.fromkeys([*analyses, *self.ALWAYS]))
         work = partial(reading.analyse, self.root, analyses, keep_trees and use_cache)
         results = each(work, missing, processes=self._is_worth_processes(len(missing)), batch=FILES_PER_JOB)
         with self._storing() as store:

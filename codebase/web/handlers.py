@@ -19,7 +19,8 @@ from typing import Literal
 from ..files.roles import is_script
 from ..files.words import words_of
 from ..search.corpus import Corpus
-from ..semantic.references import Reference, References
+from ..semantic.calls import Reference
+from ..semantic.references import References
 from ..syntax.facts import Receiver, Symbol, Use
 from .endpoints import Endpoint, endpoints
 

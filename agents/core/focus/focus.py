@@ -10,7 +10,8 @@ from ....codebase.search.graph import Graph
 from ....codebase.search.matches import Match
 from ....codebase.search.query import Term
 from ....codebase.search.ranking import Ranking
-from ....codebase.semantic.references import Reference, References
+from ....codebase.semantic.calls import Reference
+from ....codebase.semantic.references import References
 from ....codebase.syntax.facts import Symbol
 from ....codebase.web.endpoints import Endpoint
 from .guards import Guard

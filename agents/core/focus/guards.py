@@ -8,7 +8,8 @@ from ....codebase.files import words
 from ....codebase.files.families import family_of
 from ....codebase.files.roles import role_of
 from ....codebase.search.query import Term, parse_query
-from ....codebase.semantic.references import Reference, References
+from ....codebase.semantic.calls import Reference
+from ....codebase.semantic.references import References
 from ....codebase.web.endpoints import Endpoint
 from .mechanisms import Mechanism, named_for
 

@@ -8,7 +8,8 @@ from ....codebase.files.families import family_of
 from ....codebase.files.roles import role_of
 from ....codebase.search.lookup import rarity
 from ....codebase.search.query import Term, parse_query
-from ....codebase.semantic.references import Reference, References
+from ....codebase.semantic.calls import Reference
+from ....codebase.semantic.references import References
 from ....codebase.syntax.facts import Symbol
 
 _FILES_LOOKED_IN = 40

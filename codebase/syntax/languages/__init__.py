@@ -16,6 +16,7 @@ LANGUAGES: tuple[Language, ...] = (
     java.JAVA,
     rust.RUST,
 )
+SCOPING = {language.family: language.scoping for language in LANGUAGES}
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 SUFFIXES = tuple(_BY_SUFFIX)
 

@@ -15,6 +15,38 @@ Step = Callable[["Lowerer", Syntax], ir.Node | None]
 
 
 @dataclass(frozen=True)
+class Scoping:
+    """How a language gives meaning to names, as far as the IR does not show it."""
+
+    # Whether a variable lives in its block, and not in its whole function.
+    has_block_scope: bool = True
+    # Whether a method can name the members of its object without `this`.
+    has_implicit_self: bool = False
+    # Whether a method's first parameter is its object, and the code in a class's body sees the names defined there.
+    has_explicit_self: bool = False
+    # Whether other files see only the names that a file exports.
+    has_exports: bool = False
+    # Whether a function at the top of any file can be called without an import.
+    has_global_functions: bool = False
+    # Whether a type that has an interface's methods implements it without saying so.
+    has_implicit_interfaces: bool = False
+    # Whether `a, b = f()` takes a function's several results, and not the items of a collection.
+    has_multiple_results: bool = False
+    # Whether a loop's two variables are a key and its item.
+    loops_with_keys: bool = False
+    # Whether an import's path goes on past the file to the name that it imports, as `App/Models/User` does.
+    imports_by_full_name: bool = False
+    # Whether only the names of classes and constants begin with a capital.
+    capitalises_classes: bool = True
+    # Whether a type may be written in quotes.
+    quotes_types: bool = False
+    # What stands before a variable's name.
+    sigil: str = ""
+    # What joins the parts of a module in a library's qualified name.
+    separator: str = "."
+
+
+@dataclass(frozen=True)
 class Language:
     name: str
     # Languages of one family share rules and may import one another.
@@ -26,6 +58,7 @@ class Language:
     otherwise: Step | None = None
     # Whether the files of a folder see one another's names without an import.
     folder_is_scope: bool = False
+    scoping: Scoping = Scoping()
     # Blanks whatever is not code, keeping line numbers.
     extract: Callable[[str], str] | None = None
     # Matches in every body, value and parameter list that holds a definition or an import. Skimming skips the others.

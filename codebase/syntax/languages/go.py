@@ -13,12 +13,52 @@ _VERSION = re.compile(r"[/.]v\d+$")
 
 def _import(_: Lowerer, node: Syntax) -> ir.Node:
     module, alias = base.field_text(node, "path").strip('"`'), base.field_text(node, "name")
+    if alias == ".":
+        return ir.Import(line(node), module, [], is_wildcard=True)
     package = _VERSION.sub("", module).rpartition("/")[2]
     return ir.Import(line(node), module, [], alias, {alias or package: ""})
 
 
+def _cast(node: Syntax | None) -> str:
+    """The type of `x.(T)`, `[]T{}`, `make(T)` and `new(T)`."""
+    while node is not None and node.type in ("expression_list", "parenthesized_expression"):
+        node = node.named_child(0)
+    if node is None:
+        return ""
+    if node.type == "unary_expression" and base.field_text(node, "operator") == "&":
+        return _cast(node.child_by_field_name("operand"))
+    if node.type in ("type_assertion_expression", "type_conversion_expression", "composite_literal"):
+        return base.field_text(node, "type")
+    if node.type == "call_expression" and base.field_text(node, "function") in ("make", "new"):
+        return text(next(iter(children(node.child_by_field_name("arguments"))), None))
+    return ""
+
+
+def _function(lowerer: Lowerer, node: Syntax) -> ir.Function:
+    function, result = steps.function(lowerer, node), node.child_by_field_name("result")
+    if result is None or result.type != "parameter_list":
+        function.returns = text(result)
+        return function
+    types: list[str] = []
+    for declared in children(result, "parameter_declaration"):
+        written, names = base.field_text(declared, "type"), declared.children_by_field_name("name")
+        types += [written] * max(len(names), 1)
+        if isinstance(function.body, ir.Group) and function.body.items:
+            function.body.items[:0] = [ir.Declaration(line(name), text(name), written) for name in names]
+    function.returns = f"({', '.join(types)})"
+    return function
+
+
+def _type_case(lowerer: Lowerer, node: Syntax) -> ir.Node:
+    """In `switch v := x.(type)`, each case gives `v` its own type."""
+    items = lowerer.each(node.named_children)
+    if node.parent and (alias := base.field_text(node.parent, "alias")):
+        items.insert(0, ir.Declaration(line(node), alias, "|".join(map(text, node.children_by_field_name("type")))))
+    return ir.Arm(line(node), items)
+
+
 def _method(lowerer: Lowerer, node: Syntax) -> ir.Node:
-    result, receiver = steps.function(lowerer, node), node.child_by_field_name("receiver")
+    result, receiver = _function(lowerer, node), node.child_by_field_name("receiver")
     result.owner = text(next(iter(descendants(receiver, "type_identifier")), None))
     result.receiver = text(next(iter(descendants(receiver, "identifier")), None))
     return result
@@ -35,13 +75,23 @@ def _slice(lowerer: Lowerer, node: Syntax) -> ir.Node:
 
 def _type(lowerer: Lowerer, node: Syntax) -> ir.Node:
     result = steps.type_definition()(lowerer, node)
-    result.body = lowerer.field(node, "type")
+    result.body, underlying = lowerer.field(node, "type"), node.child_by_field_name("type")
+    if underlying is not None and underlying.type == "interface_type":
+        result.kind, result.supertypes = "interface", [text(part) for part in children(underlying, "type_elem")]
+    elif underlying is not None and underlying.type == "struct_type":
+        fields = children(underlying.named_child(0), "field_declaration")
+        result.supertypes = [base.field_text(part, "type") for part in fields if not part.child_by_field_name("name")]
+    else:
+        result.kind, result.supertypes = "alias", [text(underlying)]
     return result
 
 
 def _field(_: Lowerer, node: Syntax) -> ir.Node:
     names = node.children_by_field_name("name")
     at, kind = line(node), base.field_text(node, "type")
+    if not names:
+        # An embedded type is also a field that bears its name.
+        return ir.Declaration(at, kind.partition("[")[0].rpartition(".")[2], kind)
     return ir.Group(at, [ir.Assign(at, ir.Name(at, text(each)), ir.Group(at, []), type=kind) for each in names])
 
 
@@ -66,14 +116,19 @@ GO = base.Language(
     suffixes=(".go",),
     grammar=tree_sitter_go.language,
     folder_is_scope=True,
+    scoping=base.Scoping(
+        capitalises_classes=False,
+        has_implicit_interfaces=True,
+        has_multiple_results=True,
+        loops_with_keys=True,
+        separator="/",
+    ),
     nesting=re.compile(rb"func\b|type\b|interface\b"),
     steps={
         **steps.COMMON,
-        **steps.for_types(steps.function, "function_declaration func_literal method_elem"),
-        **steps.for_types(steps.assign("left", "right"), "short_var_declaration assignment_statement"),
-        **steps.for_types(steps.assign("name", "value"), "var_spec const_spec"),
+        **steps.for_types(_function, "function_declaration func_literal method_elem"),
+        **steps.for_types(steps.assign("name", "value", _cast, declares=True), "var_spec const_spec"),
         **steps.for_types(steps.constant, "int_literal float_literal rune_literal iota"),
-        **steps.for_types(steps.arm, "type_case communication_case"),
         **steps.for_types(steps.case("value"), "expression_case default_case"),
         **steps.for_types(
             lambda lowerer, node: lowerer.field(node, "operand"), "type_assertion_expression type_conversion_expression"
@@ -83,6 +138,10 @@ GO = base.Language(
             "interpreted_string_literal raw_string_literal",
         ),
         **steps.for_types(_type, "type_spec type_alias"),
+        "short_var_declaration": steps.assign("left", "right", _cast, declares=True),
+        "assignment_statement": steps.assign("left", "right", _cast),
+        "type_case": _type_case,
+        "communication_case": steps.arm,
         "expression_switch_statement": steps.switch("value"),
         "expression_list": _list,
         "slice_expression": _slice,
@@ -91,7 +150,7 @@ GO = base.Language(
         "package_clause": steps.skip,
         "method_declaration": _method,
         "field_declaration": _field,
-        "selector_expression": steps.member("operand", "field"),
+        "selector_expression": steps.member("operand", "field", _cast),
         "qualified_type": steps.member("package", "name"),
         "index_expression": steps.index("operand", "index"),
         "keyed_element": steps.pair("key", "value"),

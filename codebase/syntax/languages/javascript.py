@@ -1,31 +1,106 @@
 """JavaScript, TypeScript and the script blocks of Vue components."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 
 import tree_sitter_javascript
 import tree_sitter_typescript
 
 from .. import ir
-from . import base, steps
+from . import base, comments, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
 
 _SCRIPT = re.compile(r"""<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)(?:</script\s*>|\Z)""", re.DOTALL | re.IGNORECASE)
-_declare = steps.assign("name", "value")
+_SCOPING = base.Scoping(has_exports=True, separator="/")
 _call = steps.call("function")
+
+
+def _cast(node: Syntax | None) -> str:
+    while node is not None and node.type in ("parenthesized_expression", "non_null_expression"):
+        node = node.named_child(0)
+    is_cast = node is not None and node.type == "as_expression" and node.named_child_count == 2
+    return text(children(node)[1]) if is_cast else ""
+
+
+_declare = steps.assign("name", "value", _cast, declares=True)
 
 
 def _import(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     source = node.child_by_field_name("source")
     if source is None:
-        is_default = any(each.type == "default" for each in node.children)
-        return ir.Default(line(node), lowerer.each(node.named_children)) if is_default else base.group(lowerer, node)
+        return _export(lowerer, node)
     clauses = children(node, "import_clause", "export_clause")
     names = [text(each) for clause in clauses for each in descendants(clause, "identifier")]
     whole = [each for clause in clauses for each in children(clause, "identifier", "namespace_import")]
     alias = text(whole[0]).split()[-1] if whole else ""
     single = (each for clause in clauses for each in descendants(clause, "import_specifier", "export_specifier"))
     bound = {text(each.named_children[-1]): text(each.named_children[0]) for each in single if each.named_children}
-    return ir.Import(line(node), text(source).strip("'\""), names, alias, bound | ({alias: ""} if alias else {}))
+    for name in [*whole, *children(node, "namespace_export")]:
+        bound[text(name).split()[-1]] = ""
+    is_export = node.type == "export_statement"
+    default = alias if whole and whole[0].type == "identifier" else ""
+    module = text(source).strip("'\"")
+    return ir.Import(
+        line(node), module, names, alias, bound, is_export and not clauses and not bound, is_export, default
+    )
+
+
+def _export(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
+    """An `export` of the file's own names, or TypeScript's `import x = require("x")`."""
+    for clause in children(node, "import_require_clause"):
+        name = text(clause.named_child(0))
+        return ir.Import(line(node), base.field_text(clause, "source").strip("'\""), [name], name, {name: ""})
+    if any(child.type in ("default", "=") for child in node.children):
+        return ir.Default(line(node), lowerer.each(node.named_children))
+    for clause in children(node, "export_clause"):
+        listed = [specifier.named_children for specifier in children(clause, "export_specifier")]
+        return ir.Export(line(node), {text(names[-1]): text(names[0]) for names in listed if names})
+    declared = lowerer.each(node.named_children)
+    exported = {name: name for declaration in declared for name in _declared_names(declaration)}
+    return ir.Group(line(node), [*declared, ir.Export(line(node), exported)])
+
+
+def _declared_names(node: ir.Node) -> list[str]:
+    match node:
+        case ir.Function() | ir.Type():
+            return [node.assigned_to or node.name]
+        case ir.Assign():
+            return ir.bound_names(node.target)
+        case ir.Import():
+            return list(node.bound)
+        case ir.Group():
+            return [name for item in node.items for name in _declared_names(item)]
+        case _:
+            return []
+
+
+def _function(lowerer: Lowerer, node: Syntax) -> ir.Node:
+    result = steps.function(lowerer, node)
+    result.documented = comments.documented_types(node)
+    return result
+
+
+def _type(lowerer: Lowerer, node: Syntax) -> ir.Node:
+    result = steps.type_definition("class_heritage", "extends_type_clause")(lowerer, node)
+    for heritage in children(node, "class_heritage", "extends_type_clause"):
+        for clause in children(heritage, "extends_clause", "implements_clause") or [heritage]:
+            is_one = clause.type in ("extends_clause", "class_heritage")
+            result.supertypes += [text(clause).removeprefix("extends")] if is_one else map(text, children(clause))
+    if node.type == "type_alias_declaration":
+        result.kind, result.supertypes = "alias", [base.field_text(node, "value")]
+    return result
+
+
+def _property(_: Lowerer, node: Syntax) -> ir.Node:
+    return ir.Declaration(line(node), base.field_text(node, "name"), base.field_text(node, "type").lstrip(": "))
+
+
+def _assignment(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
+    result = steps.assign("left", "right", _cast)(lowerer, node)
+    if isinstance(result, ir.Assign) and isinstance(result.target, ir.Member):
+        result.cast = result.cast or comments.documented_types(node).get(comments.VARIABLE, "")
+    return result
 
 
 def _call_or_require(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
@@ -65,6 +140,11 @@ def _element(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     return steps.called(lowerer.field(node, "name"), lowerer.each(node.children_by_field_name("attribute")))
 
 
+def _closing_tag(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
+    is_component = base.field_text(node, "name")[:1].isupper()
+    return ir.Mention(line(node), lowerer.field(node, "name")) if is_component else None
+
+
 def _scripts(source: str) -> str:
     kept: list[str] = []
     position = 0
@@ -76,18 +156,18 @@ def _scripts(source: str) -> str:
 
 _STEPS: dict[str, base.Step] = {
     **steps.COMMON,
-    **steps.for_types(steps.skip, "type_annotation jsx_text jsx_closing_element predefined_type"),
+    **steps.for_types(steps.skip, "type_annotation jsx_text predefined_type"),
     **steps.for_types(
         steps.name, "import property_identifier shorthand_property_identifier shorthand_property_identifier_pattern"
     ),
     **steps.for_types(steps.constant, "undefined regex"),
     **steps.for_types(
-        steps.function,
+        _function,
         "function_declaration function_expression generator_function_declaration generator_function "
         "arrow_function method_definition method_signature abstract_method_signature",
     ),
     **steps.for_types(
-        steps.type_definition("class_heritage", "extends_type_clause"),
+        _type,
         "class_declaration abstract_class_declaration class interface_declaration enum_declaration "
         "type_alias_declaration",
     ),
@@ -101,8 +181,11 @@ _STEPS: dict[str, base.Step] = {
     **steps.for_types(
         lambda lowerer, node: lowerer.all(node.named_children[:1], node), "as_expression satisfies_expression"
     ),
+    "jsx_closing_element": _closing_tag,
     "switch_statement": steps.switch("value", falls_through=True),
-    "member_expression": steps.member("object", "property"),
+    "member_expression": steps.member("object", "property", _cast),
+    "assignment_expression": _assignment,
+    "property_signature": _property,
     "subscript_expression": steps.index("object", "index"),
     "call_expression": _call_or_require,
     "new_expression": steps.call("constructor"),
@@ -115,11 +198,12 @@ _STEPS: dict[str, base.Step] = {
     "for_in_statement": steps.for_each("left", "right"),
 }
 
-JAVASCRIPT = base.Language(
-    "JavaScript", "javascript", (".js", ".jsx", ".mjs", ".cjs"), tree_sitter_javascript.language, _STEPS
-)
-TYPESCRIPT = base.Language(
-    "TypeScript", "javascript", (".ts", ".mts", ".cts"), tree_sitter_typescript.language_typescript, _STEPS
-)
-TSX = base.Language("TypeScript", "javascript", (".tsx",), tree_sitter_typescript.language_tsx, _STEPS)
-VUE = base.Language("Vue", "javascript", (".vue",), tree_sitter_typescript.language_tsx, _STEPS, extract=_scripts)
+
+def _language(name: str, suffixes: tuple[str, ...], grammar: Callable[[], object]) -> base.Language:
+    return base.Language(name, "javascript", suffixes, grammar, _STEPS, scoping=_SCOPING)
+
+
+JAVASCRIPT = _language("JavaScript", (".js", ".jsx", ".mjs", ".cjs"), tree_sitter_javascript.language)
+TYPESCRIPT = _language("TypeScript", (".ts", ".mts", ".cts"), tree_sitter_typescript.language_typescript)
+TSX = _language("TypeScript", (".tsx",), tree_sitter_typescript.language_tsx)
+VUE = replace(_language("Vue", (".vue",), tree_sitter_typescript.language_tsx), extract=_scripts)

@@ -5,14 +5,42 @@ import re
 import tree_sitter_php
 
 from .. import ir
-from . import base, steps
+from . import base, comments, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
 
 _string = steps.string("string_content", "nowdoc_string")
 
 
 def _variable(_: Lowerer, node: Syntax) -> ir.Node:
-    return ir.Name(line(node), text(node).lstrip("$").rpartition("\\")[2])
+    written = text(node)
+    name = written.lstrip("$").rpartition("\\")[2]
+    return ir.Name(line(node), name, "" if written == name else written)
+
+
+def _function(lowerer: Lowerer, node: Syntax) -> ir.Node:
+    result = steps.function(lowerer, node)
+    result.documented = comments.documented_types(node)
+    return result
+
+
+def _assignment(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
+    result = steps.assign("left", "right")(lowerer, node)
+    if isinstance(result, ir.Assign):
+        result.cast = comments.documented_types(node).get(comments.VARIABLE, "")
+    return result
+
+
+def _property(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
+    result = steps.assign("name", "default_value")(lowerer, node)
+    if isinstance(result, ir.Assign) and node.parent:
+        documented = comments.documented_types(node.parent).get(comments.VARIABLE)
+        result.cast = documented or base.field_text(node.parent, "type")
+    return result
+
+
+def _catch(lowerer: Lowerer, node: Syntax) -> ir.Node:
+    caught = ir.Declaration(line(node), base.field_text(node, "name"), base.field_text(node, "type"))
+    return ir.Arm(line(node), [caught, *lowerer.each(node.named_children)])
 
 
 def _use(_: Lowerer, node: Syntax) -> ir.Node:
@@ -31,7 +59,9 @@ def _include(lowerer: Lowerer, node: Syntax) -> ir.Node:
     call = steps.called(ir.Name(line(node), "include"), [target])
     if len(written) != 1:
         return call
-    return ir.Group(line(node), [ir.Import(line(node), base.relative(written[0].lstrip("/")), []), call])
+    return ir.Group(
+        line(node), [ir.Import(line(node), base.relative(written[0].lstrip("/")), [], is_wildcard=True), call]
+    )
 
 
 def _keyword(name: str) -> base.Step:
@@ -97,7 +127,11 @@ def _backticks(lowerer: Lowerer, node: Syntax) -> ir.Node:
 def _type(lowerer: Lowerer, node: Syntax) -> ir.Node:
     result = steps.type_definition("base_clause", "class_interface_clause")(lowerer, node)
     for use in children(node.child_by_field_name("body"), "use_declaration"):
-        result.mixins += [text(each).rpartition("\\")[2] for each in children(use, "name", "qualified_name")]
+        result.supertypes += map(text, children(use, "name", "qualified_name"))
+    result.mixins = [written.rpartition("\\")[2] for written in result.supertypes]
+    for clause in children(node, "base_clause", "class_interface_clause"):
+        result.supertypes += map(text, children(clause, "name", "qualified_name"))
+    result.documented = comments.documented_types(node)
     return result
 
 
@@ -111,11 +145,19 @@ PHP = base.Language(
     suffixes=(".php",),
     grammar=tree_sitter_php.language_php,
     folder_is_scope=True,
+    scoping=base.Scoping(
+        has_block_scope=False,
+        has_global_functions=True,
+        loops_with_keys=True,
+        imports_by_full_name=True,
+        sigil="$",
+        separator="\\",
+    ),
     nesting=re.compile(rb"(?i)(function|fn|class|include|require)(_once)?\b"),
     steps={
         **steps.COMMON,
         **steps.for_types(_variable, "variable_name name qualified_name relative_scope"),
-        **steps.for_types(steps.function, "function_definition method_declaration anonymous_function arrow_function"),
+        **steps.for_types(_function, "function_definition method_declaration anonymous_function arrow_function"),
         **steps.for_types(_type, "class_declaration interface_declaration trait_declaration enum_declaration"),
         **steps.for_types(_string, "string encapsed_string heredoc heredoc_body nowdoc nowdoc_body"),
         **steps.for_types(steps.member("object", "name"), "member_access_expression nullsafe_member_access_expression"),
@@ -142,7 +184,9 @@ PHP = base.Language(
         "function_call_expression": steps.call("function"),
         "subscript_expression": lambda lowerer, node: ir.Index(line(node), *_first_and_last(lowerer, node)),
         "const_element": lambda lowerer, node: ir.Assign(line(node), *_first_and_last(lowerer, node)),
-        "property_element": steps.assign("name", "default_value"),
+        "property_element": _property,
+        "assignment_expression": _assignment,
+        "catch_clause": _catch,
         "unary_op_expression": steps.operation,
         "array_creation_expression": steps.items,
         "array_element_initializer": _element,

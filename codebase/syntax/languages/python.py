@@ -31,7 +31,17 @@ def _import(_: Lowerer, node: Syntax) -> ir.Node:
 
 def _import_from(_: Lowerer, node: Syntax) -> ir.Node:
     bound = {alias or name: name for name, alias in _aliases(node)}
-    return ir.Import(line(node), _module(base.field_text(node, "module_name")), _imported(node), bound=bound)
+    module = _module(base.field_text(node, "module_name"))
+    return ir.Import(line(node), module, _imported(node), bound=bound, is_wildcard=not bound, is_export=True)
+
+
+def _class(lowerer: Lowerer, node: Syntax) -> ir.Node:
+    result = steps.type_definition("argument_list")(lowerer, node)
+    listed = children(node.child_by_field_name("superclasses"), "identifier", "attribute", "subscript")
+    result.supertypes = [text(supertype) for supertype in listed]
+    if any(name.rpartition(".")[2] == "Protocol" for name in result.bases):
+        result.kind = "interface"
+    return result
 
 
 def _conditional(lowerer: Lowerer, node: Syntax) -> ir.Node:
@@ -65,6 +75,7 @@ PYTHON = base.Language(
     family="python",
     suffixes=(".py", ".pyi"),
     grammar=tree_sitter_python.language,
+    scoping=base.Scoping(has_block_scope=False, has_explicit_self=True, quotes_types=True),
     nesting=re.compile(rb"def\s|class\s|import\s|=\s*\(?\s*lambda"),
     steps={
         **steps.COMMON,
@@ -86,7 +97,7 @@ PYTHON = base.Language(
         "except_clause": steps.arm,
         "match_statement": steps.switch("subject"),
         "case_clause": steps.case("case_pattern"),
-        "class_definition": steps.type_definition("argument_list"),
+        "class_definition": _class,
         "attribute": steps.member("object", "attribute"),
         "subscript": steps.index("value", "subscript"),
         "call": steps.call("function"),

@@ -7,6 +7,9 @@ from typing import Literal
 from .. import ir
 from .base import Decorator, Lowerer, Step, Syntax, children, descendants, field_text, group, last_line, line, text
 
+# Gives the type that an expression is cast to, or an empty text.
+Cast = Callable[[Syntax | None], str]
+
 _OPERATORS = {"&&": "and", "||": "or", "??": "or", "!": "not", "===": "==", "!==": "!=", ".": "+"}
 
 
@@ -98,11 +101,13 @@ def _bare(node: Syntax) -> str:
     return text(node).lstrip("$") if node.type == "variable_name" else text(node)
 
 
-def member(owner: str, attribute: str) -> Step:
+def member(owner: str, attribute: str, cast: Cast | None = None) -> Step:
     def step(lowerer: Lowerer, node: Syntax) -> ir.Node:
         named = node.child_by_field_name(attribute) or node
-        owned = lowerer.field(node, owner)
-        return ir.Member(line(named), owned, _bare(named) if named is not node else "")
+        result = ir.Member(line(named), lowerer.field(node, owner), _bare(named) if named is not node else "")
+        if cast:
+            result.cast = cast(node.child_by_field_name(owner))
+        return result
 
     return step
 
@@ -158,16 +163,19 @@ def operation(lowerer: Lowerer, node: Syntax) -> ir.Node:
     return operands[0] if is_address else ir.Operation(line(node), operator, operands)
 
 
-def assign(target: str, value: str) -> Step:
+def assign(target: str, value: str, cast: Cast | None = None, *, declares: bool = False) -> Step:
     def step(lowerer: Lowerer, node: Syntax) -> ir.Node:
         left = lowerer.field(node, target)
         right = lowerer.field(node, value) if lowerer.looks_into(node) else ir.Group(line(node), [])
-        if isinstance(right, ir.Definition) and isinstance(left, ir.Name | ir.Member):
+        if isinstance(right, ir.Function | ir.Type) and isinstance(left, ir.Name | ir.Member):
             spelled = ir.dotted(left)
             right.name, right.line = right.name or spelled.rpartition(".")[2], left.line
+            right.assigned_to = left.written or spelled if isinstance(left, ir.Name) else spelled
             return right
         extends = "augmented" in node.type or field_text(node, "operator") not in ("", "=")
-        return ir.Assign(line(node), left, right, extends, last_line(node), field_text(node, "type").lstrip(": "))
+        declared = field_text(node, "type").lstrip(": ")
+        cast_to = cast(node.child_by_field_name(value)) if cast else ""
+        return ir.Assign(line(node), left, right, extends, last_line(node), declared, cast_to, declares)
 
     return step
 
@@ -211,6 +219,7 @@ def _decorators(lowerer: Lowerer, node: Syntax) -> list[ir.Node]:
 
 _DECORATOR_TYPES = ("decorator", "annotation", "marker_annotation", "attribute")
 _IDENTIFIER_TYPES = ("identifier", "variable_name", "shorthand_property_identifier_pattern")
+_TYPE_PARAMETER = re.compile(r"(?:const )?(\w+)\s*(?::|extends\b)?([^=]*)")
 _REST = re.compile(rb"\*|\.\.\.")
 
 
@@ -247,6 +256,7 @@ def _unpacked(pattern: Syntax, keys: tuple[str, ...]) -> list[tuple[Syntax, tupl
 def function(lowerer: Lowerer, node: Syntax) -> ir.Function:
     named, body = node.child_by_field_name("name"), node.child_by_field_name("body")
     holder = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
+    keywords = [child.type for child in node.children[:4]]
     return ir.Function(
         line(named or node),
         last_line(node),
@@ -255,8 +265,17 @@ def function(lowerer: Lowerer, node: Syntax) -> ir.Function:
         ir.Group(line(node), lowerer.body(node)),
         parameters(lowerer, holder) if holder and lowerer.looks_into(holder) else [],
         is_expression=body is not None and not body.type.endswith(("block", "_statement", "_body")),
-        is_async=any(each.type == "async" for each in node.children[:4]),
+        is_async="async" in keywords,
+        returns=field_text(node, "return_type").lstrip(": "),
+        type_parameters=type_parameters(node),
+        is_getter="get" in keywords,
     )
+
+
+def type_parameters(definition: Syntax) -> dict[str, str]:
+    holder = definition.child_by_field_name("type_parameters")
+    matches = (_TYPE_PARAMETER.match(text(parameter)) for parameter in children(holder))
+    return {match[1]: match[2].strip() for match in matches if match}
 
 
 def type_definition(*heritage: str) -> Callable[[Lowerer, Syntax], ir.Type]:
@@ -264,12 +283,11 @@ def type_definition(*heritage: str) -> Callable[[Lowerer, Syntax], ir.Type]:
 
     def step(lowerer: Lowerer, node: Syntax) -> ir.Type:
         named = node.child_by_field_name("name") or next(iter(children(node, "identifier", "type_identifier")), None)
-        bases = [
-            ir.dotted(base)
-            for holder in (children(node, *heritage) if heritage else ())
-            for base in _flatten(lowerer.each(holder.named_children))
-            if isinstance(base, ir.Name | ir.Member)
-        ]
+        holders = children(node, *heritage) if heritage else []
+        listed = [base for holder in holders for base in _flatten(lowerer.each(holder.named_children))]
+        # `Serializer[Note]` extends `Serializer`.
+        listed = [base.owner if isinstance(base, ir.Index) else base for base in listed]
+        bases = [ir.dotted(base) for base in listed if isinstance(base, ir.Name | ir.Member)]
         body = node.children_by_field_name("body") or children(node, "class_body")
         return ir.Type(
             line(named or node),
@@ -278,6 +296,8 @@ def type_definition(*heritage: str) -> Callable[[Lowerer, Syntax], ir.Type]:
             _decorators(lowerer, node),
             ir.Group(line(node), lowerer.each(body)),
             bases,
+            kind="interface" if node.type.startswith(("interface", "trait_item")) else "class",
+            type_parameters=type_parameters(node),
         )
 
     return step

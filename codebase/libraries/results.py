@@ -1,0 +1,54 @@
+"""What the calls of languages and libraries give back, as far as that carries one of the repository's types."""
+
+from typing import TypeVar
+
+from ..semantic.library_types import FunctionResult, LibraryResults, MethodResult
+
+Kind = TypeVar("Kind", MethodResult, FunctionResult)
+
+
+def _by_name(names: dict[Kind, str]) -> dict[str, Kind]:
+    return {name: kind for kind, listed in names.items() for name in listed.split()}
+
+
+# These apply only to a receiver whose items are known: a typed collection, or a query that starts at a model.
+_METHODS: dict[MethodResult, str] = {
+    "same": """
+        copy filter sort toSorted reverse toReversed slice concat flat stream sorted distinct toList iter into_iter
+        iter_mut clone cloned as_ref as_mut collect take skip limit offset
+        all exclude order_by select_related prefetch_related annotate only defer using select_for_update none
+        filter_by join outerjoin options scalars unique
+        query newQuery where whereIn whereHas whereNull whereNotNull orWhere orderBy with withTrashed latest
+        findAll findMany findBy createQueryBuilder andWhere leftJoinAndSelect getMany
+    """,
+    "item": """
+        get pop popleft shift setdefault at find findLast first last firstWhere next unwrap expect orElse orElseThrow
+        create earliest aget afirst acreate one one_or_none scalar scalar_one scalar_one_or_none get_or_404 first_or_404
+        findOrFail firstOrFail firstOrNew firstOrCreate updateOrCreate forceCreate
+        findOne findOneBy findOneOrFail findOneByOrFail findByPk findById getOne build
+    """,
+    "keys": "keys keySet",
+    "values": "values",
+    "entries": "items entries",
+}
+_FUNCTIONS: dict[FunctionResult, str] = {
+    # The argument itself, or a function that stands in for it.
+    "argument": """
+        copy.copy copy.deepcopy dataclasses.replace append Object.assign Object.freeze Promise.resolve Some Ok
+        Box.new Rc.new Arc.new functools.partial sync_to_async async_to_sync staticmethod promisify
+        useCallback memo forwardRef debounce throttle reactive defineComponent
+    """,
+    "items": "list sorted reversed tuple set frozenset iter deque Array.from Object.values array_values collect",
+    "item": "next min max random.choice",
+    "instance": """
+        get_object_or_404 aget_object_or_404 ForeignKey OneToOneField Session.get session.get
+        inject ModuleRef.get INestApplication.get plainToInstance app resolve make
+    """,
+    "rows": "get_list_or_404 ManyToManyField Session.query session.query sqlalchemy.select getRepository",
+    "result": "Depends Security useMemo",
+    "numbered": "enumerate",
+    "zipped": "zip",
+    "mapped": "map",
+}
+
+LIBRARY_RESULTS = LibraryResults(_by_name(_METHODS), _by_name(_FUNCTIONS))

@@ -1,0 +1,127 @@
+"""The class hierarchy: what each class extends, and which methods implement an abstract one."""
+
+from collections.abc import Iterator
+
+from ..syntax.facts import Symbol, SymbolKind
+from . import terms
+from .inference import Inference
+from .sources import Definition, Sources
+from .values import Class, Function, Instance, Library, Value
+
+
+class Definitions:
+    """Between the resolver's values and the symbols that everybody else knows them by."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._symbols: dict[str, dict[tuple[str, int], Symbol]] = {}
+
+    def symbol(self, path: str, name: str, line: int) -> Definition | None:
+        if path not in self._symbols:
+            self._symbols[path] = {(symbol.name, symbol.line): symbol for symbol in self._sources.symbols(path)}
+        symbol = self._symbols[path].get((name, line))
+        return symbol and Definition(path, symbol)
+
+    def of(self, value: Function | Class) -> Definition:
+        """One that has no name, such as a default export, gets a symbol without one."""
+        scopes = self._sources.scopes(value.path)
+        info = (scopes.functions if type(value) is Function else scopes.classes)[value.position]
+        kind: SymbolKind = "function" if type(value) is Function else "class"
+        unlisted = Definition(value.path, Symbol(info.name, kind, info.line, info.end))
+        return self.symbol(value.path, info.name, info.line) or unlisted
+
+    def class_at(self, path: str, name: str, line: int) -> Class | None:
+        classes = enumerate(self._sources.scopes(path).classes)
+        return next((Class(path, at) for at, info in classes if info.line == line and info.name == name), None)
+
+    def function_at(self, path: str, name: str, line: int) -> Function | None:
+        functions = enumerate(self._sources.scopes(path).functions)
+        return next((Function(path, at) for at, info in functions if info.line == line and info.name == name), None)
+
+
+class Hierarchy:
+    def __init__(self, sources: Sources, inference: Inference, definitions: Definitions) -> None:
+        self._sources, self._inference, self._definitions = sources, inference, definitions
+        self._members = inference.members
+        self._implementations: dict[tuple[Class, str], list[Function]] = {}
+
+    def bases(self, kind: Definition) -> list[Definition]:
+        """The repository's classes, interfaces and traits that a class names as its own bases."""
+        instance = self._instance(kind)
+        return self._own(self._members.supertypes(instance) if instance else [])
+
+    def ancestors(self, kind: Definition) -> list[Definition]:
+        """Its bases and theirs, in the order in which a member is looked for. Circular bases end."""
+        return self._own(self._lineage(kind))
+
+    def library_bases(self, kind: Definition) -> list[str]:
+        """The qualified names of the libraries' classes among its ancestors."""
+        return [base.name for base in self._lineage(kind) if type(base) is Library]
+
+    def overridden(self, method: Definition) -> list[Definition]:
+        """The methods of the same name in the ancestors of a method's class."""
+        function = self._definitions.function_at(method.path, method.symbol.name, method.symbol.line)
+        owners = self._owners(function) if function else []
+        found = (
+            member
+            for owner in owners
+            for member in self._members.find(Instance(owner, skips_own=True), method.symbol.name)
+        )
+        return [
+            self._definitions.of(value) for value in self._inference.forced(tuple(found)) if type(value) is Function
+        ]
+
+    def implementations(self, interface: Class, name: str) -> list[Function]:
+        """The methods that may run when one is called that `interface` leaves abstract."""
+        if (interface, name) not in self._implementations:
+            self._implementations[interface, name] = list(self._implementing(interface, name))
+        return self._implementations[interface, name]
+
+    def _implementing(self, interface: Class, name: str) -> Iterator[Function]:
+        scoping = self._inference.names.scoping(interface.path)
+        is_implicit = scoping.has_implicit_interfaces and self._members.info(interface).kind == "interface"
+        wanted = self._methods(interface) if is_implicit else {}
+        for path, symbol in self._sources.definitions(name, self._sources.family(interface.path)):
+            method = self._definitions.function_at(path, name, symbol.line) if symbol.kind == "method" else None
+            for owner in self._owners(method) if method else []:
+                if self._members.info(owner).kind == "interface" or owner == interface:
+                    continue
+                ancestors = (base.of for base in self._members.lineage(Instance(owner)) if type(base) is Instance)
+                if method and (interface in ancestors or (is_implicit and self._has_all(owner, wanted))):
+                    yield method
+
+    def _methods(self, interface: Class) -> dict[str, int]:
+        """An interface's methods, with those that it embeds. Each has the number of its parameters."""
+        methods: dict[str, int] = {}
+        for base in self._members.lineage(Instance(interface)):
+            for name, member in self._members.info(base.of).members.items() if type(base) is Instance else ():
+                if (
+                    type(base) is Instance
+                    and type(term := self._inference.term(base.of.path, member)) is terms.FunctionAt
+                ):
+                    methods[name] = len(self._inference.function(Function(base.of.path, term.position)).parameters)
+        return methods
+
+    def _has_all(self, kind: Class, methods: dict[str, int]) -> bool:
+        for name, parameters in methods.items():
+            found = self._inference.forced(self._inference.member((Instance(kind),), name))
+            counts = [len(self._inference.function(value).parameters) for value in found if type(value) is Function]
+            # An interface may leave its parameters without names, and those are not counted.
+            if not counts or (parameters and parameters not in counts):
+                return False
+        return True
+
+    def _owners(self, method: Function) -> list[Class]:
+        owners = self._inference.values(method.path, self._inference.function(method).owner)
+        return [owner.of for owner in owners if type(owner) is Instance]
+
+    def _instance(self, kind: Definition) -> Instance | None:
+        found = self._definitions.class_at(kind.path, kind.symbol.name, kind.symbol.line)
+        return found and Instance(found)
+
+    def _lineage(self, kind: Definition) -> list[Value]:
+        instance = self._instance(kind)
+        return self._members.lineage(instance)[1:] if instance else []
+
+    def _own(self, bases: list[Value]) -> list[Definition]:
+        return [self._definitions.of(base.of) for base in bases if type(base) is Instance]

@@ -1,0 +1,73 @@
+"""Carrying types through calls into libraries: the rows of a query, the items of a sorted list, a wrapped function."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from ..syntax import types
+from .values import Class, Library, Values, instances, united
+
+# What a method gives, in terms of its receiver.
+MethodResult = Literal["same", "item", "keys", "values", "entries"]
+# What a function gives, in terms of its first argument.
+FunctionResult = Literal["argument", "items", "item", "instance", "rows", "result", "numbered", "zipped", "mapped"]
+
+# Looping over one of these gives its first type argument. Over anything else it gives the last.
+_BY_FIRST = frozenset(
+    "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict Generator AsyncGenerator Result".split()
+)
+
+
+class LibraryResults(NamedTuple):
+    """Both by the end of a qualified name: its last part, or its last two."""
+
+    methods: Mapping[str, MethodResult]
+    functions: Mapping[str, FunctionResult]
+
+    def of_method(self, name: str) -> MethodResult | None:
+        return self.methods.get(name.rpartition(".")[2])
+
+    def of_function(self, name: str) -> FunctionResult | None:
+        parts = name.replace("/", ".").split(".")
+        return self.functions.get(".".join(parts[-2:])) or self.functions.get(parts[-1])
+
+
+def collection(items: Values) -> Library:
+    return Library(types.LIST, (items,), 1)
+
+
+def element(holder: Library) -> Values:
+    """What a loop gets."""
+    if holder.name == types.TUPLE:
+        return united(holder.arguments)
+    if not holder.arguments:
+        return ()
+    return holder.arguments[0 if holder.name.rpartition(".")[2] in _BY_FIRST else -1]
+
+
+def subscript(holder: Library, position: int | None) -> Values:
+    if holder.name.rpartition(".")[2].lower() != types.TUPLE:
+        return holder.arguments[-1] if holder.arguments else ()
+    # `tuple[Note, ...]` has one type for all positions.
+    known = position is not None and position < len(holder.arguments) and holder.arguments[-1]
+    return holder.arguments[position or 0] if known else united(holder.arguments)
+
+
+def method_result(method: Library, kind: MethodResult) -> Values:
+    """`method` has the type arguments of its receiver."""
+    receiver, held = method.name.rpartition(".")[0], method.arguments
+    match kind:
+        case "same":
+            return (Library(receiver, held, 1),)
+        case "item":
+            return held[0] if receiver.endswith("Result") else held[-1]
+        case "keys":
+            return (collection(held[0]),)
+        case "values":
+            return (collection(held[-1]),)
+        case "entries":
+            keys = held[0] if held[1:] else ()
+            return (collection((Library(types.TUPLE, (keys, held[-1]), 1),)),)
+
+
+def named_classes(values: Values) -> Values:
+    return instances(tuple(value for value in values if type(value) is Class))
