@@ -33,7 +33,9 @@ def codebase_of(make_repo):
     def write(case):
         # As bytes, which `Repo.write` neither dedents nor strips of leading blank lines.
         codebase = make_repo({path: text.encode() for path, text in case.files.items()}, git=False).codebase()
-        for path in (*codebase.paths("source"), *codebase.paths("test")):
+        paths = [*codebase.paths("source"), *codebase.paths("test")]
+        codebase.prepare_facts(paths)
+        for path in paths:
             assert codebase.facts(path).parsed, f"{case.where(path, 1)}: {path} does not parse"
         return codebase
 
