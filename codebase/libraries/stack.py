@@ -1,5 +1,6 @@
 """The frameworks that a repository uses, read from its manifests, and the command that runs its tests."""
 
+import fnmatch
 import posixpath
 import re
 import shlex
@@ -11,6 +12,7 @@ from ..files.contents import Contents
 from ..files.evidence import Evidence
 from ..files.families import family_of
 from ..files.roles import role_of
+from ..semantic.modules import Dependency, Manifests, dependencies
 
 
 def _named(text: str) -> dict[str, str]:
@@ -57,26 +59,19 @@ _JAVA = _named(
 )
 _CYPRESS = re.compile(r"(^|/)cypress/|\.cy\.\w+$")
 _BROWSER = "@playwright/test"
-_VERSION = r"(?P<version>[\^~<>=! ]*v?\d[\w.*+-]*(?:, ?[<>=!]+ ?\d[\w.]*)?)"
-_REQUIREMENT = (
-    r"""(?:^\s*|["'])(?P<name>[\w.-]+)(?:\[[\w, -]+\])?(?:\s*=\s*(?:\{.*version\s*=\s*)?["'])?"""
-    rf"""(?:{_VERSION}|["']?\s*(?:,|\]|$))"""
-)
-_JSON_ENTRY = rf'"(?P<name>[@\w./-]+)"\s*:\s*"{_VERSION}'
-# Manifests are read by line, not parsed, so that each version comes with its place and a broken one still tells.
-_MANIFESTS = tuple(
-    (re.compile(file), re.compile(entry), known)
-    for file, entry, known in (
-        (r"requirements[^/]*\.txt|pyproject\.toml|Pipfile|setup\.(py|cfg)", _REQUIREMENT, _PYTHON),
-        (r"package\.json", _JSON_ENTRY, _NODE),
-        (r"composer\.json", _JSON_ENTRY, _PHP),
-        (r"go\.mod", rf"^\s*(?:require\s+)?(?P<name>[\w./-]+)\s+{_VERSION}\s*$", _GO),
-        (r"pubspec\.yaml", rf"""^  (?P<name>\w+):\s*["']?{_VERSION}?""", _DART),
-        (r"Cargo\.toml", _REQUIREMENT, _RUST),
-        (r"pom\.xml", rf"<artifactId>(?P<name>[\w.-]+)</artifactId>(?:\s*<version>{_VERSION})?", _JAVA),
-        (r"build\.gradle(\.kts)?", rf"""["':](?P<name>[\w.-]+)(?:(?::|["']\)? version ["']){_VERSION}|["'])""", _JAVA),
-    )
-)
+# By the pattern of a manifest's name: the frameworks that it may ask for, by package.
+_KNOWN = {
+    **dict.fromkeys(("requirements*.txt", "pyproject.toml", "Pipfile", "setup.py", "setup.cfg"), _PYTHON),
+    "package.json": _NODE,
+    "composer.json": _PHP,
+    "go.mod": _GO,
+    "pubspec.yaml": _DART,
+    "Cargo.toml": _RUST,
+    **dict.fromkeys(("pom.xml", "build.gradle", "build.gradle.kts"), _JAVA),
+}
+_MANIFEST_NAME = re.compile("|".join(map(fnmatch.translate, _KNOWN)))
+_NUMBERED = re.compile(r"[\^~<>=! ]*v?\d")
+_WORD = re.compile(r"[@\w./-]+")
 
 
 class Framework(BaseModel):
@@ -88,8 +83,7 @@ class Framework(BaseModel):
 
 def manifests(codebase: Contents) -> list[str]:
     """Return the manifests, outermost first."""
-    named = re.compile("|".join(f"(?:{file.pattern})" for file, _, _ in _MANIFESTS))
-    found = [path for path in codebase.files if named.fullmatch(path.rpartition("/")[2])]
+    found = [path for path in codebase.files if _MANIFEST_NAME.match(posixpath.basename(path))]
     return sorted((path for path in found if role_of(path) in ("config", "source")), key=lambda p: (p.count("/"), p))
 
 
@@ -103,20 +97,34 @@ def frameworks(codebase: Contents) -> list[Framework]:
 
 
 def declared(codebase: Contents, path: str) -> Iterator[Framework]:
-    entry, known = next((e, k) for file, e, k in _MANIFESTS if file.fullmatch(posixpath.basename(path)))
+    known = next(known for pattern, known in _KNOWN.items() if fnmatch.fnmatchcase(posixpath.basename(path), pattern))
     lines = codebase.lines(path)
-    found: list[Framework] = []
-    for number, line in enumerate(lines, start=1):
-        if line.lstrip().startswith(("#", "//", "keywords", "name ")):
-            continue
-        # Maven gives the version on the line after the name.
-        text = line + "".join(lines[number : number + 1]) if "<artifactId>" in line else line
-        for match in entry.finditer(text[:2000]):
-            if name := known.get(match["name"].lower()):
-                version = (match["version"] or "").strip().removeprefix("==").strip()
-                found.append(Framework(name=name, version=version, evidence=codebase.evidence(path, number)))
+    asked = dependencies(Manifests(codebase), path)
+    if asked is None:
+        # A broken manifest still shows which packages it names.
+        asked = [Dependency(package) for package in known]
     order = list(known.values())
-    yield from sorted(found, key=lambda framework: order.index(framework.name))
+    ours = [dependency for dependency in dict.fromkeys(asked) if dependency.name.lower() in known]
+    for dependency in sorted(ours, key=lambda dependency: order.index(known[dependency.name.lower()])):
+        if line := _line_of(dependency, lines):
+            version = dependency.version.removeprefix("==").strip() if _NUMBERED.match(dependency.version) else ""
+            yield Framework(
+                name=known[dependency.name.lower()], version=version, evidence=codebase.evidence(path, line)
+            )
+
+
+def _line_of(dependency: Dependency, lines: list[str]) -> int:
+    """Parsers keep no positions. Of the lines that name a package, take the first that looks most like its entry."""
+    name, version = dependency.name.lower(), set(_WORD.findall(dependency.version.lower()))
+    scores: dict[int, tuple[bool, bool]] = {}
+    for number, line in enumerate(lines, start=1):
+        if name in line.lower() and not line.lstrip().startswith(("#", "//", "<!--")):
+            words = _WORD.findall(line.lower())
+            # A TOML key may be dotted, as in `tokio.workspace` and `[dependencies.tokio]`.
+            if name in words or any(name in word.split(".") for word in words[:1]):
+                is_other_field = words[0] in ("name", "keywords", "description") or line.rstrip().endswith("[")
+                scores[number] = version <= set(words), not is_other_field
+    return max(scores, key=lambda number: scores[number], default=0)
 
 
 def test_command(codebase: Contents, tests: list[str], like: str) -> str | None:

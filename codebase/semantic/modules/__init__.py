@@ -8,7 +8,8 @@ and then the first that exists of `src/cart.ts`, `src/cart/index.ts` and so on.
 Where no manifest decides, or the manifest is broken, a module is matched against the ends of the repository's paths.
 """
 
+from .dependencies import Dependency, dependencies
 from .index import Modules
-from .manifests import may_be_manifest
+from .manifests import Manifests, may_be_manifest
 
-__all__ = ["Modules", "may_be_manifest"]
+__all__ = ["Dependency", "Manifests", "Modules", "dependencies", "may_be_manifest"]

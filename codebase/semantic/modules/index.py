@@ -23,9 +23,8 @@ class Modules:
     """Nothing is read before it is asked for. Generated files are not parsed, so no answer holds one."""
 
     def __init__(self, contents: Contents) -> None:
-        self._contents = contents
-        self.manifests = Manifests(contents)
-        self._ecosystems: dict[str, Ecosystem] = {kind.family: kind(contents, self.manifests) for kind in _ECOSYSTEMS}
+        manifests = Manifests(contents)
+        self._ecosystems: dict[str, Ecosystem] = {kind.family: kind(contents, manifests) for kind in _ECOSYSTEMS}
         self._files: dict[tuple[str, str], list[str]] = {}
         self._packages: dict[str, list[str]] = {}
 

@@ -17,14 +17,13 @@ Table = dict[str, object]
 
 _NAMES = frozenset(
     "pyproject.toml setup.cfg setup.py manage.py Pipfile package.json pnpm-workspace.yaml tsconfig.json jsconfig.json "
-    "composer.json go.mod go.work Cargo.toml pubspec.yaml".split()
+    "composer.json go.mod go.work Cargo.toml pubspec.yaml requirements.txt".split()
 )
 
 
 def may_be_manifest(path: str) -> bool:
     """A `tsconfig.json` can extend a JSON file of any name."""
-    name = name_of(path)
-    is_named = name in _NAMES or name.endswith(".json") or (name.startswith("requirements") and name.endswith(".txt"))
+    is_named = name_of(path) in _NAMES or path.endswith(".json")
     return is_named and role_of(path) not in ("generated", "translation")
 
 

@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
+from .dependencies import dependencies
 from .layout import below, closest, folder_of, is_relative, join
 from .manifests import Manifests, Table, items, string, strings, table
 
-DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _BUILT_IN = frozenset(
     """assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain
     events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl
@@ -106,10 +106,9 @@ class NodePackages:
         """By name: the version, and the folder of the nearest manifest that asks for it."""
         if folder not in self._declared:
             self._declared[folder] = {
-                name: (string(version), folder_of(path))
+                name: (version, folder_of(path))
                 for path in reversed(self._manifests.above(folder, "package.json"))
-                for field in DEPENDENCY_FIELDS
-                for name, version in table(self._manifests.read(path), field).items()
+                for name, version in dependencies(self._manifests, path) or ()
             }
         return self._declared[folder]
 

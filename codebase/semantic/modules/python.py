@@ -6,10 +6,12 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...files.contents import Contents
+from .dependencies import dependencies
 from .ecosystem import Ecosystem
 from .layout import ancestors, below, closest, folder_of, is_relative, join, name_of, tails
 from .manifests import Manifests, Table, items, string, strings, table
 
+_PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "manage.py")
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 
@@ -50,7 +52,7 @@ def _setup_cfg_roots(setup: Table) -> Iterator[_Root]:
 
 class PythonModules(Ecosystem):
     family = "python"
-    manifest_names = ("pyproject.toml", "setup.cfg", "setup.py", "manage.py")
+    manifest_names = (*_PROJECT_FILES, "requirements.txt", "Pipfile")
 
     def __init__(self, contents: Contents, manifests: Manifests) -> None:
         super().__init__(contents, manifests)
@@ -85,7 +87,7 @@ class PythonModules(Ecosystem):
         top = module.partition("/")[0]
         if top in sys.stdlib_module_names:
             # Only a regular module at the top of a project hides one of the standard library.
-            folders = [*map(folder_of, self.manifests.above(folder_of(importer), *self.manifest_names)), ""]
+            folders = [*map(folder_of, self.manifests.above(folder_of(importer), *_PROJECT_FILES)), ""]
             tops = (folder for folder in folders if not self._is_package(folder) and self._file(join(folder, top)))
             yield from (join(folder, module) for folder in tops)
             return
@@ -108,7 +110,7 @@ class PythonModules(Ecosystem):
     def _projects(self) -> dict[str, list[_Root]]:
         """The source roots of each folder that has a manifest. Flit, like most tools, finds `src` by itself."""
         projects: dict[str, list[_Root]] = {}
-        for path in self.manifest_paths():
+        for path in self.manifests.named(*_PROJECT_FILES):
             folder, data = folder_of(path), self.manifests.read(path)
             declared = [*_pyproject_roots(data), *_setup_cfg_roots(data)]
             # A package may have a module of its own that is called `setup` or `manage`.
@@ -122,10 +124,16 @@ class PythonModules(Ecosystem):
         """Code may add to `sys.path`, and a repository may be a package itself, under a name that it does not give."""
         if "/" not in module or module.partition("/")[0] in sys.stdlib_module_names:
             return []
-        nearby = self.manifests.above(folder_of(importer), *self.manifest_names)
+        nearby = self.manifests.above(folder_of(importer), *_PROJECT_FILES)
         may_have_prefix = self._is_package("") or all(self.manifests.problem(path) for path in nearby)
         for tail in [module, *tails(module)] if may_have_prefix else [module]:
             files = (file for root in self.layout.roots(tail) for file in self._file(join(root, tail)))
             if found := closest(importer, files):
-                return [found]
+                return [] if module.partition("/")[0].lower() in self._libraries else [found]
         return []
+
+    @cached_property
+    def _libraries(self) -> set[str]:
+        """Most libraries are imported by the name that they are installed by."""
+        declared = (dependencies(self.manifests, path) or () for path in self.manifest_paths())
+        return {dependency.name.lower().replace("-", "_") for listed in declared for dependency in listed}

@@ -3,14 +3,14 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from .dependencies import cargo_tables
 from .ecosystem import Ecosystem
 from .layout import ancestors, closest, folder_of, is_relative, join, name_of
-from .manifests import Table, items, string, table
+from .manifests import items, string, table
 
 _ROOT_FILES = ("lib.rs", "main.rs")
 # Each file directly in one of these is a crate of its own.
 _TARGET_FOLDERS = ("src/bin", "tests", "examples", "benches")
-_DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
 class _Module(NamedTuple):
@@ -18,11 +18,6 @@ class _Module(NamedTuple):
     folder: str
     # Empty for a module that is written inside its parent's file, or that does not exist.
     file: str
-
-
-def dependency_tables(cargo: Table) -> list[Table]:
-    scopes = [cargo, *table(cargo, "target").values(), table(cargo, "workspace")]
-    return [table(scope, name) for scope in scopes for name in _DEPENDENCY_TABLES]
 
 
 class RustModules(Ecosystem):
@@ -98,7 +93,7 @@ class RustModules(Ecosystem):
     def _crate_named(self, importer: str, name: str) -> _Module | None:
         nearby = self.manifests.above(folder_of(importer), "Cargo.toml")
         for manifest in nearby:
-            for dependencies in dependency_tables(self.manifests.read(manifest)):
+            for dependencies in cargo_tables(self.manifests.read(manifest)):
                 for key, dependency in dependencies.items():
                     if key.replace("-", "_") == name and (path := string(dependency, "path")):
                         return self._library_of(join(folder_of(manifest), path))

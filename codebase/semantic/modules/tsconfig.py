@@ -108,7 +108,7 @@ class TsConfigs:
 
     def _bases(self, path: str, extending: tuple[str, ...]) -> Iterator[TsConfig]:
         folder = folder_of(path)
-        for name in strings(self._manifests.read(path), "extends"):
+        for name in filter(None, strings(self._manifests.read(path), "extends")):
             targets = [join(folder, name)] if is_relative(name) else self._packages.config_targets(folder, name)
             if found := next(filter(None, map(self._existing, targets)), None):
                 yield self._load(found, (*extending, path))

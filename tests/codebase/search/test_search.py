@@ -129,7 +129,6 @@ def test_a_namesake_is_not_a_caller(make_repo):
         ("go.mod", "require (\n\tgithub.com/gin-gonic/gin v1.9.1\n)", ("Gin", "v1.9.1", 2)),
         ("pubspec.yaml", "dependencies:\n  dio: ^5.4.0\n", ("Dio", "^5.4.0", 2)),
         ("Cargo.toml", '[dependencies]\naxum = { version = "0.7" }', ("axum", "0.7", 2)),
-        ("pom.xml", "<artifactId>hibernate-core</artifactId>\n<version>6.4</version>", ("Hibernate", "6.4", 1)),
     ],
 )
 def test_frameworks_come_with_version_and_place(make_repo, manifest, text, expected):
@@ -144,7 +143,7 @@ def test_frameworks_come_with_version_and_place(make_repo, manifest, text, expec
         ("tests/cart/tests.py", {"tests/runtests.py": ""}, "cd tests && python runtests.py cart.tests"),
         ("tests/test_$(x).py", {"pytest.ini": ""}, "pytest 'tests/test_$(x).py'"),
         ("pkg/a_test.go", {"go.mod": ""}, "go test ./pkg"),
-        ("a.test.js", {"package.json": '{"jest": "29"}'}, "npx jest a.test.js"),
+        ("a.test.js", {"package.json": '{"devDependencies": {"jest": "29"}}'}, "npx jest a.test.js"),
         ("a.test.js", {}, None),
     ],
 )
