@@ -68,6 +68,7 @@ def _key(name: AgentName, template: AgentTemplate, request: Request, codebase: C
         branch=codebase.snapshot.branch,
         commit=codebase.snapshot.commit if agent.uses_history else None,
         template=template.model_dump(),
+        modules=codebase.modules.digest,
         files={
             path: digest for path, digest in codebase.files.items() if not agent.reads or role_of(path) in agent.reads
         },

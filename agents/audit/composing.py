@@ -80,7 +80,7 @@ class Tally:
         # Duplicates are remembered one by one, since a later audit may run only one of their agents.
         for each in sorted(filter(self._would_have_seen, gone), key=lambda each: -SEVERITIES.index(each.severity)):
             fixed.setdefault(fault_of(each.path, each.line, each.rule, each.cwe), each)
-        notes = [note for each in (*self._scans, self._imports) for note in each.notes]
+        notes = [note for each in (*self._scans, self._imports) for note in each.notes] + codebase.modules.notes
         if codebase.changed:
             notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Run it again.")
         failing = [each for each in new if fail_on and not _is_graver(fail_on, each.severity)]

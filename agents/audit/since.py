@@ -8,6 +8,7 @@ from ...cache import git
 from ...cache.keys import content_hash
 from ...cache.snapshot import WITHHELD, Skipped, Snapshot, is_withheld
 from ...codebase.codebase import Codebase
+from ...codebase.semantic.modules import may_be_manifest
 from ...config.agents import AgentName
 from ...config.errors import HybridflowError
 from ...config.patterns import matches
@@ -35,6 +36,7 @@ def findings_at(
     def is_wanted(path: str) -> bool:
         is_read = (
             path in cited
+            or may_be_manifest(path)
             or reason_to_leave(path, settings.audit) is None
             or any(AUDITORS[agent].also_reads(path, codebase, settings.audit) for agent in agents)
         )

@@ -37,6 +37,7 @@ def compose(
         notes.append(f"No agent ran. Add --agent to run {listed(name.title() for name in route.agents)}.")
     elif runs and route.command is None and "plan" not in outcomes and focus.task.intent != "review":
         notes.append("Add --agent for a plan.")
+    notes += codebase.modules.notes
     if codebase.changed:
         notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Ask again.")
     return Brief(

@@ -31,6 +31,8 @@ def call(brief: Brief, name: str, command: Command, codebase: Codebase) -> Brief
     if name not in TOOLS:
         raise InputError(f"There is no tool called @{command.name}. {suggest(name, TOOLS)}")
     fields = lookups.BY_NAME[name](codebase, **parameters.checked(command, TOOLS[name].schema))._asdict()
+    if name == "symbol":
+        fields["notes"] = codebase.modules.notes
     gaps = [each for each in codebase.snapshot.skipped if not each.lasting]
     return brief.model_copy(update=fields | {"complete": codebase.is_whole, "skipped": gaps})
 
