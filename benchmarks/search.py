@@ -51,9 +51,9 @@ def with_model(codebase: Codebase, text: str, model: str) -> dict[str, list[str]
         return {}
     template, files = templates.templates[templates.defaults["explore"]], search(codebase, text, RERANKED)
     picked: list[File] = []
-    with Consultant(choice, settings, codebase, use_cache=True).hearing(template.model) as hearing:
-        picked, _ = reranked(asked(template, text), [each.file for each in files], codebase, hearing)
-    print(f"{hearing.usage.tokens:,} tokens, {hearing.dropped} claims dropped. {hearing.error}", file=sys.stderr)
+    with Consultant(choice, settings, codebase, use_cache=True).exchange(template.model) as exchange:
+        picked, _ = reranked(asked(template, text), [each.file for each in files], codebase, exchange)
+    print(f"{exchange.usage.tokens:,} tokens, {exchange.dropped} claims dropped. {exchange.error}", file=sys.stderr)
     shipped = [each.path for each in files]
     return {"shipped weights": shipped, model: list(dict.fromkeys([*(each.path for each in picked), *shipped]))}
 

@@ -34,18 +34,18 @@ class Earlier:
 
 
 class Tally:
-    """All that the agents found, and what they were in a position to find."""
+    """All that the agents found, and which files they read: a known finding is fixed only if its agent looked."""
 
     def __init__(self, codebase: Codebase, scope: Scope, scans: Iterable[Scan], imports: Imports | None = None) -> None:
         self._codebase, self._scope, self._scans = codebase, scope, list(scans)
         self._imports = imports = imports or Imports()
         self._doubtful = [finding for scan in self._scans for finding in scan.doubtful]
-        self._silenced = [finding for each in (*self._scans, imports) for finding in each.silenced]
-        reported = [finding for each in (*self._scans, imports) for finding in each.reported]
-        secrets = [each for each in (*reported, *self._doubtful, *self._silenced) if each.cwe in SECRETS]
-        self._secretive = {each.path for each in secrets}
+        self._silenced = [finding for source in (*self._scans, imports) for finding in source.silenced]
+        reported = [finding for source in (*self._scans, imports) for finding in source.reported]
+        secrets = [finding for finding in (*reported, *self._doubtful, *self._silenced) if finding.cwe in SECRETS]
+        self._secretive = {secret.path for secret in secrets}
         self._reported = _without_values(reported, secrets)
-        self._gave_up = [each for scan in self._scans for each in scan.gave_up]
+        self._gave_up = [limit for scan in self._scans for limit in scan.gave_up]
         self._read = {path for path in scope.paths if codebase.facts(path).parsed}
         self._unread: dict[str, list[str]] = {}
         for path in codebase.files.keys() - self._read:
@@ -59,31 +59,33 @@ class Tally:
 
     def to_remember(self, earlier: Sequence[Known] = ()) -> list[Known]:
         """Today's findings, and the earlier ones about which today's audit could say nothing."""
-        present, doubtful = self._present(earlier), {each.id for each in self._doubtful}
+        present, doubtful = self._present(earlier), {finding.id for finding in self._doubtful}
         pairs, gone = match(present, earlier, self._is_in_sight)
-        unjudged = [each for each in gone if not self._would_have_seen(each)]
+        unjudged = [known for known in gone if not self._would_have_seen(known)]
         unjudged += [known for position, known in pairs.items() if present[position].id in doubtful]
-        return sorted([*map(Known.of, self._reported), *unjudged], key=lambda each: (each.path, each.line, each.rule))
+        return sorted(
+            [*map(Known.of, self._reported), *unjudged], key=lambda known: (known.path, known.line, known.rule)
+        )
 
     def audit(self, earlier: Sequence[Earlier] = (), fail_on: Severity | None = None) -> Audit:
         """A finding is new when none of `earlier` knows it. What is fixed is judged against the last of them."""
         codebase, scope = self._codebase, self._scope
-        present = self._present([known for each in earlier for known in each.known])
-        matches = [match(present, each.known, self._is_in_sight) for each in earlier]
-        pairs = ((present[position], known) for each in matches for position, known in each.pairs.items())
-        # One that was accepted at a lower severity is new when it moves to where it counts for more.
+        present = self._present([known for before in earlier for known in before.known])
+        matches = [match(present, before.known, self._is_in_sight) for before in earlier]
+        pairs = ((present[position], known) for matched in matches for position, known in matched.pairs.items())
+        # A known finding counts as new if it has moved to another file and has a higher severity there.
         old = {now.id for now, then in pairs if now.path == then.path or not _is_graver(now.severity, then.severity)}
         ranked = self._ranked(merged(self._reported))
         new = [finding for finding in ranked if finding.id not in old]
         gone = matches[-1].gone if matches and self.complete else []
         fixed: dict[tuple[str, int, int | str], Known] = {}
         # Duplicates are remembered one by one, since a later audit may run only one of their agents.
-        for each in sorted(filter(self._would_have_seen, gone), key=lambda each: -SEVERITIES.index(each.severity)):
-            fixed.setdefault(fault_of(each.path, each.line, each.rule, each.cwe), each)
-        notes = [note for each in (*self._scans, self._imports) for note in each.notes] + codebase.modules.notes
+        for known in sorted(filter(self._would_have_seen, gone), key=lambda known: -SEVERITIES.index(known.severity)):
+            fixed.setdefault(fault_of(known.path, known.line, known.rule, known.cwe), known)
+        notes = [note for source in (*self._scans, self._imports) for note in source.notes] + codebase.modules.notes
         if codebase.changed:
             notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Run it again.")
-        failing = [each for each in new if fail_on and not _is_graver(fail_on, each.severity)]
+        failing = [finding for finding in new if fail_on and not _is_graver(fail_on, finding.severity)]
         result = Audit(
             repository=codebase.root.name,
             branch=codebase.snapshot.branch,
@@ -113,11 +115,15 @@ class Tally:
         return result.model_copy(update={"summary": _summary(result)})
 
     def _present(self, earlier: Sequence[Known]) -> list[Finding]:
-        """The faults that are in the code, shown or not. Of the dormant ones, those that may be among `earlier`."""
-        clues = {(each.rule, clue) for each in earlier for clue in (each.path, each.quote)}
-        dormant = (each for scan in self._scans for each in scan.dormant)
+        """Every finding in today's code, shown or not. Dormant ones are included only if `earlier` may hold them."""
+        clues = {(known.rule, clue) for known in earlier for clue in (known.path, known.quote)}
+        dormant = (finding for scan in self._scans for finding in scan.dormant)
         named = identified(
-            (each for each in dormant if (each.rule, each.path) in clues or (each.rule, each.quote) in clues),
+            (
+                finding
+                for finding in dormant
+                if (finding.rule, finding.path) in clues or (finding.rule, finding.quote) in clues
+            ),
             self._codebase,
         )
         return [*self._reported, *self._silenced, *self._doubtful, *named.reported, *named.silenced]
@@ -126,15 +132,15 @@ class Tally:
         if tool_of(known.rule):
             return self._is_in_sight(known)
         ran = any(scan.run.name == known.agent and scan.run.status == "ok" for scan in self._scans)
-        # Data that came through a file which is out of sight now may still come that way.
+        # If its data passed through a file that was not read this time, the flow may still be there.
         is_traceable = all(self._is_read(path, known) or not self._is_there(path) for path in known.through)
         return ran and is_traceable and self._is_in_sight(known) and not self._gave_up_on(known)
 
     def _gave_up_on(self, known: Known) -> bool:
-        own = (each for each in self._gave_up if each.agent == known.agent)
-        places = (at for each in own for at in each.evidence if at.path == known.path)
+        own = (limit for limit in self._gave_up if limit.agent == known.agent)
+        places = (at for limit in own for at in limit.evidence if at.path == known.path)
         symbols = (self._codebase.facts(at.path).symbol_at(at.line) for at in places)
-        return any(each and each.qualified == known.symbol for each in symbols)
+        return any(symbol and symbol.qualified == known.symbol for symbol in symbols)
 
     def _is_read(self, path: str, known: Known) -> bool:
         return path in self._read or self._scope.is_also_read(path, known.agent, self._codebase)
@@ -143,28 +149,30 @@ class Tally:
         return os.path.lexists(self._codebase.root / path)
 
     def _is_in_sight(self, known: Known) -> bool:
-        """A file that is excluded now, or does not parse, may still hold its fault, also in another folder."""
+        """Whether its file was read or is gone. An unread file of the same name and line may be that file, moved."""
         if tool_of(known.rule):
             return self._imports.could_report(known)
         if self._is_read(known.path, known):
             return True
         unread = self._unread.get(posixpath.basename(known.path), ())
         namesakes = (path for path in unread if not self._is_read(path, known))
-        return not self._is_there(known.path) and not any(known.quote in self._codebase.text(p) for p in namesakes)
+        return not self._is_there(known.path) and not any(
+            known.quote in self._codebase.text(namesake) for namesake in namesakes
+        )
 
     def _ranked(self, findings: list[Finding]) -> list[Finding]:
         """Gravest first. Then what a request runs comes before the rest, and scripts last. Then the surest."""
         applications = Applications(self._codebase, self._scope.paths)
 
-        def urgency(each: Finding) -> tuple[int, bool, bool, float, str, int]:
-            is_served = bool(applications.handlers_at(each.path, each.line))
+        def urgency(finding: Finding) -> tuple[int, bool, bool, float, str, int]:
+            is_served = bool(applications.handlers_at(finding.path, finding.line))
             return (
-                -SEVERITIES.index(each.severity),
+                -SEVERITIES.index(finding.severity),
                 not is_served,
-                is_script(each.path) or (not each.sources and role_of(each.path) == "test"),
-                -each.confidence,
-                each.path,
-                each.line,
+                is_script(finding.path) or (not finding.sources and role_of(finding.path) == "test"),
+                -finding.confidence,
+                finding.path,
+                finding.line,
             )
 
         return sorted(findings, key=urgency)
@@ -172,12 +180,15 @@ class Tally:
 
 def _without_values(findings: list[Finding], secrets: list[Finding]) -> list[Finding]:
     """A secret's finding has its quote cut before the value. Any other that cites the line is cut there too."""
-    cuts = {(each.path, each.line): each.evidence for each in sorted(secrets, key=lambda each: -len(each.quote))}
+    cuts = {
+        (secret.path, secret.line): secret.evidence
+        for secret in sorted(secrets, key=lambda finding: -len(finding.quote))
+    }
 
-    def cut(each: Finding) -> Finding:
-        quote = cuts.get((each.path, each.line), each).quote
-        return each.model_copy(
-            update={"quote": quote, "trace": [cuts.get((at.path, at.line), at) for at in each.trace]}
+    def cut(finding: Finding) -> Finding:
+        quote = cuts.get((finding.path, finding.line), finding).quote
+        return finding.model_copy(
+            update={"quote": quote, "trace": [cuts.get((at.path, at.line), at) for at in finding.trace]}
         )
 
     return list(map(cut, findings)) if cuts else findings
@@ -189,7 +200,7 @@ def _is_graver(one: Severity, other: Severity) -> bool:
 
 def _summary(audit: Audit) -> str:
     counts = Counter(finding.severity for finding in audit.findings)
-    by_severity = ", ".join(f"{counts[each]:,} {each}" for each in reversed(SEVERITIES) if counts[each])
+    by_severity = ", ".join(f"{counts[severity]:,} {severity}" for severity in reversed(SEVERITIES) if counts[severity])
     kind = "new finding" if audit.compared else "finding"
     found = f"{counted(len(audit.findings), kind)} ({by_severity})" if audit.findings else f"No {kind}s"
     if audit.compared is None:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from ..core.results import Finding
 from .results import Known
 
-# Copies of one fault are paired by what they still share, so that the copy which is called new is the new one.
+# Copies of one fault share a fingerprint. Pair them by the closest place first, so that the right copy is called new.
 _TIERS: tuple[Callable[[Known | Finding], Hashable], ...] = (
-    lambda each: (each.path, each.symbol, each.line),
-    lambda each: (each.path, each.symbol),
-    lambda each: each.symbol or each.path,
-    lambda each: each.path,
-    lambda each: None,
+    lambda finding: (finding.path, finding.symbol, finding.line),
+    lambda finding: (finding.path, finding.symbol),
+    lambda finding: finding.symbol or finding.path,
+    lambda finding: finding.path,
+    lambda _: None,
 )
 
 
@@ -24,16 +24,18 @@ class Matched(NamedTuple):
 
 
 def match(findings: Sequence[Finding], known: Sequence[Known], may_have_moved: Callable[[Known], bool]) -> Matched:
-    """A known one that may well be where it was cannot account for a finding in another file."""
+    """A known finding can be paired with one in another file only if `may_have_moved` says so."""
     pairs: dict[int, Known] = {}
     left = list(known)
     for tier in _TIERS:
         waiting: defaultdict[Hashable, deque[Known]] = defaultdict(deque)
-        for each in left:
-            waiting[each.fingerprint, tier(each), None if may_have_moved(each) else each.path].append(each)
+        for candidate in left:
+            waiting[
+                candidate.fingerprint, tier(candidate), None if may_have_moved(candidate) else candidate.path
+            ].append(candidate)
         for position, finding in enumerate(findings):
             fitting = (waiting.get((finding.fingerprint, tier(finding), path)) for path in (finding.path, None))
             if position not in pairs and (same := next(filter(None, fitting), None)):
                 pairs[position] = same.popleft()
-        left = [each for same in waiting.values() for each in same]
-    return Matched(pairs, sorted(left, key=lambda each: (each.path, each.line, each.rule)))
+        left = [known for same in waiting.values() for known in same]
+    return Matched(pairs, sorted(left, key=lambda known: (known.path, known.line, known.rule)))

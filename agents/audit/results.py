@@ -33,7 +33,7 @@ class Known(BaseModel):
 
     @classmethod
     def of(cls, finding: Finding) -> "Known":
-        passed = {step.path for step in finding.trace} - {finding.path} if "security" in finding.sources else ()
+        passed = {step.path for step in finding.trace} - {finding.path} if "security" in finding.sources else set[str]()
         return cls.model_validate(finding.model_dump() | {"through": sorted(passed)})
 
 
@@ -104,7 +104,15 @@ class Audit(Document):
 
     @property
     def point(self) -> Point:
-        """What only some audits ask for is left out, since it would show as a spike."""
-        usual = (each for each in (*self.findings, *self.remaining) if each.sources and each.confidence >= CONFIDENT)
+        """Imported and low-confidence findings are left out: only some audits have them, which would show as spikes."""
+        usual = (
+            finding
+            for finding in (*self.findings, *self.remaining)
+            if finding.sources and finding.confidence >= CONFIDENT
+        )
         counts = Counter(finding.severity for finding in usual)
-        return Point(at=self.at, commit=self.commit, counts={each: counts[each] for each in SEVERITIES if counts[each]})
+        return Point(
+            at=self.at,
+            commit=self.commit,
+            counts={severity: counts[severity] for severity in SEVERITIES if counts[severity]},
+        )

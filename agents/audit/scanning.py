@@ -50,9 +50,11 @@ def scan(agent: AgentName, codebase: Codebase, paths: list[str], settings: Audit
     def hold(*evidence: Evidence) -> bool:
         return all(map(codebase.confirms, evidence))
 
-    checked = [each for each in result.findings if hold(each.evidence, *each.trace)]
-    gave_up = [Limit(agent=agent, text=e.text, evidence=e.evidence) for e in result.gave_up if hold(*e.evidence)]
-    routes = [each for each in result.routes if hold(each.evidence, *(guard.evidence for guard in each.guards))]
+    checked = [finding for finding in result.findings if hold(finding.evidence, *finding.trace)]
+    gave_up = [
+        Limit(agent=agent, text=gap.text, evidence=gap.evidence) for gap in result.gave_up if hold(*gap.evidence)
+    ]
+    routes = [route for route in result.routes if hold(route.evidence, *(guard.evidence for guard in route.guards))]
     claimed = sum(map(is_shown, result.findings)) + len(result.gave_up) + len(result.routes)
     dropped = claimed - sum(map(is_shown, checked)) - len(gave_up) - len(routes)
     # All are named together, so that no id depends on which are shown.
@@ -62,7 +64,7 @@ def scan(agent: AgentName, codebase: Codebase, paths: list[str], settings: Audit
         run=finished_run(agent, started, dropped=dropped, examined=len(paths)),
         reported=list(filter(is_shown, reported)),
         silenced=named.silenced + turned_off,
-        doubtful=[each for each in reported if not is_shown(each)],
+        doubtful=[finding for finding in reported if not is_shown(finding)],
         dormant=list(result.dormant),
         notes=named.notes,
         gave_up=gave_up,
@@ -85,8 +87,8 @@ def _without_excluded(found: Found, settings: AuditSettings) -> Found:
 def weighed(findings: list[Finding], settings: AuditSettings) -> tuple[list[Finding], list[Finding]]:
     """Return the findings with the severities that the settings give them, and those that the settings turn off."""
     pairs = [(finding, _severity(finding, settings)) for finding in findings]
-    kept = [each.model_copy(update={"severity": severity}) for each, severity in pairs if severity != "off"]
-    return kept, [each for each, severity in pairs if severity == "off"]
+    kept = [finding.model_copy(update={"severity": severity}) for finding, severity in pairs if severity != "off"]
+    return kept, [finding for finding, severity in pairs if severity == "off"]
 
 
 def _severity(finding: Finding, settings: AuditSettings) -> str:

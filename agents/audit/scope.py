@@ -16,7 +16,7 @@ class Scope:
     paths: list[str]
     reused: int
     left_out: dict[str, int]
-    # Left out for what they hold, which nobody could tell from their paths.
+    # Left out because their text, and not their path, shows them to be generated.
     generated: list[str]
     settings: AuditSettings
 

@@ -55,4 +55,4 @@ def findings_at(
         scans = [scan(agent, then, paths, settings.audit) for agent in agents]
     if not then.is_whole:
         raise HybridflowError(f"The files of {commit[:10]} could not be read back. Check the temporary folder.")
-    return [Known.of(finding) for each in scans for finding in each.reported]
+    return [Known.of(finding) for result in scans for finding in result.reported]

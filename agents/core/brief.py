@@ -9,7 +9,7 @@ from ...config.wording import code, counted, listed
 from ...routing.router import Route
 from .findings import merged
 from .focus import Focus, is_within
-from .results import WHERE, AgentRun, Brief, Consensus, Convention, Finding, Outcome, Report
+from .results import WHERE, AgentRun, Brief, Consensus, Convention, Decision, Finding, Outcome, Report
 
 
 def answered(outcomes: Mapping[AgentName, Outcome]) -> dict[AgentName, Report]:
@@ -28,8 +28,12 @@ def compose(
     reports = list(answered(outcomes).values())
     # Without Explore, the likely files still come from the index.
     files = next((report.files for report in reports if report.files), [match.file for match in focus.matches])
-    findings = sorted(merged(f for report in reports for f in report.findings), key=lambda f: _urgency(f, focus))
-    chosen = next((d.recommendation for d in (consensus.decisions if consensus else ()) if d.topic == WHERE), None)
+    findings = sorted(
+        merged(finding for report in reports for finding in report.findings),
+        key=lambda finding: _urgency(finding, focus),
+    )
+    decisions = consensus.decisions if consensus else []
+    chosen = next((decision.recommendation for decision in decisions if decision.topic == WHERE), None)
     runs = [outcome.run for outcome in outcomes.values()]
     examined = sorted({*(file.path for file in files), *(path for report in reports for path in report.examined)})
     notes: list[str] = []
@@ -50,11 +54,11 @@ def compose(
         rounds=rounds,
         agents=runs,
         files=sorted(files, key=lambda file: file.path != chosen),
-        observations=[each for report in reports for each in report.observations],
-        frameworks=[each for report in reports for each in report.frameworks],
-        structure=[each for report in reports for each in report.structure],
-        conventions=[_weighed(each, consensus) for report in reports for each in report.conventions],
-        plan=[each for report in reports for each in report.plan],
+        observations=[observation for report in reports for observation in report.observations],
+        frameworks=[framework for report in reports for framework in report.frameworks],
+        structure=[folder for report in reports for folder in report.structure],
+        conventions=[_with_caution(convention, decisions) for report in reports for convention in report.conventions],
+        plan=[step for report in reports for step in report.plan],
         findings=findings,
         consensus=consensus,
         skipped=codebase.skipped(examined),
@@ -68,9 +72,9 @@ def _urgency(finding: Finding, focus: Focus) -> tuple[int, bool, float, str, int
     return -SEVERITIES.index(finding.severity), not is_inside, -finding.confidence, finding.path, finding.line
 
 
-def _weighed(convention: Convention, consensus: Consensus | None) -> Convention:
+def _with_caution(convention: Convention, decisions: list[Decision]) -> Convention:
     """A convention that lost in the consensus must not read as advice."""
-    for decision in consensus.decisions if consensus else ():
+    for decision in decisions:
         if decision.topic == convention.topic and decision.recommendation not in (None, convention.choice):
             return convention.model_copy(update={"caution": f"use {decision.recommendation} instead"})
     return convention
@@ -79,10 +83,9 @@ def _weighed(convention: Convention, consensus: Consensus | None) -> Convention:
 def _summary(focus: Focus, findings: list[Finding], runs: list[AgentRun], chosen: str | None) -> str:
     sentences: list[str] = []
     is_review = focus.task.intent == "review"
-    for first in findings[:1]:
+    if findings and _is_undisputed(findings[0]):
+        first = findings[0]
         is_central = is_review and (not focus.matches or is_within(focus.spans(), first.path, first.line))
-        if first.model or (first.review and not first.review.stands):
-            break
         if is_central or first.severity in ("critical", "high"):
             count = f"{counted(len(findings), 'risk')} found. " if len(findings) > 1 else ""
             risk = f"{count}Look at {code(first.evidence.place)} first. {first.message}"
@@ -93,6 +96,11 @@ def _summary(focus: Focus, findings: list[Finding], runs: list[AgentRun], chosen
     if not any(sentences):
         return "Nothing in the repository matches the words of the task. Name a file, a symbol or a feature."
     return " ".join(filter(None, sentences))
+
+
+def _is_undisputed(finding: Finding) -> bool:
+    """Whether the analysis found it, and no model disagrees."""
+    return not finding.model and (finding.review is None or finding.review.stands)
 
 
 def _direction(focus: Focus, chosen: str | None) -> str:
@@ -109,17 +117,20 @@ def _direction(focus: Focus, chosen: str | None) -> str:
         lacks = listed((f'"{word}"' for word in focus.missing), 3)
         return f"No good match: no file has {lacks}. Name a file or a symbol."
     parts: list[str] = []
-    for each in focus.existing[:1]:
-        if place := focus.registered_with(each):
+    if focus.existing:
+        mechanism = focus.existing[0]
+        if place := focus.registered_with(mechanism):
             where = code(f"{place.path}:{place.use.line}")
-            return f"It is there already: {code(each.symbol.name)} is registered in {where}."
-        parts.append(f"{code(each.symbol.qualified)} in {code(each.path)} already exists.")
-    for guard in focus.guards[:1]:
+            return f"It is there already: {code(mechanism.symbol.name)} is registered in {where}."
+        parts.append(f"{code(mechanism.symbol.qualified)} in {code(mechanism.path)} already exists.")
+    if focus.guards:
+        guard = focus.guards[0]
         parts.append(f"Hook in as {code(guard.mechanisms[0].symbol.name)} does, in {code(guard.path)}.")
     if focus.undefined:
         parts.append(f"No source file defines {code(focus.undefined)}.")
     first = focus.named[0][0] if focus.named and focus.task.intent in ("rename", "remove") else chosen
-    for match in sorted(focus.matches, key=lambda each: each.path != first)[:1] if not focus.guards else ():
+    if focus.matches and not focus.guards:
+        match = next((match for match in focus.matches if match.path == first), focus.matches[0])
         parts.append(
             f"Start at {code(match.symbols[0].qualified) + ' in ' if match.symbols else ''}{code(match.path)}."
         )

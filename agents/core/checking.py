@@ -21,33 +21,35 @@ def check(report: Report, codebase: Codebase) -> tuple[Report, int]:
         dropped += len(claims) - len(kept)
         return kept
 
-    def true(evidence: list[Evidence]) -> bool:
+    def confirmed(evidence: list[Evidence]) -> bool:
         return all(map(codebase.confirms, evidence))
 
     def file_holds(file: File) -> bool:
         lines = codebase.lines(file.path)
-        named = all(s.name.rpartition(".")[2] in "".join(lines[s.line - 1 : s.line]) for s in file.symbols)
-        return file.path in codebase.files and named and true([file.evidence] if file.evidence else [])
+        named = all(
+            symbol.name.rpartition(".")[2] in "".join(lines[symbol.line - 1 : symbol.line]) for symbol in file.symbols
+        )
+        return file.path in codebase.files and named and confirmed([file.evidence] if file.evidence else [])
 
     def step_holds(step: Step) -> bool:
         exist = all(path in codebase.files for path in step.paths)
-        evidence = [*step.evidence, *(each for option in step.options for each in option.evidence)]
-        return exist and not any(path in codebase.files for path in step.new_paths) and true(evidence)
+        evidence = [*step.evidence, *(place for option in step.options for place in option.evidence)]
+        return exist and not any(path in codebase.files for path in step.new_paths) and confirmed(evidence)
 
-    findings = keep(report.findings, lambda finding: true([finding.evidence, *finding.trace]))
+    findings = keep(report.findings, lambda finding: confirmed([finding.evidence, *finding.trace]))
     standing = {finding.id for finding in findings}
 
     def stance_holds(stance: Stance) -> bool:
         is_backed = stance.opposes is None or bool(standing.intersection(stance.findings))
-        return is_backed and all(position.evidence and true(position.evidence) for position in stance.positions)
+        return is_backed and all(position.evidence and confirmed(position.evidence) for position in stance.positions)
 
     checked = Report(
         files=keep(report.files, file_holds),
-        observations=keep(report.observations, lambda observation: true(observation.evidence)),
-        frameworks=keep(report.frameworks, lambda framework: true([framework.evidence])),
+        observations=keep(report.observations, lambda observation: confirmed(observation.evidence)),
+        frameworks=keep(report.frameworks, lambda framework: confirmed([framework.evidence])),
         structure=report.structure,
         conventions=keep(
-            report.conventions, lambda convention: bool(convention.examples) and true(convention.examples)
+            report.conventions, lambda convention: bool(convention.examples) and confirmed(convention.examples)
         ),
         plan=keep(report.plan, step_holds),
         findings=findings,

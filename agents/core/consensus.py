@@ -10,7 +10,7 @@ from .results import WHERE, Consensus, Decision, Report, Stance
 
 
 def reach_consensus(asked: int, reports: Mapping[AgentName, Report]) -> Consensus | None:
-    """`reports` holds the checked results of the agents that answered. One voice is not a consensus."""
+    """`reports` holds the checked results of the agents that answered. A consensus needs at least two."""
     if len(reports) < 2:
         return None
     voices: defaultdict[str, dict[str, Stance]] = defaultdict(dict)
@@ -29,7 +29,10 @@ def _decide(topic: str, stances: list[Stance]) -> Decision:
         for rank, position in enumerate(stance.positions):
             backing[position.choice] += 1000 - rank
     leader = min(backing, key=lambda choice: (-backing[choice], choice))
-    positions = [next((p for p in stance.positions if p.choice == leader), stance.positions[0]) for stance in stances]
+    positions = [
+        next((position for position in stance.positions if position.choice == leader), stance.positions[0])
+        for stance in stances
+    ]
     question = "Where does the change belong?" if topic == WHERE else f"Which approach to {topic}?"
 
     def decided(status: str, recommendation: str | None, reason: str) -> Decision:

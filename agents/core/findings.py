@@ -15,7 +15,7 @@ from .owasp import category_of
 from .results import Finding, Position, Stance
 
 ADVISORY = re.compile(r"\b(?:(?:CVE|GO|PYSEC|RUSTSEC|MAL)-\d{4}-\d+|GHSA(?:-\w{4}){3}|SNYK-[A-Z\d-]+\d)")
-# Scanners file one fault under different weaknesses.
+# Scanners give different CWEs to the same fault. Each of these counts as the one that it maps to.
 _ALIKE = {94: 95, 259: 798, 321: 798, 328: 327, 338: 330}
 
 
@@ -61,10 +61,10 @@ def _precedence(finding: Finding) -> tuple[bool, bool, int, float]:
 def merged(findings: Iterable[Finding]) -> list[Finding]:
     """Keep the gravest report of each fault on each line, with all who reported it. An analysed one comes first."""
     kept: dict[tuple[str, int, int | str], Finding] = {}
-    for each in sorted(findings, key=_precedence):
-        first = kept.setdefault(fault_of(each.path, each.line, each.rule, each.cwe), each.model_copy())
-        first.sources = list(dict.fromkeys([*first.sources, *each.sources]))
-        first.tools = list(dict.fromkeys([*first.tools, *each.tools]))
+    for finding in sorted(findings, key=_precedence):
+        first = kept.setdefault(fault_of(finding.path, finding.line, finding.rule, finding.cwe), finding.model_copy())
+        first.sources = list(dict.fromkeys([*first.sources, *finding.sources]))
+        first.tools = list(dict.fromkeys([*first.tools, *finding.tools]))
     return list(kept.values())
 
 

@@ -85,11 +85,11 @@ def _placed(findings: Iterable[Finding], codebase: Codebase) -> Iterator[tuple[F
         own, may_ignore = list(group), _IGNORE.search(codebase.text(path))
         # An audit has no facts of tests at hand, and may have been told to store nothing.
         facts = extract(tree_of(codebase, path)) if role_of(path) == "test" else codebase.facts(path)
-        calls = [(each.line, each.called) for each in own if may_ignore or not each.fingerprint]
-        statements = iter(statements_of(codebase, path, calls) if calls else ())
-        for each in own:
-            statement = next(statements) if may_ignore or not each.fingerprint else Statement("", [])
-            yield each, statement, facts.symbol_at(each.line)
+        calls = [(finding.line, finding.called) for finding in own if may_ignore or not finding.fingerprint]
+        statements = iter(statements_of(codebase, path, calls) if calls else [])
+        for finding in own:
+            statement = next(statements) if may_ignore or not finding.fingerprint else Statement("", [])
+            yield finding, statement, facts.symbol_at(finding.line)
 
 
 def _silences(comment: Comment, finding: Finding) -> bool:

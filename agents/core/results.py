@@ -142,7 +142,7 @@ class Stance(BaseModel):
 
     # WHERE, or a topic such as "data access".
     topic: str
-    # What the answers rest on. Two stances with one basis are one voice.
+    # What the answers rest on. Two stances with the same basis count as one vote.
     basis: str
     positions: list[Position]
     # An approach in which the agent found faults, and the ids of those findings.

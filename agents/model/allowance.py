@@ -20,7 +20,7 @@ class ModelFault(Exception):
 
 
 class Allowance:
-    """Requests that are under way are let finish, so tokens and cost may end a little above their caps."""
+    """Requests that are under way may finish, so tokens and cost may end a little above their caps."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -56,13 +56,13 @@ class Allowance:
                 raise _reached("model_tokens", counted(settings.model_tokens, "token"))
             if (self.spent.dollars or 0) >= settings.model_dollars:
                 raise _reached("model_dollars", f"${settings.model_dollars:g}")
-            for each in (self.spent, own):
-                each.add(Usage(requests=1))
+            for usage in (self.spent, own):
+                usage.add(Usage(requests=1))
 
     def record(self, used: Usage, own: Usage) -> None:
         with self._lock:
-            for each in (self.spent, own):
-                each.add(used)
+            for usage in (self.spent, own):
+                usage.add(used)
 
 
 def _reached(setting: str, amount: str) -> ModelFault:

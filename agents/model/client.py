@@ -106,7 +106,7 @@ class _Metered(WrapperModel):
         model_settings: ModelSettings | None,
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
-        size = sum(len(str(getattr(part, "content", ""))) for each in messages for part in each.parts)
+        size = sum(len(str(getattr(part, "content", ""))) for message in messages for part in message.parts)
         attempt, model_settings = 0, (model_settings or {}) | ModelSettings(max_tokens=self._allowance.reply_tokens)
         while True:
             self._allowance.begin_request(size, self._own)

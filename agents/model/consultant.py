@@ -40,20 +40,23 @@ class Consultant:
     def __init__(self, choice: ModelChoice, settings: Settings, codebase: Codebase, use_cache: bool) -> None:
         self.choice, self.codebase, self.use_cache = choice, codebase, use_cache
         self.allowance = Allowance(settings)
-        self.hearings: list[Hearing] = []
+        self.exchanges: list[Exchange] = []
 
-    def hearing(self, tier: str) -> "Hearing":
-        self.hearings.append(hearing := Hearing(self, self.choice.for_tier(tier)))
-        return hearing
+    def exchange(self, tier: str) -> "Exchange":
+        self.exchanges.append(exchange := Exchange(self, self.choice.for_tier(tier)))
+        return exchange
 
     def use(self, error: str | None = None) -> ModelUse:
-        names = sorted({each.model for each in self.hearings})
-        dropped = sum(each.dropped for each in self.hearings)
+        names = sorted({exchange.model for exchange in self.exchanges})
+        dropped = sum(exchange.dropped for exchange in self.exchanges)
         return ModelUse(models=names, dropped=dropped, error=error, **self.allowance.spent.model_dump())
 
 
-class Hearing:
-    """One question. As a context, it notes a fault, and stores only an answer of which something held."""
+class Exchange:
+    """One question to a model, and the check of its reply.
+
+    On leaving the `with` block, a `ModelFault` becomes `error`. The reply is cached unless all its claims were dropped.
+    """
 
     def __init__(self, consultant: Consultant, model: str) -> None:
         self._consultant, self._codebase, self.model = consultant, consultant.codebase, model
@@ -61,7 +64,7 @@ class Hearing:
         self.kept = self.dropped = 0
         self._fresh: tuple[str, _Stored] | None = None
 
-    def __enter__(self) -> "Hearing":
+    def __enter__(self) -> "Exchange":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
@@ -85,8 +88,8 @@ class Hearing:
             return form.model_validate_json(stored.reply)
         from .client import converse
 
-        given = choice, self.model, prompt, form, tools if with_tools else None, consultant.allowance, self.usage
-        reply = converse(*given).model_dump_json()
+        offered = tools if with_tools else None
+        reply = converse(choice, self.model, prompt, form, offered, consultant.allowance, self.usage).model_dump_json()
         reply = reply.replace(choice.key, "[key]") if len(choice.key) > 2 * _SHORTEST_QUOTE else reply
         self._fresh = name, _Stored(reply, list(tools.made), {})
         return form.model_validate_json(reply)
@@ -111,14 +114,17 @@ class Hearing:
     def _checked(self, citations: list[forms.Citation], texts: Iterable[str]) -> list[Evidence]:
         codebase = self._codebase
         given = [
-            Evidence(path=each.path.removeprefix("./"), line=each.line, quote=each.quote.strip()) for each in citations
+            Evidence(path=citation.path.removeprefix("./"), line=citation.line, quote=citation.quote.strip())
+            for citation in citations
         ]
         if self._fresh:
-            self._fresh[1].cited.update({each.path: codebase.files.get(each.path, "") for each in given})
+            self._fresh[1].cited.update({place.path: codebase.files.get(place.path, "") for place in given})
         holds = all(text and self._names_real_lines(text) for text in texts) and all(map(self._is_true, given))
-        self.kept += bool(holds and given)
-        self.dropped += not (holds and given)
-        return list(dict.fromkeys(codebase.evidence(each.path, each.line) for each in given)) if holds else []
+        if not (holds and given):
+            self.dropped += 1
+            return []
+        self.kept += 1
+        return list(dict.fromkeys(codebase.evidence(place.path, place.line) for place in given))
 
     def _is_true(self, given: Evidence) -> bool:
         if given.path not in self._codebase.files or not self._codebase.confirms(given):

@@ -22,14 +22,16 @@ def dossier(task: str, entries: Iterable[Entry], codebase: Codebase, characters:
     parts = ["# Task", task if len(task) <= most else f"{task[:most]} […]", "\n# Results"]
     used, places = sum(map(len, parts)), list[list[Evidence]]()
     for text, evidence in entries:
-        entry = "\n".join([text, *(f"  {each.place}  {each.quote}" for each in evidence)])
+        entry = "\n".join([text, *(f"  {cited.place}  {cited.quote}" for cited in evidence)])
         if used + len(entry) > characters * _RESULTS:
             parts.append("[More results were left out.]")
             break
         parts.append(entry)
         places.append(evidence)
         used += len(entry)
-    parts += ["The analysis found nothing."] * (len(parts) == 3) + ["\n# Code"]
+    if parts[-1] == "\n# Results":
+        parts.append("The analysis found nothing.")
+    parts.append("\n# Code")
     # Each result's first place comes before any result's second.
     ordered = (own[rank] for rank in range(max(map(len, places), default=0)) for own in places if rank < len(own))
     for excerpt in _excerpts(ordered, codebase):
@@ -41,12 +43,14 @@ def dossier(task: str, entries: Iterable[Entry], codebase: Codebase, characters:
 
 def _excerpts(places: Iterable[Evidence], codebase: Codebase) -> Iterator[str]:
     shown: set[tuple[str, int]] = set()
-    for at in (each for each in places if (each.path, each.line) not in shown):
+    for at in places:
+        if (at.path, at.line) in shown:
+            continue
         lines = codebase.lines(at.path)
         numbers = range(max(at.line - _BEFORE, 1), min(at.line + _AFTER, len(lines)) + 1)
-        if numbers := [each for each in numbers if (at.path, each) not in shown and lines[each - 1].strip()]:
-            shown.update((at.path, each) for each in numbers)
-            yield "\n".join([f"\n{at.path}", *(f"{each}  {lines[each - 1][:_WIDEST_LINE]}" for each in numbers)])
+        if numbers := [number for number in numbers if (at.path, number) not in shown and lines[number - 1].strip()]:
+            shown.update((at.path, number) for number in numbers)
+            yield "\n".join([f"\n{at.path}", *(f"{number}  {lines[number - 1][:_WIDEST_LINE]}" for number in numbers)])
 
 
 def of_report(report: Report) -> Iterator[Entry]:
@@ -59,23 +63,23 @@ def of_report(report: Report) -> Iterator[Entry]:
 
 
 def of_file(file: File) -> Entry:
-    return f"File {file.path}: {', '.join(each.name for each in file.symbols)}", [
-        file.evidence
-    ] if file.evidence else []
+    names = ", ".join(symbol.name for symbol in file.symbols)
+    return f"File {file.path}: {names}", [file.evidence] if file.evidence else []
 
 
 def of_findings(findings: list[Finding]) -> Iterator[Entry]:
-    for number, each in enumerate(findings, start=1):
-        doubt = f" Disputed: {each.review.text}" if each.review and not each.review.stands else ""
-        text = f"Finding {number}, {each.rule}, {each.severity}: {each.message} Fix: {each.fix}{doubt}"
-        yield text, list(dict.fromkeys([each.evidence, *each.trace]))
+    for number, finding in enumerate(findings, start=1):
+        doubt = f" Disputed: {finding.review.text}" if finding.review and not finding.review.stands else ""
+        text = f"Finding {number}, {finding.rule}, {finding.severity}: {finding.message} Fix: {finding.fix}{doubt}"
+        yield text, list(dict.fromkeys([finding.evidence, *finding.trace]))
 
 
 def of_plan(steps: list[Step]) -> Iterator[Entry]:
     for number, step in enumerate(steps, start=1):
-        options = [f"  Option {at}: {each.choice} {each.cost}" for at, each in enumerate(step.options, start=1)]
-        options += [f"  Advice: {step.advice.text}"] if step.advice else []
-        cited = [*step.evidence[:_CITED], *(place for each in step.options for place in each.evidence[:1])]
+        options = [f"  Option {at}: {option.choice} {option.cost}" for at, option in enumerate(step.options, start=1)]
+        if step.advice:
+            options.append(f"  Advice: {step.advice.text}")
+        cited = [*step.evidence[:_CITED], *(place for option in step.options for place in option.evidence[:1])]
         yield "\n".join([f"Step {number}: {step.action} {' '.join(step.paths[:_CITED])}", *options]), cited
 
 

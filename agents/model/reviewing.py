@@ -11,42 +11,47 @@ from ..registry import AUDITORS
 from . import dossiers, forms
 from .agents import reviewed
 from .allowance import REVIEWED, REVIEWED_AT_ONCE
-from .consultant import Consultant, Hearing
+from .consultant import Consultant, Exchange
 
 _TASK = "An audit reports these findings. For each, read the code and say whether a maintainer should act on it."
 _AT_ONCE = 4
 
 
 def review(audit: Audit, templates: AgentTemplates, consultant: Consultant) -> Audit:
-    # Other scanners answer for their own findings.
-    own = [each for each in audit.findings if each.sources]
+    # Imported findings are not reviewed.
+    own = [finding for finding in audit.findings if finding.sources]
     batches: list[tuple[AgentName, list[Finding]]] = []
     for agent in AUDITORS:
-        found = sorted((each for each in own[:REVIEWED] if each.agent == agent), key=lambda e: (e.path, e.line))
+        found = sorted(
+            (finding for finding in own[:REVIEWED] if finding.agent == agent),
+            key=lambda finding: (finding.path, finding.line),
+        )
         for at in range(0, len(found), REVIEWED_AT_ONCE):
             batches.append((agent, found[at : at + REVIEWED_AT_ONCE]))
 
-    def hear(batch: tuple[AgentName, list[Finding]]) -> tuple[Hearing, list[Finding]]:
+    def ask(batch: tuple[AgentName, list[Finding]]) -> tuple[Exchange, list[Finding]]:
         agent, findings = batch
-        with consultant.hearing(templates.templates[templates.defaults[agent]].model) as hearing:
-            findings = reviewed(findings, hearing.ask(_TASK, dossiers.of_findings(findings), forms.Verdicts), hearing)
-        return hearing, findings
+        with consultant.exchange(templates.templates[templates.defaults[agent]].model) as exchange:
+            findings = reviewed(findings, exchange.ask(_TASK, dossiers.of_findings(findings), forms.Verdicts), exchange)
+        return exchange, findings
 
-    runs, judged = {each.name: each for each in audit.agents}, dict[str, Finding]()
+    runs, judged = {run.name: run for run in audit.agents}, dict[str, Finding]()
     # Unlike an executor's, these threads do not keep the process alive after Ctrl-C.
     with ThreadPool(_AT_ONCE) as pool:
-        for (agent, _), (hearing, findings) in zip(batches, pool.map(hear, batches), strict=True):
-            runs[agent] = hearing.noted_on(runs[agent])
-            judged |= {each.id: each for each in findings}
-    has_failed, left = any(each.error for each in consultant.hearings), len(own) - REVIEWED
-    notes = [f"The model reviewed the first {REVIEWED} findings, and not the other {counted(left, 'finding')}."]
+        for (agent, _), (exchange, findings) in zip(batches, pool.map(ask, batches), strict=True):
+            runs[agent] = exchange.noted_on(runs[agent])
+            judged |= {finding.id: finding for finding in findings}
+    has_failed, left = any(exchange.error for exchange in consultant.exchanges), len(own) - REVIEWED
+    notes = list(audit.notes)
+    if left > 0:
+        notes.append(f"The model reviewed the first {REVIEWED} findings, and not the other {counted(left, 'finding')}.")
     return audit.model_copy(
         update={
-            "findings": [judged.get(each.id, each) for each in audit.findings],
+            "findings": [judged.get(finding.id, finding) for finding in audit.findings],
             "agents": list(runs.values()),
             "model": consultant.use(),
             "complete": audit.complete and not has_failed,
             "summary": f"Incomplete. {audit.summary}" if audit.complete and has_failed else audit.summary,
-            "notes": audit.notes + notes * (left > 0),
+            "notes": notes,
         }
     )

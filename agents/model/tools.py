@@ -12,7 +12,7 @@ from ..core import lookups
 from .allowance import TOOL_ROUNDS, ModelFault
 
 _FILES_FOUND, _LINES_READ = 6, 120
-# Of the room that an agent's analysis has, one tool's result gets this share, and all together this one.
+# The most that one tool result, and all of them together, may hold: as multiples of the room for the agent's report.
 _ONE, _ALL = 0.4, 1.5
 
 
@@ -53,7 +53,7 @@ class Toolbox:
             raise ModelFault(f"the model was still calling tools after {TOOL_ROUNDS} rounds. Try a stronger model")
 
     def transcript(self) -> str:
-        return "\n\n".join(f"{each.tool} {each.arguments}\n{text}" for each, text in self.made.items())
+        return "\n\n".join(f"{lookup.tool} {lookup.arguments}\n{text}" for lookup, text in self.made.items())
 
     def still_gives(self, lookup: Lookup) -> bool:
         return self._looked_up(lookup.tool, lookup.arguments)[0] == lookup
@@ -64,12 +64,14 @@ class Toolbox:
                 return "No more lookups. Reply with your notes now."
             lookup, text = self._looked_up(tool, json.dumps(given))
             self.made[lookup], self._left = text, self._left - len(text)
-            return text + "\nThat was the last round. Reply with your notes now." * (self._rounds >= TOOL_ROUNDS - 1)
+            if self._rounds >= TOOL_ROUNDS - 1:
+                return f"{text}\nThat was the last round. Reply with your notes now."
+            return text
 
     def _looked_up(self, tool: str, arguments: str) -> tuple[Lookup, str]:
         try:
             found = lookups.BY_NAME[tool](self._codebase, **json.loads(arguments))
-            places = (each.evidence for each in found.files if each.evidence and not found.result.text)
+            places = (file.evidence for file in found.files if file.evidence and not found.result.text)
             text = "\n".join([found.summary, found.result.text, *(f"{at.place}  {at.quote}" for at in places)])
         except InputError as error:
             text = f"Refused: {error}"

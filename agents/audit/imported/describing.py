@@ -18,12 +18,12 @@ from .secrets import before_value, is_secret
 # GitHub's bands.
 _SCORES: tuple[tuple[float, Severity], ...] = ((9, "critical"), (7, "high"), (4, "medium"), (0.1, "low"))
 _LEVELS: dict[str, Severity] = {"error": "high", "warning": "medium", "note": "low", "none": "info"}
-# None is below CONFIDENT: whoever imports a result has asked to see it.
+# All are at least CONFIDENT, because whoever imports a result has asked to see it.
 _PRECISIONS = {"very-high": 0.9, "high": 0.8, "low": CONFIDENT}
 _USUAL_CONFIDENCE = 0.6
 _CWE = re.compile(r"\bcwe[-:/ ]*0*([1-9]\d{0,4})\b", re.IGNORECASE)
 _HARD_CODED_CREDENTIALS = 798
-# ruff names no weakness. These are its rules for secrets and for what Security looks for too.
+# ruff gives no CWEs. These are for its rules about secrets, and about faults that Security also finds.
 _RUFF = {
     "S105": 259, "S106": 259, "S107": 259, "S102": 95, "S307": 95, "S301": 502, "S506": 502, "S308": 79, "S704": 79,
     "S324": 327, "S501": 295, "S602": 78, "S605": 78, "S608": 89, "S610": 89, "S611": 89,
@@ -34,7 +34,7 @@ _MOST_CHARACTERS = 300
 
 def finding_of(tool: str, result: Result, package: Package | None, place: Evidence, trace: list[Evidence]) -> Finding:
     own, rule = result.own, result.rule
-    tags = [tag.text() for each in (own, rule) for tag in each.each("properties", "tags")]
+    tags = [tag.text() for entry in (own, rule) for tag in entry.items("properties", "tags")]
     cwes = _cwes(tool, result, tags)
     is_dependency = package is not None or ADVISORY.search(result.rule_id) is not None
     link = rule.text("helpUri") if re.fullmatch(r"https?://\S{1,300}", rule.text("helpUri")) else ""
@@ -42,7 +42,7 @@ def finding_of(tool: str, result: Result, package: Package | None, place: Eviden
         message, fix = _about_package(result, package)
     elif not is_dependency and is_secret(tool, result, cwes, tags):
         message, fix = _title(result), "If it is a real secret, replace it, and read the new one from the environment."
-        cwes = [*(each for each in cwes if each in SECRETS), _HARD_CODED_CREDENTIALS]
+        cwes = [*(cwe for cwe in cwes if cwe in SECRETS), _HARD_CODED_CREDENTIALS]
         place, trace = place.model_copy(update={"quote": before_value(place.quote, result.spot.snippet)}), []
     else:
         # Trivy writes a form, of which one line is the message.
@@ -80,17 +80,17 @@ def sentence(text: str) -> str:
 
 
 def _cwes(tool: str, result: Result, tags: list[str]) -> list[int]:
-    taxa = [*result.own.each("taxa"), *(each.at("target") for each in result.rule.each("relationships"))]
-    names = [*tags, *(f"{each.text('toolComponent', 'name')} {each.text('id')}" for each in taxa)]
-    names += [each.text() for each in result.rule.each("properties", "cwe")]
+    taxa = [*result.own.items("taxa"), *(entry.at("target") for entry in result.rule.items("relationships"))]
+    names = [*tags, *(f"{entry.text('toolComponent', 'name')} {entry.text('id')}" for entry in taxa)]
+    names += [entry.text() for entry in result.rule.items("properties", "cwe")]
     implied = [_RUFF[result.rule_id]] if tool == "ruff" and result.rule_id in _RUFF else []
     return [int(number) for name in names for number in _CWE.findall(name)] + implied
 
 
 def _score(result: Result) -> Severity | None:
     """A score of 0 stands for an unknown one."""
-    for each in (result.own, result.rule):
-        value = str(each.at("properties", "security-severity").value).lower()
+    for entry in (result.own, result.rule):
+        value = str(entry.at("properties", "security-severity").value).lower()
         with suppress(ValueError, StopIteration):
             return next(
                 name for least, name in _SCORES if value == name or (value[:1].isdigit() and float(value) >= least)
@@ -113,7 +113,7 @@ def _about_package(result: Result, package: Package) -> tuple[str, str]:
     subject = f"{code(package.name)} {package.version}".strip()
     versions = fixed_versions(result, package)
     fix = f"Upgrade it. Fixed in {versions}" if versions else "The scanner names no version that fixes it"
-    return f"{subject} has {advisory}{': ' * bool(title)}{title}", fix
+    return f"{subject} has {advisory}: {title}" if title else f"{subject} has {advisory}", fix
 
 
 def _advisory_title(rule: Json, advisory: str) -> str:

@@ -30,7 +30,7 @@ _WITHHELD = re.compile(r"requires login|redacted|\*\*\*", re.IGNORECASE)
 
 @dataclass
 class Imports:
-    """What the scanners found, and what they were in a position to find."""
+    """What the scanners found, and where their silence proves nothing."""
 
     runs: list[Imported] = field(default_factory=list[Imported])
     reported: list[Finding] = field(default_factory=list[Finding])
@@ -38,7 +38,7 @@ class Imports:
     notes: list[str] = field(default_factory=list[str])
     # By a finding's id: the package that it is about.
     packages: dict[str, Package] = field(default_factory=dict[str, Package])
-    # A rule or a whole tool, with the name of a file where its results are excluded or unplaced, or it failed.
+    # (Rule or tool, file name) pairs for which results were excluded, could not be placed, or the scanner failed.
     blind: set[tuple[str, str]] = field(default_factory=set[tuple[str, str]])
 
     def could_report(self, known: Known) -> bool:
@@ -56,7 +56,7 @@ def import_runs(runs: list[Run], codebase: Codebase, settings: Settings) -> Impo
 def lines_of(codebase: Codebase, path: str) -> list[str]:
     """A lock file may be too large for the snapshot, and is still where a dependency is named."""
     is_large = path not in codebase.files and any(
-        each.path == path and each.reason.startswith("over ") for each in codebase.snapshot.skipped
+        skipped.path == path and skipped.reason.startswith("over ") for skipped in codebase.snapshot.skipped
     )
     return load(codebase.root, path)[0].split("\n") if is_large else codebase.lines(path)
 
@@ -78,7 +78,9 @@ class _Importer:
         unplaced: defaultdict[str, list[Finding]] = defaultdict(list)
         for result in run.results:
             path = paths.get(result.spot.address, "")
-            if path and any(matches(each, path) for each in (self._settings.exclude, self._settings.audit.exclude)):
+            if path and any(
+                matches(patterns, path) for patterns in (self._settings.exclude, self._settings.audit.exclude)
+            ):
                 self.imports.blind.add((imported_rule(run.tool, result.rule_id), posixpath.basename(path)))
                 continue
             finding, problem = self._placed(run.tool, result, paths)
@@ -92,7 +94,7 @@ class _Importer:
         self.imports.reported += reported
         self.imports.silenced += silenced
         self.imports.blind |= {(prefix, posixpath.basename(address.path)) for _, address in run.errors}
-        self.imports.notes += [_note(run.tool, problem, each) for problem, each in unplaced.items() if each]
+        self.imports.notes += [_note(run.tool, problem, findings) for problem, findings in unplaced.items() if findings]
         said = next((sentence(text.strip().partition("\n")[0]) for text, _ in run.errors if text.strip()), "")
         if run.errors and not run.failed:
             where = listed(code(address.path) for _, address in run.errors if address.path)
@@ -117,15 +119,17 @@ class _Importer:
             naming = self._naming(package, path)
             # Line 1 is what scanners say when they do not know.
             given = line if line and line > 1 else 0
-            line = next((each for each in naming if given and 0 <= each - given <= 2), naming[0] if naming else given)
+            line = next(
+                (number for number in naming if given and 0 <= number - given <= 2), naming[0] if naming else given
+            )
         elif not line:
             line = next((number for number, text in enumerate(lines, start=1) if text.strip()), 0)
         place = self._evidence(path, line)
         steps = [self._evidence(paths.get(step.address, ""), step.line or 0) for step in result.steps]
         finding = finding_of(tool, result, package, place, [step for step in steps if step.quote])
         if not lines:
-            skipped = path and any(each.path == path for each in self._codebase.snapshot.skipped)
-            problem = "in files that are not read" if skipped else "in no file of the audited folder"
+            is_skipped = path and any(skipped.path == path for skipped in self._codebase.snapshot.skipped)
+            problem = "in files that are not read" if is_skipped else "in no file of the audited folder"
             return finding.model_copy(update={"path": path or result.spot.address.path}), problem
         if not place.quote:
             return finding, "about packages that their file does not name" if package else "on blank or missing lines"
@@ -164,7 +168,8 @@ def _has_changed(spot: Spot, lines: list[str]) -> bool:
 
 
 def _note(tool: str, problem: str, findings: list[Finding]) -> str:
-    gravest = max((each.severity for each in findings), key=SEVERITIES.index)
-    files = listed((code(each.path[-120:]) for each in findings if each.path), 2)
-    count = f"{counted(len(findings), 'result')} of {code(tool)} ({'up to ' * (len(findings) > 1)}{gravest})"
+    gravest = max((finding.severity for finding in findings), key=SEVERITIES.index)
+    files = listed((code(finding.path[-120:]) for finding in findings if finding.path), 2)
+    severity = f"up to {gravest}" if len(findings) > 1 else gravest
+    count = f"{counted(len(findings), 'result')} of {code(tool)} ({severity})"
     return f"Not shown: {count} {problem}{f': {files}' if files else ''}."

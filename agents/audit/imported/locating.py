@@ -19,7 +19,7 @@ def locate(addresses: Iterable[Address], root: Path, prefix: str, report: Path) 
     A run has one working folder, so the reading that explains the most of its addresses is used for them all.
     """
     top = root.parents[prefix.count("/") - 1] if prefix else root
-    folders = [each for each in dict.fromkeys((report.resolve().parent, root, top)) if each.is_relative_to(top)]
+    folders = [path for path in dict.fromkeys((report.resolve().parent, root, top)) if path.is_relative_to(top)]
     found: dict[Address, Path] = {}
     readings: dict[Address, dict[tuple[str, Path], Path]] = {}
     for address in addresses:
@@ -32,11 +32,11 @@ def locate(addresses: Iterable[Address], root: Path, prefix: str, report: Path) 
             found[address] = here
         else:
             readings[address] = dict(_readings(whole, address, folders, top))
-    votes = Counter(reading for each in readings.values() for reading in each)
-    ranked = sorted(votes, key=lambda each: (-votes[each], len(each[0]), folders.index(each[1])))
+    votes = Counter(reading for files in readings.values() for reading in files)
+    ranked = sorted(votes, key=lambda reading: (-votes[reading], len(reading[0]), folders.index(reading[1])))
     # One for relative addresses and one for absolute ones.
     chosen = {bool(cut): (cut, folder) for cut, folder in reversed(ranked)}.values()
-    found |= {address: each[reading] for address, each in readings.items() for reading in chosen if reading in each}
+    found |= {address: files[reading] for address, files in readings.items() for reading in chosen if reading in files}
     return {address: Path(os.path.relpath(path, root)).as_posix() for address, path in found.items()}
 
 

@@ -53,7 +53,7 @@ def lines_naming(package: Package, lines: list[str]) -> dict[int, bool]:
     clue, ranks = max(pieces, key=len), dict[int, int]()
     for number, line in enumerate(map(str.lower, lines), start=1):
         if clue in line and named.search(line) and not line.lstrip().startswith(("#", "//")):
-            below = next((each for each in lines[number : number + _ENTRY_LINES] if "version" in each), "")
+            below = next((line for line in lines[number : number + _ENTRY_LINES] if "version" in line), "")
             is_entry = version.search(below) and not re.search(r"\d\.\d", line.partition("@")[0].replace(name, ""))
             ranks[number] = 0 if is_entry else 1 if version.search(lines[number - 1]) else 2
     return {number: ranks[number] < 2 for number in sorted(ranks, key=ranks.__getitem__)}

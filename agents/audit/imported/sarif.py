@@ -41,7 +41,7 @@ class Json(NamedTuple):
         value = self.at(*steps).value
         return value if type(value) is int else None
 
-    def each(self, *steps: str | int) -> list["Json"]:
+    def items(self, *steps: str | int) -> list["Json"]:
         value = self.at(*steps).value
         return list(map(Json, cast(list[object], value))) if isinstance(value, list) else []
 
@@ -97,9 +97,9 @@ def read_runs(file: Path) -> list[Run]:
         raise InputError(f"{file} is not SARIF: it has no list of `runs`. {_HOW}")
     if not log.text("version").startswith("2.1."):
         raise InputError(f"{file} gives its SARIF version as {log.at('version').value!r:.20}. {_HOW}")
-    if not log.each("runs"):
+    if not log.items("runs"):
         raise InputError(f"{file} holds no run, so nothing was scanned. Run the scanner again.")
-    return [_run(run, file, f"{file}: runs[{at}]") for at, run in enumerate(log.each("runs"))]
+    return [_run(run, file, f"{file}: runs[{at}]") for at, run in enumerate(log.items("runs"))]
 
 
 def _run(run: Json, file: Path, place: str) -> Run:
@@ -109,19 +109,19 @@ def _run(run: Json, file: Path, place: str) -> Run:
     if has_results and not isinstance(run.at("results").value, list):
         raise InputError(f"{place}.results should be a list. {_HOW}")
     # CodeQL keeps its rules in extensions.
-    components = [*run.each("tool", "extensions"), run.at("tool", "driver")]
-    rules = {rule.text("id"): rule for component in components for rule in component.each("rules")}
+    components = [*run.items("tool", "extensions"), run.at("tool", "driver")]
+    rules = {rule.text("id"): rule for component in components for rule in component.items("rules")}
     results = [
         _result(result, run, rules)
-        for result in run.each("results")
+        for result in run.items("results")
         if result.text("kind") not in ("pass", "notApplicable") and result.text("baselineState") != "absent"
     ]
-    outcomes = [each.at("executionSuccessful").value for each in run.each("invocations")]
+    outcomes = [entry.at("executionSuccessful").value for entry in run.items("invocations")]
     errors = [
         (notice.text("message", "text"), _spot(notice.at("locations", 0), run).address)
-        for invocation in run.each("invocations")
+        for invocation in run.items("invocations")
         for kind in ("toolExecutionNotifications", "toolConfigurationNotifications")
-        for notice in invocation.each(kind)
+        for notice in invocation.items(kind)
         if notice.text("level") == "error"
     ]
     # A scanner that looked and found nothing writes an empty list.
@@ -136,11 +136,11 @@ def _result(result: Json, run: Json, rules: dict[str, Json]) -> Result:
     # The id comes first, because some scanners give every result the index 0.
     rule = rules[rule_id] if rule_id and rule_id in rules else component.at("rules", index)
     message = result.text("message", "text") or rule.text("messageStrings", result.text("message", "id"), "text")
-    if arguments := result.each("message", "arguments"):
+    if arguments := result.items("message", "arguments"):
         with suppress(IndexError):
             message = re.sub(r"\{(\d{1,3})\}", lambda slot: arguments[int(slot[1])].text(), message)
-    steps = [_spot(step.at("location"), run) for step in result.each("codeFlows", 0, "threadFlows", 0, "locations")]
-    statuses = {each.text("status") or "accepted" for each in result.each("suppressions")}
+    steps = [_spot(step.at("location"), run) for step in result.items("codeFlows", 0, "threadFlows", 0, "locations")]
+    statuses = {entry.text("status") or "accepted" for entry in result.items("suppressions")}
     spot = _spot(result.at("locations", 0), run)
     return Result(rule_id or rule.text("id") or "result", message, spot, steps, statuses == {"accepted"}, result, rule)
 

@@ -21,19 +21,21 @@ def standing_at(commit: str, imports: Imports, codebase: Codebase) -> list[Known
     known: list[Known] = []
     for path, then in _texts_at(commit, set(by_path), codebase).items():
         now = lines_of(codebase, path)
-        packages = {each.id: imports.packages[each.id] for each in by_path[path] if each.id in imports.packages}
+        packages = {
+            finding.id: imports.packages[finding.id] for finding in by_path[path] if finding.id in imports.packages
+        }
         # A manifest may give a range or a variable for the version. Then its line is all there is to go by.
         kept = {
             package: any(lines_naming(package, then).values())
             for package in set(packages.values())
             if any(lines_naming(package, now).values())
         }
-        rest = {each.line for each in by_path[path] if packages.get(each.id) not in kept}
+        rest = {finding.line for finding in by_path[path] if packages.get(finding.id) not in kept}
         unchanged = _unchanged(rest, now, then)
         known += [
-            Known.of(each)
-            for each in by_path[path]
-            if (kept[packages[each.id]] if packages.get(each.id) in kept else each.line in unchanged)
+            Known.of(finding)
+            for finding in by_path[path]
+            if (kept[packages[finding.id]] if packages.get(finding.id) in kept else finding.line in unchanged)
         ]
     return known
 
@@ -58,4 +60,4 @@ def _unchanged(numbers: set[int], now: list[str], then: list[str]) -> set[int]:
     found = {number for number in numbers if counts_then[now[number - 1]]}
     copied = {number for number in found if counts_now[now[number - 1]] > counts_then[now[number - 1]]}
     blocks = SequenceMatcher(None, then, now).get_matching_blocks() if copied else []
-    return found - {number for number in copied if not any(b < number <= b + size for _, b, size in blocks)}
+    return found - {number for number in copied if not any(start < number <= start + size for _, start, size in blocks)}
