@@ -63,10 +63,10 @@ class Advisor:
 
     def accept(self, name: str, transcripts: Path | None = None) -> Suggestion:
         """Write a suggestion's draft. Nothing is overwritten."""
-        fresh = {each.name: each for each in self.advise(transcripts).suggestions}
+        fresh = {suggestion.name: suggestion for suggestion in self.advise(transcripts).suggestions}
         with ledger.opened(self.folder, []) as stored:
             record = _named(stored, name)
-            # One that was made from transcripts has more to it than the history alone gives.
+            # Prefer the stored draft: it may come from transcripts, which say more than the history alone.
             found = (None if transcripts else record.suggestion) or fresh.get(name) or record.suggestion
             if found is None:
                 raise InputError(f"No draft of {name!r} is kept. Name its transcripts again with --transcripts.")
@@ -92,7 +92,7 @@ class Advisor:
 
     def metrics(self) -> Metrics:
         with ledger.opened(self.folder, []) as stored:
-            states = Counter(each.state for each in stored.records.values())
+            states = Counter(record.state for record in stored.records.values())
         issued = states.total() - states["detected"]
         return Metrics(
             patterns_detected=states.total(),
@@ -109,8 +109,8 @@ class Advisor:
     def _patterns(self, around: Surroundings, transcripts: Path | None) -> tuple[list[Pattern], Sources]:
         read = Transcripts.read(transcripts) if transcripts else Transcripts()
         entries, broken = history.read(self.folder) if self.settings.advisor_history else ([], 0)
-        # The hook saw the prompts that a transcript holds too.
-        entries = [each for each in entries if each.session not in read.sessions]
+        # The hook records prompts that the transcripts also hold. Count them once.
+        entries = [entry for entry in entries if entry.session not in read.sessions]
         read.sources.prompts, read.sources.broken_lines = len(entries), read.sources.broken_lines + broken
         sessions = [*read.sessions.values(), *history.sessions(entries)]
         found = [
@@ -118,8 +118,10 @@ class Advisor:
             *topics.find(sessions, around.knows),
             *reviews.find(sessions),
         ]
-        found = sorted(requests.merged(found, sessions), key=lambda each: (-each.score, -len(each.occurrences)))
-        return [each for each in found if each.name], read.sources
+        found = sorted(
+            requests.merged(found, sessions), key=lambda pattern: (-pattern.score, -len(pattern.occurrences))
+        )
+        return [pattern for pattern in found if pattern.name], read.sources
 
     def _reason_to_withhold(self, pattern: Pattern, record: Record, around: Surroundings) -> str | None:
         threshold: int = getattr(self.settings.advisor, f"{pattern.type}_threshold")
@@ -133,7 +135,7 @@ class Advisor:
     def _issue(self, pattern: Pattern, stored: Ledger) -> Suggestion:
         """No two patterns share a name, since the user picks one by it."""
         record = stored.records[pattern.key]
-        taken = {each.name for each in stored.records.values() if each is not record and each.state != "detected"}
+        taken = {other.name for other in stored.records.values() if other is not record and other.state != "detected"}
         names = (pattern.name, *(f"{pattern.name}-{number}" for number in range(2, len(taken) + 2)))
         pattern.name = record.name = next(name for name in names if name not in taken)
         found = drafts.suggestion(pattern)
@@ -144,7 +146,7 @@ class Advisor:
 
 
 def _named(stored: Ledger, name: str) -> Record:
-    issued = {each.name: each for each in stored.records.values() if each.state != "detected"}
+    issued = {record.name: record for record in stored.records.values() if record.state != "detected"}
     if name not in issued:
         advice = suggest(name, issued) if issued else "`hybridflow advise` lists them."
         raise InputError(f"There is no suggestion called {name!r}. {advice}")

@@ -21,7 +21,7 @@ _ACTIVE = re.compile(r"(?<=!)(?=`)|(?<=```)(?=!)")
 
 
 def suggestion(pattern: Pattern) -> Suggestion:
-    signals = [each.model_copy(update={"reason": _safe(each.reason)}) for each in pattern.signals]
+    signals = [signal.model_copy(update={"reason": _safe(signal.reason)}) for signal in pattern.signals]
     return Suggestion(
         type=pattern.type,
         name=pattern.name,
@@ -29,7 +29,9 @@ def suggestion(pattern: Pattern) -> Suggestion:
         confidence=next(confidence for least, confidence in _CONFIDENCE if pattern.score >= least),
         pattern=signals[0].reason,
         signals=signals,
-        occurrences=[_occurrence(*each) for each in list(dict.fromkeys(pattern.occurrences))[-_MOST_OCCURRENCES:]],
+        occurrences=[
+            _occurrence(place, text) for place, text in list(dict.fromkeys(pattern.occurrences))[-_MOST_OCCURRENCES:]
+        ],
         benefits=pattern.benefits,
         path=_PATHS[pattern.type].format(pattern.name),
         draft=_ACTIVE.sub(" ", _safe(_draft(pattern))),

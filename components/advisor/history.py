@@ -58,9 +58,9 @@ def add(folder: Path, prompt: str, session: str = "") -> None:
 
 
 def read(folder: Path) -> tuple[list[Entry], int]:
-    """Return the entries, and how many lines were none."""
+    """Return the entries, and how many lines could not be read as one."""
     entries = [_entry(number, line) for number, line in enumerate(_lines(folder), start=1)]
-    return [each for each in entries if each], entries.count(None)
+    return [entry for entry in entries if entry], entries.count(None)
 
 
 def sessions(entries: list[Entry]) -> list[Session]:
@@ -70,8 +70,9 @@ def sessions(entries: list[Entry]) -> list[Session]:
             found.append([])
         is_command = entry.prompt.startswith("/") and "/" not in entry.prompt.split()[0][1:]
         place = Place(HISTORY, entry.line, entry.at.isoformat())
-        # These turns count down, so that none has the number of a transcript's.
-        found[-1] += [Event("skill", entry.prompt, place, -entry.line)] * is_command
+        # These turns are negative, so that they cannot clash with a transcript's.
+        if is_command:
+            found[-1].append(Event("skill", entry.prompt, place, -entry.line))
         found[-1].append(Event("prompt", entry.prompt, place, -entry.line))
     return found
 
@@ -85,7 +86,7 @@ def _lines(folder: Path) -> list[str]:
 
 
 def _is_whole(line: str) -> bool:
-    """A line that a later version wrote is whole, though it is no entry."""
+    """Whether a line is undamaged. One that a later version wrote is, although `_entry` cannot read it."""
     try:
         return not line.strip() or isinstance(json.loads(line), dict)
     except (ValueError, RecursionError):

@@ -50,7 +50,7 @@ class Pattern:
     identity: str = ""
 
     def saw(self, events: Iterable[Event]) -> None:
-        self.occurrences += [(each.place, each.path or each.text) for each in events]
+        self.occurrences += [(event.place, event.path or event.text) for event in events]
 
     @property
     def key(self) -> str:
@@ -59,14 +59,14 @@ class Pattern:
     @property
     def signals(self) -> list[Signal]:
         found = [Signal(name=name, points=POINTS[name], reason=reason) for name, reason in self.reasons.items()]
-        missing = ADVISOR_THRESHOLD - sum(each.points for each in found)
+        missing = ADVISOR_THRESHOLD - sum(signal.points for signal in found)
         if missing > 0 and any(name in self.reasons for name in _ENOUGH_ALONE):
             found.append(Signal(name="enough_alone", points=missing, reason="That is enough by itself."))
         return found
 
     @property
     def score(self) -> int:
-        return sum(each.points for each in self.signals)
+        return sum(signal.points for signal in self.signals)
 
 
 def slug(*words: str) -> str:

@@ -35,12 +35,12 @@ def merged(patterns: list[Pattern], sessions: list[Session]) -> list[Pattern]:
     patterns = list(patterns)
     for session in sessions:
         for event, kind, purpose in _requests(session):
-            own = [each for each in patterns if each.type == kind]
+            own = [pattern for pattern in patterns if pattern.type == kind]
             if _POINTS_BACK.match(purpose):
                 found = _last_before(event, session, own)
             else:
-                found = next((each for each in own if _is_about(purpose, each)), None)
-                if found is None and (name := slug(*texts.telling(purpose)[:_NAME_WORDS])):
+                found = next((pattern for pattern in own if _is_about(purpose, pattern)), None)
+                if found is None and (name := slug(*texts.content_words(purpose)[:_NAME_WORDS])):
                     found = Pattern(
                         kind, name, purpose, known_as=(name,), sections={"Purpose": f"As asked: {purpose}."}
                     )
@@ -53,7 +53,9 @@ def merged(patterns: list[Pattern], sessions: list[Session]) -> list[Pattern]:
 
 
 def _requests(session: Session) -> Iterator[tuple[Event, Component, str]]:
-    for event in (each for each in session if each.kind == "prompt"):
+    for event in session:
+        if event.kind != "prompt":
+            continue
         text = texts.prose(event.text)
         found = next(filter(None, (form.search(text) for form in _REQUESTS)), None)
         if found and not _DECLINED.search(text[: found.start()]):
@@ -68,10 +70,10 @@ def _requests(session: Session) -> Iterator[tuple[Event, Component, str]]:
 def _is_about(purpose: str, pattern: Pattern) -> bool:
     asked = texts.stems(purpose)
     shared = asked & texts.stems(f"{pattern.name} {pattern.subject}")
-    return 2 * len(shared) >= len(asked) > 0 or any(texts.mentions(purpose, each) for each in pattern.known_as)
+    return 2 * len(shared) >= len(asked) > 0 or any(texts.mentions(purpose, phrase) for phrase in pattern.known_as)
 
 
 def _last_before(request: Event, session: Session, patterns: list[Pattern]) -> Pattern | None:
     seen = {place: pattern for pattern in patterns for place, _ in pattern.occurrences}
     earlier = reversed(session[: session.index(request)])
-    return next((seen[each.place] for each in earlier if each.place in seen), None)
+    return next((seen[event.place] for event in earlier if event.place in seen), None)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from ...config.wording import listed
@@ -66,9 +67,9 @@ class _Review:
     def checklist(self) -> list[str]:
         """The user's own, or else one that the assistant worked through."""
         inline = re.split(r",|;| and ", re.split(r"\.\s|\n", self.request.partition(": ")[2])[0])
-        lists = [texts.items(self.request), [each.strip(" .") for each in inline if 0 < len(each.split()) <= 8]]
-        for each in self.answers:
-            lists.append(texts.items(each.text) if each.kind == "todo" else _TICKED.findall(each.text))
+        lists = [texts.items(self.request), [item.strip(" .") for item in inline if 0 < len(item.split()) <= 8]]
+        for answer in self.answers:
+            lists.append(texts.items(answer.text) if answer.kind == "todo" else _TICKED.findall(answer.text))
         return next((entries for entries in lists if len(entries) >= _LEAST_ITEMS), list[str]())
 
 
@@ -77,8 +78,8 @@ def find(sessions: list[Session]) -> Iterator[Pattern]:
     for review in _reviews(sessions):
         by_domain[_domain_of(review)].append(review)
     for name, reviews in by_domain.items():
-        checklists = ((each, texts.stems(" ".join(each.checklist))) for each in reviews)
-        groups = texts.alike((each, stems) for each, stems in checklists if stems)
+        checklists = ((review, texts.stems(" ".join(review.checklist))) for review in reviews)
+        groups = texts.alike((review, stems) for review, stems in checklists if stems)
         if name is None:
             yield from (_described(_general(group), group, group) for group in groups)
         elif len(reviews) >= REPEATS:
@@ -87,7 +88,7 @@ def find(sessions: list[Session]) -> Iterator[Pattern]:
 
 def _reviews(sessions: list[Session]) -> list[_Review]:
     reviews: dict[int, _Review] = {}
-    for event in (event for session in sessions for event in session):
+    for event in chain.from_iterable(sessions):
         if event.kind == "prompt" and _REVIEW.search(texts.prose(event.text)[:300]):
             reviews[event.turn] = _Review(event)
         elif event.kind in ("reply", "todo") and event.turn in reviews:
@@ -98,8 +99,8 @@ def _reviews(sessions: list[Session]) -> list[_Review]:
 def _domain_of(review: _Review) -> str | None:
     """Its first line decides, since a general checklist may have an item on anything."""
     opening, listing = review.request.strip().partition("\n")[0][:300], " ".join(review.checklist)
-    named = (name for name, each in _DOMAINS.items() if _among(each.names, opening))
-    shown = (name for name, each in _DOMAINS.items() if len(_among(each.terms, listing)) >= _LEAST_TERMS)
+    named = (name for name, domain in _DOMAINS.items() if _among(domain.names, opening))
+    shown = (name for name, domain in _DOMAINS.items() if len(_among(domain.terms, listing)) >= _LEAST_TERMS)
     return next(named, None) or next(shown, None)
 
 
@@ -111,7 +112,7 @@ def _specialised(name: str, reviews: list[_Review]) -> Pattern:
     domain = _DOMAINS[name]
     pattern = Pattern("subagent", domain.agent, f"{name} reviews", known_as=tuple(domain.names.split(", ")))
     pattern.reasons["specialised_validation"] = f"A check of {name} was asked for {len(reviews)} times."
-    said = "\n".join(event.text for each in reviews for event in (each.prompt, *each.answers))
+    said = "\n".join(event.text for review in reviews for event in (review.prompt, *review.answers))
     if len(terms := _among(domain.terms, said)) >= _LEAST_TERMS:
         pattern.reasons["narrow_expertise"] = f"It takes an expert's knowledge: {listed(terms)}."
         pattern.sections["Knowledge to apply"] = texts.bullets(terms)
@@ -119,27 +120,32 @@ def _specialised(name: str, reviews: list[_Review]) -> Pattern:
 
 
 def _general(reviews: list[_Review]) -> Pattern:
-    openings = (texts.telling(_REVIEW.sub("", re.split(r"[:\n]", each.request.strip())[0])) for each in reviews)
+    openings = (
+        texts.content_words(_REVIEW.sub("", re.split(r"[:\n]", review.request.strip())[0])) for review in reviews
+    )
     counts = Counter(word for opening in openings for word in dict.fromkeys(opening))
     shared = [word for word, count in counts.items() if count == len(reviews)][:2]
-    subject = " ".join(shared or texts.telling(" ".join(reviews[0].checklist))[:2])
+    subject = " ".join(shared or texts.content_words(" ".join(reviews[0].checklist))[:2])
     return Pattern("subagent", slug(subject, "reviewer"), f"{subject} reviews")
 
 
 def _described(pattern: Pattern, reviews: list[_Review], listing: list[_Review]) -> Pattern:
-    pattern.saw(each.prompt for each in reviews)
+    pattern.saw(review.prompt for review in reviews)
     pattern.benefits.append(f"A review that was asked for {len(reviews)} times runs in a context of its own.")
     if listing:
-        entries = texts.usual([each.checklist for each in listing])
+        entries = texts.usual([review.checklist for review in listing])
         entries = entries if len(entries) >= _LEAST_ITEMS else listing[-1].checklist
         pattern.reasons["manual_review"] = f"One checklist was applied {len(listing)} times."
         pattern.benefits.append(f"None of the checklist's {len(entries)} items is forgotten.")
         pattern.sections = {"Checklist": texts.bullets(entries, "- [ ]")} | pattern.sections
         pattern.parts = tuple(entries)
     else:
-        pattern.sections["Requests to expect"] = texts.bullets(each.request[:200] for each in reviews[-5:])
-    reports = [[h for e in each.answers if e.kind == "reply" for h in texts.headings(e.text)] for each in reviews]
-    reports = [each for each in reports if len(each) >= _LEAST_HEADINGS]
+        pattern.sections["Requests to expect"] = texts.bullets(review.request[:200] for review in reviews[-5:])
+    reports = [
+        [heading for answer in review.answers if answer.kind == "reply" for heading in texts.headings(answer.text)]
+        for review in reviews
+    ]
+    reports = [report for report in reports if len(report) >= _LEAST_HEADINGS]
     if len(reports) >= REPEATS and len(headings := texts.usual(reports)) >= _LEAST_HEADINGS:
         pattern.reasons["report_format"] = f"The reports share their headings: {listed(headings)}."
         pattern.benefits.append("Every report has the same form.")

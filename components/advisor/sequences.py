@@ -50,19 +50,23 @@ def _repeated(taken: list[list[Step]]) -> Iterator[list[list[Step]]]:
     used: set[tuple[int, int]] = set()
     found: list[set[str]] = []
     totals = Counter(step.name for steps in taken for step in steps)
-    # In a long session common steps line up by chance. A habit is what its rarest step is mostly taken for.
+    # Common steps line up by chance, so a sequence has to account for most uses of its rarest step.
     often = [
         names
         for names, at in starts.items()
         if len(at) >= REPEATS and 2 * len(at) > min(map(totals.__getitem__, names))
     ]
     for names in sorted(often, key=lambda names: (-len(names) * len(starts[names]), starts[names][0])):
-        free = [(n, at) for n, at in starts[names] if used.isdisjoint((n, at + i) for i in range(len(names)))]
+        free = [
+            (session, at)
+            for session, at in starts[names]
+            if used.isdisjoint((session, at + offset) for offset in range(len(names)))
+        ]
         # One that holds all of an earlier one, or is part of it, is the same habit.
-        if len(free) >= REPEATS and not any(each <= set(names) or set(names) <= each for each in found):
-            used.update((n, at + i) for n, at in free for i in range(len(names)))
+        if len(free) >= REPEATS and not any(earlier <= set(names) or set(names) <= earlier for earlier in found):
+            used.update((session, at + offset) for session, at in free for offset in range(len(names)))
             found.append(set(names))
-            yield [taken[n][at : at + len(names)] for n, at in free]
+            yield [taken[session][at : at + len(names)] for session, at in free]
 
 
 def _is_worth_a_command(names: tuple[str, ...]) -> bool:
@@ -92,7 +96,7 @@ def _of_steps(runs: list[list[Step]]) -> Pattern:
     lines: list[str] = []
     for number, (step, text, way) in enumerate(zip(runs[0], usual, ways, strict=True), start=1):
         if step.event.kind == "shell":
-            varies = " Its arguments varied: fit them to the change at hand." * (2 * way[text] <= len(runs))
+            varies = " Its arguments varied: fit them to the change at hand." if 2 * way[text] <= len(runs) else ""
             block = "\n".join(f"   {line}" for line in fenced(text, "sh").split("\n"))
             lines.append(f"{number}. {step.name.capitalize()}.{varies}\n\n{block}\n")
         else:

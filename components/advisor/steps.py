@@ -20,7 +20,7 @@ _STAGES = {
     "install": "install",
 }
 _STAGE_OF = {word: stage for stage, names in _STAGES.items() for word in names.split()}
-# These words mean something else to other programs.
+# Whole commands whose last word alone would mislead.
 _PHRASES = dict.fromkeys(
     ("kubectl apply", "helm upgrade", "helm install", "terraform apply", "pulumi up"), "deploy"
 ) | {"npm ci": "install", "twine upload": "publish", "docker push": "publish"}
@@ -33,7 +33,7 @@ _LOOKING_SUBCOMMANDS = frozenset(
     "status diff log show add branch blame stash get describe logs ps list view search".split()
 )
 _LAUNCHERS = frozenset("sudo time npx bunx uvx bash sh python python3 node -m run exec uv poetry pipenv".split())
-# Subcommands that have their own.
+# Subcommands that have subcommands of their own.
 _GROUPS = frozenset("compose pr issue workflow worktree manage.py artisan rails".split())
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*(?:\.(?!(?:py|js|ts|sh|json|ya?ml|md|txt|toml)$)[\w.]+)?")
 _HOUSEKEEPING = frozenset(
@@ -68,14 +68,17 @@ def steps_of(session: Session) -> list[Step]:
 def _named(event: Event) -> Iterator[tuple[str, str]]:
     if event.kind == "skill":
         name = "".join(event.text.lstrip("/").split()[:1])
-        yield from [(f"/{name}", f"/{name}")] * (bool(name) and name not in _HOUSEKEEPING)
+        if name and name not in _HOUSEKEEPING:
+            yield f"/{name}", f"/{name}"
     elif event.kind == "shell":
         for command in _COMMAND.findall(_HERE_DOCUMENT.sub("", event.text)):
             if name := name_of(command):
                 yield name, _INCIDENTAL.sub("", command).strip()
     elif event.kind == "prompt" and event.place.source == HISTORY:
         # The history has no tool calls, so there a step is asked for in words.
-        clauses = [each.strip(" .!") for each in re.split(r",|;|\n|->|\N{RIGHTWARDS ARROW}| and | then ", event.text)]
+        clauses = [
+            clause.strip(" .!") for clause in re.split(r",|;|\n|->|\N{RIGHTWARDS ARROW}| and | then ", event.text)
+        ]
         asked = [(_ASKED.fullmatch(clause.lower()), clause) for clause in clauses if clause]
         yield from ((_STAGE_OF[found[1]], clause) for found, clause in asked if found and found[1] in _STAGE_OF)
 
@@ -85,8 +88,8 @@ def name_of(command: str) -> str | None:
     given = _QUOTED.sub("", command).partition("|")[0].split()
     if not given or given[0].startswith("#") or "--help" in given or "--version" in given:
         return None
-    parts = [each for each in given if not re.match(r"\w+=|-(?!m$)", each) and each not in _LAUNCHERS]
-    parts[:1] = [each.rpartition("/")[2] for each in parts[:1]]
+    parts = [word for word in given if not re.match(r"\w+=|-(?!m$)", word) and word not in _LAUNCHERS]
+    parts[:1] = [part.rpartition("/")[2] for part in parts[:1]]
     if not parts or parts[0] in _LOOKING or not re.fullmatch(r"[\w.:-]+", parts[0]) or {"-c", "-e"} & set(given[1:2]):
         return None
     head = parts[:1]

@@ -22,20 +22,27 @@ class Surroundings:
 
     def covering(self, pattern: Pattern) -> str | None:
         """Return the file that does the job already."""
-        for name, each in self._components:
-            title = f"{name} {each.header.get('description', '')[:300]}"
+        for name, definition in self._components:
+            title = f"{name} {definition.header.get('description', '')[:300]}"
             is_named = name == pattern.name or any(texts.mentions(title, phrase) for phrase in pattern.known_as)
-            if (is_named and (name == pattern.name or _is_same_kind(pattern, each))) or _has_parts(each, pattern):
-                return each.path
+            if (is_named and (name == pattern.name or _is_same_kind(pattern, definition))) or _has_parts(
+                definition, pattern
+            ):
+                return definition.path
         # Instructions are always loaded, so they do a skill's job. They run no command.
-        held = (each.path for each in self._instructions if pattern.type == "skill" and _has_parts(each, pattern))
+        held = (file.path for file in self._instructions if pattern.type == "skill" and _has_parts(file, pattern))
         return next(held, None)
 
     def knows(self, topic: str) -> bool:
         """Whether it is the stack of one of the specialists who write code, or the instructions speak of it."""
-        stacks = (name for each in self._catalogue.specialists.values() if each.side for name in each.technologies)
+        stacks = (
+            name
+            for specialist in self._catalogue.specialists.values()
+            if specialist.side
+            for name in specialist.technologies
+        )
         aliases = technologies.ALIASES.get(topic, (topic,))
-        said = any(texts.mentions(each.body, alias) for each in self._instructions for alias in aliases)
+        said = any(texts.mentions(file.body, alias) for file in self._instructions for alias in aliases)
         return said or topic in stacks
 
     def documents(self) -> list[tuple[str, str]]:
@@ -48,7 +55,7 @@ class Surroundings:
             paths = [path for path in git.list_files(self._root)[0] if path.endswith((".md", ".rst"))]
         nearest = sorted((path for path in paths if not path.startswith(".claude/")), key=lambda path: path.count("/"))
         found = (read_definition(self._root, self._root / path) for path in nearest[:_MOST_DOCUMENTS])
-        return [(each.path, each.head + each.body) for each in found if each]
+        return [(definition.path, definition.head + definition.body) for definition in found if definition]
 
     @cached_property
     def _components(self) -> list[tuple[str, Definition]]:

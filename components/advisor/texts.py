@@ -22,21 +22,24 @@ def prose(text: str) -> str:
 
 
 def items(text: str) -> list[str]:
-    return [each.strip() for each in _ITEM.findall(prose(text))]
+    return [item.strip() for item in _ITEM.findall(prose(text))]
 
 
 def headings(text: str) -> list[str]:
     """Without what follows a colon or a dash, which names the thing that is reported on."""
-    found = (re.split(r":| [-\N{EM DASH}] | \(| for ", a or b)[0].strip(" *") for a, b in _HEADING.findall(prose(text)))
+    found = (
+        re.split(r":| [-\N{EM DASH}] | \(| for ", hashed or bold)[0].strip(" *")
+        for hashed, bold in _HEADING.findall(prose(text))
+    )
     return list(dict.fromkeys(filter(None, found)))
 
 
-def telling(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     return [word for word in re.findall(r"[^\W\d_][^\W_]+", text.lower()) if word not in STOP_WORDS]
 
 
 def stems(text: str) -> frozenset[str]:
-    return frozenset(words.stems(" ".join(telling(text))))
+    return frozenset(words.stems(" ".join(content_words(text))))
 
 
 def mentions(text: str, phrase: str) -> bool:
@@ -72,7 +75,7 @@ def usual(lists: list[list[str]]) -> list[str]:
 
 
 def bullets(entries: Iterable[str], mark: str = "-") -> str:
-    return "\n".join(f"{mark} {' '.join(each.split())}" for each in dict.fromkeys(entries))
+    return "\n".join(f"{mark} {' '.join(entry.split())}" for entry in dict.fromkeys(entries))
 
 
 def fenced(text: str, language: str = "") -> str:

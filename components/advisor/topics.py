@@ -29,18 +29,19 @@ def find(sessions: list[Session], is_covered: Callable[[str], bool]) -> Iterator
 
     domains: set[str] = set()
     for files in _structures(events):
-        named = Counter(name for each in files for name in technologies.named_in(f"{each.path} {each.text}"))
+        named = Counter(name for file in files for name in technologies.named_in(f"{file.path} {file.text}"))
         topic = next((name for name, count in named.most_common() if count == len(files)), None)
-        domains.update([topic] if topic else [])
+        if topic:
+            domains.add(topic)
         _add_structure(about(topic or _kind_of_file(files)), files)
     for topic, lookups in _lookups(events).items():
         # Several pages for one question are one piece of research.
-        if len(lookups) >= REPEATS and (topic in patterns or len({each.turn for each in lookups}) > 1):
+        if len(lookups) >= REPEATS and (topic in patterns or len({lookup.turn for lookup in lookups}) > 1):
             domains.add(topic)
             _add_lookups(about(topic), lookups)
     for rules, prompts in _guidelines(events):
         topic = next(iter(technologies.named_in(" ".join(rules))), "")
-        pattern = about(topic or " ".join(texts.telling(rules[0])[:2]), "conventions")
+        pattern = about(topic or " ".join(texts.content_words(rules[0])[:2]), "conventions")
         _add_guidelines(pattern, rules, prompts)
     for topic, pattern in patterns.items():
         if topic in domains and not is_covered(topic):
@@ -49,17 +50,19 @@ def find(sessions: list[Session], is_covered: Callable[[str], bool]) -> Iterator
 
 
 def _lookups(events: list[Event]) -> dict[str, list[Event]]:
-    lookups = [each for each in events if each.kind == "lookup"]
-    sites = {each.text: technologies.of_site(each.text) for each in lookups if each.text.startswith("http")}
+    lookups = [event for event in events if event.kind == "lookup"]
+    sites = {lookup.text: technologies.of_site(lookup.text) for lookup in lookups if lookup.text.startswith("http")}
     subjects = set(filter(None, sites.values()))
     # The history has no tool calls, so there a question stands for a lookup.
-    lookups += [each for each in events if each.place.source == HISTORY and _QUESTION.search(each.text[:300])]
+    lookups += [event for event in events if event.place.source == HISTORY and _QUESTION.search(event.text[:300])]
     found: defaultdict[str, list[Event]] = defaultdict(list)
-    for each in {(each.turn, each.text): each for each in lookups}.values():
-        asked = [] if each.text in sites else texts.telling(each.text[:300])
-        said = [*technologies.named_in(each.text[:300]), *sorted(subjects.intersection(asked))]
-        for topic in [site] if (site := sites.get(each.text)) else list(dict.fromkeys(said)):
-            found[topic].append(each)
+    for event in {(lookup.turn, lookup.text): lookup for lookup in lookups}.values():
+        asked = [] if event.text in sites else texts.content_words(event.text[:300])
+        said = [*technologies.named_in(event.text[:300]), *sorted(subjects.intersection(asked))]
+        site = sites.get(event.text)
+        topics = [site] if site else dict.fromkeys(said)
+        for topic in topics:
+            found[topic].append(event)
     return found
 
 
@@ -67,16 +70,16 @@ def _add_lookups(pattern: Pattern, lookups: list[Event]) -> None:
     pattern.reasons["consulted_documentation"] = f"{pattern.subject.capitalize()} was looked up {len(lookups)} times."
     pattern.saw(lookups)
     pattern.benefits.append(f"What {len(lookups)} lookups found is at hand without a search.")
-    pages = [each.text for each in lookups if each.text.startswith("http")]
-    questions = [each.text[:200] for each in lookups if each.text not in pages]
+    pages = [lookup.text for lookup in lookups if lookup.text.startswith("http")]
+    questions = [lookup.text[:200] for lookup in lookups if lookup.text not in pages]
     pattern.sections["Pages that were needed"] = texts.bullets(pages[:_MOST_SOURCES])
     pattern.sections["Questions that came up"] = texts.bullets(questions[:_MOST_SOURCES])
 
 
 def _structures(events: list[Event]) -> list[list[Event]]:
-    written = {each.path: each for each in events if each.kind == "write" and not each.path.endswith(".md")}
-    shapes = ((each, _shape(each)) for each in written.values())
-    groups = texts.alike((each, shape) for each, shape in shapes if len(shape) >= _LEAST_LINES)
+    written = {event.path: event for event in events if event.kind == "write" and not event.path.endswith(".md")}
+    shapes = ((event, _shape(event)) for event in written.values())
+    groups = texts.alike((event, shape) for event, shape in shapes if len(shape) >= _LEAST_LINES)
     return sorted(groups, key=len)
 
 
@@ -88,15 +91,15 @@ def _shape(file: Event) -> frozenset[str]:
 
 
 def _kind_of_file(files: list[Event]) -> str:
-    paths = [posixpath.splitext(each.path.replace("\\", "/")) for each in files]
+    paths = [posixpath.splitext(file.path.replace("\\", "/")) for file in files]
     words = Counter(
-        word for path, _ in paths for word in dict.fromkeys(texts.telling(" ".join(path.split("/")[:-3:-1])))
+        word for path, _ in paths for word in dict.fromkeys(texts.content_words(" ".join(path.split("/")[:-3:-1])))
     )
     return next((word for word, count in words.items() if count == len(files)), paths[0][1].lstrip(".") or "file")
 
 
 def _add_structure(pattern: Pattern, files: list[Event]) -> None:
-    names = listed((code("/".join(each.path.replace("\\", "/").split("/")[-2:])) for each in files), 3)
+    names = listed((code("/".join(file.path.replace("\\", "/").split("/")[-2:])) for file in files), 3)
     pattern.reasons["repeated_pattern"] = f"{len(files)} files were written to one structure: {names}."
     pattern.saw(files)
     pattern.benefits.append(f"The next such file starts from a template, and matches the {len(files)} before it.")
@@ -111,25 +114,30 @@ def _guidelines(events: list[Event]) -> list[tuple[list[str], list[Event]]]:
     """Rules that stand in several prompts which otherwise differ, grouped by those prompts."""
     holders: defaultdict[str, dict[str, Event]] = defaultdict(dict)
     spelled: dict[str, str] = {}
-    for event in (each for each in events if each.kind == "prompt"):
+    for event in events:
+        if event.kind != "prompt":
+            continue
         for sentence in re.split(r"\n|(?<=[.!;:]) ", texts.prose(event.text)):
             rule = sentence.strip(" \t-*.;0123456789)")[:300]
-            if _RULE.match(rule) and len(rule.split()) >= _LEAST_RULE_WORDS and len(texts.telling(rule)) > 1:
+            if _RULE.match(rule) and len(rule.split()) >= _LEAST_RULE_WORDS and len(texts.content_words(rule)) > 1:
                 spelled.setdefault(rule.lower(), rule)
                 holders[rule.lower()].setdefault(event.text, event)
     groups: list[tuple[list[str], dict[str, Event]]] = []
     for rule, prompts in holders.items():
         if len(prompts) >= REPEATS:
-            if not (same := [each for each in groups if 2 * len(each[1].keys() & prompts.keys()) > len(prompts)]):
-                groups.append(([], prompts))
-            (same or groups[-1:])[0][0].append(spelled[rule])
+            for rules, their_prompts in groups:
+                if 2 * len(their_prompts.keys() & prompts.keys()) > len(prompts):
+                    rules.append(spelled[rule])
+                    break
+            else:
+                groups.append(([spelled[rule]], prompts))
     return [(rules, list(prompts.values())) for rules, prompts in groups]
 
 
 def _add_guidelines(pattern: Pattern, rules: list[str], prompts: list[Event]) -> None:
     pattern.reasons.setdefault("repeated_pattern", f"{len(prompts)} prompts ask for the same conventions.")
     pattern.reasons["pasted_guidelines"] = f"They repeat {counted(len(rules), 'guideline')} word for word."
-    pattern.occurrences += [(each.place, rules[0]) for each in prompts]
+    pattern.occurrences += [(prompt.place, rules[0]) for prompt in prompts]
     pattern.benefits.append(f"The guidelines apply without being pasted, as they were {len(prompts)} times.")
     pattern.sections["Guidelines"] = texts.bullets(rules)
     pattern.parts = tuple(rules)

@@ -89,16 +89,13 @@ class Transcripts:
         session = self.sessions.setdefault(_text(row, "sessionId") or name, [])
         place = Place(name, number, _clean(_text(row, "timestamp")[:40]) or None)
         for block in blocks:
-            # In a subagent's conversation, the user's part is the assistant's.
-            said = (
-                _of_assistant(block)
-                if row["type"] == "assistant"
-                else ()
-                if row.get("isSidechain")
-                else _of_user(block)
-            )
+            # In a subagent's conversation, the "user" is the assistant that started it.
+            if row["type"] == "user" and row.get("isSidechain"):
+                continue
+            said = _of_assistant(block) if row["type"] == "assistant" else _of_user(block)
             for kind, text, path in said:
-                self._turn += kind == "prompt"
+                if kind == "prompt":
+                    self._turn += 1
                 session.append(Event(kind, _clean(text[:MOST_CHARACTERS]), place, self._turn, _clean(path)))
         return True
 
@@ -122,14 +119,14 @@ def _of_assistant(block: Table) -> Iterator[tuple[EventKind, str, str]]:
         if text := _text(given, argument) or _text(given, "command"):
             yield kind, text, _text(given, "file_path")
     elif tool == "TodoWrite":
-        yield "todo", "\n".join(f"- {_text(each, 'content')}" for each in _tables(given.get("todos"))), ""
+        yield "todo", "\n".join(f"- {_text(table, 'content')}" for table in _tables(given.get("todos"))), ""
     elif _DOCUMENTATION_TOOL.match(tool):
         yield "lookup", " ".join(value for value in given.values() if isinstance(value, str)), ""
 
 
 def _tables(value: Any) -> list[Table]:  # noqa: ANN401
     items = cast(list[object], value) if isinstance(value, list) else []
-    return [cast(Table, each) for each in items if isinstance(each, dict)]
+    return [cast(Table, item) for item in items if isinstance(item, dict)]
 
 
 def _text(table: Table, key: str) -> str:

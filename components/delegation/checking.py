@@ -20,29 +20,31 @@ def check(folder: Path | None, repo: Path | None, fail_on: Severity | None = Non
     """With `strict`, an agent that only executes is held to the same rule as one that also orchestrates."""
     root, start = _places(folder, repo)
     read = list(read_agents(start, root, is_named=folder is not None))
-    unreadable = [each for each in read if isinstance(each, Skipped) and not each.lasting]
-    judged = [judge(each) for each in read if not isinstance(each, Skipped)]
-    hybrids = [each for each in judged if each.verdict.hybrid]
-    workers = [each for each in judged if each.verdict.severity and not each.verdict.hybrid]
-    flagged = hybrids + workers * strict
-    doing = Counter(operation for each in judged for operation in operations(each))
-    separations = [separation(each, doing) for each in flagged]
-    for each in flagged:
-        each.verdict.migration_steps = migration(each)
-    # Nobody would make a change that costs more than it saves for the sake of the saving.
-    saved = sum(max(0, each.context_reduction) for each in separations)
-    size, skills = (sum(each.current_agent_size for each in separations), sum(len(each.skills) for each in separations))
-    unscored = sum(each.verdict.hybrid_score is None for each in judged)
-    scores = [each.verdict.hybrid_score or 0 for each in hybrids]
+    unreadable = [file for file in read if isinstance(file, Skipped) and not file.lasting]
+    judged = [judge(file) for file in read if not isinstance(file, Skipped)]
+    hybrids = [agent for agent in judged if agent.verdict.hybrid]
+    workers = [agent for agent in judged if agent.verdict.severity and not agent.verdict.hybrid]
+    flagged = hybrids + workers if strict else hybrids
+    doing = Counter(operation for agent in judged for operation in operations(agent))
+    separations = [separation(agent, doing) for agent in flagged]
+    for agent in flagged:
+        agent.verdict.migration_steps = migration(agent)
+    # A separation that adds tokens counts as saving none.
+    saved = sum(max(0, split.context_reduction) for split in separations)
+    size = sum(split.current_agent_size for split in separations)
+    skills = sum(len(split.skills) for split in separations)
+    unscored = sum(agent.verdict.hybrid_score is None for agent in judged)
+    scores = [hybrid.verdict.hybrid_score or 0 for hybrid in hybrids]
+    message = _message(len(judged), len(hybrids), folder)
     return Check(
         status="incomplete" if unreadable else "success",
-        message="Incomplete. " * bool(unreadable) + _message(len(judged), len(hybrids), folder),
+        message=f"Incomplete. {message}" if unreadable else message,
         hybrid_agents_detected=bool(hybrids),
         total_hybrid_agents=len(hybrids),
-        agents=[each.verdict for each in judged],
+        agents=[agent.verdict for agent in judged],
         unreadable=unreadable,
-        not_agents=[each.path for each in read if isinstance(each, Skipped) and each.lasting],
-        tool_analysis=[each.usage for each in judged],
+        not_agents=[file.path for file in read if isinstance(file, Skipped) and file.lasting],
+        tool_analysis=[agent.usage for agent in judged],
         patterns=Counts(
             pure_orchestrators=len(judged) - len(hybrids) - len(workers) - unscored,
             hybrid_agents=len(hybrids),
@@ -60,7 +62,7 @@ def check(folder: Path | None, repo: Path | None, fail_on: Severity | None = Non
             reduction_percentage=round(saved / size, 2) if size else 0.0,
             new_skills=skills,
         ),
-        gate=Gate(fail_on=fail_on, failing=sum(_fails(each, fail_on) for each in flagged)) if fail_on else None,
+        gate=Gate(fail_on=fail_on, failing=sum(_fails(agent, fail_on) for agent in flagged)) if fail_on else None,
     )
 
 
@@ -74,7 +76,7 @@ def _places(folder: Path | None, repo: Path | None) -> tuple[Path, Path]:
         raise InputError(f"{folder} {'is a file' if start.exists() else 'does not exist'}. Name a folder of agents.")
     if repo and start.is_relative_to(root):
         return root, start
-    around = (each for each in (start, *start.parents) if (each / ".git").exists())
+    around = (path for path in (start, *start.parents) if (path / ".git").exists())
     return next(around, start.parents[1] if start.match(".claude/agents") else start), start
 
 

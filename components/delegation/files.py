@@ -18,7 +18,7 @@ _OPENS_A_HEADER = re.compile(r"\s*---[ \t]*\n(?:[ \t]*(?:#.*)?\n)*[\w-]+:")
 
 
 def as_agent(path: str, text: str) -> Definition | Skipped | None:
-    """A file without a header, such as a README, is none. Nor is a page of documentation, whose header has a title."""
+    """None for a file without a header, such as a README, and for a page of documentation, which has a title."""
     found = Definition.parse(path, text)
     if not found.head and _OPENS_A_HEADER.match(text):
         return Skipped(path=path, reason=UNCLOSED, lasting=False)
@@ -57,9 +57,11 @@ def _is_worktree(folder: Path) -> bool:
 
 def _is_loaded(path: Path, root: Path) -> bool:
     owners = (
-        each.parent for each in (path, *path.parents) if each.name == "agents" and each.parent.is_relative_to(root)
+        folder.parent
+        for folder in (path, *path.parents)
+        if folder.name == "agents" and folder.parent.is_relative_to(root)
     )
-    return any(each.name == ".claude" or (each / PLUGIN).is_file() for each in owners)
+    return any(owner.name == ".claude" or (owner / PLUGIN).is_file() for owner in owners)
 
 
 def _named(path: Path, root: Path) -> str:

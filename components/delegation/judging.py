@@ -28,7 +28,7 @@ class Judged:
     agent: Definition
     verdict: Verdict
     usage: ToolUsage
-    # What its body has it do, and a skill could.
+    # The work that its body tells it to do, and that could move into a skill.
     work: list[Use]
 
 
@@ -46,25 +46,29 @@ def judge(agent: Definition) -> Judged:
     spelled: dict[str, str] = {}
     for tool in (*(grants.declared or ()), *(use.tool for use in uses if use.tool and not use.allowed)):
         spelled.setdefault(tools.identity(tool), tool)
-    # A grant speaks for a tool that the body does not account for. To change its own state, an agent reads it first.
+    # A granted tool counts as evidence unless the body shows its use. Keeping its own state explains all file tools.
     explained = {tools.identity(use.tool) for use in uses}
-    explained |= {"Read", "Write", "Edit"} if any(use.allowed == "its own state" for use in uses) else set()
+    if any(use.allowed == "its own state" for use in uses):
+        explained |= {"Read", "Write", "Edit"}
     granted = [
         instance(line, tool, declared=True)
         for tool, line in (grants.declared or {}).items()
         if tools.identity(tool) not in explained
     ]
-    patterns = [
-        ExecutionPattern(pattern_type=kind, instances=len(found), evidence=found, severity=_severity(kind, found))
-        for kind in get_args(Kind)
-        if (
-            found := [instance(use.line, use.tool) for use in work if use.kind == kind]
-            + [each for each in granted if tools.executes(each.tool or "") and tools.kind_of(each.tool or "") == kind]
-        )
-    ]
-    directing = [*(instance(use.line, use.tool) for use in uses), *granted]
-    directing = [each for each in directing if tools.identity(each.tool or "") in tools.ORCHESTRATING]
-    executes = any(each.tool for pattern in patterns for each in pattern.evidence)
+    patterns: list[ExecutionPattern] = []
+    for kind in get_args(Kind):
+        found = [instance(use.line, use.tool) for use in work if use.kind == kind]
+        found += [
+            grant for grant in granted if tools.executes(grant.tool or "") and tools.kind_of(grant.tool or "") == kind
+        ]
+        if found:
+            severity = _severity(kind, found)
+            patterns.append(
+                ExecutionPattern(pattern_type=kind, instances=len(found), evidence=found, severity=severity)
+            )
+    instances = [*(instance(use.line, use.tool) for use in uses), *granted]
+    directing = [place for place in instances if tools.identity(place.tool or "") in tools.ORCHESTRATING]
+    executes = any(place.tool for pattern in patterns for place in pattern.evidence)
     usage = _usage(agent, list(spelled.values()), orchestrates=bool(directing), executes=executes)
     verdict = Verdict(
         agent_name=agent.name,
@@ -72,7 +76,7 @@ def judge(agent: Definition) -> Judged:
         hybrid_score=usage.hybrid_score,
         band=usage.band,
         hybrid=bool(directing) and executes,
-        severity=max(patterns, key=lambda each: SEVERITIES.index(each.severity)).severity if executes else None,
+        severity=max(patterns, key=lambda pattern: SEVERITIES.index(pattern.severity)).severity if executes else None,
         execution_patterns=patterns,
         allowed_execution=[
             Allowed(path=agent.path, line=use.line, quote=quote(use.line), reason=use.allowed)
@@ -90,7 +94,7 @@ def judge(agent: Definition) -> Judged:
 
 def _severity(kind: Kind, found: list[Instance]) -> Severity:
     """A grant shows less than a use does, so grants alone are never high."""
-    used = sum(not each.declared for each in found)
+    used = sum(not instance.declared for instance in found)
     if kind != "data_processing" and used >= EXTENSIVE:
         return "high"
     return "medium" if len(found) >= EXTENSIVE or (used and kind in ("data_processing", "api_calls")) else "low"
@@ -129,8 +133,8 @@ def _recommendation(usage: ToolUsage, orchestrates: bool, patterns: list[Executi
         return "Nothing to change."
     if not orchestrates:
         return "Nothing to change, unless it is meant to direct other work."
-    kinds = [each.pattern_type for each in patterns if any(not at.declared for at in each.evidence)]
-    idle = [code(at.tool) for each in patterns for at in each.evidence if at.declared and at.tool]
+    kinds = [pattern.pattern_type for pattern in patterns if any(not at.declared for at in pattern.evidence)]
+    idle = [code(at.tool) for pattern in patterns for at in pattern.evidence if at.declared and at.tool]
     moving = f"Move its {listed(map(in_words, kinds))} into skills." if kinds else ""
     removing = f"Its text shows no use of {listed(idle, 8)}: hand that work to a skill, and shorten `tools`."
     return " ".join(filter(None, (moving, removing if idle else "")))

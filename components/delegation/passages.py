@@ -1,4 +1,4 @@
-"""An agent's body as paragraphs and blocks of code, without those that show what it must not do, or who calls it."""
+"""An agent's body as paragraphs and code blocks, leaving out prohibitions and notes on who calls the agent."""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def passages(agent: Definition) -> Iterator[Passage]:
     tokens = _MARKDOWN.parse(_SECTION_TAG.sub("#", body))
     for at, token in enumerate(tokens):
         start, end = token.map or (0, 0)
-        is_forbidden = any(_FORBIDS.search(each) for each in (heading, *openers))
+        is_forbidden = any(_FORBIDS.search(text) for text in (heading, *openers))
         if token.type.endswith("_list_open"):
             openers.append(lead if lead.rstrip("* ").endswith(":") else "")
         elif token.type.endswith("_list_close"):

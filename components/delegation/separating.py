@@ -30,17 +30,21 @@ def separation(judged: Judged, agents_doing: Counter[str]) -> Separation:
     moved = [passage for group in groups.values() for passage in group]
     current = tokens_in(judged.agent.head + judged.agent.body)
     gross = sum(tokens_in(passage.text) for passage in moved)
-    kept = sum(min(tokens_in(each.text), math.inf if each.language is None else SCRIPT_TOKENS) for each in moved)
+    kept = sum(
+        min(tokens_in(passage.text), math.inf if passage.language is None else SCRIPT_TOKENS) for passage in moved
+    )
     in_skills = int(kept) + SKILL_TOKENS * len(groups)
     own = operations(judged)
-    shared = sorted(each for each in own if agents_doing[each] > 1)
-    net, scripts = gross - in_skills, sum(each.language is not None for each in moved)
+    shared = sorted(operation for operation in own if agents_doing[operation] > 1)
+    net, scripts = gross - in_skills, sum(passage.language is not None for passage in moved)
     benefits = [
         f"About {gross:,} fewer tokens in the agent ({gross / current:.0%}), "
         + (f"or {net:,} with its new skills loaded." if net > 0 else "but none fewer with its new skills loaded."),
-        f"{counted(scripts, 'block')} of commands could be tested without a model." * bool(scripts),
-        f"Other agents also use {listed(map(code, shared))}, and could share the skills." * bool(shared),
     ]
+    if scripts:
+        benefits.append(f"{counted(scripts, 'block')} of commands could be tested without a model.")
+    if shared:
+        benefits.append(f"Other agents also use {listed(map(code, shared))}, and could share the skills.")
     return Separation(
         agent_name=judged.agent.name,
         file=judged.agent.path,
@@ -53,7 +57,7 @@ def separation(judged: Judged, agents_doing: Counter[str]) -> Separation:
         context_reduction=net,
         reduction_percentage=round(net / current, 2),
         reusability_score=round(len(shared) / len(own), 2) if own else 0.0,
-        benefits=list(filter(None, benefits)) if moved else ["With fewer tools it has to delegate. No text moves."],
+        benefits=benefits if moved else ["With fewer tools it has to delegate. No text moves."],
     )
 
 
@@ -68,8 +72,8 @@ def migration(judged: Judged) -> list[str]:
             f"Give {name} a real task, and run `hybridflow check-agents` again.",
         ]
     lines = listed(map(str, sorted({use.line for use in judged.work})), 8)
-    blocks = [str(each.line) for group in groups.values() for each in group if each.language is not None]
-    starts = {kind: listed((str(each.line) for each in group), 6) for kind, group in groups.items()}
+    blocks = [str(passage.line) for group in groups.values() for passage in group if passage.language is not None]
+    starts = {kind: listed((str(passage.line) for passage in group), 6) for kind, group in groups.items()}
     return [
         f"Read the work in {code(judged.agent.path)}, at line {lines}.",
         "Group its passages: " + "; ".join(f"{in_words(kind)} from line {at}" for kind, at in starts.items()) + ".",

@@ -59,7 +59,7 @@ def programs(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _unquoted(found: re.Match[str]) -> str:
-    """Of a string there remain the script that it names, and the commands that are substituted in it."""
+    """Replace a string with a placeholder, keeping a script that it names and any `$(command)` in it."""
     if not found[0].startswith('"'):
         return "_" if found[0].startswith("'") else ""
     inner = found[0][1:-1]

@@ -30,7 +30,7 @@ def identity(tool: str) -> str:
 
 
 def executes(tool: str) -> bool:
-    """A tool that is not known is there to do something."""
+    """An unknown tool counts as executing."""
     return identity(tool) not in ORCHESTRATING | BOOKKEEPING
 
 

@@ -47,7 +47,7 @@ _HANDS_OVER = re.compile(
     r"(?:(?P<Skill>skills?\b|@skill-)|(?P<Agent>(?:sub-?)?agents?\b(?!\.md| [A-Za-z]+(?:ing|tion|s)\b)|@agent-))",
     re.IGNORECASE,
 )
-# How an agent is itself started is no use that it makes.
+# "This agent runs via the Task tool" says how it is started, and is not a use of that tool.
 _IS_STARTED = re.compile(r"\b(?:agents?|you|this \w+) (?:execute|run|(?:are|is) \w+ed)s? (?:via|by|through)\b", re.I)
 _SLASH = re.compile(r"\s*/[a-z][\w-]*(?::[\w-]+)+(?:\s|$)")
 _BY_OTHERS = re.compile(r"\bskills?\b|\b(?:sub-?)?agents?\b(?!\.md)|\bexample\b|\be\.g\.", re.IGNORECASE)
@@ -77,14 +77,17 @@ def uses_in(agent: Definition, grants: Grants) -> list[Use]:
     kept: dict[tuple[int, str, Kind | None], Use] = {}
     has_read_configuration = False
     for passage in passages(agent):
-        for use in _in_prose(passage) if passage.language is None else _in_code(passage):
+        uses = _in_prose(passage) if passage.language is None else _in_code(passage)
+        for use in uses:
             # Without the tool, a slash command in the text is one that the user types.
             if use.is_implied and use.tool == "SlashCommand" and grants.declared is None:
                 continue
             if use.is_implied and use.kind and passage.is_delegated:
                 continue
             if use.is_implied and use.tool and not grants.allow(use.tool):
-                others = [*("Write", "Edit", "MultiEdit") * (use.tool in tools.WRITING), *["Bash"] * bool(use.kind)]
+                others = ["Write", "Edit", "MultiEdit"] if use.tool in tools.WRITING else []
+                if use.kind:
+                    others.append("Bash")
                 if (instead := next(filter(grants.allow, others), None)) is None:
                     continue
                 use = replace(use, tool=instead)
