@@ -25,13 +25,13 @@ _SECRETS = TypeAdapter(dict[str, tuple[str, tuple[Secret, ...]]])
 class Loaded(NamedTuple):
     # With its secrets masked.
     text: str
-    # Of what was really read. Empty when the file has gone.
+    # The hash of the bytes that were read, which may differ from the snapshot's. Empty when the file has gone.
     hash: str
     secrets: tuple[Secret, ...]
 
 
 def load(root: Path, path: str) -> Loaded:
-    """The only way to a file's text, so that nothing else ever holds a secret. A file that has gone is empty."""
+    """All file text is read here, so that no other code sees an unmasked secret. A deleted file reads as empty."""
     try:
         data = (root / path).read_bytes()
     except OSError:
@@ -70,7 +70,7 @@ class Contents:
         return not self.changed and all(entry.lasting for entry in self.snapshot.skipped)
 
     def paths(self, *roles: Role, family: str | None = None) -> list[str]:
-        return [p for p in self.files if role_of(p) in roles and (family is None or family_of(p) == family)]
+        return [path for path in self.files if role_of(path) in roles and (family is None or family_of(path) == family)]
 
     def lines(self, path: str) -> list[str]:
         """Only files of the snapshot can be read, so no path or link leads out of the repository."""
@@ -80,7 +80,7 @@ class Contents:
         return "\n".join(self.lines(path))
 
     def evidence(self, path: str, line: int) -> Evidence:
-        """A quote ends before a secret. For a line that holds nothing else, such as a key's, the one above speaks."""
+        """A quote ends before a secret. If the line holds only a secret, as in a private key, quote the line above."""
         lines = self._read(path)
         while 1 < line <= len(lines) and MASK in lines[line - 1] and not quotable(lines[line - 1]):
             line = next((above for above in range(line - 1, 0, -1) if lines[above - 1].strip()), 1)
@@ -97,7 +97,7 @@ class Contents:
         )
 
     def secrets(self, paths: Iterable[str]) -> dict[str, tuple[Secret, ...]]:
-        """The secrets of those files that have any. One entry of the cache knows all files that were seen before."""
+        """The secrets of those files that have any. One cache entry holds the results for the whole repository."""
         name = key("secrets", root=str(self.root), version=fingerprint("codebase", "config"))
         stored = (self.caches.facts.get(name, _SECRETS) if self.uses_cache else None) or {}
         known = {path: entry for path, entry in stored.items() if self.files.get(path) == entry[0]}

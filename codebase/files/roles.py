@@ -82,7 +82,7 @@ def _is_nested_code(path: str) -> bool:
 
 
 def is_foreign(path: str) -> bool:
-    """Whether a file holds the strings of a language other than English. Those are many, and translators keep them."""
+    """Whether a file holds the strings of a language other than English. Translators maintain those, not developers."""
     folder = _TRANSLATIONS.search(path) if role_of(path) == "translation" else None
     inside = path[folder.end() :] if folder and folder[0].endswith("/") else path.rpartition("/")[2]
     return folder is not None and not _ENGLISH.search(inside) and _LANGUAGE_CODE.search(inside) is not None

@@ -22,13 +22,13 @@ _PREFIX = 3
 
 
 class Secret(NamedTuple):
-    """All that is kept of one."""
+    """What is kept of a secret: never its value."""
 
     line: int
     kind: Kind
     name: str
     confidence: float
-    # Whose comment, on the line or alone above it, says that this one is known: ours, or another scanner's.
+    # Set when a comment on the line, or alone above it, accepts the secret: in our syntax or another scanner's.
     waiver: Literal["", "own", "foreign"] = ""
 
 
@@ -39,7 +39,7 @@ class Masked(NamedTuple):
 
 def masked(text: str, path: str = "") -> Masked:
     """All parsed files are treated alike, because their facts are cached by content and not by path."""
-    # With one byte for each character, positions in these are positions in the text.
+    # These have one byte for each character, so their offsets are also offsets in `text`.
     plain = text.encode("ascii", "replace")
     lowered = plain.lower()
     role = role_of(path)
@@ -67,7 +67,7 @@ def _replaced(text: str, spans: list[Span]) -> Masked:
         start = max(start, done)
         line += text.count("\n", done, start)
         if is_new and (line not in secrets or confidence > secrets[line].confidence):
-            comments = [each for each in above[-1:] if each.lstrip().startswith(("#", "//", ";"))]
+            comments = [previous for previous in above[-1:] if previous.lstrip().startswith(("#", "//", ";"))]
             waiver = _WAIVER.search(" ".join([*comments, text[end : end + _NEARBY].partition("\n")[0]]))
             secrets[line] = Secret(
                 line, kind, name, confidence, ("own" if waiver["own"] else "foreign") if waiver else ""
@@ -79,9 +79,12 @@ def _replaced(text: str, spans: list[Span]) -> Masked:
 
 
 def _without_repeats(text: str, values: list[str]) -> str:
-    """A comment or a call may repeat a value where nothing shows what it is."""
+    """Also mask each value wherever else it occurs, such as in a comment, where nothing marks it as a secret."""
     for value in values[:_MOST_REPEATED]:
-        # Outside quotes, a password that a person chose may as well be a name in the code.
-        for quote in {"random": ("",), "chosen": ("'", '"')}.get(look_of(value) or "", ()):
-            text = text.replace(quote + value + quote, quote + MASK * len(value) + quote)
+        look, mask = look_of(value), MASK * len(value)
+        if look == "random":
+            text = text.replace(value, mask)
+        elif look == "chosen":
+            # Outside quotes, a password that a person chose could be a name in the code.
+            text = text.replace(f"'{value}'", f"'{mask}'").replace(f'"{value}"', f'"{mask}"')
     return text

@@ -1,9 +1,10 @@
-"""Secrets that show by their place: literals that are given to a secret's name, or to a call that signs tokens."""
+"""Secrets recognised by context: literals assigned to a name such as `password`, or passed to `jwt.sign`."""
 
 import re
 import string
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from .values import DOUBTFUL, LIKELY, PLAUSIBLE, Kind, Span, is_stand_in, look_of, words_of
 
@@ -11,7 +12,7 @@ _STRING = r"""(?:\[\]byte\(|[brBR]|@)?(?P<quote>["'`])(?P<value>(?>(?:(?!(?P=quo
 _SETTINGS = r"(?i:env|config|define|default|propert|setting)"
 _READ = rf"(?=[\w.:$]{{0,30}}?{_SETTINGS})" + r"""[\w.:$]{1,40}+[(\[]\s{0,40}+["'][\w.-]{1,80}+["']"""
 _OTHERWISE = r"\s{0,40}+(?:\|\||\?\?|\?:|or\b|\.unwrap_or\()"
-# What may follow a name. The first way that fits wins.
+# The ways in which a value is given to a name: a fallback, an argument, a setter or an assignment. The first wins.
 _GIVING = re.compile(
     r"""["'`]?\]?(?:"""
     rf"""(?P<otherwise>\)?(?<!["'`]){_OTHERWISE})"""
@@ -53,10 +54,10 @@ _SERVICE = re.compile(
 )
 _HOST = re.compile(r"""host(?:name)?["']?\s{0,9}[:=]""", re.IGNORECASE)
 _LABELS = frozenset("pass passwd password passwords passphrase pwd secret token key".split())
-# No field and no message is called `SuperSecretPassword` or `correcthorsebatterystaple`.
+# Values such as `SuperSecretPassword` and `correcthorsebatterystaple` are passwords, and not labels or messages.
 _NO_LABEL = re.compile(r"[A-Za-z]{2,20}[Ss]ecret[A-Za-z]{0,20}|[a-z]{20,}")
 _WORD_AND_COMMAND = re.compile(r"[^\sA-Z\d]{1,30} [a-z./][^\s=]{0,80}+(?!=)")
-# Configuration is copied and filled in. In code the same words are in force.
+# In a configuration file, `my-secret-key` is a placeholder. In code the same value is really used.
 _TO_FILL_IN = re.compile(r"(?i:my)([-_][A-Za-z]{1,20}){1,5}")
 _THROWAWAY = re.compile(r"(?<![a-z])test|^(?:password|secret|abc)123$", re.IGNORECASE)
 _SIGNING_CALL = re.compile(rb"jwt(?:\.|::)(?:sign|verify|encode|decode)\(")
@@ -68,7 +69,7 @@ _LONGEST_NAME, _NEARBY, _LONGEST_PAYLOAD, _LONG_PASSWORD, _SHORTEST_TOKEN = 80, 
 
 def named(text: str, lowered: bytes, *, bare: bool) -> Iterator[Span]:
     """With `bare`, a value needs no quotes, as in configuration."""
-    for word in (found for pattern in _WORDS for found in pattern.finditer(lowered)):
+    for word in chain.from_iterable(pattern.finditer(lowered) for pattern in _WORDS):
         end = word.end()
         before = text[max(0, end - _LONGEST_NAME) : end]
         name = before[len(before.rstrip(_IN_A_NAME)) :]
@@ -80,20 +81,30 @@ def named(text: str, lowered: bytes, *, bare: bool) -> Iterator[Span]:
             name, nearby = name.lstrip(".-"), text[max(0, end - _NEARBY) : end + _NEARBY]
             if confidence := _confidence(name, meaning, given[group], kind, nearby):
                 # `SECRET_KEY=unused ./build` sets a word for one command.
-                is_passing = given.re is _BARE and given["shell"] and _WORD_AND_COMMAND.match(text, given.start(group))
-                is_unfilled = bare and kind == "literal" and _TO_FILL_IN.fullmatch(given[group])
-                yield Span(*given.span(group), kind, name, DOUBTFUL if is_passing or is_unfilled else confidence)
-    for found in _BEARER.finditer(lowered) if b"bearer " in lowered else ():
-        if look_of(text[found.start(1) : found.end()]) == "random":
-            yield Span(*found.span(1), "token", "a bearer token", LIKELY)
+                is_for_one_command = (
+                    given.re is _BARE and given["shell"] and _WORD_AND_COMMAND.match(text, given.start(group))
+                )
+                is_placeholder = bare and kind == "literal" and _TO_FILL_IN.fullmatch(given[group])
+                yield Span(
+                    *given.span(group), kind, name, DOUBTFUL if is_for_one_command or is_placeholder else confidence
+                )
+    if b"bearer " in lowered:
+        for found in _BEARER.finditer(lowered):
+            if look_of(text[found.start(1) : found.end()]) == "random":
+                yield Span(*found.span(1), "token", "a bearer token", LIKELY)
 
 
 def signing_keys(text: str, lowered: bytes) -> Iterator[Span]:
-    """The second argument of `jwt.sign` and its kin. There even a plain word is the key."""
-    for call in _SIGNING_CALL.finditer(lowered) if b"j" in lowered else ():
+    """The second argument of `jwt.sign` and similar calls. In that position even a plain word is a key."""
+    if b"j" not in lowered:
+        return
+    for call in _SIGNING_CALL.finditer(lowered):
         depth = 0
         for part in _ARGUMENT_PART.finditer(text, call.end(), call.end() + _LONGEST_PAYLOAD):
-            depth += (part[0] in "([{") - (part[0] in ")]}")
+            if part[0] in "([{":
+                depth += 1
+            elif part[0] in ")]}":
+                depth -= 1
             if depth < 0 or (depth == 0 and part[0] == ","):
                 key = _SIGNING_KEY.match(text, part.end()) if depth == 0 else None
                 if key and not is_stand_in(key["value"]):
@@ -124,29 +135,29 @@ def _kind(given: re.Match[str], before: str, name: str) -> Kind | None:
 
 @lru_cache(maxsize=4096)
 def _meaning(name: str) -> re.Match[str] | None:
-    spoken = " ".join(words_of(name))
-    return None if _NOT_SECRET.search(spoken) else _SECRET_NAME.search(spoken)
+    name_words = " ".join(words_of(name))
+    return None if _NOT_SECRET.search(name_words) else _SECRET_NAME.search(name_words)
 
 
 def _confidence(name: str, meaning: re.Match[str], value: str, kind: Kind, nearby: str) -> float:
-    spoken = meaning.string
+    name_words = meaning.string
     signs = meaning["signing"] or (meaning["secret"] and (kind == "fallback" or "session({" in nearby))
-    # A sentence is a label, except where a setting signs with it.
+    # A value with spaces is usually a label, but a signing key may be a passphrase.
     is_phrase = signs and value.islower() and (name.isupper() or not meaning["signing"])
     look = look_of(value.replace(" ", "-") if is_phrase else value)
     if look is None or look == "random":
         return LIKELY if look else 0
-    said, usual = words_of(value), DOUBTFUL if _THROWAWAY.search(value) else PLAUSIBLE
-    # `ACCESS_TOKEN = "access_token"`, `password2` and the name of a variable.
-    is_name = said and set(said) <= set(spoken.split()) and not re.search(r"\d\d", value)
+    value_words, usual = words_of(value), DOUBTFUL if _THROWAWAY.search(value) else PLAUSIBLE
+    # The value only repeats the name, as in `ACCESS_TOKEN = "access_token"`, or names an environment variable.
+    is_name = value_words and set(value_words) <= set(name_words.split()) and not re.search(r"\d\d", value)
     if (is_name and not (signs and kind == "fallback")) or re.fullmatch("[A-Z_]+", value):
         return 0
-    is_label = not _LABELS.isdisjoint(said)
+    is_label = not _LABELS.isdisjoint(value_words)
     if look == "chosen" and (not is_label or re.search(r"\d\d|\W$|@", value)):
         return usual if meaning.lastgroup or len(value) >= _SHORTEST_TOKEN else 0
     if signs:
         return usual if not value.istitle() else 0
-    opens_a_service = kind == "fallback" or _SERVICE.search(spoken) or _HOST.search(nearby)
+    opens_a_service = kind == "fallback" or _SERVICE.search(name_words) or _HOST.search(nearby)
     if meaning["password"] and ((opens_a_service and not is_label) or _NO_LABEL.fullmatch(value)):
         return usual if len(value) >= _LONG_PASSWORD else DOUBTFUL
     return 0

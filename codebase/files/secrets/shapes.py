@@ -1,4 +1,4 @@
-"""Secrets that show by their shape: providers' tokens, private keys and passwords in URLs."""
+"""Secrets recognised by their shape: providers' tokens, private keys and passwords in URLs."""
 
 import re
 import string
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .values import DOUBTFUL, LIKELY, PLACEHOLDER, PLAUSIBLE, SURE, Span, look_of, words_of
 
-# Each holds a run of `_LONG_WORD`, or is found by one of `_SHORT_TOKENS`.
+# `tokens` tries these only near a word as long as `_LONG_WORD`, or a match of `_SHORT_TOKENS`. Each needs one.
 _TOKENS = (
     ("an AWS access key", SURE, r"A[KS]IA[A-Z0-9]{16}"),
     ("a GitHub token", SURE, r"gh[pousr]_[A-Za-z0-9]{30,255}|github_pat_\w{50,255}"),
@@ -34,7 +34,7 @@ _WORDS = bytes(ord("w" if chr(code) in f"{string.ascii_letters}{string.digits}_-
 _LONG_WORD = b"w" * 26
 _SHORT_TOKENS = re.compile(r"A[KS]IA")
 _UNBROKEN = re.compile(r"[\w.:-]*+", re.ASCII)
-# Names such as `sk-admin-panel-heading-with-a-wide-border` have a token's shape, but no digit and none of these.
+# Names such as `sk-admin-panel-heading-with-a-wide-border` have a token's shape, but no digit or double capital.
 _CAPITALS = re.compile(rb"[A-Z][A-Z]")
 _FARTHEST_START, _FEWEST_CHARACTERS = 600, 10
 
@@ -58,7 +58,8 @@ def tokens(text: str, plain: bytes) -> Iterator[Span]:
         end = shapes.find(b" ", at)
         if not plain[at:end].translate(None, b"_-").isalpha() or _CAPITALS.search(plain, at, end):
             starts.append(at)
-    starts += [found.start() for found in _SHORT_TOKENS.finditer(text)] if "IA" in text else ()
+    if "IA" in text:
+        starts += [found.start() for found in _SHORT_TOKENS.finditer(text)]
     for at in sorted(starts):
         if at < done or not (word := _UNBROKEN.match(text, at)):
             continue
@@ -90,7 +91,9 @@ def urls(text: str) -> Iterator[Span]:
 
 def private_keys(text: str) -> Iterator[Span]:
     """Yield each key as an empty span at its header, and its lines. The quotes and operators between them stay."""
-    for header in _KEY_HEADER.finditer(text) if "PRIVATE KEY" in text else ():
+    if "PRIVATE KEY" not in text:
+        return
+    for header in _KEY_HEADER.finditer(text):
         end = text.find("-----", header.end(), header.end() + _LONGEST_KEY)
         lines: list[Span] = []
         for found in _KEY_LINE.finditer(text, header.end(), end if end >= 0 else header.end() + _LONGEST_KEY):

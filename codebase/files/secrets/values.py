@@ -50,7 +50,7 @@ class Span(NamedTuple):
 
 
 def is_stand_in(value: str) -> bool:
-    """Whether a value stands for a secret, or is something else that is kept under a secret's name."""
+    """Whether a value is a placeholder, or something that is no secret: a variable, a path, a hash, a public key."""
     return bool(_NO_SECRET.search(value) or PLACEHOLDER.search(value))
 
 
