@@ -31,7 +31,7 @@ class Commit(NamedTuple):
     paths: tuple[str, ...]
 
     def short_subject(self, characters: int) -> str:
-        return self.subject[:characters] + "\u2026" * (len(self.subject) > characters)
+        return self.subject if len(self.subject) <= characters else self.subject[:characters] + "\u2026"
 
 
 def find_root(given: str | Path | None) -> Path:
@@ -102,7 +102,9 @@ def read_commits(root: Path, ids: list[str]) -> list[Commit]:
         title, *names = record.split("\0")
         paths = tuple(name.lstrip("\n") for name in names if name.strip())
         name, _, subject = title.partition(" ")
-        commits.append(Commit(name, subject[:_SUBJECT_CHARACTERS], paths * (len(paths) <= HISTORY_FILES_PER_COMMIT)))
+        if len(paths) > HISTORY_FILES_PER_COMMIT:
+            paths = ()
+        commits.append(Commit(name, subject[:_SUBJECT_CHARACTERS], paths))
     return commits
 
 
@@ -121,7 +123,7 @@ def recent_files(root: Path, commit: str | None) -> list[str]:
     folder = prefix(root)
     changed = [entry[3:].removeprefix(folder) for entry in changes.split("\0") if entry and status == 0]
     commits = read_commits(root, ancestors(root, commit, RECENT_COMMITS)) if commit else []
-    return [*changed, *(path for each in commits for path in each.paths)]
+    return [*changed, *(path for commit in commits for path in commit.paths)]
 
 
 def fork_point(root: Path, ref: str) -> str:
@@ -148,14 +150,15 @@ def files_at(root: Path, commit: str, is_wanted: Callable[[str], bool]) -> Itera
     if tree is None:
         raise lacking
     wanted: list[tuple[str, str]] = []
-    for about, _, path in (entry.partition("\t") for entry in tree.split("\0") if entry):
+    for entry in filter(None, tree.split("\0")):
+        about, _, path = entry.partition("\t")
         mode, _, name, size = about.split()
         # git would refuse to check such a path out, but lists it.
         if path.startswith("/") or ".." in path.split("/"):
             continue
         if mode == _SUBMODULE_MODE and (root / path / ".git").exists():
-            inner = files_at(root / path, name, lambda each, folder=path: is_wanted(f"{folder}/{each}"))
-            yield from ((f"{path}/{each}", content) for each, content in inner)
+            inner = files_at(root / path, name, lambda inside, folder=path: is_wanted(f"{folder}/{inside}"))
+            yield from ((f"{path}/{inside}", content) for inside, content in inner)
         elif mode.startswith(_FILE_MODE) and is_wanted(path) and not (size.isdigit() and int(size) > MAX_FILE_BYTES):
             wanted.append((path, name))
     with _as_input(name for _, name in wanted) as names:

@@ -185,4 +185,4 @@ class Store:
 _STORES = WeakSet[Store]()
 # SQLite loses track of its locks when a connection is carried into a copy of the process.
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=lambda: [each.disconnect() for each in _STORES])
+    os.register_at_fork(before=lambda: [store.disconnect() for store in _STORES])

@@ -47,9 +47,9 @@ def audit(
     """Look for faults in a whole repository."""
     if output:
         check_writable(output)
-        if any(each and each.resolve() == output.resolve() for each in (baseline, write_baseline)):
+        if any(path and path.resolve() == output.resolve() for path in (baseline, write_baseline)):
             raise InputError(f"--output would overwrite the baseline {output}. Name another file.")
-        if any(each.resolve() == output.resolve() for each in imports or ()):
+        if any(path.resolve() == output.resolve() for path in imports or ()):
             raise InputError(f"--output would overwrite the imported file {output}. Name another file.")
         if output.is_file() and role_of(output.name) in ("source", "test"):
             raise InputError(f"--output would overwrite the source file {output}. Name another file.")

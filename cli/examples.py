@@ -31,4 +31,4 @@ EXAMPLES = {
 
 def epilogue(name: str) -> str:
     """As Markdown."""
-    return "Examples:\n\n" + "\n".join(f"- `hybridflow {each}`" for each in EXAMPLES[name])
+    return "Examples:\n\n" + "\n".join(f"- `hybridflow {example}`" for example in EXAMPLES[name])

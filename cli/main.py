@@ -77,7 +77,7 @@ def run(arguments: list[str]) -> int:
 
 def _unusable(error: OSError) -> str:
     home, name = Home.locate(), str(error.filename or "")
-    is_home = any(Path(name).is_relative_to(each) for each in (home.config, home.cache, home.data))
+    is_home = any(Path(name).is_relative_to(path) for path in (home.config, home.cache, home.data))
     return f"{name or 'A file'} could not be used: {error.strerror or error}. {remedy(error, is_home=is_home)}"
 
 
@@ -86,8 +86,9 @@ def _misuse(app: App, error: CycloptsError, arguments: list[str]) -> str:
         # A prompt may begin with a hyphen, so a mistyped flag is taken for one, and the real prompt is left over.
         flags = app[arguments[0]].assemble_argument_collection()
         known = {name for flag in flags for name in flag.names if name.startswith("--")}
-        for given in (each.partition("=")[0] for each in arguments if each.startswith("--")):
-            if given not in known:
+        for argument in arguments:
+            given = argument.partition("=")[0]
+            if given.startswith("--") and given not in known:
                 return f"Unknown option: {given}. {suggest(given, known)}"
         return "The prompt has to be one argument. Put it in quotes."
     return f"{' '.join(str(error).split())} See --help."

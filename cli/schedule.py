@@ -58,7 +58,7 @@ def list_schedules(*, format: Format = "text") -> None:
     with server_with_history() as server:
         found = managing.listing(server)
     if format == "json":
-        print_json({"schedules": [each.model_dump(mode="json") for each in found]})
+        print_json({"schedules": [schedule.model_dump(mode="json") for schedule in found]})
     else:
         print_outline(Outline("" if found else "There are no schedules.", list(map(_item, found)), []))
 
@@ -79,7 +79,7 @@ def run(
     print_runs(runs, format)
     if is_unattended:
         complain(f"The runs are queued. {_NO_WORKER}")
-    return 0 if no_wait or all(each.state == "Completed" for each in runs) else HybridflowError.exit_status
+    return 0 if no_wait or all(run.state == "Completed" for run in runs) else HybridflowError.exit_status
 
 
 @schedule.command

@@ -34,7 +34,7 @@ def search(
     unreadable = [entry for entry in codebase.snapshot.skipped if not entry.lasting]
     if format == "json":
         print_json(
-            {"files": [file.model_dump() for file in files], "unreadable": [each.model_dump() for each in unreadable]}
+            {"files": [file.model_dump() for file in files], "unreadable": [entry.model_dump() for entry in unreadable]}
         )
     else:
         print_outline(search_outline(files))

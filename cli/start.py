@@ -74,6 +74,8 @@ def _list_ahead(arguments: list[str]) -> None:
         from ..cache.git import find_root
         from ..cache.listing import list_ahead
 
-        words = [part for each in arguments for part in (each.split("=", 1) if each.startswith("--repo=") else [each])]
+        words: list[str] = []
+        for argument in arguments:
+            words += argument.split("=", 1) if argument.startswith("--repo=") else [argument]
         with suppress(HybridflowError, OSError, RuntimeError):
             list_ahead(find_root(next((after for word, after in pairwise(words) if word == "--repo"), None)))

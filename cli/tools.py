@@ -34,10 +34,10 @@ def list_tools(
     home, root = Home.locate(), find_root(repo)
     settings = Settings.load(home, root)
     if name is None:
-        found = [_entry(each, settings, root, home) for each in server_names(settings, root)]
+        found = [_entry(server_name, settings, root, home) for server_name in server_names(settings, root)]
         items = [
-            Item(f"{code(str(each['name']))}{'' if each['approved'] else ', not approved,'} {each['does']}")
-            for each in found
+            Item(f"{code(str(entry['name']))}{'' if entry['approved'] else ', not approved,'} {entry['does']}")
+            for entry in found
         ]
     else:
         from ..flows.commands import mcp_client

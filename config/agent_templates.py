@@ -60,7 +60,11 @@ class AgentTemplates(BaseModel):
                 for rule, names in file.trigger_mappings.items()
             },
             defaults={template.agent: name for name, template in shipped.items() if template.agent},
-            budgets={t.agent: t.timeout_seconds for t in shipped.values() if t.agent and t.timeout_seconds},
+            budgets={
+                template.agent: template.timeout_seconds
+                for template in shipped.values()
+                if template.agent and template.timeout_seconds
+            },
         )
 
     def for_rule(self, rule: str) -> dict[AgentName, str]:

@@ -80,7 +80,7 @@ class Definition:
 def agents_of(root: Path) -> dict[str, Definition]:
     """A Markdown file without a header, such as a README, is no agent."""
     found = (read_definition(root, path) for path in sorted(root.glob(".claude/agents/**/*.md")))
-    return {each.name: each for each in found if each and each.entries}
+    return {definition.name: definition for definition in found if definition and definition.entries}
 
 
 def commands_of(root: Path) -> dict[str, Definition]:

@@ -66,4 +66,5 @@ def validate(model: type[Model], table: Table, source: str | Path) -> Model:
         problem = _PLAINLY.get(first["type"]) or first["msg"].removeprefix("Value error, ")
         is_shown = isinstance(first["input"], str | int | float) and place != "model_key"
         found = f" (found {first['input']!r:.60})" if is_shown else ""
-        raise InputError(f"{source}: {place}{': ' * bool(place)}{problem}{found}. Correct that entry.") from error
+        where = f"{source}: {place}" if place else source
+        raise InputError(f"{where}: {problem}{found}. Correct that entry.") from error

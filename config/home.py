@@ -52,7 +52,7 @@ def private_folder(path: Path) -> Path:
 
 def remedy(error: Exception, *, is_home: bool = True) -> str:
     """What to do about a file that cannot be used. Libraries in other languages give only the system's words."""
-    is_full = any(os.strerror(each) in str(error) for each in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
+    is_full = any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
     if is_full:
         return "Check the disk's free space."
     return "Set HYBRIDFLOW_HOME to a folder that you can write to." if is_home else "Check its permissions."

@@ -24,7 +24,7 @@ class ModelChoice:
     key: str = field(repr=False)
 
     def for_tier(self, tier: str) -> str:
-        return self.name or (_FAST if any(each in tier.lower() for each in _FAST_TIERS) else _STRONG)
+        return self.name or (_FAST if any(word in tier.lower() for word in _FAST_TIERS) else _STRONG)
 
     @property
     def is_hosted(self) -> bool:

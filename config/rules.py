@@ -81,10 +81,11 @@ class Rules(BaseModel):
             shown = ", ".join(f"{name} {bounds[name]:g}" for name in ("moderate", "complex", "research"))
             raise InputError(f"The thresholds must rise, but are {shown}. Correct them in {_FILE} or your settings.")
         rules = {rule.name: rule.model_copy(update={"is_shipped": True}) for rule in files[0].rules}
-        for rule in (rule for file in files[1:] for rule in file.rules):
-            # What a repository's rule does not say, such as the exceptions, stays as it was shipped.
-            given = {name: getattr(rule, name) for name in rule.model_fields_set} | {"is_shipped": False}
-            rules[rule.name] = rules.get(rule.name, rule).model_copy(update=given)
+        for file in files[1:]:
+            for rule in file.rules:
+                # What a repository's rule does not say, such as the exceptions, stays as it was shipped.
+                given = {name: getattr(rule, name) for name in rule.model_fields_set} | {"is_shipped": False}
+                rules[rule.name] = rules.get(rule.name, rule).model_copy(update=given)
         return cls(
             rules=tuple(rules.values()),
             thresholds={name: bounds[name] for name in Thresholds.model_fields},

@@ -87,7 +87,7 @@ def is_approved(server: ToolServer, home: Home) -> bool:
 def set_approval(home: Home, root: Path, name: str, digest: str | None) -> None:
     with FileLock(private_folder(home.data) / "approvals.lock"):
         stored = _approvals(home)
-        others = {each: value for each, value in stored.approved.get(str(root), {}).items() if each != name}
+        others = {other: value for other, value in stored.approved.get(str(root), {}).items() if other != name}
         stored.approved[str(root)] = others | ({name: digest} if digest else {})
         write_atomically(_file(home), json.dumps({"schema": FORMAT_VERSION, **stored.model_dump()}, indent=2) + "\n")
 

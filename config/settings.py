@@ -163,8 +163,12 @@ def _merge(merged: Table, table: Table, source: str | Path) -> None:
     overrides: object = table_at(table, "audit").get("overrides")
     listed = cast(list[object], overrides) if isinstance(overrides, list) else []
     tables = [(table, Settings), *((table_at(table, name), model) for name, model in _TABLES.items())]
-    for given, model in (*tables, *((cast(Table, each), Override) for each in listed if isinstance(each, dict))):
-        for name in sorted(given.keys() - model.model_fields.keys() - {"schema"}):
+    for given, model in (
+        *tables,
+        *((cast(Table, override), Override) for override in listed if isinstance(override, dict)),
+    ):
+        if unknown := given.keys() - model.model_fields.keys() - {"schema"}:
+            name = min(unknown)
             raise InputError(f"{source}: there is no setting {name!r}. {suggest(name, model.model_fields)}")
     values = validate(Settings, table, source).model_dump(exclude_unset=True)
     merged.update(values, **{name: table_at(merged, name) | table_at(values, name) for name in _TABLES})

@@ -78,7 +78,7 @@ class Catalogue(BaseModel):
         """Lay the user's file over the shipped one and the repository's over both, field by field."""
         merged: Table = {"always_active": (), "intents": {}, "sides": {}, "specialists": {}}
         catalogue = cls.model_validate(merged)
-        for path in (path for path in (SHIPPED / FILE, user / FILE, repository / OVERRIDES / FILE) if path.exists()):
+        for path in filter(Path.exists, (SHIPPED / FILE, user / FILE, repository / OVERRIDES / FILE)):
             file = validate(_Entries, read_table(path), path)
             merged["always_active"] = file.always_active or merged["always_active"]
             merged["sides"] |= file.sides
@@ -88,8 +88,9 @@ class Catalogue(BaseModel):
                     merged[kind][name] = merged[kind].get(name, {}) | entry
             catalogue = validate(cls, merged, path)
             leads = {DEVELOPER, *catalogue.specialists}
-            for intent in (intent for intent in catalogue.intents.values() if intent.lead not in leads):
-                raise InputError(
-                    f"{path}: {intent.name!r} has the unknown lead {intent.lead!r}. {suggest(intent.lead, leads)}"
-                )
+            for intent in catalogue.intents.values():
+                if intent.lead not in leads:
+                    raise InputError(
+                        f"{path}: {intent.name!r} has the unknown lead {intent.lead!r}. {suggest(intent.lead, leads)}"
+                    )
         return catalogue

@@ -94,8 +94,10 @@ def answer(
         brief, ran_flow = _research(prompt, route, agents, workspace, use_cache, progress, choice)
         if use_cache and brief.complete:
             write_brief(answer_key(prompt, route, agents, workspace, choice), brief, workspace)
-    unused = ["No agent ran, so the model was not asked. Add --agent."] * bool(model and choice and not agents)
-    notes = workspace.settings.notes + brief.notes + unused + _advice(prompt, workspace, is_repeat=brief.cached)
+    notes = workspace.settings.notes + brief.notes
+    if model and choice and not agents:
+        notes.append("No agent ran, so the model was not asked. Add --agent.")
+    notes += _advice(prompt, workspace, is_repeat=brief.cached)
     return Answer(brief.model_copy(update={"notes": notes}), workspace, ran_flow)
 
 

@@ -74,8 +74,8 @@ def examine(job: AuditJob) -> Tally:
     if job.to_import:
         import_results(job)
     if job.since:
-        job.cited = {at.path for each in scans for found in each.reported for at in (found.evidence, *found.trace)}
-        answered: list[AgentName] = [each.run.name for each in scans if each.run.status in ("ok", "degraded")]
+        job.cited = {at.path for scan in scans for found in scan.reported for at in (found.evidence, *found.trace)}
+        answered: list[AgentName] = [scan.run.name for scan in scans if scan.run.status in ("ok", "degraded")]
         job.earlier.append(audit_fork_point(job, *job.since, answered))
     return Tally(job.codebase, scope, scans, job.imports)
 
@@ -96,7 +96,7 @@ def publish(job: AuditJob, result: Audit, location: str, key: str) -> Audit:
     # An audit of a part would show as a dip.
     if result.complete and len(job.agents) == len(AUDITORS):
         artifacts.add(server, trend_key, _StoredPoint(point=result.point), "A point of an audit's chart.")
-    trend = [each.point for each in reversed(artifacts.latest(server, trend_key, _StoredPoint, _TREND_POINTS))]
+    trend = [stored.point for stored in reversed(artifacts.latest(server, trend_key, _StoredPoint, _TREND_POINTS))]
     notes = job.settings.notes + result.notes
     result = result.model_copy(update={"run_url": server.run_url(run_id), "trend": trend, "notes": notes})
     artifacts.attach(server, run_id, key, artifact_markdown(result), artifacts.Outcome(audit=for_storage(result)))
@@ -104,7 +104,7 @@ def publish(job: AuditJob, result: Audit, location: str, key: str) -> Audit:
 
 
 def for_storage(result: Audit) -> Audit:
-    imported = [each.id for each in (*result.findings, *result.remaining) if not each.sources]
+    imported = [finding.id for finding in (*result.findings, *result.remaining) if not finding.sources]
     cut = set(imported[_MOST_IMPORTED:])
     losses = (
         (len(result.routes) - _MOST_ROUTES, "route"),
@@ -113,8 +113,8 @@ def for_storage(result: Audit) -> Audit:
     )
     lost = listed(counted(number, noun) for number, noun in losses if number > 0)
     kept = {
-        "findings": [each for each in result.findings if each.id not in cut],
-        "remaining": [each for each in result.remaining if each.id not in cut],
+        "findings": [finding for finding in result.findings if finding.id not in cut],
+        "remaining": [finding for finding in result.remaining if finding.id not in cut],
         "routes": result.routes[:_MOST_ROUTES],
         "gave_up": result.gave_up[:_MOST_GAPS],
         "notes": [*result.notes, f"This stored copy lacks the last {lost}. Run the audit again to see them."],

@@ -68,8 +68,9 @@ def prepare(
     model: str | None = None,
 ) -> AuditJob:
     """Bad input is found here, before anything runs."""
-    chosen = {name.lower() for name in ([only] if isinstance(only, str) else only)}
-    for name in sorted(chosen.difference(AUDITORS)):
+    chosen = {only.lower()} if isinstance(only, str) else {name.lower() for name in only}
+    if unknown := chosen.difference(AUDITORS):
+        name = min(unknown)
         raise InputError(f"No agent called {name!r} audits. {suggest(name, AUDITORS)}")
     if fail_on is not None and fail_on not in SEVERITIES:
         raise InputError(f"There is no severity called {fail_on!r}. {suggest(fail_on.lower(), SEVERITIES)}")

@@ -73,7 +73,7 @@ def _by_id(server: Server, ids: list[str]) -> list[Run]:
 def _runs(server: Server, found: Iterable[dict[str, Any]]) -> list[Run]:
     runs = list(found)
     query = {"flows": {"id": {"any_": sorted({run["flow_id"] for run in runs})}}}
-    flows = {each["id"]: each["name"] for each in server.every("/flows/filter", query)}
+    flows = {flow["id"]: flow["name"] for flow in server.every("/flows/filter", query)}
     return [
         Run(
             id=run["id"],

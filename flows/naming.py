@@ -40,7 +40,9 @@ def with_plain_parameters(flow: AnyFlow) -> AnyFlow:
     """Have a flow show its texts, and only the type of its job. Prefect would import all of FastAPI to that end."""
 
     def shown(parameters: dict[str, Any]) -> dict[str, Any]:
-        return {name: each if type(each) is str else f"<{type(each).__name__}>" for name, each in parameters.items()}
+        return {
+            name: value if type(value) is str else f"<{type(value).__name__}>" for name, value in parameters.items()
+        }
 
     flow.serialize_parameters = shown
     return flow

@@ -106,7 +106,7 @@ def _consult(job: Job, consultant: Consultant) -> Consensus | None:
     """Each agent asks the model by itself. Those that then differ see one another's evidence, once."""
     job.progress("Asking the model")
     first: list[AgentName] = list(answered(job.outcomes))
-    _each(
+    _consult_in_parallel(
         job,
         first,
         "with the model",
@@ -121,11 +121,11 @@ def _consult(job: Job, consultant: Consultant) -> Consensus | None:
         given = name, job.template(name), job.request.prompt, conflicts(consensus, name), job.outcomes[name]
         return reconsider(*given, consultant)
 
-    _each(job, differing, "hears the others", again)
+    _consult_in_parallel(job, differing, "hears the others", again)
     return agree(job) if differing else consensus
 
 
-def _each(job: Job, agents: list[AgentName], doing: str, work: Callable[[AgentName], Outcome]) -> None:
+def _consult_in_parallel(job: Job, agents: list[AgentName], doing: str, work: Callable[[AgentName], Outcome]) -> None:
     futures = [consulting.submit(f"{name} {doing}", partial(work, name)) for name in agents]
     job.outcomes.update(zip(agents, [future.result() for future in futures], strict=True))
 

@@ -11,10 +11,17 @@ def advice_outline(advice: Advice, *, verbose: bool) -> Outline:
     headline = f"{counted(len(advice.suggestions), 'suggestion')}." if advice.suggestions else "Nothing to suggest."
     lead = [Item(f"Incomplete: {code(name)} cannot be read.", tone="bad") for name in advice.sources.unreadable]
     lead += [Item(note, tone="warning") for note in advice.notes]
-    withheld = [Item(f"{each.type} {code(each.name)}, score {each.score}. {each.reason}") for each in advice.withheld]
-    sections = [*(_section(each, verbose) for each in advice.suggestions), Section("Not suggested", withheld * verbose)]
+    withheld = [
+        Item(f"{pattern.type} {code(pattern.name)}, score {pattern.score}. {pattern.reason}")
+        for pattern in advice.withheld
+    ]
+    sections = [
+        *(_section(suggestion, verbose) for suggestion in advice.suggestions),
+        Section("Not suggested", withheld if verbose else []),
+    ]
     footer = [_sources(advice.sources)]
-    footer += [f"--verbose lists {counted(len(withheld), 'other pattern')}."] * bool(withheld and not verbose)
+    if withheld and not verbose:
+        footer.append(f"--verbose lists {counted(len(withheld), 'other pattern')}.")
     return Outline(headline, lead, sections, [Item(line, tone="quiet") for line in footer])
 
 
@@ -30,12 +37,13 @@ def metrics_outline(metrics: Metrics) -> Outline:
 
 def _section(found: Suggestion, verbose: bool) -> Section:
     shown = found.occurrences[: None if verbose else _OCCURRENCES_SHOWN]
-    places: list[str | Code] = [Code(each.text, f"{each.source}:{each.line}") for each in shown]
-    places += [f"and {len(found.occurrences) - len(shown)} more"] * (len(shown) < len(found.occurrences))
+    places: list[str | Code] = [Code(occurrence.text, f"{occurrence.source}:{occurrence.line}") for occurrence in shown]
+    if len(shown) < len(found.occurrences):
+        places.append(f"and {len(found.occurrences) - len(shown)} more")
     return Section(
         f"{found.type.capitalize()} {found.name}: score {found.score}, confidence {found.confidence}/10",
         [
-            *(Item(f"{each.points:+}  {each.reason}") for each in found.signals),
+            *(Item(f"{signal.points:+}  {signal.reason}") for signal in found.signals),
             Item("Seen at", places),
             Item("To expect", list(found.benefits)),
             Item(f"To write a draft to {code(found.path)}", [Code(f"hybridflow advise accept {found.name}")]),
@@ -52,5 +60,8 @@ def _sources(sources: Sources) -> str:
         (sources.skipped_files, "binary or huge file"),
     )
     lost = listed(counted(number, noun) for number, noun in skipped if number)
-    hint = " --transcripts DIR reads your assistant's .jsonl files too." * (not sources.transcripts)
-    return read + f" Skipped {lost}." * bool(lost) + hint
+    if lost:
+        read += f" Skipped {lost}."
+    if not sources.transcripts:
+        read += " --transcripts DIR reads your assistant's .jsonl files too."
+    return read

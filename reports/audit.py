@@ -37,7 +37,7 @@ def lead(audit: Audit) -> list[Item]:
             Item(f"The gate fails: {counted(gate.failing, 'finding')} at {gate.fail_on} or above.", tone="bad")
         )
     elif gate and audit.complete:
-        new = "new " * (audit.compared is not None)
+        new = "new " if audit.compared else ""
         items.append(Item(f"The gate passes: no {new}finding at {gate.fail_on} or above.", tone="good"))
     return items + [Item(note, tone="warning") for note in audit.notes]
 
@@ -67,7 +67,7 @@ def coverage(audit: Audit) -> list[str]:
 
 
 def place_of(audit: Audit) -> str:
-    at = " at ".join(code(each) for each in (audit.branch, audit.commit and audit.commit[:10]) if each)
+    at = " at ".join(code(name) for name in (audit.branch, audit.commit and audit.commit[:10]) if name)
     return f"{code(audit.repository)}, {at}" if at else code(audit.repository)
 
 
@@ -90,7 +90,7 @@ def _outline(audit: Audit, most: int, verbose: bool, how: str, routes: bool = Fa
     if verbose:
         sections.append(Section("Remaining", first(list(map(_brief, audit.remaining)), most, how)))
         sections.append(Section("Skipped", skipped_items(audit.files.skipped)))
-    limits = [_limit(each, verbose) for each in audit.gave_up]
+    limits = [_limit(limit, verbose) for limit in audit.gave_up]
     shown = first(limits, most, how) if verbose else first(limits, _LIMITS_SHOWN)
     sections.append(Section("Where the analysis gave up", shown))
     if routes and audit.routes:
@@ -108,5 +108,8 @@ def _limit(limit: Observation, verbose: bool) -> Item:
     return Item(limit.text, [*quotes(shown), *([f"and {more:,} more (--verbose)"] if more else [])])
 
 
-def _brief(each: Known | Finding) -> Item:
-    return Item(f"{each.severity}: {each.message} ({each.rule})", [Code(each.quote, f"{each.path}:{each.line}")])
+def _brief(finding: Known | Finding) -> Item:
+    return Item(
+        f"{finding.severity}: {finding.message} ({finding.rule})",
+        [Code(finding.quote, f"{finding.path}:{finding.line}")],
+    )

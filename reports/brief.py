@@ -38,8 +38,8 @@ def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:
         return _reply(brief, brief.result, verbose)
     room = _Room() if verbose else _SHORT
     files = [file_item(file, with_reason=verbose) for file in brief.files]
-    conventions = [_convention(each, verbose) for each in brief.conventions]
-    findings = [finding_item(each, whole=verbose) for each in brief.findings]
+    conventions = [_convention(convention, verbose) for convention in brief.conventions]
+    findings = [finding_item(finding, whole=verbose) for finding in brief.findings]
     decisions = _decisions(brief.consensus.decisions if brief.consensus else [], verbose)
     sections = [
         Section("Files" if brief.agents else "Likely files", first(files, room.files)),
@@ -50,23 +50,21 @@ def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:
         Section("Consensus", decisions or _no_decisions(brief)),
     ]
     if verbose:
-        folders = [Item(f"{code(each.path)}  {counted(each.files, 'file')}: {each.holds}") for each in brief.structure]
+        folders = [
+            Item(f"{code(folder.path)}  {counted(folder.files, 'file')}: {folder.holds}") for folder in brief.structure
+        ]
         sections += [Section("Structure", folders), Section("Skipped", skipped_items(brief.skipped))]
     headline, answer = brief.summary, list[Item]()
     if brief.answer:
-        cited = (f"{each.text} [{_places([], each.evidence, room.places)}]" for each in brief.answer)
+        cited = (f"{sentence.text} [{_places([], sentence.evidence, room.places)}]" for sentence in brief.answer)
         headline, answer = said(" ".join(cited), brief.answer[0].model), [Item(f"The analysis: {brief.summary}")]
-        sections[:0] = [
-            Section("The answer's evidence", [Item(e.text, quotes(e.evidence)) for e in brief.answer])
-        ] * verbose
-    lead = [
-        *answer,
-        *gaps(brief.agents, brief.skipped),
-        *[
-            Item(f"Incomplete: no answer was written, since {use.error}.", tone="bad")
-            for use in [brief.model]
-            if use and use.error
-        ],
+        if verbose:
+            evidence = [Item(sentence.text, quotes(sentence.evidence)) for sentence in brief.answer]
+            sections.insert(0, Section("The answer's evidence", evidence))
+    lead = [*answer, *gaps(brief.agents, brief.skipped)]
+    if brief.model and brief.model.error:
+        lead.append(Item(f"Incomplete: no answer was written, since {brief.model.error}.", tone="bad"))
+    lead += [
         Item(route_line(brief.route), tone="quiet"),
         Item(lead_line(brief.route), tone="quiet"),
         *(Item(note, tone="warning") for note in brief.notes),
@@ -94,27 +92,29 @@ def _reply(brief: Brief, reply: Reply, verbose: bool) -> Outline:
 
 def _places(paths: list[str], evidence: list[Evidence], most: int) -> str:
     lines: defaultdict[str, list[int]] = defaultdict(list, {path: [] for path in paths})
-    for each in evidence:
-        lines[each.path].append(each.line)
-    shown = [
-        code(
-            path + (":" + ",".join(map(str, sorted(set(at))[:most])) + ",\u2026" * (len(set(at)) > most) if at else "")
-        )
-        for path, at in lines.items()
-    ]
-    return listed(shown, most)
+    for place in evidence:
+        lines[place.path].append(place.line)
+    return listed((code(_with_lines(path, numbers, most)) for path, numbers in lines.items()), most)
+
+
+def _with_lines(path: str, numbers: list[int], most: int) -> str:
+    distinct = sorted(set(numbers))
+    shown = [str(number) for number in distinct[:most]]
+    if len(distinct) > most:
+        shown.append("\u2026")
+    return f"{path}:{','.join(shown)}" if shown else path
 
 
 def _observations(brief: Brief, verbose: bool) -> list[Item]:
     items = [
-        Item(said(each.text, each.model), quotes(each.evidence))
+        Item(said(observation.text, observation.model), quotes(observation.evidence))
         if verbose
-        else Item(said(f"{each.text} {_places([], each.evidence[:1], 1)}".strip(), each.model))
-        for each in brief.observations
+        else Item(said(f"{observation.text} {_places([], observation.evidence[:1], 1)}".strip(), observation.model))
+        for observation in brief.observations
     ]
     if brief.frameworks:
-        names = (f"{each.name} {each.version}".strip() for each in brief.frameworks)
-        shown = quotes([each.evidence for each in brief.frameworks]) if verbose else []
+        names = (f"{framework.name} {framework.version}".strip() for framework in brief.frameworks)
+        shown = quotes([framework.evidence for framework in brief.frameworks]) if verbose else []
         items.append(Item(f"Built on {listed(names, len(brief.frameworks) if verbose else 5)}.", shown))
     return items
 
@@ -130,7 +130,7 @@ def _convention(convention: Convention, verbose: bool) -> Item:
 def _step(step: Step, room: _Room, verbose: bool) -> Item:
     details: list[str | Code] = []
     if verbose:
-        quoted = {each.path for each in step.evidence}
+        quoted = {place.path for place in step.evidence}
         details += [*(code(path) for path in step.paths if path not in quoted), *quotes(step.evidence)]
     elif any(code(path) not in step.action for path in step.paths) or step.evidence:
         details.append(_places(step.paths, step.evidence, room.places))
@@ -138,7 +138,9 @@ def _step(step: Step, room: _Room, verbose: bool) -> Item:
         details.append(f"new: {listed(map(code, step.new_paths), room.places)}")
     for letter, option in zip(ascii_lowercase, step.options, strict=False):
         place = "" if verbose else _places([], option.evidence[:1], 1)
-        details += [f"{letter}) {option.choice} {option.cost} {place}".strip(), *quotes(option.evidence * verbose)]
+        details.append(f"{letter}) {option.choice} {option.cost} {place}".strip())
+        if verbose:
+            details += quotes(option.evidence)
     if step.advice and step.advised is not None:
         place = _places([], step.advice.evidence, 2)
         details.append(f"The model prefers {ascii_lowercase[step.advised]}): {step.advice.text} {place}")
@@ -161,10 +163,12 @@ def _nothing_found(brief: Brief) -> list[Item]:
 
 def _decisions(decisions: list[Decision], verbose: bool) -> list[Item]:
     """An agreed approach stands under Conventions already, so the short form only names its topic."""
-    plain = [each for each in decisions if each.status == "agreed" and each.topic != WHERE and not verbose]
-    items = [_decision(each, verbose) for each in decisions if each not in plain]
-    voices = listed(position.agent.title() for each in plain for position in each.positions)
-    return items + ([Item(f"{voices} agree on {listed((each.topic for each in plain), 8)}.")] if plain else [])
+    plain = [
+        decision for decision in decisions if decision.status == "agreed" and decision.topic != WHERE and not verbose
+    ]
+    items = [_decision(decision, verbose) for decision in decisions if decision not in plain]
+    voices = listed(position.agent.title() for decision in plain for position in decision.positions)
+    return items + ([Item(f"{voices} agree on {listed((decision.topic for decision in plain), 8)}.")] if plain else [])
 
 
 def _decision(decision: Decision, verbose: bool) -> Item:
@@ -173,9 +177,12 @@ def _decision(decision: Decision, verbose: bool) -> Item:
 
     verdict = f"{shown(decision.recommendation)}. {decision.reason}" if decision.recommendation else "your call."
     details: list[str | Code] = []
-    for position in decision.positions if verbose or decision.status != "agreed" else ():
-        details.append(said(f"{position.agent.title()}: {shown(position.choice)} ({position.reason})", position.model))
-        details += quotes(position.evidence) if verbose else []
+    if verbose or decision.status != "agreed":
+        for position in decision.positions:
+            text = f"{position.agent.title()}: {shown(position.choice)} ({position.reason})"
+            details.append(said(text, position.model))
+            if verbose:
+                details += quotes(position.evidence)
     tone: Tone = "plain" if decision.status == "agreed" else "warning"
     return Item(f"{decision.topic.capitalize()}, {decision.status}: {verdict}", details, tone)
 
@@ -191,7 +198,7 @@ def _footer(brief: Brief, verbose: bool) -> list[Item]:
     facts: list[str] = []
     if brief.agents:
         names = (run.name.title() + (f" {run.seconds:.1f} s" if verbose else "") for run in brief.agents)
-        facts.append(f"{listed(names, 5)}, in {counted(brief.rounds, 'round')}.")
+        facts.append(f"{listed(names, len(brief.agents))}, in {counted(brief.rounds, 'round')}.")
     if not verbose and (line := skipped_line(brief.skipped)):
         facts.append(line)
     if brief.cached:

@@ -13,22 +13,25 @@ _AGENTS_SHOWN, _WARNINGS_SHOWN, _FILES_NAMED = 10, 4, 3
 
 
 def check_outline(check: Check, *, verbose: bool) -> Outline:
-    separations = {each.file: each for each in check.separation_benefits}
+    separations = {separation.file: separation for separation in check.separation_benefits}
     flagged = sorted(
-        (each for each in check.agents if each.file in separations),
-        key=lambda each: (-SEVERITIES.index(each.severity or "info"), -separations[each.file].context_reduction),
+        (agent for agent in check.agents if agent.file in separations),
+        key=lambda verdict: (
+            -SEVERITIES.index(verdict.severity or "info"),
+            -separations[verdict.file].context_reduction,
+        ),
     )
     with_steps = verbose or len(flagged) == 1
-    items = [_item(each, separations[each.file], verbose, with_steps) for each in flagged]
+    items = [_item(verdict, separations[verdict.file], verbose, with_steps) for verdict in flagged]
     rows = [
         (
-            each.agent_name,
-            "-" if each.hybrid_score is None else f"{each.hybrid_score:.2f}",
-            each.band or "",
-            each.verdict,
+            usage.agent_name,
+            "-" if usage.hybrid_score is None else f"{usage.hybrid_score:.2f}",
+            usage.band or "",
+            usage.verdict,
         )
-        for each in check.tool_analysis
-        if each.file not in separations
+        for usage in check.tool_analysis
+        if usage.file not in separations
     ]
     is_listed = verbose or len(rows) <= _AGENTS_SHOWN
     sections = [
@@ -36,8 +39,9 @@ def check_outline(check: Check, *, verbose: bool) -> Outline:
         Section("Others" if items else "Agents", [], rows=rows if is_listed else []),
         Section("Warnings", _warnings(check, verbose)),
     ]
-    hint = ["--verbose lists every agent, line and migration step."] * (not is_listed or bool(items and not with_steps))
-    footer = [Item(line, tone="quiet") for line in (*_summary(check), *hint)]
+    footer = [Item(line, tone="quiet") for line in _summary(check)]
+    if not is_listed or (items and not with_steps):
+        footer.append(Item("--verbose lists every agent, line and migration step.", tone="quiet"))
     if check.gate and check.gate.failing:
         footer.append(
             Item(f"Failed: {counted(check.gate.failing, 'agent')} at {check.gate.fail_on} or above.", tone="bad")
@@ -47,18 +51,25 @@ def check_outline(check: Check, *, verbose: bool) -> Outline:
 
 def _item(verdict: Verdict, separation: Separation, verbose: bool, with_steps: bool) -> Item:
     details: list[str | Code] = []
-    for each in verdict.execution_patterns:
-        used = sum(not at.declared for at in each.evidence)
-        idle = listed(code(at.tool or "") for at in each.evidence if at.declared)
-        found = ", and ".join(filter(None, (counted(used, "use") * bool(used), f"{idle} granted" * bool(idle))))
-        details.append(f"{in_words(each.pattern_type)}, {each.severity}: {found}")
-        details += quotes(list({at.line: at for at in each.evidence}.values())[: None if verbose else 1])
-    details += [f"Allowed, as {each.reason}: {code(each.place)}" for each in verdict.allowed_execution if verbose]
-    details += [verdict.recommendation, *separation.benefits[: None if with_steps else bool(separation.skills)]]
-    details += [f"{number}. {step}" for number, step in enumerate(verdict.migration_steps, start=1) if with_steps]
+    for pattern in verdict.execution_patterns:
+        used = sum(not at.declared for at in pattern.evidence)
+        idle = listed(code(at.tool or "") for at in pattern.evidence if at.declared)
+        found = ", and ".join(filter(None, (counted(used, "use") if used else "", f"{idle} granted" if idle else "")))
+        details.append(f"{in_words(pattern.pattern_type)}, {pattern.severity}: {found}")
+        details += quotes(list({at.line: at for at in pattern.evidence}.values())[: None if verbose else 1])
+    if verbose:
+        details += [f"Allowed, as {allowed.reason}: {code(allowed.place)}" for allowed in verdict.allowed_execution]
+    details.append(verdict.recommendation)
+    if with_steps:
+        details += separation.benefits
+        details += [f"{number}. {step}" for number, step in enumerate(verdict.migration_steps, start=1)]
+    elif separation.skills:
+        details += separation.benefits[:1]
     band = (verdict.band or "").replace("_", " ")
     text = f"{verdict.severity}: {code(verdict.agent_name)}, score {verdict.hybrid_score:.2f} ({band})"
-    return Item(text + ", silenced" * verdict.silenced, details, "warning" if verdict.severity == "high" else "plain")
+    if verdict.silenced:
+        text += ", silenced"
+    return Item(text, details, "warning" if verdict.severity == "high" else "plain")
 
 
 def _warnings(check: Check, verbose: bool) -> list[Item]:
@@ -87,4 +98,6 @@ def _summary(check: Check) -> list[str]:
     ]
     saving = f"save an estimated {summary.context_savings:,} tokens ({summary.reduction_percentage:.0%})"
     saving = saving if summary.context_savings else "save no tokens, since little text would move"
-    return lines + [f"{counted(summary.new_skills, 'new skill')} would {saving}."] * bool(summary.new_skills)
+    if summary.new_skills:
+        lines.append(f"{counted(summary.new_skills, 'new skill')} would {saving}.")
+    return lines

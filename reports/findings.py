@@ -21,7 +21,7 @@ def first(items: list[Item], most: int, how: str = "--verbose") -> list[Item]:
 
 
 def quotes(evidence: Iterable[Evidence]) -> list[str | Code]:
-    return [Code(each.quote, each.place) for each in evidence]
+    return [Code(cited.quote, cited.place) for cited in evidence]
 
 
 def confidence_of(finding: Finding) -> str:
@@ -44,7 +44,7 @@ def labels(finding: Finding) -> str:
 def finding_item(finding: Finding, *, whole: bool) -> Item:
     trace = quotes(finding.trace if whole and finding.trace else [finding.evidence])
     tone = _SEVERITY_TONES.get(finding.severity, "plain")
-    review = [review_line(finding), *quotes(finding.review.evidence * whole)] if finding.review else []
+    review = [review_line(finding), *quotes(finding.review.evidence if whole else [])] if finding.review else []
     details = [*trace, finding.fix, *review, *([labels(finding)] if whole else [])]
     return Item(said(f"{finding.severity}: {finding.message}", finding.model), details, tone)
 
@@ -64,27 +64,29 @@ def usage_line(use: ModelUse | None) -> str:
         return ""
     cost = "no known price" if use.dollars is None else f"${use.dollars:.4f}"
     spent = f"{counted(use.requests, 'request')}, {use.input_tokens:,} tokens in and {use.output_tokens:,} out, {cost}"
-    dropped = f" Dropped for lack of evidence: {counted(use.dropped, 'claim')}." * bool(use.dropped)
+    dropped = f" Dropped for lack of evidence: {counted(use.dropped, 'claim')}." if use.dropped else ""
     return f"Model: {listed(map(code, use.models))}; {spent if use.requests else 'no request'}.{dropped}"
 
 
 def gaps(runs: list[AgentRun], skipped: list[Skipped]) -> list[Item]:
     """Why a result is incomplete."""
     went = {"degraded": "answered in part", "timed_out": "timed out"}
-    causes = [f"{r.name.title()} {went.get(r.status, r.status)}: {r.error}" for r in runs if r.status != "ok"]
-    causes += [f"{code(each.path)} {each.reason}" for each in skipped if not each.lasting]
+    causes = [
+        f"{run.name.title()} {went.get(run.status, run.status)}: {run.error}" for run in runs if run.status != "ok"
+    ]
+    causes += [f"{code(file.path)} {file.reason}" for file in skipped if not file.lasting]
     return first([Item(f"Incomplete: {cause.rstrip('.')}.", tone="bad") for cause in causes], _GAPS_SHOWN)
 
 
 def skipped_items(skipped: list[Skipped]) -> list[Item]:
     by_reason: defaultdict[str, list[str]] = defaultdict(list)
-    for each in skipped:
-        by_reason[each.reason].append(each.path)
+    for file in skipped:
+        by_reason[file.reason].append(file.path)
     return [Item(f"{reason}: {listed(map(code, paths), 20)}") for reason, paths in by_reason.items()]
 
 
 def skipped_line(skipped: list[Skipped]) -> str:
     """Nobody expects a binary file to be read, so those go unmentioned."""
-    reasons = Counter(each.reason for each in skipped if each.lasting and each.reason != BINARY)
+    reasons = Counter(file.reason for file in skipped if file.lasting and file.reason != BINARY)
     counts = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common())
     return f"Not read in full: {counts}." if counts else ""

@@ -54,7 +54,9 @@ def _prose(text: str) -> str:
     written = ""
     for part, is_code in pieces:
         # Two spans that touched would merge their fences, and what they held would be markup again.
-        written += " " * written.endswith("`") + _span(part) if is_code else _SPECIAL.sub(r"\\\g<0>", part)
+        if is_code and written.endswith("`"):
+            written += " "
+        written += _span(part) if is_code else _SPECIAL.sub(r"\\\g<0>", part)
     return written.lstrip()
 
 

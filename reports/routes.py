@@ -16,9 +16,9 @@ def route_outline(route: Route) -> Outline:
         ]
         return Outline(" ".join(route.reasons), [], [Section("Parameters", given)])
     score = route.score
-    points = [Item(f'{each.weight:+g}  {each.rule}: "{each.matched}"') for each in score.triggers]
-    points += [Item(f"{each.value:+g}  {each.name}: {each.reason}") for each in score.signals]
-    points += [Item(f"x{each.factor:g}  {each.name}") for each in score.multipliers]
+    points = [Item(f'{trigger.weight:+g}  {trigger.rule}: "{trigger.matched}"') for trigger in score.triggers]
+    points += [Item(f"{signal.value:+g}  {signal.name}: {signal.reason}") for signal in score.signals]
+    points += [Item(f"x{multiplier.factor:g}  {multiplier.name}") for multiplier in score.multipliers]
     agents = [Item(f"{name.title()}: {code(template)}") for name, template in route.templates.items()]
     return Outline(
         headline=f"{route.path.title()} path, score {score.total:g}",
@@ -35,12 +35,15 @@ def route_outline(route: Route) -> Outline:
 def lead_line(route: Route) -> str:
     if route.clarification:
         return f"No lead. {route.clarification.question} Likeliest: {listed(route.clarification.options)}."
-    helpers = listed(each.name for each in route.specialists if each.role == "secondary")
+    helpers = listed(specialist.name for specialist in route.specialists if specialist.role == "secondary")
     return f"Lead: {listed(route.leaders)}{f', with {helpers}' if helpers else ''}."
 
 
 def _specialists(route: Route) -> list[Item]:
-    items = [Item(f"{code(each.name)}  {each.score}, {each.role}", list(each.reasons)) for each in route.specialists]
+    items = [
+        Item(f"{code(specialist.name)}  {specialist.score}, {specialist.role}", list(specialist.reasons))
+        for specialist in route.specialists
+    ]
     items += [Item(f"{name} is skipped: {reason}.", tone="quiet") for name, reason in route.skipped.items()]
     band = next(name for name, least in _CONFIDENCE.items() if route.confidence >= least)
     return [*items, Item(lead_line(route) if route.clarification else f"Confidence: {band} ({route.confidence:.0%}).")]
@@ -48,8 +51,8 @@ def _specialists(route: Route) -> list[Item]:
 
 def route_line(route: Route) -> str:
     score = route.score
-    points = [f'"{each.matched}" {each.weight:+g}' for each in score.triggers]
-    points += [f"{each.reason} {each.value:+g}" for each in score.signals]
-    points += [f"{each.name} x{each.factor:g}" for each in score.multipliers]
+    points = [f'"{trigger.matched}" {trigger.weight:+g}' for trigger in score.triggers]
+    points += [f"{signal.reason} {signal.value:+g}" for signal in score.signals]
+    points += [f"{multiplier.name} x{multiplier.factor:g}" for multiplier in score.multipliers]
     line = f"{route.path.title()} path, score {score.total:g}" + (f": {', '.join(points)}." if points else ".")
     return " ".join([line, *(reason for reason in route.reasons if not reason.startswith("A score"))])

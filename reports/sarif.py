@@ -41,27 +41,26 @@ def to_sarif(audit: Audit, prefix: str = "") -> str:
 def _run(audit: Audit, agent: AgentRun, prefix: str) -> Object:
     rules = {rule.id: _rule(rule) for rule in RULES.values() if rule.agent == agent.name}
     problems = [item.text for item in gaps([agent], audit.files.skipped)]
-    notices = [_limit(each, prefix) for each in audit.gave_up if each.agent == agent.name]
+    notices = [_limit(limit, prefix) for limit in audit.gave_up if limit.agent == agent.name]
     run = _frame(audit, agent.name, rules, problems, notices)
-    own = [each for each in audit.findings if each.agent == agent.name and each.sources]
+    own = [finding for finding in audit.findings if finding.agent == agent.name and finding.sources]
     # An empty list would say that the agent looked and found nothing, and would close its alerts.
     return run if agent.status in ("failed", "timed_out") else run | _results(audit, own, rules, prefix)
 
 
 def _imported_run(audit: Audit, runs: list[Imported], prefix: str) -> Object:
     """Each scanner has a category of its own, so that an upload which lacks it leaves its alerts open."""
-    own = [each for each in audit.findings if tool_of(each.rule) == runs[0].prefix]
+    own = [finding for finding in audit.findings if tool_of(finding.rule) == runs[0].prefix]
     # Findings come gravest first, and the gravest describes its rule.
-    rules = {each.rule: _imported_rule(each) for each in reversed(own)}
+    rules = {finding.rule: _imported_rule(finding) for finding in reversed(own)}
     problems = [failure_of(run) for run in runs if run.error]
     run = _frame(audit, f"import/{runs[0].prefix}", rules, problems, [])
     return run if problems and not own else run | _results(audit, own, rules, prefix)
 
 
 def _frame(audit: Audit, category: str, rules: dict[str, Object], problems: list[str], notices: list[Object]) -> Object:
-    errors = [
-        {"level": "error", "message": _message(each)} for each in problems + [audit.summary] * (not audit.complete)
-    ]
+    failures = problems if audit.complete else [*problems, audit.summary]
+    errors = [{"level": "error", "message": _message(failure)} for failure in failures]
     return {
         "tool": {"driver": {"name": "hybridflow", "semanticVersion": VERSION, "rules": list(rules.values())}},
         "automationDetails": {"id": f"hybridflow/{category}/"},
@@ -71,11 +70,11 @@ def _frame(audit: Audit, category: str, rules: dict[str, Object], problems: list
 
 def _results(audit: Audit, findings: list[Finding], rules: dict[str, Object], prefix: str) -> Object:
     indexes, is_new = {rule: at for at, rule in enumerate(rules)}, audit.compared is not None
-    return {"results": [_result(each, indexes[each.rule], is_new, prefix) for each in findings[:_MAX_RESULTS]]}
+    return {"results": [_result(finding, indexes[finding.rule], is_new, prefix) for finding in findings[:_MAX_RESULTS]]}
 
 
 def _limit(limit: Observation, prefix: str) -> Object:
-    places = [_location(each, prefix) for each in dict.fromkeys(limit.evidence)]
+    places = [_location(place, prefix) for place in dict.fromkeys(limit.evidence)]
     return {"level": "note", "message": _message(limit.text), "locations": places}
 
 

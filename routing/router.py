@@ -54,11 +54,11 @@ class Route(Selection, Document):
 
     @property
     def leaders(self) -> list[str]:
-        return [each.name for each in self.specialists if each.role == "primary"]
+        return [specialist.name for specialist in self.specialists if specialist.role == "primary"]
 
     @property
     def mentioned(self) -> list[str]:
-        return [each.name for each in self.specialists if each.has("mention")]
+        return [specialist.name for specialist in self.specialists if specialist.has("mention")]
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,10 @@ def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:
         if verify:
             cause = f"{topic} is a critical topic" if topic else f"the score is {rules.thresholds['verify']:g} or more"
             reasons.append(f"Explore, Pattern and Security check one another because {cause}.")
-    added: tuple[AgentName, ...] = (*(VERIFIERS if verify else ()), *(("plan",) if overrides.agent else ()))
-    templates: dict[AgentName, str] = _agents(path, added, score, workspace.templates)
+    added = set(VERIFIERS) if verify else set[AgentName]()
+    if overrides.agent:
+        added.add("plan")
+    templates = _agents(path, added, score, workspace.templates)
     if order.only:
         templates = {order.only: templates.get(order.only, workspace.templates.defaults[order.only])}
     is_complex = path in ("complex", "research")
@@ -147,14 +149,12 @@ def _path(score: Score, rules: Rules, overrides: Overrides) -> tuple[PathName, s
     return scored, f"A score from {rules.thresholds[scored]:g} takes the {scored} path."
 
 
-def _agents(
-    path: PathName, added: tuple[AgentName, ...], score: Score, templates: AgentTemplates
-) -> dict[AgentName, str]:
+def _agents(path: PathName, added: set[AgentName], score: Score, templates: AgentTemplates) -> dict[AgentName, str]:
     if path == "simple":
         return {}
     mapped: dict[AgentName, str] = {}
     # Where two rules call for one agent, the heavier rule's template wins.
-    for trigger in sorted(score.triggers, key=lambda each: each.weight):
+    for trigger in sorted(score.triggers, key=lambda trigger: trigger.weight):
         mapped |= templates.for_rule(trigger.rule)
-    wanted = {"explore", *mapped, *added, *(AGENTS if path == "research" else ())}
+    wanted = AGENTS if path == "research" else {"explore", *mapped, *added}
     return {agent: mapped.get(agent, templates.defaults[agent]) for agent in AGENTS if agent in wanted}

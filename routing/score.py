@@ -42,7 +42,9 @@ def score_prompt(utterance: Utterance, rules: Rules, risks: Iterable[str], from_
     signals = _signals(utterance, [rule for rule, _ in matched], from_repository)
     multipliers = [_multiplier(name, rules) for name in dict.fromkeys(map(risk_name, risks))]
     base = sum(trigger.weight for trigger in triggers)
-    total = max(0.0, base + sum(signal.value for signal in signals)) * math.prod(each.factor for each in multipliers)
+    total = max(0.0, base + sum(signal.value for signal in signals)) * math.prod(
+        multiplier.factor for multiplier in multipliers
+    )
     return Score(base=base, total=round(total, 4), triggers=triggers, signals=signals, multipliers=multipliers)
 
 
@@ -54,7 +56,8 @@ def _matched(utterance: Utterance, rules: Rules) -> list[tuple[Rule, Heard]]:
         for heard in utterance.asked.find_all(rule.triggers, rule.unless):
             if not rule.is_shipped:
                 matched.setdefault(rule.name, heard)
-                claimed.update(() if rule.requires_context else range(heard.start, heard.end))
+                if not rule.requires_context:
+                    claimed.update(range(heard.start, heard.end))
             elif claimed.isdisjoint(range(heard.start, heard.end)):
                 matched[rule.name] = heard
                 break
@@ -69,7 +72,7 @@ def _signals(utterance: Utterance, matched: list[Rule], from_repository: list[Si
         return [empty]
     small = small_edit(utterance.asked)
     # How large the files are, and how many, says nothing about a typo.
-    kept = [each for each in from_repository if not (small and each.name in FROM_SEARCH)]
+    kept = [signal for signal in from_repository if not (small and signal.name in FROM_SEARCH)]
     return list(filter(None, (*kept, small if matched or kept else None, pinpointed(utterance.prose))))
 
 

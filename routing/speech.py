@@ -95,12 +95,13 @@ class Speech:
         for start in sorted(chain.from_iterable(places[word] for word in wanted.keys() & places.keys())):
             if not (end := self._longest(wanted[words[start]], start)):
                 continue
-            for before in range(max(0, start - _LONGEST_PHRASE), start + 1) if excuses else ():
-                if words[before] in excuses and self._longest(excuses[words[before]], before) >= end:
-                    break
-            else:
-                written = "".join(self._pieces[2 * start + 1 : 2 * end])
-                yield Heard(" ".join(written.replace(_GAP_SIGN, "\u2026").split()), start, end)
+            if excuses and any(
+                words[before] in excuses and self._longest(excuses[words[before]], before) >= end
+                for before in range(max(0, start - _LONGEST_PHRASE), start + 1)
+            ):
+                continue
+            written = "".join(self._pieces[2 * start + 1 : 2 * end])
+            yield Heard(" ".join(written.replace(_GAP_SIGN, "\u2026").split()), start, end)
 
     def clause(self, heard: Heard) -> int:
         """A number that phrases of one clause share."""
@@ -191,8 +192,8 @@ def _compiled(phrases: tuple[str, ...]) -> dict[str, _Endings]:
     for phrase in phrases:
         first, *rest = _tokens(phrase)
         for spelling in _inflected(first):
-            rests.setdefault(spelling, []).append(tuple(None if each == "*" else _inflected(each) for each in rest))
-    return {spelling: _endings(tuple(each)) for spelling, each in rests.items()}
+            rests.setdefault(spelling, []).append(tuple(None if token == "*" else _inflected(token) for token in rest))
+    return {spelling: _endings(tuple(own)) for spelling, own in rests.items()}
 
 
 @cache
@@ -217,4 +218,4 @@ def _inflected(word: str) -> frozenset[str]:
     else:
         root, endings = word, ("", "s", "es", "ed", "ing", f"{word[-1]}ed", f"{word[-1]}ing")
     roots = {root, *(re.sub(r"(?<=[iy])[sz](?=$|ation)", letter, root) for letter in "sz")}
-    return frozenset(each + ending for each in roots for ending in endings)
+    return frozenset(root + ending for root in roots for ending in endings)

@@ -28,7 +28,7 @@ class Answer(BaseModel):
 
     def within(self, tokens: int) -> Self:
         lists: dict[str, list[BaseModel | str]] = {name: getattr(self, name) for name in self.shares}
-        sizes = {name: [len(str(each)) for each in entries] for name, entries in lists.items()}
+        sizes = {name: [len(str(entry)) for entry in entries] for name, entries in lists.items()}
         # No entry is under ten tokens, so more than this many cannot fit.
         for name, entries in lists.items():
             self._cut(name, entries, tokens // 10)
@@ -51,7 +51,7 @@ class LikelyFile(BaseModel):
 
     @classmethod
     def of(cls, file: File) -> "LikelyFile":
-        line, symbols = file.evidence and file.evidence.line, [each.name for each in file.symbols]
+        line, symbols = file.evidence and file.evidence.line, [symbol.name for symbol in file.symbols]
         return cls(path=file.path, line=line, symbols=symbols, reason=said(file.reason, file.model))
 
 
@@ -62,7 +62,7 @@ class Claim(BaseModel):
 
     @classmethod
     def of(cls, text: str, evidence: Sequence[Evidence], most: int = _CITED) -> "Claim":
-        return cls(text=text, evidence=[f"{each.place} {each.quote}" for each in evidence[:most]])
+        return cls(text=text, evidence=[f"{place.place} {place.quote}" for place in evidence[:most]])
 
 
 class PlanStep(BaseModel):
@@ -90,7 +90,7 @@ class Fault(Evidence):
         return cls(
             **finding.model_dump(include={"path", "line", "quote", "severity", "rule", "fix"}),
             message=f"{said(finding.message, finding.model)} {review_line(finding)}".strip(),
-            trace=[each.place for each in finding.trace[:_PATHS] if len(finding.trace) > 1],
+            trace=[place.place for place in finding.trace[:_PATHS] if len(finding.trace) > 1],
         )
 
 
@@ -117,7 +117,9 @@ class Routing(Answer):
             score=route.score.total,
             why=route_line(route)[:_LONGEST_TEXT],
             agents=list(route.agents),
-            specialists=[f"{each.name} ({each.role}, {each.score})" for each in route.specialists],
+            specialists=[
+                f"{specialist.name} ({specialist.role}, {specialist.score})" for specialist in route.specialists
+            ],
             lead=lead_line(route),
         )
 
@@ -150,43 +152,44 @@ class Research(Answer):
     @classmethod
     def of(cls, brief: Brief) -> "Research":
         def claims(found: list[Observation]) -> list[Claim]:
-            return [Claim.of(said(each.text, each.model), each.evidence) for each in found]
+            return [Claim.of(said(observation.text, observation.model), observation.evidence) for observation in found]
 
         conventions = [
             Claim.of(
-                f"{each.topic}: {each.choice} ({each.support} of {each.total})"
-                + (f". Do not copy it: {each.caution}" if each.caution else ""),
-                each.examples,
+                f"{convention.topic}: {convention.choice} ({convention.support} of {convention.total})"
+                + (f". Do not copy it: {convention.caution}" if convention.caution else ""),
+                convention.examples,
                 1,
             )
-            for each in brief.conventions
+            for convention in brief.conventions
         ]
         plan = [
             PlanStep(
-                action=said(each.action, each.model),
-                paths=_places(each)[:_PATHS],
-                new_paths=each.new_paths,
-                options=[f"{option.choice} {option.cost}" for option in each.options],
-                command=each.command,
+                action=said(step.action, step.model),
+                paths=_places(step)[:_PATHS],
+                new_paths=step.new_paths,
+                options=[f"{option.choice} {option.cost}" for option in step.options],
+                command=step.command,
             )
-            for each in brief.plan
+            for step in brief.plan
         ]
+        decisions = brief.consensus.decisions if brief.consensus else []
         disputes = [
             Claim.of(
-                f"{each.topic}, {each.status}:"
-                + (f" {each.recommendation}. {each.reason}" if each.recommendation else "")
-                + "".join(f" {side.agent.title()} backs {side.choice}." for side in each.positions),
-                [at for side in each.positions for at in side.evidence[:1]],
+                f"{decision.topic}, {decision.status}:"
+                + (f" {decision.recommendation}. {decision.reason}" if decision.recommendation else "")
+                + "".join(f" {side.agent.title()} backs {side.choice}." for side in decision.positions),
+                [at for side in decision.positions for at in side.evidence[:1]],
             )
-            for each in (brief.consensus.decisions if brief.consensus else [])
-            if each.status != "agreed"
+            for decision in decisions
+            if decision.status != "agreed"
         ]
         return cls(
             summary=brief.summary[:_LONGEST_TEXT],
             path=brief.route.path,
             complete=brief.complete,
             cached=brief.cached,
-            notes=[*(each.text for each in gaps(brief.agents, brief.skipped)), *brief.notes],
+            notes=[*(item.text for item in gaps(brief.agents, brief.skipped)), *brief.notes],
             answer=claims(brief.answer),
             files=list(map(LikelyFile.of, brief.files)),
             existing=claims(brief.observations),
@@ -211,7 +214,7 @@ class Findings(Answer):
         return cls(
             summary=audit.summary[:_LONGEST_TEXT],
             complete=audit.complete,
-            notes=[*(each.text for each in lead(audit)), *coverage(audit)],
+            notes=[*(item.text for item in lead(audit)), *coverage(audit)],
             findings=list(map(Fault.of, audit.findings)),
             run_url=audit.run_url,
         )

@@ -30,21 +30,24 @@ def init(
     changes = installing.removals(root) if remove else installing.additions(root, program)
     is_text, is_applied = format == "text", bool(changes) and not dry_run
     if is_text and changes:
-        print_outline(Outline("", [], [], verbatim="\n\n".join(each.diff for each in changes) + "\n"))
+        print_outline(Outline("", [], [], verbatim="\n\n".join(change.diff for change in changes) + "\n"))
     if is_applied and is_text and can_ask() and not yes:
         is_applied = Activity().confirm(f"Change {counted(len(changes), 'file')}?")
-    for each in changes if is_applied else ():
-        each.apply(root)
+    if is_applied:
+        for change in changes:
+            change.apply(root)
     notes: list[str] = []
     if is_applied and not remove:
         notes.append("Start Claude Code again, and approve the `hybridflow` server when it asks.")
         if program != "hybridflow":
             notes.append("`hybridflow` is not on the PATH, so the files name it by a path that only this machine has.")
     if not is_text:
-        listing = [{"path": each.path, "action": each.action, "diff": each.diff} for each in changes]
+        listing = [{"path": change.path, "action": change.action, "diff": change.diff} for change in changes]
         print_json({"applied": is_applied, "changes": listing, "notes": notes})
     elif is_applied:
-        print_outline(Outline(f"Changed {listed(code(each.path) for each in changes)}.", list(map(Item, notes)), []))
+        print_outline(
+            Outline(f"Changed {listed(code(change.path) for change in changes)}.", list(map(Item, notes)), [])
+        )
     else:
         unchanged = "There is nothing to remove." if remove else "It is set up already."
         print_outline(Outline("Nothing was changed." if changes else unchanged, [], []))

@@ -63,16 +63,17 @@ def _files(matches: list[Match]) -> list[str]:
         names = listed(code(symbol.name) for symbol in file.symbols)
         return f"- {code(file.evidence.place if file.evidence else file.path)} {names or file.reason}"
 
-    return ["Likely files, best first:", *(line(each.file) for each in matches)] if matches else []
+    return ["Likely files, best first:", *(line(match.file) for match in matches)] if matches else []
 
 
 def _text(route: Route, details: list[str]) -> str:
     agents = listed((name.title() for name in route.agents), len(route.agents))
+    optional = " At this score that is optional." if route.path == "moderate" else ""
     lines = [
         f"hybridflow scored this prompt against the repository. {route_line(route)}",
         lead_line(route),
         f"The MCP tool `mcp__{SERVER_NAME}__ask`, given the prompt as it is, returns the full research by {agents}, "
-        "with a line of code for each claim." + " At this score that is optional." * (route.path == "moderate"),
+        f"with a line of code for each claim.{optional}",
         *details,
     ]
     text = "\n".join(printable(line[:_LONGEST_LINE]) for line in lines)

@@ -61,7 +61,7 @@ def additions(root: Path, program: str) -> list[Change]:
 
     def add_hook(table: Table) -> None:
         groups = _part(_part(table, "hooks", Table(), SETTINGS), _EVENT, list[Any](), SETTINGS)
-        if not any(_is_ours(each) for group in groups for each in _hooks_of(group)):
+        if not any(_is_ours(hook) for group in groups for hook in _hooks_of(group)):
             hook = {"type": "command", "command": f"{shlex.quote(program)} hook", "timeout": _TIMEOUT_SECONDS}
             groups.append({"hooks": [hook]})
 
@@ -81,9 +81,11 @@ def removals(root: Path) -> list[Change]:
 
     def remove_hook(table: Table) -> None:
         groups: object = table_at(table, "hooks").get(_EVENT)
-        for group in list(cast(list[Any], groups)) if isinstance(groups, list) else ():
+        if not isinstance(groups, list):
+            return
+        for group in list(cast(list[Any], groups)):
             if any(map(_is_ours, hooks := _hooks_of(group))):
-                hooks[:] = [each for each in hooks if not _is_ours(each)]
+                hooks[:] = [hook for hook in hooks if not _is_ours(hook)]
                 if not hooks:
                     table["hooks"][_EVENT].remove(group)
                     _prune(table["hooks"], _EVENT)

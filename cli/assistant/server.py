@@ -81,7 +81,7 @@ def build(root: Path) -> MCPServer[Any]:
         def work(progress: Progress) -> Files:
             text, codebase = clean_prompt(prompt), Workspace.open(root, progress, processes=True).codebase
             files = [LikelyFile.of(match.file) for match in search_codebase(codebase, text, limit)]
-            notes = [each.text for each in gaps([], codebase.snapshot.skipped)]
+            notes = [item.text for item in gaps([], codebase.snapshot.skipped)]
             return Files(files=files, complete=not notes, notes=notes).within(max_tokens)
 
         return await _reporting(context, "Searching", work)
@@ -102,8 +102,8 @@ def build(root: Path) -> MCPServer[Any]:
 
         return await _reporting(context, "Reading the repository", work)
 
-    for each in (ask, route, search, audit):
-        tool(each)
+    for function in (ask, route, search, audit):
+        tool(function)
     return server
 
 

@@ -41,8 +41,8 @@ def call(server: ToolServer, home: Home, name: str, command: Command, seconds: f
             )
         result = await client.call_tool(name, parameters.checked(command, tools[name].input_schema))
         parts = (
-            each.text if isinstance(each, TextContent) else f"({each.type} content, not shown)"
-            for each in result.content
+            block.text if isinstance(block, TextContent) else f"({block.type} content, not shown)"
+            for block in result.content
         )
         return Reply(text="\n".join(parts), data=result.structured_content, is_error=bool(result.is_error))
 

@@ -28,11 +28,13 @@ def checked(command: Command, schema: Schema) -> dict[str, JsonValue]:
     given, known = dict(command.parameters), schema.get("properties")
     right = f"Write {usage(command.name, schema)}"
     # A schema that is silent on other names allows them, but the tool would ignore a mistyped one.
-    if known is not None and not (schema.get("additionalProperties") or schema.get("patternProperties")):
-        for key in sorted(given.keys() - known.keys()):
-            raise InputError(f"@{command.name} has no parameter {key!r}. {suggest(key, known) if known else right}")
-    for key in (key for key in schema.get("required", ()) if key not in given):
-        raise InputError(f"@{command.name} needs the parameter {key!r}. {right}")
+    allows_others = schema.get("additionalProperties") or schema.get("patternProperties")
+    if known is not None and not allows_others and (unknown := given.keys() - known.keys()):
+        key = min(unknown)
+        raise InputError(f"@{command.name} has no parameter {key!r}. {suggest(key, known) if known else right}")
+    for key in schema.get("required", ()):
+        if key not in given:
+            raise InputError(f"@{command.name} needs the parameter {key!r}. {right}")
     kind: Any = validator_for(schema, default=Draft202012Validator)  # pyright: ignore[reportUnknownVariableType]
 
     def errors(values: dict[str, JsonValue]) -> list[ValidationError]:

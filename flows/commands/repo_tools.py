@@ -33,7 +33,7 @@ def call(brief: Brief, name: str, command: Command, codebase: Codebase) -> Brief
     fields = lookups.BY_NAME[name](codebase, **parameters.checked(command, TOOLS[name].schema))._asdict()
     if name == "symbol":
         fields["notes"] = codebase.modules.notes
-    gaps = [each for each in codebase.snapshot.skipped if not each.lasting]
+    gaps = [entry for entry in codebase.snapshot.skipped if not entry.lasting]
     return brief.model_copy(update=fields | {"complete": codebase.is_whole, "skipped": gaps})
 
 

@@ -46,13 +46,13 @@ def replace(server: Server, key: str, document: Document, description: str) -> N
     """The old one goes only when the new one is safe."""
     older = _find(server, {"key": {"any_": [key]}}, 10)
     add(server, key, document, description)
-    for each in older:
-        server.call(f"/artifacts/{each['id']}", method="DELETE")
+    for artifact in older:
+        server.call(f"/artifacts/{artifact['id']}", method="DELETE")
 
 
 def latest(server: Server, key: str, model: type[Stored], most: int = 1) -> list[Stored]:
     """Newest first."""
-    return [_read(each, model) for each in _find(server, {"key": {"any_": [key]}}, most)]
+    return [_read(artifact, model) for artifact in _find(server, {"key": {"any_": [key]}}, most)]
 
 
 def _post(server: Server, document: Document, **fields: str) -> None:

@@ -32,7 +32,7 @@ def current_run() -> tuple[Server, str]:
 
     settings = get_current_settings()
     address, ui = (settings.api.url or "").rstrip("/"), (settings.ui_url or "").rstrip("/")
-    auth, key = (each.get_secret_value() if each else "" for each in (settings.api.auth_string, settings.api.key))
+    auth, key = (secret.get_secret_value() if secret else "" for secret in (settings.api.auth_string, settings.api.key))
     # Prefect's default is the older UI, beside the API.
     return Server(address, auth, key, "" if ui == address.removesuffix("/api") else ui), str(flow_run.id)
 

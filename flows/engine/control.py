@@ -184,12 +184,14 @@ class Engine:
 
     def _end(self) -> bool:
         state = self.state() if self.is_alive() else None
-        for sign in (signal.SIGTERM, getattr(signal, "SIGKILL", signal.SIGTERM)) if state else ():
-            if state and self.is_alive():
+        if state is None:
+            return False
+        for sign in (signal.SIGTERM, getattr(signal, "SIGKILL", signal.SIGTERM)):
+            if self.is_alive():
                 with suppress(ProcessLookupError):
                     os.kill(state.pid, sign)
                 _wait_until(lambda: not self.is_alive(), STOP_SECONDS)
-        return state is not None
+        return True
 
 
 def _is_held(lock: FileLock) -> bool:

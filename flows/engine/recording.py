@@ -19,13 +19,14 @@ MAX_WAITING = 500
 
 def record(brief: Brief, root: Path, home: Home) -> None:
     """The answer has been given by now, so failing to record it is no error."""
+    tags = naming.run_tags(f"path:{brief.route.path}", brief.repository, brief.branch)
     entry = Record(
         id=uuid.uuid4().hex,
         at=datetime.now(UTC),
         flow=f"ask-{brief.route.path}",
         name=naming.run_name(brief.prompt),
         state="Cached" if brief.cached else "Completed" if brief.complete else "Incomplete",
-        tags=naming.run_tags(f"path:{brief.route.path}", brief.repository, brief.branch) + ["cached"] * brief.cached,
+        tags=[*tags, "cached"] if brief.cached else tags,
         parameters=naming.parameters(brief.prompt, root),
         brief=brief,
     )

@@ -29,11 +29,11 @@ def last_audit(server: Server, schedule: str, location: str) -> list[Earlier]:
         Earlier(
             Comparison(
                 kind="schedule",
-                against=f"{each.at:%Y-%m-%d %H:%M} UTC" + (f" on `{each.branch}`" if each.branch else ""),
+                against=f"{record.at:%Y-%m-%d %H:%M} UTC" + (f" on `{record.branch}`" if record.branch else ""),
             ),
-            each.findings,
+            record.findings,
         )
-        for each in artifacts.latest(server, names.record_key(schedule, location), Record)
+        for record in artifacts.latest(server, names.record_key(schedule, location), Record)
     ]
 
 
@@ -65,7 +65,7 @@ def announce(server: Server, run_id: str, schedule: str, audit: Audit) -> None:
             "new": len(audit.findings),
             "fixed": len(audit.fixed),
             "remaining": len(audit.remaining),
-            "findings": [each.model_dump(include=fields) for each in audit.findings[:_FINDINGS_IN_AN_EVENT]],
+            "findings": [finding.model_dump(include=fields) for finding in audit.findings[:_FINDINGS_IN_AN_EVENT]],
         },
     }
     server.call("/events", [event])
@@ -74,6 +74,8 @@ def announce(server: Server, run_id: str, schedule: str, audit: Audit) -> None:
 def skip_overdue(server: Server, run_id: str) -> None:
     """After downtime every missed run is due at once. This one stands for them all."""
     deployment = server.call(f"/flow_runs/{run_id}")["deployment_id"]
+    if not deployment:
+        return
     overdue = {
         "deployment_id": {"any_": [deployment]},
         "tags": {"all_": [names.BY_CRON]},
@@ -81,5 +83,5 @@ def skip_overdue(server: Server, run_id: str) -> None:
         "expected_start_time": {"before_": datetime.now(UTC).isoformat()},
     }
     state = {"type": "CANCELLED", "name": "Skipped", "message": "One run catches up for all that were missed."}
-    for run in list(server.every("/flow_runs/filter", {"flow_runs": overdue})) if deployment else ():
+    for run in list(server.every("/flow_runs/filter", {"flow_runs": overdue})):
         server.call(f"/flow_runs/{run['id']}/set_state", {"state": state})

@@ -52,7 +52,7 @@ def add(
     if cron is None and not replace:
         raise missing
     cron, timezone = None if cron is None else parse_cron(cron), None if timezone is None else parse_zone(timezone)
-    given = [Source.parse(each) for each in repos]
+    given = [Source.parse(repo) for repo in repos]
     with connection.starting(home) as pending, connection.using(pending, home, progress) as server:
         before = _deployments(server).get(name, [])
         if before and not replace:
@@ -61,11 +61,17 @@ def add(
         if not (cron := cron or (old and old.cron)):
             raise missing
         timing = Timing(cron, timezone or (old and old.timezone) or own_zone())
-        given = given or [Source(each) for each in (old.repositories if old else [str(find_root(None))])]
+        if not given:
+            given = list(map(Source, old.repositories)) if old else [Source(str(find_root(None)))]
         sources = list({source.location: source for source in given}.values())
         # A URL that is given again without its credentials keeps them.
-        secrets = {each["parameters"].get("repository"): each["parameters"].get("credentials") for each in before}
-        secrets |= {each.location: names.secret_name(name, each.location) for each in sources if each.credentials}
+        secrets = {
+            deployment["parameters"].get("repository"): deployment["parameters"].get("credentials")
+            for deployment in before
+        }
+        secrets |= {
+            source.location: names.secret_name(name, source.location) for source in sources if source.credentials
+        }
         from . import installing
 
         with Engine(home).lock("install"):
@@ -87,7 +93,7 @@ def add(
 
 
 def listing(server: Server | None) -> list[Schedule]:
-    return [_described(name, each) for name, each in sorted(_deployments(server).items())]
+    return [_described(name, deployments) for name, deployments in sorted(_deployments(server).items())]
 
 
 def set_paused(found: Server | None, name: str, paused: bool) -> Schedule:
@@ -95,8 +101,9 @@ def set_paused(found: Server | None, name: str, paused: bool) -> Schedule:
     for deployment in deployments:
         server.call(f"/deployments/{deployment['id']}/{'pause' if paused else 'resume'}_deployment", {})
         # The UI pauses a deployment by turning its cron line off.
-        for part in [] if paused else [part for part in deployment["schedules"] if not part["active"]]:
-            server.call(f"/deployments/{deployment['id']}/schedules/{part['id']}", {"active": True}, method="PATCH")
+        for part in deployment["schedules"]:
+            if not paused and not part["active"]:
+                server.call(f"/deployments/{deployment['id']}/schedules/{part['id']}", {"active": True}, method="PATCH")
     return _described(name, _deployments(server)[name])
 
 
@@ -109,10 +116,10 @@ def start_runs(found: Server | None, name: str) -> tuple[Server, list[str]]:
     """Ask for an audit of each repository now. Return the server, and the ids of the runs."""
     server, deployments = named(found, name)
     return server, [
-        server.call(f"/deployments/{each['id']}/create_flow_run", {"name": each["name"], "tags": [names.ON_REQUEST]})[
-            "id"
-        ]
-        for each in deployments
+        server.call(
+            f"/deployments/{deployment['id']}/create_flow_run", {"name": deployment["name"], "tags": [names.ON_REQUEST]}
+        )["id"]
+        for deployment in deployments
     ]
 
 
@@ -121,9 +128,11 @@ def has_worker(server: Server) -> bool:
 
 
 def _deployments(server: Server | None) -> dict[str, list[Deployment]]:
+    if server is None:
+        return {}
     found: defaultdict[str, list[Deployment]] = defaultdict(list)
     query = {"deployments": {"tags": {"all_": [names.SCHEDULED]}}, "sort": "NAME_ASC"}
-    for deployment in server.every("/deployments/filter", query) if server else ():
+    for deployment in server.every("/deployments/filter", query):
         found[deployment["parameters"].get("schedule", "")].append(deployment)
     return found
 
@@ -137,16 +146,19 @@ def named(server: Server | None, name: str) -> tuple[Server, list[Deployment]]:
 
 
 def _described(name: str, deployments: list[Deployment]) -> Schedule:
-    crons = [each for each in deployments[0]["schedules"] if "cron" in each["schedule"]]
+    crons = [part for part in deployments[0]["schedules"] if "cron" in part["schedule"]]
     timing = Timing(crons[0]["schedule"]["cron"], crons[0]["schedule"]["timezone"] or "UTC") if crons else None
-    paused = all(each["paused"] or not any(part["active"] for part in each["schedules"]) for each in deployments)
+    paused = all(
+        deployment["paused"] or not any(part["active"] for part in deployment["schedules"])
+        for deployment in deployments
+    )
     return Schedule(
         name=name,
         cron=timing.cron if timing else None,
         timezone=timing.timezone if timing else None,
         paused=paused,
         next_run=timing.next_time() if timing and not paused else None,
-        repositories=[each["parameters"].get("repository", "") for each in deployments],
+        repositories=[deployment["parameters"].get("repository", "") for deployment in deployments],
     )
 
 

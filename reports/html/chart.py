@@ -62,7 +62,9 @@ def chart(points: list[Point]) -> Chart:
             )
         )
     levels = [(_TOP + _HEIGHT - level * step * unit, level * step) for level in range(5)]
-    return Chart(bars, levels, [name for name in reversed(SEVERITIES) if any(p.counts.get(name) for p in points)])
+    return Chart(
+        bars, levels, [name for name in reversed(SEVERITIES) if any(point.counts.get(name) for point in points)]
+    )
 
 
 def _round_up(value: float) -> int:

@@ -35,8 +35,8 @@ class _Row(NamedTuple):
 def to_html(audit: Audit, lines: Lines | None = None) -> str:
     """`lines` gives a file's text as it was audited. Where it gives none, an excerpt is the quoted line alone."""
     groups = {"new" if audit.compared else "open": audit.findings, "remaining": audit.remaining}
-    rows = [_Row(status, each, _excerpt(each, lines)) for status, group in groups.items() for each in group]
-    rows += [_Row("fixed", each, _excerpt(each, None)) for each in audit.fixed]
+    rows = [_Row(status, finding, _excerpt(finding, lines)) for status, group in groups.items() for finding in group]
+    rows += [_Row("fixed", known, _excerpt(known, None)) for known in audit.fixed]
     severities = Counter(row.finding.severity for row in rows)
     script = (_FOLDER / "filters.js").read_text(encoding="utf-8")
     templates = Environment(

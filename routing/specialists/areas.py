@@ -28,17 +28,17 @@ class Area(BaseModel):
 def areas(chosen: list[Specialist], catalogue: Catalogue, around: Surroundings) -> list[Area]:
     """Only leaders steer. Where all of a repository's stacks lead, none is favoured."""
     leaders = [
-        catalogue.specialists[each.name]
-        for each in chosen
-        if each.role == "primary" and each.name in catalogue.specialists
+        catalogue.specialists[specialist.name]
+        for specialist in chosen
+        if specialist.role == "primary" and specialist.name in catalogue.specialists
     ]
     stacks = {name: places for name, places in around.survey.present.items() if catalogue.specialists[name].side}
-    named = {each.name for each in chosen if each.has("mention")}
+    named = {specialist.name for specialist in chosen if specialist.has("mention")}
     found: list[Area] = []
     for profile in leaders:
         if profile.looks_at:
             found.append(Area(specialist=profile.name, patterns=profile.looks_at))
-        if profile.name in stacks and stacks.keys() - {each.name for each in leaders}:
+        if profile.name in stacks and stacks.keys() - {leader.name for leader in leaders}:
             own = [place.folder for place in stacks[profile.name]]
             own = [folder for folder in own if folder.startswith(around.project)] or own
             others = {place.folder for places in stacks.values() for place in places}.difference(own)

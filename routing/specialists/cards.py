@@ -38,7 +38,7 @@ class Specialist(BaseModel):
     points: list[Points]
 
     def has(self, *criteria: Criterion) -> bool:
-        return any(each.criterion in criteria for each in self.points)
+        return any(award.criterion in criteria for award in self.points)
 
 
 class Clarification(BaseModel):
@@ -68,7 +68,7 @@ class Card:
 
     @property
     def score(self) -> int:
-        return sum(each.points for each in self.points.values())
+        return sum(award.points for award in self.points.values())
 
     @property
     def is_called(self) -> bool:

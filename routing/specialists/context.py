@@ -83,9 +83,12 @@ def own_agents(root: Path) -> list[OwnAgent]:
     # Descriptions often go on with example conversations, which are about anything.
     return [
         OwnAgent(
-            name, each.path, stems(name), stems(re.split(r"Examples?:|<example", each.header.get("description", ""))[0])
+            name,
+            definition.path,
+            stems(name),
+            stems(re.split(r"Examples?:|<example", definition.header.get("description", ""))[0]),
         )
-        for name, each in agents_of(root).items()
+        for name, definition in agents_of(root).items()
     ]
 
 
@@ -94,7 +97,7 @@ def nearest_project(found: Survey, catalogue: Catalogue, root: Path) -> str:
     here = Path.cwd().resolve()
     inside = f"{here.relative_to(root).as_posix()}/" if here.is_relative_to(root) else ""
     folders = [
-        each.folder for name, places in found.present.items() if catalogue.specialists[name].side for each in places
+        place.folder for name, places in found.present.items() if catalogue.specialists[name].side for place in places
     ]
     return max((folder for folder in folders if inside.startswith(folder)), key=len, default="")
 
@@ -104,7 +107,11 @@ def _stack(codebase: Codebase, catalogue: Catalogue) -> Survey:
     # A manifest among the docs, tests or examples says nothing about the product.
     own = [path for path in everything if role_of(f"{posixpath.dirname(path)}/x.py".lstrip("/")) == "source"]
     own = [path for path in own if not is_script(f"{posixpath.dirname(path)}/")]
-    uses = {path: {each.name for each in declared(codebase, path)} for path in manifests(codebase) if path in set(own)}
+    uses = {
+        path: {framework.name for framework in declared(codebase, path)}
+        for path in manifests(codebase)
+        if path in set(own)
+    }
     sources = codebase.paths("source")
     present: dict[str, list[Presence]] = {}
     for name, profile in catalogue.specialists.items():
@@ -114,10 +121,12 @@ def _stack(codebase: Codebase, catalogue: Catalogue) -> Survey:
             shown_by += [path for path in uses if path.endswith(".json") and _TEST_SCRIPT.search(codebase.text(path))]
         if places := _places(profile, shown_by, sources):
             present[name] = places
-    for profile in (profile for profile in catalogue.specialists.values() if profile.name in present):
+    for profile in catalogue.specialists.values():
+        if profile.name not in present:
+            continue
         for lesser in profile.replaces:
-            taken = {each.folder for each in present[profile.name]}
-            present[lesser] = [each for each in present.get(lesser, []) if each.folder not in taken]
+            taken = {presence.folder for presence in present[profile.name]}
+            present[lesser] = [presence for presence in present.get(lesser, []) if presence.folder not in taken]
     present = {name: places for name, places in present.items() if places}
     has_interface = any(catalogue.specialists[name].side in ("frontend", "mobile") for name in present)
     return Survey(present, {}, has_interface or bool(codebase.paths("template", "style")))
@@ -126,7 +135,7 @@ def _stack(codebase: Codebase, catalogue: Catalogue) -> Survey:
 def _recent(changed: list[str], present: dict[str, list[Presence]], catalogue: Catalogue) -> dict[str, str]:
     recent: dict[str, str] = {}
     for name, profile in catalogue.specialists.items():
-        folders = tuple(each.folder for each in present.get(name, ())) if profile.side else ("",)
+        folders = tuple(presence.folder for presence in present.get(name, ())) if profile.side else ("",)
         own = [path for path in changed if path.startswith(folders)]
         if own and (found := among(profile.files, own)):
             recent[name] = found[0]
@@ -143,7 +152,7 @@ def _places(profile: Profile, shown_by: list[str], sources: list[str]) -> list[P
         by_folder = {
             folder: path
             for folder, path in by_folder.items()
-            if any(each.startswith(folder) for each in written) or not folder
+            if any(file.startswith(folder) for file in written) or not folder
         }
     if not by_folder and written and len(written) >= _LANGUAGE_SHARE * len(sources):
         return [Presence("", written[0])]

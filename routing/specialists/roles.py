@@ -61,6 +61,6 @@ def _other_side(leader: Card, cards: list[Card]) -> list[Card]:
 
 
 def _specialist(card: Card, role: Role) -> Specialist:
-    points = sorted(card.points.values(), key=lambda each: -each.points)
-    reasons = [f"+{each.points} {each.reason}" for each in points]
+    points = sorted(card.points.values(), key=lambda award: -award.points)
+    reasons = [f"+{award.points} {award.reason}" for award in points]
     return Specialist(name=card.profile.name, score=card.score, role=role, reasons=reasons, points=points)

@@ -37,7 +37,9 @@ def select(utterance: Utterance, catalogue: Catalogue, around: Surroundings, is_
     board.match_own_agents()
     board.weigh_tester()
     board.add_context(is_complex)
-    return recommend(board.cards.values(), [each.name for each in board.intents], board.skipped, around.survey.present)
+    return recommend(
+        board.cards.values(), [intent.name for intent in board.intents], board.skipped, around.survey.present
+    )
 
 
 class _Board:
@@ -58,9 +60,9 @@ class _Board:
         for name, card in self.cards.items():
             profile, is_here = card.profile, name in self._present
             heirs = [
-                each
-                for each in self.cards.values()
-                if name in each.profile.replaces and each.profile.name in self._present
+                other
+                for other in self.cards.values()
+                if name in other.profile.replaces and other.profile.name in self._present
             ]
             said = asked.find((*profile.technologies, name), profile.unless)
             said = said or (asked.find(profile.ordinary, profile.unless) if is_here or heirs else None)
@@ -76,8 +78,8 @@ class _Board:
     def match_intents(self) -> None:
         asked, tester = self._utterance.asked, self.cards[TESTER].profile
         heard = {
-            each.name: list(islice(asked.find_all(each.keywords, each.unless), _HEARINGS))
-            for each in self._catalogue.intents.values()
+            intent.name: list(islice(asked.find_all(intent.keywords, intent.unless), _HEARINGS))
+            for intent in self._catalogue.intents.values()
         }
         for intent in self._catalogue.intents.values():
             if intent.pasted_errors and self._utterance.error and not any(heard.values()):
@@ -85,9 +87,11 @@ class _Board:
         if declined := self._utterance.said.find(tester.declined_by, tester.unless):
             self.skipped[TESTER] = f'the task says "{declined}"'
         intents = [
-            each for each in self._catalogue.intents.values() if heard[each.name] and each.lead not in self.skipped
+            intent
+            for intent in self._catalogue.intents.values()
+            if heard[intent.name] and intent.lead not in self.skipped
         ]
-        special = [each for each in intents if each.lead != DEVELOPER]
+        special = [intent for intent in intents if intent.lead != DEVELOPER]
         developers = self._developers()
         for intent in special:
             self._lead(intent, heard[intent.name][0], [self.cards[intent.lead]])
@@ -98,18 +102,24 @@ class _Board:
             ]
             self._support |= {card.profile.name: intent.name for card in helpers}
         # In "add a migration", the verb says nothing about who should do it.
-        taken = {asked.clause(each) for intent in special for each in heard[intent.name]}
+        taken = {asked.clause(phrase) for intent in special for phrase in heard[intent.name]}
         is_named = any("mention" in card.points for card in developers)
-        for intent in (each for each in intents if each.lead == DEVELOPER):
-            if free := next((each for each in heard[intent.name] if is_named or asked.clause(each) not in taken), None):
+        for intent in intents:
+            if intent.lead != DEVELOPER:
+                continue
+            if free := next(
+                (phrase for phrase in heard[intent.name] if is_named or asked.clause(phrase) not in taken), None
+            ):
                 self._lead(intent, free, developers)
-            elif any(each.support for each in special):
+            elif any(other.support for other in special):
                 self.intents.append(intent)
 
     def match_own_agents(self) -> None:
         text = self._utterance.asked.text if self._around.agents else ""
         said = frozenset(words.stems(text))
-        for agent in (each for each in self._around.agents if each.name not in self.cards):
+        for agent in self._around.agents:
+            if agent.name in self.cards:
+                continue
             card = Card(Profile(name=agent.name, priority=_OWN_AGENT_PRIORITY))
             if agent.name in self._utterance.prose and re.search(
                 rf"(?<![\w/-]){re.escape(agent.name)}(?![\w/-])", self._utterance.prose
@@ -126,7 +136,7 @@ class _Board:
     def weigh_tester(self) -> None:
         """Unless tests are asked for, the tester joins only work on code, in a repository that has tests."""
         card = self.cards[TESTER]
-        intent = max(self.intents, key=lambda each: each.tests, default=None)
+        intent = max(self.intents, key=lambda intent: intent.tests, default=None)
         if TESTER in self.skipped:
             card.points.clear()
         elif intent and intent.tests and not card.is_called:
@@ -172,7 +182,7 @@ class _Board:
         pointed = [card for card in here if card.is_called or self._named_file(card)]
         # A word such as "page" fits every front end, and so the named or the nearest one is meant.
         for card in pointed:
-            closer = [each for each in named or near if each.profile.side == card.profile.side]
+            closer = [other for other in named or near if other.profile.side == card.profile.side]
             if closer and card not in closer:
                 card.points.clear()
         pointed = [card for card in pointed if card.is_called or self._named_file(card)]
@@ -183,7 +193,7 @@ class _Board:
         )
 
     def _place(self, name: str) -> Presence:
-        return min(self._present[name], key=lambda each: not each.folder.startswith(self._around.project))
+        return min(self._present[name], key=lambda presence: not presence.folder.startswith(self._around.project))
 
     def _named_file(self, card: Card) -> str | None:
         return next((file for file in self._files if matches(card.profile.files, file)), None)
