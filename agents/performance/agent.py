@@ -17,7 +17,6 @@ from ..core.identity import identified
 from ..core.request import Request
 from ..core.results import CONFIDENT, Finding, Observation, Report
 from . import rules, waste
-from .calls import Calls
 from .queries_in_loops import QueriesInLoops
 from .reach import Reach
 from .rows import findings as rows
@@ -38,15 +37,14 @@ def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None
     """`among` are the files that hold the models, the helpers and the routes, when those are more than `paths`."""
     among = among or paths
     references, models = References(codebase, among=among), Models(codebase, among)
-    calls = Calls(codebase, references)
     results = traced(Crossings(codebase, references), models, among)
     accesses = [access for result in results for access in result.accesses]
     in_loops = QueriesInLoops(
-        codebase, calls, models, understood={access.at for access in accesses if access.kind != "explicit"}
+        codebase, models, understood={access.at for access in accesses if access.kind != "explicit"}
     )
     found = [finding for path in paths for finding in in_loops.findings(path)]
     found += [*rows.findings(codebase, in_loops, accesses, found), *waste.findings(codebase, paths)]
-    own, reach = set(paths), Reach(codebase, calls, among)
+    own, reach = set(paths), Reach(codebase, among)
     kept = [finding for finding in found if own.intersection(step.path for step in (finding.evidence, *finding.trace))]
     gaps = sorted({gap for result in results for gap in result.gaps if gap[0].path in own})
     places = [(codebase.evidence(*at), reason) for at, reason in gaps]

@@ -8,12 +8,12 @@ from ...codebase.codebase import Codebase
 from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
 from ...codebase.libraries import queries
+from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Use
 from ...codebase.web.models import DJANGO, ELOQUENT, PRISMA, SQLALCHEMY, Model, Models
 from ...config.wording import code
 from ..core.results import Finding
 from . import rules
-from .calls import Calls, Function
 from .waste import WASTE, Growth, LoopSummary
 
 _DEEPEST = 4
@@ -36,11 +36,11 @@ class QueryPath(NamedTuple):
 
 
 class QueriesInLoops:
-    def __init__(self, codebase: Codebase, calls: Calls, models: Models, understood: set[Step]) -> None:
+    def __init__(self, codebase: Codebase, models: Models, understood: set[Step]) -> None:
         """At the `understood` places, following the rows has shown what a relation does."""
-        self._codebase, self._calls, self._models, self._understood = codebase, calls, models, understood
-        self._readings: dict[tuple[Function, int], QueryPath | None] = {}
-        self._changing: dict[tuple[Function, int], bool] = {}
+        self._codebase, self._calls, self._models, self._understood = codebase, codebase.calls, models, understood
+        self._readings: dict[tuple[Definition, int], QueryPath | None] = {}
+        self._changing: dict[tuple[Definition, int], bool] = {}
 
     def findings(self, path: str) -> Iterator[Finding]:
         """Report the first query of each loop. The rest of that loop is mended with it."""
@@ -60,7 +60,7 @@ class QueriesInLoops:
     def writes_or_memoises(self, steps: list[Step]) -> bool:
         """Whether the functions on the way to a query also write, or keep what they read."""
         symbols = ((each.path, self._codebase.facts(each.path).symbol_at(each.line)) for each in steps)
-        functions = [(path, symbol) for path, symbol in symbols if symbol and symbol.kind != "class"]
+        functions = [Definition(path, symbol) for path, symbol in symbols if symbol and symbol.kind != "class"]
         return self._is_spared(steps[-1]) or any(self._changes(each, _DEEPEST) for each in functions)
 
     def has_costlier_work(self, loop: Step, steps: Sequence[Step] = ()) -> bool:
@@ -69,8 +69,8 @@ class QueriesInLoops:
         entered = (self._codebase.facts(at.path).symbol_at(at.line) for at in steps if at.path != loop.path)
         if any(each and each.name in ("save", "delete") for each in entered):
             return True
-        called = (self._calls.meant(loop.path, each.name) for each in inside)
-        return any(_SENDS.match(each.last) for each in inside) or any(self._changes(e, _DEEPEST) for e in called if e)
+        called = (function for use in inside for function in self._calls.called(loop.path, use))
+        return any(_SENDS.match(each.last) for each in inside) or any(self._changes(e, _DEEPEST) for e in called)
 
     def _in_loop(self, loop: Step) -> list[Use]:
         uses = [each for each in self._codebase.facts(loop.path).uses if each.loop and each.kind == "call"]
@@ -92,19 +92,21 @@ class QueriesInLoops:
         return "" if at in self._understood or self._is_spared(at) else kind
 
     def _called(self, path: str, use: Use, depth: int) -> QueryPath | None:
-        if not depth or queries.CHANGES_OR_CACHES.search(use.name):
+        if not depth or queries.CHANGES_OR_CACHES.search(use.name) or self._is_spared(Step(path, use.line)):
             return None
-        function = self._calls.meant(path, use.name)
-        if function is None or self._is_spared(Step(path, use.line)):
-            return None
+        return next(
+            filter(None, (self._only_reading(function, depth) for function in self._calls.called(path, use))), None
+        )
+
+    def _only_reading(self, function: Definition, depth: int) -> QueryPath | None:
         if (function, depth) not in self._readings:
             reading = self._reading(function, depth)
             self._readings[function, depth] = reading if reading and not self._changes(function, depth) else None
         return self._readings[function, depth]
 
-    def _reading(self, function: Function, depth: int) -> QueryPath | None:
+    def _reading(self, function: Definition, depth: int) -> QueryPath | None:
         path, start = function[0], Step(function[0], function[1].line)
-        body = [each for each in self._calls.body(function) if each.kind == "call"]
+        body = [each for each in self._calls.uses_in(function) if each.kind == "call"]
         if own := next((each for each in body if self._kind(path, each) == "read"), None):
             return QueryPath(own, (start, Step(path, own.line)))
         for use in body:
@@ -112,14 +114,14 @@ class QueriesInLoops:
                 return QueryPath(inner.query, (Step(path, use.line), *inner.steps))
         return None
 
-    def _changes(self, function: Function, depth: int) -> bool:
+    def _changes(self, function: Definition, depth: int) -> bool:
         if (function, depth) not in self._changing:
-            path, body = function[0], self._calls.body(function)
+            body = self._calls.uses_in(function)
             own = any(
                 each.writes or (each.kind != "read" and queries.CHANGES_OR_CACHES.search(each.name)) for each in body
             )
-            called = (self._calls.meant(path, each.name) for each in body if each.kind == "call" and depth > 1)
-            self._changing[function, depth] = own or any(self._changes(each, depth - 1) for each in called if each)
+            called = self._calls.callees(function) if depth > 1 and not own else []
+            self._changing[function, depth] = own or any(self._changes(each, depth - 1) for each in called)
         return self._changing[function, depth]
 
     def _finding(self, path: str, use: Use, turn: LoopSummary, reading: QueryPath, *, is_write: bool) -> Finding:

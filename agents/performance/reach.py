@@ -6,12 +6,12 @@ from typing import NamedTuple
 from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script, role_of
+from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Use
 from ...codebase.web.application import Applications
 from ...config.settings import SEVERITIES
 from ...config.wording import code
 from ..core.results import Finding
-from .calls import Calls, Function
 
 
 class _Span(NamedTuple):
@@ -25,8 +25,8 @@ class _Span(NamedTuple):
 
 
 class Reach:
-    def __init__(self, codebase: Codebase, calls: Calls, paths: list[str]) -> None:
-        self._calls, self._applications = calls, Applications(codebase, paths)
+    def __init__(self, codebase: Codebase, paths: list[str]) -> None:
+        self._calls, self._applications = codebase.calls, Applications(codebase, paths)
         self._served: dict[str, dict[str, list[_Span]]] = {}
 
     def ranked(self, finding: Finding) -> Finding:
@@ -59,13 +59,13 @@ class Reach:
             name = f"{handler.name} {handler.path}" if handler.name.isupper() else handler.name
             spans.setdefault(handler.path, []).append(span := _Span(0, handler.line, handler.end, name))
             pending.append((handler.path, [use for _, use in handlers.own_uses(handler)], span))
-        seen: set[Function] = set()
+        seen: set[Definition] = set()
         while pending:
             path, uses, caller = pending.popleft()
-            for called in (self._calls.meant(path, use.name) for use in uses if use.kind == "call"):
-                if called and called not in seen:
+            for called in (found for use in uses if use.kind == "call" for found in self._calls.called(path, use)):
+                if called not in seen:
                     seen.add(called)
                     span = _Span(caller.depth + 1, called[1].line, called[1].end, caller.handler)
                     spans.setdefault(called[0], []).append(span)
-                    pending.append((called[0], self._calls.body(called), span))
+                    pending.append((called[0], self._calls.uses_in(called), span))
         return spans

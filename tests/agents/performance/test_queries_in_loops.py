@@ -11,7 +11,8 @@ def test_a_query_behind_a_method_in_another_file_is_traced(found):
 def test_a_query_is_found_several_calls_below_a_cursor(found):
     store = 'package s\nfunc (s *Store) TagsOf(id int) { s.loadTags(id) }\nfunc (s *Store) loadTags(id int) { s.db.Query("SELECT a FROM t", id) }'
     loop = "package s\nfunc (b *Builder) All() { for rows.Next() {\nrows.Scan(&entry.ID)\nb.store.TagsOf(entry.ID) } }"
-    (finding,) = found({"s/store.go": store, "s/all.go": loop})
+    types = "package s\ntype Store struct { db *sql.DB }\ntype Builder struct { store *Store }"
+    (finding,) = found({"s/store.go": store, "s/all.go": loop, "s/types.go": types})
     assert (finding.rule, finding.evidence.place, finding.trace[-1].place) == (
         "query-in-loop",
         "s/all.go:4",
