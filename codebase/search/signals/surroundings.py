@@ -6,7 +6,6 @@ from collections import defaultdict
 
 from ...files import words
 from ...files.roles import is_foreign, role_of
-from ...semantic.references import References
 from ..corpus import Corpus
 from ..history import History, Likeness
 from ..query import Query
@@ -38,12 +37,12 @@ def by_history(history: History, headline: Likeness, whole: Likeness) -> Signals
 
 def by_leaders(codebase: Corpus, candidates: list[str], leaders: Signal, tests: Signal) -> tuple[Signals, Ties]:
     """A fault often lies one step from the likeliest files so far, which are `leaders` and `tests`, with chances."""
-    references, history, ties = References(codebase), codebase.history, Ties()
+    history, ties = codebase.history, Ties()
     imported: defaultdict[str, float] = defaultdict(float)
     together: defaultdict[str, float] = defaultdict(float)
     with_tests: defaultdict[str, float] = defaultdict(float)
     for leader, chance in leaders.items():
-        for path in (paths := references.imported_by(leader)):
+        for path in (paths := codebase.imports.imported_by(leader)):
             imported[path] += chance / len(paths) ** 0.25
             ties.setdefault(("imported by a leader", path), leader)
         for path, count in history.together(leader).items():

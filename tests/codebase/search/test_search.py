@@ -99,7 +99,7 @@ def test_a_file_that_changes_during_a_run_is_not_kept_under_its_old_hash(make_re
 )
 def test_imports_resolve(make_repo, importer, source, target):
     codebase = make_repo({importer: source, target: "", "other/money.txt": ""}).codebase()
-    assert References(codebase).imported_by(importer) == {target}
+    assert codebase.imports.imported_by(importer) == {target}
 
 
 def test_a_namesake_is_not_a_caller(make_repo):
