@@ -60,4 +60,4 @@ def _one_call_away(path: str, line: int, request: Request, codebase: Codebase) -
     if function and function.kind in ("function", "method"):
         calls = (link for link in graph.within(path, function.line, function.end) if link.kind == "calls")
         yield from ((link.target, link.symbol.line) for link in calls if link.symbol)
-        yield from ((user.path, user.use.line) for user in graph.references.users(path, function))
+        yield from ((user.path, user.use.line) for user in codebase.uses.users(path, function))

@@ -85,7 +85,7 @@ def _hub(focus: Focus, codebase: Codebase) -> Iterator[Stance]:
     positions: list[tuple[int, Position]] = []
     for match in focus.sources[:5]:
         functions = [symbol for symbol in match.symbols if symbol.kind in ("function", "method")]
-        users = [user for symbol in functions for user in focus.references.users(match.path, symbol)]
+        users = [user for symbol in functions for user in codebase.uses.users(match.path, symbol)]
         users = [user for user in users if user.path in among - {match.path} and role_of(user.path) == "source"]
         if (count := len({user.path for user in users})) >= _MIN_USERS:
             evidence = [codebase.evidence(user.path, user.use.line) for user in users[:2]]

@@ -8,8 +8,10 @@ from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
 from ...codebase.files.roles import is_changelog, role_of
 from ...codebase.search.graph import Link
+from ...codebase.search.lookup import definitions
 from ...codebase.search.matches import Match
 from ...codebase.semantic.calls import Reference
+from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Symbol
 from ...config.wording import code, counted, listed
 from ..core.focus import Focus
@@ -53,20 +55,16 @@ def everywhere(focus: Focus, codebase: Codebase) -> Iterator[Step]:
 
 
 def _lines_using(path: str, symbol: Symbol, focus: Focus, codebase: Codebase) -> list[Evidence]:
-    """References leave out imports, strings and the fields of the object at hand, and a new name must reach them."""
-    users = sorted(focus.references.users(path, symbol), key=lambda user: role_of(user.path) != "source")
+    """Uses leave out imports and strings, and a new name must reach those too."""
+    users = sorted(codebase.uses.users(path, symbol), key=lambda user: role_of(user.path) != "source")
     files = [each for each in dict.fromkeys([path, *(user.path for user in users)]) if not _is_past(each)]
     lines = _spelling(symbol.name, files, codebase)
-    if all(each in focus.named for each in focus.references.definitions(symbol.name)):
+    if all(each in focus.named for each in definitions(codebase, symbol.name)):
         return lines
     # With a namesake about, the name alone proves nothing.
-    sure = {(user.path, user.use.line) for user in users}
+    sure = {(user.path, user.use.line) for user in (*users, *codebase.uses.of(Definition(path, symbol)).sure)}
     if not symbol.parent:
         sure |= {(each.path, each.line) for each in lines if _IMPORTING.search(each.quote)}
-    own = re.compile(rf"\b(self|this)(\.|->){re.escape(symbol.name)}\b")
-    for owner in (each for each in codebase.outline(path).symbols if each.name == symbol.parent):
-        inside = (each for each in lines if each.path == path and owner.line <= each.line <= owner.end)
-        sure |= {(path, each.line) for each in inside if own.search(each.quote)}
     return [each for each in lines if (each.path, each.line) in sure]
 
 
@@ -109,7 +107,7 @@ def callers(core: list[Match], planned: list[str], focus: Focus, codebase: Codeb
         for match in core
         for symbol in targets(match)
         if symbol.kind != "class" or (match.path, symbol) in focus.named
-        if (found := _outside(focus.references.users(match.path, symbol), planned, codebase))
+        if (found := _outside(codebase.uses.users(match.path, symbol), planned, codebase))
     }
     if users:
         found = [user for each in users.values() for user in each]

@@ -69,7 +69,7 @@ def column_or_document(field: NewField, codebase: Codebase) -> list[Option]:
 def callee_or_caller(call: Link, focus: Focus, codebase: Codebase) -> list[Option]:
     """The task's words fit both a shared function and one of its callers."""
     function, holder = call.symbol, codebase.facts(call.source).symbol_at(call.line)
-    users = focus.references.users(call.target, function) if function else []
+    users = codebase.uses.users(call.target, function) if function else []
     others = [each for each in users if each.path not in (call.source, call.target) and role_of(each.path) == "source"]
     files = list(dict.fromkeys(user.path for user in others))
     if len(files) < _LEAST_OTHER_CALLERS or holder is None or function is None:

@@ -98,6 +98,11 @@ class Graph:
     def between(self, source: str, target: str) -> list[Link]:
         return [link for link in self.out(source) if link.target == target]
 
+    def uses_file(self, source: str, target: str) -> bool:
+        """Whether one file imports another or names something in it, and is not merely named like it."""
+        is_imported = target in self._codebase.imports.imported_by(source)
+        return is_imported or any(link.symbol for link in self.between(source, target))
+
     def within(self, path: str, first: int, last: int) -> list[Link]:
         """The links that leave some lines of a file."""
         return [link for link in self.out(path) if first <= link.line <= last and link.kind != "imports"]
@@ -115,7 +120,7 @@ class Graph:
                 elif is_script(file):
                     found.setdefault(file, WayIn(file, line, None, chain))
                 elif function:
-                    for user in self.references.users(file, function):
+                    for user in self._codebase.uses.users(file, function):
                         holder = self._codebase.facts(user.path).holder(user.use)
                         if role_of(user.path) == "source" and (user.path, holder) not in seen:
                             seen.update([(user.path, holder)] if holder else [])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..files.families import family_of
 from ..files.roles import role_of, stem_of
-from ..syntax.facts import Use
+from ..syntax.facts import Symbol, Use
 from ..syntax.parsed import ParsedFiles
 from . import terms
 from .calls import Reference
@@ -40,6 +40,12 @@ class UseFinder:
         if definition not in self._found:
             self._found[definition] = self._find(definition)
         return self._found[definition]
+
+    def users(self, path: str, symbol: Symbol) -> list[Reference]:
+        """The sure and the likely uses of a symbol, outside its own body."""
+        found = self.of(Definition(path, symbol))
+        every = sorted([*found.sure, *found.likely], key=lambda user: (user.path, user.use.line))
+        return [user for user in every if user.path != path or not symbol.line <= user.use.line <= symbol.end]
 
     def in_text(self, definition: Definition) -> list[tuple[str, int]]:
         """The lines of templates and markup that have the name, and those of code that have it as a string."""

@@ -50,11 +50,11 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
     if task.routes is not None:
         everything = focus.graph.endpoints
         focus.endpoints = scoped_endpoints(everything, task.routes)
-        focus.guards = find_guards(codebase, focus.references, task.model or "auth", task.routes, everything)
+        focus.guards = find_guards(codebase, task.model or "auth", task.routes, everything)
         focus.unchecked = unchecked(codebase, task.model or "auth", focus.endpoints, focus.guards)
     else:
         focus.feature = find_feature(codebase, task)
-        focus.new_field = None if focus.feature else find_new_field(codebase, focus.references, task)
+        focus.new_field = None if focus.feature else find_new_field(codebase, task)
     focus.named = [] if focus.feature else _named(task, codebase)
     if task.intent in ("rename", "remove") and (sole := _SOLE_NAME.fullmatch(task.subject)):
         name = sole["name"]
@@ -62,7 +62,7 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
         focus.undefined = name if is_undefined and len(name) > 2 else ""
     if task.thing and not focus.feature and not focus.new_field and (term := core_term(codebase, task.thing)):
         focus.term = term
-        focus.existing = implementations(codebase, focus.references, term, task.routes or "")[:_MECHANISMS]
+        focus.existing = implementations(codebase, term, task.routes or "")[:_MECHANISMS]
     merged: dict[str, Match] = {}
     for match in _chosen(focus, searched, codebase):
         merged.setdefault(match.path, match)
@@ -117,7 +117,7 @@ def _chosen(focus: Focus, relevant: list[Match], codebase: Codebase) -> list[Mat
         return anchors
     if focus.new_field:
         path, owner = focus.new_field.path, focus.new_field.owner
-        uses = Counter(user.path for user in focus.references.users(path, owner))
+        uses = Counter(user.path for user in codebase.uses.users(path, owner))
         using = [match for match in search(codebase, owner.name, 3 * MAX_FILES) if uses[match.path]]
         using.sort(key=lambda match: -uses[match.path])
         name = words.stems(owner.name)

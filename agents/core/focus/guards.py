@@ -9,7 +9,6 @@ from ....codebase.files.families import family_of
 from ....codebase.files.roles import role_of
 from ....codebase.search.query import Term, parse_query
 from ....codebase.semantic.calls import Reference
-from ....codebase.semantic.references import References
 from ....codebase.web.endpoints import Endpoint
 from .mechanisms import Mechanism, named_for
 
@@ -54,18 +53,16 @@ def scoped_endpoints(everything: list[Endpoint], qualifier: str) -> list[Endpoin
     return list(filter(fits, everything)) or everything
 
 
-def find_guards(
-    codebase: Codebase, references: References, model: str, qualifier: str, everything: list[Endpoint]
-) -> list[Guard]:
+def find_guards(codebase: Codebase, model: str, qualifier: str, everything: list[Endpoint]) -> list[Guard]:
     """Return the checks that the model's words name, choosing each time the one that covers most routes still open."""
     term = _check_term(model)
     open_routes = scoped_endpoints(everything, qualifier)
     if term is None or not open_routes:
         return []
     handlers = {(each.handler_path, each.handler) for each in everything}
-    named = named_for(codebase, references, term, family_of(open_routes[0].path))
+    named = named_for(codebase, term, family_of(open_routes[0].path))
     named = [each for each in named if words.stems(each.symbol.name)[0] not in _NOT_CHECKS]
-    named += _wrappers(codebase, references, named)
+    named += _wrappers(codebase, named)
     named = [each for each in named if (each.path, each.symbol) not in handlers]
     guards: list[Guard] = []
     least = _LEAST_SHARE * len(open_routes)
@@ -104,7 +101,7 @@ def _check_term(model: str) -> Term | None:
     return term
 
 
-def _wrappers(codebase: Codebase, references: References, checks: list[Mechanism]) -> list[Mechanism]:
+def _wrappers(codebase: Codebase, checks: list[Mechanism]) -> list[Mechanism]:
     """Functions that run a check for their callers, as a helper that parses each request may."""
     known = {(each.path, each.symbol) for each in checks}
     holders = dict.fromkeys(
@@ -115,7 +112,7 @@ def _wrappers(codebase: Codebase, references: References, checks: list[Mechanism
         if user.use.line - holder.line <= _OPENING_LINES and not codebase.facts(user.path).routes
     )
     found = (
-        Mechanism(path, symbol, [user for user in references.users(path, symbol) if role_of(user.path) == "source"])
+        Mechanism(path, symbol, [user for user in codebase.uses.users(path, symbol) if role_of(user.path) == "source"])
         for path, symbol in list(holders)[:_MAX_WRAPPERS]
         if (path, symbol) not in known and _NOT_CHECKS.isdisjoint(words.stems(symbol.name)[:1])
     )

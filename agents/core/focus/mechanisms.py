@@ -9,7 +9,6 @@ from ....codebase.files.roles import role_of
 from ....codebase.search.lookup import rarity
 from ....codebase.search.query import Term, parse_query
 from ....codebase.semantic.calls import Reference
-from ....codebase.semantic.references import References
 from ....codebase.syntax.facts import Symbol
 
 _FILES_LOOKED_IN = 40
@@ -33,7 +32,7 @@ def core_term(codebase: Codebase, text: str) -> Term | None:
     return max(terms, key=lambda term: (len(term.own), rarity(codebase, term)), default=None)
 
 
-def implementations(codebase: Codebase, references: References, term: Term, qualifier: str) -> list[Mechanism]:
+def implementations(codebase: Codebase, term: Term, qualifier: str) -> list[Mechanism]:
     """Return what is named for a term and is in use. Names with the qualifier come first, and then the most used."""
 
     def is_named_for_it(symbol: Symbol) -> bool:
@@ -48,11 +47,11 @@ def implementations(codebase: Codebase, references: References, term: Term, qual
         )
 
     narrowing = set(words.stems(qualifier))
-    found = [each for each in named_for(codebase, references, term) if is_named_for_it(each.symbol)]
+    found = [each for each in named_for(codebase, term) if is_named_for_it(each.symbol)]
     return sorted(found, key=lambda each: (not narrowing & set(words.stems(each.symbol.name)), -len(each.users)))
 
 
-def named_for(codebase: Codebase, references: References, term: Term, family: str | None = None) -> list[Mechanism]:
+def named_for(codebase: Codebase, term: Term, family: str | None = None) -> list[Mechanism]:
     """Return the symbols with a term in their name that some source file uses."""
     hits = codebase.index.find("names", [term.phrases], 4 * _FILES_LOOKED_IN)
     paths = [hit.path for hit in hits if role_of(hit.path) == "source" and family in (None, family_of(hit.path))]
@@ -64,7 +63,7 @@ def named_for(codebase: Codebase, references: References, term: Term, family: st
         if term.strength_in(stems := words.stems(symbol.name)) and not _NOT_MECHANISMS.intersection(stems)
     ]
     found = (
-        Mechanism(path, symbol, [user for user in references.users(path, symbol) if role_of(user.path) == "source"])
+        Mechanism(path, symbol, [user for user in codebase.uses.users(path, symbol) if role_of(user.path) == "source"])
         for path, symbol in symbols[:_SYMBOLS_LOOKED_UP]
     )
     return [mechanism for mechanism in found if mechanism.users]

@@ -12,7 +12,6 @@ from ....codebase.files.roles import holds_models, role_of
 from ....codebase.search.lookup import definitions, named_things
 from ....codebase.search.query import Phrase, Term, parse_query
 from ....codebase.search.ranking import rank
-from ....codebase.semantic.references import References
 from ....codebase.syntax.facts import Symbol
 from .task import Task
 
@@ -107,7 +106,7 @@ def _feature(codebase: Codebase, wording: Term, term: Term, new_name: str) -> Fe
     return Feature(wording.label, new_name, copies, sites, _helpers(codebase, own, term), already)
 
 
-def find_new_field(codebase: Codebase, references: References, task: Task) -> NewField | None:
+def find_new_field(codebase: Codebase, task: Task) -> NewField | None:
     if not task.target or not _FIELD_WORDS.search(task.thing):
         return None
     owners = named_things(codebase, parse_query(task.target)) or _models_ending_in(codebase, task.target)
@@ -116,7 +115,7 @@ def find_new_field(codebase: Codebase, references: References, task: Task) -> Ne
 
     def likelihood(term: Term, path: str, owner: Symbol) -> tuple[int, bool, bool, int]:
         is_named_for_it = words.contains(words.stems(path), term.own)
-        return len(term.own), holds_models(path), is_named_for_it, len(references.users(path, owner))
+        return len(term.own), holds_models(path), is_named_for_it, len(codebase.uses.users(path, owner))
 
     _, path, owner = max(owners, key=lambda each: likelihood(*each))
     # The rest of the task says which way the field has to travel, such as to the API.

@@ -38,9 +38,9 @@ def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
         points = _FILES_FOLLOWED + 1 - position
         for test in focus.graph.named_tests(match.path):
             is_close = test.startswith(posixpath.dirname(match.path)) or len(tested_name(test)) > 1
-            scores[test] += points * (is_close or focus.references.sees(test, match.path))
+            scores[test] += points * (is_close or focus.graph.uses_file(test, match.path))
         for symbol in match.symbols[:2]:
-            uses = reversed(focus.references.users(match.path, symbol))
+            uses = reversed(codebase.uses.users(match.path, symbol))
             users = {user.path: user for user in uses if is_runnable(user.path)}
             # A symbol that many tests use singles none of them out.
             for test, user in users.items() if len(users) <= _MOST and not focus.endpoints else ():

@@ -4,7 +4,6 @@ from hybridflow.codebase.libraries.stack import frameworks
 from hybridflow.codebase.libraries.stack import test_command as command_for
 from hybridflow.codebase.search import reading
 from hybridflow.codebase.search.matches import search
-from hybridflow.codebase.semantic.references import References
 
 FILES = {
     "billing/invoices.py": "def exportInvoices():\n    return 1\n\n\ndef void_invoice():\n    return 2\n",
@@ -111,7 +110,7 @@ def test_a_namesake_is_not_a_caller(make_repo):
             "d.py": "import a\nx = basket.total()",
         }
     ).codebase()
-    users = References(codebase).users("a.py", codebase.facts("a.py").symbols[0])
+    users = codebase.uses.users("a.py", codebase.facts("a.py").symbols[0])
     assert [(user.path, user.use.line) for user in users] == [("b.py", 2)]
 
 
