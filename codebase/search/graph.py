@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ..files import words
@@ -12,7 +12,7 @@ from ..files.families import family_of
 from ..files.roles import Role, is_script, role_of, stem_of, tested_name
 from ..semantic.references import References
 from ..semantic.templates import TemplateNames, nearest, tails
-from ..syntax.facts import Symbol
+from ..syntax.facts import Symbol, UseKind
 from ..web.application import Applications
 from ..web.endpoints import Endpoint, endpoints
 from .corpus import Corpus
@@ -20,6 +20,7 @@ from .corpus import Corpus
 # `loads` is a template's script or style sheet.
 Kind = Literal["routes to", "extends", "calls", "uses", "renders", "loads", "tests", "imports"]
 
+_LINK_KINDS: dict[UseKind, Kind] = {"base": "extends", "read": "uses"}
 _QUOTED = re.compile(r"""["'`]([\w./:-]{2,160})["'`?]""")
 _RENDERING = re.compile(
     r"(render|template|view|include|extends|component|partial)\w*[\s(=:]+(\w+, *){0,2}$", re.IGNORECASE
@@ -61,12 +62,11 @@ class Graph:
         self.references = References(codebase)
         self._templates = TemplateNames(codebase)
         self._out: dict[str, list[Link]] = {}
-        self._members: dict[str, dict[str, list[Symbol]]] = {}
 
     def out(self, path: str) -> list[Link]:
         """A file's links, the most telling kinds first."""
         if path not in self._out:
-            found = [*self._routes(path), *self._by_name(path), *self._by_string(path), *self._tested(path)]
+            found = [*self._routes(path), *self._by_meaning(path), *self._by_string(path), *self._tested(path)]
             reached = {link.target for link in found}
             found += [link for link in self._imports(path) if link.target not in reached]
             self._out[path] = list(dict.fromkeys(link for link in found if link.target != path))
@@ -141,50 +141,20 @@ class Graph:
             yield Link(path, each.route.line, "routes to", each.handler_path, each.handler)
 
     def _imports(self, path: str) -> Iterator[Link]:
-        for line, targets in self.references.imports(path):
+        for line, targets in self._codebase.imports.lines(path):
             # Importing a package of many files is no link to each. Those whose names are used have one already.
             folders = {posixpath.dirname(target) for target in targets}
             if family_of(path) != "go" or len(targets) == len(folders):
                 yield from (Link(path, line, "imports", target) for target in targets)
 
-    def _by_name(self, path: str) -> Iterator[Link]:
-        facts, references = self._codebase.facts(path), self.references
-        own = {symbol.name for symbol in facts.symbols}
-        visible = sorted(references.visible_from(path) - {path}) if facts.uses else []
-        members, aliases = [(other, self._symbols(other)) for other in visible], references.aliases(path)
-
-        @cache
-        def defined(name: str) -> list[tuple[str, Symbol]]:
-            return [(other, symbol) for other, symbols in members if name in symbols for symbol in symbols[name]]
-
-        def meant(owner: str, name: str) -> list[tuple[str, Symbol]]:
-            if (files := aliases.get(owner)) is not None:
-                return [each for each in defined(name) if each[0] in files]
-            found = [each for each in defined(name) if references.is_meant(owner, path, *each, has_own=name in own)]
-            is_foreign = not found and name not in own and (owner or name[:1].isupper())
-            return references.only_definition(name, family_of(path)) if is_foreign else found
-
-        @cache
-        def along(chain: str) -> list[tuple[bool, str, Symbol]]:
-            """What the parts of a chain mean, each with whether it is the last."""
-            parts = chain.split(".")
-            found = (meant(parts[at - 1] if at else "", part.rstrip("()[]")) for at, part in enumerate(parts))
-            return [(at == len(parts) - 1, *each[0]) for at, each in enumerate(found) if each]
-
-        is_test = role_of(path) == "test"
-        for use in facts.uses:
-            for is_last, target, symbol in along(use.name):
-                kind = "extends" if use.kind == "base" else "calls" if use.kind != "read" and is_last else "uses"
+    def _by_meaning(self, path: str) -> Iterator[Link]:
+        resolver, is_test = self._codebase.resolver, role_of(path) == "test"
+        for occurrence in sorted(resolver.sources.scopes(path).occurrences, key=lambda occurrence: occurrence.line):
+            resolution = resolver.meaning(path, occurrence)
+            kind = _LINK_KINDS.get(occurrence.kind, "calls")
+            for target, symbol in resolution.known or resolution.likely:
                 is_tested = is_test and role_of(target) != "test"
-                yield Link(path, use.line, "tests" if is_tested else kind, target, symbol)
-
-    def _symbols(self, path: str) -> dict[str, list[Symbol]]:
-        if path not in self._members:
-            members: dict[str, list[Symbol]] = {}
-            for symbol in self._codebase.outline(path).symbols:
-                members.setdefault(symbol.name, []).append(symbol)
-            self._members[path] = members
-        return self._members[path]
+                yield Link(path, occurrence.line, "tests" if is_tested else kind, target, symbol)
 
     def _by_string(self, path: str) -> Iterator[Link]:
         role = role_of(path)

@@ -64,15 +64,15 @@ def test_a_librarys_class_is_not_the_projects_own_of_that_name(make_repo):
         "app/A.php": "<?php use Illuminate\\Http\\Request;",
         "app/B.php": "<?php use Shop\\Http\\Request;",
     }
-    references = Graph(make_repo(files).codebase()).references
-    assert [references.imported_by(path) for path in ("app/A.php", "app/B.php")] == [set(), {"app/Http/Request.php"}]
+    imports = make_repo(files).codebase().imports
+    assert [imports.imported_by(path) for path in ("app/A.php", "app/B.php")] == [set(), {"app/Http/Request.php"}]
 
 
 @pytest.mark.parametrize(
     ("home", "definition", "ours", "theirs"),
     [
         ("mail/send.go", "package mail\nfunc SendNote() {}", 'package a\nimport m "x.dev/app/mail"\nfunc f() { m.SendNote() }', 'package a\nimport m "other.dev/push"\nfunc f() { m.SendNote() }'),
-        ("mail/send.js", "class M { static sendNote() {} }", "const m = require('../mail/send');\nm.sendNote();", "const m = require('push');\nm.sendNote();"),
+        ("mail/send.js", "module.exports = class M { static sendNote() {} }", "const m = require('../mail/send');\nm.sendNote();", "const m = require('push');\nm.sendNote();"),
         ("mail/send.ts", "export function sendNote() {}", "import * as m from '../mail/send';\nm.sendNote();", "import m from 'push';\nm.sendNote();"),
         ("mail/send.py", "def send_note(): ...", "import mail.send as m\nm.send_note()", "import push as m\nm.send_note()"),
     ],
@@ -81,5 +81,5 @@ def test_a_modules_alias_says_whose_function_is_called(make_repo, home, definiti
     suffix = home.rpartition(".")[2]
     codebase = make_repo({home: definition, f"a/ours.{suffix}": ours, f"b/theirs.{suffix}": theirs}).codebase()
     graph, symbol = Graph(codebase), codebase.outline(home).symbols[-1]
-    assert [user.path for user in graph.references.users(home, symbol)] == [f"a/ours.{suffix}"]
+    assert [user.path for user in codebase.uses.users(home, symbol)] == [f"a/ours.{suffix}"]
     assert [link.source for link in graph.into(home, (symbol,))] == [f"a/ours.{suffix}"]
