@@ -4,9 +4,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
-from ...codebase.dataflow.cross_file import Crossings
+from ...codebase.dataflow.cross_file import CrossFile
 from ...codebase.files.families import family_of
-from ...codebase.semantic.references import References
 from ...codebase.syntax.extract import FACTS
 from ...codebase.web.models import DECLARED, Models
 from ...config.wording import code
@@ -36,8 +35,8 @@ class Examination(NamedTuple):
 def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None) -> Examination:
     """`among` are the files that hold the models, the helpers and the routes, when those are more than `paths`."""
     among = among or paths
-    references, models = References(codebase, among=among), Models(codebase, among)
-    results = traced(Crossings(codebase, references), models, among)
+    models = Models(codebase, among)
+    results = traced(CrossFile(codebase), models, among)
     accesses = [access for result in results for access in result.accesses]
     in_loops = QueriesInLoops(
         codebase, models, understood={access.at for access in accesses if access.kind != "explicit"}

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
-from ...codebase.semantic.references import References
 from ..core import approaches
 from ..core.findings import opposition
 from ..core.identity import identified
@@ -26,14 +25,13 @@ class Examination(NamedTuple):
 
 def examine(codebase: Codebase, paths: list[str]) -> Examination:
     """`paths` are the source files. Secrets are looked for in all files."""
-    references = References(codebase, among=paths)
 
     def from_the_other_end() -> None:
         access.survey(codebase, paths)
-        Faults(codebase, references, paths[::-1])
+        Faults(codebase, paths[::-1])
 
     with codebase.helped_by(from_the_other_end):
-        faults = Faults(codebase, references, paths)
+        faults = Faults(codebase, paths)
         routes, unguarded, unchecked = access.survey(codebase, paths)
     found = [*faults.findings(), *unguarded, *secrets.scan(codebase, secrets.holders(codebase))]
     return Examination(found, [*faults.gave_up(), *unchecked], routes)
@@ -41,7 +39,7 @@ def examine(codebase: Codebase, paths: list[str]) -> Examination:
 
 def security(request: Request, codebase: Codebase) -> Report:
     paths = request.examined(codebase)
-    faults = Faults(codebase, request.focus.references, paths)
+    faults = Faults(codebase, paths)
     unguarded, unchecked = _access(codebase, paths)
     found = [*faults.findings(), *unguarded, *secrets.scan(codebase, paths)]
     findings = identified((each for each in found if each.confidence >= CONFIDENT), codebase).reported

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import TypeAdapter
 
-from ...codebase.dataflow.cross_file import Crossings, View
+from ...codebase.dataflow.cross_file import CrossFile, View
 from .tracing import FLOWS, Traced, added, has_markup, trace
 
 # A function that hands on what another has fetched is found one round later.
@@ -12,8 +12,8 @@ _ROUNDS = 3
 _TRACED = TypeAdapter(Traced)
 
 
-def traced(crossings: Crossings, paths: list[str]) -> Iterator[tuple[str, Traced]]:
-    codebase = crossings.codebase
+def traced(cross_file: CrossFile, paths: list[str]) -> Iterator[tuple[str, Traced]]:
+    codebase = cross_file.codebase
     results = {path: codebase.result(FLOWS, path) for path in paths}
     tried: dict[str, set[str]] = {}
     stoppers = frozenset(name for each in results.values() for name in each.stoppers)
@@ -24,18 +24,18 @@ def traced(crossings: Crossings, paths: list[str]) -> Iterator[tuple[str, Traced
             break
         givers |= fresh
         for path, own in results.items():
-            names = crossings.names_used(path)
+            names = cross_file.names_used(path)
             given = {name for name in names & givers.keys() if givers[name] != path}
             shows_html = has_markup(path) and "v-html" in codebase.text(path)
             if (own.crosses or given or shows_html) and tried.get(path) != given:
                 new = frozenset(given - tried.get(path, set()))
-                result = _linked(crossings, path, frozenset(given | (stoppers & names)), new, path in tried)
+                result = _linked(cross_file, path, frozenset(given | (stoppers & names)), new, path in tried)
                 results[path], tried[path] = added(own, result) if path in tried else result, given
     yield from results.items()
 
 
-def _linked(crossings: Crossings, path: str, wanted: frozenset[str], new: frozenset[str], is_addition: bool) -> Traced:
+def _linked(cross_file: CrossFile, path: str, wanted: frozenset[str], new: frozenset[str], is_addition: bool) -> Traced:
     def work(view: View) -> Traced:
-        return trace(path, crossings.tree(path), view, view, wanted, new, is_addition=is_addition)
+        return trace(path, cross_file.tree(path), view, view, wanted, new, is_addition=is_addition)
 
-    return crossings.linked(path, work, _TRACED, FLOWS.name, sorted(wanted), sorted(new), is_addition)
+    return cross_file.linked(path, work, _TRACED, FLOWS.name, sorted(wanted), sorted(new), is_addition)

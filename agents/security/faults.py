@@ -6,11 +6,10 @@ from collections import defaultdict
 from functools import cached_property
 
 from ...codebase.codebase import Codebase
-from ...codebase.dataflow.cross_file import Crossings
+from ...codebase.dataflow.cross_file import CrossFile
 from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script
-from ...codebase.semantic.references import References
 from ...codebase.web.application import Applications
 from ...config.wording import code
 from ..core.results import Finding, Observation
@@ -29,10 +28,10 @@ _ASKS_IF_THERE = re.compile(r"^(exists|is_?file|stat)(Sync)?$")
 
 
 class Faults:
-    def __init__(self, codebase: Codebase, references: References, paths: list[str]) -> None:
-        self._codebase, self._references = codebase, references
+    def __init__(self, codebase: Codebase, paths: list[str]) -> None:
+        self._codebase = codebase
         own = [path for path in paths if family_of(path) in DIALECTS]
-        self._traced = dict(traced(Crossings(codebase, references), own))
+        self._traced = dict(traced(CrossFile(codebase), own))
 
     def findings(self) -> list[Finding]:
         flows = surest(self._weighed(flow, path) for path, each in self._traced.items() for flow in each.flows)

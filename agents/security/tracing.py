@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ...codebase.dataflow.cross_file import Alone
 from ...codebase.dataflow.frames import Closure, Hit
-from ...codebase.dataflow.linking import Sources
+from ...codebase.dataflow.linking import Surroundings
 from ...codebase.dataflow.summaries import is_stand_in
 from ...codebase.dataflow.values import DOUBTED, Step
-from ...codebase.syntax import ir
 from ...codebase.syntax.analysis import Analysis, Tree
 from ...codebase.web.rendering import TemplateFiles
 from . import rules
@@ -47,29 +47,10 @@ class Traced(NamedTuple):
     remedies: tuple[tuple[str, str, int], ...] = ()
 
 
-class _Alone:
-    """A repository of no other files."""
-
-    def root(self, path: str) -> ir.Node:
-        return ir.Group(1, [])
-
-    def imported(self, importer: str, module: str) -> list[str]:
-        return []
-
-    def defining(self, name: str) -> dict[str, list[str]]:
-        return {}
-
-    def named(self, name: str, near: str) -> str | None:
-        return None
-
-    def text(self, path: str) -> str:
-        return ""
-
-
 def trace(
     path: str,
     tree: Tree,
-    sources: Sources,
+    sources: Surroundings,
     templates: TemplateFiles,
     wanted: frozenset[str] = frozenset(),
     givers: frozenset[str] = frozenset(),
@@ -139,7 +120,8 @@ def _flow(hit: Hit) -> Flow:
 
 
 def _alone(tree: Tree) -> Traced:
-    return trace("", tree, _Alone(), _Alone())
+    alone = Alone(tree)
+    return trace("", tree, alone, alone)
 
 
 FLOWS = Analysis("flows", Traced, _alone, ("agents", "codebase", "config"))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ...codebase.dataflow.bodies import never_returns
 from ...codebase.dataflow.frames import Closure, Frame, Hit
 from ...codebase.dataflow.interpreter import Interpreter
-from ...codebase.dataflow.linking import Sources
+from ...codebase.dataflow.linking import Surroundings
 from ...codebase.dataflow.policy import CallSite, Policy
 from ...codebase.dataflow.values import DOUBTED, PART, Checked, Key, Splice, Taint, Taints, Value, ruled_out
 from ...codebase.syntax import ir
@@ -49,7 +49,9 @@ def _targets(dialect: Dialect) -> Patterns:
 class Tracker(Policy):
     followed = frozenset({rules.INPUT, rules.REQUEST, rules.QUOTED})
 
-    def __init__(self, dialect: Dialect, sources: Sources, templates: TemplateFiles, wanted: frozenset[str]) -> None:
+    def __init__(
+        self, dialect: Dialect, sources: Surroundings, templates: TemplateFiles, wanted: frozenset[str]
+    ) -> None:
         self._dialect = dialect
         self.walker = Interpreter(self, sources, wanted)
         self.templates = XssRenderer(self.walker, templates)

@@ -10,7 +10,7 @@ from ..syntax import ir
 from . import containers, variables
 from .bodies import Bodies
 from .frames import Class, Closure, Elsewhere, Frame, Instance
-from .limits import MAX_DEPTH, MAX_GUESSING_DEPTH, MAX_IDLE_DEPTH
+from .limits import MAX_DEPTH, MAX_IDLE_DEPTH, MAX_RESOLVING_DEPTH
 from .linking import CALLED
 from .policy import CallSite
 from .signatures import bound, instance_of, self_name
@@ -41,12 +41,8 @@ class Calls:
         result = policy.known(site) or self._collection(site)
         if answers and site.name in _MAPPING:
             return containers.added(Value(shape="bag"), answers) if "map" in site.name.lower() else answers
-        may_guess = is_live and site.frame.depth < MAX_GUESSING_DEPTH
-        if result is None and site.method and may_guess and not walker.linker.is_library(site.receiver):
-            owner = site.written.rpartition(".")[0]
-            candidates = walker.linker.namesakes(owner, site.method)
-            results = [self._method(site, closure, _as(site.receiver, blank)) for blank, closure in candidates]
-            result = policy.followed_call(site, joined(results)) if results else None
+        if result is None and is_live and site.frame.depth < MAX_RESOLVING_DEPTH:
+            result = self._resolved_call(site)
         result = result or policy.unknown(site)
         if result.chain or result.constant is not ...:
             return result
@@ -101,6 +97,15 @@ class Calls:
             sees_marks = is_live or any(self.bodies.is_live(each.deep, frame) for each in frame.state.values.values())
             return self.bodies.inline(code, bound(code, site, self._walker), frame) if sees_marks else None
         return self._method(site, code, receiver)
+
+    def _resolved_call(self, site: CallSite) -> Value | None:
+        """Follow a call whose function no value shows, by what the resolver makes of its name."""
+        linker = self._walker.linker
+        callees = (
+            [] if linker.is_library(site.receiver) else linker.callees(site.frame.path, site.node.line, site.written)
+        )
+        results = [self._method(site, closure, _as(site.receiver, blank)) for blank, closure in callees]
+        return self._walker.policy.followed_call(site, joined(results)) if results else None
 
     def _callee(self, site: CallSite) -> tuple[Value | None, Value | None]:
         """The function that is called, and the object that it is called on."""

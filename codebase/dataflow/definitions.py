@@ -42,8 +42,9 @@ def imported(walker: Walker, node: ir.Import, frame: Frame) -> Value:
             code = Elsewhere(frame.path, node.module, (original,))
             frame.state.values[name] = Value(original if is_whole else f"{module}.{original}", code=code)
         else:
-            frame.state.values[name] = Value(module, code=Elsewhere(frame.path, node.module, alias=name))
-    frame.opened += [] if node.bound else [node.module]
+            frame.state.values[name] = Value(
+                module, code=Elsewhere(frame.path, node.module, is_default=name == node.default or bool(original))
+            )
     return Value(module, code=Elsewhere(frame.path, node.module))
 
 
@@ -71,6 +72,7 @@ def closure_of(node: ir.Function, frame: Frame) -> Value:
 
 def _class(walker: Walker, node: ir.Type, frame: Frame) -> Value:
     kind = Class(node, Frame(frame.path, frame, hits=frame.hits, depth=frame.depth))
+    walker.linker.classes[frame.path, node.name, node.line] = kind
     top_level(walker, node.body, kind.body)
     for closure in (each for each in kind.body.pending if each.outer is kind.body):
         # A method does not see the names of its class's body.

@@ -102,8 +102,6 @@ class Frame(Struct, eq=False):
     hits: list[Hit] = []
     # The functions that were defined here and have not been walked.
     pending: list["Closure"] = []
-    # Modules all of whose names were imported.
-    opened: list[str] = []
 
     @property
     def start(self) -> int:
@@ -146,5 +144,5 @@ class Elsewhere(Struct, frozen=True):
     importer: str
     module: str
     names: tuple[str, ...] = ()
-    # The name that the importer gave to the module.
-    alias: str = ""
+    # Whether they start at the module's default export.
+    is_default: bool = False

@@ -9,7 +9,7 @@ from . import control, definitions, expressions, scalars, texts, variables
 from .calls import Calls
 from .frames import Class, Closure, Frame, Hit, State
 from .limits import STEPS_PER_FILE, STEPS_PER_FUNCTION, VARIABLES_PER_STEP
-from .linking import Linker, Sources
+from .linking import Linker, Surroundings
 from .policy import Policy
 from .signatures import instance_of, self_name
 from .values import UNKNOWN, Step, Value
@@ -48,7 +48,7 @@ class _OutOfStepsError(Exception):
 
 
 class Interpreter(Walker):
-    def __init__(self, policy: Policy, sources: Sources, wanted: frozenset[str] = frozenset()) -> None:
+    def __init__(self, policy: Policy, sources: Surroundings, wanted: frozenset[str] = frozenset()) -> None:
         self.policy, self.wanted = policy, wanted
         self.calls = Calls(self)
         self.call = self.calls.result

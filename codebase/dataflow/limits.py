@@ -6,8 +6,8 @@ MAX_IDLE_DEPTH = 2
 # How far a mark is followed once it is in doubt, and how often one function is entered from within itself.
 MAX_DOUBTED_DEPTH = 3
 MAX_RECURSION = 2
-# How deep a method of an object of unknown class is still found by its name. Guesses on guesses say little.
-MAX_GUESSING_DEPTH = 3
+# How deep a call is still followed when no value shows its function, and the resolver has to be asked.
+MAX_RESOLVING_DEPTH = 3
 # A step is about one node of the form.
 STEPS_PER_FUNCTION = 400_000
 STEPS_PER_FILE = 2_000_000

@@ -1,41 +1,46 @@
-"""Finding the code that a name means, in the same file or in another."""
+"""From the resolver's definitions to the interpreter's values.
 
-import re
+The resolver says which definition a name means. The linker runs the top of that definition's file and takes the value
+that it has there, with whatever a constructor or a factory has put into it.
+"""
+
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from msgspec.structs import replace
 
+from ..semantic.terms import DEFAULT, WHOLE_MODULE
 from ..syntax import ir
+from . import questions
 from .frames import Class, Closure, Elsewhere, Frame, Instance
-from .values import Value
+from .questions import Answer, Place, Question
+from .values import UNKNOWN, Value
 
 CALLED = "()"
-_MAX_HOPS, _MOST_ANCESTORS = 8, 16
-_COMPOUND = re.compile(r"[a-z0-9](_[a-z]|[A-Z])")
-_MOST_NAMESAKES = 3
+_MAX_HOPS = 8
 
 
-class Sources(Protocol):
-    """The other files of a repository."""
+class Surroundings(Protocol):
+    """The rest of a repository."""
 
     def root(self, path: str) -> ir.Node: ...
 
-    def imported(self, importer: str, module: str) -> list[str]:
-        """The files that an import means."""
-        ...
+    def is_library(self, importer: str, module: str) -> bool: ...
 
-    def defining(self, name: str) -> dict[str, list[str]]:
-        """The files that define a name, by the class that holds it."""
-        ...
+    def ask(self, question: Question) -> Answer: ...
 
 
 class Linker:
-    def __init__(self, sources: Sources, load: Callable[[str, ir.Node], Frame], call: Callable[[Value], Value]) -> None:
+    def __init__(
+        self, surroundings: Surroundings, load: Callable[[str, ir.Node], Frame], call: Callable[[Value], Value]
+    ) -> None:
         """`load` runs the top level of a file, and `call` calls a function or a class with unknown arguments."""
-        self._sources, self._load, self._call = sources, load, call
+        self._surroundings, self._load, self._call = surroundings, load, call
         self._found: dict[Elsewhere, Value | None] = {}
+        self._functions: dict[Place, Closure | None] = {}
         self.modules: dict[str, Frame] = {}
+        # The classes that have been defined so far, by path, name and line.
+        self.classes: dict[tuple[str, str, int], Class] = {}
 
     def resolved(self, value: Value) -> Value:
         """A value with the code that it stands for, when that is the repository's own."""
@@ -44,7 +49,7 @@ class Linker:
         if code not in self._found:
             # Set first, since imports may go round in a circle.
             self._found[code] = None
-            self._found[code] = self._find(code)
+            self._found[code] = None if self.is_library(value) else self._by_value(code) or self._by_type(code)
         if (found := self._found[code]) is None:
             return value
         fields = {**found.loosened().fields, **value.fields}
@@ -52,9 +57,7 @@ class Linker:
 
     def is_library(self, value: Value) -> bool:
         code = value.code
-        if not isinstance(code, Elsewhere) or not code.module or code.module.startswith("."):
-            return False
-        return not any(self._sources.imported(code.importer, each) for each in _modules(code))
+        return isinstance(code, Elsewhere) and self._surroundings.is_library(code.importer, code.module)
 
     def member(self, owner: Value, name: str) -> Value | None:
         if name in owner.fields:
@@ -63,27 +66,21 @@ class Linker:
         return self.inherited(kind, name) if isinstance(kind, Class) else None
 
     def inherited(self, kind: Class, name: str, *, skip_own: bool = False) -> Value | None:
-        for each in list(self.lineage(kind))[skip_own:]:
-            if (value := each.body.state.values.get(name)) is not None:
-                return value
-            # Methods may be written outside their type, in any file of its folder.
-            folder = each.body.path.rpartition("/")[0]
-            homes = self._sources.defining(name).get(each.node.name, ())
-            for path in (each.body.path, *(path for path in homes if path.rpartition("/")[0] == folder)):
-                if (value := self._module(path).state.values.get(f"{each.node.name}.{name}")) is not None:
-                    return value
-        return None
+        for ancestor in self.lineage(kind):
+            if name in ancestor.body.state.values and not (skip_own and ancestor is kind):
+                return ancestor.body.state.values[name]
+        question = questions.Method(kind.body.path, kind.node.name, kind.node.line, name, skip_own)
+        methods = filter(None, map(self._function, self._surroundings.ask(question)))
+        return next((Value(truth=True, code=method) for method in methods), None)
 
     def lineage(self, kind: Class) -> Iterator[Class]:
-        known = [kind]
-        for each in known:
-            yield each
-            for base in (*each.node.mixins, *each.node.bases) if len(known) < _MOST_ANCESTORS else ():
-                if isinstance(code := self.resolved(self.named(base, each.body)).code, Class) and code not in known:
-                    known.append(code)
+        """A class, and then its ancestors. Their files are read only as they are reached."""
+        yield kind
+        ancestors = self._surroundings.ask(questions.Ancestors(kind.body.path, kind.node.name, kind.node.line))
+        yield from filter(None, map(self._class, ancestors))
 
     def named(self, written: str, frame: Frame) -> Value:
-        """What a dotted name such as a type or a base class means, without reading another file for it."""
+        """What a dotted name such as a type means, without reading another file for it."""
         first, *rest = written.split(".")
         value = next((scope.state.values[first] for scope in frame.scopes() if first in scope.state.values), None)
         code = Elsewhere(frame.path, "", (first,)) if value is None else value.code
@@ -91,26 +88,13 @@ class Linker:
             return Value(written, code=replace(code, names=(*code.names, *rest)))
         return Value(written, code=None if rest else code)
 
-    def namesakes(self, receiver: str, name: str) -> list[tuple[Value, Closure]]:
-        """The methods that a call on an object of an unknown class may mean, each with an instance of its class.
-
-        The class has to be named like the object, unless the method has a name of several words that few others have.
-        """
-        homes = self._sources.defining(name)
-        word = receiver.removesuffix(CALLED).rpartition(".")[2].replace("_", "").lower()
-        alike = [owner for owner in homes if owner.lower().endswith(word)] if len(word) > 3 else []
-        owners = alike or (filter(None, homes) if _COMPOUND.search(name) else [])
-        chosen = sorted((path, owner) for owner in owners for path in homes[owner])
+    def callees(self, path: str, line: int, chain: str) -> list[tuple[Value, Closure]]:
+        """The functions that a call may run, where no value shows which. A method comes with a blank object."""
         found: list[tuple[Value, Closure]] = []
-        for path, owner in chosen if len(chosen) <= _MOST_NAMESAKES else ():
-            module = self._module(path)
-            holder = self.resolved(self.named(owner, module))
-            if (method := self.member(holder, name)) and isinstance(method.code, Closure):
-                found.append((self._call(holder) if isinstance(holder.code, Class) else holder, method.code))
-            elif isinstance(holder.code, Closure):
-                # A function may make an object by giving it methods.
-                inner = (each for each in ir.walk(holder.code.node.body) if isinstance(each, ir.Function))
-                found += [(Value(), Closure(each, module)) for each in inner if each.name == name]
+        for place in self._surroundings.ask(questions.Callees(path, line, chain)):
+            if (function := self._function(place)) and function.node.body.children():
+                owner = place.owner and self._class(place.owner)
+                found.append((self._call(Value(code=owner)) if owner else UNKNOWN, function))
         return found
 
     def declared(self, path: str, name: str) -> Value | None:
@@ -118,41 +102,54 @@ class Linker:
         return self._module(path).state.values.get(name)
 
     def _module(self, path: str) -> Frame:
-        return self.modules.get(path) or self._load(path, self._sources.root(path))
+        return self.modules.get(path) or self._load(path, self._surroundings.root(path))
 
-    def _find(self, code: Elsewhere) -> Value | None:
-        for taken, module in reversed(list(enumerate(_modules(code)))):
-            if files := self._sources.imported(code.importer, module):
-                first, *rest = code.names[taken:] or (CALLED,)
-                if found := None if first == CALLED else self._exported(files, first, _MAX_HOPS):
-                    return self._followed(found, rest)
-                # What is left is the module's default export, or a class that has a file of its own.
-                names = ("exports", code.alias, module.rpartition("/")[2])
-                whole = next(filter(None, (self._exported(files, each, 1) for each in names)), None)
-                return whole and self._followed(whole, list(code.names[taken:]))
-        if code.module:
-            return None
-        first, *rest = code.names
-        folder = self._sources.imported(code.importer, "")
-        opened = [
-            file for each in self._module(code.importer).opened for file in self._sources.imported(code.importer, each)
-        ]
-        found = self._exported([*folder, *opened], first, _MAX_HOPS)
-        return found and self._followed(found, rest)
+    def _class(self, place: Place) -> Class | None:
+        self._module(place.path)
+        return self.classes.get(place[:3])
 
-    def _exported(self, files: list[str], name: str, hops: int) -> Value | None:
-        homes = set(self._sources.defining(name).get("", ()))
-        for path in files if len(files) == 1 else [each for each in files if each in homes]:
-            module = self._module(path)
-            exports = module.state.values.get("module", Value()).fields.get("exports", Value())
-            if found := module.state.values.get(name) or (exports if name == "exports" else exports.fields.get(name)):
-                return self.resolved(found) if found.code or found.fields else None
-            opened = [file for each in module.opened for file in self._sources.imported(path, each)]
-            if hops and opened and (found := self._exported(opened, name, hops - 1)):
-                return found
+    def _function(self, place: Place) -> Closure | None:
+        if place not in self._functions:
+            module = self._module(place.path)
+            defined = (closure for closure in module.pending if _is_at(closure.node, place))
+            self._functions[place] = next(defined, None) or self._nested(place, module)
+        return self._functions[place]
+
+    def _nested(self, place: Place, module: Frame) -> Closure | None:
+        """A function may make an object by giving it methods. These do not see that function's variables here."""
+        nodes = ir.walk(self._surroundings.root(place.path))
+        return next(
+            (Closure(node, module) for node in nodes if type(node) is ir.Function and _is_at(node, place)), None
+        )
+
+    def _by_value(self, code: Elsewhere) -> Value | None:
+        for origin in self._surroundings.ask(questions.Origin(code.importer, code.module, _names(code))):
+            found = self._exported(origin) if origin.is_export else self._defined(origin)
+            if found and (found.code or found.fields):
+                return self._followed(self.resolved(found), _names(code)[origin.steps :])
         return None
 
-    def _followed(self, value: Value, names: list[str]) -> Value | None:
+    def _by_type(self, code: Elsewhere) -> Value | None:
+        question = questions.ImportedMember(code.importer, code.module, _names(code))
+        places = self._surroundings.ask(question) if code.names and code.names[-1] != CALLED else ()
+        return next((Value(truth=True, code=found) for found in map(self._function, places) if found), None)
+
+    def _defined(self, place: Place) -> Value | None:
+        value = self.declared(place.path, place.name)
+        code = value.code if value else None
+        # Of two definitions with one name, the module keeps only the later.
+        is_other = isinstance(code, Closure | Class) and code.node.name == place.name and code.node.line != place.line
+        exact = self._class(place) or self._function(place) if value is None or is_other else None
+        return Value(truth=True, code=exact) if exact else value
+
+    def _exported(self, place: Place) -> Value | None:
+        values = self._module(place.path).state.values
+        common = values.get("module", UNKNOWN).fields.get("exports", UNKNOWN)
+        if place.name in (DEFAULT, WHOLE_MODULE):
+            return values.get("exports") if place.name == DEFAULT else common
+        return common.fields.get(place.name) or values.get("exports", UNKNOWN).fields.get(place.name)
+
+    def _followed(self, value: Value, names: tuple[str, ...]) -> Value | None:
         for name in names:
             if isinstance(value.code, Elsewhere):
                 inner = Value(code=replace(value.code, names=(*value.code.names, name)[:_MAX_HOPS]))
@@ -164,11 +161,9 @@ class Linker:
         return value
 
 
-def _modules(code: Elsewhere) -> list[str]:
-    """The module, and those that its first names would be if they were modules too."""
-    modules = [code.module] if code.module else []
-    for name in code.names if modules else ():
-        if name == CALLED:
-            break
-        modules.append(f"{modules[-1].rstrip('/')}/{name}")
-    return modules
+def _names(code: Elsewhere) -> tuple[str, ...]:
+    return (DEFAULT, *code.names) if code.is_default else code.names
+
+
+def _is_at(node: ir.Definition, place: Place) -> bool:
+    return node.line == place.line and node.name == place.name

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..syntax.facts import Symbol, SymbolKind
 from . import terms
-from .inference import Inference
+from .inference import Found, Inference
 from .sources import Definition, Sources
 from .values import Class, Function, Instance, Library, Value
 
@@ -58,18 +58,22 @@ class Hierarchy:
         """The qualified names of the libraries' classes among its ancestors."""
         return [base.name for base in self._lineage(kind) if type(base) is Library]
 
+    def methods(self, kind: Definition, name: str, *, skips_own: bool = False) -> list[Definition]:
+        """A class's method of some name, wherever it is written or inherited from. Overloads are several."""
+        instance = self._instance(kind)
+        found = self._inference.member((Instance(instance.of, skips_own=skips_own),), name) if instance else ()
+        return self._functions(found)
+
+    def owner(self, method: Definition) -> Definition | None:
+        owners = self._owners_of(method)
+        return self._definitions.of(owners[0]) if owners else None
+
     def overridden(self, method: Definition) -> list[Definition]:
         """The methods of the same name in the ancestors of a method's class."""
-        function = self._definitions.function_at(method.path, method.symbol.name, method.symbol.line)
-        owners = self._owners(function) if function else []
-        found = (
-            member
-            for owner in owners
-            for member in self._members.find(Instance(owner, skips_own=True), method.symbol.name)
+        inherited = (Instance(owner, skips_own=True) for owner in self._owners_of(method))
+        return self._functions(
+            tuple(slot for base in inherited for slot in self._members.find(base, method.symbol.name))
         )
-        return [
-            self._definitions.of(value) for value in self._inference.forced(tuple(found)) if type(value) is Function
-        ]
 
     def implementations(self, interface: Class, name: str) -> list[Function]:
         """The methods that may run when one is called that `interface` leaves abstract."""
@@ -110,6 +114,13 @@ class Hierarchy:
             if not counts or (parameters and parameters not in counts):
                 return False
         return True
+
+    def _functions(self, found: Found) -> list[Definition]:
+        return [self._definitions.of(value) for value in self._inference.forced(found) if type(value) is Function]
+
+    def _owners_of(self, method: Definition) -> list[Class]:
+        function = self._definitions.function_at(method.path, method.symbol.name, method.symbol.line)
+        return self._owners(function) if function else []
 
     def _owners(self, method: Function) -> list[Class]:
         owners = self._inference.values(method.path, self._inference.function(method).owner)

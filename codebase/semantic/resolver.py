@@ -36,7 +36,7 @@ from .inference import Found, Inference
 from .library_types import LibraryResults
 from .sources import Definition, Sources
 from .terms import Occurrence, TermId
-from .values import Class, Function, Instance, Library, Module, Slot, Values, concrete
+from .values import Class, Function, Instance, Library, Module, Slot, Value, Values, concrete
 
 Certainty = Literal["exact", "by type", "through an interface", "by name"]
 
@@ -62,12 +62,27 @@ class Resolution(NamedTuple):
 
     @property
     def likely(self) -> list[Definition]:
-        """The code that may run. A namesake counts only if it is the only one, and its name has several words."""
+        """The code that may run. A namesake counts only if it is the only one."""
+        return self.candidates(1)
+
+    def candidates(self, most: int) -> list[Definition]:
+        """The code that may run. Namesakes count if they are no more than `most`, and their name has several words."""
         implementations = [found for found, certainty in self.targets if certainty == "through an interface"]
         if known := implementations or self.known:
             return known
-        is_distinct = len(self.targets) == 1 and _COMPOUND.search(self.targets[0].definition.symbol.name)
-        return [self.targets[0].definition] if is_distinct else []
+        namesakes = [found for found, _ in self.targets if _COMPOUND.search(found.symbol.name)]
+        return namesakes if len(namesakes) <= most else []
+
+
+class Origin(NamedTuple):
+    """Something at the top of a file, by its own name or else by that of its export."""
+
+    path: str
+    name: str
+    line: int
+    is_export: bool
+    # How many names of an imported chain it took to get here.
+    steps: int
 
 
 class Resolver:
@@ -99,9 +114,43 @@ class Resolver:
 
     def imported(self, path: str, module: str, names: tuple[str, ...]) -> Resolution:
         """What some members of a module are, as a file imports it. Without a module, they start among its globals."""
-        first, *rest = names or ("",)
-        start = self._inference.imported(path, module, first) if module else self._inference.names.in_file(path, first)
-        return self._followed(path, start, rest)
+        found, steps = self._start(path, module, names)
+        return self._followed(path, found, list(names[steps:]))
+
+    def origin(self, path: str, module: str, names: tuple[str, ...]) -> Origin | None:
+        """Follow the same as far as modules lead. The data flow goes on from there with the values that it has."""
+        found, steps = self._start(path, module, names)
+        pending = [(item, steps) for item in found]
+        for item, steps in pending:
+            further: list[tuple[Slot | Value, int]] = []
+            if type(item) is Module and steps < len(names):
+                further = [(inner, steps + 1) for inner in self._inference.member((item,), names[steps])]
+            elif type(item) is Slot:
+                if defined := self._defined_at(item, steps):
+                    return defined
+                further = [(inner, steps) for inner in self._behind(item)]
+            pending += [entry for entry in further if entry not in pending]
+        return None
+
+    def _start(self, path: str, module: str, names: tuple[str, ...]) -> tuple[Found, int]:
+        if not module:
+            return self._inference.names.in_file(path, names[0]), 1
+        found = self._inference.names.imported(path, module, names[0]) if names and names[0] != "()" else ()
+        return (found, 1) if found else (self._inference.names.imported(path, module, ""), 0)
+
+    def _defined_at(self, slot: Slot, steps: int) -> Origin | None:
+        scopes = self.sources.scopes(slot.path)
+        match term := scopes.terms[slot.term]:
+            case terms.Variable():
+                return Origin(slot.path, term.name, term.line, False, steps)
+            case terms.FunctionAt() | terms.ClassAt():
+                info = (scopes.functions if type(term) is terms.FunctionAt else scopes.classes)[term.position]
+                return Origin(slot.path, info.name, info.line, False, steps)
+            case terms.Global() | terms.Imported() | terms.Attribute() | terms.Either():
+                return None
+            case _:
+                exports = (name for name, bound in scopes.exports.items() if bound == slot.term)
+                return next((Origin(slot.path, name, 0, True, steps) for name in exports), None)
 
     def meaning(self, path: str, occurrence: Occurrence) -> Resolution:
         key = path, occurrence.term, occurrence.kind == "read"

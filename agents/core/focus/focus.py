@@ -11,7 +11,6 @@ from ....codebase.search.matches import Match
 from ....codebase.search.query import Term
 from ....codebase.search.ranking import Ranking
 from ....codebase.semantic.calls import Reference
-from ....codebase.semantic.references import References
 from ....codebase.syntax.facts import Symbol
 from ....codebase.web.endpoints import Endpoint
 from .guards import Guard
@@ -53,10 +52,6 @@ class Focus:
     # The task's words that no file has, when that is most of them and so the task is about something else.
     missing: list[str] = field(default_factory=list[str])
     tests: list[Evidence] = field(default_factory=list[Evidence])
-
-    @property
-    def references(self) -> References:
-        return self.graph.references
 
     @property
     def sources(self) -> list[Match]:

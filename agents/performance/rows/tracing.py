@@ -5,7 +5,7 @@ from typing import NamedTuple, cast, get_args
 
 from pydantic import TypeAdapter
 
-from ....codebase.dataflow.cross_file import Crossings, View
+from ....codebase.dataflow.cross_file import CrossFile, View
 from ....codebase.dataflow.frames import Hit
 from ....codebase.dataflow.summaries import is_stand_in
 from ....codebase.dataflow.values import Step
@@ -53,7 +53,7 @@ class RowTrace(NamedTuple):
 _TRACED = TypeAdapter(RowTrace)
 
 
-def traced(crossings: Crossings, models: Models, paths: list[str]) -> list[RowTrace]:
+def traced(cross_file: CrossFile, models: Models, paths: list[str]) -> list[RowTrace]:
     own = [model for model in models.all if family_of(model.path) in ("python", "php")]
     if not own:
         return []
@@ -66,28 +66,28 @@ def traced(crossings: Crossings, models: Models, paths: list[str]) -> list[RowTr
     tried: dict[str, set[str]] = {}
     producers: set[str] = set()
     paths = [path for path in paths if family_of(path) in ("python", "php")]
-    used = {path: crossings.names_used(path) for path in paths}
-    handling = {path for path in paths if not keywords.isdisjoint(_words(crossings, path))}
+    used = {path: cross_file.names_used(path) for path in paths}
+    handling = {path for path in paths if not keywords.isdisjoint(_words(cross_file, path))}
     for _ in range(_ROUNDS):
         for path in paths:
             wanted = used[path] & producers
             if (wanted or path in handling) and tried.get(path) != wanted:
-                results[path], tried[path] = _linked(crossings, models, path, frozenset(wanted), keywords), wanted
+                results[path], tried[path] = _linked(cross_file, models, path, frozenset(wanted), keywords), wanted
                 producers.update(results[path].producers)
     return list(results.values())
 
 
-def _words(crossings: Crossings, path: str) -> set[str]:
-    facts = crossings.codebase.facts(path)
+def _words(cross_file: CrossFile, path: str) -> set[str]:
+    facts = cross_file.codebase.facts(path)
     names = {symbol.name for symbol in facts.symbols if symbol.kind == "class"}
     return names.union(*(name.replace("()", "").split(".") for name in {use.name for use in facts.uses}))
 
 
-def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[str], keywords: set[str]) -> RowTrace:
+def _linked(cross_file: CrossFile, models: Models, path: str, wanted: frozenset[str], keywords: set[str]) -> RowTrace:
     def work(view: View) -> RowTrace:
         policy = RowPolicy(models, view, path, wanted)
         walker = policy.walker
-        root = crossings.tree(path).root
+        root = cross_file.tree(path).root
         hits = list(walker.walk(path, root, may_hold_rows(root, keywords | wanted)))
         module = walker.linker.modules[path]
         module.hits = []
@@ -99,7 +99,7 @@ def _linked(crossings: Crossings, models: Models, path: str, wanted: frozenset[s
             gaps,
         )
 
-    return crossings.linked(path, work, _TRACED, "rows", models.digest, sorted(wanted))
+    return cross_file.linked(path, work, _TRACED, "rows", models.digest, sorted(wanted))
 
 
 def _accesses(models: Models, hits: Iterable[Hit], serialised: set[Step]) -> Iterator[RowAccess]:

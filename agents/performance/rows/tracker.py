@@ -8,6 +8,7 @@ from ....codebase.dataflow.cross_file import View
 from ....codebase.dataflow.frames import Class, Closure, Frame, Hit
 from ....codebase.dataflow.interpreter import Interpreter
 from ....codebase.dataflow.policy import CallSite
+from ....codebase.dataflow.questions import Functions
 from ....codebase.dataflow.values import UNKNOWN, Step, Value
 from ....codebase.files.roles import role_of
 from ....codebase.syntax import ir
@@ -90,7 +91,7 @@ class RowTracker:
 
     def helper(self, name: str, given: list[Value], site: CallSite, folder: str = "") -> Value | None:
         """Call a function that is known by its bare name, if just one file in such a folder defines it."""
-        homes = [path for path in self.view.defining(name).get("", ()) if folder in path]
+        homes = [place.path for place in self.view.ask(Functions(name)) if folder in place.path]
         found = self.walker.linker.declared(homes[0], name) if len(homes) == 1 else None
         if found is None or not isinstance(closure := found.code, Closure):
             return None
