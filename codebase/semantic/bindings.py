@@ -111,8 +111,12 @@ class Bindings:
             return UNKNOWN
         return self._value_of(types.read_type(written, is_quoted=self.scoping.quotes_types), scope, line, kind)
 
-    def _value_of(self, written: types.WrittenType, scope: Scope, line: int, kind: UseKind = "read") -> TermId:
-        arguments = tuple(self._value_of(argument, scope, line) for argument in written.arguments)
+    def documented(self, written: str, scope: Scope, line: int) -> TermId:
+        """A value of a type that a comment gives. The names in it are no occurrences, since they are not in code."""
+        return self._value_of(types.read_type(written), scope, line, None) if written else UNKNOWN
+
+    def _value_of(self, written: types.WrittenType, scope: Scope, line: int, kind: UseKind | None) -> TermId:
+        arguments = tuple(self._value_of(argument, scope, line, kind and "read") for argument in written.arguments)
         last = written.name.rpartition(".")[2]
         if not last or last in _NOTHING:
             return UNKNOWN
@@ -132,11 +136,15 @@ class Bindings:
             return self.term(terms.Builtin(last, arguments))
         return self.term(terms.InstanceOf(self._named(written.name, scope, line, kind), arguments))
 
-    def _named(self, dotted: str, scope: Scope, line: int, kind: UseKind) -> TermId:
+    def _named(self, dotted: str, scope: Scope, line: int, kind: UseKind | None) -> TermId:
         first, *rest = dotted.split(".")
         named, chain = self.lookup(first, scope), first.rpartition("\\")[2]
+        if kind is None and type(self.file.terms[named]) is terms.Global:
+            named = self.term(terms.Documented(first))
         for name in rest:
-            self.occurs(line, chain, named)
+            if kind:
+                self.occurs(line, chain, named)
             named, chain = self.attribute(named, name), f"{chain}.{name}"
-        self.occurs(line, chain, named, kind)
+        if kind:
+            self.occurs(line, chain, named, kind)
         return named

@@ -90,6 +90,9 @@ class Inference:
             return self.member(self.values(path, term.owner), term.name)
         if type(term) is terms.Global:
             return self.names.in_file(path, term.name)
+        if type(term) is terms.Documented:
+            seen = self.names.in_file(path, term.name)
+            return seen if type(seen[0]) is Slot else self.names.only_class(path, term.name) or seen
         if type(term) is terms.Imported:
             return self.imported(path, term.module, term.name)
         return None

@@ -47,7 +47,13 @@ class Names:
             homes = {home for home, symbol in namesakes if symbol.kind == "function" and not symbol.parent}
             if len(homes) == 1 and name in (names := self._sources.scopes(home := homes.pop()).names):
                 return (Slot(home, names[name]),)
-        return (Library(name, reach=int(name[:1].isupper())),)
+        return (Library(name, (), int(name[:1].isupper()), self.scoping(path).capitalises_classes),)
+
+    def only_class(self, path: str, name: str) -> Found:
+        """The class of some name, if the repository has just one."""
+        namesakes = self._sources.definitions(name, self._sources.family(path))
+        homes = [home for home, symbol in namesakes if symbol.kind == "class" and not symbol.parent]
+        return self.in_file(homes[0], name) if len(homes) == 1 else ()
 
     def imported(self, importer: str, module: str, name: str) -> Found:
         """What an import binds. Without a name, that is the module."""

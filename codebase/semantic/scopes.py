@@ -62,7 +62,9 @@ class _Statements(Expressions):
         if node.extends:
             return self.visit(node.target, scope)
         declared = self.typed(node.type, scope, node.line) if node.type != "TypeAlias" else UNKNOWN
-        if cast := self.typed(node.cast, scope, node.line):
+        if cast := self.either(
+            self.typed(node.cast, scope, node.line), self.documented(node.documented, scope, node.line)
+        ):
             value = self.term(terms.FirstKnown((cast, value)))
         if self.scoping.has_explicit_self and scope.kind == "module" and type(node.target) is ir.Name:
             value = self._named_type(node, scope) or value
@@ -298,7 +300,8 @@ class _Statements(Expressions):
         # A parameter's name must not hide a type or a default value of the same name.
         values = [self._parameter(parameter, node, scope, given) for parameter in parameters]
         declared = self.either(
-            self.typed(node.returns, scope, node.line), self.typed(node.documented.get(RESULT, ""), scope, node.line)
+            self.typed(node.returns, scope, node.line),
+            self.documented(node.documented.get(RESULT, ""), scope, node.line),
         )
         for parameter, value in zip(parameters, values, strict=True):
             name = self.scoping.sigil + parameter.name
@@ -326,7 +329,7 @@ class _Statements(Expressions):
     ) -> TermId:
         extras = [self.visit(extra, scope) for extra in parameter.extras]
         declared = self.typed(parameter.type, scope, parameter.line)
-        documented = self.typed(function.documented.get(parameter.name, ""), scope, parameter.line)
+        documented = self.documented(function.documented.get(parameter.name, ""), scope, parameter.line)
         value = self.either(declared, documented) or given.get(parameter.position, UNKNOWN)
         if parameter.is_rest and value and "[" not in parameter.type:
             value = self.term(terms.Builtin(types.LIST, (value,)))
@@ -358,7 +361,7 @@ class _Statements(Expressions):
         value = self.term(terms.ClassAt(len(self.file.classes) - 1))
         body.this, body.members = self.term(terms.InstanceOf(value)), info.members
         for name, kind in node.documented.items():
-            self._declaration(ir.Declaration(node.line, name, kind), body)
+            self._bind(ir.Name(node.line, name), self.documented(kind, body, node.line), body, declares=True)
         self.visit(node.body, body)
         return self._define(node, value, scope)
 

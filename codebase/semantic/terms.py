@@ -34,6 +34,12 @@ class Global(_Term, frozen=True):
     name: str
 
 
+class Documented(_Term, frozen=True):
+    """A class that a comment names. The file does not have to import it."""
+
+    name: str
+
+
 class Imported(_Term, frozen=True):
     """Without a name, the module itself."""
 
@@ -138,6 +144,7 @@ class TypeVariable(_Term, frozen=True):
 Term: TypeAlias = (
     Unknown
     | Global
+    | Documented
     | Imported
     | Attribute
     | Called

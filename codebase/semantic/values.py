@@ -104,7 +104,11 @@ def instances(values: Values, arguments: tuple[Values, ...] = ()) -> Values:
 def _instance(value: Value, arguments: tuple[Values, ...]) -> Value:
     if type(value) is Class:
         return Instance(value, arguments)
-    return replace(value, arguments=arguments or value.arguments, reach=1) if type(value) is Library else value
+    if type(value) is not Library:
+        return value
+    # A class that is named without an import may be the language's, or one of ours that was not found.
+    is_doubtful = value.is_class and value.name.isidentifier() and not arguments
+    return replace(value, arguments=arguments or value.arguments, reach=0 if is_doubtful else 1)
 
 
 def substituted(values: Values, known: Substitution) -> Values:

@@ -153,10 +153,12 @@ class Assign(Node):
     end: int = 0
     # The type that is declared with it.
     type: str = ""
-    # The type that the value is cast to or made as, or that a comment gives it.
+    # The type that the value is cast to, or made as.
     cast: str = ""
     # True when it makes a new variable, as `let` and `:=` do.
     declares: bool = False
+    # The type that a comment gives it.
+    documented: str = ""
 
     def children(self) -> Sequence[Node]:
         return (self.value, self.target)

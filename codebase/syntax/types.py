@@ -10,7 +10,8 @@ UNION, FUNCTION, RECORD, LIST, MAP, TUPLE = "|", "->", "{}", "list", "dict", "tu
 _TOKEN = re.compile(r"[\w$\\]+(?:(?:\.|::)[\w$]+)*|=>|->|\.\.\.|\S")
 _STRING = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`""")
 _LIFETIME = re.compile(r"'\w+\b(?![^,>+]*')")
-_IMPORTED = re.compile(r"import\([^)]*\)\.?")
+# `import("./notes").Note` is read as `Note`, and so is `import("./Note")`.
+_IMPORTED = re.compile(r"import\([^)]*\)\.|import\([^)]*?(\w+)(?:\.js)?.\)")
 _LITERAL = re.compile(r"\bLiteral\[[^\]]*\]")
 _NAME = re.compile(r"[^\W\d]|[$\\]")
 _PREFIXES = frozenset("* & ? ! | ... mut dyn impl readonly const typeof extends final".split())
@@ -35,7 +36,7 @@ def read_type(written: str, *, is_quoted: bool = False) -> WrittenType:
     if is_quoted:
         written = _LITERAL.sub("str", written).replace('"', "").replace("'", "")
     else:
-        written = _STRING.sub("string", _LIFETIME.sub("", _IMPORTED.sub("", written)))
+        written = _STRING.sub("string", _LIFETIME.sub("", _IMPORTED.sub(r"\1", written)))
     return _Reader(_TOKEN.findall(written)[:_MAX_TOKENS]).union(0)
 
 

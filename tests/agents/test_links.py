@@ -154,11 +154,13 @@ def test_a_renamed_column_has_its_own_classs_uses_and_a_new_migration(make_repo)
     ]
 
 
-def test_a_class_in_the_task_says_which_method_and_its_name_finds_callers(make_repo):
+def test_a_class_in_the_task_says_which_method_and_types_find_its_callers(make_repo):
     files = {f"app/models/{name}.php": f"<?php class {name} {{ function getUrl() {{}} }}" for name in ("Page", "Book")}
-    repo = make_repo(files | {"web/a.php": "<?php $page->getUrl();\n$book->getUrl();"})
+    repo = make_repo(
+        files | {"app/models/a.php": "<?php function f(Page $one, Book $page) { $one->getUrl();\n$page->getUrl(); }"}
+    )
     _, uses, others = plan_of(repo, "Rename getUrl on Page to url")
-    assert (uses, others[0]) == ((["web/a.php"], [1], []), ["app/models/Book.php", "web/a.php"])
+    assert (uses, others[0]) == ((["app/models/a.php"], [1], []), ["app/models/Book.php", "app/models/a.php"])
 
 
 def test_a_symbol_to_rename_that_is_not_there_is_said_to_be_missing(make_repo):

@@ -77,9 +77,9 @@ def test_middleware_that_is_registered_already_is_not_planned_again(make_repo, r
     repo = make_repo(
         {
             "routes/api.php": "<?php Route::get('books', [Books::class, 'list']);",
-            "app/Kernel.php": "<?php class Kernel { protected $api = [\\App\\ThrottleApi::class, \\App\\ApiAuthenticate::class]; }",
-            "app/Middleware/ThrottleApi.php": "<?php class ThrottleApi {}",
-            "app/Middleware/ApiAuthenticate.php": "<?php class ApiAuthenticate {}",
+            "app/Kernel.php": "<?php class Kernel { protected $api = [\\App\\Middleware\\ThrottleApi::class, \\App\\Middleware\\ApiAuthenticate::class]; }",
+            "app/Middleware/ThrottleApi.php": "<?php namespace App\\Middleware; class ThrottleApi {}",
+            "app/Middleware/ApiAuthenticate.php": "<?php namespace App\\Middleware; class ApiAuthenticate {}",
         }
     )
     assert steps(repo, rate_limiting) == [(["app/Middleware/ThrottleApi.php", "app/Kernel.php"], [])]

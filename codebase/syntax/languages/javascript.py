@@ -99,7 +99,7 @@ def _property(_: Lowerer, node: Syntax) -> ir.Node:
 def _assignment(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     result = steps.assign("left", "right", _cast)(lowerer, node)
     if isinstance(result, ir.Assign) and isinstance(result.target, ir.Member):
-        result.cast = result.cast or comments.documented_types(node).get(comments.VARIABLE, "")
+        result.documented = comments.documented_types(node).get(comments.VARIABLE, "")
     return result
 
 

@@ -26,15 +26,15 @@ def _function(lowerer: Lowerer, node: Syntax) -> ir.Node:
 def _assignment(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     result = steps.assign("left", "right")(lowerer, node)
     if isinstance(result, ir.Assign):
-        result.cast = comments.documented_types(node).get(comments.VARIABLE, "")
+        result.documented = comments.documented_types(node).get(comments.VARIABLE, "")
     return result
 
 
 def _property(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     result = steps.assign("name", "default_value")(lowerer, node)
     if isinstance(result, ir.Assign) and node.parent:
-        documented = comments.documented_types(node.parent).get(comments.VARIABLE)
-        result.cast = documented or base.field_text(node.parent, "type")
+        result.documented = comments.documented_types(node.parent).get(comments.VARIABLE, "")
+        result.cast = base.field_text(node.parent, "type")
     return result
 
 
