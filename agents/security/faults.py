@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from ...codebase.codebase import Codebase
-from ...codebase.dataflow.cross_file import CrossFile
+from ...codebase.dataflow.cross_file import shared_cross_file
 from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script
@@ -31,7 +31,7 @@ class Faults:
     def __init__(self, codebase: Codebase, paths: list[str]) -> None:
         self._codebase = codebase
         own = [path for path in paths if family_of(path) in DIALECTS]
-        self._traced = dict(traced(CrossFile(codebase), own))
+        self._traced = dict(traced(shared_cross_file(codebase), own))
 
     def findings(self) -> list[Finding]:
         flows = surest(self._weighed(flow, path) for path, each in self._traced.items() for flow in each.flows)

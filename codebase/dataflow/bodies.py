@@ -19,7 +19,7 @@ from .limits import (
     STEPS_PER_LATE_CALL,
 )
 from .policy import CallSite
-from .signatures import instance_of, is_number
+from .signatures import as_declared, instance_of
 from .summaries import Arguments, Summary, is_stand_in
 from .values import DOUBTED, HARMLESS, UNKNOWN, Step, Taint, Value, constant, either, joined, proving
 from .walker import Walker
@@ -34,12 +34,21 @@ class Bodies:
         self._summaries: dict[Hashable, tuple[Summary | None, int]] = {}
         # The call that left the function at which the analysis began, and the steps that had been taken by then.
         self._first = Step("", 1), 0
+        self._cut_short: list[Hashable] = []
         self._followed = 0
         self._numbers = count()
         self._spent: Counter[int] = Counter()
         self._running: list[int] = []
         # Functions that have cost much and still did not come to an end. Another try would end the same way.
         self._bottomless: set[int] = set()
+
+    def renew_budget(self) -> None:
+        """Forget what earlier calls have cost, and the summaries that a limit cut short."""
+        for key in self._cut_short:
+            self._summaries.pop(key, None)
+        self._cut_short.clear()
+        self._followed = 0
+        self._bottomless.clear()
 
     def is_live(self, marks: Sequence[Taint], frame: Frame) -> bool:
         if not marks:
@@ -85,7 +94,8 @@ class Bodies:
         is_vague |= not is_live and all(each.constant is ... for each in given.values())
         arguments = Arguments(given, walker.policy.followed, vaguely=is_vague)
         idle = 0 if is_live else frame.idle + 1
-        key = closure, idle, arguments.key
+        # Under a horizon, how much of a function is seen depends on how deep it is called.
+        key = closure, idle, walker.policy.horizon and frame.depth, arguments.key
         summary, cut_at = self._summaries.get(key, (None, MAX_DEPTH + 1))
         # One that was cut short may come out whole when it is reached by a shorter way.
         if frame.depth < cut_at and self._running.count(id(function)) < MAX_RECURSION:
@@ -105,8 +115,10 @@ class Bodies:
                 self._followed += (walker.steps - steps) * (frame.depth == 0)
             self._spent[id(function)] += walker.steps - steps
             self._summaries[key] = summary, frame.depth if len(walker.gaps) > gaps else 0
-            if len(walker.gaps) > gaps and self._spent[id(function)] > COSTLY_STEPS and frame.depth:
-                self._bottomless.add(id(function))
+            if len(walker.gaps) > gaps:
+                self._cut_short.append(key)
+                if self._spent[id(function)] > COSTLY_STEPS and frame.depth:
+                    self._bottomless.add(id(function))
         if summary is None:
             return None
         summary = arguments.applied(summary, frame.at(site.node.line))
@@ -136,7 +148,7 @@ class Bodies:
         initial = arguments.with_stand_ins(number)
         for each in function.parameters:
             if each.name in initial:
-                own = UNKNOWN if is_number(each.type) and initial[each.name].deep else initial[each.name]
+                own = as_declared(initial[each.name], each.type, self._walker)
                 initial[each.name] = instance_of(each, own, frame, self._walker)
         frame.state.values.update(initial)
         outcomes = self.run(function, frame)

@@ -34,7 +34,10 @@ class Calls:
         marks = (*site.taints, *site.receiver.deep)
         is_live = self.bodies.is_live(marks, site.frame)
         walker.crosses |= is_live
-        result = self._own(site, is_live)
+        policy.calling(site)
+        follows = policy.follows(site) if policy.horizon is None or site.frame.depth < policy.horizon else False
+        is_live = is_live if follows is None else follows
+        result = None if follows is False else self._own(site, is_live)
         if result is not None:
             return policy.followed_call(site, result)
         answers = self._callbacks(site)

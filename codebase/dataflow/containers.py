@@ -18,6 +18,7 @@ _ADDS = frozenset({"extend", "insert", "unshift", "update", "appendleft", "setde
 _WRITES = frozenset({"write", "WriteString"})
 _GETS = frozenset({"get", "Get", "getlist", "getAll", "get_all", "getall", "getone", "pop"})
 _SETS = frozenset({"set", "Set", "put", "setFeature"})
+_METHODS = _APPENDS | _ADDS | _WRITES | _GETS | _SETS
 
 
 class Effect(NamedTuple):
@@ -60,6 +61,11 @@ def appended(owner: Value, values: list[Value]) -> Value:
     if owner.shape == "list":
         return listed([*owner.fields.values(), *values])
     return added(owner, joined(values))
+
+
+def is_method(site: CallSite) -> bool:
+    """Whether a call is named like one that reads or changes a collection, whatever its receiver is."""
+    return site.method in _METHODS
 
 
 def effect(site: CallSite, concatenate: Concatenate, read: Read) -> Effect | None:

@@ -23,6 +23,7 @@ def block(walker: Walker, items: list[ir.Node], frame: Frame) -> Value:
 
 def branch(walker: Walker, node: ir.Branch, frame: Frame) -> Value:
     test, before = walker.value(node.test, frame), frame.state
+    walker.policy.tested(node, test, frame)
     outcomes: list[Outcome] = []
     frame.conditions += test.truth is None
     for way, outcome in ((node.then, True), (node.otherwise, False)):
@@ -47,7 +48,8 @@ def logic(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     right = proving(right, left.proofs.given(not decides))
     if left.truth is not None:
         return right
-    return join(left.but(truth=True) if decides else Value(truth=False, proofs=left.proofs), right)
+    result = join(left.but(truth=True) if decides else Value(truth=False, proofs=left.proofs), right)
+    return walker.policy.operated(node, [left, right], result, frame)
 
 
 def assertion(walker: Walker, node: ir.Assertion, frame: Frame) -> Value:

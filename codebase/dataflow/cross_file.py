@@ -83,6 +83,11 @@ class CrossFile:
         return content_hash(f"{fingerprint('agents', 'codebase', 'config')}\0{paths}".encode(errors="replace"))
 
 
+def shared_cross_file(program: Program) -> CrossFile:
+    """Analyses that use this one load each tree, and ask the resolver each question, once between them."""
+    return program.remembered(CrossFile, partial(CrossFile, program))
+
+
 class View:
     """The repository as the analysis of one file sees it, with a record of what that looked at."""
 

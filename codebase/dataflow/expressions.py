@@ -4,7 +4,7 @@ from ..syntax import ir
 from . import conditions, containers, control, definitions, scalars, texts, variables
 from .frames import Frame
 from .policy import CallSite
-from .signatures import declared, is_number
+from .signatures import as_declared, declared
 from .values import UNKNOWN, Key, Value, chained, constant, gathered, joined, negated
 from .walker import Walker
 
@@ -77,11 +77,12 @@ def operation(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     if not operands:
         return UNKNOWN
     if sign == "not":
-        return negated(operands[0])
+        return walker.policy.operated(node, operands, negated(operands[0]), frame)
     if (number := scalars.folded(sign, operands)) is not None:
         return number
     if sign in conditions.SIGNS and len(operands) == 2:
-        return conditions.compared(sign, operands[0], operands[1], walker.policy)
+        result = conditions.compared(sign, operands[0], operands[1], walker.policy)
+        return walker.policy.operated(node, operands, result, frame)
     if sign == "+" and len(operands) > 1:
         return _sum(walker, operands, frame, node.line)
     if sign == "%" and len(operands) == 2 and operands[0].text:
@@ -112,7 +113,7 @@ def assign(walker: Walker, node: ir.Assign, frame: Frame) -> Value:
         value = UNKNOWN if is_count else _sum(walker, [before, value], frame, node.line)
     if isinstance(node.target, ir.Name) and node.type:
         frame.types[node.target.id] = node.type
-        value = UNKNOWN if value.deep and is_number(node.type) else value
+        value = as_declared(value, node.type, walker)
         value = value if value.code else value.but(code=declared(node.type, frame, walker))
     variables.bind(walker, node.target, value, frame, node.line)
     return value

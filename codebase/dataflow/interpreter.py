@@ -62,10 +62,29 @@ class Interpreter(Walker):
         """Begin at the top of a file and at each of its functions, or those that are wanted and the ones in them."""
         module = self._load(path, root)
         yield from module.hits
-        pending = list(filter(is_wanted, module.pending[::-1]))
+        yield from self._walk_all(path, list(filter(is_wanted, module.pending)), STEPS_PER_FILE)
+
+    def walk_definition(self, path: str, definition: ir.Definition) -> Iterator[Hit]:
+        """Begin at one function, or at each method of one class, and at the functions in them.
+
+        Each definition has the budget of a file. The modules and summaries of earlier ones are used again.
+        """
+        self.calls.bodies.renew_budget()
+        self._last_step = self.steps + STEPS_PER_FUNCTION
+        module = self.linker.module(path)
+        starts = [closure for closure in module.pending if closure.node == definition]
+        if not starts:
+            # It is a class, or lies in a function whose variables are not known.
+            scope = Frame(path, module)
+            self.bounded(scope, definition.line, partial(self.value, definition, scope))
+            starts = scope.pending
+        yield from self._walk_all(path, starts, self.steps + STEPS_PER_FILE)
+
+    def _walk_all(self, path: str, starts: list[Closure], last_step: int) -> Iterator[Hit]:
+        pending = starts[::-1]
         while pending:
             closure = pending.pop()
-            if self.steps > STEPS_PER_FILE:
+            if self.steps > last_step:
                 self.give_up(Step(path, closure.node.line), "the file is too long")
                 return
             frame = Frame(path, closure.outer, closure.node)
@@ -109,7 +128,7 @@ class Interpreter(Walker):
         self.bounded(frame, 1, lambda: definitions.top_level(self, root, frame))
         return frame
 
-    def bounded(self, frame: Frame, line: int, work: Callable[[], None]) -> None:
+    def bounded(self, frame: Frame, line: int, work: Callable[[], object]) -> None:
         try:
             work()
         except RecursionError:

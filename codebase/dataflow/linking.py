@@ -99,18 +99,18 @@ class Linker:
 
     def declared(self, path: str, name: str) -> Value | None:
         """What a file defines under a name."""
-        return self._module(path).state.values.get(name)
+        return self.module(path).state.values.get(name)
 
-    def _module(self, path: str) -> Frame:
+    def module(self, path: str) -> Frame:
         return self.modules.get(path) or self._load(path, self._surroundings.root(path))
 
     def _class(self, place: Place) -> Class | None:
-        self._module(place.path)
+        self.module(place.path)
         return self.classes.get(place[:3])
 
     def _function(self, place: Place) -> Closure | None:
         if place not in self._functions:
-            module = self._module(place.path)
+            module = self.module(place.path)
             defined = (closure for closure in module.pending if _is_at(closure.node, place))
             self._functions[place] = next(defined, None) or self._nested(place, module)
         return self._functions[place]
@@ -143,7 +143,7 @@ class Linker:
         return Value(truth=True, code=exact) if exact else value
 
     def _exported(self, place: Place) -> Value | None:
-        values = self._module(place.path).state.values
+        values = self.module(place.path).state.values
         common = values.get("module", UNKNOWN).fields.get("exports", UNKNOWN)
         if place.name in (DEFAULT, WHOLE_MODULE):
             return values.get("exports") if place.name == DEFAULT else common

@@ -51,6 +51,8 @@ class Policy:
 
     # The kinds of marks that are worth following into other functions.
     followed: frozenset[str] = frozenset()
+    # How many calls deep the policy cares to look. Deeper calls count as unknown, and are no gap.
+    horizon: int | None = None
 
     def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
         """A parameter of a function whose caller is not known."""
@@ -82,7 +84,7 @@ class Policy:
         return taint
 
     def computed(self, taints: Taints) -> Taints:
-        """The marks that outlast arithmetic, and that an index passes to the item which it picks."""
+        """The taints that outlast arithmetic or a numeric type, and that an index passes to the item which it picks."""
         return ()
 
     def fixed(self, value: Value) -> Checked:
@@ -92,6 +94,20 @@ class Policy:
     def lacks(self, value: Value, text: str) -> Checked:
         """What is checked when a string is known not to hold a text."""
         return {}
+
+    def operated(self, node: ir.Operation, operands: list[Value], result: Value, frame: Frame) -> Value:
+        """The result of a comparison, or of `and`, `or` or `not`."""
+        return result
+
+    def tested(self, node: ir.Branch, test: Value, frame: Frame) -> None:
+        """The test of a branch has been evaluated."""
+
+    def calling(self, site: CallSite) -> None:
+        """A call is about to be answered, whether its function is the repository's or not."""
+
+    def follows(self, site: CallSite) -> bool | None:
+        """Whether to read the function that is called. None leaves that to the taints on the call."""
+        return None
 
     def known(self, site: CallSite) -> Value | None:
         """The result of a call into a library, or None when the policy does not know it."""

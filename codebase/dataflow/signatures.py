@@ -32,6 +32,11 @@ def is_number(written: str) -> bool:
     return _NUMBER.fullmatch(type_name(written)) is not None and not re.search(r"\bstr(ing)?\b", written)
 
 
+def as_declared(value: Value, written: str, walker: Walker) -> Value:
+    """A value in a variable of a declared type. A number keeps only the taints that a number can carry."""
+    return Value(taints=walker.policy.computed(value.deep)) if value.deep and is_number(written) else value
+
+
 def self_name(closure: Closure) -> str:
     """The name by which a function knows its object."""
     function = closure.node

@@ -1,8 +1,8 @@
 """The syntax trees of the few files whose facts do not say enough, and the functions in them."""
 
+from ..dataflow.cross_file import shared_cross_file
 from ..program import Program
 from ..syntax import ir
-from ..syntax.reparsing import tree_of
 
 
 class SyntaxTrees:
@@ -13,7 +13,7 @@ class SyntaxTrees:
 
     def root(self, path: str) -> ir.Node:
         if path not in self._roots:
-            self._roots[path] = tree_of(self._program, path).root
+            self._roots[path] = shared_cross_file(self._program).tree(path).root
         return self._roots[path]
 
     def definition(self, path: str, first: int, last: int) -> ir.Definition | None:

@@ -14,7 +14,6 @@ from ...core.results import Guard, GuardedRoute, Observation
 from ...core.siblings import IN_FRONT, guard_site, guard_sites
 from . import vocabulary as says
 from .ownership import SCOPED, Conduct, Reader
-from .sources import Sources
 
 _URL_PARAMETER = re.compile(r"(\w*)/?(?:<(?:\w+:)?|\(\?P<|[{:\[])(\w+)")
 
@@ -22,7 +21,7 @@ _URL_PARAMETER = re.compile(r"(\w*)/?(?:<(?:\w+:)?|\(\?P<|[{:\[])(\w+)")
 class Guarding:
     def __init__(self, application: Application) -> None:
         self.application, self.program = application, application.program
-        self._too_deep: list[Handler] = []
+        self._reader = Reader(application)
         handlers = filter(application.routes.is_followed, application.handlers.comparable)
         conducts = {handler: self._conduct(handler) for handler in handlers}
         # A handler that could not be read is neither judged nor held against others.
@@ -48,13 +47,14 @@ class Guarding:
             )
 
     def gave_up(self) -> Iterator[Observation]:
-        """The code that is nested too deeply to be checked."""
+        """The code that is too deep or too long to be checked."""
         for path, line in self.application.routes.too_deep.items():
-            text = f"The routes and middleware in {code(path)} are not checked for access"
+            text = (
+                f"The routes and middleware in {code(path)} are not checked for access: the code is nested too deeply."
+            )
             yield self._gap(text, path, line)
-        for handler in self._too_deep:
-            place = code(f"{handler.path}:{handler.line}")
-            yield self._gap(f"The handler at {place} is not checked for access", handler.path, handler.line)
+        for (path, line), reason in sorted(set(self._reader.gaps)):
+            yield self._gap(f"The code at {code(f'{path}:{line}')} is not checked for access: {reason}.", path, line)
 
     def is_hollow(self, handler: Handler) -> bool:
         """Whether it only redirects, or hands the request to another view, which is judged by itself."""
@@ -85,14 +85,8 @@ class Guarding:
         body = self.application.trees.definition(handler.path, handler.line, handler.end)
         if body is None:
             return Conduct()
-        try:
-            return Reader(Sources(self.application), handler.path, named).read(
-                body, is_event=handler.found_by == "event"
-            )
-        except RecursionError:
-            self._too_deep.append(handler)
-            return None
+        return self._reader.read(handler.path, body, named, is_event=handler.found_by == "event")
 
     def _gap(self, text: str, path: str, line: int) -> Observation:
         place = self.program.evidence(path, line)
-        return Observation(text=f"{text}: the code is nested too deeply.", evidence=[place] if place.quote else [])
+        return Observation(text=text, evidence=[place] if place.quote else [])

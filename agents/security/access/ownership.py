@@ -1,34 +1,21 @@
 """What a handler does with the ids that it is given: where it looks them up, and what it checks them against."""
 
-import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from ....codebase.dataflow.cross_file import View, shared_cross_file
+from ....codebase.dataflow.frames import Frame, Hit
+from ....codebase.dataflow.walker import Gap
 from ....codebase.files.words import spoken
-from ....codebase.syntax import ir, strings
-from ....codebase.web.guard_names import IDENTITY, RIGHTS, purposes_of
-from ....codebase.web.handlers import CALL_DEPTH
-from ....codebase.web.mounts import texts
+from ....codebase.syntax import ir
+from ....codebase.web.application import Application
 from ...core.conventions import CodeSite
+from . import ids
 from . import vocabulary as says
-from .sources import Sources
-from .vocabulary import kind_of
+from .refusals import finds_no_caller, refuses, spelled
 
 # The way of a check that is no guard by itself: a lookup that is given the caller with the id.
 SCOPED = "scoped"
-_CALLER = "@caller"
-_COMPARES = frozenset({"==", "!=", "in", "not in", "is", "is not"})
-_TABLE = re.compile(r"(?i)\b(?:from|update)\s+\W?(\w+)")
-_FIXED_CONDITION = re.compile(r"(?i)\b(?:where|and)\s+(?:\w+\.)?((\w+)\s*(?:=|is)\s*(?:\d|true|false|'\w+'))")
-
-
-class Value(NamedTuple):
-    # The ids that it was made from, and the caller if it was made from them.
-    origins: frozenset[str] = frozenset()
-    # The ids that it is or holds, as opposed to what was found by them.
-    ids: frozenset[str] = frozenset()
-    # Whether it is a part of the request, whose fields the caller chooses.
-    is_input: bool = False
 
 
 @dataclass
@@ -59,205 +46,105 @@ class Conduct:
 
     @property
     def is_tied(self) -> bool:
-        return any(each.check for each in self.ids.values())
+        return any(given.check for given in self.ids.values())
 
 
 class Reader:
-    def __init__(self, sources: Sources, path: str, named: dict[str, str]) -> None:
-        """`named` has the URL's parameters, each with the kind of record that the URL says it picks."""
-        self._sources, self._path, self._named = sources, path, named
-        self._conduct, self._ties = Conduct(), list[tuple[frozenset[str], CodeSite]]()
-        self._values: dict[str, Value] = {}
-        self._texts: dict[str, strings.Built] = {}
-        # The calls that led into a helper. What happens there is put down to the first.
-        self._calls: list[CodeSite] = []
+    """Reads the handlers of one language. They share an interpreter, so that a helper is summarised once."""
 
-    def read(self, handler: ir.Definition, *, is_event: bool) -> Conduct:
-        for each in handler.parameters if isinstance(handler, ir.Function) else ():
-            marks = [each.type, *(ir.dotted(part) for extra in each.extras for part in ir.walk(extra))]
-            if any(says.CALLER.search(mark) or IDENTITY in purposes_of(mark) for mark in marks):
-                self._values[each.name] = Value(frozenset({_CALLER}))
-            elif self._is_id(each.name):
-                self._values[each.name] = self._id(each.name)
-            elif is_event and each.name != "callback":
-                self._values[each.name] = Value(is_input=True)
-        self._value(handler.body)
-        trusted = {_CALLER}
-        # A record that belongs to one that was checked is checked too.
-        for origins, site in self._ties * 2:
-            for name in origins - trusted if origins & trusted else ():
-                self._conduct.ids[name].check = site
-                trusted.add(name)
-        return self._conduct
+    def __init__(self, application: Application) -> None:
+        self._policy = ids.IdPolicy(View(shared_cross_file(application.program), ""))
 
-    def _is_id(self, name: str) -> bool:
-        return name in self._named or bool(says.ID.search(spoken(name)))
+    @property
+    def gaps(self) -> list[Gap]:
+        return self._policy.walker.gaps
 
-    def _id(self, name: str, holder: str = "") -> Value:
-        kind = kind_of(name) if says.ID.search(spoken(name)) else ""
-        self._conduct.ids.setdefault(name, Given(kind or self._named.get(name) or holder))
-        return Value(frozenset({name}), frozenset({name}))
+    def read(
+        self, path: str, handler: ir.Definition, url_parameters: Mapping[str, str], *, is_event: bool
+    ) -> Conduct | None:
+        """`url_parameters` has the kind of record that the URL says each one picks.
 
-    def _site(self, node: ir.Node, word: str) -> CodeSite:
-        return self._calls[0] if self._calls else CodeSite(self._path, node.line, word)
+        Return None, and add to `gaps`, when the handler could not be followed to its end.
+        """
+        walker, conduct = self._policy.walker, Conduct()
 
-    def _value(self, node: ir.Node) -> Value:
-        name = ir.dotted(node) if isinstance(node, ir.Name | ir.Member | ir.Call) else ""
-        if name and says.CALLER.search(name):
-            return Value(frozenset({_CALLER}))
-        match node:
-            case ir.Name():
-                return self._values.get(name) or Value(is_input=_is_input(name))
-            case ir.Member():
-                value = self._values.get(name) or self._field(node.owner, node.name, is_input=_is_input(name))
-                return Value(frozenset({_CALLER})) if says.OWN_ID.search(name) and not value.origins else value
-            case ir.Index() if key := ir.literal(node.key):
-                return self._field(node.owner, key)
-            case ir.Call():
-                return self._call(node)
-            case ir.Assign():
-                value = self._value(node.value)
-                strings.remember(node, self._texts)
-                for each in (each for each in ir.bound_names(node.target) if each != "err"):
-                    self._values[each] = self._id(each) if value.is_input and self._is_id(each) else value
-                    if isinstance(node.target, ir.Record) and says.CALLER.search(f"{ir.dotted(node.value)}.{each}"):
-                        self._values[each] = Value(frozenset({_CALLER}))
-                return Value()
-            case ir.Loop(item=ir.Node() as item):
-                self._values |= dict.fromkeys(ir.bound_names(item), self._value(node.source))
-                return self._value(node.body)
-            case ir.Branch():
-                self._branch(node)
-                return _joined([self._value(node.then), self._value(node.otherwise)])
-            case ir.Operation():
-                values = [self._value(each) for each in node.operands]
-                if node.operator in _COMPARES and len({each.origins for each in values if each.origins}) > 1:
-                    self._ties.append((_joined(values).origins, self._site(node, _spelled(node))))
-                if node.operator == "not" and says.CALLER.search(ir.dotted(node.operands[0])):
-                    self._conduct.admits_strangers |= not self._calls
-                return _joined(values)
+        def work() -> None:
+            nodes = list(ir.walk(handler.body))
+            may_take_id = _may_take_id(handler, nodes, url_parameters, is_event=is_event)
+            events = list(self._policy.events(path, handler, url_parameters, is_event=is_event)) if may_take_id else []
+            _add_ids(conduct, events)
+            _add_refusals(conduct, path, nodes, events)
+
+        known = len(walker.gaps)
+        walker.bounded(Frame(path), handler.line, work)
+        is_cut = any(at.path == path and handler.line <= at.line <= handler.end for at, _ in walker.gaps[known:])
+        return None if is_cut else conduct
+
+
+def _may_take_id(
+    handler: ir.Definition, nodes: list[ir.Node], url_parameters: Mapping[str, str], *, is_event: bool
+) -> bool:
+    """The prefilter: it has a parameter that is named like an id, or it mentions both such a name and the request."""
+
+    def is_id(name: str) -> bool:
+        return name in url_parameters or bool(says.ID.search(spoken(name)))
+
+    if any(is_id(parameter.name) for function in ids.entry_functions(handler) for parameter in function.parameters):
+        return True
+    names = {node.id for node in nodes if type(node) is ir.Name}
+    names |= {node.name for node in nodes if type(node) is ir.Member}
+    keys = {key for node in nodes if type(node) is ir.Text and (key := ir.literal(node)) and " " not in key}
+    keys |= {node.key for node in nodes if type(node) is ir.Pair}
+    mentions_input = any(says.INPUT.search(name) or says.READS_INPUT.search(spoken(name)) for name in names)
+    return (is_event or mentions_input or {"request", "get"} <= names) and any(map(is_id, names | keys))
+
+
+def _add_ids(conduct: Conduct, events: Iterable[tuple[ids.Event, Hit]]) -> None:
+    ties: list[tuple[frozenset[str], CodeSite]] = []
+    site = None
+    for event, hit in events:
+        # What happens in a helper is put down to the handler's call of it, which is the last event with a word.
+        site = CodeSite(*hit.at, hit.called) if hit.called else site
+        if site is None:
+            continue
+        known = [conduct.ids[name] for name in sorted(event.origins) if name in conduct.ids]
+        match event:
+            case ids.Taken(origins, kind):
+                for name in origins:
+                    conduct.ids.setdefault(name, Given(kind))
+            case ids.Load(_, model):
+                for given in known:
+                    if given.load in (None, site) and len(known) == 1:
+                        given.model = given.model or model
+                    given.load = given.load or site
+            case ids.Tie(origins, is_scoped):
+                ties.append((origins, site._replace(way=SCOPED) if is_scoped and hit.called else site))
+            case ids.Gate(_, condition):
+                for given in known:
+                    given.gates.setdefault(condition.removeprefix("is "), site)
+            case ids.ChangesOwn():
+                conduct.changes_own = True
             case _:
-                return _joined([self._value(each) for each in node.children()])
-
-    def _field(self, owner: ir.Node, key: str, *, is_input: bool = False) -> Value:
-        value = self._value(owner)
-        if says.SESSION.search(ir.dotted(owner)) and "user" in key.lower():
-            return Value(frozenset({_CALLER}))
-        if value.is_input and self._is_id(key):
-            return self._id(key, "" if says.INPUT.search(ir.dotted(owner)) else kind_of(ir.dotted(owner)))
-        return Value(value.origins, is_input=is_input and not value.origins)
-
-    def _branch(self, node: ir.Branch) -> None:
-        tested, exit = self._value(node.test), ir.final_exit(node.then)
-        for part in ir.walk(node.test):
-            if isinstance(part, ir.Member) and says.ACCESS.search(word := spoken(part.name)):
-                self._gate(self._value(part.owner).origins, word, self._site(part, ir.dotted(part)))
-        if exit and not self._calls:
-            said = (part.text if isinstance(part, ir.Constant) else ir.dotted(part) for part in ir.walk(node.then))
-            is_refusal = any(says.REFUSES.search(spoken(each) or each) for each in said)
-            is_absent = isinstance(node.test, ir.Operation) and bool(says.CALLER.search(_spelled(node.test)[4:]))
-            is_about_caller = tested.origins == frozenset({_CALLER})
-            self._conduct.is_for_staff |= is_about_caller and bool(says.STAFF.search(_spelled(node.test)))
-            if is_absent or (is_refusal and not tested.origins - {_CALLER}):
-                self._conduct.refusals.append(self._site(node.test, _spelled(node.test)))
-
-    def _gate(self, origins: frozenset[str], word: str, site: CodeSite) -> None:
-        for name in origins - {_CALLER}:
-            self._conduct.ids[name].gates.setdefault(word.removeprefix("is "), site)
-
-    def _call(self, call: ir.Call) -> Value:
-        callee, first = ir.dotted(call.callee), ir.literal(next(iter(call.arguments), None))
-        word, site = spoken(callee), self._site(call, callee.rpartition(".")[2])
-        if first and isinstance(call.callee, ir.Member) and (word == "get" or says.SESSION.search(callee)):
-            owner = call.callee if says.SESSION.search(callee) else call.callee.owner
-            is_request = ir.dotted(owner) == "request" and self._is_id(first)
-            if (found := self._id(first) if is_request else self._field(owner, first)).origins:
-                return found
-        if says.READS_INPUT.search(word):
-            for key in filter(self._is_id, filter(None, map(ir.literal, call.arguments))):
-                return _joined([self._id(key), *map(self._value, call.arguments[2:])])
-        receiver = self._value(call.callee.owner) if isinstance(call.callee, ir.Member) else Value()
-        given = [self._value(each) for each in call.arguments]
-        whole, purposes = _joined([receiver, *given]), purposes_of(callee)
-        if says.CONVERTS.search(word):
-            return whole
-        if not whole.origins - {_CALLER}:
-            is_scope = says.SCOPED.search(word) or (word == "scopes" and says.SCOPED.search(" ".join(texts(call))))
-            origins = (
-                frozenset({_CALLER}) if IDENTITY in purposes or is_scope or self._gives_scope(callee) else whole.origins
-            )
-            return Value(origins, is_input=_is_input(callee))
-        built = next(filter(None, (strings.build(each, self._texts) for each in call.arguments[:2])), None)
-        sql = built.text if built and built.is_sql else ""
-        meant = self._sources.meant(self._path, callee)
-        is_access = bool(sql or says.LOOKS_UP.search(word) or says.CHANGES.search(word))
-        is_access |= bool(says.HOLDS_DATA.search(callee))
-        is_asking = bool(says.PREDICATE.search(word)) and not says.VALIDATES.search(word)
-        if RIGHTS in purposes or says.SCOPED.search(word):
-            self._ties.append((whole.origins | {_CALLER}, site))
-            self._conduct.changes_own |= bool(says.CHANGES.search(word))
-        elif is_asking or (whole.ids and not says.REPORTS.search(word)):
-            self._ties.append((whole.origins, site if is_asking or self._calls else site._replace(way=SCOPED)))
-        if is_asking and meant:
-            self._gate(whole.origins, word, site)
-        if whole.ids and not is_asking and is_access:
-            self._load(call, whole.ids, sql, site)
-        if meant and _CALLER not in whole.origins and len(self._calls) <= CALL_DEPTH:
-            self._follow(call, given, site, meant[0], self._sources.definition(meant[0], meant[1].line, meant[1].end))
-        return Value(whole.origins)
-
-    def _gives_scope(self, callee: str) -> bool:
-        """Whether a function builds a query that is limited to what the caller may see."""
-        meant = self._sources.meant(self._path, callee) if "query" in spoken(callee) else None
-        uses = self._sources.codebase.facts(meant[0]).uses if meant else ()
-        return any(
-            meant and meant[1].line <= use.line <= meant[1].end and says.SCOPED.search(spoken(use.name)) for use in uses
-        )
-
-    def _load(self, call: ir.Call, ids: frozenset[str], sql: str, site: CodeSite) -> None:
-        models = [ir.dotted(each).partition(".")[0] for each in (call.callee, *call.positional[:1])]
-        models = [each for each in models if each[:1].isupper() and len(each) > 2][-1:]
-        tables = [each for each in map(ir.literal, call.positional[:1]) if each and each.isidentifier()]
-        models = _TABLE.findall(sql)[:1] or models or tables
-        conditions = _FIXED_CONDITION.findall(sql) + [
-            (f"{each.key}={each.value.text}", each.key)
-            for each in ir.walk(call)
-            if isinstance(each, ir.Pair) and isinstance(each.value, ir.Constant)
-        ]
-        for written, column in conditions:
-            if says.ACCESS.search(spoken(column)):
-                self._gate(ids, spoken(column), site if self._calls else site._replace(word=written))
-        for given in (self._conduct.ids[name] for name in ids):
-            if given.load in (None, site) and len(ids) == 1:
-                given.model = given.model or "".join(map(kind_of, models))
-            given.load = given.load or site
-
-    def _follow(self, call: ir.Call, given: list[Value], site: CodeSite, path: str, helper: ir.Node | None) -> None:
-        if isinstance(helper, ir.Function):
-            names = [each.name for each in helper.parameters if each.name not in ("self", "cls")]
-            outer = self._path, self._values, self._texts
-            self._path, self._values, self._texts = path, dict(zip(names, given, strict=False)), {}
-            pairs = zip(call.arguments, given, strict=True)
-            self._values |= {each.key: value for each, value in pairs if isinstance(each, ir.Pair)}
-            self._calls.append(site)
-            self._value(helper.body)
-            self._calls.pop()
-            self._path, self._values, self._texts = outer
+                pass
+    trusted = {ids.CALLER}
+    # A record that belongs to one that was checked is checked too, even if that check comes later.
+    for origins, site in ties * 2:
+        if origins & trusted:
+            for name in (origins - trusted) & conduct.ids.keys():
+                conduct.ids[name].check = site
+            trusted |= origins
 
 
-def _is_input(name: str) -> bool:
-    return says.INPUT.search(name) is not None
-
-
-def _joined(values: list[Value]) -> Value:
-    if len(values) == 1:
-        return values[0]
-    none = frozenset[str]()
-    return Value(none.union(*(each.origins for each in values)), none.union(*(each.ids for each in values)))
-
-
-def _spelled(node: ir.Node) -> str:
-    if isinstance(node, ir.Operation):
-        operands = [_spelled(each) for each in node.operands]
-        return f" {node.operator} ".join(operands) if operands[1:] else " ".join([node.operator, *operands])
-    return node.text if isinstance(node, ir.Constant) else ir.dotted(node).replace("?", "…")
+def _add_refusals(conduct: Conduct, path: str, nodes: list[ir.Node], events: list[tuple[ids.Event, Hit]]) -> None:
+    tested = {hit.at.line: event.origins for event, hit in events if isinstance(event, ids.Tested)}
+    conduct.admits_strangers = any(map(finds_no_caller, nodes))
+    for branch in nodes:
+        if type(branch) is not ir.Branch or not ir.final_exit(branch.then):
+            continue
+        origins = tested.get(branch.line, frozenset())
+        if origins == frozenset({ids.CALLER}) and says.STAFF.search(spelled(branch.test)):
+            conduct.is_for_staff = True
+        # A branch that asks about a record turns away some callers, and says nothing of who is logged in.
+        is_about_caller = all(name == ids.CALLER or says.CREDENTIAL.search(spoken(name)) for name in origins)
+        if finds_no_caller(branch.test) or (is_about_caller and refuses(branch)):
+            conduct.refusals.append(CodeSite(path, branch.test.line, spelled(branch.test)))

@@ -1,6 +1,7 @@
 """How code names its caller, ids and lookups. Unless said otherwise, a pattern is tried on a name's words."""
 
 import re
+from functools import lru_cache
 
 from ....codebase.files.words import spoken
 
@@ -18,6 +19,8 @@ SESSION = re.compile(r"(?i)(^|\.)session(\.get)?$|^(c|ctx)\.(Must)?Get\w*$")
 INPUT = re.compile(r"(^|\.)(params|query|body|args|kwargs|GET|POST|form|json|data|match_info|Vars|input)(\(\))?$")
 
 ID = re.compile(r"(^| )(id|pk|uuid|code|slug)$")
+# Whoever presents one of these says who they are.
+CREDENTIAL = re.compile(r"(^| )(key|token|secret)$")
 READS_INPUT = re.compile(r"\bparam$|^(path|form) value$|^(input|query|post form)$")
 CONVERTS = re.compile(r"^(int|str|number|string|uuid|atoi|intval|trim|strip|object id|parse( u?int)?|int\d+)$")
 LOOKS_UP = re.compile(r"^(get|find|filter|where|load|fetch|query|select|first|exec|with)\b|\b(by|exists)\b")
@@ -36,6 +39,13 @@ VALIDATES = re.compile(r"\b(exists?|valid\w*|na n|nan|uuid|empty|number|integer|
 REFUSES = re.compile(r"\b(40[13]|unauthori[sz]ed|forbidden|permission denied|access denied)\b")
 # Tried on a last name as it is written.
 POINTS = re.compile(r"^(redirect|url_for|reverse|route|url|get)$")
+
+
+@lru_cache(maxsize=20_000)
+def names_caller(chain: str) -> bool:
+    """Whether a chain stands for who is logged in, as `request.user` and `session.user_id` do."""
+    owner, _, last = chain.rpartition(".")
+    return bool(CALLER.search(chain) or ("user" in last.lower() and SESSION.search(owner)))
 
 
 def kind_of(name: str) -> str:

@@ -250,3 +250,14 @@ def test_a_handler_that_is_too_deep_is_a_listed_limit(make_repo):
     repo = make_repo({**files, "views.py": f"def show(request, id):\n    {branches}"}, git=False)
     ((text, path),) = limits(repo)
     assert ("`views.py:1`" in text, path) == (True, "views.py")
+
+
+def test_each_handler_whose_helpers_are_too_long_is_a_listed_limit(make_repo):
+    helpers = (
+        "def mine(id):\n"
+        + "    show(1, 2, 3)\n" * 3000
+        + "    return fetch(id)\ndef fetch(id):\n    return Note.get(id)\n"
+    )
+    views = flask((LOGIN, "mine(id)"), (LOGIN, LOAD))["app.py"]
+    repo = make_repo({"app.py": f"from own import mine\n{views}", "own.py": helpers}, git=False)
+    assert [("too much code" in text, path) for text, path in limits(repo)] == [(True, "app.py")] * len(WORDS)
