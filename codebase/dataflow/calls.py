@@ -99,6 +99,9 @@ class Calls:
         if code.outer is frame and frame.function and not code.owner:
             sees_marks = is_live or any(self.bodies.is_live(each.deep, frame) for each in frame.state.values.values())
             return self.bodies.inline(code, bound(code, site, self._walker), frame) if sees_marks else None
+        if receiver is None and site.method and (code.owner or code.node.receiver):
+            # The method was found by its object's type alone. It may still read and change that object.
+            receiver = site.receiver
         return self._method(site, code, receiver)
 
     def _resolved_call(self, site: CallSite) -> Value | None:

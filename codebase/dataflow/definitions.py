@@ -8,12 +8,12 @@ from .walker import Walker
 
 
 def hoist(body: ir.Node, frame: Frame) -> None:
-    """A function may be called above its definition."""
+    """A function may be called above its definition. A method outside its type, as in Go, has no bare name."""
     for node in body.children():
         if type(node) is ir.Group:
             hoist(node, frame)
-        elif isinstance(node, ir.Function) and node.name and node.name not in frame.state.values:
-            frame.state.values[node.name] = Value(truth=True, code=Closure(node, frame))
+        elif isinstance(node, ir.Function) and node.name and not node.owner:
+            frame.state.values.setdefault(node.name, Value(truth=True, code=Closure(node, frame)))
 
 
 def top_level(walker: Walker, node: ir.Node, frame: Frame) -> None:
