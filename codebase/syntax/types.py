@@ -60,10 +60,13 @@ class _Reader:
 
     def _with_suffixes(self, depth: int) -> WrittenType:
         result = self._primary(depth)
-        while self._next() in ("[", "<", "?"):
+        for _ in range(_MAX_DEPTH):
+            if self._next() not in ("[", "<", "?"):
+                break
             if (opener := self._tokens.pop()) != "?":
                 arguments = self._listed(opener, depth).arguments
-                result = result._replace(arguments=arguments) if arguments else WrittenType(LIST, (result,))
+                is_array = opener == "[" and not arguments
+                result = WrittenType(LIST, (result,)) if is_array else result._replace(arguments=arguments)
         return result
 
     def _primary(self, depth: int) -> WrittenType:
