@@ -16,11 +16,11 @@ class Baseline:
 
     def rank(self, codebase: Codebase, text: str) -> list[str]:
         counts = {path: self._words(codebase, path) for path in codebase.paths("source")}
-        lengths = {path: each.total() for path, each in counts.items()}
+        lengths = {path: counted.total() for path, counted in counts.items()}
         usual = sum(lengths.values()) / len(lengths)
         scores: Counter[str] = Counter()
         for word, repeats in Counter(WORD.findall(text.lower())).items():
-            holders = {path: each[word] for path, each in counts.items() if word in each}
+            holders = {path: counted[word] for path, counted in counts.items() if word in counted}
             rarity = math.log(1 + (len(counts) - len(holders) + 0.5) / (len(holders) + 0.5))
             for path, count in holders.items():
                 damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths[path] / usual)

@@ -29,7 +29,7 @@ PLANTED_IN = (".py", ".go", ".php", "go.mod")
 
 def copy_of(clone: Path, scratch: Path) -> tuple[Path, list[str]]:
     listing = subprocess.run(["git", "ls-files", "-z"], cwd=clone, check=True, capture_output=True, text=True).stdout
-    root, paths = scratch / clone.name, [each for each in listing.split("\0") if (clone / each).is_file()]
+    root, paths = scratch / clone.name, [listed for listed in listing.split("\0") if (clone / listed).is_file()]
     for path in paths:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(clone / path, root / path)
@@ -42,15 +42,15 @@ def audit(root: Path) -> tuple[list[Finding], int]:
     workspace = Workspace.open(root)
     codebase, settings = workspace.codebase, workspace.settings.audit
     paths = read_scope(codebase, settings, use_cache=True).paths
-    return scan("pattern", codebase, paths, settings).reported, sum(len(codebase.lines(each)) - 1 for each in paths)
+    return scan("pattern", codebase, paths, settings).reported, sum(len(codebase.lines(path)) - 1 for path in paths)
 
 
 @contextmanager
 def planted(root: Path, plant: Plant) -> Generator[None]:
     source, target = root / plant.path, root / (plant.rename_to or plant.path)
-    if not all(each.resolve().is_relative_to(root.resolve()) for each in (source, target)):
+    if not all(end.resolve().is_relative_to(root.resolve()) for end in (source, target)):
         raise SystemExit(f"The plant in {plant.path} leads out of the repository.")
-    saved = {each: each.read_bytes() if each.exists() else None for each in (source, target)}
+    saved = {end: end.read_bytes() if end.exists() else None for end in (source, target)}
     text = (saved[source] or b"").decode()
     start = sum(len(line) + 1 for line in text.split("\n")[: plant.line - 1])
     # A line number that is a little off does no harm where the text is unique.
@@ -71,8 +71,10 @@ def caught(root: Path, plant: Plant, untouched: list[Finding]) -> list[str]:
     """Return the rules that the plant sets off."""
     with planted(root, plant):
         findings, _ = audit(root)
-    before = Counter(each.rule for each in untouched if each.path == plant.path)
-    return list(Counter(each.rule for each in findings if each.path == (plant.rename_to or plant.path)) - before)
+    before = Counter(finding.rule for finding in untouched if finding.path == plant.path)
+    return list(
+        Counter(finding.rule for finding in findings if finding.path == (plant.rename_to or plant.path)) - before
+    )
 
 
 def share(results: list[tuple[Plant, list[str]]]) -> str:
@@ -82,8 +84,8 @@ def share(results: list[tuple[Plant, list[str]]]) -> str:
 def report(results: list[tuple[Plant, list[str]]], noise: dict[str, tuple[int, int]]) -> None:
     print(f"| Topic | {' | '.join(noise)} | All |\n|{' --- |' * (len(noise) + 2)}")
     for topic in [*dict.fromkeys(plant.topic for plant, _ in results), "All"]:
-        own = [each for each in results if topic in (each[0].topic, "All")]
-        cells = [share([each for each in own if each[0].repository == name]) for name in noise]
+        own = [result for result in results if topic in (result[0].topic, "All")]
+        cells = [share([result for result in own if result[0].repository == name]) for name in noise]
         print(f"| {topic} | {' | '.join(cells)} | {share(own)} |")
     found = sum(bool(rules) for _, rules in results)
     alike = sum(plant.topic in map(TOPICS.get, rules) for plant, rules in results)
@@ -106,8 +108,8 @@ def main() -> None:
     arguments = parser.parse_args()
     fields = Plant.__dataclass_fields__
     entries = json.loads(arguments.plants.read_text()) if arguments.plants else []
-    given = [Plant(**{name: value for name, value in each.items() if name in fields}) for each in entries]
-    if unknown := {each.repository for each in given} - {clone.resolve().name for clone in arguments.clones}:
+    given = [Plant(**{name: value for name, value in entry.items() if name in fields}) for entry in entries]
+    if unknown := {plant.repository for plant in given} - {clone.resolve().name for clone in arguments.clones}:
         parser.error(f"there are plants for {', '.join(sorted(unknown))}, but no such clone")
     results: list[tuple[Plant, list[str]]] = []
     noise: dict[str, tuple[int, int]] = {}
@@ -117,15 +119,15 @@ def main() -> None:
             root, paths = copy_of(clone.resolve(), Path(scratch, "copies"))
             untouched, lines = audit(root)
             noise[root.name] = len(untouched), lines
-            chosen = [each for each in given if each.repository == root.name]
+            chosen = [plant for plant in given if plant.repository == root.name]
             if not arguments.plants:
                 files = {path: (root / path).read_bytes().decode() for path in paths if path.endswith(PLANTED_IN)}
                 chosen = plants(root.name, files, arguments.seed, arguments.per_topic)
             own = [(plant, caught(root, plant, untouched)) for plant in chosen]
             results += own
             if arguments.verbose:
-                for each in untouched:
-                    print(f"untouched: {root.name} {each.path}:{each.line} {each.rule}: {each.message}")
+                for finding in untouched:
+                    print(f"untouched: {root.name} {finding.path}:{finding.line} {finding.rule}: {finding.message}")
                 for plant in (plant for plant, rules in own if not rules):
                     print(f"missed: {root.name} {plant.path}:{plant.line} {plant.topic}: {plant.kind}", flush=True)
     report(results, noise)

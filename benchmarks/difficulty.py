@@ -52,7 +52,7 @@ def main() -> None:
         os.environ["HYBRIDFLOW_HOME"] = f"{scratch}/home"
         for task, tree in with_trees(read_tasks(given.tasks, given.texts), given.clones, Path(scratch, "trees")):
             chosen = route(task.text, repo=tree)
-            seven = sum(each.weight for each in chosen.score.triggers if each.rule in SEVEN_RULES)
+            seven = sum(trigger.weight for trigger in chosen.score.triggers if trigger.rule in SEVEN_RULES)
             rows.append((LEVELS.index(labels[task.id]), seven, chosen.score.total))
             paths[chosen.path] += 1
 

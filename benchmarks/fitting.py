@@ -77,7 +77,7 @@ def fit(cases: Sequence[Case], worth: Mapping[str, float], bounds: Bounds, penal
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         totals = table @ weights
         if rivals:
-            logs = np.concatenate([log_softmax(each) for each in np.split(totals, ends)])
+            logs = np.concatenate([log_softmax(part) for part in np.split(totals, ends)])
             chances, misses = np.exp(logs), -wanted * logs
         else:
             chances, misses = expit(totals), np.logaddexp(0, totals) - wanted * totals

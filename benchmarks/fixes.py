@@ -26,7 +26,7 @@ def findings_at(clone: Path, commit: str, agent: AgentName) -> list[Finding]:
 
 def is_at(finding: Finding, place: str) -> bool:
     path, _, line = place.rpartition(":")
-    return any(each.path == path and abs(each.line - int(line)) <= NEAR for each in (finding.evidence, *finding.trace))
+    return any(step.path == path and abs(step.line - int(line)) <= NEAR for step in (finding.evidence, *finding.trace))
 
 
 def main() -> None:
@@ -37,12 +37,12 @@ def main() -> None:
     parser.add_argument("place", help="PATH:LINE at that commit's parent")
     arguments = parser.parse_args()
     before, after = (findings_at(arguments.clone, arguments.fix + step, arguments.agent) for step in ("^", ""))
-    left = {(each.rule, each.path, each.symbol) for each in after}
-    reported = [each for each in before if is_at(each, arguments.place)]
-    for each in reported:
-        state = "still there" if (each.rule, each.path, each.symbol) in left else "gone"
-        print(f"{each.evidence.place} {each.rule}, {state} after the fix: {each.message}")
-        print("".join(f"  {step.place}  {step.quote}\n" for step in each.trace), end="")
+    left = {(finding.rule, finding.path, finding.symbol) for finding in after}
+    reported = [finding for finding in before if is_at(finding, arguments.place)]
+    for finding in reported:
+        state = "still there" if (finding.rule, finding.path, finding.symbol) in left else "gone"
+        print(f"{finding.evidence.place} {finding.rule}, {state} after the fix: {finding.message}")
+        print("".join(f"  {step.place}  {step.quote}\n" for step in finding.trace), end="")
     if not reported:
         raise SystemExit("Not reported before the fix.")
 

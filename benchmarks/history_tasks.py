@@ -41,14 +41,14 @@ def read_tasks(listing: Path, texts: Path, group: str = "verified") -> list[Task
         records = json.loads(texts.read_text())
     return [
         Task(
-            each["instance_id"],
+            record["instance_id"],
             row["repo"].partition("/")[2],
             row["base_commit"],
-            each["problem_statement"],
+            record["problem_statement"],
             tuple(row["changed_files"].split()),
         )
-        for each in records
-        if (row := rows.get(each["instance_id"]))
+        for record in records
+        if (row := rows.get(record["instance_id"]))
     ]
 
 
@@ -85,8 +85,8 @@ def with_trees(tasks: list[Task], clones: Path, scratch: Path) -> Iterator[tuple
         objects = git.run(clone, "rev-parse", "--path-format=absolute", "--git-path", "objects")[1]
         (tree / ".git/objects/info/alternates").write_text(objects)
         own = [task for task in tasks if task.repository == name]
-        for task in sorted(own, key=lambda each: int(git.run(clone, "log", "-1", "--format=%ct", each.commit)[1])):
-            entries = (each.partition("\t") for each in git.run(clone, "ls-tree", "-rz", task.commit)[1].split("\0"))
+        for task in sorted(own, key=lambda task: int(git.run(clone, "log", "-1", "--format=%ct", task.commit)[1])):
+            entries = (entry.partition("\t") for entry in git.run(clone, "ls-tree", "-rz", task.commit)[1].split("\0"))
             wanted = {path: about.split()[2] for about, _, path in entries if about.startswith("100")}
             for path in blobs.keys() - wanted.keys():
                 (tree / path).unlink(missing_ok=True)

@@ -23,14 +23,14 @@ def main() -> None:
     everything: list[tuple[str, Finding]] = []
     for clone in arguments.clones:
         findings, lines = audited(clone, arguments.agent)
-        everything += [(clone.name, each) for each in findings]
+        everything += [(clone.name, finding) for finding in findings]
         rates = [rate("hybridflow", len(findings), sum(lines.values()))]
         python = {path: count for path, count in lines.items() if path.endswith(".py")}
         for peer in (bandit, ruff) if python and arguments.agent == "security" else ():
-            rates.append(rate(peer.__name__, sum(each.path in python for each in peer(clone)), sum(python.values())))
+            rates.append(rate(peer.__name__, sum(alarm.path in python for alarm in peer(clone)), sum(python.values())))
         print(f"{clone.name}: {'; '.join(rates)}")
-    for name, each in random.Random(arguments.seed).sample(everything, min(arguments.sample, len(everything))):
-        print(f"{name} {each.evidence.place} {each.rule}: {each.message}")
+    for name, finding in random.Random(arguments.seed).sample(everything, min(arguments.sample, len(everything))):
+        print(f"{name} {finding.evidence.place} {finding.rule}: {finding.message}")
 
 
 def rate(scanner: str, findings: int, lines: int) -> str:

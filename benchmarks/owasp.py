@@ -35,10 +35,10 @@ def cases(clone: Path) -> dict[str, list[Case]]:
 
 def rates(labelled: list[Case], alarms: list[Alarm]) -> tuple[float, float]:
     """The true-positive and the false-positive rate."""
-    raised = {(Path(each.path).stem, each.cwe) for each in alarms}
+    raised = {(Path(alarm.path).stem, alarm.cwe) for alarm in alarms}
     reported: dict[bool, list[bool]] = {True: [], False: []}
     for name, is_real, cwe in labelled:
-        reported[is_real].append(any((name, each) in raised for each in {cwe, *FAMILIES.get(cwe, ())}))
+        reported[is_real].append(any((name, weakness) in raised for weakness in {cwe, *FAMILIES.get(cwe, ())}))
     return sum(reported[True]) / len(reported[True]), sum(reported[False]) / len(reported[False])
 
 

@@ -42,7 +42,7 @@ class Edit:
 
 
 def camel(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])_([a-z])", lambda each: each[1].upper(), name)
+    return re.sub(r"(?<=[a-z0-9])_([a-z])", lambda letter: letter[1].upper(), name)
 
 
 def snake(name: str) -> str:
@@ -63,7 +63,7 @@ def if_common(pattern: str, template: str) -> Callable[[re.Match[str], str, File
 
     def edit(match: re.Match[str], _: str, files: Files) -> str | None:
         if id(files) not in counts:
-            counts[id(files)] = Counter(each for text in files.values() for each in re.findall(pattern, text))
+            counts[id(files)] = Counter(match for text in files.values() for match in re.findall(pattern, text))
         return match.expand(template) if counts[id(files)][match["common"]] >= COMMON else None
 
     return edit
@@ -73,7 +73,7 @@ def importing(targets: str, spell: Callable[[str, Files], str]) -> Callable[[re.
     """Add an import of some file that matches `targets`."""
 
     def edit(match: re.Match[str], path: str, files: Files) -> str | None:
-        found = [each for each in files if re.search(targets, each) and not re.search(TESTS, each)]
+        found = [candidate for candidate in files if re.search(targets, candidate) and not re.search(TESTS, candidate)]
         return match[0] + spell(random.Random(path).choice(found), files) if found else None
 
     return edit
@@ -334,7 +334,7 @@ def plants(repository: str, files: Files, seed: int, per_topic: int) -> list[Pla
     main = Counter(posixpath.splitext(path)[1] for path in files).most_common(1)[0][0]
     by_topic: defaultdict[str, list[list[Plant]]] = defaultdict(list)
     for edit in EDITS:
-        found = [each for each in _candidates(repository, edit, files) if each.path.endswith(main)]
+        found = [plant for plant in _candidates(repository, edit, files) if plant.path.endswith(main)]
         by_topic[edit.topic].append(draw.sample(found, min(per_topic, len(found))))
     return [
         plant

@@ -31,7 +31,7 @@ def prompts(texts: list[str], workspace: Workspace) -> dict[str, list[str]]:
         + [f'@repo.search query:"{"a b " * n}" limit:5' for n in range(0, 1000, 40)],
     }
     return {
-        kind: [each.encode()[:LIMIT_BYTES].decode(errors="ignore").strip() for each in given]
+        kind: [prompt.encode()[:LIMIT_BYTES].decode(errors="ignore").strip() for prompt in given]
         for kind, given in kinds.items()
     }
 

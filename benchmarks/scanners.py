@@ -41,7 +41,7 @@ def audited(root: Path, agent: AgentName = "security") -> tuple[list[Finding], d
 
 
 def hybridflow(root: Path) -> list[Alarm]:
-    return [Alarm(each.path, each.line, each.cwe) for each in audited(root)[0]]
+    return [Alarm(finding.path, finding.line, finding.cwe) for finding in audited(root)[0]]
 
 
 def bandit(root: Path) -> list[Alarm]:
@@ -49,7 +49,10 @@ def bandit(root: Path) -> list[Alarm]:
     if unread := report.get("errors"):
         print(f"Bandit could not read {len(unread)} files. It needs a Python as new as their syntax.", file=sys.stderr)
     results = report.get("results", [])
-    return [Alarm(os.path.normpath(each["filename"]), each["line_number"], each["issue_cwe"]["id"]) for each in results]
+    return [
+        Alarm(os.path.normpath(result["filename"]), result["line_number"], result["issue_cwe"]["id"])
+        for result in results
+    ]
 
 
 def ruff(root: Path) -> list[Alarm]:
@@ -57,17 +60,17 @@ def ruff(root: Path) -> list[Alarm]:
     options = ("--isolated", "--no-cache", "--select", "S", "--target-version", "py313", "--output-format", "json")
     results, weaknesses = json.loads(_output(root, "ruff", "check", *options)), _bandit_weaknesses()
     return [
-        Alarm(os.path.relpath(each["filename"], root.resolve()), each["location"]["row"], weaknesses.get(code[1:]))
-        for each in results
-        if (code := each["code"] or "").startswith("S")
+        Alarm(os.path.relpath(result["filename"], root.resolve()), result["location"]["row"], weaknesses.get(code[1:]))
+        for result in results
+        if (code := result["code"] or "").startswith("S")
     ]
 
 
 def _bandit_weaknesses() -> dict[str, int]:
     manager = extension_loader.MANAGER
-    found = {name[1:]: each["cwe"] for name, each in manager.blacklist_by_id.items()}
-    for name, each in manager.plugins_by_id.items():
-        sources = inspect.getsource(each.plugin) + inspect.getsource(inspect.getmodule(each.plugin))
+    found = {name[1:]: entry["cwe"] for name, entry in manager.blacklist_by_id.items()}
+    for name, plugin in manager.plugins_by_id.items():
+        sources = inspect.getsource(plugin.plugin) + inspect.getsource(inspect.getmodule(plugin.plugin))
         if named := re.search(r"Cwe\.([A-Z_]+)", sources):
             found[name[1:]] = getattr(issue.Cwe, named[1])
     return found

@@ -52,10 +52,10 @@ def with_model(codebase: Codebase, text: str, model: str) -> dict[str, list[str]
     template, files = templates.templates[templates.defaults["explore"]], search(codebase, text, RERANKED)
     picked: list[File] = []
     with Consultant(choice, settings, codebase, use_cache=True).exchange(template.model) as exchange:
-        picked, _ = reranked(asked(template, text), [each.file for each in files], codebase, exchange)
+        picked, _ = reranked(asked(template, text), [match.file for match in files], codebase, exchange)
     print(f"{exchange.usage.tokens:,} tokens, {exchange.dropped} claims dropped. {exchange.error}", file=sys.stderr)
-    shipped = [each.path for each in files]
-    return {"shipped weights": shipped, model: list(dict.fromkeys([*(each.path for each in picked), *shipped]))}
+    shipped = [match.path for match in files]
+    return {"shipped weights": shipped, model: list(dict.fromkeys([*(file.path for file in picked), *shipped]))}
 
 
 def cases_of(group: str, tasks: list[Task], clones: Path, model: str) -> list[Case]:

@@ -174,10 +174,10 @@ class Bench:
 
     def report(self) -> None:
         def seconds(name: str) -> float:
-            return statistics.median(each.seconds for each in self.measured[name])
+            return statistics.median(run.seconds for run in self.measured[name])
 
         def megabytes(name: str) -> float:
-            return max(each.megabytes for each in self.measured[name])
+            return max(run.megabytes for run in self.measured[name])
 
         for name, yardstick in YARDSTICKS.items():
             if self.measured[name] and self.measured[yardstick]:

@@ -30,16 +30,20 @@ def cases_of(clone: Path) -> list[Case]:
     cases = []
     for task, codebase in with_codebases(commits_as_tasks(clone, COMMITS_EACH, REPLAYED), clone.parent):
         ranking = rank(codebase, parse_query(task.text))
-        for path in (each for each in list(ranking.scores)[:10] if each in task.changed and role_of(each) == "source"):
+        for path in (
+            ranked for ranked in list(ranking.scores)[:10] if ranked in task.changed and role_of(ranked) == "source"
+        ):
             symbols = codebase.outline(path).symbols
             diff = git.run(clone, "diff", "--no-ext-diff", "-U0", task.commit, task.id, "--", path)[1]
             hunks = re.findall(r"(?m)^@@ -(\d+)(?:,(\d+))?", diff)
             lines = {int(first) + at for first, count in hunks for at in range(max(1, int(count or 1)))}
-            changed = {symbol_at(symbols, line) for line in lines} | {each for each in symbols if each.line in lines}
+            changed = {symbol_at(symbols, line) for line in lines} | {
+                symbol for symbol in symbols if symbol.line in lines
+            }
             if (changed := changed - {None}) and len(symbols) >= FEWEST_SYMBOLS:
                 candidates, signals = by_symbol(codebase, ranking.gathered, path)
-                longest = sorted(symbols, key=lambda each: (each.kind == "class", each.line - each.end))[:2]
-                answers, names, others = ([str(each) for each in group] for group in (changed, candidates, longest))
+                longest = sorted(symbols, key=lambda symbol: (symbol.kind == "class", symbol.line - symbol.end))[:2]
+                answers, names, others = ([str(symbol) for symbol in group] for group in (changed, candidates, longest))
                 columns = Case.columns(signals, candidates)
                 cases.append(Case("commits", clone.name, task.id, answers, names, columns, {"longest": others}))
     return cases

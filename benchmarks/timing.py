@@ -55,7 +55,7 @@ def run(
     def watch() -> None:
         while not finished.wait(_SAMPLE_SECONDS):
             with suppress(psutil.Error):
-                peak.append(sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+                peak.append(sum(member.memory_info().rss for member in (process, *process.children(recursive=True))))
 
     if weigh:
         threading.Thread(target=watch, daemon=True).start()

@@ -38,8 +38,8 @@ def can_fork() -> bool:
 
     So there may be no other thread, except for those whose locks no copy needs: a spinner, and the follower.
     """
-    others = (each for each in threading.enumerate() if each is not threading.current_thread())
-    is_alone = all(each.name == _FOLLOWER or type(each).__module__ == "rich.live" for each in others)
+    others = (thread for thread in threading.enumerate() if thread is not threading.current_thread())
+    is_alone = all(thread.name == _FOLLOWER or type(thread).__module__ == "rich.live" for thread in others)
     return hasattr(os, "fork") and is_alone and cores() > 1
 
 
@@ -50,7 +50,7 @@ def collecting_once() -> Generator[None]:
     A little garbage waits for more, or for the process to end. It does nothing in the main process, which may be
     somebody else's program.
     """
-    if all(each.name != _FOLLOWER for each in threading.enumerate()):
+    if all(thread.name != _FOLLOWER for thread in threading.enumerate()):
         yield
         return
     gc.disable()

@@ -41,15 +41,15 @@ def make_entry(path: str, digest: str, text: str, outline: Outline) -> Entry:
     # With `pagerduty` beside `Pager Duty`, either spelling of a name finds the other.
     humped = (name for name in identifiers if not name.islower() and not name[1:].islower() and "_" not in name)
     joined = {name.lower() for name in humped if len(name) > 2}
-    modules = {stem_of(each.module.rstrip("/")) for each in outline.imports}
+    modules = {stem_of(entry.module.rstrip("/")) for entry in outline.imports}
     fields = {
         "role": role,
         "location": words.searchable(path.rpartition(".")[0] or path),
         "names": words.searchable(" ".join(symbol.name for symbol in outline.symbols)),
         "body": body + "\n" + " ".join(sorted(name for name in joined if name.upper() not in identifiers)),
         "identifiers": " ".join(sorted(identifiers)),
-        "defined": " ".join(sorted({name for each in outline.symbols for name in (each.name, each.qualified)})),
-        "imported": " ".join(sorted(modules.union(name for each in outline.imports for name in each.names))),
+        "defined": " ".join(sorted({name for symbol in outline.symbols for name in (symbol.name, symbol.qualified)})),
+        "imported": " ".join(sorted(modules.union(name for entry in outline.imports for name in entry.names))),
     }
     lines = body.split("\n")
     pieces = list(_pieces(outline, lines)) if text and role != "translation" else []

@@ -76,7 +76,7 @@ class Graph:
         """The links to a file, or to some of its symbols."""
         index, wanted = self._codebase.index, symbols or self._codebase.outline(path).symbols[:_NAMES_ASKED]
         stem = stem_of(path)
-        hits = index.find("identifiers", [{(each.name,): 1.0} for each in wanted], _FILES_ASKED)
+        hits = index.find("identifiers", [{(symbol.name,): 1.0} for symbol in wanted], _FILES_ASKED)
         if not symbols:
             hits += index.find("imported", [{(stem,): 1.0}], _FILES_ASKED)
             named = words.stems(stem) if family_of(path) in ("", "javascript") else ()
@@ -171,18 +171,19 @@ class Graph:
     def _assets(self) -> dict[str, list[str]]:
         names: defaultdict[str, list[str]] = defaultdict(list)
         for path in self._codebase.paths("source", "style"):
-            for tail in tails(path) if role_of(path) == "style" or family_of(path) == "javascript" else ():
-                names[tail].append(path)
+            if role_of(path) == "style" or family_of(path) == "javascript":
+                for tail in tails(path):
+                    names[tail].append(path)
         return names
 
     def _tested(self, path: str) -> Iterator[Link]:
         """A test that is named for a file and has no namesake nearer to it."""
         uses = self._codebase.facts(path).uses if role_of(path) == "test" else ()
         namesakes = self._named.get(("source", tested_name(path)), ()) if uses else ()
-        named = [each for each in namesakes if family_of(each) == family_of(path)]
+        named = [namesake for namesake in namesakes if family_of(namesake) == family_of(path)]
         places = set(words.stems(posixpath.dirname(path)))
-        shared = {each: len(places.intersection(words.stems(posixpath.dirname(each)))) for each in named}
-        closest = [each for each in named if shared[each] == max(shared.values())]
+        shared = {namesake: len(places.intersection(words.stems(posixpath.dirname(namesake)))) for namesake in named}
+        closest = [namesake for namesake in named if shared[namesake] == max(shared.values())]
         if uses and len(closest) == 1:
             yield Link(path, uses[0].line, "tests", closest[0])
 

@@ -68,7 +68,7 @@ def read_log(root: Path, head: str | None, store: Store) -> Log:
             *map(_lines, (stored.ids, stored.subjects, stored.stems, stored.changes)), strict=True
         )
     }
-    wanted = {each[:_ID_CHARACTERS]: each for each in git.ancestors(root, head, HISTORY_COMMITS)}
+    wanted = {commit[:_ID_CHARACTERS]: commit for commit in git.ancestors(root, head, HISTORY_COMMITS)}
     fresh = git.read_commits(root, [whole for short, whole in wanted.items() if short not in known])
     # Masking thousands of subjects one by one would take far longer.
     safe = masked("".join(f"{commit.subject}\n" for commit in fresh)).text.split("\n")
@@ -82,7 +82,7 @@ def read_log(root: Path, head: str | None, store: Store) -> Log:
         for at in changed:
             touching[at].append(commit)
     columns = (rows, (row[0] for row in rows.values()), (row[1] for row in rows.values()))
-    numbers = ((" ".join(map(str, each)) for each in lists) for lists in (changes, touching))
+    numbers = ((" ".join(map(str, numbers)) for numbers in lists) for lists in (changes, touching))
     log = Log(head, tuple(positions), *("".join(f"{line}\n" for line in lines) for lines in (*columns, *numbers)))
     store.put(name, log, _LOG, is_hot=True)
     return log

@@ -66,7 +66,7 @@ def explain(codebase: Corpus, ranking: Ranking, path: str) -> Match:
     found = ranking.gathered
     lines, pieces = codebase.lines(path), found.words.pieces.get(path, [])
     symbols = _symbols(codebase, found, path)
-    inside = [piece for piece in pieces if any(each.line <= piece.line <= each.end for each in symbols)] or pieces
+    inside = [piece for piece in pieces if any(symbol.line <= piece.line <= symbol.end for symbol in symbols)] or pieces
     strong = [piece for piece in inside if piece.score >= _STRETCH_SHARE * inside[0].score][:_SYMBOLS_PER_FILE]
     first, last = (strong[0].line, strong[0].end) if strong else (1, min(len(lines), _LINES_READ))
     filled = [number for number in range(first, min(last, len(lines)) + 1) if lines[number - 1].strip()]
@@ -85,7 +85,9 @@ def explain(codebase: Corpus, ranking: Ranking, path: str) -> Match:
 
 def _symbols(codebase: Corpus, found: Gathered, path: str) -> tuple[Symbol, ...]:
     (candidates, signals), weights = by_symbol(codebase, found, path), load_weights("symbol")
-    scores = {each: sum(weights[name] * signal.get(each, 0) for name, signal in signals.items()) for each in candidates}
+    scores = {
+        symbol: sum(weights[name] * signal.get(symbol, 0) for name, signal in signals.items()) for symbol in candidates
+    }
     order = sorted(scores, key=lambda symbol: (-round(scores[symbol], 4), symbol.line))[:_SYMBOLS_PER_FILE]
     return tuple(symbol for symbol in order if math.exp(scores[symbol] - scores[order[0]]) >= _SYMBOL_SHARE)
 

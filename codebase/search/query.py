@@ -115,8 +115,10 @@ def _weighted(headline: dict[Phrase, str], text: str) -> tuple[Term, ...]:
     spellings = headline | later | headline
     order = sorted(spellings, key=lambda phrase: (phrase not in headline, -repeats[phrase]))[:_MAX_TERMS]
     return tuple(
-        _term(spellings[each], each, (1 + math.log(repeats[each] or 1)) * (1.0 if each in headline else DETAIL_WEIGHT))
-        for each in order
+        _term(
+            spellings[stems], stems, (1 + math.log(repeats[stems] or 1)) * (1.0 if stems in headline else DETAIL_WEIGHT)
+        )
+        for stems in order
     )
 
 
@@ -132,7 +134,8 @@ def _candidates(text: str) -> dict[Phrase, str]:
             found.setdefault(pair, f"{previous} {token}")
         if is_subject:
             found.setdefault(stems, token)
-            for part in words.parts(token) if len(stems) > 1 else ():
+        if is_subject and len(stems) > 1:
+            for part in words.parts(token):
                 if part not in STOP_WORDS and len(part) > 1 and (stem := words.stems(part)):
                     found.setdefault(stem, part)
         previous = token if is_subject else ""

@@ -61,7 +61,7 @@ def _labels(found: Gathered, text: str, said: list[str]) -> list[str]:
     held = [term for term in found.words.terms_among(stems) if term.strength_in(stems)]
     covered = {stem for label in said for stem in words.stems(label)}
     labels: list[str] = []
-    for term in sorted(held, key=lambda each: (-len(each.own), -found.words.rarities[each.label])):
+    for term in sorted(held, key=lambda term: (-len(term.own), -found.words.rarities[term.label])):
         if not covered.issuperset(term.own):
             covered.update(term.own)
             labels.append(f'"{term.label}"')

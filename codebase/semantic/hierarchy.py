@@ -87,23 +87,24 @@ class Hierarchy:
         wanted = self._methods(interface) if is_implicit else {}
         for path, symbol in self._sources.definitions(name, self._sources.family(interface.path)):
             method = self._definitions.function_at(path, name, symbol.line) if symbol.kind == "method" else None
-            for owner in self._owners(method) if method else []:
+            if method is None:
+                continue
+            for owner in self._owners(method):
                 if self._members.info(owner).kind == "interface" or owner == interface:
                     continue
-                ancestors = (base.of for base in self._members.lineage(Instance(owner)) if type(base) is Instance)
-                if method and (interface in ancestors or (is_implicit and self._has_all(owner, wanted))):
+                if interface in self._classes(owner) or (is_implicit and self._has_all(owner, wanted)):
                     yield method
+
+    def _classes(self, kind: Class) -> list[Class]:
+        return [base.of for base in self._members.lineage(Instance(kind)) if type(base) is Instance]
 
     def _methods(self, interface: Class) -> dict[str, int]:
         """An interface's methods, with those that it embeds. Each has the number of its parameters."""
         methods: dict[str, int] = {}
-        for base in self._members.lineage(Instance(interface)):
-            for name, member in self._members.info(base.of).members.items() if type(base) is Instance else ():
-                if (
-                    type(base) is Instance
-                    and type(term := self._inference.term(base.of.path, member)) is terms.FunctionAt
-                ):
-                    methods[name] = len(self._inference.function(Function(base.of.path, term.position)).parameters)
+        for base in self._classes(interface):
+            for name, member in self._members.info(base).members.items():
+                if type(term := self._inference.term(base.path, member)) is terms.FunctionAt:
+                    methods[name] = len(self._inference.function(Function(base.path, term.position)).parameters)
         return methods
 
     def _has_all(self, kind: Class, methods: dict[str, int]) -> bool:

@@ -29,7 +29,7 @@ class TemplateNames:
 
 
 def nearest(paths: list[str], near: str) -> str | None:
-    return max(paths, key=lambda each: (len(posixpath.commonprefix([each, near])), -len(each)), default=None)
+    return max(paths, key=lambda path: (len(posixpath.commonprefix([path, near])), -len(path)), default=None)
 
 
 def tails(path: str) -> list[str]:

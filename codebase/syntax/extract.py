@@ -131,10 +131,10 @@ class _Reader:
             self.routes.append(route)
         if receiver := event_receiver(call, callee):
             self.receivers.append(receiver)
-        each = iteration(call)
+        loop = iteration(call)
         for argument in call.arguments:
-            if each and isinstance(argument, ir.Function) and argument is each.body:
-                self.read(argument.body, replace(place, scope="function", loop=each.line))
+            if loop and isinstance(argument, ir.Function) and argument is loop.body:
+                self.read(argument.body, replace(place, scope="function", loop=loop.line))
             elif isinstance(argument, ir.Name) and (route or callee in _INJECTORS):
                 self._use("read", argument, place)
             else:

@@ -32,7 +32,7 @@ class Text(Node):
 
     def children(self) -> Sequence[Node]:
         parts = self.parts
-        return () if len(parts) == 1 and type(parts[0]) is str else [each for each in parts if isinstance(each, Node)]
+        return () if len(parts) == 1 and type(parts[0]) is str else [part for part in parts if isinstance(part, Node)]
 
 
 class Group(Node):
@@ -302,7 +302,7 @@ class Import(Node):
 
 
 def _kinds(kind: type[Node]) -> list[type[Node]]:
-    return [kind, *(each for below in kind.__subclasses__() for each in _kinds(below))]
+    return [kind, *(descendant for below in kind.__subclasses__() for descendant in _kinds(below))]
 
 
 if TYPE_CHECKING:
@@ -327,11 +327,11 @@ def walk(node: Node) -> Iterator[Node]:
 def everything(node: Node) -> list[Node]:
     """A node and all below it, in no particular order. It takes half the time of `walk`."""
     found = [node]
-    for each in found:
-        if type(each) is Member:
-            found.append(each.owner)
-        elif type(each) is not Name:
-            found += each.children()
+    for current in found:
+        if type(current) is Member:
+            found.append(current.owner)
+        elif type(current) is not Name:
+            found += current.children()
     return found
 
 

@@ -39,12 +39,14 @@ class Statements:
     def at(self, number: int, called: str) -> Statement:
         """A statement such as `cursor.execute(query)` says nothing by itself, so those that build its text join it."""
         words = [e for e in self._on(number) if line(e) == number and e.is_named and "comment" not in e.type]
-        word = next((each for each in words if text(each) == called), words[0] if words else None)
+        word = next((word for word in words if text(word) == called), words[0] if words else None)
         if word is None:
             return Statement(_LAYOUT.sub("", "".join(self._lines[number - 1 : number])), self._about({number}))
         node = _statement_around(word)
-        parts = [self._read(each) for each in (*_builders(node), node)]
-        return Statement("\n".join(part.essence for part in parts), [each for part in parts for each in part.comments])
+        parts = [self._read(piece) for piece in (*_builders(node), node)]
+        return Statement(
+            "\n".join(part.essence for part in parts), [comment for part in parts for comment in part.comments]
+        )
 
     def _read(self, node: Syntax) -> Statement:
         code, lines = bytearray(node.text or b""), set(range(line(node), last_line(node) + 1))
@@ -56,7 +58,7 @@ class Statements:
                 lines.difference_update(range(line(part), last_line(part) + 1) if is_apart else ())
             elif part.child_count == 0:
                 own.update((line(part), last_line(part)))
-        lines = own | {each for each in lines if each < max(own)}
+        lines = own | {number for number in lines if number < max(own)}
         return Statement(_LAYOUT.sub("", code.decode(errors="replace")), self._about(lines))
 
     def _about(self, lines: set[int]) -> list[Comment]:
@@ -69,7 +71,7 @@ class Statements:
 
     def _comments(self, number: int) -> list[Syntax]:
         """Those that end on a line."""
-        return [each for each in self._on(number) if "comment" in each.type and last_line(each) == number]
+        return [node for node in self._on(number) if "comment" in node.type and last_line(node) == number]
 
     def _on(self, number: int) -> Iterator[Syntax]:
         """The comments and the smallest nodes that touch a line, in order."""
@@ -79,7 +81,7 @@ class Statements:
             if "comment" in node.type or node.child_count == 0:
                 yield node
             else:
-                pending += [each for each in reversed(node.children) if line(each) <= number <= last_line(each)]
+                pending += [child for child in reversed(node.children) if line(child) <= number <= last_line(child)]
 
     def _stands_alone(self, comment: Syntax) -> bool:
         return self._lines[line(comment) - 1].strip() == text(comment).partition("\n")[0].strip()
@@ -106,18 +108,20 @@ def _builders(statement: Syntax) -> list[Syntax]:
         if node.named_child_count < 2 or (name := text(node.named_children[0]).lstrip("$")) not in wanted:
             continue
         found += [_statement_around(node)] if _has_string(node) else []
-        is_extended = any(len(each.type) == 2 and each.type[1] == "=" and each.type != ":=" for each in node.children)
+        is_extended = any(
+            len(child.type) == 2 and child.type[1] == "=" and child.type != ":=" for child in node.children
+        )
         if not is_extended and name not in _names(node.named_children[-1]):
             wanted.discard(name)
     return found[::-1]
 
 
 def _has_string(node: Syntax) -> bool:
-    return any(_STRING.search(each.type) for each in _nodes(node, whole=False))
+    return any(_STRING.search(inner.type) for inner in _nodes(node, whole=False))
 
 
 def _names(node: Syntax) -> set[str]:
-    return {text(each).lstrip("$") for each in _nodes(node, whole=False) if each.type in ("identifier", "name")}
+    return {text(inner).lstrip("$") for inner in _nodes(node, whole=False) if inner.type in ("identifier", "name")}
 
 
 def _is_governed(node: Syntax) -> bool:

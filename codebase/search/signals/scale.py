@@ -34,4 +34,4 @@ def shares(scores: Signal) -> dict[str, float]:
     best = max(scores.values(), default=0.0)
     odds = {path: math.exp(score - best) for path, score in scores.items()}
     total = sum(odds.values())
-    return {path: each / total for path, each in odds.items()}
+    return {path: weight / total for path, weight in odds.items()}

@@ -57,8 +57,10 @@ def by_leaders(codebase: Corpus, candidates: list[str], leaders: Signal, tests: 
         "imported by a leader": imported,
         "changes with a leader": saturated(together, 0.1),
         "changes with a matching test": {path: math.sqrt(share) for path, share in with_tests.items()},
-        "changed often": {path: math.log1p(len(each)) / math.log(2 + len(history)) for path, each in past.items()},
-        "changed lately": {path: 1 / (1 + each[0] / 5) for path, each in past.items()},
+        "changed often": {
+            path: math.log1p(len(commits)) / math.log(2 + len(history)) for path, commits in past.items()
+        },
+        "changed lately": {path: 1 / (1 + commits[0] / 5) for path, commits in past.items()},
     }, ties
 
 

@@ -27,7 +27,9 @@ def by_symbol(codebase: Corpus, found: Gathered, path: str) -> SymbolSignals:
     bodies: defaultdict[Symbol, float] = defaultdict(float)
     holders: dict[int, Symbol | None] = {}
     size = sum(symbol.kind != "field" for symbol in symbols)
-    for term in terms[:_TERMS] if size else ():
+    if not size:
+        terms = []
+    for term in terms[:_TERMS]:
         scores: dict[Symbol, float] = {}
         for hit in codebase.index.find("piece", [term.phrases], _PIECES, path=path):
             if hit.line not in holders:
@@ -49,7 +51,7 @@ def by_symbol(codebase: Corpus, found: Gathered, path: str) -> SymbolSignals:
     framed = [symbol for symbol in [symbol_at(symbols, found.mentions.frames.get(path, 0))] if symbol]
     pointed = {*bodies, *names, *named, *framed, *(symbol for symbol, share in covered.items() if share == 1)}
     candidates = [symbol for symbol in symbols if symbol in pointed]
-    lengths = {each: min(_LONG_LINES, each.end - each.line) for each in candidates if each.kind != "class"}
+    lengths = {symbol: min(_LONG_LINES, symbol.end - symbol.line) for symbol in candidates if symbol.kind != "class"}
     signals = {
         "words in its body": {symbol: math.log1p(score) for symbol, score in bodies.items()},
         "words in its name": {symbol: math.log1p(score) for symbol, score in names.items()},

@@ -76,14 +76,14 @@ def _functions(codebase: Corpus, found: Words, terms: list[Term], roles: tuple[R
     groups = [term.phrases for term in terms]
     # Tests have most of the functions, and would crowd the others out of one list.
     kinds = [roles] if roles else [PRODUCT, ("test", "docs", "config", "migration", "other")]
-    bodies = [hit for each in kinds for hit in codebase.index.find("piece", groups, _PIECE_HITS // len(kinds), each)]
-    titles = [hit for each in kinds for hit in codebase.index.find("title", groups, _PIECE_HITS // len(kinds), each)]
+    bodies = [hit for roles in kinds for hit in codebase.index.find("piece", groups, _PIECE_HITS // len(kinds), roles)]
+    titles = [hit for roles in kinds for hit in codebase.index.find("title", groups, _PIECE_HITS // len(kinds), roles)]
     # The two fields have scales of their own.
     ratio = bodies[0].score / titles[0].score / 2 if bodies and titles else 1.0
     scores: defaultdict[tuple[str, int, int], float] = defaultdict(float)
     for hit, weight in [*((hit, 1.0) for hit in bodies), *((hit, ratio) for hit in titles)]:
         scores[hit.path, hit.line, hit.end] += weight * hit.score
-    for place in sorted(scores, key=lambda each: (-scores[each], each)):
+    for place in sorted(scores, key=lambda place: (-scores[place], place)):
         found.pieces.setdefault(place[0], []).append(Hit(scores[place], *place))
     several = {path: sum(hit.score / n for n, hit in enumerate(hits[:8], 1)) for path, hits in found.pieces.items()}
     return {
@@ -95,11 +95,13 @@ def _functions(codebase: Corpus, found: Words, terms: list[Term], roles: tuple[R
 def _messages(codebase: Corpus, query: Query, found: Words) -> dict[str, float]:
     """Errors and quoted texts have values filled in, so it is their runs of words that are looked for."""
     messages = (words.stems(error or quoted) for error, quoted in _MESSAGE.findall(without_urls(query.text)))
-    runs = dict.fromkeys(each[at : at + _RUN] for each in messages for at in range(len(each) - _RUN + 1))
+    runs = dict.fromkeys(message[at : at + _RUN] for message in messages for at in range(len(message) - _RUN + 1))
     scores: defaultdict[str, float] = defaultdict(float)
     for run in list(runs)[:_RUNS]:
         hits = codebase.index.find("body", [{run: 1.0}], _MOST_HOLDERS + 1, (*PRODUCT, "translation"))
-        for hit in hits if len(hits) <= _MOST_HOLDERS else ():
+        if len(hits) > _MOST_HOLDERS:
+            continue
+        for hit in hits:
             scores[hit.path] += 1 / len(hits)
             found.quoted.setdefault(hit.path, run)
     return saturated(scores)

@@ -73,7 +73,7 @@ class Language:
         return tree_sitter.Parser(self._grammar).parse(code.encode()).root_node
 
     def lower(self, source: str, *, skim: bool = False) -> tuple[ir.Node, bool]:
-        """Return the file's form, and whether all of it parsed."""
+        """Return the file's IR, and whether all of it parsed."""
         root = self.syntax(source)
         lowerer = Lowerer(self.steps, self.otherwise or group, self.nesting if skim else None)
         try:

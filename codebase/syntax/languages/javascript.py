@@ -31,11 +31,17 @@ def _import(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     if source is None:
         return _export(lowerer, node)
     clauses = children(node, "import_clause", "export_clause")
-    names = [text(each) for clause in clauses for each in descendants(clause, "identifier")]
-    whole = [each for clause in clauses for each in children(clause, "identifier", "namespace_import")]
+    names = [text(identifier) for clause in clauses for identifier in descendants(clause, "identifier")]
+    whole = [binding for clause in clauses for binding in children(clause, "identifier", "namespace_import")]
     alias = text(whole[0]).split()[-1] if whole else ""
-    single = (each for clause in clauses for each in descendants(clause, "import_specifier", "export_specifier"))
-    bound = {text(each.named_children[-1]): text(each.named_children[0]) for each in single if each.named_children}
+    single = (
+        specifier for clause in clauses for specifier in descendants(clause, "import_specifier", "export_specifier")
+    )
+    bound = {
+        text(specifier.named_children[-1]): text(specifier.named_children[0])
+        for specifier in single
+        if specifier.named_children
+    }
     for name in [*whole, *children(node, "namespace_export")]:
         bound[text(name).split()[-1]] = ""
     is_export = node.type == "export_statement"

@@ -44,7 +44,7 @@ def _catch(lowerer: Lowerer, node: Syntax) -> ir.Node:
 
 
 def _use(_: Lowerer, node: Syntax) -> ir.Node:
-    prefix = "".join(text(each) + "\\" for each in children(node, "namespace_name"))
+    prefix = "".join(text(part) + "\\" for part in children(node, "namespace_name"))
     imports: list[ir.Node] = []
     for clause in descendants(node, "namespace_use_clause"):
         module = (prefix + text(next(iter(children(clause)), None))).strip("\\").replace("\\", "/")
@@ -68,14 +68,14 @@ def _keyword(name: str) -> base.Step:
     """A statement that works like a call."""
 
     def step(lowerer: Lowerer, node: Syntax) -> ir.Node:
-        given = [each for child in node.named_children for each in _listed(child)]
+        given = [argument for child in node.named_children for argument in _listed(child)]
         return steps.called(ir.Name(line(node), name), lowerer.each(given))
 
     return step
 
 
 def _listed(node: Syntax) -> list[Syntax]:
-    return [each for part in node.named_children for each in _listed(part)] if "sequence" in node.type else [node]
+    return [item for part in node.named_children for item in _listed(part)] if "sequence" in node.type else [node]
 
 
 def _statement(lowerer: Lowerer, node: Syntax) -> ir.Node | None:

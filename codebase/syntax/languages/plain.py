@@ -25,11 +25,13 @@ _PATTERNS = {
 def plain_symbols(path: str, text: str) -> tuple[Symbol, ...]:
     """A definition is taken to last until the next that is indented no deeper."""
     pattern = _PATTERNS.get(path.rpartition(".")[2].lower())
+    if pattern is None:
+        return ()
     symbols: list[Symbol] = []
     # The positions in `symbols` of those that have not ended, with their indentation.
     open_ones: list[tuple[int, int]] = []
     line, position, last = 1, 0, text.count("\n") + 1
-    for match in pattern.finditer(text) if pattern else ():
+    for match in pattern.finditer(text):
         line += text.count("\n", position, match.start())
         position, depth = match.start(), len(match[0]) - len(match[0].lstrip())
         while open_ones and open_ones[-1][1] >= depth:

@@ -16,11 +16,11 @@ def _module(written: str) -> str:
 
 
 def _imported(node: Syntax) -> list[str]:
-    return [text(each.child_by_field_name("name") or each) for each in node.children_by_field_name("name")]
+    return [text(name.child_by_field_name("name") or name) for name in node.children_by_field_name("name")]
 
 
 def _aliases(node: Syntax) -> list[tuple[str, str]]:
-    aliases = (base.field_text(each, "alias") for each in node.children_by_field_name("name"))
+    aliases = (base.field_text(name, "alias") for name in node.children_by_field_name("name"))
     return list(zip(_imported(node), aliases, strict=True))
 
 

@@ -40,7 +40,7 @@ def switch(subject: str, *, falls_through: bool = False) -> Step:
     def step(lowerer: Lowerer, node: Syntax) -> ir.Node:
         holder = node.child_by_field_name("body") or node
         apart = (*node.children_by_field_name("initializer"), *node.children_by_field_name(subject))
-        cases = lowerer.each(each for each in holder.named_children if each not in apart)
+        cases = lowerer.each(child for child in holder.named_children if child not in apart)
         result = ir.Switch(line(node), [lowerer.field(node, subject), *cases], falls_through)
         start = lowerer.each(node.children_by_field_name("initializer"))
         return ir.Group(line(node), [*start, result]) if start else result
@@ -54,7 +54,7 @@ def case(label: str) -> Step:
     def step(lowerer: Lowerer, node: Syntax) -> ir.Node:
         own = node.children_by_field_name(label) or children(node, label)
         labels = _flatten(lowerer.each(own))
-        body = lowerer.each(each for each in node.named_children if each not in own)
+        body = lowerer.each(child for child in node.named_children if child not in own)
         return ir.Case(line(node), labels + body, len(labels))
 
     return step
@@ -237,8 +237,8 @@ def parameters(lowerer: Lowerer, holder: Syntax | None) -> list[ir.Parameter]:
         written_type = field_text(node, "type").lstrip(": ")
         is_rest = _REST.match(node.text or b"") is not None or node.type.startswith("variadic")
         for pattern in patterns:
-            for each, keys in _unpacked(pattern, ()):
-                found.append(ir.Parameter(line(each), _bare(each), written_type, extras, position, keys, is_rest))
+            for name, keys in _unpacked(pattern, ()):
+                found.append(ir.Parameter(line(name), _bare(name), written_type, extras, position, keys, is_rest))
             position += 1
     return found
 
