@@ -32,7 +32,7 @@ Classifier = Callable[[Use, str], str | None]
 class Topic:
     name: str
     # Words by which a prompt raises it.
-    cues: str
+    keywords: str
     # Gives the approach that a use stands for, if any.
     classify: Classifier
     # The agent whose checked finding settles a disagreement.
@@ -155,7 +155,7 @@ def tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
 
 def _tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
     found: defaultdict[str, dict[tuple[str, int], Reference]] = defaultdict(dict)
-    # Most uses repeat another but for their place.
+    # Most uses differ from an earlier one only in their place, so classify each kind once.
     known: dict[tuple[str, str, str, str, bool], str | None] = {}
     for path in paths:
         if topic.aside and topic.aside.search(path):
@@ -170,18 +170,20 @@ def _tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
 
 
 def ranked(uses: Tally) -> Tally:
-    return dict(sorted(((name, each) for name, each in uses.items() if each), key=lambda e: (-len(e[1]), e[0])))
+    return dict(
+        sorted(((name, places) for name, places in uses.items() if places), key=lambda item: (-len(item[1]), item[0]))
+    )
 
 
 def narrowed(uses: Tally, keep: Callable[[Reference], bool]) -> Tally:
-    return ranked({approach: list(filter(keep, each)) for approach, each in uses.items()})
+    return ranked({approach: list(filter(keep, places)) for approach, places in uses.items()})
 
 
 def at_task(codebase: Codebase, topic: Topic, focus: Focus) -> Tally:
     """The uses within the very functions that the task is about."""
     if topic.role == "test":
         return tally(codebase, topic, [test.path for test in focus.tests])
-    spans = {path: each for path, each in focus.spans().items() if family_of(path) == focus.family}
+    spans = {path: own for path, own in focus.spans().items() if family_of(path) == focus.family}
 
     def is_inside(reference: Reference) -> bool:
         # A decorator stands above the line on which its function begins.
@@ -194,7 +196,7 @@ def at_task(codebase: Codebase, topic: Topic, focus: Focus) -> Tally:
 
 def raised_topics(prompt: str) -> list[Topic]:
     said = set(words.stems(prompt[:2000]))
-    return [topic for topic in TOPICS if said.intersection(words.stems(topic.cues))]
+    return [topic for topic in TOPICS if said.intersection(words.stems(topic.keywords))]
 
 
 def touched_topics(codebase: Codebase, prompt: str, focus: Focus) -> list[Topic]:
@@ -204,7 +206,7 @@ def touched_topics(codebase: Codebase, prompt: str, focus: Focus) -> list[Topic]
 
 
 def is_telling(uses: Tally) -> bool:
-    """One use is chance, unless it is of a kind to beware of."""
+    """Whether the uses show a habit. A single use does not, unless its approach has a caution."""
     return sum(map(len, uses.values())) > 1 or any(approach in CAUTIONS for approach in uses)
 
 

@@ -29,15 +29,19 @@ def follow_up(
     After that only a new finding gives leads, so a round that finds nothing is the last.
     """
     decisions = consensus.decisions if consensus else []
-    conflicts = {each.topic for each in decisions if each.status == "unresolved" and each.topic != WHERE}
+    conflicts = {
+        decision.topic for decision in decisions if decision.status == "unresolved" and decision.topic != WHERE
+    }
     conflicts -= request.conflicts
-    findings = {each.id: each for report in reports.values() for each in report.findings}
-    fresh = [each for name, each in findings.items() if name not in request.known]
-    places = [(place.path, place.line) for each in fresh for place in each.trace]
-    starts = [(each.path, each.line) for each in fresh]
+    findings = {finding.id: finding for report in reports.values() for finding in report.findings}
+    fresh = [finding for name, finding in findings.items() if name not in request.known]
+    places = [(place.path, place.line) for finding in fresh for place in finding.trace]
+    starts = [(finding.path, finding.line) for finding in fresh]
     if not request.leads:
-        places += [(p.path, p.line) for report in reports.values() for step in report.plan for p in step.evidence]
-        starts += [(each.path, symbol.line) for each in request.focus.sources[:_FOLLOWED] for symbol in each.symbols]
+        places += [
+            (place.path, place.line) for report in reports.values() for step in report.plan for place in step.evidence
+        ]
+        starts += [(match.path, symbol.line) for match in request.focus.sources[:_FOLLOWED] for symbol in match.symbols]
     places += [place for start in dict.fromkeys(starts) for place in _one_call_away(*start, request, codebase)]
     seen = {path for path, _ in request.leads} | {path for report in reports.values() for path in report.examined}
     leads = [

@@ -43,7 +43,8 @@ def _structure(codebase: Codebase) -> list[Folder]:
         kinds["/".join(folders[:depth]) or "."][kind] += 1
     largest = sorted(kinds, key=lambda folder: (-kinds[folder].total(), folder))[:_FOLDERS]
     return [
-        Folder(path=f, files=kinds[f].total(), holds=listed(k for k, _ in kinds[f].most_common(2))) for f in largest
+        Folder(path=folder, files=kinds[folder].total(), holds=listed(name for name, _ in kinds[folder].most_common(2)))
+        for folder in largest
     ]
 
 

@@ -24,11 +24,14 @@ _LINE_CHARACTERS = 400
 def observations(focus: Focus, codebase: Codebase) -> Iterator[Observation]:
     yield from _implementations(focus, codebase)
     if focus.endpoints:
-        files = Counter(each.path for each in focus.endpoints)
-        firsts = [next(each for each in focus.endpoints if each.path == path) for path, _ in files.most_common(_SHOWN)]
+        files = Counter(endpoint.path for endpoint in focus.endpoints)
+        firsts = [
+            next(endpoint for endpoint in focus.endpoints if endpoint.path == path)
+            for path, _ in files.most_common(_SHOWN)
+        ]
         yield Observation(
             text=f"{counted(len(focus.endpoints), 'route')} in scope, registered in {counted(len(files), 'file')}.",
-            evidence=[codebase.evidence(each.path, each.route.line) for each in firsts],
+            evidence=[codebase.evidence(first.path, first.route.line) for first in firsts],
         )
     elif focus.task.routes is not None:
         yield Observation(text="No routes were recognised in this repository.", evidence=[])
@@ -66,7 +69,7 @@ def _mentions(term: Term, codebase: Codebase) -> Observation:
 
     def first_line(path: str) -> int:
         lines = enumerate(codebase.lines(path), start=1)
-        return next((n for n, text in lines if term.strength_in(words.stems(text[:_LINE_CHARACTERS]))), 0)
+        return next((number for number, text in lines if term.strength_in(words.stems(text[:_LINE_CHARACTERS]))), 0)
 
     files = counted(len(paths), "source file")
     return Observation(
@@ -77,33 +80,33 @@ def _mentions(term: Term, codebase: Codebase) -> Observation:
 
 def _leading(focus: Focus) -> list[Match]:
     """The best source file, and those that nearly tie with it."""
-    return focus.sources[:1] + [each for each in focus.sources[1:_FILES_FOLLOWED] if each.path in focus.by_words]
+    return focus.sources[:1] + [match for match in focus.sources[1:_FILES_FOLLOWED] if match.path in focus.by_words]
 
 
 def _entry_points(focus: Focus, codebase: Codebase) -> Iterator[Observation]:
-    """Those of the best function that has any."""
+    """The routes and scripts that reach the first of the task's functions that has any."""
     for match in _leading(focus):
-        for symbol in (each for each in match.symbols[:2] if each.kind in ("function", "method")):
-            if ways := focus.graph.ways_in(match.path, symbol):
-                routes = [each for each in ways if each.endpoint]
-                scripts = [each for each in ways if not each.endpoint and each.chain]
-                yield from (_reached(symbol, each, codebase) for each in (routes, scripts) if each)
+        for symbol in match.symbols[:2]:
+            if symbol.kind in ("function", "method") and (ways := focus.graph.ways_in(match.path, symbol)):
+                routes = [way for way in ways if way.endpoint]
+                scripts = [way for way in ways if not way.endpoint and way.chain]
+                yield from (_reached(symbol, group, codebase) for group in (routes, scripts) if group)
                 return
 
 
 def _reached(symbol: Symbol, ways: list[WayIn], codebase: Codebase) -> Observation:
     # A route with an empty pattern has only its file for a label.
-    ways = sorted(ways, key=lambda each: (len(each.chain), not (each.endpoint and each.endpoint.route.pattern)))
-    nearest = [each for each in ways if each.chain == ways[0].chain]
-    starts = listed((code(_label(each)) for each in nearest), _SHOWN)
-    between = [code(each.qualified) for each in ways[0].chain[:-1]]
+    ways = sorted(ways, key=lambda way: (len(way.chain), not (way.endpoint and way.endpoint.route.pattern)))
+    nearest = [way for way in ways if way.chain == ways[0].chain]
+    starts = listed((code(_label(way)) for way in nearest), _SHOWN)
+    between = [code(step.qualified) for step in ways[0].chain[:-1]]
     through = f", through {' and then '.join(between)}" if between else ""
     kind = "route" if ways[0].endpoint else "script"
     others = f", and from {counted(len(ways) - len(nearest), f'more {kind}')}" if len(ways) > len(nearest) else ""
     verb = "is reached from" if ways[0].chain else "answers"
     return Observation(
         text=f"{code(symbol.qualified)} {verb} {starts}{through}{others}.",
-        evidence=[codebase.evidence(each.path, each.line) for each in ways[:_SHOWN]],
+        evidence=[codebase.evidence(way.path, way.line) for way in ways[:_SHOWN]],
     )
 
 
@@ -119,7 +122,7 @@ def _models(focus: Focus, codebase: Codebase) -> Iterator[Observation]:
     uses: Counter[tuple[str, Symbol]] = Counter()
     for match in _leading(focus):
         names = {name for symbol in match.symbols for name in (symbol.name, symbol.parent)}
-        uses.update((match.path, each) for each in codebase.outline(match.path).symbols if each.name in names)
+        uses.update((match.path, symbol) for symbol in codebase.outline(match.path).symbols if symbol.name in names)
         links = (link for span in match.spans for link in focus.graph.within(match.path, *span))
         uses.update((link.target, link.symbol) for link in links if link.symbol)
     said = words.stems(focus.task.subject.partition("\n")[0])
@@ -137,6 +140,6 @@ def _is_model(path: str, symbol: Symbol, codebase: Codebase) -> bool:
         return False
     facts = codebase.facts(path)
     bases = [use.last for use in facts.uses if use.kind == "base" and use.line == symbol.line]
-    has_fields = sum(each.kind == "field" and each.parent == symbol.name for each in facts.symbols) > 1
+    has_fields = sum(member.kind == "field" and member.parent == symbol.name for member in facts.symbols) > 1
     is_data = holds_models(path) and has_fields and not re.search(r"(Error|Exception|Request|Options)$", symbol.name)
     return is_data or any(_MODEL_BASE.search(base) for base in bases)

@@ -46,7 +46,7 @@ def _completed(steps: list[Step], found: Forecast, request: Request, codebase: C
     focus, steps = request.focus, list(steps)
     if focus.task.intent != "review":
         steps += companions.documentation(request, paths_of(steps), codebase)
-        # Structure shows what belongs together more exactly than history does, but knows no changelog.
+        # The steps from structure cover the code. Take only docs and configuration, such as a changelog, from history.
         likely = [path for path, chance in found.chances().items() if chance >= foreseen.LIKELY]
         extras = [path for path in likely if role_of(path) in _BESIDE_CODE and path not in paths_of(steps)]
         steps += companions.usual(extras, paths_of(steps)[:1], codebase)
@@ -64,7 +64,9 @@ def _where(request: Request, codebase: Codebase) -> Iterator[Stance]:
     touched = {path: [commit for commit in similar if path in commit.paths] for path in evidence}
     most = max(map(len, touched.values()), default=0)
     if most >= _MIN_COMMITS:
-        backed = sorted((path for path in touched if len(touched[path]) > most / 2), key=lambda p: -len(touched[p]))
+        backed = sorted(
+            (path for path in touched if len(touched[path]) > most / 2), key=lambda path: -len(touched[path])
+        )
         positions = [
             Position(
                 agent="plan",
@@ -93,5 +95,7 @@ def _hub(focus: Focus, codebase: Codebase) -> Iterator[Stance]:
             positions.append((count, Position(agent="plan", choice=match.path, evidence=evidence, reason=reason)))
     if positions:
         yield Stance(
-            topic=WHERE, basis="references", positions=[p for _, p in sorted(positions, key=lambda e: -e[0])[:3]]
+            topic=WHERE,
+            basis="references",
+            positions=[position for _, position in sorted(positions, key=lambda pair: -pair[0])[:3]],
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
@@ -37,35 +38,37 @@ def everywhere(focus: Focus, codebase: Codebase) -> Iterator[Step]:
     for path, symbol in focus.named:
         action = f"{_VERBS[focus.task.intent]} {code(symbol.qualified)}."
         yield Step(action=action, paths=[path], evidence=[codebase.evidence(path, symbol.line)])
-        lines = [each for each in _lines_using(path, symbol, focus, codebase) if (each.path, each.line) not in done]
-        if paths := list(dict.fromkeys(each.path for each in lines)):
+        lines = [place for place in _lines_using(path, symbol, focus, codebase) if (place.path, place.line) not in done]
+        if paths := list(dict.fromkeys(place.path for place in lines)):
             action = f"Update what uses it: {counted(len(lines), 'line')} in {counted(len(paths), 'file')}."
             yield Step(action=action, paths=paths, evidence=lines)
         known.update([path, *paths])
-        done.update((each.path, each.line) for each in lines)
+        done.update((place.path, place.line) for place in lines)
     for name in dict.fromkeys(filter(None, [focus.undefined, *(symbol.name for _, symbol in focus.named)])):
         holders = codebase.index.holding("identifiers", (name,))
-        others = sorted((each for each in holders if not _is_past(each)), key=lambda each: each in known)
-        if lines := [each for each in _spelling(name, others, codebase) if (each.path, each.line) not in done]:
-            paths = list(dict.fromkeys(each.path for each in lines))
+        others = sorted((holder for holder in holders if not _is_past(holder)), key=lambda holder: holder in known)
+        if lines := [place for place in _spelling(name, others, codebase) if (place.path, place.line) not in done]:
+            paths = list(dict.fromkeys(place.path for place in lines))
             action = f"Go through {counted(len(lines), 'other line')} where {code(name)} may mean the same."
             yield Step(action=action, paths=paths, evidence=lines)
-        for path in [each for each in holders if role_of(each) == "migration"][-1:]:
-            yield from migration(path, f"{focus.task.intent} {name}", f"an earlier one names {code(name)}", codebase)
+        if migrations := [holder for holder in holders if role_of(holder) == "migration"]:
+            yield from migration(
+                migrations[-1], f"{focus.task.intent} {name}", f"an earlier one names {code(name)}", codebase
+            )
 
 
 def _lines_using(path: str, symbol: Symbol, focus: Focus, codebase: Codebase) -> list[Evidence]:
     """Uses leave out imports and strings, and a new name must reach those too."""
     users = sorted(codebase.uses.users(path, symbol), key=lambda user: role_of(user.path) != "source")
-    files = [each for each in dict.fromkeys([path, *(user.path for user in users)]) if not _is_past(each)]
+    files = [file for file in dict.fromkeys([path, *(user.path for user in users)]) if not _is_past(file)]
     lines = _spelling(symbol.name, files, codebase)
-    if all(each in focus.named for each in definitions(codebase, symbol.name)):
+    if all(definition in focus.named for definition in definitions(codebase, symbol.name)):
         return lines
-    # With a namesake about, the name alone proves nothing.
+    # Another symbol has the same name, so keep only the lines that resolve to this one.
     sure = {(user.path, user.use.line) for user in (*users, *codebase.uses.of(Definition(path, symbol)).sure)}
     if not symbol.parent:
-        sure |= {(each.path, each.line) for each in lines if _IMPORTING.search(each.quote)}
-    return [each for each in lines if (each.path, each.line) in sure]
+        sure |= {(place.path, place.line) for place in lines if _IMPORTING.search(place.quote)}
+    return [place for place in lines if (place.path, place.line) in sure]
 
 
 def _is_past(path: str) -> bool:
@@ -83,14 +86,15 @@ def in_order(core: list[Match], focus: Focus, codebase: Codebase) -> Iterator[St
     links = {match.path: links_between(match, core, focus) for match in core}
     is_search = focus.task.intent in ("fix", "review")
     done: list[str] = []
-    for match in core if is_search else _foundations_first(core, links):
+    ordered = core if is_search else _foundations_first(core, links)
+    for match in ordered:
         names = listed(code(symbol.qualified) for symbol in targets(match))
         # Only a symbol that the task spells out is itself what is renamed or removed.
         verb = "Change" if focus.task.intent in ("rename", "remove") else _VERBS[focus.task.intent]
         verb = "Then in" if done and focus.task.intent == "fix" else verb
         before = [link for link in links[match.path] if link.target in done]
         after = [link for path in done for link in links[path] if link.target == match.path]
-        callers = [link for each in core for link in links[each.path] if link.target == match.path]
+        callers = [link for other in core for link in links[other.path] if link.target == match.path]
         yield Step(
             action=f"{verb} {names or code(match.path)}{_tie(before, after, codebase)}.",
             paths=[match.path],
@@ -110,8 +114,8 @@ def callers(core: list[Match], planned: list[str], focus: Focus, codebase: Codeb
         if (found := _outside(codebase.uses.users(match.path, symbol), planned, codebase))
     }
     if users:
-        found = [user for each in users.values() for user in each]
-        names, files = listed((code(each.name) for each in users), 3), len({user.path for user in found})
+        found = [user for own in users.values() for user in own]
+        names, files = listed((code(symbol.name) for symbol in users), 3), len({user.path for user in found})
         count = f"{counted(len(found), 'more use')} in {counted(files, 'file')}"
         yield _at(f"Check what else would feel a change to {names}: {count}.", found, codebase)
 
@@ -122,12 +126,14 @@ def places(match: Match, codebase: Codebase) -> list[Evidence]:
 
 
 def _outside(users: list[Reference], planned: list[str], codebase: Codebase) -> list[Reference]:
-    """A route that names its handler feels nothing."""
+    """The uses in source files that no step covers. A route's reference to its handler is left out."""
     return [
         user
         for user in users
         if user.path not in planned and role_of(user.path) == "source"
-        if not any(each.handler and each.line <= user.use.line <= each.end for each in codebase.facts(user.path).routes)
+        if not any(
+            route.handler and route.line <= user.use.line <= route.end for route in codebase.facts(user.path).routes
+        )
     ]
 
 
@@ -138,8 +144,8 @@ def targets(match: Match) -> list[Symbol]:
 
 
 def links_between(match: Match, others: list[Match], focus: Focus) -> list[Link]:
-    """From what is changed in a file to what is changed in the others. Using a class ties no two changes."""
-    spans = [(each.line, each.end) for each in targets(match)]
+    """The links from the symbols to change in one file to those in the others. Merely using a class is no link."""
+    spans = [(symbol.line, symbol.end) for symbol in targets(match)]
     return [
         link
         for other in others
@@ -152,7 +158,7 @@ def links_between(match: Match, others: list[Match], focus: Focus) -> list[Link]
 def _foundations_first(core: list[Match], links: dict[str, list[Link]]) -> list[Match]:
     """Code comes after what it calls, and a page after the code that fills it."""
     sorter = TopologicalSorter[str]({match.path: [] for match in core})
-    for link in (link for each in links.values() for link in each):
+    for link in chain.from_iterable(links.values()):
         sorter.add(*((link.target, link.source) if link.is_to_page else (link.source, link.target)))
     try:
         order = list(sorter.static_order())
@@ -162,10 +168,12 @@ def _foundations_first(core: list[Match], links: dict[str, list[Link]]) -> list[
 
 
 def _tie(before: list[Link], after: list[Link], codebase: Codebase) -> str:
-    """How a step hangs on an earlier one."""
-    for link in before[:1]:
+    """The clause that says how a step's code is linked to an earlier step's."""
+    if before:
+        link = before[0]
         return f", which {link.kind} {code(link.symbol.qualified if link.symbol else link.target)}"
-    for link in after[:1]:
+    if after:
+        link = after[0]
         holder = codebase.facts(link.source).symbol_at(link.line)
         return f", which {code(holder.qualified if holder else link.source)} {link.kind}"
     return ""

@@ -30,8 +30,8 @@ Tie = Link | Literal["habit", "words", "history"]
 
 
 def tie_of(path: str, changed: list[Match], found: Forecast, ranking: Ranking, codebase: Codebase) -> Tie:
-    """The strongest."""
-    core, symbols = [match.path for match in changed], [each for match in changed for each in targets(match)]
+    """The strongest tie between a file and those that are changed."""
+    core, symbols = [match.path for match in changed], [symbol for match in changed for symbol in targets(match)]
     for link in found.links.get(path, ()):
         is_used = link.source in core and (link.symbol is None or link.symbol.kind not in ("constant", "field"))
         if is_used or (link.target in core and link.symbol in (None, *symbols)):
@@ -73,12 +73,15 @@ def usual(paths: list[str], core: list[str], codebase: Codebase) -> Iterator[Ste
 
 def _along(kind: str, links: dict[str, Link], codebase: Codebase) -> Step:
     names = listed((code(link.symbol.qualified) for link in links.values() if link.symbol), _NAMED)
+    detail = f": {names}" if names else ""
     actions = {
-        "used": f"See whether what it relies on has to change{': ' * bool(names)}{names}.",
+        "used": f"See whether what it relies on has to change{detail}.",
         "users": f"Check the code that uses {names or 'it'}.",
         "pages": "Check the pages and scripts that go with it.",
     }
-    lines = {p: link.line if link.source == p else link.symbol and link.symbol.line for p, link in links.items()}
+    lines = {
+        path: link.line if link.source == path else link.symbol and link.symbol.line for path, link in links.items()
+    }
     evidence = [codebase.evidence(path, line) for path, line in lines.items() if line]
     return Step(action=actions[kind], paths=list(links), evidence=evidence)
 

@@ -46,7 +46,7 @@ class Forecast:
 
 def forecast(ranking: Ranking, graph: Graph, codebase: Codebase) -> Forecast:
     found, gathered = Forecast(), ranking.gathered
-    # Search holds a file's kind against it, since it looks for where to start. A change has tests and docs too.
+    # Search ranks tests and docs lower, since it looks for where to start. A change touches them, so undo that.
     totals = {
         path: sum(points for name, points in ranking.points(path).items() if not name.startswith("is "))
         + gathered.offsets.get(path, 0.0)
@@ -67,7 +67,9 @@ def forecast(ranking: Ranking, graph: Graph, codebase: Codebase) -> Forecast:
     names = {path: name for path in found.candidates if (name := tested_name(path))}
     found.signals = signals | {
         **{name: gathered.signals[name] for name in _FROM_SEARCH},
-        "named for the task": _roots({p: sum(s in said for s in name) / len(name) for p, name in names.items()}),
+        "named for the task": _roots(
+            {path: sum(stem in said for stem in name) / len(name) for path, name in names.items()}
+        ),
         "is any file": dict.fromkeys(found.candidates, 1.0),
         "is in a foreign language": dict.fromkeys(filter(is_foreign, found.candidates), 1.0),
         **{f"is {role}": {path: 1.0 for path in found.candidates if role_of(path) == role} for role in get_args(Role)},
@@ -114,22 +116,24 @@ def _by_links(ranking: Ranking, graph: Graph, codebase: Codebase, found: Forecas
     leaders = [path for path in ranking.scores if ranking.scores[path] >= _LEAST_LEADER][:_LINKED_LEADERS]
     for leader in leaders:
         match, folder = explain(codebase, ranking, leader), posixpath.dirname(leader)
-        spans = [*match.spans, *((each.line, each.end) for each in match.symbols if each.kind != "class")]
+        spans = [*match.spans, *((symbol.line, symbol.end) for symbol in match.symbols if symbol.kind != "class")]
         users = graph.into(leader, match.symbols) if match.symbols else []
         used = [link for span in spans for link in graph.within(leader, *span)]
         links = [*graph.out(leader), *graph.into(leader)]
         groups = [(names[0], {link.source for link in users}), (names[1], {link.target for link in used})]
         for role in get_args(Role):
-            groups.append((names[2], {p for link in links for p in (link.source, link.target) if role_of(p) == role}))
+            groups.append(
+                (names[2], {end for link in links for end in (link.source, link.target) if role_of(end) == role})
+            )
         groups.append((names[3], {path for path in codebase.files if path.rpartition("/")[0] == folder}))
         for name, paths in groups:
             # One tie among many says less.
             for path in (others := paths - {leader}):
                 scores[name][path] += ranking.scores[leader] / math.sqrt(len(others))
         users.sort(key=lambda link: link.kind == "uses")
-        for link in (*users, *used, *(each for each in links if each.is_to_page or each.kind == "tests")):
+        for link in (*users, *used, *(link for link in links if link.is_to_page or link.kind == "tests")):
             found.links.setdefault(link.target if link.source == leader else link.source, []).append(link)
-    return {name: _roots(each) for name, each in scores.items()}
+    return {name: _roots(score) for name, score in scores.items()}
 
 
 def _roots(signal: Signal) -> dict[str, float]:

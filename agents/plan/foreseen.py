@@ -24,21 +24,24 @@ def steps_from(found: Forecast, ranking: Ranking, focus: Focus, codebase: Codeba
     core = [match.path for match in changed]
     ties: dict[str, Tie] = {}
     tests = [path for path in core if role_of(path) == "test"]
-    for path in (path for path in chances if path not in core and chances[path] >= _POSSIBLE):
+    for path in chances:
+        if path in core or chances[path] < _POSSIBLE:
+            continue
         if len({*core, *ties, *tests}) >= _PATHS:
             break
         if role_of(path) == "test":
             has_room = len(tests) < _TESTS and role_of(core[0]) in PRODUCT
-            tests += [path] if has_room or chances[path] >= LIKELY else []
+            if has_room or chances[path] >= LIKELY:
+                tests.append(path)
         elif _is_worth_naming(path, chances[path], tie := companions.tie_of(path, changed, found, ranking, codebase)):
             ties[path] = tie
     steps = list(changes.in_order(changed, focus, codebase))
     if focus.task.intent != "review":
         steps[:0] = history.closest_change(codebase.history, ranking.gathered.similar, core[0])
-        for match in [each for each in focus.besides if role_of(each.path) == "migration"][:1]:
-            if not any(role_of(path) == "migration" for path in (*core, *ties)):
-                name = focus.task.thing or "change"
-                steps += precedents.migration(match.path, name, "if the schema changes", codebase)
+        migrations = [match.path for match in focus.besides if role_of(match.path) == "migration"]
+        if migrations and not any(role_of(path) == "migration" for path in (*core, *ties)):
+            name = focus.task.thing or "change"
+            steps += precedents.migration(migrations[0], name, "if the schema changes", codebase)
         steps += companions.following(ties, core, ranking, codebase)
     lines = {path: next((link.line for link in found.links.get(path, ()) if link.source == path), 0) for path in tests}
     likely = {path: codebase.evidence(path, line) if line else None for path, line in lines.items()}
@@ -55,8 +58,10 @@ def _core(chances: dict[str, float], ranking: Ranking, focus: Focus, codebase: C
     # A task about tests or docs is no reason to change the code that they describe.
     kinds = PRODUCT if role_of(first[0]) in PRODUCT else (role_of(first[0]),)
     least = max(LIKELY, _CORE_SHARE * chances.get(first[0], 0.0))
-    for path in (path for path in chances if path in matches and path not in first and chances[path] >= least):
-        pairs = [pair for each in core for pair in ((each, matches[path]), (matches[path], each))]
+    for path in chances:
+        if path not in matches or path in first or chances[path] < least:
+            continue
+        pairs = [pair for match in core for pair in ((match, matches[path]), (matches[path], match))]
         is_linked = any(changes.links_between(source, [target], focus) for source, target in pairs)
         is_close = is_linked or path in focus.by_words or path in ranking.gathered.mentions.frames
         if len(core) < _CORE_FILES and role_of(path) in kinds and is_close:

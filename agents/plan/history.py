@@ -28,7 +28,7 @@ def similar_commits(codebase: Codebase, text: str) -> list[Commit]:
 def closest_change(history: History, like: Likeness, path: str) -> Iterator[Step]:
     """A commit that has most of the task's words and changed the likeliest file, and others with it."""
     close = (history.commit(at) for at, score in like.commits.items() if score >= _MODEL_SHARE * like.ideal)
-    for commit in [each for each in close if path in each.paths and len(each.paths) > 1][:1]:
+    if commit := next((commit for commit in close if path in commit.paths and len(commit.paths) > 1), None):
         subject = commit.short_subject(_SUBJECT_CHARACTERS)
         action = f'Read the closest earlier change, "{subject}". It touched {counted(len(commit.paths), "file")}.'
         yield Step(action=action, paths=[], command=f"git show {commit.id}")

@@ -51,8 +51,12 @@ def each_route_or_once(focus: Focus, guard: Guard, codebase: Codebase) -> Iterat
 
 def column_or_document(field: NewField, codebase: Codebase) -> list[Option]:
     """The class has a JSON column already, which could hold the value."""
-    members = [s for s in codebase.facts(field.path).symbols if s.kind == "field" and s.parent == field.owner.name]
-    declarations = ((each, codebase.evidence(field.path, each.line)) for each in members)
+    members = [
+        symbol
+        for symbol in codebase.facts(field.path).symbols
+        if symbol.kind == "field" and symbol.parent == field.owner.name
+    ]
+    declarations = ((member, codebase.evidence(field.path, member.line)) for member in members)
     for member, place in declarations:
         if _DOCUMENT_COLUMN.search(place.quote.partition(member.name)[2]):
             return [
@@ -70,12 +74,12 @@ def callee_or_caller(call: Link, focus: Focus, codebase: Codebase) -> list[Optio
     """The task's words fit both a shared function and one of its callers."""
     function, holder = call.symbol, codebase.facts(call.source).symbol_at(call.line)
     users = codebase.uses.users(call.target, function) if function else []
-    others = [each for each in users if each.path not in (call.source, call.target) and role_of(each.path) == "source"]
+    others = [user for user in users if user.path not in (call.source, call.target) and role_of(user.path) == "source"]
     files = list(dict.fromkeys(user.path for user in others))
     if len(files) < _LEAST_OTHER_CALLERS or holder is None or function is None:
         return []
     holders = (codebase.facts(user.path).holder(user.use) for user in others)
-    examples = listed((code(each.qualified) for each in holders if each), 2) or code(files[0])
+    examples = listed((code(holder.qualified) for holder in holders if holder), 2) or code(files[0])
     reach = f"{counted(len(others), 'call')} in {counted(len(files), 'other file')}"
     return [
         Option(
@@ -93,7 +97,8 @@ def callee_or_caller(call: Link, focus: Focus, codebase: Codebase) -> list[Optio
 
 def _middleware_list(codebase: Codebase, family: str) -> Evidence | None:
     hits = codebase.index.find("identifiers", [{(word,): 1.0} for word in _LIST_WORDS], _FILES_READ, ("source",))
-    for path in (hit.path for hit in hits if family_of(hit.path) == family):
+    paths = [hit.path for hit in hits if family_of(hit.path) == family]
+    for path in paths:
         for number, text in enumerate(codebase.lines(path), start=1):
             if _MIDDLEWARE_LIST.search(text[:200]):
                 return codebase.evidence(path, number)

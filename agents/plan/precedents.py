@@ -38,15 +38,15 @@ def copy_feature(focus: Focus, feature: Feature, codebase: Codebase) -> Iterator
             yield Step(action=action, paths=own, new_paths=[new for path in own if (new := feature.copies[path])])
 
     if feature.helpers:
+        helpers = listed((code(symbol.name) for _, symbol in feature.helpers), 3)
         yield Step(
-            action=f"Give {name} what {feature.name} has in {listed((code(s.name) for _, s in feature.helpers), 3)}.",
+            action=f"Give {name} what {feature.name} has in {helpers}.",
             paths=list(dict.fromkeys(path for path, _ in feature.helpers)),
             evidence=[codebase.evidence(path, symbol.line) for path, symbol in feature.helpers],
         )
     yield from copy(f"Write {name} on the model of {feature.name}.", tests=False)
-    for site in sorted((site for site, _ in feature.sites if role_of(site.path) == "migration"), key=lambda s: s.path)[
-        -1:
-    ]:
+    if migrations := [site for site, _ in feature.sites if role_of(site.path) == "migration"]:
+        site = max(migrations, key=lambda place: place.path)
         yield from migration(site.path, feature.new_name, f"{feature.name} has one", codebase, site)
     yield from _sites(feature.sites, feature.name)
     yield from copy(f"Write its tests on the model of those for {feature.name}.", tests=True)
@@ -62,7 +62,7 @@ def remove_feature(feature: Feature, codebase: Codebase) -> Iterator[Step]:
         if places := [site for site in sites if (role_of(site.path) == "source") == is_code]:
             yield Step(action=action, paths=[site.path for site in places], evidence=places)
     yield Step(action="Delete its own files.", paths=list(feature.copies))
-    for site in [site for site, _ in feature.sites if role_of(site.path) == "migration"][:1]:
+    if site := next((place for place, _ in feature.sites if role_of(place.path) == "migration"), None):
         yield from migration(site.path, f"remove {feature.name}", f"an earlier one names {feature.name}", codebase)
 
 
@@ -73,17 +73,18 @@ def add_field(focus: Focus, field: NewField, codebase: Codebase) -> Iterator[Ste
     name = re.sub(r"(?i)\s+(field|column|attribute|property)$", "", focus.task.thing)
     yield Step(action=f'Add "{name}" to {owner}{beside}.', paths=[field.path], evidence=[place])
     variant = re.compile(rf"{re.escape(field.owner.name)}(Base|Create|Update|Public|In|Out|Dict|Schema|\w+Request)$")
-    if variants := [each for each in codebase.facts(field.path).symbols if variant.match(each.name)]:
+    if variants := [symbol for symbol in codebase.facts(field.path).symbols if variant.match(symbol.name)]:
         yield Step(
-            action=f"Decide whether {listed(code(each.name) for each in variants)} should have it too.",
+            action=f"Decide whether {listed(code(symbol.name) for symbol in variants)} should have it too.",
             paths=[field.path],
-            evidence=[codebase.evidence(field.path, each.line) for each in variants],
+            evidence=[codebase.evidence(field.path, symbol.line) for symbol in variants],
         )
     for step in migration(field.path, f"{field.owner.name} {name}", f"if {owner} is stored", codebase):
         yield step.model_copy(update={"options": column_or_document(field, codebase)})
     if field.peer:
         yield from _sites(
-            [each for each in field.sites if each[0].path != field.path or each[1] > 1], code(field.peer.name)
+            [(site, count) for site, count in field.sites if site.path != field.path or count > 1],
+            code(field.peer.name),
         )
     covered = {field.path, *(site.path for site, _ in field.sites)}
     rest = [match for match in focus.matches if match.path not in covered and match.file.evidence]
@@ -102,13 +103,15 @@ def _sites(sites: list[tuple[Evidence, int]], name: str) -> Iterator[Step]:
         if places:
             yield Step(action=action.format(name=name) + ".", paths=[site.path for site in places], evidence=places)
     translated = [site for site, _ in sites if role_of(site.path) == "translation"]
-    for site in [site for site in translated if "en" in words.parts(site.path)][:1]:
+    if site := next((place for place in translated if "en" in words.parts(place.path)), None):
         yield Step(action=f"Add its strings beside those for {name}.", paths=[site.path], evidence=[site])
 
 
 def migration(near: str, name: str, why: str, codebase: Codebase, like: Evidence | None = None) -> Iterator[Step]:
     migrations = [
-        p for p in codebase.paths("migration") if codebase.text(p).strip() and (family_of(p) or p.endswith(".sql"))
+        path
+        for path in codebase.paths("migration")
+        if codebase.text(path).strip() and (family_of(path) or path.endswith(".sql"))
     ]
     if not migrations:
         return

@@ -13,7 +13,8 @@ from .options import each_route_or_once
 
 def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
     thing = focus.task.thing or "the change"
-    for mechanism in focus.existing[:1]:
+    if focus.existing:
+        mechanism = focus.existing[0]
         name, user = code(mechanism.symbol.qualified), mechanism.users[0]
         action = f"Build {thing} on {name}, which the repository already has."
         if beside := focus.registered_with(mechanism):
@@ -28,16 +29,20 @@ def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
         yield Step(action=action, paths=list(dict.fromkeys([mechanism.path, user.path])), evidence=evidence)
         if beside:
             return
-    for guard in focus.guards[:1]:
+    if focus.guards:
+        guard = focus.guards[0]
         yield from each_route_or_once(focus, guard, codebase)
         verb = f"Write {thing}" if focus.task.thing else "Write it once,"
-        evidence = [codebase.evidence(guard.path, each.symbol.line) for each in guard.mechanisms]
-        evidence += [] if guard.covers else [codebase.evidence(user.path, user.use.line) for user in guard.users[:1]]
+        evidence = [codebase.evidence(guard.path, mechanism.symbol.line) for mechanism in guard.mechanisms]
+        if not guard.covers:
+            evidence += [codebase.evidence(user.path, user.use.line) for user in guard.users[:1]]
         unused = "" if guard.covers else " That check stands only before routes outside this task."
         yield Step(
             action=f"{verb} beside {_names(guard)}, in the same form.{unused}", paths=[guard.path], evidence=evidence
         )
-    for guard in (guard for guard in focus.guards if guard.covers):
+    for guard in focus.guards:
+        if not guard.covers:
+            continue
         places = sorted({(user.path, user.use.line) for user in guard.users})
         share = "all" if len(guard.covers) == len(focus.endpoints) else f"{len(guard.covers)} of the"
         reach = f"That covers {share} {counted(len(focus.endpoints), 'route')}."
@@ -53,17 +58,21 @@ def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
     groups = {"Apply it to the {}": others}
     if covered:
         groups = {
-            "Apply it to the {} with another such check": [each for each in others if each not in focus.unchecked],
+            "Apply it to the {} with another such check": [
+                endpoint for endpoint in others if endpoint not in focus.unchecked
+            ],
             "Decide for the {} where no such check was found": focus.unchecked,
         }
-    for wording, rest in ((wording, rest) for wording, rest in groups.items() if rest):
+    for wording, rest in groups.items():
+        if not rest:
+            continue
         action = wording.format(counted(len(rest), "route"))
-        places = [(each.handler_path, (each.handler or each.route).line) for each in rest]
+        places = [(endpoint.handler_path, (endpoint.handler or endpoint.route).line) for endpoint in rest]
         yield _at(f"{action}: {listed(map(_name, rest), 5)}.", places, codebase)
 
 
 def _names(guard: Guard) -> str:
-    return listed(code(each.symbol.name) for each in guard.mechanisms)
+    return listed(code(mechanism.symbol.name) for mechanism in guard.mechanisms)
 
 
 def _name(endpoint: Endpoint) -> str:

@@ -19,7 +19,7 @@ _SIBLINGS_TRIED = 30
 
 def tests(focus: Focus, steps: list[Step], likely: dict[str, Evidence | None], codebase: Codebase) -> Iterator[Step]:
     """`likely` holds the tests that the change will probably touch, each with the line that ties it to the task."""
-    nearest = {each.path: each for each in focus.tests}
+    nearest = {test.path: test for test in focus.tests}
     found = {path: place or nearest.get(path) for path, place in likely.items()} or dict(nearest)
     runnable = [path for path in found if has_cases(codebase, path)] or list(nearest)
     # One command runs tests in one language, and those in the task's own come first.
@@ -42,8 +42,8 @@ def tests(focus: Focus, steps: list[Step], likely: dict[str, Evidence | None], c
 
 
 def _first_test(path: str, focus: Focus, codebase: Codebase) -> Step:
-    """It goes where the test of a file beside it is, and is named as that one is."""
-    siblings = [each for each in codebase.paths("source") if posixpath.dirname(each) == posixpath.dirname(path)]
+    """Place and name a file's first test like the test of another file in its folder."""
+    siblings = [other for other in codebase.paths("source") if posixpath.dirname(other) == posixpath.dirname(path)]
     for sibling in siblings[:_SIBLINGS_TRIED]:
         for model in focus.graph.named_tests(sibling):
             folder, name = posixpath.split(model)

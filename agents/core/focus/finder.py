@@ -68,7 +68,7 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
         merged.setdefault(match.path, match)
     chosen = list(merged.values())
     focus.besides = list(also_seen(task.subject, areas, chosen[:_SHOWN_FIRST], codebase))
-    chosen = [match for match in chosen if match.path not in {each.path for each in focus.besides}]
+    chosen = [match for match in chosen if match.path not in {extra.path for extra in focus.besides}]
     focus.matches = [*chosen[:_SHOWN_FIRST], *focus.besides, *chosen[_SHOWN_FIRST:]][:MAX_FILES]
     scores = whole.scores
     kept = [path for path in scores if path in merged and role_of(path) == "source"]
@@ -85,14 +85,14 @@ def _named(task: Task, codebase: Codebase) -> list[tuple[str, Symbol]]:
     # What follows "to" in a renaming is the new name.
     for name in parse_query(headline.partition(" to ")[0] if task.intent == "rename" else headline).names[:2]:
         defined = [(path, symbol) for path, symbol in definitions(codebase, name) if role_of(path) == "source"]
-        members = [each for each in defined if each[1].parent in said]
+        members = [(path, symbol) for path, symbol in defined if symbol.parent in said]
         named += members or (defined if len(defined) <= _MAX_DEFINITIONS else [])
     owners = {symbol.parent for _, symbol in named}
     return [(path, symbol) for path, symbol in named if symbol.name not in owners]
 
 
 def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
-    """The task's words that the best file lacks, and those that every file lacks, where they are most of them."""
+    """Return `Focus.lacking` and `Focus.missing`."""
     # The words for something new are rightly absent, and structure is better evidence than words.
     if focus.task.intent == "add" or not focus.matches or not focus.matches[0].score:
         return [], []
@@ -106,12 +106,14 @@ def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
     is_in_trace = focus.ranking is not None and path in focus.ranking.gathered.mentions.frames
     if not is_guess or headline.paths or focus.named or is_in_trace:
         return [], []
-    unknown = [label for label in absent if not any(codebase.index.count("body", p) for p in terms[label].phrases)]
+    unknown = [
+        label for label in absent if not any(codebase.index.count("body", phrase) for phrase in terms[label].phrases)
+    ]
     return absent, unknown if 2 * len(unknown) > len(terms) else []
 
 
 def _chosen(focus: Focus, relevant: list[Match], codebase: Codebase) -> list[Match]:
-    """Where structure has said what the task is about, it leads, and words alone add little or nothing."""
+    """Files that the task's routes, feature, field or named symbols point at come before what search found."""
     anchors = list(_anchors(focus, codebase))
     if focus.endpoints or focus.feature:
         return anchors
@@ -132,35 +134,42 @@ def _chosen(focus: Focus, relevant: list[Match], codebase: Codebase) -> list[Mat
 
 
 def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
-    """Files that matter because of what they are to the task, whichever words they hold. They have no score."""
+    """Files that matter for their part in the task, whatever words they hold. They have no score."""
 
     def anchor(path: str, line: int, reason: str, *symbols: Symbol) -> Match:
         names = [SymbolRef(name=symbol.qualified, line=symbol.line) for symbol in symbols]
         file = File(path=path, reason=reason, symbols=names, evidence=codebase.evidence(path, line))
         around = codebase.facts(path).symbol_at(line)
-        whole = [each for each in symbols if focus.feature] or ([around] if around and around.kind != "class" else [])
+        whole = list(symbols) if focus.feature else []
+        if not whole and around and around.kind != "class":
+            whole = [around]
         return Match(file, 0.0, symbols, tuple((symbol.line, symbol.end) for symbol in whole))
 
     for path in dict.fromkeys(path for path, _ in focus.named):
-        named = [symbol for each, symbol in focus.named if each == path]
+        named = [symbol for other, symbol in focus.named if other == path]
         yield anchor(path, named[0].line, f"defines {code(named[0].name)}", *named)
     for guard in focus.guards:
-        symbols = [each.symbol for each in guard.mechanisms]
+        symbols = [mechanism.symbol for mechanism in guard.mechanisms]
         yield anchor(guard.path, symbols[0].line, "holds the checks to model it on", *symbols)
         for path, count in Counter(user.path for user in guard.users).most_common(2):
             line = min(user.use.line for user in guard.users if user.path == path)
             yield anchor(path, line, f"applies {code(symbols[0].name)} in {counted(count, 'place')}")
-    for mechanism in focus.existing[:1]:
+    if focus.existing:
+        mechanism = focus.existing[0]
         yield anchor(mechanism.path, mechanism.symbol.line, "already has code by that name", mechanism.symbol)
-    for path, count in Counter(each.path for each in focus.endpoints).most_common(3):
-        line = next(each.route.line for each in focus.endpoints if each.path == path)
+    for path, count in Counter(endpoint.path for endpoint in focus.endpoints).most_common(3):
+        line = next(endpoint.route.line for endpoint in focus.endpoints if endpoint.path == path)
         yield anchor(path, line, f"registers {counted(count, 'route')} in scope")
     name = ""
     if feature := focus.feature:
         name = feature.name
         for path in [path for path in feature.copies if role_of(path) != "test"][:3]:
-            top = [s for s in codebase.facts(path).symbols if s.kind in ("class", "function") and not s.parent][:2]
-            first_line = next(n for n, text in enumerate(codebase.lines(path), start=1) if text.strip())
+            top = [
+                symbol
+                for symbol in codebase.facts(path).symbols
+                if symbol.kind in ("class", "function") and not symbol.parent
+            ][:2]
+            first_line = next(number for number, text in enumerate(codebase.lines(path), start=1) if text.strip())
             reason = f"part of {name}, the model to copy" if focus.task.intent == "add" else f"part of {name}"
             yield anchor(path, top[0].line if top else first_line, reason, *top)
         for path, symbol in feature.helpers:
@@ -168,6 +177,6 @@ def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
     if new_field := focus.new_field:
         name = code(new_field.peer.name) if new_field.peer else ""
         yield anchor(new_field.path, new_field.owner.line, f"defines {code(new_field.owner.name)}", new_field.owner)
-    for site, count in sorted(focus.sites, key=lambda each: role_of(each[0].path) != "source"):
+    for site, count in sorted(focus.sites, key=lambda pair: role_of(pair[0].path) != "source"):
         if role_of(site.path) in ("source", "template"):
             yield anchor(site.path, site.line, f"names {name} on {counted(count, 'line')}")

@@ -43,7 +43,7 @@ class Focus:
     # The routes that the task covers, and the checks on them that it is modelled on.
     endpoints: list[Endpoint] = field(default_factory=list[Endpoint])
     guards: list[Guard] = field(default_factory=list[Guard])
-    # Those of the routes in which nothing bears the name of such a check.
+    # Those of the routes for which no such check was found.
     unchecked: list[Endpoint] = field(default_factory=list[Endpoint])
     feature: Feature | None = None
     new_field: NewField | None = None
@@ -83,14 +83,14 @@ class Focus:
         if self.task.intent == "review" and not self.matches:
             paths = codebase.paths("source")
         else:
-            paths = [match.path for match in self.sources] + [each.handler_path for each in self.endpoints]
+            paths = [match.path for match in self.sources] + [endpoint.handler_path for endpoint in self.endpoints]
         return [path for path in dict.fromkeys(paths) if family_of(path)]
 
     def spans(self) -> dict[str, list[Span]]:
         """The very functions that the task is about."""
         spans: dict[str, list[Span]] = {}
         for match in self.sources:
-            functions = [(each.line, each.end) for each in match.symbols if each.kind in ("function", "method")]
+            functions = [(symbol.line, symbol.end) for symbol in match.symbols if symbol.kind in ("function", "method")]
             spans[match.path] = [*match.spans, *functions]
         for endpoint in self.endpoints:
             spans.setdefault(endpoint.handler_path, []).append(endpoint.span)

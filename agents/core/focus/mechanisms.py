@@ -47,8 +47,10 @@ def implementations(codebase: Codebase, term: Term, qualifier: str) -> list[Mech
         )
 
     narrowing = set(words.stems(qualifier))
-    found = [each for each in named_for(codebase, term) if is_named_for_it(each.symbol)]
-    return sorted(found, key=lambda each: (not narrowing & set(words.stems(each.symbol.name)), -len(each.users)))
+    found = [mechanism for mechanism in named_for(codebase, term) if is_named_for_it(mechanism.symbol)]
+    return sorted(
+        found, key=lambda mechanism: (not narrowing & set(words.stems(mechanism.symbol.name)), -len(mechanism.users))
+    )
 
 
 def named_for(codebase: Codebase, term: Term, family: str | None = None) -> list[Mechanism]:

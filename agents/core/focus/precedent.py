@@ -65,18 +65,20 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
     subject = parse_query(task.subject.partition("\n")[0]).terms
     model = parse_query(task.model).terms
     said = {stem for term in subject for stem in term.own}
-    fresh = [term for term in subject if " " not in term.label and term.own not in {each.own for each in model}]
+    fresh = [term for term in subject if " " not in term.label and term.own not in {other.own for other in model}]
     things = {term.label: symbol.name for term, _, symbol in named_things(codebase, parse_query(task.subject))}
     # The new feature's name is a proper name, best one that no path has yet, or else a class of the repository.
     all_paths = "\n".join(codebase.files).lower()
     proper = [
-        t for t in fresh if t.label[0].isupper() and not t.label.isupper() and not task.subject.startswith(t.label)
+        term
+        for term in fresh
+        if term.label[0].isupper() and not term.label.isupper() and not task.subject.startswith(term.label)
     ]
     novel = [term for term in proper if term.label.lower() not in all_paths]
     new = next(iter(novel or proper or [term for term in fresh if term.label in things]), None)
     new_name = things.get(new.label, new.label) if new else ""
     old = [term for term in model if " " not in term.label and not said.issuperset(term.own)]
-    # A model that the repository lacks is as good as none.
+    # If the task's model is not in the repository, go on as if it named none.
     if novel and not any(_paths_with(codebase, term) for term in old):
         old = _typical_member(codebase, subject)
     for term in old:
@@ -90,7 +92,9 @@ def find_feature(codebase: Codebase, task: Task) -> Feature | None:
 def _to_remove(codebase: Codebase, task: Task) -> Feature | None:
     """Only a task that is about nothing else, such as "Remove the Trello integration", means the whole feature."""
     found = _REMOVAL.fullmatch(task.subject.partition("\n")[0].strip())
-    terms = parse_query(found["name"]).terms if found else ()
+    if found is None:
+        return None
+    terms = parse_query(found["name"]).terms
     return _feature(codebase, terms[0], terms[0], "") if terms else None
 
 
@@ -117,7 +121,7 @@ def find_new_field(codebase: Codebase, task: Task) -> NewField | None:
         is_named_for_it = words.contains(words.stems(path), term.own)
         return len(term.own), holds_models(path), is_named_for_it, len(codebase.uses.users(path, owner))
 
-    _, path, owner = max(owners, key=lambda each: likelihood(*each))
+    _, path, owner = max(owners, key=lambda candidate: likelihood(*candidate))
     # The rest of the task says which way the field has to travel, such as to the API.
     near = set(list(rank(codebase, parse_query(task.subject.replace(task.thing, " "))).scores)[:_NEAR_FILES])
     about_owner = {
@@ -127,21 +131,30 @@ def find_new_field(codebase: Codebase, task: Task) -> NewField | None:
     naming_owner = set(codebase.index.holding("body", words.stems(owner.name))) | about_owner
     has_migrations = bool(naming_owner.intersection(codebase.paths("migration")))
     best = (0.0, NewField(path, owner, None, []))
-    for field in (s for s in codebase.facts(path).symbols if s.kind == "field" and s.parent == owner.name):
+    fields = [
+        symbol for symbol in codebase.facts(path).symbols if symbol.kind == "field" and symbol.parent == owner.name
+    ]
+    for field in fields:
         # A one-word name such as `status` is shared with other classes, and its mentions prove nothing.
         if len(stems := words.stems(field.name)) < 2 or field.name.isupper() or stems[-1] in _KEY_WORDS:
             continue
         # In a file with several models, a mention of a field that two of them have may mean either.
-        twins = (each for each in codebase.facts(path).symbols if each.name == field.name)
-        if any(owner.name not in each.parent for each in twins):
+        twins = (symbol for symbol in codebase.facts(path).symbols if symbol.name == field.name)
+        if any(owner.name not in twin.parent for twin in twins):
             continue
-        holders = [p for p in codebase.index.holding("body", stems) if role_of(p) not in _IGNORED_ROLES]
+        holders = [holder for holder in codebase.index.holding("body", stems) if role_of(holder) not in _IGNORED_ROLES]
         if sum(role_of(holder) != "translation" for holder in holders) > _MAX_MENTIONS:
             continue
-        declared = [(p, owner.name in each.parent) for p, each in definitions(codebase, field.name) if each.parent]
-        if rivals := {p for p, is_own in declared if not is_own and holds_models(p)}:
+        declared = [
+            (holder, owner.name in symbol.parent)
+            for holder, symbol in definitions(codebase, field.name)
+            if symbol.parent
+        ]
+        if rivals := {holder for holder, is_own in declared if not is_own and holds_models(holder)}:
             # Other models have a field of that name too, so a mention counts only in files about this class.
-            holders = sorted((about_owner - rivals | {p for p, is_own in declared if is_own}).intersection(holders))
+            holders = sorted(
+                (about_owner - rivals | {holder for holder, is_own in declared if is_own}).intersection(holders)
+            )
         # Where there are migrations, a field that none of them names is not stored, and travels another way.
         if has_migrations and not any(
             role_of(holder) == "migration" for holder in codebase.index.holding("body", stems)
@@ -153,7 +166,8 @@ def find_new_field(codebase: Codebase, task: Task) -> NewField | None:
         paths = {site.path for site, _ in sites if role_of(site.path) != "translation"}
         # The best guide goes where the task goes, through many layers, and to few other places.
         fit = len(near & paths) * len(set(map(role_of, paths))) / (len(paths) + 4) ** 0.5
-        fit *= 2 if any(role_of(p) == "source" and _TAKES_INPUT.intersection(words.stems(p)) for p in paths) else 1
+        if any(role_of(other) == "source" and _TAKES_INPUT.intersection(words.stems(other)) for other in paths):
+            fit *= 2
         if len(paths) > 1 and fit > best[0]:
             best = (fit, NewField(path, owner, field, sites))
     return best[1]
@@ -181,8 +195,10 @@ def _paths_with(codebase: Codebase, term: Term) -> list[str]:
         path for path in found if role_of(path) not in (*_IGNORED_ROLES, "migration") and codebase.text(path).strip()
     ]
     # The file that defines a class by that name is the heart of the feature.
-    hearts = {p for p in own for symbol in codebase.facts(p).symbols if words.stems(symbol.name) == term.own}
-    return sorted(own, key=lambda p: (role_of(p) != "source", p not in hearts, -len(codebase.lines(p)), p))
+    hearts = {path for path in own for symbol in codebase.facts(path).symbols if words.stems(symbol.name) == term.own}
+    return sorted(
+        own, key=lambda path: (role_of(path) != "source", path not in hearts, -len(codebase.lines(path)), path)
+    )
 
 
 def _sites(codebase: Codebase, paths: list[str], name: str, *, whole: bool = False) -> list[tuple[Evidence, int]]:
@@ -190,15 +206,16 @@ def _sites(codebase: Codebase, paths: list[str], name: str, *, whole: bool = Fal
 
     It may end a longer word, as in `addSlack`, unless it has to be `whole`. It never starts one.
     """
-    spelled = re.compile(
-        "(?<![A-Za-z])" * whole + "(?i:" + r"[\W_]?".join(map(re.escape, words.parts(name))) + ")s?(?![a-z])"
-    )
+    start = "(?<![A-Za-z])" if whole else ""
+    spelled = re.compile(start + "(?i:" + r"[\W_]?".join(map(re.escape, words.parts(name))) + ")s?(?![a-z])")
     sites: list[tuple[Evidence, int]] = []
     for path in paths:
         lines = [number for number, text in enumerate(codebase.lines(path), start=1) if spelled.search(text)]
         imports = {entry.line for entry in codebase.facts(path).imports}
         if lines:
-            sites.append((codebase.evidence(path, next((n for n in lines if n not in imports), lines[0])), len(lines)))
+            sites.append(
+                (codebase.evidence(path, next((line for line in lines if line not in imports), lines[0])), len(lines))
+            )
     return sorted(sites, key=lambda site: -site[1])
 
 
@@ -210,13 +227,13 @@ def _helpers(codebase: Codebase, own: list[str], term: Term) -> list[tuple[str, 
     named = sorted(
         name for name in called if len(stems := words.stems(name)) > len(term.own) and words.contains(stems, term.own)
     )
-    found = [each for name in named if len(each := definitions(codebase, name)) == 1]
-    return [(path, symbol) for ((path, symbol),) in found if path not in own and symbol.kind in ("function", "method")]
+    unique = [found[0] for name in named if len(found := definitions(codebase, name)) == 1]
+    return [(path, symbol) for path, symbol in unique if path not in own and symbol.kind in ("function", "method")]
 
 
 def _typical_member(codebase: Codebase, subject: tuple[Term, ...]) -> list[Term]:
-    """With no model named, pick from the folder that the task names a member that is wired in as most are."""
-    for term in sorted(subject, key=lambda each: -len(each.own)):
+    """With no model named: from the folder that the task names, the members that are mentioned as often as most."""
+    for term in sorted(subject, key=lambda term: -len(term.own)):
         members: dict[str, set[str]] = {}
         for path in codebase.paths("source"):
             parts = path.split("/")
@@ -227,7 +244,7 @@ def _typical_member(codebase: Codebase, subject: tuple[Term, ...]) -> list[Term]
         counts = {name: codebase.index.count("body", words.stems(name)) for name in sorted(names) if name.isalpha()}
         if len(counts) >= _MIN_FAMILY:
             usual = Counter(counts.values()).most_common(1)[0][0]
-            return [t for name in counts if counts[name] == usual for t in parse_query(name).terms[:1]]
+            return [term for name in counts if counts[name] == usual for term in parse_query(name).terms[:1]]
     return []
 
 

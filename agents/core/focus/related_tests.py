@@ -29,8 +29,9 @@ def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
 
     scores: Counter[str] = Counter()
     places: dict[str, Evidence] = {}
-    for path in focus.feature.copies if focus.feature else ():
-        scores[path] += _PART_OF_PRECEDENT
+    if focus.feature:
+        for path in focus.feature.copies:
+            scores[path] += _PART_OF_PRECEDENT
     for site, count in focus.sites:
         scores[site.path] += _NAMES_PRECEDENT + min(count, _NAMES_PRECEDENT)
         places[site.path] = site
@@ -38,12 +39,15 @@ def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
         points = _FILES_FOLLOWED + 1 - position
         for test in focus.graph.named_tests(match.path):
             is_close = test.startswith(posixpath.dirname(match.path)) or len(tested_name(test)) > 1
-            scores[test] += points * (is_close or focus.graph.uses_file(test, match.path))
+            if is_close or focus.graph.uses_file(test, match.path):
+                scores[test] += points
         for symbol in match.symbols[:2]:
             uses = reversed(codebase.uses.users(match.path, symbol))
             users = {user.path: user for user in uses if is_runnable(user.path)}
             # A symbol that many tests use singles none of them out.
-            for test, user in users.items() if len(users) <= _MOST and not focus.endpoints else ():
+            if len(users) > _MOST or focus.endpoints:
+                continue
+            for test, user in users.items():
                 scores[test] += points
                 places.setdefault(test, codebase.evidence(test, user.use.line))
     for test, points, place in _named_for_task(focus, codebase):
@@ -76,5 +80,5 @@ def _named_for_task(focus: Focus, codebase: Codebase) -> list[tuple[str, int, Ev
 def has_cases(codebase: Codebase, path: str) -> bool:
     """Helpers and fixtures live among the tests, but cannot be run."""
     facts = codebase.facts(path)
-    is_named = any(s.kind != "class" and s.name.lower().startswith("test") for s in facts.symbols)
+    is_named = any(symbol.kind != "class" and symbol.name.lower().startswith("test") for symbol in facts.symbols)
     return bool(facts.uses) and (is_named or any(_CASE.match(use.name) for use in facts.uses))

@@ -23,7 +23,9 @@ def steered(text: str, areas: Sequence[Area]) -> Query:
 
 def also_seen(text: str, areas: Sequence[Area], found: list[Match], codebase: Codebase) -> Iterator[Match]:
     """For each kind of file that a leader looks at, and that is not among those found, the one nearest the task."""
-    for area in (area for area in areas if not area.elsewhere and not any(area.holds(each.path) for each in found)):
+    for area in areas:
+        if area.elsewhere or any(area.holds(match.path) for match in found):
+            continue
         held = {path for path in codebase.files if area.holds(path) and role_of(path) != "generated"}
         query = replace(parse_query(text), bias=partial(_only, held))
         why = f"where {area.specialist} looks"
@@ -34,8 +36,8 @@ def also_seen(text: str, areas: Sequence[Area], found: list[Match], codebase: Co
             )
         # A migration need not share a word with the task to show how the next one is written.
         migrations = sorted(path for path in held if role_of(path) == "migration" and codebase.text(path).strip())
-        for path in [] if best else migrations[-1:]:
-            yield Match(File(path=path, reason=why, symbols=[]), 0.0, (), ())
+        if migrations and not best:
+            yield Match(File(path=migrations[-1], reason=why, symbols=[]), 0.0, (), ())
 
 
 def _only(held: set[str], path: str) -> float:

@@ -6,7 +6,7 @@ from typing import Literal, cast
 
 Intent = Literal["add", "change", "fix", "rename", "remove", "review"]
 
-# The cue that comes first in the prompt decides.
+# The keyword that comes first in the prompt decides.
 _INTENTS: dict[Intent, str] = {
     "add": r"add(?:s|ed)?|create|implement|build|introduce|support|allow|integrate|expose",
     "change": r"refactor|restructure|reorgani[sz]e|rewrite|migrate|change|update|move|replace|split|extract|make",
@@ -16,7 +16,7 @@ _INTENTS: dict[Intent, str] = {
     "review": r"why|where|audit|review|investigate|explain|check (?:if|whether|that|for)"
     r"|how (?:does|do|is|are)|^is|^are",
 }
-_INTENT = re.compile("|".join(rf"\b(?P<{name}>{cues})\b" for name, cues in _INTENTS.items()), re.IGNORECASE)
+_INTENT = re.compile("|".join(rf"\b(?P<{name}>{keywords})\b" for name, keywords in _INTENTS.items()), re.IGNORECASE)
 _MODEL = re.compile(
     r"(?<!'d )(?<!would )(?<!looks )(?<!seems )(?<!\bI )"
     r"\b(?:similar(?:ly)? to|(?:just |much )?like|(?:in )?the same way as|same as|modell?ed (?:on|after)|based on"
@@ -64,8 +64,8 @@ class Task:
 def read_task(prompt: str) -> Task:
     headline = prompt[:_HEADLINE_CHARACTERS].partition("\n")[0]
     rest = prompt[len(headline) :]
-    cue = _INTENT.search(headline)
-    intent = cast(Intent, cue.lastgroup) if cue else "change"
+    keyword = _INTENT.search(headline)
+    intent = cast(Intent, keyword.lastgroup) if keyword else "change"
     model, routes = _MODEL.search(headline), _ROUTES.search(headline)
     subject = _ROUTES.sub(" ", _MODEL.sub(" ", headline, count=1), count=1)
     subject = _INTENT.sub("", subject, count=1).strip() if intent == "rename" else subject
