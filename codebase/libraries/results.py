@@ -16,26 +16,29 @@ _METHODS: dict[MethodResult, str] = {
     "same": """
         copy filter sort toSorted reverse toReversed slice concat flat stream sorted distinct toList iter into_iter
         iter_mut clone cloned as_ref as_mut collect take skip limit offset
+        findFirst findAny peek rev copied to_vec drain as_slice toSet enumerate sublist
         all exclude order_by select_related prefetch_related annotate only defer using select_for_update none
         filter_by join outerjoin options scalars unique
         query newQuery where whereIn whereHas whereNull whereNotNull orWhere orderBy with withTrashed latest
         findAll findMany findBy createQueryBuilder andWhere leftJoinAndSelect getMany
     """,
     "item": """
-        get pop popleft shift setdefault at find findLast first last firstWhere next unwrap expect orElse orElseThrow
+        get pop popleft shift setdefault at find findLast first last firstWhere next orElse orElseThrow
+        get_mut getOrDefault lastWhere singleWhere firstWhereOrNull elementAt removeLast
         create earliest aget afirst acreate one one_or_none scalar scalar_one scalar_one_or_none get_or_404 first_or_404
         findOrFail firstOrFail firstOrNew firstOrCreate updateOrCreate forceCreate
         findOne findOneBy findOneOrFail findOneByOrFail findByPk findById getOne build
     """,
     "keys": "keys keySet",
-    "values": "values",
+    "values": "values values_mut",
     "entries": "items entries",
 }
 _FUNCTIONS: dict[FunctionResult, str] = {
     # The argument itself, or a function that stands in for it.
     "argument": """
         copy.copy copy.deepcopy dataclasses.replace append Object.assign Object.freeze Promise.resolve Some Ok
-        Box.new Rc.new Arc.new functools.partial sync_to_async async_to_sync staticmethod promisify
+        Box.new Rc.new Arc.new Mutex.new RwLock.new RefCell.new Arc.clone Rc.clone requireNonNull
+        functools.partial sync_to_async async_to_sync staticmethod promisify
         useCallback memo forwardRef debounce throttle reactive defineComponent
     """,
     "items": "list sorted reversed tuple set frozenset iter deque Array.from Object.values array_values collect",
@@ -51,4 +54,18 @@ _FUNCTIONS: dict[FunctionResult, str] = {
     "mapped": "map",
 }
 
-LIBRARY_RESULTS = LibraryResults(_by_name(_METHODS), _by_name(_FUNCTIONS))
+_GETTERS: dict[MethodResult, str] = {
+    "same": "reversed nonNulls",
+    # The last three are Flutter's: of a `State<T>`, of a notifier and of a `ValueNotifier<T>`.
+    "item": "first last single firstOrNull lastOrNull widget state value",
+    "keys": "keys",
+    "values": "values",
+}
+_UNWRAPPING = """
+    unwrap expect unwrap_or unwrap_or_else unwrap_or_default ok ok_or ok_or_else map_err context with_context
+    clone cloned to_owned as_ref as_mut as_deref borrow borrow_mut lock default orElse orElseThrow
+"""
+
+LIBRARY_RESULTS = LibraryResults(
+    _by_name(_METHODS), _by_name(_FUNCTIONS), _by_name(_GETTERS), frozenset(_UNWRAPPING.split())
+)

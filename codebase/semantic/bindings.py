@@ -13,8 +13,8 @@ CLASS_OF = "type"
 _MAX_OPTIONS = 8
 # A value of one of these types is used like one of its first type argument.
 _TRANSPARENT = frozenset(
-    "Optional Annotated Final ClassVar Required NotRequired Awaitable Mapped Promise PromiseLike Awaited Readonly "
-    "Partial NonNullable Omit Pick Box Rc Arc".split()
+    "Annotated Final ClassVar Required NotRequired Awaitable Mapped Promise PromiseLike Awaited Readonly "
+    "Partial NonNullable Omit Pick".split()
 )
 _NOTHING = frozenset("None null undefined void never any Any unknown mixed object error keyof interface".split())
 _OWN_CLASS = frozenset({"Self", "self", "static", "this", "$this"})
@@ -36,6 +36,11 @@ class Scope:
 
     def inner(self, kind: Literal["class", "function", "block"]) -> "Scope":
         return Scope(kind, self, self.this, self.members, self.returned if kind == "block" else [])
+
+    def objects(self) -> list[TermId]:
+        """`this`, and then the objects of the classes around its class."""
+        outer = self.outer.objects() if self.outer else []
+        return [self.this, *outer] if self.this and self.this not in outer else outer
 
     def block(self) -> "Scope":
         """What a class defines under a condition is still the class's."""
@@ -91,7 +96,8 @@ class Bindings:
         # The top of the file is looked up later, since a name may be used above its definition.
         outermost = self.term(terms.Global(name))
         if self.scoping.has_implicit_self and scope.this:
-            return self.term(terms.FirstKnown((self.attribute(scope.this, name), outermost)))
+            members = [self.attribute(this, name) for this in scope.objects()]
+            return self.term(terms.FirstKnown((*members, outermost)))
         return outermost
 
     def _namespaced(self, name: str) -> TermId:
@@ -128,6 +134,10 @@ class Bindings:
             return self.term(terms.Record(written.fields, arguments))
         if last in (types.FUNCTION, "Callable"):
             return self.term(terms.Builtin(types.FUNCTION, arguments[-1:]))
+        if arguments and last in self.scoping.wrappers:
+            # The repository may have its own, such as an alias called `Result`.
+            self._named(written.name, scope, line, kind)
+            return arguments[0]
         if arguments and last in _TRANSPARENT:
             return arguments[0]
         if arguments and last in ("ReturnType", "Coroutine"):

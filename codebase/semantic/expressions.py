@@ -20,7 +20,9 @@ _ITERATING = {
         "map flatMap forEach filter find findIndex findLast some every sort toSorted each where".split(), 0
     ),
     **dict.fromkeys("any all for_each filter_map reject ifPresent anyMatch allMatch firstWhere".split(), 0),
-    "reduce": 1,
+    **dict.fromkeys("noneMatch peek removeIf mapToInt flat_map position retain expand removeWhere".split(), 0),
+    **dict.fromkeys("and_then is_some_and sort_by_key lastWhere singleWhere indexWhere firstWhereOrNull".split(), 0),
+    **dict.fromkeys(("reduce", "fold"), 1),
 }
 
 
@@ -100,7 +102,13 @@ class Expressions(Bindings):
         if method.name == "then":
             return {0: method.owner}
         position = _ITERATING.get(method.name)
-        return {} if position is None else {position: self.term(terms.Element(method.owner))}
+        if position is None:
+            return {}
+        item = self.term(terms.Element(method.owner))
+        # An `Option` stands for its value, and hands on that.
+        return {
+            position: self.term(terms.FirstKnown((item, method.owner))) if "Option" in self.scoping.wrappers else item
+        }
 
     def _narrow(self, tested: ir.Node, kinds: TermId, scope: Scope) -> None:
         """After a test for a class, a variable may be of that class as well as of the one that it had."""

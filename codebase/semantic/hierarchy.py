@@ -92,8 +92,16 @@ class Hierarchy:
             for owner in self._owners(method):
                 if self._members.info(owner).kind == "interface" or owner == interface:
                     continue
-                if interface in self._classes(owner) or (is_implicit and self._has_all(owner, wanted)):
+                is_declared = any(interface in self._classes(kind) for kind in (owner, *self._added(path, symbol)))
+                if is_declared or (is_implicit and self._has_all(owner, wanted)):
                     yield method
+
+    def _added(self, path: str, method: Symbol) -> list[Class]:
+        """The traits that a file implements for a method's class, where another file declares that class."""
+        traits = self._sources.scopes(path).implemented.get(method.parent, [])
+        return [
+            value.of for trait in traits for value in self._inference.values(path, trait) if type(value) is Instance
+        ]
 
     def _classes(self, kind: Class) -> list[Class]:
         return [base.of for base in self._members.lineage(Instance(kind)) if type(base) is Instance]

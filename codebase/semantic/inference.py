@@ -89,7 +89,7 @@ class Inference:
         if type(term) is terms.Attribute:
             return self.member(self.values(path, term.owner), term.name)
         if type(term) is terms.Global:
-            return self.names.in_file(path, term.name)
+            return self._global(path, term.name)
         if type(term) is terms.Documented:
             seen = self.names.in_file(path, term.name)
             return seen if type(seen[0]) is Slot else self.names.only_class(path, term.name) or seen
@@ -99,8 +99,26 @@ class Inference:
 
     def imported(self, path: str, module: str, name: str) -> Found:
         found = self.names.imported(path, module, name)
+        if name and self.names.scoping(path).has_paths and all(type(item) is Library for item in found):
+            return self._inside(path, module, name) or found
         # A CommonJS module may export one object, whose members are then imported by name.
         return found or (self.member(self.forced(self.names.imported(path, module, "")), name) if name else ())
+
+    def _global(self, path: str, name: str) -> Found:
+        found = self.names.in_file(path, name)
+        if type(found[0]) is Library and self.names.scoping(path).has_paths:
+            # `import static Prices.*` and `use Colour::*` open a class.
+            classes = (
+                module for module in self._sources.scopes(path).opened if module.rpartition("/")[2][:1].isupper()
+            )
+            return next(filter(None, (self._inside(path, module, name) for module in classes)), found)
+        return found
+
+    def _inside(self, path: str, module: str, name: str) -> Found:
+        """A member of what an import's path names where that is no file: a class, or a module under another name."""
+        parent, _, last = module.rpartition("/")
+        owners = self.forced(self.imported(path, parent, last) if parent else self.names.in_file(path, last))
+        return tuple(found for found in self.member(owners, name) if type(found) is not Library)
 
     def forced(self, found: Found) -> Values:
         return united(
@@ -125,6 +143,9 @@ class Inference:
     def _evaluate(self, path: str, index: TermId) -> Values:
         term = self.term(path, index)
         if (found := self.bound(path, term)) is not None:
+            getter = self._results.getters.get(term.name) if type(term) is terms.Attribute else None
+            if getter and self.names.scoping(path).has_library_getters:
+                return united([library_types.getter_result(value, getter) for value in self.forced(found)])
             return self.forced(found)
         match term:
             case terms.Local() | terms.Variable():
@@ -165,9 +186,11 @@ class Inference:
         fallback: Values = ()
         for option in options:
             found = self.values(path, option)
-            if any(type(value) is not Library or value.arguments for value in found):
+            is_guess = all(map(_is_guess, found))
+            if not is_guess and any(type(value) is not Library or value.arguments for value in found):
                 return found
-            fallback = fallback or found
+            if not fallback or (not is_guess and all(map(_is_guess, fallback))):
+                fallback = found
         return fallback
 
     def _member(self, owner: Value, name: str) -> Found:
@@ -210,8 +233,17 @@ class Inference:
             if functions:
                 return functions if callee.name == "bind" else self.result(functions, [])
         callees = self.values(path, call.callee)
+        if type(callee) is terms.Attribute and self._is_passed_through(path, callee.name, callees):
+            owners = concrete(self.values(path, callee.owner))
+            return tuple(Instance(owner) if type(owner) is Class else owner for owner in owners)
         arguments = [self.values(path, argument) for argument in call.arguments] if self._heeds(callees) else []
         return self.result(callees, arguments)
+
+    def _is_passed_through(self, path: str, name: str, methods: Values) -> bool:
+        """A wrapper stands for its value, so the wrapper's methods are called on that value, which lacks them."""
+        if name not in self._results.unwrapping or any(type(method) is not Library for method in methods):
+            return False
+        return "Option" in self.names.scoping(path).wrappers or not methods
 
     def _heeds(self, callees: Values) -> bool:
         """Whether the result of a call may depend on its arguments. Most do not, which spares evaluating them."""
@@ -327,6 +359,11 @@ def _with_rows(found: Slot | Value, model: Class, name: str) -> Slot | Value:
     if type(found) is not Library:
         return found
     return Library(found.name, ((Instance(model),),), 1 if name in _MANAGERS else found.reach)
+
+
+def _is_guess(value: Value) -> bool:
+    """Such as a member that a class may inherit from a library."""
+    return type(value) is Library and value.reach < 0
 
 
 def _result_at(value: Value, position: int) -> Values:

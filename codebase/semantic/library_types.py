@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ..syntax import types
-from .values import Class, Library, Values, instances, united
+from .values import Class, Library, Value, Values, instances, united
 
 # What a method gives, in terms of its receiver.
 MethodResult = Literal["same", "item", "keys", "values", "entries"]
@@ -22,6 +22,10 @@ class LibraryResults(NamedTuple):
 
     methods: Mapping[str, MethodResult]
     functions: Mapping[str, FunctionResult]
+    # Like `methods`, but read and not called.
+    getters: Mapping[str, MethodResult]
+    # The methods that take a value out of its wrapper, or copy it.
+    unwrapping: frozenset[str]
 
     def of_method(self, name: str) -> MethodResult | None:
         return self.methods.get(name.rpartition(".")[2])
@@ -41,7 +45,8 @@ def element(holder: Library) -> Values:
         return united(holder.arguments)
     if not holder.arguments:
         return ()
-    return holder.arguments[0 if holder.name.rpartition(".")[2] in _BY_FIRST else -1]
+    is_first = holder.name.rpartition(".")[2] in _BY_FIRST or holder.name.endswith("Repository")
+    return holder.arguments[0 if is_first else -1]
 
 
 def subscript(holder: Library, position: int | None) -> Values:
@@ -59,7 +64,7 @@ def method_result(method: Library, kind: MethodResult) -> Values:
         case "same":
             return (Library(receiver, held, 1),)
         case "item":
-            return held[0] if receiver.endswith("Result") else held[-1]
+            return held[0] if receiver.endswith(("Result", "Repository")) else held[-1]
         case "keys":
             return (collection(held[0]),)
         case "values":
@@ -67,6 +72,10 @@ def method_result(method: Library, kind: MethodResult) -> Values:
         case "entries":
             keys = held[0] if held[1:] else ()
             return (collection((Library(types.TUPLE, (keys, held[-1]), 1),)),)
+
+
+def getter_result(member: Value, kind: MethodResult) -> Values:
+    return method_result(member, kind) if type(member) is Library and any(member.arguments) else (member,)
 
 
 def named_classes(values: Values) -> Values:

@@ -39,9 +39,15 @@ class Names:
         for home in self._defining(self._sources.package(path), name):
             if name in (names := self._sources.scopes(home).names):
                 return (Slot(home, names[name]),)
+        scoping = self.scoping(path)
+        if scoping.has_parts and (library := [*self._sources.package(path), path][0]) != path:
+            return self.in_file(library, name)
         for module in reversed(scopes.opened):
-            if found := self._exported([(path, module, name)], is_guess=True):
+            if (module, name) not in scopes.hidden and (found := self._exported([(path, module, name)], is_guess=True)):
                 return found
+        module = name.removesuffix("::")
+        if scoping.has_paths and (self._sources.files(path, module) or self._sources.is_folder(path, module)):
+            return self._module(path, module)
         if self.scoping(path).has_global_functions:
             namesakes = self._sources.definitions(name, self._sources.family(path))
             homes = {home for home, symbol in namesakes if symbol.kind == "function" and not symbol.parent}
@@ -91,7 +97,9 @@ class Names:
             for path in (path for path in self._defining(files, name) if (path, name) not in seen):
                 seen.add((path, name))
                 if (bound := self._export_of(path, name)) is None:
-                    pending += [(path, passed, name, True) for passed in self._sources.scopes(path).passed_on]
+                    scopes = self._sources.scopes(path)
+                    passing = (passed for passed in scopes.passed_on if (passed, name) not in scopes.hidden)
+                    pending += [(path, passed, name, True) for passed in passing]
                 elif type(term := self._sources.scopes(path).terms[bound]) is terms.Imported and term.name:
                     pending.appendleft((path, term.module, term.name, False))
                 else:
@@ -125,7 +133,8 @@ class Names:
             self._sources.files(importer, inner) or self._sources.is_folder(importer, inner)
         ):
             return self._module(importer, inner)
-        if is_ours or module.startswith("."):
+        # Java's `org` is ours for `org.shop`, and a library's for `org.junit`.
+        if (files if scoping.has_paths else is_ours) or module.startswith("."):
             return ()
         return (Library(f"{self._qualified(importer, module)}.{name}", reach=int(name[:1].isupper())),)
 
@@ -142,4 +151,6 @@ class Names:
         return homes.get(name, [])
 
     def _qualified(self, importer: str, module: str) -> str:
+        if module.endswith(".dart"):
+            return module.partition("/")[0]
         return module.removeprefix("node:").replace("/", self.scoping(importer).separator)

@@ -212,8 +212,23 @@ class Resolver:
         resolution = self._of_found(found, "exact" if is_static else "by type", is_read=is_read)
         if resolution.targets:
             return resolution._replace(targets=(*resolution.targets, *self._dispatched(owners, name)))
+        if self._inference.names.scoping(path).has_extensions and (added := self._extensions(path, owners, name)):
+            return Resolution(added)
         is_settled = any(type(item) is not Library or item.reach >= 0 for item in found)
         return resolution if is_settled else resolution._replace(targets=self._namesakes(path, name, is_member=True))
+
+    def _extensions(self, path: str, owners: Values, name: str) -> tuple[Target, ...]:
+        """The methods that the repository adds to a library's types. One for another type may be for a base."""
+        kinds = {owner.name.rpartition(".")[2] for owner in owners if type(owner) is Library}
+        family = self.sources.family(path)
+        added = [
+            found
+            for found in (self.sources.definitions(name, family) if kinds else [])
+            if name in self.sources.scopes(found.path).attached.get(found.symbol.parent, ())
+            and all(kind.symbol.kind != "class" for kind in self.sources.definitions(found.symbol.parent, family))
+        ]
+        fitting = tuple(Target(found, "by type") for found in added if found.symbol.parent in kinds)
+        return fitting or (self._namesakes(path, name, is_member=True) if added else ())
 
     def _dispatched(self, owners: Values, name: str) -> Iterator[Target]:
         for owner in owners:

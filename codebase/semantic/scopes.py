@@ -85,7 +85,8 @@ class _Statements(Expressions):
 
     def _declaration(self, node: ir.Declaration, scope: Scope) -> TermId:
         value = self.typed(node.type, scope, node.line)
-        self._bind(ir.Name(node.line, node.name), value, scope, declares=True, is_typed=self.scoping.has_block_scope)
+        is_typed = self.scoping.has_block_scope and bool(value)
+        self._bind(ir.Name(node.line, node.name), value, scope, declares=True, is_typed=is_typed)
         return UNKNOWN
 
     def _bind(self, target: ir.Node, value: TermId, scope: Scope, *, declares: bool, is_typed: bool = False) -> None:
@@ -167,6 +168,7 @@ class _Statements(Expressions):
             bound = self.file.names.get(owner, UNKNOWN)
             term = self.file.terms[bound]
             if type(term) is terms.ClassAt:
+                self.file.classes[term.position].supertypes += self.file.implemented.pop(owner, [])
                 own = self.file.classes[term.position].members
                 own |= {name: self.either(own.get(name, UNKNOWN), value) for name, value in members.items()}
             elif type(term) in (terms.Variable, terms.FunctionAt):
@@ -184,7 +186,7 @@ class _Statements(Expressions):
         return self.either(then, self.visit(node.otherwise, scope.block()))
 
     def _arm(self, node: ir.Arm, scope: Scope) -> TermId:
-        inner = scope.block()
+        inner = scope.inner("block") if self.scoping.has_block_scope else scope.block()
         return self.either(*[self.visit(item, inner) for item in node.items][-1:])
 
     def _loop(self, node: ir.Loop, scope: Scope) -> TermId:
@@ -227,6 +229,7 @@ class _Statements(Expressions):
         is_only_passed_on = node.is_export and self.scoping.has_exports
         if node.is_wildcard and not is_only_passed_on:
             self.file.opened.append(node.module)
+        self.file.hidden += [(node.module, name) for name in node.hidden]
         for name, original in node.bound.items():
             # Python's `import a.b` binds `a`.
             name, dot, _ = name.partition(".")
@@ -264,10 +267,17 @@ class _Statements(Expressions):
             around = scope.inner("block")
             around.this, around.members = self.term(terms.InstanceOf(self.lookup(owner, scope))), None
         value = self.function(node, around)
+        if self.scoping.has_implicit_self and scope.kind == "class" and node.name == self._class_name(scope):
+            # A constructor must not hide its class.
+            return value
         if node.owner:
             self.file.attached.setdefault(node.owner, {})[node.name] = value
             return value
         return self._define(node, value, scope)
+
+    def _class_name(self, body: Scope) -> str:
+        kind = self.file.terms[self._class_of(body.this)]
+        return self.file.classes[kind.position].name if type(kind) is terms.ClassAt else ""
 
     def function(self, node: ir.Function, scope: Scope, given: dict[int, TermId] | None = None) -> TermId:
         if known := self._functions.get(id(node)):
@@ -370,9 +380,7 @@ class _Statements(Expressions):
         kind = self.lookup(node.name, body)
         self.occurs(node.line, node.name, kind)
         body.this, body.members = self.term(terms.InstanceOf(kind)), self.file.attached.setdefault(node.name, {})
-        for info in self.file.classes:
-            if info.name == node.name:
-                info.supertypes += supertypes
+        self.file.implemented.setdefault(node.name, []).extend(supertypes)
         self.visit(node.body, body)
         return UNKNOWN
 

@@ -213,8 +213,12 @@ class Scopes(Struct, array_like=True):
     # The modules all of whose names the file sees, and those all of whose names it exports.
     opened: list[str] = field(default_factory=list[str])
     passed_on: list[str] = field(default_factory=list[str])
+    # The modules and names that those leave out.
+    hidden: list[tuple[str, str]] = field(default_factory=list[tuple[str, str]])
     # Members that the file adds to the classes of other files, by the file's name for each class.
     attached: dict[str, dict[str, TermId]] = field(default_factory=dict[str, dict[str, TermId]])
+    # The interfaces that it makes them implement.
+    implemented: dict[str, list[TermId]] = field(default_factory=dict[str, list[TermId]])
     occurrences: list[Occurrence] = field(default_factory=list[Occurrence])
     # False when some code nests too deeply to be read.
     is_whole: bool = True

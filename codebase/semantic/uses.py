@@ -69,6 +69,8 @@ class UseFinder:
         return found
 
     def _find(self, definition: Definition) -> Uses:
+        if (made := self._class_made_by(definition)) is not None:
+            return Uses(*([user for user in users if user.use.kind in ("call", "raise")] for users in self.of(made)))
         sure, possible, likely = (dict[tuple[str, int], Reference]() for _ in range(3))
         overridden = self._resolver.hierarchy.overridden(definition)
         for path, words in sorted(self._spellings(definition).items()):
@@ -89,6 +91,12 @@ class UseFinder:
             [possible[place] for place in sorted(possible.keys() - sure.keys())],
             [likely[place] for place in sorted(likely.keys() - sure.keys())],
         )
+
+    def _class_made_by(self, definition: Definition) -> Definition | None:
+        """A constructor that bears its class's name is used wherever the class is called."""
+        symbol = definition.symbol
+        is_constructor = symbol.name == symbol.parent and family_of(definition.path) in ("java", "dart")
+        return self._resolver.hierarchy.owner(definition) if is_constructor and symbol.kind == "method" else None
 
     def _spellings(self, definition: Definition) -> dict[str, set[str]]:
         """The files that may use a definition, each with its names for it. Imports and exports may rename it."""

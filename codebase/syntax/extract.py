@@ -142,7 +142,8 @@ class _Reader:
 
     def _assign(self, node: ir.Assign, place: _Place) -> None:
         holder = place
-        if isinstance(node.target, ir.Name) and place.scope != "function" and not node.extends:
+        is_definition = place.scope != "function" and not node.extends
+        if isinstance(node.target, ir.Name) and is_definition and node.target.id != ir.TEMPORARY:
             end = node.end or max(part.line for part in ir.walk(node))
             if place.scope == "class":
                 self.symbols.append(Symbol(node.target.id, "field", node.target.line, end, place.parent))

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Literal, Union
 
 from msgspec import Struct, field
 
+# The name of a variable that a lowering makes up to hold a value, such as the subject of a `match`.
+TEMPORARY = "?"
+
 
 class Node(Struct, array_like=True, tag=True, tag_field="="):
     line: int
@@ -299,6 +302,8 @@ class Import(Node):
     is_export: bool = False
     # The one of `bound` that stands for the module's default export, where it has one.
     default: str = ""
+    # The names that a wildcard leaves out.
+    hidden: list[str] = field(default_factory=list[str])
 
 
 def _kinds(kind: type[Node]) -> list[type[Node]]:

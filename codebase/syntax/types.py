@@ -9,7 +9,6 @@ UNION, FUNCTION, RECORD, LIST, MAP, TUPLE = "|", "->", "{}", "list", "dict", "tu
 
 _TOKEN = re.compile(r"[\w$\\]+(?:(?:\.|::)[\w$]+)*|=>|->|\.\.\.|\S")
 _STRING = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`""")
-_LIFETIME = re.compile(r"'\w+\b(?![^,>+]*')")
 # `import("./notes").Note` is read as `Note`, and so is `import("./Note")`.
 _IMPORTED = re.compile(r"import\([^)]*\)\.|import\([^)]*?(\w+)(?:\.js)?.\)")
 _LITERAL = re.compile(r"\bLiteral\[[^\]]*\]")
@@ -36,7 +35,7 @@ def read_type(written: str, *, is_quoted: bool = False) -> WrittenType:
     if is_quoted:
         written = _LITERAL.sub("str", written).replace('"', "").replace("'", "")
     else:
-        written = _STRING.sub("string", _LIFETIME.sub("", _IMPORTED.sub(r"\1", written)))
+        written = _STRING.sub("string", _IMPORTED.sub(r"\1", written))
     return _Reader(_TOKEN.findall(written)[:_MAX_TOKENS]).union(0)
 
 

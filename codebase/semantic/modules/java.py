@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from .ecosystem import Ecosystem
-from .layout import closest, folder_of, join, name_of, tails
+from .layout import ancestors, closest, folder_of, join, name_of, tails
 
 # Maven's and Gradle's layout.
 _SOURCE_ROOT = re.compile(r"(?:(?P<project>.*)/)?src/\w+/java(?:/(?P<package>.*))?")
@@ -22,6 +22,13 @@ class JavaPackages(Ecosystem):
 
     def package(self, path: str) -> list[str]:
         return self._with_other_roots(folder_of(path))
+
+    def is_folder(self, importer: str, module: str) -> bool:
+        return module in self._outer_packages
+
+    @cached_property
+    def _outer_packages(self) -> set[str]:
+        return {outer for package in self._by_package for outer in ancestors(package)}
 
     def _with_other_roots(self, folder: str) -> list[str]:
         """The files of a folder, and of the same package in the project's other roots, such as `src/test/java`."""

@@ -36,6 +36,16 @@ class Scoping:
     loops_with_keys: bool = False
     # Whether an import's path goes on past the file to the name that it imports, as `App/Models/User` does.
     imports_by_full_name: bool = False
+    # Whether a path may name a module that was not imported, and an import may go on into a class.
+    has_paths: bool = False
+    # Whether a file may be a part of another, whose imports it shares.
+    has_parts: bool = False
+    # Whether methods can be added to the types of libraries.
+    has_extensions: bool = False
+    # The generic types whose values are used like the value in them.
+    wrappers: frozenset[str] = frozenset()
+    # Whether the types of libraries give what they hold through getters, as in `notes.first`.
+    has_library_getters: bool = False
     # Whether only the names of classes and constants begin with a capital.
     capitalises_classes: bool = True
     # Whether a type may be written in quotes.
@@ -56,8 +66,6 @@ class Language:
     # By the grammar's node type. A type without a step takes `otherwise`, or becomes a Group of its children.
     steps: Mapping[str, Step]
     otherwise: Step | None = None
-    # Whether the files of a folder see one another's names without an import.
-    folder_is_scope: bool = False
     scoping: Scoping = Scoping()
     # Blanks whatever is not code, keeping line numbers.
     extract: Callable[[str], str] | None = None

@@ -115,7 +115,6 @@ GO = base.Language(
     family="go",
     suffixes=(".go",),
     grammar=tree_sitter_go.language,
-    folder_is_scope=True,
     scoping=base.Scoping(
         capitalises_classes=False,
         has_implicit_interfaces=True,

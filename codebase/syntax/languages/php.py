@@ -144,7 +144,6 @@ PHP = base.Language(
     family="php",
     suffixes=(".php",),
     grammar=tree_sitter_php.language_php,
-    folder_is_scope=True,
     scoping=base.Scoping(
         has_block_scope=False,
         has_global_functions=True,

@@ -75,7 +75,9 @@ PYTHON = base.Language(
     family="python",
     suffixes=(".py", ".pyi"),
     grammar=tree_sitter_python.language,
-    scoping=base.Scoping(has_block_scope=False, has_explicit_self=True, quotes_types=True),
+    scoping=base.Scoping(
+        has_block_scope=False, has_explicit_self=True, quotes_types=True, wrappers=frozenset({"Optional"})
+    ),
     nesting=re.compile(rb"def\s|class\s|import\s|=\s*\(?\s*lambda"),
     steps={
         **steps.COMMON,

@@ -22,7 +22,7 @@ SAMPLES = {
     "a.php": ("<?php\nuse Shop\\Prices;\nclass Cart extends Base {\n  function total() { return price(1); }\n}\n", "Shop/Prices", 4),
     "a.dart": ("import 'package:shop/prices.dart';\nclass Cart extends Base {\n  @override\n  int total() {\n    return price(1);\n  }\n}\n", "shop/lib/prices.dart", 4),
     "A.java": ("import shop.Prices;\nclass Cart extends Base {\n  @Override\n  int total() { return price(1); }\n}\n", "shop/Prices", 4),
-    "a.rs": ("use crate::prices::{price};\nstruct Cart;\nimpl Cart {\n  fn total(&self) -> i32 { price(1) }\n}\n", "crate/prices/price", 4),
+    "a.rs": ("use crate::prices::{price};\nstruct Cart;\nimpl Cart {\n  fn total(&self) -> i32 { price(1) }\n}\n", "crate/prices", 4),
 }  # fmt: skip
 
 

@@ -24,7 +24,7 @@ def spelled(written):
         ("(*Note, error)", "tuple(Note, error)"),
         ("func(id int) *Note", "->(Note)"),
         ("?\\App\\Note", "\\App\\Note"),
-        ("Result<&'a mut store::Note, Error<'a>>", "Result(store.Note, Error)"),
+        ("Result<&mut store::Note, Error>", "Result(store.Note, Error)"),
         ("List<? extends Note>", "List(Note)"),
     ],
 )
