@@ -142,13 +142,14 @@ class QueriesInLoops:
             # Prisma merges these when they are made at once.
             confidence = rules.DOUBTFUL
         what = f"{code(use.last + '()')} runs a query, and is called" if reading.steps else "A query runs"
-        fix = self._eager_fix(path, turn, reading.query) or _FIXES.get(orm, _SQL_FIX if reading.query.sql else "")
+        fix = self._eager_fix(path, turn, reading) or _FIXES.get(orm, _SQL_FIX if reading.query.sql else "")
         return rules.QUERY_IN_LOOP.found(place, use.last, f"{what} {when}.", confidence, trace, fix)
 
-    def _eager_fix(self, path: str, turn: LoopSummary, query: Use) -> str:
+    def _eager_fix(self, path: str, turn: LoopSummary, reading: QueryPath) -> str:
         """Where the loop's rows have one relation to the model that is asked for."""
-        outer, inner = self._model_in(path, turn.query), self._model_in(path, query.name)
-        relations = self._models.between(outer, inner) if outer and inner else []
+        query, home = reading.query, reading.steps[-1].path if reading.steps else path
+        outer, inner = self._model_in(path, turn.line, turn.query), self._model_in(home, query.line, query.name)
+        relations = outer.relations_to(inner) if outer and inner else []
         if outer is None or len(relations) != 1:
             return ""
         name, is_many = relations[0].name, relations[0].is_many
@@ -161,7 +162,12 @@ class QueriesInLoops:
         }[outer.orm]
         return f"Add {code(call)} to the query for the {code(outer.name)} rows, and read {code(name)} from each."
 
-    def _model_in(self, path: str, chain: str) -> Model | None:
-        words = re.findall(r"\w+", chain)
-        names = [each[:1].upper() + each[1:] for each in words] if family_of(path) == "javascript" else words
-        return next(filter(None, (self._models.named(each, path) for each in names)), None)
+    def _model_in(self, path: str, line: int, chain: str) -> Model | None:
+        """The model at which a query starts."""
+        words = list(re.finditer(r"\w+", chain))
+        if family_of(path) == "javascript":
+            # Prisma's client has a member for each model of the schema.
+            found = (self._models.named(word[0][0].upper() + word[0][1:], path, "javascript") for word in words)
+        else:
+            found = (self._models.resolve(path, line, chain[: word.end()]) for word in words)
+        return next(filter(None, found), None)

@@ -74,7 +74,7 @@ def _makes_property(decorator: ir.Node) -> bool:
 def _related(
     tracker: RowTracker, mark: RowMark, relation: Relation, frame: Frame, line: int, *, as_query: bool
 ) -> Value:
-    rows, at, target = mark.rows, frame.at(line), tracker.models.target(mark.rows.model, relation)
+    rows, at, target = mark.rows, frame.at(line), mark.rows.model.targets[relation.name]
     # The ORM hands a child the parent through which it was reached.
     parent = {relation.back} if relation.back and not relation.is_back_many else set[str]()
     inner = eager.below(rows.eager, relation.name) | parent | target.always

@@ -67,15 +67,13 @@ class RowPolicy(Policy):
 
     def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
         is_single = not re.search(r"\[|Collection", parameter.type.replace("Optional[", ""))
-        model = self._tracker.model(type_name(parameter.type), frame) if is_single else None
+        model = self._tracker.model_named(type_name(parameter.type), frame) if parameter.type and is_single else None
         return self._row_of_unknown_query(model, value, frame, parameter.line)
 
     def receiver(self, value: Value, frame: Frame) -> Value:
         kind = value.code.of if isinstance(value.code, Instance) else None
-        model = self._tracker.model(kind.node.name, frame) if kind else None
-        return self._row_of_unknown_query(
-            model if model and model.path == frame.path else None, value, frame, frame.start
-        )
+        model = self._tracker.models.defined(frame.path, kind.node.name) if kind else None
+        return self._row_of_unknown_query(model, value, frame, frame.start)
 
     def _row_of_unknown_query(self, model: Model | None, value: Value, frame: Frame, line: int) -> Value:
         if model is None:
@@ -86,7 +84,7 @@ class RowPolicy(Policy):
     def obtained(self, value: Value, frame: Frame, line: int) -> Value:
         if value.taints or "." not in value.chain:
             return value
-        mark = queries.of_chain(self._tracker, value.chain, frame, line)
+        mark = queries.of_manager(self._tracker, value, frame, line)
         if mark is None and is_template(frame):
             mark = queries.of_relation_name(self._tracker, value.chain, frame, line)
         return Value(value.chain, (mark.taint,)) if mark else value

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from ....codebase.dataflow import variables
-from ....codebase.dataflow.frames import Frame
+from ....codebase.dataflow.frames import Elsewhere, Frame, Instance
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Taint, Value
 from ....codebase.syntax import ir
@@ -43,15 +43,28 @@ _KEYS = _words("pk id uuid")
 _ORDINARY = _words("all filter exclude order_by select_related prefetch_related annotate")
 
 
-def of_chain(tracker: RowTracker, chain: str, frame: Frame, line: int) -> RowMark | None:
+def of_manager(tracker: RowTracker, manager: Value, frame: Frame, line: int) -> RowMark | None:
     """The query that an expression such as `Post.objects` or `Post.query` stands for."""
-    owner, _, last = chain.rpartition(".")
-    name = owner.rpartition(".")[2].replace("get_user_model()", "User")
-    if not name[:1].isupper() or not (model := tracker.model(name, frame)):
+    owner, _, last = manager.chain.rpartition(".")
+    if not owner or (last not in tracker.models.manager_names and last != "query"):
+        return None
+    if isinstance(manager.code, Elsewhere) and manager.code.names[-1:] == (last,):
+        model = tracker.model(_without_last_step(manager, owner))
+    else:
+        model = tracker.model_named(owner, frame)
+    if model is None:
         return None
     if last not in model.managers and (model.orm, last) != (SQLALCHEMY, "query"):
         return None
     return started(ROWS, model, frame.at(line), frame.start, model.managers.get(last, frozenset()))
+
+
+def _without_last_step(value: Value, chain: str) -> Value:
+    """`Post` for `Post.objects`, or for `new Post()`. `chain` spells the result."""
+    code = value.code
+    if isinstance(code, Elsewhere) and (code.module or code.names[1:]):
+        return Value(chain, code=replace(code, names=code.names[:-1]))
+    return Value(chain, code=code.of if isinstance(code, Instance) else None)
 
 
 def of_relation_name(tracker: RowTracker, chain: str, frame: Frame, line: int) -> RowMark | None:
@@ -59,7 +72,7 @@ def of_relation_name(tracker: RowTracker, chain: str, frame: Frame, line: int) -
     *_, name, method = ["", "", *chain.split(".")]
     is_known = frame.state.values.get(chain.rsplit(".", 2)[0], UNKNOWN).taints
     owners = tracker.models.many.get(name, ()) if method in _ORDINARY and not is_known else ()
-    targets = {tracker.models.target(*owner) for owner in owners if owner[0].orm == DJANGO}
+    targets = {owner.targets[name] for owner, _ in owners if owner.orm == DJANGO}
     if len(targets) != 1:
         return None
     (target,) = targets
@@ -74,14 +87,17 @@ def start(tracker: RowTracker, site: CallSite) -> Value | None:
     owner = site.written.rpartition(".")[0]
     if mark := of_relation_name(tracker, site.written, frame, at.line):
         return called(tracker, mark, name, frame, at.line, site)
-    mark = of_chain(tracker, owner, frame, at.line)
+    mark = of_manager(tracker, Value(owner), frame, at.line)
     if mark is None and site.method and (_ELOQUENT_STARTS.match(name) or tracker.models.is_scope(name)):
-        model = tracker.model(site.receiver.chain.removesuffix("()"), frame) or tracker.own_model(site)
+        receiver = site.receiver
+        if receiver.chain.endswith("()"):
+            receiver = _without_last_step(receiver, receiver.chain.removesuffix("()"))
+        model = tracker.model(receiver) or tracker.own_model(site)
         mark = started(ROWS, model, at, frame.start) if model and model.orm == ELOQUENT else None
     if mark is not None:
         tracker.queried(site, mark.rows.model)
         return called(tracker, mark, name, frame, at.line, site)
-    if name in _SELECTS and site.arguments and (model := tracker.model(site.arguments[0].chain, frame)):
+    if name in _SELECTS and site.arguments and (model := tracker.model(site.arguments[0])):
         is_one = name.startswith("get") and name != "get_list_or_404"
         if model.orm == (DJANGO if name.endswith("_or_404") and not site.method else SQLALCHEMY):
             tracker.queried(site, model)

@@ -72,7 +72,7 @@ class Serialisers:
         kind = self._class(view)
         if (rows := self._attribute(kind, "queryset")).taints:
             return rows
-        model = self._tracker.model(self._attribute(kind, "model").chain, frame)
+        model = self._tracker.model(self._attribute(kind, "model"))
         return marked(started(ROWS, model, frame.at(line), frame.start, model.by_default)) if model else None
 
     def _view(self, kind: Class, frame: Frame, line: int) -> None:

@@ -10,6 +10,7 @@ from ....codebase.dataflow.frames import Hit
 from ....codebase.dataflow.summaries import is_stand_in
 from ....codebase.dataflow.values import Step
 from ....codebase.files.families import family_of
+from ....codebase.syntax.facts import Facts
 from ....codebase.web.models import Models
 from .marks import AccessKind, Rows
 from .policy import RowPolicy
@@ -67,7 +68,7 @@ def traced(cross_file: CrossFile, models: Models, paths: list[str]) -> list[RowT
     producers: set[str] = set()
     paths = [path for path in paths if family_of(path) in ("python", "php")]
     used = {path: cross_file.names_used(path) for path in paths}
-    handling = {path for path in paths if not keywords.isdisjoint(_words(cross_file, path))}
+    handling = {path for path in paths if _mentions_models(cross_file.codebase.facts(path), path, models, keywords)}
     for _ in range(_ROUNDS):
         for path in paths:
             wanted = used[path] & producers
@@ -77,10 +78,14 @@ def traced(cross_file: CrossFile, models: Models, paths: list[str]) -> list[RowT
     return list(results.values())
 
 
-def _words(cross_file: CrossFile, path: str) -> set[str]:
-    facts = cross_file.codebase.facts(path)
-    names = {symbol.name for symbol in facts.symbols if symbol.kind == "class"}
-    return names.union(*(name.replace("()", "").split(".") for name in {use.name for use in facts.uses}))
+def _mentions_models(facts: Facts, path: str, models: Models, keywords: set[str]) -> bool:
+    """Whether a file uses one of the keywords, or a model that it imports under another name."""
+    chains = [chain.replace("()", "").split(".") for chain in {use.name for use in facts.uses}]
+    classes = {symbol.name for symbol in facts.symbols if symbol.kind == "class"}
+    if not keywords.isdisjoint(classes.union(*chains)):
+        return True
+    imports_model = any(not keywords.isdisjoint(statement.names) for statement in facts.imports)
+    return imports_model and any(models.resolve(path, 0, name) for name in {chain[0] for chain in chains})
 
 
 def _linked(cross_file: CrossFile, models: Models, path: str, wanted: frozenset[str], keywords: set[str]) -> RowTrace:
@@ -94,7 +99,7 @@ def _linked(cross_file: CrossFile, models: Models, path: str, wanted: frozenset[
         walker.bounded(module, 1, lambda: policy.serialisers.views(module))
         gaps = tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps))
         return RowTrace(
-            tuple(_accesses(models, [*hits, *module.hits], policy.serialisers.places)),
+            tuple(_accesses([*hits, *module.hits], policy.serialisers.places)),
             tuple(sorted(policy.producers - {""})),
             gaps,
         )
@@ -102,7 +107,7 @@ def _linked(cross_file: CrossFile, models: Models, path: str, wanted: frozenset[
     return cross_file.linked(path, work, _TRACED, "rows", models.digest, sorted(wanted))
 
 
-def _accesses(models: Models, hits: Iterable[Hit], serialised: set[Step]) -> Iterator[RowAccess]:
+def _accesses(hits: Iterable[Hit], serialised: set[Step]) -> Iterator[RowAccess]:
     """One for each reading of a relation in each loop."""
     kept: dict[object, RowAccess] = {}
     for hit in hits:
@@ -113,7 +118,7 @@ def _accesses(models: Models, hits: Iterable[Hit], serialised: set[Step]) -> Ite
             about = (
                 rows.root.orm,
                 rows.root.name,
-                tuple(_links(models, rows)),
+                tuple(_links(rows)),
                 rows.query,
                 rows.is_from_relation,
                 rows.loop,
@@ -126,9 +131,9 @@ def _accesses(models: Models, hits: Iterable[Hit], serialised: set[Step]) -> Ite
     yield from kept.values()
 
 
-def _links(models: Models, rows: Rows) -> Iterator[RelationStep]:
+def _links(rows: Rows) -> Iterator[RelationStep]:
     model = rows.root
     for name in rows.path:
         relation = model.relations[name]
         yield RelationStep(model.name, name, relation.is_many, bool(relation.target))
-        model = models.target(model, relation)
+        model = model.targets[name]

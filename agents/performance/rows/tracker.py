@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from functools import lru_cache
 
 from ....codebase.dataflow.cross_file import View
-from ....codebase.dataflow.frames import Class, Closure, Frame, Hit
+from ....codebase.dataflow.frames import Class, Closure, Elsewhere, Frame, Hit
 from ....codebase.dataflow.interpreter import Interpreter
 from ....codebase.dataflow.policy import CallSite
-from ....codebase.dataflow.questions import Functions
+from ....codebase.dataflow.questions import Functions, Origin
 from ....codebase.dataflow.values import UNKNOWN, Step, Value
 from ....codebase.files.roles import role_of
 from ....codebase.syntax import ir
@@ -29,9 +29,26 @@ class RowTracker:
             self._manual_loading[id(frame.function)] = manual_loading_in(frame.function)
         return self._manual_loading.get(id(frame.function), ManualLoading())
 
-    def model(self, chain: str, frame: Frame) -> Model | None:
-        name = chain.rpartition(".")[2]
-        return self.models.named(name, frame.path, self.family) if name[:1].isupper() else None
+    def model(self, value: Value) -> Model | None:
+        """The model whose class a value is."""
+        code = value.code
+        if isinstance(code, Class):
+            return self.models.defined(code.body.path, code.node.name)
+        if isinstance(code, Elsewhere):
+            if self.walker.linker.is_library(value):
+                return self.models.of_library(
+                    ".".join([code.module.replace("/", "."), *code.names]).replace(".()", "()")
+                )
+            for origin in self.view.ask(Origin(code.importer, code.module, code.names)):
+                if origin.steps == len(code.names) and self.models.is_class(origin.path, origin.name):
+                    return self.models.defined(origin.path, origin.name)
+        return self.models.only_named(value.chain.rpartition(".")[2], self.family)
+
+    def model_named(self, written: str, frame: Frame) -> Model | None:
+        """The model that a dotted name means in a frame."""
+        if written.endswith("get_user_model()"):
+            return self.models.user
+        return self.model(self.walker.linker.named(written, frame))
 
     def _method_of(self, model: Model, name: str) -> tuple[Class, Closure] | None:
         declared = self.walker.linker.declared(model.path, model.name) if model.path else None

@@ -19,14 +19,13 @@ _LOADED_ANYWAY = frozenset("joined selectin subquery immediate raise raise_on_sq
 _ELOQUENT_ONE = frozenset("belongsTo hasOne hasOneThrough morphTo morphOne".split())
 _ELOQUENT_MANY = frozenset("hasMany belongsToMany hasManyThrough morphMany morphToMany morphedByMany".split())
 _NARROWING = re.compile(r"(or)?[wW]here|order|latest|oldest|scopes|with(?!Count)")
-_ELOQUENT_BASES = frozenset("Model Authenticatable Pivot MorphPivot Eloquent".split())
 _MAKES_QUERIES = re.compile(r"Manager|QuerySet|Builder")
 _WRAPPERS = frozenset("Mapped Optional Union List Set Dict Sequence WriteOnlyMapped DynamicMapped None".split())
 
 
 class Relation(NamedTuple):
     name: str
-    # The other model's name. Empty when it varies.
+    # The other model, as the source names it. Empty when it varies.
     target: str
     is_many: bool
     # The other model's name for it, and whether that side has many.
@@ -37,22 +36,33 @@ class Relation(NamedTuple):
     is_query: bool = False
     # Whether this model's own column holds the key.
     has_column: bool = False
+    # Whether `target` is a string that the ORM looks up, and no name in the language.
+    is_quoted: bool = False
+
+
+class QueryMethod(NamedTuple):
+    """A method that builds on a query: a manager's, a queryset's or a scope."""
+
+    name: str
+    # The paths that it loads eagerly, and the methods that it calls.
+    loads: tuple[str, ...]
+    calls: tuple[str, ...]
 
 
 class Declared(NamedTuple):
     """A class that may be a model, a part of one, or a maker of their queries."""
 
     name: str
-    bases: tuple[str, ...]
+    line: int
+    # The ORM that its own members show, if any does.
     orm: str = ""
     relations: tuple[Relation, ...] = ()
     columns: tuple[str, ...] = ()
     # What is loaded with every row.
     always: tuple[str, ...] = ()
-    # Each manager's attribute, with the classes that it is made of.
+    # Each manager's attribute, with the names in its value, among which are its classes.
     managers: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    # Each method that builds on a query, with the paths that it loads and the methods that it calls.
-    scopes: tuple[tuple[str, tuple[str, ...], tuple[str, ...]], ...] = ()
+    query_methods: tuple[QueryMethod, ...] = ()
 
 
 class Declarations(NamedTuple):
@@ -97,12 +107,15 @@ def _last(node: ir.Node | None) -> str:
     return (ir.literal(node) or ir.dotted(node)).rpartition(".")[2] if node else ""
 
 
+def _target(node: ir.Node | None) -> tuple[str, bool]:
+    """How an argument names a model, and whether it does so in a string."""
+    if (text := ir.literal(node)) is not None:
+        return text, True
+    return ir.dotted(node) if node else "", False
+
+
 def _python(kind: ir.Type) -> Declared:
-    orm = (
-        DJANGO
-        if any(base.endswith(("models.Model", "AbstractUser", "AbstractBaseUser")) for base in kind.bases)
-        else ""
-    )
+    orm = ""
     relations, columns, managers = list[Relation](), list[str](), list[tuple[str, tuple[str, ...]]]()
     for name, node in attributes(kind).items():
         if not isinstance(call := node.value, ir.Call):
@@ -119,33 +132,48 @@ def _python(kind: ir.Type) -> Declared:
         elif called.endswith("Field"):
             columns.append(name)
         elif _MAKES_QUERIES.search(ir.dotted(call.callee)):
-            managers.append((name, tuple(node.id for node in ir.walk(call) if isinstance(node, ir.Name))))
-    bases = tuple(base.rpartition(".")[2] for base in kind.bases)
-    scopes = tuple(_scopes(kind, "")) if any(map(_MAKES_QUERIES.search, bases)) else ()
-    return Declared(kind.name, bases, orm, tuple(relations), tuple(columns), (), tuple(managers), scopes)
+            chains = (ir.dotted(part) for part in ir.walk(call) if isinstance(part, ir.Name | ir.Member))
+            managers.append((name, tuple(chains)))
+    methods = tuple(_query_methods(kind, "")) if any(map(_MAKES_QUERIES.search, kind.bases)) else ()
+    return Declared(kind.name, kind.line, orm, tuple(relations), tuple(columns), (), tuple(managers), methods)
 
 
 def _django(name: str, call: ir.Call, owner: str) -> Relation:
-    called, target = _last(call.callee), _last(call.option("to") or next(iter(call.positional), None))
+    called = _last(call.callee)
+    target, is_quoted = _target(call.option("to") or next(iter(call.positional), None))
+    if called == "GenericRelation":
+        return Relation(name, target, is_many=True, is_quoted=is_quoted)
     if "Generic" in called:
-        return Relation(name, target if called == "GenericRelation" else "", called == "GenericRelation")
-    target = owner if target == "self" else USER if re.search(r"(?i)user_?model", target) else target
+        return Relation(name, "", is_many=False)
+    if target == "self":
+        target = owner
+    elif re.search(r"(?i)user_?model", target):
+        target, is_quoted = USER, True
     is_many, is_one = called.endswith("ManyToManyField"), called.endswith("OneToOneField")
     back = ir.literal(call.option("related_name")) or ("%(class)s" if is_one else "%(class)s_set")
-    return Relation(name, target, is_many, "" if back.endswith("+") else back, not is_one, has_column=not is_many)
+    back = "" if back.endswith("+") else back
+    return Relation(name, target, is_many, back, not is_one, has_column=not is_many, is_quoted=is_quoted)
 
 
 def _sqlalchemy(name: str, call: ir.Call, written: str) -> Relation:
-    typed = [word for word in re.findall(r"\b[A-Z]\w*", written) if word not in _WRAPPERS]
+    typed = [word for word in re.findall(r"\b(?:\w+\.)*[A-Z]\w*", written) if word.rpartition(".")[2] not in _WRAPPERS]
     first = next(iter(call.positional), None)
-    target = _last(first.body.children()[0] if isinstance(first, ir.Function) and first.body.children() else first)
+    if isinstance(first, ir.Function) and first.body.children():
+        first = first.body.children()[0]
+    target, is_quoted = _target(first)
+    if not target and typed:
+        target, is_quoted = typed[-1], '"' in written or "'" in written
     options = {node.key: node.value for node in ir.walk(call) if isinstance(node, ir.Pair)}
     own = {argument.key: argument.value for argument in call.arguments if isinstance(argument, ir.Pair)}
     own = own if "backref" in own else options
     lazy, uselist = (_spelled(own.get(key)) for key in ("lazy", "uselist"))
-    # Without a type or `uselist`, the keys decide, and the name mostly says the same.
-    is_many = bool(re.search(r"(?i)\b(list|set|dict|sequence)\[|(Only|Dynamic)Mapped", written))
-    is_many = uselist == "True" if uselist else is_many if written else bool(re.search(r"(?<![su])s$|children$", name))
+    if uselist:
+        is_many = uselist == "True"
+    elif written:
+        is_many = bool(re.search(r"(?i)\b(list|set|dict|sequence)\[|(Only|Dynamic)Mapped", written))
+    else:
+        # The foreign keys decide, and a plural name mostly says the same.
+        is_many = bool(re.search(r"(?<![su])s$|children$", name))
     back = own.get("backref")
     if isinstance(back, ir.Call):
         back = next(iter(back.positional), None) if not back.option("lazy") else None
@@ -153,12 +181,13 @@ def _sqlalchemy(name: str, call: ir.Call, written: str) -> Relation:
     back_name = ir.literal(back or own.get("back_populates")) or ""
     return Relation(
         name,
-        target or "".join(typed[-1:]),
-        is_many or is_query,
-        back_name,
-        not is_many,
-        lazy in _LOADED_ANYWAY,
-        is_query,
+        target,
+        is_many=is_many or is_query,
+        back=back_name,
+        is_back_many=not is_many,
+        is_eager=lazy in _LOADED_ANYWAY,
+        is_query=is_query,
+        is_quoted=is_quoted,
     )
 
 
@@ -172,12 +201,9 @@ def _php(kind: ir.Type) -> Declared:
     listed = attributes(kind).get("with")
     always = list(filter(None, map(ir.literal, listed.value.children()))) if listed else []
     always += [path for method in methods if method.name.startswith("boot") for path in sorted(eager.loaded_in(method))]
-    is_model = bool(_ELOQUENT_BASES.intersection(kind.bases)) or any(
-        relation.target[:1] != NARROWS for relation in relations
-    )
-    scopes = _scopes(kind, "" if any(map(_MAKES_QUERIES.search, kind.bases)) else "scope")
-    bases = (*kind.mixins, *kind.bases)
-    return Declared(kind.name, bases, ELOQUENT if is_model else "", relations, (), tuple(always), (), tuple(scopes))
+    is_model = any(not relation.target.startswith(NARROWS) for relation in relations)
+    scopes = _query_methods(kind, "" if any(map(_MAKES_QUERIES.search, kind.bases)) else "scope")
+    return Declared(kind.name, kind.line, ELOQUENT if is_model else "", relations, (), tuple(always), (), tuple(scopes))
 
 
 def _eloquent(method: ir.Function) -> Relation | None:
@@ -193,17 +219,20 @@ def _eloquent(method: ir.Function) -> Relation | None:
     if called not in _ELOQUENT_ONE | _ELOQUENT_MANY:
         return Relation(method.name, NARROWS + called, True) if rest and all(map(_NARROWING.match, rest)) else None
     first = next(iter(calls[0].positional), None) if called != "morphTo" else None
-    target = _last(first.owner) if isinstance(first, ir.Member) else (ir.literal(first) or "").rpartition("\\")[2]
-    return Relation(method.name, target, called in _ELOQUENT_MANY and "one" not in rest)
+    is_many = called in _ELOQUENT_MANY and "one" not in rest
+    if isinstance(first, ir.Member):
+        return Relation(method.name, ir.dotted(first.owner), is_many)
+    return Relation(method.name, (ir.literal(first) or "").rpartition("\\")[2], is_many, is_quoted=True)
 
 
-def _scopes(kind: ir.Type, prefix: str) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
+def _query_methods(kind: ir.Type, prefix: str) -> Iterator[QueryMethod]:
     for method in statements(kind):
         is_marked = isinstance(method, ir.Function) and "Scope()" in map(ir.dotted, method.decorators)
         if isinstance(method, ir.Function) and (is_marked or method.name.startswith(prefix)):
             name = method.name.removeprefix(prefix)
             calls = {_last(node.callee) for node in ir.walk(method) if isinstance(node, ir.Call)}
-            yield name[:1].lower() + name[1:], tuple(sorted(eager.loaded_in(method))), tuple(sorted(calls))
+            loads = tuple(sorted(eager.loaded_in(method)))
+            yield QueryMethod(name[:1].lower() + name[1:], loads, tuple(sorted(calls)))
 
 
 DECLARED = Analysis("models", Declarations, _declarations, ("agents", "codebase", "config"))

@@ -1,19 +1,28 @@
 """The models of all files, with what they inherit and with the other side of each relation."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ....cache.keys import content_hash
 from ...files.families import family_of
 from ...program import Program
+from ...semantic.sources import Definition
 from ...semantic.templates import nearest
+from ...syntax.facts import Symbol
 from . import prisma
-from .declarations import DECLARED, DJANGO, ELOQUENT, NARROWS, PRISMA, SQLALCHEMY, USER, Declared, Relation
+from .declarations import DECLARED, DJANGO, ELOQUENT, NARROWS, PRISMA, SQLALCHEMY, USER, Declared, QueryMethod, Relation
 from .eager import ANY
 
 _FAMILIES = {DJANGO: "python", SQLALCHEMY: "python", ELOQUENT: "php", PRISMA: "javascript"}
-_MOST_ANCESTORS = 40
+_CUSTOM_USER = re.compile(r"\bAbstract(Base)?User$")
+# The library classes whose subclasses are models, even without a field of their own.
+_BASES = {
+    DJANGO: re.compile(rf"\bmodels\.Model$|{_CUSTOM_USER.pattern}"),
+    ELOQUENT: re.compile(r"\b(Model|Authenticatable|Auth\.User|(Morph)?Pivot|Eloquent)$"),
+}
+_LIBRARY_USER = re.compile(r"^django\.contrib\.auth\.(models\.User|get_user_model\(\))$")
+_DEFAULT_QUERY = "get_queryset"
 
 
 @dataclass(eq=False)
@@ -23,8 +32,10 @@ class Model:
     path: str
     orm: str
     relations: dict[str, Relation] = field(default_factory=dict[str, Relation])
+    # The model that each relation leads to. One that is not the repository's has no relations that are known.
+    targets: dict[str, "Model"] = field(default_factory=dict[str, "Model"], repr=False)
     columns: frozenset[str] = frozenset()
-    # What is loaded with every row, and what each of its managers loads.
+    # The relations that are loaded with every row, and those that each of its managers loads.
     always: frozenset[str] = frozenset()
     managers: dict[str, frozenset[str]] = field(default_factory=dict[str, frozenset[str]])
 
@@ -32,118 +43,209 @@ class Model:
     def by_default(self) -> frozenset[str]:
         return self.managers.get("objects", frozenset[str]())
 
+    def relations_to(self, other: "Model") -> list[Relation]:
+        return [relation for name, relation in self.relations.items() if self.targets[name] is other]
+
 
 def is_schema(path: str) -> bool:
     return path.endswith(".prisma")
 
 
 class Models:
-    def __init__(self, codebase: Program, paths: list[str]) -> None:
-        self._classes = defaultdict[str, dict[str, Declared]](dict)
-        self._models = defaultdict[tuple[str, str], dict[str, Model]](dict)
-        self._scopes = defaultdict[str, list[tuple[tuple[str, ...], tuple[str, ...]]]](list)
-        files = {path: codebase.result(DECLARED, path) for path in paths if family_of(path) in ("python", "php")}
-        self.automates = any(each.automates for each in files.values())
-        # What may have been loaded with a row that came from an unknown place.
-        steps = [path.split(".") for each in files.values() for path in each.nested]
-        self.perhaps_loaded = frozenset(".".join([*s[at:], ANY]) for s in steps for at in range(len(s) - 1))
-        declared = [(path, kind) for path, each in files.items() for kind in each.classes]
-        declared += [(p, kind) for p in filter(is_schema, codebase.files) for kind in prisma.declared(codebase.text(p))]
-        for path, kind in declared:
-            self._classes[kind.name][path] = kind
-            for name, loads, calls in kind.scopes:
-                self._scopes[name].append((loads, calls))
-        self.all = [model for path, kind in declared if (model := self._model(path, kind))]
-        for model in self.all:
-            self._models[_FAMILIES[model.orm], model.name][model.path] = model
-        self._add_user()
-        self._add_other_sides()
+    def __init__(self, program: Program, paths: list[str]) -> None:
+        self._program = program
+        files = {path: program.result(DECLARED, path) for path in paths if family_of(path) in ("python", "php")}
+        self.automates = any(file.automates for file in files.values())
+        # What may have been loaded with a row that came from an unknown place: any tail of a nested path.
+        nested = [path.split(".") for file in files.values() for path in file.nested]
+        self.perhaps_loaded = frozenset(".".join([*path[at:], ANY]) for path in nested for at in range(len(path) - 1))
+        classes = [(path, declared) for path, file in files.items() for declared in file.classes]
+        for path in filter(is_schema, program.files):
+            classes += [(path, declared) for declared in prisma.declared(program.text(path))]
+
+        self._classes = {(path, declared.name) for path, declared in classes}
+        self._query_methods = defaultdict[str, list[QueryMethod]](list)
+        for _, declared in classes:
+            for method in declared.query_methods:
+                self._query_methods[method.name].append(method)
+
+        self.all: list[Model] = []
+        self._defined: dict[tuple[str, str], Model] = {}
+        self._namesakes = defaultdict[tuple[str, str], list[Model]](list)
+        # The file that declares each relation, in which the name of its target has to be resolved.
+        self._homes: dict[tuple[Model, str], str] = {}
+        self._external: dict[tuple[str, str], Model] = {}
+        self._custom_user: Model | None = None
+        for path, declared in classes:
+            self._add(path, declared)
+        self.user = self._user()
+        self._link_relations()
+
+        self.manager_names = frozenset(name for model in self.all for name in model.managers)
+        # The relations to many rows, by their name.
         self.many = defaultdict[str, list[tuple[Model, Relation]]](list)
         for model in self.all:
-            for relation in (each for each in model.relations.values() if each.is_many):
-                self.many[relation.name].append((model, relation))
+            for relation in model.relations.values():
+                if relation.is_many:
+                    self.many[relation.name].append((model, relation))
+        # A class that is no model matters only where it can be taken for one.
+        namesakes = sorted((path, name) for path, name in self._classes if (family_of(path), name) in self._namesakes)
         summary = [
-            (m.name, m.path, m.relations, *map(sorted, (m.columns, m.always, *m.managers.values()))) for m in self.all
+            *map(_summary, self.all),
+            namesakes,
+            self._query_methods,
+            sorted(self.perhaps_loaded),
+            self.automates,
         ]
-        self.digest = content_hash(ascii([summary, self._scopes, sorted(self.perhaps_loaded)]).encode())
+        self.digest = content_hash(ascii(summary).encode())
 
-    def named(self, name: str, near: str, family: str = "") -> Model | None:
-        own = self._models.get((family or family_of(near), name))
-        return own[nearest(list(own), near) or ""] if own else None
+    def defined(self, path: str, name: str) -> Model | None:
+        """The model that a class of a file is, if it is one."""
+        return self._defined.get((path, name))
 
-    def target(self, model: Model, relation: Relation) -> Model:
-        """A model that is not the repository's has no relations that are known."""
-        found = self.named(relation.target, model.path, _FAMILIES[model.orm])
-        return found or self._models["", relation.target].setdefault(model.orm, Model(relation.target, "", model.orm))
+    def is_class(self, path: str, name: str) -> bool:
+        """Whether a name at the top of a file is a class, and not a variable that may hold a model."""
+        return (path, name) in self._classes
 
-    def between(self, model: Model, other: Model) -> list[Relation]:
-        return [each for each in model.relations.values() if self.target(model, each) is other]
+    def resolve(self, path: str, line: int, chain: str) -> Model | None:
+        """The model that a name in the source means."""
+        resolution = self._program.resolver.resolve(path, line, chain)
+        for found in resolution.known:
+            if found.symbol.kind == "class":
+                return self.defined(found.path, found.symbol.name)
+        if "." in resolution.library and resolution.library != chain:
+            return self.of_library(resolution.library)
+        return self.only_named(chain.rpartition(".")[2], family_of(path))
+
+    def of_library(self, qualified_name: str) -> Model | None:
+        return self.user if _LIBRARY_USER.match(qualified_name) else None
+
+    def only_named(self, name: str, family: str) -> Model | None:
+        """For a name that nothing resolves: the model that has it, if just one does."""
+        namesakes = self._namesakes.get((family, name), [])
+        return namesakes[0] if len(namesakes) == 1 else None
+
+    def named(self, label: str, near: str, family: str) -> Model | None:
+        """The model that a string such as `shop.Order` means: that of the app, or else the nearest of that name."""
+        app, _, name = label.rpartition(".")
+        by_path = {model.path: model for model in self._namesakes.get((family, name), [])}
+        in_app = [path for path in by_path if app and f"/{app.replace('.', '/')}/" in f"/{path.removesuffix('.py')}/"]
+        return by_path.get(nearest(in_app or list(by_path), near) or "")
 
     def is_scope(self, method: str) -> bool:
-        return method in self._scopes
+        return method in self._query_methods
 
     def loaded_by(self, method: str) -> frozenset[str]:
-        """What a method of a manager, a queryset or a scope loads."""
+        """What a method of a manager, a queryset or a scope loads, with the methods that it calls."""
         names, paths = [method], set[str]()
         for name in names:
-            for loads, calls in self._scopes.get(name, ()):
-                paths.update(loads)
-                names += [each for each in calls if each not in names and each != "get_queryset"]
+            for found in self._query_methods.get(name, ()):
+                paths.update(found.loads)
+                names += [called for called in found.calls if called not in names and called != _DEFAULT_QUERY]
         return frozenset(paths)
 
-    def _lineage(self, path: str, kind: Declared) -> Iterator[Declared]:
-        known = [(path, kind)]
-        for home, each in known:
-            yield each
-            for base in each.bases if len(known) < _MOST_ANCESTORS else ():
-                homes = {p: c for p, c in self._classes.get(base, {}).items() if (p, c) not in known}
-                if found := nearest([p for p in homes if family_of(p) == family_of(home)], home):
-                    known.append((found, homes[found]))
-
-    def _model(self, path: str, kind: Declared) -> Model | None:
-        lineage = list(self._lineage(path, kind))
-        if not (orm := next((each.orm for each in lineage if each.orm), "")):
-            return None
-        model = Model(kind.name, path, orm, managers={"objects": frozenset()} if orm == DJANGO else {})
-        for each in reversed(lineage):
-            model.relations |= {relation.name: relation for relation in each.relations}
-            model.columns |= frozenset(each.columns)
-            model.always |= frozenset(each.always)
-            model.managers |= {name: self._managed(path, classes) for name, classes in each.managers}
+    def _add(self, path: str, declared: Declared) -> None:
+        """Add a class if it is a model, with all that it inherits."""
+        definition = Definition(path, Symbol(declared.name, "class", declared.line, declared.line))
+        is_prisma = declared.orm == PRISMA
+        lineage = [(path, declared)] if is_prisma else self._lineage(definition)
+        library_bases = [] if is_prisma else self._program.resolver.hierarchy.library_bases(definition)
+        orms = [ancestor.orm for _, ancestor in lineage if ancestor.orm]
+        orms += [
+            orm
+            for orm, base in _BASES.items()
+            if _FAMILIES[orm] == family_of(path) and any(map(base.search, library_bases))
+        ]
+        if not orms:
+            return
+        model = Model(declared.name, path, orms[0], managers={"objects": frozenset()} if orms[0] == DJANGO else {})
+        for home, ancestor in reversed(lineage):
+            self._inherit(model, home, ancestor)
         for name, relation in list(model.relations.items()):
             if relation.target.startswith(NARROWS):
-                wider = model.relations.get(relation.target[1:])
                 del model.relations[name]
-                model.relations |= {name: wider._replace(name=name)} if wider else {}
-            elif "%(" in relation.back:
-                model.relations[name] = relation._replace(back=relation.back.replace("%(class)s", kind.name.lower()))
-        return model
+                if wider := model.relations.get(relation.target.removeprefix(NARROWS)):
+                    model.relations[name] = wider._replace(name=name)
+                    self._homes[model, name] = self._homes[model, wider.name]
+        self.all.append(model)
+        self._defined[path, model.name] = model
+        self._namesakes[_FAMILIES[model.orm], model.name].append(model)
+        if any(map(_CUSTOM_USER.search, library_bases)):
+            self._custom_user = self._custom_user or model
 
-    def _managed(self, path: str, classes: tuple[str, ...]) -> frozenset[str]:
-        homes = [(nearest(list(self._classes.get(name, ())), path), name) for name in classes]
-        lineage = (each for home, name in homes if home for each in self._lineage(home, self._classes[name][home]))
-        starts = [scope for each in lineage for scope in each.scopes if scope[0] == "get_queryset"]
-        called = (self.loaded_by(name) for _, _, calls in starts for name in calls if name != "get_queryset")
-        return frozenset(path for _, loads, _ in starts for path in loads).union(*called)
+    def _inherit(self, model: Model, home: str, ancestor: Declared) -> None:
+        for relation in ancestor.relations:
+            back = relation.back.replace("%(class)s", model.name.lower())
+            model.relations[relation.name] = relation._replace(back=back)
+            self._homes[model, relation.name] = home
+        model.columns |= frozenset(ancestor.columns)
+        model.always |= frozenset(ancestor.always)
+        model.managers |= {name: self._loaded_by_manager(home, classes) for name, classes in ancestor.managers}
 
-    def _add_user(self) -> None:
-        own = [each for each in self.all if each.orm == DJANGO]
-        if own and not self._models.get(("python", USER)):
-            custom = (
-                m
-                for m in own
-                if any(
-                    "AbstractUser" in base or "AbstractBaseUser" in base for base in self._classes[m.name][m.path].bases
-                )
-            )
-            user = next(custom, None) or Model(USER, "", DJANGO, managers={"objects": frozenset()})
-            self._models["python", USER][user.path] = user
-            self.all += [] if user.path else [user]
+    def _lineage(self, kind: Definition) -> list[tuple[str, Declared]]:
+        """What a class and its ancestors declare, each with its file."""
+        return [
+            (path, declared)
+            for path, symbol in (kind, *self._program.resolver.hierarchy.ancestors(kind))
+            for declared in self._program.result(DECLARED, path).classes
+            if (declared.name, declared.line) == (symbol.name, symbol.line)
+        ]
 
-    def _add_other_sides(self) -> None:
+    def _loaded_by_manager(self, path: str, classes: tuple[str, ...]) -> frozenset[str]:
+        definitions = filter(None, (self._program.resolver.definition(path, 0, name) for name in classes))
+        lineage = (declared for definition in definitions for _, declared in self._lineage(definition))
+        starts = [method for declared in lineage for method in declared.query_methods if method.name == _DEFAULT_QUERY]
+        called = (self.loaded_by(name) for method in starts for name in method.calls if name != _DEFAULT_QUERY)
+        return frozenset(path for method in starts for path in method.loads).union(*called)
+
+    def _user(self) -> Model | None:
+        """Django's user model: the repository's own, or else the library's."""
+        if not any(model.orm == DJANGO for model in self.all):
+            return None
+        namesakes = self._namesakes["python", USER]
+        user = self._custom_user or next(iter(namesakes), None)
+        if user is None:
+            user = Model(USER, "", DJANGO, managers={"objects": frozenset()})
+            self.all.append(user)
+        if not namesakes:
+            namesakes.append(user)
+        return user
+
+    def _link_relations(self) -> None:
+        """Find the target of each relation, and give that model the relation's other side."""
+        for model in self.all:
+            model.targets = {name: self._target(model, relation) for name, relation in model.relations.items()}
         # A base class comes before those that inherit its relations, and it is the one that the other side means.
-        ordered = sorted(self.all, key=lambda model: len(model.relations))
-        for model, relation in [(m, each) for m in ordered for each in m.relations.values() if each.back]:
-            other = Relation(relation.back, model.name, relation.is_back_many, relation.name, relation.is_many)
-            if (target := self.target(model, relation)) in self.all:
-                target.relations.setdefault(relation.back, other)
+        ordered, known = sorted(self.all, key=lambda model: len(model.relations)), set(self.all)
+        declared = [(owner, relation) for owner in ordered for relation in owner.relations.values()]
+        for model, relation in declared:
+            target, back = model.targets[relation.name], relation.back
+            if back and target in known and back not in target.relations:
+                other_side = Relation(back, model.name, relation.is_back_many, relation.name, relation.is_many)
+                target.relations[back], target.targets[back] = other_side, model
+
+    def _target(self, model: Model, relation: Relation) -> Model:
+        home, name = self._homes[model, relation.name], relation.target
+        if relation.is_quoted:
+            is_user = name == USER and model.orm == DJANGO
+            found = self.user if is_user else self.named(name, home, _FAMILIES[model.orm])
+        else:
+            found = self.resolve(home, 0, name) if name else None
+        name = name.rpartition(".")[2]
+        return found or self._external.setdefault((model.orm, name), Model(name, "", model.orm))
+
+
+def _summary(model: Model) -> object:
+    """All that an analysis may read of a model, in a stable order."""
+    targets = [(target.path, target.name) for target in model.targets.values()]
+    managers = {name: sorted(paths) for name, paths in model.managers.items()}
+    return (
+        model.name,
+        model.path,
+        model.orm,
+        model.relations,
+        targets,
+        sorted(model.columns),
+        sorted(model.always),
+        managers,
+    )

@@ -16,7 +16,7 @@ def declared(schema: str) -> Iterator[Declared]:
         if start := _MODEL.match(line):
             name, fields = start[1], []
         elif name and line.startswith("}"):
-            yield Declared(name, (), PRISMA, tuple(fields))
+            yield Declared(name, 0, PRISMA, tuple(fields))
             name = ""
         elif name and (field := _FIELD.match(line)):
-            fields.append(Relation(field[1], field[2], bool(field[3])))
+            fields.append(Relation(field[1], field[2], bool(field[3]), is_quoted=True))
