@@ -6,7 +6,7 @@ Each name is a package in `agents/`, whose `AGENT` declares the rest.
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 
-class Listing(NamedTuple):
+class AgentRow(NamedTuple):
     # What `/help` says that its command gives.
     gives: str
     # For an agent that finds faults: the end of "Security found no ...". Its command needs no task.
@@ -14,12 +14,12 @@ class Listing(NamedTuple):
 
 
 # Briefs list the agents in this order.
-AGENTS: dict[str, Listing] = {
-    "explore": Listing("what is already here for it"),
-    "plan": Listing("ordered steps"),
-    "pattern": Listing("the conventions to follow"),
-    "security": Listing("security faults in its code", "unsafe use of input, unsafe setting or missing guard"),
-    "performance": Listing("wasted work in its code", "waste that concerns the task"),
+AGENTS: dict[str, AgentRow] = {
+    "explore": AgentRow("what is already here for it"),
+    "plan": AgentRow("ordered steps"),
+    "pattern": AgentRow("the conventions to follow"),
+    "security": AgentRow("security faults in its code", "unsafe use of input, unsafe setting or missing guard"),
+    "performance": AgentRow("wasted work in its code", "waste that concerns the task"),
 }
 
 # A type checker cannot compute a `Literal`. Pydantic can: it refuses other names, and lists these in JSON schemas.

@@ -11,7 +11,7 @@ from ...config.agents import AgentName
 from ...config.errors import InputError, suggest
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
-from ..core.agent import Found
+from ..core.agent import AuditFindings
 from ..core.identity import identified
 from ..core.results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit
 from ..registry import AUDITORS
@@ -72,7 +72,7 @@ def scan(agent: AgentName, codebase: Codebase, paths: list[str], settings: Audit
     )
 
 
-def _without_excluded(found: Found, settings: AuditSettings) -> Found:
+def _without_excluded(found: AuditFindings, settings: AuditSettings) -> AuditFindings:
     """An agent may read more than the source files, such as templates, and those may be excluded ones."""
     is_excluded = partial(matches, settings.exclude)
     return found._replace(

@@ -16,7 +16,7 @@ from .results import Finding, GuardedRoute, Observation, Report
 ModelQuestion = Literal["notes", "files", "plan", "findings"]
 
 
-class Found(NamedTuple):
+class AuditFindings(NamedTuple):
     """What one agent found in an audit. The audit checks the evidence, and applies comments and settings."""
 
     # Those of low confidence too.
@@ -33,7 +33,7 @@ class Auditor:
     """An agent's part in an audit."""
 
     # Takes the source files to audit.
-    scan: Callable[[Codebase, list[str], AuditSettings], Found]
+    scan: Callable[[Codebase, list[str], AuditSettings], AuditFindings]
     # What it needs of each source file. An audit works these out while it parses, on all cores.
     analyses: Sequence[Analysis[Any]] = ()
     # Whether it reads a file besides the source files. `--since` fetches those too, and a finding in one can be fixed.

@@ -6,14 +6,14 @@ from ...codebase.codebase import Codebase
 from ...config.assistant import PLUGIN
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
-from ..core.agent import Found
+from ..core.agent import AuditFindings
 from ..core.left_out import TESTS, reason_to_leave
 from . import delegation, departures
 
 _FIXTURES = re.compile(r"(^|/)(testdata|fixtures|__mocks__)/")
 
 
-def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
+def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> AuditFindings:
     tests = [path for path in codebase.paths("test") if _is_styled_test(path, settings)]
     agent_files = [
         path
@@ -21,7 +21,7 @@ def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found
         if delegation.is_agent_file(path, codebase.files) and not matches(settings.exclude, path)
     ]
     found = [*departures.scan(codebase, paths, tests), *delegation.scan(codebase, agent_files)]
-    return Found(
+    return AuditFindings(
         findings=[finding for finding, is_due in found if is_due],
         dormant=[finding for finding, is_due in found if not is_due],
     )

@@ -4,13 +4,13 @@ from ...codebase.codebase import Codebase
 from ...codebase.files.roles import role_of
 from ...codebase.web.models.index import is_schema
 from ...config.settings import AuditSettings
-from ..core.agent import Found
+from ..core.agent import AuditFindings
 from .agent import examine
 
 
-def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
+def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> AuditFindings:
     findings, gave_up = examine(codebase, paths)
-    return Found(findings, gave_up)
+    return AuditFindings(findings, gave_up)
 
 
 def also_reads(path: str, codebase: Codebase, settings: AuditSettings) -> bool:

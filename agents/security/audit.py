@@ -5,14 +5,14 @@ from ...codebase.codebase import Codebase
 from ...codebase.files.roles import role_of
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
-from ..core.agent import Found
+from ..core.agent import AuditFindings
 from .agent import examine
 from .secrets import may_hold_secrets
 
 
-def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Found:
+def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> AuditFindings:
     findings, gave_up, routes = examine(codebase, paths)
-    return Found(findings, gave_up, routes)
+    return AuditFindings(findings, gave_up, routes)
 
 
 def also_reads(path: str, codebase: Codebase, settings: AuditSettings) -> bool:

@@ -12,10 +12,10 @@ from ...config.settings import Settings
 from ...config.specialists import Catalogue
 from ...config.wording import code
 from . import drafts, history, ledger, requests, reviews, sequences, topics
-from .ledger import Ledger, Record
+from .existing import ExistingFiles
+from .ledger import Ledger, LedgerEntry
 from .patterns import Pattern
 from .results import Advice, Metrics, Sources, Suggestion, Withheld
-from .surroundings import Surroundings
 from .transcripts import Transcripts
 
 
@@ -36,13 +36,13 @@ class Advisor:
         return history.folder_of(self.home, self.root)
 
     def advise(self, transcripts: Path | None = None) -> Advice:
-        around, notes = Surroundings(self.root, self.catalogue), list(self.settings.notes)
-        patterns, sources = self._patterns(around, transcripts)
+        existing, notes = ExistingFiles(self.root, self.catalogue), list(self.settings.notes)
+        patterns, sources = self._patterns(existing, transcripts)
         suggestions, withheld = list[Suggestion](), list[Withheld]()
         with ledger.opened(self.folder, notes) as stored:
             for pattern in patterns:
-                record = stored.records.setdefault(pattern.key, Record(name=pattern.name))
-                if reason := self._reason_to_withhold(pattern, record, around):
+                record = stored.records.setdefault(pattern.key, LedgerEntry(name=pattern.name))
+                if reason := self._reason_to_withhold(pattern, record, existing):
                     withheld.append(Withheld(type=pattern.type, name=pattern.name, score=pattern.score, reason=reason))
                 else:
                     suggestions.append(self._issue(pattern, stored))
@@ -50,12 +50,12 @@ class Advisor:
 
     def news(self) -> list[str]:
         """One line about the best suggestion that has not been made yet, if there is one."""
-        around, notes = Surroundings(self.root, self.catalogue), list[str]()
-        if patterns := self._patterns(around, None)[0]:
+        existing, notes = ExistingFiles(self.root, self.catalogue), list[str]()
+        if patterns := self._patterns(existing, None)[0]:
             with ledger.opened(self.folder, notes) as stored:
                 for pattern in patterns:
-                    record = stored.records.setdefault(pattern.key, Record(name=pattern.name))
-                    if record.state == "detected" and not self._reason_to_withhold(pattern, record, around):
+                    record = stored.records.setdefault(pattern.key, LedgerEntry(name=pattern.name))
+                    if record.state == "detected" and not self._reason_to_withhold(pattern, record, existing):
                         found = self._issue(pattern, stored)
                         advice = f"`hybridflow advise` has a draft of the {found.type} {code(found.name)}."
                         return [*notes, f"{found.pattern} {advice}"]
@@ -106,7 +106,7 @@ class Advisor:
         with history.lock(self.folder):
             shutil.rmtree(self.folder)
 
-    def _patterns(self, around: Surroundings, transcripts: Path | None) -> tuple[list[Pattern], Sources]:
+    def _patterns(self, existing: ExistingFiles, transcripts: Path | None) -> tuple[list[Pattern], Sources]:
         read = Transcripts.read(transcripts) if transcripts else Transcripts()
         entries, broken = history.read(self.folder) if self.settings.advisor_history else ([], 0)
         # The hook records prompts that the transcripts also hold. Count them once.
@@ -114,8 +114,8 @@ class Advisor:
         read.sources.prompts, read.sources.broken_lines = len(entries), read.sources.broken_lines + broken
         sessions = [*read.sessions.values(), *history.sessions(entries)]
         found = [
-            *sequences.find(sessions, around.documents),
-            *topics.find(sessions, around.knows),
+            *sequences.find(sessions, existing.documents),
+            *topics.find(sessions, existing.knows),
             *reviews.find(sessions),
         ]
         found = sorted(
@@ -123,13 +123,13 @@ class Advisor:
         )
         return [pattern for pattern in found if pattern.name], read.sources
 
-    def _reason_to_withhold(self, pattern: Pattern, record: Record, around: Surroundings) -> str | None:
+    def _reason_to_withhold(self, pattern: Pattern, record: LedgerEntry, existing: ExistingFiles) -> str | None:
         threshold: int = getattr(self.settings.advisor, f"{pattern.type}_threshold")
         if record.state in ("accepted", "dismissed"):
             return f"It was {record.state}."
         if pattern.score < threshold:
             return f"Its score is under {threshold}."
-        covering = around.covering(pattern)
+        covering = existing.covering(pattern)
         return covering and f"{code(covering)} covers it."
 
     def _issue(self, pattern: Pattern, stored: Ledger) -> Suggestion:
@@ -145,7 +145,7 @@ class Advisor:
         return found
 
 
-def _named(stored: Ledger, name: str) -> Record:
+def _named(stored: Ledger, name: str) -> LedgerEntry:
     issued = {record.name: record for record in stored.records.values() if record.state != "detected"}
     if name not in issued:
         advice = suggest(name, issued) if issued else "`hybridflow advise` lists them."

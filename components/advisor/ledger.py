@@ -17,7 +17,7 @@ from .results import Suggestion
 FILE = "ledger.json"
 
 
-class Record(BaseModel):
+class LedgerEntry(BaseModel):
     name: str
     state: Literal["detected", "issued", "accepted", "dismissed"] = "detected"
     # The last that was shown, so that accepting it needs no transcripts.
@@ -26,7 +26,7 @@ class Record(BaseModel):
 
 class Ledger(Document):
     # By each pattern's key.
-    records: dict[str, Record] = {}
+    records: dict[str, LedgerEntry] = {}
 
 
 @contextmanager

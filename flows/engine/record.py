@@ -6,7 +6,7 @@ from ...agents.core.results import Brief
 from ...routing.router import Document
 
 
-class Record(Document):
+class AnswerRecord(Document):
     id: str
     at: datetime
     flow: str

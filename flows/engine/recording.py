@@ -11,7 +11,7 @@ from ...agents.core.results import Brief
 from ...config.errors import EngineError, StorageError
 from ...config.home import Home, private_folder, write_atomically
 from .. import naming
-from .record import Record
+from .record import AnswerRecord
 
 # Someone who never needs the engine should not fill their disk with records for it.
 MAX_WAITING = 500
@@ -20,7 +20,7 @@ MAX_WAITING = 500
 def record(brief: Brief, root: Path, home: Home) -> None:
     """The answer has been given by now, so failing to record it is no error."""
     tags = naming.run_tags(f"path:{brief.route.path}", brief.repository, brief.branch)
-    entry = Record(
+    entry = AnswerRecord(
         id=uuid.uuid4().hex,
         at=datetime.now(UTC),
         flow=f"ask-{brief.route.path}",

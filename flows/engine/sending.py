@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from ...reports.brief import artifact_markdown
 from . import artifacts
 from .control import Engine
-from .record import Record
+from .record import AnswerRecord
 from .server import Server, ServerRefused
 
 
@@ -17,7 +17,7 @@ def send_waiting(engine: Engine, server: Server, *, wait: bool = False) -> None:
     with suppress(Timeout), engine.lock("waiting").acquire(blocking=wait):
         for path in sorted(engine.folder.glob("waiting/*.json")):
             try:
-                send(Record.model_validate_json(path.read_bytes()), server)
+                send(AnswerRecord.model_validate_json(path.read_bytes()), server)
                 path.unlink(missing_ok=True)
             except FileNotFoundError:
                 continue
@@ -27,7 +27,7 @@ def send_waiting(engine: Engine, server: Server, *, wait: bool = False) -> None:
                 path.replace(path.with_suffix(".rejected"))
 
 
-def send(entry: Record, server: Server) -> None:
+def send(entry: AnswerRecord, server: Server) -> None:
     state = {"type": "FAILED" if entry.state == "Incomplete" else "COMPLETED", "name": entry.state}
     run = server.call(
         "/flow_runs/",

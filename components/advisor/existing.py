@@ -16,7 +16,7 @@ _MOST_DOCUMENTS = 300
 _MOST_PARTS = 0.75
 
 
-class Surroundings:
+class ExistingFiles:
     def __init__(self, root: Path, catalogue: Catalogue) -> None:
         self._root, self._catalogue = root, catalogue
 
