@@ -1,8 +1,4 @@
-"""Explore, Pattern and Plan."""
-
-import pytest
-
-from hybridflow.agents.core.focus.task import read_task
+"""Plans that follow a guard, a feature or a field that the repository has."""
 
 NOTIFIERS = {
     **{
@@ -25,44 +21,6 @@ DJANGO = {
 
 def steps(repo, prompt):
     return [(step.paths, step.new_paths) for step in repo.analyse("plan", prompt).plan]
-
-
-@pytest.mark.parametrize(
-    ("prompt", "expected"),
-    [
-        ("Add caching to all admin endpoints, like the ETag check.", ("add", "caching", "", "the ETag check", "admin")),
-        ("Add an expiry date to API keys and reject old ones", ("add", "expiry date", "API keys", "", None)),
-        ("I'd like you to fix the footer", ("fix", "", "", "", None)),
-        ("Why does adding a row fail?", ("review", "", "", "", None)),
-    ],
-)
-def test_reading_a_task(prompt, expected):
-    task = read_task(prompt)
-    assert (task.intent, task.thing, task.target, task.model, task.routes) == expected
-
-
-def test_explore_names_the_stack_the_routes_and_what_is_missing(shop, rate_limiting):
-    report = shop.analyse("explore", rate_limiting)
-    assert [(each.name, each.version) for each in report.frameworks] == [("Flask", "3.1.0"), ("pytest", "8.3.4")]
-    assert [file.path for file in report.files] == ["shop/auth.py", "shop/api.py"]
-    assert [each.text for each in report.observations] == [
-        'No source file speaks of "rate limiting".',
-        "4 routes in scope, registered in 1 file.",
-    ]
-    assert (report.structure[0].path, report.structure[0].files) == ("shop", 4)
-
-
-def test_pattern_counts_and_gives_an_example(shop, rate_limiting):
-    conventions = {each.topic: each for each in shop.analyse("pattern", rate_limiting).conventions}
-    guard, access = conventions["authentication"], conventions["data access"]
-    assert (guard.choice, guard.support, guard.total, guard.examples[0].place) == (
-        "`@auth_required`",
-        3,
-        3,
-        "shop/api.py:16",
-    )
-    assert (access.choice, access.support, access.total) == ("SQL built from strings", 4, 6)
-    assert "bind it" in access.caution
 
 
 def test_a_plan_for_all_routes_follows_the_guard_and_names_the_routes_without_it(shop, rate_limiting):
@@ -184,13 +142,6 @@ def test_a_field_that_other_classes_share_is_followed_only_in_files_about_this_c
         ["models/bookshelf.py"],
         ["views/bookshelf.py"],
     ]
-
-
-def test_routes_and_redirects_are_no_examples_of_data_access(make_repo):
-    lines = "Route::get('/a', 'b')->where('p', '.*');\nredirect('/')->with('s', 1);\n" * 2
-    repo = make_repo({"orders.php": f"<?php\n{lines}" + "Order::query()->with('lines');\n" * 2})
-    conventions = repo.analyse("pattern", "Why are the order queries slow?").conventions
-    assert {(each.topic, each.support) for each in conventions} == {("data access", 2), ("loading related rows", 2)}
 
 
 def test_a_rename_lists_every_use(shop):

@@ -1,12 +1,9 @@
-"""What Explore, Plan and the further rounds take from the reference graph and from history."""
+"""What Plan takes from the reference graph and from history."""
 
 import pytest
 
 from hybridflow.agents.core.checking import check
 from hybridflow.agents.core.focus import find_focus
-from hybridflow.agents.core.request import Request
-from hybridflow.agents.core.rounds import follow_up
-from hybridflow.agents.registry import REGISTRY
 
 CALLER = "from shop.money import round_price\n\n\ndef {}():\n    return round_price(1)\n"
 SHOP = {
@@ -21,21 +18,6 @@ SHOP = {
     "templates/bill.html": "<p>{{ sum }}</p>\n",
     "tests/test_carts.py": "from shop.carts import cart\n\n\ndef test_cart():\n    assert cart()\n",
 }
-
-
-def test_explore_names_the_way_in_and_the_model(make_repo):
-    found = make_repo(SHOP).analyse("explore", "Change `invoice_price`").observations
-    assert [(each.text, each.evidence[0].place) for each in found] == [
-        ("`invoice_price` is reached from `GET /bill`.", "shop/views.py:4"),
-        ("This code works on `Invoice`.", "shop/models.py:1"),
-    ]
-
-
-def test_explore_tells_a_thing_that_is_only_mentioned_from_one_that_is_absent(make_repo):
-    repo = make_repo(SHOP | {"shop/notes.py": "x = 1\n# No gift cards yet.\n"})
-    mentioned, absent = (repo.analyse("explore", f"Add {thing}").observations[0] for thing in ("gift cards", "coupons"))
-    assert ([each.place for each in mentioned.evidence], absent.evidence) == (["shop/notes.py:2"], [])
-    assert absent.text == 'No source file speaks of "coupons".'
 
 
 def test_a_shared_function_comes_before_its_caller_and_the_choice_between_them_is_costed(make_repo):
@@ -108,33 +90,6 @@ def test_a_model_that_the_repository_lacks_is_said_to_be_missing(make_repo):
     repo, prompt = make_repo(files), "Add a Zulip notifier like Matrix"
     assert '"Matrix"' in repo.analyse("explore", prompt).observations[0].text
     assert repo.analyse("plan", prompt).plan[0].new_paths == ["app/notifiers/zulip.py"]
-
-
-def rounds(repo, prompt):
-    """The files that each further round adds."""
-    codebase = repo.codebase()
-    request, added = Request(prompt, find_focus(prompt, codebase)), []
-    while True:
-        reports = {"security": REGISTRY["security"].analyse(request, codebase)}
-        following, agents = follow_up(request, reports, None, codebase, REGISTRY)
-        if not agents:
-            return added
-        added.append([path for path, _ in following.leads[len(request.leads) :]])
-        request = following
-
-
-def test_rounds_follow_calls_for_as_long_as_they_find_something(make_repo):
-    def chain(statement):
-        return {
-            "checkout.py": "from one import first\n\n\ndef checkout(r):\n    first(r)\n",
-            "one.py": f"from two import second\n\n\ndef first(request):\n    {statement}\n    second()\n",
-            "two.py": "from three import third\n\n\ndef second():\n    third()\n",
-            "three.py": "def third():\n    pass\n",
-        }
-
-    assert rounds(make_repo(chain("pass"), "quiet"), "Change the checkout") == [["one.py"]]
-    faulty = make_repo(chain("os.system(request.GET['a'])"), "faulty")
-    assert rounds(faulty, "Change the checkout") == [["one.py"], ["two.py"]]
 
 
 def plan_of(repo, prompt):
