@@ -42,7 +42,7 @@ def security(request: Request, codebase: Codebase) -> Report:
     faults = Faults(codebase, paths)
     unguarded, unchecked = _access(codebase, paths)
     found = [*faults.findings(), *unguarded, *secrets.scan(codebase, paths)]
-    findings = identified((each for each in found if each.confidence >= CONFIDENT), codebase).reported
+    findings = identified((finding for finding in found if finding.confidence >= CONFIDENT), codebase).reported
     in_sql = [finding for finding in findings if finding.cwe == rules.SQL_INJECTION.rule.cwe]
     stances = opposition(codebase, in_sql, approaches.DATA_ACCESS, approaches.SPLICED_SQL, approaches.BOUND_SQL)
     return Report(

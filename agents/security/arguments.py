@@ -21,8 +21,8 @@ def at(*places: int | str) -> Picker:
     """Arguments by position, or by the name of a keyword or an option."""
 
     def pick(site: CallSite) -> list[Value]:
-        found = (site.argument(each) if isinstance(each, int) else site.option(each) for each in places)
-        return [each for each in found if each and each.shape != "record"]
+        found = (site.argument(place) if isinstance(place, int) else site.option(place) for place in places)
+        return [value for value in found if value and value.shape != "record"]
 
     return pick
 
@@ -33,7 +33,7 @@ def when(holds: Callable[[CallSite], bool], picks: Picker) -> Picker:
 
 def reading_like(pattern: str, picks: Picker) -> Picker:
     """For a method whose name has other meanings too."""
-    return lambda site: [each for each in picks(site) if re.search(pattern, each.text)]
+    return lambda site: [value for value in picks(site) if re.search(pattern, value.text)]
 
 
 def every(site: CallSite) -> list[Value]:
@@ -52,34 +52,38 @@ def statement(site: CallSite) -> list[Value]:
     """A context or a connection may come before the text, and the text may be an option."""
     if _PREPARED.search(site.chain):
         return []
-    given = [each for each in site.arguments if each.deep or not _HANDLES.search(each.chain)][:1]
+    given = [argument for argument in site.arguments if argument.deep or not _HANDLES.search(argument.chain)][:1]
     text = site.option("text", "sql", "statement", "operation")
     if text and (not given or given[0].shape == "record"):
         return [text]
-    return [each for each in given if each.shape not in ("record", "list")]
+    return [argument for argument in given if argument.shape not in ("record", "list")]
 
 
 def sql_statement(site: CallSite) -> list[Value]:
-    return [each for each in statement(site) if SQL.match(each.text)]
+    return [value for value in statement(site) if SQL.match(value.text)]
 
 
 def command(site: CallSite) -> list[Value]:
     """All of a line that a shell reads. Of a list of words, the program, or what follows `sh -c`."""
-    given = [each for each in site.arguments if each.shape != "record" and not _HANDLES.search(each.chain)]
+    given = [
+        argument for argument in site.arguments if argument.shape != "record" and not _HANDLES.search(argument.chain)
+    ]
     given = given or list(at("args")(site))
     if is_on(site.option("shell")):
         return given[:2]
-    words = [word for each in given for word in (each.fields.values() if each.shape == "list" else [each])]
+    words = [
+        word for argument in given for word in (argument.fields.values() if argument.shape == "list" else [argument])
+    ]
     if len(words) > 2 and _SHELLS.search(words[0].text) and words[1].text.lower() in ("-c", "/c", "-command"):
         return words[2:3]
-    return [each for each in words[:1] if each.shape != "bag" and each.text in ("", HOLE)]
+    return [word for word in words[:1] if word.shape != "bag" and word.text in ("", HOLE)]
 
 
 def page(site: CallSite) -> list[Value]:
     """A response's body, unless it is data or is sent as something other than HTML."""
     body = site.option("content", "response", "text", "body") if not site.arguments else site.argument(0)
     headers = site.option("headers")
-    kinds = (site.option(*_CONTENT_TYPE), *((headers.fields.get(each) for each in _CONTENT_TYPE) if headers else ()))
+    kinds = (site.option(*_CONTENT_TYPE), *((headers.fields.get(name) for name in _CONTENT_TYPE) if headers else ()))
     kind = next(filter(None, kinds), None)
     is_html = "html" in kind.text if kind else not _is_retyped(site)
     return as_page(body) if body and is_html else []
@@ -88,8 +92,8 @@ def page(site: CallSite) -> list[Value]:
 def _is_retyped(site: CallSite) -> bool:
     """Whether the function goes on to give a response another type than HTML."""
     later = ir.walk(site.frame.function.body) if site.frame.function else ()
-    changes = [each for each in later if isinstance(each, ir.Assign) and each.line >= site.node.line]
-    names = [(each.target, ir.literal(each.value)) for each in changes]
+    changes = [node for node in later if isinstance(node, ir.Assign) and node.line >= site.node.line]
+    names = [(change.target, ir.literal(change.value)) for change in changes]
     return any(
         text and "html" not in text and name in _CONTENT_TYPE
         for target, text in names
@@ -99,28 +103,32 @@ def _is_retyped(site: CallSite) -> bool:
 
 def html_page(site: CallSite) -> list[Value]:
     """The same, for a response that is plain text or JSON unless it says otherwise."""
-    options = (*site.given, *(inner for each in site.given for inner in each.fields.values()))
-    texts = (each.text for option in options for each in (option, *option.fields.values()))
+    options = (*site.given, *(inner for argument in site.given for inner in argument.fields.values()))
+    texts = (value.text for option in options for value in (option, *option.fields.values()))
     return page(site) if any(text.startswith("text/html") for text in texts) else []
 
 
 def as_page(body: Value) -> list[Value]:
     """A body may come with its status and headers. All of a request's data is an object, which is sent as JSON."""
     body = body.fields.get(0, body) if body.shape == "list" else body
-    is_text = not body.shape and (bool(body.text) or any(PART in each.safe for each in body.taints))
+    is_text = not body.shape and (bool(body.text) or any(PART in taint.safe for taint in body.taints))
     return [Value(taints=body.taints, text=body.text)] if is_text else []
 
 
 def markup(picks: Picker) -> Picker:
     """For a writer that may send anything: only a call in which some text holds a tag."""
-    return when(lambda site: any(_MARKUP.search(each.text) for each in site.given), picks)
+    return when(lambda site: any(_MARKUP.search(argument.text) for argument in site.given), picks)
 
 
 def whole(*keys: str) -> Picker:
     """Collections that are passed as they came, by themselves or under one of `keys`."""
 
     def pick(site: CallSite) -> list[Value]:
-        return [Value(taints=each.taints) for each in (*site.arguments, *site.spread, site.option(*keys)) if each]
+        return [
+            Value(taints=argument.taints)
+            for argument in (*site.arguments, *site.spread, site.option(*keys))
+            if argument
+        ]
 
     return pick
 
@@ -131,7 +139,7 @@ def is_near(site: CallSite, words: re.Pattern[str]) -> bool:
     for node in ir.walk(function.body if function else site.node):
         texts = node.parts if isinstance(node, ir.Text) else [node.name] if isinstance(node, ir.Member) else []
         if any(
-            isinstance(each, str) and words.search(each) for each in ([node.id] if isinstance(node, ir.Name) else texts)
+            isinstance(text, str) and words.search(text) for text in ([node.id] if isinstance(node, ir.Name) else texts)
         ):
             return True
     return False

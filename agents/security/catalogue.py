@@ -143,6 +143,9 @@ def is_named(pattern: str) -> Callable[[Value | None], bool]:
 
     def fits(value: Value | None) -> bool:
         own = (value, *value.fields.values()) if value else ()
-        return any(re.search(pattern, each.constant if isinstance(each.constant, str) else each.chain) for each in own)
+        return any(
+            re.search(pattern, candidate.constant if isinstance(candidate.constant, str) else candidate.chain)
+            for candidate in own
+        )
 
     return fits

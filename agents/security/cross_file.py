@@ -16,7 +16,7 @@ def traced(cross_file: CrossFile, paths: list[str]) -> Iterator[tuple[str, Trace
     codebase = cross_file.codebase
     results = {path: codebase.result(FLOWS, path) for path in paths}
     tried: dict[str, set[str]] = {}
-    stoppers = frozenset(name for each in results.values() for name in each.stoppers)
+    stoppers = frozenset(name for result in results.values() for name in result.stoppers)
     givers: dict[str, str] = {}
     for _ in range(_ROUNDS):
         fresh = {name: path for path in sorted(results) for name in results[path].givers if name not in givers}

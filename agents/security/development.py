@@ -14,4 +14,6 @@ _CLASS = re.compile(r"^(Test(ing)?|Dev(elopment)?|Local|Debug)(Config(uration)?|
 def is_for_development(codebase: Codebase, path: str, line: int) -> bool:
     """By the name of its file, its folder or its class."""
     symbols = codebase.facts(path).symbols if family_of(path) else ()
-    return bool(_PATH.search(path)) or any(_CLASS.match(s.name) and s.line <= line <= s.end for s in symbols)
+    return bool(_PATH.search(path)) or any(
+        _CLASS.match(symbol.name) and symbol.line <= line <= symbol.end for symbol in symbols
+    )

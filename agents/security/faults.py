@@ -34,22 +34,26 @@ class Faults:
         self._traced = dict(traced(shared_cross_file(codebase), own))
 
     def findings(self) -> list[Finding]:
-        flows = surest(self._weighed(flow, path) for path, each in self._traced.items() for flow in each.flows)
+        flows = surest(
+            self._weighed(flow, path) for path, traced_file in self._traced.items() for flow in traced_file.flows
+        )
         injections = {
             flow.at for flow in flows if flow.rule == rules.SQL_INJECTION.rule.id and flow.confidence > UNSURE
         }
-        kept = (each for each in flows if each.rule != rules.SQL_QUOTED_VALUE.rule.id or each.at not in injections)
+        kept = (flow for flow in flows if flow.rule != rules.SQL_QUOTED_VALUE.rule.id or flow.at not in injections)
         # Asking whether a file exists is no second fault where the same input goes on to open one.
-        paths = [each for each in flows if each.rule == rules.PATH_TRAVERSAL.rule.id and each.confidence > UNSURE]
-        opened = {(each.trace[0], each.origin) for each in paths if not _ASKS_IF_THERE.match(each.called)}
+        paths = [flow for flow in flows if flow.rule == rules.PATH_TRAVERSAL.rule.id and flow.confidence > UNSURE]
+        opened = {(flow.trace[0], flow.origin) for flow in paths if not _ASKS_IF_THERE.match(flow.called)}
         asking = [
-            each for each in paths if _ASKS_IF_THERE.match(each.called) and (each.trace[0], each.origin) in opened
+            flow for flow in paths if _ASKS_IF_THERE.match(flow.called) and (flow.trace[0], flow.origin) in opened
         ]
-        kept = (each for each in kept if each not in asking)
-        return [self._finding(flow) for flow in sorted(kept, key=lambda each: (each.at, each.rule)) if flow.confidence]
+        kept = (flow for flow in kept if flow not in asking)
+        return [self._finding(flow) for flow in sorted(kept, key=lambda flow: (flow.at, flow.rule)) if flow.confidence]
 
     def gave_up(self) -> list[Observation]:
-        gaps = {(_placed(at, path), reason) for path, each in self._traced.items() for at, reason in each.gaps}
+        gaps = {
+            (_placed(at, path), reason) for path, traced_file in self._traced.items() for at, reason in traced_file.gaps
+        }
         places = [(self._codebase.evidence(*at), reason) for at, reason in sorted(gaps)]
         return [
             Observation(
@@ -60,7 +64,7 @@ class Faults:
         ]
 
     def _weighed(self, flow: Flow, path: str) -> Flow:
-        at, trace = _placed(flow.at, path), tuple(_placed(each, path) for each in flow.trace)
+        at, trace = _placed(flow.at, path), tuple(_placed(step, path) for step in flow.trace)
         fault, confidence = rules.FAULTS[flow.rule], flow.confidence
         if flow.needs_route:
             confidence = min(confidence, self._chance_of_text(trace[0], flow.origin, fault))
@@ -77,11 +81,11 @@ class Faults:
         """How sure it is that a route puts free text in a parameter."""
         routes = [endpoint.route for endpoint in self._applications.endpoints_at(parameter.path, parameter.line)]
         name = re.escape(name)
-        if any(re.search(rf"<path:{name}>|\(\?P<{name}>\.", each.pattern) for each in routes):
+        if any(re.search(rf"<path:{name}>|\(\?P<{name}>\.", route.pattern) for route in routes):
             return 0.9
-        if any(re.search(rf"<(str:)?{name}>(?!\W?[\\\[(])|\{{{name}\??\}}", each.pattern) for each in routes):
+        if any(re.search(rf"<(str:)?{name}>(?!\W?[\\\[(])|\{{{name}\??\}}", route.pattern) for route in routes):
             return 0.0 if fault.hazard in (rules.PATH, rules.REDIRECT) else 0.8
-        return 0.0 if any(re.search(rf"\b{name}>", each.pattern) for each in routes) else UNSURE
+        return 0.0 if any(re.search(rf"\b{name}>", route.pattern) for route in routes) else UNSURE
 
     @cached_property
     def _applications(self) -> Applications:
@@ -89,7 +93,7 @@ class Faults:
 
     def _finding(self, flow: Flow) -> Finding:
         fault = rules.FAULTS[flow.rule]
-        trace = [each for each in (self._codebase.evidence(*step) for step in flow.trace) if each.quote]
+        trace = [place for place in (self._codebase.evidence(*step) for step in flow.trace) if place.quote]
         dialect = DIALECTS.get(family_of(flow.trace[0].path))
         fix = flow.fix or (dialect.fixes.get(flow.rule, "") if dialect else "") or fault.rule.fix
         place, message = self._codebase.evidence(*flow.at), fault.message.format(code(flow.origin))
@@ -107,15 +111,15 @@ class Faults:
         ]
         if not others:
             return ""
-        path, way, line = max(others, key=lambda each: len(posixpath.commonprefix([each[0], at.path])))
+        path, way, line = max(others, key=lambda remedy: len(posixpath.commonprefix([remedy[0], at.path])))
         verb = "binds values with" if fault.hazard == rules.SQL and not way[0].isalpha() else "uses"
         return f" {code(f'{path}:{line}')} {verb} {code(way)}."
 
     @cached_property
     def _remedies(self) -> dict[str, list[tuple[str, str, int]]]:
         by_hazard: defaultdict[str, list[tuple[str, str, int]]] = defaultdict(list)
-        for path, each in self._traced.items():
-            for hazard, way, line in each.remedies:
+        for path, traced_file in self._traced.items():
+            for hazard, way, line in traced_file.remedies:
                 by_hazard[hazard].append((path, way, line))
         return by_hazard
 

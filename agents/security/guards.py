@@ -31,8 +31,8 @@ _RULES = re.compile(
 
 def fixed(value: Value) -> Checked:
     """An address whose host is known leads to no stranger, and a path whose folder is known to no other."""
-    folders = {each.place[:-1]: frozenset({rules.PATH}) for each in value.taints if each.place[-1] == "parent"}
-    hosts = (each.place[:-1] for each in value.taints if each.place[-1] in HOST_PARTS)
+    folders = {taint.place[:-1]: frozenset({rules.PATH}) for taint in value.taints if taint.place[-1] == "parent"}
+    hosts = (taint.place[:-1] for taint in value.taints if taint.place[-1] in HOST_PARTS)
     return both(
         ruled_out(value, HARMLESS), {**folders, **dict.fromkeys(hosts, frozenset({rules.HOST, rules.REDIRECT}))}
     )
@@ -68,8 +68,8 @@ def validated(site: CallSite, data: Value) -> Checked:
     """The fields that a table of validation rules limits to numbers or to known values."""
     checked: Checked = {}
     for key, own in site.argument(-1).fields.items():
-        if any(_RULES.search(each.text or each.chain) for each in (own, *own.fields.values())):
-            checked = both(checked, {each.part(key).place: frozenset({HARMLESS}) for each in data.taints})
+        if any(_RULES.search(rule.text or rule.chain) for rule in (own, *own.fields.values())):
+            checked = both(checked, {taint.part(key).place: frozenset({HARMLESS}) for taint in data.taints})
     return checked
 
 
@@ -77,7 +77,7 @@ def _begins(value: Value, prefix: Value) -> Value:
     if prefix.deep:
         return Value()
     is_place = prefix.constant is ... or _FIXED_HOST.match(prefix.text)
-    resolved = Value(taints=tuple(each for each in value.taints if NORMALISED in each.safe))
+    resolved = Value(taints=tuple(taint for taint in value.taints if NORMALISED in taint.safe))
     if_true = both(ruled_out(resolved, rules.PATH), ruled_out(value, rules.HOST, rules.REDIRECT) if is_place else {})
     refused = {"//": (rules.REDIRECT,), "..": (rules.PATH,)}.get(prefix.text.rstrip("\\").replace("../", ".."), ())
     return Value(proofs=Proofs(if_true, ruled_out(value, *refused)))
@@ -86,11 +86,11 @@ def _begins(value: Value, prefix: Value) -> Value:
 def _matches(site: CallSite) -> Value | None:
     """A pattern for the whole value allows only a fixed form. One for a part may be a list of what is forbidden."""
     values = [site.receiver, *site.arguments[:2]]
-    subject = next((each for each in values if each.taints), None)
-    pattern = max((each.text for each in values if not each.deep), key=len, default="")
+    subject = next((value for value in values if value.taints), None)
+    pattern = max((value.text for value in values if not value.deep), key=len, default="")
     if subject is None or (site.name == "search" and not site.chain.startswith("re.")):
         return None
-    groups = Value(taints=tuple(each.part("~").without([DOUBTED]) for each in subject.taints))
+    groups = Value(taints=tuple(taint.part("~").without([DOUBTED]) for taint in subject.taints))
     is_whole = not pattern or site.name in ("fullmatch", "matches") or _ANCHORED.match(pattern)
     is_whole = is_whole or (site.chain.startswith("re.") and site.name == "match" and pattern.endswith("$"))
     if is_whole:

@@ -70,11 +70,11 @@ _ROLES = (
 def _known(dialect: Dialect, names: tuple[str, ...]) -> Known:
     fits = {pattern for name in names for pattern in _callees(dialect).fitting(name)}.__contains__
     return Known(
-        tuple(each for each in dialect.sinks if fits(each.callee)),
-        tuple(each for each in dialect.unsafe_calls if fits(each.callee)),
-        tuple(each for each in dialect.renders if fits(each.callee)),
-        tuple(hazard for each in dialect.sanitisers if fits(each.callee) for hazard in each.hazards),
-        tuple(hazard for each in dialect.checks if fits(each.callee) for hazard in each.hazards),
+        tuple(sink for sink in dialect.sinks if fits(sink.callee)),
+        tuple(call for call in dialect.unsafe_calls if fits(call.callee)),
+        tuple(render for render in dialect.renders if fits(render.callee)),
+        tuple(hazard for sanitiser in dialect.sanitisers if fits(sanitiser.callee) for hazard in sanitiser.hazards),
+        tuple(hazard for check in dialect.checks if fits(check.callee) for hazard in check.hazards),
         next((role for role in _ROLES if fits(getattr(dialect, role))), ""),
     )
 
@@ -82,7 +82,7 @@ def _known(dialect: Dialect, names: tuple[str, ...]) -> Known:
 @cache
 def _callees(dialect: Dialect) -> Patterns:
     entries = (*dialect.sinks, *dialect.unsafe_calls, *dialect.renders, *dialect.sanitisers, *dialect.checks)
-    return Patterns([*(each.callee for each in entries), *(getattr(dialect, role) for role in _ROLES)])
+    return Patterns([*(entry.callee for entry in entries), *(getattr(dialect, role) for role in _ROLES)])
 
 
 def known(dialect: Dialect, site: CallSite) -> Known:
@@ -101,7 +101,11 @@ def result(dialect: Dialect, site: CallSite, walker: Interpreter) -> Value | Non
     if site.name == "promisify" and site.arguments:
         return site.argument(0)
     if entry.role == "packers":
-        return Value(fields={each.text: state.vetted(state.values.get(each.text, UNKNOWN)) for each in site.arguments})
+        return Value(
+            fields={
+                argument.text: state.vetted(state.values.get(argument.text, UNKNOWN)) for argument in site.arguments
+            }
+        )
     if data := _from_request(dialect, site, entry, walker):
         return _filled(site, data, walker) if entry.role == "fillers" else data
     taints = gathered((site.receiver.taints if site.method else (), site.taints))
@@ -128,12 +132,12 @@ def unknown(site: CallSite) -> Value:
         return UNKNOWN
     if own and _KEEPS.match(site.method):
         return site.receiver.but(chain="", proofs=Proofs())
-    inputs = Value(taints=tuple(each for each in given if each.kind == rules.INPUT))
+    inputs = Value(taints=tuple(taint for taint in given if taint.kind == rules.INPUT))
     if _INSPECTS.match(site.name) or site.written.lower().endswith("schema.parse"):
         site.frame.state.check(ruled_out(inputs, DOUBTED))
-    parts = tuple(each.part(site.method) for each in own if each.kind in (rules.INPUT, rules.RANDOM))
-    doubted = tuple(each.part("~").without([DOUBTED]) for each in inputs.taints if DOUBTED not in each.safe)
-    random = tuple(each for each in given if each.kind == rules.RANDOM)
+    parts = tuple(taint.part(site.method) for taint in own if taint.kind in (rules.INPUT, rules.RANDOM))
+    doubted = tuple(taint.part("~").without([DOUBTED]) for taint in inputs.taints if DOUBTED not in taint.safe)
+    random = tuple(taint for taint in given if taint.kind == rules.RANDOM)
     if not (parts or doubted or random or inputs.taints):
         return UNKNOWN
     return Value(taints=gathered((parts, doubted, random)), proofs=Proofs(ruled_out(inputs, DOUBTED)))
@@ -144,29 +148,29 @@ def as_named(dialect: Dialect, site: CallSite, value: Value) -> Value:
     hazards = known(dialect, site).sanitises or ((DOUBTED,) if _CLEANS.search(site.name) else ())
     if _INSPECTS.match(site.name) or re.match(r"(?i)_*(is|allow|can)", site.name):
         # It answers a question about its arguments, and what it tests is not always understood.
-        doubt = ruled_out(Value(taints=tuple(each for each in site.taints if each.kind == rules.INPUT)), DOUBTED)
+        doubt = ruled_out(Value(taints=tuple(taint for taint in site.taints if taint.kind == rules.INPUT)), DOUBTED)
         if _INSPECTS.match(site.name):
             site.frame.state.check(doubt)
         elif value.truth is None:
             value = value.but(proofs=Proofs({**doubt, **value.proofs.if_true}, value.proofs.if_false))
-    return value.mapped(lambda each: each.without(hazards)) if hazards else value
+    return value.mapped(lambda taint: taint.without(hazards)) if hazards else value
 
 
 def _from_request(dialect: Dialect, site: CallSite, entry: Known, walker: Interpreter) -> Value | None:
     at = site.frame.at(site.node.line)
-    if site.method and any(each.kind == rules.REQUEST for each in site.receiver.taints):
+    if site.method and any(taint.kind == rules.REQUEST for taint in site.receiver.taints):
         data, keys = origins.from_request(dialect, site.receiver, site.method, at, is_called=True), site.arguments
     elif entry.role == "readers" and site.arguments:
         request = walker.policy.obtained(Value("request()"), site.frame, at.line)
-        given = site.argument(0) if any(each.kind == rules.REQUEST for each in site.argument(0).taints) else request
+        given = site.argument(0) if any(taint.kind == rules.REQUEST for taint in site.argument(0).taints) else request
         name = "input" if re.search(dialect.same_fields, "input") else "Param"
         data = origins.from_request(dialect, given, name, at, is_called=True)
-        keys = [each for each in site.arguments if each is not given]
+        keys = [argument for argument in site.arguments if argument is not given]
     else:
         return None
     if site.name.startswith(("validate", "only", "safe")):
         site.frame.state.check(guards.validated(site, data))
-        return data.mapped(lambda each: each.without([PART]))
+        return data.mapped(lambda taint: taint.without([PART]))
     if not keys or entry.role == "fillers" or keys[0].shape or not data.taints:
         return data
     return (
@@ -182,15 +186,15 @@ def _carried(site: CallSite, role: str, taints: Taints, walker: Interpreter) -> 
     if role == "path_joiners":
         parts = [site.receiver] * bool(site.receiver.deep) + site.given
         path = walker.concatenated(
-            [each for part in parts for each in (constant("/"), part)][1:], site.frame, site.node.line
+            [piece for part in parts for piece in (constant("/"), part)][1:], site.frame, site.node.line
         )
         is_resolved = not re.search(r"os\.path\.join$|Path$|joinpath$|_path$", site.chain)
         # Cleaning a path that begins at the root drops every `..`, so it is safe once a folder is put before it.
         is_rooted = site.name == "Clean" and site.argument(0).text == f"/{HOLE}"
         marks = [guards.NORMALISED] * is_resolved + [DOUBTED] * is_rooted
-        return path.mapped(lambda each: each.without(marks)).but(chain="")
+        return path.mapped(lambda taint: taint.without(marks)).but(chain="")
     if role == "carriers" and not site.receiver.taints:
-        live = [each for each in site.given if each.deep]
+        live = [argument for argument in site.given if argument.deep]
         if len(site.given) == 1 and not live[0].shape:
             return Value(taints=_kept(live[0].deep), text=live[0].text)
         return live[0].but(chain="") if len(site.given) == 1 else Value(taints=_kept(taints))
@@ -199,14 +203,14 @@ def _carried(site: CallSite, role: str, taints: Taints, walker: Interpreter) -> 
 
 def _filled(site: CallSite, data: Value, walker: Interpreter) -> Value:
     if site.node.positional:
-        target = data.but(code=site.argument(-1).code).mapped(lambda each: each.without([PART]))
+        target = data.but(code=site.argument(-1).code).mapped(lambda taint: taint.without([PART]))
         variables.bind(walker, site.node.positional[-1], target, site.frame, site.node.line)
     return UNKNOWN
 
 
 def _replaced(site: CallSite, taints: Taints) -> Value:
     """Taking out or escaping a character rules out what needs it. `..` can be made to come back."""
-    texts = [each for each in site.arguments if not each.deep]
+    texts = [argument for argument in site.arguments if not argument.deep]
     old = texts[0].text if texts else ""
     if site.name in ("sub", "preg_replace") or (texts and texts[0].constant is ...):
         literal = re.fullmatch(r"/\\?(.)/g", old)
@@ -223,12 +227,12 @@ def _converts(site: CallSite) -> bool:
 
 
 def _rebuilt(taints: Taints, *hazards: str) -> Value:
-    return Value(taints=_kept(taints)).mapped(lambda each: each.without(hazards))
+    return Value(taints=_kept(taints)).mapped(lambda taint: taint.without(hazards))
 
 
 def _cut(taints: Taints, how: str) -> Value:
-    return Value(taints=tuple(each.part(f"[{how}]") for each in taints))
+    return Value(taints=tuple(taint.part(f"[{how}]") for taint in taints))
 
 
 def _kept(taints: Taints) -> Taints:
-    return tuple(each for each in taints if each.kind in _KEPT_KINDS)
+    return tuple(taint for taint in taints if taint.kind in _KEPT_KINDS)

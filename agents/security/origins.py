@@ -51,12 +51,12 @@ def _source(dialect: Dialect, chain: str) -> Source | None:
     fitting = _chains(dialect).fitting(chain)
     if dialect.requests in fitting:
         return Source("", rules.REQUEST)
-    return next((each for each in dialect.sources if each.chain in fitting), None)
+    return next((source for source in dialect.sources if source.chain in fitting), None)
 
 
 @cache
 def _chains(dialect: Dialect) -> Patterns:
-    return Patterns([dialect.requests, *(each.chain for each in dialect.sources)])
+    return Patterns([dialect.requests, *(source.chain for source in dialect.sources)])
 
 
 def obtained(dialect: Dialect, value: Value, at: Step) -> Value:
@@ -64,7 +64,7 @@ def obtained(dialect: Dialect, value: Value, at: Step) -> Value:
         # What a file does when it is run is not a choice that some setting makes.
         return constant("__main__")
     source = _source(dialect, value.chain)
-    if source is None or any(each.kind == source.kind for each in value.taints):
+    if source is None or any(taint.kind == source.kind for taint in value.taints):
         return value
     if source.kind == rules.REQUEST:
         return value.but(chain=rules.REQUEST, taints=(_REQUEST,), code=None)
@@ -77,7 +77,7 @@ def obtained(dialect: Dialect, value: Value, at: Step) -> Value:
 
 def from_request(dialect: Dialect, request: Value, name: str, at: Step, *, is_called: bool = False) -> Value:
     """A member of the request."""
-    own = [each for each in request.taints if each.kind == rules.REQUEST]
+    own = [taint for taint in request.taints if taint.kind == rules.REQUEST]
     if re.search(dialect.relays, name):
         return Value(rules.REQUEST, tuple(own))
     is_route = re.search(dialect.route_inputs, name) is not None
@@ -88,31 +88,31 @@ def from_request(dialect: Dialect, request: Value, name: str, at: Step, *, is_ca
     place = ("input", name) if is_field else ("input",) if re.search(dialect.same_fields, name) else (name,)
     spared = [rules.REDIRECT] * bool(_REFERRER.match(name)) + [rules.PATH] * (name + "()" * is_called in _UPLOADS)
     safe = frozenset([PART] * is_field + [OWN_ADDRESS] * is_route + spared)
-    taints = (Taint(rules.INPUT, each.place + place, f"request.{name}", (at,), safe, 0.9) for each in own)
+    taints = (Taint(rules.INPUT, taint.place + place, f"request.{name}", (at,), safe, 0.9) for taint in own)
     return Value(f"request.{name}{'()' * is_called}", tuple(taints))
 
 
 def part(dialect: Dialect, linker: Linker, owner: Value, key: Key, own: Value, at: Step) -> Value:
-    if any(each.kind == rules.REQUEST for each in owner.taints):
+    if any(taint.kind == rules.REQUEST for taint in owner.taints):
         return from_request(dialect, owner, str(key), at)
-    if key in ("searchParams", "query", "search") and any(OWN_ADDRESS in each.safe for each in owner.taints):
-        return own.mapped(lambda each: replace(each, safe=each.safe - {OWN_ADDRESS, PART}))
+    if key in ("searchParams", "query", "search") and any(OWN_ADDRESS in taint.safe for taint in owner.taints):
+        return own.mapped(lambda taint: replace(taint, safe=taint.safe - {OWN_ADDRESS, PART}))
     if key in _SAME_DATA and (key != "data" or owner.code):
         return owner.but(chain=own.chain, fields={})
-    kept = tuple(each for each in own.taints if each.kind in (rules.INPUT, rules.RANDOM) or str(key).startswith("["))
-    is_upload = key == "path" and any(each.origin.startswith("request.file") for each in kept)
+    kept = tuple(taint for taint in own.taints if taint.kind in (rules.INPUT, rules.RANDOM) or str(key).startswith("["))
+    is_upload = key == "path" and any(taint.origin.startswith("request.file") for taint in kept)
     if not kept or is_upload or FIXED_MEMBERS.match(str(key)):
         return own.but(taints=())
     if isinstance(code := linker.resolved(owner).code, Instance):
         kept = _as_declared(linker, code.of, str(key), kept)
     if key in _ROUTE_MEMBERS:
-        kept = tuple(each.without([OWN_ADDRESS]) for each in kept)
+        kept = tuple(taint.without([OWN_ADDRESS]) for taint in kept)
     if key in HOST_PARTS or _is_of_last_name(owner, key):
-        kept = tuple(each.without([rules.PATH]) for each in kept)
+        kept = tuple(taint.without([rules.PATH]) for taint in kept)
     if _REFERRER.match(str(key)):
-        kept = tuple(each.without([rules.REDIRECT]) for each in kept)
+        kept = tuple(taint.without([rules.REDIRECT]) for taint in kept)
     # An address without a host stays on this site.
-    proofs = Proofs(if_false={each.place: frozenset({rules.REDIRECT}) for each in owner.taints})
+    proofs = Proofs(if_false={taint.place: frozenset({rules.REDIRECT}) for taint in owner.taints})
     return own.but(taints=kept, proofs=proofs if key in HOST_PARTS else own.proofs)
 
 
@@ -121,7 +121,9 @@ def parameter(dialect: Dialect, closure: Closure, own: ir.Parameter, value: Valu
     if is_request(dialect, own):
         return Value(rules.REQUEST, (_REQUEST,))
     if own.keys and own.keys[0] in ("query", "body", "params", "headers", "cookies", "searchParams"):
-        is_handler = _RESPONSES.intersection(each.name for each in function.parameters) or _PAGE.match(function.name)
+        is_handler = _RESPONSES.intersection(parameter.name for parameter in function.parameters) or _PAGE.match(
+            function.name
+        )
         if is_handler or own.keys[0] == "searchParams":
             safe = frozenset([PART] * (len(own.keys) > 1))
             return value.but(taints=(Taint(rules.INPUT, (rules.REQUEST, *own.keys), own.name, (at,), safe, 0.9),))
@@ -149,11 +151,11 @@ def _names_request(dialect: Dialect, name: str, written_type: str) -> bool:
 
 def _filled_from_request(dialect: Dialect, closure: Closure, own: ir.Parameter) -> frozenset[str] | None:
     """The hazards that a parameter cannot cause when the framework fills it with a caller's data, and else None."""
-    function, extras = closure.node, [ir.dotted(each) for each in own.extras]
+    function, extras = closure.node, [ir.dotted(extra) for extra in own.extras]
     is_text = type_name(own.type).lower() in ("", "str", "string", "any")
-    if any(re.search(dialect.bindings, each) for each in extras):
-        names = (each.id for extra in own.extras for each in ir.walk(extra) if isinstance(each, ir.Name))
-        is_whole = type_name(own.type).lower() in ("", "any") and not any(each.children()[1:] for each in own.extras)
+    if any(re.search(dialect.bindings, extra) for extra in extras):
+        names = (node.id for extra in own.extras for node in ir.walk(extra) if isinstance(node, ir.Name))
+        is_whole = type_name(own.type).lower() in ("", "any") and not any(extra.children()[1:] for extra in own.extras)
         return None if any(map(_PIPES.match, names)) else frozenset([PART] * (not is_whole))
     if _EVENTS.search(closure.given_to):
         return None if _CALLBACK.match(own.name) else frozenset()
@@ -166,17 +168,17 @@ def _filled_from_request(dialect: Dialect, closure: Closure, own: ir.Parameter) 
         safe = [PART] * (type_name(own.type) != "dict") + [rules.PATH, rules.REDIRECT] * bool(is_segment)
         safe += [rules.PATH] * (type_name(own.type) == "bytes")
         return None if is_converted else frozenset(safe)
-    takes_request = any(is_request(dialect, each) for each in function.parameters)
+    takes_request = any(is_request(dialect, parameter) for parameter in function.parameters)
     is_action = closure.owner is not None and closure.owner.node.name.endswith("Controller")
     return frozenset({PART, IF_ROUTED}) if is_text and (takes_request or is_action) else None
 
 
 def _as_declared(linker: Linker, kind: Class, name: str, taints: tuple[Taint, ...]) -> tuple[Taint, ...]:
     """A form or a model of the request says which of its fields hold free text."""
-    written = next((each.body.types[name] for each in linker.lineage(kind) if name in each.body.types), "")
+    written = next((ancestor.body.types[name] for ancestor in linker.lineage(kind) if name in ancestor.body.types), "")
     field = linker.inherited(kind, name)
-    members = [node for each in linker.lineage(kind) for node in _members(each.node.body)]
-    default = [each.value for each in members if isinstance(each, ir.Assign) and ir.dotted(each.target) == name]
+    members = [node for ancestor in linker.lineage(kind) for node in _members(ancestor.node.body)]
+    default = [member.value for member in members if isinstance(member, ir.Assign) and ir.dotted(member.target) == name]
     if is_number(written) or _CHOICE.search(written) or _has_fixed_form(written, default[:1]):
         return ()
     if field and field.chain.endswith("Field()") and not _TEXT_FIELD.search(field.chain):
@@ -187,21 +189,23 @@ def _as_declared(linker: Linker, kind: Class, name: str, taints: tuple[Taint, ..
     is_checked = any(linker.inherited(kind, f"{verb}_{name}") for verb in ("clean", "validate"))
     is_checked |= any(
         isinstance(call, ir.Call) and _VALIDATOR.search(ir.dotted(call)) and name in map(ir.literal, call.arguments)
-        for each in members
-        for call in (each.decorators if isinstance(each, ir.Function) else ())
+        for member in members
+        for call in (member.decorators if isinstance(member, ir.Function) else ())
     )
-    return tuple(each.without([DOUBTED]) for each in taints) if is_checked else taints
+    return tuple(taint.without([DOUBTED]) for taint in taints) if is_checked else taints
 
 
 def _members(body: ir.Node) -> list[ir.Node]:
-    return [inner for each in body.items for inner in _members(each)] if isinstance(body, ir.Group) else [body]
+    return [inner for item in body.items for inner in _members(item)] if isinstance(body, ir.Group) else [body]
 
 
 def _has_fixed_form(written: str, defaults: list[ir.Node]) -> bool:
     """Whether a declaration has a strict `pattern`, in its type or in its default."""
     if not written and not defaults:
         return False
-    options = (each.option(name) for each in defaults if isinstance(each, ir.Call) for name in ("pattern", "regex"))
+    options = (
+        default.option(name) for default in defaults if isinstance(default, ir.Call) for name in ("pattern", "regex")
+    )
     patterns = [*filter(None, map(ir.literal, options)), *(text for _, text in _PATTERN.findall(written))]
     return any(map(is_strict, patterns))
 
@@ -209,5 +213,5 @@ def _has_fixed_form(written: str, defaults: list[ir.Node]) -> bool:
 def _is_of_last_name(owner: Value, key: Key) -> bool:
     """Whether a part is a path's last name or its extension, neither of which holds a slash."""
     if key in (1, -1):
-        return all(each.place[-1] == "[splitext]" for each in owner.taints)
+        return all(taint.place[-1] == "[splitext]" for taint in owner.taints)
     return key == "suffix" or (key in ("name", "stem") and owner.chain.endswith("Path()"))

@@ -30,7 +30,7 @@ class Patterns:
     """Many patterns, of which a chain is tried only against those whose cues it holds."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._cues = {each: cues_of(each) for each in patterns}
+        self._cues = {pattern: cues_of(pattern) for pattern in patterns}
         cues = {cue for own in self._cues.values() for cue in own}
         self._whole = {cue for cue in cues if cue.count(".") == 2}
         self._parts = re.compile(_any_of(cues - self._whole))
@@ -38,7 +38,7 @@ class Patterns:
 
     def fitting(self, chain: str) -> set[str]:
         cued = {pattern for name in _EDGE.split(chain) for pattern in self._candidates(name)}
-        return {each.pattern for each in cued if each.search(chain)}
+        return {pattern.pattern for pattern in cued if pattern.search(chain)}
 
     def may_fit(self, name: str) -> bool:
         """Whether a chain with this name in it may fit a pattern that it would not fit without."""
@@ -52,8 +52,8 @@ class Patterns:
 
 def _any_of(texts: Iterable[str]) -> str:
     """Grouped by their first letters, so that a search can skip ahead and tries few of them at each place."""
-    groups = groupby(sorted(texts), lambda each: each[:1])
-    ways = [f"{re.escape(first)}(?:{'|'.join(re.escape(each[1:]) for each in own)})" for first, own in groups]
+    groups = groupby(sorted(texts), lambda text: text[:1])
+    ways = [f"{re.escape(first)}(?:{'|'.join(re.escape(text[1:]) for text in own)})" for first, own in groups]
     return "|".join(ways) if ways else "(?!)"
 
 
@@ -69,10 +69,10 @@ def _needed(nodes: Iterable[Node]) -> set[str] | None:
         if texts is not None and len(run) * len(texts) <= _MOST_TEXTS:
             run = {start + end for start in run for end in texts}
             continue
-        names = {_last_name(each) for each in run}
+        names = {_last_name(text) for text in run}
         best = best if "" in names else names
         # Where the node only ends a name that has begun, the beginning tells more.
-        if ("" in names or any(each.endswith(".") for each in names)) and (inner := _needed_inside(node)) is not None:
+        if ("" in names or any(name.endswith(".") for name in names)) and (inner := _needed_inside(node)) is not None:
             best = inner
         run = {""}
     return best
@@ -82,8 +82,8 @@ def _needed_inside(node: Node) -> set[str] | None:
     kind, value = str(node[0]), node[1]
     if kind == "SUBPATTERN":
         return _needed(value[-1])
-    ways = [_needed(each) for each in value[1]] if kind == "BRANCH" else [None]
-    return None if None in ways else {word for each in ways if each for word in each}
+    ways = [_needed(branch) for branch in value[1]] if kind == "BRANCH" else [None]
+    return None if None in ways else {word for way in ways if way for word in way}
 
 
 def _texts(node: Node) -> set[str] | None:
@@ -100,7 +100,7 @@ def _texts(node: Node) -> set[str] | None:
         case "SUBPATTERN":
             return _in_a_row(value[-1])
         case "IN":
-            return _one_of([each] for each in value)
+            return _one_of([member] for member in value)
         case "BRANCH":
             return _one_of(value[1])
         case "MAX_REPEAT" if value[:2] == (0, 1):
@@ -119,13 +119,13 @@ def _in_a_row(nodes: Iterable[Node]) -> set[str] | None:
 
 
 def _one_of(ways: Iterable[Iterable[Node]]) -> set[str] | None:
-    found = [_in_a_row(each) for each in ways]
-    return None if None in found else {text for each in found if each for text in each}
+    found = [_in_a_row(way) for way in ways]
+    return None if None in found else {text for texts in found if texts for text in texts}
 
 
 def _last_name(text: str) -> str:
     """With the edges that are known. Empty when nothing in the text is telling."""
     dotted = _EDGE.sub(".", text)
-    spans = [(max(0, each.start() - 1), each.end() + 1) for each in re.finditer(r"\w+", dotted)]
+    spans = [(max(0, word.start() - 1), word.end() + 1) for word in re.finditer(r"\w+", dotted)]
     names = (dotted[start:end] for start, end in reversed(spans))
-    return next((each for each in names if len(each.strip(".")) >= _SHORTEST or each.count(".") == 2), "")
+    return next((name for name in names if len(name.strip(".")) >= _SHORTEST or name.count(".") == 2), "")

@@ -231,4 +231,4 @@ DEBUG_ON = _fault(
     "Read the setting from the environment, and leave it off by default.",
 )
 
-RULES = tuple(each.rule for each in FAULTS.values())
+RULES = tuple(fault.rule for fault in FAULTS.values())

@@ -52,15 +52,21 @@ class Screen:
 
     def promising(self) -> set[int]:
         units = self._units
-        shared = [e for e in units if e.leads_to & (_SOURCE if isinstance(e.node, ir.Function) else _SOURCE | _FAULT)]
+        shared = [
+            unit
+            for unit in units
+            if unit.leads_to & (_SOURCE if isinstance(unit.node, ir.Function) else _SOURCE | _FAULT)
+        ]
         # A file's first use of each remedy is the one that is cited.
-        firsts = {word: id(each.node) for each in reversed(units) for word in each.remedies}
-        stopping = _spread([each for each in units if each.stops_if == set()], units, lambda e: e.stops_if or set())
-        faulty = {id(each.node) for each in units if each.leads_to & _FAULT}
+        firsts = {word: id(unit.node) for unit in reversed(units) for word in unit.remedies}
+        stopping = _spread(
+            [unit for unit in units if unit.stops_if == set()], units, lambda unit: unit.stops_if or set()
+        )
+        faulty = {id(unit.node) for unit in units if unit.leads_to & _FAULT}
         return _spread(shared, units) | faulty | stopping | set(firsts.values())
 
     def using(self, names: Set[str]) -> set[int]:
-        return _spread([each for each in self._units if not names.isdisjoint(each.words)], self._units)
+        return _spread([unit for unit in self._units if not names.isdisjoint(unit.words)], self._units)
 
 
 def _spread(
@@ -71,11 +77,11 @@ def _spread(
     for _ in range(_MOST_HOPS):
         if not first:
             break
-        reached.update(id(each.node) for each in first)
-        calls += any(isinstance(each.node, ir.Function) for each in first)
-        giving = (e for e in first if calls <= MAX_IDLE_DEPTH or not isinstance(e.node, ir.Function))
-        names = {name for each in giving for name in each.gives}
-        first = [each for each in units if id(each.node) not in reached and not names.isdisjoint(words(each))]
+        reached.update(id(unit.node) for unit in first)
+        calls += any(isinstance(unit.node, ir.Function) for unit in first)
+        giving = (unit for unit in first if calls <= MAX_IDLE_DEPTH or not isinstance(unit.node, ir.Function))
+        names = {name for unit in giving for name in unit.gives}
+        first = [unit for unit in units if id(unit.node) not in reached and not names.isdisjoint(words(unit))]
     return reached
 
 
@@ -83,19 +89,19 @@ def _units(node: ir.Node, dialect: Dialect, owner: str) -> Iterator[_Unit]:
     # Each `elif` nests one level deeper, so a long chain of them is too deep for recursion.
     pending = list(reversed(node.children()))
     while pending:
-        each = pending.pop()
-        if isinstance(each, ir.Type):
-            yield from _units(each.body, dialect, each.name)
-        elif isinstance(each, ir.Import):
-            for name, original in each.bound.items():
-                words = set(_NAME.findall(f"{each.module} {original}"))
-                yield _Unit(each, {name.partition(".")[0]}, words, _lead(dialect, words))
-        elif isinstance(each, ir.Group | ir.Branch | ir.Loop):
-            pending += reversed(each.children())
+        statement = pending.pop()
+        if isinstance(statement, ir.Type):
+            yield from _units(statement.body, dialect, statement.name)
+        elif isinstance(statement, ir.Import):
+            for name, original in statement.bound.items():
+                words = set(_NAME.findall(f"{statement.module} {original}"))
+                yield _Unit(statement, {name.partition(".")[0]}, words, _lead(dialect, words))
+        elif isinstance(statement, ir.Group | ir.Branch | ir.Loop):
+            pending += reversed(statement.children())
         else:
-            yield _unit(each, dialect, owner)
-            if not isinstance(each, ir.Function):
-                inner = (part for part in ir.walk(each) if isinstance(part, ir.Function))
+            yield _unit(statement, dialect, owner)
+            if not isinstance(statement, ir.Function):
+                inner = (part for part in ir.walk(statement) if isinstance(part, ir.Function))
                 yield from (_unit(function, dialect, owner) for function in inner)
 
 
@@ -103,45 +109,53 @@ def _unit(top: ir.Node, dialect: Dialect, owner: str) -> _Unit:
     nodes: defaultdict[type[ir.Node], list[Any]] = defaultdict(list)
     for node in ir.everything(top):
         nodes[type(node)].append(node)
-    texts = ["\0".join([part if type(part) is str else "" for part in each.parts]) for each in nodes[ir.Text]]
-    words: set[str] = {each.id for each in nodes[ir.Name]} | {each.name for each in nodes[ir.Parameter]}
-    words.update(_NAME.findall(" ".join(name for each in nodes[ir.Import] for name in (each.module, *each.names))))
+    texts = ["\0".join([part if type(part) is str else "" for part in literal.parts]) for literal in nodes[ir.Text]]
+    words: set[str] = {name.id for name in nodes[ir.Name]} | {parameter.name for parameter in nodes[ir.Parameter]}
+    words.update(
+        _NAME.findall(" ".join(name for statement in nodes[ir.Import] for name in (statement.module, *statement.names)))
+    )
     # A short text may be a key.
-    keys = [*(each.key for each in nodes[ir.Pair]), *(each for each in texts if " " not in each and "/" not in each)]
-    members: set[str] = {each.name for each in nodes[ir.Member]}.union(_NAME.findall(" ".join(keys)))
+    keys = [*(pair.key for pair in nodes[ir.Pair]), *(text for text in texts if " " not in text and "/" not in text)]
+    members: set[str] = {member.name for member in nodes[ir.Member]}.union(_NAME.findall(" ".join(keys)))
     leads_to = _lead(dialect, members) & ~_REMEDY
-    is_quoted = any("'" in each and _QUOTES.search(each) for each in texts) and any(map(SQL_WORD.search, texts))
-    if is_quoted or any(_may_be_handler(each, dialect) for each in nodes[ir.Function] if each is not top):
+    is_quoted = any("'" in text and _QUOTES.search(text) for text in texts) and any(map(SQL_WORD.search, texts))
+    if is_quoted or any(_may_be_handler(function, dialect) for function in nodes[ir.Function] if function is not top):
         leads_to |= _FAULT
     if not isinstance(top, ir.Function):
         return _Unit(top, _assigned(nodes[ir.Assign]), words | members, leads_to | _lead(dialect, words))
 
-    gives, given = {top.name}, {each.name for each in top.parameters}
+    gives, given = {top.name}, {parameter.name for parameter in top.parameters}
     if top.name in CONSTRUCTORS:
-        gives, given = {owner, *_assigned(e for e in nodes[ir.Assign] if type(e.target) is ir.Member)}, set[str]()
+        gives, given = (
+            {owner, *_assigned(assignment for assignment in nodes[ir.Assign] if type(assignment.target) is ir.Member)},
+            set[str](),
+        )
     # What comes in through a parameter is the caller's, and so nothing that the function gives to others.
     leads_to |= _lead(dialect, words - given)
-    if any(_lead_of(dialect, each.name) & _SOURCE and not is_request(dialect, each) for each in top.parameters):
+    if any(
+        _lead_of(dialect, parameter.name) & _SOURCE and not is_request(dialect, parameter)
+        for parameter in top.parameters
+    ):
         leads_to |= _FAULT
-    remedies = {each for each in words - given if _lead_of(dialect, each) & _REMEDY}
-    remedies.update(each for each in texts if _PLACES.search(each) and PLACEHOLDER.search(each) and _SQL.search(each))
+    remedies = {word for word in words - given if _lead_of(dialect, word) & _REMEDY}
+    remedies.update(text for text in texts if _PLACES.search(text) and PLACEHOLDER.search(text) and _SQL.search(text))
     # `join` is a remedy only after `shlex`.
-    cued = {each for each in members if _lead_of(dialect, each) & _REMEDY}
-    chains = (ir.dotted(each) for each in nodes[ir.Member] if each.name in cued)
-    remedies.update(each.rpartition(".")[2] for each in chains if _patterns(dialect)[_REMEDY].fitting(each))
-    returns = any(each.kind == "return" for each in nodes[ir.Exit])
+    cued = {name for name in members if _lead_of(dialect, name) & _REMEDY}
+    chains = (ir.dotted(member) for member in nodes[ir.Member] if member.name in cued)
+    remedies.update(chain.rpartition(".")[2] for chain in chains if _patterns(dialect)[_REMEDY].fitting(chain))
+    returns = any(jump.kind == "return" for jump in nodes[ir.Exit])
     return _Unit(top, gives, words | members, leads_to, remedies, None if returns else _stops_if(top.body, dialect))
 
 
 def _assigned(assignments: Iterable[ir.Assign]) -> set[str]:
-    return {name.rpartition(".")[2] for each in assignments for name in ir.bound_names(each.target)}
+    return {name.rpartition(".")[2] for assignment in assignments for name in ir.bound_names(assignment.target)}
 
 
 def _may_be_handler(inner: ir.Function, dialect: Dialect) -> bool:
     """Only a walk shows what a function is handed to. Where routes are found by decorators, that does not matter."""
     if not dialect.url_parameters:
         return bool(inner.parameters)
-    return bool(inner.decorators) or any(is_request(dialect, each) for each in inner.parameters)
+    return bool(inner.decorators) or any(is_request(dialect, parameter) for parameter in inner.parameters)
 
 
 def _stops_if(block: ir.Node, dialect: Dialect) -> set[str] | None:
@@ -171,10 +185,10 @@ def _lead_of(dialect: Dialect, word: str) -> int:
 
 @cache
 def _patterns(dialect: Dialect) -> dict[int, Patterns]:
-    unsafe = [*(each.target for each in dialect.settings), *(each.callee for each in dialect.unsafe_calls)]
+    unsafe = [*(setting.target for setting in dialect.settings), *(call.callee for call in dialect.unsafe_calls)]
     return {
-        _SOURCE: Patterns([dialect.requests, dialect.readers, *(each.chain for each in dialect.sources)]),
+        _SOURCE: Patterns([dialect.requests, dialect.readers, *(source.chain for source in dialect.sources)]),
         _FAULT: Patterns([*unsafe, SHOWS_HTML.pattern, NO_CSRF.pattern]),
-        _REMEDY: Patterns(each.callee for each in (*dialect.sanitisers, *dialect.checks)),
+        _REMEDY: Patterns(entry.callee for entry in (*dialect.sanitisers, *dialect.checks)),
         _STOP: Patterns([dialect.stops]),
     }

@@ -118,7 +118,7 @@ def _confidence(codebase: Codebase, path: str, secret: Secret) -> float:
 
 def _in_docstring(codebase: Codebase, path: str, secret: Secret) -> bool:
     text = codebase.text(path) if family_of(path) == "python" else ""
-    spans = ((text.count("\n", 0, each.start(1)) + 1, each[2].count("\n")) for each in _DOCSTRING.finditer(text))
+    spans = ((text.count("\n", 0, match.start(1)) + 1, match[2].count("\n")) for match in _DOCSTRING.finditer(text))
     return any(first <= secret.line <= first + more for first, more in spans)
 
 

@@ -99,7 +99,7 @@ def has_markup(path: str) -> bool:
 def surest(flows: Iterable[Flow]) -> list[Flow]:
     """One flow for each fault on each line: the surest, and of those the shortest."""
     kept: dict[tuple[str, Step], Flow] = {}
-    for flow in sorted(flows, key=lambda each: (each.needs_route, -each.confidence, len(each.trace), each)):
+    for flow in sorted(flows, key=lambda flow: (flow.needs_route, -flow.confidence, len(flow.trace), flow)):
         kept.setdefault((flow.rule, flow.at), flow)
     return list(kept.values())
 

@@ -38,12 +38,14 @@ _USES_SESSION = re.compile(r"login_required|permission_required|^request\.user\b
 @lru_cache(maxsize=50_000)
 def _about(dialect: Dialect, target: str) -> tuple[list[Store], list[Setting]]:
     fitting = _targets(dialect).fitting(target)
-    return [e for e in dialect.stores if e.target in fitting], [e for e in dialect.settings if e.target in fitting]
+    return [store for store in dialect.stores if store.target in fitting], [
+        setting for setting in dialect.settings if setting.target in fitting
+    ]
 
 
 @cache
 def _targets(dialect: Dialect) -> Patterns:
-    return Patterns(each.target for each in (*dialect.stores, *dialect.settings))
+    return Patterns(entry.target for entry in (*dialect.stores, *dialect.settings))
 
 
 class Tracker(Policy):
@@ -104,7 +106,7 @@ class Tracker(Policy):
         return taint
 
     def computed(self, taints: Taints) -> Taints:
-        return tuple(each for each in taints if each.kind == rules.RANDOM)
+        return tuple(taint for taint in taints if taint.kind == rules.RANDOM)
 
     def fixed(self, value: Value) -> Checked:
         return guards.fixed(value)
@@ -148,7 +150,7 @@ class Tracker(Policy):
     def constructed(self, site: CallSite, instance: Value) -> Value:
         for sink in library.known(self._dialect, site).sinks:
             self._report(sink.fault, sink.picks(site), site.frame, site.node.line, site.name, sink.confidence, sink.fix)
-        return instance.mapped(lambda each: each.without([PART]) if each.kind == rules.INPUT else None)
+        return instance.mapped(lambda taint: taint.without([PART]) if taint.kind == rules.INPUT else None)
 
     def followed_call(self, site: CallSite, result: Value) -> Value:
         return library.as_named(self._dialect, site, result)
@@ -157,10 +159,10 @@ class Tracker(Policy):
         function = closure.node
         if function.name and never_returns(function, frame.returns):
             self.stoppers.add(function.name)
-        if any(_CLEANED.search(each.value.chain) for each in frame.returns):
+        if any(_CLEANED.search(outcome.value.chain) for outcome in frame.returns):
             self.templates.sanitised.add(function.name)
-        for value in (each.value for each in frame.returns if each.value.deep):
-            line = next((each.steps[-1].line for each in value.deep if each.steps), function.line)
+        for value in (outcome.value for outcome in frame.returns if outcome.value.deep):
+            line = next((taint.steps[-1].line for taint in value.deep if taint.steps), function.line)
             self.templates.exposed[function.name] = value
             if function.name and self._is_given_freely(function, value):
                 self.givers.add(function.name)
@@ -168,15 +170,15 @@ class Tracker(Policy):
                 self._report(store.fault, [value], frame, line, function.name, store.confidence, store.fix)
             if self._answers_with_html(function, frame):
                 self._report(rules.XSS, arguments.as_page(value), frame, line, "", 1.0)
-        for decorator in (each for each in function.decorators if NO_CSRF.search(ir.dotted(each))):
-            names = (ir.dotted(each) for each in ir.walk(function) if isinstance(each, ir.Name | ir.Member))
+        for decorator in (decorator for decorator in function.decorators if NO_CSRF.search(ir.dotted(decorator))):
+            names = (ir.dotted(node) for node in ir.walk(function) if isinstance(node, ir.Name | ir.Member))
             if any(map(_USES_SESSION.search, names)):
                 self._object(rules.NO_CSRF_CHECK, frame, decorator.line, ir.dotted(decorator), 0.7)
 
     def _report(
         self, fault: Fault, values: Sequence[Value], frame: Frame, line: int, called: str, weight: float, fix: str = ""
     ) -> None:
-        for taint in (each for value in values for each in value.deep):
+        for taint in (taint for value in values for taint in value.deep):
             if taint.kind == fault.kind and fault.hazard not in taint.safe:
                 frame.hits.append(
                     Hit(fault.rule.id, fault.hazard, frame.at(line), frame.start, called, taint, weight, fix)
@@ -188,7 +190,7 @@ class Tracker(Policy):
         frame.hits.append(Hit(fault.rule.id, "", frame.at(line), frame.start, called, None, confidence, fix, shown))
 
     def _doubt_html(self, target: str, value: Value, frame: Frame, line: int) -> None:
-        is_traced = any(each.kind == rules.INPUT and DOUBTED not in each.safe for each in value.deep)
+        is_traced = any(taint.kind == rules.INPUT and DOUBTED not in taint.safe for taint in value.deep)
         if SHOWS_HTML.search(target) and value.constant is ... and not is_traced and not _CLEANED.search(value.chain):
             self._object(rules.RAW_HTML, frame, line, target.rpartition(".")[2], UNSURE)
 
@@ -199,18 +201,18 @@ class Tracker(Policy):
     def _is_given_freely(self, function: ir.Function, value: Value) -> bool:
         if decorated_route(function):
             return False
-        has_request = any(origins.is_request(self._dialect, each) for each in function.parameters)
-        fresh = (each for each in value.deep if ":" not in each.place[0] and DOUBTED not in each.safe)
-        return any(each.kind == rules.RANDOM or (each.kind == rules.INPUT and not has_request) for each in fresh)
+        has_request = any(origins.is_request(self._dialect, parameter) for parameter in function.parameters)
+        fresh = (taint for taint in value.deep if ":" not in taint.place[0] and DOUBTED not in taint.safe)
+        return any(taint.kind == rules.RANDOM or (taint.kind == rules.INPUT and not has_request) for taint in fresh)
 
     def _answers_with_html(self, function: ir.Function, frame: Frame) -> bool:
         """Flask sends a returned string as a page. FastAPI does when it is told to."""
         if not self._dialect.url_parameters or decorated_route(function) is None:
             return False
-        calls = [each for each in function.decorators if isinstance(each, ir.Call)]
+        calls = [decorator for decorator in function.decorators if isinstance(decorator, ir.Call)]
         if any("HTML" in ir.dotted(call.option("response_class") or call) for call in calls):
             return True
-        chains = (each.chain for scope in frame.scopes() for each in scope.state.values.values())
+        chains = (value.chain for scope in frame.scopes() for value in scope.state.values.values())
         is_flask = any(ir.dotted(call.callee).endswith(".route") for call in calls)
         return is_flask or any(chain.startswith(("flask", "quart")) for chain in chains)
 

@@ -54,7 +54,7 @@ class Bodies:
         if not marks:
             return False
         kinds, is_near = self._walker.policy.followed, frame.depth < MAX_DOUBTED_DEPTH
-        return any(each.kind in kinds and (is_near or DOUBTED not in each.safe) for each in marks)
+        return any(taint.kind in kinds and (is_near or DOUBTED not in taint.safe) for taint in marks)
 
     def inline(self, closure: Closure, given: dict[str, Value], frame: Frame) -> Value:
         """Walk a function as a part of the one that holds it, whose variables it may read and change."""
@@ -70,11 +70,11 @@ class Bodies:
             outcomes = self.run(function, frame)
         finally:
             self._running.pop()
-        after = merged((each.state for each in outcomes), before)
+        after = merged((outcome.state for outcome in outcomes), before)
         kept = {name: own if name in given else after.values[name] for name, own in before.values.items()}
         frame.state = merged([before, State(kept, before.checked)], before)
         frame.returns, frame.breaks, frame.continues, frame.within = outer
-        return joined(each.value for each in outcomes)
+        return joined(outcome.value for outcome in outcomes)
 
     def run(self, function: ir.Function, frame: Frame) -> list[Outcome]:
         """Walk a function's body. Return each way on which it returns."""
@@ -87,11 +87,11 @@ class Bodies:
 
     def summary(self, closure: Closure, given: dict[str, Value], site: CallSite) -> Summary | None:
         walker, frame, function = self._walker, site.frame, closure.node
-        is_live = self.is_live([each for value in given.values() for each in value.deep], frame)
+        is_live = self.is_live([taint for value in given.values() for taint in value.deep], frame)
         if frame.depth == 0:
             self._first = frame.at(site.node.line), walker.steps
         is_vague = id(function) in self._running or self._spent[id(function)] > COSTLY_STEPS
-        is_vague |= not is_live and all(each.constant is ... for each in given.values())
+        is_vague |= not is_live and all(value.constant is ... for value in given.values())
         arguments = Arguments(given, walker.policy.followed, vaguely=is_vague)
         idle = 0 if is_live else frame.idle + 1
         # Under a horizon, how much of a function is seen depends on how deep it is called.
@@ -146,24 +146,26 @@ class Bodies:
     def _summarised(self, arguments: Arguments, frame: Frame, function: ir.Function) -> Summary:
         number = next(self._numbers)
         initial = arguments.with_stand_ins(number)
-        for each in function.parameters:
-            if each.name in initial:
-                own = as_declared(initial[each.name], each.type, self._walker)
-                initial[each.name] = instance_of(each, own, frame, self._walker)
+        for parameter in function.parameters:
+            if parameter.name in initial:
+                own = as_declared(initial[parameter.name], parameter.type, self._walker)
+                initial[parameter.name] = instance_of(parameter, own, frame, self._walker)
         frame.state.values.update(initial)
         outcomes = self.run(function, frame)
-        finals = {name: joined(each.state.values[name] for each in outcomes) for name in initial.keys() - frame.rebound}
+        finals = {
+            name: joined(outcome.state.values[name] for outcome in outcomes) for name in initial.keys() - frame.rebound
+        }
         changed = {name: value for name, value in finals.items() if outcomes and value is not initial[name]}
         # What the function finds by itself is found when the analysis begins at it.
         given = ((hit, hit.taint) for hit in frame.hits if hit.taint and is_stand_in(hit.taint))
         hits = {(hit.rule, hit.at, mark.place, mark.safe, mark.state): hit for hit, mark in given}
-        checked = reduce(either, [each.state.checked for each in outcomes] or [{}])
+        checked = reduce(either, [outcome.state.checked for outcome in outcomes] or [{}])
         returns = not never_returns(function, outcomes)
-        result = joined(each.value for each in outcomes)
+        result = joined(outcome.value for outcome in outcomes)
         return Summary(number, result, changed, checked, list(hits.values())[:_MOST_HITS], returns)
 
 
 def never_returns(function: ir.Function, outcomes: list[Outcome]) -> bool:
     """One that says it is not implemented stands for others, which do return."""
-    names = (each.id for each in ir.walk(function.body) if isinstance(each, ir.Name))
+    names = (node.id for node in ir.walk(function.body) if isinstance(node, ir.Name))
     return not outcomes and not any(name.startswith("NotImplemented") for name in names)

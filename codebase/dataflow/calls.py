@@ -97,7 +97,7 @@ class Calls:
         if not isinstance(code, Closure) or not code.node.body.children():
             return None
         if code.outer is frame and frame.function and not code.owner:
-            sees_marks = is_live or any(self.bodies.is_live(each.deep, frame) for each in frame.state.values.values())
+            sees_marks = is_live or any(self.bodies.is_live(value.deep, frame) for value in frame.state.values.values())
             return self.bodies.inline(code, bound(code, site, self._walker), frame) if sees_marks else None
         if receiver is None and site.method and (code.owner or code.node.receiver):
             # The method was found by its object's type alone. It may still read and change that object.
@@ -118,7 +118,7 @@ class Calls:
         linker = self._walker.linker
         if _SUPER.match(site.written):
             this = variables.this(site.frame)
-            owner = next((each.of for each in (this.code,) if isinstance(each, Instance)), None)
+            owner = next((code.of for code in (this.code,) if isinstance(code, Instance)), None)
             return owner and linker.inherited(owner, site.method or "constructor", skip_own=True), this
         if not site.method:
             return site.receiver, None
@@ -132,13 +132,16 @@ class Calls:
         for name in CONSTRUCTORS:
             if (found := self._walker.linker.inherited(kind, name)) and isinstance(closure := found.code, Closure):
                 given = bound(closure, site, self._walker)
-                own = (each for each in closure.node.parameters if each.name in given)
-                given = {each.name: instance_of(each, given[each.name], closure.outer, self._walker) for each in own}
+                own = (parameter for parameter in closure.node.parameters if parameter.name in given)
+                given = {
+                    parameter.name: instance_of(parameter, given[parameter.name], closure.outer, self._walker)
+                    for parameter in own
+                }
                 # In TypeScript and PHP a constructor's parameter may be a field as well.
                 made = made if name == "__init__" else made.but(fields=dict(given.items()))
                 summary = self.bodies.summary(closure, {self_name(closure): made, **given}, site)
                 return summary.changed.get(self_name(closure), made) if summary else made
-        loose = gathered(each.deep for each in (*site.arguments, *site.spread))
+        loose = gathered(argument.deep for argument in (*site.arguments, *site.spread))
         return self._walker.policy.constructed(site, made.but(taints=loose, fields=dict(site.keywords.items())))
 
     def _method(self, site: CallSite, closure: Closure, receiver: Value | None) -> Value:
@@ -157,7 +160,7 @@ class Calls:
         if isinstance(site.node.callee, ir.Member):
             is_super = _SUPER.match(site.written)
             yield self_name(closure), ir.Name(0, self_name(closure)) if is_super else site.node.callee.owner
-        names = (each.name for each in closure.node.parameters if each.name != self_name(closure))
+        names = (parameter.name for parameter in closure.node.parameters if parameter.name != self_name(closure))
         yield from zip(names, site.node.positional, strict=False)
 
     def _callbacks(self, site: CallSite) -> Value | None:
@@ -165,24 +168,32 @@ class Calls:
         if ir.Function not in map(type, site.node.arguments):
             return None
         frame, answers = site.frame, list[Value]()
-        literals = {id(each) for each in site.node.arguments if isinstance(each, ir.Function)}
-        for closure in (each.code for each in site.arguments):
+        literals = {id(argument) for argument in site.node.arguments if isinstance(argument, ir.Function)}
+        for closure in (argument.code for argument in site.arguments):
             if not isinstance(closure, Closure) or id(closure.node) not in literals:
                 continue
             closure.given_to = site.written
-            data = site.receiver if site.method else joined(each for each in site.arguments if each.code is not closure)
+            data = (
+                site.receiver
+                if site.method
+                else joined(argument for argument in site.arguments if argument.code is not closure)
+            )
             is_fed = self.bodies.is_live(data.deep, frame)
             if frame.function is None and not is_fed and site.name not in _MAPPING:
                 continue
-            frame.pending[-len(literals) :] = [each for each in frame.pending[-len(literals) :] if each is not closure]
+            frame.pending[-len(literals) :] = [
+                waiting for waiting in frame.pending[-len(literals) :] if waiting is not closure
+            ]
             given = self._walker.parameters(closure, frame)
             handed = data if site.name in ("then", "subscribe") else containers.item_of(data)
             with self._walker.policy.turns(data, handed, site.node, frame) as item:
-                for each in closure.node.parameters if is_fed else ():
-                    is_first = each.position == (site.name == "reduce")
-                    if is_first and (item is not handed or not self.bodies.is_live(given[each.name].deep, frame)):
-                        given[each.name] = reduce(
-                            lambda at, key: variables.part(self._walker, at, key, frame, each.line), each.keys, item
+                for parameter in closure.node.parameters if is_fed else ():
+                    is_first = parameter.position == (site.name == "reduce")
+                    if is_first and (item is not handed or not self.bodies.is_live(given[parameter.name].deep, frame)):
+                        given[parameter.name] = reduce(
+                            lambda at, key: variables.part(self._walker, at, key, frame, parameter.line),
+                            parameter.keys,
+                            item,
                         )
                 answers.append(self.bodies.inline(closure, given, frame))
         return joined(answers) if answers else None
@@ -197,7 +208,7 @@ class Calls:
         if effect and effect.receiver and isinstance(site.node.callee, ir.Member):
             changed = effect.receiver
             if site.taints:
-                changed = changed.mapped(lambda each: each.through(frame.at(line)))
+                changed = changed.mapped(lambda taint: taint.through(frame.at(line)))
             variables.change(self._walker, site.node.callee.owner, changed, frame)
         return effect.result if effect else None
 

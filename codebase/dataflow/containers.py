@@ -37,10 +37,10 @@ def key_of(value: Value) -> Key | None:
 
 def item_of(collection: Value) -> Value:
     """Any one of its items or keys."""
-    whole = Value(chained(collection.chain, "[]"), tuple(each.part("[]") for each in collection.taints))
+    whole = Value(chained(collection.chain, "[]"), tuple(taint.part("[]") for taint in collection.taints))
     if collection.shape == "list" and collection.fields:
         return joined(collection.fields.values())
-    return joined([whole, *(each.loosened() for each in collection.fields.values() if each.deep)])
+    return joined([whole, *(item.loosened() for item in collection.fields.values() if item.deep)])
 
 
 def with_field(owner: Value, key: Key | None, value: Value) -> Value:
@@ -53,7 +53,7 @@ def added(owner: Value, value: Value) -> Value:
     """The owner once it holds a value, at a position that is not known."""
     if not owner.is_list:
         return owner.loosened().but(taints=gathered((owner.taints, value.deep)))
-    texts = [owner.text, *(each.text for each in (*owner.fields.values(), value))]
+    texts = [owner.text, *(item.text for item in (*owner.fields.values(), value))]
     return Value(owner.chain, gathered((owner.deep, value.deep)), text=max(texts, key=len), shape="bag")
 
 
@@ -79,7 +79,7 @@ def effect(site: CallSite, concatenate: Concatenate, read: Read) -> Effect | Non
     if site.chain in ("append", "array_push") and given:
         return Effect(added(given[0], joined(site.given)) if site.spread else appended(given[0], given[1:]))
     if method == "format" and (receiver.text or receiver.deep):
-        named = {key: value for each in site.spread for key, value in each.fields.items()} | site.keywords
+        named = {key: value for spread in site.spread for key, value in spread.fields.items()} | site.keywords
         return Effect(concatenate(list(brace_filled(receiver, [*given, *site.spread], named))))
     if method == "join" and isinstance(receiver.constant, str) and given:
         return Effect(_joined_text(given[0], receiver, concatenate))
@@ -119,11 +119,11 @@ def _of_collection(site: CallSite, concatenate: Concatenate, read: Read) -> Effe
 
 def _compound_key(keys: list[Value]) -> Key | None:
     """A section and a name make one key. A library's constant is a key by its name."""
-    names = [key_of(each) if each.code is None else each.chain.rpartition(".")[2] for each in keys]
+    names = [key_of(key) if key.code is None else key.chain.rpartition(".")[2] for key in keys]
     return None if None in names else names[0] if len(names) == 1 else ".".join(map(str, names))
 
 
 def _joined_text(items: Value, separator: Value, concatenate: Concatenate) -> Value:
     if items.shape == "list":
-        return concatenate([part for each in items.fields.values() for part in (separator, each)][1:])
+        return concatenate([part for item in items.fields.values() for part in (separator, item)][1:])
     return Value(taints=gathered((items.deep, separator.deep)), text=items.text)

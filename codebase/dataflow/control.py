@@ -65,10 +65,10 @@ def switch(walker: Walker, node: ir.Switch, frame: Frame) -> Value:
     rest, outer, frame.breaks = frame.state, frame.breaks, []
     outcomes, running, is_exhausted = list[Outcome](), list[State](), False
     frame.conditions += 1
-    for case in (each for each in cases if isinstance(each, ir.Case)):
+    for case in (case for case in cases if isinstance(case, ir.Case)):
         frame.state = rest
         tests = [
-            compared("==", subject, walker.value(each, frame), walker.policy) for each in case.items[: case.labels]
+            compared("==", subject, walker.value(label, frame), walker.policy) for label in case.items[: case.labels]
         ]
         entries = [_assuming(walker.fork(rest), case, test, True) for test in tests if test.truth is not False]
         entries = [] if rest.ended else entries if tests else [walker.fork(rest)]
@@ -88,7 +88,7 @@ def switch(walker: Walker, node: ir.Switch, frame: Frame) -> Value:
 
 
 def attempt(walker: Walker, node: ir.Try, frame: Frame) -> Value:
-    handlers = [position for position, each in enumerate(node.items) if isinstance(each, ir.Arm)]
+    handlers = [position for position, item in enumerate(node.items) if isinstance(item, ir.Arm)]
     if not handlers:
         return block(walker, node.items, frame)
     before = walker.fork(frame.state)
@@ -133,7 +133,7 @@ def _turns(walker: Walker, node: ir.Loop, source: Value, item: Value, frame: Fra
         after = merged([frame.state, *frame.continues], frame.state)
         is_settled = after.ended or not any(_differs(own, after.values[name]) for name, own in before.values.items())
         # Code that has tested every item and gone on has in some way checked the collection.
-        tested = (each.place for each in source.taints if checked_at(after.checked, each.part("[]").place))
+        tested = (taint.place for taint in source.taints if checked_at(after.checked, taint.part("[]").place))
         checked = both(before.checked, dict.fromkeys(tested, frozenset({DOUBTED})))
         frame.state = merged([before, after], before)
         frame.state.checked = checked
@@ -149,7 +149,7 @@ def leave(walker: Walker, node: ir.Exit, frame: Frame) -> Value:
     value = walker.value(node.value, frame)
     if node.kind == "return" and not frame.state.ended:
         is_bare, at = type(node.value) is ir.Group and not node.value.items, frame.at(node.line)
-        value = constant(None) if is_bare else value.mapped(lambda each: each.through(at))
+        value = constant(None) if is_bare else value.mapped(lambda taint: taint.through(at))
         frame.returns.append(Outcome(value, State(frame.state.values, frame.state.checked)))
     elif node.kind in ("break", "continue"):
         (frame.breaks if node.kind == "break" else frame.continues).append(walker.fork(frame.state))
@@ -158,8 +158,8 @@ def leave(walker: Walker, node: ir.Exit, frame: Frame) -> Value:
 
 
 def _met(outcomes: list[Outcome], before: State, frame: Frame) -> Value:
-    result = joined(each.state.vetted(each.value) for each in outcomes if not each.state.ended)
-    frame.state = merged((each.state for each in outcomes), before)
+    result = joined(outcome.state.vetted(outcome.value) for outcome in outcomes if not outcome.state.ended)
+    frame.state = merged((outcome.state for outcome in outcomes), before)
     return result
 
 
@@ -178,5 +178,5 @@ def _assuming(state: State, node: ir.Node, test: Value, outcome: bool) -> State:
 def _differs(before: Value, after: Value) -> bool:
     if before is after:
         return False
-    marks = {(each.place, each.safe) for each in before.deep}
-    return before.truth is not None or any((each.place, each.safe) not in marks for each in after.deep)
+    marks = {(taint.place, taint.safe) for taint in before.deep}
+    return before.truth is not None or any((taint.place, taint.safe) not in marks for taint in after.deep)

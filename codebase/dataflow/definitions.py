@@ -18,14 +18,14 @@ def hoist(body: ir.Node, frame: Frame) -> None:
 
 def top_level(walker: Walker, node: ir.Node, frame: Frame) -> None:
     """One statement that ends the program, or that is too deep, does not hide the definitions after it."""
-    for each in node.children():
-        if type(each) is ir.Group:
-            top_level(walker, each, frame)
+    for statement in node.children():
+        if type(statement) is ir.Group:
+            top_level(walker, statement, frame)
         else:
             try:
-                walker.value(each, frame)
+                walker.value(statement, frame)
             except RecursionError:
-                walker.give_up(frame.at(each.line), "the code nests too deeply")
+                walker.give_up(frame.at(statement.line), "the code nests too deeply")
             frame.state.ended, frame.conditions, frame.loops = False, 0, 0
 
 
@@ -74,7 +74,7 @@ def _class(walker: Walker, node: ir.Type, frame: Frame) -> Value:
     kind = Class(node, Frame(frame.path, frame, hits=frame.hits, depth=frame.depth))
     walker.linker.classes[frame.path, node.name, node.line] = kind
     top_level(walker, node.body, kind.body)
-    for closure in (each for each in kind.body.pending if each.outer is kind.body):
+    for closure in (closure for closure in kind.body.pending if closure.outer is kind.body):
         # A method does not see the names of its class's body.
         closure.outer, closure.owner = frame, kind
     frame.pending += kind.body.pending

@@ -10,14 +10,16 @@ from .walker import Walker
 
 
 def text(walker: Walker, node: ir.Text, frame: Frame) -> Value:
-    parts = [constant(scalars.unescaped(p)) if isinstance(p, str) else walker.value(p, frame) for p in node.parts]
+    parts = [
+        constant(scalars.unescaped(part)) if isinstance(part, str) else walker.value(part, frame) for part in node.parts
+    ]
     return walker.concatenated(parts, frame, node.line)
 
 
 def items(walker: Walker, node: ir.Items, frame: Frame) -> Value:
-    is_record = isinstance(node, ir.Record) or any(isinstance(each, ir.Pair) for each in node.items[:1])
-    if not is_record and not any(isinstance(each, ir.Spread) for each in node.items):
-        return containers.listed([_given(walker, each, frame) for each in node.items])
+    is_record = isinstance(node, ir.Record) or any(isinstance(entry, ir.Pair) for entry in node.items[:1])
+    if not is_record and not any(isinstance(entry, ir.Spread) for entry in node.items):
+        return containers.listed([_given(walker, entry, frame) for entry in node.items])
     fields: dict[Key, Value] = {}
     loose: list[Value] = []
     for entry in node.items:
@@ -31,7 +33,7 @@ def items(walker: Walker, node: ir.Items, frame: Frame) -> Value:
             loose.append(Value(taints=value.taints))
         else:
             loose.append(value)
-    return Value(taints=gathered(each.deep for each in loose), fields=fields, shape="record" if is_record else "bag")
+    return Value(taints=gathered(value.deep for value in loose), fields=fields, shape="record" if is_record else "bag")
 
 
 def pair(walker: Walker, node: ir.Pair, frame: Frame) -> Value:
@@ -62,7 +64,7 @@ def call(walker: Walker, node: ir.Call, frame: Frame) -> Value:
             site.keywords[argument.key] = value
         else:
             (site.spread if type(argument) is ir.Spread else site.arguments).append(value)
-    frame.within, site.taints = within, gathered([each.deep for each in site.given]) if is_marked else ()
+    frame.within, site.taints = within, gathered([argument.deep for argument in site.given]) if is_marked else ()
     return frame.state.vetted(walker.call(site))
 
 
@@ -70,7 +72,7 @@ def operation(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     sign = node.operator
     if sign in ("and", "or") and len(node.operands) == 2:
         return control.logic(walker, node, frame)
-    operands = [walker.value(each, frame) for each in node.operands]
+    operands = [walker.value(operand, frame) for operand in node.operands]
     if sign == ":":
         # A slice is known by its last bound, as `:10`.
         return Value(f":{operands[-1].constant}" if operands and type(operands[-1].constant) is int else ":")
@@ -88,17 +90,17 @@ def operation(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     if sign == "%" and len(operands) == 2 and operands[0].text:
         given = list(operands[1].fields.values()) if operands[1].shape == "list" else [operands[1]]
         return walker.concatenated(list(texts.percent_filled(operands[0], given, operands[1].fields)), frame, node.line)
-    if sign == "/" and len(operands) == 2 and all(type(each.constant) is not int for each in operands):
+    if sign == "/" and len(operands) == 2 and all(type(operand.constant) is not int for operand in operands):
         # Paths are joined with it.
         path = walker.concatenated([operands[0], constant("/"), operands[1]], frame, node.line)
         return path.but(chain="Path()")
-    return Value(taints=walker.policy.computed(gathered(each.deep for each in operands)))
+    return Value(taints=walker.policy.computed(gathered(operand.deep for operand in operands)))
 
 
 def _sum(walker: Walker, operands: list[Value], frame: Frame, line: int) -> Value:
-    if all(each.shape == "list" for each in operands):
-        return containers.listed([item for each in operands for item in each.fields.values()])
-    if any(each.is_list for each in operands):
+    if all(operand.shape == "list" for operand in operands):
+        return containers.listed([item for operand in operands for item in operand.fields.values()])
+    if any(operand.is_list for operand in operands):
         return containers.added(Value(shape="bag"), joined(operands))
     return walker.concatenated(operands, frame, line)
 

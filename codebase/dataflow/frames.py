@@ -43,8 +43,8 @@ class State(Struct):
     def vetted(self, value: Value) -> Value:
         """The value, less the hazards that tests on this way have ruled out."""
         if self.checked:
-            for each in value.deep:
-                if not checked_at(self.checked, each.place) <= each.safe:
+            for taint in value.deep:
+                if not checked_at(self.checked, taint.place) <= taint.safe:
                     return value.mapped(self.vetted_taint)
         return value
 
@@ -56,7 +56,7 @@ class State(Struct):
 def merged(states: Iterable[State], otherwise: State) -> State:
     """The state where ways meet, which takes over the first. When no way arrives, `otherwise` has ended."""
     result: State | None = None
-    for state in (each for each in states if not each.ended):
+    for state in (state for state in states if not state.ended):
         if result is None:
             result = state
             continue

@@ -91,7 +91,7 @@ class Interpreter(Walker):
             self._last_step = self.steps + STEPS_PER_FUNCTION
             self.bounded(frame, closure.node.line, partial(self._begin, closure, frame))
             yield from frame.hits
-            pending += {id(each.node): each for each in frame.pending[::-1]}.values()
+            pending += {id(inner.node): inner for inner in frame.pending[::-1]}.values()
 
     def give_up(self, at: Step, reason: str) -> None:
         self.gaps.append(Gap(at, reason))
@@ -108,10 +108,12 @@ class Interpreter(Walker):
         return state.fork()
 
     def parameters(self, closure: Closure, frame: Frame) -> dict[str, Value]:
-        own = (each for each in closure.node.parameters if each.name != self_name(closure))
+        own = (parameter for parameter in closure.node.parameters if parameter.name != self_name(closure))
         return {
-            each.name: self.policy.parameter(closure, each, instance_of(each, UNKNOWN, frame, self), frame)
-            for each in own
+            parameter.name: self.policy.parameter(
+                closure, parameter, instance_of(parameter, UNKNOWN, frame, self), frame
+            )
+            for parameter in own
         }
 
     def concatenated(self, parts: list[Value], frame: Frame, line: int) -> Value:
@@ -120,7 +122,7 @@ class Interpreter(Walker):
     def is_fed(self, closure: Closure) -> bool:
         """Whether a parameter of a function bears a mark to follow, whoever calls it."""
         frame = Frame(closure.outer.path, closure.outer, closure.node)
-        return any(self.calls.bodies.is_live(each.deep, frame) for each in self.parameters(closure, frame).values())
+        return any(self.calls.bodies.is_live(value.deep, frame) for value in self.parameters(closure, frame).values())
 
     def _load(self, path: str, root: ir.Node) -> Frame:
         frame = self.linker.modules[path] = Frame(path)

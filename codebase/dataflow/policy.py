@@ -42,7 +42,7 @@ class CallSite(Struct):
 
     def option(self, *names: str) -> Value | None:
         """A keyword argument, or an entry of an options object."""
-        holders = (self.keywords, *(each.fields for each in (*self.arguments, *self.spread)))
+        holders = (self.keywords, *(argument.fields for argument in (*self.arguments, *self.spread)))
         return next((holder[name] for name in names for holder in holders if name in holder), None)
 
 

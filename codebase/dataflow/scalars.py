@@ -37,15 +37,17 @@ def unescaped(text: str) -> str:
 
 def folded(sign: str, operands: list[Value]) -> Value | None:
     """Languages differ on division and on mixed types, so only whole numbers are added, multiplied and compared."""
-    numbers = [each.constant for each in operands if type(each.constant) is int and abs(each.constant) < _LARGEST]
+    numbers = [
+        operand.constant for operand in operands if type(operand.constant) is int and abs(operand.constant) < _LARGEST
+    ]
     if not numbers or len(numbers) < len(operands):
         return None
     if len(numbers) == 1:
         return constant(-numbers[0]) if sign == "-" else None
     work = _ARITHMETIC.get(sign) or (_ORDER.get(sign) if len(numbers) == 2 else None)
     result: Scalar = numbers[0]
-    for each in numbers[1:] if work else ():
-        result = work(result, each) if work else None
+    for number in numbers[1:] if work else ():
+        result = work(result, number) if work else None
     return constant(result) if work else None
 
 

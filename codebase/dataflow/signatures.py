@@ -45,28 +45,28 @@ def self_name(closure: Closure) -> str:
 
 
 def bound(closure: Closure, site: CallSite, walker: Walker) -> dict[str, Value]:
-    parameters = [each for each in closure.node.parameters if each.name != self_name(closure)]
+    parameters = [parameter for parameter in closure.node.parameters if parameter.name != self_name(closure)]
     offset = len(closure.node.parameters) - len(parameters)
-    left_over = {key: each for key, each in site.keywords.items() if all(key != own.name for own in parameters)}
+    left_over = {key: value for key, value in site.keywords.items() if all(key != own.name for own in parameters)}
     given: dict[str, Value] = {}
-    for each in parameters:
-        position = each.position - offset
-        if each.is_rest:
+    for parameter in parameters:
+        position = parameter.position - offset
+        if parameter.is_rest:
             rest = listed(site.arguments[position:]) if site.arguments[position:] else UNKNOWN
             value = joined([Value(fields=dict(left_over.items())) if left_over else rest, *site.spread])
         elif position < len(site.arguments):
             value = site.arguments[position]
-        elif each.name in site.keywords:
-            value = site.keywords[each.name]
+        elif parameter.name in site.keywords:
+            value = site.keywords[parameter.name]
         elif site.spread:
-            value = joined(own.fields.get(each.name) or item_of(own).loosened() for own in site.spread)
+            value = joined(own.fields.get(parameter.name) or item_of(own).loosened() for own in site.spread)
         else:
-            default = each.extras[-1] if each.extras and not each.keys else None
+            default = parameter.extras[-1] if parameter.extras and not parameter.keys else None
             is_plain = isinstance(default, ir.Constant) or ir.literal(default) is not None
             value = walker.value(default, site.frame) if default and is_plain else UNKNOWN
-        for key in each.keys:
+        for key in parameter.keys:
             value = variables.part(walker, value, key, site.frame, site.node.line)
-        given[each.name] = value
+        given[parameter.name] = value
     return given
 
 

@@ -76,16 +76,16 @@ class Arguments:
 
             return {place(at): hazards for at, hazards in checked.items()}
 
-        def value(each: Value) -> Value:
-            if not each.deep and each.proofs is NO_PROOFS and not each.fields:
-                return each
-            fields = {key: value(inner) for key, inner in each.fields.items()}
-            proofs = each.proofs if each.proofs is NO_PROOFS else Proofs(*map(translated, each.proofs))
-            return each.but(taints=tuple(map(restored, each.taints)), fields=fields, proofs=proofs)
+        def value(original: Value) -> Value:
+            if not original.deep and original.proofs is NO_PROOFS and not original.fields:
+                return original
+            fields = {key: value(inner) for key, inner in original.fields.items()}
+            proofs = original.proofs if original.proofs is NO_PROOFS else Proofs(*map(translated, original.proofs))
+            return original.but(taints=tuple(map(restored, original.taints)), fields=fields, proofs=proofs)
 
         return summary._replace(
             result=value(summary.result),
-            changed={name: value(each) for name, each in summary.changed.items()},
+            changed={name: value(changed) for name, changed in summary.changed.items()},
             checked=translated(summary.checked),
             hits=[hit._replace(taint=restored(hit.taint)) for hit in summary.hits if hit.taint],
         )
@@ -93,15 +93,17 @@ class Arguments:
     def _key(self, value: Value) -> Hashable:
         known, marks = self._taints, ()
         if value.taints:
-            followed = [each for each in value.taints if each.kind in self._followed]
-            marks = tuple([(known.setdefault(m, len(known)), m.kind, m.safe, m.state) for m in followed])
-        fields = tuple([(key, self._key(each)) for key, each in value.fields.items()]) if value.fields else ()
+            followed = [taint for taint in value.taints if taint.kind in self._followed]
+            marks = tuple(
+                [(known.setdefault(taint, len(known)), taint.kind, taint.safe, taint.state) for taint in followed]
+            )
+        fields = tuple([(key, self._key(field)) for key, field in value.fields.items()]) if value.fields else ()
         exact = () if self._vaguely else (value.chain, value.constant, value.text, value.truth)
         return marks, fields, value.shape, value.code, exact
 
     def _bare(self, value: Value) -> Value:
         """The value with only that which is in the key."""
-        fields = value.fields and {key: self._bare(each) for key, each in value.fields.items()}
+        fields = value.fields and {key: self._bare(field) for key, field in value.fields.items()}
         if self._vaguely:
             return Value(taints=value.taints, fields=fields, shape=value.shape, code=value.code)
         return value.but(fields=fields, proofs=NO_PROOFS) if fields or value.proofs is not NO_PROOFS else value

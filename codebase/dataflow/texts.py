@@ -18,17 +18,17 @@ _NAME = re.compile(r"\w+")
 def concatenated(parts: Sequence[Value], policy: Policy, frame: Frame, line: int) -> Value:
     if len(parts) == 1 and parts[0].text:
         return parts[0]
-    texts = [each.text or (HOLE if each.constant is ... else str(each.constant)) for each in parts]
+    texts = [part.text or (HOLE if part.constant is ... else str(part.constant)) for part in parts]
     whole = "".join(texts)
     is_cut = len(whole) > _HEAD + _TAIL
     text = whole[:_HEAD] + HOLE + whole[-_TAIL:] if is_cut else whole
-    if not is_cut and all(each.constant is not ... for each in parts):
+    if not is_cut and all(part.constant is not ... for part in parts):
         return constant(text)
     groups, position = list[Taints](), 0
     for part, own in zip(parts, texts, strict=True):
         if part.deep:
             before = whole[: min(position, _HEAD)] + whole[max(_HEAD, position - _TAIL) : position]
-            placed = (policy.placed(each, before, text, frame, line) for each in part.deep)
+            placed = (policy.placed(taint, before, text, frame, line) for taint in part.deep)
             groups.append(tuple(filter(None, placed)))
         position += len(own)
     return Value(taints=gathered(groups), text=text)
@@ -72,7 +72,7 @@ def _piece(template: Value, start: int, end: int | None) -> Value:
 
 def _any_of(values: Sequence[Value]) -> Value:
     """For a field that cannot be paired with its value, as when the values were passed as one collection."""
-    return Value(taints=gathered(each.taints for each in values if each.shape != "list")) if values else UNKNOWN
+    return Value(taints=gathered(value.taints for value in values if value.shape != "list")) if values else UNKNOWN
 
 
 def _rest(template: Value, position: int, unused: Sequence[Value]) -> Iterator[Value]:

@@ -59,9 +59,9 @@ class Taint(Struct, frozen=True):
         if steps == last:
             return self
         is_repeated = last and last[0] in steps
-        longer = self.steps + (tuple([each for each in steps if each not in last]) if is_repeated else steps)
+        longer = self.steps + (tuple([step for step in steps if step not in last]) if is_repeated else steps)
         if len(longer) > _FIRST_STEPS + _LAST_STEPS:
-            kept = [each for each in longer[_FIRST_STEPS:-_LAST_STEPS] if self.splice and each == self.splice.at]
+            kept = [step for step in longer[_FIRST_STEPS:-_LAST_STEPS] if self.splice and step == self.splice.at]
             longer = (*longer[:_FIRST_STEPS], *kept[:1], *longer[-_LAST_STEPS:])
         return replace(self, steps=longer)
 
@@ -128,10 +128,10 @@ class Value:
             deep, size = like.deep, like.size
         elif fields:
             marked = [taints]
-            for each in fields.values():
-                size += each.size
-                if each.deep:
-                    marked.append(each.deep)
+            for field in fields.values():
+                size += field.size
+                if field.deep:
+                    marked.append(field.deep)
             deep = gathered(marked) if len(marked) > 1 else taints
             if size > _MAX_SIZE:
                 taints, fields, size, shape = deep, _NO_FIELDS, 1, "bag" if shape == "list" else shape
@@ -180,8 +180,12 @@ class Value:
     def mapped(self, change: Callable[[Taint], Taint | None]) -> "Value":
         if not self.deep:
             return self
-        taints = self.taints and tuple([new for e in self.taints if (new := change(e)) and HARMLESS not in new.safe])
-        fields = self.fields and {key: each.mapped(change) if each.deep else each for key, each in self.fields.items()}
+        taints = self.taints and tuple(
+            [new for taint in self.taints if (new := change(taint)) and HARMLESS not in new.safe]
+        )
+        fields = self.fields and {
+            key: field.mapped(change) if field.deep else field for key, field in self.fields.items()
+        }
         return Value(
             self.chain, taints, self.constant, self.text, self.truth, fields, self.shape, self.code, self.proofs
         )
@@ -190,7 +194,7 @@ class Value:
         """What is still known of it when other code may have changed it."""
         if self.is_list:
             return self.with_taints(self.deep)
-        fields = {key: each.loosened() for key, each in self.fields.items()} if self.fields else _NO_FIELDS
+        fields = {key: field.loosened() for key, field in self.fields.items()} if self.fields else _NO_FIELDS
         return Value(self.chain, self.taints, ..., self.text, None, fields, self.shape, self.code)
 
     @property
@@ -217,12 +221,12 @@ def gathered(groups: Iterable[Taints]) -> Taints:
         return filled[0] if filled else ()
     distinct: dict[Hashable, Taint] = {}
     for group in filled:
-        for each in group:
-            if (sameness := _SAMENESS(each)) not in distinct:
-                distinct[sameness] = each
+        for taint in group:
+            if (sameness := _SAMENESS(taint)) not in distinct:
+                distinct[sameness] = taint
     if len(distinct) <= _MAX_TAINTS:
         return tuple(distinct.values())
-    ranked = sorted(distinct.values(), key=lambda each: (DOUBTED in each.safe, -each.confidence, len(each.safe)))
+    ranked = sorted(distinct.values(), key=lambda taint: (DOUBTED in taint.safe, -taint.confidence, len(taint.safe)))
     return tuple(ranked[:_MAX_TAINTS])
 
 
@@ -257,7 +261,7 @@ def checked_at(checked: Checked, place: Place) -> frozenset[str]:
 
 
 def ruled_out(value: Value, *hazards: str) -> Checked:
-    return dict.fromkeys((each.place for each in value.taints), frozenset(hazards)) if hazards else {}
+    return dict.fromkeys((taint.place for taint in value.taints), frozenset(hazards)) if hazards else {}
 
 
 def join(one: Value, other: Value) -> Value:
@@ -266,7 +270,7 @@ def join(one: Value, other: Value) -> Value:
         return one
     is_list = (one.shape or other.shape) and (one.is_list or other.is_list)
     if is_list and (one.shape != other.shape or len(one.fields) != len(other.fields)):
-        one, other = (each.with_taints(each.deep) if each.is_list else each for each in (one, other))
+        one, other = (side.with_taints(side.deep) if side.is_list else side for side in (one, other))
     is_same = one.constant == other.constant
     keys = {**one.fields, **other.fields} if one.fields or other.fields else ()
     fields = {key: join(_field(one, key), _field(other, key)) for key in keys} if keys else None
@@ -289,7 +293,7 @@ def joined(values: Iterable[Value]) -> Value:
 
 def proving(value: Value, checked: Checked) -> Value:
     """The value of a way on which something was checked, whatever the value turns out to be."""
-    return value.but(proofs=Proofs(*(both(checked, each) for each in value.proofs))) if checked else value
+    return value.but(proofs=Proofs(*(both(checked, proven) for proven in value.proofs))) if checked else value
 
 
 def negated(value: Value) -> Value:
@@ -299,9 +303,9 @@ def negated(value: Value) -> Value:
 
 
 def _joined_proofs(*values: Value) -> Proofs:
-    possible = ([each.proofs.given(to) for each in values if each.truth in (to, None)] for to in (True, False))
+    possible = ([value.proofs.given(to) for value in values if value.truth in (to, None)] for to in (True, False))
     return Proofs(*(reduce(either, ways) if ways else {} for ways in possible))
 
 
 def _field(owner: Value, key: Key) -> Value:
-    return owner.fields.get(key) or Value(taints=tuple(each.part(key) for each in owner.taints))
+    return owner.fields.get(key) or Value(taints=tuple(taint.part(key) for taint in owner.taints))

@@ -37,7 +37,7 @@ def named(walker: Walker, node: ir.Name, frame: Frame) -> Value:
 
 
 def this(frame: Frame) -> Value:
-    return next((each.state.values[n] for each in frame.scopes() for n in _SELF if n in each.state.values), UNKNOWN)
+    return next((scope.state.values[n] for scope in frame.scopes() for n in _SELF if n in scope.state.values), UNKNOWN)
 
 
 def member(walker: Walker, node: ir.Member, frame: Frame) -> Value:
@@ -60,7 +60,7 @@ def part(walker: Walker, owner: Value, key: Key, frame: Frame, line: int) -> Val
     else:
         result = Value(chain)
     if owner.taints:
-        result = result.but(taints=tuple(each.part(key) for each in owner.taints))
+        result = result.but(taints=tuple(taint.part(key) for taint in owner.taints))
         result = walker.policy.part(owner, key, result, frame, line)
     return frame.state.vetted(walker.policy.obtained(result, frame, line))
 
@@ -73,7 +73,7 @@ def item(walker: Walker, owner: Value, key: Value, frame: Frame, line: int) -> V
         is_from_end = type(at) is int and at < 0 and owner.shape == "list"
         return part(walker, owner, len(owner.fields) + int(at) if is_from_end else at, frame, line)
     picked = part(walker, owner.but(fields={}), f"[{key.chain}]", frame, line)
-    result = joined([picked, *(each.loosened() for each in owner.fields.values() if each.deep)])
+    result = joined([picked, *(field.loosened() for field in owner.fields.values() if field.deep)])
     if not key.taints or owner.deep:
         return result
     # A key that finds something in a table is one of the table's.
@@ -102,22 +102,22 @@ def bind(walker: Walker, target: ir.Node, value: Value, frame: Frame, line: int)
             bind(walker, target.value, value, frame, line)
         case _:
             targets = target.children()
-            is_single = sum(ir.dotted(each) not in _STATUSES for each in targets) < 2
-            for position, each in enumerate(targets):
-                if ir.dotted(each) in _STATUSES and position not in value.fields:
+            is_single = sum(ir.dotted(inner) not in _STATUSES for inner in targets) < 2
+            for position, inner in enumerate(targets):
+                if ir.dotted(inner) in _STATUSES and position not in value.fields:
                     own = Value(proofs=value.proofs)
                 else:
                     is_whole = is_single and position not in value.fields
                     own = value if is_whole else part(walker, value, position, frame, line)
-                bind(walker, each, own, frame, line)
+                bind(walker, inner, own, frame, line)
 
 
 def _store(walker: Walker, target: ir.Node, value: Value, frame: Frame, line: int) -> None:
     written = ir.dotted(target)
     if value.deep:
         # A line that only adds to a variable is no step for what the variable held already.
-        held, at = [each.steps for each in frame.state.values.get(written, UNKNOWN).deep], frame.at(line)
-        value = value.mapped(lambda each: each if each.steps and each.steps in held else each.through(at))
+        held, at = [taint.steps for taint in frame.state.values.get(written, UNKNOWN).deep], frame.at(line)
+        value = value.mapped(lambda taint: taint if taint.steps and taint.steps in held else taint.through(at))
     key = walker.value(target.key, frame) if type(target) is ir.Index else None
     name = f"{written[:-2]}.{key.text}" if key and isinstance(key.constant, str) else written
     value = walker.policy.stored(name, value, frame, line)
@@ -136,5 +136,5 @@ def change(walker: Walker, target: ir.Node, value: Value, frame: Frame) -> None:
         owner = walker.value(target.owner, frame)
         key = target.name if isinstance(target, ir.Member) else containers.key_of(walker.value(target.key, frame))
         if key is not None and not value.deep:
-            frame.state.check({each.part(key).place: frozenset({HARMLESS}) for each in owner.taints})
+            frame.state.check({taint.part(key).place: frozenset({HARMLESS}) for taint in owner.taints})
         change(walker, target.owner, containers.with_field(owner, key, value), frame)

@@ -18,7 +18,7 @@ def _printed_to_response(site: CallSite) -> list[Value]:
         return []
     verbs = re.findall(r"%[-+#0-9.]*([a-zA-Z])", site.argument(1).text) if site.name == "Fprintf" else []
     numbers = {position + 2 for position, verb in enumerate(verbs) if verb in "dft"}
-    return [each for position, each in enumerate(site.arguments) if position and position not in numbers]
+    return [argument for position, argument in enumerate(site.arguments) if position and position not in numbers]
 
 
 def _lacks(flag: str, position: int) -> Callable[[CallSite], float]:

@@ -35,14 +35,14 @@ def _loads_any_yaml(site: CallSite) -> bool:
 def _loads_entities(site: CallSite) -> bool:
     parsers = (site.receiver, *site.given)
     return any(
-        is_on(each.fields.get(name)) for each in parsers for name in ("feature_external_ges", "resolve_entities")
+        is_on(parser.fields.get(name)) for parser in parsers for name in ("feature_external_ges", "resolve_entities")
     )
 
 
 def _field_name(site: CallSite) -> list[Value]:
     """A caller who chooses the name may as well have sent the whole record."""
     name = site.argument(1)
-    return [] if name.text else [name.mapped(lambda each: replace(each, safe=each.safe - {PART}))]
+    return [] if name.text else [name.mapped(lambda taint: replace(taint, safe=taint.safe - {PART}))]
 
 
 def _without_secure(site: CallSite) -> float:
