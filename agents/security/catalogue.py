@@ -31,14 +31,14 @@ class Source(NamedTuple):
 class Sink(NamedTuple):
     fault: Fault
     callee: str
-    # The values that must not be marked.
+    # The values that must not be tainted.
     picks: Picker
     fix: str = ""
     confidence: float = 1.0
 
 
 class Store(NamedTuple):
-    """A variable, a field or an entry that must not be given a marked value."""
+    """A variable, a field or an entry that must not be given a tainted value."""
 
     fault: Fault
     target: str
@@ -46,7 +46,7 @@ class Store(NamedTuple):
     confidence: float = 1.0
 
 
-class Setting(NamedTuple):
+class UnsafeSetting(NamedTuple):
     """A variable or an option that is unsafe with some value. An option's target is like `requests.get().verify`."""
 
     fault: Fault
@@ -103,7 +103,7 @@ class Dialect:
     sources: tuple[Source, ...] = ()
     sinks: tuple[Sink, ...] = ()
     stores: tuple[Store, ...] = ()
-    settings: tuple[Setting, ...] = ()
+    settings: tuple[UnsafeSetting, ...] = ()
     unsafe_calls: tuple[UnsafeCall, ...] = ()
     sanitisers: tuple[Sanitiser, ...] = ()
     checks: tuple[Check, ...] = ()

@@ -1,4 +1,4 @@
-"""Which files have to be traced again with the others, and with which of those files' functions in mind."""
+"""Tracing again, with the other files in view, each file that passes tainted data to a call or gets some from one."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from ...codebase.dataflow.cross_file import CrossFile, View
 from .tracing import FLOWS, Traced, added, has_markup, trace
 
-# A function that hands on what another has fetched is found one round later.
+# A function that returns what a source function returned is itself found to be one in the next round.
 _ROUNDS = 3
 _TRACED = TypeAdapter(Traced)
 
@@ -16,20 +16,25 @@ def traced(cross_file: CrossFile, paths: list[str]) -> Iterator[tuple[str, Trace
     codebase = cross_file.codebase
     results = {path: codebase.result(FLOWS, path) for path in paths}
     tried: dict[str, set[str]] = {}
-    stoppers = frozenset(name for result in results.values() for name in result.stoppers)
-    givers: dict[str, str] = {}
+    non_returning = frozenset(name for result in results.values() for name in result.non_returning)
+    source_functions: dict[str, str] = {}
     for _ in range(_ROUNDS):
-        fresh = {name: path for path in sorted(results) for name in results[path].givers if name not in givers}
+        fresh = {
+            name: path
+            for path in sorted(results)
+            for name in results[path].source_functions
+            if name not in source_functions
+        }
         if tried and not fresh:
             break
-        givers |= fresh
+        source_functions |= fresh
         for path, own in results.items():
             names = cross_file.names_used(path)
-            given = {name for name in names & givers.keys() if givers[name] != path}
+            given = {name for name in names & source_functions.keys() if source_functions[name] != path}
             shows_html = has_markup(path) and "v-html" in codebase.text(path)
-            if (own.crosses or given or shows_html) and tried.get(path) != given:
+            if (own.needs_other_files or given or shows_html) and tried.get(path) != given:
                 new = frozenset(given - tried.get(path, set()))
-                result = _linked(cross_file, path, frozenset(given | (stoppers & names)), new, path in tried)
+                result = _linked(cross_file, path, frozenset(given | (non_returning & names)), new, path in tried)
                 results[path], tried[path] = added(own, result) if path in tried else result, given
     yield from results.items()
 

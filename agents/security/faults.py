@@ -58,7 +58,7 @@ class Faults:
         return [
             Observation(
                 text=f"Data is not followed to its end from {code(place.place)}: {reason}.",
-                evidence=[place] * bool(place.quote),
+                evidence=[place] if place.quote else [],
             )
             for place, reason in places
         ]

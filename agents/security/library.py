@@ -1,4 +1,4 @@
-"""What calls into libraries do with the marks on their arguments."""
+"""What calls into libraries do with the taints on their arguments."""
 
 import re
 from functools import cache, lru_cache
@@ -21,7 +21,7 @@ from ...codebase.dataflow.values import (
     ruled_out,
 )
 from ...codebase.syntax.strings import HOLE
-from . import guards, origins, rules
+from . import origins, rules, value_tests
 from .catalogue import Dialect, Render, Sink, UnsafeCall
 from .prefilter import Patterns
 
@@ -37,10 +37,12 @@ _REPLACES = frozenset({"replace", "replaceAll", "Replace", "ReplaceAll", "str_re
 _SPECIAL = re.compile(r"""[<>'";&\[]|\\\.\\\.|\\D""")
 _INSPECTS = re.compile(r"(?i)^_*(validate|verify|assert|safeParse|(check|ensure|require)(?!(?-i:[a-z])))")
 _CLEANS = re.compile(r"(?i)saniti[sz]e|escape|clean|safe|purif")
+# The functions that join paths without resolving `..`.
+_KEEPS_DOT_DOT = re.compile(r"os\.path\.join$|Path$|joinpath$|_path$")
 _KEPT_KINDS = (rules.INPUT, rules.RANDOM, rules.SECRET, rules.QUOTED)
 
 
-class Known(NamedTuple):
+class CalleeFacts(NamedTuple):
     """All that a dialect says about one callee."""
 
     sinks: tuple[Sink, ...]
@@ -67,9 +69,9 @@ _ROLES = (
 
 
 @lru_cache(maxsize=50_000)
-def _known(dialect: Dialect, names: tuple[str, ...]) -> Known:
+def _known(dialect: Dialect, names: tuple[str, ...]) -> CalleeFacts:
     fits = {pattern for name in names for pattern in _callees(dialect).fitting(name)}.__contains__
-    return Known(
+    return CalleeFacts(
         tuple(sink for sink in dialect.sinks if fits(sink.callee)),
         tuple(call for call in dialect.unsafe_calls if fits(call.callee)),
         tuple(render for render in dialect.renders if fits(render.callee)),
@@ -85,7 +87,7 @@ def _callees(dialect: Dialect) -> Patterns:
     return Patterns([*(entry.callee for entry in entries), *(getattr(dialect, role) for role in _ROLES)])
 
 
-def known(dialect: Dialect, site: CallSite) -> Known:
+def known(dialect: Dialect, site: CallSite) -> CalleeFacts:
     is_alike = not site.method or site.chain == site.written
     return _known(dialect, (site.chain,) if is_alike else (site.chain, site.written))
 
@@ -115,7 +117,7 @@ def result(dialect: Dialect, site: CallSite, walker: Interpreter) -> Value | Non
         return Value(proofs=Proofs(ruled_out(Value(taints=taints), *entry.checks)))
     if entry.sanitises:
         return _rebuilt(taints, *entry.sanitises)
-    if (test := guards.tested(site, dialect, walker.policy)) is not None:
+    if (test := value_tests.tested(site, dialect, walker.policy)) is not None:
         return test
     if site.name in _REPLACES:
         return _replaced(site, taints)
@@ -126,7 +128,7 @@ def result(dialect: Dialect, site: CallSite, walker: Interpreter) -> Value | Non
 
 
 def unknown(site: CallSite) -> Value:
-    """A method of marked data gives marked data. Any other call may be a sanitiser or a test."""
+    """A method of tainted data gives tainted data. Any other call may be a sanitiser or a test."""
     own, given = site.receiver.taints if site.method else (), site.taints
     if (_ANSWERS.match(site.method) and not given) or origins.FIXED_MEMBERS.match(site.method):
         return UNKNOWN
@@ -144,8 +146,10 @@ def unknown(site: CallSite) -> Value:
 
 
 def as_named(dialect: Dialect, site: CallSite, value: Value) -> Value:
-    """The repository's own function may be a sanitiser in a way that cannot be followed. Its name says so."""
-    hazards = known(dialect, site).sanitises or ((DOUBTED,) if _CLEANS.search(site.name) else ())
+    """Trust the name of a function of the repository's that says it sanitises or checks, whatever its body showed."""
+    hazards = known(dialect, site).sanitises
+    if not hazards and _CLEANS.search(site.name):
+        hazards = (DOUBTED,)
     if _INSPECTS.match(site.name) or re.match(r"(?i)_*(is|allow|can)", site.name):
         # It answers a question about its arguments, and what it tests is not always understood.
         doubt = ruled_out(Value(taints=tuple(taint for taint in site.taints if taint.kind == rules.INPUT)), DOUBTED)
@@ -156,7 +160,7 @@ def as_named(dialect: Dialect, site: CallSite, value: Value) -> Value:
     return value.mapped(lambda taint: taint.without(hazards)) if hazards else value
 
 
-def _from_request(dialect: Dialect, site: CallSite, entry: Known, walker: Interpreter) -> Value | None:
+def _from_request(dialect: Dialect, site: CallSite, entry: CalleeFacts, walker: Interpreter) -> Value | None:
     at = site.frame.at(site.node.line)
     if site.method and any(taint.kind == rules.REQUEST for taint in site.receiver.taints):
         data, keys = origins.from_request(dialect, site.receiver, site.method, at, is_called=True), site.arguments
@@ -169,7 +173,7 @@ def _from_request(dialect: Dialect, site: CallSite, entry: Known, walker: Interp
     else:
         return None
     if site.name.startswith(("validate", "only", "safe")):
-        site.frame.state.check(guards.validated(site, data))
+        site.frame.state.check(value_tests.validated(site, data))
         return data.mapped(lambda taint: taint.without([PART]))
     if not keys or entry.role == "fillers" or keys[0].shape or not data.taints:
         return data
@@ -184,21 +188,26 @@ def _carried(site: CallSite, role: str, taints: Taints, walker: Interpreter) -> 
     if role == "fillers" and site.arguments:
         return _filled(site, Value(taints=site.receiver.taints or site.argument(0).taints), walker)
     if role == "path_joiners":
-        parts = [site.receiver] * bool(site.receiver.deep) + site.given
-        path = walker.concatenated(
-            [piece for part in parts for piece in (constant("/"), part)][1:], site.frame, site.node.line
-        )
-        is_resolved = not re.search(r"os\.path\.join$|Path$|joinpath$|_path$", site.chain)
-        # Cleaning a path that begins at the root drops every `..`, so it is safe once a folder is put before it.
-        is_rooted = site.name == "Clean" and site.argument(0).text == f"/{HOLE}"
-        marks = [guards.NORMALISED] * is_resolved + [DOUBTED] * is_rooted
-        return path.mapped(lambda taint: taint.without(marks)).but(chain="")
+        return _joined_path(site, walker)
     if role == "carriers" and not site.receiver.taints:
         live = [argument for argument in site.given if argument.deep]
         if len(site.given) == 1 and not live[0].shape:
             return Value(taints=_kept(live[0].deep), text=live[0].text)
         return live[0].but(chain="") if len(site.given) == 1 else Value(taints=_kept(taints))
     return _cut(_kept(taints), site.name) if role == "cutters" else None
+
+
+def _joined_path(site: CallSite, walker: Interpreter) -> Value:
+    parts = [site.receiver, *site.given] if site.receiver.deep else site.given
+    separated = [piece for part in parts for piece in (constant("/"), part)][1:]
+    path = walker.concatenated(separated, site.frame, site.node.line)
+    safe: list[str] = []
+    if not _KEEPS_DOT_DOT.search(site.chain):
+        safe.append(value_tests.NORMALISED)
+    # Cleaning a path that begins at the root drops every `..`, so it is safe once a folder is put before it.
+    if site.name == "Clean" and site.argument(0).text == f"/{HOLE}":
+        safe.append(DOUBTED)
+    return path.mapped(lambda taint: taint.without(safe)).but(chain="")
 
 
 def _filled(site: CallSite, data: Value, walker: Interpreter) -> Value:
@@ -209,15 +218,16 @@ def _filled(site: CallSite, data: Value, walker: Interpreter) -> Value:
 
 
 def _replaced(site: CallSite, taints: Taints) -> Value:
-    """Taking out or escaping a character rules out what needs it. `..` can be made to come back."""
+    """Removing or escaping a character rules out the hazards that need it. Removing `..` can be bypassed."""
     texts = [argument for argument in site.arguments if not argument.deep]
     old = texts[0].text if texts else ""
     if site.name in ("sub", "preg_replace") or (texts and texts[0].constant is ...):
         literal = re.fullmatch(r"/\\?(.)/g", old)
-        hazards = guards.needing(literal[1]) if literal else [HARMLESS] if "[^" in old or "\\W" in old else []
-        hazards = hazards or [DOUBTED] * (not old or _SPECIAL.search(old) is not None)
+        hazards = value_tests.needing(literal[1]) if literal else [HARMLESS] if "[^" in old or "\\W" in old else []
+        if not hazards and (not old or _SPECIAL.search(old)):
+            hazards = [DOUBTED]
     else:
-        hazards = guards.needing(old) if ".." not in old else []
+        hazards = value_tests.needing(old) if ".." not in old else []
     return _rebuilt(taints, *hazards).but(text=site.receiver.text)
 
 

@@ -1,4 +1,4 @@
-"""Where marks begin: the request and its parts, a handler's parameters, and other sources."""
+"""Where taints begin: the request and its parts, a handler's parameters, and other sources."""
 
 import re
 from functools import cache, lru_cache
@@ -13,15 +13,16 @@ from ...codebase.syntax import ir
 from ...codebase.syntax.routes import decorated_route
 from . import rules
 from .catalogue import Dialect, Source
-from .guards import HOST_PARTS, is_strict
 from .prefilter import Patterns
+from .value_tests import HOST_PARTS, is_strict
 
-# Marks a parameter that is filled from the URL if its function turns out to answer a route.
+# In `Taint.safe`: a parameter that is filled from the URL if its function turns out to answer a route.
 IF_ROUTED = "if routed"
-# Marks the path or the host of the request's own URL, which the route and the server mostly fix.
+# In `Taint.safe`: the path or the host of the request's own URL, which the route and the server mostly fix.
 OWN_ADDRESS = "own address"
 
 _REQUEST = Taint(rules.REQUEST, (rules.REQUEST,), "")
+_ONLY_A_PART = frozenset({PART})
 _RESPONSES = frozenset({"res", "response", "reply"})
 _EVENTS = re.compile(r"(?i)(socket|ws)\.on$")
 _PAGE = re.compile(r"^(GET|POST|PUT|PATCH|DELETE|getServerSideProps|\w*Page)$")
@@ -80,16 +81,25 @@ def from_request(dialect: Dialect, request: Value, name: str, at: Step, *, is_ca
     own = [taint for taint in request.taints if taint.kind == rules.REQUEST]
     if re.search(dialect.relays, name):
         return Value(rules.REQUEST, tuple(own))
+    member = f"{name}()" if is_called else name
     is_route = re.search(dialect.route_inputs, name) is not None
     if not is_route and not re.search(dialect.inputs, name):
-        return Value(f"request.{name}{'()' * is_called}")
-    # Where all accessors look in the same fields, a property that is read is one of those fields.
-    is_field = not is_called and re.search(dialect.same_fields, "input") is not None
-    place = ("input", name) if is_field else ("input",) if re.search(dialect.same_fields, name) else (name,)
-    spared = [rules.REDIRECT] * bool(_REFERRER.match(name)) + [rules.PATH] * (name + "()" * is_called in _UPLOADS)
-    safe = frozenset([PART] * is_field + [OWN_ADDRESS] * is_route + spared)
-    taints = (Taint(rules.INPUT, taint.place + place, f"request.{name}", (at,), safe, 0.9) for taint in own)
-    return Value(f"request.{name}{'()' * is_called}", tuple(taints))
+        return Value(f"request.{member}")
+    safe: set[str] = set()
+    if not is_called and re.search(dialect.same_fields, "input"):
+        # Where all accessors look in the same fields, a property that is read is one of those fields.
+        place = ("input", name)
+        safe.add(PART)
+    else:
+        place = ("input",) if re.search(dialect.same_fields, name) else (name,)
+    if is_route:
+        safe.add(OWN_ADDRESS)
+    if _REFERRER.match(name):
+        safe.add(rules.REDIRECT)
+    if member in _UPLOADS:
+        safe.add(rules.PATH)
+    taints = (Taint(rules.INPUT, taint.place + place, f"request.{name}", (at,), frozenset(safe), 0.9) for taint in own)
+    return Value(f"request.{member}", tuple(taints))
 
 
 def part(dialect: Dialect, linker: Linker, owner: Value, key: Key, own: Value, at: Step) -> Value:
@@ -125,7 +135,7 @@ def parameter(dialect: Dialect, closure: Closure, own: ir.Parameter, value: Valu
             function.name
         )
         if is_handler or own.keys[0] == "searchParams":
-            safe = frozenset([PART] * (len(own.keys) > 1))
+            safe = _ONLY_A_PART if len(own.keys) > 1 else frozenset[str]()
             return value.but(taints=(Taint(rules.INPUT, (rules.REQUEST, *own.keys), own.name, (at,), safe, 0.9),))
     if is_number(own.type) or _CHOICE.search(own.type) or _has_fixed_form(own.type, own.extras):
         return value
@@ -156,21 +166,32 @@ def _filled_from_request(dialect: Dialect, closure: Closure, own: ir.Parameter) 
     if any(re.search(dialect.bindings, extra) for extra in extras):
         names = (node.id for extra in own.extras for node in ir.walk(extra) if isinstance(node, ir.Name))
         is_whole = type_name(own.type).lower() in ("", "any") and not any(extra.children()[1:] for extra in own.extras)
-        return None if any(map(_PIPES.match, names)) else frozenset([PART] * (not is_whole))
+        if any(map(_PIPES.match, names)):
+            return None
+        return frozenset() if is_whole else _ONLY_A_PART
     if _EVENTS.search(closure.given_to):
         return None if _CALLBACK.match(own.name) else frozenset()
     if not dialect.url_parameters or own.is_rest or _INJECTED.search(" ".join([own.type, *extras])):
         return None
     if route := decorated_route(function):
-        is_converted = re.search(rf"<(int|float|uuid):{re.escape(own.name)}>", route.pattern)
-        # A part of a URL ends at the next slash.
-        is_segment = re.search(rf"<(string:)?{re.escape(own.name)}>|\{{{re.escape(own.name)}\}}", route.pattern)
-        safe = [PART] * (type_name(own.type) != "dict") + [rules.PATH, rules.REDIRECT] * bool(is_segment)
-        safe += [rules.PATH] * (type_name(own.type) == "bytes")
-        return None if is_converted else frozenset(safe)
+        return _filled_from_route(route.pattern, own)
     takes_request = any(is_request(dialect, parameter) for parameter in function.parameters)
     is_action = closure.owner is not None and closure.owner.node.name.endswith("Controller")
     return frozenset({PART, IF_ROUTED}) if is_text and (takes_request or is_action) else None
+
+
+def _filled_from_route(pattern: str, parameter: ir.Parameter) -> frozenset[str] | None:
+    """The same for a function whose decorator gives its route. None when the route converts the parameter."""
+    name, kind = re.escape(parameter.name), type_name(parameter.type)
+    if re.search(rf"<(int|float|uuid):{name}>", pattern):
+        return None
+    safe: set[str] = set() if kind == "dict" else {PART}
+    # A segment of a URL ends at the next slash.
+    if re.search(rf"<(string:)?{name}>|\{{{name}\}}", pattern):
+        safe |= {rules.PATH, rules.REDIRECT}
+    if kind == "bytes":
+        safe.add(rules.PATH)
+    return frozenset(safe)
 
 
 def _as_declared(linker: Linker, kind: Class, name: str, taints: tuple[Taint, ...]) -> tuple[Taint, ...]:
@@ -190,7 +211,8 @@ def _as_declared(linker: Linker, kind: Class, name: str, taints: tuple[Taint, ..
     is_checked |= any(
         isinstance(call, ir.Call) and _VALIDATOR.search(ir.dotted(call)) and name in map(ir.literal, call.arguments)
         for member in members
-        for call in (member.decorators if isinstance(member, ir.Function) else ())
+        if isinstance(member, ir.Function)
+        for call in member.decorators
     )
     return tuple(taint.without([DOUBTED]) for taint in taints) if is_checked else taints
 

@@ -1,4 +1,4 @@
-"""From a pattern for chains of names to the words of which every matching chain holds one.
+"""A prefilter for patterns: the literals of which every chain that matches a pattern has to hold one.
 
 `^hashlib\\.(md5|sha1)$` gives `.md5.` and `.sha1.`, where a dot stands for the edge of a name. The last name is
 preferred, since earlier ones often come from a variable that was set elsewhere.
@@ -20,48 +20,56 @@ _EDGE = re.compile(r"[\W]+")
 Node = tuple[Any, Any]
 
 
-def cues_of(pattern: str) -> frozenset[str]:
+def required_literals(pattern: str) -> frozenset[str]:
     """In lower case. A pattern that needs no particular word gives the empty text, which every name holds."""
     found = _needed(_PARSER.parse(pattern))
     return frozenset({""}) if found is None else frozenset(found)
 
 
 class Patterns:
-    """Many patterns, of which a chain is tried only against those whose cues it holds."""
+    """Many patterns, of which a chain is tried only against those whose literals it holds."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._cues = {pattern: cues_of(pattern) for pattern in patterns}
-        cues = {cue for own in self._cues.values() for cue in own}
-        self._whole = {cue for cue in cues if cue.count(".") == 2}
-        self._parts = re.compile(_any_of(cues - self._whole))
-        self._candidates = lru_cache(100_000)(self._cued_by)
+        self._literals = {pattern: required_literals(pattern) for pattern in patterns}
+        literals = {literal for own in self._literals.values() for literal in own}
+        self._whole = {literal for literal in literals if literal.count(".") == 2}
+        self._parts = re.compile(_any_of(literals - self._whole))
+        self._candidates = lru_cache(100_000)(self._candidates_for)
 
     def fitting(self, chain: str) -> set[str]:
-        cued = {pattern for name in _EDGE.split(chain) for pattern in self._candidates(name)}
-        return {pattern.pattern for pattern in cued if pattern.search(chain)}
+        candidates = {pattern for name in _EDGE.split(chain) for pattern in self._candidates(name)}
+        return {pattern.pattern for pattern in candidates if pattern.search(chain)}
 
     def may_fit(self, name: str) -> bool:
         """Whether a chain with this name in it may fit a pattern that it would not fit without."""
         edged = _edged(name)
         return edged in self._whole or self._parts.search(edged) is not None
 
-    def _cued_by(self, name: str) -> tuple[re.Pattern[str], ...]:
-        edged, cued = _edged(name), self._cues.items() if self.may_fit(name) else ()
-        return tuple(re.compile(pattern) for pattern, cues in cued if any(cue in edged for cue in cues))
+    def _candidates_for(self, name: str) -> tuple[re.Pattern[str], ...]:
+        if not self.may_fit(name):
+            return ()
+        edged = _edged(name)
+        return tuple(
+            re.compile(pattern)
+            for pattern, literals in self._literals.items()
+            if any(literal in edged for literal in literals)
+        )
 
 
 def _any_of(texts: Iterable[str]) -> str:
     """Grouped by their first letters, so that a search can skip ahead and tries few of them at each place."""
     groups = groupby(sorted(texts), lambda text: text[:1])
-    ways = [f"{re.escape(first)}(?:{'|'.join(re.escape(text[1:]) for text in own)})" for first, own in groups]
-    return "|".join(ways) if ways else "(?!)"
+    alternatives = [f"{re.escape(first)}(?:{'|'.join(re.escape(text[1:]) for text in own)})" for first, own in groups]
+    return "|".join(alternatives) if alternatives else "(?!)"
 
 
 def _edged(name: str) -> str:
+    """A name as the literals spell it, with a dot at each edge."""
     return f".{name.lower().strip('$#')}."
 
 
 def _needed(nodes: Iterable[Node]) -> set[str] | None:
+    """The literals of a parsed pattern, taken from its last run of nodes that match only a few fixed texts."""
     best: set[str] | None = None
     run = {""}
     for node in (*nodes, (None, None)):
@@ -82,8 +90,10 @@ def _needed_inside(node: Node) -> set[str] | None:
     kind, value = str(node[0]), node[1]
     if kind == "SUBPATTERN":
         return _needed(value[-1])
-    ways = [_needed(branch) for branch in value[1]] if kind == "BRANCH" else [None]
-    return None if None in ways else {word for way in ways if way for word in way}
+    alternatives = [_needed(branch) for branch in value[1]] if kind == "BRANCH" else [None]
+    if None in alternatives:
+        return None
+    return {literal for literals in alternatives if literals for literal in literals}
 
 
 def _texts(node: Node) -> set[str] | None:
@@ -118,8 +128,8 @@ def _in_a_row(nodes: Iterable[Node]) -> set[str] | None:
     return run
 
 
-def _one_of(ways: Iterable[Iterable[Node]]) -> set[str] | None:
-    found = [_in_a_row(way) for way in ways]
+def _one_of(alternatives: Iterable[Iterable[Node]]) -> set[str] | None:
+    found = [_in_a_row(alternative) for alternative in alternatives]
     return None if None in found else {text for texts in found if texts for text in texts}
 
 

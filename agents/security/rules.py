@@ -8,7 +8,7 @@ from ..core.findings import Rule
 # What a sanitiser or a test can rule out. A check that fits one says nothing about the others.
 SQL, SHELL, CODE, HTML, PATH, HOST, LDAP, XPATH = "sql", "shell", "code", "html", "path", "host", "ldap", "xpath"
 REDIRECT, OBJECTS, STATE, DISCLOSURE, GUESSING = "redirect", "objects", "state", "disclosure", "guessing"
-# The kinds of marks: a caller's data, the request that holds it, a parameter of unknown origin and the same between
+# The kinds of taints: a caller's data, the request that holds it, a parameter of unknown origin and the same between
 # SQL quotes, a number that can be predicted, and a credential.
 INPUT, REQUEST, PARAMETER, QUOTED, RANDOM, SECRET = "input", "request", "parameter", "quoted", "random", "secret"
 

@@ -1,4 +1,4 @@
-"""Which functions of a file are worth walking. In most, no mark can begin and nothing can be unsafe by itself.
+"""Which functions of a file are worth walking. In most, no taint can begin and nothing can be unsafe by itself.
 
 The test is by words, and errs towards walking. The words follow from the dialect's patterns, so a new entry needs
 nothing here.
@@ -16,8 +16,8 @@ from ...codebase.dataflow.limits import MAX_IDLE_DEPTH
 from ...codebase.syntax import ir
 from .catalogue import Dialect
 from .origins import is_request
+from .policy import NO_CSRF, PLACEHOLDER, SHOWS_HTML, SQL_WORD
 from .prefilter import Patterns
-from .tracker import NO_CSRF, PLACEHOLDER, SHOWS_HTML, SQL_WORD
 
 # A text that ends, or has a field, where a value would land between quotes.
 _QUOTES = re.compile(r"(?i)(?:(?:[=<>(,]|like)\s*|(?:^|\0)\s*)\\?'%*(?:$|\0|(?<=%)[(s\[\d]|\{)")
@@ -26,7 +26,7 @@ _SQL = re.compile(r"(?i)\b(select|where|insert|update|delete|values)\b")
 _PLACES = re.compile(r"[%?$:]")
 _NAME = re.compile(r"\w+")
 _MOST_HOPS = 12
-# What a word may lead to: marked data that others get too, a fault on the spot, a sound way of dealing with a hazard,
+# What a word may lead to: tainted data that others get too, a fault on the spot, a sound way of dealing with a hazard,
 # and the end of the request or the program.
 _SOURCE, _FAULT, _REMEDY, _STOP = 1, 2, 4, 8
 
@@ -45,12 +45,13 @@ class _Unit(NamedTuple):
 
 
 class Screen:
-    """Answers with the ids of functions that stand in no other. What their parameters bring is not considered."""
+    """Picks outermost functions, as `id(node)`. Taints that come in through parameters are not considered."""
 
     def __init__(self, root: ir.Node, dialect: Dialect) -> None:
         self._units = list(_units(root, dialect, ""))
 
     def promising(self) -> set[int]:
+        """The functions that may reach a source, hold a fault, show a remedy or never return."""
         units = self._units
         shared = [
             unit
@@ -59,26 +60,28 @@ class Screen:
         ]
         # A file's first use of each remedy is the one that is cited.
         firsts = {word: id(unit.node) for unit in reversed(units) for word in unit.remedies}
-        stopping = _spread(
+        stopping = _with_users(
             [unit for unit in units if unit.stops_if == set()], units, lambda unit: unit.stops_if or set()
         )
         faulty = {id(unit.node) for unit in units if unit.leads_to & _FAULT}
-        return _spread(shared, units) | faulty | stopping | set(firsts.values())
+        return _with_users(shared, units) | faulty | stopping | set(firsts.values())
 
     def using(self, names: Set[str]) -> set[int]:
-        return _spread([unit for unit in self._units if not names.isdisjoint(unit.words)], self._units)
+        """The functions that mention one of the names, or call one that does."""
+        return _with_users([unit for unit in self._units if not names.isdisjoint(unit.words)], self._units)
 
 
-def _spread(
+def _with_users(
     first: list[_Unit], units: list[_Unit], words: Callable[[_Unit], Set[str]] = attrgetter("words")
 ) -> set[int]:
-    """Those that come first, those that name one of them, and so on for as many calls as a walk follows blindly."""
+    """The units `first`, those that name one of them, and so on, as deep as calls without a taint are followed."""
     reached, calls = set[int](), 0
     for _ in range(_MOST_HOPS):
         if not first:
             break
         reached.update(id(unit.node) for unit in first)
-        calls += any(isinstance(unit.node, ir.Function) for unit in first)
+        if any(isinstance(unit.node, ir.Function) for unit in first):
+            calls += 1
         giving = (unit for unit in first if calls <= MAX_IDLE_DEPTH or not isinstance(unit.node, ir.Function))
         names = {name for unit in giving for name in unit.gives}
         first = [unit for unit in units if id(unit.node) not in reached and not names.isdisjoint(words(unit))]
@@ -140,8 +143,8 @@ def _unit(top: ir.Node, dialect: Dialect, owner: str) -> _Unit:
     remedies = {word for word in words - given if _lead_of(dialect, word) & _REMEDY}
     remedies.update(text for text in texts if _PLACES.search(text) and PLACEHOLDER.search(text) and _SQL.search(text))
     # `join` is a remedy only after `shlex`.
-    cued = {name for name in members if _lead_of(dialect, name) & _REMEDY}
-    chains = (ir.dotted(member) for member in nodes[ir.Member] if member.name in cued)
+    candidates = {name for name in members if _lead_of(dialect, name) & _REMEDY}
+    chains = (ir.dotted(member) for member in nodes[ir.Member] if member.name in candidates)
     remedies.update(chain.rpartition(".")[2] for chain in chains if _patterns(dialect)[_REMEDY].fitting(chain))
     returns = any(jump.kind == "return" for jump in nodes[ir.Exit])
     return _Unit(top, gives, words | members, leads_to, remedies, None if returns else _stops_if(top.body, dialect))
@@ -159,15 +162,15 @@ def _may_be_handler(inner: ir.Function, dialect: Dialect) -> bool:
 
 
 def _stops_if(block: ir.Node, dialect: Dialect) -> set[str] | None:
-    """Going by the last statement."""
+    """`_Unit.stops_if` for a block, judged by its last statement."""
     while type(block) is ir.Group and block.items:
         block = block.items[-1]
     if isinstance(block, ir.Call):
         name = ir.dotted(block.callee).rpartition(".")[2]
         return set() if _lead_of(dialect, name) & _STOP else {name}
     if isinstance(block, ir.Branch):
-        ways = _stops_if(block.then, dialect), _stops_if(block.otherwise, dialect)
-        return None if None in ways else ways[0] or ways[1]
+        sides = _stops_if(block.then, dialect), _stops_if(block.otherwise, dialect)
+        return None if None in sides else sides[0] or sides[1]
     return set() if isinstance(block, ir.Exit | ir.Try | ir.Switch) else None
 
 

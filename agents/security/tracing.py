@@ -14,8 +14,8 @@ from . import rules
 from .catalogue import UNSURE
 from .dialects import DIALECTS
 from .origins import IF_ROUTED, OWN_ADDRESS
+from .policy import InputPolicy
 from .screening import Screen
-from .tracker import Tracker
 
 # Text is spliced in one function and run in another, and the splice is what has to change.
 _FIXED_AT_THE_SPLICE = frozenset({rules.SQL, rules.SHELL, rules.HTML, rules.LDAP, rules.XPATH})
@@ -38,12 +38,12 @@ class Flow(NamedTuple):
 class Traced(NamedTuple):
     flows: tuple[Flow, ...] = ()
     gaps: tuple[tuple[Step, str], ...] = ()
-    # Whether marked data goes into calls that other files may answer.
-    crosses: bool = False
-    # The functions that return marked data without being given any, and those that never return.
-    givers: tuple[str, ...] = ()
-    stoppers: tuple[str, ...] = ()
-    # A hazard, a sound way in which the file deals with it, and the line.
+    # Whether tainted data goes into calls that other files may answer.
+    needs_other_files: bool = False
+    # The functions that return tainted data without being given any, and those that never return.
+    source_functions: tuple[str, ...] = ()
+    non_returning: tuple[str, ...] = ()
+    # A hazard, the file's remedy for it, and the line.
     remedies: tuple[tuple[str, str, int], ...] = ()
 
 
@@ -53,34 +53,34 @@ def trace(
     sources: Surroundings,
     templates: TemplateFiles,
     wanted: frozenset[str] = frozenset(),
-    givers: frozenset[str] = frozenset(),
+    source_functions: frozenset[str] = frozenset(),
     *,
     is_addition: bool = False,
 ) -> Traced:
-    """`givers` are those of `wanted` that return marked data. An addition walks only the functions that use them."""
+    """`source_functions` are those of `wanted` that return tainted data. An addition walks only their users."""
     if tree.family not in DIALECTS:
         return Traced()
-    tracker = Tracker(DIALECTS[tree.family], sources, templates, wanted)
-    walker, screen = tracker.walker, Screen(tree.root, DIALECTS[tree.family])
-    chosen = screen.using(givers) | (set[int]() if is_addition else screen.promising())
+    policy = InputPolicy(DIALECTS[tree.family], sources, templates, wanted)
+    walker, screen = policy.walker, Screen(tree.root, DIALECTS[tree.family])
+    chosen = screen.using(source_functions) | (set[int]() if is_addition else screen.promising())
 
     def is_wanted(closure: Closure) -> bool:
         if id(closure.node) in chosen or is_addition or not walker.is_fed(closure):
             return id(closure.node) in chosen
         # A handler nearly always hands its data on, so by itself a file only notes that it has one.
-        walker.crosses = True
+        walker.needs_other_files = True
         return bool(path)
 
     # What a component's functions return is also what its markup shows.
     hits = list(walker.walk(path, tree.root, None if has_markup(path) else is_wanted))
-    hits += tracker.templates.component(walker.linker.modules[path]) if has_markup(path) else []
+    hits += policy.templates.component(walker.linker.modules[path]) if has_markup(path) else []
     return Traced(
         tuple(surest(_flow(hit) for hit in hits if hit.taint is None or not is_stand_in(hit.taint))),
         tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps)),
-        walker.crosses,
-        tuple(sorted(tracker.givers)),
-        tuple(sorted(tracker.stoppers)),
-        tuple((hazard, way, line) for hazard, (way, line) in tracker.remedies.items()),
+        walker.needs_other_files,
+        tuple(sorted(policy.source_functions)),
+        tuple(sorted(policy.non_returning)),
+        tuple((hazard, remedy, line) for hazard, (remedy, line) in policy.remedies.items()),
     )
 
 
@@ -88,7 +88,7 @@ def added(earlier: Traced, addition: Traced) -> Traced:
     return earlier._replace(
         flows=tuple(surest([*earlier.flows, *addition.flows])),
         gaps=tuple(dict.fromkeys([*earlier.gaps, *addition.gaps])),
-        givers=tuple(sorted({*earlier.givers, *addition.givers})),
+        source_functions=tuple(sorted({*earlier.source_functions, *addition.source_functions})),
     )
 
 

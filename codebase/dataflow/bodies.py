@@ -30,31 +30,33 @@ _MOST_HITS = 200
 class Bodies:
     def __init__(self, walker: Walker) -> None:
         self._walker = walker
-        # Each with the depth at which it was cut short, or 0.
+        # Each summary, with the depth at which a limit cut it short, or 0.
         self._summaries: dict[Hashable, tuple[Summary | None, int]] = {}
         # The call that left the function at which the analysis began, and the steps that had been taken by then.
-        self._first = Step("", 1), 0
+        self._outermost_call = Step("", 1), 0
         self._cut_short: list[Hashable] = []
-        self._followed = 0
+        # The steps that all calls have cost, and below, those spent in each function.
+        self._steps_in_calls = 0
         self._numbers = count()
-        self._spent: Counter[int] = Counter()
+        self._steps_by_function: Counter[int] = Counter()
         self._running: list[int] = []
         # Functions that have cost much and still did not come to an end. Another try would end the same way.
-        self._bottomless: set[int] = set()
+        self._endless: set[int] = set()
 
     def renew_budget(self) -> None:
         """Forget what earlier calls have cost, and the summaries that a limit cut short."""
         for key in self._cut_short:
             self._summaries.pop(key, None)
         self._cut_short.clear()
-        self._followed = 0
-        self._bottomless.clear()
+        self._steps_in_calls = 0
+        self._endless.clear()
 
-    def is_live(self, marks: Sequence[Taint], frame: Frame) -> bool:
-        if not marks:
+    def is_live(self, taints: Sequence[Taint], frame: Frame) -> bool:
+        """Whether one of the taints is worth following into a call at this depth."""
+        if not taints:
             return False
         kinds, is_near = self._walker.policy.followed, frame.depth < MAX_DOUBTED_DEPTH
-        return any(taint.kind in kinds and (is_near or DOUBTED not in taint.safe) for taint in marks)
+        return any(taint.kind in kinds and (is_near or DOUBTED not in taint.safe) for taint in taints)
 
     def inline(self, closure: Closure, given: dict[str, Value], frame: Frame) -> Value:
         """Walk a function as a part of the one that holds it, whose variables it may read and change."""
@@ -77,7 +79,7 @@ class Bodies:
         return joined(outcome.value for outcome in outcomes)
 
     def run(self, function: ir.Function, frame: Frame) -> list[Outcome]:
-        """Walk a function's body. Return each way on which it returns."""
+        """Walk a function's body. Return the outcome of each path that returns."""
         definitions.hoist(function.body, frame)
         last = control.block(self._walker, list(function.body.children()), frame)
         if not frame.state.ended:
@@ -89,19 +91,19 @@ class Bodies:
         walker, frame, function = self._walker, site.frame, closure.node
         is_live = self.is_live([taint for value in given.values() for taint in value.deep], frame)
         if frame.depth == 0:
-            self._first = frame.at(site.node.line), walker.steps
-        is_vague = id(function) in self._running or self._spent[id(function)] > COSTLY_STEPS
+            self._outermost_call = frame.at(site.node.line), walker.steps
+        is_vague = id(function) in self._running or self._steps_by_function[id(function)] > COSTLY_STEPS
         is_vague |= not is_live and all(value.constant is ... for value in given.values())
         arguments = Arguments(given, walker.policy.followed, vaguely=is_vague)
         idle = 0 if is_live else frame.idle + 1
         # Under a horizon, how much of a function is seen depends on how deep it is called.
         key = closure, idle, walker.policy.horizon and frame.depth, arguments.key
         summary, cut_at = self._summaries.get(key, (None, MAX_DEPTH + 1))
-        # One that was cut short may come out whole when it is reached by a shorter way.
+        # A summary that was cut short may come out whole when the function is reached at a lesser depth.
         if frame.depth < cut_at and self._running.count(id(function)) < MAX_RECURSION:
             if reason := self._reason_to_stop(function, frame):
                 if is_live:
-                    walker.give_up(self._first[0], reason)
+                    walker.give_up(self._outermost_call[0], reason)
                 return None
             # A function that calls itself with the same arguments learns nothing new.
             self._summaries[key], steps, gaps = (None, 0), walker.steps, len(walker.gaps)
@@ -112,13 +114,14 @@ class Bodies:
             finally:
                 self._running.pop()
                 del self._summaries[key]
-                self._followed += (walker.steps - steps) * (frame.depth == 0)
-            self._spent[id(function)] += walker.steps - steps
+                if frame.depth == 0:
+                    self._steps_in_calls += walker.steps - steps
+            self._steps_by_function[id(function)] += walker.steps - steps
             self._summaries[key] = summary, frame.depth if len(walker.gaps) > gaps else 0
             if len(walker.gaps) > gaps:
                 self._cut_short.append(key)
-                if self._spent[id(function)] > COSTLY_STEPS and frame.depth:
-                    self._bottomless.add(id(function))
+                if self._steps_by_function[id(function)] > COSTLY_STEPS and frame.depth:
+                    self._endless.add(id(function))
         if summary is None:
             return None
         summary = arguments.applied(summary, frame.at(site.node.line))
@@ -132,15 +135,15 @@ class Bodies:
     @contextmanager
     def apart(self) -> Generator[None]:
         """What is done inside is not charged to the call that is being followed."""
-        first, self._first = self._first, (self._first[0], self._walker.steps)
+        first, self._outermost_call = self._outermost_call, (self._outermost_call[0], self._walker.steps)
         yield
-        self._first = first
+        self._outermost_call = first
 
     def _reason_to_stop(self, function: ir.Function, frame: Frame) -> str:
         if frame.depth >= MAX_DEPTH:
             return f"calls nest more than {MAX_DEPTH} deep"
-        allowed = STEPS_PER_CALL if self._followed < STEPS_IN_CALLS and not self._bottomless else STEPS_PER_LATE_CALL
-        is_too_much = id(function) in self._bottomless or self._walker.steps - self._first[1] > allowed
+        allowed = STEPS_PER_CALL if self._steps_in_calls < STEPS_IN_CALLS and not self._endless else STEPS_PER_LATE_CALL
+        is_too_much = id(function) in self._endless or self._walker.steps - self._outermost_call[1] > allowed
         return "it reaches too much code" if is_too_much else ""
 
     def _summarised(self, arguments: Arguments, frame: Frame, function: ir.Function) -> Summary:
@@ -158,7 +161,7 @@ class Bodies:
         changed = {name: value for name, value in finals.items() if outcomes and value is not initial[name]}
         # What the function finds by itself is found when the analysis begins at it.
         given = ((hit, hit.taint) for hit in frame.hits if hit.taint and is_stand_in(hit.taint))
-        hits = {(hit.rule, hit.at, mark.place, mark.safe, mark.state): hit for hit, mark in given}
+        hits = {(hit.rule, hit.at, taint.place, taint.safe, taint.state): hit for hit, taint in given}
         checked = reduce(either, [outcome.state.checked for outcome in outcomes] or [{}])
         returns = not never_returns(function, outcomes)
         result = joined(outcome.value for outcome in outcomes)
@@ -166,6 +169,6 @@ class Bodies:
 
 
 def never_returns(function: ir.Function, outcomes: list[Outcome]) -> bool:
-    """One that says it is not implemented stands for others, which do return."""
+    """A method that raises `NotImplementedError` stands for its overrides, which do return."""
     names = (node.id for node in ir.walk(function.body) if isinstance(node, ir.Name))
     return not outcomes and not any(name.startswith("NotImplemented") for name in names)

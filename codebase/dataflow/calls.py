@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from functools import reduce
 
 from msgspec.structs import replace
 
@@ -30,14 +29,14 @@ class Calls:
         self._blanks: dict[Hashable, Value] = {}
 
     def result(self, site: CallSite) -> Value:
+        """Try in turn: a function that a value shows, the policy's libraries, collections, and the resolver."""
         walker, policy = self._walker, self._walker.policy
-        marks = (*site.taints, *site.receiver.deep)
-        is_live = self.bodies.is_live(marks, site.frame)
-        walker.crosses |= is_live
+        is_live = self.bodies.is_live((*site.taints, *site.receiver.deep), site.frame)
+        walker.needs_other_files |= is_live
         policy.calling(site)
         follows = policy.follows(site) if policy.horizon is None or site.frame.depth < policy.horizon else False
         is_live = is_live if follows is None else follows
-        result = None if follows is False else self._own(site, is_live)
+        result = None if follows is False else self._linked_call(site, is_live)
         if result is not None:
             return policy.followed_call(site, result)
         answers = self._callbacks(site)
@@ -84,8 +83,8 @@ class Calls:
             self._blanks[code] = made.loosened()
         return self._blanks[code]
 
-    def _own(self, site: CallSite, is_live: bool) -> Value | None:
-        """Follow a call whose function is known. Without a mark in it, only a near one is worth that."""
+    def _linked_call(self, site: CallSite, is_live: bool) -> Value | None:
+        """Follow a call whose function is known. Without a taint in it, only a near one is worth that."""
         walker, frame = self._walker, site.frame
         is_wanted = is_live or site.name in walker.wanted or site.chain.rpartition(".")[2] in walker.wanted
         if not is_wanted and (isinstance(site.receiver.code, Elsewhere) or frame.idle >= MAX_IDLE_DEPTH):
@@ -97,8 +96,10 @@ class Calls:
         if not isinstance(code, Closure) or not code.node.body.children():
             return None
         if code.outer is frame and frame.function and not code.owner:
-            sees_marks = is_live or any(self.bodies.is_live(value.deep, frame) for value in frame.state.values.values())
-            return self.bodies.inline(code, bound(code, site, self._walker), frame) if sees_marks else None
+            sees_taints = is_live or any(
+                self.bodies.is_live(value.deep, frame) for value in frame.state.values.values()
+            )
+            return self.bodies.inline(code, bound(code, site, self._walker), frame) if sees_taints else None
         if receiver is None and site.method and (code.owner or code.node.receiver):
             # The method was found by its object's type alone. It may still read and change that object.
             receiver = site.receiver
@@ -110,7 +111,7 @@ class Calls:
         callees = (
             [] if linker.is_library(site.receiver) else linker.callees(site.frame.path, site.node.line, site.written)
         )
-        results = [self._method(site, closure, _as(site.receiver, blank)) for blank, closure in callees]
+        results = [self._method(site, closure, _as_instance(site.receiver, blank)) for blank, closure in callees]
         return self._walker.policy.followed_call(site, joined(results)) if results else None
 
     def _callee(self, site: CallSite) -> tuple[Value | None, Value | None]:
@@ -118,7 +119,7 @@ class Calls:
         linker = self._walker.linker
         if _SUPER.match(site.written):
             this = variables.this(site.frame)
-            owner = next((code.of for code in (this.code,) if isinstance(code, Instance)), None)
+            owner = this.code.of if isinstance(this.code, Instance) else None
             return owner and linker.inherited(owner, site.method or "constructor", skip_own=True), this
         if not site.method:
             return site.receiver, None
@@ -149,13 +150,13 @@ class Calls:
         summary = self.bodies.summary(closure, {own: receiver, **given} if receiver and own else given, site)
         if summary is None:
             return Value(taints=site.taints)
-        for name, node in self._places(site, closure):
+        for name, node in self._mutable_arguments(site, closure):
             if name in summary.changed:
                 variables.change(self._walker, node, summary.changed[name], site.frame)
         site.frame.state.ended |= not summary.returns
         return summary.result
 
-    def _places(self, site: CallSite, closure: Closure) -> Iterator[tuple[str, ir.Node]]:
+    def _mutable_arguments(self, site: CallSite, closure: Closure) -> Iterator[tuple[str, ir.Node]]:
         """The parameters through which a function can change what its caller holds."""
         if isinstance(site.node.callee, ir.Member):
             is_super = _SUPER.match(site.written)
@@ -186,17 +187,28 @@ class Calls:
             ]
             given = self._walker.parameters(closure, frame)
             handed = data if site.name in ("then", "subscribe") else containers.item_of(data)
-            with self._walker.policy.turns(data, handed, site.node, frame) as item:
-                for parameter in closure.node.parameters if is_fed else ():
-                    is_first = parameter.position == (site.name == "reduce")
-                    if is_first and (item is not handed or not self.bodies.is_live(given[parameter.name].deep, frame)):
-                        given[parameter.name] = reduce(
-                            lambda at, key: variables.part(self._walker, at, key, frame, parameter.line),
-                            parameter.keys,
-                            item,
-                        )
+            with self._walker.policy.iterating(data, handed, site.node, frame) as item:
+                if is_fed:
+                    # `reduce` passes the running total first.
+                    position = 1 if site.name == "reduce" else 0
+                    given |= self._filled(closure, position, item, given, frame, always=item is not handed)
                 answers.append(self.bodies.inline(closure, given, frame))
         return joined(answers) if answers else None
+
+    def _filled(
+        self, callback: Closure, position: int, item: Value, given: dict[str, Value], frame: Frame, *, always: bool
+    ) -> dict[str, Value]:
+        """The parameters that take a callback's item apart. Unless `always`, one that is tainted already stays so."""
+        filled: dict[str, Value] = {}
+        for parameter in callback.node.parameters:
+            if parameter.position == position and (
+                always or not self.bodies.is_live(given[parameter.name].deep, frame)
+            ):
+                value = item
+                for key in parameter.keys:
+                    value = variables.part(self._walker, value, key, frame, parameter.line)
+                filled[parameter.name] = value
+        return filled
 
     def _collection(self, site: CallSite) -> Value | None:
         frame, line = site.frame, site.node.line
@@ -213,5 +225,6 @@ class Calls:
         return effect.result if effect else None
 
 
-def _as(receiver: Value, instance: Value) -> Value:
+def _as_instance(receiver: Value, instance: Value) -> Value:
+    """The receiver, taken to be of an instance's class."""
     return receiver.but(code=instance.code, fields={**instance.fields, **receiver.fields})

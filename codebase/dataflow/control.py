@@ -1,4 +1,4 @@
-"""The ways through a function: branches, loops, handlers and jumps."""
+"""The paths through a function: branches, loops, handlers and jumps."""
 
 from ..syntax import ir
 from . import variables
@@ -8,7 +8,7 @@ from .frames import Frame, Outcome, State, merged
 from .values import DOUBTED, UNKNOWN, Value, both, checked_at, constant, join, joined, proving
 from .walker import Walker
 
-# A second pass shows what one turn hands to the next. Deeper down, the passes of the outer loops do that.
+# A second pass shows what one iteration hands to the next. Deeper down, the passes of the outer loops do that.
 _REPEATED_LOOPS = 2
 
 
@@ -25,13 +25,14 @@ def branch(walker: Walker, node: ir.Branch, frame: Frame) -> Value:
     test, before = walker.value(node.test, frame), frame.state
     walker.policy.tested(node, test, frame)
     outcomes: list[Outcome] = []
-    frame.conditions += test.truth is None
-    for way, outcome in ((node.then, True), (node.otherwise, False)):
+    uncertain = 1 if test.truth is None else 0
+    frame.conditions += uncertain
+    for side, outcome in ((node.then, True), (node.otherwise, False)):
         if test.truth in (outcome, None):
             frame.state = _assuming(walker.fork(before), node.test, test, outcome)
-            outcomes.append(Outcome(walker.value(way, frame), frame.state))
-    frame.conditions -= test.truth is None
-    return _met(outcomes, before, frame)
+            outcomes.append(Outcome(walker.value(side, frame), frame.state))
+    frame.conditions -= uncertain
+    return _merge_outcomes(outcomes, before, frame)
 
 
 def logic(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
@@ -71,18 +72,23 @@ def switch(walker: Walker, node: ir.Switch, frame: Frame) -> Value:
             compared("==", subject, walker.value(label, frame), walker.policy) for label in case.items[: case.labels]
         ]
         entries = [_assuming(walker.fork(rest), case, test, True) for test in tests if test.truth is not False]
-        entries = [] if rest.ended else entries if tests else [walker.fork(rest)]
+        if rest.ended:
+            entries = []
+        elif not tests:
+            entries = [walker.fork(rest)]
         frame.state = merged([*entries, *running], rest)
         outcome = Outcome(block(walker, case.items[case.labels :], frame), frame.state)
-        running = [outcome.state] if node.falls_through else []
-        outcomes += [] if node.falls_through else [outcome]
+        if node.falls_through:
+            running = [outcome.state]
+        else:
+            outcomes.append(outcome)
         for test in tests:
             rest.check(test.proofs.if_false)
         rest.ended |= any(test.truth for test in tests)
         is_exhausted |= not tests
     frame.conditions -= 1
     others = [*running, *frame.breaks, *([] if is_exhausted else [rest])]
-    result = _met(outcomes, rest, frame)
+    result = _merge_outcomes(outcomes, rest, frame)
     frame.state, frame.breaks = merged([frame.state, *others], rest), outer
     return result
 
@@ -116,11 +122,11 @@ def arm(walker: Walker, node: ir.Arm, frame: Frame) -> Value:
 def loop(walker: Walker, node: ir.Loop, frame: Frame) -> Value:
     """Its value is that of a comprehension."""
     source = walker.value(node.source, frame)
-    with walker.policy.turns(source, item_of(source), node, frame) as item:
-        return _turns(walker, node, source, item, frame)
+    with walker.policy.iterating(source, item_of(source), node, frame) as item:
+        return _iterations(walker, node, source, item, frame)
 
 
-def _turns(walker: Walker, node: ir.Loop, source: Value, item: Value, frame: Frame) -> Value:
+def _iterations(walker: Walker, node: ir.Loop, source: Value, item: Value, frame: Frame) -> Value:
     outer, frame.breaks = (frame.breaks, frame.continues), []
     frame.loops += 1
     result = UNKNOWN
@@ -157,7 +163,8 @@ def leave(walker: Walker, node: ir.Exit, frame: Frame) -> Value:
     return UNKNOWN
 
 
-def _met(outcomes: list[Outcome], before: State, frame: Frame) -> Value:
+def _merge_outcomes(outcomes: list[Outcome], before: State, frame: Frame) -> Value:
+    """Merge the paths' states into the frame, and return their joined value."""
     result = joined(outcome.state.vetted(outcome.value) for outcome in outcomes if not outcome.state.ended)
     frame.state = merged((outcome.state for outcome in outcomes), before)
     return result
@@ -178,5 +185,5 @@ def _assuming(state: State, node: ir.Node, test: Value, outcome: bool) -> State:
 def _differs(before: Value, after: Value) -> bool:
     if before is after:
         return False
-    marks = {(taint.place, taint.safe) for taint in before.deep}
-    return before.truth is not None or any((taint.place, taint.safe) not in marks for taint in after.deep)
+    known = {(taint.place, taint.safe) for taint in before.deep}
+    return before.truth is not None or any((taint.place, taint.safe) not in known for taint in after.deep)

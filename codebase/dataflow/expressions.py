@@ -56,15 +56,15 @@ def call(walker: Walker, node: ir.Call, frame: Frame) -> Value:
     chain = chained(receiver.chain, f".{method}") if method else receiver.chain
     site = CallSite(node, frame, chain, written, receiver, method, [], {}, [])
     within, frame.within = frame.within, chained(chain, "()")
-    is_marked = False
+    is_tainted = False
     for argument in node.arguments:
         value = _given(walker, argument, frame)
-        is_marked = is_marked or bool(value.deep)
+        is_tainted = is_tainted or bool(value.deep)
         if type(argument) is ir.Pair:
             site.keywords[argument.key] = value
         else:
             (site.spread if type(argument) is ir.Spread else site.arguments).append(value)
-    frame.within, site.taints = within, gathered([argument.deep for argument in site.given]) if is_marked else ()
+    frame.within, site.taints = within, gathered([argument.deep for argument in site.given]) if is_tainted else ()
     return frame.state.vetted(walker.call(site))
 
 

@@ -10,7 +10,7 @@ from .values import Checked, Step, Taint, Value, both, checked_at, either, join
 
 
 class Hit(NamedTuple):
-    """Something that a policy objects to."""
+    """Something that a policy records, such as a taint that reaches a sink."""
 
     rule: str
     # The hazard that a check would have to rule out.
@@ -22,16 +22,16 @@ class Hit(NamedTuple):
     taint: Taint | None
     confidence: float = 1.0
     fix: str = ""
-    # What to call it in a message, where no mark says that.
+    # What to call it in a message, where no taint says that.
     subject: str = ""
 
 
 class State(Struct):
-    """The variables on one way through a function."""
+    """The variables on one path through a function."""
 
     values: dict[str, Value] = {}
     checked: Checked = {}
-    # Whether that way has returned, raised or jumped.
+    # Whether that path has returned, raised or jumped.
     ended: bool = False
 
     def fork(self) -> "State":
@@ -41,7 +41,7 @@ class State(Struct):
         self.checked = both(self.checked, checked)
 
     def vetted(self, value: Value) -> Value:
-        """The value, less the hazards that tests on this way have ruled out."""
+        """The value, less the hazards that tests on this path have ruled out."""
         if self.checked:
             for taint in value.deep:
                 if not checked_at(self.checked, taint.place) <= taint.safe:
@@ -54,7 +54,7 @@ class State(Struct):
 
 
 def merged(states: Iterable[State], otherwise: State) -> State:
-    """The state where ways meet, which takes over the first. When no way arrives, `otherwise` has ended."""
+    """The state where paths meet, which takes over the first. When no path arrives, `otherwise` has ended."""
     result: State | None = None
     for state in (state for state in states if not state.ended):
         if result is None:
@@ -67,8 +67,9 @@ def merged(states: Iterable[State], otherwise: State) -> State:
                 values[name] = state.vetted(value).loosened()
             elif own is not value or (value.deep and not is_checked_alike):
                 values[name] = join(result.vetted(own), state.vetted(value))
-        for name in values.keys() - state.values.keys() if len(values) > len(state.values) else ():
-            values[name] = result.vetted(values[name]).loosened()
+        if len(values) > len(state.values):
+            for name in values.keys() - state.values.keys():
+                values[name] = result.vetted(values[name]).loosened()
         result.checked = either(result.checked, state.checked)
     return result or State(otherwise.values, otherwise.checked, ended=True)
 
@@ -85,7 +86,7 @@ class Frame(Struct, eq=False):
     outer: "Frame | None" = None
     function: ir.Function | None = None
     state: State = field(default_factory=State)
-    # How many calls lead here from the function at which the analysis began, and how many of them carried no mark.
+    # How many calls lead here from the function at which the analysis began, and how many of them carried no taint.
     depth: int = 0
     idle: int = 0
     # How many branches surround the current node that may or may not be taken, and how many loops.

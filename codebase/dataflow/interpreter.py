@@ -55,7 +55,7 @@ class Interpreter(Walker):
         self.linker = Linker(sources, self._load, self.calls.blank)
         self.gaps: list[Gap] = []
         self.steps = 0
-        self.crosses = False
+        self.needs_other_files = False
         self._last_step = STEPS_PER_FUNCTION
 
     def walk(self, path: str, root: ir.Node, is_wanted: Callable[[Closure], bool] | None = None) -> Iterator[Hit]:
@@ -120,7 +120,7 @@ class Interpreter(Walker):
         return texts.concatenated(parts, self.policy, frame, line)
 
     def is_fed(self, closure: Closure) -> bool:
-        """Whether a parameter of a function bears a mark to follow, whoever calls it."""
+        """Whether a parameter of a function bears a taint to follow, whoever calls it."""
         frame = Frame(closure.outer.path, closure.outer, closure.node)
         return any(self.calls.bodies.is_live(value.deep, frame) for value in self.parameters(closure, frame).values())
 

@@ -26,7 +26,7 @@ class CallSite(Struct):
     keywords: dict[str, Value]
     # Collections whose items are passed one by one.
     spread: list[Value]
-    # The marks on all that the call is given, apart from its receiver.
+    # The taints on all that the call is given, apart from its receiver.
     taints: Taints = ()
 
     @property
@@ -47,9 +47,9 @@ class CallSite(Struct):
 
 
 class Policy:
-    """By itself it marks nothing and objects to nothing."""
+    """By itself it taints nothing and objects to nothing."""
 
-    # The kinds of marks that are worth following into other functions.
+    # The kinds of taints that are worth following into other functions.
     followed: frozenset[str] = frozenset()
     # How many calls deep the policy cares to look. Deeper calls count as unknown, and are no gap.
     horizon: int | None = None
@@ -67,11 +67,11 @@ class Policy:
         return value
 
     def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
-        """A member or an item that is read from a marked value."""
+        """A member or an item that is read from a tainted value."""
         return part
 
     @contextmanager
-    def turns(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
+    def iterating(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
         """The item of a loop, or what a call hands to its callback. The body is walked inside this context."""
         yield item
 
@@ -80,7 +80,7 @@ class Policy:
         return value
 
     def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
-        """A marked value that is joined into `text`, after `before`."""
+        """A tainted value that is joined into `text`, after `before`."""
         return taint
 
     def computed(self, taints: Taints) -> Taints:
@@ -88,7 +88,7 @@ class Policy:
         return ()
 
     def fixed(self, value: Value) -> Checked:
-        """What is checked when a value equals one that bears no mark."""
+        """What is checked when a value equals one that bears no taint."""
         return {}
 
     def lacks(self, value: Value, text: str) -> Checked:

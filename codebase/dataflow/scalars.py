@@ -45,10 +45,12 @@ def folded(sign: str, operands: list[Value]) -> Value | None:
     if len(numbers) == 1:
         return constant(-numbers[0]) if sign == "-" else None
     work = _ARITHMETIC.get(sign) or (_ORDER.get(sign) if len(numbers) == 2 else None)
+    if work is None:
+        return None
     result: Scalar = numbers[0]
-    for number in numbers[1:] if work else ():
-        result = work(result, number) if work else None
-    return constant(result) if work else None
+    for number in numbers[1:]:
+        result = work(result, number)
+    return constant(result)
 
 
 def are_equal(one: Value, other: Value) -> bool | None:

@@ -1,6 +1,6 @@
-"""What a function does with marked arguments, worked out once and applied at each call.
+"""What a function does with tainted arguments, worked out once and applied at each call.
 
-The function is walked with stand-ins for the caller's marks. Applying the summary puts the real ones back, with the
+The function is walked with stand-ins for the caller's taints. Applying the summary puts the real ones back, with the
 caller's trace in front of the function's own.
 """
 
@@ -91,15 +91,15 @@ class Arguments:
         )
 
     def _key(self, value: Value) -> Hashable:
-        known, marks = self._taints, ()
+        known, taints = self._taints, ()
         if value.taints:
             followed = [taint for taint in value.taints if taint.kind in self._followed]
-            marks = tuple(
+            taints = tuple(
                 [(known.setdefault(taint, len(known)), taint.kind, taint.safe, taint.state) for taint in followed]
             )
         fields = tuple([(key, self._key(field)) for key, field in value.fields.items()]) if value.fields else ()
         exact = () if self._vaguely else (value.chain, value.constant, value.text, value.truth)
-        return marks, fields, value.shape, value.code, exact
+        return taints, fields, value.shape, value.code, exact
 
     def _bare(self, value: Value) -> Value:
         """The value with only that which is in the key."""

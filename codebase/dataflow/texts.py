@@ -76,7 +76,7 @@ def _any_of(values: Sequence[Value]) -> Value:
 
 
 def _rest(template: Value, position: int, unused: Sequence[Value]) -> Iterator[Value]:
-    """A template that is not fully known may hold marked text, and may have room for more values."""
+    """A template that is not fully known may hold tainted text, and may have room for more values."""
     yield _piece(template, position, None)
     if template.constant is ...:
         yield Value(taints=template.deep)

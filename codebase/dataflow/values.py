@@ -9,9 +9,10 @@ from typing import Literal, NamedTuple, TypedDict, Unpack
 from msgspec import Struct
 from msgspec.structs import replace
 
-# Besides the policy's own hazards, `Taint.safe` may say that nothing is left to fear, that code which is not
-# understood has changed or checked the value, and that it is only a part of what came in.
-HARMLESS, DOUBTED, PART = "*", "?", "part"
+# What `Taint.safe` may hold besides the policy's own hazards.
+HARMLESS = "*"  # Every hazard is ruled out.
+DOUBTED = "?"  # Code that is not understood has changed or checked the value.
+PART = "part"  # It is a field or a piece of what came in, and not the whole.
 
 _MAX_TAINTS = 5
 _MAX_PLACE = 7
@@ -55,6 +56,7 @@ class Taint(Struct, frozen=True):
     state: Hashable = None
 
     def through(self, *steps: Step) -> "Taint":
+        """The taint with a longer trace. Of a very long one the ends and the splice are kept."""
         last = self.steps[-1:]
         if steps == last:
             return self
@@ -70,6 +72,7 @@ class Taint(Struct, frozen=True):
         return replace(self, place=(*self.place, str(key))[:_MAX_PLACE], safe=safe)
 
     def without(self, hazards: Iterable[str]) -> "Taint":
+        """The taint with more hazards ruled out."""
         return replace(self, safe=self.safe.union(hazards))
 
 
@@ -122,22 +125,22 @@ class Value:
         proofs: Proofs = NO_PROOFS,
         like: "Value | None" = None,
     ) -> None:
-        """`like` has the same marks and fields, which then need not be gone through again."""
+        """`like` has the same taints and fields, which then need not be gone through again."""
         deep, size = taints, 1
         if like:
             deep, size = like.deep, like.size
         elif fields:
-            marked = [taints]
+            groups = [taints]
             for field in fields.values():
                 size += field.size
                 if field.deep:
-                    marked.append(field.deep)
-            deep = gathered(marked) if len(marked) > 1 else taints
+                    groups.append(field.deep)
+            deep = gathered(groups) if len(groups) > 1 else taints
             if size > _MAX_SIZE:
                 taints, fields, size, shape = deep, _NO_FIELDS, 1, "bag" if shape == "list" else shape
         # How it was obtained, with imports resolved, such as `sqlite3.connect().cursor()`.
         self.chain = chain
-        # The marks on it as a whole, and so on any part that is not among its fields.
+        # The taints on it as a whole, and so on any part that is not among its fields.
         self.taints = taints
         self.constant: Scalar = constant
         # A string's fixed text, with HOLE where something else goes.
@@ -148,11 +151,12 @@ class Value:
         # The function, class or module that it is, or the class of which it is an instance.
         self.code = code
         self.proofs = proofs
-        # The marks on it and on all of its fields.
+        # The taints on it and on all of its fields.
         self.deep: Taints = deep
         self.size: int = size
 
     def but(self, **changes: Unpack[_Changes]) -> "Value":
+        """A copy with some attributes replaced."""
         get = changes.get
         return Value(
             get("chain", self.chain),
@@ -178,6 +182,7 @@ class Value:
         return Value(self.chain, taints, ..., self.text, None, _NO_FIELDS, "bag" if self.is_list else self.shape)
 
     def mapped(self, change: Callable[[Taint], Taint | None]) -> "Value":
+        """The value with each taint changed, in its fields too. Those that become harmless are dropped."""
         if not self.deep:
             return self
         taints = self.taints and tuple(
@@ -215,7 +220,7 @@ def chained(chain: str, tail: str) -> str:
 
 
 def gathered(groups: Iterable[Taints]) -> Taints:
-    """Each mark once. When there are too many, those that are least harmless stay."""
+    """Each taint once. When there are too many, those that are least harmless stay."""
     filled = list(filter(None, groups))
     if len(filled) < 2:
         return filled[0] if filled else ()
@@ -231,17 +236,20 @@ def gathered(groups: Iterable[Taints]) -> Taints:
 
 
 def both(one: Checked, other: Checked) -> Checked:
+    """What is checked once two tests have passed."""
     if not one or not other:
         return one or other
     return {**one, **{place: hazards | one.get(place, hazards) for place, hazards in other.items()}}
 
 
 def either(one: Checked, other: Checked) -> Checked:
-    """What is checked whichever of two ways was taken."""
+    """What is checked whichever of two paths was taken."""
     if one is other:
         return one
     common: dict[Place, frozenset[str]] = {}
-    for place in one.keys() | other.keys() if one and other else ():
+    if not one or not other:
+        return common
+    for place in one.keys() | other.keys():
         first, second = checked_at(one, place), checked_at(other, place)
         if HARMLESS in first or HARMLESS in second:
             hazards = second if HARMLESS in first else first
@@ -292,7 +300,7 @@ def joined(values: Iterable[Value]) -> Value:
 
 
 def proving(value: Value, checked: Checked) -> Value:
-    """The value of a way on which something was checked, whatever the value turns out to be."""
+    """The value of a path on which something was checked, whatever the value turns out to be."""
     return value.but(proofs=Proofs(*(both(checked, proven) for proven in value.proofs))) if checked else value
 
 

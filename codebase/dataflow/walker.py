@@ -28,7 +28,7 @@ class Walker(Protocol):
     # The work done so far, in the unit of `limits.py`.
     steps: int
     # Whether tainted data was handed to a call, which another file may answer.
-    crosses: bool
+    needs_other_files: bool
 
     def value(self, node: ir.Node, frame: Frame) -> Value:
         """Evaluate a node, which may change the frame's state."""

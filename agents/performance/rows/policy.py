@@ -51,7 +51,7 @@ class RowPolicy(Policy):
         self.producers: set[str] = set()
 
     @contextmanager
-    def turns(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
+    def iterating(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
         name = ir.dotted(node.callee).rpartition(".")[2] if isinstance(node, ir.Call) else ""
         if not source.taints:
             yield item

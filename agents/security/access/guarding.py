@@ -13,7 +13,7 @@ from ...core.conventions import CodeSite
 from ...core.results import Guard, GuardedRoute, Observation
 from ...core.siblings import IN_FRONT, guard_site, guard_sites
 from . import vocabulary as says
-from .ownership import SCOPED, Conduct, Reader
+from .ownership import SCOPED, Ownership, OwnershipReader
 
 _URL_PARAMETER = re.compile(r"(\w*)/?(?:<(?:\w+:)?|\(\?P<|[{:\[])(\w+)")
 
@@ -21,15 +21,15 @@ _URL_PARAMETER = re.compile(r"(\w*)/?(?:<(?:\w+:)?|\(\?P<|[{:\[])(\w+)")
 class Guarding:
     def __init__(self, application: Application) -> None:
         self.application, self.program = application, application.program
-        self._reader = Reader(application)
+        self._reader = OwnershipReader(application)
         handlers = filter(application.routes.is_followed, application.handlers.comparable)
-        conducts = {handler: self._conduct(handler) for handler in handlers}
+        ownerships = {handler: self._ownership(handler) for handler in handlers}
         # A handler that could not be read is neither judged nor held against others.
-        self.conduct = {handler: conduct for handler, conduct in conducts.items() if conduct}
-        self.guards = guard_sites(application, list(self.conduct), (IDENTITY, RIGHTS))
-        for handler, conduct in self.conduct.items():
-            if self.guards[IDENTITY][handler] is None and conduct.refusals:
-                self.guards[IDENTITY][handler] = conduct.refusals[0]
+        self.ownership = {handler: ownership for handler, ownership in ownerships.items() if ownership}
+        self.guards = guard_sites(application, list(self.ownership), (IDENTITY, RIGHTS))
+        for handler, ownership in self.ownership.items():
+            if self.guards[IDENTITY][handler] is None and ownership.refusals:
+                self.guards[IDENTITY][handler] = ownership.refusals[0]
 
     def routes(self) -> Iterator[GuardedRoute]:
         evidence = self.program.evidence
@@ -70,21 +70,21 @@ class Guarding:
     def _checks(self, route: MountedRoute) -> list[CodeSite]:
         """All that stands in front of a route, and of the checks in its handler's code the first on each line."""
         sites = [guard_site(guard) for guard in self.application.guards.of_route(route)]
-        if route.handler and (conduct := self.conduct.get(route.handler)):
-            sites += conduct.refusals
-            for given in conduct.ids.values():
+        if route.handler and (ownership := self.ownership.get(route.handler)):
+            sites += ownership.refusals
+            for given in ownership.ids.values():
                 sites += filter(None, (given.check, *given.gates.values()))
         # `@UseGuards(A)` says no more than `A`.
         sites = [site for site in sites if site.word != "UseGuards"] or sites
         first = {(site.path, site.line): site for site in reversed(sites)}
         return list(dict.fromkeys(site for site in sites if site in first.values() or site.way == IN_FRONT))
 
-    def _conduct(self, handler: Handler) -> Conduct | None:
+    def _ownership(self, handler: Handler) -> Ownership | None:
         patterns = (route.pattern for route in self.application.routes.to(handler))
         named = {name: says.kind_of(before) for url in patterns for before, name in _URL_PARAMETER.findall(url)}
         body = self.application.trees.definition(handler.path, handler.line, handler.end)
         if body is None:
-            return Conduct()
+            return Ownership()
         return self._reader.read(handler.path, body, named, is_event=handler.found_by == "event")
 
     def _gap(self, text: str, path: str, line: int) -> Observation:

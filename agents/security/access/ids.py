@@ -143,7 +143,7 @@ class IdPolicy(Policy):
         return part.but(taints=_derived(owner.taints))
 
     @contextmanager
-    def turns(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
+    def iterating(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
         # The callback in `socket.on("event", …)` is a handler of its own.
         yield item.but(taints=_distinct(item.taints)) if isinstance(node, ir.Call) else item
 

@@ -19,7 +19,7 @@ SCOPED = "scoped"
 
 
 @dataclass
-class Given:
+class ChosenId:
     """An id that the caller chooses."""
 
     # What its name or the URL says that it picks, and the table or model in which it is first looked up.
@@ -33,8 +33,10 @@ class Given:
 
 
 @dataclass
-class Conduct:
-    ids: dict[str, Given] = field(default_factory=dict[str, Given])
+class Ownership:
+    """What one handler does about access, beyond the guards in front of it."""
+
+    ids: dict[str, ChosenId] = field(default_factory=dict[str, ChosenId])
     # Branches that turn a caller away.
     refusals: list[CodeSite] = field(default_factory=list[CodeSite])
     # Whether it asks if anyone is logged in, and goes on either way.
@@ -46,10 +48,10 @@ class Conduct:
 
     @property
     def is_tied(self) -> bool:
-        return any(given.check for given in self.ids.values())
+        return any(chosen.check for chosen in self.ids.values())
 
 
-class Reader:
+class OwnershipReader:
     """Reads the handlers of one language. They share an interpreter, so that a helper is summarised once."""
 
     def __init__(self, application: Application) -> None:
@@ -61,24 +63,24 @@ class Reader:
 
     def read(
         self, path: str, handler: ir.Definition, url_parameters: Mapping[str, str], *, is_event: bool
-    ) -> Conduct | None:
+    ) -> Ownership | None:
         """`url_parameters` has the kind of record that the URL says each one picks.
 
         Return None, and add to `gaps`, when the handler could not be followed to its end.
         """
-        walker, conduct = self._policy.walker, Conduct()
+        walker, ownership = self._policy.walker, Ownership()
 
         def work() -> None:
             nodes = list(ir.walk(handler.body))
             may_take_id = _may_take_id(handler, nodes, url_parameters, is_event=is_event)
             events = list(self._policy.events(path, handler, url_parameters, is_event=is_event)) if may_take_id else []
-            _add_ids(conduct, events)
-            _add_refusals(conduct, path, nodes, events)
+            _add_ids(ownership, events)
+            _add_refusals(ownership, path, nodes, events)
 
         known = len(walker.gaps)
         walker.bounded(Frame(path), handler.line, work)
         is_cut = any(at.path == path and handler.line <= at.line <= handler.end for at, _ in walker.gaps[known:])
-        return None if is_cut else conduct
+        return None if is_cut else ownership
 
 
 def _may_take_id(
@@ -99,7 +101,7 @@ def _may_take_id(
     return (is_event or mentions_input or {"request", "get"} <= names) and any(map(is_id, names | keys))
 
 
-def _add_ids(conduct: Conduct, events: Iterable[tuple[ids.Event, Hit]]) -> None:
+def _add_ids(ownership: Ownership, events: Iterable[tuple[ids.Event, Hit]]) -> None:
     ties: list[tuple[frozenset[str], CodeSite]] = []
     site = None
     for event, hit in events:
@@ -107,44 +109,44 @@ def _add_ids(conduct: Conduct, events: Iterable[tuple[ids.Event, Hit]]) -> None:
         site = CodeSite(*hit.at, hit.called) if hit.called else site
         if site is None:
             continue
-        known = [conduct.ids[name] for name in sorted(event.origins) if name in conduct.ids]
+        known = [ownership.ids[name] for name in sorted(event.origins) if name in ownership.ids]
         match event:
             case ids.Taken(origins, kind):
                 for name in origins:
-                    conduct.ids.setdefault(name, Given(kind))
+                    ownership.ids.setdefault(name, ChosenId(kind))
             case ids.Load(_, model):
-                for given in known:
-                    if given.load in (None, site) and len(known) == 1:
-                        given.model = given.model or model
-                    given.load = given.load or site
+                for chosen in known:
+                    if chosen.load in (None, site) and len(known) == 1:
+                        chosen.model = chosen.model or model
+                    chosen.load = chosen.load or site
             case ids.Tie(origins, is_scoped):
                 ties.append((origins, site._replace(way=SCOPED) if is_scoped and hit.called else site))
             case ids.Gate(_, condition):
-                for given in known:
-                    given.gates.setdefault(condition.removeprefix("is "), site)
+                for chosen in known:
+                    chosen.gates.setdefault(condition.removeprefix("is "), site)
             case ids.ChangesOwn():
-                conduct.changes_own = True
+                ownership.changes_own = True
             case _:
                 pass
     trusted = {ids.CALLER}
     # A record that belongs to one that was checked is checked too, even if that check comes later.
     for origins, site in ties * 2:
         if origins & trusted:
-            for name in (origins - trusted) & conduct.ids.keys():
-                conduct.ids[name].check = site
+            for name in (origins - trusted) & ownership.ids.keys():
+                ownership.ids[name].check = site
             trusted |= origins
 
 
-def _add_refusals(conduct: Conduct, path: str, nodes: list[ir.Node], events: list[tuple[ids.Event, Hit]]) -> None:
+def _add_refusals(ownership: Ownership, path: str, nodes: list[ir.Node], events: list[tuple[ids.Event, Hit]]) -> None:
     tested = {hit.at.line: event.origins for event, hit in events if isinstance(event, ids.Tested)}
-    conduct.admits_strangers = any(map(finds_no_caller, nodes))
+    ownership.admits_strangers = any(map(finds_no_caller, nodes))
     for branch in nodes:
         if type(branch) is not ir.Branch or not ir.final_exit(branch.then):
             continue
         origins = tested.get(branch.line, frozenset())
         if origins == frozenset({ids.CALLER}) and says.STAFF.search(spelled(branch.test)):
-            conduct.is_for_staff = True
+            ownership.is_for_staff = True
         # A branch that asks about a record turns away some callers, and says nothing of who is logged in.
         is_about_caller = all(name == ids.CALLER or says.CREDENTIAL.search(spoken(name)) for name in origins)
         if finds_no_caller(branch.test) or (is_about_caller and refuses(branch)):
-            conduct.refusals.append(CodeSite(path, branch.test.line, spelled(branch.test)))
+            ownership.refusals.append(CodeSite(path, branch.test.line, spelled(branch.test)))

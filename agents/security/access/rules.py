@@ -13,7 +13,7 @@ from ...core.identity import fingerprint_of
 from ...core.results import Finding
 from ...core.siblings import ALIKE_SIBLINGS, CLOSE_SIBLINGS, IN_FRONT, Siblings, Unguarded, handler_site, unguarded
 from .guarding import Guarding
-from .ownership import SCOPED, Given
+from .ownership import SCOPED, ChosenId
 from .vocabulary import ACCESS
 
 MISSING_AUTHORIZATION = Rule(
@@ -90,14 +90,14 @@ def _is_likely(guarding: Guarding, unguarded: Unguarded) -> bool:
         return False
     if purpose == IDENTITY:
         return handler.has_target or handler.writes
-    return handler.has_target and not guarding.conduct[handler].is_tied and bool(guarding.guards[IDENTITY][handler])
+    return handler.has_target and not guarding.ownership[handler].is_tied and bool(guarding.guards[IDENTITY][handler])
 
 
 def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
     """Whether the handler shows that its author thought about access, or that it has little to protect."""
     handler, group, norm, _, purpose = unguarded
-    conduct, folder = guarding.conduct[handler], folders(handler.path)[0]
-    loads = any(given.load for given in conduct.ids.values())
+    ownership, folder = guarding.ownership[handler], folders(handler.path)[0]
+    loads = any(given.load for given in ownership.ids.values())
     is_near = any(folders(site.path)[0] == folder for site in norm.following)
     if guarding.is_hollow(handler) or not (handler.writes or loads or is_near):
         return True
@@ -107,10 +107,10 @@ def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
     if purpose == IDENTITY and (right := guarding.guards[RIGHTS][handler]) and right.way == IN_FRONT:
         return True
     if purpose == IDENTITY:
-        return conduct.admits_strangers or any(given.gates and not given.check for given in conduct.ids.values())
-    if conduct.changes_own or conduct.refusals:
+        return ownership.admits_strangers or any(given.gates and not given.check for given in ownership.ids.values())
+    if ownership.changes_own or ownership.refusals:
         return True
-    if conduct.is_tied:
+    if ownership.is_tied:
         return not handler.writes or norm.support < ALIKE_SIBLINGS or not (group.is_close or group.scope)
     # A check in the body is about a record, and one that is being created has no owner yet.
     if not (handler.has_target or loads) and all(site.way != IN_FRONT for site in norm.following):
@@ -120,9 +120,9 @@ def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
 
 
 def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
-    kinds: defaultdict[tuple[str, bool], list[tuple[Handler, Given]]] = defaultdict(list)
-    for handler, conduct in guarding.conduct.items():
-        for given in conduct.ids.values():
+    kinds: defaultdict[tuple[str, bool], list[tuple[Handler, ChosenId]]] = defaultdict(list)
+    for handler, ownership in guarding.ownership.items():
+        for given in ownership.ids.values():
             # Handlers are alike in the id that they take, and more so in the table or model that they load by it.
             keys = [(kind, False) for kind in sorted({given.kind, given.model})] + [(given.model, True)]
             for kind, is_model in keys:
@@ -135,7 +135,7 @@ def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
                 continue
             # An open route takes the id as its secret, and one for administrators is about anyone's records.
             peers = [(peer, its) for peer, its in members if bool(identity[peer]) == bool(identity[handler])]
-            if (right := rights[handler]) and not guarding.conduct[handler].is_tied:
+            if (right := rights[handler]) and not guarding.ownership[handler].is_tied:
                 peers = [(peer, its) for peer, its in peers if _is_same_layer(rights[peer], right)]
             for scope in (handler.path, folders(handler.path)[0], ""):
                 near = [(peer, its) for peer, its in peers if peer.path.startswith(scope)]
@@ -146,7 +146,7 @@ def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
                     # Among routes for staff, the caller is mostly passed along to record who acted.
                     is_recorded = right is not None and right.way == IN_FRONT
                     is_recorded &= all(site.way == SCOPED for site in norm.following)
-                    is_excused |= is_recorded or guarding.conduct[handler].is_for_staff
+                    is_excused |= is_recorded or guarding.ownership[handler].is_for_staff
                     confidence = (
                         _DOUBTFUL if is_excused or guarding.application.guards.is_open(handler) else _confidence(norm)
                     )
@@ -162,12 +162,12 @@ def _is_same_layer(one: CodeSite | None, other: CodeSite) -> bool:
 
 def _ungated(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
     """Routes under one id that all ask something about its record before they answer, such as whether it is public."""
-    groups: defaultdict[tuple[str, str], dict[Handler, Given]] = defaultdict(dict)
-    for handler, conduct in guarding.conduct.items():
+    groups: defaultdict[tuple[str, str], dict[Handler, ChosenId]] = defaultdict(dict)
+    for handler, ownership in guarding.ownership.items():
         for prefix in filter(
             None, (_UP_TO_PARAMETER.match(route.pattern) for route in guarding.application.routes.to(handler))
         ):
-            for name, given in conduct.ids.items():
+            for name, given in ownership.ids.items():
                 if name in re.findall(r"\w+", prefix[0].rpartition("/")[2]) and not given.check:
                     groups[prefix[0], name][handler] = given
     for (prefix, name), members in groups.items():
@@ -205,7 +205,7 @@ def _found(
         (evidence(endpoint.path, endpoint.route.line) for endpoint in handler.endpoints),
         evidence(handler.path, handler.line),
     )
-    loads = [evidence(*given.load[:2]) for given in guarding.conduct[handler].ids.values() if given.load]
+    loads = [evidence(*given.load[:2]) for given in guarding.ownership[handler].ids.values() if given.load]
     trace = [route, place, *(loads[:1] if site == handler_site(handler) else ()), model]
     fix = f"Make the check that {code(model.place)} makes with {code(norm.way)}."
     finding = rule.found(place, site.word, f"{code(guarding.label(handler))} {message}", confidence, trace, fix)

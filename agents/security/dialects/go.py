@@ -7,7 +7,19 @@ from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import Value
 from .. import rules
 from ..arguments import at, command, markup, reading_like, statement, when
-from ..catalogue import UNSURE, Check, Dialect, Sanitiser, Setting, Sink, Source, UnsafeCall, is_named, is_off, is_on
+from ..catalogue import (
+    UNSURE,
+    Check,
+    Dialect,
+    Sanitiser,
+    Sink,
+    Source,
+    UnsafeCall,
+    UnsafeSetting,
+    is_named,
+    is_off,
+    is_on,
+)
 from . import common
 
 _WRITER = re.compile(r"^(w|rw|res|resp|writer|\w+\.Writer)$")
@@ -79,7 +91,7 @@ GO = Dialect(
         Sink(rules.UNVERIFIED_TOKEN, r"\.ParseUnverified$", at(0)),
     ),
     stores=common.STORES,
-    settings=(Setting(rules.TLS_CHECK_OFF, r"\.InsecureSkipVerify$", is_on),),
+    settings=(UnsafeSetting(rules.TLS_CHECK_OFF, r"\.InsecureSkipVerify$", is_on),),
     unsafe_calls=(
         UnsafeCall(rules.WEAK_HASH, r"^(md5|sha1)\.(New|Sum)$", common.hashes_secrets),
         UnsafeCall(rules.WEAK_CIPHER, r"^(des|rc4)\.New\w*Cipher$", common.always),

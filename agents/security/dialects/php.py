@@ -10,11 +10,11 @@ from ..catalogue import (
     Dialect,
     Render,
     Sanitiser,
-    Setting,
     Sink,
     Source,
     Store,
     UnsafeCall,
+    UnsafeSetting,
     is_named,
     is_off,
     is_on,
@@ -97,9 +97,11 @@ PHP = Dialect(
     ),
     stores=(*common.STORES, Store(rules.TRUSTED_STATE, rf"^_SESSION(\[\]|\.{common.TRUSTED_KEY})$")),
     settings=(
-        Setting(rules.TLS_CHECK_OFF, r"(Client|withOptions|request|get|post)\(\)\.verify$|\.verify_peer$", is_off),
-        Setting(rules.DEBUG_ON, r"^\?\.debug$", is_on),
-        Setting(rules.NO_CSRF_CHECK, r"validateCsrfTokens\(\)\.except$", is_named(r"^/?\*$")),
+        UnsafeSetting(
+            rules.TLS_CHECK_OFF, r"(Client|withOptions|request|get|post)\(\)\.verify$|\.verify_peer$", is_off
+        ),
+        UnsafeSetting(rules.DEBUG_ON, r"^\?\.debug$", is_on),
+        UnsafeSetting(rules.NO_CSRF_CHECK, r"validateCsrfTokens\(\)\.except$", is_named(r"^/?\*$")),
     ),
     unsafe_calls=(
         UnsafeCall(rules.WEAK_HASH, r"^(md5|sha1)$", common.hashes_secrets),

@@ -12,11 +12,11 @@ from ..catalogue import (
     Dialect,
     Render,
     Sanitiser,
-    Setting,
     Sink,
     Source,
     Store,
     UnsafeCall,
+    UnsafeSetting,
     is_named,
     is_off,
     is_on,
@@ -144,25 +144,27 @@ PYTHON = Dialect(
         Store(rules.OPEN_REDIRECT, r"^get_(success|redirect)_url$"),
     ),
     settings=(
-        Setting(
+        UnsafeSetting(
             rules.TLS_CHECK_OFF,
             r"^(requests|httpx|.*([sS]ession|[cC]lient))\b.*\.verify$|\.verify_(ssl|certs)$",
             is_off,
         ),
-        Setting(rules.TLS_CHECK_OFF, r"(TCPConnector|ClientSession)\(\).*\.ssl$", is_off),
-        Setting(rules.TLS_CHECK_OFF, r"\.(verify_mode|cert_reqs)$", is_named("CERT_NONE$")),
-        Setting(rules.TOKEN_CHECK_OFF, r"jwt\.decode\(\)\.(verify|options\.verify_(signature|exp))$", is_off),
-        Setting(rules.TOKEN_CHECK_OFF, r"jwt\.decode\(\)\.algorithms$", is_named("(?i)^none$")),
-        Setting(
+        UnsafeSetting(rules.TLS_CHECK_OFF, r"(TCPConnector|ClientSession)\(\).*\.ssl$", is_off),
+        UnsafeSetting(rules.TLS_CHECK_OFF, r"\.(verify_mode|cert_reqs)$", is_named("CERT_NONE$")),
+        UnsafeSetting(rules.TOKEN_CHECK_OFF, r"jwt\.decode\(\)\.(verify|options\.verify_(signature|exp))$", is_off),
+        UnsafeSetting(rules.TOKEN_CHECK_OFF, r"jwt\.decode\(\)\.algorithms$", is_named("(?i)^none$")),
+        UnsafeSetting(
             rules.DEBUG_ON,
             r"^DEBUG$|^app\.(debug|config\.DEBUG)$|(Flask\(\)\.run|^app\.run|FastAPI)\(\)\.debug$",
             is_on,
         ),
-        Setting(rules.INSECURE_COOKIE, r"(^|\.)(SESSION|CSRF|REMEMBER|JWT)_COOKIE_SECURE$", is_off),
-        Setting(rules.SCRIPTABLE_COOKIE, r"(^|\.)(SESSION|REMEMBER)_COOKIE_HTTPONLY$", is_off),
-        Setting(rules.NO_CSRF_CHECK, r"(^|\.)WTF_CSRF_(ENABLED|CHECK_DEFAULT)$", is_off),
-        Setting(rules.NO_CSRF_CHECK, r"^MIDDLEWARE$", _lacks_csrf_middleware, "Add `CsrfViewMiddleware` to the list."),
-        Setting(rules.OPEN_CORS, r"^CORS_(ALLOW_ALL_ORIGINS|ORIGIN_ALLOW_ALL)$", is_on),
+        UnsafeSetting(rules.INSECURE_COOKIE, r"(^|\.)(SESSION|CSRF|REMEMBER|JWT)_COOKIE_SECURE$", is_off),
+        UnsafeSetting(rules.SCRIPTABLE_COOKIE, r"(^|\.)(SESSION|REMEMBER)_COOKIE_HTTPONLY$", is_off),
+        UnsafeSetting(rules.NO_CSRF_CHECK, r"(^|\.)WTF_CSRF_(ENABLED|CHECK_DEFAULT)$", is_off),
+        UnsafeSetting(
+            rules.NO_CSRF_CHECK, r"^MIDDLEWARE$", _lacks_csrf_middleware, "Add `CsrfViewMiddleware` to the list."
+        ),
+        UnsafeSetting(rules.OPEN_CORS, r"^CORS_(ALLOW_ALL_ORIGINS|ORIGIN_ALLOW_ALL)$", is_on),
     ),
     unsafe_calls=(
         UnsafeCall(rules.WEAK_HASH, r"^hashlib\.(md5|sha1)$|\.Hash\.(MD5|SHA1?)\.new$", common.hashes_secrets),

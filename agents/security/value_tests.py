@@ -1,4 +1,4 @@
-"""What a test on a value rules out."""
+"""What a test on a value rules out, such as `name.isalnum()` or `url.startswith(BASE)`."""
 
 import re
 
@@ -8,7 +8,7 @@ from ...codebase.dataflow.values import DOUBTED, HARMLESS, Checked, Proofs, Valu
 from . import rules
 from .catalogue import Dialect
 
-# Marks a path in which `..` has been resolved, so that its beginning says where it leads.
+# In `Taint.safe`: a path in which `..` has been resolved, so that its beginning says where it leads.
 NORMALISED = "normalised"
 HOST_PARTS = frozenset({"netloc", "hostname", "host", "origin", "Host", "Hostname"})
 

@@ -16,8 +16,8 @@ from ...codebase.syntax import ir
 from ...codebase.syntax.routes import decorated_route
 from ...codebase.syntax.strings import HOLE
 from ...codebase.web.rendering import TemplateFiles
-from . import arguments, guards, library, origins, rules
-from .catalogue import UNSURE, Dialect, Setting, Store
+from . import arguments, library, origins, rules, value_tests
+from .catalogue import UNSURE, Dialect, Store, UnsafeSetting
 from .prefilter import Patterns
 from .rules import Fault
 from .templates import XssRenderer
@@ -36,7 +36,7 @@ _USES_SESSION = re.compile(r"login_required|permission_required|^request\.user\b
 
 
 @lru_cache(maxsize=50_000)
-def _about(dialect: Dialect, target: str) -> tuple[list[Store], list[Setting]]:
+def _stores_and_settings(dialect: Dialect, target: str) -> tuple[list[Store], list[UnsafeSetting]]:
     fitting = _targets(dialect).fitting(target)
     return [store for store in dialect.stores if store.target in fitting], [
         setting for setting in dialect.settings if setting.target in fitting
@@ -48,7 +48,7 @@ def _targets(dialect: Dialect) -> Patterns:
     return Patterns(entry.target for entry in (*dialect.stores, *dialect.settings))
 
 
-class Tracker(Policy):
+class InputPolicy(Policy):
     followed = frozenset({rules.INPUT, rules.REQUEST, rules.QUOTED})
 
     def __init__(
@@ -57,9 +57,10 @@ class Tracker(Policy):
         self._dialect = dialect
         self.walker = Interpreter(self, sources, wanted)
         self.templates = XssRenderer(self.walker, templates)
-        self.givers: set[str] = set()
-        self.stoppers: set[str] = set()
-        # By hazard: the first sound way of dealing with it that the file shows, and its line.
+        # The names of the functions that return tainted data of their own, and of those that never return.
+        self.source_functions: set[str] = set()
+        self.non_returning: set[str] = set()
+        # By hazard: the file's first sanitiser, check or placeholder for it, and the line. A fix cites it.
         self.remedies: dict[str, tuple[str, int]] = {}
 
     def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
@@ -72,15 +73,15 @@ class Tracker(Policy):
         return origins.part(self._dialect, self.walker.linker, owner, key, part, frame.at(line))
 
     def stored(self, target: str, value: Value, frame: Frame, line: int) -> Value:
-        stores, settings = _about(self._dialect, target)
+        stores, settings = _stores_and_settings(self._dialect, target)
         name = target.rpartition(".")[2]
         for store in stores:
-            self._report(store.fault, [value], frame, line, name, store.confidence, store.fix)
-            self._doubt_html(target, value, frame, line)
+            self._report_flows(store.fault, [value], frame, line, name, store.confidence, store.fix)
+            self._report_raw_html(target, value, frame, line)
         for setting in settings:
             if setting.is_unsafe(value):
-                # One that stands in a branch is mostly what a user has asked for.
-                self._object(
+                # A setting inside a branch is mostly an option that the user has turned on.
+                self._report_unsafe(
                     setting.fault,
                     frame,
                     line,
@@ -99,8 +100,12 @@ class Tracker(Policy):
             if not is_quoted or not SQL_WORD.search(before) or text.count("'") % 2:
                 return None
             taint = replace(taint, kind=rules.QUOTED)
-        hazards = [PART, *[rules.HOST, rules.REDIRECT] * bool(_PAST_THE_HOST.match(before))]
-        taint = taint.without(hazards + [rules.SQL] * (is_quoted and "quoted sql" in taint.safe))
+        safe = [PART]
+        if _PAST_THE_HOST.match(before):
+            safe += [rules.HOST, rules.REDIRECT]
+        if is_quoted and "quoted sql" in taint.safe:
+            safe.append(rules.SQL)
+        taint = taint.without(safe)
         if taint.splice is None and _WORDS.search(before[-12:]):
             return replace(taint, splice=Splice(frame.at(line), frame.start)).through(frame.at(line))
         return taint
@@ -109,10 +114,10 @@ class Tracker(Policy):
         return tuple(taint for taint in taints if taint.kind == rules.RANDOM)
 
     def fixed(self, value: Value) -> Checked:
-        return guards.fixed(value)
+        return value_tests.fixed(value)
 
     def lacks(self, value: Value, text: str) -> Checked:
-        return ruled_out(value, *guards.needing(text))
+        return ruled_out(value, *value_tests.needing(text))
 
     def known(self, site: CallSite) -> Value | None:
         if (result := self.templates.called(site)) is not None:
@@ -124,24 +129,27 @@ class Tracker(Policy):
             is_sink |= bool(values) and sink.fault.kind == rules.INPUT
             # Addresses are best checked as the connection is made, apart from the text that names them.
             is_defended = sink.fault is rules.SSRF and site.taints and arguments.is_near(site, _PRIVATE_ADDRESSES)
-            self._report(
+            self._report_flows(
                 sink.fault, values, frame, line, site.name, UNSURE if is_defended else sink.confidence, sink.fix
             )
             if values and sink.fault is rules.SQL_INJECTION:
-                self._report(rules.SQL_QUOTED_VALUE, values, frame, line, site.name, 0.6)
-                if len(site.arguments) > 1 and (mark := PLACEHOLDER.search(values[0].text)):
-                    self._remember(rules.SQL, mark[0] if mark[0][0] != ":" else ":name", site)
-            self._doubt_html(site.written, site.argument(0), frame, line)
+                self._report_flows(rules.SQL_QUOTED_VALUE, values, frame, line, site.name, 0.6)
+                if len(site.arguments) > 1 and (placeholder := PLACEHOLDER.search(values[0].text)):
+                    self._note_remedy(rules.SQL, ":name" if placeholder[0].startswith(":") else placeholder[0], site)
+            self._report_raw_html(site.written, site.argument(0), frame, line)
         for call in entry.unsafe:
             if confidence := call.confidence(site):
                 confidence = UNSURE if frame.conditions and call.fault is rules.TLS_CHECK_OFF else confidence
                 first = site.argument(0).constant
                 shown = f"{site.written}({first!r})" if isinstance(first, str) and len(first) < 30 else site.written
-                self._object(call.fault, frame, line, site.name, confidence, call.fix, shown)
+                self._report_unsafe(call.fault, frame, line, site.name, confidence, call.fix, shown)
         for render in entry.renders:
             is_sink |= self.templates.render_call(site, render.position)
-        for hazard in (*entry.sanitises, *entry.checks) if len({*entry.sanitises, *entry.checks}) < 3 else ():
-            self._remember(hazard, site.written, site)
+        hazards = (*entry.sanitises, *entry.checks)
+        # A call that clears many hazards at once, such as a URL's encoder, is a poor example for any one of them.
+        if len(set(hazards)) < 3:
+            for hazard in hazards:
+                self._note_remedy(hazard, site.written, site)
         return Value() if is_sink and entry.role != "carriers" else library.result(self._dialect, site, self.walker)
 
     def unknown(self, site: CallSite) -> Value:
@@ -149,7 +157,9 @@ class Tracker(Policy):
 
     def constructed(self, site: CallSite, instance: Value) -> Value:
         for sink in library.known(self._dialect, site).sinks:
-            self._report(sink.fault, sink.picks(site), site.frame, site.node.line, site.name, sink.confidence, sink.fix)
+            self._report_flows(
+                sink.fault, sink.picks(site), site.frame, site.node.line, site.name, sink.confidence, sink.fix
+            )
         return instance.mapped(lambda taint: taint.without([PART]) if taint.kind == rules.INPUT else None)
 
     def followed_call(self, site: CallSite, result: Value) -> Value:
@@ -158,24 +168,24 @@ class Tracker(Policy):
     def finished(self, closure: Closure, frame: Frame) -> None:
         function = closure.node
         if function.name and never_returns(function, frame.returns):
-            self.stoppers.add(function.name)
+            self.non_returning.add(function.name)
         if any(_CLEANED.search(outcome.value.chain) for outcome in frame.returns):
             self.templates.sanitised.add(function.name)
         for value in (outcome.value for outcome in frame.returns if outcome.value.deep):
             line = next((taint.steps[-1].line for taint in value.deep if taint.steps), function.line)
             self.templates.exposed[function.name] = value
-            if function.name and self._is_given_freely(function, value):
-                self.givers.add(function.name)
-            for store in _about(self._dialect, function.name)[0]:
-                self._report(store.fault, [value], frame, line, function.name, store.confidence, store.fix)
+            if function.name and self._is_source(function, value):
+                self.source_functions.add(function.name)
+            for store in _stores_and_settings(self._dialect, function.name)[0]:
+                self._report_flows(store.fault, [value], frame, line, function.name, store.confidence, store.fix)
             if self._answers_with_html(function, frame):
-                self._report(rules.XSS, arguments.as_page(value), frame, line, "", 1.0)
+                self._report_flows(rules.XSS, arguments.as_page(value), frame, line, "", 1.0)
         for decorator in (decorator for decorator in function.decorators if NO_CSRF.search(ir.dotted(decorator))):
             names = (ir.dotted(node) for node in ir.walk(function) if isinstance(node, ir.Name | ir.Member))
             if any(map(_USES_SESSION.search, names)):
-                self._object(rules.NO_CSRF_CHECK, frame, decorator.line, ir.dotted(decorator), 0.7)
+                self._report_unsafe(rules.NO_CSRF_CHECK, frame, decorator.line, ir.dotted(decorator), 0.7)
 
-    def _report(
+    def _report_flows(
         self, fault: Fault, values: Sequence[Value], frame: Frame, line: int, called: str, weight: float, fix: str = ""
     ) -> None:
         for taint in (taint for value in values for taint in value.deep):
@@ -184,21 +194,22 @@ class Tracker(Policy):
                     Hit(fault.rule.id, fault.hazard, frame.at(line), frame.start, called, taint, weight, fix)
                 )
 
-    def _object(
+    def _report_unsafe(
         self, fault: Fault, frame: Frame, line: int, called: str, confidence: float, fix: str = "", shown: str = ""
     ) -> None:
         frame.hits.append(Hit(fault.rule.id, "", frame.at(line), frame.start, called, None, confidence, fix, shown))
 
-    def _doubt_html(self, target: str, value: Value, frame: Frame, line: int) -> None:
+    def _report_raw_html(self, target: str, value: Value, frame: Frame, line: int) -> None:
         is_traced = any(taint.kind == rules.INPUT and DOUBTED not in taint.safe for taint in value.deep)
         if SHOWS_HTML.search(target) and value.constant is ... and not is_traced and not _CLEANED.search(value.chain):
-            self._object(rules.RAW_HTML, frame, line, target.rpartition(".")[2], UNSURE)
+            self._report_unsafe(rules.RAW_HTML, frame, line, target.rpartition(".")[2], UNSURE)
 
-    def _remember(self, hazard: str, way: str, site: CallSite) -> None:
+    def _note_remedy(self, hazard: str, remedy: str, site: CallSite) -> None:
         if site.frame.depth == 0:
-            self.remedies.setdefault(hazard, (way, site.node.line))
+            self.remedies.setdefault(hazard, (remedy, site.node.line))
 
-    def _is_given_freely(self, function: ir.Function, value: Value) -> bool:
+    def _is_source(self, function: ir.Function, value: Value) -> bool:
+        """Whether a function returns tainted data that it fetched itself, rather than took from a parameter."""
         if decorated_route(function):
             return False
         has_request = any(origins.is_request(self._dialect, parameter) for parameter in function.parameters)
