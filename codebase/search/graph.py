@@ -137,7 +137,7 @@ class Graph:
         return self.applications.endpoints
 
     def _routes(self, path: str) -> Iterator[Link]:
-        for each in endpoints(self._codebase, self.references, [path]):
+        for each in endpoints(self._codebase, [path]):
             yield Link(path, each.route.line, "routes to", each.handler_path, each.handler)
 
     def _imports(self, path: str) -> Iterator[Link]:

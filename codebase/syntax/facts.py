@@ -55,6 +55,8 @@ class Route(NamedTuple):
     handler: str
     line: int
     end: int
+    # Where a registration names the handler. It is 0 when the route is a part of the handler's definition.
+    handler_line: int = 0
 
 
 class Receiver(NamedTuple):

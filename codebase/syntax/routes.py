@@ -57,27 +57,34 @@ def registered_route(call: ir.Call, callee: str, routers: Container[str] = ()) -
         method, pattern = prefixed[1], prefixed[2]
     if _NOT_HANDLERS.match(ir.dotted(handler)):
         return None
-    while isinstance(handler, ir.Call) and handler.positional:
-        handler = wrapped(handler)
+    while isinstance(handler, ir.Call) and (inner := _wrapped(handler)):
+        handler = inner
     match handler:
         case ir.Function():
             return Route(method, pattern, "", call.line, handler.end)
         case ir.Items(items=[ir.Member(owner=controller), ir.Text() as action]):
-            name = f"{ir.dotted(controller)}.{ir.literal(action)}"
+            name, named = f"{ir.dotted(controller)}.{ir.literal(action)}", action
         case ir.Text() if "@" in (written := ir.literal(handler) or ""):
-            name = written.rpartition("\\")[2].replace("@", ".")
+            name, named = written.rpartition("\\")[2].replace("@", "."), handler
         case ir.Name() | ir.Member() | ir.Call():
             name = ir.dotted(handler).removesuffix("()").removesuffix(".as_view").removesuffix(".class")
+            named = handler
         case _:
             return None
-    return Route(method, pattern, name, call.line, call.line)
+    return Route(method, pattern, name, call.line, call.line, named.line)
 
 
-def wrapped(call: ir.Call) -> ir.Node:
-    """What a wrapper is given last, apart from a list of middleware that is spread after it."""
-    return next(
-        (argument for argument in call.positional[::-1] if not isinstance(argument, ir.Spread)), call.positional[-1]
-    )
+def bound_method(node: ir.Node) -> ir.Node | None:
+    """`Notes.show` for `Notes.show.bind(this)`."""
+    if isinstance(node, ir.Call) and isinstance(node.callee, ir.Member) and node.callee.name == "bind":
+        return node.callee.owner
+    return None
+
+
+def _wrapped(call: ir.Call) -> ir.Node | None:
+    """The last argument of a wrapper that may be a function, and is not an option or a spread list of middleware."""
+    candidates = [node for node in call.positional if not isinstance(node, ir.Spread | ir.Record | ir.Constant)]
+    return bound_method(call) or next(reversed(candidates or call.positional), None)
 
 
 def _chained_pattern(call: ir.Call) -> list[ir.Node]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..files.roles import stem_of
-from ..search.corpus import Corpus
-from ..semantic.references import References
+from ..files.families import family_of
+from ..program import Program
+from ..semantic.sources import Definition
 from ..syntax.facts import Route, Symbol
 
 
@@ -28,21 +28,34 @@ class Endpoint(NamedTuple):
         return code.line, code.end
 
 
-def endpoints(program: Corpus, references: References, paths: Iterable[str]) -> list[Endpoint]:
+def endpoints(program: Program, paths: Iterable[str]) -> list[Endpoint]:
     """The routes that some files register."""
-    return [_endpoint(program, references, path, route) for path in paths for route in program.facts(path).routes]
-
-
-def _endpoint(program: Corpus, references: References, path: str, route: Route) -> Endpoint:
-    *qualifiers, name = route.handler.split(".")
-    found = [
-        (file, symbol)
-        for file in sorted(references.visible_from(path))
-        for symbol in program.outline(file).symbols
-        if symbol.name == name and symbol.kind != "field"
+    return [
+        Endpoint(path, route, *(_handler(program, path, route) or (path, None)))
+        for path in paths
+        for route in program.facts(path).routes
     ]
-    if not found and qualifiers:
-        found = [(file, symbol) for file, symbol in references.definitions(name) if symbol.parent == qualifiers[-1]]
-    owner = qualifiers[-1] if qualifiers else ""
-    found.sort(key=lambda each: (owner not in (each[1].parent, stem_of(each[0])), each[0] != path))
-    return Endpoint(path, route, *found[0]) if found else Endpoint(path, route, path, None)
+
+
+def _handler(program: Program, path: str, route: Route) -> Definition | None:
+    if not route.handler:
+        return None
+    if not route.handler_line:
+        symbols = (symbol for symbol in program.facts(path).symbols if symbol.line >= route.line)
+        return next((Definition(path, symbol) for symbol in symbols if symbol.name == route.handler), None)
+    resolver, (owner, _, name) = program.resolver, route.handler.rpartition(".")
+    if definition := resolver.definition(path, route.handler_line, route.handler):
+        # A closure or a default export has no name of its own.
+        symbol = definition.symbol._replace(name=definition.symbol.name or name)
+        return Definition(definition.path, symbol) if symbol.kind != "field" else None
+    resolution = resolver.resolve(path, route.handler_line, route.handler)
+    if resolution.known:
+        return None
+    # Laravel finds `"NoteController@show"` in a namespace that the file does not name.
+    classes = [found for found in resolver.definitions(owner, family_of(path)) if found.symbol.kind == "class"]
+    if len(classes) == 1 and family_of(path) == "php":
+        candidates = resolver.imported(classes[0].path, "", (owner, name)).known
+    else:
+        # A handler is nearly always the project's own, so the only function of that name will do.
+        candidates = [target.definition for target in resolution.targets]
+    return candidates[0] if len(candidates) == 1 and candidates[0].symbol.kind != "field" else None

@@ -92,7 +92,7 @@ class Handlers:
 
     @cached_property
     def endpoints(self) -> list[Endpoint]:
-        return endpoints(self._program, self.references, self._paths)
+        return endpoints(self._program, self._paths)
 
     @cached_property
     def receivers(self) -> list[tuple[str, Receiver]]:

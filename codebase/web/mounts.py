@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from ..syntax import ir
 from ..syntax.facts import Route
-from ..syntax.routes import MAKES_ROUTER, decorated_route, registered_route
+from ..syntax.routes import MAKES_ROUTER, bound_method, decorated_route, registered_route
 
 # Calls that give a part of a router, with a prefix or middleware of its own.
 _NARROWS = frozenset({"Group", "group", "Route", "PathPrefix", "prefix", "middleware", "With"})
@@ -309,6 +309,8 @@ class Wiring:
                 found += self._layers(*node.children())
             elif isinstance(node, ir.Branch):
                 found += self._layers(node.then, node.otherwise)
+            elif method := bound_method(node):
+                found += self._layers(method)
             elif isinstance(node, ir.Call) and _hands_on(ir.dotted(node.callee)):
                 found += self._layers(*node.positional[:1])
             elif isinstance(node, ir.Name | ir.Member | ir.Call | ir.Text):
@@ -317,7 +319,7 @@ class Wiring:
         return found
 
     def _wrappers(self, handler: ir.Node) -> list[Layer]:
-        if isinstance(handler, ir.Call) and handler.positional:
+        if isinstance(handler, ir.Call) and handler.positional and not bound_method(handler):
             return self._layers(handler) + self._wrappers(handler.positional[-1])
         return []
 
