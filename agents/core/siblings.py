@@ -128,7 +128,7 @@ def _siblings_by_code(application: Application, handler: Handler) -> list[Siblin
     """Handlers that use the same function or type of the project's, or that begin by loading the same thing."""
     handlers = application.handlers
     compound = (reference for reference in handlers.own_uses(handler) if len(words_of(reference.use.last)) > 1)
-    names = {reference.use.last for reference in compound if handlers.meant(reference)}
+    names = {reference.use.last for reference in compound if handlers.definition(reference)}
     found = [Siblings(f"handlers that use {code(name)}", "") for name in sorted(names)]
     usage = application.program.result(USAGE, handler.path)
     calls = [call for call in usage.calls if handler.line < call.line <= handler.end]

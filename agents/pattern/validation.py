@@ -92,7 +92,7 @@ def _siblings(survey: Survey, handlers: Handlers, handler: Handler, read: Use | 
     calls = [reference for reference in handlers.own_uses(handler) if reference.use.kind == "call"]
     verbs = {verb.lower() for reference in calls for verb in words_of(reference.use.last)[:1]}
     endings = {
-        word for reference in calls if handlers.meant(reference) for word in words_of(reference.use.last)[1:][-1:]
+        word for reference in calls if handlers.definition(reference) for word in words_of(reference.use.last)[1:][-1:]
     }
     nouns = [f"handlers that read {code(read.name)}"] if read else []
     nouns += [f"handlers that call {code(verb + '…')}" for verb in sorted(verbs & _STORES)]
@@ -122,7 +122,7 @@ def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> li
     """Reads of single fields in handlers that use a class which declares, and so validates, those fields."""
     sites: list[CodeSite] = []
     for handler in validating:
-        path, forms = handler.path, filter(None, map(handlers.meant, handlers.own_uses(handler)))
+        path, forms = handler.path, filter(None, map(handlers.definition, handlers.own_uses(handler)))
         declared = {
             symbol.name
             for home, form in forms

@@ -143,8 +143,10 @@ class Guards:
 
     def _refuses(self, layer: Layer) -> bool:
         """Whether a layer, whatever its name, is a function of the project's that turns callers away."""
-        definition = self._handlers.named(layer.path, layer.name) if guard_names.may_guard(layer.name) else None
-        if definition is None or definition[1].kind == "class":
+        if not guard_names.may_guard(layer.name):
+            return False
+        definition = self._program.resolver.definition(layer.path, layer.line, layer.name)
+        if definition is None or definition.symbol.kind in ("class", "field"):
             return False
         path, symbol = definition
         return any(map(_REFUSAL.search, self._program.lines(path)[symbol.line - 1 : symbol.end]))

@@ -17,10 +17,10 @@ from functools import cached_property
 from typing import Literal
 
 from ..files.roles import is_script
-from ..files.words import words_of
 from ..search.corpus import Corpus
 from ..semantic.calls import Reference
 from ..semantic.references import References
+from ..semantic.sources import Definition
 from ..syntax.facts import Receiver, Symbol, Use
 from .endpoints import Endpoint, endpoints
 
@@ -33,7 +33,6 @@ CHANGES_DATA = re.compile(
 _READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 _CONSTRUCTORS = frozenset({"__construct", "__init__", "constructor", "dispatch"})
 _PRIVATE = re.compile(r"\b(private|protected|constructor|ServeHTTP)\b|\s_\w*\(")
-_OWN_OBJECT = ("self.", "this.")
 _URL_PARAMETER = re.compile(r"[{<:(\[]")
 _VIEW = re.compile(r"(View|ViewSet|Resource|Handler)$")
 _EDITING_VIEW = re.compile(r"(Create|Update|Delete|Form)(API)?View$|(^|\.)ModelViewSet$")
@@ -87,8 +86,7 @@ class Handlers:
         self._program, self._paths = program, paths
         self.references = References(program, among=paths)
         self._uses: dict[tuple[str, int, int, Symbol | None], list[Reference]] = {}
-        self._meant: dict[tuple[str, str], tuple[str, Symbol] | None] = {}
-        self._reached: dict[tuple[tuple[str, Symbol], UseTest, int], bool] = {}
+        self._reached: dict[tuple[Definition, UseTest, int], bool] = {}
 
     @cached_property
     def endpoints(self) -> list[Endpoint]:
@@ -179,8 +177,8 @@ class Handlers:
         if direct or not depth:
             return direct
         for reference in uses:
-            called = self.meant(reference) if reference.use.kind in ("call", "decorator") else None
-            if called and called[1].kind != "class":
+            called = self.definition(reference) if reference.use.kind in ("call", "decorator") else None
+            if called and called.symbol.kind != "class":
                 if (key := (called, is_sought, depth)) not in self._reached:
                     path, symbol = called
                     inner = self.uses_in(path, symbol.line, symbol.end)
@@ -189,27 +187,10 @@ class Handlers:
                     return reference
         return None
 
-    def meant(self, reference: Reference) -> tuple[str, Symbol] | None:
-        """The function or class that a name means: the file's own, or the only one of that name."""
-        path, use = reference
-        if (path, use.name) not in self._meant:
-            found = [each for each in self.references.definitions(use.last) if each[1].kind != "field"]
-            if "." not in use.name or (use.name.count(".") == 1 and use.name.startswith(_OWN_OBJECT)):
-                found = [each for each in found if each[0] == path] or found
-            elif len(words_of(use.last)) < 2:
-                found = []
-            self._meant[path, use.name] = found[0] if len(found) == 1 and found[0][1].kind != "constant" else None
-        return self._meant[path, use.name]
-
-    def named(self, path: str, name: str) -> tuple[str, Symbol] | None:
-        """The repository's function or class that a chain names. A receiver may be named for its type or its file."""
-        *owners, last = name.lower().split(".")
-        named = [
-            (file, symbol)
-            for file, symbol in (self.references.definitions(name.rpartition(".")[2]) if owners else ())
-            if symbol.kind in ("function", "method") and last and owners[-1] == symbol.parent.lower()
-        ]
-        return named[0] if len(named) == 1 else self.meant(Reference(path, Use("call", name, 0, -1)))
+    def definition(self, reference: Reference) -> Definition | None:
+        """The repository's function or class that a use names."""
+        found = self._program.resolver.definition(reference.path, reference.use.line, reference.use.name)
+        return found if found and found.symbol.kind not in ("field", "constant") else None
 
     @cached_property
     def _by_file(self) -> dict[str, list[Handler]]:
