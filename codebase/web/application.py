@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property, partial
 
 from ..files.families import family_of
-from ..search.corpus import Corpus
+from ..program import Program
 from .endpoints import Endpoint
 from .guards import Guards
 from .handlers import Handler, Handlers
@@ -16,7 +16,7 @@ from .trees import SyntaxTrees
 class Application:
     """Source files of one language, seen as a program that answers requests."""
 
-    def __init__(self, program: Corpus, paths: list[str]) -> None:
+    def __init__(self, program: Program, paths: list[str]) -> None:
         self.program, self.paths = program, paths
         self.trees = SyntaxTrees(program)
 
@@ -34,7 +34,7 @@ class Application:
         return Guards(self.program, self.handlers, self.routes, self.trees)
 
 
-def application(program: Corpus, paths: list[str]) -> Application:
+def application(program: Program, paths: list[str]) -> Application:
     """The application that some files of one language make."""
     return program.remembered((Application, *paths), partial(Application, program, paths))
 
@@ -42,7 +42,7 @@ def application(program: Corpus, paths: list[str]) -> Application:
 class Applications(dict[str, Application]):
     """The application of each family of languages among some files."""
 
-    def __init__(self, program: Corpus, paths: Iterable[str]) -> None:
+    def __init__(self, program: Program, paths: Iterable[str]) -> None:
         families: defaultdict[str, list[str]] = defaultdict(list)
         for path in paths:
             families[family_of(path)].append(path)

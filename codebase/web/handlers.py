@@ -17,9 +17,8 @@ from functools import cached_property
 from typing import Literal
 
 from ..files.roles import is_script
-from ..search.corpus import Corpus
+from ..program import Program
 from ..semantic.calls import Reference
-from ..semantic.references import References
 from ..semantic.sources import Definition
 from ..syntax.facts import Receiver, Symbol, Use
 from .endpoints import Endpoint, endpoints
@@ -82,9 +81,8 @@ class Handler:
 class Handlers:
     """The handlers in some files of one language."""
 
-    def __init__(self, program: Corpus, paths: list[str]) -> None:
+    def __init__(self, program: Program, paths: list[str]) -> None:
         self._program, self._paths = program, paths
-        self.references = References(program, among=paths)
         self._uses: dict[tuple[str, int, int, Symbol | None], list[Reference]] = {}
         self._reached: dict[tuple[Definition, UseTest, int], bool] = {}
 

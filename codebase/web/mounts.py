@@ -9,13 +9,13 @@ A *mount* hangs one router under another, perhaps with a prefix and more layers.
     app.use("/v1", api)
 
 gives the router `api`, with the layer `requireLogin`, one route, and a mount on `app` with the prefix `/v1`.
-A router that is in another file is only noted by its name here, and `routes.py` links the files.
+A router that is in another file is only noted by its name here, and `linking.py` links the files.
 """
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..syntax import ir
 from ..syntax.facts import Route
@@ -30,7 +30,6 @@ _HANDLES = frozenset({"Handle", "Handler"})
 _FOR_ALL_CONTROLLERS = frozenset({"setGlobalPrefix", "useGlobalGuards"})
 # A file that calls none of these and has no routes need not be read.
 WIRING_CALLS = _ADDS | _MOUNTS | _HANDLES | _FOR_ALL_CONTROLLERS | {"include", "group", "Group", "before_request"}
-CONTROLLERS = "@controllers"
 # Where Laravel gives names to middleware.
 BUNDLES = frozenset({"middlewareGroups", "middlewareAliases", "routeMiddleware"})
 
@@ -73,6 +72,17 @@ class Mount(NamedTuple):
     layers: tuple[Layer, ...] = ()
 
 
+class Link(NamedTuple):
+    """A mount whose router may be in another file."""
+
+    # How the router is named: by a variable or a function, as a function that is given the parent, by its module or
+    # its file's path, or as all the controllers of the application.
+    kind: Literal["name", "call", "module", "file", "controllers"]
+    name: str
+    line: int
+    mount: Mount
+
+
 @dataclass(eq=False)
 class Router:
     prefix: str = ""
@@ -84,17 +94,16 @@ class Router:
 
 
 class Wiring:
-    def __init__(self, path: str, root: ir.Node, constant: Callable[[str], str]) -> None:
-        """`constant` gives the text of a name that is used as a prefix."""
+    def __init__(self, path: str, root: ir.Node, constant: Callable[[int, str], str]) -> None:
+        """`constant` gives the text of a name on some line that is used as a prefix."""
         self._path, self._constant = path, constant
         # By the function that holds them, or "", and their name. The name "" is for routes without a receiver.
         self.routers: dict[tuple[str, str], Router] = {("", ""): Router()}
-        # The names of routers that the file uses and does not make.
-        self.borrowed: set[str] = set()
+        # The names of routers that the file uses and does not make, each with the line of its first use.
+        self.borrowed: dict[str, int] = {}
         self.routes: dict[Route, Router] = {}
         self.controllers: list[Router] = []
-        # Mounts whose router may be in another file: by a name, a module or a file's path.
-        self.wanted: list[tuple[str, Mount]] = []
+        self.links: list[Link] = []
         # Names that stand for several layers.
         self.bundles: dict[str, list[Layer]] = {}
         self.own: list[OwnLayer] = []
@@ -129,7 +138,7 @@ class Wiring:
                 elif isinstance(node.value, ir.Call):
                     self._results[ir.dotted(node.target)] = node.value
             case ir.Import() if self._around.mounts:
-                self.wanted.append((node.module, Mount(self._around, self._path, node.line)))
+                self.links.append(Link("module", node.module, node.line, Mount(self._around, self._path, node.line)))
             case ir.Definition():
                 self._define(node)
             case ir.Branch() if _IN_DEVELOPMENT.search(_spelled(node.test)):
@@ -178,7 +187,7 @@ class Wiring:
             return self._around
         if router is None:
             if name not in self._bound:
-                self.borrowed.add(name)
+                self.borrowed.setdefault(name, callee.line)
             router = self.routers.setdefault((self._function if name in self._bound else "", name), Router())
         return router.mounts[0].parent if router.route else router
 
@@ -201,7 +210,7 @@ class Wiring:
             return router
         elif first and isinstance(inner := given[-1], ir.Call) and ir.dotted(inner.callee) == "include":
             mount = Mount(self._around, self._path, call.line, self._text(first))
-            self._want(inner.positional[0] if inner.positional else inner, mount)
+            self._mount(inner.positional[0] if inner.positional else inner, mount)
         elif callee.startswith("this.middleware") and self._class:
             self._own(call)
         elif verb in _NARROWS and isinstance(call.callee, ir.Member):
@@ -210,7 +219,7 @@ class Wiring:
             self._add(call, verb, self._receiver(call.callee, owner))
         elif verb in _FOR_ALL_CONTROLLERS:
             mount = Mount(Router(), self._path, call.line, "".join(texts(*given[:1])), tuple(self._layers(*given)))
-            self.wanted.append((CONTROLLERS, mount))
+            self.links.append(Link("controllers", "", call.line, mount))
         elif MAKES_ROUTER.search(callee) and not owner:
             return Router(self._prefix(call), self._optional_layers(call))
         else:
@@ -233,7 +242,8 @@ class Wiring:
             if isinstance(last, ir.Function):
                 self._within(router, last)
             elif verb == "group":
-                self.wanted += [(file, Mount(router, self._path, call.line)) for file in texts(last)]
+                mount = Mount(router, self._path, call.line)
+                self.links += [Link("file", file, call.line, mount) for file in texts(last)]
         return router
 
     def _add(self, call: ir.Call, verb: str, parent: Router) -> None:
@@ -246,7 +256,7 @@ class Wiring:
             since = 0 if verb == "add_middleware" else call.line
             parent.layers += [layer._replace(under=prefix, since=since) for layer in self._layers(*given)]
         for argument in given:
-            self._want(
+            self._mount(
                 argument, Mount(parent, self._path, call.line, prefix, (*self._branch, *self._optional_layers(call)))
             )
         return None
@@ -263,30 +273,30 @@ class Wiring:
             layers = self._wrappers(handler)
             for depth, wrapped in enumerate([handler, *(wrapper.positional[-1] for wrapper in calls)]):
                 if not isinstance(wrapped, ir.Function):
-                    self._want(wrapped, mount._replace(layers=tuple(layers[:depth])))
+                    self._mount(wrapped, mount._replace(layers=tuple(layers[:depth])))
 
-    def _want(self, node: ir.Node, mount: Mount) -> None:
+    def _mount(self, node: ir.Node, mount: Mount) -> None:
         match node:
             case ir.Items(items=[ir.Text() | ir.Name() as module, ir.Text()]):
-                self._want(module, mount)
+                self._mount(module, mount)
             case ir.Member(name="urls") if ir.dotted(node.owner).lower().endswith("router"):
-                self._want(node.owner, mount)
+                self._mount(node.owner, mount)
             case ir.Items():
                 self._within(Router(mounts=[mount]), node)
             case ir.Import() | ir.Text():
                 module = node.module if isinstance(node, ir.Import) else self._text(node).replace(".", "/")
-                self.wanted.append((module, mount))
+                self.links.append(Link("module", module, node.line, mount))
             case _:
                 if not isinstance(node, ir.Call) and (router := self._read(node)):
                     router.mounts.append(mount)
                 else:
-                    self.wanted.append((ir.dotted(node).removesuffix("()"), mount))
+                    self.links.append(Link("name", ir.dotted(node).removesuffix("()"), node.line, mount))
 
     def _pass(self, call: ir.Call) -> Router | None:
         """A function that is given a router either adds routes to it or wraps it."""
         callee, passed = ir.dotted(call.callee), [self._read(argument) for argument in call.arguments]
         for router in filter(None, passed):
-            self.wanted.append((f"{callee}()", Mount(router, self._path, call.line)))
+            self.links.append(Link("call", callee, call.line, Mount(router, self._path, call.line)))
         if len(passed) == 1 and passed[0]:
             passed[0].layers.append(Layer(callee, self._path, call.line))
             return passed[0]
@@ -333,7 +343,7 @@ class Wiring:
         if isinstance(node, ir.Text | ir.Operation):
             parts = node.parts if isinstance(node, ir.Text) else node.operands
             return "".join(part if isinstance(part, str) else self._text(part) for part in parts)
-        return self._constant(ir.dotted(node))
+        return self._constant(node.line, ir.dotted(node))
 
 
 def _hands_on(callee: str) -> bool:

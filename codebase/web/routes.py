@@ -1,18 +1,18 @@
 """The table of routes: every route with its whole URL and the middleware in front of it."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ..files.roles import is_script, stem_of
+from ..files.roles import is_script
 from ..program import Program
 from ..syntax.facts import Route
 from .guard_names import may_guard, purposes_in_front
 from .handlers import Handler, Handlers
-from .mounts import BUNDLES, CONTROLLERS, WIRING_CALLS, Layer, Mount, Router, Wiring, joined
+from .linking import link_routers
+from .mounts import BUNDLES, WIRING_CALLS, Layer, Mount, Router, Wiring, joined
 from .trees import SyntaxTrees
 
 # The ways to the top may double with each mount.
@@ -41,7 +41,7 @@ class _TooManyMounts(Exception):
 
 class RouteTable:
     def __init__(self, program: Program, paths: list[str], handlers: Handlers, trees: SyntaxTrees) -> None:
-        self._program, self._handlers, self._references = program, handlers, handlers.references
+        self._program, self._handlers = program, handlers
         self._wirings: dict[str, Wiring] = {}
         # The files whose routers are nested too deeply to be read, each with a line to point at.
         self.too_deep: dict[str, int] = {}
@@ -53,7 +53,7 @@ class RouteTable:
                     facts = program.facts(path)
                     self.too_deep[path] = min((found.line for found in facts.routes or facts.uses), default=1)
         self._bundles = {name: layers for wiring in self._wirings.values() for name, layers in wiring.bundles.items()}
-        self._link()
+        link_routers(program, self._wirings)
         self.all = list(self._mounted_routes())
         self._by_handler: defaultdict[Handler | None, list[MountedRoute]] = defaultdict(list)
         for route in self.all:
@@ -122,74 +122,11 @@ class RouteTable:
         own = (own_layer for own_layer in wiring.own if own_layer.controller == (symbol.parent or symbol.name))
         return [own_layer.layer for own_layer in own if (symbol.name in own_layer.actions) == own_layer.is_only]
 
-    def _link(self) -> None:
-        links: list[tuple[Router, Mount]] = []
-        for path, wiring in self._wirings.items():
-            for name, mount in wiring.wanted:
-                links += [(router, mount) for router in self._routers(path, name) if router is not mount.parent]
-            for name in wiring.borrowed:
-                lenders = [router for router in self._routers(path, name) if router is not wiring.routers["", name]]
-                links += [(wiring.routers["", name], Mount(lender, path, 0)) for lender in lenders[:1]]
-        for router, mount in links:
-            router.mounts.append(mount)
-            # `app.use("/auth", authRoutes)` mounts a router, which is no middleware.
-            mount.parent.layers = [layer for layer in mount.parent.layers if router not in self._named(layer, mount)]
-
-    def _named(self, layer: Layer, mount: Mount) -> list[Router]:
-        is_there = (layer.path, layer.since) == (mount.path, mount.line)
-        return self._routers(layer.path, layer.name) if is_there else []
-
-    def _routers(self, path: str, name: str) -> list[Router]:
-        """The routers that a variable, a module or a function stands for. `f()` is a function that is given one."""
-        if name == CONTROLLERS:
-            return [router for wiring in self._wirings.values() for router in wiring.controllers]
-        files, last = self._files(path, name.removesuffix("()"))
-        for file in files:
-            routers = self._wirings[file].routers
-            own = [router for (function, _), router in routers.items() if function == last != ""]
-            if not name.endswith("()") and last and (named := routers.get(("", last))):
-                return [named]
-            if not name.endswith("()") and file != path and not self._defines(file, last):
-                own = [routers["", "urlpatterns"]] if ("", "urlpatterns") in routers else list(routers.values())
-            if found := [router for router in dict.fromkeys(own) if not any(m.path == file for m in router.mounts)]:
-                return found
-        return []
-
-    def _defines(self, path: str, name: str) -> bool:
-        return any(symbol.name == name and symbol.kind != "constant" for symbol in self._program.facts(path).symbols)
-
-    def _files(self, path: str, name: str) -> tuple[list[str], str]:
-        """Where a name may be defined, and what it is called there. A module has no name."""
-        imports = list(zip(self._program.outline(path).imports, self._references.imports(path), strict=True))
-        if "/" in name:
-            files = [file for entry, (_, own) in imports if entry.module == name for file in own]
-            tail = "/" + re.sub(r"\.php$", "", name.lstrip("./"))
-            files = files or [file for file in self._wirings if f"/{file}".rpartition(".")[0].endswith(tail)]
-            return [file for file in files if file in self._wirings], ""
-        first, last, since = name.partition(".")[0], name.rpartition(".")[2], 0
-        text = self._program.text(path)
-        if f" as {first}" in text and (renamed := re.search(rf"(\w+) as {re.escape(first)}\b", text)):
-            line = text.count("\n", 0, renamed.start()) + 1
-            since = max((entry.line for entry, _ in imports if entry.line <= line), default=0)
-            first, last = renamed[1], renamed[1] if first == last else last
-        files = [
-            file
-            for entry, (line, own) in imports
-            if since in (0, line) and first in (*entry.names, entry.alias, posixpath.basename(entry.module))
-            for file in [
-                candidate for candidate in own if stem_of(candidate) == first and stem_of(candidate) != "index"
-            ]
-            or own
-        ]
-        near = [file for file in self._wirings if self._references.sees(path, file) and self._defines(file, last)]
-        return [file for file in files or near if file in self._wirings], last
-
-    def _constant(self, path: str, name: str) -> str:
-        found = self._references.definitions(name.rpartition(".")[2])
-        for file, symbol in [definition for definition in found if definition[0] == path][:1] or (
-            found if len(found) == 1 else []
-        ):
-            if assigned := _ASSIGNED_TEXT.search(self._program.lines(file)[symbol.line - 1]):
+    def _constant(self, path: str, line: int, name: str) -> str:
+        """The text that a name holds, or `$name` when that is known only at run time."""
+        for file, symbol in self._program.resolver.resolve(path, line, name).likely:
+            is_variable = symbol.kind in ("constant", "field")
+            if is_variable and (assigned := _ASSIGNED_TEXT.search(self._program.lines(file)[symbol.line - 1])):
                 return assigned[1]
         return f"${name.removesuffix('()')}"
 
