@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ...codebase.files.families import family_of
 from ...codebase.files.words import words_of
 from ...codebase.syntax.usage import USAGE
 from ...codebase.web.application import Application
@@ -126,9 +127,11 @@ def unguarded(
 
 def _siblings_by_code(application: Application, handler: Handler) -> list[Siblings]:
     """Handlers that use the same function or type of the project's, or that begin by loading the same thing."""
-    handlers = application.handlers
+    handlers, resolver = application.handlers, application.program.resolver
     compound = (reference for reference in handlers.own_uses(handler) if len(words_of(reference.use.last)) > 1)
     names = {reference.use.last for reference in compound if handlers.definition(reference)}
+    # Groups go by name, and many classes have a `getUrl`.
+    names = {name for name in names if len(resolver.definitions(name, family_of(handler.path))) == 1}
     found = [Siblings(f"handlers that use {code(name)}", "") for name in sorted(names)]
     usage = application.program.result(USAGE, handler.path)
     calls = [call for call in usage.calls if handler.line < call.line <= handler.end]

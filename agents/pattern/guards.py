@@ -20,5 +20,8 @@ def departures(application: Application) -> Iterator[Departure]:
         if all(use.last != "middleware" for _, use in handlers.surrounding_uses(handler))
     ]
     for handler, group, norm, is_strong, _ in unguarded(application, guard_sites(application, judged, PURPOSES)):
+        # A route is seldom left outside a guarded router by accident. Security weighs those with more care.
+        on_routers = sum((site.path, site.line) in application.routes.router_layers for site in norm.following)
+        is_due = is_strong and on_routers <= norm.support / 2
         message = f"{code(handler.name)} lacks a guard such as {code(norm.way)}, which {norm.share(group.noun)} have."
-        yield Departure(catalogue.MISSING_GUARD, handler_site(handler), norm, message, is_strong, handler.name)
+        yield Departure(catalogue.MISSING_GUARD, handler_site(handler), norm, message, is_due, handler.name)

@@ -58,6 +58,10 @@ class Route(NamedTuple):
     # Where a registration names the handler. It is 0 when the route is a part of the handler's definition.
     handler_line: int = 0
 
+    @property
+    def last_line(self) -> int:
+        return max(self.end, self.handler_line)
+
 
 class Receiver(NamedTuple):
     """A function that is given a request or a client's event."""

@@ -30,9 +30,9 @@ _IN_FRONT = {
     IDENTITY: re.compile(r"\b(auth|authn|authenticat\w+|jwt|logged in|protect(ed)?|api key|verify token|sudo)\b"),
     RIGHTS: re.compile(r"\b(admin|staff|superuser|roles?|permissions?|can|authz|passes test|is owner)\b"),
 }
-_NO_GUARD = re.compile(
-    r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if|routes?|router|controller|view|validators)\b"
-)
+_OTHER_REFUSAL = re.compile(r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if)\b")
+_NO_MIDDLEWARE = re.compile(r"\b(routes?|router|controller|view|validators)\b")
+_LOGS_IN = re.compile(r"^(log|sign) ?in\b")
 # Tried on the chain as it is written, such as `auth.RequireClient`.
 _DEMANDS_LOGIN = re.compile(
     r"(?i)(^|\.)auth(n|entication|enticator)?\.(require|ensure|must)\w*$|PasswordChange(Done)?View$"
@@ -67,8 +67,12 @@ def purposes_in_front(name: str) -> set[str]:
 
 
 def may_guard(name: str) -> bool:
-    """Some middleware refuses requests for other reasons than who makes them."""
-    return not _NO_GUARD.search(" ".join(words_of(name)).lower())
+    """Some middleware refuses requests for other reasons than who makes them. A controller's method may be a guard."""
+    return not _OTHER_REFUSAL.search(" ".join(words_of(name)).lower()) and not _NO_MIDDLEWARE.search(spoken(name))
+
+
+def logs_in(name: str) -> bool:
+    return _LOGS_IN.search(spoken(name)) is not None
 
 
 def is_guard_class(name: str) -> bool:

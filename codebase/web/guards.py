@@ -66,7 +66,9 @@ class Guards:
         if (handler, purpose) not in self._in_code:
             handlers, own = self._handlers, self._handlers.own_uses(handler)
             found = handlers.reaches([*own, *handlers.surrounding_uses(handler)], _IS_GUARD[purpose], depth=0)
-            found = found or handlers.reaches(own, _IS_CHECK[purpose])
+            # A helper that logs the caller in authenticates too, and so does a service's client of another server.
+            helpers = [reference for reference in own if not guard_names.logs_in(reference.use.name)]
+            found = found or handlers.reaches(helpers, _IS_CHECK[purpose], stays_near=True)
             guard = Guard(found.path, found.use.line, found.use.last, purpose, False) if found else None
             self._in_code[handler, purpose] = guard
         return self._in_code[handler, purpose]
@@ -154,7 +156,7 @@ class Guards:
 
 def _is_guard(purpose: str, use: Use) -> bool:
     # As middleware `auth` is a guard, and as a function it tells who is there. A field `UserID` may be anyone's.
-    is_misread = use.name == "auth" if use.kind == "call" else purpose == OWNER
+    is_misread = use.name.lower() == "auth" if use.kind == "call" else purpose == OWNER
     return not is_misread and purpose in guard_names.purposes_of(use.name)
 
 

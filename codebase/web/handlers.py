@@ -84,7 +84,7 @@ class Handlers:
     def __init__(self, program: Program, paths: list[str]) -> None:
         self._program, self._paths = program, paths
         self._uses: dict[tuple[str, int, int, Symbol | None], list[Reference]] = {}
-        self._reached: dict[tuple[Definition, UseTest, int], bool] = {}
+        self._reached: dict[tuple[Definition, UseTest, int, bool], bool] = {}
 
     @cached_property
     def endpoints(self) -> list[Endpoint]:
@@ -169,26 +169,36 @@ class Handlers:
             ]
         return self._uses[key]
 
-    def reaches(self, uses: Sequence[Reference], is_sought: UseTest, depth: int = CALL_DEPTH) -> Reference | None:
-        """Return the first of `uses` that is sought, or else the first that calls a function with such a use."""
+    def reaches(
+        self, uses: Sequence[Reference], is_sought: UseTest, depth: int = CALL_DEPTH, *, stays_near: bool = False
+    ) -> Reference | None:
+        """Return the first of `uses` that is sought, or else the first that calls a function with such a use.
+
+        With `stays_near`, a file that knows nothing of requests is left by no further call.
+        """
         direct = next((reference for reference in uses if is_sought(reference.use)), None)
         if direct or not depth:
             return direct
         for reference in uses:
             called = self.definition(reference) if reference.use.kind in ("call", "decorator") else None
-            if called and called.symbol.kind != "class":
-                if (key := (called, is_sought, depth)) not in self._reached:
-                    path, symbol = called
-                    inner = self.uses_in(path, symbol.line, symbol.end)
-                    self._reached[key] = self.reaches(inner, is_sought, depth - 1) is not None
-                if self._reached[key]:
-                    return reference
+            if called is None or called.symbol.kind == "class":
+                continue
+            if stays_near and called.path != reference.path and not self._knows_requests(reference.path):
+                continue
+            if (key := (called, is_sought, depth, stays_near)) not in self._reached:
+                inner = self.uses_in(called.path, called.symbol.line, called.symbol.end)
+                self._reached[key] = self.reaches(inner, is_sought, depth - 1, stays_near=stays_near) is not None
+            if self._reached[key]:
+                return reference
         return None
 
     def definition(self, reference: Reference) -> Definition | None:
         """The repository's function or class that a use names."""
         found = self._program.resolver.definition(reference.path, reference.use.line, reference.use.name)
         return found if found and found.symbol.kind not in ("field", "constant") else None
+
+    def _knows_requests(self, path: str) -> bool:
+        return bool(self.in_file(path) or self._program.facts(path).receivers)
 
     @cached_property
     def _by_file(self) -> dict[str, list[Handler]]:
@@ -240,6 +250,9 @@ class Handlers:
         for path in self._paths:
             if (folder := posixpath.dirname(path)) in mentioned:
                 mentioned[folder].update(use.last for use in self._program.facts(path).uses)
+        # A controller's method may also be middleware, which only the file with the routes names.
+        registering = {endpoint.path for handler in routed for endpoint in handler.endpoints}
+        handed_on = {use.name.removesuffix(".bind") for path in registering for use in self._program.facts(path).uses}
         for (path, owner), known in by_owner.items():
             facts = self._program.facts(path)
             receiving = {receiver.line for receiver in facts.receivers}
@@ -247,7 +260,7 @@ class Handlers:
                 _defined(path, symbol, "neighbours")
                 for symbol in facts.symbols
                 if symbol.parent == owner and symbol not in known
-                if symbol.name not in mentioned[posixpath.dirname(path)]
+                if symbol.name not in mentioned[posixpath.dirname(path)] and symbol.qualified not in handed_on
                 if symbol.kind == "method" or symbol.line in receiving
                 if not _PRIVATE.search("".join(self._program.lines(path)[symbol.line - 1 : symbol.line]))
             ]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from ..files.roles import is_script
@@ -61,6 +61,16 @@ class RouteTable:
 
     def to(self, handler: Handler) -> list[MountedRoute]:
         return self._by_handler.get(handler, [])
+
+    @cached_property
+    def router_layers(self) -> set[tuple[str, int]]:
+        """The files and lines at which middleware is put on a whole router or controller, and not on one route."""
+        return {
+            (layer.path, layer.line)
+            for mounted in self.all
+            for layer in mounted.layers
+            if layer.path != mounted.path or not mounted.route.line <= layer.line <= mounted.route.last_line
+        }
 
     def is_followed(self, handler: Handler) -> bool:
         """False when a file that may put middleware in front of it could not be read."""
