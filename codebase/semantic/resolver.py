@@ -108,6 +108,12 @@ class Resolver:
         # Of a function's overloads, the last has the body.
         return code[-1] if len({(found.path, found.symbol.qualified) for found in code}) == 1 else None
 
+    def classes(self, path: str, line: int, chain: str) -> list[Definition]:
+        """The repository's classes of which a chain on that line may be an instance."""
+        occurrences = (occurrence for occurrence in self._on_line(path, line) if occurrence.chain == chain)
+        values = (value for occurrence in occurrences for value in self._inference.values(path, occurrence.term))
+        return list(dict.fromkeys(self._definitions.of(value.of) for value in values if type(value) is Instance))
+
     def definitions(self, name: str, family: str = "") -> list[Definition]:
         """All that bears a name in the source files. This says whether a name exists, and not what it means."""
         return [found for own in ([family] if family else SUFFIXES) for found in self.sources.definitions(name, own)]

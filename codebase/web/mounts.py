@@ -30,6 +30,7 @@ _HANDLES = frozenset({"Handle", "Handler"})
 _FOR_ALL_CONTROLLERS = frozenset({"setGlobalPrefix", "useGlobalGuards"})
 # A file that calls none of these and has no routes need not be read.
 WIRING_CALLS = _ADDS | _MOUNTS | _HANDLES | _FOR_ALL_CONTROLLERS | {"include", "group", "Group", "before_request"}
+OWN_FIELD = "this."
 # Where Laravel gives names to middleware.
 BUNDLES = frozenset({"middlewareGroups", "middlewareAliases", "routeMiddleware"})
 
@@ -134,7 +135,9 @@ class Wiring:
             case ir.Assign():
                 if router := self._read(node.value):
                     self._bound[ir.dotted(node.target)] = router
-                    self.routers[self._function, ir.dotted(node.target)] = router
+                    # A field outlives the method that sets it.
+                    is_field = ir.dotted(node.target).startswith(OWN_FIELD)
+                    self.routers["" if is_field else self._function, ir.dotted(node.target)] = router
                 elif isinstance(node.value, ir.Call):
                     self._results[ir.dotted(node.target)] = node.value
             case ir.Import() if self._around.mounts:
@@ -181,7 +184,10 @@ class Wiring:
         self._function, self._class, self._around, self._bound = outer
 
     def _receiver(self, callee: ir.Node, known: Router | None = None) -> Router:
-        name = ir.dotted(callee.owner).removesuffix(".router") if isinstance(callee, ir.Member) else ""
+        name = ir.dotted(callee.owner) if isinstance(callee, ir.Member) else ""
+        if ("", name) not in self.routers:
+            # An application's `app.router` is the application.
+            name = name.removesuffix(".router")
         router = known or self._bound.get(name) or self.routers.get(("", name))
         if name in ("", "Route", "web") and name not in self._bound:
             return self._around
