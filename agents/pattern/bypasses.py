@@ -1,6 +1,5 @@
 """Code that goes round what the project provides: its helpers and its subclasses."""
 
-import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -51,7 +50,7 @@ def _namesakes(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Dep
     for last, calls in by_last.items():
         if len(calls) <= HELPER_CALLS or not last.isidentifier() or (last[0].isupper() and survey.family != "go"):
             continue
-        homes = {path for path, symbol in survey.references.definitions(last) if symbol.kind != "field"}
+        homes = {path for path, symbol in survey.named(last) if symbol.kind != "field"}
         by_scope: defaultdict[str, list[Called]] = defaultdict(list)
         for called in calls:
             if called.path not in homes:
@@ -63,17 +62,18 @@ def _namesakes(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Dep
                 following = [called for called in near if called.call.name == usual]
                 # A library's function is the project's choice only if it is imported by name, and often.
                 is_chosen = usual == last and last.islower() and _module(survey, following[0])
-                if is_chosen or any(_is_call_of(following[0].call, home) for home in homes):
+                if is_chosen or _is_call_of(survey, following[0], homes):
                     norm = Norm(usual, scope, sites_of(following), sites_of(_rivals(survey, following, near)))
                     yield from _bypass(
                         norm, norm.is_near_unanimous(HELPER_CALLS, STRAY_CALLS) and norm.files >= UNANIMOUS
                     )
 
 
-def _is_call_of(call: Call, home: str) -> bool:
-    """Whether a call may mean a function of that file: bare, on the object at hand, or by the module's name."""
-    owner = call.name.rpartition(".")[0]
-    return owner in ("", *OWN_OBJECT) or owner in (stem_of(home), posixpath.basename(posixpath.dirname(home)))
+def _is_call_of(survey: Survey, called: Called, homes: set[str]) -> bool:
+    """Whether a call is of a function in one of some files, and needs no object but the one at hand."""
+    owner = called.call.name.rpartition(".")[0]
+    is_at_hand = owner in ("", *OWN_OBJECT) or (owner.isidentifier() and not called.call.is_on_variable)
+    return is_at_hand and (callee := survey.callee(called)) is not None and callee.path in homes
 
 
 def _rivals(survey: Survey, following: list[Called], near: list[Called]) -> list[Called]:
@@ -107,7 +107,7 @@ def _module(survey: Survey, called: Called) -> str:
 def _is_library(survey: Survey, rival: Called, model: Called) -> bool:
     """Whether a call is of a function in another module than the model's, and not in a class of the project's."""
     call, module = rival.call, _module(survey, rival)
-    if call.is_on_variable or call.name.count(".") != 1 or survey.references.definitions(call.root):
+    if call.is_on_variable or call.name.count(".") != 1 or survey.named(call.root):
         return False
     if call.root in _BUILT_IN:
         return False
@@ -121,7 +121,7 @@ def _inside_of_wrapper(survey: Survey, by_last: dict[str, list[Called]]) -> Iter
         users = by_last.get(symbol.name, [])
         if len(users) < HELPER_CALLS or symbol.kind == "class" or symbol.end - symbol.line > WRAPPER_LINES:
             continue
-        if len(survey.references.definitions(symbol.name)) > 1:
+        if len(survey.named(symbol.name)) > 1:
             continue
         if not (inside := [call for call in survey.usage(path).calls if symbol.line <= call.line <= symbol.end]):
             continue
@@ -138,7 +138,7 @@ def _inside_of_wrapper(survey: Survey, by_last: dict[str, list[Called]]) -> Iter
             if called.path != path and called.call.name == core.name
             if fixed <= {argument[:3] for argument in called.call.arguments}
         ]
-        users = [called for called in users if direct and _is_call_of(called.call, path)]
+        users = [called for called in users if direct and _is_call_of(survey, called, {path})]
         norm = Norm(symbol.name, "", sites_of(users), sites_of(direct))
         yield from _bypass(norm, norm.is_near_unanimous(HELPER_CALLS) and norm.files >= FEW)
 
@@ -158,7 +158,7 @@ def _second_entrances(survey: Survey) -> Iterator[Departure]:
     rivals: defaultdict[str, list[Called]] = defaultdict(list)
     for callee, calls in survey.calls.items():
         call = calls[0].call
-        if len(calls) <= FEW and not call.is_on_variable and not survey.references.definitions(call.root):
+        if len(calls) <= FEW and not call.is_on_variable and not survey.named(call.root):
             if call.root[:1].isupper() and call.name.count(".") == 1 and _OPENS.fullmatch(call.last):
                 rivals[by_stem.get(_stem(call.root), "")] += calls
             elif callee == call.root and (helper := by_family.get(_family(call), "")) not in callee:

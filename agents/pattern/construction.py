@@ -71,11 +71,7 @@ def _directness(survey: Survey, call: Call, model: str) -> int | None:
         return _ON_CLASS if _LOOKS_UP.search(call.name) and not call.is_tried and TESTED not in call.fates else None
     if any(argument.shape == "constant" and argument.text == model for argument in call.arguments[:1]):
         return _BY_LIBRARY
-    return (
-        _BY_HELPER
-        if call.root != call.bound and call.last != model and survey.references.definitions(call.last)
-        else None
-    )
+    return _BY_HELPER if call.root != call.bound and call.last != model and survey.named(call.last) else None
 
 
 def _is_compared(call: Call) -> bool:
@@ -91,14 +87,14 @@ def _injected(survey: Survey) -> Iterator[Departure]:
             if signature.name in _CONSTRUCTORS:
                 for _, kind in signature.parameters:
                     asked[kind].append(CodeSite(path, signature.line, signature.name))
-    injected = {site.path for kind, sites in asked.items() if survey.references.definitions(kind) for site in sites}
+    injected = {site.path for kind, sites in asked.items() if survey.named(kind) for site in sites}
     fetched: defaultdict[str, list[Called]] = defaultdict(list)
     for callee in filter(_CONTAINER.search, survey.calls):
         for called in survey.calls[callee]:
             for argument in called.call.arguments[:1]:
                 fetched[argument.text.removesuffix(".class")].append(called)
     for kind, sites in asked.items():
-        homes = {path for path, _ in survey.references.definitions(kind)}
+        homes = {path for path, _ in survey.named(kind)}
         # What has no dependencies of its own, such as a row, may be made anywhere.
         made = fetched[kind] + (survey.calls.get(kind, []) if homes & injected else []) if homes else []
         norm = Norm(kind, "", sites, sites_of(made))

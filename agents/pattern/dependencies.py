@@ -17,7 +17,7 @@ def departures(survey: Survey, imports: Imports) -> Iterator[Departure]:
 
 def _is_namesake(survey: Survey, odd: CodeSite, usual: CodeSite, homes: set[str]) -> bool:
     """Another thing of the same name: one that the project defines itself, or another library's class."""
-    theirs, ours = (survey.references.resolve(site.path, site.way) for site in (odd, usual))
+    theirs, ours = (survey.codebase.modules.files(site.path, site.way) for site in (odd, usual))
     return not ours and (not homes.isdisjoint(theirs) or (not theirs and odd.word[:1].isupper()))
 
 
@@ -32,7 +32,7 @@ def _modules(survey: Survey) -> Iterator[Departure]:
     for name, sites in by_name.items():
         if len(sites) > ENOUGH_PLACES and (norm := commonest("", sites)).support > len(norm.departing):
             # The project's own class of that name has to import the library's.
-            homes = {path for path, _ in survey.references.definitions(name)}
+            homes = {path for path, _ in survey.named(name)}
             for site in norm.departing:
                 is_kin = site.way.startswith(norm.way.partition("/")[0])
                 if site.path not in homes and not is_kin and not _is_namesake(survey, site, norm.following[0], homes):

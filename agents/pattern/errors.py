@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 
 from ...codebase.files.words import words_of
 from ...config.wording import code
@@ -20,6 +19,7 @@ from ..core.conventions import (
     split,
 )
 from . import catalogue
+from .marks import Mark
 from .survey import Survey, site_of
 from .vocabularies import NEVER, compiled
 
@@ -121,15 +121,19 @@ def _dropped(survey: Survey) -> Iterator[Departure]:
     """Some errors are dropped by most who call the function, so each function's callers are counted first."""
     returns_error = compiled(survey.vocabulary.returns_error)
 
-    @cache
-    def can_fail(name: str) -> bool:
-        found = [CodeSite(path, symbol.line, name) for path, symbol in survey.references.definitions(name)]
-        return bool(found) and all(returns_error.search(survey.text_at(site)) for site in found)
+    def can_fail(path: str, mark: Mark) -> bool:
+        """Whether the call is of a function of the project's that returns an error."""
+        called = survey.codebase.resolver.resolve(path, mark.line, mark.name).likely
+        headers = (survey.text_at(CodeSite(home, symbol.line, "")) for home, symbol in called)
+        return bool(called) and all(map(returns_error.search, headers))
 
     by_callee: defaultdict[str, list[CodeSite]] = defaultdict(list)
+    failing: set[CodeSite] = set()
     for path, mark in survey.marks("checked", "dropped"):
         site = CodeSite(path, mark.line, mark.name.rpartition(".")[2], mark.kind)
-        is_statement = mark.detail and can_fail(site.word) and survey.text_at(site).lstrip().startswith(mark.name)
+        if can_fail(path, mark):
+            failing.add(site)
+        is_statement = site in failing and survey.text_at(site).lstrip().startswith(mark.name)
         if is_statement or not mark.detail:
             by_callee[mark.name].append(site)
     own: list[CodeSite] = []
@@ -138,8 +142,8 @@ def _dropped(survey: Survey) -> Iterator[Departure]:
             continue
         yield from _unchecked(sites, f"calls of {code(callee)}")
         is_habit = sum(site.way == "dropped" for site in sites) > 1
-        # A name of one word, such as `Close`, may well be a library's.
-        own += [site for site in sites if not is_habit and len(words_of(site.word)) > 1 and can_fail(site.word)]
+        # The error of a function with a name of one word, such as `Close`, is often dropped on purpose.
+        own += [site for site in sites if not is_habit and len(words_of(site.word)) > 1 and site in failing]
     yield from _unchecked(own, "calls of the project's functions")
 
 

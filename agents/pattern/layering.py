@@ -54,7 +54,7 @@ class Imports:
                 for name in {stem_of(entry.module), *entry.names}:
                     by_name[name].append(entry)
             self._lines[path] = {}
-            for target in sorted(survey.references.imported_by(path) & self._known):
+            for target in sorted(survey.codebase.imports.imported_by(path) & self._known):
                 stem, folder = stem_of(target), posixpath.basename(posixpath.dirname(target))
                 # An import without names takes a whole package.
                 whole = [entry for entry in by_name[folder] if stem in _PACKAGE_FILES or not entry.names]

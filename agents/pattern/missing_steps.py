@@ -73,9 +73,7 @@ def _matters(survey: Survey, called: Called, fate: str) -> bool:
     """Whether leaving a step out is a fault. A library's `get` or `next` has too many uses to need one test."""
     if fate == TESTED:
         last = called.call.last
-        return (
-            len(words_of(last)) > 1 and bool(survey.references.definitions(last)) and not called.path.endswith(_TYPED)
-        )
+        return len(words_of(last)) > 1 and bool(survey.named(last)) and not called.path.endswith(_TYPED)
     return fate.startswith(TESTED) or bool(_FINISHES.search(fate) or _CHECKS.search(fate))
 
 

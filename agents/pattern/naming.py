@@ -68,7 +68,7 @@ def _is_imposed(survey: Survey, kind: str, site: CodeSite) -> bool:
     if kind == "function":
         # The key of a map, such as a library's option.
         return re.search(rf"(^|[{{,])\s*(async )?{re.escape(name)}\s*(:(?!=)|\()", survey.text_at(site)) is not None
-    is_shared = len({(path, symbol.parent) for path, symbol in survey.references.definitions(name)}) > 1
+    is_shared = len({(path, symbol.parent) for path, symbol in survey.named(name)}) > 1
     return is_shared or any(f"{owner}.{name}" in survey.uses for owner in ("super", "super()", "parent"))
 
 
@@ -221,7 +221,7 @@ def _handler_files(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
         if not norm.way:
             continue
         for site in norm.outnumbered:
-            if not survey.references.definitions(stem_of(site.path)):
+            if not survey.named(stem_of(site.path)):
                 usual = file_ending(norm.following[0].path)
                 message = f"{code(site.word)} is not named {code(usual)}, as {norm.share('files of handlers')} are."
                 yield Departure(catalogue.FILE_NAME, site, norm, message, norm.is_strict, site.word)
@@ -241,7 +241,7 @@ def _file_endings(survey: Survey) -> Iterator[Departure]:
         for site in norm.outnumbered:
             stem = stem_of(site.path)
             # A file that is named after its class is judged with the class.
-            is_free = stem.lower() not in _SHARED_FILES and not survey.references.definitions(stem)
+            is_free = stem.lower() not in _SHARED_FILES and not survey.named(stem)
             if is_free and word not in site.word.lower():
                 message = f"{code(site.word)} is not named {code(norm.way)}, as {norm.share('files')} are."
                 yield Departure(catalogue.FILE_NAME, site, norm, message, norm.is_strict, site.word)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...codebase.codebase import Codebase
 from ...codebase.files.roles import is_script
 from ...codebase.semantic.calls import Reference
-from ...codebase.semantic.references import References
+from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Symbol, Use
 from ...codebase.syntax.usage import USAGE, Call, Usage
 from ...codebase.web.application import Application, application
@@ -42,9 +42,13 @@ class Survey(FileGroups):
         self.served = [path for path in paths if with_scripts or not is_script(path)]
         self._code: dict[str, str] = {}
 
-    @cached_property
-    def references(self) -> References:
-        return References(self.codebase, among=self.paths)
+    def named(self, name: str) -> list[Definition]:
+        """All that bears a name in this language. It says whether a name exists, and not what a use of it means."""
+        return self.codebase.resolver.definitions(name, self.family)
+
+    def callee(self, called: Called) -> Definition | None:
+        """The project's function or class that a call runs."""
+        return self.codebase.resolver.definition(called.path, called.call.line, called.call.name)
 
     @cached_property
     def application(self) -> Application:
