@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...codebase.files.words import words_of
+from ...codebase.semantic.sources import Definition
 from ...config.wording import code
 from ..core.conventions import CodeSite
 from .survey import Survey
@@ -16,36 +17,24 @@ _AUXILIARY = ("Mixin", "Interface", "Trait", "Base")
 
 
 class Classes:
+    """Ancestors go by their last names, since conventions speak of a library's classes as of the project's."""
+
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self.lengths: dict[CodeSite, int] = {}
-        declared: dict[CodeSite, list[str]] = {}
-        for path in survey.paths:
-            facts = survey.codebase.facts(path)
-            own = {
-                symbol: declared.setdefault(CodeSite(path, symbol.line, symbol.name), [])
-                for symbol in facts.symbols
-                if symbol.kind == "class" and not symbol.parent
-            }
-            self.lengths |= {CodeSite(path, symbol.line, symbol.name): symbol.end - symbol.line for symbol in own}
-            if own:
-                for use in facts.uses:
-                    if (
-                        use.kind == "base"
-                        and (holder := facts.holder(use))
-                        and holder in own
-                        and use.last not in _UNIVERSAL
-                    ):
-                        own[holder].append(use.last)
-        self._bases: dict[str, list[str]] = {}
-        self._defined_in: defaultdict[str, set[str]] = defaultdict(set)
-        for site, bases in declared.items():
-            self._defined_in[site.word].add(site.path)
-            # Of namesakes, only what they share is certain. One that extends its namesake adds nothing to it.
-            if site.word not in bases:
-                self._bases[site.word] = [base for base in self._bases.get(site.word, bases) if base in bases]
-        self._extended = {base for bases in declared.values() for base in bases}
-        self.ancestors = {site: self._closure(bases) for site, bases in declared.items()}
+        declared = {
+            CodeSite(path, symbol.line, symbol.name): Definition(path, symbol)
+            for path, symbol in survey.definitions
+            if symbol.kind == "class" and not symbol.parent
+        }
+        self.lengths = {site: symbol.end - symbol.line for site, (_, symbol) in declared.items()}
+        self._extended = self._extended_names() - _UNIVERSAL
+        # The project's classes that others descend from, by name.
+        self._bases: defaultdict[str, set[Definition]] = defaultdict(set)
+        self.ancestors: dict[CodeSite, tuple[str, ...]] = {}
+        for site, definition in declared.items():
+            self.ancestors[site] = self._ancestor_names(definition)
+            for ancestor in survey.codebase.resolver.hierarchy.ancestors(definition):
+                self._bases[ancestor.symbol.name].add(ancestor)
         self.by_ancestor: defaultdict[str, list[CodeSite]] = defaultdict(list)
         self.by_ending: defaultdict[str, list[CodeSite]] = defaultdict(list)
         self.by_file: defaultdict[str, list[CodeSite]] = defaultdict(list)
@@ -66,19 +55,35 @@ class Classes:
         """Each with the words that describe its members. A base class is what makes a kind, and else the name."""
         for base, members in self.by_ancestor.items():
             # The file that defines the base may hold its plainest cases.
-            defining = self._defined_in[base]
+            defining = {definition.path for definition in self._bases[base]}
             yield f"classes that extend {code(base)}", [site for site in members if site.path not in defining]
         for ending, members in self.by_ending.items():
             yield f"classes named {code('…' + ending)}", [site for site in members if not self.ancestors[site]]
 
-    def lineage(self, name: str) -> tuple[str, ...]:
-        return self._closure(self._bases.get(name, []))
+    def lineage(self, base: str) -> set[str]:
+        """What a base class descends from in turn."""
+        return {name for definition in self._bases[base] for name in self._ancestor_names(definition)}
 
-    def _closure(self, bases: list[str]) -> tuple[str, ...]:
-        found = list(dict.fromkeys(bases))
-        for name in found:
-            found += [base for base in dict.fromkeys(self._bases.get(name, ())) if base not in found]
-        return tuple(found)
+    def _ancestor_names(self, definition: Definition) -> tuple[str, ...]:
+        """Nearest first. A trait is no part of a class's kind, and nothing extends one."""
+        hierarchy = self._survey.codebase.resolver.hierarchy
+        names = [ancestor.symbol.name for ancestor in hierarchy.ancestors(definition)]
+        names += map(_last_name, hierarchy.library_bases(definition))
+        return tuple(name for name in dict.fromkeys(names) if name in self._extended)
+
+    def _extended_names(self) -> set[str]:
+        codebase, names = self._survey.codebase, set[str]()
+        for path in self._survey.paths:
+            for use in codebase.facts(path).uses:
+                if use.kind == "base":
+                    resolution = codebase.resolver.resolve(path, use.line, use.name)
+                    names.update([base.symbol.name for base in resolution.known] or [_last_name(resolution.library)])
+                    names.add(use.last)
+        return names
+
+
+def _last_name(qualified: str) -> str:
+    return re.split(r"[./\\]", qualified)[-1]
 
 
 def endings(name: str) -> list[str]:

@@ -149,7 +149,7 @@ def _without_base(survey: Survey, classes: Classes, norm: Norm, noun: str) -> It
             group for group in survey.groups(site.path) if not group.startswith("**/*") or norm.support >= ENOUGH_PLACES
         }
         beside = sum(not places.isdisjoint(survey.groups(other.path)) for other in norm.following)
-        is_plainer = set(classes.ancestors[site]) <= set(classes.lineage(norm.way))
+        is_plainer = set(classes.ancestors[site]) <= classes.lineage(norm.way)
         is_enumeration = re.search(r"\(.*Enum\b", survey.text_at(site)) is not None
         if site.word != norm.way and is_plainer and not is_enumeration and beside > norm.support / 2:
             message = f"{code(site.word)} does not extend {code(norm.way)}, as {norm.share(noun)} do."
