@@ -70,10 +70,12 @@ def _namesakes(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Dep
 
 
 def _is_call_of(survey: Survey, called: Called, homes: set[str]) -> bool:
-    """Whether a call is of a function in one of some files, and needs no object but the one at hand."""
+    """Whether a call may be of a helper in some files: bare, on the object at hand, or through one of those modules."""
     owner = called.call.name.rpartition(".")[0]
-    is_at_hand = owner in ("", *OWN_OBJECT) or (owner.isidentifier() and not called.call.is_on_variable)
-    return is_at_hand and (callee := survey.callee(called)) is not None and callee.path in homes
+    if owner in ("", *OWN_OBJECT):
+        return bool(homes)
+    is_module = owner.isidentifier() and not called.call.is_on_variable
+    return is_module and (callee := survey.callee(called)) is not None and callee.path in homes
 
 
 def _rivals(survey: Survey, following: list[Called], near: list[Called]) -> list[Called]:

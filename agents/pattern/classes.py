@@ -27,7 +27,11 @@ class Classes:
             if symbol.kind == "class" and not symbol.parent
         }
         self.lengths = {site: symbol.end - symbol.line for site, (_, symbol) in declared.items()}
-        self._extended = self._extended_names() - _UNIVERSAL
+        # The names of all bases, and for each class those of its bases that are no class of the project's.
+        self._extended: set[str] = set()
+        self._outside_bases: defaultdict[Definition, list[str]] = defaultdict(list)
+        for path in survey.paths:
+            self._read_bases(path)
         # The project's classes that others descend from, by name.
         self._bases: defaultdict[str, set[Definition]] = defaultdict(set)
         self.ancestors: dict[CodeSite, tuple[str, ...]] = {}
@@ -66,24 +70,22 @@ class Classes:
 
     def _ancestor_names(self, definition: Definition) -> tuple[str, ...]:
         """Nearest first. A trait is no part of a class's kind, and nothing extends one."""
-        hierarchy = self._survey.codebase.resolver.hierarchy
-        names = [ancestor.symbol.name for ancestor in hierarchy.ancestors(definition)]
-        names += map(_last_name, hierarchy.library_bases(definition))
-        return tuple(name for name in dict.fromkeys(names) if name in self._extended)
+        ancestors = self._survey.codebase.resolver.hierarchy.ancestors(definition)
+        names = [ancestor.symbol.name for ancestor in ancestors]
+        names += [name for kind in (definition, *ancestors) for name in self._outside_bases[kind]]
+        return tuple(name for name in dict.fromkeys(names) if name in self._extended and name not in _UNIVERSAL)
 
-    def _extended_names(self) -> set[str]:
-        codebase, names = self._survey.codebase, set[str]()
-        for path in self._survey.paths:
-            for use in codebase.facts(path).uses:
-                if use.kind == "base":
-                    resolution = codebase.resolver.resolve(path, use.line, use.name)
-                    names.update([base.symbol.name for base in resolution.known] or [_last_name(resolution.library)])
-                    names.add(use.last)
-        return names
-
-
-def _last_name(qualified: str) -> str:
-    return re.split(r"[./\\]", qualified)[-1]
+    def _read_bases(self, path: str) -> None:
+        facts, resolver = self._survey.codebase.facts(path), self._survey.codebase.resolver
+        for use in facts.uses:
+            if use.kind == "base" and (holder := facts.holder(use)):
+                known = resolver.resolve(path, use.line, use.name).known
+                if own := [base.symbol.name for base in known if base.symbol.kind == "class"]:
+                    self._extended.update(own)
+                else:
+                    # A library's class, or one that a call makes, as `declarative_base()` does.
+                    self._extended.add(use.last)
+                    self._outside_bases[Definition(path, holder)].append(use.last)
 
 
 def endings(name: str) -> list[str]:

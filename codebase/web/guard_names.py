@@ -30,8 +30,8 @@ _IN_FRONT = {
     IDENTITY: re.compile(r"\b(auth|authn|authenticat\w+|jwt|logged in|protect(ed)?|api key|verify token|sudo)\b"),
     RIGHTS: re.compile(r"\b(admin|staff|superuser|roles?|permissions?|can|authz|passes test|is owner)\b"),
 }
-_OTHER_REFUSAL = re.compile(r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if)\b")
-_NO_MIDDLEWARE = re.compile(r"\b(routes?|router|controller|view|validators)\b")
+_OTHER_REFUSAL = re.compile(r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if|validators)\b")
+_NO_MIDDLEWARE = re.compile(r"\b(routes?|router|controller|view)\b")
 _LOGS_IN = re.compile(r"^(log|sign) ?in\b")
 # Tried on the chain as it is written, such as `auth.RequireClient`.
 _DEMANDS_LOGIN = re.compile(
