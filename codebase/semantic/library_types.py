@@ -18,8 +18,7 @@ _BY_FIRST = frozenset(
 
 
 class LibraryResults(NamedTuple):
-    """Both by the end of a qualified name: its last part, or its last two."""
-
+    # Both by the end of a qualified name: its last part, or its last two.
     methods: Mapping[str, MethodResult]
     functions: Mapping[str, FunctionResult]
     # Like `methods`, but read and not called.

@@ -67,7 +67,8 @@ class Members:
             elif type(ancestor) is Library:
                 libraries.append(ancestor)
         for library in libraries[:1]:
-            yield Library(f"{library.name}.{name}", library.arguments, -1)
+            # Through `super` it is the library's for sure. Otherwise a subclass or a mixin of ours may supply it.
+            yield Library(f"{library.name}.{name}", library.arguments, 0 if instance.skips_own else -1)
 
     def of_record(self, record: Record, name: str) -> list[Slot]:
         term = self._sources.scopes(record.path).terms[record.term]

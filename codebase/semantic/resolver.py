@@ -54,6 +54,8 @@ class Resolution(NamedTuple):
     targets: tuple[Target, ...] = ()
     # Such as `sqlalchemy.orm.Session.execute`. Far into a library's results there may be targets by name as well.
     library: str = ""
+    # Whether the name says much by itself: it has several words, and the language has no such name.
+    is_distinct: bool = False
 
     @property
     def known(self) -> list[Definition]:
@@ -66,12 +68,11 @@ class Resolution(NamedTuple):
         return self.candidates(1)
 
     def candidates(self, most: int) -> list[Definition]:
-        """The code that may run. Namesakes count if they are no more than `most`, and their name has several words."""
+        """The code that may run. Namesakes count if their name is distinct, and they are no more than `most`."""
         implementations = [found for found, certainty in self.targets if certainty == "through an interface"]
         if known := implementations or self.known:
             return known
-        namesakes = [found for found, _ in self.targets if _COMPOUND.search(found.symbol.name)]
-        return namesakes if len(namesakes) <= most else []
+        return [found for found, _ in self.targets] if self.is_distinct and len(self.targets) <= most else []
 
 
 class Origin(NamedTuple):
@@ -87,7 +88,7 @@ class Origin(NamedTuple):
 
 class Resolver:
     def __init__(self, sources: Sources, results: LibraryResults) -> None:
-        self.sources = sources
+        self.sources, self._standard_names = sources, results.standard_names
         self._inference = Inference(sources, results)
         self._definitions = Definitions(sources)
         self.hierarchy = Hierarchy(sources, self._inference, self._definitions)
@@ -182,7 +183,7 @@ class Resolver:
         found = self._inference.bound(path, term)
         resolution = self._of_found((Slot(path, index),) if found is None else found, "exact", is_read=is_read)
         if type(term) is terms.Global and resolution.library == term.name and self._has_loose_globals(path):
-            return resolution._replace(targets=self._namesakes(path, term.name, is_member=False))
+            return self._by_name(path, term.name, resolution.library, is_member=False)
         return resolution
 
     def _has_loose_globals(self, path: str) -> bool:
@@ -221,7 +222,7 @@ class Resolver:
         if self._inference.names.scoping(path).has_extensions and (added := self._extensions(path, owners, name)):
             return Resolution(added)
         is_settled = any(type(item) is not Library or item.reach >= 0 for item in found)
-        return resolution if is_settled else resolution._replace(targets=self._namesakes(path, name, is_member=True))
+        return resolution if is_settled else self._by_name(path, name, resolution.library, is_member=True)
 
     def _extensions(self, path: str, owners: Values, name: str) -> tuple[Target, ...]:
         """The methods that the repository adds to a library's types. One for another type may be for a base."""
@@ -245,15 +246,16 @@ class Resolver:
                 for method in self.hierarchy.implementations(owner.of, name):
                     yield Target(self._definitions.of(method), "through an interface")
 
-    def _namesakes(self, path: str, name: str, *, is_member: bool) -> tuple[Target, ...]:
+    def _by_name(self, path: str, name: str, library: str, *, is_member: bool) -> Resolution:
         namesakes = self.sources.definitions(name, self.sources.family(path))
         # In JavaScript any function may end up as the member of an object.
         is_any = is_member and self._inference.names.scoping(path).has_exports
-        return tuple(
+        targets = tuple(
             Target(found, "by name")
             for found in namesakes
             if is_any or is_member == (found.symbol.kind in ("method", "field"))
         )
+        return Resolution(targets, library, bool(_COMPOUND.search(name)) and name not in self._standard_names)
 
     def _of_found(self, found: Found, certainty: Certainty, *, is_read: bool = False) -> Resolution:
         """Follow each binding through imports and aliases to the definitions that it stands for."""

@@ -13,7 +13,7 @@ from ..syntax import ir, types
 from ..syntax.analysis import Analysis, Tree
 from ..syntax.languages import SCOPING
 from ..syntax.languages.base import Scoping
-from ..syntax.languages.comments import RESULT
+from ..syntax.languages.comments import RESULT, VARIABLE
 from . import terms
 from .bindings import Scope
 from .expressions import Expressions, spelled_type
@@ -309,9 +309,10 @@ class _Statements(Expressions):
             scope.names[node.receiver] = self.local(scope.this)
         # A parameter's name must not hide a type or a default value of the same name.
         values = [self._parameter(parameter, node, scope, given) for parameter in parameters]
+        documented = node.documented.get(VARIABLE if node.is_getter and RESULT not in node.documented else RESULT, "")
         declared = self.either(
             self.typed(node.returns, scope, node.line),
-            self.documented(node.documented.get(RESULT, ""), scope, node.line),
+            self.documented(documented, scope, node.line),
         )
         for parameter, value in zip(parameters, values, strict=True):
             name = self.scoping.sigil + parameter.name

@@ -111,3 +111,14 @@ def test_a_value_at_the_end_of_a_very_long_chain_is_a_possible_use(make_repo):
     ).codebase()
     found = codebase.uses.of(Definition("a.py", codebase.outline("a.py").symbols[1]))
     assert (found.sure, [user.use.line for user in found.possible]) == ([], [2004])
+
+
+@pytest.mark.parametrize(("name", "is_followed"), [("sendInvoice", True), ("send", False), ("indexOf", False)])
+def test_a_lone_namesake_is_followed_only_when_its_name_says_much(make_repo, name, is_followed):
+    resolver = (
+        make_repo({"a.js": f"class Mail {{ {name}() {{}} }}\nfunction f(thing) {{ thing.{name}(); }}"})
+        .codebase()
+        .resolver
+    )
+    assert [certainty for _, certainty in resolver.resolve("a.js", 2, f"thing.{name}").targets] == ["by name"]
+    assert (resolver.definition("a.js", 2, f"thing.{name}") is not None) == is_followed
