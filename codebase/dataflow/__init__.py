@@ -23,8 +23,8 @@ policy     The hooks through which an analysis taints values, answers calls into
 hit        Something that a policy records, such as a taint that reaches a sink (`frames.Hit`).
 summary    What a function returns, changes, checks and hits, worked out once with stand-ins for its caller's taints
            and applied at each call with arguments of the same form (`summaries.py`).
-linker     Finds the function or class that a value stands for. An imported name is only an `Elsewhere` until a call
-           makes its file worth reading (`linking.py`).
+linker     Turns the resolver's answers into values. An imported name is only an `Elsewhere` until a call makes its
+           file worth reading (`linking.py`).
 gap        Code that was not followed because it passed a limit (`limits.py`). An agent lists it in its result.
 
 An example
@@ -58,5 +58,5 @@ The files
 `interpreter.py` picks a step for each kind of node. The steps are in `variables`, `expressions`, `control` and
 `definitions`; calls go on through `calls`, `signatures` and `bodies`. All of them see the interpreter as a
 `walker.Walker`. `scalars`, `texts`, `containers` and `conditions` compute with values. `cross_file.py` caches a result
-until one of the files that it read has changed.
+until a file that it read, or the resolver's answer to one of its `questions`, has changed.
 """
