@@ -47,7 +47,7 @@ class QueriesInLoops:
         turns = {each.line: each for each in self._codebase.result(WASTE, path).loops}
         reported: set[tuple[int, str]] = set()
         for use in self._codebase.facts(path).uses:
-            turn = turns.get(use.loop) or LoopSummary(use.loop, Growth.UNKNOWN, (), "", (), False, False)
+            turn = turns.get(use.loop) or LoopSummary(use.loop)
             if not use.loop or use.kind != "call" or not turn.growth:
                 continue
             kind, reading = self._kind(path, use), QueryPath(use, ())
@@ -69,8 +69,14 @@ class QueriesInLoops:
         entered = (self._codebase.facts(at.path).symbol_at(at.line) for at in steps if at.path != loop.path)
         if any(each and each.name in ("save", "delete") for each in entered):
             return True
-        called = (function for use in inside for function in self._calls.called(loop.path, use))
+        conditional = self._summary(loop).conditional_lines
+        always = (use for use in inside if use.line not in conditional)
+        called = (function for use in always for function in self._calls.called(loop.path, use))
         return any(_SENDS.match(each.last) for each in inside) or any(self._changes(e, _DEEPEST) for e in called)
+
+    def _summary(self, loop: Step) -> LoopSummary:
+        summaries = self._codebase.result(WASTE, loop.path).loops if family_of(loop.path) else ()
+        return next((summary for summary in summaries if summary.line == loop.line), LoopSummary(loop.line))
 
     def _in_loop(self, loop: Step) -> list[Use]:
         uses = [each for each in self._codebase.facts(loop.path).uses if each.loop and each.kind == "call"]

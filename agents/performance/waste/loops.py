@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ....codebase.syntax import ir
 from .expressions import last_name, links, names_in
-from .file_index import FileIndex, Located, LoopContext
+from .file_index import FileIndex, LexicalScope, Located, LoopContext
 from .names import names_a_handful
 from .sizes import Growth, Sizes
 
@@ -17,16 +17,18 @@ _MAY_EXEMPT = frozenset({ir.Branch, ir.Call, ir.Pair, ir.Assign})
 
 class LoopSummary(NamedTuple):
     line: int
-    growth: Growth
+    growth: Growth = Growth.UNKNOWN
     # The lines that show where its items come from, and the call that fetched them.
-    origin: tuple[int, ...]
-    query: str
+    origin: tuple[int, ...] = ()
+    query: str = ""
     # The lines of the calls in it that are the same on each iteration.
-    invariant_lines: tuple[int, ...]
+    invariant_lines: tuple[int, ...] = ()
+    # The lines of the calls in it that only some iterations make.
+    conditional_lines: frozenset[int] = frozenset()
     # Whether all iterations run at once.
-    is_parallel: bool
+    is_parallel: bool = False
     # Whether its names say that it goes through things of which there are few.
-    is_handful: bool
+    is_handful: bool = False
 
 
 def loop_summaries(file: FileIndex) -> Iterator[LoopSummary]:
@@ -44,8 +46,24 @@ def loop_summaries(file: FileIndex) -> Iterator[LoopSummary]:
         named = [*_subjects(loop.node.source), *(ir.bound_names(loop.node.item)[-1:] if loop.node.item else ())]
         is_handful = size.growth < Growth.NAMED and any(map(names_a_handful, named))
         yield LoopSummary(
-            loop.node.line, size.growth, origin, ir.dotted(source), invariant_lines, is_parallel, is_handful
+            loop.node.line,
+            size.growth,
+            origin,
+            ir.dotted(source),
+            invariant_lines,
+            _conditional_lines(loop.node),
+            is_parallel,
+            is_handful,
         )
+
+
+def _conditional_lines(loop: ir.Loop) -> frozenset[int]:
+    branches = (node for node in ir.everything(loop.body) if isinstance(node, ir.Branch))
+    return frozenset(line for branch in branches for line in _call_lines(branch.then, branch.otherwise))
+
+
+def _call_lines(*blocks: ir.Node) -> Iterator[int]:
+    return (node.line for block in blocks for node in ir.everything(block) if isinstance(node, ir.Call))
 
 
 def _subjects(source: ir.Node) -> list[str]:
@@ -54,7 +72,7 @@ def _subjects(source: ir.Node) -> list[str]:
 
 
 def exempt_lines(file: FileIndex) -> Iterator[int]:
-    """The lines of calls whose results are memoised, and of queries that only become part of another."""
+    """The lines of calls that are memoised or made for one item only, and of queries that become part of another."""
     for scope in file.scopes:
         if scope.is_callback or not scope.function:
             continue
@@ -65,7 +83,41 @@ def exempt_lines(file: FileIndex) -> Iterator[int]:
             is_nested |= isinstance(node, ir.Pair) and node.key.endswith("__in")
             if is_nested or (isinstance(node, ir.Assign) and _is_memoised(node, tests)):
                 value = scope.value(node.value) if isinstance(node, ir.Assign | ir.Pair) else node
-                yield from (part.line for part in ir.walk(value) if isinstance(part, ir.Call))
+                yield from _call_lines(value)
+            elif isinstance(node, ir.Branch) and (_fills_cache(node, scope) or _picks_one_item(node, scope)):
+                yield from _call_lines(node.then)
+
+
+def _fills_cache(branch: ir.Branch, scope: LexicalScope) -> bool:
+    """As in `row = rows[key]; if row is None: row = load(key); rows[key] = row`."""
+    assigned = (binding.node for name in ir.walk(branch.test) for binding in scope.bound(name))
+    lookups = (node.value for node in assigned if isinstance(node, ir.Assign) and node.line <= branch.line)
+    tables = {_table_read(lookup) for lookup in lookups} - {""}
+    if not tables:
+        return False
+    stores = (node.target for node in ir.everything(branch.then) if isinstance(node, ir.Assign))
+    return any(isinstance(target, ir.Index) and ir.dotted(target.owner) in tables for target in stores)
+
+
+def _table_read(value: ir.Node) -> str:
+    match value:
+        case ir.Index(owner=table) | ir.Call(callee=ir.Member(owner=table, name="get")):
+            return ir.dotted(table)
+        case _:
+            return ""
+
+
+def _picks_one_item(branch: ir.Branch, scope: LexicalScope) -> bool:
+    """Whether a branch is for the one item of a loop that equals a string, as in `if field == "title"`."""
+    match branch.test:
+        case ir.Operation(operator="==", operands=[ir.Name() as item, wanted]) if ir.literal(wanted) is not None:
+            loop = next((node for node in scope.above(branch) if isinstance(node, ir.Loop)), None)
+            if loop is None or loop.item is None or any(isinstance(node, ir.Loop) for node in scope.above(loop)):
+                return False
+            is_only_item = [name for name in ir.bound_names(loop.item) if name != "_"] == [item.id]
+            return is_only_item and not any(isinstance(node, ir.Loop) for node in ir.everything(branch.then))
+        case _:
+            return False
 
 
 def _is_memoised(assign: ir.Assign, tests: list[ir.Node]) -> bool:

@@ -14,11 +14,11 @@ _RECORD = (
 # Things that somebody sets up, of which there are a handful.
 _FEW = (
     "field|column|option|setting|config|plugin|language|locale|role|permission|type|kind|status|statuse|categor(?:y|ie)"
-    "|header|provider|model|table|section|flag|currenc(?:y|ie)|countr(?:y|ie)"
+    "|header|provider|model|table|section|flag|currenc(?:y|ie)|countr(?:y|ie)|handler|resolver|listener"
 )
 _RECORDS = re.compile(rf"{_WORD}(?i:(?:{_RECORD})(?:s|_?ids|_?list))$")
 _RECORD_TABLE = re.compile(rf"(?i)(?:{_RECORD})s?$")
-_HANDFUL = re.compile(rf"{_WORD}(?i:(?:{_FEW})s?(?:_?(?:ids|names|list|registry))?)$")
+_HANDFUL = re.compile(rf"{_WORD}(?i:(?:{_FEW})s?(?:_?(?:ids|names|list|registry|class(?:es)?))?)$")
 _OWNER = re.compile(rf"{_WORD}(?i:id|uuid|pk|user|owner)$")
 _PAGE = re.compile(r"(?i)\.(limit|take|forPage|paginate)\(\)")
 
