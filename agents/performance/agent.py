@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.dataflow.cross_file import CrossFile
+from ...codebase.files.evidence import Evidence
 from ...codebase.files.families import family_of
 from ...codebase.syntax.extract import FACTS
 from ...codebase.web.models import DECLARED, Models
@@ -38,9 +39,8 @@ def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None
     models = Models(codebase, among)
     results = traced(CrossFile(codebase), models, among)
     accesses = [access for result in results for access in result.accesses]
-    in_loops = QueriesInLoops(
-        codebase, models, understood={access.at for access in accesses if access.kind != "explicit"}
-    )
+    understood = {access.at for access in accesses if access.kind != "explicit"}
+    in_loops = QueriesInLoops(codebase, models, understood)
     found = [finding for path in paths for finding in in_loops.findings(path)]
     found += [*rows.findings(codebase, in_loops, accesses, found), *waste.findings(codebase, paths)]
     own, reach = set(paths), Reach(codebase, among)
@@ -65,17 +65,17 @@ def performance(request: Request, codebase: Codebase) -> Report:
     found, gave_up = examine(codebase, paths, [path for path in same_family if family_of(path)])
     findings = identified((finding for finding in found if finding.confidence >= CONFIDENT), codebase).reported
     if request.focus.task.intent != "review":
-        # Waste elsewhere in a long file is true, but is not this task's business.
+        # Waste elsewhere in a long file is real, but has nothing to do with this task.
         spans = defaultdict(list, request.focus.spans())
         for path, line in request.leads:
             if (around := codebase.facts(path).symbol_at(line)) and around.kind != "class":
                 spans[path].append((around.line, around.end))
-        findings = [f for f in findings if any(is_within(spans, at.path, at.line) for at in (f.evidence, *f.trace))]
-        gave_up = [
-            observation
-            for observation in gave_up
-            if all(is_within(spans, at.path, at.line) for at in observation.evidence)
-        ]
+
+        def is_in_focus(at: Evidence) -> bool:
+            return is_within(spans, at.path, at.line)
+
+        findings = [finding for finding in findings if any(map(is_in_focus, (finding.evidence, *finding.trace)))]
+        gave_up = [gap for gap in gave_up if all(map(is_in_focus, gap.evidence))]
     reads = [finding for finding in findings if finding.rule in _PER_ROW]
     stances = opposition(codebase, reads, approaches.RELATED_ROWS, approaches.PER_ITEM, approaches.BATCHED)
     return Report(findings=findings, observations=gave_up, stances=list(stances), examined=paths)

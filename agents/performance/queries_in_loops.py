@@ -16,7 +16,7 @@ from ..core.results import Finding
 from . import rules
 from .waste import WASTE, Growth, LoopSummary
 
-_DEEPEST = 4
+_MAX_CALL_DEPTH = 4
 _CHAIN_LINES = 6
 _WRITES = frozenset("update delete insert increment decrement forceDelete upsert detach".split())
 _SENDS = re.compile(r"(?i)^_?(send|notify|dispatch|publish|sleep|broadcast|delay$|apply_async)")
@@ -37,124 +37,131 @@ class QueryPath(NamedTuple):
 
 class QueriesInLoops:
     def __init__(self, codebase: Codebase, models: Models, understood: set[Step]) -> None:
-        """At the `understood` places, following the rows has shown what a relation does."""
+        """`understood` are the places that the row analysis has judged already, which are not reported here."""
         self._codebase, self._calls, self._models, self._understood = codebase, codebase.calls, models, understood
-        self._readings: dict[tuple[Definition, int], QueryPath | None] = {}
-        self._changing: dict[tuple[Definition, int], bool] = {}
+        self._queries: dict[tuple[Definition, int], QueryPath | None] = {}
+        self._writers: dict[tuple[Definition, int], bool] = {}
 
     def findings(self, path: str) -> Iterator[Finding]:
-        """Report the first query of each loop. The rest of that loop is mended with it."""
-        turns = {each.line: each for each in self._codebase.result(WASTE, path).loops}
+        """Report the first query of each loop. The same change fixes the others."""
+        loops = {summary.line: summary for summary in self._codebase.result(WASTE, path).loops}
         reported: set[tuple[int, str]] = set()
         for use in self._codebase.facts(path).uses:
-            turn = turns.get(use.loop) or LoopSummary(use.loop)
-            if not use.loop or use.kind != "call" or not turn.growth:
+            loop = loops.get(use.loop) or LoopSummary(use.loop)
+            if not use.loop or use.kind != "call" or not loop.growth:
                 continue
-            kind, reading = self._kind(path, use), QueryPath(use, ())
-            if kind is None and (inside := self._called(path, use, _DEEPEST)):
-                kind, reading = "read", inside
+            kind, reached = self._kind(path, use), QueryPath(use, ())
+            if kind is None and (inside := self._query_behind(path, use, _MAX_CALL_DEPTH)):
+                kind, reached = "read", inside
             if kind and (use.loop, kind) not in reported:
                 reported.add((use.loop, kind))
-                yield self._finding(path, use, turn, reading, is_write=kind == "write")
+                yield self._finding(path, use, loop, reached, is_write=kind == "write")
 
     def writes_or_memoises(self, steps: list[Step]) -> bool:
         """Whether the functions on the way to a query also write, or keep what they read."""
-        symbols = ((each.path, self._codebase.facts(each.path).symbol_at(each.line)) for each in steps)
+        symbols = ((step.path, self._codebase.facts(step.path).symbol_at(step.line)) for step in steps)
         functions = [Definition(path, symbol) for path, symbol in symbols if symbol and symbol.kind != "class"]
-        return self._is_spared(steps[-1]) or any(self._changes(each, _DEEPEST) for each in functions)
+        return self._is_exempt(steps[-1]) or any(
+            self._writes_or_caches(function, _MAX_CALL_DEPTH) for function in functions
+        )
 
     def has_costlier_work(self, loop: Step, steps: Sequence[Step] = ()) -> bool:
-        """Whether each turn also sends something or calls code that writes, beside which one read counts for little."""
+        """Whether a loop also sends something, or writes for every item, so that one read is a small part of it."""
         inside = self._in_loop(loop)
         entered = (self._codebase.facts(at.path).symbol_at(at.line) for at in steps if at.path != loop.path)
-        if any(each and each.name in ("save", "delete") for each in entered):
+        if any(symbol and symbol.name in ("save", "delete") for symbol in entered):
             return True
         conditional = self._summary(loop).conditional_lines
         always = (use for use in inside if use.line not in conditional)
         called = (function for use in always for function in self._calls.called(loop.path, use))
-        return any(_SENDS.match(each.last) for each in inside) or any(self._changes(e, _DEEPEST) for e in called)
+        return any(_SENDS.match(use.last) for use in inside) or any(
+            self._writes_or_caches(function, _MAX_CALL_DEPTH) for function in called
+        )
 
     def _summary(self, loop: Step) -> LoopSummary:
         summaries = self._codebase.result(WASTE, loop.path).loops if family_of(loop.path) else ()
         return next((summary for summary in summaries if summary.line == loop.line), LoopSummary(loop.line))
 
     def _in_loop(self, loop: Step) -> list[Use]:
-        uses = [each for each in self._codebase.facts(loop.path).uses if each.loop and each.kind == "call"]
-        last = max((each.line for each in uses if each.loop == loop.line), default=loop.line)
-        return [each for each in uses if each.loop == loop.line or loop.line < each.loop <= last]
+        """The calls in a loop, and in the loops inside it."""
+        uses = [use for use in self._codebase.facts(loop.path).uses if use.loop and use.kind == "call"]
+        last = max((use.line for use in uses if use.loop == loop.line), default=loop.line)
+        return [use for use in uses if use.loop == loop.line or loop.line < use.loop <= last]
 
-    def _is_spared(self, at: Step) -> bool:
+    def _is_exempt(self, at: Step) -> bool:
         return bool(family_of(at.path)) and at.line in self._codebase.result(WASTE, at.path).exempt_lines
 
     def _kind(self, path: str, use: Use) -> str | None:
+        """`read` or `write` for a query, empty for one that is no finding, and None for any other call."""
         kind = queries.query_kind(use, family_of(path))
         if kind != "read":
             return kind
         # `where(...)` reads nothing when the chain goes on to `update()` or `delete()`.
-        chain = (each for each in self._codebase.facts(path).uses if each.name.startswith(f"{use.name}()."))
-        if any(each.last in _WRITES and 0 <= each.line - use.line <= _CHAIN_LINES for each in chain):
+        chain = (later for later in self._codebase.facts(path).uses if later.name.startswith(f"{use.name}()."))
+        if any(later.last in _WRITES and 0 <= later.line - use.line <= _CHAIN_LINES for later in chain):
             return "write"
         at = Step(path, use.line)
-        return "" if at in self._understood or self._is_spared(at) else kind
+        return "" if at in self._understood or self._is_exempt(at) else kind
 
-    def _called(self, path: str, use: Use, depth: int) -> QueryPath | None:
-        if not depth or queries.CHANGES_OR_CACHES.search(use.name) or self._is_spared(Step(path, use.line)):
+    def _query_behind(self, path: str, use: Use, depth: int) -> QueryPath | None:
+        """A query that a call leads to, within `depth` calls and through functions that only read."""
+        if not depth or queries.CHANGES_OR_CACHES.search(use.name) or self._is_exempt(Step(path, use.line)):
             return None
-        return next(
-            filter(None, (self._only_reading(function, depth) for function in self._calls.called(path, use))), None
-        )
+        found = (self._query_if_read_only(function, depth) for function in self._calls.called(path, use))
+        return next(filter(None, found), None)
 
-    def _only_reading(self, function: Definition, depth: int) -> QueryPath | None:
-        if (function, depth) not in self._readings:
-            reading = self._reading(function, depth)
-            self._readings[function, depth] = reading if reading and not self._changes(function, depth) else None
-        return self._readings[function, depth]
+    def _query_if_read_only(self, function: Definition, depth: int) -> QueryPath | None:
+        if (function, depth) not in self._queries:
+            reached = self._first_query(function, depth)
+            self._queries[function, depth] = (
+                reached if reached and not self._writes_or_caches(function, depth) else None
+            )
+        return self._queries[function, depth]
 
-    def _reading(self, function: Definition, depth: int) -> QueryPath | None:
-        path, start = function[0], Step(function[0], function[1].line)
-        body = [each for each in self._calls.uses_in(function) if each.kind == "call"]
-        if own := next((each for each in body if self._kind(path, each) == "read"), None):
+    def _first_query(self, function: Definition, depth: int) -> QueryPath | None:
+        path, start = function.path, Step(function.path, function.symbol.line)
+        body = [use for use in self._calls.uses_in(function) if use.kind == "call"]
+        if own := next((call for call in body if self._kind(path, call) == "read"), None):
             return QueryPath(own, (start, Step(path, own.line)))
         for use in body:
-            if inner := self._called(path, use, depth - 1):
+            if inner := self._query_behind(path, use, depth - 1):
                 return QueryPath(inner.query, (Step(path, use.line), *inner.steps))
         return None
 
-    def _changes(self, function: Definition, depth: int) -> bool:
-        if (function, depth) not in self._changing:
+    def _writes_or_caches(self, function: Definition, depth: int) -> bool:
+        """Whether a function, or one that it calls, writes or uses a cache."""
+        if (function, depth) not in self._writers:
             body = self._calls.uses_in(function)
-            own = any(
-                each.writes or (each.kind != "read" and queries.CHANGES_OR_CACHES.search(each.name)) for each in body
-            )
+            own = any(use.writes or (use.kind != "read" and queries.CHANGES_OR_CACHES.search(use.name)) for use in body)
             called = self._calls.callees(function) if depth > 1 and not own else []
-            self._changing[function, depth] = own or any(self._changes(each, depth - 1) for each in called)
-        return self._changing[function, depth]
+            self._writers[function, depth] = own or any(self._writes_or_caches(callee, depth - 1) for callee in called)
+        return self._writers[function, depth]
 
-    def _finding(self, path: str, use: Use, turn: LoopSummary, reading: QueryPath, *, is_write: bool) -> Finding:
-        steps = [*(Step(path, line) for line in (*turn.origin, turn.line, use.line)), *reading.steps]
-        trace = [self._codebase.evidence(*each) for each in steps]
-        place, when = self._codebase.evidence(path, use.line), f"for each item of the loop on line {turn.line}"
+    def _finding(self, path: str, use: Use, loop: LoopSummary, reached: QueryPath, *, is_write: bool) -> Finding:
+        steps = [*(Step(path, line) for line in (*loop.origin, loop.line, use.line)), *reached.steps]
+        trace = [self._codebase.evidence(*step) for step in steps]
+        place, when = self._codebase.evidence(path, use.line), f"for each item of the loop on line {loop.line}"
         if is_write:
-            confidence = rules.LIKELY if turn.growth >= Growth.NAMED else rules.DOUBTFUL
+            confidence = rules.LIKELY if loop.growth >= Growth.NAMED else rules.DOUBTFUL
             return rules.WRITE_IN_LOOP.found(place, use.last, f"A write runs {when}.", confidence, trace)
-        orm = queries.orm_of(reading.query, family_of(path)) or ""
-        confidence = rules.LIKELY if reading.steps else rules.SURE
-        if turn.is_handful or (self.has_costlier_work(Step(path, turn.line)) and use.line not in turn.invariant_lines):
+        orm = queries.orm_of(reached.query, family_of(path)) or ""
+        confidence = rules.LIKELY if reached.steps else rules.SURE
+        if loop.is_handful or (self.has_costlier_work(Step(path, loop.line)) and use.line not in loop.invariant_lines):
             confidence = rules.DOUBTFUL
-        if use.line in turn.invariant_lines:
-            what = f"{code(use.last + '()')} runs the same query" if reading.steps else "The same query runs"
+        if use.line in loop.invariant_lines:
+            what = f"{code(use.last + '()')} runs the same query" if reached.steps else "The same query runs"
             return rules.REPEATED.found(place, use.last, f"{what} {when}.", confidence, trace)
-        if turn.is_parallel and orm == PRISMA and reading.query.last.startswith("findUnique"):
+        if loop.is_parallel and orm == PRISMA and reached.query.last.startswith("findUnique"):
             # Prisma merges these when they are made at once.
             confidence = rules.DOUBTFUL
-        what = f"{code(use.last + '()')} runs a query, and is called" if reading.steps else "A query runs"
-        fix = self._eager_fix(path, turn, reading) or _FIXES.get(orm, _SQL_FIX if reading.query.sql else "")
+        what = f"{code(use.last + '()')} runs a query, and is called" if reached.steps else "A query runs"
+        fix = self._eager_fix(path, loop, reached) or _FIXES.get(orm, _SQL_FIX if reached.query.sql else "")
         return rules.QUERY_IN_LOOP.found(place, use.last, f"{what} {when}.", confidence, trace, fix)
 
-    def _eager_fix(self, path: str, turn: LoopSummary, reading: QueryPath) -> str:
+    def _eager_fix(self, path: str, loop: LoopSummary, reached: QueryPath) -> str:
         """Where the loop's rows have one relation to the model that is asked for."""
-        query, home = reading.query, reading.steps[-1].path if reading.steps else path
-        outer, inner = self._model_in(path, turn.line, turn.query), self._model_in(home, query.line, query.name)
+        query, home = reached.query, reached.steps[-1].path if reached.steps else path
+        outer, inner = self._model_in(path, loop.line, loop.query), self._model_in(home, query.line, query.name)
         relations = outer.relations_to(inner) if outer and inner else []
         if outer is None or len(relations) != 1:
             return ""

@@ -4,7 +4,7 @@ from ...config.settings import Severity
 from ..core.findings import Rule
 
 SURE, LIKELY = 0.8, 0.6
-# The shape is there, but nothing shows that the data is large or that anyone waits.
+# The pattern is there, but nothing shows that the data is large or that anyone waits.
 DOUBTFUL = 0.35
 
 

@@ -88,9 +88,9 @@ def _related(
         return marked(mark.became(ROWS if relation.is_many or as_query else ROW, own, at))
     if len(rows.path) >= _LONGEST_PATH:
         return UNKNOWN
-    is_served = relation.is_eager or tracker.models.automates or eager.holds(rows.eager, relation.name)
+    is_served = relation.is_eager or tracker.models.automates or eager.may_load(rows.eager, relation.name)
     own = rows._replace(model=target, path=(*rows.path, relation.name), eager=inner, deferred=frozenset())
-    own = own._replace(read=at, is_served=eager.names(rows.eager, relation.name))
+    own = own._replace(read=at, is_served=eager.surely_loads(rows.eager, relation.name))
     if as_query and is_served and not own.is_served:
         # Nothing shows whether the relation was loaded.
         return UNKNOWN

@@ -14,8 +14,9 @@ _ADD_NOTHING = frozenset("load_only defer undefer undefer_group with_expression 
 
 
 def loaded_by(call: ir.Call) -> frozenset[str]:
+    """The paths that a call of one of the LOADING methods names."""
     name = ir.dotted(call.callee).rpartition(".")[2]
-    given = call.arguments[name == "prefetch_related_objects" :]
+    given = call.arguments[1:] if name == "prefetch_related_objects" else call.arguments
     if name == "options":
         return frozenset(filter(None, map(_option, given)))
     if name == "setRelation":
@@ -26,16 +27,17 @@ def loaded_by(call: ir.Call) -> frozenset[str]:
 
 
 def loaded_in(node: ir.Node) -> frozenset[str]:
+    """The paths that all the calls in some code load."""
     calls = (part for part in ir.walk(node) if isinstance(part, ir.Call))
     loading = (call for call in calls if ir.dotted(call.callee).rpartition(".")[2] in LOADING)
     return frozenset(path for call in loading for path in loaded_by(call))
 
 
-def holds(paths: Iterable[str], relation: str) -> bool:
+def may_load(paths: Iterable[str], relation: str) -> bool:
     return any(path.partition(".")[0] in (relation, ANY) for path in paths)
 
 
-def names(paths: Iterable[str], relation: str) -> bool:
+def surely_loads(paths: Iterable[str], relation: str) -> bool:
     """Whether a relation is known to be loaded, and not only supposed to be."""
     return any(path.partition(".")[0] == relation and not path.endswith(ANY) for path in paths)
 
