@@ -65,7 +65,21 @@ _UNWRAPPING = """
     unwrap expect unwrap_or unwrap_or_else unwrap_or_default ok ok_or ok_or_else map_err context with_context
     clone cloned to_owned as_ref as_mut as_deref borrow borrow_mut lock default orElse orElseThrow
 """
+# Names of one word need no entry, since a match by such a name is never followed.
+_STANDARD_NAMES = """
+    forEach flatMap findIndex findLast indexOf lastIndexOf toString toArray toJSON toFixed toLowerCase toUpperCase
+    toISOString toLocaleString valueOf hasOwnProperty startsWith endsWith padStart padEnd replaceAll charAt charCodeAt
+    codePointAt localeCompare getTime isArray isNaN isFinite parseInt parseFloat setTimeout clearTimeout setInterval
+    clearInterval addEventListener removeEventListener dispatchEvent preventDefault stopPropagation getAttribute
+    setAttribute removeAttribute appendChild removeChild querySelector getItem setItem removeItem readFile writeFile
+    getMessage getCode hashCode compareTo isEmpty toList containsKey to_string is_empty is_file is_dir read_text
+    write_text ServeHTTP WriteHeader WriteString MarshalJSON UnmarshalJSON
+"""
 
 LIBRARY_RESULTS = LibraryResults(
-    _by_name(_METHODS), _by_name(_FUNCTIONS), _by_name(_GETTERS), frozenset(_UNWRAPPING.split())
+    _by_name(_METHODS),
+    _by_name(_FUNCTIONS),
+    _by_name(_GETTERS),
+    frozenset(_UNWRAPPING.split()),
+    frozenset(_STANDARD_NAMES.split()),
 )

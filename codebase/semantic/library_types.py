@@ -25,6 +25,8 @@ class LibraryResults(NamedTuple):
     getters: Mapping[str, MethodResult]
     # The methods that take a value out of its wrapper, or copy it.
     unwrapping: frozenset[str]
+    # Names that a language or its standard library has. A namesake in the repository is seldom what they mean.
+    standard_names: frozenset[str]
 
     def of_method(self, name: str) -> MethodResult | None:
         return self.methods.get(name.rpartition(".")[2])
