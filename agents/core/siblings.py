@@ -10,7 +10,7 @@ from ...codebase.files.words import words_of
 from ...codebase.syntax.usage import USAGE
 from ...codebase.web.application import Application
 from ...codebase.web.guard_names import IDENTITY, OWNER, RIGHTS
-from ...codebase.web.guards import Guard
+from ...codebase.web.guards import AppliedGuard
 from ...codebase.web.handlers import CHANGES_DATA, Handler
 from ...config.wording import code
 from .conventions import CodeSite, Norm
@@ -50,7 +50,7 @@ def handler_site(handler: Handler) -> CodeSite:
     return CodeSite(handler.path, handler.line, handler.short_name)
 
 
-def guard_site(guard: Guard) -> CodeSite:
+def guard_site(guard: AppliedGuard) -> CodeSite:
     return CodeSite(guard.path, guard.line, guard.name, IN_FRONT if guard.is_in_front else "")
 
 

@@ -10,7 +10,7 @@ from ...codebase.files.roles import role_of
 from ...codebase.search.graph import Link
 from ...config.wording import code, counted, listed
 from ..core.focus import Focus
-from ..core.focus.guards import Guard
+from ..core.focus.guards import GuardPrecedent
 from ..core.focus.precedent import NewField
 from ..core.results import Option, Step
 
@@ -25,7 +25,7 @@ _DOCUMENT_COLUMN = re.compile(r"(?i)(?<![a-z])(jsonb?|hstore)(field)?\b(?!:\")")
 _LEAST_OTHER_CALLERS = 2
 
 
-def each_route_or_once(focus: Focus, guard: Guard, codebase: Codebase) -> Iterator[Step]:
+def each_route_or_once(focus: Focus, guard: GuardPrecedent, codebase: Codebase) -> Iterator[Step]:
     """The model's check is put on route after route, and there is also a place that all requests pass."""
     places = {(user.path, user.use.line) for user in guard.users}
     central = _middleware_list(codebase, family_of(guard.path)) if len(places) > 1 and not guard.is_central else None

@@ -6,7 +6,7 @@ from ...codebase.codebase import Codebase
 from ...codebase.web.endpoints import Endpoint
 from ...config.wording import code, counted, listed
 from ..core.focus import Focus
-from ..core.focus.guards import Guard
+from ..core.focus.guards import GuardPrecedent
 from ..core.results import Step
 from .options import each_route_or_once
 
@@ -71,7 +71,7 @@ def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
         yield _at(f"{action}: {listed(map(_name, rest), 5)}.", places, codebase)
 
 
-def _names(guard: Guard) -> str:
+def _names(guard: GuardPrecedent) -> str:
     return listed(code(mechanism.symbol.name) for mechanism in guard.mechanisms)
 
 

@@ -10,11 +10,12 @@ the handler has the identity guard `requireLogin` in front, and the rights guard
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from ..program import Program
+from ..semantic.sources import Definition
 from ..syntax import ir
 from ..syntax.facts import Use
 from . import guard_names
@@ -28,15 +29,20 @@ _QUESTION = re.compile(r"^(can|has|is)[A-Z_]|Can$|^can$")
 _REFUSAL = re.compile(r"(?i)\b40[13]\b|unauthori[sz]ed|forbidden|PermissionDenied|is_?authenticated")
 
 
-class Guard(NamedTuple):
+class AppliedGuard(NamedTuple):
     """One place where a guard is applied."""
 
     path: str
     line: int
-    name: str
+    # As it is written, such as `auth.required` or `this.checkPermission`.
+    chain: str
     purpose: str
     # Whether it runs before the handler does.
     is_in_front: bool
+
+    @property
+    def name(self) -> str:
+        return self.chain if self.is_in_front else self.chain.rpartition(".")[2]
 
 
 class Guards:
@@ -44,14 +50,14 @@ class Guards:
         self._program, self._handlers, self._routes, self._trees = program, handlers, routes, trees
         self._purposes: dict[tuple[str, str], set[str]] = {}
         self._decorations: dict[Handler, list[Layer]] = {}
-        self._in_code: dict[tuple[Handler, str], Guard | None] = {}
+        self._in_code: dict[tuple[Handler, str], AppliedGuard | None] = {}
 
-    def of(self, handler: Handler, purpose: str) -> Guard | None:
+    def of(self, handler: Handler, purpose: str) -> AppliedGuard | None:
         """A handler's guard for one purpose: the innermost in front of it, or else the first in its code."""
         in_front = [guard for guard in self._among(self._layers(handler)) if guard.purpose == purpose]
         return in_front[-1] if in_front else self.in_code(handler, purpose) or self._like_neighbours(handler, purpose)
 
-    def of_route(self, route: MountedRoute) -> list[Guard]:
+    def of_route(self, route: MountedRoute) -> list[AppliedGuard]:
         """The guards of identity and of rights that a request passes on one route, outermost first."""
         handler, found = route.handler, list(self._among(self.layers_of(route)))
         if handler:
@@ -61,7 +67,7 @@ class Guards:
                     found.append(guard)
         return found
 
-    def in_code(self, handler: Handler, purpose: str) -> Guard | None:
+    def in_code(self, handler: Handler, purpose: str) -> AppliedGuard | None:
         """A guard that the handler, its class or its route's line names, or a call that leads to one."""
         if (handler, purpose) not in self._in_code:
             handlers, own = self._handlers, self._handlers.own_uses(handler)
@@ -69,13 +75,27 @@ class Guards:
             # A helper that logs the caller in authenticates too, and so does a service's client of another server.
             helpers = [reference for reference in own if not guard_names.logs_in(reference.use.name)]
             found = found or handlers.reaches(helpers, _IS_CHECK[purpose], stays_near=True)
-            guard = Guard(found.path, found.use.line, found.use.last, purpose, False) if found else None
+            guard = AppliedGuard(found.path, found.use.line, found.use.name, purpose, False) if found else None
             self._in_code[handler, purpose] = guard
         return self._in_code[handler, purpose]
 
     def layers_of(self, route: MountedRoute) -> list[Layer]:
         """All that stands in front of a route's handler, whether it is a guard or not."""
         return [*route.layers, *(self._decorations_of(route.handler) if route.handler else ())]
+
+    def named(self, route: MountedRoute, is_named: Callable[[str], bool]) -> list[AppliedGuard]:
+        """What is applied to a route under some name, whatever it is for: its layers, and its handler's calls."""
+        found = [AppliedGuard(layer.path, layer.line, layer.name, "", True) for layer in self.layers_of(route)]
+        if route.handler:
+            calls = (use for _, use in self._handlers.own_uses(route.handler) if use.kind == "call")
+            found += [AppliedGuard(route.handler.path, use.line, use.name, "", False) for use in calls]
+        return [guard for guard in found if is_named(guard.name)]
+
+    def definition(self, guard: AppliedGuard) -> Definition | None:
+        """The guard's own code, if that is in the repository. A name such as Laravel's `auth` is looked up first."""
+        if layers := self._routes.bundle(guard.chain.partition(":")[0]):
+            return self._program.resolver.definition(layers[0].path, layers[0].line, layers[0].name)
+        return self._program.resolver.definition(guard.path, guard.line, guard.chain)
 
     def is_open(self, handler: Handler) -> bool:
         """Whether anyone is meant to call it: its name, its URL or a decorator says so, or it only redirects."""
@@ -90,7 +110,7 @@ class Guards:
     def is_declared_open(self, handler: Handler) -> bool:
         return any(guard_names.declares_open(layer.name) for layer in self._layers(handler))
 
-    def _like_neighbours(self, handler: Handler, purpose: str) -> Guard | None:
+    def _like_neighbours(self, handler: Handler, purpose: str) -> AppliedGuard | None:
         """A handler whose route was not found is taken to be behind the middleware that all in its file are behind."""
         if handler.found_by != "neighbours":
             return None
@@ -135,13 +155,13 @@ class Guards:
                 for decorator in given.items if isinstance(given, ir.Items) else [given]:
                     yield Layer(ir.dotted(decorator).removesuffix("()"), handler.path, decorator.line)
 
-    def _among(self, layers: Iterable[Layer]) -> Iterator[Guard]:
+    def _among(self, layers: Iterable[Layer]) -> Iterator[AppliedGuard]:
         for layer in layers:
             if (key := (layer.path, layer.name)) not in self._purposes:
                 by_name = guard_names.purposes_in_front(layer.name)
                 self._purposes[key] = by_name or ({IDENTITY} if self._refuses(layer) else set())
             for purpose in sorted(self._purposes[key]):
-                yield Guard(layer.path, layer.line, layer.name, purpose, True)
+                yield AppliedGuard(layer.path, layer.line, layer.name, purpose, True)
 
     def _refuses(self, layer: Layer) -> bool:
         """Whether a layer, whatever its name, is a function of the project's that turns callers away."""

@@ -45,8 +45,10 @@ class RouteTable:
         self._wirings: dict[str, Wiring] = {}
         # The files whose routers are nested too deeply to be read, each with a line to point at.
         self.too_deep: dict[str, int] = {}
+        # Scripts and examples serve programs of their own, unless they hold all routes, as Go's `cmd/` may.
+        skips_scripts = any(not is_script(endpoint.path) for endpoint in handlers.endpoints)
         for path in paths:
-            if not is_script(path) and self._is_wiring(path):
+            if not (skips_scripts and is_script(path)) and self._is_wiring(path):
                 try:
                     self._wirings[path] = Wiring(path, trees.root(path), partial(self._constant, path))
                 except RecursionError:
@@ -72,13 +74,17 @@ class RouteTable:
             if layer.path != mounted.path or not mounted.route.line <= layer.line <= mounted.route.last_line
         }
 
+    def bundle(self, name: str) -> list[Layer]:
+        """The middleware that a name stands for, where a framework lets an application give such names."""
+        return self._bundles.get(name, [])
+
     def is_followed(self, handler: Handler) -> bool:
         """False when a file that may put middleware in front of it could not be read."""
         return self.too_deep.keys().isdisjoint([handler.path, *(endpoint.path for endpoint in handler.endpoints)])
 
     def _mounted_routes(self) -> Iterator[MountedRoute]:
         answering: defaultdict[tuple[str, Route], list[Handler]] = defaultdict(list)
-        for handler in self._handlers.comparable:
+        for handler in self._handlers.all:
             for endpoint in handler.endpoints:
                 answering[endpoint.path, endpoint.route].append(handler)
         routers = (router for wiring in self._wirings.values() for router in wiring.routers.values())

@@ -17,7 +17,7 @@ from ....codebase.syntax.facts import Symbol
 from ....config.wording import code, counted
 from ....routing.specialists.areas import Area
 from .focus import Focus
-from .guards import find_guards, scoped_endpoints, unchecked
+from .guards import ModelGuards, scoped_endpoints
 from .mechanisms import core_term, implementations
 from .precedent import find_feature, find_new_field
 from .related_tests import related_tests
@@ -48,10 +48,10 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> F
     relevant = [path for path, score in ranking.scores.items() if score >= _RELEVANT_SHARE * best][: 2 * MAX_FILES]
     searched = [explain(codebase, ranking, path) for path in relevant] or search(codebase, task.model, MAX_FILES)
     if task.routes is not None:
-        everything = focus.graph.endpoints
-        focus.endpoints = scoped_endpoints(everything, task.routes)
-        focus.guards = find_guards(codebase, task.model or "auth", task.routes, everything)
-        focus.unchecked = unchecked(codebase, task.model or "auth", focus.endpoints, focus.guards)
+        focus.endpoints = scoped_endpoints(focus.graph.endpoints, task.routes)
+        guards = ModelGuards(codebase, focus.graph.applications, task.model or "auth")
+        focus.guards = guards.precedents(focus.endpoints, task.routes)
+        focus.unchecked = guards.unchecked(focus.endpoints, focus.guards)
     else:
         focus.feature = find_feature(codebase, task)
         focus.new_field = None if focus.feature else find_new_field(codebase, task)

@@ -13,7 +13,7 @@ from ....codebase.search.ranking import Ranking
 from ....codebase.semantic.calls import Reference
 from ....codebase.syntax.facts import Symbol
 from ....codebase.web.endpoints import Endpoint
-from .guards import Guard
+from .guards import GuardPrecedent
 from .mechanisms import Mechanism
 from .precedent import Feature, NewField
 from .task import Task
@@ -42,7 +42,7 @@ class Focus:
     existing: list[Mechanism] = field(default_factory=list[Mechanism])
     # The routes that the task covers, and the checks on them that it is modelled on.
     endpoints: list[Endpoint] = field(default_factory=list[Endpoint])
-    guards: list[Guard] = field(default_factory=list[Guard])
+    guards: list[GuardPrecedent] = field(default_factory=list[GuardPrecedent])
     # Those of the routes for which no such check was found.
     unchecked: list[Endpoint] = field(default_factory=list[Endpoint])
     feature: Feature | None = None

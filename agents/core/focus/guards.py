@@ -1,4 +1,8 @@
-"""The routes that a task covers, and the checks that already stand in front of them."""
+"""The routes that a task covers, and the guards on them that it says to take as its model.
+
+`codebase/web/guards.py` knows what is applied to each route. Here the task's words only choose among that: "like our
+auth" means the guards of identity, whatever they are called, and "like our throttling" whatever bears that name.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -6,31 +10,36 @@ from dataclasses import dataclass
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.families import family_of
-from ....codebase.files.roles import role_of
-from ....codebase.search.query import Term, parse_query
+from ....codebase.search.query import parse_query
 from ....codebase.semantic.calls import Reference
+from ....codebase.semantic.sources import Definition
+from ....codebase.syntax.facts import Route, Use
+from ....codebase.web.application import Applications
 from ....codebase.web.endpoints import Endpoint
+from ....codebase.web.guard_names import IDENTITY, RIGHTS
+from ....codebase.web.guards import AppliedGuard
 from .mechanisms import Mechanism, named_for
 
-_WRAPPERS = frozenset(words.stems("middleware decorator guard interceptor filter"))
-# Names that begin so hand credentials out or take them back.
-_NOT_CHECKS = frozenset(words.stems("save create set clear remove delete update generate issue"))
-_MAX_GUARDS = 3
-_MAX_WRAPPERS = 30
-# A function stands for a check that it runs within this many lines of its start.
-_OPENING_LINES = 40
+# The words by which a task means all guards of one purpose.
+_PURPOSES = {
+    **dict.fromkeys(words.stems("auth authentication login"), IDENTITY),
+    **dict.fromkeys(words.stems("authorization authorisation permission"), RIGHTS),
+}
+# Of two files whose guards cover as many routes, one that is named so is the better model.
+_FILES_OF_GUARDS = frozenset(words.stems("middleware decorator guard interceptor filter"))
+_MAX_PRECEDENTS = 3
 # On fewer of the routes than this, such as the login route alone, it is no model for all of them.
 _LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Guard:
-    """The checks that one file defines, each with the places where it is put in front of routes."""
+class GuardPrecedent:
+    """The guards that one file defines, each with the places where it is applied to routes."""
 
     mechanisms: list[Mechanism]
     # Empty when it guards only routes outside the task.
     covers: list[Endpoint]
-    # True when it is named in a central list, so that which routes it covers is inferred from its name.
+    # True when it is named once, in a list of middleware apart from the routes.
     is_central: bool = False
 
     @property
@@ -53,111 +62,87 @@ def scoped_endpoints(everything: list[Endpoint], qualifier: str) -> list[Endpoin
     return list(filter(fits, everything)) or everything
 
 
-def find_guards(codebase: Codebase, model: str, qualifier: str, everything: list[Endpoint]) -> list[Guard]:
-    """Return the checks that the model's words name, choosing each time the one that covers most routes still open."""
-    term = _check_term(model)
-    open_routes = scoped_endpoints(everything, qualifier)
-    if term is None or not open_routes:
-        return []
-    handlers = {(each.handler_path, each.handler) for each in everything}
-    named = named_for(codebase, term, family_of(open_routes[0].path))
-    named = [each for each in named if words.stems(each.symbol.name)[0] not in _NOT_CHECKS]
-    named += _wrappers(codebase, named)
-    named = [each for each in named if (each.path, each.symbol) not in handlers]
-    guards: list[Guard] = []
-    least = _LEAST_SHARE * len(open_routes)
-    while len(guards) < _MAX_GUARDS and (guard := _best(codebase, named, open_routes)) and len(guard.covers) >= least:
-        guards.append(guard)
-        open_routes = [each for each in open_routes if each not in guard.covers]
-    central = _central(codebase, named, qualifier, open_routes)
-    # A central list also holds middleware that is only on offer, so it takes its name to outweigh checks on the routes.
-    is_for_them = central and set(words.stems(qualifier)) & set(words.stems(central.mechanisms[0].symbol.name))
-    if central and (is_for_them or not guards) and len(central.covers) > sum(len(guard.covers) for guard in guards):
-        return [central]
-    # With none on these routes, one on other routes still shows the form.
-    elsewhere = None if guards else _best(codebase, named, [each for each in everything if each not in open_routes])
-    return [Guard(elsewhere.mechanisms, [])] if elsewhere else guards
+class ModelGuards:
+    """The guards that a task's model means, by route."""
+
+    def __init__(self, codebase: Codebase, applications: Applications, model: str) -> None:
+        self._codebase, self._applications = codebase, applications
+        self._term = next((term for term in parse_query(model).terms if len(term.own) == 1), None)
+        purpose = _PURPOSES.get(self._term.own[0]) if self._term else None
+        self._applied: defaultdict[tuple[str, Route], list[AppliedGuard]] = defaultdict(list)
+        for application in applications.values():
+            if not application.handlers.endpoints:
+                continue
+            for route in application.routes.all:
+                if purpose:
+                    guards = [guard for guard in application.guards.of_route(route) if guard.purpose == purpose]
+                else:
+                    guards = application.guards.named(route, self._is_named)
+                self._applied[route.path, route.route] += guards
+
+    def precedents(self, endpoints: list[Endpoint], qualifier: str) -> list[GuardPrecedent]:
+        """Each in turn is the one that covers most of the routes that are still open."""
+        found, still_open = list[GuardPrecedent](), endpoints
+        while len(found) < _MAX_PRECEDENTS and (best := self._best(still_open)):
+            if len(best.covers) < _LEAST_SHARE * len(endpoints):
+                break
+            found.append(best)
+            covered = set(best.covers)
+            still_open = [endpoint for endpoint in still_open if endpoint not in covered]
+        if found or not endpoints:
+            return found
+        if listed := self._listed(endpoints, qualifier):
+            return [listed]
+        # With none on these routes, one on other routes still shows the form.
+        in_task = set(endpoints)
+        elsewhere = self._best([endpoint for endpoint in self._applications.endpoints if endpoint not in in_task])
+        return [GuardPrecedent(elsewhere.mechanisms, [])] if elsewhere else []
+
+    def unchecked(self, endpoints: list[Endpoint], precedents: list[GuardPrecedent]) -> list[Endpoint]:
+        """A guard clears a route even where its code is a library's, and so is no precedent."""
+        covered = {endpoint for precedent in precedents for endpoint in precedent.covers}
+        return [endpoint for endpoint in endpoints if endpoint not in covered and not self._on(endpoint)]
+
+    def _on(self, endpoint: Endpoint) -> list[AppliedGuard]:
+        return self._applied.get((endpoint.path, endpoint.route), [])
+
+    def _is_named(self, name: str) -> bool:
+        return self._term is not None and self._term.strength_in(words.stems(name)) > 0
+
+    def _best(self, endpoints: list[Endpoint]) -> GuardPrecedent | None:
+        """The guards of the file that covers most of some routes."""
+        # Dictionaries serve as ordered sets.
+        places: defaultdict[Definition, dict[tuple[str, int], AppliedGuard]] = defaultdict(dict)
+        covered: defaultdict[str, dict[Endpoint, None]] = defaultdict(dict)
+        for endpoint in endpoints:
+            for guard in self._on(endpoint):
+                if definition := self._applications[family_of(endpoint.path)].guards.definition(guard):
+                    places[definition].setdefault((guard.path, guard.line), guard)
+                    covered[definition.path][endpoint] = None
+        if not covered:
+            return None
+        best = max(covered, key=lambda path: (len(covered[path]), not _FILES_OF_GUARDS.isdisjoint(words.stems(path))))
+        definitions = sorted((found for found in places if found.path == best), key=lambda found: found.symbol.line)
+        mechanisms = [Mechanism(*found, sorted(map(_as_use, places[found].values()))) for found in definitions]
+        first, *others = (guard for found in definitions for guard in places[found].values())
+        is_apart = not self._codebase.facts(first.path).routes and not self._applications.handlers_at(*first[:2])
+        is_central = first.is_in_front and is_apart and not others and len(covered[best]) > 1
+        return GuardPrecedent(mechanisms, list(covered[best]), is_central)
+
+    def _listed(self, endpoints: list[Endpoint], qualifier: str) -> GuardPrecedent | None:
+        """Middleware with the model's name in a list that the table cannot tie to routes. It is taken to cover all."""
+        if self._term is None:
+            return None
+        listed: list[Mechanism] = []
+        for mechanism in named_for(self._codebase, self._term, family_of(endpoints[0].path)):
+            reads = (user for user in mechanism.users if user.use.kind == "read")
+            users = [user for user in reads if not self._codebase.facts(user.path).routes]
+            if users and "middlewar" in words.stems(f"{mechanism.path} {mechanism.symbol.name}"):
+                listed.append(Mechanism(mechanism.path, mechanism.symbol, users))
+        narrowing = set(words.stems(qualifier))
+        listed.sort(key=lambda found: (narrowing.isdisjoint(words.stems(found.symbol.name)), len(found.symbol.name)))
+        return GuardPrecedent(listed[:1], endpoints, is_central=True) if listed else None
 
 
-def unchecked(codebase: Codebase, model: str, endpoints: list[Endpoint], guards: list[Guard]) -> list[Endpoint]:
-    """Not every check can be traced to its definition, so any call by such a name clears a route of suspicion."""
-    term = _check_term(model)
-
-    def names_a_check(endpoint: Endpoint) -> bool:
-        span = endpoint.handler or endpoint.route
-        calls = (use for use in codebase.facts(endpoint.handler_path).uses if use.kind == "call")
-        names = (words.stems(use.last) for use in calls if span.line <= use.line <= span.end)
-        return any(term and len(name) > 1 and name[0] not in _NOT_CHECKS and term.strength_in(name) for name in names)
-
-    covered = {endpoint for guard in guards for endpoint in guard.covers}
-    return [endpoint for endpoint in endpoints if endpoint not in covered and not names_a_check(endpoint)]
-
-
-def _check_term(model: str) -> Term | None:
-    term = next((term for term in parse_query(model).terms if len(term.own) == 1), None)
-    if term and words.stems("auth") in term.phrases:
-        # Frameworks that inject dependencies check a caller by asking who they are.
-        return Term(term.label, term.phrases | {words.stems("current user"): term.weight})
-    return term
-
-
-def _wrappers(codebase: Codebase, checks: list[Mechanism]) -> list[Mechanism]:
-    """Functions that run a check for their callers, as a helper that parses each request may."""
-    known = {(each.path, each.symbol) for each in checks}
-    holders = dict.fromkeys(
-        (user.path, holder)
-        for check in checks
-        for user in check.users
-        if (holder := codebase.facts(user.path).holder(user.use)) and holder.kind == "function"
-        if user.use.line - holder.line <= _OPENING_LINES and not codebase.facts(user.path).routes
-    )
-    found = (
-        Mechanism(path, symbol, [user for user in codebase.uses.users(path, symbol) if role_of(user.path) == "source"])
-        for path, symbol in list(holders)[:_MAX_WRAPPERS]
-        if (path, symbol) not in known and _NOT_CHECKS.isdisjoint(words.stems(symbol.name)[:1])
-    )
-    return [each for each in found if each.users]
-
-
-def _best(codebase: Codebase, named: list[Mechanism], endpoints: list[Endpoint]) -> Guard | None:
-    by_file: defaultdict[str, list[Mechanism]] = defaultdict(list)
-    covered: defaultdict[str, dict[Endpoint, None]] = defaultdict(dict)
-    for mechanism in named:
-        reach = {user: [each for each in endpoints if _stands_before(codebase, user, each)] for user in mechanism.users}
-        if users := [user for user in reach if reach[user]]:
-            by_file[mechanism.path].append(Mechanism(mechanism.path, mechanism.symbol, users))
-            covered[mechanism.path].update(dict.fromkeys(each for user in users for each in reach[user]))
-    path = max(by_file, key=lambda each: (len(covered[each]), bool(_WRAPPERS & set(words.stems(each)))), default=None)
-    return Guard(by_file[path], list(covered[path])) if path else None
-
-
-def _stands_before(codebase: Codebase, user: Reference, endpoint: Endpoint) -> bool:
-    """Whether a use is on a route's handler, on a function that the handler hands over to, or around its router."""
-    facts = codebase.facts(user.path)
-    holder, line = facts.holder(user.use), user.use.line
-    if user.path == endpoint.handler_path and holder and (handler := endpoint.handler):
-        if holder == handler:
-            return True
-        calls = (use for use in facts.uses if use.kind == "call" and handler.line <= use.line <= handler.end)
-        if user.use.kind == "decorator" and any(use.name == holder.name for use in calls):
-            return True
-    if user.path != endpoint.path:
-        return False
-    if on_route := [route for route in facts.routes if route.line <= line <= route.end]:
-        return endpoint.route in on_route
-    around = facts.symbol_at(line)
-    return around is None or around.line <= endpoint.route.line <= around.end
-
-
-def _central(codebase: Codebase, named: list[Mechanism], qualifier: str, endpoints: list[Endpoint]) -> Guard | None:
-    """Find middleware that is listed by name, not called, in a file without routes."""
-    narrowing = set(words.stems(qualifier))
-    listed: list[Mechanism] = []
-    for each in named:
-        users = [user for user in each.users if user.use.kind == "read" and not codebase.facts(user.path).routes]
-        if users and "middlewar" in words.stems(f"{each.path} {each.symbol.name}"):
-            listed.append(Mechanism(each.path, each.symbol, users))
-    best = min(
-        listed, key=lambda m: (not narrowing & set(words.stems(m.symbol.name)), len(m.symbol.name)), default=None
-    )
-    return Guard([best], endpoints, is_central=True) if best else None
+def _as_use(guard: AppliedGuard) -> Reference:
+    return Reference(guard.path, Use("read" if guard.is_in_front else "call", guard.chain, guard.line, -1))
