@@ -12,6 +12,7 @@ from ...codebase.files.roles import Role
 from ...codebase.libraries import queries
 from ...codebase.semantic.calls import Reference
 from ...codebase.syntax.facts import Use
+from ...codebase.web import guard_names
 from ...config.agents import AgentName
 from .focus import Focus, is_within
 
@@ -70,6 +71,12 @@ def _related_rows(use: Use, family: str) -> str | None:
     return BATCHED if use.kind == "call" and queries.BATCHED.search(use.name) else None
 
 
+def _guard(use: Use, _: str) -> str | None:
+    if use.kind == "decorator" and guard_names.purposes_in_front(use.name):
+        return f"`@{use.name}`"
+    return f"`{use.last}()`" if use.kind == "call" and guard_names.is_check(use.name) else None
+
+
 _LEVELS = r"(?i:debug|info|warn|warning|error|exception|critical|fatal|log|print(?:f|ln)?)"
 TOPICS = (
     Topic(DATA_ACCESS, "query database sql db table column schema", _data_access, "security"),
@@ -77,16 +84,7 @@ TOPICS = (
     Topic(
         "authentication",
         "auth authentication authorization login permission access",
-        _by_name(
-            ("decorator", r"(?i)^([\w.]*(?:auth|login|permission|sudo|guard|secured|staff|roles?_|jwt)\w*)$", r"`@\1`"),
-            (
-                "call",
-                r"(?i)(?:^|\.)((?:check|require|ensure|verify|assert)_?\w*(?:login|auth|permission|admin|access)\w*"
-                r"|is_?admin\w*|userCan)$",
-                r"`\1()`",
-            ),
-            ("call", r"^(?:this\.|self\.|Gate\.)?authorize$", "`authorize()`"),
-        ),
+        _guard,
         "security",
     ),
     Topic(

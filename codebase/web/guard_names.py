@@ -32,6 +32,7 @@ _IN_FRONT = {
 }
 _OTHER_REFUSAL = re.compile(r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if|validators)\b")
 _NO_MIDDLEWARE = re.compile(r"\b(routes?|router|controller|view)\b")
+_FETCHES_OR_REFUSES = re.compile(r"^auth$|\bcurrent .*user$|\b(forbidden|denied|error)$")
 _LOGS_IN = re.compile(r"^(log|sign) ?in\b")
 # Tried on the chain as it is written, such as `auth.RequireClient`.
 _DEMANDS_LOGIN = re.compile(
@@ -69,6 +70,11 @@ def purposes_in_front(name: str) -> set[str]:
 def may_guard(name: str) -> bool:
     """Some middleware refuses requests for other reasons than who makes them. A controller's method may be a guard."""
     return not _OTHER_REFUSAL.search(" ".join(words_of(name)).lower()) and not _NO_MIDDLEWARE.search(spoken(name))
+
+
+def is_check(name: str) -> bool:
+    """Whether calling a guard tests the caller. Others only fetch the caller or answer with a refusal."""
+    return not {IDENTITY, RIGHTS}.isdisjoint(purposes_of(name)) and not _FETCHES_OR_REFUSES.search(spoken(name))
 
 
 def logs_in(name: str) -> bool:

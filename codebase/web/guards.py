@@ -74,7 +74,7 @@ class Guards:
             found = handlers.reaches([*own, *handlers.surrounding_uses(handler)], _IS_GUARD[purpose], depth=0)
             # A helper that logs the caller in authenticates too, and so does a service's client of another server.
             helpers = [reference for reference in own if not guard_names.logs_in(reference.use.name)]
-            found = found or handlers.reaches(helpers, _IS_CHECK[purpose], stays_near=True)
+            found = found or handlers.reaches(helpers, _COUNTS_IN_HELPER[purpose], stays_near=True)
             guard = AppliedGuard(found.path, found.use.line, found.use.name, purpose, False) if found else None
             self._in_code[handler, purpose] = guard
         return self._in_code[handler, purpose]
@@ -180,7 +180,7 @@ def _is_guard(purpose: str, use: Use) -> bool:
     return not is_misread and purpose in guard_names.purposes_of(use.name)
 
 
-def _is_check(purpose: str, use: Use) -> bool:
+def _counts_in_helper(purpose: str, use: Use) -> bool:
     """In a helper only what refuses counts, since code may ask who is there for any reason."""
     is_asking = _QUESTION.search(use.last) or (use.kind == "read" and purpose != RIGHTS)
     return not is_asking and _is_guard(purpose, use)
@@ -188,4 +188,4 @@ def _is_check(purpose: str, use: Use) -> bool:
 
 # `Handlers.reaches` remembers its answers for each test, so each is made once.
 _IS_GUARD = {purpose: partial(_is_guard, purpose) for purpose in PURPOSES}
-_IS_CHECK = {purpose: partial(_is_check, purpose) for purpose in PURPOSES}
+_COUNTS_IN_HELPER = {purpose: partial(_counts_in_helper, purpose) for purpose in PURPOSES}
