@@ -21,7 +21,7 @@ MISSING_AUTHORIZATION = Rule(
     "security",
     "high",
     862,
-    "A route without the guard of its siblings",
+    "A route without the guard of peer_id siblings",
     "Add the guard, or silence this with the reason why the route is open.",
 )
 MISSING_OWNERSHIP_CHECK = Rule(
@@ -29,37 +29,42 @@ MISSING_OWNERSHIP_CHECK = Rule(
     "security",
     "high",
     639,
-    "A record that is loaded by the caller's id without its siblings' ownership check",
+    "A record that is loaded by the caller's id without peer_id siblings' ownership check",
     "Limit the lookup to the caller's records.",
 )
 
 _SURE, _LIKELY, _DOUBTFUL = 0.8, 0.6, 0.3
-# Handlers of one kind of record or under one URL are near kin, so few of them make a convention.
-_FEWEST = 2
-# For each one that departs, this many have to agree.
-_ODDS = 4
+# Handlers of one kind of record or under one URL are closely related, so few of them make a convention.
+_FEWEST_SIBLINGS = 2
+_SIBLINGS_PER_EXCEPTION = 4
 _MOST_EXCEPTIONS = 2
-_SAYS_NOTHING = re.compile(r"((api|v\d+|\$[\w.]+)/?)+")
+_GENERIC_PREFIX = re.compile(r"((api|v\d+|\$[\w.]+)/?)+")
 _UP_TO_PARAMETER = re.compile(r"^.*?[{<:(\[][^/]*")
 
 
 def findings(guarding: Guarding) -> list[Finding]:
     """One for each handler: the surest, and of those the one that says most."""
     kept: dict[Handler, Finding] = {}
-    for handler, finding in (*_unowned(guarding), *_unguarded(guarding), *_ungated(guarding)):
+    for handler, finding in (
+        *_without_ownership_check(guarding),
+        *_without_guard(guarding),
+        *_without_condition(guarding),
+    ):
         is_surer = handler not in kept or kept[handler].confidence < min(finding.confidence, _LIKELY)
         if is_surer and not guarding.application.guards.is_declared_open(handler):
             kept[handler] = finding
     return list(kept.values())
 
 
-def _unguarded(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
-    def mounted(handler: Handler) -> list[Siblings]:
-        folders = [route.pattern.strip("/").split("/")[:-1] for route in guarding.application.routes.to(handler)[:1]]
-        prefixes = ["/".join(parts[: end + 1]) for parts in folders for end in range(len(parts))]
-        telling = (prefix for prefix in prefixes if not _SAYS_NOTHING.fullmatch(prefix))
-        found = [Siblings(f"routes under {code(f'/{prefix}/')}", "", is_close=True) for prefix in telling]
-        return found if handler.found_by != "event" else [Siblings("event handlers", handler.path, True)]
+def _without_guard(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
+    def siblings_by_url(handler: Handler) -> list[Siblings]:
+        if handler.found_by == "event":
+            return [Siblings("event handlers", handler.path, is_close=True)]
+        routes = guarding.application.routes.to(handler)
+        parts = routes[0].pattern.strip("/").split("/") if routes else []
+        prefixes = ("/".join(parts[:end]) for end in range(1, len(parts)))
+        telling = (prefix for prefix in prefixes if not _GENERIC_PREFIX.fullmatch(prefix))
+        return [Siblings(f"routes under {code(f'/{prefix}/')}", "", is_close=True) for prefix in telling]
 
     # A login page beside guarded routes is no sign that they may do without a guard.
     by_design = {
@@ -71,20 +76,21 @@ def _unguarded(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
         purpose: {handler: site for handler, site in having.items() if handler not in by_design}
         for purpose, having in guarding.guards.items()
     }
-    for lack in unguarded(guarding.application, guards, mounted):
-        handler, group, norm = lack.handler, lack.siblings, lack.norm
-        is_likely = _is_likely(guarding, lack)
-        is_notable = group.is_close and norm.support >= _ODDS * len(norm.departing)
-        if len(norm.departing) <= _MOST_EXCEPTIONS and (lack.is_strong or is_likely or is_notable):
-            confidence = _SURE if lack.is_strong else _LIKELY if is_likely else _DOUBTFUL
-            confidence = _DOUBTFUL if _is_excused(guarding, lack) else confidence
+    for missing in unguarded(guarding.application, guards, siblings_by_url):
+        handler, group, norm = missing.handler, missing.siblings, missing.norm
+        is_likely = _is_likely(guarding, missing)
+        is_notable = group.is_close and norm.support >= _SIBLINGS_PER_EXCEPTION * len(norm.departing)
+        if len(norm.departing) <= _MOST_EXCEPTIONS and (missing.is_strong or is_likely or is_notable):
+            confidence = _DOUBTFUL
+            if (missing.is_strong or is_likely) and not _is_excused(guarding, missing):
+                confidence = _SURE if missing.is_strong else _LIKELY
             message = f"lacks a guard such as {code(norm.way)}, which {norm.share(group.noun)} have."
-            yield _found(guarding, MISSING_AUTHORIZATION, handler, handler_site(handler), norm, message, confidence)
+            yield _finding(guarding, MISSING_AUTHORIZATION, handler, handler_site(handler), norm, message, confidence)
 
 
-def _is_likely(guarding: Guarding, unguarded: Unguarded) -> bool:
-    """One sibling fewer than Pattern asks for will do in a file or under a URL, where more is at stake than a page."""
-    handler, group, norm, _, purpose = unguarded
+def _is_likely(guarding: Guarding, missing: Unguarded) -> bool:
+    """In one file or under one URL, one sibling fewer is enough if the handler changes data or picks a record."""
+    handler, group, norm, _, purpose = missing
     is_near = group.is_close and not group.noun.startswith("handlers that load")
     if not is_near or len(norm.departing) > 1 or norm.support < CLOSE_SIBLINGS - 1:
         return False
@@ -93,9 +99,9 @@ def _is_likely(guarding: Guarding, unguarded: Unguarded) -> bool:
     return handler.has_target and not guarding.ownership[handler].is_tied and bool(guarding.guards[IDENTITY][handler])
 
 
-def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
+def _is_excused(guarding: Guarding, missing: Unguarded) -> bool:
     """Whether the handler shows that its author thought about access, or that it has little to protect."""
-    handler, group, norm, _, purpose = unguarded
+    handler, group, norm, _, purpose = missing
     ownership, folder = guarding.ownership[handler], folders(handler.path)[0]
     loads = any(given.load for given in ownership.ids.values())
     is_near = any(folders(site.path)[0] == folder for site in norm.following)
@@ -119,7 +125,7 @@ def _is_excused(guarding: Guarding, unguarded: Unguarded) -> bool:
     return (is_mixed and not handler.has_target) or not (group.is_close or loads)
 
 
-def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
+def _without_ownership_check(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
     kinds: defaultdict[tuple[str, bool], list[tuple[Handler, ChosenId]]] = defaultdict(list)
     for handler, ownership in guarding.ownership.items():
         for given in ownership.ids.values():
@@ -134,15 +140,15 @@ def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
             if given.check or given.load is None:
                 continue
             # An open route takes the id as its secret, and one for administrators is about anyone's records.
-            peers = [(peer, its) for peer, its in members if bool(identity[peer]) == bool(identity[handler])]
+            peers = [(peer, peer_id) for peer, peer_id in members if bool(identity[peer]) == bool(identity[handler])]
             if (right := rights[handler]) and not guarding.ownership[handler].is_tied:
-                peers = [(peer, its) for peer, its in peers if _is_same_layer(rights[peer], right)]
+                peers = [(peer, peer_id) for peer, peer_id in peers if _is_same_layer(rights[peer], right)]
             for scope in (handler.path, folders(handler.path)[0], ""):
-                near = [(peer, its) for peer, its in peers if peer.path.startswith(scope)]
-                norm = _norm(scope, [its.check for _, its in near], handler)
-                if norm.support >= max(_FEWEST, len(norm.departing)):
+                near = [(peer, peer_id) for peer, peer_id in peers if peer.path.startswith(scope)]
+                norm = _norm(scope, [peer_id.check for _, peer_id in near], handler)
+                if norm.support >= max(_FEWEST_SIBLINGS, len(norm.departing)):
                     is_apart = all(folders(site.path)[0] != folders(handler.path)[0] for site in norm.following)
-                    is_excused = bool(given.gates) or (is_apart and norm.support < _ODDS)
+                    is_excused = bool(given.gates) or (is_apart and norm.support < _SIBLINGS_PER_EXCEPTION)
                     # Among routes for staff, the caller is mostly passed along to record who acted.
                     is_recorded = right is not None and right.way == IN_FRONT
                     is_recorded &= all(site.way == SCOPED for site in norm.following)
@@ -153,20 +159,19 @@ def _unowned(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
                     share = norm.share("handlers that load one" if is_model else "handlers that take such an id")
                     message = f"passes the caller's {kind} id to {code(given.load.word)} and does not check whose it is"
                     message += f", as {share} do."
-                    yield _found(guarding, MISSING_OWNERSHIP_CHECK, handler, given.load, norm, message, confidence)
+                    yield _finding(guarding, MISSING_OWNERSHIP_CHECK, handler, given.load, norm, message, confidence)
 
 
 def _is_same_layer(one: CodeSite | None, other: CodeSite) -> bool:
     return one is not None and one.word == other.word and one.way == IN_FRONT
 
 
-def _ungated(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
+def _without_condition(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
     """Routes under one id that all ask something about its record before they answer, such as whether it is public."""
     groups: defaultdict[tuple[str, str], dict[Handler, ChosenId]] = defaultdict(dict)
     for handler, ownership in guarding.ownership.items():
-        for prefix in filter(
-            None, (_UP_TO_PARAMETER.match(route.pattern) for route in guarding.application.routes.to(handler))
-        ):
+        patterns = (route.pattern for route in guarding.application.routes.to(handler))
+        for prefix in filter(None, map(_UP_TO_PARAMETER.match, patterns)):
             for name, given in ownership.ids.items():
                 if name in re.findall(r"\w+", prefix[0].rpartition("/")[2]) and not given.check:
                     groups[prefix[0], name][handler] = given
@@ -176,11 +181,13 @@ def _ungated(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
                 if given.load is None or word in given.gates or any(map(ACCESS.search, given.gates)):
                     continue
                 norm = _norm("", [other.gates.get(word) for other in members.values()], handler)
-                if norm.support >= max(_FEWEST, len(norm.departing)):
-                    confidence = _confidence(norm) if ACCESS.search(word) or norm.support > _FEWEST else _DOUBTFUL
+                if norm.support >= max(_FEWEST_SIBLINGS, len(norm.departing)):
+                    confidence = (
+                        _confidence(norm) if ACCESS.search(word) or norm.support > _FEWEST_SIBLINGS else _DOUBTFUL
+                    )
                     message = f"passes the caller's {code(name)} to {code(given.load.word)} without the check of "
                     message += f"{code(norm.way)} that {norm.support} of {norm.total} routes under {code(prefix)} make."
-                    yield _found(guarding, MISSING_AUTHORIZATION, handler, given.load, norm, message, confidence)
+                    yield _finding(guarding, MISSING_AUTHORIZATION, handler, given.load, norm, message, confidence)
 
 
 def _norm(scope: str, checks: list[CodeSite | None], handler: Handler) -> Norm:
@@ -190,12 +197,12 @@ def _norm(scope: str, checks: list[CodeSite | None], handler: Handler) -> Norm:
 
 
 def _confidence(norm: Norm) -> float:
-    if norm.support >= _ODDS * len(norm.departing):
+    if norm.support >= _SIBLINGS_PER_EXCEPTION * len(norm.departing):
         return _SURE if len(norm.departing) == 1 else _LIKELY
     return _LIKELY if len(norm.departing) == 1 else _DOUBTFUL
 
 
-def _found(
+def _finding(
     guarding: Guarding, rule: Rule, handler: Handler, site: CodeSite, norm: Norm, message: str, confidence: float
 ) -> tuple[Handler, Finding]:
     evidence = guarding.program.evidence
