@@ -60,10 +60,12 @@ class Guards:
     def of_route(self, route: MountedRoute) -> list[AppliedGuard]:
         """The guards of identity and of rights that a request passes on one route, outermost first."""
         handler, found = route.handler, list(self._among(self.layers_of(route)))
+        in_front = {(guard.path, guard.line, guard.purpose) for guard in found}
         if handler:
             for guard in filter(None, (self.in_code(handler, purpose) for purpose in (IDENTITY, RIGHTS))):
                 # A login page authenticates its caller, and is open to anyone.
-                if not (guard.name.startswith("authenticate") and self.is_open(handler)):
+                is_login = guard.name.startswith("authenticate") and self.is_open(handler)
+                if not is_login and (guard.path, guard.line, guard.purpose) not in in_front:
                     found.append(guard)
         return found
 
