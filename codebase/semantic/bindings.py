@@ -148,7 +148,8 @@ class Bindings:
 
     def _named(self, dotted: str, scope: Scope, line: int, kind: UseKind | None) -> TermId:
         first, *rest = dotted.split(".")
-        named, chain = self.lookup(first, scope), first.rpartition("\\")[2]
+        is_own = first == SELF and bool(scope.this)
+        named, chain = scope.this if is_own else self.lookup(first, scope), first.rpartition("\\")[2]
         if kind is None and type(self.file.terms[named]) is terms.Global:
             named = self.term(terms.Documented(first))
         for name in rest:

@@ -20,7 +20,7 @@ _ITERATING = {
         "map flatMap forEach filter find findIndex findLast some every sort toSorted each where".split(), 0
     ),
     **dict.fromkeys("any all for_each filter_map reject ifPresent anyMatch allMatch firstWhere".split(), 0),
-    **dict.fromkeys("noneMatch peek removeIf mapToInt flat_map position retain expand removeWhere".split(), 0),
+    **dict.fromkeys("noneMatch peek removeIf mapToInt flat_map position retain listen expand removeWhere".split(), 0),
     **dict.fromkeys("and_then is_some_and sort_by_key lastWhere singleWhere indexWhere firstWhereOrNull".split(), 0),
     **dict.fromkeys(("reduce", "fold"), 1),
 }

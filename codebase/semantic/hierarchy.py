@@ -14,12 +14,14 @@ class Definitions:
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self._symbols: dict[str, dict[tuple[str, int], Symbol]] = {}
+        self._symbols: dict[str, dict[tuple[str, int, bool], Symbol]] = {}
 
-    def symbol(self, path: str, name: str, line: int) -> Definition | None:
+    def symbol(self, path: str, name: str, line: int, *, is_class: bool = False) -> Definition | None:
+        """A class and its constructor may share a name and a line."""
         if path not in self._symbols:
-            self._symbols[path] = {(symbol.name, symbol.line): symbol for symbol in self._sources.symbols(path)}
-        symbol = self._symbols[path].get((name, line))
+            symbols = self._sources.symbols(path)
+            self._symbols[path] = {(symbol.name, symbol.line, symbol.kind == "class"): symbol for symbol in symbols}
+        symbol = self._symbols[path].get((name, line, is_class))
         return symbol and Definition(path, symbol)
 
     def of(self, value: Function | Class) -> Definition:
@@ -28,7 +30,7 @@ class Definitions:
         info = (scopes.functions if type(value) is Function else scopes.classes)[value.position]
         kind: SymbolKind = "function" if type(value) is Function else "class"
         unlisted = Definition(value.path, Symbol(info.name, kind, info.line, info.end))
-        return self.symbol(value.path, info.name, info.line) or unlisted
+        return self.symbol(value.path, info.name, info.line, is_class=kind == "class") or unlisted
 
     def class_at(self, path: str, name: str, line: int) -> Class | None:
         classes = enumerate(self._sources.scopes(path).classes)

@@ -243,7 +243,8 @@ class Inference:
         """A wrapper stands for its value, so the wrapper's methods are called on that value, which lacks them."""
         if name not in self._results.unwrapping or any(type(method) is not Library for method in methods):
             return False
-        return "Option" in self.names.scoping(path).wrappers or not methods
+        scoping = self.names.scoping(path)
+        return "Option" in scoping.wrappers or (scoping.has_paths and not methods)
 
     def _heeds(self, callees: Values) -> bool:
         """Whether the result of a call may depend on its arguments. Most do not, which spares evaluating them."""
@@ -328,6 +329,8 @@ class Inference:
             return library_types.element(holder)
         if type(holder) is not Instance:
             return ()
+        if self._sources.family(holder.of.path) == "rust" and (steps := self._functions(holder, "next")):
+            return self.result(steps, [])
         iterators = self.result(self._functions(holder, "__iter__"), [])
         own = united([library_types.element(value) for value in iterators if type(value) is Library])
         return own or united([library_types.element(base) for base in self._collections(holder)])

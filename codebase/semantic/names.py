@@ -45,6 +45,8 @@ class Names:
         for module in reversed(scopes.opened):
             if (module, name) not in scopes.hidden and (found := self._exported([(path, module, name)], is_guess=True)):
                 return found
+        if name.endswith("!") and (macros := self._macros(path, name)):
+            return macros
         module = name.removesuffix("::")
         if scoping.has_paths and (self._sources.files(path, module) or self._sources.is_folder(path, module)):
             return self._module(path, module)
@@ -54,6 +56,12 @@ class Names:
             if len(homes) == 1 and name in (names := self._sources.scopes(home := homes.pop()).names):
                 return (Slot(home, names[name]),)
         return (Library(name, (), int(name[:1].isupper()), self.scoping(path).capitalises_classes),)
+
+    def _macros(self, path: str, name: str) -> Found:
+        """Rust's macros reach other files without an import."""
+        namesakes = self._sources.definitions(name.removesuffix("!"), self._sources.family(path))
+        homes = {home: self._sources.scopes(home).names for home, _ in namesakes}
+        return tuple(Slot(home, names[name]) for home, names in homes.items() if name in names)
 
     def only_class(self, path: str, name: str) -> Found:
         """The class of some name, if the repository has just one."""

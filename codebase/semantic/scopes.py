@@ -93,6 +93,8 @@ class _Statements(Expressions):
         match target:
             case ir.Name() if scope.kind == "class" and scope.members is not None:
                 self._add_member(target.id, self.term(terms.Variable(target.id, target.line, value)), scope)
+            case ir.Name() if not declares and self._is_implicit_field(target.id, scope):
+                self.visit(target, scope)
             case ir.Name():
                 self._set(target, value, scope, declares=declares, is_typed=is_typed)
             case ir.Member():
@@ -117,6 +119,10 @@ class _Statements(Expressions):
                 for position, child in enumerate(target.children()):
                     part = value if is_typed or not value else self.term(picked(value, position))
                     self._bind(child, part, scope, declares=declares, is_typed=is_typed)
+
+    def _is_implicit_field(self, name: str, scope: Scope) -> bool:
+        """Where `this` may be left out, an assignment makes no variable."""
+        return self.scoping.has_implicit_self and self.holder(name, scope) in (None, self.module)
 
     def _set(self, target: ir.Name, value: TermId, scope: Scope, *, declares: bool, is_typed: bool) -> None:
         name = target.written or target.id

@@ -129,7 +129,8 @@ class UseFinder:
     def _reference(self, path: str, occurrence: Occurrence) -> Reference:
         facts = self._parsed.facts(path)
         for use in facts.uses:
-            if use.line == occurrence.line and use.name == occurrence.chain:
+            is_same_kind = (use.kind == "read") == (occurrence.kind == "read")
+            if use.line == occurrence.line and use.name == occurrence.chain and is_same_kind:
                 return Reference(path, use)
         holder = facts.symbol_at(occurrence.line)
         within = facts.symbols.index(holder) if holder else -1

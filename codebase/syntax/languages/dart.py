@@ -47,12 +47,6 @@ def _cast(nodes: list[Syntax]) -> str:
     return "".join(f"{'List' if nodes[0].type == 'list_literal' else 'Map'}{text(held)}" for held in arguments)
 
 
-def _type_names(_: Lowerer, node: Syntax) -> ir.Node:
-    """Type arguments are uses of their classes, as in `context.read<Cart>()`."""
-    names = descendants(node, "type_identifier")
-    return ir.Group(line(node), [ir.Mention(line(name), ir.Name(line(name), text(name))) for name in names])
-
-
 # Expressions
 
 
@@ -63,7 +57,7 @@ def _call(lowerer: Lowerer, callee: ir.Node, holder: Syntax) -> ir.Node:
     if ir.dotted(kind).rpartition(".")[2].lstrip("_")[:1].isupper() and isinstance(kind, ir.Name | ir.Member):
         pairs = [argument for argument in given if isinstance(argument, ir.Pair)]
         given += [ir.Mention(pair.line, ir.Member(pair.line, kind, pair.key)) for pair in pairs]
-    return steps.called(callee, given + [_type_names(lowerer, part) for part in children(holder, "type_arguments")])
+    return steps.called(callee, given + steps.type_mentions(children(holder, "type_arguments")))
 
 
 def _named_argument(lowerer: Lowerer, node: Syntax) -> ir.Node:
@@ -192,6 +186,13 @@ def _bound_name(_: Lowerer, node: Syntax) -> ir.Node:
     """The variables of a pattern and of a `catch`, which hide any others of their names."""
     names = children(node, "identifier")
     return ir.Group(line(node), [ir.Declaration(line(name), text(name), _type_before(name)) for name in names])
+
+
+def _constant_pattern(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
+    """The grammar takes the variables of `final (id, file) = ...` for constants."""
+    is_inside = node.parent is not None and node.parent.type.endswith("_pattern")
+    is_variable = is_inside and text(node).isidentifier() and text(node)[0].islower()
+    return _bound_name(lowerer, node) if is_variable else _sequence(lowerer, node)
 
 
 def _exit(kind: Literal["return", "raise"]) -> base.Step:
@@ -328,6 +329,7 @@ DART = base.Language(
         ),
         "annotation": steps.decorator,
         "assignment_expression": _assignment,
+        "constant_pattern": _constant_pattern,
         "enum_constant": _enum_constant,
         "function_expression": _closure,
         "list_literal": lambda lowerer, node: ir.Items(line(node), _join(lowerer, node.named_children)),

@@ -120,7 +120,8 @@ def _enum_constant(lowerer: Lowerer, node: Syntax) -> ir.Node:
 def _construct(lowerer: Lowerer, node: Syntax) -> ir.Node:
     given = steps.arguments(lowerer, node.child_by_field_name("arguments"))
     body = _anonymous_class(lowerer, node, base.field_text(node, "type"))
-    return steps.called(lowerer.field(node, "type"), given + body)
+    mentions = steps.type_mentions(children(node.child_by_field_name("type"), "type_arguments"))
+    return steps.called(lowerer.field(node, "type"), given + body + mentions)
 
 
 def _method_call(lowerer: Lowerer, node: Syntax) -> ir.Node:

@@ -175,6 +175,7 @@ def _implementation(lowerer: Lowerer, node: Syntax) -> ir.Node:
     # The arguments of `From<Note>` do not make the type a collection of notes.
     result.supertypes = [text(trait).partition("<")[0]] if trait else []
     result.type_parameters = _type_parameters(node)
+    result.body = ir.Group(result.line, [*steps.type_mentions(children(trait, "type_arguments")), result.body])
     return result
 
 
@@ -294,8 +295,10 @@ def _tokens(lowerer: Lowerer, node: Syntax | None) -> list[ir.Node]:
     is_open = False
     for position, token in enumerate(tokens[1:-1], start=1):
         before, after = tokens[position - 1].type, tokens[position + 1].type
-        if not token.is_named:
-            is_open = is_open and token.type in (".", "::", "?")
+        # A keyword such as `default` can be a member's name too.
+        is_member = before in (".", "::") and token.type.isalpha() and token.type != "await"
+        if not token.is_named and not is_member:
+            is_open = is_open and token.type in (".", "::", "?", "await")
             continue
         if is_open and before in (".", "::"):
             joined[-1] = ir.Member(line(token), joined[-1], text(token))
@@ -305,10 +308,14 @@ def _tokens(lowerer: Lowerer, node: Syntax | None) -> list[ir.Node]:
             joined[-1] = ir.Index(line(token), joined[-1], ir.Group(line(token), _tokens(lowerer, token)))
         elif before == ".":
             joined.append(ir.Member(line(token), ir.Group(line(token), []), text(token)))
+        elif text(token) == "$crate":
+            joined.append(ir.Name(line(token), "crate"))
         elif token.type in _PATH_STARTS and after == "::":
             joined.append(_path_start(token))
-        elif after in (":", "!", "=") or not (lowered := lowerer.each([token])):
-            # A label, or the name of another macro.
+        elif after == "!" and token.type == "identifier":
+            joined.append(ir.Name(line(token), text(token), f"{text(token)}!"))
+        elif after in (":", "=") or not (lowered := lowerer.each([token])):
+            # The label of a field or of an argument.
             is_open = False
             continue
         else:
@@ -326,6 +333,19 @@ def _macro(lowerer: Lowerer, node: Syntax) -> ir.Node:
         # `format!` is not a function called `format`.
         name.written = f"{name.id}!"
     return steps.called(name, given)
+
+
+def _call(lowerer: Lowerer, node: Syntax) -> ir.Node:
+    given = steps.arguments(lowerer, node.child_by_field_name("arguments"))
+    mentions = steps.type_mentions(children(node.child_by_field_name("function"), "type_arguments"))
+    return steps.called(lowerer.field(node, "function"), given + mentions)
+
+
+def _macro_definition(lowerer: Lowerer, node: Syntax) -> ir.Node:
+    name = node.child_by_field_name("name") or node
+    bodies = (rule.child_by_field_name("right") for rule in children(node, "macro_rule"))
+    body = ir.Group(line(node), [token for tokens in bodies for token in _tokens(lowerer, tokens)])
+    return ir.Function(line(name), base.last_line(node), text(name), [], body, [], assigned_to=f"{text(name)}!")
 
 
 def _index(lowerer: Lowerer, node: Syntax) -> ir.Node:
@@ -359,13 +379,17 @@ RUST = base.Language(
         **steps.for_types(steps.items, "array_expression tuple_expression"),
         **steps.for_types(_macro, "macro_invocation attribute"),
         "attribute_item": steps.decorator,
-        "token_tree": lambda lowerer, node: ir.Group(line(node), _tokens(lowerer, node)),
+        **steps.for_types(
+            lambda lowerer, node: ir.Group(line(node), _tokens(lowerer, node)), "token_tree token_repetition"
+        ),
         "field_declaration": lambda _, node: _field(
             node.child_by_field_name("name"), _written_type(node.child_by_field_name("type")), node
         ),
         "ordered_field_declaration_list": lambda _, node: ir.Group(line(node), _held_values(node)),
         "enum_variant": _variant,
         "field_expression": steps.member("value", "field"),
+        "call_expression": _call,
+        "macro_definition": _macro_definition,
         "index_expression": _index,
         "struct_expression": _struct,
         "for_expression": _for_each,

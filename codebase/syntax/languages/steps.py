@@ -76,6 +76,12 @@ def arguments(lowerer: Lowerer, holder: Syntax | None) -> list[ir.Node]:
     return lowerer.each(holder.named_children if is_list else [holder])
 
 
+def type_mentions(holders: list[Syntax]) -> list[ir.Node]:
+    """Type arguments are not evaluated, but `read<Cart>()` is a use of `Cart`."""
+    names = (name for holder in holders for name in descendants(holder, "type_identifier"))
+    return [ir.Mention(line(name), ir.Name(line(name), text(name))) for name in names]
+
+
 def called(callee: ir.Node, given: list[ir.Node]) -> ir.Call:
     return ir.Call(callee.line, callee, given)
 

@@ -122,3 +122,11 @@ def test_a_lone_namesake_is_followed_only_when_its_name_says_much(make_repo, nam
     )
     assert [certainty for _, certainty in resolver.resolve("a.js", 2, f"thing.{name}").targets] == ["by name"]
     assert (resolver.definition("a.js", 2, f"thing.{name}") is not None) == is_followed
+
+
+def test_a_constructor_is_used_where_its_class_is_called(uses_of):
+    files = {
+        "Visit.java": "class Visit { Visit() {} }",
+        "Desk.java": "class Desk {\n  Visit last;\n  void book() { Visit visit = new Visit(); }\n}",
+    }
+    assert uses_of(files, "Visit.Visit")[0] == ["Desk.java:3"]
