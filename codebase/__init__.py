@@ -1,1 +1,1 @@
-"""What is in a repository: syntax, symbols, references, stack, history and search."""
+"""What is in a repository, floor by floor: its files, their syntax and meaning, data flow, web tables and search."""

@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 from ..files import words
 from ..files.families import family_of
 from ..files.roles import Role, is_script, role_of, stem_of, tested_name
-from ..semantic.references import References
 from ..semantic.templates import TemplateNames, nearest, tails
 from ..syntax.facts import Symbol, UseKind
 from ..web.application import Applications
@@ -59,7 +58,6 @@ class WayIn(NamedTuple):
 class Graph:
     def __init__(self, codebase: Corpus) -> None:
         self._codebase = codebase
-        self.references = References(codebase)
         self._templates = TemplateNames(codebase)
         self._out: dict[str, list[Link]] = {}
 
