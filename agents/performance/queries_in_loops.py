@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.dataflow.values import Step
@@ -15,6 +15,8 @@ from ...config.wording import code
 from ..core.results import Finding
 from . import rules
 from .waste import WASTE, Growth, LoopSummary
+
+Effect = Literal["write", "cache"]
 
 _MAX_CALL_DEPTH = 4
 _CHAIN_LINES = 6
@@ -40,7 +42,7 @@ class QueriesInLoops:
         """`understood` are the places that the row analysis has judged already, which are not reported here."""
         self._codebase, self._calls, self._models, self._understood = codebase, codebase.calls, models, understood
         self._queries: dict[tuple[Definition, int], QueryPath | None] = {}
-        self._writers: dict[tuple[Definition, int], bool] = {}
+        self._known_effects: dict[tuple[Definition, int], frozenset[Effect]] = {}
 
     def findings(self, path: str) -> Iterator[Finding]:
         """Report the first query of each loop. The same change fixes the others."""
@@ -61,9 +63,7 @@ class QueriesInLoops:
         """Whether the functions on the way to a query also write, or keep what they read."""
         symbols = ((step.path, self._codebase.facts(step.path).symbol_at(step.line)) for step in steps)
         functions = [Definition(path, symbol) for path, symbol in symbols if symbol and symbol.kind != "class"]
-        return self._is_exempt(steps[-1]) or any(
-            self._writes_or_caches(function, _MAX_CALL_DEPTH) for function in functions
-        )
+        return self._is_exempt(steps[-1]) or any(self._effects(function, _MAX_CALL_DEPTH) for function in functions)
 
     def has_costlier_work(self, loop: Step, steps: Sequence[Step] = ()) -> bool:
         """Whether a loop also sends something, or writes for every item, so that one read is a small part of it."""
@@ -75,7 +75,7 @@ class QueriesInLoops:
         always = (use for use in inside if use.line not in conditional)
         called = (function for use in always for function in self._calls.called(loop.path, use))
         return any(_SENDS.match(use.last) for use in inside) or any(
-            self._writes_or_caches(function, _MAX_CALL_DEPTH) for function in called
+            "write" in self._effects(function, _MAX_CALL_DEPTH) for function in called
         )
 
     def _summary(self, loop: Step) -> LoopSummary:
@@ -113,9 +113,7 @@ class QueriesInLoops:
     def _query_if_read_only(self, function: Definition, depth: int) -> QueryPath | None:
         if (function, depth) not in self._queries:
             reached = self._first_query(function, depth)
-            self._queries[function, depth] = (
-                reached if reached and not self._writes_or_caches(function, depth) else None
-            )
+            self._queries[function, depth] = reached if reached and not self._effects(function, depth) else None
         return self._queries[function, depth]
 
     def _first_query(self, function: Definition, depth: int) -> QueryPath | None:
@@ -128,14 +126,14 @@ class QueriesInLoops:
                 return QueryPath(inner.query, (Step(path, use.line), *inner.steps))
         return None
 
-    def _writes_or_caches(self, function: Definition, depth: int) -> bool:
-        """Whether a function, or one that it calls, writes or uses a cache."""
-        if (function, depth) not in self._writers:
-            body = self._calls.uses_in(function)
-            own = any(use.writes or (use.kind != "read" and queries.CHANGES_OR_CACHES.search(use.name)) for use in body)
-            called = self._calls.callees(function) if depth > 1 and not own else []
-            self._writers[function, depth] = own or any(self._writes_or_caches(callee, depth - 1) for callee in called)
-        return self._writers[function, depth]
+    def _effects(self, function: Definition, depth: int) -> frozenset[Effect]:
+        """What a function does besides reading, by itself or within `depth` calls."""
+        if (function, depth) not in self._known_effects:
+            effects = frozenset[Effect](effect for use in self._calls.uses_in(function) if (effect := _effect(use)))
+            if depth > 1 and "write" not in effects:
+                effects = effects.union(*(self._effects(callee, depth - 1) for callee in self._calls.callees(function)))
+            self._known_effects[function, depth] = effects
+        return self._known_effects[function, depth]
 
     def _finding(self, path: str, use: Use, loop: LoopSummary, reached: QueryPath, *, is_write: bool) -> Finding:
         steps = [*(Step(path, line) for line in (*loop.origin, loop.line, use.line)), *reached.steps]
@@ -184,3 +182,11 @@ class QueriesInLoops:
         else:
             found = (self._models.resolve(path, line, chain[: word.end()]) for word in words)
         return next(filter(None, found), None)
+
+
+def _effect(use: Use) -> Effect | None:
+    if use.writes:
+        return "write"
+    if use.kind == "read" or not queries.CHANGES_OR_CACHES.search(use.name):
+        return None
+    return "cache" if "cache" in use.name.lower() else "write"
