@@ -33,6 +33,8 @@ _KEEPS = re.compile(
 _ANSWERS = re.compile(
     r"(?i)^(is_?\w+|has\w*|count|len|length|ends_?with|r?index\w*|r?find|some|every|equals\w*|close)$"
 )
+# That a file exists says nothing about where its path leads.
+_FILE_EXISTS = re.compile(r"(?i)^(path|file|dir)_?exists(Sync)?$")
 _REPLACES = frozenset({"replace", "replaceAll", "Replace", "ReplaceAll", "str_replace", "sub", "preg_replace"})
 _SPECIAL = re.compile(r"""[<>'";&\[]|\\\.\\\.|\\D""")
 _INSPECTS = re.compile(r"(?i)^_*(validate|verify|assert|safeParse|(check|ensure|require)(?!(?-i:[a-z])))")
@@ -134,6 +136,8 @@ def unknown(site: CallSite) -> Value:
         return UNKNOWN
     if own and _KEEPS.match(site.method):
         return site.receiver.but(chain="", proofs=Proofs())
+    if _FILE_EXISTS.match(site.name):
+        return UNKNOWN
     inputs = Value(taints=tuple(taint for taint in given if taint.kind == rules.INPUT))
     if _INSPECTS.match(site.name) or site.written.lower().endswith("schema.parse"):
         site.frame.state.check(ruled_out(inputs, DOUBTED))

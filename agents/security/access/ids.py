@@ -32,6 +32,7 @@ CALLER, INPUT, ID, FOUND = "@caller", "input", "id", "found"
 _CALLER = Value(taints=(Taint(CALLER, (CALLER,), CALLER, state=CALLER),))
 _INPUT = (Taint(INPUT, (INPUT,), INPUT),)
 _EQUALITIES = frozenset({"==", "!=", "in", "not in", "is", "is not"})
+_HOLDER = re.compile(r"(Database|Models?)$")
 _TABLE = re.compile(r"(?i)\b(?:from|update)\s+\W?(\w+)")
 _FIXED_CONDITION = re.compile(r"(?i)\b(?:where|and)\s+(?:\w+\.)?((\w+)\s*(?:=|is)\s*(?:\d|true|false|'\w+'))")
 
@@ -88,7 +89,7 @@ class ChangesOwn(Event):
 
 
 class IdPolicy(Policy):
-    followed = frozenset({INPUT, ID, FOUND})
+    followed = frozenset({CALLER, INPUT, ID, FOUND})
     horizon = 3
 
     def __init__(self, surroundings: Surroundings) -> None:
@@ -322,7 +323,10 @@ def _model(call: ir.Call, sql: str) -> str:
     if table := _TABLE.search(sql):
         return table[1]
     for node in (*call.positional[:1], call.callee):
-        head = ir.dotted(node).partition(".")[0]
+        head, *rest = ir.dotted(node).split(".")
+        if _HOLDER.match(head):
+            # In `Database.noteModel.find`, the model is the second name.
+            return rest[0].removesuffix("Model") if len(rest) > 1 and rest[0].isidentifier() else ""
         if head[:1].isupper() and len(head) > 2:
             return head
     first = ir.literal(next(iter(call.positional), None)) or ""
