@@ -63,7 +63,9 @@ def collecting_once() -> Generator[None]:
         gc.enable()
 
 
-def each(work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: bool, batch: int) -> Iterator[Result]:
+def map_jobs(
+    work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: bool, batch: int
+) -> Iterator[Result]:
     """Unless `can_fork()`, other processes have to be able to import `work`."""
     if not processes or cores() == 1:
         yield from map(work, jobs)

@@ -9,7 +9,7 @@ from ...cache.caches import Caches
 from ...cache.snapshot import Snapshot
 from ...config.errors import HybridflowError
 from ...config.version import fingerprint
-from ..processes import each
+from ..processes import map_jobs
 from ..program import Program
 from ..semantic.uses import UseFinder
 from ..syntax.extract import OUTLINE
@@ -70,7 +70,7 @@ class Corpus(Program):
     def _entries(self, paths: list[str]) -> Iterator[Entry]:
         jobs = [Job(path, self.files[path], self._stored(OUTLINE, path) if is_parsed(path) else None) for path in paths]
         processes = self._is_worth_processes(sum(job.known is None and is_parsed(job.path) for job in jobs))
-        results = each(partial(reading.read_entry, self.root), jobs, processes=processes, batch=FILES_PER_JOB)
+        results = map_jobs(partial(reading.read_entry, self.root), jobs, processes=processes, batch=FILES_PER_JOB)
         with self._storing() as store:
             for done, (entry, outline) in enumerate(results, start=1):
                 if processes and done == 1:

@@ -9,7 +9,7 @@ from ...cache.caches import Caches
 from ...cache.snapshot import Skipped, Snapshot
 from ..files.contents import Contents
 from ..files.roles import role_of
-from ..processes import Helper, can_fork, each
+from ..processes import Helper, can_fork, map_jobs
 from . import reading
 from .analysis import TREE, Analysis, content_key
 from .extract import FACTS, OUTLINE, outline_of
@@ -114,7 +114,7 @@ class ParsedFiles(Contents):
         if any(analysis is not OUTLINE for analysis in analyses):
             analyses = list(dict.fromkeys([*analyses, *self.ALWAYS]))
         work = partial(reading.analyse, self.root, analyses, keep_trees and use_cache)
-        results = each(work, missing, processes=self._is_worth_processes(len(missing)), batch=FILES_PER_JOB)
+        results = map_jobs(work, missing, processes=self._is_worth_processes(len(missing)), batch=FILES_PER_JOB)
         with self._storing() as store:
             for done, (path, (digest, documents, tree)) in enumerate(zip(missing, results, strict=True), start=1):
                 if len(paths) > 1:

@@ -164,7 +164,7 @@ def shutdown_late(pool, **_):
 signal.signal(signal.SIGINT, signal.default_int_handler)
 concurrent.futures.process.ProcessPoolExecutor.shutdown, processes.cores = shutdown_late, lambda: 2
 try:
-    list(processes.each(work, range(50), processes=True, batch=1))
+    list(processes.map_jobs(work, range(50), processes=True, batch=1))
 except KeyboardInterrupt:
     print("interrupted")
 """

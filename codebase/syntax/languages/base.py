@@ -85,7 +85,7 @@ class Language:
         root = self.syntax(source)
         lowerer = Lowerer(self.steps, self.otherwise or group, self.nesting if skim else None)
         try:
-            return ir.Group(1, lowerer.each([root])), not root.has_error
+            return ir.Group(1, lowerer.siblings([root])), not root.has_error
         except RecursionError:
             return ir.Group(1, []), False
 
@@ -96,7 +96,7 @@ class Lowerer:
         self._nesting = nesting
         self._otherwise = otherwise
 
-    def each(self, nodes: Iterable[Syntax]) -> list[ir.Node]:
+    def siblings(self, nodes: Iterable[Syntax]) -> list[ir.Node]:
         """Lower siblings. Some grammars put a decorator before its definition instead of inside it."""
         lowered: list[ir.Node] = []
         waiting: list[ir.Node] = []
@@ -114,11 +114,11 @@ class Lowerer:
         return lowered + waiting
 
     def all(self, nodes: Iterable[Syntax | None], at: Syntax) -> ir.Node:
-        items = self.each(node for node in nodes if node is not None)
+        items = self.siblings(node for node in nodes if node is not None)
         return items[0] if len(items) == 1 else ir.Group(line(at), items)
 
     def field(self, node: Syntax, name: str) -> ir.Node:
-        items = self.each(node.children_by_field_name(name))
+        items = self.siblings(node.children_by_field_name(name))
         return items[0] if len(items) == 1 else ir.Group(line(node), items)
 
     def looks_into(self, node: Syntax) -> bool:
@@ -127,9 +127,9 @@ class Lowerer:
     def body(self, function: Syntax) -> list[ir.Node]:
         blocks = function.children_by_field_name("body")
         if self._nesting is None:
-            return self.each(blocks)
+            return self.siblings(blocks)
         parts = (part for block in blocks if self.looks_into(block) for part in block.named_children)
-        return self.each(filter(self.looks_into, parts))
+        return self.siblings(filter(self.looks_into, parts))
 
 
 class Decorator(ir.Group):
@@ -170,5 +170,5 @@ def relative(module: str) -> str:
 
 
 def group(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
-    items = lowerer.each(node.named_children)
+    items = lowerer.siblings(node.named_children)
     return None if not items else items[0] if len(items) == 1 else ir.Group(line(node), items)

@@ -103,7 +103,7 @@ def _join(lowerer: Lowerer, nodes: list[Syntax], start: ir.Node | None = None) -
         elif node.type in ("annotation", "marker_annotation"):
             annotations.append(node)
         else:
-            joined += lowerer.each([*annotations, node])
+            joined += lowerer.siblings([*annotations, node])
             annotations.clear()
     return joined
 
@@ -126,7 +126,7 @@ def _after(node: Syntax, *tokens: str) -> list[Syntax]:
 
 
 def _string(lowerer: Lowerer, node: Syntax) -> ir.Node:
-    return ir.Text(line(node), [text(node).strip("'\""), *lowerer.each(children(node, "template_substitution"))])
+    return ir.Text(line(node), [text(node).strip("'\""), *lowerer.siblings(children(node, "template_substitution"))])
 
 
 def _construct(lowerer: Lowerer, node: Syntax) -> ir.Node:
@@ -140,7 +140,7 @@ def _type_test(lowerer: Lowerer, node: Syntax) -> ir.Node:
     tests = children(node, "type_test")
     tested = _expression(lowerer, [child for child in node.named_children if child not in tests], node)
     kinds = [name for test in tests for name in descendants(test, "type_identifier")]
-    return ir.Operation(line(node), "instanceof", [tested, *lowerer.each(kinds[:1])])
+    return ir.Operation(line(node), "instanceof", [tested, *lowerer.siblings(kinds[:1])])
 
 
 def _either(lowerer: Lowerer, node: Syntax) -> ir.Node:
@@ -276,7 +276,7 @@ def _type(lowerer: Lowerer, node: Syntax) -> ir.Node:
 
 def _enum_constant(lowerer: Lowerer, node: Syntax) -> ir.Node:
     name = node.child_by_field_name("name") or node
-    given = ir.Group(line(name), lowerer.each(descendants(node, "arguments")))
+    given = ir.Group(line(name), lowerer.siblings(descendants(node, "arguments")))
     return ir.Assign(line(name), ir.Name(line(name), text(name)), given, type="Self")
 
 

@@ -51,7 +51,7 @@ def _function(lowerer: Lowerer, node: Syntax) -> ir.Function:
 
 def _type_case(lowerer: Lowerer, node: Syntax) -> ir.Node:
     """In `switch v := x.(type)`, each case gives `v` its own type."""
-    items = lowerer.each(node.named_children)
+    items = lowerer.siblings(node.named_children)
     if node.parent and (alias := base.field_text(node.parent, "alias")):
         items.insert(0, ir.Declaration(line(node), alias, "|".join(map(text, node.children_by_field_name("type")))))
     return ir.Arm(line(node), items)
@@ -69,7 +69,7 @@ def _list(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
 
 
 def _slice(lowerer: Lowerer, node: Syntax) -> ir.Node:
-    bounds = ir.Operation(line(node), ":", lowerer.each(node.named_children[1:]))
+    bounds = ir.Operation(line(node), ":", lowerer.siblings(node.named_children[1:]))
     return ir.Index(line(node), lowerer.field(node, "operand"), bounds)
 
 
@@ -103,7 +103,7 @@ def _for(lowerer: Lowerer, node: Syntax) -> ir.Node:
 
 
 def _composite(lowerer: Lowerer, node: Syntax) -> ir.Node:
-    entries = lowerer.each(children(node.child_by_field_name("body")))
+    entries = lowerer.siblings(children(node.child_by_field_name("body")))
     kind = node.child_by_field_name("type")
     if kind is not None and kind.type in ("type_identifier", "qualified_type"):
         return steps.called(lowerer.field(node, "type"), entries)

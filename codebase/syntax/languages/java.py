@@ -50,7 +50,7 @@ def _variable(lowerer: Lowerer, declaration: Syntax, variable: Syntax) -> ir.Nod
 
 def _variables(lowerer: Lowerer, node: Syntax) -> ir.Node:
     declarators = node.children_by_field_name("declarator")
-    others = lowerer.each(child for child in node.named_children if child not in declarators)
+    others = lowerer.siblings(child for child in node.named_children if child not in declarators)
     variables = (_variable(lowerer, node, declarator) for declarator in declarators)
     return ir.Group(line(node), [*others, *filter(None, variables)])
 
@@ -60,7 +60,7 @@ def _typed_name(lowerer: Lowerer, node: Syntax) -> ir.Node:
     *before, name = node.named_children
     if name.type != "identifier" or not before:
         return lowerer.all(node.named_children, node)
-    return ir.Group(line(node), [*lowerer.each(before), ir.Declaration(line(name), text(name), text(before[-1]))])
+    return ir.Group(line(node), [*lowerer.siblings(before), ir.Declaration(line(name), text(name), text(before[-1]))])
 
 
 def _for_each(lowerer: Lowerer, node: Syntax) -> ir.Node:
@@ -77,7 +77,7 @@ def _function(lowerer: Lowerer, node: Syntax) -> ir.Function:
         *_, written, declarator = spread.named_children
         for last in function.parameters[-1:]:
             last.name, last.type, last.is_rest = base.field_text(declarator, "name"), text(written), True
-    thrown = lowerer.each(name for clause in children(node, "throws") for name in children(clause))
+    thrown = lowerer.siblings(name for clause in children(node, "throws") for name in children(clause))
     # A method with nothing in its body is abstract, and has to stay so.
     if thrown and function.body.children():
         function.body = ir.Group(function.body.line, [*thrown, function.body])
@@ -113,7 +113,7 @@ def _anonymous_class(lowerer: Lowerer, node: Syntax, supertype: str) -> list[ir.
 def _enum_constant(lowerer: Lowerer, node: Syntax) -> ir.Node:
     enum = node.parent and node.parent.parent
     name, written = node.child_by_field_name("name"), base.field_text(enum, "name") if enum else ""
-    parts = [*lowerer.each(children(node, "modifiers", "argument_list")), *_anonymous_class(lowerer, node, written)]
+    parts = [*lowerer.siblings(children(node, "modifiers", "argument_list")), *_anonymous_class(lowerer, node, written)]
     return _field(name, written, ir.Group(line(name or node), parts))
 
 

@@ -58,11 +58,11 @@ def _export(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
         name = text(clause.named_child(0))
         return ir.Import(line(node), base.field_text(clause, "source").strip("'\""), [name], name, {name: ""})
     if any(child.type in ("default", "=") for child in node.children):
-        return ir.Default(line(node), lowerer.each(node.named_children))
+        return ir.Default(line(node), lowerer.siblings(node.named_children))
     for clause in children(node, "export_clause"):
         listed = [specifier.named_children for specifier in children(clause, "export_specifier")]
         return ir.Export(line(node), {text(names[-1]): text(names[0]) for names in listed if names})
-    declared = lowerer.each(node.named_children)
+    declared = lowerer.siblings(node.named_children)
     exported = {name: name for declaration in declared for name in _declared_names(declaration)}
     return ir.Group(line(node), [*declared, ir.Export(line(node), exported)])
 
@@ -143,7 +143,7 @@ def _element(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     """Using a component counts as calling it."""
     if not base.field_text(node, "name")[:1].isupper():
         return lowerer.field(node, "attribute")
-    return steps.called(lowerer.field(node, "name"), lowerer.each(node.children_by_field_name("attribute")))
+    return steps.called(lowerer.field(node, "name"), lowerer.siblings(node.children_by_field_name("attribute")))
 
 
 def _closing_tag(lowerer: Lowerer, node: Syntax) -> ir.Node | None:

@@ -40,7 +40,7 @@ def _property(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
 
 def _catch(lowerer: Lowerer, node: Syntax) -> ir.Node:
     caught = ir.Declaration(line(node), base.field_text(node, "name"), base.field_text(node, "type"))
-    return ir.Arm(line(node), [caught, *lowerer.each(node.named_children)])
+    return ir.Arm(line(node), [caught, *lowerer.siblings(node.named_children)])
 
 
 def _use(_: Lowerer, node: Syntax) -> ir.Node:
@@ -69,7 +69,7 @@ def _keyword(name: str) -> base.Step:
 
     def step(lowerer: Lowerer, node: Syntax) -> ir.Node:
         given = [argument for child in node.named_children for argument in _listed(child)]
-        return steps.called(ir.Name(line(node), name), lowerer.each(given))
+        return steps.called(ir.Name(line(node), name), lowerer.siblings(given))
 
     return step
 
@@ -102,7 +102,7 @@ def _argument(lowerer: Lowerer, node: Syntax) -> ir.Node:
 
 def _conditional(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     if node.child_by_field_name("body") is None:
-        return ir.Operation(line(node), "or", lowerer.each(node.named_children))
+        return ir.Operation(line(node), "or", lowerer.siblings(node.named_children))
     return steps.branch("body")(lowerer, node)
 
 

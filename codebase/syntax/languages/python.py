@@ -45,7 +45,7 @@ def _class(lowerer: Lowerer, node: Syntax) -> ir.Node:
 
 
 def _conditional(lowerer: Lowerer, node: Syntax) -> ir.Node:
-    parts = lowerer.each(node.named_children)
+    parts = lowerer.siblings(node.named_children)
     return ir.Branch(line(node), parts[1], parts[0], parts[2]) if len(parts) == 3 else ir.Group(line(node), parts)
 
 
@@ -93,9 +93,9 @@ PYTHON = base.Language(
         ),
         "interpolation": lambda lowerer, node: lowerer.field(node, "expression"),
         "dictionary": steps.record,
-        "slice": lambda lowerer, node: ir.Operation(line(node), ":", lowerer.each(node.named_children)),
+        "slice": lambda lowerer, node: ir.Operation(line(node), ":", lowerer.siblings(node.named_children)),
         "assert_statement": steps.holding(ir.Assertion),
-        "delete_statement": lambda lowerer, node: ir.Operation(line(node), "delete", lowerer.each(children(node))),
+        "delete_statement": lambda lowerer, node: ir.Operation(line(node), "delete", lowerer.siblings(children(node))),
         "except_clause": steps.arm,
         "match_statement": steps.switch("subject"),
         "case_clause": steps.case("case_pattern"),

@@ -203,7 +203,7 @@ def _bindings(lowerer: Lowerer, pattern: Syntax | None, value: ir.Node) -> list[
         case other if other.endswith("_pattern"):
             return [binding for part in parts for binding in _bindings(lowerer, part, value)]
         case _:
-            return lowerer.each([pattern])
+            return lowerer.siblings([pattern])
 
 
 def _field_bindings(lowerer: Lowerer, kind: ir.Node, fields: list[Syntax]) -> list[ir.Node]:
@@ -227,7 +227,7 @@ def _let(lowerer: Lowerer, node: Syntax) -> ir.Node:
     first = ir.Assign(at, name, lowerer.field(node, "value"), end=base.last_line(node), type=written, declares=True)
     if is_plain:
         return first
-    otherwise = ir.Arm(at, lowerer.each(node.children_by_field_name("alternative")))
+    otherwise = ir.Arm(at, lowerer.siblings(node.children_by_field_name("alternative")))
     return ir.Group(at, [first, otherwise, *_bindings(lowerer, pattern, name)])
 
 
@@ -280,7 +280,7 @@ def _struct(lowerer: Lowerer, node: Syntax) -> ir.Node:
     for entry in children(node.child_by_field_name("body")):
         name = entry if entry.type == "shorthand_field_initializer" else entry.child_by_field_name("field")
         if name is None:
-            given += lowerer.each([entry])
+            given += lowerer.siblings([entry])
             continue
         value = lowerer.all([entry.child_by_field_name("value") or entry], entry)
         field = ir.Mention(line(name), ir.Member(line(name), kind, text(name)))
@@ -314,7 +314,7 @@ def _tokens(lowerer: Lowerer, node: Syntax | None) -> list[ir.Node]:
             joined.append(_path_start(token))
         elif after == "!" and token.type == "identifier":
             joined.append(ir.Name(line(token), text(token), f"{text(token)}!"))
-        elif after in (":", "=") or not (lowered := lowerer.each([token])):
+        elif after in (":", "=") or not (lowered := lowerer.siblings([token])):
             # The label of a field or of an argument.
             is_open = False
             continue

@@ -30,7 +30,7 @@ def constant(_: Lowerer, node: Syntax) -> ir.Node:
 
 
 def holding(kind: Callable[[int, list[ir.Node]], ir.Node]) -> Step:
-    return lambda lowerer, node: kind(line(node), lowerer.each(node.named_children))
+    return lambda lowerer, node: kind(line(node), lowerer.siblings(node.named_children))
 
 
 items, record, spread, arm = map(holding, (ir.Items, ir.Record, ir.Spread, ir.Arm))
@@ -40,9 +40,9 @@ def switch(subject: str, *, falls_through: bool = False) -> Step:
     def step(lowerer: Lowerer, node: Syntax) -> ir.Node:
         holder = node.child_by_field_name("body") or node
         apart = (*node.children_by_field_name("initializer"), *node.children_by_field_name(subject))
-        cases = lowerer.each(child for child in holder.named_children if child not in apart)
+        cases = lowerer.siblings(child for child in holder.named_children if child not in apart)
         result = ir.Switch(line(node), [lowerer.field(node, subject), *cases], falls_through)
-        start = lowerer.each(node.children_by_field_name("initializer"))
+        start = lowerer.siblings(node.children_by_field_name("initializer"))
         return ir.Group(line(node), [*start, result]) if start else result
 
     return step
@@ -53,8 +53,8 @@ def case(label: str) -> Step:
 
     def step(lowerer: Lowerer, node: Syntax) -> ir.Node:
         own = node.children_by_field_name(label) or children(node, label)
-        labels = _flatten(lowerer.each(own))
-        body = lowerer.each(child for child in node.named_children if child not in own)
+        labels = _flatten(lowerer.siblings(own))
+        body = lowerer.siblings(child for child in node.named_children if child not in own)
         return ir.Case(line(node), labels + body, len(labels))
 
     return step
@@ -73,7 +73,7 @@ def arguments(lowerer: Lowerer, holder: Syntax | None) -> list[ir.Node]:
     if holder is None:
         return []
     is_list = holder.type.endswith(("arguments", "argument_list", "token_tree"))
-    return lowerer.each(holder.named_children if is_list else [holder])
+    return lowerer.siblings(holder.named_children if is_list else [holder])
 
 
 def type_mentions(holders: list[Syntax]) -> list[ir.Node]:
@@ -95,7 +95,7 @@ def string(*content: str) -> Step:
             if child.type in content or child.type == "escape_sequence":
                 parts.append(text(child))
             elif not child.type.endswith(("_start", "_end")):
-                for part in lowerer.each([child]):
+                for part in lowerer.siblings([child]):
                     parts += part.parts if isinstance(part, ir.Text) else [part]
         return ir.Text(line(node), parts)
 
@@ -164,7 +164,7 @@ def operation(lowerer: Lowerer, node: Syntax) -> ir.Node:
     ):
         rights += node.children_by_field_name("right")
         node = left
-    operands = lowerer.each([*node.named_children, *reversed(rights)])
+    operands = lowerer.siblings([*node.named_children, *reversed(rights)])
     is_address = operator in ("&", "*") and len(operands) == 1
     return operands[0] if is_address else ir.Operation(line(node), operator, operands)
 
@@ -202,13 +202,13 @@ def repeat(lowerer: Lowerer, node: Syntax) -> ir.Node:
 def branch(then: str = "consequence") -> Step:
     def step(lowerer: Lowerer, node: Syntax) -> ir.Node:
         otherwise: ir.Node = ir.Group(line(node), [])
-        for alternative in reversed(lowerer.each(node.children_by_field_name("alternative"))):
+        for alternative in reversed(lowerer.siblings(node.children_by_field_name("alternative"))):
             # An `elif` is a sibling of the later alternatives, and they are its `else`.
             if isinstance(alternative, ir.Branch) and not alternative.otherwise.children():
                 alternative.otherwise = ir.Group(alternative.line, [alternative.otherwise, otherwise])
             otherwise = alternative
         result = ir.Branch(line(node), lowerer.field(node, "condition"), lowerer.field(node, then), otherwise)
-        start = lowerer.each(node.children_by_field_name("initializer"))
+        start = lowerer.siblings(node.children_by_field_name("initializer"))
         return ir.Group(line(node), [*start, result]) if start else result
 
     return step
@@ -220,7 +220,7 @@ def leave(kind: Literal["return", "raise", "break", "continue"]) -> Step:
 
 def _decorators(lowerer: Lowerer, node: Syntax) -> list[ir.Node]:
     holders = children(node, "decorator", "modifiers", "attribute_list", "annotation")
-    return lowerer.each(found for holder in holders for found in descendants(holder, *_DECORATOR_TYPES))
+    return lowerer.siblings(found for holder in holders for found in descendants(holder, *_DECORATOR_TYPES))
 
 
 _DECORATOR_TYPES = ("decorator", "annotation", "marker_annotation", "attribute")
@@ -239,7 +239,7 @@ def parameters(lowerer: Lowerer, holder: Syntax | None) -> list[ir.Parameter]:
         defaults = [
             part for field in ("value", "default_value", "right") for part in node.children_by_field_name(field)
         ]
-        extras = _decorators(lowerer, node) + lowerer.each(defaults)
+        extras = _decorators(lowerer, node) + lowerer.siblings(defaults)
         written_type = field_text(node, "type").lstrip(": ")
         is_rest = _REST.match(node.text or b"") is not None or node.type.startswith("variadic")
         for pattern in patterns:
@@ -290,7 +290,7 @@ def type_definition(*heritage: str) -> Callable[[Lowerer, Syntax], ir.Type]:
     def step(lowerer: Lowerer, node: Syntax) -> ir.Type:
         named = node.child_by_field_name("name") or next(iter(children(node, "identifier", "type_identifier")), None)
         holders = children(node, *heritage) if heritage else []
-        listed = [base for holder in holders for base in _flatten(lowerer.each(holder.named_children))]
+        listed = [base for holder in holders for base in _flatten(lowerer.siblings(holder.named_children))]
         # `Serializer[Note]` extends `Serializer`.
         listed = [base.owner if isinstance(base, ir.Index) else base for base in listed]
         bases = [ir.dotted(base) for base in listed if isinstance(base, ir.Name | ir.Member)]
@@ -300,7 +300,7 @@ def type_definition(*heritage: str) -> Callable[[Lowerer, Syntax], ir.Type]:
             last_line(node),
             text(named),
             _decorators(lowerer, node),
-            ir.Group(line(node), lowerer.each(body)),
+            ir.Group(line(node), lowerer.siblings(body)),
             bases,
             kind="interface" if node.type.startswith(("interface", "trait_item")) else "class",
             type_parameters=type_parameters(node),
