@@ -26,8 +26,10 @@ def main() -> None:
         everything += [(clone.name, finding) for finding in findings]
         rates = [rate("hybridflow", len(findings), sum(lines.values()))]
         python = {path: count for path, count in lines.items() if path.endswith(".py")}
-        for peer in (bandit, ruff) if python and arguments.agent == "security" else ():
-            rates.append(rate(peer.__name__, sum(alarm.path in python for alarm in peer(clone)), sum(python.values())))
+        if python and arguments.agent == "security":
+            for peer in bandit, ruff:
+                alarms = sum(alarm.path in python for alarm in peer(clone))
+                rates.append(rate(peer.__name__, alarms, sum(python.values())))
         print(f"{clone.name}: {'; '.join(rates)}")
     for name, finding in random.Random(arguments.seed).sample(everything, min(arguments.sample, len(everything))):
         print(f"{name} {finding.evidence.place} {finding.rule}: {finding.message}")

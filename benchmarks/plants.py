@@ -345,7 +345,9 @@ def plants(repository: str, files: Files, seed: int, per_topic: int) -> list[Pla
 
 def _candidates(repository: str, edit: Edit, files: Files) -> Iterator[Plant]:
     for path, text in files.items():
-        for match in re.finditer(edit.old, text, re.MULTILINE) if re.search(edit.paths, path) else ():
+        if not re.search(edit.paths, path):
+            continue
+        for match in re.finditer(edit.old, text, re.MULTILINE):
             new = match.expand(edit.new) if isinstance(edit.new, str) else edit.new(match, path, files)
             if new is not None:
                 line, moved = text.count("\n", 0, match.start()) + 1, edit.rename(path) if edit.rename else ""

@@ -44,8 +44,9 @@ def scored(codebase: Codebase, symbols: list[dict[str, Any]], *, verbose: bool) 
         }
         for outcome, places in outcomes.items():
             counts[outcome] += len(places)
-            for path, line in sorted(places) if verbose and outcome != "found" else []:
-                print(f"  {outcome}: {symbol['name']} at {path}:{line}  {codebase.evidence(path, line).quote}")
+            if verbose and outcome != "found":
+                for path, line in sorted(places):
+                    print(f"  {outcome}: {symbol['name']} at {path}:{line}  {codebase.evidence(path, line).quote}")
     return counts
 
 

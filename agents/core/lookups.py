@@ -87,10 +87,10 @@ def _read(codebase: Codebase, path: str, start: int = 1, end: int | None = None)
     wanted = posixpath.normpath(path).removeprefix(f"{codebase.root.as_posix()}/")
     if wanted not in codebase.files:
         why = next(
-            (f"It is skipped: {each.reason}." for each in codebase.snapshot.skipped if each.path == wanted), None
+            (f"It is skipped: {entry.reason}." for entry in codebase.snapshot.skipped if entry.path == wanted), None
         )
         near = (
-            f"Did you mean {each!r}?" for each in difflib.get_close_matches(wanted, codebase.files, n=1, cutoff=0.7)
+            f"Did you mean {close!r}?" for close in difflib.get_close_matches(wanted, codebase.files, n=1, cutoff=0.7)
         )
         raise InputError(
             f"{path!r} is no file that hybridflow reads. {why or next(near, 'Give a path within the repository.')}"

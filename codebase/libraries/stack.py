@@ -151,7 +151,8 @@ def test_command(codebase: Contents, tests: list[str], like: str) -> str | None:
         case "python" if (script := nearest("manage.py", "runtests.py")) and "pytest" not in uses:
             folder, name = posixpath.split(script)
             modules = [posixpath.relpath(test, folder or ".").removesuffix(".py").replace("/", ".") for test in tests]
-            return within(script, "python", name, *["test"] * (name == "manage.py"), arguments=modules)
+            command = [name, "test"] if name == "manage.py" else [name]
+            return within(script, "python", *command, arguments=modules)
         case "python" if (
             "pytest" in uses or nearest("pytest.ini", "conftest.py") or re.search(r"^def test_", text, re.M)
         ):

@@ -135,8 +135,8 @@ class Graph:
         return self.applications.endpoints
 
     def _routes(self, path: str) -> Iterator[Link]:
-        for each in endpoints(self._codebase, [path]):
-            yield Link(path, each.route.line, "routes to", each.handler_path, each.handler)
+        for endpoint in endpoints(self._codebase, [path]):
+            yield Link(path, endpoint.route.line, "routes to", endpoint.handler_path, endpoint.handler)
 
     def _imports(self, path: str) -> Iterator[Link]:
         for line, targets in self._codebase.imports.lines(path):

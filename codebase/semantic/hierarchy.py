@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from ..syntax.facts import Symbol, SymbolKind
 from . import terms
 from .inference import Found, Inference
-from .sources import Definition, Sources
+from .sources import Definition, SourceSet
 from .values import Class, Function, Instance, Library, Value
 
 
 class Definitions:
     """Between the resolver's values and the symbols that everybody else knows them by."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: SourceSet) -> None:
         self._sources = sources
         self._symbols: dict[str, dict[tuple[str, int, bool], Symbol]] = {}
 
@@ -42,7 +42,7 @@ class Definitions:
 
 
 class Hierarchy:
-    def __init__(self, sources: Sources, inference: Inference, definitions: Definitions) -> None:
+    def __init__(self, sources: SourceSet, inference: Inference, definitions: Definitions) -> None:
         self._sources, self._inference, self._definitions = sources, inference, definitions
         self._members = inference.members
         self._implementations: dict[tuple[Class, str], list[Function]] = {}

@@ -10,7 +10,7 @@ from . import library_types, terms
 from .library_types import FunctionResult, LibraryResults, collection, named_classes
 from .members import Members
 from .names import Names
-from .sources import Sources
+from .sources import SourceSet
 from .terms import FunctionInfo, Term, TermId
 from .values import (
     Class,
@@ -43,7 +43,7 @@ _MANAGERS = frozenset({"objects", "query", "_default_manager"})
 
 
 class Inference:
-    def __init__(self, sources: Sources, results: LibraryResults) -> None:
+    def __init__(self, sources: SourceSet, results: LibraryResults) -> None:
         self._sources, self._results = sources, results
         self.names = Names(sources)
         self.members = Members(sources, self.names, self.values)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from . import terms
 from .names import Names
-from .sources import Sources
+from .sources import SourceSet
 from .terms import SELF, ClassInfo, TermId
 from .values import (
     Class,
@@ -26,7 +26,7 @@ _MARKERS = frozenset({"object", "Generic", "Protocol", "ABC"})
 
 
 class Members:
-    def __init__(self, sources: Sources, names: Names, evaluate: Callable[[str, TermId], Values]) -> None:
+    def __init__(self, sources: SourceSet, names: Names, evaluate: Callable[[str, TermId], Values]) -> None:
         self._sources, self._names, self._evaluate = sources, names, evaluate
 
     def info(self, kind: Class) -> ClassInfo:

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from ..syntax.languages import SCOPING
 from ..syntax.languages.base import Scoping
 from . import terms
-from .sources import Sources
+from .sources import SourceSet
 from .terms import DEFAULT, WHOLE_MODULE, TermId
 from .values import Library, Module, Slot
 
@@ -18,7 +18,7 @@ _FEW_FILES = 2
 
 
 class Names:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: SourceSet) -> None:
         self._sources = sources
         self._homes: dict[tuple[str, int], dict[str, list[str]]] = {}
         self._globals: dict[tuple[str, str], Found] = {}

@@ -34,7 +34,7 @@ from . import terms
 from .hierarchy import Definitions, Hierarchy
 from .inference import Found, Inference
 from .library_types import LibraryResults
-from .sources import Definition, Sources
+from .sources import Definition, SourceSet
 from .terms import Occurrence, TermId
 from .values import Class, Function, Instance, Library, Module, Slot, Value, Values, concrete
 
@@ -87,7 +87,7 @@ class Origin(NamedTuple):
 
 
 class Resolver:
-    def __init__(self, sources: Sources, results: LibraryResults) -> None:
+    def __init__(self, sources: SourceSet, results: LibraryResults) -> None:
         self.sources, self._standard_names = sources, results.standard_names
         self._inference = Inference(sources, results)
         self._definitions = Definitions(sources)

@@ -1,8 +1,6 @@
-"""Reading one file's statements for what they bind: variables, functions, classes, imports and exports.
+"""Reading one file for what it binds: its functions, classes, imports and exports.
 
 A function's body is read after the code around it has ended, so that it sees the names which are defined below it.
-Within a body the statements are read once, in order. An assignment in a branch or a loop adds to what a variable may
-hold, and any other replaces it.
 """
 
 from collections import deque
@@ -16,13 +14,13 @@ from ..syntax.languages.base import Scoping
 from ..syntax.languages.comments import RESULT, VARIABLE
 from . import terms
 from .bindings import Scope
-from .expressions import Expressions, spelled_type
-from .terms import DEFAULT, SELF, UNKNOWN, WHOLE_MODULE, ClassInfo, FunctionInfo, Scopes, TermId
+from .expressions import Expressions
+from .statements import OWN_OBJECT, Statements
+from .terms import DEFAULT, UNKNOWN, ClassInfo, FunctionInfo, Scopes, TermId
 
 # In these languages a constructor's parameter may be a field as well.
 _PROMOTING_CONSTRUCTORS = frozenset({"constructor", "__construct"})
 _PROPERTIES = ("property", "setter", "getter")
-_OWN_OBJECT = frozenset({"this", "self", "cls"})
 # The analyses of one file run in turn, and more than one of them asks for its scopes.
 _latest: deque[tuple[Tree, Scopes]] = deque(maxlen=1)
 
@@ -31,7 +29,7 @@ def read_scopes(tree: Tree) -> Scopes:
     for known, scopes in list(_latest):
         if known is tree:
             return scopes
-    scopes = _Statements(SCOPING.get(tree.family, Scoping())).read(tree.root)
+    scopes = _FileReader(SCOPING.get(tree.family, Scoping())).read(tree.root)
     _latest.append((tree, scopes))
     return scopes
 
@@ -39,7 +37,7 @@ def read_scopes(tree: Tree) -> Scopes:
 SCOPES = Analysis("scopes", Scopes, read_scopes)
 
 
-class _Statements(Expressions):
+class _FileReader(Statements):
     def __init__(self, scoping: Scoping) -> None:
         super().__init__(scoping)
         self._waiting: deque[Callable[[], object]] = deque()
@@ -51,181 +49,10 @@ class _Statements(Expressions):
             try:
                 self._waiting.popleft()()
             except RecursionError:
+                # Extracting facts recurses as deeply, so the file is also listed as parsed only in part.
                 self.file.is_whole = False
-        self._merge_attached()
+        self.merge_attached()
         return self.file
-
-    # Variables
-
-    def _assign(self, node: ir.Assign, scope: Scope) -> TermId:
-        value = self.visit(node.value, scope)
-        if node.extends:
-            return self.visit(node.target, scope)
-        declared = self.typed(node.type, scope, node.line) if node.type != "TypeAlias" else UNKNOWN
-        if cast := self.either(
-            self.typed(node.cast, scope, node.line), self.documented(node.documented, scope, node.line)
-        ):
-            value = self.term(terms.FirstKnown((cast, value)))
-        if self.scoping.has_explicit_self and scope.kind == "module" and type(node.target) is ir.Name:
-            value = self._named_type(node, scope) or value
-        if declared:
-            value = self.term(terms.FirstKnown((declared, value))) if value else declared
-        self._bind(node.target, value, scope, declares=node.declares, is_typed=bool(declared))
-        return value
-
-    def _named_type(self, node: ir.Assign, scope: Scope) -> TermId:
-        """Python gives names to types with assignments: `T = TypeVar("T")`, `Db = Annotated[Session, ...]`."""
-        name, value = ir.dotted(node.target), node.value
-        if type(value) is ir.Call and ir.dotted(value.callee).endswith("TypeVar"):
-            bound = value.option("bound")
-            return self.term(terms.TypeVariable(name, self.typed(spelled_type(bound or value), scope, node.line)))
-        is_generic = type(value) is ir.Index and not ir.dotted(value.owner).isupper()
-        is_alias = node.type == "TypeAlias" or (is_generic and name.lstrip("_")[:1].isupper() and not name.isupper())
-        return self.typed(spelled_type(value), scope, node.line) if is_alias else UNKNOWN
-
-    def _declaration(self, node: ir.Declaration, scope: Scope) -> TermId:
-        value = self.typed(node.type, scope, node.line)
-        is_typed = self.scoping.has_block_scope and bool(value)
-        self._bind(ir.Name(node.line, node.name), value, scope, declares=True, is_typed=is_typed)
-        return UNKNOWN
-
-    def _bind(self, target: ir.Node, value: TermId, scope: Scope, *, declares: bool, is_typed: bool = False) -> None:
-        match target:
-            case ir.Name() if scope.kind == "class" and scope.members is not None:
-                self._add_member(target.id, self.term(terms.Variable(target.id, target.line, value)), scope)
-            case ir.Name() if not declares and self._is_implicit_field(target.id, scope):
-                self.visit(target, scope)
-            case ir.Name():
-                self._set(target, value, scope, declares=declares, is_typed=is_typed)
-            case ir.Member():
-                self.visit(target, scope)
-                self._attach(ir.dotted(target), value, scope, target.line)
-            case ir.Index():
-                self.visit(target, scope)
-            case ir.Record():
-                for entry in target.items:
-                    key = entry.key if type(entry) is ir.Pair else "".join(ir.bound_names(entry)[:1])
-                    part = value if type(entry) is ir.Spread else self.attribute(value, key)
-                    self.occurs(entry.line, f"?.{key}", part)
-                    self._bind(entry, part, scope, declares=declares)
-            case ir.Assign():
-                with_default = self.either(value, self.visit(target.value, scope))
-                self._bind(target.target, with_default, scope, declares=declares)
-            case ir.Pair() | ir.Spread():
-                for child in target.children():
-                    self._bind(child, value, scope, declares=declares)
-            case _:
-                picked = terms.Result if self.scoping.has_multiple_results else terms.Subscript
-                for position, child in enumerate(target.children()):
-                    part = value if is_typed or not value else self.term(picked(value, position))
-                    self._bind(child, part, scope, declares=declares, is_typed=is_typed)
-
-    def _is_implicit_field(self, name: str, scope: Scope) -> bool:
-        """Where `this` may be left out, an assignment makes no variable."""
-        return self.scoping.has_implicit_self and self.holder(name, scope) in (None, self.module)
-
-    def _set(self, target: ir.Name, value: TermId, scope: Scope, *, declares: bool, is_typed: bool) -> None:
-        name = target.written or target.id
-        is_new = declares and self.scoping.has_block_scope
-        holder = scope if is_new else self._home_of(name, scope)
-        if name in holder.typed and not is_new:
-            return
-        if is_typed:
-            holder.typed.add(name)
-        earlier = holder.names.get(name, UNKNOWN)
-        if holder is not self.module:
-            holder.names[name] = self.local(value if holder is scope else self.either(earlier, value))
-        elif isinstance(variable := self.file.terms[earlier], terms.Variable):
-            holder.names[name] = self.term(terms.Variable(name, variable.line, self.either(variable.value, value)))
-        elif not earlier:
-            # `view = cached(view)` leaves the name to the function, and `json = None` to the import before it.
-            holder.names[name] = self.term(terms.Variable(name, target.line, value))
-
-    def _home_of(self, name: str, scope: Scope) -> Scope:
-        """Where an assignment puts a variable that it does not declare."""
-        if self.scoping.has_block_scope and (holder := self.holder(name, scope)):
-            return holder
-        while scope.kind == "block" and scope.outer and name not in scope.names:
-            scope = scope.outer
-        return scope
-
-    def _add_member(self, name: str, value: TermId, scope: Scope) -> None:
-        if scope.members is not None:
-            scope.members[name] = self.either(scope.members.get(name, UNKNOWN), value)
-            if self.scoping.has_explicit_self and scope.kind == "class":
-                scope.names[name] = scope.members[name]
-
-    def _attach(self, chain: str, value: TermId, scope: Scope, line: int) -> None:
-        """An assignment to a member: of the object at hand, of the module's exports, or of a class."""
-        owner, _, name = chain.replace(".prototype.", ".").rpartition(".")
-        is_function = type(self.file.terms[value]) in (terms.FunctionAt, terms.ClassAt)
-        if chain == WHOLE_MODULE:
-            self.file.exports[WHOLE_MODULE] = value
-        elif owner in ("exports", WHOLE_MODULE):
-            self.file.exports[name] = value
-        elif owner in _OWN_OBJECT and scope.members is not None:
-            self._add_member(name, value if is_function else self.term(terms.Variable(name, line, value)), scope)
-        elif owner.isidentifier() and (is_function or scope is self.module):
-            self.file.attached.setdefault(owner, {})[name] = value
-
-    def _merge_attached(self) -> None:
-        """Members that are added to the file's own classes and objects go where the others are."""
-        for owner, members in list(self.file.attached.items()):
-            bound = self.file.names.get(owner, UNKNOWN)
-            term = self.file.terms[bound]
-            if type(term) is terms.ClassAt:
-                self.file.classes[term.position].supertypes += self.file.implemented.pop(owner, [])
-                own = self.file.classes[term.position].members
-                own |= {name: self.either(own.get(name, UNKNOWN), value) for name, value in members.items()}
-            elif type(term) in (terms.Variable, terms.FunctionAt):
-                added = self.term(terms.Record(tuple(members), tuple(members.values())))
-                self.file.names[owner] = self.either(bound, added)
-            else:
-                continue
-            del self.file.attached[owner]
-
-    # Control flow
-
-    def _branch(self, node: ir.Branch, scope: Scope) -> TermId:
-        self.visit(node.test, scope)
-        then = self.visit(node.then, scope.block())
-        return self.either(then, self.visit(node.otherwise, scope.block()))
-
-    def _arm(self, node: ir.Arm, scope: Scope) -> TermId:
-        inner = scope.inner("block") if self.scoping.has_block_scope else scope.block()
-        return self.either(*[self.visit(item, inner) for item in node.items][-1:])
-
-    def _loop(self, node: ir.Loop, scope: Scope) -> TermId:
-        inner = scope.inner("block")
-        source, item = self.visit(node.source, inner), node.item
-        if item is not None and self.scoping.loops_with_keys:
-            *keys, last = item.children() if isinstance(item, ir.Group) and item.items else [item]
-            for key in keys:
-                self._bind(key, UNKNOWN, inner, declares=True)
-            self._bind_item(last, source and self.term(terms.Subscript(source)), inner)
-        elif item is not None:
-            self._bind_item(item, source and self.term(terms.Element(source)), inner)
-        body = self.visit(node.body, inner)
-        made = self.file.terms[body]
-        is_nested = type(node.body) is ir.Loop and type(made) is terms.Builtin
-        if not self.scoping.has_block_scope and type(node.body) is ir.Group:
-            # The variables of a loop that is no comprehension outlive it.
-            for name, value in inner.names.items():
-                self._home_of(name, scope).names.setdefault(name, value)
-        return body if is_nested else self.term(terms.Builtin(types.LIST, (body,)))
-
-    def _bind_item(self, item: ir.Node, value: TermId, loop: Scope) -> None:
-        for node in ir.walk(item):
-            if type(node) is ir.Name:
-                loop.names[node.written or node.id] = UNKNOWN
-        self._bind(item, value, loop, declares=True)
-
-    def _exit(self, node: ir.Exit, scope: Scope) -> TermId:
-        value = self.used(node.value, scope, "raise") if node.kind == "raise" else self.visit(node.value, scope)
-        if node.kind == "return":
-            is_own_object = type(node.value) is ir.Name and node.value.id in _OWN_OBJECT and scope.this
-            scope.returned.append(self.term(terms.TypeVariable(SELF, scope.this)) if is_own_object else value)
-        return UNKNOWN
 
     # Modules
 
@@ -240,7 +67,7 @@ class _Statements(Expressions):
             # Python's `import a.b` binds `a`.
             name, dot, _ = name.partition(".")
             imported = terms.Imported(name if dot else node.module, DEFAULT if name == node.default else original)
-            names = self.file.exports if is_only_passed_on else self._home_of(name, scope).names
+            names = self.file.exports if is_only_passed_on else self.home_of(name, scope).names
             names[name] = self.either(names.get(name, UNKNOWN), self.term(imported))
         return self.term(terms.Imported(node.module))
 
@@ -258,18 +85,18 @@ class _Statements(Expressions):
     def _define(self, node: ir.Function | ir.Type, value: TermId, scope: Scope) -> TermId:
         name = node.assigned_to or node.name
         if "." in name:
-            self._attach(name, value, scope, node.line)
+            self.attach(name, value, scope, node.line)
         elif name and scope.kind == "class":
-            self._add_member(node.name, value, scope)
+            self.add_member(node.name, value, scope)
         elif name:
-            holder = scope if self.scoping.has_block_scope else self._home_of(name, scope)
+            holder = scope if self.scoping.has_block_scope else self.home_of(name, scope)
             holder.names[name] = self.either(holder.names.get(name, UNKNOWN), value)
         return value
 
     def _function_definition(self, node: ir.Function, scope: Scope) -> TermId:
         owner = node.owner or node.assigned_to.replace(".prototype.", ".").rpartition(".")[0]
         around = scope
-        if owner.isidentifier() and owner not in (*_OWN_OBJECT, "exports", "module"):
+        if owner.isidentifier() and owner not in (*OWN_OBJECT, "exports", "module"):
             around = scope.inner("block")
             around.this, around.members = self.term(terms.InstanceOf(self.lookup(owner, scope))), None
         value = self.function(node, around)
@@ -326,7 +153,7 @@ class _Statements(Expressions):
             if parameter.type and self.scoping.has_block_scope:
                 scope.typed.add(name)
             if node.name in _PROMOTING_CONSTRUCTORS and value:
-                self._attach(f"this.{parameter.name}", value, scope, parameter.line)
+                self.attach(f"this.{parameter.name}", value, scope, parameter.line)
         info.parameters = tuple(values)
         self._hoist(node.body, scope)
         last = self.visit(node.body, scope)
@@ -378,7 +205,7 @@ class _Statements(Expressions):
         value = self.term(terms.ClassAt(len(self.file.classes) - 1))
         body.this, body.members = self.term(terms.InstanceOf(value)), info.members
         for name, kind in node.documented.items():
-            self._bind(ir.Name(node.line, name), self.documented(kind, body, node.line), body, declares=True)
+            self.bind(ir.Name(node.line, name), self.documented(kind, body, node.line), body, declares=True)
         self.visit(node.body, body)
         return self._define(node, value, scope)
 
@@ -402,13 +229,13 @@ class _Statements(Expressions):
         ir.Spread: Expressions.spread,
         ir.Items: Expressions.items,
         ir.Record: Expressions.record,
-        ir.Assign: _assign,
-        ir.Declaration: _declaration,
-        ir.Branch: _branch,
-        ir.Arm: _arm,
-        ir.Case: _arm,
-        ir.Loop: _loop,
-        ir.Exit: _exit,
+        ir.Assign: Statements.assign,
+        ir.Declaration: Statements.declaration,
+        ir.Branch: Statements.branch,
+        ir.Arm: Statements.arm,
+        ir.Case: Statements.arm,
+        ir.Loop: Statements.loop,
+        ir.Exit: Statements.exit,
         ir.Import: _import,
         ir.Export: _export,
         ir.Default: _default_export,

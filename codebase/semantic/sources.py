@@ -21,7 +21,7 @@ class Definition(NamedTuple):
     symbol: Symbol
 
 
-class Sources(Protocol):
+class SourceSet(Protocol):
     def family(self, path: str) -> str: ...
 
     def scopes(self, path: str) -> Scopes: ...

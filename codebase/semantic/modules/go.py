@@ -62,7 +62,9 @@ class GoPackages(Ecosystem):
         return homes | {self._module_path(manifest): folder}
 
     def _by_path(self, importer: str, module: str) -> str | None:
-        for tail in [module, *tails(module)] if "/" in module else []:
+        if "/" not in module:
+            return None
+        for tail in [module, *tails(module)]:
             folders = (join(root, tail) for root in self.layout.roots(tail))
             if found := closest(importer, (folder for folder in folders if folder in self.layout.by_folder)):
                 return found
