@@ -235,7 +235,7 @@ class Resolver:
             and all(kind.symbol.kind != "class" for kind in self.sources.definitions(found.symbol.parent, family))
         ]
         fitting = tuple(Target(found, "by type") for found in added if found.symbol.parent in kinds)
-        return fitting or (self._namesakes(path, name, is_member=True) if added else ())
+        return fitting or (self._by_name(path, name, "", is_member=True).targets if added else ())
 
     def _dispatched(self, owners: Values, name: str) -> Iterator[Target]:
         for owner in owners:
