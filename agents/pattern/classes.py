@@ -64,6 +64,10 @@ class Classes:
         for ending, members in self.by_ending.items():
             yield f"classes named {code('…' + ending)}", [site for site in members if not self.ancestors[site]]
 
+    def is_beside_base(self, site: CodeSite) -> bool:
+        """Whether a class extends another in its own file."""
+        return any(base.path == site.path for name in self.ancestors.get(site, ()) for base in self._bases[name])
+
     def lineage(self, base: str) -> set[str]:
         """What a base class descends from in turn."""
         return {name for definition in self._bases[base] for name in self._ancestor_names(definition)}

@@ -41,7 +41,7 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
                 # A file that is named after its class is misnamed with it, and a module may have grown into a package.
                 is_misnamed = norm.way.startswith("**/*") and site.word == stem_of(site.path)
                 is_grown = f"/{stem_of(norm.way)}/" in site.path and not norm.way.endswith("/")
-                if not (is_misnamed or is_grown):
+                if not (is_misnamed or is_grown or classes.is_beside_base(site)):
                     where = f"{norm.support:,} of {norm.total:,} {noun} are in {code(norm.way)}"
                     message = f"{code(site.word)} is here, while {where}."
                     yield Departure(catalogue.MISPLACED, site, norm, message, norm.is_strict, site.word)
