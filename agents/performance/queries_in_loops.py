@@ -187,6 +187,7 @@ class QueriesInLoops:
 def _effect(use: Use) -> Effect | None:
     if use.writes:
         return "write"
-    if use.kind == "read" or not queries.CHANGES_OR_CACHES.search(use.name):
+    # `execute` may write, but not when its SQL is in sight and does not.
+    if use.kind == "read" or use.sql or not queries.CHANGES_OR_CACHES.search(use.name):
         return None
     return "cache" if "cache" in use.name.lower() else "write"

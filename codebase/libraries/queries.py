@@ -51,9 +51,11 @@ BATCHED = re.compile(
     # Redirects and views have a `with` too.
     r"|^(?!redirect|back|view|response|Redirect|View).*\.with$"
 )
-# A function that writes has to run for each item anyway, and one that caches may not query at all.
+# A function that writes has to run for each item anyway, and one that caches may not query at all. A commit is no such
+# write, since one at the end would do. An ORM's `remove` is one, but `removeTags` and the like mostly edit a text.
 CHANGES_OR_CACHES = re.compile(
-    r"(?i)(^|\.)(save|store|create|update|delete|destroy|remove|trash|insert|exec|commit|begin)\w*$|cache"
+    r"(?i)(^|\.)(save|store|create|update|delete|destroy|trash|insert|exec|begin)\w*$|cache"
+    r"|(?-i:\.remove$)"
     r"|or_?create"
     r"|(^self\.\w+|_set)\.add$"
 )
