@@ -11,6 +11,7 @@ from ..files import words
 from ..files.families import family_of
 from ..files.roles import Role, is_script, role_of, stem_of, tested_name
 from ..semantic.templates import TemplateNames, nearest, tails
+from ..semantic.terms import Occurrence
 from ..syntax.facts import Symbol, UseKind
 from ..web.application import Applications
 from ..web.endpoints import Endpoint, endpoints
@@ -60,14 +61,13 @@ class Graph:
         self._codebase = codebase
         self._templates = TemplateNames(codebase)
         self._out: dict[str, list[Link]] = {}
+        self._between: dict[tuple[str, str], list[Link]] = {}
+        self._others: dict[str, tuple[list[Link], list[Link], list[Link]]] = {}
 
     def out(self, path: str) -> list[Link]:
         """A file's links, the most telling kinds first."""
         if path not in self._out:
-            found = [*self._routes(path), *self._by_meaning(path), *self._by_string(path), *self._tested(path)]
-            reached = {link.target for link in found}
-            found += [link for link in self._imports(path) if link.target not in reached]
-            self._out[path] = list(dict.fromkeys(link for link in found if link.target != path))
+            self._out[path] = self._links(path, self._codebase.resolver.sources.scopes(path).occurrences)
         return self._out[path]
 
     def into(self, path: str, symbols: tuple[Symbol, ...] = ()) -> list[Link]:
@@ -82,19 +82,21 @@ class Graph:
             hits += index.find("body", [{named: 1.0}, {folder + named: 1.0}], _FILES_ASKED) if named else []
         sources = sorted({hit.path for hit in hits})
         self._codebase.prepare_facts(sources)
-        return [
-            link
-            for source in sources
-            for link in self.out(source)
-            if link.target == path and (not symbols or link.symbol in symbols)
-        ]
+        links = (link for source in sources for link in self.between(source, path))
+        return [link for link in links if not symbols or link.symbol in symbols]
 
     def named_tests(self, path: str) -> list[str]:
         """The tests that bear a file's name."""
         return [test for test in self._named.get(("test", tested_name(path)), ()) if self.between(test, path)]
 
     def between(self, source: str, target: str) -> list[Link]:
-        return [link for link in self.out(source) if link.target == target]
+        """Only the names that `target` defines, and renamed imports, are resolved for this."""
+        if (source, target) not in self._between:
+            scopes = self._codebase.resolver.sources.scopes(source)
+            names = {symbol.name for symbol in self._codebase.outline(target).symbols} | scopes.renamed_imports()
+            links = self._links(source, [occurrence for occurrence in scopes.occurrences if occurrence.word in names])
+            self._between[source, target] = [link for link in links if link.target == target]
+        return self._between[source, target]
 
     def uses_file(self, source: str, target: str) -> bool:
         """Whether one file imports another or names something in it, and is not merely named like it."""
@@ -134,6 +136,16 @@ class Graph:
     def endpoints(self) -> list[Endpoint]:
         return self.applications.endpoints
 
+    def _links(self, path: str, occurrences: list[Occurrence]) -> list[Link]:
+        if path not in self._others:
+            by_text = [*self._by_string(path), *self._tested(path)]
+            self._others[path] = list(self._routes(path)), by_text, list(self._imports(path))
+        routes, by_text, imports = self._others[path]
+        found = [*routes, *self._by_meaning(path, occurrences), *by_text]
+        reached = {link.target for link in found}
+        found += [link for link in imports if link.target not in reached]
+        return list(dict.fromkeys(link for link in found if link.target != path))
+
     def _routes(self, path: str) -> Iterator[Link]:
         for endpoint in endpoints(self._codebase, [path]):
             yield Link(path, endpoint.route.line, "routes to", endpoint.handler_path, endpoint.handler)
@@ -145,9 +157,9 @@ class Graph:
             if family_of(path) != "go" or len(targets) == len(folders):
                 yield from (Link(path, line, "imports", target) for target in targets)
 
-    def _by_meaning(self, path: str) -> Iterator[Link]:
+    def _by_meaning(self, path: str, occurrences: list[Occurrence]) -> Iterator[Link]:
         resolver, is_test = self._codebase.resolver, role_of(path) == "test"
-        for occurrence in sorted(resolver.sources.scopes(path).occurrences, key=lambda occurrence: occurrence.line):
+        for occurrence in sorted(occurrences, key=lambda occurrence: occurrence.line):
             resolution = resolver.meaning(path, occurrence)
             kind = _LINK_KINDS.get(occurrence.kind, "calls")
             for target, symbol in resolution.known or resolution.likely:

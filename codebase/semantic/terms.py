@@ -222,3 +222,8 @@ class Scopes(Struct, array_like=True):
     occurrences: list[Occurrence] = field(default_factory=list[Occurrence])
     # False when some code nests too deeply to be read.
     is_whole: bool = True
+
+    def renamed_imports(self) -> set[str]:
+        """The file's names for what other files call something else."""
+        bound = ((name, self.terms[term]) for name, term in self.names.items())
+        return {name for name, term in bound if type(term) is Imported and term.name != name}
