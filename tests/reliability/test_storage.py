@@ -1,6 +1,7 @@
 """A home that is full, read-only or damaged."""
 
 import ctypes
+import gc
 import os
 import resource
 import sqlite3
@@ -65,6 +66,8 @@ def test_a_result_that_does_not_fit_leaves_the_old_file(server, shop, process, t
 def test_a_read_only_home_is_one_clear_line(shop, process, cli, home, arguments, is_used):
     if is_used:
         assert cli("ask", "Fix the orders", "--repo", shop).status == 0
+        # That closes the cache's database, as the end of a real command does, and SQLite then removes its log.
+        gc.collect()
     paths = [home.config, *home.config.rglob("*")]
     for path in paths:
         path.chmod(0o555)

@@ -11,7 +11,7 @@ from .builder import LONGEST_TAG, Builder, Lines
 _V_HTML = r"\bv-html=(?P<quote>[\"'])(?P<html>.*?)(?P=quote)"
 _TOKEN = re.compile(
     r"<!--.*?(?:-->|\Z)|<(?P<skipped>script|style)\b.*?(?:</(?P=skipped)|\Z)"
-    r"|<(?P<closing>/)?(?P<tag>[A-Za-z][\w.:-]*+)(?P<attributes>(?:\"[^\"]*\"|'[^']*'|[^<>\"'])*+)>"
+    r"|<(?P<closing>/)?(?P<tag>[A-Za-z][\w.:-]*+)(?P<attributes>(?>(?:\"[^\"]*\"|'[^']*'|[^<>\"'])*))>"
     rf"|\{{\{{(?P<text>[^{{].{{0,{LONGEST_TAG}}}?)\}}\}}"
     # Markup that is written in Pug has attributes without tags.
     rf"|{_V_HTML}",
