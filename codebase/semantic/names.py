@@ -50,6 +50,8 @@ class Names:
         module = name.removesuffix("::")
         if scoping.has_paths and (self._sources.files(path, module) or self._sources.is_folder(path, module)):
             return self._module(path, module)
+        if scopes.package and (found := self._package_called(path, name)):
+            return found
         if self.scoping(path).has_global_functions:
             namesakes = self._sources.definitions(name, self._sources.family(path))
             homes = {home for home, symbol in namesakes if symbol.kind == "function" and not symbol.parent}
@@ -62,6 +64,16 @@ class Names:
         namesakes = self._sources.definitions(name.removesuffix("!"), self._sources.family(path))
         homes = {home: self._sources.scopes(home).names for home, _ in namesakes}
         return tuple(Slot(home, names[name]) for home, names in homes.items() if name in names)
+
+    def _package_called(self, path: str, name: str) -> Found:
+        """An imported package that gives itself another name than its folder has."""
+        scopes = self._sources.scopes(path)
+        for term in (scopes.terms[bound] for bound in scopes.names.values()):
+            if type(term) is terms.Imported:
+                files = self._sources.files(path, term.module)
+                if files and self._sources.scopes(files[0]).package == name:
+                    return self._module(path, term.module)
+        return ()
 
     def only_class(self, path: str, name: str) -> Found:
         """The class of some name, if the repository has just one."""

@@ -71,6 +71,10 @@ class _FileReader(Statements):
             names[name] = self.either(names.get(name, UNKNOWN), self.term(imported))
         return self.term(terms.Imported(node.module))
 
+    def _package(self, node: ir.Package, scope: Scope) -> TermId:
+        self.file.package = node.name
+        return UNKNOWN
+
     def _export(self, node: ir.Export, scope: Scope) -> TermId:
         for name, own in node.names.items():
             self.file.exports[name] = self.lookup(own, scope)
@@ -237,6 +241,7 @@ class _FileReader(Statements):
         ir.Loop: Statements.loop,
         ir.Exit: Statements.exit,
         ir.Import: _import,
+        ir.Package: _package,
         ir.Export: _export,
         ir.Default: _default_export,
         ir.Function: _function_definition,

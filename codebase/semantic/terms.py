@@ -222,6 +222,8 @@ class Scopes(Struct, array_like=True):
     occurrences: list[Occurrence] = field(default_factory=list[Occurrence])
     # False when some code nests too deeply to be read.
     is_whole: bool = True
+    # The name of the package that the file says it is in.
+    package: str = ""
 
     def renamed_imports(self) -> set[str]:
         """The file's names for what other files call something else."""

@@ -73,6 +73,12 @@ class Export(Node):
     names: dict[str, str]
 
 
+class Package(Node):
+    """The name that an import of the file's folder binds, which need not be the folder's."""
+
+    name: str
+
+
 class Declaration(Node):
     """A name that is given a type and no value, such as a property of an interface."""
 

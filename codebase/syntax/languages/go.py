@@ -146,7 +146,7 @@ GO = base.Language(
         "slice_expression": _slice,
         "variadic_argument": steps.spread,
         "package_identifier": steps.name,
-        "package_clause": steps.skip,
+        "package_clause": lambda _, node: ir.Package(line(node), text(node.named_child(0))),
         "method_declaration": _method,
         "field_declaration": _field,
         "selector_expression": steps.member("operand", "field", _cast),
