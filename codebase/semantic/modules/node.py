@@ -58,7 +58,7 @@ def _mapped(patterns: Table, name: str) -> list[str]:
 class NodePackages:
     def __init__(self, manifests: Manifests) -> None:
         self._manifests = manifests
-        self._declared: dict[str, dict[str, tuple[str, str]]] = {}
+        self._declared: dict[tuple[str, ...], dict[str, tuple[str, str]]] = {}
 
     def find(self, folder: str, name: str) -> str | None:
         """The folder of the repository's package that code in `folder` knows by a name."""
@@ -104,13 +104,14 @@ class NodePackages:
 
     def _dependencies(self, folder: str) -> dict[str, tuple[str, str]]:
         """By name: the version, and the folder of the nearest manifest that asks for it."""
-        if folder not in self._declared:
-            self._declared[folder] = {
+        manifests = tuple(self._manifests.above(folder, "package.json"))
+        if manifests not in self._declared:
+            self._declared[manifests] = {
                 name: (version, folder_of(path))
-                for path in reversed(self._manifests.above(folder, "package.json"))
+                for path in reversed(manifests)
                 for name, version in dependencies(self._manifests, path) or ()
             }
-        return self._declared[folder]
+        return self._declared[manifests]
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
