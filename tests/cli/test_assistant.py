@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -86,10 +87,16 @@ def test_a_file_that_does_not_parse_leaves_all_untouched(make_repo, cli, name, t
 
 @pytest.fixture
 def hook(command, shop):
-    def call(prompt=None, *arguments, given=None):
+    """Unless a test is about the time limit, the hook gets all the time that a busy machine needs."""
+    unhurried = (
+        "from hybridflow.config import limits; limits.HOOK_SECONDS = 120; from hybridflow.cli.start import main; main()"
+    )
+
+    def call(prompt=None, *arguments, given=None, is_timed=False):
+        program = [command] if is_timed else [sys.executable, "-P", "-c", unhurried]
         event = {"prompt": prompt, "cwd": str(shop.root / "shop"), "session_id": "s", "transcript_path": "t"}
         given = json.dumps(event).encode() if given is None else given
-        done = subprocess.run([command, "hook", *arguments], input=given, capture_output=True)
+        done = subprocess.run([*program, "hook", *arguments], input=given, capture_output=True)
         assert done.returncode == 0
         if not done.stdout:
             return ""
@@ -112,7 +119,7 @@ def test_the_hook_answers_at_once_and_has_the_index_built_meanwhile(hook, rate_l
 def test_the_hook_does_not_wait_for_an_index_that_another_process_holds(hook, shop, cli, rate_limiting, home):
     cli("search", "anything", "--repo", shop)
     with FileLock(next(home.cache.glob("indexes/*.lock"))):
-        assert "Likely files" not in hook(rate_limiting)
+        assert "Likely files" not in hook(rate_limiting, is_timed=True)
     assert "Likely files" in hook(rate_limiting)
 
 
