@@ -72,7 +72,8 @@ class QueriesInLoops:
         if any(symbol and symbol.name in ("save", "delete") for symbol in entered):
             return True
         conditional = self._summary(loop).conditional_lines
-        always = (use for use in inside if use.line not in conditional)
+        # A project's own cursor can run any SQL, so a call that gives it a SELECT is judged by that.
+        always = (use for use in inside if use.line not in conditional and (use.writes or not use.sql))
         called = (function for use in always for function in self._calls.called(loop.path, use))
         return any(_SENDS.match(use.last) for use in inside) or any(
             "write" in self._effects(function, _MAX_CALL_DEPTH) for function in called
