@@ -47,14 +47,9 @@ class Hierarchy:
         self._members = inference.members
         self._implementations: dict[tuple[Class, str], list[Function]] = {}
 
-    def bases(self, kind: Definition) -> list[Definition]:
-        """The repository's classes, interfaces and traits that a class names as its own bases."""
-        instance = self._instance(kind)
-        return self._own(self._members.supertypes(instance) if instance else [])
-
     def ancestors(self, kind: Definition) -> list[Definition]:
-        """Its bases and theirs, in the order in which a member is looked for. Circular bases end."""
-        return self._own(self._lineage(kind))
+        """A class's bases and theirs, in the order in which a member is looked for. Circular bases end."""
+        return [self._definitions.of(base.of) for base in self._lineage(kind) if type(base) is Instance]
 
     def library_bases(self, kind: Definition) -> list[str]:
         """The qualified names of the libraries' classes among its ancestors."""
@@ -144,6 +139,3 @@ class Hierarchy:
     def _lineage(self, kind: Definition) -> list[Value]:
         instance = self._instance(kind)
         return self._members.lineage(instance)[1:] if instance else []
-
-    def _own(self, bases: list[Value]) -> list[Definition]:
-        return [self._definitions.of(base.of) for base in bases if type(base) is Instance]

@@ -18,7 +18,6 @@ LANGUAGES: tuple[Language, ...] = (
 )
 SCOPING = {language.family: language.scoping for language in LANGUAGES}
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
-SUFFIXES = tuple(_BY_SUFFIX)
 
 
 def language_of(path: str) -> Language | None:
