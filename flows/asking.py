@@ -133,7 +133,7 @@ def _research(
 
     codebase = workspace.codebase
     if not agents and not connection.inside_flow():
-        return compose(prompt, route, find_focus(route.task, codebase, route.areas), codebase, {}), False
+        return compose(prompt, route, find_focus(route.task, codebase, route.areas, route.request), codebase, {}), False
     with connection.starting(workspace.home) as pending:
         from ..tasks.job import Job
 
@@ -141,7 +141,7 @@ def _research(
             # Each agent would parse the same files again, and within its time budget.
             codebase.prepare_facts(codebase.paths("source"))
             codebase.store_facts(codebase.paths("test"))
-        focus = find_focus(route.task, codebase, route.areas)
+        focus = find_focus(route.task, codebase, route.areas, route.request)
         job = Job(prompt, route, agents, focus, workspace, use_cache, progress, choice if agents else None)
         with job.team.ahead(agents, job.request.follow_up), connection.using(pending, workspace.home, progress):
             from . import paths

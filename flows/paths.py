@@ -8,7 +8,7 @@ from typing import Any
 from prefect import Flow, State, flow, tags
 from prefect.states import Completed, Failed
 
-from ..agents.core.brief import answered
+from ..agents.core.consensus import answered
 from ..agents.core.results import Brief, Consensus, Outcome
 from ..agents.core.rounds import follow_up
 from ..agents.model.agents import consult

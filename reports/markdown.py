@@ -3,6 +3,7 @@
 import re
 
 from .outline import Code, Item, Outline, printable, spans
+from .trees import branches, mermaid, plain
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&|~#!$]|^[-+=]|(?<=\d)[.)](?= )")
 # Renderers turn these into links even when they are escaped.
@@ -15,8 +16,14 @@ def to_markdown(outline: Outline) -> str:
     if lines := outline.verbatim_lines:
         blocks.append(_fenced(lines))
     for section in outline.sections:
-        if section.items or section.rows:
-            blocks.append(f"## {section.title}")
+        if not section.is_empty:
+            blocks.append(f"## {_prose(section.title)}")
+        if tree := section.tree:
+            drawn = zip(branches(tree), tree, strict=True)
+            blocks.append(_fenced([f"{branch}{plain(node)}  {printable(node.place)}" for branch, node in drawn]))
+            blocks.append(_fenced(mermaid(tree), "mermaid"))
+        for listing in section.listings:
+            blocks += [_span(printable(listing.place)), _fenced(listing.numbered)]
         if section.items:
             marks = (f"{number}. " if section.numbered else "- " for number in range(1, len(section.items) + 1))
             blocks.append("\n".join(map(_item, section.items, marks)))
@@ -27,9 +34,9 @@ def to_markdown(outline: Outline) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _fenced(lines: list[str]) -> str:
+def _fenced(lines: list[str], language: str = "text") -> str:
     fence = "``" + _fence("\n".join(lines))
-    return "\n".join([f"{fence}text", *lines, fence])
+    return "\n".join([f"{fence}{language}", *lines, fence])
 
 
 def _item(item: Item, mark: str) -> str:

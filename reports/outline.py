@@ -1,6 +1,7 @@
 """The shape that a result has before it becomes text or Markdown."""
 
 import re
+import textwrap
 import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
@@ -30,12 +31,43 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Node:
+    """A step of a chain. It follows from the nearest node before it that is one level higher."""
+
+    depth: int
+    # Backticks mark names.
+    text: str
+    place: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Lines of a file."""
+
+    place: str
+    start: int
+    text: str
+
+    @property
+    def numbered(self) -> list[str]:
+        lines = textwrap.dedent(self.text.expandtabs(4)).split("\n")
+        width = len(str(self.start + len(lines) - 1))
+        return [f"{number:>{width}}  {printable(line)}".rstrip() for number, line in enumerate(lines, self.start)]
+
+
+@dataclass(frozen=True)
 class Section:
     title: str
     items: list[Item]
     numbered: bool = False
     # Shown after the items, in aligned columns.
     rows: list[tuple[str, ...]] = field(default_factory=list[tuple[str, ...]])
+    tree: list[Node] = field(default_factory=list[Node])
+    listings: list[Listing] = field(default_factory=list[Listing])
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.items or self.rows or self.tree or self.listings)
 
     @property
     def aligned(self) -> list[str]:

@@ -22,7 +22,7 @@ def route_outline(route: Route) -> Outline:
     agents = [Item(f"{name.title()}: {code(template)}") for name, template in route.templates.items()]
     return Outline(
         headline=f"{route.path.title()} path, score {score.total:g}",
-        lead=[Item(" ".join(route.reasons))],
+        lead=[Item(" ".join([f"Read as: {route.request}.", *route.reasons]))],
         sections=[
             Section("Score", points or [Item("No rule matched.")]),
             Section("Agents, if you want them" if route.path == "moderate" else "Agents", agents),
@@ -56,3 +56,7 @@ def route_line(route: Route) -> str:
     points += [f"{multiplier.name} x{multiplier.factor:g}" for multiplier in score.multipliers]
     line = f"{route.path.title()} path, score {score.total:g}" + (f": {', '.join(points)}." if points else ".")
     return " ".join([line, *(reason for reason in route.reasons if not reason.startswith("A score"))])
+
+
+def short_route_line(route: Route) -> str:
+    return f"Read as: {route.request}. {route.path.title()} path, score {route.score.total:g}."

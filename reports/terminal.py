@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from .outline import Code, Item, Outline, Tone, printable, spans
+from .trees import branches
 
 _STYLES: dict[Tone, str] = {"plain": "", "quiet": "dim", "good": "green", "warning": "yellow", "bad": "bold red"}
 _WIDEST = 120
@@ -41,8 +42,17 @@ def show(outline: Outline, console: Console) -> None:
     for line in outline.verbatim_lines:
         console.print(Text(line), soft_wrap=True)
     for section in outline.sections:
-        if section.items or section.rows:
-            console.print(Text(f"\n{section.title}", style="bold"))
+        if not section.is_empty:
+            console.print(Text("\n") + _prose(section.title, "bold"))
+        for branch, node in zip(branches(section.tree), section.tree, strict=True):
+            line = Text(f"  {branch}") + _prose(node.text, "") + Text(f"  {printable(node.place)}", style="dim")
+            console.print(line, soft_wrap=True)
+        for listing in section.listings:
+            console.print(Text(f"  {printable(listing.place)}", style="cyan"), soft_wrap=True)
+            for numbered in listing.numbered:
+                line = Text(f"    {numbered}")
+                line.truncate(width, overflow="ellipsis")
+                console.print(line, soft_wrap=True)
         for number, item in enumerate(section.items, start=1):
             write_item(item, f"{number:>2}. " if section.numbered else "  ")
         for row in section.aligned:

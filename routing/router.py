@@ -12,10 +12,11 @@ from ..config.agents import AGENTS, AgentName
 from ..config.prompts import clean_prompt
 from ..config.rules import Rules
 from .commands import Command, Kind
+from .kinds import ASK_FOR_EDITS, RequestKind
 from .orders import Order, interpret
 from .overrides import PATHS, Overrides, PathName
+from .reading import Reading, read_request
 from .score import Score, score_prompt
-from .signals import Signal, repository_signals
 from .specialists import context, conversation
 from .specialists.areas import Area, areas
 from .specialists.cards import Selection
@@ -36,6 +37,9 @@ class Document(BaseModel):
 
 class Route(Selection, Document):
     kind: Kind = "message"
+    request: RequestKind = "other"
+    # For a follow-up, the subject that it takes over from the last request.
+    follows: str | None = None
     command: Command | None = None
     # Why the command cannot be run.
     problem: str | None = None
@@ -65,7 +69,7 @@ class Route(Selection, Document):
 class Lookups:
     """All that routing takes from the repository."""
 
-    signals: list[Signal]
+    reading: Reading
     around: Surroundings
 
 
@@ -80,7 +84,7 @@ def choose_route(prompt: str, workspace: Workspace, overrides: Overrides) -> Rou
 
 
 def look_up(prompt: str, task: str, workspace: Workspace) -> Lookups:
-    return Lookups(repository_signals(task, workspace.codebase) if task else [], surroundings(prompt, workspace))
+    return Lookups(read_request(task, workspace.codebase) if task else Reading(), surroundings(prompt, workspace))
 
 
 def surroundings(prompt: str, workspace: Workspace) -> Surroundings:
@@ -94,7 +98,9 @@ def surroundings(prompt: str, workspace: Workspace) -> Surroundings:
 
 def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:
     rules, overrides, utterance = workspace.rules, order.overrides, Utterance(order.task)
-    score = score_prompt(utterance, rules, (*workspace.settings.risks, *overrides.risks), lookups.signals)
+    # Whoever asks Plan by name wants steps, however they put it.
+    kind = "change" if order.only == "plan" and lookups.reading.kind != "diagnose" else lookups.reading.kind
+    score = score_prompt(utterance, rules, (*workspace.settings.risks, *overrides.risks), lookups.reading)
     path, reason = _path(score, rules, overrides) if order.task else ("simple", "")
     # A command that sets the path speaks for itself.
     reasons = [order.reason, order.problem or "", "" if order.reason and overrides.path else reason]
@@ -106,7 +112,7 @@ def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:
             cause = f"{topic} is a critical topic" if topic else f"the score is {rules.thresholds['verify']:g} or more"
             reasons.append(f"Explore, Pattern and Security check one another because {cause}.")
     added = set(VERIFIERS) if verify else set[AgentName]()
-    if overrides.agent:
+    if overrides.agent or kind in ASK_FOR_EDITS:
         added.add("plan")
     templates = _agents(path, added, score, workspace.templates)
     if order.only:
@@ -116,6 +122,7 @@ def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:
     return Route(
         **dict(selection),
         kind=order.command.kind if order.command else "message",
+        request=kind,
         command=order.command,
         problem=order.problem,
         task=order.task,

@@ -9,10 +9,12 @@ from ..codebase.files import words
 from ..codebase.search.vocabulary import STOP_WORDS
 from ..config.errors import InputError, suggest
 from ..config.rules import Rule, Rules, risk_name
-from .signals import FROM_SEARCH, Signal, pinpointed, small_edit
+from .reading import Reading
+from .signals import Signal, pinpointed, small_edit
 from .speech import Heard, Utterance
 
 NO_SUBJECT = -4.0
+_ABOUT_WHAT_IS = ("explain", "locate", "other")
 # A prompt that is longer than this has a subject.
 _STOCK_CHARACTERS = 300
 
@@ -36,10 +38,13 @@ class Score(BaseModel):
     multipliers: list[Multiplier]
 
 
-def score_prompt(utterance: Utterance, rules: Rules, risks: Iterable[str], from_repository: list[Signal]) -> Score:
+def score_prompt(utterance: Utterance, rules: Rules, risks: Iterable[str], reading: Reading) -> Score:
     matched = _matched(utterance, rules)
+    if reading.kind in _ABOUT_WHAT_IS:
+        # "How does the XSS filter work?" asks for no security check.
+        matched = [(rule, heard) for rule, heard in matched if not (rule.is_shipped and rule.always_research)]
     triggers = [Trigger(rule=rule.name, weight=rule.weight, matched=heard.text) for rule, heard in matched]
-    signals = _signals(utterance, [rule for rule, _ in matched], from_repository)
+    signals = _signals(utterance, [rule for rule, _ in matched], reading.signals)
     multipliers = [_multiplier(name, rules) for name in dict.fromkeys(map(risk_name, risks))]
     base = sum(trigger.weight for trigger in triggers)
     total = max(0.0, base + sum(signal.value for signal in signals)) * math.prod(
@@ -67,13 +72,10 @@ def _matched(utterance: Utterance, rules: Rules) -> list[tuple[Rule, Heard]]:
 
 
 def _signals(utterance: Utterance, matched: list[Rule], from_repository: list[Signal]) -> list[Signal]:
-    """By their own limits, they add up to no less than -5 and no more than 10."""
     if empty := _no_subject(utterance.prose, matched):
         return [empty]
-    small = small_edit(utterance.asked)
-    # How large the files are, and how many, says nothing about a typo.
-    kept = [signal for signal in from_repository if not (small and signal.name in FROM_SEARCH)]
-    return list(filter(None, (*kept, small if matched or kept else None, pinpointed(utterance.prose))))
+    small = small_edit(utterance.asked) if matched else None
+    return list(filter(None, (*from_repository, small, pinpointed(utterance.prose))))
 
 
 def _multiplier(name: str, rules: Rules) -> Multiplier:

@@ -1,35 +1,30 @@
 """What the repository, and the shape of a prompt, say about a task's size. Without evidence, nothing."""
 
-import posixpath
+import math
 import re
-from collections.abc import Iterator
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
-from ..cache.keys import key
 from ..codebase.codebase import Codebase
+from ..codebase.files.layers import layer_of
 from ..codebase.files.roles import role_of
-from ..codebase.search.lookup import definitions
-from ..codebase.search.query import parse_query
 from ..codebase.search.ranking import rank_text
-from ..config.version import fingerprint
+from ..config.wording import counted
+from .kinds import NEED_NO_RESEARCH, RequestKind
 from .speech import Speech
+from .subject import Subject
 
-# Points, from this many: source files that mention a named symbol, folders that hold a likely file, and lines in
-# the likeliest.
-WIDE_USE = ((50, 7.0), (25, 5.0), (10, 2.0))
-SPREAD = ((5, 2.0), (3, 1.0))
-LARGE_FILE = ((1000, 1.0),)
+KIND, MOST_REACH = 5.0, 15.0
+PINPOINTED, SMALL_EDIT = -2.0, -3.0
 # A file is likely while it has this share of the best one's chance.
 LIKELY_SHARE = 0.2
-PINPOINTED, SMALL_EDIT = -2.0, -3.0
-FROM_SEARCH = ("spread", "large_file")
-_SMALL_EDITS = ("typo", "misspelling", "spelling mistake", "label should", "this variable", "bump the version")
+_SMALL_EDITS = (
+    *("typo", "misspelling", "spelling mistake", "label should", "this variable", "bump the version"),
+    *("simple", "minor", "trivial", "tiny"),
+)
+_NO_SMALL_EDITS = ("minor version", "minor release", "next minor", "simple terms", "not * simple", "not simple")
 _FILES_WEIGHED = 20
-_NAMES_LOOKED_UP = 10
 _MAX_DEFINITIONS = 2
-# Names that are spelled as ordinary words: a capital in mid-sentence, or what a verb such as "rename" is done to.
-_PLAIN_NAME = re.compile(r"(?<=[a-z] )([A-Z][a-z]+)\b|\b(?i:rename|deprecate|signature of) (?:the )?(\w+)")
 _A_LINE = re.compile(r"\w\.[a-z]{1,4}(?::|#L)\d+|\bline \d+")
 
 
@@ -39,23 +34,33 @@ class Signal(BaseModel):
     reason: str
 
 
-_SIGNALS = TypeAdapter(list[Signal])
+def research_signals(kind: RequestKind, subject: Subject, codebase: Codebase) -> list[Signal]:
+    """Kind and Reach, which carry the everyday requests that hold no trigger word."""
+    if kind in NEED_NO_RESEARCH or small_edit(subject.utterance.asked):
+        return []
+    is_new_feature = kind == "change" and bool(subject.terms) and subject.utterance.asked.find(_ADDING) is not None
+    if not (subject.is_found or is_new_feature):
+        return []
+    found = "is new here" if not subject.is_found else "is in the repository"
+    signals = [Signal(name="kind", value=KIND, reason=f"it is a request to {_VERBS[kind]}, and its subject {found}")]
+    return [*signals, *filter(None, [_reach(subject, codebase)])]
 
 
-def repository_signals(task: str, codebase: Codebase) -> list[Signal]:
-    """They are cached, so that a repeated prompt does not open the index."""
-    version = fingerprint("routing", "codebase", "config")
-    snapshot = codebase.snapshot
-    signals_key = key("signals", task=task, files=snapshot.digest, commit=snapshot.commit, version=version)
-
-    def compute() -> list[Signal]:
-        return [*filter(None, [_wide_use(task, codebase)]), *_from_search(task, codebase)]
-
-    return codebase.caches.results.get_or_compute(signals_key, _SIGNALS, compute, keep=lambda _: codebase.is_whole)
+_ADDING = ("add", "implement", "build", "create", "introduce", "support", "integrate")
+_VERBS: dict[RequestKind, str] = {
+    "explain": "explain",
+    "impact": "foresee a change's impact",
+    "diagnose": "diagnose",
+    "change": "change code",
+    "upgrade": "upgrade a library",
+    "inventory": "list things",
+    "assess": "assess",
+    "review": "review",
+}
 
 
 def small_edit(asked: Speech) -> Signal | None:
-    said = asked.find(_SMALL_EDITS)
+    said = asked.find(_SMALL_EDITS, _NO_SMALL_EDITS)
     return Signal(name="small_edit", value=SMALL_EDIT, reason=f'"{said}" is a small edit') if said else None
 
 
@@ -65,33 +70,15 @@ def pinpointed(prose: str) -> Signal | None:
     return Signal(name="pinpointed", value=PINPOINTED, reason="the task names a line") if found else None
 
 
-def _wide_use(task: str, codebase: Codebase) -> Signal | None:
-    headline = task.strip().partition("\n")[0][:1000]
-    names = [*parse_query(headline).names, *("".join(found) for found in _PLAIN_NAME.findall(headline))]
-    counts = {
-        name: sum(role_of(path) == "source" for path in codebase.index.holding("identifiers", (name,)))
-        for name in names[:_NAMES_LOOKED_UP]
-    }
-    for name, count in sorted(counts.items(), key=lambda item: -item[1]):
-        if points := _points(count, WIDE_USE):
-            defined = sum(role_of(path) == "source" for path, _ in definitions(codebase, name))
-            if 0 < defined <= _MAX_DEFINITIONS:
-                return Signal(
-                    name="widely_used_symbol", value=points, reason=f"`{name}` appears in {count} source files"
-                )
-    return None
-
-
-def _from_search(task: str, codebase: Codebase) -> Iterator[Signal]:
-    scores = list(rank_text(codebase, task).scores.items())[:_FILES_WEIGHED]
-    likely = [path for path, score in scores if score >= LIKELY_SHARE * scores[0][1] and role_of(path) == "source"]
-    folders = len(set(map(posixpath.dirname, likely)))
-    if points := _points(folders, SPREAD):
-        yield Signal(name="spread", value=points, reason=f"the likely files lie in {folders} folders")
-    lines = len(codebase.lines(likely[0])) if likely else 0
-    if points := _points(lines, LARGE_FILE):
-        yield Signal(name="large_file", value=points, reason=f"`{likely[0]}` has over 1,000 lines")
-
-
-def _points(count: int, steps: tuple[tuple[int, float], ...]) -> float:
-    return next((points for least, points in steps if count >= least), 0.0)
+def _reach(subject: Subject, codebase: Codebase) -> Signal | None:
+    """A point for each doubling of the files that the subject touches, and one for each layer beyond the first."""
+    scores = list(rank_text(codebase, subject.utterance.text).scores.items())[:_FILES_WEIGHED]
+    touched = {path for path, score in scores if score >= LIKELY_SHARE * scores[0][1]}
+    for name in subject.names:
+        if 0 < len(name.definitions) <= _MAX_DEFINITIONS and name.word not in {other.owner for other in subject.names}:
+            touched.update(name.holders)
+    paths = [path for path in touched if role_of(path) in ("source", "template")]
+    layers = len(set(map(layer_of, paths)))
+    points = min(MOST_REACH, float(math.floor(math.log2(len(paths))) + layers - 1)) if paths else 0.0
+    reason = f"its subject touches {counted(len(paths), 'file')} in {counted(layers, 'layer')}"
+    return Signal(name="reach", value=points, reason=reason) if points else None

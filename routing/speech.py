@@ -22,6 +22,12 @@ _PASTED_LINE = re.compile(
     |^.*[{}][;,)]?[ \t]*$|^.*\);[ \t]*$""",
     re.MULTILINE | re.VERBOSE,
 )
+# Lines that only a brief of ours has: the first and the last of them bound one that was pasted back.
+_OWN_LINE = re.compile(
+    r"^(?:Sure|Likely|A guess)[.:](?: |$)|\b(?:[Ss]imple|[Mm]oderate|[Cc]omplex|[Rr]esearch) path, score \d"
+    r"|^(?:Explore|Plan|Pattern|Security|Performance)[\w, ]{0,60}, in \d rounds?\.",
+    re.MULTILINE,
+)
 _QUOTED = re.compile(
     r"""`[^`\n]*`|"[^"\n]*"|\u201c[^\u201d\n]*\u201d"""
     r"""|(?<!\w)['\u2018](?:[^'\u2019\n]|(?<=\w)['\u2019](?=\w)){1,300}['\u2019](?!\w)"""
@@ -154,9 +160,11 @@ class Utterance:
             head, tail = prompt[:_EDGE_CHARACTERS], prompt[-_EDGE_CHARACTERS:]
             inside_fence = prompt.count("```", 0, len(prompt) - _EDGE_CHARACTERS) % 2 != head.count("```") % 2
             prompt = head + ("\n```\n" if inside_fence else "\n") + tail.partition("\n")[2]
-        self.error = found[0] if (found := _ERROR.search(prompt)) else None
+        self.text = _without_own_brief(prompt).strip()
+        self.error = found[0] if (found := _ERROR.search(self.text)) else None
         # The person's own lines, with the names and quotations in them.
-        self.prose = _PASTED_LINE.sub(_GAP, _FENCED.sub(_GAP, prompt.strip()))
+        self.prose = _PASTED_LINE.sub(_GAP, _FENCED.sub(_GAP, self.text))
+        self.has_pasted_lines = self.prose != self.text
         text = _FRAMEWORK.sub(r"\1js", _QUOTED.sub(_GAP, self.prose))
         self._text = _WORD.sub(_unless_name, text).replace("\u2019", "'")
         # What they ask for: negated phrases are cut out too.
@@ -166,6 +174,15 @@ class Utterance:
     def said(self) -> Speech:
         """With what they rule out."""
         return self.asked if self.asked.text == self._text else Speech(self._text)
+
+
+def _without_own_brief(prompt: str) -> str:
+    """Cut out the paragraphs of a brief that was pasted back. It is full of the words that trigger rules."""
+    paragraphs = prompt.split("\n\n")
+    own = [position for position, paragraph in enumerate(paragraphs) if _OWN_LINE.search(paragraph)]
+    if len(own) < 2:
+        return prompt
+    return "\n\n".join([*paragraphs[: own[0]], *paragraphs[own[-1] + 1 :]])
 
 
 def _unless_name(word: re.Match[str]) -> str:

@@ -5,9 +5,10 @@ from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 from prefect.logging import get_run_logger
 
-from ..agents.core.brief import answered, compose
-from ..agents.core.consensus import reach_consensus
+from ..agents.core.brief import compose
+from ..agents.core.consensus import agree_on
 from ..agents.core.results import Brief, Consensus, Outcome
+from ..agents.registry import REGISTRY
 from ..config.agents import AgentName
 from ..reports.routes import route_line
 from .job import Job
@@ -35,7 +36,7 @@ def submit_agent(agent: AgentName, job: Job, run_name: str) -> PrefectFuture[Out
 
 @task(name="consensus", task_run_name="consensus", cache_policy=NO_CACHE, persist_result=False)
 def agree(job: Job) -> Consensus | None:
-    return reach_consensus(len(job.outcomes), answered(job.outcomes))
+    return agree_on(job.request, job.outcomes, job.workspace.codebase, REGISTRY)
 
 
 @task(name="compose", task_run_name="compose the brief", cache_policy=NO_CACHE, persist_result=False)

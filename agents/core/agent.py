@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from ...codebase.codebase import Codebase
+from ...codebase.files.evidence import Evidence
 from ...codebase.files.roles import Role
 from ...codebase.syntax.analysis import Analysis
 from ...config.settings import AuditSettings
 from .findings import Rule
 from .request import Request
-from .results import Finding, GuardedRoute, Observation, Report
+from .results import Finding, GuardedRoute, Observation, Report, Step
 
 # To add notes, to rank the files again, to weigh the plan's options, or to check the findings and add others.
 ModelQuestion = Literal["notes", "files", "plan", "findings"]
@@ -26,6 +27,17 @@ class AuditFindings(NamedTuple):
     routes: Sequence[GuardedRoute] = ()
     # Not worth reporting today. Their code is still there, so one that a baseline holds does not count as fixed.
     dormant: Sequence[Finding] = ()
+
+
+class Objection(NamedTuple):
+    """What an agent holds against one of Plan's steps."""
+
+    # What to do instead, in a few words, and why, as a sentence.
+    outcome: str
+    reason: str
+    evidence: list[Evidence]
+    # None drops the step.
+    replacement: Step | None
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,8 @@ class Agent:
     uses_history: bool = False
     rules: Sequence[Rule] = ()
     auditor: Auditor | None = None
+    # Its check of one of Plan's steps, given its own report.
+    check_step: Callable[[Step, Report, Request, Codebase], Objection | None] | None = None
     model_question: ModelQuestion = "notes"
     # What makes it run in a further round of research. `rounds.follow_up` defines both.
     follows_up: Literal["conflicts", "leads"] | None = None

@@ -1,19 +1,42 @@
 """Putting the agents' results together."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from ...codebase.codebase import Codebase
-from ...config.agents import AgentName
+from ...codebase.files.evidence import Evidence
+from ...codebase.files.families import family_of, unparsed_language
+from ...codebase.search.matches import File
+from ...config.agents import AGENTS, AgentName
 from ...config.settings import SEVERITIES
 from ...config.wording import code, counted, listed
+from ...routing.kinds import ASK_FOR_EDITS
 from ...routing.router import Route
+from .absence import not_here
+from .consensus import answered, revised
+from .direction import direction
 from .findings import merged
 from .focus import Focus, is_within
-from .results import WHERE, AgentRun, Brief, Consensus, Convention, Decision, Finding, Outcome, Report
+from .focus.focus import Span
+from .place import locate
+from .results import (
+    WHERE,
+    AgentRun,
+    Answer,
+    Brief,
+    Consensus,
+    Convention,
+    Coverage,
+    Decision,
+    Finding,
+    Outcome,
+    Report,
+    Step,
+    Unread,
+)
 
-
-def answered(outcomes: Mapping[AgentName, Outcome]) -> dict[AgentName, Report]:
-    return {name: outcome.report for name, outcome in outcomes.items() if outcome.report is not None}
+# A language is worth a word when one of the first few likely files is written in it.
+_LEADING_FILES = 3
 
 
 def compose(
@@ -26,50 +49,122 @@ def compose(
     rounds: int = 0,
 ) -> Brief:
     reports = list(answered(outcomes).values())
-    # Without Explore, the likely files still come from the index.
-    files = next((report.files for report in reports if report.files), [match.file for match in focus.matches])
-    findings = sorted(
-        merged(finding for report in reports for finding in report.findings),
-        key=lambda finding: _urgency(finding, focus),
-    )
+    runs = [outcome.run for outcome in outcomes.values()]
     decisions = consensus.decisions if consensus else []
     chosen = next((decision.recommendation for decision in decisions if decision.topic == WHERE), None)
-    runs = [outcome.run for outcome in outcomes.values()]
+    # Without Explore, the likely files still come from the index.
+    files = next((report.files for report in reports if report.files), [match.file for match in focus.matches])
+    files = sorted(files, key=lambda file: file.path != chosen)
+    plan = revised([step for report in reports for step in report.plan], decisions)
+    answer = _answer(focus, reports, chosen, codebase)
+    cited = _cited(answer, plan)
+    findings = merged(finding for report in reports for finding in report.findings)
+    is_check = _asks_for_a_check(route)
+    spans = _spans(cited, codebase) if cited and not is_check else focus.spans()
+    findings = sorted(findings, key=lambda finding: _urgency(finding, spans))
+    coverage = _coverage(files, codebase)
     examined = sorted({*(file.path for file in files), *(path for report in reports for path in report.examined)})
-    notes: list[str] = []
-    if route.path == "moderate" and not runs:
-        notes.append(f"No agent ran. Add --agent to run {listed(name.title() for name in route.agents)}.")
-    elif runs and route.command is None and "plan" not in outcomes and focus.task.intent != "review":
-        notes.append("Add --agent for a plan.")
-    notes += codebase.modules.notes
-    if codebase.changed:
-        notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Ask again.")
+    named = {place.path for place in cited} | {path for step in plan for path in step.paths}
     return Brief(
         prompt=prompt,
         repository=codebase.root.name,
         branch=codebase.snapshot.branch,
         route=route,
-        summary=_summary(focus, findings, runs, chosen),
+        summary=_verdict(answer, focus, findings, runs, coverage) if is_check else answer.summary,
+        answer=answer.claims,
+        certainty=answer.certainty,
+        excerpts=answer.excerpts,
+        unfollowed=answer.unfollowed,
+        coverage=coverage,
+        advice=answer.advice,
+        reading=[] if answer.is_exhaustive else [file.path for file in files if file.path not in named],
         complete=codebase.is_whole and all(run.status == "ok" for run in runs),
         rounds=rounds,
         agents=runs,
-        files=sorted(files, key=lambda file: file.path != chosen),
+        files=files,
         observations=[observation for report in reports for observation in report.observations],
         frameworks=[framework for report in reports for framework in report.frameworks],
         structure=[folder for report in reports for folder in report.structure],
         conventions=[_with_caution(convention, decisions) for report in reports for convention in report.conventions],
-        plan=[step for report in reports for step in report.plan],
+        plan=plan,
         findings=findings,
+        unrelated=[] if is_check else [finding.id for finding in findings if not _lies_in(finding, spans)],
         consensus=consensus,
         skipped=codebase.skipped(examined),
-        notes=notes,
+        notes=_notes(route, runs, codebase),
     )
 
 
-def _urgency(finding: Finding, focus: Focus) -> tuple[int, bool, float, str, int]:
+def _answer(focus: Focus, reports: list[Report], chosen: str | None, codebase: Codebase) -> Answer:
+    if given := next((report.answer for report in reports if report.answer), None):
+        return given
+    found = locate(focus, codebase) if focus.kind == "locate" else None
+    if focus.kind not in ("change", "other", "review"):
+        found = found or not_here(focus, codebase)
+    nothing = "Nothing in the repository matches the words of the task. Name a file, a symbol or a feature."
+    return found or Answer(summary=direction(focus, chosen) or nothing, certainty="guess")
+
+
+def _asks_for_a_check(route: Route) -> bool:
+    """Whether faults are what the person wants to hear of."""
+    finders = [name for name, agent in AGENTS.items() if agent.looks_for]
+    return route.request == "review" or (route.command is not None and route.command.name in finders)
+
+
+def _cited(answer: Answer, plan: list[Step]) -> list[Evidence]:
+    return [
+        *(place for claim in answer.claims for place in claim.evidence),
+        *(place for step in plan for place in (*step.evidence, *step.copies)),
+    ]
+
+
+def _spans(places: list[Evidence], codebase: Codebase) -> dict[str, list[Span]]:
+    """The functions that hold some lines."""
+    spans: dict[str, list[Span]] = {}
+    for place in places:
+        holder = codebase.outline(place.path).symbol_at(place.line)
+        span = (holder.line, holder.end) if holder and holder.kind != "class" else (place.line, place.line)
+        spans.setdefault(place.path, []).append(span)
+    return spans
+
+
+def _lies_in(finding: Finding, spans: dict[str, list[Span]]) -> bool:
+    return any(is_within(spans, place.path, place.line) for place in (finding.evidence, *finding.trace))
+
+
+def _urgency(finding: Finding, spans: dict[str, list[Span]]) -> tuple[int, bool, float, str, int]:
     """Gravest first, and then those inside the functions that the task is about."""
-    is_inside = is_within(focus.spans(), finding.path, finding.line)
+    is_inside = _lies_in(finding, spans)
     return -SEVERITIES.index(finding.severity), not is_inside, -finding.confidence, finding.path, finding.line
+
+
+def _coverage(files: list[File], codebase: Codebase) -> Coverage:
+    """Only the languages that the task's likeliest files are in, or that most of the repository is in."""
+    source = codebase.paths("source")
+    counts = Counter(language for path in source if (language := unparsed_language(path)))
+    near = {unparsed_language(file.path) for file in files[:_LEADING_FILES]}
+    parsed = sum(bool(family_of(path)) for path in source)
+    return Coverage(
+        unread=[
+            Unread(language=language, files=count)
+            for language, count in counts.most_common()
+            if language in near or count > parsed
+        ]
+    )
+
+
+def _notes(route: Route, runs: list[AgentRun], codebase: Codebase) -> list[str]:
+    notes: list[str] = []
+    if route.follows:
+        notes.append(f'Taken as a follow-up to your last request, which was about "{route.follows}".')
+    if route.path == "moderate" and not runs:
+        notes.append(f"No agent ran. Add --agent to run {listed(name.title() for name in route.agents)}.")
+    elif route.request in ASK_FOR_EDITS and route.command is None and not runs:
+        notes.append("Add --agent for a plan.")
+    notes += codebase.modules.notes
+    if codebase.changed:
+        notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Ask again.")
+    return notes
 
 
 def _with_caution(convention: Convention, decisions: list[Decision]) -> Convention:
@@ -80,61 +175,22 @@ def _with_caution(convention: Convention, decisions: list[Decision]) -> Conventi
     return convention
 
 
-def _summary(focus: Focus, findings: list[Finding], runs: list[AgentRun], chosen: str | None) -> str:
-    sentences: list[str] = []
-    is_review = focus.task.intent == "review"
-    if findings and _is_undisputed(findings[0]):
-        first = findings[0]
-        is_central = is_review and (not focus.matches or is_within(focus.spans(), first.path, first.line))
+def _verdict(answer: Answer, focus: Focus, findings: list[Finding], runs: list[AgentRun], coverage: Coverage) -> str:
+    """What a request for a check opens with."""
+    if findings and _is_undisputed(first := findings[0]):
+        is_central = not focus.matches or is_within(focus.spans(), first.path, first.line)
         if is_central or first.severity in ("critical", "high"):
             count = f"{counted(len(findings), 'risk')} found. " if len(findings) > 1 else ""
-            risk = f"{count}Look at {code(first.evidence.place)} first. {first.message}"
-            return risk if is_review else f"{_direction(focus, chosen)} {risk}"
-    if is_review and not findings and (examined := max((run.examined for run in runs), default=0)):
-        sentences.append(f"The checks found nothing in {counted(examined, 'file')}.")
-    sentences.append(_direction(focus, chosen))
-    if not any(sentences):
-        return "Nothing in the repository matches the words of the task. Name a file, a symbol or a feature."
-    return " ".join(filter(None, sentences))
+            return f"{count}Look at {code(first.evidence.place)} first. {first.message}"
+    examined = max((run.examined for run in runs), default=0)
+    if findings or not runs:
+        return answer.summary
+    start = answer.summary if focus.matches else ""
+    if coverage.unread:
+        return f"The checks cannot read {listed(gap.language for gap in coverage.unread)}. {start}".strip()
+    return f"The checks found nothing in {counted(examined, 'file')}. {start}".strip() if examined else answer.summary
 
 
 def _is_undisputed(finding: Finding) -> bool:
     """Whether the analysis found it, and no model disagrees."""
     return not finding.model and (finding.review is None or finding.review.stands)
-
-
-def _direction(focus: Focus, chosen: str | None) -> str:
-    if feature := focus.feature:
-        if focus.task.intent == "remove":
-            return f"{feature.name} has {counted(len(feature.copies), 'file')} to delete, and others name it."
-        if feature.already:
-            return f"{feature.new_name} already exists, in {code(feature.already[0])}."
-        return f"Model it on {feature.name}, starting from {code(next(iter(feature.copies)))}."
-    if field := focus.new_field:
-        follow = f", and follow {code(field.peer.name)} through the code" if field.peer else ""
-        return f"Add it to {code(field.owner.name)} in {code(field.path)}{follow}."
-    if focus.missing:
-        lacks = listed((f'"{word}"' for word in focus.missing), 3)
-        return f"No good match: no file has {lacks}. Name a file or a symbol."
-    parts: list[str] = []
-    if focus.existing:
-        mechanism = focus.existing[0]
-        if place := focus.registered_with(mechanism):
-            where = code(f"{place.path}:{place.use.line}")
-            return f"It is there already: {code(mechanism.symbol.name)} is registered in {where}."
-        parts.append(f"{code(mechanism.symbol.qualified)} in {code(mechanism.path)} already exists.")
-    if focus.guards:
-        guard = focus.guards[0]
-        parts.append(f"Hook in as {code(guard.mechanisms[0].symbol.name)} does, in {code(guard.path)}.")
-    if focus.undefined:
-        parts.append(f"No source file defines {code(focus.undefined)}.")
-    first = focus.named[0][0] if focus.named and focus.task.intent in ("rename", "remove") else chosen
-    if focus.matches and not focus.guards:
-        match = next((match for match in focus.matches if match.path == first), focus.matches[0])
-        parts.append(
-            f"Start at {code(match.symbols[0].qualified) + ' in ' if match.symbols else ''}{code(match.path)}."
-        )
-    if focus.lacking:
-        lacks = listed((f'"{word}"' for word in focus.lacking), 3)
-        parts.append(f"This is a guess: the closest file lacks {lacks}.")
-    return " ".join(parts)

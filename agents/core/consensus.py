@@ -3,10 +3,36 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
+from ...codebase.codebase import Codebase
 from ...config.agents import AgentName
 from ...config.wording import listed
+from .agent import Agent
 from .approaches import CAUTIONS, TOPIC_NAMED
-from .results import WHERE, Consensus, Decision, Report, Stance
+from .cross_checks import cross_check
+from .request import Request
+from .results import WHERE, Consensus, Decision, Outcome, Report, Stance, Step
+
+
+def answered(outcomes: Mapping[AgentName, Outcome]) -> dict[AgentName, Report]:
+    return {name: outcome.report for name, outcome in outcomes.items() if outcome.report is not None}
+
+
+def agree_on(
+    request: Request, outcomes: Mapping[AgentName, Outcome], codebase: Codebase, agents: Mapping[AgentName, Agent]
+) -> Consensus | None:
+    """The agents' checks of the plan, and then their positions on shared questions."""
+    reports = answered(outcomes)
+    consensus = reach_consensus(len(outcomes), reports)
+    if consensus is None:
+        return None
+    checked = cross_check(request, reports, codebase, agents)
+    return consensus.model_copy(update={"decisions": [*checked, *consensus.decisions]})
+
+
+def revised(plan: list[Step], decisions: list[Decision]) -> list[Step]:
+    """A step's last revision holds the earlier ones."""
+    revisions = {decision.revision.step: decision.revision.replacement for decision in decisions if decision.revision}
+    return [kept for position, step in enumerate(plan) if (kept := revisions.get(position, step))]
 
 
 def reach_consensus(asked: int, reports: Mapping[AgentName, Report]) -> Consensus | None:

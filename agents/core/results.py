@@ -17,6 +17,8 @@ WHERE = "where"
 # A finding that is less sure than this is shown only on request.
 CONFIDENT = 0.5
 
+Certainty = Literal["sure", "likely", "guess"]
+
 
 class Observation(BaseModel):
     """Something that the repository already has, or with no evidence, that it lacks."""
@@ -25,6 +27,56 @@ class Observation(BaseModel):
     evidence: list[Evidence]
     # Here and elsewhere: the model whose claim it is. None for one of the analysis.
     model: str | None = None
+
+
+class Claim(Observation):
+    """One statement of an answer."""
+
+    # The part of the answer that it belongs to, such as "Chain" or "Templates". Claims of one part stand together.
+    heading: str = ""
+    # What a brief shows of the evidence. `places`: the paths and lines. `quotes`: the lines' text too. `ranked`: that,
+    # in a numbered list. `chain`: the first place, as a node of a tree.
+    form: Literal["places", "quotes", "ranked", "chain"] = "places"
+    # In a chain, how many steps lead to it. It follows from the nearest claim before it that has one less.
+    depth: int = 0
+
+
+class Excerpt(BaseModel):
+    """Some lines of a file, from `start` to `end`, with secrets masked."""
+
+    path: str
+    start: int
+    end: int
+    text: str
+
+
+class Answer(BaseModel):
+    """What an agent says to the request itself."""
+
+    # One or two sentences that a brief opens with.
+    summary: str
+    # `sure`: it follows from names that the request spells, or from a table. `likely`: words chose where to start,
+    # and the code's structure bears that out. `guess`: only words speak for it.
+    certainty: Certainty
+    claims: list[Claim] = []
+    # The few lines that matter most.
+    excerpts: list[Excerpt] = []
+    # What could not be followed, so that the answer may lack it.
+    unfollowed: list[Observation] = []
+    # What the person could say to get a better answer.
+    advice: str = ""
+    # Whether it lists all that there is, so that files which only share the request's words are not worth reading.
+    is_exhaustive: bool = False
+
+
+class Unread(BaseModel):
+    language: str
+    files: int
+
+
+class Coverage(BaseModel):
+    # Source files that are searched but not parsed, so that no call is followed and no fault is looked for in them.
+    unread: list[Unread] = []
 
 
 class Review(Observation):
@@ -123,6 +175,10 @@ class Step(BaseModel):
     evidence: list[Evidence] = []
     command: str | None = None
     options: list[Option] = []
+    # The first lines of the functions, classes or files that the step says to imitate.
+    copies: list[Evidence] = []
+    # What other agents found when they checked it.
+    cautions: list[Observation] = []
     model: str | None = None
     # The position of the option that a model prefers, and why.
     advised: int | None = None
@@ -153,6 +209,7 @@ class Stance(BaseModel):
 class Report(BaseModel):
     """One agent's result."""
 
+    answer: Answer | None = None
     files: list[File] = []
     observations: list[Observation] = []
     frameworks: list[Framework] = []
@@ -207,6 +264,15 @@ class AgentRun(BaseModel):
     usage: Usage | None = None
 
 
+class Revision(BaseModel):
+    """What becomes of a step that another agent's check went against."""
+
+    # Its position in Plan's own steps, from 0.
+    step: int
+    # None when it is dropped.
+    replacement: Step | None
+
+
 class Decision(BaseModel):
     topic: str
     question: str
@@ -214,6 +280,7 @@ class Decision(BaseModel):
     recommendation: str | None
     reason: str
     positions: list[Position]
+    revision: Revision | None = None
 
 
 class Consensus(BaseModel):
@@ -246,8 +313,16 @@ class Brief(Document):
     branch: str | None
     route: Route
     summary: str
-    # A model's written answer, sentence by sentence.
-    answer: list[Observation] = []
+    # A model's sentences if there is one, and then the analysis's own claims.
+    answer: list[Claim] = []
+    certainty: Certainty = "guess"
+    excerpts: list[Excerpt] = []
+    unfollowed: list[Observation] = []
+    coverage: Coverage = Coverage()
+    # What the person could say to get a better answer.
+    advice: str = ""
+    # Those of `files` that the answer does not name, and that are worth reading all the same.
+    reading: list[str] = []
     model: ModelUse | None = None
     cached: bool = False
     complete: bool = True
@@ -261,6 +336,8 @@ class Brief(Document):
     conventions: list[Convention] = []
     plan: list[Step] = []
     findings: list[Finding] = []
+    # The ids of those findings that lie in the task's files, but in code that the task is not about.
+    unrelated: list[str] = []
     consensus: Consensus | None = None
     result: Reply | None = None
     skipped: list[Skipped] = []

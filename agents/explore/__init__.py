@@ -5,7 +5,7 @@ from .agent import explore
 
 AGENT = Agent(
     explore,
-    reads=("source", "test", "template", "migration", "config"),
+    uses_history=True,
     model_question="files",
     follows_up="conflicts",
 )

@@ -13,7 +13,8 @@ from ..core import approaches
 from ..core.focus import Focus
 from ..core.request import Request
 from ..core.results import WHERE, Folder, Position, Report, Stance
-from .inventory import observations
+from .answers import ANSWERS, answer
+from .existing import observations
 
 _FOLDERS = 8
 _SHORTLIST = 3
@@ -22,10 +23,11 @@ _SHORTLIST = 3
 def explore(request: Request, codebase: Codebase) -> Report:
     focus = request.focus
     return Report(
+        answer=answer(request, codebase),
         files=[match.file for match in focus.matches],
         frameworks=frameworks(codebase),
         structure=_structure(codebase),
-        observations=list(observations(focus, codebase)),
+        observations=[] if focus.kind in ANSWERS else list(observations(focus, codebase)),
         stances=[*_where(focus), *_how(request, codebase)],
     )
 

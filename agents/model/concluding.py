@@ -5,11 +5,11 @@ from itertools import starmap
 
 from ...config.agent_templates import AgentTemplate
 from ...config.agents import AgentName
-from ..core.results import Brief, Consensus, Decision, Outcome, Report
+from ..core.results import Brief, Claim, Consensus, Decision, Outcome, Report
 from . import dossiers, forms
 from .consultant import Consultant
 
-_FILES_SHOWN, _FINDINGS_SHOWN, _SENTENCES = 5, 8, 5
+_FILES_SHOWN, _FINDINGS_SHOWN, _PLACES_SHOWN, _SENTENCES = 5, 8, 3, 5
 
 
 def conflicts(consensus: Consensus | None, agent: AgentName) -> list[Decision]:
@@ -57,13 +57,16 @@ def with_answer(brief: Brief, consultant: Consultant) -> Brief:
         task = f"Answer this for the engineer, from the agents' results. Say what to do and why: {brief.route.task}"
         reply = exchange.ask(task, _entries(brief), forms.Answer, with_tools=False)
         sentences = list(filter(None, map(exchange.observed, reply.sentences)))
-        brief = brief.model_copy(update={"answer": sentences[:_SENTENCES]})
+        written = [Claim(**dict(sentence)) for sentence in sentences[:_SENTENCES]]
+        brief = brief.model_copy(update={"answer": [*written, *brief.answer]})
     changes = {"model": consultant.use(exchange.error or None), "complete": brief.complete and not exchange.error}
     return brief.model_copy(update=changes)
 
 
 def _entries(brief: Brief) -> Iterator[dossiers.Entry]:
     yield brief.summary, []
+    for claim in brief.answer:
+        yield f"{claim.heading}: {claim.text}", claim.evidence[:_PLACES_SHOWN]
     if brief.consensus:
         for decision in brief.consensus.decisions:
             places = [place for position in decision.positions for place in position.evidence[:1]]

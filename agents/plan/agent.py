@@ -11,6 +11,7 @@ from ..core.results import WHERE, Position, Report, Stance, Step, paths_of
 from . import changes, companions, foreseen, history, precedents, routes, testing
 from .forecast import Forecast, forecast
 
+_QUESTIONS = ("explain", "impact", "inventory", "assess", "locate")
 _BESIDE_CODE = ("docs", "config")
 # Less than this is a coincidence, and Plan abstains.
 _MIN_COMMITS = 3
@@ -19,7 +20,7 @@ _MIN_USERS = 2
 
 def plan(request: Request, codebase: Codebase) -> Report:
     focus = request.focus
-    if focus.missing or focus.ranking is None:
+    if focus.missing or focus.ranking is None or focus.kind in _QUESTIONS:
         return Report()
     found = forecast(focus.ranking, focus.graph, codebase)
     steps = _from_structure(focus, codebase)

@@ -2,6 +2,7 @@
 
 from ...codebase.syntax.usage import USAGE
 from ..core.agent import Agent, Auditor
+from ..core.cross_checks import against_findings
 from . import audit
 from .agent import RULES, examine, security
 from .tracing import FLOWS
@@ -13,6 +14,7 @@ AGENT = Agent(
     reads=("source", "template"),
     rules=RULES,
     auditor=Auditor(audit.scan, analyses=(FLOWS, USAGE), also_reads=audit.also_reads, priority=2),
+    check_step=against_findings,
     model_question="findings",
     follows_up="leads",
     is_slow=True,

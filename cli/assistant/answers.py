@@ -151,7 +151,7 @@ class Research(Answer):
 
     @classmethod
     def of(cls, brief: Brief) -> "Research":
-        def claims(found: list[Observation]) -> list[Claim]:
+        def claims(found: Sequence[Observation]) -> list[Claim]:
             return [Claim.of(said(observation.text, observation.model), observation.evidence) for observation in found]
 
         conventions = [

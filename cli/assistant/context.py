@@ -10,11 +10,13 @@ from ...config.wording import code, listed
 from ...reports.outline import printable
 from ...reports.routes import lead_line, route_line
 from ...routing.commands import extract_command
+from ...routing.kinds import likeliest, odds
 from ...routing.orders import Order
 from ...routing.overrides import Overrides
+from ...routing.reading import Reading, read_request
 from ...routing.router import Lookups, Route, decide, surroundings
-from ...routing.signals import repository_signals
 from ...routing.specialists import conversation
+from ...routing.speech import Utterance
 from ...routing.workspace import Workspace
 from . import SERVER_NAME
 from .call import Call
@@ -34,8 +36,8 @@ def gather(call: Call, root: Path) -> None:
     if prompt.startswith("/") and extract_command(prompt):
         return
     call.is_cold = not codebase.is_indexed
-    signals = [] if call.is_cold else repository_signals(prompt, codebase)
-    route = decide(Order(prompt, Overrides()), workspace, Lookups(signals, surroundings(prompt, workspace)))
+    reading = Reading(kind=likeliest(odds(Utterance(prompt)))) if call.is_cold else read_request(prompt, codebase)
+    route = decide(Order(prompt, Overrides()), workspace, Lookups(reading, surroundings(prompt, workspace)))
     conversation.remember(codebase, prompt, route.leaders, route.mentioned)
     if route.path == "simple":
         return

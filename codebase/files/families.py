@@ -15,6 +15,29 @@ SUFFIXES = {
 }
 _FAMILIES = {suffix: family for family, suffixes in SUFFIXES.items() for suffix in suffixes}
 _TEMPLATES = (".blade.php",)
+_UNPARSED = {
+    "Ruby": ".rb",
+    "Kotlin": ".kt .kts",
+    "Swift": ".swift",
+    "C#": ".cs",
+    "F#": ".fs",
+    "Scala": ".scala",
+    "Elixir": ".ex .exs",
+    "Erlang": ".erl",
+    "Clojure": ".clj",
+    "Haskell": ".hs",
+    "Lua": ".lua",
+    "Perl": ".pl",
+    "R": ".r",
+    "Julia": ".jl",
+    "Zig": ".zig",
+    "C": ".c .h",
+    "C++": ".cpp .cc .cxx .hpp .hxx",
+    "Objective-C": ".m .mm",
+    "Svelte": ".svelte",
+    "Astro": ".astro",
+}
+UNPARSED_LANGUAGES = {suffix: language for language, suffixes in _UNPARSED.items() for suffix in suffixes.split()}
 
 
 def suffix_of(path: str) -> str:
@@ -25,3 +48,8 @@ def suffix_of(path: str) -> str:
 def family_of(path: str) -> str:
     """Empty for a file that is not parsed."""
     return "" if path.endswith(_TEMPLATES) else _FAMILIES.get(suffix_of(path), "")
+
+
+def unparsed_language(path: str) -> str:
+    """The name of a file's programming language, if that is one that is only searched."""
+    return UNPARSED_LANGUAGES.get(suffix_of(path), "")

@@ -5,13 +5,13 @@ from functools import cache
 from typing import Literal
 
 from . import words
-from .families import family_of
+from .families import UNPARSED_LANGUAGES, family_of
 
 Role = Literal[
     "source", "test", "template", "style", "docs", "config", "migration", "translation", "generated", "other"
 ]
 
-_OTHER_CODE = r"rb|kts?|swift|cs|fs|scala|exs?|erl|clj|hs|lua|pl|r|jl|zig|[ch](pp|c|xx)?|mm?|svelte|astro|sh|sql"
+_OTHER_CODE = "|".join(suffix.lstrip(".") for suffix in (*UNPARSED_LANGUAGES, ".sh", ".sql"))
 _TRANSLATIONS = re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/(?!\w+\.(py|go|tsx?|js)$)|\.(pot?|arb)$")
 # The first that matches wins.
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (

@@ -106,14 +106,14 @@ def declared(codebase: Contents, path: str) -> Iterator[Framework]:
     order = list(known.values())
     ours = [dependency for dependency in dict.fromkeys(asked) if dependency.name.lower() in known]
     for dependency in sorted(ours, key=lambda dependency: order.index(known[dependency.name.lower()])):
-        if line := _line_of(dependency, lines):
+        if line := line_of(dependency, lines):
             version = dependency.version.removeprefix("==").strip() if _NUMBERED.match(dependency.version) else ""
             yield Framework(
                 name=known[dependency.name.lower()], version=version, evidence=codebase.evidence(path, line)
             )
 
 
-def _line_of(dependency: Dependency, lines: list[str]) -> int:
+def line_of(dependency: Dependency, lines: list[str]) -> int:
     """Parsers keep no positions. Of the lines that name a package, take the first that looks most like its entry."""
     name, version = dependency.name.lower(), set(_WORD.findall(dependency.version.lower()))
     scores: dict[int, tuple[bool, bool]] = {}

@@ -82,6 +82,9 @@ class Outline(NamedTuple):
     # Where the routes begin whose handlers are written in place.
     handlers: tuple[int, ...] = ()
 
+    def symbol_at(self, line: int) -> Symbol | None:
+        return symbol_at(self.symbols, line)
+
 
 class Facts(NamedTuple):
     symbols: tuple[Symbol, ...] = ()

@@ -15,7 +15,10 @@ from ....codebase.search.query import parse_query
 from ....codebase.search.ranking import rank
 from ....codebase.syntax.facts import Symbol
 from ....config.wording import code, counted
+from ....routing.kinds import RequestKind
+from ....routing.reading import kind_of
 from ....routing.specialists.areas import Area
+from ....routing.subject import read_subject
 from .focus import Focus
 from .guards import ModelGuards, scoped_endpoints
 from .mechanisms import core_term, implementations
@@ -37,9 +40,9 @@ _MAX_DEFINITIONS = 4
 _SOLE_NAME = re.compile(r"(?i)(?:remove |delete |drop )?`?(?P<name>\w+)`?(?: to \S+)?")
 
 
-def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = ()) -> Focus:
-    task = read_task(prompt)
-    focus = Focus(task, Graph(codebase))
+def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = (), kind: RequestKind | None = None) -> Focus:
+    subject, task = read_subject(prompt, codebase), read_task(prompt)
+    focus = Focus(kind or kind_of(subject), subject, task, Graph(codebase))
     if task.intent == "review" and task.whole_repository:
         return focus
     focus.ranking = whole = rank(codebase, steered(prompt, areas))

@@ -13,6 +13,8 @@ from ....codebase.search.ranking import Ranking
 from ....codebase.semantic.calls import Reference
 from ....codebase.syntax.facts import Symbol
 from ....codebase.web.endpoints import Endpoint
+from ....routing.kinds import RequestKind
+from ....routing.subject import Subject
 from .guards import GuardPrecedent
 from .mechanisms import Mechanism
 from .precedent import Feature, NewField
@@ -23,6 +25,8 @@ Span = tuple[int, int]
 
 @dataclass
 class Focus:
+    kind: RequestKind
+    subject: Subject
     task: Task
     graph: Graph
     # What search makes of the whole prompt. None for a review of the whole repository.
@@ -71,7 +75,7 @@ class Focus:
         """All that an agent can learn from the focus, less the scores, which move with every edit anywhere."""
         files = [(match.file, match.spans) for match in self.matches]
         structure = (self.existing, self.guards, self.unchecked, self.feature, self.new_field)
-        return repr((files, self.by_words, self.lacking, self.missing, structure, self.tests))
+        return repr((self.kind, files, self.by_words, self.lacking, self.missing, structure, self.tests))
 
     def registered_with(self, mechanism: Mechanism) -> Reference | None:
         """Return the place where a mechanism stands in the same central list as the model's check, if it does."""
