@@ -132,9 +132,9 @@ class Repo:
     def codebase(self):
         return Workspace.open(self.root).codebase
 
-    def analyse(self, agent, prompt):
+    def analyse(self, agent, prompt, kind=None):
         codebase = self.codebase()
-        return REGISTRY[agent].analyse(Request(prompt, find_focus(prompt, codebase)), codebase)
+        return REGISTRY[agent].analyse(Request(prompt, find_focus(prompt, codebase, kind=kind)), codebase)
 
 
 @pytest.fixture
