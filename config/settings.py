@@ -93,6 +93,8 @@ class Settings(BaseModel):
     exclude: Patterns = ()
     risks: tuple[str, ...] = ()
     thresholds: Thresholds = Thresholds()
+    # Whether the moderate path's agents run. With "ask" and nobody to ask they do, but without a model.
+    moderate: Literal["ask", "run", "skip"] = "ask"
     audit: AuditSettings = AuditSettings()
     advisor: AdvisorSettings = AdvisorSettings()
     advisor_history: bool = True

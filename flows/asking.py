@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..agents.core.results import Brief, ModelUse
@@ -66,8 +66,9 @@ def answer(
     progress: Progress = silent,
     model: str | None = None,
 ) -> Answer:
-    """`confirm` asks whether the moderate path's agents should run. With nobody to ask, they do not."""
+    """`confirm` asks whether the moderate path's agents should run. None when there is nobody to ask."""
     choice = choose_model(workspace.settings, model)
+    overrides = replace(overrides, names_model=bool(model and choice))
     route = choose_route(prompt, workspace, overrides)
     if route.problem:
         raise InputError(route.problem)
@@ -77,15 +78,21 @@ def answer(
         # An audit is a run already. A tool call is neither stored nor cached: it may have effects, or hold secrets.
         reply = execute(prompt, route, route.command, workspace, use_cache, approve, progress, model)
         return Answer(reply, workspace, True)
-    conversation.remember(workspace.codebase, prompt, route.leaders, route.mentioned)
+    conversation.remember(workspace.codebase, prompt, route.leaders, route.mentioned, route.topic)
 
-    def stored(agents: list[AgentName]) -> Brief | None:
+    def stored(agents: list[AgentName], choice: ModelChoice | None) -> Brief | None:
         return read_brief(answer_key(prompt, route, agents, workspace, choice), workspace) if use_cache else None
 
-    agents, brief = route.agents, stored(route.agents)
+    agents, brief = route.agents, stored(route.agents, choice)
     # Naming the moderate path with --path is the user's yes.
-    if brief is None and route.path == "moderate" and overrides.path is None and not (confirm and confirm(route)):
-        agents, brief = [], stored([])
+    if brief is None and route.path == "moderate" and overrides.path is None:
+        setting = workspace.settings.moderate
+        if setting == "skip" or (setting == "ask" and confirm and not confirm(route)):
+            agents = []
+        elif setting == "ask" and not confirm:
+            # Agents cost nothing, but a model does.
+            choice = None
+        brief = stored(agents, choice)
     ran_flow = False
     if brief is not None:
         free = brief.model and ModelUse(models=brief.model.models, dropped=brief.model.dropped)
@@ -96,7 +103,7 @@ def answer(
             write_brief(answer_key(prompt, route, agents, workspace, choice), brief, workspace)
     notes = workspace.settings.notes + brief.notes
     if model and choice and not agents:
-        notes.append("No agent ran, so the model was not asked. Add --agent.")
+        notes.append("No agent ran, so the model was not asked.")
     notes += _advice(prompt, workspace, is_repeat=brief.cached)
     return Answer(brief.model_copy(update={"notes": notes}), workspace, ran_flow)
 

@@ -10,7 +10,7 @@ from prefect.states import Completed, Failed
 
 from ..agents.core.consensus import answered
 from ..agents.core.results import Brief, Consensus, Outcome
-from ..agents.core.rounds import follow_up
+from ..agents.core.rounds import follow_copies, follow_up
 from ..agents.model.agents import consult
 from ..agents.model.concluding import conflicts, reconsider, with_answer
 from ..agents.model.consultant import Consultant
@@ -44,14 +44,14 @@ def ask_simple(prompt: str, repository: str, job: Job) -> State[Any]:
 def ask_moderate(prompt: str, repository: str, job: Job) -> State[Any]:
     """The agents that the user agreed to."""
     record_score(job)
-    return _finish(job, _round(job, job.agents) if job.agents else None)
+    return _finish(job, _checked_round(job) if job.agents else None)
 
 
 @_path_flow
 def ask_complex(prompt: str, repository: str, job: Job) -> State[Any]:
     """Explore, and the agents that the matched rules call for."""
     record_score(job)
-    return _finish(job, _round(job, job.agents))
+    return _finish(job, _checked_round(job))
 
 
 @_path_flow
@@ -86,6 +86,13 @@ def run(job: Job) -> Brief:
     if job.brief is None:
         raise EngineError(f"The run ended as {state.name}: {' '.join((state.message or '').split())}")
     return job.brief
+
+
+def _checked_round(job: Job) -> Consensus | None:
+    """One round, and a second only to look for faults in the code that the plan copies."""
+    consensus = _round(job, job.agents)
+    job.request, agents = follow_copies(job.request, answered(job.outcomes), job.workspace.codebase, REGISTRY)
+    return _round(job, agents) if agents else consensus
 
 
 def _round(job: Job, agents: list[AgentName]) -> Consensus | None:

@@ -40,6 +40,8 @@ class Order:
     reason: str = ""
     # Why it cannot be run.
     problem: str | None = None
+    # For a follow-up, the subject that it takes over. `task` has it in place of the pronoun.
+    follows: str | None = None
 
 
 def interpret(prompt: str, workspace: Workspace, overrides: Overrides) -> Order:

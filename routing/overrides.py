@@ -17,6 +17,8 @@ class Overrides:
     agent: bool = False
     path: str | None = None
     risks: tuple[str, ...] = ()
+    # Whether a model was named for this one request.
+    names_model: bool = False
 
     def __post_init__(self) -> None:
         if self.manual + self.agent + (self.path is not None) > 1:

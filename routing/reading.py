@@ -17,6 +17,8 @@ _NAMES_NOTHING = -1.0
 class Reading(BaseModel):
     kind: RequestKind = "other"
     signals: list[Signal] = []
+    # The few words that a follow-up would take over.
+    topic: str = ""
 
 
 _READING = TypeAdapter(Reading)
@@ -31,7 +33,8 @@ def read_request(task: str, codebase: Codebase) -> Reading:
     def compute() -> Reading:
         subject = read_subject(task, codebase)
         kind = kind_of(subject)
-        return Reading(kind=kind, signals=research_signals(kind, subject, codebase))
+        topic = subject.topic if kind != "other" else ""
+        return Reading(kind=kind, signals=research_signals(kind, subject, codebase), topic=topic)
 
     return codebase.caches.results.get_or_compute(name, _READING, compute, keep=lambda _: codebase.is_whole)
 

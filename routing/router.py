@@ -12,6 +12,8 @@ from ..config.agents import AGENTS, AgentName
 from ..config.prompts import clean_prompt
 from ..config.rules import Rules
 from .commands import Command, Kind
+from .follow_ups import with_last_subject
+from .foreign import is_foreign
 from .kinds import ASK_FOR_EDITS, RequestKind
 from .orders import Order, interpret
 from .overrides import PATHS, Overrides, PathName
@@ -55,6 +57,8 @@ class Route(Selection, Document):
     areas: list[Area] = Field(default=[], exclude=True)
     # What is researched: the prompt without its command, or the text that the command stands for.
     task: str = Field(default="", exclude=True)
+    # The few words that a follow-up would take over.
+    topic: str = Field(default="", exclude=True)
 
     @property
     def leaders(self) -> list[str]:
@@ -79,7 +83,7 @@ def route(prompt: str, *, repo: str | Path | None = None, risks: Iterable[str] =
 
 
 def choose_route(prompt: str, workspace: Workspace, overrides: Overrides) -> Route:
-    order = interpret(prompt, workspace, overrides)
+    order = with_last_subject(interpret(prompt, workspace, overrides), prompt, workspace.codebase)
     return decide(order, workspace, look_up(prompt, order.task, workspace))
 
 
@@ -101,7 +105,7 @@ def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:
     # Whoever asks Plan by name wants steps, however they put it.
     kind = "change" if order.only == "plan" and lookups.reading.kind != "diagnose" else lookups.reading.kind
     score = score_prompt(utterance, rules, (*workspace.settings.risks, *overrides.risks), lookups.reading)
-    path, reason = _path(score, rules, overrides) if order.task else ("simple", "")
+    path, reason = _path(score, rules, overrides, utterance) if order.task else ("simple", "")
     # A command that sets the path speaks for itself.
     reasons = [order.reason, order.problem or "", "" if order.reason and overrides.path else reason]
     verify = False
@@ -114,6 +118,9 @@ def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:
     added = set(VERIFIERS) if verify else set[AgentName]()
     if overrides.agent or kind in ASK_FOR_EDITS:
         added.add("plan")
+    if kind == "review" and not any(trigger.rule in _demanding(rules) for trigger in score.triggers):
+        # It says nothing of what to look for.
+        added.update(name for name, agent in AGENTS.items() if agent.looks_for)
     templates = _agents(path, added, score, workspace.templates)
     if order.only:
         templates = {order.only: templates.get(order.only, workspace.templates.defaults[order.only])}
@@ -123,6 +130,8 @@ def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:
         **dict(selection),
         kind=order.command.kind if order.command else "message",
         request=kind,
+        follows=order.follows,
+        topic=order.follows or lookups.reading.topic,
         command=order.command,
         problem=order.problem,
         task=order.task,
@@ -137,7 +146,7 @@ def decide(order: Order, workspace: Workspace, lookups: Lookups) -> Route:
     )
 
 
-def _path(score: Score, rules: Rules, overrides: Overrides) -> tuple[PathName, str]:
+def _path(score: Score, rules: Rules, overrides: Overrides, utterance: Utterance) -> tuple[PathName, str]:
     if overrides.manual:
         return "simple", "--manual runs no agent."
     for path in PATHS:
@@ -147,13 +156,20 @@ def _path(score: Score, rules: Rules, overrides: Overrides) -> tuple[PathName, s
     if scored in ("simple", "moderate"):
         if overrides.agent:
             return "complex", "--agent takes at least the complex path, with Plan."
-        demanding = {rule.name for rule in rules.rules if rule.always_research}
+        if overrides.names_model:
+            return "complex", "--model takes at least the complex path."
         for trigger in score.triggers:
-            if trigger.rule in demanding:
+            if trigger.rule in _demanding(rules):
                 return "complex", f'"{trigger.matched}" asks for a check, which takes at least the complex path.'
+    if scored == "simple" and is_foreign(utterance):
+        return "moderate", "Only English is scored, so a longer prompt in another language takes the moderate path."
     if scored == "simple":
         return scored, f"A score under {rules.thresholds['moderate']:g} takes the simple path."
     return scored, f"A score from {rules.thresholds[scored]:g} takes the {scored} path."
+
+
+def _demanding(rules: Rules) -> set[str]:
+    return {rule.name for rule in rules.rules if rule.always_research}
 
 
 def _agents(path: PathName, added: set[AgentName], score: Score, templates: AgentTemplates) -> dict[AgentName, str]:

@@ -159,6 +159,13 @@ class Subject:
     def is_found(self) -> bool:
         return bool(self.files or (self.terms and not self.absent))
 
+    @property
+    def topic(self) -> str:
+        """It in a few words: the name that it spells as code, or else the first words that the repository has too."""
+        spelled = [name.text for name in self.names if name.definitions and name.word != name.word.title()]
+        known = [term.label for term in self.terms if term.label not in self.unknown_words]
+        return spelled[0] if spelled else " ".join(known[:_SHORT_REQUEST])
+
     def nearest(self, wanted: str) -> list[Definition]:
         """The definitions whose names are spelled most like one that is not there."""
         codebase, by_name = self._codebase, dict[str, Definition]()

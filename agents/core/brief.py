@@ -13,7 +13,8 @@ from ...config.wording import code, counted, listed
 from ...routing.kinds import ASK_FOR_EDITS
 from ...routing.router import Route
 from .absence import not_here
-from .consensus import answered, revised
+from .consensus import answered
+from .cross_checks import corrected, revised
 from .direction import direction
 from .findings import merged
 from .focus import Focus, is_within
@@ -55,8 +56,9 @@ def compose(
     # Without Explore, the likely files still come from the index.
     files = next((report.files for report in reports if report.files), [match.file for match in focus.matches])
     files = sorted(files, key=lambda file: file.path != chosen)
-    plan = revised([step for report in reports for step in report.plan], decisions)
-    answer = _answer(focus, reports, chosen, codebase)
+    planned = [step for report in reports for step in report.plan]
+    plan = revised(planned, decisions)
+    answer = corrected(_answer(focus, reports, chosen, codebase), planned, decisions)
     cited = _cited(answer, plan)
     findings = merged(finding for report in reports for finding in report.findings)
     is_check = _asks_for_a_check(route)

@@ -10,7 +10,7 @@ from .agent import Agent
 from .approaches import CAUTIONS, TOPIC_NAMED
 from .cross_checks import cross_check
 from .request import Request
-from .results import WHERE, Consensus, Decision, Outcome, Report, Stance, Step
+from .results import WHERE, Consensus, Decision, Outcome, Report, Stance
 
 
 def answered(outcomes: Mapping[AgentName, Outcome]) -> dict[AgentName, Report]:
@@ -27,12 +27,6 @@ def agree_on(
         return None
     checked = cross_check(request, reports, codebase, agents)
     return consensus.model_copy(update={"decisions": [*checked, *consensus.decisions]})
-
-
-def revised(plan: list[Step], decisions: list[Decision]) -> list[Step]:
-    """A step's last revision holds the earlier ones."""
-    revisions = {decision.revision.step: decision.revision.replacement for decision in decisions if decision.revision}
-    return [kept for position, step in enumerate(plan) if (kept := revisions.get(position, step))]
 
 
 def reach_consensus(asked: int, reports: Mapping[AgentName, Report]) -> Consensus | None:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from ...codebase.codebase import Codebase
+from ...codebase.files.evidence import Evidence
 from ...config.agents import AgentName
 from ...config.wording import code
 from .agent import Agent, Objection
 from .request import Request
-from .results import Decision, Observation, Position, Report, Revision, Step
+from .results import Answer, Decision, Observation, Position, Report, Revision, Step
 
 PLAN = "plan"
 
@@ -24,6 +25,8 @@ def cross_check(
             objection = check(step, report, request, codebase) if check else None
             if objection is None or not all(map(codebase.confirms, objection.evidence)):
                 continue
+            if _repeats(objection.replacement, step, [other for _, other in steps]):
+                objection = objection._replace(replacement=None)
             decisions.append(_decision(position, step, author, objection, name))
             if objection.replacement is None:
                 break
@@ -31,12 +34,33 @@ def cross_check(
     return decisions
 
 
+def revised(plan: list[Step], decisions: list[Decision]) -> list[Step]:
+    """A step's last revision holds the earlier ones."""
+    revisions = {decision.revision.step: decision.revision.replacement for decision in decisions if decision.revision}
+    return [kept for position, step in enumerate(plan) if (kept := revisions.get(position, step))]
+
+
+def corrected(answer: Answer, plan: list[Step], decisions: list[Decision]) -> Answer:
+    """An answer must not open with, or show, a file that a check has taken out of the plan."""
+    kept = {path for step in revised(plan, decisions) for path in (*step.paths, *step.new_paths)}
+    for decision in decisions:
+        if decision.revision:
+            step = plan[decision.revision.step]
+            gone = [path for path in (*step.paths, *step.new_paths) if path not in kept]
+            is_wrong = any(path in answer.summary for path in gone)
+            advice = decision.recommendation or ""
+            changes = {
+                "summary": f"{advice[:1].upper()}{advice[1:]}. {decision.reason}" if is_wrong else answer.summary,
+                "excerpts": [excerpt for excerpt in answer.excerpts if excerpt.path not in gone],
+            }
+            answer = answer.model_copy(update=changes)
+    return answer
+
+
 def against_findings(step: Step, report: Report, request: Request, codebase: Codebase) -> Objection | None:
     """The check of an agent that finds faults: the code that a step imitates must not have one."""
     for model in step.copies:
-        holder = codebase.outline(model.path).symbol_at(model.line)
-        is_whole_file = holder is None or (bool(step.new_paths) and model.path in step.paths)
-        first, last = (1, len(codebase.lines(model.path))) if is_whole_file or not holder else (holder.line, holder.end)
+        first, last = copied_lines(step, model, codebase)
         faults = [
             finding for finding in report.findings if finding.path == model.path and first <= finding.line <= last
         ]
@@ -55,6 +79,21 @@ def against_findings(step: Step, report: Report, request: Request, codebase: Cod
                 replacement=step.model_copy(update={"cautions": [*step.cautions, *cautions]}),
             )
     return None
+
+
+def copied_lines(step: Step, model: Evidence, codebase: Codebase) -> tuple[int, int]:
+    """A new file imitates a whole file, and any other step the function or class at the line that it names."""
+    if step.new_paths and model.path in step.paths:
+        return 1, len(codebase.lines(model.path))
+    holder = codebase.outline(model.path).symbol_at(model.line)
+    return (holder.line, holder.end) if holder else (model.line, model.line)
+
+
+def _repeats(moved: Step | None, step: Step, plan: list[Step]) -> bool:
+    """Whether a step was moved to lines that another step has already."""
+    if moved is None or moved.paths == step.paths:
+        return False
+    return any(set(moved.evidence) <= set(other.evidence) for other in plan)
 
 
 def _decision(position: int, step: Step, author: AgentName, objection: Objection, objector: AgentName) -> Decision:

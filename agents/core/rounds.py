@@ -8,6 +8,7 @@ from ...codebase.files.families import family_of
 from ...codebase.files.roles import role_of
 from ...config.agents import AgentName
 from .agent import Agent
+from .cross_checks import copied_lines
 from .request import Request
 from .results import WHERE, Consensus, Report
 
@@ -25,8 +26,8 @@ def follow_up(
     """Return the next round's request and agents. With no agents, the research is over.
 
     A conflict is an open question on how to do something. A lead is a line in a source file in which nobody has
-    looked for faults. The first leads are what the plan names and what is one call from the task's functions.
-    After that only a new finding gives leads, so a round that finds nothing is the last.
+    looked for faults. The first leads are what the plan names or copies, and what is one call from the task's
+    functions. After that only a new finding gives leads, so a round that finds nothing is the last.
     """
     decisions = consensus.decisions if consensus else []
     conflicts = {
@@ -47,6 +48,8 @@ def follow_up(
     leads = [
         (path, line) for path, line in places if path not in seen and role_of(path) == "source" and family_of(path)
     ]
+    if not request.leads:
+        leads[:0] = _copied_functions(reports, codebase)
     files = list(dict.fromkeys(path for path, _ in leads))[:_FILES_PER_ROUND]
     reasons = {reason for reason, found in (("conflicts", conflicts), ("leads", leads)) if found}
     following = replace(
@@ -56,6 +59,29 @@ def follow_up(
         known=frozenset(findings),
     )
     return following, [name for name in reports if agents[name].follows_up in reasons]
+
+
+def follow_copies(
+    request: Request, reports: Mapping[AgentName, Report], codebase: Codebase, agents: Mapping[AgentName, Agent]
+) -> tuple[Request, list[AgentName]]:
+    """The round in which the agents that find faults look at the code that the plan copies, on any path."""
+    leads = _copied_functions(reports, codebase)
+    finders = [name for name in reports if agents[name].follows_up == "leads"]
+    return (replace(request, leads=tuple(leads)), finders) if leads else (request, [])
+
+
+def _copied_functions(reports: Mapping[AgentName, Report], codebase: Codebase) -> list[tuple[str, int]]:
+    found: list[tuple[str, int]] = []
+    for step in (step for report in reports.values() for step in report.plan):
+        for model in step.copies:
+            first, last = copied_lines(step, model, codebase)
+            symbols = codebase.outline(model.path).symbols if role_of(model.path) == "source" else ()
+            found += [
+                (model.path, symbol.line)
+                for symbol in symbols
+                if symbol.kind in ("function", "method") and first <= symbol.line <= last
+            ]
+    return [lead for lead in dict.fromkeys(found) if family_of(lead[0])]
 
 
 def _one_call_away(path: str, line: int, request: Request, codebase: Codebase) -> Iterator[tuple[str, int]]:

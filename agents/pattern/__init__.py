@@ -5,12 +5,14 @@ from ..core.agent import Agent, Auditor
 from . import audit, delegation, departures
 from .agent import pattern
 from .marks import MARKS
+from .new_files import check_new_files
 
 AGENT = Agent(
     pattern,
     reads=("source", "test"),
     rules=(*departures.RULES, *delegation.RULES),
     auditor=Auditor(audit.scan, analyses=(MARKS, USAGE), also_reads=audit.also_reads),
+    check_step=check_new_files,
     model_question="notes",
     follows_up="conflicts",
 )

@@ -10,6 +10,7 @@ from ...config.wording import code, listed
 from ...reports.outline import printable
 from ...reports.routes import lead_line, route_line
 from ...routing.commands import extract_command
+from ...routing.follow_ups import with_last_subject
 from ...routing.kinds import likeliest, odds
 from ...routing.orders import Order
 from ...routing.overrides import Overrides
@@ -36,20 +37,26 @@ def gather(call: Call, root: Path) -> None:
     if prompt.startswith("/") and extract_command(prompt):
         return
     call.is_cold = not codebase.is_indexed
-    reading = Reading(kind=likeliest(odds(Utterance(prompt)))) if call.is_cold else read_request(prompt, codebase)
-    route = decide(Order(prompt, Overrides()), workspace, Lookups(reading, surroundings(prompt, workspace)))
-    conversation.remember(codebase, prompt, route.leaders, route.mentioned)
+    order = with_last_subject(Order(prompt, Overrides()), prompt, codebase)
+    # With no index, only the prompt's own words can be read.
+    reading = Reading(kind=likeliest(odds(Utterance(prompt)))) if call.is_cold else read_request(order.task, codebase)
+    route = decide(order, workspace, Lookups(reading, surroundings(prompt, workspace)))
+    conversation.remember(codebase, prompt, route.leaders, route.mentioned, route.topic)
     if route.path == "simple":
         return
     # This much is said even if the rest comes too late.
     call.context = _text(route, ["The index is being built, so there are no likely files yet."])
     if not call.is_cold:
-        call.context = _text(route, _cached_brief(route, workspace) or _files(search(codebase, prompt, _FILES)))
+        call.context = _text(
+            route, _cached_brief(prompt, route, workspace) or _files(search(codebase, route.task, _FILES))
+        )
 
 
-def _cached_brief(route: Route, workspace: Workspace) -> list[str]:
-    key = stored.answer_key(route.task, route, route.agents, workspace, choose_model(workspace.settings, None))
-    if not workspace.codebase.caches.results.has(key):
+def _cached_brief(prompt: str, route: Route, workspace: Workspace) -> list[str]:
+    choices = dict.fromkeys([choose_model(workspace.settings, None), None])
+    keys = (stored.answer_key(prompt, route, route.agents, workspace, choice) for choice in choices)
+    key = next(filter(workspace.codebase.caches.results.has, keys), None)
+    if key is None:
         return []
     # Most prompts are new, and need not wait for these.
     from ...reports.brief import brief_outline
@@ -73,7 +80,7 @@ def _text(route: Route, details: list[str]) -> str:
     optional = " At this score that is optional." if route.path == "moderate" else ""
     lines = [
         f"hybridflow scored this prompt against the repository. {route_line(route)}",
-        lead_line(route),
+        *([lead_line(route)] if route.leaders else []),
         f"The MCP tool `mcp__{SERVER_NAME}__ask`, given the prompt as it is, returns the full research by {agents}, "
         f"with a line of code for each claim.{optional}",
         *details,

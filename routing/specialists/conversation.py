@@ -1,4 +1,4 @@
-"""Who led the user's last prompts on a repository. The prompts themselves are not kept."""
+"""Who led the user's last prompts on a repository, and a few words of each. The prompts themselves are not kept."""
 
 import time
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ class Turn:
     digest: str
     led: tuple[str, ...]
     mentioned: tuple[str, ...]
+    # What it was about. Empty for a greeting or the like.
+    topic: str = ""
 
 
 _TURNS = TypeAdapter(list[Turn])
@@ -30,8 +32,8 @@ def earlier_turns(codebase: Codebase, prompt: str) -> list[Turn]:
     return [turn for turn in stored if turn.digest != digest and turn.at > since][-TURNS:]
 
 
-def remember(codebase: Codebase, prompt: str, led: list[str], mentioned: list[str]) -> None:
-    turn = Turn(time.time(), content_hash(prompt.encode()), tuple(led), tuple(mentioned))
+def remember(codebase: Codebase, prompt: str, led: list[str], mentioned: list[str], topic: str) -> None:
+    turn = Turn(time.time(), content_hash(prompt.encode()), tuple(led), tuple(mentioned), topic)
     codebase.caches.results.put(_key(codebase), [*earlier_turns(codebase, prompt), turn], _TURNS)
 
 
