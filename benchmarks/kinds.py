@@ -18,10 +18,10 @@ from hybridflow.routing.speech import Utterance
 
 EXAMPLES = Path(__file__).with_name("kinds.jsonl")
 FOLDS = 5
-LEAST_EXAMPLES = 2
-PENALTY = 0.1
+LEAST_EXAMPLES = 3
+PENALTY = 0.5
 # Smaller weights are left out of the file.
-LEAST_WEIGHT = 0.1
+LEAST_WEIGHT = 0.08
 
 Example = tuple[set[str], int]
 

@@ -11,6 +11,7 @@ from typing import Literal, get_args
 
 from ..codebase.files import words
 from .speech import Utterance
+from .word_classes import classes_by_stem
 
 RequestKind = Literal[
     "explain", "impact", "diagnose", "change", "upgrade", "inventory", "assess", "review", "locate", "other"
@@ -53,13 +54,18 @@ def features(utterance: Utterance) -> set[str]:
         found.add("pasted error")
     if utterance.has_pasted_lines:
         found.add("pasted lines")
-    for tokens in sentences:
-        found.update(tokens)
-        found.update(map(" ".join, pairwise(tokens)))
-        found.update(_openings("any", tokens))
-    if sentences:
-        found.update(_openings("first", sentences[0]), _openings("last", sentences[-1]))
-        found.add(f"ends {sentences[-1][-1] == '?'}")
+    classes = classes_by_stem()
+    for position, tokens in enumerate(sentences):
+        # The same sentence with each word's class in its place.
+        general = [classes.get(token, (token,))[0] for token in tokens]
+        named = {name for token in tokens for name in classes.get(token, ())}
+        places = ["any", *(["first"] if position == 0 else []), *(["last"] if position == len(sentences) - 1 else [])]
+        mood = "asks" if tokens[-1] == "?" else "states"
+        found.update(tokens, named, (f"{mood}: {token}" for token in (*tokens, *named)))
+        found.update(f"{place} {mood}" for place in places)
+        for spelling in (tokens, general):
+            found.update(map(" ".join, pairwise(spelling)))
+            found.update(opening for place in places for opening in _openings(place, spelling))
     return found
 
 

@@ -42,6 +42,8 @@ def read_request(task: str, codebase: Codebase) -> Reading:
 def kind_of(subject: Subject) -> RequestKind:
     by_kind = odds(subject.utterance)
     by_kind["upgrade"] += _NAMES_A_DEPENDENCY if subject.dependencies else _NAMES_NONE
-    if not (subject.names or subject.options or subject.urls):
+    # What changes is spelled as code. Where that is only a library's name, it is an upgrade.
+    is_library = bool(subject.dependencies) and not any(name.definitions for name in subject.names)
+    if is_library or not (subject.names or subject.options or subject.urls):
         by_kind["impact"] += _NAMES_NOTHING
     return likeliest(by_kind)

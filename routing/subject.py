@@ -144,15 +144,16 @@ class Subject:
         """What it is about, when the repository has no such thing. Otherwise empty."""
         if self.files or self.texts or any(option.places for option in self.options):
             return []
-        if any(name.holders for name in self.names):
+        # `SQLite` is there when the code writes `sqlite`.
+        if any(name.holders or ("_" not in name.word and self._has(name.word.lower())) for name in self.names):
             return []
-        spelled = [name.text for name in self.names] + [option.flag for option in self.options]
-        is_short = len([term for term in self.terms if len(term.own) == 1]) <= _SHORT_REQUEST
-        if spelled and is_short:
-            return spelled
-        proper = [word for word in self.unknown_words if word[0].isupper() and not self.prose.startswith(word)]
-        if proper and is_short:
-            return proper
+        proper = [term.label for term in self.terms if term.label.istitle() and not self.prose.startswith(term.label)]
+        named = [*(name.text for name in self.names), *(option.flag for option in self.options)]
+        is_short = sum(len(term.own) == 1 for term in self.terms) <= _SHORT_REQUEST
+        # One proper name that the repository knows is enough: the other may be what replaces it.
+        own = [word for word in proper if not any(word in name for name in named)]
+        if is_short and (named or own) and all(word in self.unknown_words for word in own):
+            return [*named, *own]
         return self.unknown_words if 2 * len(self.unknown_words) >= len(self.terms) else []
 
     @property
@@ -174,6 +175,9 @@ class Subject:
                 by_name.setdefault(symbol.name.lower(), Definition(path, symbol))
         word = _SEPARATOR.split(wanted)[-1].strip("-").lower()
         return [by_name[name] for name in difflib.get_close_matches(word, by_name, _NEAREST)]
+
+    def _has(self, word: str) -> bool:
+        return bool(stems := words.stems(word)) and self._codebase.index.count("body", stems) > 0
 
     def _name(self, match: re.Match[str], text: str) -> Name | None:
         *owners, word = _SEPARATOR.split(match[0].lstrip("$"))

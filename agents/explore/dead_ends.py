@@ -19,11 +19,7 @@ def check_place(step: Step, report: Report, request: Request, codebase: Codebase
         return None
     for place in step.evidence:
         function = codebase.outline(place.path).symbol_at(place.line)
-        if (
-            not function
-            or function.kind != "function"
-            or not _is_unused(Definition(place.path, function), focus, codebase)
-        ):
+        if not function or not _is_unused(Definition(place.path, function), focus, codebase):
             continue
         namesakes = codebase.resolver.definitions(function.name, family_of(place.path))
         for path, twin in namesakes if len(namesakes) <= _MOST_NAMESAKES else []:
