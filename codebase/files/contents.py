@@ -1,6 +1,6 @@
 """The text of a repository's files at one moment, with its secrets masked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -78,6 +78,14 @@ class Contents:
 
     def text(self, path: str) -> str:
         return "\n".join(self.lines(path))
+
+    def has_any(self, path: str, spellings: Iterable[Sequence[str]]) -> bool:
+        """Whether a file has all the pieces of one of some spellings. It takes far less time than reading its lines."""
+        try:
+            data = (self.root / path).read_bytes() if path in self.files else b""
+        except OSError:
+            return False
+        return any(all(piece.encode(errors="replace") in data for piece in pieces) for pieces in spellings)
 
     def evidence(self, path: str, line: int) -> Evidence:
         """A quote ends before a secret. If the line holds only a secret, as in a private key, quote the line above."""
