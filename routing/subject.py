@@ -68,8 +68,8 @@ class Subject:
         self._codebase = codebase
         self.utterance = utterance = Utterance(prompt)
         # The person's own words, without what they pasted.
-        self.prose = utterance.prose[:_CHARACTERS_READ]
-        self._whole = utterance.text[:_CHARACTERS_READ]
+        self.prose = words.unglued(utterance.prose[:_CHARACTERS_READ])
+        self._whole = words.unglued(utterance.text[:_CHARACTERS_READ])
         # The whole request without its words of asking, to search for.
         self.text = re.sub(" {2,}", " ", _ASKING.sub(" ", utterance.text)).strip() or utterance.text
 
@@ -131,11 +131,12 @@ class Subject:
 
     @cached_property
     def unknown_words(self) -> list[str]:
-        """The words that no file has, in any spelling."""
+        """The words that no file has, in any spelling. A pair of Chinese characters may be no word at all."""
         index = self._codebase.index
         return [
             term.label
             for term in self.terms
+            if not words.has_cjk(term.label)
             if not any(index.count(field, phrase) for phrase in term.phrases for field in ("body", "location"))
         ]
 

@@ -9,6 +9,7 @@ from ...cache.caches import Caches
 from ...cache.snapshot import Snapshot
 from ...config.errors import HybridflowError
 from ...config.version import fingerprint
+from ..files import words
 from ..processes import map_jobs
 from ..program import Program
 from ..semantic.uses import UseFinder
@@ -16,7 +17,7 @@ from ..syntax.extract import OUTLINE
 from ..syntax.parsed import FILES_PER_JOB, Progress, silent
 from ..syntax.reading import is_parsed
 from . import reading
-from .entries import WORD, Entry
+from .entries import OWN_REPORT, WORD, Entry
 from .history import History, read_log
 from .index import Index
 from .reading import Job
@@ -47,7 +48,12 @@ class Corpus(Program):
 
     def holding(self, name: str) -> list[str]:
         """The files that have a name as a whole word. Of `$user` and `#secret`, the sign does not count."""
-        return self.index.holding("identifiers", (max(WORD.findall(name), key=len, default=name),))
+        return self.index.holding("identifiers", (max(WORD.findall(words.unglued(name)), key=len, default=name),))
+
+    @cached_property
+    def own_reports(self) -> frozenset[str]:
+        """The baselines and reports that hybridflow wrote into the repository."""
+        return frozenset(self.index.holding("role", (OWN_REPORT,)))
 
     @property
     def is_indexed(self) -> bool:

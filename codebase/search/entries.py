@@ -11,6 +11,8 @@ from ..syntax.analysis import is_minified
 from ..syntax.facts import Outline
 
 WORD = re.compile(r"[^\W\d]\w*")
+# Stands in the index in place of a role.
+OWN_REPORT = "report"
 _PIECE_LINES = 60
 # Every file has these keywords, and they would drown tasks about importing data or about packages.
 _DECLARING_WORD = re.compile(r"\n(?:import|export|package)(?= )| import(?<=\w import)(?= [\w(*])")
@@ -37,7 +39,7 @@ def make_entry(path: str, digest: str, text: str, outline: Outline) -> Entry:
     if is_minified(text):
         text, outline = "", Outline()
     body = words.searchable(_DECLARING_WORD.sub(_line_break, f"\n{text}")[1:])
-    identifiers = set(WORD.findall(" ".join(set(text.split()))))
+    identifiers = set(WORD.findall(words.unglued(" ".join(set(text.split())))))
     # With `pagerduty` beside `Pager Duty`, either spelling of a name finds the other.
     humped = (name for name in identifiers if not name.islower() and not name[1:].islower() and "_" not in name)
     joined = {name.lower() for name in humped if len(name) > 2}
@@ -54,6 +56,11 @@ def make_entry(path: str, digest: str, text: str, outline: Outline) -> Entry:
     lines = body.split("\n")
     pieces = list(_pieces(outline, lines)) if text and role != "translation" else []
     return Entry(path, digest, len(lines), fields, pieces)
+
+
+def report_entry(path: str, digest: str) -> Entry:
+    """For a file that hybridflow wrote. It quotes the code and the requests, so it would match them all."""
+    return Entry(path, digest, 1, {"role": OWN_REPORT}, [])
 
 
 def _line_break(match: re.Match[str]) -> str:

@@ -19,7 +19,7 @@ from ..files import words
 from .entries import Entry
 
 # The first five hold stemmed words, and the others names as they are spelled.
-Field = Literal["location", "names", "body", "title", "piece", "identifiers", "defined", "imported"]
+Field = Literal["location", "names", "body", "title", "piece", "identifiers", "defined", "imported", "role"]
 Phrases = Mapping[tuple[str, ...], float]
 
 _WRITER_BYTES = 128_000_000

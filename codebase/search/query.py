@@ -71,7 +71,7 @@ class Query:
 
 
 def parse_query(prompt: str) -> Query:
-    whole = prompt.strip()[:_MAX_CHARACTERS]
+    whole = words.unglued(prompt.strip()[:_MAX_CHARACTERS])
     text = _COMMENT.sub("", whole).strip() or whole
     plain = without_urls(text)
     headline, _, detail = plain.partition("\n")
@@ -126,7 +126,7 @@ def _candidates(text: str) -> dict[Phrase, str]:
     """Single words, the parts of compound names, and pairs of neighbouring words, each with its spelling."""
     found: dict[Phrase, str] = {}
     previous = ""
-    for token in _TOKEN.findall(text):
+    for token in _TOKEN.findall(words.paired(text)):
         stems = words.stems(token)
         pair = words.stems(f"{previous} {token}")
         is_subject = bool(stems) and token.lower() not in STOP_WORDS and not token.isdigit() and len(token) > 1

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..files.contents import load
+from ..files.own_reports import is_own_report
 from ..files.roles import is_foreign, role_of
 from ..syntax.analysis import parse
 from ..syntax.extract import OUTLINE
 from ..syntax.facts import Outline
 from ..syntax.languages.plain import plain_symbols
 from ..syntax.reading import is_parsed
-from .entries import Entry, make_entry
+from .entries import Entry, make_entry, report_entry
 
 
 class Job(NamedTuple):
@@ -24,6 +25,8 @@ def read_entry(root: Path, job: Job) -> tuple[Entry, bytes | None]:
     if role_of(job.path) == "generated" or is_foreign(job.path):
         return make_entry(job.path, job.hash, "", Outline()), None
     text, digest, _ = load(root, job.path)
+    if is_own_report(text):
+        return report_entry(job.path, digest), None
     if not is_parsed(job.path):
         return make_entry(job.path, digest, text, Outline(plain_symbols(job.path, text))), None
     if job.known is not None and digest == job.hash:

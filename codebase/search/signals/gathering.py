@@ -60,7 +60,7 @@ def gather(codebase: Corpus, query: Query, roles: tuple[Role, ...] = (), least: 
     offsets = {path: _BIAS_STRENGTH * math.log(query.bias(path)) for path in rough} if query.bias else {}
     by_role: defaultdict[Role, list[str]] = defaultdict(list)
     order = sorted(rough, key=lambda path: (-round(rough[path] + offsets.get(path, 0.0), 4), path))
-    order = [path for path in order if not roles or role_of(path) in roles]
+    order = [path for path in order if (not roles or role_of(path) in roles) and path not in codebase.own_reports]
     for path in order:
         by_role["source" if role_of(path) in PRODUCT else role_of(path)].append(path)
     others = [path for paths in by_role.values() for path in paths[:_OF_EACH_KIND]]
