@@ -23,7 +23,19 @@ _SMALL_EDITS = (
     *("simple", "minor", "trivial", "tiny"),
 )
 _NO_SMALL_EDITS = ("minor version", "minor release", "next minor", "simple terms", "not * simple", "not simple")
+_ADDING = ("add", "implement", "build", "create", "introduce", "support", "integrate")
+_VERBS: dict[RequestKind, str] = {
+    "explain": "explain",
+    "impact": "foresee a change's impact",
+    "diagnose": "diagnose",
+    "change": "change code",
+    "upgrade": "upgrade a library",
+    "inventory": "list things",
+    "assess": "assess",
+    "review": "review",
+}
 _FILES_WEIGHED = 20
+_REPORTED_WORDS = 2
 _MAX_DEFINITIONS = 2
 _A_LINE = re.compile(r"\w\.[a-z]{1,4}(?::|#L)\d+|\bline \d+")
 
@@ -39,24 +51,14 @@ def research_signals(kind: RequestKind, subject: Subject, codebase: Codebase) ->
     if kind in NEED_NO_RESEARCH or small_edit(subject.utterance.asked):
         return []
     is_new_feature = kind == "change" and bool(subject.terms) and subject.utterance.asked.find(_ADDING) is not None
-    if not (subject.is_found or is_new_feature):
+    # A report names the reporter's own things too, such as their browser.
+    is_reported = kind == "diagnose" and len(subject.terms) - len(subject.unknown_words) >= _REPORTED_WORDS
+    is_found = subject.is_found or is_reported
+    if not (is_found or is_new_feature):
         return []
-    found = "is new here" if not subject.is_found else "is in the repository"
+    found = "is in the repository" if is_found else "is new here"
     signals = [Signal(name="kind", value=KIND, reason=f"it is a request to {_VERBS[kind]}, and its subject {found}")]
     return [*signals, *filter(None, [_reach(subject, codebase)])]
-
-
-_ADDING = ("add", "implement", "build", "create", "introduce", "support", "integrate")
-_VERBS: dict[RequestKind, str] = {
-    "explain": "explain",
-    "impact": "foresee a change's impact",
-    "diagnose": "diagnose",
-    "change": "change code",
-    "upgrade": "upgrade a library",
-    "inventory": "list things",
-    "assess": "assess",
-    "review": "review",
-}
 
 
 def small_edit(asked: Speech) -> Signal | None:

@@ -37,6 +37,8 @@ _URL_PATH = re.compile(
     r"(?:\b(GET|POST|PUT|PATCH|DELETE) +|(?<![\w./~-]))(/[\w:{<\[][\w:{}<>\[\]/.-]*(?<![.:]))(?![\w/])"
 )
 _QUOTATION = re.compile(r""""([^"\n]{3,200})"|\u201c([^\u201d\n]{3,200})\u201d|(?<!\w)'([^'\n]{3,200})'(?!\w)""")
+# Code seldom spells a verb as a sentence does, so its absence means nothing.
+_VERB_FORM = re.compile(r"\w{3,}(?:ed|ing)|sent|built|kept|made|held|shown|written|chosen|found|run|done|taken|paid")
 _CHARACTERS_READ = 4000
 _MOST_NAMES, _MOST_TEXTS, _FILES_READ, _NEAREST = 12, 5, 40, 3
 # A request of more words than this is a story, and some of its words are rightly in no file.
@@ -153,13 +155,17 @@ class Subject:
         is_short = sum(len(term.own) == 1 for term in self.terms) <= _SHORT_REQUEST
         # One proper name that the repository knows is enough: the other may be what replaces it.
         own = [word for word in proper if not any(word in name for name in named)]
-        if is_short and (named or own) and all(word in self.unknown_words for word in own):
+        if any(word not in self.unknown_words for word in own):
+            return []
+        if is_short and (named or own):
             return [*named, *own]
-        return self.unknown_words if 2 * len(self.unknown_words) >= len(self.terms) else []
+        things = [term.label for term in self.terms if not _VERB_FORM.fullmatch(term.label)]
+        unknown = [word for word in things if word in self.unknown_words]
+        return unknown if 2 * len(unknown) >= len(things) else []
 
     @property
     def is_found(self) -> bool:
-        return bool(self.files or (self.terms and not self.absent))
+        return bool(self.files) or (len(self.terms) > len(self.unknown_words) and not self.absent)
 
     @property
     def topic(self) -> str:

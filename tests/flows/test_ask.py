@@ -132,13 +132,25 @@ def test_a_second_round_examines_callers_that_only_the_plan_found(server, make_r
     assert (brief.rounds, [finding.path for finding in brief.findings]) == (2, ["web/zz.py"])
 
 
-@pytest.mark.parametrize(("reply", "agents"), [(True, ["explore", "plan", "pattern"]), (False, []), (None, [])])
-def test_the_moderate_path_is_the_users_choice(server, shop, reply, agents):
+@pytest.mark.parametrize(
+    ("setting", "reply", "runs"),
+    [("ask", True, True), ("ask", False, False), ("ask", None, True), ("run", False, True), ("skip", True, False)],
+)
+def test_the_moderate_path_is_the_users_choice(server, shop, monkeypatch, setting, reply, runs):
+    monkeypatch.setenv("HYBRIDFLOW_MODERATE", setting)
     confirm = None if reply is None else lambda route: reply
-    brief = answer("Refactor the customer search", Workspace.open(shop.root), Overrides(), confirm=confirm).brief
-    assert (brief.route.path, [run.name for run in brief.agents]) == ("moderate", agents)
+    brief = answer("How does the customer search work?", Workspace.open(shop.root), Overrides(), confirm=confirm).brief
+    assert (brief.route.path, [run.name for run in brief.agents]) == ("moderate", ["explore"] if runs else [])
     assert brief.files[0].path == "shop/api.py"
-    assert any("--agent" in note for note in brief.notes) == (not agents)
+    assert any("--agent" in note for note in brief.notes) == (not runs)
+
+
+def test_with_nobody_to_ask_a_model_from_the_settings_is_not_asked(server, shop, monkeypatch):
+    monkeypatch.setenv("HYBRIDFLOW_MODEL", "openai:any")
+    monkeypatch.setenv("HYBRIDFLOW_MODEL_URL", "http://127.0.0.1:9")
+    monkeypatch.setattr("hybridflow.tasks.job.Consultant", lambda *given: pytest.fail("the model was asked"))
+    brief = ask("How does the customer search work?", repo=shop.root)
+    assert (brief.route.path, brief.model, [run.status for run in brief.agents]) == ("moderate", None, ["ok"])
 
 
 @pytest.mark.parametrize("prompt", ["Add {braces} & <b>50%</b> to a/b", "x " * 400_000])
@@ -153,7 +165,7 @@ def test_inside_a_users_flow_it_is_a_subflow(server, shop):
 
     @flow
     def mine():
-        return runtime.flow_run.id, ask("Fix the customer search", repo=shop.root).model_dump()
+        return runtime.flow_run.id, ask("Fix a typo in the customer search", repo=shop.root).model_dump()
 
     with temporary_settings({"api.url": server.api_url, "api.auth_string": server.auth}):
         parent, brief = mine()

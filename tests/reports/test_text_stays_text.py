@@ -1,4 +1,5 @@
 import io
+import re
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,7 +7,7 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from hybridflow.reports.markdown import to_markdown
-from hybridflow.reports.outline import Code, Item, Outline, Section
+from hybridflow.reports.outline import Code, Item, Listing, Node, Outline, Section
 from hybridflow.reports.terminal import show
 
 PIECES = [
@@ -38,6 +39,16 @@ def test_markdown_holds_no_html_link_or_image(text):
     blocks = MarkdownIt().parse(to_markdown(outline(text)))
     kinds = {token.type for block in blocks for token in (block, *(block.children or ()))}
     assert not kinds & {"html_inline", "html_block", "image", "link_open", "fence"}
+
+
+@given(st.lists(st.sampled_from([*PIECES, '"', "]", "```", "-->", "%%{init"]), max_size=8).map("".join))
+def test_a_chain_and_a_listing_stay_inside_their_fences(text):
+    section = Section("Title", [], tree=[Node(0, text, text), Node(1, text, "")], listings=[Listing(text, 1, text)])
+    blocks = MarkdownIt().parse(to_markdown(Outline("x", [], [section])))
+    kinds = {token.type for block in blocks for token in (block, *(block.children or ()))}
+    assert not kinds & {"html_inline", "html_block", "image", "link_open"}
+    _, diagram, _ = (block.content for block in blocks if block.type == "fence")
+    assert re.fullmatch(r'flowchart TD\n( {4}n\d\["[\w .,/#;]*"\]\n){2} {4}n0 --> n1\n', diagram)
 
 
 def test_the_terminal_shows_markup_and_escape_codes_as_text():

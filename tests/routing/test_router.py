@@ -74,7 +74,8 @@ def test_triggers(repo, prompt, rules):
 
 
 def test_multipliers_apply_once_each_and_bands_compare_lower_bounds(repo):
-    assert route("Add logging", repo=repo.root, risks=["external-dependency"]).path == "simple"
+    assert route("Check the logging", repo=repo.root, risks=["external-dependency"]).score.total == 4.4
+    assert route("Check the logging", repo=repo.root, risks=["external-dependency"]).path == "simple"
     almost = route("How should we do it, like the exporter?", repo=repo.root, risks=["security-critical"] * 2)
     assert (almost.score.total, almost.path) == (19.5, "complex")
     repo.write({".hybridflow.toml": 'risks = ["high_impact", "multi-team"]'})
@@ -106,38 +107,83 @@ def test_agents_and_verification(repo, prompt, verify, agents):
         ("Fix a typo", Overrides(agent=True), "complex"),
         ("How should we refactor logging across services?", Overrides(agent=True), "research"),
         ("Fix a typo", Overrides(path="research"), "research"),
+        ("Fix a typo", Overrides(names_model=True), "complex"),
     ],
 )
 def test_overrides(repo, prompt, overrides, path):
     assert choose_route(prompt, Workspace.open(repo.root), overrides).path == path
 
 
-def test_signals(make_repo):
-    users = {
-        f"p{number % 8}/m{number}.py": "from core import load_user, Invoice, notify  # ledger" for number in range(80)
-    }
-    repo = make_repo(users | {"core.py": "def load_user(): pass\ndef notify(): pass\nclass Invoice: pass"})
-
-    def signals(prompt):
-        return {signal.name: signal.value for signal in route(prompt, repo=repo.root).score.signals}
-
-    for prompt in ("Tweak load_user", "Rename notify", "Give Invoice a date"):
-        assert (signals(prompt)["widely_used_symbol"], route(prompt, repo=repo.root).path != "simple") == (7, True)
-    assert signals("We should notify people").get("widely_used_symbol") is None
-    assert signals("The zeppelin is off by one at sky.py:12") == {"pinpointed": -2}
-    assert signals('The zeppelin crashed\n  File "sky.py", line 12') == {}
-    assert signals("Can we fix the typo in the ledger?") == {"small_edit": -3}
-    assert signals("best approach? can we?") == {"no_subject": -4}
-    assert signals("The zeppelin drifts. " * 200) == {}
+def signals(prompt, repo):
+    return {signal.name: signal.value for signal in route(prompt, repo=repo.root).score.signals}
 
 
-def test_likely_files_in_many_folders_add_points(make_repo):
-    def total(folders):
-        files = {f"p{number % folders}/m{number}.py": "ledger = 1" for number in range(6)}
-        return route("Close the ledger", repo=make_repo(files, f"r{folders}").root).score.total
+def test_signals_from_the_prompts_shape(repo):
+    assert signals("The zeppelin is off by one at sky.py:12", repo) == {"pinpointed": -2}
+    assert signals('The zeppelin crashed\n  File "sky.py", line 12', repo) == {}
+    assert signals("Can we fix the typo in the ledger?", repo) == {"small_edit": -3}
+    assert signals("best approach? can we?", repo) == {"no_subject": -4}
+    assert signals("The zeppelin drifts. " * 200, repo) == {}
 
-    assert [total(folders) for folders in (1, 2, 3, 4, 6)] == [0, 0, 1, 1, 2]
-    assert route("Close the ledger", repo=make_repo({"ledger.py": "x = 1\n" * 1000}).root).score.total == 1
+
+@pytest.mark.parametrize(
+    ("prompt", "agents"),
+    [
+        ("How does the ledger get closed?", ["explore"]),
+        ("What breaks if I change close_ledger?", ["explore"]),
+        ("Closing the ledger crashes on Mondays", ["explore"]),
+        ("Add two-factor sign-on", ["explore", "plan"]),
+        ("How does the zeppelin dock?", []),
+        ("Where is close_ledger defined?", []),
+        ("Add a minor check to the ledger", []),
+        ("Fix the typo in close_ledger", []),
+        ("Good morning!", []),
+        ("thanks, that helped", []),
+    ],
+)
+def test_a_request_that_needs_research_runs_agents_if_its_subject_is_there_or_new(make_repo, prompt, agents):
+    repo = make_repo({"ledger.py": "def close_ledger():\n    pass\n"})
+    assert route(prompt, repo=repo.root).agents == agents
+    assert signals(prompt, repo).get("kind") == (5 if agents else None)
+
+
+def test_reach_grows_with_the_files_and_the_layers(make_repo):
+    def reach(*users):
+        files = dict.fromkeys(users, "load_user()") | {"core.py": "def load_user(): pass"}
+        return signals("What breaks if I change load_user?", make_repo(files, f"r{len(users)}")).get("reach", 0)
+
+    assert reach() == 0
+    assert reach("a.py") == 1
+    assert reach("models/a.py", "api/a.py", "templates/a.html") == 2 + 3
+    assert reach(*(f"m{number}.py" for number in range(40))) == 5
+
+
+@pytest.mark.parametrize(
+    ("prompt", "path"),
+    [
+        ("Wie wird eine Rechnung exportiert, wenn der Kunde gelöscht ist?", "moderate"),
+        ("导出发票的时候如果客户已经被删除会发生什么事情", "moderate"),
+        ("Почему экспорт счетов падает, когда клиент уже удалён?", "moderate"),
+        ("Guten Morgen, wie geht es?", "simple"),
+        ('Change the label to "Wie wird eine Rechnung exportiert und von wem"', "simple"),
+        ("José says the zeppelin in the café of Zürich is off by one", "simple"),
+    ],
+)
+def test_a_longer_prompt_in_another_language_takes_the_moderate_path(repo, prompt, path):
+    assert route(prompt, repo=repo.root).path == path
+
+
+@pytest.mark.parametrize("prompt", ["What does the security audit do?", "How does the XSS filter work?"])
+def test_a_question_about_a_check_does_not_start_it(make_repo, prompt):
+    repo = make_repo({"audit.py": "def security_audit(): ...\ndef xss_filter(): ..."})
+    assert not {"security", "performance"} & set(route(prompt, repo=repo.root).agents)
+
+
+def test_a_brief_that_is_pasted_back_triggers_nothing(server, shop, cli, rate_limiting):
+    released = (Path(__file__).parent / "released-brief.txt").read_text()
+    for brief in (cli("ask", rate_limiting, "--repo", shop).out, released):
+        assert route(f"What does this mean?\n\n{brief}", repo=shop.root).path == "simple"
+        assert route(f"{brief}\n\nNow refactor the customer search", repo=shop.root).score.base == 5
 
 
 def test_a_repository_overrides_rules_entry_by_entry(repo):

@@ -188,8 +188,8 @@ def test_in_a_monorepo_the_words_or_the_nearest_manifest_decide(make_repo, monke
 def test_a_database_task_looks_at_migrations_and_the_brief_names_the_lead(make_repo, cli):
     code = {f"app/orders{number}.py": "def load_orders(): ..." for number in range(12)}
     repo = make_repo(code | {"app/migrations/0001_start.py": "x = 1", "app/migrations/0002_more.py": "x = 2"})
-    assert "migrations" not in cli("ask", "Change the orders", "--repo", repo).out
-    out = cli("ask", "Change the orders in the database", "--repo", repo).out
+    assert "migrations" not in cli("ask", "Change the orders", "--repo", repo, "--manual").out
+    out = cli("ask", "Change the orders in the database", "--repo", repo, "--manual", "--verbose").out
     assert ("Lead: database-specialist" in out, "app/migrations/0002_more.py" in out) == (True, True)
 
 
