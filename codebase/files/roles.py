@@ -64,6 +64,8 @@ _SCRIPTS = re.compile(
     r"|(^|/)(cli|manage|setup|populate|seeds?|__main__)\.\w+$",
     re.IGNORECASE,
 )
+_COPIED = re.compile(r"(^|/)(static|public)/(.*/)?(libs?|[\w.-]+-\d+\.\d[\d.]*)/|_pb\.\w+$|\.d\.ts$")
+_TOOLING = re.compile(r"^(scripts?|extras?|examples?|tools|dev|hack|benchmarks?|\.\w+)/")
 
 
 @cache
@@ -101,6 +103,16 @@ def tested_name(path: str) -> tuple[str, ...]:
 def is_script(path: str) -> bool:
     """Whether a source file is for people to run by hand, and not part of what serves requests."""
     return _SCRIPTS.search(path) is not None
+
+
+def is_tooling(path: str) -> bool:
+    """Whether a source file serves those who develop the product, and is no part of it."""
+    return _TOOLING.search(path) is not None
+
+
+def is_copied(path: str) -> bool:
+    """Whether a source file looks like another project's, or like a compiler's output, deep in the repository."""
+    return _COPIED.search(path) is not None
 
 
 def holds_models(path: str) -> bool:

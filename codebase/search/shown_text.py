@@ -61,8 +61,8 @@ def places_of_text(text: str, corpus: Corpus) -> list[ShownText]:
         if (identity := ("", key) if key else (path, line)) not in found:
             used = _shown_by(key, corpus) if has_originals_as_keys(path) else uses_of(key, corpus)
             found[identity] = ShownText(text, corpus.evidence(path, line), key, used, fit)
-    asking = {place for shown in found.values() for place in shown.used}
-    kept = [shown for shown in found.values() if shown.written not in asking and shown.written.quote]
+    asking = {place.place for shown in found.values() for place in shown.used}
+    kept = [shown for shown in found.values() if shown.written.place not in asking and shown.written.quote]
     return sorted(kept, key=lambda shown: bool(shown.key) and not shown.used)
 
 

@@ -78,6 +78,15 @@ class Hierarchy:
             self._implementations[interface, name] = list(self._implementing(interface, name))
         return self._implementations[interface, name]
 
+    def implicit_implementers(self, interface: Definition) -> list[Definition]:
+        """The classes that have all of an interface's methods, in a language where that is enough."""
+        kind = self._definitions.class_at(interface.path, interface.symbol.name, interface.symbol.line)
+        if kind is None or not self._inference.names.scoping(kind.path).has_implicit_interfaces:
+            return []
+        names = list(self._methods(kind)) if self._members.info(kind).kind == "interface" else []
+        methods = (method for name in names for method in self.implementations(kind, name))
+        return list(dict.fromkeys(self._definitions.of(owner) for method in methods for owner in self._owners(method)))
+
     def _implementing(self, interface: Class, name: str) -> Iterator[Function]:
         scoping = self._inference.names.scoping(interface.path)
         is_implicit = scoping.has_implicit_interfaces and self._members.info(interface).kind == "interface"

@@ -26,7 +26,7 @@ from .routes import MountedRoute, RouteTable
 from .trees import SyntaxTrees
 
 _QUESTION = re.compile(r"^(can|has|is)[A-Z_]|Can$|^can$")
-_REFUSAL = re.compile(r"(?i)\b40[13]\b|unauthori[sz]ed|forbidden|PermissionDenied|is_?authenticated")
+REFUSAL = re.compile(r"(?i)\b40[13]\b|unauthori[sz]ed|forbidden|PermissionDenied|is_?authenticated")
 
 
 class AppliedGuard(NamedTuple):
@@ -173,7 +173,7 @@ class Guards:
         if definition is None or definition.symbol.kind in ("class", "field"):
             return False
         path, symbol = definition
-        return any(map(_REFUSAL.search, self._program.lines(path)[symbol.line - 1 : symbol.end]))
+        return any(map(REFUSAL.search, self._program.lines(path)[symbol.line - 1 : symbol.end]))
 
 
 def _is_guard(purpose: str, use: Use) -> bool:

@@ -48,7 +48,8 @@ class RouteTable:
         # Scripts and examples serve programs of their own, unless they hold all routes, as Go's `cmd/` may.
         skips_scripts = any(not is_script(endpoint.path) for endpoint in handlers.endpoints)
         for path in paths:
-            if not (skips_scripts and is_script(path)) and self._is_wiring(path):
+            is_apart = skips_scripts and is_script(path) and not _FOLDER_ROUTE.search(path)
+            if not is_apart and self._is_wiring(path):
                 try:
                     self._wirings[path] = Wiring(path, trees.root(path), partial(self._constant, path))
                 except RecursionError:

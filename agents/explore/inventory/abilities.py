@@ -1,0 +1,116 @@
+"""Lists of the places that use a library's capability, directly or through the repository's own wrapper."""
+
+from collections.abc import Iterator
+
+from ....codebase.codebase import Codebase
+from ....codebase.files import words
+from ....codebase.files.layers import layer_of
+from ....codebase.files.roles import role_of, stem_of
+from ....codebase.libraries.capabilities import Capability, capabilities, uses_of
+from ....codebase.semantic.calls import Reference
+from ....codebase.semantic.sources import Definition
+from .families import entries, subclasses
+from .listing import Listing, Member, own_paths, site
+from .question import Question
+
+_WRAPPER_LINES, _WRAPPERS_DEEP, _MOST_WRAPPERS = 80, 2, 24
+
+
+def asked_in(text: str) -> list[Capability]:
+    stems = words.stems(text)
+    return [
+        capability
+        for capability in capabilities()
+        if any(words.contains(stems, words.stems(phrase)) for phrase in capability.phrases)
+    ]
+
+
+def explained_by(capability: Capability, question: Question) -> frozenset[str]:
+    known = set(words.stems(f"{capability.asked} {capability.also}"))
+    return frozenset(term.label for term in question.terms if known.issuperset(term.own))
+
+
+def capability_listings(question: Question, codebase: Codebase) -> Iterator[Listing]:
+    for capability in asked_in(question.sentence):
+        members = users(capability, codebase)
+        if not question.scope and not all(layer_of(member.path) == "clients" for member in members):
+            members = [
+                member._replace(aside="In the client") if layer_of(member.path) == "clients" else member
+                for member in members
+            ]
+        if members:
+            yield Listing(
+                "capability",
+                "place",
+                f"that {capability.does}",
+                members,
+                "",
+                explained=explained_by(capability, question),
+            )
+
+
+def users(capability: Capability, codebase: Codebase) -> list[Member]:
+    return codebase.remembered((users, capability.does), lambda: _users(capability, codebase))
+
+
+def _users(capability: Capability, codebase: Codebase) -> list[Member]:
+    direct = [
+        reference
+        for path in own_paths(codebase)
+        for reference in uses_of(capability, path, codebase.facts(path), codebase.resolver)
+    ]
+    members = [member for reference in direct for member in _members(capability, reference, codebase)]
+    followed, references = list[Definition](), direct
+    for _ in range(_WRAPPERS_DEEP):
+        holders = dict.fromkeys(_wrapper(capability, reference, codebase) for reference in references)
+        wrappers = [holder for holder in holders if holder and holder not in followed][:_MOST_WRAPPERS]
+        followed += wrappers
+        references = list[Reference]()
+        for wrapper in wrappers:
+            calls = [user for user in codebase.uses.users(*wrapper) if role_of(user.path) == "source"]
+            # A function that only its own file calls is a part of that file's work, and serves no others.
+            if any(call.path != wrapper.path or _is_module_for(capability, call.path) for call in calls):
+                members = [_set_apart(member, wrapper) for member in members]
+                members += [site(call, codebase)._replace(through=_spelling(wrapper)) for call in calls]
+                references += calls
+    return list({(member.path, member.line): member for member in members}.values())
+
+
+def _spelling(wrapper: Definition) -> str:
+    """A name such as `send` says little without its module's."""
+    path, symbol = wrapper
+    return symbol.qualified if len(words.parts(symbol.qualified)) > 1 else f"{stem_of(path)}.{symbol.name}"
+
+
+def _set_apart(member: Member, wrapper: Definition) -> Member:
+    is_inside = member.path == wrapper.path and wrapper.symbol.line <= member.line <= wrapper.symbol.end
+    return member._replace(aside="The wrappers") if is_inside else member
+
+
+def _members(capability: Capability, reference: Reference, codebase: Codebase) -> list[Member]:
+    """One use in a loop over a table stands for the table's entries, and a base class for its heirs too."""
+    holder = codebase.facts(reference.path).holder(reference.use)
+    if capability.has_tables and holder and reference.use.kind == "call":
+        rows = entries(Definition(reference.path, holder), codebase)
+        if len(rows) > 1 and all(row.also for row in rows):
+            return [row._replace(through=holder.qualified) for row in rows]
+    members = [site(reference, codebase)]
+    if holder and reference.use.kind == "base":
+        members += [heir for one in subclasses(Definition(reference.path, holder), codebase) for heir in one.members]
+    return [member._replace(through=".".join(reference.use.name.split(".")[-2:])) for member in members]
+
+
+def _wrapper(capability: Capability, reference: Reference, codebase: Codebase) -> Definition | None:
+    holder = codebase.facts(reference.path).holder(reference.use)
+    if holder is None or holder.kind not in ("function", "method") or holder.end - holder.line > _WRAPPER_LINES:
+        return None
+    is_wrapper = _is_named_for(capability, holder.qualified) or _is_module_for(capability, reference.path)
+    return Definition(reference.path, holder) if is_wrapper else None
+
+
+def _is_named_for(capability: Capability, name: str) -> bool:
+    return not set(words.stems(capability.wrappers)).isdisjoint(words.stems(name))
+
+
+def _is_module_for(capability: Capability, path: str) -> bool:
+    return len(words.stems(stem_of(path))) == 1 and _is_named_for(capability, stem_of(path))

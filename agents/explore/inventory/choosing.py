@@ -1,0 +1,108 @@
+"""Choosing among the lists that a question may mean."""
+
+from dataclasses import replace
+
+from ....codebase.codebase import Codebase
+from ....codebase.files.roles import is_tooling
+from ....config.wording import code, listed
+from ...core.request import Request
+from ...core.results import Answer, Certainty
+from .abilities import capability_listings
+from .families import class_listings, folder_listings, table_listings
+from .fit import Fit
+from .listing import OF_LINES, Listing, Member
+from .narrowing import narrowed
+from .operations import operation_listing, with_entry_points
+from .question import Question, read_question
+from .spelled import spelled_listing
+from .uses import use_listings, uses_of
+from .writing import written
+
+_NARROWED, _MOST_OTHERS = 12, 2
+# Below the first score a list is not worth giving. From the second on it is likely, unless it has a close rival.
+_LEAST_SCORE, _LIKELY_SCORE = 0.16, 0.36
+# A list with this share of the best score is named too, and one with that share is a close rival.
+_WORTH_NAMING, _CLOSE = 0.72, 0.92
+
+
+def inventory(request: Request, codebase: Codebase) -> Answer | None:
+    subject = request.focus.subject
+    question = read_question(subject, codebase)
+    fit = Fit(question, codebase)
+    listing = operation_listing(subject, fit, codebase) if question.wanted == "operations" else None
+    if listing := listing or spelled_listing(subject, question, codebase):
+        certainty: Certainty = "guess" if listing.doubt else "sure" if listing.is_spelled else "likely"
+        return written(_arranged(listing, fit, codebase), [], certainty, codebase)
+    ranked = [] if set(question.unknown).intersection(subject.absent) else _ranked(fit, codebase)
+    if not ranked or ranked[0][0] < _LEAST_SCORE:
+        return None
+    best, listing = ranked[0]
+    rivals = _rivals(ranked)
+    if lacking := [word for word in question.unknown if word in question.noun or word[0].isupper()]:
+        listing.doubt = f"No file has {listed(map(code, lacking))}. If the code calls it something else, use that name."
+    is_contested = any(score >= _CLOSE * best for score, _ in rivals)
+    is_likely = best >= _LIKELY_SCORE and fit.has_key_term(listing) and not (is_contested or listing.doubt)
+    listing = _arranged(_completed(listing, codebase), fit, codebase)
+    return written(listing, [rival for _, rival in rivals], "likely" if is_likely else "guess", codebase)
+
+
+def _ranked(fit: Fit, codebase: Codebase) -> list[tuple[float, Listing]]:
+    question = fit.question
+    proposed = [
+        *capability_listings(question, codebase),
+        *class_listings(fit, codebase),
+        *table_listings(fit, codebase),
+        *folder_listings(fit, codebase),
+        *use_listings(fit, codebase),
+    ]
+    ranked = sorted(((fit.score(one), one) for one in proposed if one.members), key=lambda pair: -pair[0])
+    if question.wanted == "things" and question.is_selective:
+        named = [at for at, (_, one) in enumerate(ranked) if one.source not in OF_LINES or one.source == "marks"]
+        for at in named[:_NARROWED]:
+            score, whole = ranked[at]
+            part = narrowed(whole, fit, codebase, question.condition)
+            ranked[at] = score * fit.gain(whole, part), part
+    return sorted(ranked, key=lambda pair: -pair[0])
+
+
+def _rivals(ranked: list[tuple[float, Listing]]) -> list[tuple[float, Listing]]:
+    """The next best lists that lead to other files."""
+    (best, first), found = ranked[0], list[tuple[float, Listing]]()
+    seen = {*first.paths, *(member.path for member in first.rest)}
+    for score, listing in ranked[1:]:
+        is_new = 2 * len(seen.intersection(listing.paths)) < len(listing.paths)
+        if score >= _WORTH_NAMING * best and is_new and len(found) < _MOST_OTHERS:
+            found.append((score, listing))
+            seen.update(listing.paths)
+    return found
+
+
+def _completed(listing: Listing, codebase: Codebase) -> Listing:
+    """Uses were gathered by their spelling, and an import may rename what they use."""
+    if listing.source not in ("calls", "reads") or listing.definition is None:
+        return listing
+    whole = uses_of(listing.definition, codebase)
+    return whole if len(whole.members) >= len(listing.members) else listing
+
+
+def _arranged(listing: Listing, fit: Fit, codebase: Codebase) -> Listing:
+    """Set apart what lies outside the question, and put first the files of lines that fit it best."""
+    question, members = fit.question, listing.members
+    if listing.source in OF_LINES:
+        best: dict[str, float] = {}
+        for member in members:
+            best[member.path] = max(best.get(member.path, 0.0), fit.of_member(member))
+        members = sorted(members, key=lambda member: (-best[member.path], member.path, member.line))
+    placed = [member._replace(aside=member.aside or _aside(member, question)) for member in members]
+    listing = replace(listing, members=members if all(member.aside for member in placed) else placed)
+    return (
+        with_entry_points(listing, codebase)
+        if question.wanted in ("entry points", "operations") and listing.source in OF_LINES
+        else listing
+    )
+
+
+def _aside(member: Member, question: Question) -> str:
+    if not question.covers(member.path):
+        return f"Outside the {question.scope} code"
+    return "In scripts and tools" if is_tooling(member.path) else ""

@@ -1,0 +1,151 @@
+"""How well a list fits a question.
+
+Each of the question's terms is *accounted for* to some degree, from 0 to 1: fully by the list's own name, less by the
+names and the comment around that, and less again by the share of its members that have the term. A list's *coverage*
+is the weighted mean of those degrees. Its score is that, less for a name that says more than was asked, for a size that
+makes no list, and for a source that does not give what the question wants.
+"""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+from statistics import fmean
+
+from ....codebase.codebase import Codebase
+from ....codebase.files import words
+from ....codebase.files.layers import layer_of
+from ....codebase.files.roles import is_tooling
+from ....codebase.search.query import Term
+from .listing import Listing, Member, Source
+from .question import Question, is_loose_pair
+
+_BY_OWNER, _BY_DESCRIPTION, _BY_MEMBERS_NAMES, _BY_MEMBERS_CODE, _BY_CONDITION = 0.7, 0.45, 0.55, 0.4, 0.9
+# What is left of a score when no word of the name was asked for, when the head is not accounted for at all, and when
+# no member lies in the part of the repository that the question is about.
+_UNASKED_NAME, _OTHER_THINGS, _OUT_OF_SCOPE = 0.7, 0.5, 0.5
+_ASKED_FOR = 0.4
+_PIECES, _MEMBERS_SAMPLED = 3000, 30
+_MANY_FILES = 25
+# For a question about things, and for one about places.
+_SUITS: dict[Source, tuple[float, float]] = {
+    "calls": (0.55, 1.0),
+    "reads": (0.4, 0.75),
+    "namesakes": (0.5, 0.85),
+    "marks": (0.95, 1.0),
+    "capability": (1.15, 1.15),
+    "classes": (1.0, 0.6),
+    "table": (0.9, 0.4),
+    "folder": (0.85, 0.45),
+}
+
+
+class Fit:
+    def __init__(self, question: Question, codebase: Codebase) -> None:
+        self.question, self._codebase = question, codebase
+        self._pieces: dict[str, dict[str, list[tuple[int, int]]]] = {}
+        self._openings = {phrase[0] for term in question.terms for phrase in term.phrases}
+
+    def touches(self, text: str) -> bool:
+        return not self._openings.isdisjoint(words.stems(text))
+
+    def of_name(self, name: str) -> float:
+        """The weight of the terms in a name, less when it has other words too."""
+        stems = words.stems(name)
+        return self._weight_in(stems) * self._precision(stems) if self.touches(name) else 0.0
+
+    def of_member(self, member: Member) -> float:
+        weights = self.question.weights
+        in_code = sum(weights[term.label] for term in self.question.terms if self._holds(member, term))
+        return in_code + self._weight_in(words.stems(f"{member.label} {member.path}"))
+
+    def degrees(self, listing: Listing) -> dict[str, float]:
+        """By the label of each term."""
+        members = listing.members[:: 1 + len(listing.members) // _MEMBERS_SAMPLED]
+        names = [words.stems(f"{member.label} {member.path}") for member in members]
+        name, owner, description = map(words.stems, (listing.name, listing.owner, listing.description))
+        found: dict[str, float] = {}
+        for term in self.question.terms:
+            parts = (
+                _strength(term, name),
+                _BY_OWNER * _strength(term, owner),
+                _BY_DESCRIPTION * _strength(term, description),
+                _BY_MEMBERS_NAMES * fmean(_strength(term, own) for own in names),
+                _BY_MEMBERS_CODE * fmean(self._holds(member, term) for member in members),
+                _BY_CONDITION * (term.label in listing.explained),
+            )
+            found[term.label] = 1 - math.prod(1 - part for part in parts)
+        return found
+
+    def coverage(self, listing: Listing) -> float:
+        return self._mean(self.degrees(listing), self.question.terms)
+
+    def score(self, listing: Listing) -> float:
+        question = self.question
+        suits = _SUITS.get(listing.source, (1.0, 1.0))[question.wanted != "things"]
+        precision = self._precision(words.stems(listing.name))
+        if listing.source == "capability":
+            is_condition = question.head and listing.explained.isdisjoint(term.label for term in question.head)
+            precision = _OTHER_THINGS if is_condition and question.is_selective else 1.0
+            # A browser has timers and listeners of its own, which are seldom what is meant.
+            if question.scope != "frontend" and all(layer_of(path) == "clients" for path in listing.paths):
+                precision *= _UNASKED_NAME
+        in_scope = any(question.covers(path) and not is_tooling(path) for path in listing.paths)
+        degrees = self.degrees(listing)
+        # A list of other things than the head names is no answer, however well it meets the condition.
+        is_of_head = _OTHER_THINGS + (1 - _OTHER_THINGS) * self._mean(degrees, question.head) if question.head else 1.0
+        coverage = self._mean(degrees, question.terms)
+        if listing.source == "capability":
+            # The code need not have any of the words by which it was asked for.
+            coverage = max(coverage, _ASKED_FOR)
+        return coverage * is_of_head * suits * precision * _size(listing) * (1.0 if in_scope else _OUT_OF_SCOPE)
+
+    def gain(self, whole: Listing, part: Listing) -> float:
+        """By how much a list's score grows when a part of it is found to meet the condition."""
+        return self.coverage(replace(whole, explained=part.explained)) / (self.coverage(whole) or 1)
+
+    def has_key_term(self, listing: Listing) -> bool:
+        """Whether a list accounts at all for the word that counts most."""
+        single = [term.label for term in self.question.terms if not is_loose_pair(term)]
+        key = max(single, key=lambda label: self.question.weights[label], default="")
+        return self.degrees(listing).get(key, 1.0) >= _BY_MEMBERS_CODE
+
+    def _mean(self, degrees: dict[str, float], terms: list[Term]) -> float:
+        weights = {term.label: self.question.weights.get(term.label, 0.0) for term in terms}
+        # That a list has two words together speaks for it, but that it lacks them says nothing new.
+        whole = sum(weights[term.label] for term in terms if not is_loose_pair(term))
+        return sum(weight * degrees.get(label, 0.0) for label, weight in weights.items()) / (whole or 1)
+
+    def _weight_in(self, stems: tuple[str, ...]) -> float:
+        return sum(self.question.weights[term.label] * _strength(term, stems) for term in self.question.terms)
+
+    def _precision(self, stems: tuple[str, ...]) -> float:
+        asked = fmean(stem in self._openings for stem in stems) if stems else 0.0
+        return _UNASKED_NAME + (1 - _UNASKED_NAME) * asked
+
+    def _holds(self, member: Member, term: Term) -> bool:
+        """Whether a term stands in the functions that a member is in or is made of."""
+        if term.label not in self._pieces:
+            pieces = self._pieces[term.label] = defaultdict(list)
+            for hit in self._codebase.index.find("piece", [term.phrases], _PIECES, ("source", "template")):
+                pieces[hit.path].append((hit.line, hit.end))
+        pieces = self._pieces[term.label]
+        return any(
+            first <= span.last and span.first <= last
+            for span in member.spans
+            for first, last in pieces.get(span.path, ())
+        )
+
+
+def _strength(term: Term, stems: tuple[str, ...]) -> float:
+    return term.strength_in(stems) / term.weight if stems else 0.0
+
+
+def _size(listing: Listing) -> float:
+    """Whoever asks for a list expects several members, and not half of the repository."""
+    if listing.source == "capability":
+        return 1.0
+    members = [*listing.members, *listing.rest]
+    files = len({member.path for member in members})
+    spread = min(1.0, 0.55 + 0.15 * files) if listing.source != "table" or files > 1 else 0.8
+    crowd = (_MANY_FILES / len(listing.paths)) ** 0.15 if listing.source in ("calls", "reads") else 1.0
+    return spread * min(1.0, crowd) * min(1.0, 0.4 + 0.2 * len(members))

@@ -1,0 +1,125 @@
+"""What a program does through libraries, such as starting processes, and where. `capabilities.toml` has the names."""
+
+import fnmatch
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from ..files.families import family_of
+from ..semantic.calls import Reference
+from ..semantic.resolver import Resolver
+from ..syntax.facts import Facts, Import, Use
+from .queries import runs_sql
+
+_CHOICE = re.compile(r"\{([^{}]*)\}")
+_SEPARATOR = re.compile(r"[\\/]|::")
+_ANY_MEMBER, _ITSELF = "*", "()"
+
+
+class Capability(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    does: str
+    asked: str
+    also: str = ""
+    wrappers: str = ""
+    libraries: dict[str, str] = {}
+    calls: str = ""
+    decorators: str = ""
+    bases: str = ""
+    reads: str = ""
+    # Whether any call that is given SQL is a use.
+    is_given_sql: bool = False
+    # Whether a use may stand for all entries of a table beside it, as in a loop over scheduled tasks.
+    has_tables: bool = False
+
+    @property
+    def phrases(self) -> list[str]:
+        return [phrase.strip() for phrase in self.asked.split(",")]
+
+
+@cache
+def capabilities() -> list[Capability]:
+    table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return [Capability.model_validate(entry) for entry in table.values()]
+
+
+def uses_of(capability: Capability, path: str, facts: Facts, resolver: Resolver) -> list[Reference]:
+    """One for each line of a file."""
+    found = [*_as_written(capability, path, facts, resolver), *_of_libraries(capability, path, facts, resolver)]
+    by_line = {use.line: use for use in reversed(found)}
+    return [Reference(path, by_line[line]) for line in sorted(by_line)]
+
+
+def _as_written(capability: Capability, path: str, facts: Facts, resolver: Resolver) -> Iterator[Use]:
+    family = family_of(path)
+    patterns = {
+        "call": _compiled(capability.calls, family),
+        "decorator": _compiled(capability.decorators, family),
+        "base": _compiled(capability.bases, family),
+        "read": _compiled(capability.reads, family),
+    }
+    for use in facts.uses:
+        if capability.is_given_sql and use.sql and runs_sql(use):
+            yield use
+        elif use.kind in patterns and patterns[use.kind].match(use.name):
+            # What follows a call is one more link of the same use.
+            is_link = use.name.count("()") > 1
+            if not is_link and (use.kind != "call" or not resolver.resolve(path, use.line, use.name).known):
+                yield use
+
+
+def _of_libraries(capability: Capability, path: str, facts: Facts, resolver: Resolver) -> Iterator[Use]:
+    for module, members in capability.libraries.items():
+        imports = [
+            entry for entry in facts.imports if f"{entry.module.removeprefix('node:')}/".startswith(f"{module}/")
+        ]
+        if not imports:
+            continue
+        found = [use for use in facts.uses if _is_of_library(use, module, members, imports, path, resolver)]
+        # A module that does nothing else was imported for a call that is made in some other way.
+        if not found and members == _ANY_MEMBER:
+            found = [Use("read", module, imports[0].line, -1)]
+        yield from found
+
+
+def _is_of_library(use: Use, module: str, members: str, imports: list[Import], path: str, resolver: Resolver) -> bool:
+    if use.kind != "call" or "()" in use.name:
+        return False
+    wanted, is_bare = _compiled(members, ""), "." not in use.name
+    if members == _ANY_MEMBER:
+        may_be = any(use.name.partition(".")[0] in _names(entry) for entry in imports)
+    else:
+        # An import may rename a member.
+        may_be = is_bare or wanted.match(use.last) is not None
+    meant = _dotted(resolver.resolve(path, use.line, use.name).library) if may_be else ""
+    if meant in (_dotted(module), f"{_dotted(module)}.default") and _ITSELF in members:
+        return True
+    return meant.startswith(_dotted(module)) and wanted.match(meant.rpartition(".")[2]) is not None
+
+
+def _names(entry: Import) -> list[str]:
+    return [*entry.names, entry.alias, posixpath.basename(entry.module)]
+
+
+def _dotted(name: str) -> str:
+    return _SEPARATOR.sub(".", name.removeprefix("node:"))
+
+
+@lru_cache(maxsize=1000)
+def _compiled(globs: str, family: str) -> re.Pattern[str]:
+    own = (glob.rpartition(":") for glob in globs.split())
+    spelled = [one for language, _, glob in own if language in ("", family) for one in _expanded(glob)]
+    return re.compile("|".join(map(fnmatch.translate, spelled)) or "(?!)")
+
+
+def _expanded(glob: str) -> list[str]:
+    if not (choice := _CHOICE.search(glob)):
+        return [glob]
+    before, after = glob[: choice.start()], glob[choice.end() :]
+    return [one for option in choice[1].split(",") for one in _expanded(before + option + after)]

@@ -1,0 +1,218 @@
+import pytest
+
+from hybridflow.agents.core.checking import check
+
+CHANNELS = {
+    "channels/base.py": "class Channel:\n    def notify(self, text):\n        raise NotImplementedError\n",
+    "channels/chat.py": """
+        import requests
+        from .base import Channel
+
+        class Chat(Channel):
+            supports_markdown = True
+
+            def notify(self, text):
+                requests.post("https://chat.example", text)
+    """,
+    "channels/pager.py": """
+        from net import safe_request
+        from .base import Channel
+
+        class Pager(Channel):
+            supports_markdown = False
+
+            def notify(self, text):
+                safe_request(text)
+    """,
+    "channels/console.py": """
+        from .base import Channel
+
+        class Console(Channel):
+            supports_markdown = True
+
+            def notify(self, text):
+                print(text)
+    """,
+    "channels/quiet.py": "from .console import Console\n\nclass Quiet(Console):\n    pass\n",
+    "net.py": "from requests import get as load\n\ndef safe_request(url):\n    return load(url)\n",
+}
+ROUTES = {
+    "app.js": """
+        const app = express();
+        app.get("/api/notes", requireLogin, (req, res) => res.json([]));
+        app.delete("/api/notes/:id", requireLogin, requireAdmin, (req, res) => res.end());
+        app.get("/api/status", (req, res) => res.json({}));
+        app.post("/api/collect", (req, res) => { checkAuth(req, { skipAuth: true }); });
+        app.post("/login", (req, res) => res.end());
+        app.get("/api/lost", elsewhere.handler);
+    """
+}
+
+
+def ask(repo, prompt):
+    report, dropped = check(repo.analyse("explore", prompt, "inventory"), repo.codebase())
+    assert dropped == 0
+    return report.answer
+
+
+def places(answer, heading="The list"):
+    return sorted(place.place for claim in answer.claims if claim.heading == heading for place in claim.evidence)
+
+
+def test_the_subclasses_of_a_base_include_those_of_its_subclasses(make_repo):
+    answer = ask(make_repo(CHANNELS), "What channels do we have?")
+    assert answer.summary.startswith("4 subtypes of `Channel`")
+    assert places(answer) == [
+        "channels/chat.py:4",
+        "channels/console.py:3",
+        "channels/pager.py:4",
+        "channels/quiet.py:3",
+    ]
+    assert answer.certainty == "likely"
+
+
+def test_a_base_that_is_spelled_makes_the_list_sure(make_repo):
+    answer = ask(make_repo(CHANNELS), "every class that extends Console")
+    assert (answer.certainty, places(answer)) == ("sure", ["channels/quiet.py:3"])
+
+
+def test_a_condition_keeps_the_members_that_switch_it_on(make_repo):
+    answer = ask(make_repo(CHANNELS), "Which channels can render markdown?")
+    assert "2 of the 4 subtypes of `Channel` have `supports_markdown`" in answer.summary
+    assert places(answer) == ["channels/chat.py:5", "channels/console.py:4"]
+    assert places(answer, "The others") == ["channels/pager.py:4", "channels/quiet.py:3"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("Which channels make HTTP requests?", ["channels/chat.py:8", "channels/pager.py:8"]),
+        ("Which channels never make HTTP requests?", ["channels/console.py:3", "channels/quiet.py:3"]),
+    ],
+)
+def test_a_capability_is_a_condition_also_through_a_wrapper(make_repo, prompt, expected):
+    assert places(ask(make_repo(CHANNELS), prompt)) == expected
+
+
+def test_the_users_of_a_wrapper_stand_before_the_wrapper(make_repo):
+    answer = ask(make_repo(CHANNELS), "List every place that makes an outbound request")
+    assert places(answer) == ["channels/chat.py:8", "channels/pager.py:8"]
+    assert places(answer, "The wrappers") == ["net.py:4"]
+
+
+def test_processes_are_known_by_their_library_and_not_by_their_name(make_repo):
+    repo = make_repo(
+        {
+            "src/git.js": 'const { exec } = require("node:child_process");\nexec("git pull");\n/x/.exec("y");\n',
+            "src/ping.go": 'package src\n\nimport "os/exec"\n\nfunc Ping() { exec.Command("ping") }\n',
+            "src/zip.php": "<?php\nshell_exec('zip');\n",
+            "src/plugin.py": "exec(source)\n",
+            "scripts/release.py": "import subprocess\nsubprocess.run(['make'])\n",
+        }
+    )
+    answer = ask(repo, "Where do we shell out?")
+    assert places(answer) == ["src/git.js:2", "src/ping.go:5", "src/zip.php:2"]
+    assert places(answer, "In scripts and tools") == ["scripts/release.py:2"]
+
+
+def test_a_table_of_schedules_leads_to_each_task(make_repo):
+    repo = make_repo(
+        {
+            "settings.py": """
+                from celery.schedules import crontab
+                BEAT = [
+                    {"task": "shop.tasks.expire", "schedule": crontab(hour=1)},
+                    {"task": "shop.tasks.remind", "schedule": crontab(hour=2)},
+                ]
+            """,
+            "shop/tasks.py": "def expire():\n    pass\n\ndef remind():\n    pass\n\ndef other():\n    pass\n",
+        }
+    )
+    answer = ask(repo, "Which tasks run on a schedule?")
+    assert places(answer) == ["settings.py:3", "settings.py:4", "shop/tasks.py:1", "shop/tasks.py:4"]
+
+
+def test_the_calls_of_the_function_that_the_words_describe(make_repo):
+    repo = make_repo(
+        {
+            "hub.py": "class EventHub:\n    def broadcast(self, event):\n        pass\n\nhub = EventHub()\n",
+            "notes.py": "from hub import hub\n\ndef save(note):\n    hub.broadcast('saved')\n",
+            "tags.py": "from hub import hub\n\ndef rename(tag):\n    hub.broadcast('renamed')\n",
+            "radio.py": "class Radio:\n    def broadcast(self):\n        pass\n\nRadio().broadcast()\n",
+            "loose.py": "def relay(target):\n    target.broadcast(1)\n",
+        }
+    )
+    answer = ask(repo, "List every place that publishes an event")
+    assert "2 calls of `EventHub.broadcast`" in answer.summary
+    assert places(answer) == ["notes.py:4", "tags.py:4"]
+    assert [place.place for gap in answer.unfollowed for place in gap.evidence] == ["loose.py:2"]
+
+
+def test_each_entry_of_a_registry_leads_to_its_code(make_repo):
+    modules = {f"io/{name}.py": "def convert():\n    pass\n" for name in ("csv", "xml", "ini", "draft")}
+    registry = "from . import csv, ini, xml\nFORMATS = {\n    'csv': csv,\n    'xml': xml,\n    'ini': ini,\n}\n"
+    answer = ask(make_repo(modules | {"io/__init__.py": registry}), "What formats are there?")
+    assert [claim.evidence[0].path for claim in answer.claims[:3]] == ["io/csv.py", "io/xml.py", "io/ini.py"]
+
+
+def test_open_routes_include_a_waived_check_and_name_what_was_not_followed(make_repo):
+    answer = ask(make_repo(ROUTES), "Which routes under /api need no login?")
+    assert places(answer) == ["app.js:4", "app.js:5"]
+    assert [place.place for gap in answer.unfollowed for place in gap.evidence] == ["app.js:7"]
+    assert answer.certainty == "likely"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "lines", "certainty"),
+    [
+        ("List all endpoints", [2, 3, 4, 5, 6, 7], "sure"),
+        ("List all POST routes", [5, 6], "sure"),
+        ("Which endpoints are admin only?", [3], "likely"),
+        ("Which endpoints require authentication?", [2, 3], "likely"),
+        ("every endpoint where someone can sign in", [6], "likely"),
+    ],
+)
+def test_routes_are_chosen_by_method_guard_or_word(make_repo, prompt, lines, certainty):
+    answer = ask(make_repo(ROUTES), prompt)
+    assert (places(answer), answer.certainty) == ([f"app.js:{line}" for line in lines], certainty)
+
+
+def test_a_procedure_is_guarded_by_the_builder_that_its_own_is_made_from(make_repo):
+    repo = make_repo(
+        {
+            "trpc.ts": """
+                export const publicProcedure = t.procedure;
+                export const memberProcedure = t.procedure.use(() => { throw new TRPCError({ code: "UNAUTHORIZED" }); });
+                export const teamProcedure = memberProcedure.use(loadTeam);
+            """,
+            "teams.ts": """
+                import { publicProcedure, teamProcedure } from "./trpc";
+                export const teams = router({
+                  rename: teamProcedure.input(shape).mutation(() => 1),
+                  count: publicProcedure.query(() => 2),
+                });
+            """,
+        }
+    )
+    assert places(ask(repo, "Which procedures can be called without logging in?")) == ["teams.ts:4"]
+
+
+def test_a_language_that_is_not_parsed_still_has_folders(make_repo):
+    repo = make_repo({f"app/agents/{name}_agent.rb": "class Agent\n  def check\n  end\nend\n" for name in "abc"})
+    assert ask(repo, "What agents are there?").summary.startswith("3 files in `app/agents/`")
+
+
+def test_a_word_that_the_repository_lacks_is_not_passed_over(make_repo):
+    assert ask(make_repo(ROUTES), "Which endpoints involve zebras?") is None
+
+
+def test_markers_in_comments_are_listed(make_repo):
+    answer = ask(make_repo({"a.py": "# TODO: tidy\nx = 1\n# FIXME soon\n"}), "Find all TODO and FIXME comments")
+    assert places(answer) == ["a.py:1", "a.py:3"]
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Which endpoints need no login?", "list all", "Which zebras juggle?", "which " * 9000]
+)
+def test_nothing_is_invented(make_repo, prompt):
+    assert ask(make_repo({"sums.py": "def total(a, b):\n    return a + b\n"}), prompt) is None
