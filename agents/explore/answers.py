@@ -6,11 +6,17 @@ from ...codebase.codebase import Codebase
 from ...routing.kinds import RequestKind
 from ..core.request import Request
 from ..core.results import Answer
+from .assess import assess
+from .impact import impact
 from .inventory import inventory
+from .upgrade import upgrade
 
 # Each gives None when it has nothing better than the likely files. Plan answers a request for a change.
 ANSWERS: dict[RequestKind, Callable[[Request, Codebase], Answer | None]] = {
+    "assess": assess,
+    "impact": impact,
     "inventory": inventory,
+    "upgrade": upgrade,
 }
 
 

@@ -21,23 +21,49 @@ _BY_ROLE: dict[Role, Layer] = {
 _API_DOCUMENT = re.compile(r"(?i)(openapi|swagger|(^|/)spec\.)[^/]*(json|ya?ml)$|\.(proto|graphql)$")
 _CLIENT = re.compile(
     r"\.(vue|svelte|astro|[jt]sx)$"
-    r"|(^|/)(frontend|client|webapp|web|ui|src-ui|static|assets|resources|public)/(?!(.*/)?api/).*\.[cm]?[jt]s$"
+    r"|(^|/)(frontend|client|webapp|web|ui|src-ui|static|assets|resources|public)/(?!(.*/)?(app|pages|server)/api/).*\.[cm]?[jt]s$"
 )
 _API = re.compile(
     r"(?i)(^|[/._-])(api|routes?|routers?|views?|handlers?|endpoints?|urls|dtos?|forms?|seriali[sz]ers?)[/.]"
-    r"|controllers?[/.]"
+    r"|controllers?[/.]|/Http/"
 )
 _STORAGE = re.compile(r"(?i)(^|[/._-])(db|database|storage|store|repos?|repositor(y|ies)|queries)[/.]|\.(sql|prisma)$")
+_SETTINGS = re.compile(r"(?i)(^|/)(config|settings)(/[^/]*$|\.)")
+_SUPPORTS_TESTS = re.compile(
+    r"(?i)(^|/)(test|testing|testutils?|mocks?|fixtures|e2e|database/factories)/|\.(stories|cy|e2e-spec)\.\w+$"
+)
+_NAMED_FOR_A_LOCALE = re.compile(r"(^|/)([a-z]{2,3}[-_][A-Z]\w{1,3}|(intl|messages)/[a-z]{2})\.(json|ya?ml)$")
+_NUMBERED_SQL = re.compile(r"(^|/)(V?\d+_[^/]*|migrat\w+/.*)\.sql$")
+_EXAMPLES = re.compile(r"(^|/)examples?/")
+_READ_BY_A_TOOL = re.compile(r"(?i)config|settings|package|composer|manifest|schema|rc\.json$")
 
 
 def layer_of(path: str) -> Layer:
     role = role_of(path)
     if role != "test" and _API_DOCUMENT.search(path):
         return "API"
+    if _SUPPORTS_TESTS.search(path):
+        return "tests"
     if role in _BY_ROLE:
         return _BY_ROLE[role]
     if _CLIENT.search(path):
         return "clients"
     if holds_models(path) or _STORAGE.search(path):
         return "storage"
-    return "API" if _API.search(path) else "code"
+    if _API.search(path):
+        return "API"
+    return "configuration" if _SETTINGS.search(path) else "code"
+
+
+def is_translation(path: str) -> bool:
+    return role_of(path) == "translation" or _NAMED_FOR_A_LOCALE.search(path) is not None
+
+
+def is_migration(path: str) -> bool:
+    return role_of(path) == "migration" or _NUMBERED_SQL.search(path) is not None
+
+
+def is_sample(path: str) -> bool:
+    """Whether a file shows how something is used, or holds data that is not the program's settings."""
+    is_data = path.endswith(".json") and path.count("/") > 1 and layer_of(path) != "API"
+    return _EXAMPLES.search(path) is not None or (is_data and not _READ_BY_A_TOOL.search(path))

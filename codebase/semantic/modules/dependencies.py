@@ -13,6 +13,10 @@ from .manifests import Manifests, Table, items, string, strings, table, value
 
 # A Gradle build is a program, so only its usual forms are read: `"group:name:1.0"` and `id "name" version "1.0"`.
 _GRADLE = re.compile(r"""["':](?P<name>[\w.-]+)(?:(?::|["']\)? version ["'])(?P<version>\d[\w.+-]*)|(?=["']))""")
+_GEM = re.compile(
+    r"""^[ \t]*(?:gem|\w+\.add_\w*dependency)[ (]+["'](?P<name>[\w.-]+)["'](?:, *["'](?P<version>[^"'\n]+)["'])?""",
+    re.MULTILINE,
+)
 
 
 class Dependency(NamedTuple):
@@ -92,6 +96,10 @@ def _gradle(text: str) -> Iterator[Dependency]:
     return (Dependency(match["name"], match["version"] or "") for line in lines for match in _GRADLE.finditer(line))
 
 
+def _gemfile(text: str) -> Iterator[Dependency]:
+    return (Dependency(match["name"], match["version"] or "") for match in _GEM.finditer(text))
+
+
 def _fields(*names: str) -> Callable[[Table], Iterator[Dependency]]:
     return lambda data: _versions(*(table(data, name) for name in names))
 
@@ -113,7 +121,10 @@ _FROM_DATA: dict[str, Callable[[Table], Iterator[Dependency]]] = {
     "Cargo.toml": lambda data: _versions(*cargo_tables(data)),
 }
 _FROM_TEXT: dict[str, Callable[[str], Iterator[Dependency]]] = {
-    "requirements*.txt": lambda text: _requirements(text.split("\n")),
+    **dict.fromkeys(
+        ("*requirements*.txt", "*requirements*.in", "constraints*.txt"), lambda text: _requirements(text.split("\n"))
+    ),
+    **dict.fromkeys(("Gemfile", "*.gemspec"), _gemfile),
     "setup.py": _setup_py,
     "pom.xml": _pom,
     "build.gradle*": _gradle,
@@ -125,7 +136,7 @@ def dependencies(manifests: Manifests, path: str) -> list[Dependency] | None:
     if from_data := _FROM_DATA.get(name_of(path)):
         return None if manifests.problem(path) else list(from_data(manifests.read(path)))
     for pattern, from_text in _FROM_TEXT.items():
-        if fnmatchcase(name_of(path), pattern):
+        if fnmatchcase(path if "requirements" in pattern else name_of(path), pattern):
             try:
                 return list(from_text(manifests.contents.text(path)))
             except (SyntaxError, ValueError, RecursionError, MemoryError):

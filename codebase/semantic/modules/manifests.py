@@ -110,6 +110,7 @@ _FORMATS: dict[str, tuple[str, Callable[[str], object]]] = {
     "json": ("JSON", _json),
     "toml": ("TOML", tomllib.loads),
     "Pipfile": ("TOML", tomllib.loads),
+    "lock": ("JSON", json.loads),
     "yaml": ("YAML", _yaml),
     "cfg": ("INI", _ini),
     "mod": ("go.mod syntax", _go_directives),

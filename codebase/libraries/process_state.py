@@ -1,0 +1,92 @@
+"""How code keeps something in one process or on one machine, where a second instance would not see it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..files.families import family_of
+from ..files.lines import LONGEST_LINE, enclosing, indentation, is_comment
+
+MEMORY, CONNECTIONS, LOCKS = "In memory", "Open connections", "Locks"
+# By kind of state, text that shows it.
+MARKERS = {
+    CONNECTIONS: (
+        "websocket.Upgrader, websocket.Accept(, new WebSocketServer(, new WebSocket.Server(, @WebSocketGateway, "
+        'require("socket.io"), from "socket.io", from \'socket.io\', SocketIO(, InMemoryChannelLayer, text/event-stream'
+    ),
+    "Caches and sessions": (
+        "LocMemCache, MemoryStore, memory://, new LRUCache, new NodeCache, TTLCache(, cache.New(, lru.New, "
+        "SimpleCache, new RateLimiterMemory, new RateLimiter(, rate.NewLimiter(, NewFilesystemStore(, "
+        "FileBasedCache, :memory_store, hub.New(, "
+        "'CACHE_DRIVER', 'CACHE_STORE', 'SESSION_DRIVER', 'QUEUE_CONNECTION'"
+    ),
+    "Timers and schedulers": (
+        "cron.New(, gocron.New, time.NewTicker(, time.Tick(, setInterval(, new Cron(, new CronJob(, cron.schedule(, "
+        "@Cron(, @Interval(, @Scheduled(, BackgroundScheduler(, AsyncIOScheduler(, threading.Timer(, threading.Thread, "
+        "repeat_every(, Rufus::Scheduler, DispatchEvery(, DispatchCron(, ->daily(, ->hourly("
+    ),
+    LOCKS: "sync.Mutex, sync.RWMutex, threading.Lock(, threading.RLock(, asyncio.Lock(, new Mutex(, FileLock(, flock(",
+    "Local files": (
+        "os.WriteFile(, os.Create(, SaveUploadedFile(, fs.writeFile, fs.promises.writeFile, createWriteStream(, "
+        ".write_bytes(, FileSystemStorage, MEDIA_ROOT =, file_put_contents(, move_uploaded_file(, shutil.copyfileobj("
+    ),
+}
+_EMPTY_COLLECTION = {
+    "python": re.compile(
+        r"(?:self\.)?(?P<name>\w+)(?:: [^=]+)? = "
+        r"(?:\{\}|\[\]|(?:\w+\.)?(?:dict|set|list|defaultdict|deque|OrderedDict|Queue|\w*Cache)\()"
+    ),
+    "javascript": re.compile(
+        r"(?:\w+ )*(?:this\.)?#?(?P<name>\w+)(?:: [^=]+)? = (?:\{ ?\}|\[\]|new \w*(?:Map|Set|Cache)\b)"
+    ),
+    "go": re.compile(r"(?:var )?(?P<name>\w+) +(?:= *)?(?:make\()?\*?(?:map\[|[\w.]*(?:Map|Cache)\b(?!\()|chan )"),
+    "java": re.compile(r".* (?P<name>\w+) = new (?:Concurrent)?Hash(?:Map|Set)"),
+}
+_CHANGE = (
+    r"\b{0}(?:\[[^\]]+\] ?(?:=(?!=)|\+[+=])|\.(?:set|add|push|append|put|setdefault|Store|LoadOrStore)\()|\b{0} <- "
+)
+_OPENS_A_CLASS = re.compile(r"(?:\w+ )*(?:class|type) (\w+)")
+_OPENS_A_CONSTRUCTOR = re.compile(r"\s*(?:def __init__|constructor)\(")
+# A class of such a name is made once, and so is one that guards its fields with a lock.
+_LONG_LIVED = re.compile(
+    r"(?i)(service|srv|server|gateway|manager|registry|store|hub|cache|api|handler|broker|pool|queue|scheduler|limiter"
+    r"|tracker|bus|middleware|worker|thread)$"
+)
+
+
+class State(NamedTuple):
+    kind: str
+    line: int
+    # The variable that holds it, if there is one.
+    name: str = ""
+
+
+def state_in(path: str, lines: list[str]) -> Iterator[State]:
+    text = "\n".join(lines)
+    present = [(kind, marker) for kind, markers in MARKERS.items() for marker in markers.split(", ") if marker in text]
+    has_a_lock = any(kind == LOCKS for kind, _ in present)
+    collection = _EMPTY_COLLECTION.get(family_of(path))
+    for number, line in enumerate(lines, start=1):
+        kind = next((kind for kind, marker in present if marker in line), "")
+        match = collection.match(line, indentation(line), LONGEST_LINE) if collection else None
+        if match and _outlives_a_request(lines, number, has_a_lock) and _is_changed(match, lines):
+            yield State(MEMORY, number, match["name"])
+        elif kind and not is_comment(line, path):
+            yield State(kind, number)
+
+
+def _outlives_a_request(lines: list[str], line: int, has_a_lock: bool) -> bool:
+    around = [text for text in enclosing(lines, line) if not text.startswith("var (")]
+    if around and _OPENS_A_CONSTRUCTOR.match(around[0]) and lines[line - 1].lstrip().startswith(("self.", "this.")):
+        around = around[1:]
+    owner = _OPENS_A_CLASS.match(around[0]) if around else None
+    return not around or bool(owner and (has_a_lock or "static " in lines[line - 1] or _LONG_LIVED.search(owner[1])))
+
+
+def _is_changed(declaration: re.Match[str], lines: list[str]) -> bool:
+    """A table that is filled at the top of its file is the same in every process. An object's map always changes."""
+    name = declaration["name"]
+    if declaration.start() and not declaration[0].endswith(("[]", "list(")) and "= map[" not in declaration[0]:
+        return True
+    change = re.compile(_CHANGE.format(re.escape(name)))
+    return any(name in text and indentation(text) and change.search(text, 0, LONGEST_LINE) for text in lines)
