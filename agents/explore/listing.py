@@ -24,7 +24,7 @@ ASIDES = {
     "translation": "translation file",
     "tests": "test file",
 }
-_QUOTED_IN_ALL, _QUOTED_IN_A_PART, _FILES_IN_ALL, _FEWEST_FILES = 36, 12, 24, 4
+_QUOTED_IN_ALL, _QUOTED_IN_A_PART, _FILES_IN_ALL, _FEWEST_FILES = 36, 12, 18, 3
 _ASIDES_SHOWN, _HOLDERS_SHOWN, _FOLDERS_SHOWN, _FOLDER_DEPTH = 3, 6, 4, 3
 
 
@@ -74,6 +74,8 @@ def holders_of(lines: Lines, codebase: Codebase, most: int = _HOLDERS_SHOWN) -> 
 
 def folders_of(paths: Iterable[str]) -> str:
     folders = Counter("/".join(posixpath.dirname(path).split("/")[:_FOLDER_DEPTH]) or "." for path in paths)
+    if len(folders) == 1:
+        return code(f"{next(iter(folders))}/")
     return listed((f"{code(folder + '/')} ({count})" for folder, count in folders.most_common()), _FOLDERS_SHOWN)
 
 

@@ -21,7 +21,7 @@ _BY_ROLE: dict[Role, Layer] = {
 _API_DOCUMENT = re.compile(r"(?i)(openapi|swagger|(^|/)spec\.)[^/]*(json|ya?ml)$|\.(proto|graphql)$")
 _CLIENT = re.compile(
     r"\.(vue|svelte|astro|[jt]sx)$"
-    r"|(^|/)(frontend|client|webapp|web|ui|src-ui|static|assets|resources|public)/(?!(.*/)?(app|pages|server)/api/).*\.[cm]?[jt]s$"
+    r"|(^|/)(frontend|client|webapp|web|ui|src-ui|components|static|assets|resources|public)/(?!(.*/)?(app|pages|server)/api/).*\.[cm]?[jt]s$"
 )
 _API = re.compile(
     r"(?i)(^|[/._-])(api|routes?|routers?|views?|handlers?|endpoints?|urls|dtos?|forms?|seriali[sz]ers?)[/.]"
@@ -48,7 +48,7 @@ def layer_of(path: str) -> Layer:
         return _BY_ROLE[role]
     if _CLIENT.search(path):
         return "clients"
-    if holds_models(path) or _STORAGE.search(path):
+    if (holds_models(path) or _STORAGE.search(path)) and "controller" not in path.lower():
         return "storage"
     if _API.search(path):
         return "API"
@@ -66,4 +66,4 @@ def is_migration(path: str) -> bool:
 def is_sample(path: str) -> bool:
     """Whether a file shows how something is used, or holds data that is not the program's settings."""
     is_data = path.endswith(".json") and path.count("/") > 1 and layer_of(path) != "API"
-    return _EXAMPLES.search(path) is not None or (is_data and not _READ_BY_A_TOOL.search(path))
+    return _EXAMPLES.search(path) is not None or (is_data and not _READ_BY_A_TOOL.search(path.rpartition("/")[2]))

@@ -19,8 +19,10 @@ class Backend(NamedTuple):
     def is_named_in(self, text: str) -> bool:
         return _naming(self.names).search(words.spaced(text)) is not None or bool(_naming(self.names).search(text))
 
-    def dialect_in(self, text: str) -> list[str]:
-        return [marker for marker in self.dialect if marker in text]
+    @property
+    def in_dialect(self) -> re.Pattern[str]:
+        """It matches whole words only."""
+        return re.compile("|".join(re.sub(r"^(?=\w)|(?<=\w)$", r"\\b", re.escape(marker)) for marker in self.dialect))
 
 
 @cache
@@ -45,9 +47,9 @@ BACKENDS = (
         DATABASE,
         "SQLite | libsql, aiosqlite | PRAGMA, AUTOINCREMENT, INSERT OR REPLACE, INSERT OR IGNORE, julianday(, VACUUM, "
         "datetime('now', USING fts5, COLLATE NOCASE",
-        "PostgreSQL | postgres, pgsql, pg, psql, psycopg, pgx, pq, asyncpg | ILIKE, jsonb, JSONB, tsvector, tsquery, "
-        "DISTINCT ON, ::text, ::int, ::date, ::uuid, ::interval, RETURNING, ANY($, date_trunc(, SKIP LOCKED, plpgsql, "
-        "bigserial, timestamptz, array_agg(",
+        "PostgreSQL | postgres, pgsql, pg, psql, psycopg, pgx, pq, asyncpg | ILIKE, jsonb, JSONB, tsvector, "
+        "to_tsvector, DISTINCT ON, ::text, ::int, ::date, ::uuid, ::interval, RETURNING, ANY($, date_trunc(, "
+        "SKIP LOCKED, plpgsql, bigserial, timestamptz, array_agg(",
         "MySQL | mariadb, pymysql, mysqlclient, mysqli | ON DUPLICATE KEY, AUTO_INCREMENT, INSERT IGNORE, utf8mb4, "
         "InnoDB, GROUP_CONCAT(, DATE_FORMAT(, DATE_SUB(, FULLTEXT, AGAINST(, AGAINST (, IFNULL(, IF(",
         "SQL Server | mssql, sqlsrv",

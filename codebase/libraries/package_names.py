@@ -13,6 +13,8 @@ _MANIFESTS = {
     "java": "pom.xml build.gradle build.gradle.kts",
     "ruby": "Gemfile *.gemspec",
 }
+# The ecosystem whose packages templates and style sheets can load.
+IN_PAGES = "javascript"
 _MANIFEST = re.compile(
     "|".join(f"(?P<{name}>{'|'.join(map(translate, patterns.split()))})" for name, patterns in _MANIFESTS.items())
 )

@@ -12,7 +12,8 @@ MEMORY, CONNECTIONS, LOCKS = "In memory", "Open connections", "Locks"
 MARKERS = {
     CONNECTIONS: (
         "websocket.Upgrader, websocket.Accept(, new WebSocketServer(, new WebSocket.Server(, @WebSocketGateway, "
-        'require("socket.io"), from "socket.io", from \'socket.io\', SocketIO(, InMemoryChannelLayer, text/event-stream'
+        'require("socket.io"), from "socket.io", from \'socket.io\', = SocketIO(, InMemoryChannelLayer, '
+        "text/event-stream"
     ),
     "Caches and sessions": (
         "LocMemCache, MemoryStore, memory://, new LRUCache, new NodeCache, TTLCache(, cache.New(, lru.New, "
@@ -22,8 +23,8 @@ MARKERS = {
     ),
     "Timers and schedulers": (
         "cron.New(, gocron.New, time.NewTicker(, time.Tick(, setInterval(, new Cron(, new CronJob(, cron.schedule(, "
-        "@Cron(, @Interval(, @Scheduled(, BackgroundScheduler(, AsyncIOScheduler(, threading.Timer(, threading.Thread, "
-        "repeat_every(, Rufus::Scheduler, DispatchEvery(, DispatchCron(, ->daily(, ->hourly("
+        "@Cron(, @Interval(, @Scheduled(, BackgroundScheduler(, AsyncIOScheduler(, threading.Timer(, "
+        "(threading.Thread), repeat_every(, Rufus::Scheduler, DispatchEvery(, DispatchCron(, ->daily(, ->hourly("
     ),
     LOCKS: "sync.Mutex, sync.RWMutex, threading.Lock(, threading.RLock(, asyncio.Lock(, new Mutex(, FileLock(, flock(",
     "Local files": (
@@ -45,6 +46,7 @@ _EMPTY_COLLECTION = {
 _CHANGE = (
     r"\b{0}(?:\[[^\]]+\] ?(?:=(?!=)|\+[+=])|\.(?:set|add|push|append|put|setdefault|Store|LoadOrStore)\()|\b{0} <- "
 )
+_IN_A_BROWSER = re.compile(r"(?<![\w.])(?:window\.\w|document\.(?:query|getElement)|localStorage\.)")
 _OPENS_A_CLASS = re.compile(r"(?:\w+ )*(?:class|type) (\w+)")
 _OPENS_A_CONSTRUCTOR = re.compile(r"\s*(?:def __init__|constructor)\(")
 # A class of such a name is made once, and so is one that guards its fields with a lock.
@@ -63,6 +65,8 @@ class State(NamedTuple):
 
 def state_in(path: str, lines: list[str]) -> Iterator[State]:
     text = "\n".join(lines)
+    if family_of(path) == "javascript" and _IN_A_BROWSER.search(text):
+        return
     present = [(kind, marker) for kind, markers in MARKERS.items() for marker in markers.split(", ") if marker in text]
     has_a_lock = any(kind == LOCKS for kind, _ in present)
     collection = _EMPTY_COLLECTION.get(family_of(path))

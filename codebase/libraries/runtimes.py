@@ -25,7 +25,7 @@ RUNTIMES = {
     "python": Runtime(
         "Python",
         ("python", "python3", "cpython"),
-        r"python(?:_requires)?|target-version|basepython",
+        "(?:requires-)?python|python_requires|target-version",
         (".python-version", "runtime.txt"),
         ("version_info",),
     ),
@@ -58,26 +58,26 @@ _DECLARING_FILES = (
     re.compile(r"(?i)(docker|container)file[^/]*$|compose[^/]*\.ya?ml$"),
     re.compile(r"^\.[\w-]+/.*\.(ya?ml|json)$|^[^/]*\.(ya?ml|toml|ini|neon|dist|nix)$|(^|/)(Makefile|Jenkinsfile)$"),
 )
-_BETWEEN = r"""(?:[-_. ]?versions?)?["'\]]?[ :=>@-]*[\["' ]*(?:go|py|v)?"""
-_VERSION = r"(?P<version>[<>=~^]* ?\d+(?:\.[\dx]+)*)(?![\w/])"
+_VERSION = r"""[\["' ]*(?:go|py|v)?(?P<version>[<>=~^]* ?\d+(?:\.[\dx]+)*)(?![\w/])"""
+# The forms in which a version follows its key: an entry, a variable, and an image's tag.
+_FORMS = (
+    r"""(?:^[\s-]*|["'<](?:maven\.)?)(?:{keys})["']?(?: *[:=>]| )""",
+    r"""(?<![a-z])(?:{keys})(?:[-_.]?\w+)??[-_.]?versions?["']? *[:=> ]""",
+    r"""(?:FROM|image"?:) .*?(?<![a-z])(?:{keys})(?:[:-]|(?=\d\.))""",
+)
 
 
 def runtime_lines(name: str, codebase: Contents) -> list[tuple[Evidence, str]]:
     """Each line with the version that it gives."""
     runtime = RUNTIMES[name]
-    pattern = re.compile(
-        rf"(?i)(?<![\w@])(?<!setup-)(?<!types/)(?<!\w-(?=\w+[\" =]+[v^~\d]))(?:{runtime.keys}){_BETWEEN}{_VERSION}"
-    )
-    required = re.compile(rf"(?i)requires-{name}{_BETWEEN}{_VERSION}")
+    forms = "|".join(form.replace("{keys}", runtime.keys) for form in _FORMS)
+    pattern = re.compile(f"(?i)(?:{forms}){_VERSION}")
     paths = sorted((path for path in codebase.files if role_of(path) not in ("test", "generated")), key=_depth)
     found: list[tuple[Evidence, str]] = []
     for path in dict.fromkeys(path for kind in _DECLARING_FILES for path in paths if kind.search(path)):
-        is_only_that = path.rpartition("/")[2] in runtime.files
+        own = re.compile(_VERSION) if path.rpartition("/")[2] in runtime.files else pattern
         for number, text in enumerate(codebase.lines(path), start=1):
-            if is_comment(text, path) or "lock" in path:
-                continue
-            text = text[:LONGEST_LINE]
-            if match := re.search(_VERSION, text) if is_only_that else required.search(text) or pattern.search(text):
+            if not is_comment(text, path) and (match := own.search(text, 0, LONGEST_LINE)):
                 found.append((codebase.evidence(path, number), match["version"].strip()))
     return found
 

@@ -20,7 +20,7 @@ def assess(request: Request, codebase: Codebase) -> Answer | None:
 
 
 def _nearest(request: Request, codebase: Codebase) -> Answer | None:
-    matches = [match for match in request.focus.matches if not listing.aside_of(match.path, codebase)]
+    matches = [match for match in request.focus.sources if not listing.aside_of(match.path, codebase)]
     places = {match.path: place for match in matches[:_FILES_SHOWN] if (place := match.file.evidence) and place.quote}
     if not places:
         return None

@@ -3,12 +3,13 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.layers import is_migration, layer_of
-from ....codebase.files.roles import role_of
+from ....codebase.files.roles import is_script, role_of
 from ....codebase.libraries.backends import BACKENDS, DATABASE, Backend
 from ....codebase.libraries.pins import pins_in
 from ....codebase.search.usages import lines_with
@@ -23,7 +24,7 @@ _TIED = r"(?:tied to|coupled to|assumes?|assuming|hard-?(?:coded|wired)(?: to| f
 _TIED_TO = re.compile(rf"(?i)\b{_TIED} (?:the |an? )?[`'\"]?([A-Za-z][\w-]+)")
 _IS_LEFT = re.compile(rf"(?i)\b(?:{_TIED}|from|off|instead of|rather than|replac\w+|drop\w*|without|rid of|swap\w*)$")
 _ANYTHING = re.compile("")
-_FILES_SHOWN, _BESIDE_SHOWN, _PINS_SHOWN, _WORDS_BEFORE = 12, 4, 4, 3
+_FILES_SHOWN, _BESIDE_SHOWN, _MARKERS_SHOWN, _WORDS_BEFORE = 10, 4, 8, 3
 # A word that more source files have is no choice, but the application's own subject.
 _COMMON = 60
 
@@ -95,11 +96,11 @@ def _ties(backend: Backend, codebase: Codebase) -> Ties:
         if role_of(path) != "other" and backend.is_named_in(text[:200]):
             found.append((path, line))
     if backend.dialect and _pins(backend, codebase) + found:
-        pattern = re.compile("|".join(map(re.escape, backend.dialect)))
+        pattern = backend.in_dialect
         for path, line in lines_with(codebase, pattern, [marker for marker in backend.dialect if marker[0] != ":"]):
             if role_of(path) in ("source", "migration"):
                 found.append((path, line))
-                dialect.update(backend.dialect_in(codebase.lines(path)[line - 1]))
+                dialect.update(pattern.findall(codebase.lines(path)[line - 1]))
     return Ties(backend, by_file(sorted(found)), dialect)
 
 
@@ -113,38 +114,70 @@ def _answer(today: Ties, others: list[Ties], named: list[Backend], focus: Focus,
     backend, pinned = today.backend, by_file(_pins(today.backend, codebase))
     used, asides = listing.split({path: own for path, own in today.lines.items() if path not in pinned}, codebase)
     used = _ranked(used, backend.title, focus)
-    claims = _file_claims(f"Tied to {backend.title}", used, codebase)
-    if today.dialect:
-        counts = listed((f"{code(marker.strip('( '))} ({count})" for marker, count in today.dialect.most_common()), 8)
-        claims.append(Claim(heading=f"Tied to {backend.title}", text=f"Its own SQL: {counts}.", evidence=[]))
-    if backend.purpose == DATABASE and (migrations := list(filter(is_migration, codebase.files))):
+    in_code = {path: lines for path, lines in used.items() if _is_code(path)}
+    around = {path: lines for path, lines in used.items() if path not in in_code}
+    migrations = list(filter(is_migration, codebase.files)) if backend.purpose == DATABASE else []
+    if migrations:
         asides.pop("migration", None)
-        claims.append(_migrations(migrations, today, codebase))
-    claims += listing.file_claims("Packages", pinned, codebase, _PINS_SHOWN, quotes=True)
-    rivals = {other.backend: listing.split(other.lines, codebase)[0] for other in others}
-    rivals = {other: lines for other, lines in rivals.items() if other in named or _pins(other, codebase)}
-    for other, lines in rivals.items():
-        shown = dict(list(_ranked(lines, other.title, focus).items())[:_BESIDE_SHOWN])
-        text = f"{other.title}, on {size_of(lines)}:"
-        claims.append(Claim(heading="Already here", text=text, evidence=evidence_of(shown, codebase)))
-    start = f", starting with {code(next(iter(used)))}" if used else ""
-    already = f"; {listed(other.title for other in rivals)} can be found here already" if rivals else ""
+    rivals = [other for other in others if other.backend in named or _pins(other.backend, codebase)]
+    claims = [
+        *_file_claims(f"Tied to {backend.title}", in_code, codebase),
+        *_dialect(today),
+        *listing.file_claims("Reaches it through that code", _callers(in_code, codebase), codebase, _BESIDE_SHOWN),
+        *_migrations(migrations, today, codebase),
+        *listing.file_claims("Packages", pinned, codebase, _BESIDE_SHOWN, quotes=True),
+        *listing.file_claims("Settings, deployment and scripts", around, codebase, _BESIDE_SHOWN),
+        *(_rival(other, focus, codebase) for other in rivals),
+        *listing.aside_claims(asides, codebase),
+    ]
+    parts = [f"{backend.title} is named or assumed on {size_of(used)}"]
+    parts += [f", starting with {code(path)}" for path in [*in_code, *around][:1]]
+    if migrations:
+        parts.append(
+            f"; the schema's history is {counted(len(migrations), 'file')} in {listing.folders_of(migrations)}"
+        )
+    if installed := listed(
+        other.backend.title for other in rivals if other.backend in named and _pins(other.backend, codebase)
+    ):
+        parts.append(f"; there is a package for {installed} already")
+    unnamed = Observation(text=f"Code that relies on how {backend.title} behaves without naming it.", evidence=[])
     return Answer(
-        summary=f"{backend.title} is named or assumed on {size_of(used)}{start}{already}.",
-        certainty="likely",
-        claims=[*claims, *listing.aside_claims(asides, codebase)],
-        unfollowed=[
-            Observation(text=f"Code that relies on how {backend.title} behaves without naming it.", evidence=[])
-        ],
-        is_exhaustive=len(used) > _BESIDE_SHOWN,
+        summary="".join(parts) + ".", certainty="likely", claims=claims, unfollowed=[unnamed], is_exhaustive=True
     )
 
 
-def _migrations(paths: list[str], today: Ties, codebase: Codebase) -> Claim:
-    tied = {path: today.lines[path][:1] for path in reversed(paths) if path in today.lines}
-    text = f"{counted(len(paths), 'file')} in {listing.folders_of(paths)}."
-    text += f" {len(tied)} of them name it or use its own SQL, such as" if tied else ""
-    return Claim(heading="Migrations", text=text, evidence=evidence_of(dict(list(tied.items())[:1]), codebase))
+def _is_code(path: str) -> bool:
+    return role_of(path) == "source" and not path.endswith(".sh")
+
+
+def _dialect(today: Ties) -> Iterator[Claim]:
+    counts = [f"{code(marker.strip('( '))} ({count})" for marker, count in today.dialect.most_common()]
+    if counts:
+        text = f"Its own SQL: {listed(counts, _MARKERS_SHOWN)}."
+        yield Claim(heading=f"Tied to {today.backend.title}", text=text, evidence=[])
+
+
+def _rival(other: Ties, focus: Focus, codebase: Codebase) -> Claim:
+    lines = _ranked(listing.split(other.lines, codebase)[0], other.backend.title, focus)
+    shown = {path: own[:1] for path, own in list(lines.items())[:_BESIDE_SHOWN]}
+    text = f"{other.backend.title}, on {size_of(lines)}:"
+    return Claim(heading="Alternatives that the code names", text=text, evidence=evidence_of(shown, codebase))
+
+
+def _callers(tied: Lines, codebase: Codebase) -> Lines:
+    """Where a few functions wrap it, their callers are written for it too, without naming it."""
+    holders = ((path, codebase.outline(path).symbol_at(line)) for path, lines in tied.items() for line in lines)
+    wrappers = list(dict.fromkeys((path, symbol) for path, symbol in holders if symbol and symbol.kind == "function"))
+    users = (user for path, symbol in wrappers for user in codebase.uses.users(path, symbol) if user.path not in tied)
+    few = users if len(wrappers) <= _BESIDE_SHOWN else ()
+    return listing.split(by_file((user.path, user.use.line) for user in few), codebase)[0]
+
+
+def _migrations(paths: list[str], today: Ties, codebase: Codebase) -> Iterator[Claim]:
+    if tied := [path for path in paths if path in today.lines]:
+        text = f"{len(tied)} of {len(paths)} name it or use its own SQL, such as"
+        last = {tied[-1]: today.lines[tied[-1]][:1]}
+        yield Claim(heading="Migrations", text=text, evidence=evidence_of(last, codebase))
 
 
 def _ranked(lines: Lines, name: str, focus: Focus) -> Lines:
@@ -154,9 +187,9 @@ def _ranked(lines: Lines, name: str, focus: Focus) -> Lines:
 
     def weight(path: str) -> float:
         is_named_for_it = words.contains(words.stems(path), words.stems(name) or ("",))
-        is_code = role_of(path) == "source" and layer_of(path) != "clients"
+        is_code = _is_code(path) and not is_script(path)
         fit = 2 / math.sqrt(1 + ranks[path]) if path in ranks else 0
-        return math.log(1 + len(lines[path])) + fit + is_named_for_it + is_code
+        return math.log(1 + len(lines[path])) + fit + is_named_for_it + 2 * is_code - (layer_of(path) == "clients")
 
     return {path: lines[path] for path in sorted(lines, key=lambda path: (-round(weight(path), 3), path))}
 

@@ -36,9 +36,10 @@ def impact(request: Request, codebase: Codebase) -> Answer | None:
     used, asides = listing.split(every, codebase)
     left_out = {path: used.pop(path) for path in list(used) if is_ignored(path)}
     possible = listing.split(_graded(found, ("possible",), set(homes)), codebase)[0]
+    label = listed(reach.label for reach in found)
     claims = [
-        *_quoted("Definition" if found[0].is_defined else "Model", by_file(homes), codebase),
-        *_quoted("Overrides and interfaces", by_file(overrides), codebase),
+        *_quoted("Definition" if found[0].is_defined else "Model", by_file(homes), label, codebase),
+        *_quoted("Overrides and interfaces", by_file(overrides), label, codebase),
         *listing.layer_claims(used, codebase),
         *listing.file_claims("Possible uses", possible, codebase, _POSSIBLE_FILES, quotes=True),
         *listing.aside_claims(asides, codebase),
@@ -67,10 +68,10 @@ def _graded(found: list[Reach], grades: tuple[Grade, ...], without: set[Place]) 
     return {path: lines[path] for path in sorted(lines, key=lambda path: (path not in confirmed, -len(lines[path])))}
 
 
-def _quoted(heading: str, lines: Lines, codebase: Codebase) -> Iterator[Claim]:
+def _quoted(heading: str, lines: Lines, label: str, codebase: Codebase) -> Iterator[Claim]:
     if evidence := evidence_of(lines, codebase):
         holders = listing.holders_of(lines, codebase).removeprefix("in ")
-        yield Claim(heading=heading, text=holders, evidence=evidence, form="quotes")
+        yield Claim(heading=heading, text=holders or label, evidence=evidence, form="quotes")
 
 
 def _summary(found: list[Reach], homes: list[Place], used: Lines, possible: Lines, asides: dict[str, Lines]) -> str:
@@ -90,9 +91,11 @@ def _summary(found: list[Reach], homes: list[Place], used: Lines, possible: Line
         opening = f"{label} {verb} {uses}, starting with {code(next(iter(next(iter(layers.values())))))}."
     else:
         opening = f"{label} {verb} not certainly used anywhere in the source."
-    besides = [f"{counted(sum(map(len, possible.values())), 'more line')} may use it"] if possible else []
+    overrides = sum(len(reach.overrides) for reach in found)
+    besides = [f"{counted(overrides, 'other method')} must keep the same signature"] if overrides else []
+    besides += [f"{counted(sum(map(len, possible.values())), 'more line')} may use it"] if possible else []
     besides += [f"it is also in {listing.asides_counted(asides)}"] if asides else []
-    rest = ", and ".join(besides)
+    rest = "; ".join(besides)
     return f"{opening} {rest[0].upper()}{rest[1:]}." if rest else opening
 
 
@@ -105,8 +108,10 @@ def _unfollowed(found: list[Reach], used: Lines, asides: dict[str, Lines], codeb
         yield Observation(
             text=f"The word is so common that {counted(unread, 'file')} with it went unread.", evidence=[]
         )
-    if all(reach.is_code for reach in found):
-        yield Observation(text="Calls by a name that is put together at run time, and other repositories.", evidence=[])
+    if not any(reach.is_data for reach in found):
+        yield Observation(
+            text="Names and addresses that are put together at run time, and other repositories.", evidence=[]
+        )
         return
     gaps = ["code that copies or serialises whole objects", "values that travel on under another name"]
     gaps += ["the rows already stored"] if "migration" in asides else []

@@ -33,7 +33,7 @@ class Reach:
     homes: list[Place]
     usages: list[Usage]
     certainty: Certainty
-    is_code: bool = False
+    is_data: bool = False
     overrides: list[Definition] = field(default_factory=list[Definition])
     unread: int = 0
     advice: str = ""
@@ -72,7 +72,7 @@ def _of_name(target: Target, codebase: Codebase) -> Reach:
     if is_ambiguous and owners[0]:
         advice = f"Several things have that name. To follow one, ask about {code(f'{owners[0]}.{target.word}')}."
     name = f"{found.owner}.{target.word}" if found.owner else target.word
-    reach = Reach(code(name), homes, found.lines, certainty, found.is_code, found.overrides, found.unread, advice)
+    reach = Reach(code(name), homes, found.lines, certainty, not found.is_code, found.overrides, found.unread, advice)
     listing = _in_its_model(found, codebase) if not homes else None
     return replace(reach, homes=[listing], is_defined=False) if listing else reach
 
@@ -115,7 +115,7 @@ def _of_route(subject: Subject, codebase: Codebase) -> Reach | None:
         for name in _ROUTE_NAME.findall(registration)[:1] if route.handler else ():
             quoted = re.compile(rf"""(?:url|reverse|route|redirect)\w*[ (]+["'](?:\w+:)?{re.escape(name)}["']""")
             usages += [Usage(path, line, "named", url) for path, line in lines_with(codebase, quoted, [name])]
-    advice = "Calls are matched by the URL's text, whatever their method."
+    advice = "Calls are matched by the end of the URL's text, whatever their method."
     reach = Reach(code(f"{method} {url}".strip()), list(dict.fromkeys(homes)), usages, "likely", advice=advice)
     return reach if homes or usages else None
 
@@ -138,7 +138,7 @@ def _of_file(subject: Subject, codebase: Codebase) -> Reach | None:
     for symbol in codebase.outline(target).symbols if codebase.modules.package(target) else ():
         users = codebase.uses.users(target, symbol) if not symbol.parent else []
         usages += [Usage(path, use.line, "resolved", target) for path, use in users if path != target]
-    return Reach(code(target), [], usages, "sure" if family_of(target) else "likely", is_code=True)
+    return Reach(code(target), [], usages, "sure" if family_of(target) else "likely")
 
 
 def _of_literal(subject: Subject, codebase: Codebase) -> Reach | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ....codebase.codebase import Codebase
 from ....codebase.files.families import family_of
+from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import role_of
 from ....codebase.libraries.importers import Imported, Importers
 from ....codebase.libraries.package_names import plain
@@ -24,6 +25,7 @@ _CHANGELOG = Observation(
     text="The library's changelog was not read, so this is what uses it and not what the new version breaks.",
     evidence=[],
 )
+_WIDELY_USED, _SETTINGS_SHOWN = 30, 3
 _USERS_SHOWN, _OTHERS_SHOWN, _PINS_SHOWN, _NAMES_SHOWN, _NEAREST = 14, 5, 6, 12, 3
 
 
@@ -32,8 +34,12 @@ def upgrade(request: Request, codebase: Codebase) -> Answer | None:
     mentions = list(pins.mentions(text))
     chosen = choice.moving(mentions, text)
     importers = Importers(codebase, codebase.modules, codebase.resolver)
-    if not chosen:
-        wanted = choice.wanted(mentions)
+    wanted = choice.wanted(mentions)
+    # In "replace X with Y" it is X that is asked about, even if only Y is here.
+    is_replaced = (
+        wanted and chosen and chosen[0].is_successor and not chosen[0].is_marked and not wanted[0].is_successor
+    )
+    if is_replaced or not chosen:
         return _unpinned(wanted[0].text, pins, importers, codebase) if wanted else None
     if chosen[0].runtime:
         return runtime_upgrade(chosen[0].runtime, importers, codebase)
@@ -65,14 +71,20 @@ def _pinned(
     unparsed = {path: traces.pop(path) for path in list(traces) if role_of(path) == "source" and not family_of(path)}
     users = {path: lines for path, lines in users.items() if path not in settings}
     usage = [one for one in imported if one.path in users]
+    configured = {path: traces.pop(path) for path in list(traces) if layer_of(path) == "configuration"}
+    naming = _settings_claims(configured, codebase)
+    # Among hundreds of importers no one matters as much as the settings do.
+    is_widely_used = len(users) > _WIDELY_USED
     claims = [
         *_pin_claims("Pin", own),
         *_pin_claims("Packages that go with it", beside),
         *_pin_claims("Already here", [pin for package in next_ones for pin in pins.of(package)]),
         *([Claim(heading="Its configuration", text="", evidence=evidence_of(settings, codebase))] if settings else []),
+        *(naming if is_widely_used else ()),
         *usage_claims(usage, importers, codebase),
         *listing.file_claims("Named in code that is not parsed", unparsed, codebase, _USERS_SHOWN),
         *counted_claims("Through the packages that go with it", indirect, codebase),
+        *(() if is_widely_used else naming),
         *listing.file_claims("Also named in", traces, codebase, _OTHERS_SHOWN, quotes=True),
         *listing.aside_claims(asides, codebase),
     ]
@@ -100,6 +112,12 @@ def _size(users: Lines, unparsed: Lines, indirect: Lines, asides: dict[str, Line
     size = f"It is {listed(sizes)}" if sizes else "No source file imports it directly"
     size += f", besides {listing.asides_counted(asides)}" if asides else ""
     return f"{size}; packages that go with it are used in {len(indirect)} more." if indirect else f"{size}."
+
+
+def _settings_claims(lines: Lines, codebase: Codebase) -> Iterator[Claim]:
+    shown = dict(list(lines.items())[:_SETTINGS_SHOWN])
+    heading = "Settings and build files" + (f" ({len(shown)} of {len(lines)})" if len(lines) > len(shown) else "")
+    return listing.file_claims(heading, shown, codebase, _SETTINGS_SHOWN, quotes=len(lines) == len(shown))
 
 
 def _pin_claims(heading: str, pins: list[Pin]) -> Iterator[Claim]:
@@ -141,7 +159,10 @@ def _unpinned(name: str, pins: Pins, importers: Importers, codebase: Codebase) -
             f"It is named on {size_of(traces)}.",
             certainty="likely",
             claims=list(listing.layer_claims(traces, codebase)),
-            unfollowed=[_CHANGELOG],
+            unfollowed=[
+                Observation(text="Uses through a global of another name are not counted.", evidence=[]),
+                _CHANGELOG,
+            ],
         )
     by_name = {plain(package.name): package for package in pins.packages}
     close = difflib.get_close_matches(plain(name), by_name, _NEAREST)

@@ -7,11 +7,12 @@ from ....codebase.files import words
 from ....codebase.files.families import family_of
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import role_of
-from ....codebase.libraries.package_names import EVERYDAY_WORDS, ecosystem_of, plain
+from ....codebase.libraries.package_names import EVERYDAY_WORDS, IN_PAGES, ecosystem_of, plain
 from ....codebase.libraries.pins import Package
 from ....codebase.search.usages import lines_with
 from ..listing import Lines, by_file
 
+_FOR_BOTS = re.compile(r"ignore$|dependabot|renovate|^\.(idea|vscode)/")
 _NAMES_SEARCHED, _DEEPEST, _MOST_SETTINGS = 6, 3, 20
 
 
@@ -39,10 +40,11 @@ def traces_of(packages: list[Package], names: list[str], codebase: Codebase) -> 
     as_module = re.compile(rf"""["'~](?:{exact}){end}|\\(?:{exact})\\""")
     ecosystems = {package.ecosystem for package in packages}
     found: list[tuple[str, int]] = []
-    for path, line in lines_with(codebase, anywhere, names):
+    for path, line in lines_with(codebase, anywhere, [*names, *map(str.lower, names)]):
         text, family = codebase.lines(path)[line - 1], family_of(path)
         is_elsewhere = (ecosystem_of(path) or family) not in ("", *ecosystems) and "" not in ecosystems
-        is_setting = layer_of(path) == "configuration" or role_of(path) in ("template", "style")
+        is_of_a_page = role_of(path) in ("template", "style") and IN_PAGES in ecosystems
+        is_setting = layer_of(path) == "configuration" or is_of_a_page
         is_unparsed = role_of(path) == "source" and not family
         is_loose = telling and (is_setting or is_unparsed or "" in ecosystems)
         if not is_elsewhere and role_of(path) != "other" and "lock" not in path.rpartition("/")[2]:
@@ -52,5 +54,5 @@ def traces_of(packages: list[Package], names: list[str], codebase: Codebase) -> 
 
 
 def _is_incidental(path: str, lines: list[int]) -> bool:
-    """A list of files to ignore, or a tool's report."""
-    return path.endswith("ignore") or (path.endswith(".json") and len(lines) > _MOST_SETTINGS)
+    """A list of files to ignore, a bot's settings, or a tool's report."""
+    return _FOR_BOTS.search(path) is not None or (path.endswith(".json") and len(lines) > _MOST_SETTINGS)

@@ -59,7 +59,7 @@ def _members(codebase: Corpus, path: str, pattern: re.Pattern[str]) -> Iterator[
         match = pattern.search(text, 0, LONGEST_LINE)
         if not match or is_comment(text, path):
             continue
-        opening = next((above for above in enclosing(lines, number) if not above.lstrip().startswith(".")), "")
+        opening = next((above for above in enclosing(lines, number) if above.lstrip()[0] not in ".\"'"), "")
         if has_tables:
             owner = _NAMES_A_TABLE.search(text, 0, match.start()) or _NAMES_A_TABLE.search(opening)
         else:

@@ -10,7 +10,7 @@ from ...files import words
 from ...files.families import family_of
 from ...files.layers import layer_of
 from ...files.lines import LONGEST_LINE, is_comment
-from ...files.roles import is_foreign, role_of
+from ...files.roles import is_foreign, role_of, stem_of
 from ...semantic.resolver import Resolution
 from ...semantic.sources import Definition
 from ..corpus import Corpus
@@ -115,6 +115,7 @@ class _Finder:
                 found.symbol.name != self._word,
                 layer_of(found.path) != "storage",
                 layer_of(found.path) in ("clients", "tests"),
+                core_of(stem_of(found.path)) != core_of(found.symbol.parent),
             ),
         )
         return [found for found in ranked if _is_code([found]) == _is_code(ranked)]
@@ -200,6 +201,9 @@ class _Finder:
         if not known or (self._is_distinct and not self._is_code):
             return None
         if self._is_code:
+            # Where nothing is parsed, any method of that name may override it.
+            if not any(family_of(found.path) for found in known):
+                return "possible"
             # A test's double has the name of what it stands in for.
             return None if all(layer_of(found.path) == "tests" for found in known) else "namesake"
         parents = [found.symbol.parent for found in known]

@@ -6,6 +6,7 @@ from typing import Literal
 
 from ...files import words
 from ...files.lines import LONGEST_LINE, enclosing
+from ...files.roles import stem_of
 
 Side = Literal["owner", "rival", ""]
 
@@ -70,4 +71,4 @@ def _surroundings(path: str, lines: list[str], line: int, column: int) -> Iterat
     yield text[:column]
     yield text[column:]
     yield from enclosing(lines, line)
-    yield path
+    yield stem_of(path)

@@ -87,7 +87,7 @@ def test_many_importers_are_counted(make_repo):
     answer = ask(make_repo({"requirements.txt": "flask==2.0\n", **users}), "Flask 3")
     sizes = [claim.text for claim in answer.claims if claim.heading == "Size"]
     assert sizes[0] == "Files by API: `abort` (20)."
-    assert "`app/` (20)" in sizes[1]
+    assert "Files by folder: `app/`" in sizes[1]
 
 
 def test_a_runtime_is_set_in_manifests_images_and_jobs(make_repo):
