@@ -7,12 +7,14 @@ from ...routing.kinds import RequestKind
 from ..core.request import Request
 from ..core.results import Answer
 from .assess import assess
+from .chains import explain
 from .impact import impact
 from .inventory import inventory
 from .upgrade import upgrade
 
 # Each gives None when it has nothing better than the likely files. Plan answers a request for a change.
 ANSWERS: dict[RequestKind, Callable[[Request, Codebase], Answer | None]] = {
+    "explain": explain,
     "assess": assess,
     "impact": impact,
     "inventory": inventory,

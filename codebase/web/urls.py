@@ -1,11 +1,14 @@
 """Which routes answer a URL."""
 
 import re
+from itertools import dropwhile
 
 from .application import Applications
 from .routes import MountedRoute
 
 _PARAMETER = re.compile(r"[{<:(\[*$]")
+# What a client keeps in its base URL.
+_PREFIX = re.compile(r"\.*|_?api|rest|v\d+|\{\}|\$[\w.]+")
 
 
 def routes_answering(method: str, url: str, applications: Applications) -> list[MountedRoute]:
@@ -19,6 +22,23 @@ def routes_answering(method: str, url: str, applications: Applications) -> list[
     ]
     best = max((fit for fit, _ in fits), default=0)
     return [route for fit, route in fits if fit == best] if best else []
+
+
+def routes_requested(method: str, url: str, applications: Applications) -> list[MountedRoute]:
+    """The same for a URL in a client's code, which has `{}` for each value. Only a usual prefix may be lacking."""
+    asked = _without_prefix(_segments(url))
+    fits: list[tuple[int, MountedRoute]] = []
+    for route in (route for application in applications.values() for route in application.routes.all):
+        if not method or not route.method or method in route.method:
+            pattern = _without_prefix(_segments(route.pattern))
+            if len(pattern) == len(asked) and (fit := _fit(asked, pattern)):
+                fits.append((fit, route))
+    best = max((fit for fit, _ in fits), default=0)
+    return [route for fit, route in fits if fit == best]
+
+
+def _without_prefix(segments: list[str]) -> list[str]:
+    return list(dropwhile(_PREFIX.fullmatch, segments))
 
 
 def _segments(pattern: str) -> list[str]:

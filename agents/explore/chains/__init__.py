@@ -1,0 +1,90 @@
+"""The answer to "How does this work?": the chain from an entry to the data or the outside call.
+
+`relevance` says how much each unit has to do with the request. `region` grows the graph of hops around the best ones,
+`choosing` picks a forest in it, and `telling` puts that into words. Words only choose among hops, and never make one.
+"""
+
+from collections import Counter
+
+from ....codebase.codebase import Codebase
+from ....codebase.files.families import unparsed_language
+from ....codebase.web.hops.graph import HopGraph
+from ....codebase.web.hops.units import Unit
+from ....config.wording import code
+from ....routing.subject import Subject
+from ...core.request import Request
+from ...core.results import Answer, Certainty, Claim
+from .choosing import Chooser
+from .forest import Forest
+from .region import Region
+from .relevance import Relevance
+from .telling import Telling
+
+# A chain that has less than this share of the request's words is a guess.
+_LIKELY_COVERAGE = 0.56
+_LEADING_FILES, _PLACES, _PLACES_PER_FILE, _MOST_DEFINITIONS = 5, 8, 2, 2
+_ADVICE = "Name a function, a route or a text that users see, and the chain will go through that."
+
+
+def explain(request: Request, codebase: Codebase) -> Answer | None:
+    subject, applications = request.focus.subject, request.focus.graph.applications
+    graph = codebase.remembered(HopGraph, lambda: HopGraph(codebase, applications, codebase.uses, codebase.holding))
+    relevance, named = Relevance(subject, codebase, graph), _named(subject, graph)
+    if not relevance.words and not named:
+        return None
+    languages = Counter(map(unparsed_language, relevance.files[:_LEADING_FILES]))
+    if 2 * languages[""] < languages.total():
+        return _unparsed(max(filter(None, languages), key=languages.__getitem__), relevance, codebase)
+    region = Region(graph, relevance, named)
+    forest = Chooser(region).choose()
+    if len(forest.hops) < 2 and forest.hops.keys().isdisjoint(named):
+        return None
+    telling, certainty = Telling(forest, region, codebase), _certainty(forest, region)
+    return Answer(
+        summary=telling.summary(is_guess=certainty == "guess"),
+        certainty=certainty,
+        claims=telling.claims(),
+        excerpts=telling.excerpts(),
+        unfollowed=telling.unfollowed(),
+        advice=_ADVICE if certainty == "guess" else "",
+    )
+
+
+def _named(subject: Subject, graph: HopGraph) -> list[Unit]:
+    """The functions that the request spells as code, and the handlers of its URLs."""
+    # In `tool sync`, the first word is quoted but is no function's name.
+    names = (name for name in subject.names if f"`{name.text} " not in subject.prose)
+    defined = (found for name in names if len(name.definitions) <= _MOST_DEFINITIONS for found in name.definitions)
+    functions = [unit for found in defined if (unit := graph.units.of(found)) and unit.kind == "function"]
+    method = subject.urls[0][0] if subject.urls else ""
+    handlers = list(dict.fromkeys(unit for route in subject.routes for unit in graph.ends.answering(route, method)))
+    named = dict.fromkeys(functions + (handlers if len(handlers) <= _MOST_DEFINITIONS else []))
+    return [unit for unit in named if not graph.is_aside(unit.path)]
+
+
+def _certainty(forest: Forest, region: Region) -> Certainty:
+    is_resolved = all(hop is None or hop.kind != "namesake" for hop in map(forest.hops.get, forest.trunk))
+    if region.named and all(unit in forest.hops for unit in region.named) and len(forest.roots) == 1:
+        return "sure" if is_resolved else "likely"
+    return "likely" if region.relevance.coverage(forest.hops) >= _LIKELY_COVERAGE else "guess"
+
+
+def _unparsed(language: str, relevance: Relevance, codebase: Codebase) -> Answer | None:
+    """No call can be followed, so all there is to offer are the functions that have the request's words."""
+    functions = (unit for unit in relevance.candidates() if unit.kind == "function" and relevance.of(unit))
+    best, taken = list[Unit](), Counter[str]()
+    for unit in sorted(functions, key=lambda unit: -relevance.of(unit)):
+        taken[unit.path] += 1
+        if taken[unit.path] <= _PLACES_PER_FILE and len(best) < _PLACES:
+            best.append(unit)
+    if not best:
+        return None
+    return Answer(
+        summary=f"No chain can be given, since {language} is not parsed. "
+        f"Going by words alone, start reading at {code(best[0].name)} in {code(best[0].path)}.",
+        certainty="guess",
+        claims=[
+            Claim(heading="Functions with its words", text=code(unit.name), evidence=[codebase.evidence(*unit[:2])])
+            for unit in best
+        ],
+    )

@@ -1,0 +1,103 @@
+"""Where a way through the program begins and where it ends: entries and effects."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ...files.families import family_of
+from ...libraries.queries import query_kind
+from ...program import Program
+from ..application import Applications
+from ..routes import MountedRoute
+from . import vocabulary
+from .calls import CallHops
+from .units import Unit, Units
+from .vocabulary import EffectKind
+
+
+class Entry(NamedTuple):
+    # A method and a URL, or words such as "a command".
+    text: str
+    is_route: bool = False
+
+
+class Effect(NamedTuple):
+    kind: EffectKind
+    line: int
+
+
+class Ends:
+    def __init__(self, program: Program, units: Units, calls: CallHops, applications: Applications) -> None:
+        self._program, self._units, self._calls, self._applications = program, units, calls, applications
+        self._routes: dict[str, dict[str, list[MountedRoute]]] = {}
+        self._effects: dict[str, dict[Unit, dict[EffectKind, Effect]]] = {}
+        self._answered: dict[str, dict[Unit, list[MountedRoute]]] = {}
+
+    def routes(self, unit: Unit) -> list[MountedRoute]:
+        family = family_of(unit.path)
+        if family not in self._routes:
+            by_file = self._routes[family] = defaultdict(list)
+            for route in self._applications[family].routes.all if family in self._applications else ():
+                if route.handler:
+                    by_file[route.handler.path].append(route)
+        if unit.path not in self._answered:
+            by_unit = self._answered[unit.path] = defaultdict(list)
+            for route in self._routes[family].get(unit.path, ()):
+                for handler in self.answering(route, ""):
+                    by_unit[handler].append(route)
+        return self._answered[unit.path].get(unit, [])
+
+    def answering(self, route: MountedRoute, method: str) -> list[Unit]:
+        """Where a route leads to a class, those of its methods that answer `method`, or any method."""
+        if (handler := route.handler) is None:
+            return []
+        file = self._units[handler.path]
+        unit = (file.of(handler.symbol) if handler.symbol else None) or file.at(handler.line)
+        if unit.kind != "class":
+            return [unit]
+        names = [names for verb, names in vocabulary.VIEW_METHODS.items() if method in ("", verb)]
+        own = [found for found in file.all if found.owner == unit.name and any(found.name in among for among in names)]
+        return own or self._calls.run_methods(unit.definition) or [unit]
+
+    def entry(self, unit: Unit) -> Entry | None:
+        """How the outside world starts a unit, as far as its own code and the routes say."""
+        if routes := self.routes(unit):
+            route = min(routes, key=lambda route: len(route.pattern))
+            return Entry(f"{route.method} {route.pattern}".strip(), is_route=True)
+        if unit.kind == "handler":
+            return Entry(unit.name, is_route=True) if "/" in unit.name else Entry("a client's event")
+        for occurrence in self._units[unit.path].occurrences.get(unit, ()):
+            for pattern, label in vocabulary.ENTRY_DECORATORS if occurrence.kind == "decorator" else ():
+                if pattern.search(occurrence.word):
+                    return Entry(label)
+        if unit.name == "main" and not unit.owner:
+            return Entry("the program's start")
+        return Entry("a command") if self._is_command(unit) else None
+
+    def effects(self, unit: Unit) -> list[Effect]:
+        """The first of each kind."""
+        if unit.path not in self._effects:
+            self._effects[unit.path] = self._effects_in(unit.path)
+        return list(self._effects[unit.path].get(unit, {}).values())
+
+    def _effects_in(self, path: str) -> dict[Unit, dict[EffectKind, Effect]]:
+        found: defaultdict[Unit, dict[EffectKind, Effect]] = defaultdict(dict)
+        file, resolver = self._units[path], self._program.resolver
+        for occurrence in resolver.sources.scopes(path).occurrences:
+            if occurrence.kind == "call" and vocabulary.MAY_HAVE_EFFECT.search(occurrence.word):
+                meaning = resolver.meaning(path, occurrence)
+                kind = vocabulary.effect_of(meaning.library) or vocabulary.effect_of(occurrence.chain)
+                if kind and not any(found.symbol.kind in ("function", "method") for found in meaning.known):
+                    found[file.at(occurrence.line)].setdefault(kind, Effect(kind, occurrence.line))
+        for use in self._program.facts(path).uses:
+            if use.writes and query_kind(use, family_of(path)) == "write":
+                found[file.at(use.line)].setdefault("database", Effect("database", use.line))
+        return found
+
+    def _is_command(self, unit: Unit) -> bool:
+        if unit.name in ("RunE", "Run") and unit.owner.lower().endswith(("cmd", "command")):
+            return True
+        hierarchy = self._program.resolver.hierarchy
+        if unit.name not in vocabulary.RUN_METHODS or (owner := hierarchy.owner(unit.definition)) is None:
+            return False
+        bases = [*hierarchy.library_bases(owner), *(base.symbol.name for base in hierarchy.ancestors(owner))]
+        return any(map(vocabulary.COMMAND_BASE.search, bases))

@@ -1,0 +1,183 @@
+"""From the sender of an event, a signal or a queued job to whoever receives it. Both sides name the same key."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...files import words
+from ...files.families import family_of
+from ...files.roles import role_of
+from ...program import Program
+from ...semantic.terms import Occurrence
+from ...semantic.uses import Holding, UseFinder
+from . import vocabulary
+from .calls import CallHops
+from .units import Hop, Unit, Units
+
+_FILES_READ = 200
+# A call's first argument, if that is a text, a constant, a signal or a new event.
+_FIRST = re.compile(
+    r"""(?:<[^()]*>)?\(\s*\[?\s*(?:["'`](?P<text>[\w .:/-]{3,80})["'`]"""
+    r"""|(?:new\s+)?(?:\w+(?:\.|::|\\))*?(?P<name>[A-Za-z_]\w+)(?:::class|\.class)?\s*[,()\]{])"""
+)
+_CASE = re.compile(r"(?:\bcase|[=!]==?)\s+(?:\w+(?:\.|::))+([A-Z]\w+)\b")
+_PARAMETER = re.compile(r"\(\s*(?:self,\s*)?(?:\w+\s*:\s*)?([A-Z]\w+)")
+_LISTENERS = re.compile(r"Listener|Subscriber")
+_QUEUE = re.compile(r"(?i)queue")
+
+
+class Key(NamedTuple):
+    # So that `mailQueue` meets `MAIL_QUEUE`, and a constant meets its text.
+    stems: tuple[str, ...]
+    spelled: str
+
+
+class Listener(NamedTuple):
+    key: Key
+    unit: Unit
+    is_worker: bool = False
+    case: tuple[int, int] | None = None
+
+
+def _key(spelled: str) -> Key:
+    return Key(words.stems(spelled), spelled)
+
+
+def _is_of_queue(call: Occurrence) -> bool:
+    return call.word in vocabulary.OF_QUEUES or _QUEUE.search(call.chain) is not None
+
+
+class MessageHops:
+    def __init__(self, program: Program, units: Units, calls: CallHops, uses: UseFinder, holding: Holding) -> None:
+        self._program, self._units, self._calls, self._uses, self._holding = program, units, calls, uses, holding
+        self._listeners: dict[str, list[Listener]] = {}
+
+    def at(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
+        if occurrence.kind == "call":
+            yield from self._sent(unit, occurrence)
+        if self.is_put(unit, occurrence):
+            yield from self._through_channel(unit, occurrence)
+
+    def listeners(self, path: str) -> list[Listener]:
+        if path not in self._listeners:
+            self._listeners[path] = [found for found in self._listening(path) if self._is_telling(found.key)]
+        return self._listeners[path]
+
+    def spellings(self, key: Key) -> list[str]:
+        """The names by which the files on the other side can be found."""
+        parts = words.parts(key.spelled)
+        camel = "".join(parts[:1] + [part.title() for part in parts[1:]])
+        return list(dict.fromkeys([key.spelled, "_".join(parts).upper(), camel]))
+
+    def keys_sent(self, unit: Unit, occurrence: Occurrence) -> list[Key]:
+        word, receiver = occurrence.word, occurrence.chain.rpartition(".")[0].rpartition(".")[2]
+        if saved := vocabulary.SAVES_MODEL.search(occurrence.chain):
+            return [Key(("post_save", *words.stems(saved[1])), saved[1])]
+        is_queue = _QUEUE.search(receiver) is not None
+        if word not in vocabulary.SENDS and not (is_queue and word in vocabulary.ADDS):
+            return []
+        keys = self._first_argument(unit.path, occurrence)
+        # A signal, a queue and an event's class are themselves the key.
+        if len(words.stems(receiver)) > 1 and (is_queue or word.startswith(("send", "dispatch", "asend"))):
+            keys.append(_key(receiver))
+        return [key for key in keys if self._is_telling(key)]
+
+    def is_put(self, unit: Unit, occurrence: Occurrence) -> bool:
+        """Whether a name is a channel or a queue within the process, and something is put into it here."""
+        if occurrence.kind != "read":
+            return False
+        text = self._units[unit.path].text(occurrence.line)
+        if "<-" in text:
+            return f"{occurrence.word} <- " in text
+        return _QUEUE.search(text) is not None and any(f"{occurrence.word}.{put}(" in text for put in vocabulary.PUTS)
+
+    def _sent(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
+        is_queue = _is_of_queue(occurrence)
+        for key in self.keys_sent(unit, occurrence):
+            paths = sorted({path for name in self.spellings(key) for path in self._holding(name)})
+            paths = [path for path in paths if role_of(path) == "source" and family_of(path)][:_FILES_READ]
+            paths = [path for path in paths if any(map(self._program.text(path).__contains__, self.spellings(key)))]
+            for listener in (found for path in paths for found in self.listeners(path)):
+                if listener.key.stems == key.stems and is_queue == listener.is_worker:
+                    yield Hop(
+                        unit,
+                        occurrence.line,
+                        "queue" if is_queue else "event",
+                        listener.unit,
+                        listener.key.spelled,
+                        case=listener.case,
+                    )
+
+    def _listening(self, path: str) -> Iterator[Listener]:
+        file = self._units[path]
+        for unit, occurrences in file.occurrences.items():
+            for occurrence in occurrences:
+                if occurrence.word in vocabulary.LISTENS and occurrence.kind in ("call", "decorator"):
+                    keys = self._keys_heard(unit, occurrence)
+                    targets = self._run_for(unit, occurrence) if keys else []
+                    yield from (Listener(key, target, _is_of_queue(occurrence)) for key in keys for target in targets)
+            if unit.name in vocabulary.RUN_METHODS:
+                yield from self._cases(unit)
+            is_typed = _LISTENERS.search(path) and vocabulary.TYPED_LISTENER.fullmatch(unit.name)
+            if is_typed and (parameter := _PARAMETER.search(file.text(unit.line) + file.text(unit.line + 1))):
+                yield Listener(_key(parameter[1]), unit)
+
+    def _cases(self, worker: Unit) -> Iterator[Listener]:
+        file = self._units[worker.path]
+        tests = [(line, name) for line, text in file.own_lines(worker) for name in _CASE.findall(text)]
+        labels = [line for line, _ in tests if file.text(line).lstrip().startswith("case ")]
+        for line, name in tests:
+            # Labels that stand together share their code.
+            later = (label - 1 for label in labels if label > line and label - 1 not in labels)
+            yield Listener(_key(name), worker, True, (line, next(later, worker.end)) if line in labels else None)
+
+    def _keys_heard(self, unit: Unit, occurrence: Occurrence) -> list[Key]:
+        before, after = self._units[unit.path].around(occurrence)
+        if saved := vocabulary.ON_SAVE.search(before + after):
+            return [Key(("post_save", *words.stems(saved[1])), f"post_save of {saved[1]}")]
+        receiver = occurrence.chain.rpartition(".")[0].rpartition(".")[2]
+        if occurrence.word == "connect":
+            return [_key(receiver)] if "_" in receiver else []
+        queue = [_key(receiver)] if _QUEUE.search(receiver) and len(words.stems(receiver)) > 1 else []
+        return self._first_argument(unit.path, occurrence) or queue
+
+    def _run_for(self, unit: Unit, occurrence: Occurrence) -> list[Unit]:
+        """What a registration has run: the decorated code, the functions that it names, or else the one in place."""
+        if occurrence.kind == "decorator":
+            return self._calls.run_methods(unit.definition) if unit.kind == "class" else [unit]
+        file = self._units[unit.path]
+        last = occurrence.line + (2 if file.text(occurrence.line).rstrip().endswith("(") else 0)
+        named = (found for found in file.occurrences[unit] if occurrence.line <= found.line <= last)
+        hops = (hop for found in named if found.kind == "read" for hop in self._calls.at(unit, found))
+        if functions := [hop.target for hop in hops if hop.target.kind == "function"]:
+            return functions
+        inline = self._program.resolver.sources.scopes(unit.path).functions
+        return [unit] if any(occurrence.line <= function.line <= last for function in inline) else []
+
+    def _first_argument(self, path: str, occurrence: Occurrence) -> list[Key]:
+        first = _FIRST.match(self._units[path].around(occurrence)[1])
+        if first is None:
+            return []
+        name = first["name"]
+        # Any other name is a variable, which may hold anything.
+        is_fixed = name is None or name[0].isupper() or occurrence.word == "receiver"
+        return [_key(name or first["text"])] if is_fixed else []
+
+    def _is_telling(self, key: Key) -> bool:
+        return bool(key.stems) and key.spelled.lower() not in vocabulary.COMMON_KEYS
+
+    def _through_channel(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
+        """To the functions that take from the same field, or that are started with it."""
+        word = re.escape(occurrence.word)
+        takes = re.compile(rf"(<-\s*|\brange )[\w.]*\b{word}\b|\b{word}\.({'|'.join(sorted(vocabulary.TAKES))})\(")
+        meaning = self._program.resolver.meaning(unit.path, occurrence)
+        for channel in meaning.known or [found for found, _ in meaning.targets if found.path == unit.path]:
+            for path, use in self._uses.of(channel).sure:
+                if role_of(path) != "source":
+                    continue
+                file = self._units[path]
+                user = file.at(use.line)
+                on_line = (found for found in file.occurrences[user] if found.line == use.line)
+                started = [h.target for found in on_line for h in self._calls.at(user, found) if h.kind == "background"]
+                for target in [user] if takes.search(file.text(use.line)) else started:
+                    yield Hop(unit, occurrence.line, "channel", target, occurrence.word)

@@ -1,0 +1,127 @@
+"""The names by which languages and libraries hand work on, start it, and reach the outside."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from .units import HopKind
+
+EffectKind = Literal["database", "http", "mail", "process", "file", "storage"]
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+CONSTRUCTORS = ("__init__", "__construct", "constructor")
+# What a queue, a server or a command line calls on an object that it is given.
+RUN_METHODS = tuple("handle __invoke __call__ run Run perform execute process call doWork ServeHTTP".split())
+# By the end of a base class's name: the methods that its library calls.
+HOOKS = {
+    "Serializer": re.compile(r"create|update|save|to_representation|to_internal_value|validate\w*|get_\w+"),
+    "Form": re.compile(r"clean\w*|save"),
+    "Notification": re.compile(r"to[A-Z]\w+"),
+    "Mailable": re.compile(r"build|content"),
+    "Resource": re.compile(r"toArray"),
+    "Widget": re.compile(r"build|createState"),
+}
+# By HTTP method: what a view that is a class calls its handler.
+VIEW_METHODS = {
+    "GET": _names("get list retrieve index show get_queryset get_context_data"),
+    "POST": _names("post create store perform_create form_valid"),
+    "PUT": _names("put update perform_update"),
+    "PATCH": _names("patch partial_update update perform_update"),
+    "DELETE": _names("delete destroy perform_destroy"),
+}
+
+# Called on a task or on a job's class, these have a worker run it.
+QUEUES_ITSELF = _names(
+    "delay apply_async s si signature delay_on_commit send send_with_options enqueue defer defer_async schedule kiq "
+    "dispatch dispatchSync dispatchIf dispatchAfterResponse"
+)
+# What becomes of a function that is given to a call, by the words in that call's line. The first that matches wins.
+HANDED_TO: tuple[tuple[HopKind, re.Pattern[str]], ...] = (
+    ("schedule", re.compile(r"(?i)cron|schedul|setInterval|add_?job|periodic|\.every\w*\(")),
+    ("listener", re.compile(r"(\.|->|::)(connect|on|once|subscribe|listen|add\w*Listener|add_\w*handler)\(")),
+    ("task", re.compile(r"(?i)enqueue|(add|async)_task|\.delay\(")),
+    ("background", re.compile(r"Thread\(|Process\(|\.submit\(|run_in_executor|to_thread|spawn\w*\(|\.Go\(")),
+)
+STARTS_GOROUTINE = re.compile(r"\s*go\s")
+
+# Calls that send a message under a key, and calls and decorators that listen for one.
+SENDS = _names(
+    "emit $emit emitAsync dispatch dispatchEvent publish Publish publishEvent trigger fire event broadcast Broadcast "
+    "send send_robust asend send_task enqueue Enqueue do_action postMessage invoke"
+)
+# These send only when they are called on something that is named as a queue.
+ADDS = _names("add addBulk addJob push createJob")
+LISTENS = _names(
+    "on $on once subscribe Subscribe listen addListener addEventListener connect receiver add_action process work "
+    "handle consume Worker OnEvent Process Processor EventPattern MessagePattern SubscribeMessage EventsHandler "
+    "CommandHandler listens_for task"
+)
+# Those of both lists that belong to queues of jobs. An event and a job of one name have nothing to do with each other.
+OF_QUEUES = _names("send_task enqueue Enqueue process work consume Worker Process Processor task")
+# Libraries' own events, which say nothing of who sends them.
+COMMON_KEYS = _names("error close end data change click message open connect disconnect input update load exit finish")
+# Of a typed listener, the parameter's class is the key.
+TYPED_LISTENER = re.compile(r"handle\w*|on[A-Z_]\w*|__invoke")
+SAVES_MODEL = re.compile(r"(\w+)\.(?:objects\.(?:\w+_or_)?create|a?save)$")
+ON_SAVE = re.compile(r"(?:post|pre)_save\b.*?\bsender\s*=\s*(?:\w+\.)*(\w+)")
+# Queues within one process.
+PUTS, TAKES = _names("put put_nowait offer"), _names("get get_nowait take poll")
+
+# The families of languages that clients are written in, and their calls that take a URL.
+CLIENTS = ("javascript", "dart")
+HTTP_METHOD = re.compile(r"(?i)^(?:use|\$|api|http)?(get|post|put|patch|del(?:ete)?)(?-i:$|[A-Z])")
+REQUESTS = re.compile(r"(?i)fetch|request|ajax|axios|^api|^useSWR|^EventSource$|^WebSocket$|^sendBeacon$")
+CALLS_PROCEDURE = _names("useMutation useQuery useInfiniteQuery mutate query mutationOptions queryOptions")
+
+# Decorators that make an entry, and what that is called.
+ENTRY_DECORATORS = (
+    (re.compile(r"(?i)cron|^interval$|schedul|periodic|repeat_every"), "on a schedule"),
+    (re.compile(r"(?i)^(command|group|subcommand)$"), "a command"),
+    (re.compile(r"^(shared_task|task|db_task|actor|job)$"), "a background task"),
+    (re.compile(r"^(action|api_view)$"), "an API action"),
+    (re.compile(r"^(Query|Mutation|mutation|ResolveField)$"), "a GraphQL resolver"),
+)
+COMMAND_BASE = re.compile(r"Command(Runner)?$")
+
+# Only calls with such a word are looked up.
+MAY_HAVE_EFFECT = re.compile(
+    r"(?i)send|smtp|put|upload|run|call|open|exec|spawn|output|command|get$|post|patch|delete|request|stream|fetch"
+    r"|axios|^do$|create|update|insert|upsert|save|store|trash|commit|write|copy|move"
+)
+# Matched against a library's qualified name, and against the chain as it is written.
+EFFECTS: tuple[tuple[EffectKind, re.Pattern[str]], ...] = (
+    (
+        "mail",
+        re.compile(r"smtplib\.|[/.]smtp\.|go-smtp\.|(?i:\.send_?mail$)|EmailM\w+(\(\))?\.send$|\bMail\.(send|to)$"),
+    ),
+    ("storage", re.compile(r"(?i)(put_?object|upload_file(obj)?)(Command)?$")),
+    ("process", re.compile(r"^subprocess\.|child_process\.|os/exec\.Command|\bProcess\.\w+|^(shell_exec|proc_open)$")),
+    (
+        "http",
+        re.compile(
+            r"^(requests|httpx|aiohttp|axios|got|ky|Http)\b[\w.()]*\.(get|post|put|patch|delete|request|send|stream)$"
+            r"|^(fetch|axios|curl_exec)$|urlopen$|net/http\.(Client\.Do|Get|Post)$|(?i:client(\(\))?\.sendRequest$)"
+        ),
+    ),
+    (
+        "database",
+        re.compile(
+            r"\.objects\..*(create|update|delete)$|\.(insertInto|updateTable|deleteFrom)$|^R\.(store|trash)$"
+            r"|(?i:\b(prisma|db|tx|trx|session|knex|em|entityManager)\b.*\.(create|insert|update|upsert|save|commit)\w*$)"
+            r"|(django\.db|Eloquent|sqlalchemy|typeorm|mongoose|sequelize).*\.(save|create|insert|update)$"
+        ),
+    ),
+    (
+        "file",
+        re.compile(r"\.(write_text|write_bytes|writeFile(Sync)?|WriteFile)$|^file_put_contents$|^shutil\.(copy|move)"),
+    ),
+)
+
+
+@lru_cache(maxsize=20_000)
+def effect_of(name: str) -> EffectKind | None:
+    return next((kind for kind, pattern in EFFECTS if pattern.search(name)), None)

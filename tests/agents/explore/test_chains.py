@@ -1,0 +1,126 @@
+"""The chain that answers "How does this work?"."""
+
+import pytest
+
+from hybridflow.agents.core.checking import check
+
+SHOP = {
+    "shop/views.py": """
+        from shop.orders import refund_order, list_orders
+
+        @app.post("/orders/<id>/refund")
+        def refund(id):
+            order = load(id)
+            refund_order(order)
+            return "ok"
+
+        @app.get("/orders")
+        def index():
+            rows = list_orders()
+            rows.sort()
+            return rows
+    """,
+    "shop/orders.py": """
+        from shop.logs import log
+        from shop.tasks import announce_refund
+
+        def refund_order(order):
+            log("started")
+            Refund.objects.create(order=order)
+            announce_refund.delay(order)
+
+        def list_orders():
+            log("started")
+            rows = Order.objects.all()
+            return rows
+    """,
+    "shop/logs.py": "def log(text):\n    stamp = now()\n    line = f'{stamp} {text}'\n    print(line)\n",
+    "shop/tasks.py": """
+        from shop.channels import Channel
+
+        @shared_task
+        def announce_refund(order):
+            channel: Channel = order.channel
+            text = str(order)
+            channel.deliver(text)
+    """,
+    "shop/channels.py": """
+        import requests
+
+        class Channel:
+            def deliver(self, text):
+                raise NotImplementedError
+
+        class Slack(Channel):
+            def deliver(self, text):
+                body = {"text": text}
+                requests.post(self.url, json=body)
+
+        class Teams(Channel):
+            def deliver(self, text):
+                body = {"card": text}
+                requests.post(self.url, json=body)
+    """,
+}
+
+
+def explain(repo, prompt):
+    report = repo.analyse("explore", prompt, "explain")
+    assert check(report, repo.codebase())[1] == 0
+    return report.answer
+
+
+def chain(answer):
+    return [(claim.depth, claim.text) for claim in answer.claims if claim.form == "chain"]
+
+
+@pytest.mark.parametrize("channel", ["Slack", "Teams"])
+def test_the_chain_runs_from_the_route_to_the_implementation_that_the_words_pick(make_repo, channel):
+    answer = explain(make_repo(SHOP), f"How does a refund end up in {channel}?")
+    assert chain(answer) == [
+        (0, "`refund` (`POST /orders/<id>/refund`)"),
+        (1, "`refund_order` (writes to the database)"),
+        (2, "`announce_refund` (queued as a task)"),
+        (3, f"`{channel}.deliver` (through an interface, one of 2; makes an HTTP request)"),
+    ]
+    assert answer.summary.endswith(f"to `{channel}.deliver`, which makes an HTTP request.")
+    assert answer.certainty != "sure"
+    assert answer.excerpts
+
+
+@pytest.mark.parametrize("prompt", ["How does `refund_order` work?", "What happens on POST /orders/7/refund?"])
+def test_a_named_function_or_route_makes_it_sure(make_repo, prompt):
+    answer = explain(make_repo(SHOP), prompt)
+    assert answer.certainty == "sure"
+    assert [text.split("`")[1] for _, text in chain(answer)][:3] == ["refund", "refund_order", "announce_refund"]
+
+
+def test_two_functions_that_no_call_joins_stay_apart(make_repo):
+    answer = explain(make_repo(SHOP), "Walk me from `list_orders` to `announce_refund`")
+    assert [depth for depth, _ in chain(answer)].count(0) == 2
+    assert answer.certainty != "sure"
+    assert answer.unfollowed[0].text == "No call was found that joins the two parts."
+
+
+def test_stored_data_joins_two_parts(make_repo):
+    files = {
+        "shop/placing.py": "def place_parcel(cart):\n    size = cart.size\n    check(size)\n    Parcel.objects.create(size=size)\n",
+        "shop/shipping.py": "def ship_parcels():\n    for parcel in Parcel.objects.filter(sent=False):\n        weigh(parcel)\n        post(parcel)\n",
+    }
+    answer = explain(make_repo(files), "How does `ship_parcels` learn of what `place_parcel` did?")
+    assert chain(answer) == [
+        (0, "`place_parcel` (writes to the database)"),
+        (0, "`ship_parcels` (reads `Parcel`, which `place_parcel` stores)"),
+    ]
+
+
+def test_a_language_that_is_not_parsed_gets_no_chain(make_repo):
+    repo = make_repo({"app/refund.rb": "class Refund\n  def issue_refund\n    bank.pay\n    log\n  end\nend\n"})
+    answer = explain(repo, "How is a refund issued?")
+    assert (answer.certainty, chain(answer)) == ("guess", [])
+    assert answer.summary.startswith("No chain can be given, since Ruby is not parsed.")
+
+
+@pytest.mark.parametrize("prompt", ["How does the Kubernetes operator work?", "How does it work?"])
+def test_a_subject_that_is_not_there_gets_no_chain(make_repo, prompt):
+    assert explain(make_repo(SHOP), prompt) is None

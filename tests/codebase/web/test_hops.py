@@ -1,0 +1,240 @@
+"""The hops that a call graph misses, and those that must not be made up."""
+
+import pytest
+
+from hybridflow.codebase.web.application import Applications
+from hybridflow.codebase.web.hops.graph import HopGraph
+
+
+@pytest.fixture
+def graph_of(make_repo):
+    def make(files):
+        codebase = make_repo(files, git=False).codebase()
+        return HopGraph(codebase, Applications(codebase, codebase.paths("source")), codebase.uses, codebase.holding)
+
+    return make
+
+
+def unit(graph, path, name):
+    return next(found for found in graph.units[path].all[1:] if found.qualified == name)
+
+
+def hops(graph, path, name):
+    return [(hop.kind, hop.target.qualified) for hop in graph.out(unit(graph, path, name))]
+
+
+def callers(graph, path, name):
+    return [hop.source.qualified for hop in graph.into(unit(graph, path, name))]
+
+
+def test_a_request_leads_to_the_route_of_its_url_and_method(graph_of):
+    graph = graph_of(
+        {
+            "server/orders.py": """
+                @app.post("/api/orders/<id>/pay")
+                def pay(id): ...
+
+                @app.get("/api/orders/<id>/pay")
+                def form(id): ...
+
+                @app.post("/api/orders/<id>/ship")
+                def ship(id): ...
+            """,
+            "web/orders.js": """
+                const urls = {
+                  ship: (id) => `${base}/orders/${id}/ship`,
+                };
+                export function checkOut(id) {
+                  return http.post(`orders/${id}/pay`);
+                }
+                export function send(id) {
+                  return http.post(urls.ship(id));
+                }
+                export function elsewhere(id) {
+                  fetch(`https://bank.example/orders/${id}/pay`, {method: "POST"});
+                  http.post("/refunds/new");
+                }
+            """,
+        }
+    )
+    assert hops(graph, "web/orders.js", "checkOut") == [("request", "pay")]
+    assert ("request", "ship") in hops(graph, "web/orders.js", "send")
+    assert hops(graph, "web/orders.js", "elsewhere") == []
+    assert list(graph.loose_ends(unit(graph, "web/orders.js", "elsewhere"))) == [(12, "POST /refunds/new")]
+    assert callers(graph, "server/orders.py", "pay") == ["checkOut"]
+
+
+def test_remote_procedures_lead_to_their_servers(graph_of):
+    graph = graph_of(
+        {
+            "proto/notes.proto": "service Notes {\n  rpc PinNote(Pin) returns (Note);\n}\n",
+            "server/notes.go": "package server\n\ntype NoteService struct{}\n\nfunc (s *NoteService) PinNote() {\n}\n",
+            "server/routers/tags.ts": """
+                export const tagsRouter = router({
+                  rename: procedure
+                    .mutation(async ({ input }) => {
+                      return input;
+                    }),
+                });
+            """,
+            "web/notes.ts": """
+                export function pin() {
+                  noteClient.pinNote({});
+                  api.tags.rename.useMutation();
+                }
+            """,
+        }
+    )
+    assert hops(graph, "web/notes.ts", "pin") == [
+        ("procedure", "NoteService.PinNote"),
+        ("procedure", "tagsRouter.rename"),
+    ]
+
+
+def test_tasks_signals_threads_and_templates(graph_of):
+    graph = graph_of(
+        {
+            "shop/tasks.py": "@shared_task\ndef print_label(order): ...\n\ndef sweep(): ...\n",
+            "shop/signals.py": """
+                @receiver(order_paid)
+                def thank(order): ...
+
+                @receiver(post_save, sender=Receipt)
+                def archive(instance): ...
+
+                @receiver(order_lost)
+                def mourn(order): ...
+            """,
+            "shop/views.py": """
+                from shop.tasks import print_label, sweep
+
+                def pay(request, order):
+                    print_label.delay(order)
+                    order_paid.send(sender=None, order=order)
+                    Receipt.objects.create(order=order)
+                    Thread(target=sweep).start()
+                    return render(request, "shop/paid.html")
+            """,
+            "templates/shop/paid.html": "<p>Paid</p>\n",
+        }
+    )
+    assert hops(graph, "shop/views.py", "pay") == [
+        ("task", "print_label"),
+        ("event", "thank"),
+        ("event", "archive"),
+        ("background", "sweep"),
+        ("template", "paid"),
+    ]
+    assert [effect.kind for effect in graph.ends.effects(unit(graph, "shop/views.py", "pay"))] == ["database"]
+    assert graph.ends.entry(unit(graph, "shop/tasks.py", "print_label")).text == "a background task"
+
+
+def test_a_queued_job_runs_only_its_own_case_and_is_no_event(graph_of):
+    graph = graph_of(
+        {
+            "src/orders.ts": """
+                export class Orders {
+                  pay() {
+                    this.mailQueue.add(Jobs.ORDER_PAID, {});
+                  }
+                }
+            """,
+            "src/worker.ts": """
+                function receipt() {}
+                function reminder() {}
+                @Processor(Queues.MAIL_QUEUE)
+                export class MailWorker {
+                  process(job) {
+                    switch (job.name) {
+                      case Jobs.ORDER_PAID:
+                        return receipt();
+                      case Jobs.ORDER_LATE:
+                        return reminder();
+                    }
+                  }
+                }
+                export class Audit {
+                  @OnEvent(Events.ORDER_PAID)
+                  note() {}
+                }
+            """,
+        }
+    )
+    (queued,) = graph.out(unit(graph, "src/orders.ts", "Orders.pay"))
+    assert (queued.kind, queued.target.qualified) == ("queue", "MailWorker.process")
+    assert [hop.target.name for hop in graph.out(queued.target) if hop.may_follow(queued)] == ["receipt"]
+
+
+def test_facades_jobs_and_typed_listeners(graph_of):
+    graph = graph_of(
+        {
+            "composer.json": {"autoload": {"psr-4": {"App\\": "app/"}}},
+            "app/Audit.php": """
+                <?php
+                namespace App;
+                use Illuminate\\Support\\Facades\\Facade;
+                class Audit extends Facade {
+                    protected static function getFacadeAccessor() { return 'audit'; }
+                }
+            """,
+            "app/AppProvider.php": "<?php\nnamespace App;\nclass AppProvider {\n public $singletons = ['audit' => Trail::class];\n}\n",
+            "app/Trail.php": "<?php\nnamespace App;\nclass Trail {\n public function add() {}\n}\n",
+            "app/ReceiptJob.php": "<?php\nnamespace App;\nclass ReceiptJob {\n public function handle() {}\n}\n",
+            "app/Listeners/Thank.php": "<?php\nclass Thank {\n public function handle(OrderPaid $event) {}\n}\n",
+            "app/Orders.php": """
+                <?php
+                namespace App;
+                class Orders {
+                    public function pay() {
+                        Audit::add();
+                        dispatch(new ReceiptJob());
+                        event(new OrderPaid());
+                    }
+                }
+            """,
+        }
+    )
+    assert hops(graph, "app/Orders.php", "Orders.pay") == [
+        ("facade", "Trail.add"),
+        ("job", "ReceiptJob.handle"),
+        ("event", "Thank.handle"),
+    ]
+    assert callers(graph, "app/ReceiptJob.php", "ReceiptJob.handle") == ["Orders.pay"]
+
+
+def test_a_channel_leads_to_the_goroutine_that_was_started_with_it(graph_of):
+    graph = graph_of(
+        {
+            "go.mod": "module example.test/shop\n",
+            "pool/pool.go": """
+                package pool
+
+                type Pool struct {
+                    jobs chan int
+                }
+
+                func (p *Pool) Push(job int) {
+                    p.jobs <- job
+                }
+
+                func (p *Pool) Start() {
+                    go work(p.jobs)
+                }
+
+                func work(jobs chan int) {
+                }
+            """,
+        }
+    )
+    assert hops(graph, "pool/pool.go", "Pool.Push") == [("channel", "work")]
+    assert hops(graph, "pool/pool.go", "Pool.Start") == [("background", "work")]
+
+
+def test_a_common_name_on_an_unknown_object_leads_nowhere(graph_of):
+    graph = graph_of(
+        {
+            "shop/cart.py": "class Cart:\n    def add(self): ...\n    def apply_coupon(self): ...\n",
+            "shop/views.py": "def view(seen, thing):\n    seen.add()\n    thing.apply_coupon()\n",
+        }
+    )
+    assert hops(graph, "shop/views.py", "view") == [("namesake", "Cart.apply_coupon")]
