@@ -39,7 +39,7 @@ def older_cases(clone: Path) -> list[Case]:
 def replayed_cases(clone: Path, skip: int) -> list[Case]:
     baseline, cases = Baseline(), []
     for task, codebase in with_codebases(commits_as_tasks(clone, REPLAYED, skip), clone.parent):
-        report, _ = check(plan(Request(task.text, find_focus(task.text, codebase)), codebase), codebase)
+        report, _ = check(plan(Request(task.text, find_focus(task.text, codebase, kind="change")), codebase), codebase)
         lists = {
             "plan": list(dict.fromkeys(path for step in report.plan for path in step.paths)),
             "search": [match.path for match in search(codebase, task.text, FIRST)],

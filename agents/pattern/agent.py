@@ -100,12 +100,8 @@ def _where(focus: Focus) -> Iterator[Stance]:
     if focus.guards:
         paths = {focus.guards[0].path, *(user.path for user in focus.guards[0].users)}
         reason = f"{code(focus.guards[0].mechanisms[0].symbol.name)} is defined or applied there"
-    elif focus.feature:
-        paths = {*focus.feature.copies, *(site.path for site, _ in focus.sites)}
-        reason = f"{focus.feature.name} is built or wired in there"
-    elif focus.new_field and focus.new_field.peer:
-        paths = {site.path for site, _ in focus.sites}
-        reason = f"the field {code(focus.new_field.peer.name)} is handled there"
+    elif focus.way and focus.way.name:
+        paths, reason = set(focus.way.paths), f"{code(focus.way.name)} is handled there"
     else:
         return
     positions = [

@@ -3,16 +3,23 @@
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
+from ...codebase.files import words
 from ...codebase.files.roles import role_of
 from ...config.wording import counted
 from ..core.focus import Focus
 from ..core.request import Request
-from ..core.results import WHERE, Position, Report, Stance, Step, paths_of
-from . import changes, companions, foreseen, history, precedents, routes, testing
-from .forecast import Forecast, forecast
+from ..core.results import WHERE, Position, Report, Stance
+from . import history, testing
+from .draft import Draft
+from .everywhere import everywhere, without_feature
+from .following import Following
+from .foreseen import Foreseen
+from .moving import moved
+from .routes import cover_routes
+from .upgrading import upgrade
 
-_QUESTIONS = ("explain", "impact", "inventory", "assess", "locate")
-_BESIDE_CODE = ("docs", "config")
+# A request with more words than this wants something besides.
+_ONLY_A_RENAMING = 10
 # Less than this is a coincidence, and Plan abstains.
 _MIN_COMMITS = 3
 _MIN_USERS = 2
@@ -20,41 +27,45 @@ _MIN_USERS = 2
 
 def plan(request: Request, codebase: Codebase) -> Report:
     focus = request.focus
-    if focus.missing or focus.ranking is None or focus.kind in _QUESTIONS:
+    if focus.kind == "upgrade":
+        return Report(plan=upgrade(focus, codebase))
+    if focus.kind == "diagnose":
+        return Report(plan=list(testing.tests(focus, [], {}, codebase)))
+    draft = _draft(focus, codebase) if focus.kind in ("change", "other") else None
+    if draft is None:
         return Report()
-    found = forecast(focus.ranking, focus.graph, codebase)
-    steps = _from_structure(focus, codebase)
-    if not steps and focus.matches and not focus.undefined:
-        steps = foreseen.steps_from(found, focus.ranking, focus, codebase)
-    elif steps and not (focus.feature and focus.feature.already):
-        steps = _completed(steps, found, request, codebase)
-    return Report(plan=steps, stances=list(_where(request, codebase)))
+    return Report(answer=draft.answer, plan=draft.steps, stances=list(_where(request, codebase)))
 
 
-def _from_structure(focus: Focus, codebase: Codebase) -> list[Step]:
-    if focus.feature and focus.task.intent == "remove":
-        return list(precedents.remove_feature(focus.feature, codebase))
-    if focus.feature:
-        return list(precedents.copy_feature(focus, focus.feature, codebase))
-    if focus.new_field:
-        return list(precedents.add_field(focus, focus.new_field, codebase))
+def _draft(focus: Focus, codebase: Codebase) -> Draft | None:
+    ranking, intent = focus.ranking, focus.task.intent
+    if ranking is None or focus.missing or focus.undefined:
+        return None
+    if focus.way and intent == "remove":
+        return without_feature(focus.way, codebase)
+    if focus.way:
+        following, foreseen = Following(focus, focus.way, ranking, codebase), Foreseen(focus, ranking, codebase)
+        answer, steps = following.draft()
+        # Beside a new provider, search only finds the other providers.
+        is_one_more = focus.way.new_name and any(step.new_paths and step.copies for step in steps)
+        steps += [*([] if is_one_more else foreseen.effects(steps)), *following.afterwards()]
+        return Draft(answer, [*steps, *foreseen.companions(steps)])
+    if draft := _from_names(focus, codebase):
+        if intent == "rename" and len(focus.subject.terms) > _ONLY_A_RENAMING:
+            effects = Foreseen(focus, ranking, codebase).effects(draft.steps)
+            draft = Draft(draft.answer.model_copy(update={"is_exhaustive": False}), [*draft.steps, *effects])
+        return Draft(draft.answer, [*draft.steps, *testing.tests(focus, draft.steps, {}, codebase)])
+    return Foreseen(focus, ranking, codebase).draft() if ranking.scores else None
+
+
+def _from_names(focus: Focus, codebase: Codebase) -> Draft | None:
     if focus.endpoints:
-        return list(routes.cover_routes(focus, codebase))
-    return list(changes.everywhere(focus, codebase)) if focus.task.intent in ("rename", "remove") else []
-
-
-def _completed(steps: list[Step], found: Forecast, request: Request, codebase: Codebase) -> list[Step]:
-    focus, steps = request.focus, list(steps)
-    if focus.task.intent != "review":
-        steps += companions.documentation(request, paths_of(steps), codebase)
-        # The steps from structure cover the code. Take only docs and configuration, such as a changelog, from history.
-        likely = [path for path, chance in found.chances().items() if chance >= foreseen.LIKELY]
-        extras = [path for path in likely if role_of(path) in _BESIDE_CODE and path not in paths_of(steps)]
-        steps += companions.usual(extras, paths_of(steps)[:1], codebase)
-    # A removed feature's tests go with it.
-    if not (focus.feature and focus.task.intent == "remove"):
-        steps += testing.tests(focus, steps, {}, codebase)
-    return steps
+        return cover_routes(focus, codebase)
+    # A word of a thing to remove says where to look, and not what to take out.
+    is_by_word = focus.task.intent == "remove" and all(len(words.parts(name)) == 1 for name in focus.spelled)
+    if focus.task.intent in ("rename", "remove") and (focus.named or not is_by_word):
+        return everywhere(focus, codebase)
+    return moved(focus, codebase) if focus.task.intent == "split" else None
 
 
 def _where(request: Request, codebase: Codebase) -> Iterator[Stance]:

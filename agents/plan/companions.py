@@ -5,25 +5,18 @@ from collections.abc import Iterator
 from typing import Literal
 
 from ...codebase.codebase import Codebase
-from ...codebase.files import words
-from ...codebase.files.roles import is_changelog, role_of, stem_of
+from ...codebase.files.roles import is_changelog, role_of
 from ...codebase.search.graph import Link
-from ...codebase.search.matches import Match, explain, search
-from ...codebase.search.query import parse_query
+from ...codebase.search.matches import Match, explain
 from ...codebase.search.ranking import Ranking
+from ...codebase.search.signals.scale import PRODUCT
 from ...config.wording import code, listed
-from ..core.request import Request
 from ..core.results import Step
 from .changes import places, targets
 from .forecast import Forecast
 from .history import habit
 
-_PAGES_LOOKED_AT = 4
 _NAMED = 3
-_WORDED = {
-    True: "Bring the documentation that speaks of it up to date.",
-    False: "Read these if the steps above fall short. They have words of the task.",
-}
 
 # A link to or from a file that is changed, commits in common with one, words of the task, or only history at large.
 Tie = Link | Literal["habit", "words", "history"]
@@ -50,14 +43,25 @@ def following(ties: dict[str, Tie], core: list[str], ranking: Ranking, codebase:
             kind = "pages" if tie.is_to_page else "users" if tie.source == path else "used"
             linked[kind][path] = tie
     yield from (_along(kind, links, codebase) for kind, links in linked.items() if links)
-    yield from usual([path for path in ties if ties[path] == "habit"], core, codebase)
     worded = [path for path in ties if ties[path] == "words"]
-    for is_docs, action in _WORDED.items():
-        if own := [path for path in worded if (role_of(path) == "docs") == is_docs]:
-            evidence = [place for path in own for place in places(explain(codebase, ranking, path), codebase)[:1]]
-            yield Step(action=action, paths=own, evidence=evidence)
+    yield from _worded([path for path in worded if role_of(path) in PRODUCT], ranking, codebase)
+    habits = sorted((path for path in ties if ties[path] == "habit"), key=lambda path: role_of(path) not in PRODUCT)
+    yield from usual(habits, core, codebase)
+    yield from _worded([path for path in worded if role_of(path) not in PRODUCT], ranking, codebase)
     if guesses := [path for path in ties if ties[path] == "history"]:
         yield Step(action="Glance at what similar or recent commits changed.", paths=guesses)
+
+
+def _worded(paths: list[str], ranking: Ranking, codebase: Codebase) -> Iterator[Step]:
+    if matches := [explain(codebase, ranking, path) for path in paths]:
+        names = listed((code(symbol.qualified) for match in matches for symbol in targets(match)[:2]), 2 * len(paths))
+        evidence = [place for match in matches for place in places(match, codebase)[:2]]
+        what = "what else" if role_of(paths[0]) in PRODUCT else "the text that"
+        yield Step(
+            action=f"Read {what} has words of the request{': ' if names else ''}{names}.",
+            paths=paths,
+            evidence=evidence,
+        )
 
 
 def usual(paths: list[str], core: list[str], codebase: Codebase) -> Iterator[Step]:
@@ -84,15 +88,3 @@ def _along(kind: str, links: dict[str, Link], codebase: Codebase) -> Step:
     }
     evidence = [codebase.evidence(path, line) for path, line in lines.items() if line]
     return Step(action=actions[kind], paths=list(links), evidence=evidence)
-
-
-def documentation(request: Request, planned: list[str], codebase: Codebase) -> Iterator[Step]:
-    """Name a page only when it is named for the task, as `api.md` is for a change to the API."""
-    if any(role_of(path) == "docs" for path in planned) or request.focus.task.intent == "fix":
-        return
-    query = parse_query(request.prompt)
-    said = {stem for term in query.terms for stem in term.own}
-    for match in search(codebase, query, _PAGES_LOOKED_AT, roles=("docs",)):
-        if said.issuperset(words.stems(stem_of(match.path))) and match.file.evidence:
-            yield Step(action="Update the documentation.", paths=[match.path], evidence=[match.file.evidence])
-            return

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 from ...cache.git import Commit
 from ...codebase.codebase import Codebase
+from ...codebase.files import words
+from ...codebase.files.roles import role_of
 from ...codebase.search.history import History, Likeness
 from ...codebase.search.query import parse_query
 from ...config.wording import counted
+from ..core.focus.way import Way
 from ..core.results import Step
 
 _SIMILAR = 12
@@ -32,6 +35,19 @@ def closest_change(history: History, like: Likeness, path: str) -> Iterator[Step
         subject = commit.short_subject(_SUBJECT_CHARACTERS)
         action = f'Read the closest earlier change, "{subject}". It touched {counted(len(commit.paths), "file")}.'
         yield Step(action=action, paths=[], command=f"git show {commit.id}")
+
+
+def introduction(history: History, way: Way) -> Iterator[Step]:
+    """The earliest commit that has a sibling's name in its subject and changed most of the code on its way."""
+    paths = [path for path in way.paths if role_of(path) in ("source", "template")]
+    said = set(words.stems(way.name))
+    for commit in map(history.commit, reversed(history.touching(way.path))):
+        shared = sum(path in commit.paths for path in paths)
+        if shared >= max(_MIN_TOGETHER, len(paths) / 2) and said.issubset(words.stems(commit.subject)):
+            subject = commit.short_subject(_SUBJECT_CHARACTERS)
+            action = f'Compare with the commit "{subject}", which changed {shared} of the same files.'
+            yield Step(action=action, paths=[], command=f"git show {commit.id}")
+            return
 
 
 def habit(history: History, path: str, among: list[str]) -> tuple[str, str] | None:

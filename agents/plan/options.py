@@ -8,10 +8,10 @@ from ...codebase.files.evidence import Evidence
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import role_of
 from ...codebase.search.graph import Link
+from ...codebase.syntax.facts import Symbol
 from ...config.wording import code, counted, listed
 from ..core.focus import Focus
 from ..core.focus.guards import GuardPrecedent
-from ..core.focus.precedent import NewField
 from ..core.results import Option, Step
 
 # Lines at which frameworks are given what runs before every request.
@@ -49,14 +49,10 @@ def each_route_or_once(focus: Focus, guard: GuardPrecedent, codebase: Codebase) 
     yield Step(action="Choose where it is applied.", paths=[], options=options)
 
 
-def column_or_document(field: NewField, codebase: Codebase) -> list[Option]:
+def column_or_document(path: str, owner: Symbol, codebase: Codebase) -> list[Option]:
     """The class has a JSON column already, which could hold the value."""
-    members = [
-        symbol
-        for symbol in codebase.facts(field.path).symbols
-        if symbol.kind == "field" and symbol.parent == field.owner.name
-    ]
-    declarations = ((member, codebase.evidence(field.path, member.line)) for member in members)
+    members = [s for s in codebase.outline(path).symbols if s.kind == "field" and s.parent == owner.name]
+    declarations = ((member, codebase.evidence(path, member.line)) for member in members)
     for member, place in declarations:
         if _DOCUMENT_COLUMN.search(place.quote.partition(member.name)[2]):
             return [

@@ -5,13 +5,38 @@ from collections.abc import Iterator
 from ...codebase.codebase import Codebase
 from ...codebase.web.endpoints import Endpoint
 from ...config.wording import code, counted, listed
+from ..core.excerpts import excerpt
 from ..core.focus import Focus
 from ..core.focus.guards import GuardPrecedent
-from ..core.results import Step
+from ..core.results import Answer, Step
+from .draft import Draft
 from .options import each_route_or_once
 
+_ONE_BY_ONE = 12
 
-def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
+
+def cover_routes(focus: Focus, codebase: Codebase) -> Draft:
+    routes = counted(len(focus.endpoints), "route")
+    summary = f"Apply it to {routes}, starting in {code(focus.endpoints[0].handler_path)}."
+    shown = [mechanism for guard in focus.guards[:1] for mechanism in guard.mechanisms[:1]]
+    for mechanism in shown:
+        reach = f"It stands before {len(focus.guards[0].covers)} of the {routes}."
+        summary = f"Hook in as {code(mechanism.symbol.name)} does, in {code(mechanism.path)}. {reach}"
+    for mechanism in focus.existing[:1]:
+        name = f"{code(mechanism.symbol.qualified)} in {code(mechanism.path)}"
+        if place := focus.registered_with(mechanism):
+            summary = f"It is there already: {name} is registered in {code(f'{place.path}:{place.use.line}')}."
+        else:
+            summary += f" Build on {name}, which exists already."
+    answer = Answer(
+        summary=summary,
+        certainty="likely" if shown else "guess",
+        excerpts=[excerpt(mechanism.path, mechanism.symbol.line, codebase) for mechanism in shown],
+    )
+    return Draft(answer, list(_steps(focus, codebase)))
+
+
+def _steps(focus: Focus, codebase: Codebase) -> Iterator[Step]:
     thing = focus.task.thing or "the change"
     if focus.existing:
         mechanism = focus.existing[0]
@@ -37,9 +62,8 @@ def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
         if not guard.covers:
             evidence += [codebase.evidence(user.path, user.use.line) for user in guard.users[:1]]
         unused = "" if guard.covers else " That check stands only before routes outside this task."
-        yield Step(
-            action=f"{verb} beside {_names(guard)}, in the same form.{unused}", paths=[guard.path], evidence=evidence
-        )
+        action = f"{verb} beside {_names(guard)}, in the same form.{unused}"
+        yield Step(action=action, paths=[guard.path], evidence=evidence, copies=evidence[: len(guard.mechanisms)])
     for guard in focus.guards:
         if not guard.covers:
             continue
@@ -53,6 +77,11 @@ def cover_routes(focus: Focus, codebase: Codebase) -> Iterator[Step]:
             places,
             codebase,
         )
+    if not focus.guards and len(focus.endpoints) <= _ONE_BY_ONE:
+        for endpoint in focus.endpoints:
+            line = (endpoint.handler or endpoint.route).line
+            yield _at(f"Apply it in {_name(endpoint)}.", [(endpoint.handler_path, line)], codebase)
+        return
     covered = {endpoint for guard in focus.guards for endpoint in guard.covers}
     others = [endpoint for endpoint in focus.endpoints if endpoint not in covered]
     groups = {"Apply it to the {}": others}

@@ -13,31 +13,34 @@ from ..core.focus import Focus
 from ..core.focus.related_tests import has_cases
 from ..core.results import Step, paths_of
 
-_VERBS = {"fix": "Reproduce it in", "review": "Run"}
+_VERBS = {"fix": "Reproduce it in", "review": "Run", "rename": "Run", "remove": "Run", "split": "Run"}
 _SIBLINGS_TRIED = 30
+_RESULTS = (".html", ".log")
 
 
 def tests(focus: Focus, steps: list[Step], likely: dict[str, Evidence | None], codebase: Codebase) -> Iterator[Step]:
     """`likely` holds the tests that the change will probably touch, each with the line that ties it to the task."""
     nearest = {test.path: test for test in focus.tests}
     found = {path: place or nearest.get(path) for path, place in likely.items()} or dict(nearest)
+    found = {path: place for path, place in found.items() if not path.endswith(_RESULTS)}
     runnable = [path for path in found if has_cases(codebase, path)] or list(nearest)
     # One command runs tests in one language, and those in the task's own come first.
     runnable.sort(key=lambda path: family_of(path) != focus.family)
     runnable = [path for path in runnable if family_of(path) == family_of(runnable[0])]
     new = [path for step in steps for path in step.new_paths if role_of(path) == "test"]
     sources = [match.path for match in focus.sources if match.path in paths_of(steps)]
-    if new and runnable:
-        if command := test_command(codebase, new, like=runnable[0]):
+    verb = _VERBS.get("fix" if focus.kind == "diagnose" else focus.task.intent, "Extend and run")
+    if new:
+        if runnable and (command := test_command(codebase, new, like=runnable[0])):
             yield Step(action="Run the new tests.", paths=[], command=command)
     elif found:
         yield Step(
-            action=f"{_VERBS.get(focus.task.intent, 'Extend and run')} the nearest tests.",
+            action=f"{verb} the nearest tests.",
             paths=list(found),
             evidence=[place for place in found.values() if place],
             command=test_command(codebase, runnable, like=runnable[0]) if runnable else None,
         )
-    elif sources and codebase.paths("test") and focus.task.intent != "review":
+    elif sources and codebase.paths("test") and verb != "Run":
         yield _first_test(sources[0], focus, codebase)
 
 

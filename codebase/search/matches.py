@@ -62,10 +62,10 @@ def search(codebase: Corpus, prompt: str | Query, limit: int, roles: tuple[Role,
     return [explain(codebase, ranking, path) for path in list(ranking.scores)[:limit]]
 
 
-def explain(codebase: Corpus, ranking: Ranking, path: str) -> Match:
+def explain(codebase: Corpus, ranking: Ranking, path: str, symbol_share: float = _SYMBOL_SHARE) -> Match:
     found = ranking.gathered
     lines, pieces = codebase.lines(path), found.words.pieces.get(path, [])
-    symbols = _symbols(codebase, found, path)
+    symbols = _symbols(codebase, found, path, symbol_share)
     inside = [piece for piece in pieces if any(symbol.line <= piece.line <= symbol.end for symbol in symbols)] or pieces
     strong = [piece for piece in inside if piece.score >= _STRETCH_SHARE * inside[0].score][:_SYMBOLS_PER_FILE]
     first, last = (strong[0].line, strong[0].end) if strong else (1, min(len(lines), _LINES_READ))
@@ -83,13 +83,13 @@ def explain(codebase: Corpus, ranking: Ranking, path: str) -> Match:
     return Match(file, ranking.scores.get(path, 0.0), symbols, tuple((piece.line, piece.end) for piece in strong))
 
 
-def _symbols(codebase: Corpus, found: Gathered, path: str) -> tuple[Symbol, ...]:
+def _symbols(codebase: Corpus, found: Gathered, path: str, share: float) -> tuple[Symbol, ...]:
     (candidates, signals), weights = by_symbol(codebase, found, path), load_weights("symbol")
     scores = {
         symbol: sum(weights[name] * signal.get(symbol, 0) for name, signal in signals.items()) for symbol in candidates
     }
     order = sorted(scores, key=lambda symbol: (-round(scores[symbol], 4), symbol.line))[:_SYMBOLS_PER_FILE]
-    return tuple(symbol for symbol in order if math.exp(scores[symbol] - scores[order[0]]) >= _SYMBOL_SHARE)
+    return tuple(symbol for symbol in order if math.exp(scores[symbol] - scores[order[0]]) >= share)
 
 
 def _worth(found: Gathered, text: str) -> float:

@@ -1,6 +1,5 @@
 """Putting the reading of a task, search and the repository's structure together."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,22 +7,27 @@ from dataclasses import replace
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.roles import role_of
+from ....codebase.libraries.migrations import is_migration
 from ....codebase.search.graph import Graph
 from ....codebase.search.lookup import definitions, rarity
 from ....codebase.search.matches import File, Match, SymbolRef, explain, search
 from ....codebase.search.query import parse_query
-from ....codebase.search.ranking import rank
+from ....codebase.search.ranking import Ranking, rank
+from ....codebase.search.signals.scale import PRODUCT
 from ....codebase.syntax.facts import Symbol
 from ....config.wording import code, counted
 from ....routing.kinds import RequestKind
 from ....routing.reading import kind_of
 from ....routing.specialists.areas import Area
-from ....routing.subject import read_subject
+from ....routing.subject import Subject, read_subject
 from .focus import Focus
-from .guards import ModelGuards, scoped_endpoints
+from .guards import ModelGuards, described_endpoints, scoped_endpoints
 from .mechanisms import core_term, implementations
-from .precedent import find_feature, find_new_field
+from .new_things import feature_to_remove, first_line
+from .phrasing import without_exclusions, without_sorts
 from .related_tests import related_tests
+from .sibling import find_way
+from .spelled import spelled_names, telling_word
 from .steering import also_seen, steered
 from .task import Task, read_task
 
@@ -33,46 +37,52 @@ _RELEVANT_SHARE = 0.04
 _CLOSE_SHARE = 0.4
 # The best file is a guess when it lacks this share of the task's words, weighted by their rarity.
 _MISSING_SHARE = 0.6
-_MECHANISMS = 2
-_USERS = 6
+_MECHANISMS, _MOST_NAMESAKES = 2, 8
 _SHOWN_FIRST = 4
 _MAX_DEFINITIONS = 4
-_SOLE_NAME = re.compile(r"(?i)(?:remove |delete |drop )?`?(?P<name>\w+)`?(?: to \S+)?")
+# A change touches several files, and so more of search's count.
+_RELEVANT_TO_A_CHANGE = 0.002
 
 
 def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = (), kind: RequestKind | None = None) -> Focus:
-    subject, task = read_subject(prompt, codebase), read_task(prompt)
-    focus = Focus(kind or kind_of(subject), subject, task, Graph(codebase))
+    subject = read_subject(prompt, codebase)
+    kind = kind or kind_of(subject)
+    prompt = without_exclusions(prompt) if kind == "change" else prompt
+    task = read_task(prompt, is_change=kind == "change")
+    focus = Focus(kind, subject, task, Graph(codebase))
     if task.intent == "review" and task.whole_repository:
         return focus
     focus.ranking = whole = rank(codebase, steered(prompt, areas))
-    ranking = whole if task.subject == prompt else rank(codebase, steered(task.subject, areas))
-    best = max(ranking.scores.values(), default=0.0)
-    relevant = [path for path, score in ranking.scores.items() if score >= _RELEVANT_SHARE * best][: 2 * MAX_FILES]
-    searched = [explain(codebase, ranking, path) for path in relevant] or search(codebase, task.model, MAX_FILES)
-    if task.routes is not None:
+    is_whole = task.subject == prompt or (kind == "change" and task.routes is None)
+    ranking = whole if is_whole else rank(codebase, steered(task.subject, areas))
+    focus.named = _named(task, subject, kind, codebase)
+    if kind == "change" and task.routes and not task.model:
+        focus.endpoints = described_endpoints(focus.graph.endpoints, task.routes, codebase)
+    if task.routes is not None and not focus.endpoints:
         focus.endpoints = scoped_endpoints(focus.graph.endpoints, task.routes)
         guards = ModelGuards(codebase, focus.graph.applications, task.model or "auth")
         focus.guards = guards.precedents(focus.endpoints, task.routes)
         focus.unchecked = guards.unchecked(focus.endpoints, focus.guards)
-    else:
-        focus.feature = find_feature(codebase, task)
-        focus.new_field = None if focus.feature else find_new_field(codebase, task)
-    focus.named = [] if focus.feature else _named(task, codebase)
-    if task.intent in ("rename", "remove") and (sole := _SOLE_NAME.fullmatch(task.subject)):
-        name = sole["name"]
-        is_undefined = name in parse_query(task.subject).names and not codebase.index.count("defined", (name,))
-        focus.undefined = name if is_undefined and len(name) > 2 else ""
-    if task.thing and not focus.feature and not focus.new_field and (term := core_term(codebase, task.thing)):
+    elif kind == "change" and not focus.endpoints:
+        _read_change(focus, whole, codebase)
+    term = core_term(codebase, task.thing) if task.intent == "add" and not focus.way else None
+    # Much is named for a word such as "id" or "table", and none of it is the thing.
+    if term and (len(term.own) > 1 or codebase.index.count("names", term.own) <= _MOST_NAMESAKES):
         focus.term = term
         focus.existing = implementations(codebase, term, task.routes or "")[:_MECHANISMS]
+    if focus.way and focus.way.sort == "setting":
+        focus.ranking = ranking = rank(codebase, steered(without_sorts(prompt), areas))
+    searched = [explain(codebase, ranking, path) for path in _relevant(ranking, kind)]
     merged: dict[str, Match] = {}
-    for match in _chosen(focus, searched, codebase):
+    for match in _chosen(focus, searched or search(codebase, task.model, MAX_FILES), codebase):
         merged.setdefault(match.path, match)
     chosen = list(merged.values())
     focus.besides = list(also_seen(task.subject, areas, chosen[:_SHOWN_FIRST], codebase))
+    if kind == "change":
+        focus.besides = [extra for extra in focus.besides if extra.path not in merged]
     chosen = [match for match in chosen if match.path not in {extra.path for extra in focus.besides}]
-    focus.matches = [*chosen[:_SHOWN_FIRST], *focus.besides, *chosen[_SHOWN_FIRST:]][:MAX_FILES]
+    first = MAX_FILES if kind == "change" else _SHOWN_FIRST
+    focus.matches = [*chosen[:first], *focus.besides, *chosen[first:]][:MAX_FILES]
     scores = whole.scores
     kept = [path for path in scores if path in merged and role_of(path) == "source"]
     focus.by_words = [path for path in kept if scores[path] >= _CLOSE_SHARE * scores[kept[0]]]
@@ -81,12 +91,44 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = (), kind
     return focus
 
 
-def _named(task: Task, codebase: Codebase) -> list[tuple[str, Symbol]]:
-    """The definitions of what the first line spells as code. In `Order.close`, the class only says which `close`."""
+def _relevant(ranking: Ranking, kind: RequestKind) -> list[str]:
+    scores, best = ranking.scores, max(ranking.scores.values(), default=0.0)
+    relevant = [path for path in scores if scores[path] >= _RELEVANT_SHARE * best][: 2 * MAX_FILES]
+    if kind != "change" or (relevant and role_of(relevant[0]) in ranking.gathered.query.roles):
+        return relevant
+    product = [path for path in scores if role_of(path) in PRODUCT and not is_migration(path)]
+    product = [path for path in product if scores[path] >= _RELEVANT_TO_A_CHANGE * best]
+    return list(dict.fromkeys([*product, *relevant]))[:MAX_FILES]
+
+
+def _read_change(focus: Focus, ranking: Ranking, codebase: Codebase) -> None:
+    task, subject = focus.task, focus.subject
+    if task.intent == "remove":
+        focus.way = feature_to_remove(task, codebase)
+    elif task.intent in ("add", "change"):
+        focus.way = find_way(task, subject, ranking, codebase)
+    if task.intent == "remove" and focus.way:
+        focus.named = []
+        return
+    focus.spelled = spelled_names(task, subject, codebase)
+    if task.intent == "remove" and not (focus.named or focus.spelled):
+        focus.spelled = telling_word(task, codebase)
+    if task.intent in ("rename", "remove") and not (focus.named or focus.spelled):
+        focus.undefined = next((name.text for name in subject.names[:1] if not name.holders), "")
+
+
+def _named(task: Task, subject: Subject, kind: RequestKind, codebase: Codebase) -> list[tuple[str, Symbol]]:
+    """The definitions of what the task spells as code. In `Order.close`, the class only says which `close`."""
     headline = task.subject.partition("\n")[0]
     said, named = set(words.IDENTIFIER.findall(headline)), list[tuple[str, Symbol]]()
-    # What follows "to" in a renaming is the new name.
-    for name in parse_query(headline.partition(" to ")[0] if task.intent == "rename" else headline).names[:2]:
+    names = parse_query(headline).names
+    if kind == "change":
+        names = [name.word for name in subject.names if not name.word.istitle() or task.intent == "rename"]
+        names = [name for name in names if name in task.subject]
+        if task.intent in ("rename", "remove") and task.thing:
+            names = [name for name in names if name in task.thing]
+    # The second name of a renaming is the new one.
+    for name in names[: 1 if task.intent == "rename" else 2]:
         defined = [(path, symbol) for path, symbol in definitions(codebase, name) if role_of(path) == "source"]
         members = [(path, symbol) for path, symbol in defined if symbol.parent in said]
         named += members or (defined if len(defined) <= _MAX_DEFINITIONS else [])
@@ -97,7 +139,7 @@ def _named(task: Task, codebase: Codebase) -> list[tuple[str, Symbol]]:
 def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
     """Return `Focus.lacking` and `Focus.missing`."""
     # The words for something new are rightly absent, and structure is better evidence than words.
-    if focus.task.intent == "add" or not focus.matches or not focus.matches[0].score:
+    if focus.task.intent == "add" or focus.way or focus.spelled or not focus.matches or not focus.matches[0].score:
         return [], []
     headline = parse_query(focus.task.subject.partition("\n")[0])
     terms = {term.label: term for term in headline.terms if len(term.own) == 1}
@@ -116,18 +158,12 @@ def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
 
 
 def _chosen(focus: Focus, relevant: list[Match], codebase: Codebase) -> list[Match]:
-    """Files that the task's routes, feature, field or named symbols point at come before what search found."""
+    """Files that the task's routes, sibling or named symbols point at come before what search found."""
     anchors = list(_anchors(focus, codebase))
-    if focus.endpoints or focus.feature:
+    if focus.endpoints or (focus.way and focus.task.intent == "remove"):
         return anchors
-    if focus.new_field:
-        path, owner = focus.new_field.path, focus.new_field.owner
-        uses = Counter(user.path for user in codebase.uses.users(path, owner))
-        using = [match for match in search(codebase, owner.name, 3 * MAX_FILES) if uses[match.path]]
-        using.sort(key=lambda match: -uses[match.path])
-        name = words.stems(owner.name)
-        named = [match for match in (*using[:_USERS], *relevant) if words.contains(words.stems(match.path), name)]
-        return anchors + [match for match in named if role_of(match.path) in ("source", "template")]
+    if focus.kind == "change":
+        return [*anchors, *relevant] if focus.named or focus.way else [*relevant[:3], *anchors, *relevant[3:]]
     reason = f'the model that the task names, "{focus.task.model}"'
     models = [
         replace(match, score=0.0, file=match.file.model_copy(update={"reason": reason}))
@@ -143,7 +179,7 @@ def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
         names = [SymbolRef(name=symbol.qualified, line=symbol.line) for symbol in symbols]
         file = File(path=path, reason=reason, symbols=names, evidence=codebase.evidence(path, line))
         around = codebase.facts(path).symbol_at(line)
-        whole = list(symbols) if focus.feature else []
+        whole = list(symbols) if focus.way and path in focus.way.own else []
         if not whole and around and around.kind != "class":
             whole = [around]
         return Match(file, 0.0, symbols, tuple((symbol.line, symbol.end) for symbol in whole))
@@ -163,23 +199,11 @@ def _anchors(focus: Focus, codebase: Codebase) -> Iterator[Match]:
     for path, count in Counter(endpoint.path for endpoint in focus.endpoints).most_common(3):
         line = next(endpoint.route.line for endpoint in focus.endpoints if endpoint.path == path)
         yield anchor(path, line, f"registers {counted(count, 'route')} in scope")
-    name = ""
-    if feature := focus.feature:
-        name = feature.name
-        for path in [path for path in feature.copies if role_of(path) != "test"][:3]:
-            top = [
-                symbol
-                for symbol in codebase.facts(path).symbols
-                if symbol.kind in ("class", "function") and not symbol.parent
-            ][:2]
-            first_line = next(number for number, text in enumerate(codebase.lines(path), start=1) if text.strip())
-            reason = f"part of {name}, the model to copy" if focus.task.intent == "add" else f"part of {name}"
-            yield anchor(path, top[0].line if top else first_line, reason, *top)
-        for path, symbol in feature.helpers:
-            yield anchor(path, symbol.line, f"does part of the work for {name}", symbol)
-    if new_field := focus.new_field:
-        name = code(new_field.peer.name) if new_field.peer else ""
-        yield anchor(new_field.path, new_field.owner.line, f"defines {code(new_field.owner.name)}", new_field.owner)
-    for site, count in sorted(focus.sites, key=lambda pair: role_of(pair[0].path) != "source"):
-        if role_of(site.path) in ("source", "template"):
-            yield anchor(site.path, site.line, f"names {name} on {counted(count, 'line')}")
+    if way := focus.way:
+        for path in [path for path in way.own if role_of(path) == "source" and first_line(path, codebase)][:2]:
+            top = [s for s in codebase.outline(path).symbols if s.kind in ("class", "function") and not s.parent]
+            yield anchor(path, first_line(path, codebase), f"part of {way.name}", *top[:2])
+        yield anchor(way.path, way.line, f"declares {code(way.name)}" if way.name else "defines the class")
+        # Search's files follow. A site that it misses is examined in a later round, once the plan names it.
+        for site in way.sites if focus.task.intent == "remove" else []:
+            yield anchor(site.path, site.lines[0], f"names {code(way.name)} on {counted(len(site.lines), 'line')}")

@@ -17,8 +17,8 @@ from ....routing.kinds import RequestKind
 from ....routing.subject import Subject
 from .guards import GuardPrecedent
 from .mechanisms import Mechanism
-from .precedent import Feature, NewField
 from .task import Task
+from .way import Site, Way
 
 Span = tuple[int, int]
 
@@ -49,8 +49,10 @@ class Focus:
     guards: list[GuardPrecedent] = field(default_factory=list[GuardPrecedent])
     # Those of the routes for which no such check was found.
     unchecked: list[Endpoint] = field(default_factory=list[Endpoint])
-    feature: Feature | None = None
-    new_field: NewField | None = None
+    # For a change: the way of the sibling that it follows, or of the feature that it removes.
+    way: Way | None = None
+    # For a change: the lines with each name that it spells, outside its model, and that few files have.
+    spelled: dict[str, list[Site]] = field(default_factory=dict[str, list[Site]])
     # The task's words that the best file lacks, when that is most of them and so the match is a guess.
     lacking: list[str] = field(default_factory=list[str])
     # The task's words that no file has, when that is most of them and so the task is about something else.
@@ -66,15 +68,10 @@ class Focus:
         """The language family of the best source file."""
         return next((family for match in self.sources if (family := family_of(match.path))), "")
 
-    @property
-    def sites(self) -> list[tuple[Evidence, int]]:
-        """Where the precedent is named, and on how many lines."""
-        return self.feature.sites if self.feature else self.new_field.sites if self.new_field else []
-
     def identity(self) -> str:
         """All that an agent can learn from the focus, less the scores, which move with every edit anywhere."""
         files = [(match.file, match.spans) for match in self.matches]
-        structure = (self.existing, self.guards, self.unchecked, self.feature, self.new_field)
+        structure = (self.existing, self.guards, self.unchecked, self.way, self.spelled)
         return repr((self.kind, files, self.by_words, self.lacking, self.missing, structure, self.tests))
 
     def registered_with(self, mechanism: Mechanism) -> Reference | None:

@@ -27,6 +27,7 @@ _PURPOSES = {
 }
 # Of two files whose guards cover as many routes, one that is named so is the better model.
 _FILES_OF_GUARDS = frozenset(words.stems("middleware decorator guard interceptor filter"))
+_ANY_ROUTE = frozenset(words.stems("api http rest public single existing other"))
 _MAX_PRECEDENTS = 3
 # On fewer of the routes than this, such as the login route alone, it is no model for all of them.
 _LEAST_SHARE = 0.1
@@ -60,6 +61,20 @@ def scoped_endpoints(everything: list[Endpoint], qualifier: str) -> list[Endpoin
         return bool(wanted & set(words.stems(endpoint.path))) or (len(segment) == 1 and segment[0] in wanted)
 
     return list(filter(fits, everything)) or everything
+
+
+def described_endpoints(everything: list[Endpoint], qualifier: str, codebase: Codebase) -> list[Endpoint]:
+    """In "every paginated endpoint", no file or URL has the word, but the code of some handlers does."""
+    wanted = words.stems(qualifier)[:1]
+    if not wanted or len(scoped_endpoints(everything, qualifier.split()[0])) < len(everything):
+        return []
+
+    def has_word(endpoint: Endpoint) -> bool:
+        first, last = endpoint.span
+        return wanted[0] in words.stems("\n".join(codebase.lines(endpoint.handler_path)[first - 1 : last]))
+
+    is_everywhere = any(wanted[0] in words.stems(f"{found.path} {found.route.pattern}") for found in everything)
+    return [] if is_everywhere or wanted[0] in _ANY_ROUTE else list(filter(has_word, everything))
 
 
 class ModelGuards:

@@ -29,12 +29,12 @@ def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
 
     scores: Counter[str] = Counter()
     places: dict[str, Evidence] = {}
-    if focus.feature:
-        for path in focus.feature.copies:
-            scores[path] += _PART_OF_PRECEDENT
-    for site, count in focus.sites:
-        scores[site.path] += _NAMES_PRECEDENT + min(count, _NAMES_PRECEDENT)
-        places[site.path] = site
+    if way := focus.way:
+        counterparts = [path for path in way.own.values() if path and path in codebase.files]
+        scores.update(dict.fromkeys(counterparts or way.own, _PART_OF_PRECEDENT))
+    for site in [*(way.sites if way else []), *(site for sites in focus.spelled.values() for site in sites)]:
+        scores[site.path] += _NAMES_PRECEDENT + min(len(site.lines), _NAMES_PRECEDENT)
+        places[site.path] = codebase.evidence(site.path, site.lines[0])
     for position, match in enumerate(focus.sources[:_FILES_FOLLOWED]):
         points = _FILES_FOLLOWED + 1 - position
         for test in focus.graph.named_tests(match.path):
@@ -70,7 +70,11 @@ def _named_for_task(focus: Focus, codebase: Codebase) -> list[tuple[str, int, Ev
         subject = tested_name(match.path)
         shared = {stem for term in query.terms for phrase in term.phrases for stem in phrase}.intersection(subject)
         is_near = not focus.endpoints or set(words.stems(task.routes or "")) <= set(words.stems(match.path))
-        if match.file.evidence and is_near and (1 if focus.feature else 2) * len(shared) >= len(subject) > 0:
+        if (
+            match.file.evidence
+            and is_near
+            and (1 if focus.way and focus.way.own else 2) * len(shared) >= len(subject) > 0
+        ):
             named.append(
                 (match.path, _NAMED_FOR_TASK + (match is found[0]) + (len(shared) == len(subject)), match.file.evidence)
             )

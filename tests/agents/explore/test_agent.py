@@ -9,7 +9,7 @@ SHOP = {
 
 
 def test_explore_names_the_stack_the_routes_and_what_is_missing(shop, rate_limiting):
-    report = shop.analyse("explore", rate_limiting)
+    report = shop.analyse("explore", rate_limiting, "change")
     assert [(each.name, each.version) for each in report.frameworks] == [("Flask", "3.1.0"), ("pytest", "8.3.4")]
     assert [file.path for file in report.files] == ["shop/auth.py", "shop/api.py"]
     assert [each.text for each in report.observations] == [
@@ -19,16 +19,17 @@ def test_explore_names_the_stack_the_routes_and_what_is_missing(shop, rate_limit
     assert (report.structure[0].path, report.structure[0].files) == ("shop", 4)
 
 
-def test_explore_names_the_way_in_and_the_model(make_repo):
-    found = make_repo(SHOP).analyse("explore", "Change `invoice_price`").observations
+def test_explore_names_the_way_in(make_repo):
+    found = make_repo(SHOP).analyse("explore", "Change `invoice_price`", "change").observations
     assert [(each.text, each.evidence[0].place) for each in found] == [
         ("`invoice_price` is reached from `GET /bill`.", "shop/views.py:4"),
-        ("This code works on `Invoice`.", "shop/models.py:1"),
     ]
 
 
 def test_explore_tells_a_thing_that_is_only_mentioned_from_one_that_is_absent(make_repo):
     repo = make_repo(SHOP | {"shop/notes.py": "x = 1\n# No gift cards yet.\n"})
-    mentioned, absent = (repo.analyse("explore", f"Add {thing}").observations[0] for thing in ("gift cards", "coupons"))
+    mentioned, absent = (
+        repo.analyse("explore", f"Add {thing}", "change").observations[0] for thing in ("gift cards", "coupons")
+    )
     assert ([each.place for each in mentioned.evidence], absent.evidence) == (["shop/notes.py:2"], [])
     assert absent.text == 'No source file speaks of "coupons".'

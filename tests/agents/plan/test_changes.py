@@ -20,9 +20,10 @@ SHOP = {
 }
 
 
-def test_a_shared_function_comes_before_its_caller_and_the_choice_between_them_is_costed(make_repo):
-    shared, caller, *_ = make_repo(SHOP).analyse("plan", "Change how the invoice price is rounded").plan
-    assert (shared.paths, caller.action) == (["shop/money.py"], "Change `invoice_price`, which calls `round_price`.")
+def test_a_shared_function_and_its_caller_are_a_choice_that_is_costed(make_repo):
+    caller, shared, *_ = make_repo(SHOP).analyse("plan", "Change how the invoice price is rounded", "change").plan
+    assert caller.paths == ["shop/invoices.py"]
+    assert shared.action == "Read `round_price`. `invoice_price` calls `round_price`."
     there, here = shared.options
     assert "2 calls in 2 other files" in there.cost
     assert [each.place for each in here.evidence] == ["shop/invoices.py:6"]
@@ -30,27 +31,29 @@ def test_a_shared_function_comes_before_its_caller_and_the_choice_between_them_i
 
 def test_an_option_with_false_evidence_drops_its_step(make_repo):
     repo = make_repo(SHOP)
-    report = repo.analyse("plan", "Change how the invoice price is rounded")
+    report = repo.analyse("plan", "Change how the invoice price is rounded", "change")
     edited = repo.write({"shop/quotes.py": "\n" * 4 + "# round_price\n"}).codebase()
-    assert report.plan[0].options
-    assert check(report, edited)[0].plan[0] == report.plan[1]
+    assert report.plan[1].options
+    assert report.plan[1] not in check(report, edited)[0].plan
 
 
 def test_a_plan_reaches_the_page_that_shares_no_word_with_the_task(make_repo):
-    plan = make_repo(SHOP | {"templates/x.html": "<p></p>", "shop/views.py": SHOP["shop/views.py"].replace("bill.html", "x.html")}).analyse("plan", "Change `bill`").plan  # fmt: skip
+    plan = make_repo(SHOP | {"templates/x.html": "<p></p>", "shop/views.py": SHOP["shop/views.py"].replace("bill.html", "x.html")}).analyse("plan", "Change `bill`", "change").plan  # fmt: skip
     assert ["templates/x.html"] in [step.paths for step in plan]
 
 
 def test_callers_that_no_step_has_room_for_are_still_named(make_repo):
     callers = {f"web/page{number}.py": CALLER.format("page") for number in range(14)}
-    plan = make_repo(SHOP | callers).analyse("plan", "Change `round_price`").plan
+    plan = make_repo(SHOP | callers).analyse("plan", "Change `round_price`", "change").plan
     assert {path for step in plan for path in step.paths} >= set(callers)
 
 
 def test_a_json_column_is_an_option_for_a_new_field(make_repo):
     def options(files):
         plan = (
-            make_repo(files, name=str(len(files["shop/models.py"]))).analyse("plan", "Add a due date to invoices").plan
+            make_repo(files, name=str(len(files["shop/models.py"])))
+            .analyse("plan", "Add a due date to invoices", "change")
+            .plan
         )
         return [each.place for step in plan for option in step.options for each in option.evidence]
 
@@ -59,43 +62,43 @@ def test_a_json_column_is_an_option_for_a_new_field(make_repo):
 
 
 def test_middleware_is_an_option_only_where_the_repository_has_some(shop, rate_limiting):
-    assert not any(step.options for step in shop.analyse("plan", rate_limiting).plan)
+    assert not any(step.options for step in shop.analyse("plan", rate_limiting, "change").plan)
     shop.write({"shop/hooks.py": "@app.before_request\ndef trace():\n    pass\n"})
-    each_route, once = shop.analyse("plan", rate_limiting).plan[0].options
+    each_route, once = shop.analyse("plan", rate_limiting, "change").plan[0].options
     assert ("3 edits, 1 more" in each_route.cost, once.evidence[0].place) == (True, "shop/hooks.py:1")
 
 
 def test_a_first_test_is_named_as_its_siblings_is(make_repo):
     files = {name: SHOP[name] for name in ("pytest.ini", "tests/test_carts.py")}
     repo = make_repo(files | {"shop/carts.py": "def cart(): ...", "shop/refunds.py": "def refund(): ..."}, git=False)
-    step = repo.analyse("plan", "Change the refund").plan[-1]
+    step = repo.analyse("plan", "Change the refund", "change").plan[-1]
     assert (step.new_paths, step.command) == (["tests/test_refunds.py"], "pytest tests/test_refunds.py")
 
 
 def test_the_closest_earlier_change_is_a_model(make_repo):
     repo = make_repo(SHOP).commit("Round prices to cents", {"shop/money.py": SHOP["shop/money.py"] + "\n", "a.md": "x"})
     commit = repo.git("rev-parse", "HEAD")[:8]
-    assert repo.analyse("plan", "Round prices to whole cents").plan[0].command == f"git show {commit}"
+    assert repo.analyse("plan", "Round prices to whole cents", "change").plan[-1].command == f"git show {commit}"
 
 
 def test_words_that_other_files_have_make_a_guess_and_still_get_a_plan(make_repo):
     repo = make_repo(SHOP | {"a.md": "awkward", "b.md": "verbose", "c.md": "legacy"})
     prompt = "Simplify the awkward verbose legacy quote"
-    assert "awkward" in find_focus(prompt, repo.codebase()).lacking
-    assert repo.analyse("plan", prompt).plan[0].paths == ["shop/quotes.py"]
+    assert "awkward" in find_focus(prompt, repo.codebase(), kind="change").lacking
+    assert repo.analyse("plan", prompt, "change").plan[0].paths == ["shop/quotes.py"]
 
 
 def test_a_model_that_the_repository_lacks_is_said_to_be_missing(make_repo):
     files = {f"app/notifiers/{name}.py": "x = 1" for name in ("slack", "teams", "gotify", "ntfy", "zoom")}
     repo, prompt = make_repo(files), "Add a Zulip notifier like Matrix"
-    assert '"Matrix"' in repo.analyse("explore", prompt).observations[0].text
-    assert repo.analyse("plan", prompt).plan[0].new_paths == ["app/notifiers/zulip.py"]
+    assert '"Matrix"' in repo.analyse("explore", prompt, "change").observations[0].text
+    assert repo.analyse("plan", prompt, "change").plan[0].new_paths == ["app/notifiers/zulip.py"]
 
 
 def plan_of(repo, prompt):
     return [
         (step.paths, [each.line for each in step.evidence], step.new_paths)
-        for step in repo.analyse("plan", prompt).plan
+        for step in repo.analyse("plan", prompt, "change").plan
     ]
 
 
@@ -119,7 +122,10 @@ def test_a_class_in_the_task_says_which_method_and_types_find_its_callers(make_r
 
 
 def test_a_symbol_to_rename_that_is_not_there_is_said_to_be_missing(make_repo):
-    assert find_focus("Rename send_bills to mail_bills", make_repo(SHOP).codebase()).undefined == "send_bills"
+    assert (
+        find_focus("Rename send_bills to mail_bills", make_repo(SHOP).codebase(), kind="change").undefined
+        == "send_bills"
+    )
 
 
 def test_a_feature_is_unwired_before_its_files_go(make_repo):
@@ -153,5 +159,9 @@ def test_a_bare_traceback_is_no_guess(make_repo):
 
 
 def test_a_task_about_docs_gets_no_new_test(make_repo):
-    plan = make_repo(SHOP | {"docs/quotes.md": "A quote"}).analyse("plan", "Fix typos in the docs for quotes").plan
+    plan = (
+        make_repo(SHOP | {"docs/quotes.md": "A quote"})
+        .analyse("plan", "Fix typos in the docs for quotes", "change")
+        .plan
+    )
     assert (plan[0].paths, [step for step in plan if step.new_paths or step.command]) == (["docs/quotes.md"], [])

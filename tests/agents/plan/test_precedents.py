@@ -20,11 +20,11 @@ DJANGO = {
 
 
 def steps(repo, prompt):
-    return [(step.paths, step.new_paths) for step in repo.analyse("plan", prompt).plan]
+    return [(step.paths, step.new_paths) for step in repo.analyse("plan", prompt, "change").plan]
 
 
 def test_a_plan_for_all_routes_follows_the_guard_and_names_the_routes_without_it(shop, rate_limiting):
-    write, apply, decide, test = shop.analyse("plan", rate_limiting).plan
+    write, apply, decide, test = shop.analyse("plan", rate_limiting, "change").plan
     assert write.evidence[0].quote == "def auth_required(view):"
     assert ([each.line for each in apply.evidence], "3 of the 4 routes" in apply.action) == ([16, 23, 29], True)
     assert "`search_products`" in decide.action
@@ -53,7 +53,7 @@ def test_a_check_is_found_behind_the_helper_that_runs_it_and_a_login_is_no_check
             **{f"api/{name}/route.ts": handler.format("parse", "request") for name in ("users", "teams")},
         }
     )
-    write, apply, decide = repo.analyse("plan", rate_limiting).plan
+    write, apply, decide = repo.analyse("plan", rate_limiting, "change").plan
     assert (write.paths, "2 of the 3" in apply.action, decide.paths) == (
         ["lib/request.ts"],
         True,
@@ -65,7 +65,9 @@ def test_an_injected_user_is_a_check(make_repo, rate_limiting):
     routes = "from deps import CurrentUser\n@router.get('/a')\ndef mine(user: CurrentUser): ...\n@router.get('/b')\ndef public(): ..."
     repo = make_repo({"deps.py": "CurrentUser = Annotated[User, Depends(load)]", "api.py": routes})
     assert (
-        repo.analyse("plan", rate_limiting).plan[-1].action.endswith("1 route where no such check was found: `public`.")
+        repo.analyse("plan", rate_limiting, "change")
+        .plan[-1]
+        .action.endswith("1 route where no such check was found: `public`.")
     )
 
 
@@ -75,7 +77,7 @@ def test_the_latest_alembic_migration_is_the_one_that_no_other_follows(make_repo
         {f"alembic/versions/{n}_x.py": f"revision = '{n}'\ndown_revision = {before}" for n, before in revisions.items()}
         | {"models.py": "class Item: ...\nclass ItemUpdate: ..."}
     )
-    _, variants, migration = repo.analyse("plan", "Add a due date field to items").plan
+    _, variants, migration = repo.analyse("plan", "Add a due date field to items", "change").plan
     assert ("`ItemUpdate`" in variants.action, migration.paths) == (True, ["alembic/versions/1a_x.py"])
 
 
@@ -86,7 +88,7 @@ def test_cypress_specs_are_run_by_cypress(make_repo):
         "tax.js": "function roundTax() {}",
         "cypress/e2e/round-tax.cy.js": spec,
     }
-    plan = make_repo(files).analyse("plan", "Change how we round tax").plan
+    plan = make_repo(files).analyse("plan", "Change how we round tax", "change").plan
     assert plan[-1].command == "npx cypress run --spec cypress/e2e/round-tax.cy.js"
 
 
@@ -97,8 +99,8 @@ def test_a_match_on_one_word_of_many_gets_no_plan(shop):
 
 def test_a_new_feature_is_planned_from_its_model(make_repo):
     assert steps(make_repo(NOTIFIERS), "Add a Zulip notifier, similar to Slack") == [
-        (["app/notifiers/slack.py"], ["app/notifiers/zulip.py"]),
         (["app/registry.py"], []),
+        (["app/notifiers/slack.py"], ["app/notifiers/zulip.py"]),
         (["docs/alerts.md"], []),
         (["tests/test_slack.py"], ["tests/test_zulip.py"]),
         ([], []),
@@ -113,13 +115,13 @@ def test_a_new_migration_follows_the_latest_and_not_the_models_own(make_repo):
 
 def test_with_no_model_named_a_sibling_is_found_and_an_existing_feature_is_noticed(make_repo):
     repo = make_repo(NOTIFIERS)
-    assert steps(repo, "Add a Zulip notifier")[0] == (["app/notifiers/gotify.py"], ["app/notifiers/zulip.py"])
-    assert "already has" in repo.analyse("plan", "Add a Teams notifier like Slack").plan[0].action
+    assert steps(repo, "Add a Zulip notifier")[1] == (["app/notifiers/gotify.py"], ["app/notifiers/zulip.py"])
+    assert "Teams is there already" in repo.analyse("plan", "Add a Teams notifier like Slack", "change").answer.summary
 
 
 def test_a_new_field_follows_an_old_one(make_repo):
-    plan = make_repo(DJANGO).analyse("plan", "Add a priority field to leads and expose it in the API").plan
-    assert [step.paths[0] for step in plan] == [
+    plan = make_repo(DJANGO).analyse("plan", "Add a priority field to leads and expose it in the API", "change").plan
+    assert [step.paths[0] for step in plan if not step.action.startswith("Read")] == [
         "crm/models.py",
         "crm/migrations/0007_lead_is_archived.py",
         "crm/api.py",
@@ -132,10 +134,10 @@ def test_a_new_field_follows_an_old_one(make_repo):
 def test_a_field_that_other_classes_share_is_followed_only_in_files_about_this_class(make_repo):
     repo = make_repo(
         {
-            "models/bookshelf.py": "class Bookshelf:\n    created_at = Date()\n",
-            "models/author.py": "class Author:\n    created_at = Date()\n    shelf = Link(Bookshelf)\n",
-            "views/bookshelf.py": "def show(row):\n    return row.created_at\n",
-            "views/author.py": "def show(row):\n    return row.created_at\n",
+            "models/bookshelf.py": "class Bookshelf:\n    last_read = Date()\n",
+            "models/author.py": "class Author:\n    last_read = Date()\n    shelf = Link(Bookshelf)\n",
+            "views/bookshelf.py": "def show(row):\n    return row.last_read\n",
+            "views/author.py": "def show(row):\n    return row.last_read\n",
         }
     )
     assert [paths for paths, _ in steps(repo, "Add an expiry date to bookshelves")][:2] == [
@@ -145,7 +147,7 @@ def test_a_field_that_other_classes_share_is_followed_only_in_files_about_this_c
 
 
 def test_a_rename_lists_every_use(shop):
-    definition, uses, *_ = shop.analyse("plan", "Rename `auth_required`").plan
+    definition, uses, *_ = shop.analyse("plan", "Rename `auth_required`", "change").plan
     assert definition.paths == ["shop/auth.py"]
     assert [each.quote for each in uses.evidence] == ["from shop.auth import auth_required", *["@auth_required"] * 3]
 

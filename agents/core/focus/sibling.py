@@ -1,0 +1,240 @@
+"""Choosing the sibling whose way a new thing will travel. `way.py` defines the terms.
+
+Every member of the files nearest the task is a candidate. It gets points for the request's words in its name and in its
+owner's, most for those of the request's model, and for each file of its way that search finds too.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ....codebase.codebase import Codebase
+from ....codebase.files import words
+from ....codebase.files.layers import layer_of
+from ....codebase.files.roles import holds_models, role_of
+from ....codebase.libraries.migrations import is_migration
+from ....codebase.search.members import (
+    Member,
+    holds_commands,
+    holds_settings,
+    is_option,
+    members_of,
+    names_variable,
+    owner_words,
+)
+from ....codebase.search.query import parse_query
+from ....codebase.search.ranking import Ranking
+from ....codebase.search.spellings import holders
+from ....routing.subject import Subject
+from .new_things import class_to_extend, named_feature, new_name_in, typical_member
+from .phrasing import Sort
+from .task import Task
+from .wanted import likeness, wanted_words
+from .way import MOST_SITES, Site, Way, is_distinct, own_files, spread, trace
+
+_NEAR_FILES, _FILES_READ, _FILES_OF_A_SORT = 40, 12, 5
+_LOOKED_UP, _TRACED = 250, 12
+# A file this many places down search's list counts half as much as the first.
+_HALVING = 3
+# Points for a candidate that the model names, and for one that it names as the model of a new name.
+_NAMED, _NAMED_FOR_A_NEW_NAME = 2.0, 5.0
+# Points for each layer of the way, and for being as plain as its sort: a stored field, a setting with an example.
+_FOR_A_LAYER, _PLAIN = 0.35, 1.0
+# What the words of a field's class or an option's command count, and those of another owner.
+_OWNER_OF_FIELD, _OWNER = 2.5, 0.5
+# With this likeness a sibling is more than any of its sort.
+_ALIKE = 0.6
+# What a file counts that only uses a candidate.
+_ONLY_USED = 0.4
+# A way of more files than this gains nothing by its length.
+_USUAL_SITES = 7
+# Identifiers and the times of changes are set by the program, and travel another way than what people enter.
+_SET_BY_THE_PROGRAM = frozenset(words.stems("id uuid at created updated deleted"))
+
+
+class _Candidate(NamedTuple):
+    member: Member
+    sort: Sort | None
+    # For its words and its owner's.
+    likeness: float
+    is_named: bool
+
+
+def nearness(ranking: Ranking) -> dict[str, float]:
+    """The product's files by their place in search's list, from 1 down."""
+    paths = [path for path in ranking.scores if role_of(path) in ("source", "template") and not is_migration(path)]
+    return {path: 1 / (1 + at / _HALVING) for at, path in enumerate(paths[:_NEAR_FILES])}
+
+
+def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase) -> Way | None:
+    """None unless the request names a model, a new name, or a sort of thing that comes in lists."""
+    new_name = new_name_in(task, subject, codebase)
+    if not (task.model or task.sorts or new_name):
+        return None
+    way = _Choice(task, subject, nearness(ranking), new_name, codebase).best()
+    if way and way.is_named:
+        return way
+    if (
+        named := named_feature(task, new_name, codebase)
+        if new_name and not (way and way.is_alike and way.sort)
+        else None
+    ):
+        return named
+    is_new = new_name and not own_files(new_name, "", codebase)
+    return (typical_member(task, new_name, codebase) if is_new else None) or way or class_to_extend(task, codebase)
+
+
+class _Choice:
+    def __init__(self, task: Task, subject: Subject, near: dict[str, float], new_name: str, codebase: Codebase) -> None:
+        self._task, self._subject, self._near, self._new_name, self._codebase = task, subject, near, new_name, codebase
+        self._model = words.stems(task.model)
+        self._wanted = wanted_words(task, codebase)
+        self._own = words.stems(task.subject)
+        self._is_new = bool(new_name) and not own_files(new_name, "", codebase)
+
+    def best(self) -> Way | None:
+        by_name: dict[tuple[str, ...], _Candidate] = {}
+        for candidate in sorted(self._candidates(), key=lambda found: -self._home(found)):
+            by_name.setdefault(words.stems(candidate.member.name), candidate)
+        rough: dict[_Candidate, float] = {}
+        for found in list(by_name.values())[:_LOOKED_UP]:
+            paths = holders(found.member.name, self._codebase)
+            # Until it is traced, the files that use a setting cannot be told from those that list it.
+            examples = [path for path in paths if role_of(path) not in ("source", "template")]
+            rough[found] = self._points(found, paths, examples if found.sort == "setting" else paths)
+        traced = [self._traced(found) for found in sorted(rough, key=lambda found: -rough[found])[:_TRACED]]
+        return max(filter(None, traced), key=lambda pair: pair[0], default=(0.0, None))[1]
+
+    def _traced(self, candidate: _Candidate) -> tuple[float, Way] | None:
+        member, codebase = candidate.member, self._codebase
+        own = self._own_files(member.name) if candidate.sort is None else {}
+        sites = [
+            site
+            for site in trace(member, candidate.sort, list(self._near), list(own), codebase)
+            if site.path not in own
+        ]
+        if candidate.sort == "field":
+            sites = [site for site in sites if site.path == member.path or self._is_about_owner(site, member)]
+        listing = [*own, *(site.path for site in sites if site.is_listing)]
+        if spread(listing) < 2 and not (candidate.is_named or candidate.sort):
+            return None
+        new_name = self._new_name if candidate.sort is None and (self._is_new or any(own.values())) else ""
+        is_alike = candidate.likeness > _ALIKE
+        way = Way(
+            member.name, member.path, member.line, sites, own, candidate.sort, candidate.is_named, is_alike, new_name
+        )
+        return self._points(candidate, way.paths, way.paths if candidate.is_named else listing), way
+
+    def _is_about_owner(self, site: Site, field: Member) -> bool:
+        """Another class may have a field of the same name."""
+        codebase, owner = self._codebase, set(owner_words(field, self._codebase))
+        if owner.intersection(words.stems(site.path)) or role_of(site.path) != "source":
+            return True
+        twins = [other for other in members_of(site.path, codebase) if other.name == field.name and other.key is None]
+        if twins and holds_models(site.path):
+            return any(owner.intersection(owner_words(twin, codebase)) for twin in twins)
+        return any(site.path in codebase.index.holding("body", (stem,)) for stem in owner)
+
+    def _own_files(self, name: str) -> dict[str, str | None]:
+        """A name that has files already is the new thing's only if they are counterparts of the sibling's."""
+        codebase = self._codebase
+        own = own_files(name, self._new_name, codebase) if spread(holders(name, codebase)) <= MOST_SITES else {}
+        if self._is_new or any(path in codebase.files for path in own.values()):
+            return own
+        return dict.fromkeys(own) if is_distinct(name, codebase) else {}
+
+    def _candidates(self) -> Iterator[_Candidate]:
+        for member in (member for path in self._files() for member in members_of(path, self._codebase)):
+            stems, is_named = words.stems(member.name), self._is_model(member)
+            # What the request itself spells is the thing, and no sibling of it.
+            if stems and (is_named or not words.contains(self._own, stems)):
+                sort = self._sort(member)
+                if (weight := self._weighed(member, sort, is_named)) is not None:
+                    yield _Candidate(member, sort, weight, is_named)
+
+    def _weighed(self, member: Member, sort: Sort | None, is_named: bool) -> float | None:
+        """A member's likeness to the request. None when it cannot be the sibling."""
+        stems, wanted = words.stems(member.name), self._wanted
+        if sort == "option":
+            # Its owner is the command, for which its file or folder is named.
+            place = "/".join(member.path.split("/")[-2:]).rpartition(".")[0].removesuffix("__init__")
+            return likeness(stems, wanted.anywhere) + _OWNER_OF_FIELD * likeness(words.stems(place), wanted.in_owner)
+        is_kin = self._is_new and len(stems) == 1
+        is_part_of_model = sum(stem in wanted.in_model for stem in set(stems)) > 1
+        if not (is_named or sort or is_kin or is_part_of_model):
+            return None
+        owner = owner_words(member, self._codebase)
+        if sort == "field":
+            of_owner = likeness(owner, wanted.in_owner)
+            apart = tuple(stem for stem in stems if stem not in (*owner, *words.stems(self._task.target)))
+            is_possible = is_named or (of_owner and stems[-1] not in _SET_BY_THE_PROGRAM)
+            return likeness(apart, wanted.anywhere) + _OWNER_OF_FIELD * of_owner if is_possible else None
+        of_owner = likeness(owner, wanted.anywhere)
+        if is_named or sort or is_part_of_model or (of_owner and is_distinct(member.name, self._codebase)):
+            return likeness(stems, wanted.anywhere) + _OWNER * of_owner
+        return None
+
+    def _files(self) -> list[str]:
+        codebase, sorts = self._codebase, self._task.sorts
+        found = list(self._near)[:_FILES_READ]
+        said = [term.phrases for term in parse_query(f"{self._task.subject} {self._task.model}").headline]
+        if self._task.model:
+            model = [term.phrases for term in parse_query(self._task.model).terms]
+            found += [hit.path for hit in codebase.index.find("body", model, _FILES_OF_A_SORT, ("source",))]
+        hits = codebase.index.find("body", said, len(codebase.files), ("source", "config")) if sorts else []
+        order = [*self._near, *(hit.path for hit in hits)]
+        if "setting" in sorts:
+            settings = list(filter(holds_settings, dict.fromkeys([*order, *codebase.paths("source")])))
+            found += settings[:_FILES_OF_A_SORT]
+            found += sorted(settings[:_NEAR_FILES], key=lambda path: -sum(map(names_variable, codebase.lines(path))))[
+                :2
+            ]
+        if "field" in sorts:
+            found += list(filter(holds_models, dict.fromkeys(order)))[:_FILES_OF_A_SORT]
+        if "option" in sorts:
+            found += [place.path for option in self._subject.options for place in option.places]
+            named = [hit.path for hit in codebase.index.find("location", said, _NEAR_FILES, ("source",))]
+            for paths in (named, order):
+                found += list(filter(holds_commands, dict.fromkeys(paths)))[:_FILES_OF_A_SORT]
+        return [path for path in dict.fromkeys(found) if not is_migration(path)]
+
+    def _sort(self, member: Member) -> Sort | None:
+        sorts, is_key = self._task.sorts, member.key is None
+        if "option" in sorts and is_option(member, self._codebase):
+            return "option"
+        is_compound = len(words.parts(member.name)) > 1
+        is_entry = member.name.isupper() or (is_key and (member.heading > 0 or member.name.islower()))
+        if "setting" in sorts and holds_settings(member.path) and is_compound and is_entry:
+            return "setting"
+        is_plain = is_key and not member.name.isupper() and member.heading > 0 and not member.name.startswith("_")
+        return "field" if "field" in sorts and is_plain and holds_models(member.path) else None
+
+    def _is_model(self, member: Member) -> bool:
+        """Whether the model has its very name. "The other media settings" are a group, and name none."""
+        stems = words.stems(member.name)
+        is_telling = any(stem in self._wanted.in_model for stem in stems)
+        return is_telling and words.contains(self._model, stems) and "other" not in self._model
+
+    def _home(self, candidate: _Candidate) -> float:
+        """Of the places that list one name, the best is where its way begins."""
+        member = candidate.member
+        is_declared = (member.key is None) + (candidate.sort is not None) + (layer_of(member.path) == "storage") / 2
+        return candidate.likeness + _NAMED * candidate.is_named + self._near.get(member.path, 0.0) + is_declared / 2
+
+    def _points(self, candidate: _Candidate, paths: list[str], edited: list[str]) -> float:
+        """`edited` are those of a way's `paths` that the new thing would need too."""
+        member, stems = candidate.member, words.stems(candidate.member.name)
+        found = sum(self._near.get(path, 0.0) * (1 if path in edited else _ONLY_USED) for path in paths)
+        layers = {layer_of(path) for path in edited if role_of(path) != "test"}
+        points = (
+            candidate.likeness + found / math.sqrt(max(1, spread(paths) / _USUAL_SITES)) + _FOR_A_LAYER * len(layers)
+        )
+        if candidate.is_named:
+            return points + (_NAMED_FOR_A_NEW_NAME if self._is_new else _NAMED * min(2, len(stems)) / 2)
+        if candidate.sort == "field":
+            points += _PLAIN * (any(map(is_migration, paths)) + (len(stems) > 1) - 1)
+        if candidate.sort == "setting":
+            line = self._codebase.lines(member.path)[member.line - 1]
+            points += _PLAIN * (names_variable(line) + any(role_of(path) in ("config", "docs") for path in edited))
+            points -= 2 * _PLAIN * (layer_of(member.path) == "clients")
+        return points - _PLAIN * max(0, math.log(max(1, spread(paths)) / _USUAL_SITES))

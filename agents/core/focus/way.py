@@ -1,0 +1,193 @@
+"""The way that a name travels through a repository.
+
+A new field, setting, option or provider has a *sibling*: one of its sort that is there already. The sibling's *way* is
+the files that spell its name, and each of them is a *site*. A site that also has most of the sibling's peers *lists*
+them all, as a form or a schema does, and will have to list the new one. Any other site only uses the sibling.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ....codebase.codebase import Codebase
+from ....codebase.files import words
+from ....codebase.files.roles import is_changelog, role_of
+from ....codebase.libraries.migrations import is_migration
+from ....codebase.search.members import Member, aliases_of, members_of, peers_of, sample_of_peers
+from ....codebase.search.spellings import holders, is_comment, lines_spelling, respelled, spells
+from .phrasing import Sort
+
+# A name in more files than this is a theme of the repository and not one thing.
+MOST_SITES = 45
+_MOST_OWN_FILES = 16
+_MOST_ALIAS_SITES = 12
+# Two names stand together when this few lines part them.
+_NEAR_LINES = 6
+_LISTING_SHARE = 0.4
+_DECLARATIONS_ASKED, _MOST_PEERS = 4, 24
+_MOST_COPIES = 4
+# It stands for a name in a path.
+_BLANK = "blankname"
+
+
+@dataclass(frozen=True)
+class Site:
+    path: str
+    lines: tuple[int, ...]
+    # The share of the sibling's peers that the file has too.
+    company: float = 0.0
+
+    @property
+    def is_listing(self) -> bool:
+        return self.company >= _LISTING_SHARE
+
+
+@dataclass(frozen=True)
+class Way:
+    # Empty for a class that is to get a field, and has none to follow.
+    name: str
+    # Where it is declared.
+    path: str
+    line: int
+    sites: list[Site]
+    # The files that are named for it, each with the path that the new thing's would have. None when that is not known.
+    own: dict[str, str | None] = field(default_factory=dict[str, str | None])
+    sort: Sort | None = None
+    # Whether the request names it, or else whether it or its owner has some of the request's words.
+    is_named: bool = False
+    is_alike: bool = False
+    new_name: str = ""
+
+    @property
+    def paths(self) -> list[str]:
+        return list(dict.fromkeys([self.path, *self.own, *(site.path for site in self.sites)]))
+
+
+def sites_of(name: str, codebase: Codebase) -> list[Site]:
+    """Every line that spells a name, comments too. None for a theme."""
+    paths = holders(name, codebase)
+    if spread(paths) > MOST_SITES:
+        return []
+    return [Site(path, tuple(lines)) for path in paths if (lines := lines_spelling(name, path, codebase))]
+
+
+def trace(member: Member, sort: Sort | None, near: list[str], own: list[str], codebase: Codebase) -> list[Site]:
+    """The way of a member. An ordinary word such as `title` counts only beside a peer, in the files `near` the task."""
+    paths = _written_by_hand(holders(member.name, codebase), codebase)
+    is_common = spread(paths) > MOST_SITES or not (own or is_distinct(member.name, codebase))
+    if is_common:
+        paths = [path for path in paths if path in near or path == member.path]
+    found = {path: _code_lines(member.name, path, codebase) for path in paths if not is_changelog(path)}
+    # A line with `oidc_allow_signup` is not about `allow_signup`.
+    for longer in _longer_names(member, codebase) if sort else []:
+        for path, lines in found.items():
+            found[path] = [line for line in lines if not spells(longer, codebase.lines(path)[line - 1])]
+    found[member.path] = sorted({member.line, *found.get(member.path, ())})
+    for alias in aliases_of(member, codebase):
+        others = _written_by_hand(holders(alias, codebase), codebase)
+        for path in others if spread(others) <= _MOST_ALIAS_SITES else []:
+            found[path] = sorted({*found.get(path, ()), *_code_lines(alias, path, codebase)})
+    found = {path: lines for path, lines in sorted(found.items()) if lines}
+    # Neighbouring settings are read by the same code, which need not read the new one. Few files have them all.
+    sample = sample_of_peers(member, codebase) if sort in ("setting", "option") else []
+    peers = {peer: set(holders(peer, codebase)) for peer in sample or _peers(member, found, own, codebase)}
+    neighbours, sites = peers_of(member, codebase), list[Site]()
+    for path, lines in found.items():
+        held = [peer for peer, holding in peers.items() if path in holding]
+        beside = [line for line in lines if _has_any([*held, *(neighbours if sample else ())], path, line, codebase)]
+        if is_common and path != member.path:
+            lines = [line for line in beside if _is_member_at(member.name, path, line, codebase)]
+        company = 1.0 if path == member.path else len(held) / max(len(peers), 1)
+        if sample and not beside and path != member.path and role_of(path) == "source":
+            company = 0.0
+        # Where a peer stands on a line nearby, the file lists them even if it leaves some out.
+        if not sample and (beside or own) and len(held) > (0 if sort == "field" else 1):
+            company = max(company, _LISTING_SHARE)
+        if lines:
+            sites.append(Site(path, tuple(lines), company))
+    return sites
+
+
+def own_files(name: str, new_name: str, codebase: Codebase) -> dict[str, str | None]:
+    """The files with a name in their path, the one that defines a class by that name first."""
+    parts = words.parts(name)
+    phrases = filter(None, (words.stems(" ".join(parts)), words.stems("".join(parts))))
+    paths = {path for phrase in phrases for path in codebase.index.holding("location", phrase) if spells(name, path)}
+    own = [path for path in paths if role_of(path) != "generated" and not is_migration(path)]
+    if sum(role_of(path) != "test" for path in own) > _MOST_OWN_FILES:
+        return {}
+
+    def order(path: str) -> tuple[bool, bool, int, str]:
+        defines = any(words.parts(symbol.name) == parts for symbol in codebase.outline(path).symbols)
+        return role_of(path) != "source", not defines, -len(codebase.lines(path)), path
+
+    return {path: respelled(path, name, new_name) if new_name else None for path in sorted(own, key=order)}
+
+
+def spread(paths: list[str]) -> int:
+    return sum(role_of(path) in ("source", "template") and not is_migration(path) for path in paths)
+
+
+def _is_word(name: str) -> bool:
+    return len(words.parts(name)) == 1
+
+
+def is_distinct(name: str, codebase: Codebase) -> bool:
+    """A name of several words, or a word that few files have, means one thing."""
+    return not _is_word(name) or spread(holders(name, codebase)) <= min(_MOST_ALIAS_SITES, codebase.index.size / 20)
+
+
+def _written_by_hand(paths: list[str], codebase: Codebase) -> list[str]:
+    """Many data files in one folder are translations or snapshots, whatever the folder is called."""
+    data = Counter(posixpath.dirname(path) for path in paths if path.endswith(".json"))
+    return [path for path in paths if not path.endswith(".json") or data[posixpath.dirname(path)] <= _MOST_COPIES]
+
+
+def _longer_names(member: Member, codebase: Codebase) -> list[str]:
+    keys = (other for other in members_of(member.path, codebase) if other.key is None and other.line != member.line)
+    parts = words.parts(member.name)
+    return [
+        other.name for other in keys if spells(member.name, other.name) and len(words.parts(other.name)) > len(parts)
+    ]
+
+
+def _code_lines(name: str, path: str, codebase: Codebase) -> list[int]:
+    """An example of configuration has its settings in comments."""
+    lines, text = lines_spelling(name, path, codebase), codebase.lines(path)
+    return [line for line in lines if role_of(path) != "source" or not is_comment(text[line - 1])]
+
+
+def _peers(member: Member, found: dict[str, list[int]], own: list[str], codebase: Codebase) -> list[str]:
+    """For a single word, the other lists that it stands in are asked too, and so are the folders of its files."""
+    names = Counter(peers_of(member, codebase))
+    others = [path for path in found if path != member.path and role_of(path) == "source"]
+    for path in others[:_DECLARATIONS_ASKED] if _is_word(member.name) else []:
+        twins = [other for other in members_of(path, codebase) if other.name.lower() == member.name.lower()]
+        names.update(peer for twin in twins[:2] for peer in peers_of(twin, codebase))
+    peers = [peer for peer, count in names.items() if count > 1]
+    peers = peers if len(peers) > 1 else peers_of(member, codebase)
+    family = [name for path in own if role_of(path) == "source" for name in _family(member.name, path, codebase)]
+    peers = [
+        name for name in dict.fromkeys([*peers, *family]) if not own or spread(holders(name, codebase)) <= MOST_SITES
+    ]
+    # Any file may have `id` and `name`, so beside a longer name such words prove nothing.
+    telling = [peer for peer in peers if _is_word(member.name) or not _is_word(peer)]
+    return (telling or peers)[:_MOST_PEERS]
+
+
+def _family(name: str, path: str, codebase: Codebase) -> list[str]:
+    """`notifiers/slack_client.py` has `notifiers/teams_client.py` beside it, and so `slack` has the peer `teams`."""
+    around = re.split(_BLANK, respelled(path, name, _BLANK), flags=re.IGNORECASE)
+    pattern = re.compile("([^/]+)".join(map(re.escape, around)))
+    matches = (pattern.fullmatch(other) for other in codebase.paths("source") if other != path)
+    return [match[1] for match in matches if match and match.groups()][:_MOST_PEERS]
+
+
+def _has_any(names: list[str], path: str, line: int, codebase: Codebase) -> bool:
+    around = codebase.lines(path)[max(0, line - 1 - _NEAR_LINES) : line + _NEAR_LINES]
+    return any(spells(name, "\n".join(around)) for name in names)
+
+
+def _is_member_at(name: str, path: str, line: int, codebase: Codebase) -> bool:
+    return any(other.line == line and other.name.lower() == name.lower() for other in members_of(path, codebase))

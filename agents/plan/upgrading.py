@@ -1,0 +1,49 @@
+"""The plan for another version of a library: its pins, and the tests that reach the code that imports it."""
+
+from ...codebase.codebase import Codebase
+from ...codebase.files import words
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import role_of
+from ...codebase.libraries.stack import test_command
+from ...config.wording import code, listed
+from ..core.focus import Focus
+from ..core.focus.related_tests import has_cases
+from ..core.results import Step
+
+_IMPORTERS_FOLLOWED, _TESTS = 12, 5
+
+
+def upgrade(focus: Focus, codebase: Codebase) -> list[Step]:
+    pins = focus.subject.dependencies
+    pins = [pin for pin in pins if pin.name == pins[0].name]
+    if not pins:
+        return []
+    versions = listed(code(pin.version) for pin in pins if pin.version)
+    steps = [
+        Step(
+            action=f"Change the pin of {code(pins[0].name)}{f', now {versions}' if versions else ''}.",
+            paths=list(dict.fromkeys(pin.evidence.path for pin in pins)),
+            evidence=[pin.evidence for pin in pins],
+        )
+    ]
+    importers = _importers(pins[0].name, codebase)
+    sources = [path for path in importers if role_of(path) == "source"][:_IMPORTERS_FOLLOWED]
+    reaching = [
+        *(test for path in sources for test in focus.graph.named_tests(path)),
+        *(test for path in sources for test in codebase.imports.importers(path)),
+        *importers,
+    ]
+    tests = [path for path in dict.fromkeys(reaching) if role_of(path) == "test" and has_cases(codebase, path)]
+    if tests := [path for path in tests if family_of(path) == family_of(tests[0])][:_TESTS]:
+        command = test_command(codebase, tests, like=tests[0])
+        steps.append(Step(action="Run the tests that reach the code that imports it.", paths=tests, command=command))
+    return steps
+
+
+def _importers(package: str, codebase: Codebase) -> list[str]:
+    name = words.parts(package)
+    return [
+        path
+        for path in codebase.index.holding("body", words.stems(package))
+        if any(words.parts(entry.module)[: len(name)] == name for entry in codebase.outline(path).imports)
+    ]

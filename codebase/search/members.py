@@ -1,0 +1,153 @@
+"""The names that a file lists: fields, keys, settings, options and the entries of lists.
+
+A *member* is one such name at its line. Its *peers* are the members around it that are written in the same way. Members
+are read from lines and indentation, so that a language that is not parsed has them too.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..files import words
+from ..files.families import family_of
+from ..files.roles import role_of, stem_of
+from .corpus import Corpus
+from .spellings import is_comment
+
+_KEY = re.compile(r"""\s*["']?(?P<name>[A-Za-z_][\w.-]*)["']?[?!]?\s*(?:=>|:(?![:=])|(?P<assigns>=(?!=)))""")
+# As Prisma declares a field.
+_TYPED = re.compile(r"\s+(?P<name>\w+) +[A-Za-z]")
+# A string, or one of Ruby's symbols.
+_VALUE = re.compile(r"""["']((?:--)?[A-Za-z][\w.-]{2,60})["']|(?<=[\s(\[]):([a-z]\w{2,60})""")
+# What stands before the name of a command-line option where it is declared.
+_OPTION = re.compile(
+    r"""(?i)(flag|option|argument)s?\w*(\(\))?[.\w]*[({]\s*([&\w.]+,\s*|Name:\s*|["']-\w["'],\s*)?["']$"""
+)
+_ONLY_STRINGS = re.compile(r"""\s*(["']-[\w-]+["'],\s*)*["']$""")
+_VARIABLE = re.compile(r"(?<![\w$])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b")
+_SETTINGS_FILE = re.compile(
+    r"(?i)(^|/)(conf|configs?|configuration|settings)/|(config|configuration|settings|\benv|environment)\.[^/]*$"
+    r"|(^|/)(config_\w+|environment\.\w+)\.\w+$"
+)
+_NOT_SETTINGS = re.compile(
+    r"(?i)\.(vue|[jt]sx|svelte)$|mock|(^|/)(routes?|routers?|views?|controllers?|components?|pages?|forms?|ui)[/.]"
+    r"|(^|/)(vite|vitest|webpack|eslint|jest|tailwind|playwright|rollup|postcss|babel)\."
+)
+_COMMANDS = re.compile(r"(?i)(^|/)(cli|cmd|commands?|console|main|__main__|args|options)[/.]")
+_LINE_CHARACTERS, _LINES_READ = 400, 6000
+_PEERS_EACH_SIDE, _SAMPLE = 4, 24
+
+
+class Member(NamedTuple):
+    name: str
+    path: str
+    line: int
+    # The first line of what holds it, or 0 at the top of a file.
+    heading: int
+    indent: int
+    # For a value, what the line begins with: `key` in `key: "due_date"`. None for a name that is itself the key.
+    key: str | None
+
+
+def members_of(path: str, codebase: Corpus) -> list[Member]:
+    return codebase.remembered((Member, path), lambda: list(_members(path, codebase)))
+
+
+def peers_of(member: Member, codebase: Corpus) -> list[str]:
+    shaped = _shaped_like(member, codebase)
+    at, holder = shaped.index(member), codebase.outline(member.path).symbol_at(member.line)
+    around = shaped[max(0, at - _PEERS_EACH_SIDE) : at + _PEERS_EACH_SIDE + 1]
+    if holder and holder.end > holder.line:
+        around = [other for other in around if holder.line <= other.line <= holder.end]
+    return list(dict.fromkeys(other.name for other in around if words.parts(other.name) != words.parts(member.name)))
+
+
+def sample_of_peers(member: Member, codebase: Corpus) -> list[str]:
+    """Names of several words from all over its file, and not only from its own group."""
+    shaped = dict.fromkeys(other.name for other in _shaped_like(member, codebase))
+    names = [name for name in shaped if len(words.parts(name)) > 1 and name != member.name]
+    return names[:: 1 + len(names) // _SAMPLE]
+
+
+def aliases_of(member: Member, codebase: Corpus) -> list[str]:
+    """Other names for it on its line: `timeout: env("HTTP_TIMEOUT")` gives each of the two the other."""
+    line = [other for other in members_of(member.path, codebase) if other.line == member.line]
+    others = [other.name for other in line if (other.key is None) != (member.key is None)]
+    text = codebase.lines(member.path)[member.line - 1]
+    # A call's strings are its defaults and its choices.
+    return [name for name in others if "(" not in text or _VARIABLE.fullmatch(name) or member.key is not None][:1]
+
+
+def owner_words(member: Member, codebase: Corpus) -> tuple[str, ...]:
+    """The stems of the name of the class or table that holds a member, or else of its file."""
+    holder = codebase.outline(member.path).symbol_at(member.line)
+    if holder and holder.line < member.line:
+        return words.stems(holder.parent or holder.name)
+    heading = codebase.lines(member.path)[member.heading - 1][:_LINE_CHARACTERS] if member.heading else ""
+    return words.stems(" ".join(words.IDENTIFIER.findall(heading)[:2]) or stem_of(member.path))
+
+
+def is_option(member: Member, codebase: Corpus) -> bool:
+    """Libraries such as Cobra declare a command-line option without its dashes."""
+    before = codebase.lines(member.path)[member.line - 1].partition(member.name)[0]
+    if member.name.startswith("--"):
+        return bool(_OPTION.search(before) or (_ONLY_STRINGS.match(before) and _is_in_declaration(member, codebase)))
+    return "flag" in before.lower() and _OPTION.search(before) is not None
+
+
+def holds_commands(path: str) -> bool:
+    return role_of(path) == "source" and _COMMANDS.search(path) is not None
+
+
+def holds_settings(path: str) -> bool:
+    is_code = role_of(path) == "source" or (role_of(path) == "config" and bool(family_of(path)))
+    return is_code and _SETTINGS_FILE.search(path) is not None and _NOT_SETTINGS.search(path) is None
+
+
+def names_variable(text: str) -> bool:
+    """Whether a line has a name in the manner of the environment's variables."""
+    return _VARIABLE.search(text[:_LINE_CHARACTERS]) is not None
+
+
+def _is_in_declaration(member: Member, codebase: Corpus) -> bool:
+    """The same string may be an argument for another program."""
+    heading = codebase.lines(member.path)[member.heading - 1] if member.heading else ""
+    return _OPTION.search(heading.rstrip() + '"') is not None
+
+
+def _shaped_like(member: Member, codebase: Corpus) -> list[Member]:
+    def shape(other: Member) -> tuple[int, str | None, bool]:
+        return other.indent, other.key, other.name.startswith("-")
+
+    return [other for other in members_of(member.path, codebase) if shape(other) == shape(member)]
+
+
+def _members(path: str, codebase: Corpus) -> Iterator[Member]:
+    symbols = codebase.outline(path).symbols
+    declared = {symbol.line: symbol.name for symbol in symbols if symbol.kind in ("field", "constant")}
+    functions = [symbol for symbol in symbols if symbol.kind in ("function", "method")]
+    in_function = {line for symbol in functions for line in range(symbol.line, symbol.end + 1)}
+    imports = {entry.line for entry in codebase.outline(path).imports}
+    keyed = _TYPED if path.endswith(".prisma") else _KEY
+    has_settings, headings = holds_settings(path), list[tuple[int, int]]()
+    for number, text in enumerate(codebase.lines(path)[:_LINES_READ], start=1):
+        if not text.strip() or len(text) > _LINE_CHARACTERS or is_comment(text) or number in imports:
+            continue
+        indent = len(text) - len(text.lstrip())
+        while headings and headings[-1][0] >= indent:
+            headings.pop()
+        heading = headings[-1][1] if headings else 0
+        headings.append((indent, number))
+        match = keyed.match(text)
+        key = declared.get(number) or (match["name"] if match else "")
+        # What a function or a tag assigns to is a variable or an attribute.
+        is_variable = match and match.groupdict().get("assigns") and (number in in_function or '="' in text)
+        if key and (number in declared or not is_variable):
+            yield Member(key, path, number, heading, indent, None)
+        values = ["".join(groups) for groups in _VALUE.findall(text)]
+        if has_settings:
+            values += _VARIABLE.findall(text)
+        for value in dict.fromkeys(values):
+            if words.parts(value) != words.parts(key) or is_variable:
+                # Each line of a table of settings has a key of its own, and their values are peers all the same.
+                yield Member(value, path, number, heading, indent, "" if _VARIABLE.fullmatch(value) else key)

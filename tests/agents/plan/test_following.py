@@ -1,0 +1,105 @@
+"""Plans that follow a sibling, whether the request names it or not."""
+
+SETTINGS = {
+    "app/config.py": """
+        SITE_NAME = env("APP_SITE_NAME")
+        MAIL_HOST = env("APP_MAIL_HOST")
+        UPLOAD_FOLDER = env("APP_UPLOAD_FOLDER")
+        LOG_LEVEL = env("APP_LOG_LEVEL")
+    """,
+    ".env.example": "APP_SITE_NAME=\nAPP_MAIL_HOST=\nAPP_UPLOAD_FOLDER=\nAPP_LOG_LEVEL=\n",
+    "app/cleanup.py": "def sweep():\n    return wipe(config.UPLOAD_FOLDER)\n",
+    "app/server.py": "def start():\n    return serve(body=20 * 1024 * 1024)  # 20 MB\n",
+}
+OPERATORS = {
+    "src/constants.js": "export const OPERATORS = {\n  equals: 'eq',\n  startsWith: 'stw',\n  endsWith: 'enw',\n};\n",
+    "src/sql.js": """
+        export function clause(operator) {
+          switch (operator) {
+            case OPERATORS.startsWith: return 'like';
+            case OPERATORS.endsWith: return 'like';
+            case OPERATORS.equals: return '=';
+          }
+        }
+    """,
+    "src/valid.js": "export const allowed = ['eq', 'stw', 'enw'];\n",
+}
+CHANNELS = {
+    "app/channels/slack/views.py": "def slack_form(request):\n    return query(request)\n",
+    "app/channels/teams/views.py": "def add(request):\n    return request\n",
+    "app/models.py": """
+        class Channel:
+            def icon(self):
+                return self.kind in ("slack", "teams", "email")
+
+            def is_editable(self):
+                return self.kind in ("slack", "email")
+    """,
+}
+
+
+def plan(repo, prompt):
+    return repo.analyse("plan", prompt, "change")
+
+
+def edits(report):
+    return [step.paths[0] for step in report.plan if " beside " in step.action or "do as for" in step.action]
+
+
+def test_a_setting_goes_where_settings_are_listed_and_not_where_its_sibling_is_read(make_repo):
+    report = plan(make_repo(SETTINGS), "Uploads stop at 20 MB. Could we have an env var for that limit?")
+    assert edits(report) == ["app/config.py", ".env.example"]
+    assert "UPLOAD_FOLDER" in report.answer.summary
+    assert "Look at `20 MB` in `start`." in [step.action for step in report.plan]
+
+
+def test_a_member_that_is_named_in_plain_words_is_followed_under_its_value_too(make_repo):
+    report = plan(make_repo(OPERATORS), 'People keep asking for a "regex" operator. It should sit next to ends with.')
+    assert sorted(edits(report)) == sorted(OPERATORS)
+    assert report.answer.summary.startswith("Add it beside `endsWith` in `OPERATORS` in `src/constants.js`")
+    assert (report.answer.certainty, "endsWith" in report.answer.excerpts[0].text) == ("sure", True)
+    (in_function,) = (step for step in report.plan if step.paths == ["src/sql.js"])
+    assert ("in `clause`" in in_function.action, in_function.copies[0].line) == (True, 1)
+
+
+def test_an_option_is_followed_from_its_declaration_and_not_by_its_words(make_repo):
+    files = {
+        "cli.py": "parser.add_argument('--max-hops')\nparser.add_argument('--dry-run')\n",
+        "client.py": "def send(args):\n    return go(args.max_hops)\n",
+        "cookies.py": "# The max hops of a rabbit.\n",
+    }
+    assert edits(plan(make_repo(files), "Add a --retry option, similar to --max-hops")) == ["cli.py", "client.py"]
+
+
+def test_an_option_with_no_model_goes_to_the_command_that_the_request_names(make_repo):
+    files = {
+        f"tool/cli/{name}.py": f"@click.option('--{flag}')\ndef {name}(): ...\n"
+        for name, flag in (("build", "clean"), ("publish", "user"))
+    }
+    assert edits(plan(make_repo(files), "Add a --sign flag to tool publish")) == ["tool/cli/publish.py"]
+
+
+def test_what_exists_gets_only_what_its_sibling_has_and_it_lacks(make_repo):
+    report = plan(make_repo(CHANNELS), "People have to delete their Teams channel. Make it editable the way Slack is.")
+    first, counterparts = report.plan[:2]
+    assert (first.action.endswith("in `Channel.is_editable`."), first.evidence[0].line) == (True, 6)
+    assert counterparts.paths == ["app/channels/teams/views.py"]
+    assert counterparts.copies[0].path == "app/channels/slack/views.py"
+
+
+def test_the_commit_that_brought_the_sibling_is_offered(make_repo):
+    repo = make_repo({"README.md": "Filters"}).commit("Add the ends with operator", OPERATORS)
+    commands = [step.command for step in plan(repo, "Add a regex operator like endsWith").plan]
+    assert f"git show {repo.git('rev-parse', 'HEAD')[:8]}" in commands
+
+
+def test_a_column_that_exists_is_no_new_field(make_repo):
+    repo = make_repo({"app/models.py": "class User:\n    avatar_url = Text(200)\n    last_login = Date()\n"})
+    report = plan(repo, "Make the avatar URL column of a user unbounded.")
+    assert (edits(report), report.answer.certainty) == ([], "guess")
+
+
+def test_words_alone_give_reading_and_no_edit(shop):
+    report = plan(shop, "Have the search for products ignore case")
+    assert report.answer.certainty == "guess"
+    assert not [step.action for step in report.plan if step.action.startswith(("Change", "Add"))]
