@@ -3,6 +3,7 @@
 import difflib
 import io
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -23,6 +24,8 @@ _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "G
 _NEVER_SOURCE = ("node_modules/", ".venv/", "venv/", "__pycache__/", ".tox/", ".mypy_cache/", ".pytest_cache/")
 _SUBMODULE_MODE, _FILE_MODE = "160000", "100"
 _SUBJECT_CHARACTERS = 200
+_BLAME_SECONDS = 2
+_BLAMED = re.compile(r"^(?P<id>[0-9a-f]{40,}) \d+ (?P<line>\d+) (?P<count>\d+)$(?P<about>(?s:.*?))^filename ", re.M)
 
 
 class Commit(NamedTuple):
@@ -32,6 +35,16 @@ class Commit(NamedTuple):
 
     def short_subject(self, characters: int) -> str:
         return self.subject if len(self.subject) <= characters else self.subject[:characters] + "\u2026"
+
+
+class LastChange(NamedTuple):
+    """The commit that last changed some lines. Uncommitted lines have an empty id."""
+
+    id: str
+    # In seconds since 1970.
+    time: int
+    subject: str
+    lines: list[int]
 
 
 def find_root(given: str | Path | None) -> Path:
@@ -110,20 +123,50 @@ def read_commits(root: Path, ids: list[str]) -> list[Commit]:
 
 def recent_files(root: Path, commit: str | None) -> list[str]:
     """Return the files with uncommitted changes, and then those of the last few commits."""
-    # To see whether a file changed, git would run it through any filter that the repository configures.
-    filters = (_git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")
-    off = {"GIT_CONFIG_COUNT": str(len(filters) - 1)}
-    for number, name in enumerate(filters[:-1]):
-        off |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": ""}
     status, changes, _ = run(
         root,
         *("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules", "."),
-        variables=off,
+        variables=_without_filters(root),
     )
     folder = prefix(root)
     changed = [entry[3:].removeprefix(folder) for entry in changes.split("\0") if entry and status == 0]
     commits = read_commits(root, ancestors(root, commit, RECENT_COMMITS)) if commit else []
     return [*changed, *(path for commit in commits for path in commit.paths)]
+
+
+def last_changes(root: Path, path: str, spans: Iterable[tuple[int, int]]) -> list[LastChange]:
+    """Return what last changed some lines of a file as it is now, newest first.
+
+    git reports as it goes back, so when time is up or a clone lacks an object, the newer commits are still known.
+    """
+    ranges = [f"-L{first},{last}" for first, last in spans]
+    _, report, _ = run(
+        root,
+        *("blame", "--incremental", "--no-textconv", *ranges, "--", path),
+        variables=_without_filters(root),
+        seconds=_BLAME_SECONDS,
+    )
+    found: dict[str, LastChange] = {}
+    # In a shallow clone, the first commit is blamed for all that is older.
+    oldest: set[str] = set()
+    for entry in _BLAMED.finditer(report.encode(errors="replace").decode()):
+        name = entry["id"] if entry["id"].strip("0") else ""
+        about = {key: value for key, _, value in (line.partition(" ") for line in str(entry["about"]).split("\n"))}
+        if "summary" in about:
+            found[name] = LastChange(name, int(about["committer-time"]), about["summary"][:_SUBJECT_CHARACTERS], [])
+        if "boundary" in about:
+            oldest.add(name)
+        found[name].lines.extend(range(int(entry["line"]), int(entry["line"]) + int(entry["count"])))
+    return [change for change in found.values() if change.id not in oldest]
+
+
+def _without_filters(root: Path) -> dict[str, str]:
+    """To see whether a file changed, git would run it through any filter that the repository configures."""
+    filters = (_git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")
+    off = {"GIT_CONFIG_COUNT": str(len(filters) - 1)}
+    for number, name in enumerate(filters[:-1]):
+        off |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": ""}
+    return off
 
 
 def fork_point(root: Path, ref: str) -> str:

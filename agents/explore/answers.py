@@ -10,12 +10,14 @@ from .assess import assess
 from .chains import explain
 from .impact import impact
 from .inventory import inventory
+from .suspects import diagnose
 from .upgrade import upgrade
 
 # Each gives None when it has nothing better than the likely files. Plan answers a request for a change.
 ANSWERS: dict[RequestKind, Callable[[Request, Codebase], Answer | None]] = {
     "explain": explain,
     "assess": assess,
+    "diagnose": diagnose,
     "impact": impact,
     "inventory": inventory,
     "upgrade": upgrade,

@@ -1,24 +1,18 @@
 """Signals from what a task spells out: files, modules, the frames of a stack trace and names from the code."""
 
 import math
-import posixpath
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 
 from ...files.roles import Role, role_of
 from ..corpus import Corpus
 from ..query import Query, paths_in, without_urls
+from ..traces import FileFinder, frames_in, without_frames
 from ..vocabulary import STOP_WORDS
 from .scale import PRODUCT, Signals, relative, saturated
 
-_PYTHON_FRAME = re.compile(r'File "([^"\n]+)", line (\d+)|^[ \t]*(?:File )?(\S+\.py)(?::(\d+):?)? in \w', re.MULTILINE)
-# JavaScript, Java, Rust, PHP, Ruby and Go. Unlike Python, they print the innermost frame first.
-_OTHER_FRAME = re.compile(
-    r"^[ \t]*(?:at (?:[^\n(]{0,200}\()?|#\d+ |from |(?<=\t)|(?=\S+:\d+:in ))([^\s():]+\.\w+)[:(](\d+)", re.MULTILINE
-)
 _CHAIN = re.compile(r"(?<!\w)[A-Za-z_]\w*(?:(?:\.|::|\\|#|->)[A-Za-z_]\w*)+")
 _WORD = re.compile(r"[A-Za-z_]\w{2,}")
 _NAMES, _CHAINS, _HITS = 150, 60, 400
@@ -36,10 +30,9 @@ class Mentions:
 
 def by_mentions(codebase: Corpus, query: Query, roles: tuple[Role, ...]) -> Mentions:
     finder, found, text = _Finder(codebase), Mentions(), without_urls(query.text)
-    frames = [(first or second, a or b) for first, a, second, b in reversed(_PYTHON_FRAME.findall(query.text))]
-    for written, line in [*frames, *_OTHER_FRAME.findall(query.text)][: 2 * _CHAINS]:
-        if len(paths := finder.files(written)) == 1 and role_of(paths[0]) != "test":
-            found.frames.setdefault(paths[0], int(line[:9] or 0))
+    for frame in frames_in(query.text)[: 2 * _CHAINS]:
+        if len(paths := finder.of_frame(frame)) == 1 and role_of(paths[0]) != "test":
+            found.frames.setdefault(paths[0], frame.line)
     headline = text.partition("\n")[0]
     chains = [re.findall(r"\w+", chain) for chain in dict.fromkeys(_CHAIN.findall(text))][:_CHAINS]
     members = [
@@ -69,7 +62,7 @@ def by_mentions(codebase: Corpus, query: Query, roles: tuple[Role, ...]) -> Ment
 def _named(finder: "_Finder", query: Query) -> dict[str, float]:
     """Each file's share of its mention, less when many are named. `README` needs no suffix."""
     found: dict[str, float] = {}
-    for written in paths_in(_OTHER_FRAME.sub("", _PYTHON_FRAME.sub("", query.text))):
+    for written in paths_in(without_frames(query.text)):
         for path in (paths := finder.files(written)):
             found[path] = max(found.get(path, 0.0), 1 / len(paths))
     labels = {term.label.upper() for term in query.headline}
@@ -88,27 +81,17 @@ def _spread(meanings: list[list[str]]) -> dict[str, float]:
     return scores
 
 
-class _Finder:
+class _Finder(FileFinder):
     def __init__(self, codebase: Corpus) -> None:
+        super().__init__(codebase.files)
         self.codebase = codebase
         self._definers: dict[str, list[str]] = {}
-
-    def files(self, written: str) -> list[str]:
-        """A path may lack folders at its start, or have others there, as in a trace or a link."""
-        parts = written.replace("\\", "/").removeprefix("./").strip("/").split("/")[::-1]
-        shared = {
-            path: len(posixpath.commonprefix([path.split("/")[::-1], parts]))
-            for path in self._by_stem.get(parts[0].rpartition(".")[0], ())
-            if posixpath.basename(path) == parts[0]
-        }
-        most = max(shared.values(), default=0)
-        return [p for p, count in shared.items() if count == most and (most > 1 or len(parts) == 1 or "/" not in p)]
 
     def module(self, chain: list[str]) -> list[str]:
         """The files of the longest start of a chain such as `shop.orders.total` that is a module."""
         for size in range(len(chain), 1, -1):
             ending = "/" + "/".join(chain[:size])
-            paths = [p for p in self._by_stem.get(chain[size - 1], ()) if f"/{p}".rpartition(".")[0].endswith(ending)]
+            paths = [p for p in self.by_stem.get(chain[size - 1], ()) if f"/{p}".rpartition(".")[0].endswith(ending)]
             if paths:
                 return paths
         return []
@@ -133,10 +116,3 @@ class _Finder:
                     scores[path] = score
                     names |= {path: name} if name in code and path not in names else {}
         return relative(scores)
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        paths: defaultdict[str, list[str]] = defaultdict(list)
-        for path in self.codebase.files:
-            paths[path.rpartition("/")[2].rpartition(".")[0]].append(path)
-        return paths

@@ -1,0 +1,156 @@
+"""From a report to the chance that each function has the fault.
+
+The candidates are the units of the files that search ranks highest, of the files with the best single functions, and
+of whatever a clue points to. A first ranking picks the leaders. What those call, also across a request or an event, is
+then suspected too, since the function that matches a symptom often only hands the work on.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import get_args
+
+from ....codebase.codebase import Codebase
+from ....codebase.files.roles import role_of
+from ....codebase.search.faults.bodies import SUSPECT_ROLES, Likeness, is_handwritten
+from ....codebase.search.faults.controls import handlers_of, is_markup
+from ....codebase.search.faults.errors import errors_in, is_about_speed
+from ....codebase.search.faults.symptoms import without_stock_messages
+from ....codebase.search.ranking import rank_text
+from ....codebase.web.hops.graph import HopGraph
+from ....codebase.web.hops.units import Hop, HopKind, Unit
+from ....config.weights import load_weights
+from ....config.wording import code
+from ...core.request import Request
+from . import origins
+from .clues import Clue, ClueKind, title
+from .entries import Entry, followed, named_entries
+from .trace import Trace
+
+_FILES_BY_SEARCH = 30
+_LEADERS, _STEPS, _MOST_REACHED = 12, 4, 20
+_VERBS: dict[HopKind, str] = {"call": "calls", "namesake": "may call", "inner": "holds", "template": "renders"}
+_MOST_DEFINITIONS = 3
+# The first ranking is not fitted, so that no fold of a cross-validation learns from another through it.
+_ROUGH_WEIGHTS = {"words": 6.0, "search": 0.5, "name made of the words": 1.0, "is a class": -1.0, "is a table": -1.0}
+_ROUGH_CLUE = 1.5
+
+
+class Suspects:
+    def __init__(self, request: Request, codebase: Codebase) -> None:
+        self._codebase, self._subject = codebase, request.focus.subject
+        self._applications = applications = request.focus.graph.applications
+        self.graph = graph = codebase.remembered(
+            HopGraph, lambda: HopGraph(codebase, applications, codebase.uses, codebase.holding)
+        )
+        search, said = request.focus.ranking, self._subject.utterance.text
+        if (own := without_stock_messages(said)) != said or search is None:
+            search = rank_text(codebase, own)
+        self._by_search, self._least = search.scores, min(search.scores.values(), default=1.0)
+        self.likeness = Likeness(search.gathered.query, graph.units, codebase)
+        # A trace may stand in the middle of a log, of which the subject keeps only the ends.
+        self.trace, self.errors = Trace(request.prompt, graph, codebase), errors_in(request.prompt)
+        self.clues: defaultdict[Unit, dict[ClueKind, Clue]] = defaultdict(dict)
+        searched = [path for path in search.scores if role_of(path) in SUSPECT_ROLES][:_FILES_BY_SEARCH]
+        paths = [*searched, *self.likeness.best_files()]
+        codebase.prepare_facts(paths)
+        self.likeness.read(filter(self._is_handwritten, paths))
+        self._add(self.trace.clues(self.errors))
+        self._add(clue for clue in self._spelled_out() if self._is_handwritten(clue.unit.path))
+        if is_about_speed(self._subject.prose) and not self._subject.routes:
+            self._add(followed(self._best_handler(), graph))
+        self._add(self._spread(self._leaders()))
+        if not self.trace.frames:
+            self._add(origins.fitting(self._subject.utterance.text, self.candidates, self.likeness))
+            self._add(origins.causing(self._subject.prose, self.candidates, self.likeness))
+
+    @property
+    def candidates(self) -> list[Unit]:
+        return list(dict.fromkeys([*self.clues, *self.likeness.matching()]))
+
+    def signals(self) -> dict[str, dict[Unit, float]]:
+        units = self.candidates
+        signals = self.likeness.signals(units)
+        signals["search"] = {unit: math.log(self._by_search.get(unit.path, self._least) or 1e-12) for unit in units}
+        for kind in get_args(ClueKind):
+            signals[kind] = {unit: clues[kind].strength for unit, clues in self.clues.items() if kind in clues}
+        return signals
+
+    def chances(self, weights: dict[str, float] | None = None) -> dict[Unit, float]:
+        """Best first. They add up to 1."""
+        weights, totals = weights or load_weights("suspect"), dict.fromkeys(self.candidates, 0.0)
+        for name, signal in self.signals().items() if totals else ():
+            for unit, value in signal.items():
+                totals[unit] += weights.get(name, 0.0) * value
+        order = sorted(totals, key=lambda unit: (-round(totals[unit], 4), unit))
+        odds = {unit: math.exp(totals[unit] - totals[order[0]]) for unit in order}
+        total = sum(odds.values())
+        return {unit: value / total for unit, value in odds.items()}
+
+    def _add(self, found: Iterable[Clue]) -> None:
+        clues = list(found)
+        self.likeness.read(clue.unit.path for clue in clues)
+        for clue in clues:
+            if clue.unit in self.likeness.bodies:
+                own = self.clues[clue.unit]
+                if clue.kind not in own or own[clue.kind].strength < clue.strength:
+                    own[clue.kind] = clue
+
+    def _spelled_out(self) -> Iterator[Clue]:
+        subject, graph, codebase = self._subject, self.graph, self._codebase
+        entries = list(named_entries(subject, graph, codebase))
+        for text, places in origins.shown_places(subject.texts, self.errors, codebase).items():
+            labels = [(path, line) for path, line in places if is_markup(path, line, codebase)]
+            yield from origins.origins(text, [place for place in places if place not in labels], graph)
+            for path, line in labels:
+                shown = origins.quoted(text)
+                yield Clue("shows the label", graph.units[path].at(line), line, f"it shows {shown}", 1 / len(labels))
+                entries += [Entry(unit, shown) for unit in handlers_of(path, line, graph, self._applications, codebase)]
+        yield from followed(entries, graph)
+        yield from origins.phrases(subject.prose, graph, codebase)
+        if not self.trace.frames:
+            yield from origins.raisers(self.errors, graph, codebase)
+        for name in subject.names:
+            units = [unit for found in name.definitions if (unit := graph.units.of(found)) and unit.kind == "function"]
+            for unit in units if len(units) <= _MOST_DEFINITIONS else []:
+                yield Clue("named", unit, 0, "the report names it", 1 / len(units))
+
+    def _leaders(self) -> dict[Unit, float]:
+        weights = dict.fromkeys(get_args(ClueKind), _ROUGH_CLUE) | _ROUGH_WEIGHTS
+        return dict(list(self.chances(weights).items())[:_LEADERS])
+
+    def _best_handler(self) -> list[Entry]:
+        """What makes a page slow is its handler, or something that this calls."""
+        routes = ((unit, route) for unit in self._leaders() for route in self.graph.ends.routes(unit))
+        pages = [Entry(unit, f"`GET {route.pattern}`") for unit, route in routes if route.method in ("", "GET")]
+        return pages[:1]
+
+    def _spread(self, leaders: dict[Unit, float]) -> Iterator[Clue]:
+        """Each unit hands its share on to all that it leads to, and the best of those do so in turn."""
+        starts = {unit: unit for unit in leaders}
+        for step in range(_STEPS):
+            shares: defaultdict[Unit, float] = defaultdict(float)
+            reasons: dict[Unit, str] = {}
+            for source, share in leaders.items():
+                hops = [hop for hop in self.graph.out(source) if hop.target.kind != "table"]
+                for hop in hops:
+                    if hop.target != starts[source] and self._is_handwritten(hop.target.path):
+                        shares[hop.target] += share / math.sqrt(len(hops))
+                        reasons.setdefault(hop.target, _way(hop, starts[source]))
+                        starts.setdefault(hop.target, starts[source])
+            kind: ClueKind = "reached from a suspect" if step else "called by a suspect"
+            best = sorted(shares, key=lambda unit: (-shares[unit], unit))
+            for unit in best[:_MOST_REACHED] if step else best:
+                yield Clue(kind, unit, 0, reasons[unit], math.sqrt(min(1, shares[unit])))
+            leaders = {unit: shares[unit] for unit in best[:_LEADERS]}
+
+    def _is_handwritten(self, path: str) -> bool:
+        return self._codebase.remembered((is_handwritten, path), lambda: is_handwritten(path, self._codebase))
+
+
+def _way(hop: Hop, start: Unit) -> str:
+    if hop.source != start:
+        return f"{title(start)} may lead to it, through {title(hop.source)}"
+    if hop.kind == "request":
+        return f"it answers {code(hop.via)}, which {title(start)} sends"
+    return f"{title(start)} {_VERBS.get(hop.kind, 'leads to')} it"

@@ -1,0 +1,196 @@
+"""How well the words of a report fit each function."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property, partial
+
+from ...files import words
+from ...syntax.analysis import is_minified
+from ...web.hops.units import FileUnits, Unit, Units
+from ..corpus import Corpus
+from ..lookup import rarity
+from ..query import Query, Term
+from .symptoms import REPORTING
+
+_COMMENT = re.compile(r"\s*(?:#|//|/\*|\*|<!--)")
+_IMPORT = re.compile(r"""(?:import|from|use|package|namespace|require)\s|\} from ["']|\s+"[\w./-]+"$""")
+_BRANCH = re.compile(r"\b(?:if|unless|for|while|case|catch|except)\b|&&|\|\||\?\?")
+_MARKUP = re.compile(r"\s*</?[A-Za-z]")
+_GENERATED = re.compile(r"(?i)\bdo not edit\b")
+_HEADER_LINES, _MOST_LINES = 30, 10_000
+_MOST_TERMS = 80
+# Two neighbouring words have each counted once already.
+_PAIR_WEIGHT = 0.3
+# A word counts half when it stands this often in a short text, and once more for each so many words of a longer one.
+_HALF_COUNT, _WORDS_PER_COUNT = 0.5, 300
+_PIECES, _TITLES = 150, 60
+_FILES_BY_PIECE, _FILES_BY_TITLE = 20, 10
+SUSPECT_ROLES = ("source", "template")
+
+
+class _Text:
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._stems = words.analyzer().analyze(words.searchable("\n".join(lines)))
+        self.size, self.counts = len(self._stems), Counter(self._stems)
+
+    def count(self, phrase: tuple[str, ...]) -> int:
+        if len(phrase) == 1 or not all(stem in self.counts for stem in phrase):
+            return min(self.counts.get(stem, 0) for stem in phrase)
+        return self._spelled.count(f" {' '.join(phrase)} ")
+
+    @cached_property
+    def _spelled(self) -> str:
+        return f" {' '.join(self._stems)} "
+
+
+class Body:
+    """A unit's own lines, by their numbers, without imports."""
+
+    def __init__(self, unit: Unit, lines: dict[int, str]) -> None:
+        self.unit = unit
+        self.code = {number: text for number, text in lines.items() if not _COMMENT.match(text)}
+        self.code_words = _Text(self.code.values())
+        self.comment_words = _Text(text for number, text in lines.items() if number not in self.code)
+
+
+def is_handwritten(path: str, corpus: Corpus) -> bool:
+    """Generated clients and copies of libraries have every word, and are nobody's to mend."""
+    lines = corpus.lines(path)
+    is_generated = corpus.facts(path).generated or any(map(_GENERATED.search, lines[:_HEADER_LINES]))
+    return not is_generated and len(lines) <= _MOST_LINES and not is_minified(corpus.text(path))
+
+
+def _bodies(file: FileUnits, corpus: Corpus) -> list[Body]:
+    owned: defaultdict[Unit, dict[int, str]] = defaultdict(dict)
+    for number in range(1, len(corpus.lines(file.path)) + 1):
+        unit, text = file.at(number), file.text(number)
+        if text.strip() and not (unit.kind == "file" and _IMPORT.match(text)):
+            owned[unit][number] = text
+    return [body for unit, lines in owned.items() if (body := Body(unit, lines)).code]
+
+
+class Likeness:
+    """The units of the files that were read so far, each with the report's terms that it has."""
+
+    def __init__(self, query: Query, units: Units, corpus: Corpus) -> None:
+        self._units, self._corpus = units, corpus
+        telling = (term for term in query.terms if not _is_reporting(term))
+        known = (term for term in telling if any(corpus.index.count("body", phrase) for phrase in term.phrases))
+        self._terms = list(known)[:_MOST_TERMS]
+        self._worth = [
+            rarity(corpus, term) * term.weight * (_PAIR_WEIGHT if " " in term.label else 1) for term in self._terms
+        ]
+        self._starting: defaultdict[str, set[int]] = defaultdict(set)
+        for position, term in enumerate(self._terms):
+            for phrase in term.phrases:
+                self._starting[phrase[0]].add(position)
+        self.bodies: dict[Unit, Body] = {}
+        # By a term's position: how much of it the unit's text has, from 0 to 1.
+        self._held: dict[Unit, dict[int, float]] = {}
+        self._values: dict[Unit, dict[str, float]] = {}
+        # By path: how many of its units have each term.
+        self._holders: dict[str, Counter[int]] = {}
+        self._sizes: dict[str, int] = {}
+
+    def best_files(self) -> list[str]:
+        """The files of the best single functions, which search may rank low for what else they hold."""
+        groups, index = [term.phrases for term in self._terms], self._corpus.index
+        by_piece = dict.fromkeys(hit.path for hit in index.find("piece", groups, _PIECES, SUSPECT_ROLES))
+        by_title = dict.fromkeys(hit.path for hit in index.find("title", groups, _TITLES, SUSPECT_ROLES))
+        return [*list(by_piece)[:_FILES_BY_PIECE], *list(by_title)[:_FILES_BY_TITLE]]
+
+    def read(self, paths: Iterable[str]) -> None:
+        fresh = [path for path in dict.fromkeys(paths) if path not in self._holders]
+        self._corpus.prepare_facts(fresh)
+        for path in fresh:
+            bodies = self._corpus.remembered((Body, path), partial(_bodies, self._units[path], self._corpus))
+            self.bodies |= {body.unit: body for body in bodies}
+            self._held |= {body.unit: self._terms_of(body) for body in bodies}
+            self._holders[path] = Counter(position for body in bodies for position in self._held[body.unit])
+            self._sizes[path] = len(bodies)
+
+    def matching(self) -> list[Unit]:
+        return [unit for unit, held in self._held.items() if held]
+
+    def signals(self, units: list[Unit]) -> dict[str, dict[Unit, float]]:
+        signals: defaultdict[str, dict[Unit, float]] = defaultdict(dict)
+        for unit in units:
+            if unit not in self._values:
+                self._values[unit] = self._measured(unit)
+            for name, value in self._values[unit].items():
+                signals[name][unit] = value
+        most = {name: max(signal.values()) or 1.0 for name, signal in signals.items()}
+        scales = {
+            "words": "words",
+            "words only in comments": "words",
+            "words rare in its file": "words rare in its file",
+        }
+        for name, scale in scales.items():
+            signals[name] = {unit: value / most[scale] for unit, value in signals[name].items()}
+        return dict(signals)
+
+    def words_of(self, unit: Unit) -> list[str]:
+        """The report's own words that a unit has, the most telling first. A synonym is not quoted as one."""
+        body, held = self.bodies[unit], self._held[unit]
+        order = sorted(held, key=lambda position: (-held[position] * self._worth[position], position))
+        terms = (self._terms[position] for position in order)
+        said = (term for term in terms if body.code_words.count(term.own) or body.comment_words.count(term.own))
+        return [term.label for term in said if " " not in term.label]
+
+    def telling_line(self, unit: Unit) -> int:
+        """The line of code with most of the report's rarer words. Those of the unit's own name count less."""
+        body, holders = self.bodies[unit], self._holders[unit.path]
+        in_name = self._among(words.stems(unit.name))
+
+        def worth(number: int) -> float:
+            found = self._among(words.stems(body.code[number]))
+            shares = {at: 0.3 if at in in_name else 1.0 for at in found}
+            return sum(shares[at] * self._worth[at] / math.sqrt(holders[at] or 1) for at in found)
+
+        return max((number for number in body.code if number >= unit.line), key=worth, default=next(iter(body.code)))
+
+    def _among(self, stems: Iterable[str]) -> list[int]:
+        stems = tuple(stems)
+        return [position for position in self._possible(stems) if self._terms[position].strength_in(stems)]
+
+    def _possible(self, stems: Iterable[str]) -> list[int]:
+        return sorted({position for stem in self._starting.keys() & stems for position in self._starting[stem]})
+
+    def _terms_of(self, body: Body) -> dict[int, float]:
+        texts = (body.code_words, body.comment_words)
+        half = _HALF_COUNT + sum(text.size for text in texts) / _WORDS_PER_COUNT
+        possible = self._possible([stem for text in texts for stem in text.counts])
+        counts = {position: sum(_count(self._terms[position], text) for text in texts) for position in possible}
+        return {position: count / (count + half) for position, count in counts.items() if count}
+
+    def _measured(self, unit: Unit) -> dict[str, float]:
+        body, held, holders = self.bodies[unit], self._held[unit], self._holders[unit.path]
+        name = words.stems(unit.name) if unit.kind not in ("file", "template") else ()
+        in_name, routes = self._among(name), self._corpus.facts(unit.path).routes
+        shares = held | dict.fromkeys([*in_name, *self._among(words.stems(unit.path.rpartition(".")[0]))], 1.0)
+        in_comments = [at for at in held if not _count(self._terms[at], body.code_words)]
+        return {
+            "words": sum(share * self._worth[at] for at, share in shares.items()),
+            "words rare in its file": sum(share * self._worth[at] / holders[at] ** 0.5 for at, share in held.items()),
+            "words only in comments": sum(held[at] * self._worth[at] for at in in_comments),
+            "name made of the words": min(
+                1, sum(" " not in self._terms[at].label for at in in_name) / (len(name) or 1)
+            ),
+            "branches": math.log1p(len(_BRANCH.findall("\n".join(body.code.values())))),
+            "markup": sum(_MARKUP.match(text) is not None for text in body.code.values()) ** 0.5
+            / len(body.code) ** 0.5,
+            "registers routes": math.log1p(sum(route.handler_line in body.code for route in routes)),
+            "others in its file": math.log(self._sizes[unit.path]),
+            **{f"is a {kind}": float(unit.kind == kind) for kind in ("class", "table", "file", "template")},
+        }
+
+
+def _is_reporting(term: Term) -> bool:
+    """The class of an exception is named where it is caught."""
+    return REPORTING.issuperset(term.own) or (" " not in term.label and term.label.endswith(("Error", "Exception")))
+
+
+def _count(term: Term, text: _Text) -> float:
+    return sum(text.count(phrase) * weight / term.weight for phrase, weight in term.phrases.items())
