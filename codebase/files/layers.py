@@ -23,6 +23,8 @@ _CLIENT = re.compile(
     r"\.(vue|svelte|astro|[jt]sx)$"
     r"|(^|/)(frontend|client|webapp|web|ui|src-ui|components|static|assets|resources|public)/(?!(.*/)?(app|pages|server)/api/).*\.[cm]?[jt]s$"
 )
+# Where one folder holds both sides of an application.
+_SERVES = re.compile(r"/(server|trpc/routers)/.*\.[jt]s$|[/.](actions|server)\.ts$")
 _API = re.compile(
     r"(?i)(^|[/._-])(api|routes?|routers?|views?|handlers?|endpoints?|urls|dtos?|forms?|seriali[sz]ers?)[/.]"
     r"|controllers?[/.]|/Http/"
@@ -46,7 +48,7 @@ def layer_of(path: str) -> Layer:
         return "tests"
     if role in _BY_ROLE:
         return _BY_ROLE[role]
-    if _CLIENT.search(path):
+    if _CLIENT.search(path) and not _SERVES.search(path):
         return "clients"
     if (holds_models(path) or _STORAGE.search(path)) and "controller" not in path.lower():
         return "storage"

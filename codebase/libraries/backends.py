@@ -21,8 +21,13 @@ class Backend(NamedTuple):
 
     @property
     def in_dialect(self) -> re.Pattern[str]:
-        """It matches whole words only."""
-        return re.compile("|".join(re.sub(r"^(?=\w)|(?<=\w)$", r"\\b", re.escape(marker)) for marker in self.dialect))
+        return re.compile("|".join(map(_marker, self.dialect)))
+
+
+def _marker(text: str) -> str:
+    """Whole words only. One in small letters may have capitals, and `Str::uuid()` is no cast."""
+    pattern = re.sub(r"^(?=\w)|(?<=[^\W_])$", r"\\b", re.escape(text)) + (r"(?!\()" if text.startswith("::") else "")
+    return f"(?i:{pattern})" if text.islower() and not text.startswith("::") else pattern
 
 
 @cache
@@ -47,11 +52,12 @@ BACKENDS = (
         DATABASE,
         "SQLite | libsql, aiosqlite | PRAGMA, AUTOINCREMENT, INSERT OR REPLACE, INSERT OR IGNORE, julianday(, VACUUM, "
         "datetime('now', USING fts5, COLLATE NOCASE",
-        "PostgreSQL | postgres, pgsql, pg, psql, psycopg, pgx, pq, asyncpg | ILIKE, jsonb, JSONB, tsvector, "
+        "PostgreSQL | postgres, pgsql, pg, psql, psycopg, pgx, pq, asyncpg | ilike, jsonb, jsonb_, tsvector, "
         "to_tsvector, DISTINCT ON, ::text, ::int, ::date, ::uuid, ::interval, RETURNING, ANY($, date_trunc(, "
-        "SKIP LOCKED, plpgsql, bigserial, timestamptz, array_agg(",
+        "SKIP LOCKED, plpgsql, bigserial, timestamptz, array_agg(, string_agg(, extract(epoch, to_char(, "
+        "date_bin(, generate_series(, at time zone, nulls last",
         "MySQL | mariadb, pymysql, mysqlclient, mysqli | ON DUPLICATE KEY, AUTO_INCREMENT, INSERT IGNORE, utf8mb4, "
-        "InnoDB, GROUP_CONCAT(, DATE_FORMAT(, DATE_SUB(, FULLTEXT, AGAINST(, AGAINST (, IFNULL(, IF(",
+        "InnoDB, group_concat(, DATE_FORMAT(, DATE_SUB(, FULLTEXT, AGAINST(, AGAINST (, ifnull(, IF(",
         "SQL Server | mssql, sqlsrv",
         "Oracle | oracledb",
         "MongoDB | mongo, mongoose, pymongo",

@@ -10,7 +10,7 @@ from ..semantic.modules.manifests import items, string, table
 from ..semantic.resolver import Resolver
 from ..syntax.facts import Import
 from ..syntax.parsed import ParsedFiles
-from .package_names import GENERIC_PARTS, parts_of, plain, python_modules
+from .package_names import GENERIC_PARTS, parts_of, plain, python_modules, short_names
 from .pins import Package
 
 _SEPARATORS = re.compile(r"[./\\]+|::")
@@ -55,7 +55,18 @@ class Importers:
             for path, entry in entries
             if not self._modules.files(path, module)
         ]
-        return sorted(found)
+        return sorted([*found, *self._passed_on(found, package.ecosystem)])
+
+    def _passed_on(self, direct: list[Imported], family: str) -> Iterator[Imported]:
+        """The imports of its names from a file of the repository that only hands them on."""
+        givers = {(one.path, name): one.root for one in direct for name in one.entry.names}
+        offered = {name for _, name in givers}
+        for module, entries in self._imports(family).items() if offered else ():
+            for path, entry in entries:
+                for name in (name for name in entry.names if name in offered):
+                    roots = [givers[file, name] for file in self._modules.files(path, module) if (file, name) in givers]
+                    if roots and not self._resolver.imported(path, module, (name,)).known:
+                        yield Imported(path, entry._replace(module=roots[0], names=(name,), alias=""), roots[0])
 
     def names_used(self, imported: list[Imported], *, follows_values: bool) -> Iterator[ApiUse]:
         """With `follows_values`, also the methods of objects that come from the package, which takes longer."""
@@ -64,12 +75,21 @@ class Importers:
             roots = list(dict.fromkeys(tuple(_SEPARATORS.split(one.root)) for one in own))
             scopes = self._resolver.sources.scopes(path)
             names = {name for one in own for name in one.entry.names}
-            bound = names.union(name for one in own for name in (one.entry.alias, *one.entry.module.split("/")))
+            # A Go package need not be named as the end of its path is.
+            short = {name for one in own if not one.entry.alias for name in short_names(one.entry.module)[0]}
+            bound = {*names, *short, *(name for one in own for name in (one.entry.alias, *one.entry.module.split("/")))}
+            modules = {tuple(_SEPARATORS.split(one.entry.module)) for one in own}
             for occurrence in scopes.occurrences:
-                if follows_values or occurrence.chain.partition(".")[0].removesuffix("()") in bound:
-                    meaning = self._resolver.meaning(path, occurrence)
-                    if not meaning.known and (name := _api(meaning.library, roots, names)):
-                        yield ApiUse(path, occurrence.line, name, occurrence.kind == "base")
+                first, *rest = occurrence.chain.replace("()", "").split(".")
+                if not follows_values and first not in bound:
+                    continue
+                meaning = self._resolver.meaning(path, occurrence)
+                is_the_module = occurrence.kind == "read" and tuple(_SEPARATORS.split(meaning.library)) in modules
+                if meaning.known or (is_the_module and first not in names):
+                    continue
+                is_unbound = first in short and len(rest) == 1 and meaning.library == occurrence.chain
+                if name := rest[0] if is_unbound else _api(meaning.library, roots, names):
+                    yield ApiUse(path, occurrence.line, name, occurrence.kind == "base")
 
     def _imports(self, family: str) -> dict[str, list[tuple[str, Import]]]:
         if family not in self._by_module:
@@ -138,5 +158,8 @@ def _api(qualified: str, roots: list[tuple[str, ...]], imported: set[str]) -> st
     inner = [part for part in parts[len(root) :] if part not in _NO_API] if root else []
     named = [at for at, part in enumerate(inner) if part in imported]
     start = named[-1] if named else next((at for at, part in enumerate(inner) if part[:1].isupper()), 0)
+    # `session.New` says more than `New`.
+    if not named and 0 < start == len(inner) - 1:
+        start -= 1
     is_of_a_result = ")." in qualified and not "".join(inner[start : start + 1])[:1].isupper()
     return "" if len(inner) - start > 2 or is_of_a_result else ".".join(inner[start:])

@@ -75,13 +75,17 @@ class Mention(NamedTuple):
         return self.fit > _PART or bool(self.runtime)
 
     @property
+    def is_everyday(self) -> bool:
+        return plain(self.text) in EVERYDAY_WORDS
+
+    @property
     def is_clear(self) -> bool:
-        is_everyday = plain(self.text) in EVERYDAY_WORDS
         if self.runtime:
             return self.mark >= _BY_VERB_OR_SPELLING
         if self.fit == _WHOLE:
-            return self.mark > 0 or not is_everyday
-        return self.fit > 0 and self.mark >= (_BY_VERB_OR_SPELLING if is_everyday or self.fit == _PART else _BY_CAPITAL)
+            return self.mark > 0 or not self.is_everyday
+        is_doubtful = self.is_everyday or self.fit == _PART
+        return self.fit > 0 and self.mark >= (_BY_VERB_OR_SPELLING if is_doubtful else _BY_CAPITAL)
 
     @property
     def is_marked(self) -> bool:

@@ -46,7 +46,7 @@ _EMPTY_COLLECTION = {
 _CHANGE = (
     r"\b{0}(?:\[[^\]]+\] ?(?:=(?!=)|\+[+=])|\.(?:set|add|push|append|put|setdefault|Store|LoadOrStore)\()|\b{0} <- "
 )
-_IN_A_BROWSER = re.compile(r"(?<![\w.])(?:window\.\w|document\.(?:query|getElement)|localStorage\.)")
+_IN_A_BROWSER = re.compile(r"(?<![\w.])(?:window\.\w|document\.(?:query|getElement)|localStorage\.|HTMLElement\b)")
 _OPENS_A_CLASS = re.compile(r"(?:\w+ )*(?:class|type) (\w+)")
 _OPENS_A_CONSTRUCTOR = re.compile(r"\s*(?:def __init__|constructor)\(")
 # A class of such a name is made once, and so is one that guards its fields with a lock.
@@ -83,7 +83,8 @@ def _outlives_a_request(lines: list[str], line: int, has_a_lock: bool) -> bool:
     around = [text for text in enclosing(lines, line) if not text.startswith("var (")]
     if around and _OPENS_A_CONSTRUCTOR.match(around[0]) and lines[line - 1].lstrip().startswith(("self.", "this.")):
         around = around[1:]
-    owner = _OPENS_A_CLASS.match(around[0]) if around else None
+    is_local = lines[line - 1].lstrip().startswith(("const ", "let "))
+    owner = _OPENS_A_CLASS.match(around[0]) if around and not is_local else None
     return not around or bool(owner and (has_a_lock or "static " in lines[line - 1] or _LONG_LIVED.search(owner[1])))
 
 

@@ -6,7 +6,7 @@ from ...core.request import Request
 from ...core.results import Answer, Claim
 from .. import listing
 from .instances import asks_for_instances, instance_state
-from .ties import backend_ties, word_ties
+from .ties import ties
 
 _NO_VERDICT = "Whether it is feasible or worth it is not judged: that takes a model."
 _FILES_SHOWN = 8
@@ -15,7 +15,7 @@ _FILES_SHOWN = 8
 def assess(request: Request, codebase: Codebase) -> Answer | None:
     focus = request.focus
     found = instance_state(codebase) if asks_for_instances(focus.subject.prose) else None
-    found = found or word_ties(focus, codebase) or backend_ties(focus, codebase) or _nearest(request, codebase)
+    found = found or ties(focus, codebase) or _nearest(request, codebase)
     return found and found.model_copy(update={"summary": f"{found.summary} {_NO_VERDICT}"})
 
 

@@ -17,6 +17,7 @@ _SEVERAL = re.compile(
     r"|\b(?:load.balanc\w+|horizontal\w*|scal\w+ out|high.availability|active.active|stateless|serverless|on lambda"
     r"|multi.(?:instance|node)|replicas|(?-i:HA))\b"
 )
+_OF_USERS = re.compile(r"(?i)cache|session|client|connection|socket|pending|queue|token|online|user|job|task")
 _FILES_READ, _MAPS_SHOWN, _FILES_SHOWN = 1500, 7, 4
 
 
@@ -62,4 +63,5 @@ def _serves(path: str) -> bool:
 
 def _weight(states: list[State]) -> int:
     kinds = {state.kind for state in states}
-    return len(kinds) + 2 * (CONNECTIONS in kinds) + (LOCKS in kinds and MEMORY in kinds)
+    is_telling = any(_OF_USERS.search(state.name) for state in states)
+    return len(kinds) + is_telling + 2 * (CONNECTIONS in kinds) + (LOCKS in kinds and MEMORY in kinds)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
+from ....codebase.files.families import family_of
 from ....codebase.files.layers import is_migration, layer_of
 from ....codebase.files.roles import is_script, role_of
 from ....codebase.libraries.backends import BACKENDS, DATABASE, Backend
@@ -21,8 +22,10 @@ from .. import listing
 from ..listing import Lines, by_file, evidence_of, size_of
 
 _TIED = r"(?:tied to|coupled to|assumes?|assuming|hard-?(?:coded|wired)(?: to| for)?|specific to|locked into|baked in)"
+_INSTEAD_OF = re.compile(r"(?i)\b(?:instead of|rather than|away from) (?:the |an? )?`?([A-Za-z][\w-]+)")
 _TIED_TO = re.compile(rf"(?i)\b{_TIED} (?:the |an? )?[`'\"]?([A-Za-z][\w-]+)")
 _IS_LEFT = re.compile(rf"(?i)\b(?:{_TIED}|from|off|instead of|rather than|replac\w+|drop\w*|without|rid of|swap\w*)$")
+_WRITTEN = ("source", "migration", "config", "test")
 _ANYTHING = re.compile("")
 _FILES_SHOWN, _BESIDE_SHOWN, _MARKERS_SHOWN, _WORDS_BEFORE = 10, 4, 8, 3
 # A word that more source files have is no choice, but the application's own subject.
@@ -36,13 +39,22 @@ class Ties(NamedTuple):
     dialect: Counter[str]
 
 
-def word_ties(focus: Focus, codebase: Codebase) -> Answer | None:
+def ties(focus: Focus, codebase: Codebase) -> Answer | None:
+    return (
+        _word_ties(_TIED_TO, focus, codebase)
+        or _backend_ties(focus, codebase)
+        or _word_ties(_INSTEAD_OF, focus, codebase)
+    )
+
+
+def _word_ties(cue: re.Pattern[str], focus: Focus, codebase: Codebase) -> Answer | None:
     """The request itself says what today's choice is: "How much of it is tied to English?"."""
-    for word in _TIED_TO.findall(focus.subject.prose)[:2]:
+    for word in cue.findall(focus.subject.prose)[:2]:
         if word.lower() in STOP_WORDS or any(backend.is_named_in(word) for backend in BACKENDS):
             continue
-        pattern = re.compile(rf"(?<![A-Za-z])(?i:{re.escape(word)})(?![a-z])")
-        used, asides = listing.split(by_file(lines_with(codebase, pattern, [word])), codebase)
+        pattern = re.compile(rf"(?<![A-Za-z])(?i:{re.escape(word.removesuffix('s'))}s?)(?![a-z])")
+        found = (place for place in lines_with(codebase, pattern, [word]) if role_of(place[0]) in _WRITTEN)
+        used, asides = listing.split(by_file(found), codebase)
         if 0 < len(used) <= _COMMON:
             used = _ranked(used, word, focus)
             return Answer(
@@ -56,7 +68,7 @@ def word_ties(focus: Focus, codebase: Codebase) -> Answer | None:
     return None
 
 
-def backend_ties(focus: Focus, codebase: Codebase) -> Answer | None:
+def _backend_ties(focus: Focus, codebase: Codebase) -> Answer | None:
     text = focus.subject.prose
     named = [backend for backend in BACKENDS if backend.is_named_in(text)]
     purposes = [backend.purpose for backend in named] or [one.purpose for one in BACKENDS if f"{one.purpose}s" in text]
@@ -65,16 +77,16 @@ def backend_ties(focus: Focus, codebase: Codebase) -> Answer | None:
     left = [backend for backend in named if _is_left(backend, text)]
     purpose = (left or named)[0].purpose if named else purposes[0]
     every = [_ties(backend, codebase) for backend in BACKENDS if backend.purpose == purpose]
-    present = [ties for ties in every if listing.split(ties.lines, codebase)[0]]
+    present = [one for one in every if listing.split(one.lines, codebase)[0]]
     if not present:
         return None
     # What the request leaves, or else the commonest of those that it does not ask for.
     present.sort(
-        key=lambda ties: (
-            ties.backend not in left,
-            not _pins(ties.backend, codebase),
-            ties.backend in named,
-            -len(ties.lines),
+        key=lambda one: (
+            one.backend not in left,
+            not _pins(one.backend, codebase),
+            one.backend in named,
+            -len(one.lines),
         )
     )
     return _answer(present[0], present[1:], named, focus, codebase)
@@ -100,7 +112,7 @@ def _ties(backend: Backend, codebase: Codebase) -> Ties:
         for path, line in lines_with(codebase, pattern, [marker for marker in backend.dialect if marker[0] != ":"]):
             if role_of(path) in ("source", "migration"):
                 found.append((path, line))
-                dialect.update(pattern.findall(codebase.lines(path)[line - 1]))
+                dialect.update(marker.upper() for marker in pattern.findall(codebase.lines(path)[line - 1]))
     return Ties(backend, by_file(sorted(found)), dialect)
 
 
@@ -120,10 +132,13 @@ def _answer(today: Ties, others: list[Ties], named: list[Backend], focus: Focus,
     if migrations:
         asides.pop("migration", None)
     rivals = [other for other in others if other.backend in named or _pins(other.backend, codebase)]
+    by_hand = _raw_sql(codebase) if backend.purpose == DATABASE else {}
+    by_hand = {path: lines for path, lines in by_hand.items() if path not in used}
     claims = [
         *_file_claims(f"Tied to {backend.title}", in_code, codebase),
         *_dialect(today),
         *listing.file_claims("Reaches it through that code", _callers(in_code, codebase), codebase, _BESIDE_SHOWN),
+        *listing.file_claims("Other SQL written by hand", by_hand, codebase, _BESIDE_SHOWN),
         *_migrations(migrations, today, codebase),
         *listing.file_claims("Packages", pinned, codebase, _BESIDE_SHOWN, quotes=True),
         *listing.file_claims("Settings, deployment and scripts", around, codebase, _BESIDE_SHOWN),
@@ -173,6 +188,14 @@ def _callers(tied: Lines, codebase: Codebase) -> Lines:
     return listing.split(by_file((user.path, user.use.line) for user in few), codebase)[0]
 
 
+def _raw_sql(codebase: Codebase) -> Lines:
+    """The calls that are given SQL as text, whose dialect may not have been recognised."""
+    holders = {path for word in ("select", "raw", "sql") for path in codebase.index.holding("body", (word,))}
+    paths = [path for path in codebase.paths("source") if path in holders and layer_of(path) != "clients"]
+    calls = by_file((path, use.line) for path in paths for use in codebase.facts(path).uses if use.sql)
+    return listing.split({path: calls[path] for path in sorted(calls, key=lambda path: -len(calls[path]))}, codebase)[0]
+
+
 def _migrations(paths: list[str], today: Ties, codebase: Codebase) -> Iterator[Claim]:
     if tied := [path for path in paths if path in today.lines]:
         text = f"{len(tied)} of {len(paths)} name it or use its own SQL, such as"
@@ -186,8 +209,8 @@ def _ranked(lines: Lines, name: str, focus: Focus) -> Lines:
     ranks = {path: at for at, path in enumerate(scores)}
 
     def weight(path: str) -> float:
-        is_named_for_it = words.contains(words.stems(path), words.stems(name) or ("",))
-        is_code = _is_code(path) and not is_script(path)
+        is_named_for_it = bool(family_of(path)) and words.contains(words.stems(path), words.stems(name) or ("",))
+        is_code = _is_code(path) and not is_script(path) and not path.endswith(".sql")
         fit = 2 / math.sqrt(1 + ranks[path]) if path in ranks else 0
         return math.log(1 + len(lines[path])) + fit + is_named_for_it + 2 * is_code - (layer_of(path) == "clients")
 

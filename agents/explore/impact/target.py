@@ -9,7 +9,7 @@ from ....codebase.files import words
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import role_of
 from ....codebase.search.lookup import definitions
-from ....codebase.search.usages import core_of, declarations
+from ....codebase.search.usages import core_of, declarations, members_of
 from ....codebase.search.vocabulary import STOP_WORDS
 from ....codebase.semantic.sources import Definition
 from ....routing.subject import Name, Subject
@@ -45,20 +45,21 @@ class Target(NamedTuple):
 
 def targets(subject: Subject, codebase: Codebase) -> list[Target]:
     """The likeliest, with those that are joined to it by "and"."""
-    text = subject.prose
-    spelled = [target for name in subject.names if (target := _spelled(name, subject, codebase))]
+    text = subject.prose.replace('"', "`")
+    spelled = [target for name in subject.names if (target := _spelled(name, text, subject, codebase))]
     candidates = [*spelled, *_from_words(text, codebase)]
     if not candidates:
         return []
     chosen = [max(candidates, key=lambda target: (target.weight, -target.start))]
     for target in spelled:
-        if len(chosen) < _MOST_TARGETS and _JOINS.fullmatch(text[chosen[-1].end : target.start]):
+        is_another = all(words.parts(target.word) != words.parts(other.word) for other in chosen)
+        if is_another and len(chosen) < _MOST_TARGETS and _JOINS.fullmatch(text[chosen[-1].end : target.start]):
             chosen.append(target._replace(owner=target.owner or chosen[0].owner))
     return chosen
 
 
-def _spelled(name: Name, subject: Subject, codebase: Codebase) -> Target | None:
-    text, declared = subject.prose, declarations(codebase, name.word)
+def _spelled(name: Name, text: str, subject: Subject, codebase: Codebase) -> Target | None:
+    declared = declarations(codebase, name.word)
     stems = words.stems(name.word)
     if not (name.holders or declared or (len(stems) > 1 and codebase.index.count("body", stems))):
         return None
@@ -106,9 +107,13 @@ def _from_phrase(word: str, text: str, start: int, end: int, codebase: Codebase)
     if not declared and not is_column:
         return None
     owner = _owner(text, start, end, declared, codebase)
-    has_it = [found for found in declared if _names(owner, found.symbol.parent)]
-    is_data = is_column or any(found.symbol.kind == "field" for found in has_it or declared)
-    if not (has_it or (is_marked and (owner or size > 1 or len(declared) == 1)) or (size > 1 and is_data)):
+    has_it = members_of(codebase, owner, declared)
+    is_data = is_column or any(found.symbol.kind in ("field", "constant") for found in has_it or declared)
+    models = {
+        core_of(symbol.parent) for path, symbol in declared if symbol.kind == "field" and layer_of(path) == "storage"
+    }
+    is_telling = size > 1 or len(models) == 1
+    if not (has_it or (is_marked and (owner or is_telling or len(declared) == 1)) or (is_telling and is_data)):
         return None
     weight = 0.5 + 0.4 * size + (2.4 if has_it and is_data else 0.8 if owner else 0) + (0.7 if is_marked else 0)
     known = has_it or declared

@@ -25,6 +25,8 @@ _CHANGELOG = Observation(
     text="The library's changelog was not read, so this is what uses it and not what the new version breaks.",
     evidence=[],
 )
+_UNIMPORTED = Observation(text="Uses that need no import, such as globals and plugins, are not counted.", evidence=[])
+_ALL_PACKAGES = re.compile(r"(?i)\b(?:dependencies|deps|packages|libraries|gems|everything)\b")
 _WIDELY_USED, _SETTINGS_SHOWN = 30, 3
 _USERS_SHOWN, _OTHERS_SHOWN, _PINS_SHOWN, _NAMES_SHOWN, _NEAREST = 14, 5, 6, 12, 3
 
@@ -40,7 +42,9 @@ def upgrade(request: Request, codebase: Codebase) -> Answer | None:
         wanted and chosen and chosen[0].is_successor and not chosen[0].is_marked and not wanted[0].is_successor
     )
     if is_replaced or not chosen:
-        return _unpinned(wanted[0].text, pins, importers, codebase) if wanted else None
+        if wanted:
+            return _unpinned(wanted[0].text, pins, importers, codebase)
+        return _manifests(pins) if _ALL_PACKAGES.search(text) else None
     if chosen[0].runtime:
         return runtime_upgrade(chosen[0].runtime, importers, codebase)
     # Only a word of other packages' names fits, and the code imports something that has the whole name.
@@ -53,6 +57,7 @@ def _pinned(
     chosen: list[Mention], next_ones: list[Package], pins: Pins, importers: Importers, codebase: Codebase
 ) -> Answer | None:
     packages = list(dict.fromkeys(package for mention in chosen for package in mention.packages))
+    packages.sort(key=lambda package: not package.name.endswith("/core"))
     own = [pin for package in packages for pin in pins.of(package)]
     if not own:
         return None
@@ -88,14 +93,34 @@ def _pinned(
         *listing.file_claims("Also named in", traces, codebase, _OTHERS_SHOWN, quotes=True),
         *listing.aside_claims(asides, codebase),
     ]
-    is_clear = chosen[0].is_clear
+    first = chosen[0]
+    is_clear = first.is_clear or (first.is_by_name and not first.is_everyday)
     return Answer(
         summary=f"{_pinned_at(own)} {_size(users, unparsed, indirect, asides)}",
-        certainty="sure" if is_clear and chosen[0].is_by_name else "likely" if is_clear else "guess",
+        certainty="sure" if first.is_clear and first.is_by_name else "likely" if is_clear else "guess",
         claims=claims,
-        unfollowed=[_CHANGELOG],
+        unfollowed=[_CHANGELOG, _UNIMPORTED],
         advice="" if is_clear else "If you mean another package, name it as its manifest does.",
         is_exhaustive=is_clear and bool(users or unparsed or indirect or settings),
+    )
+
+
+def _manifests(pins: Pins) -> Answer | None:
+    by_path: dict[str, list[Pin]] = {}
+    for pin in (pin for package in pins.packages for pin in pins.of(package)):
+        by_path.setdefault(pin.evidence.path, []).append(pin)
+    if not by_path:
+        return None
+    return Answer(
+        summary=f"No one package is named. {counted(len(pins.packages), 'package')} can be found in "
+        f"{listed(map(code, by_path), 2)}; which of them are out of date is not known here.",
+        certainty="likely",
+        claims=[
+            Claim(heading="Manifests", text=counted(len(own), "package"), evidence=[own[0].evidence])
+            for own in by_path.values()
+        ],
+        advice="Name a package to see what uses it.",
+        is_exhaustive=True,
     )
 
 
@@ -160,7 +185,7 @@ def _unpinned(name: str, pins: Pins, importers: Importers, codebase: Codebase) -
             certainty="likely",
             claims=list(listing.layer_claims(traces, codebase)),
             unfollowed=[
-                Observation(text="Uses through a global of another name are not counted.", evidence=[]),
+                _UNIMPORTED,
                 _CHANGELOG,
             ],
         )

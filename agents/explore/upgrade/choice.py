@@ -16,18 +16,17 @@ _ABOUT_VERSIONS = frozenset(
 
 def moving(mentions: list[Mention], text: str) -> list[Mention]:
     """The likeliest, with those that are joined to it. A phrase that is not marked counts when nothing else does."""
+    by_name = [one for one in mentions if one.is_by_name and one.text.lower() not in STOP_WORDS and not one.runtime]
     known = [mention for mention in mentions if mention.is_clear]
+    if all(mention.is_successor and not mention.is_marked for mention in known):
+        known += [mention for mention in by_name if not mention.is_everyday]
     if not known and not wanted(mentions):
         known = [mention for mention in mentions if mention.packages and mention.text.lower() not in STOP_WORDS]
     if not known:
         return []
     chosen = [min(known, key=lambda mention: mention.rank)]
-    for mention in known:
-        if (
-            mention.is_by_name
-            and mention.start > chosen[-1].end
-            and _JOINS.fullmatch(text[chosen[-1].end : mention.start])
-        ):
+    for mention in by_name:
+        if mention.start > chosen[-1].end and _JOINS.fullmatch(text[chosen[-1].end : mention.start]):
             chosen.append(mention)
     return chosen
 
@@ -40,7 +39,7 @@ def wanted(mentions: list[Mention]) -> list[Mention]:
         if mention.is_marked and not (mention.packages or mention.runtime) and len(mention.text) > 2
         if mention.text.lower() not in STOP_WORDS and plain(mention.text) not in GENERIC_PARTS | _ABOUT_VERSIONS
     ]
-    return sorted(unknown, key=lambda mention: mention.is_successor)
+    return sorted(unknown, key=lambda mention: (mention.is_successor, -mention.mark))
 
 
 def successors(mentions: list[Mention], chosen: list[Mention]) -> list[Package]:

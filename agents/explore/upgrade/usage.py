@@ -50,6 +50,8 @@ def usage_claims(imported: list[Imported], importers: Importers, codebase: Codeb
         yield from counted_claims("Classes that extend it", _with_heirs(extending, codebase), codebase)
     for path in paths[:_HEAVIEST] if is_many else paths:
         text = listed(map(code, _most_specific(names[path])), _NAMES_SHOWN)
+        holders = listing.holders_of({path: lines[path]}, codebase, _EXAMPLES) if len(paths) <= _FEW else ""
+        text = "; ".join(filter(None, (text, holders)))
         evidence = evidence_of({path: sorted(lines[path])}, codebase)
         yield Claim(heading="Heaviest users" if is_many else "Importers", text=text, evidence=evidence)
     if is_many:

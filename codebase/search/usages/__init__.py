@@ -13,9 +13,19 @@ has a spelling gets a *grade*:
     namesake   It belongs to a rival.
 """
 
-from .declarations import declarations
+from .declarations import declarations, members_of
 from .finder import Grade, Usage, Usages, find_usages
 from .literals import lines_with, url_usages
 from .owners import core_of
 
-__all__ = ["Grade", "Usage", "Usages", "core_of", "declarations", "find_usages", "lines_with", "url_usages"]
+__all__ = [
+    "Grade",
+    "Usage",
+    "Usages",
+    "core_of",
+    "declarations",
+    "find_usages",
+    "lines_with",
+    "members_of",
+    "url_usages",
+]

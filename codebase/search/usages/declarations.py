@@ -1,12 +1,12 @@
 """Where a name is declared: in code, in a schema or a type that has no symbols for its members, and in a table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...files import words
 from ...files.layers import layer_of
 from ...files.lines import LONGEST_LINE, enclosing, is_comment
-from ...files.roles import role_of
+from ...files.roles import holds_models, role_of
 from ...semantic.sources import Definition
 from ...syntax.facts import Symbol
 from ..corpus import Corpus
@@ -31,6 +31,18 @@ def declarations(codebase: Corpus, word: str) -> list[Definition]:
     return codebase.remembered((declarations, word), lambda: _declarations(codebase, _cases(word)))
 
 
+def members_of(codebase: Corpus, owner: str, declared: Sequence[Definition]) -> list[Definition]:
+    """Those that a class or a table has, or else those that the class inherits."""
+    if not (stems := words.stems(owner)):
+        return []
+    if own := [found for found in declared if words.stems(found.symbol.parent) == stems]:
+        return own
+    classes = [found for found in definitions(codebase, owner) if found.symbol.kind == "class"]
+    classes.sort(key=lambda found: layer_of(found.path) != "storage")
+    bases = [(path, base.name) for kind in classes[:1] for path, base in codebase.resolver.hierarchy.ancestors(kind)]
+    return [found for found in declared if (found.path, found.symbol.parent) in bases]
+
+
 def _cases(word: str) -> list[str]:
     parts = words.parts(word)
     pascal = "".join(part.capitalize() for part in parts)
@@ -42,6 +54,10 @@ def _cases(word: str) -> list[str]:
 def _declarations(codebase: Corpus, cases: list[str]) -> list[Definition]:
     found = [one for case in cases for one in definitions(codebase, case) if role_of(one.path) == "source"]
     holders = dict.fromkeys(path for case in cases for path in codebase.holding(case))
+    # A component's getter for a model's field does not define it.
+    is_only_shown = all(one.symbol.kind in ("method", "function") and layer_of(one.path) == "clients" for one in found)
+    if is_only_shown and any(holds_models(path) and layer_of(path) == "storage" for path in holders):
+        found = []
     schemas = [path for path in holders if role_of(path) == "source" and path.endswith(_SCHEMA_SUFFIXES)]
     schemas.sort(key=lambda path: (layer_of(path) != "storage", "type" not in path, layer_of(path) != "API"))
     migrations = [path for path in holders if role_of(path) == "migration"]

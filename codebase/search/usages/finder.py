@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ...files import words
 from ...files.families import family_of
 from ...files.layers import layer_of
 from ...files.lines import LONGEST_LINE, is_comment
@@ -14,7 +13,7 @@ from ...files.roles import is_foreign, role_of, stem_of
 from ...semantic.resolver import Resolution
 from ...semantic.sources import Definition
 from ..corpus import Corpus
-from .declarations import declarations
+from .declarations import declarations, members_of
 from .owners import Owners, core_of
 from .spellings import Spelling, Spellings, is_member
 
@@ -82,7 +81,12 @@ class _Finder:
         parents = list(dict.fromkeys(found.symbol.parent for found in stored))
         self._owner = owner or (parents[0] if len(parents) == 1 else "")
         self._holders = self._spellings.holders(codebase)
-        self._overrides = self._related_methods()
+        # An interface's method and those that implement it are one thing.
+        related = self._related_methods(self._own[:1])
+        if set(self._own[1:]).issubset(related):
+            self._own, self._overrides = self._own[:1], related
+        else:
+            self._overrides = [found for found in self._related_methods(self._own) if found not in self._own]
         self._others = [found for found in self._declared if found not in (*self._own, *self._overrides)]
         # A form or a component that has a field with a name of several words is most likely passing it on.
         rivals = [
@@ -104,10 +108,9 @@ class _Finder:
         return Usages(self._word, self._owner, self._own, self._overrides, lines, self._is_distinct, unread)
 
     def _chosen(self, declared: Sequence[Definition], owner: str) -> list[Definition]:
-        owners, stems = Owners(owner, ()), words.stems(owner)
         if owner:
-            exact = [found for found in declared if words.stems(found.symbol.parent) == stems]
-            declared = exact or [found for found in declared if owners.is_kin(found.symbol.parent)]
+            kin = [found for found in declared if Owners(owner, ()).is_kin(found.symbol.parent)]
+            declared = members_of(self._codebase, owner, declared) or kin
         ranked = sorted(
             declared,
             key=lambda found: (
@@ -118,7 +121,9 @@ class _Finder:
                 core_of(stem_of(found.path)) != core_of(found.symbol.parent),
             ),
         )
-        return [found for found in ranked if _is_code([found]) == _is_code(ranked)]
+        if not _is_code(ranked):
+            return [found for found in ranked if not _is_code([found])]
+        return [found for found in ranked if _is_code([found]) and found.symbol.name == ranked[0].symbol.name]
 
     def _is_property(self) -> bool:
         """A method that is read as a field reaches clients as a field does."""
@@ -126,8 +131,8 @@ class _Finder:
         functions = self._codebase.resolver.sources.scopes(path).functions
         return any(function.is_property and function.line == symbol.line for function in functions)
 
-    def _related_methods(self) -> list[Definition]:
-        methods = [found for found in self._own if found.symbol.kind == "method"]
+    def _related_methods(self, own: list[Definition]) -> list[Definition]:
+        methods = [found for found in own if found.symbol.kind == "method"]
         if not methods or len(self._holders) > _FILES_READ:
             return []
         resolver = self._codebase.resolver
@@ -140,7 +145,7 @@ class _Finder:
         return [
             found
             for found in self._declared
-            if found not in self._own and (found in family or family.intersection(resolver.hierarchy.overridden(found)))
+            if found not in own and (found in family or family.intersection(resolver.hierarchy.overridden(found)))
         ]
 
     @cached_property

@@ -24,7 +24,7 @@ class Spelling(NamedTuple):
 class Spellings:
     def __init__(self, word: str, *, is_exact: bool = False) -> None:
         """Functions and classes are not renamed on their way through the layers, so for them `is_exact` is set."""
-        self.word, self.parts, self._is_exact = word, words.parts(word), is_exact
+        self.word, self.parts, self._is_exact = word, words.parts(word) or [word], is_exact
         self.is_compound = len(self.parts) > 1
         self._pattern = re.compile(
             re.escape(word) if is_exact else "[_-]?".join(map(re.escape, self.parts)), 0 if is_exact else re.IGNORECASE

@@ -142,3 +142,8 @@ def test_an_event_is_found_as_a_string(make_repo):
 
 def test_a_name_that_is_not_there_gets_no_answer(make_repo):
     assert ask(make_repo(SHOP), "What breaks if I drop loyalty_points?") is None
+
+
+def test_a_field_may_be_inherited_and_named_in_quotes(make_repo):
+    answer = ask(make_repo(SHOP), 'Who uses the "status" on gift orders?')
+    assert answer.summary.startswith("`GiftOrder.status` is defined at `shop/models.py:3`")

@@ -111,3 +111,18 @@ def test_a_runtime_is_set_in_manifests_images_and_jobs(make_repo):
 def test_a_package_that_no_manifest_names_is_not_here(make_repo):
     answer = ask(make_repo(WEB), "Upgrade momemt to 3")
     assert answer.summary == "Not here: no manifest names `momemt`, and no file imports it. The nearest: `moment`."
+
+
+def test_a_name_that_a_file_hands_on_is_still_the_librarys(make_repo):
+    repo = make_repo(
+        {
+            "requirements.txt": "requests==2.31\n",
+            "net.py": "from requests.adapters import HTTPAdapter\n",
+            "tls.py": "from net import HTTPAdapter\n\nclass Pinned(HTTPAdapter):\n    pass\n",
+        }
+    )
+    assert places(ask(repo, "Upgrade requests to 2.32"), "Importers") == ["tls.py:1", "tls.py:3", "net.py:1"]
+
+
+def test_a_request_about_all_packages_gets_the_manifests(make_repo):
+    assert "5 packages can be found in `package.json`" in ask(make_repo(WEB), "update our dependencies").summary
