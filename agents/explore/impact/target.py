@@ -116,7 +116,8 @@ def _from_phrase(word: str, text: str, start: int, end: int, codebase: Codebase)
     if not (has_it or (is_marked and (owner or is_telling or len(declared) == 1)) or (is_telling and is_data)):
         return None
     weight = 0.5 + 0.4 * size + (2.4 if has_it and is_data else 0.8 if owner else 0) + (0.7 if is_marked else 0)
-    known = has_it or declared
+    known = has_it or sorted(declared, key=lambda found: layer_of(found.path) != "storage")
+    owner = owner or (known[0].symbol.parent if len(models) == 1 else "")
     return Target(known[0].symbol.name if known else word, owner, False, start, end, min(weight, 4.9))
 
 

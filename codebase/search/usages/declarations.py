@@ -22,7 +22,7 @@ _OPENS_A_TYPE = re.compile(
     r"|const (\w+) = (?:z$|[\w.]*(?:[Tt]able|object|Schema)\())"
 )
 _NAMES_A_TABLE = re.compile(
-    r"""(?i)(?:table|schema::create|add_column)[ (]+(?:if not exists |only )?["'`:]?(?:public"?\."?)?(\w+)"""
+    r"""(?i)(?:table|schema::create|add_column)[ (]+(?:if (?:not )?exists )?(?:only )?["'`:]?(?:public"?\."?)?(\w+)"""
 )
 
 

@@ -19,7 +19,7 @@ from .spellings import Spelling, Spellings, is_member
 
 Grade = Literal["resolved", "named", "possible", "namesake"]
 
-_FILES_READ = 400
+_FILES_READ, _COMMON = 400, 150
 # A name that more source files have, such as `created_at`, is taken to be on several tables even if none declares it.
 _WIDESPREAD = 60
 _READ_FIRST = ("source", "template", "config", "migration", "test", "docs")
@@ -97,20 +97,23 @@ class _Finder:
         self._owners = Owners(self._owner, rivals if self._owner else ())
 
     def usages(self) -> Usages:
-        paths = self._worth_reading()
+        paths, far = self._worth_reading()
         found = {(usage.path, usage.line): usage for path in paths[:_FILES_READ] for usage in self._in_file(path)}
         # These include the uses under another name.
-        for definition in (*self._own, *self._overrides) if self._is_code and len(paths) <= _FILES_READ else ():
+        for definition in (*self._own, *self._overrides) if self._is_code and len(self._holders) <= _FILES_READ else ():
             for path, use in self._codebase.uses.of(definition).sure:
                 found[path, use.line] = Usage(path, use.line, "resolved", use.last)
         lines = [found[place] for place in sorted(found)]
-        unread = max(0, len(paths) - _FILES_READ)
+        unread = far + max(0, len(paths) - _FILES_READ)
         return Usages(self._word, self._owner, self._own, self._overrides, lines, self._is_distinct, unread)
 
     def _chosen(self, declared: Sequence[Definition], owner: str) -> list[Definition]:
         if owner:
             kin = [found for found in declared if Owners(owner, ()).is_kin(found.symbol.parent)]
-            declared = members_of(self._codebase, owner, declared) or kin
+            own = members_of(self._codebase, owner, declared)
+            # A client's type may have the owner's very name, and the model a longer one.
+            stored = [found for found in kin if layer_of(found.path) == "storage" and role_of(found.path) == "source"]
+            declared = (own if any(layer_of(found.path) == "storage" for found in own) else [*stored, *own]) or kin
         ranked = sorted(
             declared,
             key=lambda found: (
@@ -157,19 +160,19 @@ class _Finder:
         is_widespread = sum(role_of(path) == "source" for path in self._holders) > _WIDESPREAD
         return not self._owner or not (self._owners.has_rivals or (is_widespread and not self._own))
 
-    def _worth_reading(self) -> list[str]:
-        """Those that name the owner too come first."""
-        own = self._owners.own
-        near = (
-            set(self._codebase.index.holding("body", own)) if own and len(self._holders) > _FILES_READ else set[str]()
-        )
-        homes = {found.path for found in self._own}
+    def _worth_reading(self) -> tuple[list[str], int]:
+        """Also how many files are passed over, because they have a common word and nowhere name its owner."""
+        homes, own = {found.path for found in self._own}, self._owners.own
         roles = {role: at for at, role in enumerate(_READ_FIRST)}
-        paths = [path for path in self._holders if self._is_distinct or role_of(path) in roles]
-        return sorted(
-            (path for path in paths if not is_foreign(path)),
-            key=lambda path: (path not in homes, path not in near, roles.get(role_of(path), len(roles))),
-        )
+        paths = [
+            path for path in self._holders if (self._is_distinct or role_of(path) in roles) and not is_foreign(path)
+        ]
+        kept = paths
+        if own and not self._is_distinct and len(paths) > _COMMON:
+            near = homes.union(*(self._codebase.index.holding(field, own) for field in ("body", "location")))
+            kept = [path for path in paths if path in near]
+        kept = sorted(kept, key=lambda path: (path not in homes, roles.get(role_of(path), len(roles))))
+        return kept, len(paths) - len(kept)
 
     def _in_file(self, path: str) -> Iterator[Usage]:
         lines, resolver = self._codebase.lines(path), self._codebase.resolver
