@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
-from ...codebase.files.layers import LAYERS, is_migration, is_sample, is_translation, layer_of
+from ...codebase.files.layers import LAYERS, is_sample, is_translation, layer_of
 from ...codebase.files.lines import says_generated
 from ...codebase.files.roles import role_of
+from ...codebase.libraries.migrations import is_migration
 from ...config.wording import code, counted, listed
 from ..core.results import Claim
 

@@ -1,9 +1,11 @@
 """The plan for another version of a library: its pins, and the tests that reach the code that imports it."""
 
 from ...codebase.codebase import Codebase
-from ...codebase.files import words
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import role_of
+from ...codebase.libraries.importers import Importers
+from ...codebase.libraries.package_names import ecosystem_of
+from ...codebase.libraries.pins import Package, Pin
 from ...codebase.libraries.stack import test_command
 from ...config.wording import code, listed
 from ..core.focus import Focus
@@ -26,7 +28,7 @@ def upgrade(focus: Focus, codebase: Codebase) -> list[Step]:
             evidence=[pin.evidence for pin in pins],
         )
     ]
-    importers = _importers(pins[0].name, codebase)
+    importers = _importers(pins[0], codebase)
     sources = [path for path in importers if role_of(path) == "source"][:_IMPORTERS_FOLLOWED]
     reaching = [
         *(test for path in sources for test in focus.graph.named_tests(path)),
@@ -40,10 +42,7 @@ def upgrade(focus: Focus, codebase: Codebase) -> list[Step]:
     return steps
 
 
-def _importers(package: str, codebase: Codebase) -> list[str]:
-    name = words.parts(package)
-    return [
-        path
-        for path in codebase.index.holding("body", words.stems(package))
-        if any(words.parts(entry.module)[: len(name)] == name for entry in codebase.outline(path).imports)
-    ]
+def _importers(pin: Pin, codebase: Codebase) -> list[str]:
+    importers = Importers(codebase, codebase.modules, codebase.resolver)
+    found = importers.of(Package(pin.name, ecosystem_of(pin.evidence.path)))
+    return list(dict.fromkeys(imported.path for imported in found))

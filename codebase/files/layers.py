@@ -35,7 +35,6 @@ _SUPPORTS_TESTS = re.compile(
     r"(?i)(^|/)(test|testing|testutils?|mocks?|fixtures|e2e|database/factories)/|\.(stories|cy|e2e-spec)\.\w+$"
 )
 _NAMED_FOR_A_LOCALE = re.compile(r"(^|/)([a-z]{2,3}[-_][A-Z]\w{1,3}|(intl|messages)/[a-z]{2})\.(json|ya?ml)$")
-_NUMBERED_SQL = re.compile(r"(^|/)(V?\d+_[^/]*|migrat\w+/.*)\.sql$")
 _EXAMPLES = re.compile(r"(^|/)examples?/")
 _READ_BY_A_TOOL = re.compile(r"(?i)config|settings|package|composer|manifest|schema|rc\.json$")
 
@@ -59,10 +58,6 @@ def layer_of(path: str) -> Layer:
 
 def is_translation(path: str) -> bool:
     return role_of(path) == "translation" or _NAMED_FOR_A_LOCALE.search(path) is not None
-
-
-def is_migration(path: str) -> bool:
-    return role_of(path) == "migration" or _NUMBERED_SQL.search(path) is not None
 
 
 def is_sample(path: str) -> bool:

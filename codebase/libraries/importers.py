@@ -95,7 +95,7 @@ class Importers:
         if family not in self._by_module:
             found = self._by_module[family] = {}
             for path in self._parsed.paths("source", "test", "migration", "config"):
-                for entry in self._parsed.outline(path).imports if family_of(path) == family else ():
+                for entry in self._parsed.outline(path).imports if family and family_of(path) == family else ():
                     found.setdefault(entry.module, []).append((path, entry))
         return self._by_module[family]
 

@@ -87,6 +87,11 @@ class Mention(NamedTuple):
         is_doubtful = self.is_everyday or self.fit == _PART
         return self.fit > 0 and self.mark >= (_BY_VERB_OR_SPELLING if is_doubtful else _BY_CAPITAL)
 
+    def only_replaces(self, other: "Mention") -> bool:
+        """In "replace X with Y" it is X that is asked about, even if only Y is here."""
+        is_elsewhere = other.is_marked and not (other.is_successor or other.packages or other.runtime)
+        return self.is_successor and not self.is_marked and is_elsewhere
+
     @property
     def is_marked(self) -> bool:
         return self.mark >= _BY_VERB_OR_SPELLING
@@ -161,8 +166,9 @@ def pins_in(codebase: ParsedFiles) -> Pins:
 def named_pins(text: str, codebase: ParsedFiles) -> list[Pin]:
     """The pins of the packages and runtimes that a text clearly names, the likeliest to be moved first."""
     pins, found = pins_in(codebase), list[Pin]()
-    for mention in sorted(pins.mentions(text), key=lambda mention: mention.rank):
-        if mention.is_clear:
+    mentions = sorted(pins.mentions(text), key=lambda mention: mention.rank)
+    for mention in mentions:
+        if mention.is_clear and not mention.only_replaces(mentions[0]):
             found += [pin for package in mention.packages for pin in pins.of(package)]
             lines = runtime_lines(mention.runtime, codebase) if mention.runtime else []
             found += [Pin(mention.runtime, version, place) for place, version in lines]

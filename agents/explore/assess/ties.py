@@ -9,9 +9,10 @@ from typing import NamedTuple
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.families import family_of
-from ....codebase.files.layers import is_migration, layer_of
+from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import is_script, role_of
 from ....codebase.libraries.backends import BACKENDS, DATABASE, Backend
+from ....codebase.libraries.migrations import is_migration
 from ....codebase.libraries.pins import pins_in
 from ....codebase.search.usages import lines_with
 from ....codebase.search.vocabulary import STOP_WORDS

@@ -37,11 +37,7 @@ def upgrade(request: Request, codebase: Codebase) -> Answer | None:
     chosen = choice.moving(mentions, text)
     importers = Importers(codebase, codebase.modules, codebase.resolver)
     wanted = choice.wanted(mentions)
-    # In "replace X with Y" it is X that is asked about, even if only Y is here.
-    is_replaced = (
-        wanted and chosen and chosen[0].is_successor and not chosen[0].is_marked and not wanted[0].is_successor
-    )
-    if is_replaced or not chosen:
+    if not chosen or (wanted and chosen[0].only_replaces(wanted[0])):
         if wanted:
             return _unpinned(wanted[0].text, pins, importers, codebase)
         return _manifests(pins) if _ALL_PACKAGES.search(text) else None

@@ -147,3 +147,10 @@ def test_a_name_that_is_not_there_gets_no_answer(make_repo):
 def test_a_field_may_be_inherited_and_named_in_quotes(make_repo):
     answer = ask(make_repo(SHOP), 'Who uses the "status" on gift orders?')
     assert answer.summary.startswith("`GiftOrder.status` is defined at `shop/models.py:3`")
+
+
+@pytest.mark.parametrize("kind", ["impact", "upgrade", "assess"])
+def test_a_long_log_and_a_folder_without_code_invent_nothing(make_repo, kind):
+    prompt = "What breaks with two instances on Postgres?\n" + "at a.b.c (x-y.js:1) v2 -> z\n" * 30_000
+    answer = make_repo({"README.md": "Notes\n"}, git=False).analyse("explore", prompt, kind).answer
+    assert answer is None or not answer.claims

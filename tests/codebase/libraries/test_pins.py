@@ -20,6 +20,7 @@ PACKAGES = ("next", "diff", "tailwindcss", "@nestjs/core", "@types/node", "socke
         ("tailwind v4", ["tailwindcss"]),
         ("move to NestJS 11", ["@nestjs/core"]),
         ("socket.io instead of Next", ["next", "socket.io"]),
+        ("replace polka with tailwindcss", []),
         ("Node 22", ["node"]),
     ],
 )
