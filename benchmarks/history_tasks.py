@@ -26,6 +26,7 @@ class Task:
     commit: str
     text: str
     changed: tuple[str, ...]
+    added: int = 0
 
 
 def read_tasks(listing: Path, texts: Path, group: str = "verified") -> list[Task]:
@@ -52,8 +53,8 @@ def read_tasks(listing: Path, texts: Path, group: str = "verified") -> list[Task
     ]
 
 
-def commits_as_tasks(clone: Path, count: int, skip: int = 0) -> list[Task]:
-    """The latest commits that changed 2 to 10 files. The subject is the task, and the files that existed its answer."""
+def commits_as_tasks(clone: Path, count: int, skip: int = 0, sizes: range = range(2, 11)) -> list[Task]:
+    """The latest commits that changed so many files. The subject is the task, and the files that existed its answer."""
     log = git.run(clone, "log", "--no-merges", "--no-renames", "--name-status", "-z", "--format=%x01%H %P%x02%s")[1]
     tasks: list[Task] = []
     for record in log.split("\x01")[1:]:
@@ -61,8 +62,9 @@ def commits_as_tasks(clone: Path, count: int, skip: int = 0) -> list[Task]:
         commits, _, subject = title.partition("\x02")
         changes = list(zip(entries[::2], entries[1::2], strict=False))
         existing = tuple(path for status, path in changes if status.strip() != "A")
-        if 2 <= len(changes) <= 10 and existing and len(commits.split()) == 2:
-            tasks.append(Task(commits.split()[0], clone.name, commits.split()[1], subject, existing))
+        if len(changes) in sizes and existing and len(commits.split()) == 2:
+            commit, parent = commits.split()
+            tasks.append(Task(commit, clone.name, parent, subject, existing, len(changes) - len(existing)))
     return tasks[skip : skip + count]
 
 

@@ -84,7 +84,10 @@ def test_the_text_brief_leads_with_the_answer_and_verbose_has_the_rest(server, s
 def test_route_accounts_for_every_point(shop, cli):
     out = cli("route", "Add authentication following existing patterns", "--repo", shop, "--risk", "multi-team").out
     for part in (
-        "Complex path, score 12",
+        "Research path, score 20.4",
+        "Read as: change.",
+        "+5  kind",
+        "+2  reach",
         '+6  pattern_detection: "existing patterns"',
         "x1.2  multi-team",
         "critical topic",
@@ -103,9 +106,9 @@ def test_at_a_terminal_the_moderate_path_asks(shop, command):
     ours, theirs = pty.openpty()
     os.write(ours, b"n\n")
     done = subprocess.run(
-        [command, "ask", "Refactor the orders"], cwd=shop.root, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
+        [command, "ask", "Paginate the orders"], cwd=shop.root, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
     )
-    assert b"Run Explore, Plan and Pattern? [Y/n]" in os.read(ours, 10_000)
+    assert b"Run Explore and Plan? [Y/n]" in os.read(ours, 10_000)
     assert b"No agent ran" in done.stdout
 
 
@@ -114,7 +117,7 @@ def test_routing_search_the_simple_path_and_hits_import_neither_prefect_nor_an_a
     script = f"""
 import sys
 from hybridflow.cli.main import run
-for arguments in (["route", "x"], ["search", "orders"], ["ask", "Fix the orders"], ["ask", {rate_limiting!r}]):
+for arguments in (["route", "x"], ["search", "orders"], ["ask", "Fix a typo in the orders"], ["ask", {rate_limiting!r}]):
     assert run(arguments) == 0
 assert "prefect" not in sys.modules
 from hybridflow.config.agents import AGENTS

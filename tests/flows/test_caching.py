@@ -78,7 +78,8 @@ def test_an_unrelated_edit_reuses_the_agents_results(server, shop):
     ask(PROMPT, repo=shop.commit(files={"NOTES.md": "one"}).root)
     brief = ask(PROMPT, repo=shop.write({"NOTES.md": "two"}).root)
     assert not brief.cached
-    assert [run.cached for run in brief.agents] == [True, True, True]
+    # Explore's answer may cite any file.
+    assert [run.name for run in brief.agents if not run.cached] == ["explore"]
 
 
 def test_no_cache_neither_reads_nor_stores_and_clear_empties(server, shop, cli):
