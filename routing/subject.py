@@ -159,7 +159,9 @@ class Subject:
             return []
         if is_short and (named or own):
             return [*named, *own]
-        things = [term.label for term in self.terms if not _VERB_FORM.fullmatch(term.label)]
+        # An order begins with its verb.
+        things = [term.label for term in self.terms if not self.prose.startswith(f"{term.label} the ")]
+        things = [word for word in things if not _VERB_FORM.fullmatch(word)]
         unknown = [word for word in things if word in self.unknown_words]
         return unknown if 2 * len(unknown) >= len(things) else []
 

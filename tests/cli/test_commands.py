@@ -84,10 +84,9 @@ def test_the_text_brief_leads_with_the_answer_and_verbose_has_the_rest(server, s
 def test_route_accounts_for_every_point(shop, cli):
     out = cli("route", "Add authentication following existing patterns", "--repo", shop, "--risk", "multi-team").out
     for part in (
-        "Research path, score 20.4",
+        "Complex path, score 18",
         "Read as: change.",
         "+5  kind",
-        "+2  reach",
         '+6  pattern_detection: "existing patterns"',
         "x1.2  multi-team",
         "critical topic",

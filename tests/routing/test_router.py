@@ -158,6 +158,14 @@ def test_reach_grows_with_the_files_and_the_layers(make_repo):
     assert reach(*(f"m{number}.py" for number in range(40))) == 5
 
 
+def test_reach_learns_from_the_size_of_similar_commits(make_repo):
+    repo = make_repo({"ledger.py": "def close_ledger(): pass"})
+    alone = signals("Add a currency to the ledger", repo).get("reach", 0)
+    for currency in ("euro", "yen", "peso"):
+        repo.commit("Add a currency", {f"rates{number}.py": f"{currency} = 1" for number in range(8)})
+    assert (alone, signals("Add a currency to the ledger", repo)["reach"] >= 2) == (0, True)
+
+
 @pytest.mark.parametrize(
     ("prompt", "path"),
     [
