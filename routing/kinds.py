@@ -40,6 +40,8 @@ _SHAPES = (
 _TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _SHAPES))
 _CHARACTERS_READ = 1500
 _OPENING = 3
+_BEFORE_A_VERB = frozenset(("", ",", "and", "you", "to", "just", "pleas"))
+_ARTICLES = frozenset(("the", "a", "an", "our", "all"))
 
 
 def features(utterance: Utterance) -> set[str]:
@@ -55,6 +57,7 @@ def features(utterance: Utterance) -> set[str]:
     if utterance.has_pasted_lines:
         found.add("pasted lines")
     classes = classes_by_stem()
+    sentences = list(map(_with_nouns_marked, sentences))
     for position, tokens in enumerate(sentences):
         # The same sentence with each word's class in its place.
         general = [classes.get(token, (token,))[0] for token in tokens]
@@ -63,6 +66,9 @@ def features(utterance: Utterance) -> set[str]:
         mood = "asks" if tokens[-1] == "?" else "states"
         found.update(tokens, named, (f"{mood}: {token}" for token in (*tokens, *named)))
         found.update(f"{place} {mood}" for place in places)
+        # Whatever its verb, an order goes on with an article.
+        if mood == "states" and set(tokens[1:2]) & _ARTICLES:
+            found.update(f"{place} orders" for place in places)
         for spelling in (tokens, general):
             found.update(map(" ".join, pairwise(spelling)))
             found.update(opening for place in places for opening in _openings(place, spelling))
@@ -85,6 +91,15 @@ def likeliest(by_kind: dict[RequestKind, float]) -> RequestKind:
 def scale(count: int) -> float:
     """A long request has more features, and each says less."""
     return math.sqrt(count) / 4
+
+
+def _with_nouns_marked(tokens: list[str]) -> list[str]:
+    """ "List the users" and "a list of users" ask for one. "The user list" is a part of the program."""
+    padded = ["", *tokens, ""]
+    return [
+        "LIST" if token == "list" and before not in _BEFORE_A_VERB and after != "of" else token
+        for before, token, after in zip(padded, tokens, padded[2:], strict=False)
+    ]
 
 
 def _openings(which: str, tokens: list[str]) -> Iterator[str]:

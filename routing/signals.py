@@ -43,15 +43,27 @@ def research_signals(kind: RequestKind, subject: Subject, codebase: Codebase) ->
     if kind in NEED_NO_RESEARCH or small_edit(subject.utterance.asked):
         return []
     is_new_feature = kind == "change" and bool(subject.terms) and subject.utterance.asked.find(_ADDING) is not None
-    # A report names the reporter's own things too, such as their browser.
-    is_reported = kind == "diagnose" and len(subject.terms) - len(subject.unknown_words) >= _REPORTED_WORDS
-    is_found = subject.is_found or is_reported
+    is_found = _is_found(kind, subject)
     if not (is_found or is_new_feature):
         return []
     found = "is in the repository" if is_found else "is new here"
     signals = [Signal(name="kind", value=KIND, reason=f"it is a request to {_VERBS[kind]}, and its subject {found}")]
     reach = reach_of(kind, subject, codebase)
     return [*signals, Signal(name="reach", value=reach.points, reason=reach.reason)] if reach.points else signals
+
+
+def _is_found(kind: RequestKind, subject: Subject) -> bool:
+    match kind:
+        case "inventory" | "assess":
+            # The subject is the repository itself, and the words are the condition or the alternative.
+            return bool(subject.terms)
+        case "upgrade":
+            return bool(subject.dependencies) or subject.is_found
+        case "diagnose":
+            # A report names the reporter's own things too, such as their browser.
+            return subject.is_found or len(subject.terms) - len(subject.unknown_words) >= _REPORTED_WORDS
+        case _:
+            return subject.is_found
 
 
 def small_edit(asked: Speech) -> Signal | None:

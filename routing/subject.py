@@ -39,6 +39,12 @@ _URL_PATH = re.compile(
 _QUOTATION = re.compile(r""""([^"\n]{3,200})"|\u201c([^\u201d\n]{3,200})\u201d|(?<!\w)'([^'\n]{3,200})'(?!\w)""")
 # Code seldom spells a verb as a sentence does, so its absence means nothing.
 _VERB_FORM = re.compile(r"\w{3,}(?:ed|ing)|sent|built|kept|made|held|shown|written|chosen|found|run|done|taken|paid")
+# People say these of a program whether or not its code does.
+_IN_ANY_PROGRAM = frozenset(
+    f"{word}{ending}"
+    for word in "endpoint route page screen function method file module job command login backend frontend app".split()
+    for ending in ("", "s")
+)
 _CHARACTERS_READ = 4000
 _MOST_NAMES, _MOST_TEXTS, _FILES_READ, _NEAREST = 12, 5, 40, 3
 # A request of more words than this is a story, and some of its words are rightly in no file.
@@ -145,29 +151,18 @@ class Subject:
     @cached_property
     def absent(self) -> list[str]:
         """What it is about, when the repository has no such thing. Otherwise empty."""
-        if self.files or self.texts or any(option.places for option in self.options):
+        if self._is_anchored:
             return []
-        # `SQLite` is there when the code writes `sqlite`.
-        if any(name.holders or ("_" not in name.word and self._has(name.word.lower())) for name in self.names):
-            return []
-        proper = [term.label for term in self.terms if term.label.istitle() and not self.prose.startswith(term.label)]
-        named = [*(name.text for name in self.names), *(option.flag for option in self.options)]
-        is_short = sum(len(term.own) == 1 for term in self.terms) <= _SHORT_REQUEST
-        # One proper name that the repository knows is enough: the other may be what replaces it.
-        own = [word for word in proper if not any(word in name for name in named)]
-        if any(word not in self.unknown_words for word in own):
-            return []
-        if is_short and (named or own):
-            return [*named, *own]
         # An order begins with its verb.
         things = [term.label for term in self.terms if not self.prose.startswith(f"{term.label} the ")]
-        things = [word for word in things if not _VERB_FORM.fullmatch(word)]
+        things = [word for word in things if not _VERB_FORM.fullmatch(word) and word.lower() not in _IN_ANY_PROGRAM]
         unknown = [word for word in things if word in self.unknown_words]
-        return unknown if 2 * len(unknown) >= len(things) else []
+        return self._absent_names or (unknown if 2 * len(unknown) >= len(things) else [])
 
     @property
     def is_found(self) -> bool:
-        return bool(self.files) or (len(self.terms) > len(self.unknown_words) and not self.absent)
+        """Whether there is anything to research. A few of its words may still be `absent`."""
+        return self._is_anchored or (len(self.terms) > len(self.unknown_words) and not self._absent_names)
 
     @property
     def topic(self) -> str:
@@ -184,6 +179,31 @@ class Subject:
                 by_name.setdefault(symbol.name.lower(), Definition(path, symbol))
         word = _SEPARATOR.split(wanted)[-1].strip("-").lower()
         return [by_name[name] for name in difflib.get_close_matches(word, by_name, _NEAREST)]
+
+    @cached_property
+    def _is_anchored(self) -> bool:
+        """Whether it names something that is there. One is enough: another may be what replaces it."""
+        if self.files or self.texts or any(option.places for option in self.options):
+            return True
+        # `SQLite` is there when the code writes `sqlite`.
+        is_named = any(name.holders or ("_" not in name.word and self._has(name.word.lower())) for name in self.names)
+        return is_named or any(word not in self.unknown_words for word in self._proper_nouns)
+
+    @property
+    def _absent_names(self) -> list[str]:
+        is_short = sum(len(term.own) == 1 for term in self.terms) <= _SHORT_REQUEST
+        named = [*(name.text for name in self.names), *(option.flag for option in self.options), *self._proper_nouns]
+        return named if is_short and not self._is_anchored else []
+
+    @cached_property
+    def _proper_nouns(self) -> list[str]:
+        """Those that are no part of a name spelled as code."""
+        return [
+            term.label
+            for term in self.terms
+            if term.label.istitle() and re.search(rf"[\w,] {re.escape(term.label)}\b", self.prose)
+            if not any(term.label in name.text for name in self.names)
+        ]
 
     def _has(self, word: str) -> bool:
         return bool(stems := words.stems(word)) and self._codebase.index.count("body", stems) > 0

@@ -6,7 +6,8 @@ from ..codebase.files import words
 
 _CLASSES = {
     "BUILD": "add implement create introduce support allow let make build expose enable integrate extend give put "
-    "offer include wire accept store send show require enforce restrict use set fire emit",
+    "offer include wire accept store send show require enforce restrict use set fire emit "
+    "paginate cache encrypt validate throttle retry sort hide disable translate document persist generate notify",
     "RESHAPE": "refactor split extract move restructure merge consolidate deduplicate rewrite simplify convert unify "
     "centralise centralize inline tidy clean",
     "REMOVE": "remove drop delete deprecate retire kill rip strip",

@@ -161,6 +161,8 @@ def _notes(route: Route, runs: list[AgentRun], codebase: Codebase) -> list[str]:
         notes.append(f'Taken as a follow-up to your last request, which was about "{route.follows}".')
     if route.path == "moderate" and not runs:
         notes.append(f"No agent ran. Add --agent to run {listed(name.title() for name in route.agents)}.")
+    elif route.request == "review" and not runs:
+        notes.append("No check ran. For the faults that a change brings, run `hybridflow audit --since REF`.")
     elif route.request in ASK_FOR_EDITS and route.command is None and not runs:
         notes.append("Add --agent for a plan.")
     notes += codebase.modules.notes

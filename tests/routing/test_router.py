@@ -220,7 +220,9 @@ def test_the_other_dialect(repo):
         "templates": {"lead": {"agent": "LeadAgent", "prompt_template": "{scope}"}},
         "trigger_mappings": {"ledger": "lead"},
     }
-    chosen = route("Tidy the ledger", repo=repo.write({RULES: rules, TEMPLATES: templates}).root, risks=["high-impact"])
+    chosen = route(
+        "Where is the ledger?", repo=repo.write({RULES: rules, TEMPLATES: templates}).root, risks=["high-impact"]
+    )
     assert (chosen.score.total, chosen.path, chosen.templates["explore"]) == (12, "research", "lead")
 
 
