@@ -41,6 +41,7 @@ LEAST = {
     "raises the error": 1.0,
     "could raise the error": 1.5,
     "entry": 0.5,
+    "serves the slow page": 3.0,
     "reached from an entry": 1.0,
 }
 

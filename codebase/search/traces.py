@@ -28,7 +28,9 @@ _OTHER_FRAME = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _GO_FUNCTION = re.compile(r"(\w+)(?:\.func[\d.]+)?(?:\[\.\.\.\])?\([^()]*\)$")
-_NEW_TRACE = re.compile(r"Traceback \(|^goroutine \d|^[ \t]*(?P<cause>Caused by)", re.MULTILINE)
+_NEW_TRACE = re.compile(
+    r"Traceback \(|^goroutine \d|^[ \t]*(?P<cause>Caused by)|^(?![\s#]).{0,200}?(?:Error|Exception): ", re.MULTILINE
+)
 _NAME = re.compile(r"(?<![<\w$])[A-Za-z_$][\w$]*")
 _LIBRARIES = re.compile(
     r".*(?:^|/)(?:(?:site|dist)-packages|node_modules|vendor|pkg/mod|gems|lib/python[\d.]*|local/go/src)/"

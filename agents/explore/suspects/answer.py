@@ -1,67 +1,43 @@
-"""Choosing the suspects to show, and saying why."""
-
-from collections import defaultdict
-from dataclasses import dataclass, field
+"""The suspects in words: where to look first, why, and how sure that is."""
 
 from ....codebase.codebase import Codebase
 from ....codebase.web.hops.units import Unit
-from ....config.weights import load_weights
 from ....config.wording import code, counted, listed
 from ...core.excerpts import excerpt
 from ...core.request import Request
 from ...core.results import Answer, Certainty, Claim, Observation
 from .changes import last_changes
-from .clues import DECISIVE, INDIRECT, Clue, ClueKind, title
+from .choosing import IN_FULL, Suspect, choose, is_only_origin
+from .clues import DECISIVE, INDIRECT, ClueKind, title
+from .origins import quoted
 from .ranking import Suspects
 
-_IN_FULL, _MOST_FILES = 5, 10
-_MOST_DECISIVE, _MOST_CALLERS = 4, 2
-# How many more units of a file are named: for the first file, for one in full, and for one in a line.
-_OTHERS_FIRST, _OTHERS, _OTHERS_BRIEFLY = 5, 3, 2
-# A file is listed with this chance, and a unit beside it with this share of the chance of the file's best.
-_LEAST_CHANCE, _LEAST_SHARE = 0.005, 0.02
 # The first file's chance from which an answer with a clue is likely, and below which nothing stands out.
 _LIKELY_CHANCE, _FAINT_CHANCE = 0.65, 0.35
 _WORDS_SHOWN = 4
-# A call from a faint suspect is not worth giving as a reason.
-_LEAST_CALL, _STRONG_CALL = 0.15, 0.5
-# These are worth a place of their own in the list, though a better suspect is in the same file.
-_OWN_PLACE: tuple[ClueKind, ...] = (*DECISIVE, "writes the same state")
 _TIES: tuple[ClueKind, ...] = ("failing line", "writes the message", "entry")
+_MESSAGE_CLUES: tuple[ClueKind, ...] = ("writes the message", "has a phrase", "could raise the error")
 _ADVICE = "A stack trace, the exact message, or the URL or command that fails would narrow it down."
-
-
-@dataclass
-class Suspect:
-    unit: Unit
-    # The clue that speaks most for it, if there is one.
-    clue: Clue | None
-    line: int
-    # Lesser suspects in its file.
-    others: list[Unit] = field(default_factory=list[Unit])
 
 
 def diagnose(request: Request, codebase: Codebase) -> Answer | None:
     suspects = Suspects(request, codebase)
-    chances = suspects.chances()
-    if not chances or _is_about_something_else(request.focus.subject.absent, suspects):
+    chosen = choose(suspects)
+    if not chosen or _is_about_something_else(request.focus.subject.absent, suspects):
         return None
-    by_file: defaultdict[str, float] = defaultdict(float)
-    for unit, chance in chances.items():
-        by_file[unit.path] += chance
-    chosen = _chosen(suspects, chances, by_file)
-    first = chosen[0]
-    certainty = _certainty(first, suspects, by_file[first.unit.path])
-    is_open = certainty == "guess" and by_file[first.unit.path] < _FAINT_CHANCE
-    claims = [_in_full(suspect, suspects, codebase) for suspect in chosen[:_IN_FULL]]
-    claims += [_in_a_line(suspect, codebase) for suspect in chosen[_IN_FULL:]]
-    near = [(suspect.unit, suspect.line) for suspect in chosen[:2] if suspect.unit.path == first.unit.path]
-    shown = [first, *(suspect for suspect in chosen[1:2] if suspect.clue and suspect.clue.kind in DECISIVE)]
+    first, certainty = chosen[0], _certainty(chosen[0], suspects)
+    leading = [first, *(suspect for suspect in chosen[1:2] if _is_decisive(suspect))]
+    near = [(suspect.unit, suspect.line) for suspect in leading if suspect.unit.path == first.unit.path]
     return Answer(
-        summary=("No function stands out. " if is_open else "") + _summary(chosen, certainty, suspects, codebase),
+        summary=_summary(leading, certainty, suspects, codebase),
         certainty=certainty,
-        claims=[*claims, *last_changes(near, codebase)],
-        excerpts=[excerpt(suspect.unit.path, suspect.line, codebase) for suspect in shown],
+        claims=[
+            *(_in_full(suspect, suspects, codebase) for suspect in chosen[:IN_FULL]),
+            *(_in_a_line(suspect, codebase) for suspect in chosen[IN_FULL:]),
+            # The history of a faint guess is noise.
+            *([] if _is_faint(first) else last_changes(near, codebase)),
+        ],
+        excerpts=[excerpt(suspect.unit.path, suspect.line, codebase) for suspect in leading],
         unfollowed=_unfollowed(suspects),
         advice="" if certainty == "sure" or suspects.trace.frames else _ADVICE,
         # Search's best files were all weighed.
@@ -70,78 +46,26 @@ def diagnose(request: Request, codebase: Codebase) -> Answer | None:
 
 
 def _is_about_something_else(absent: list[str], suspects: Suspects) -> bool:
-    """A reporter's plain words are often in no file. A missing name counts, unless something else is found here."""
+    """A reporter's plain words are often in no file, and so are a log's. A missing name counts unless there is a clue."""
     is_tied = any(kind in clues for clues in suspects.clues.values() for kind in _TIES)
-    return not is_tied and any(not (word.isalpha() and word.islower()) for word in absent)
+    return not (is_tied or suspects.errors) and any(not (word.isalpha() and word.islower()) for word in absent)
 
 
-def _chosen(suspects: Suspects, chances: dict[Unit, float], by_file: dict[str, float]) -> list[Suspect]:
-    """What a trace points to, and then the best unit of each of the likeliest files."""
-
-    def having(kind: ClueKind) -> list[Unit]:
-        return [unit for unit in chances if kind in suspects.clues.get(unit, ())]
-
-    best, second = ([unit for kind in _OWN_PLACE for unit in having(kind)[at : at + 1]] for at in (0, 1))
-    units = list(dict.fromkeys([*best, *second]))[:_MOST_DECISIVE]
-    frames = [frame.unit for frame in suspects.trace.frames if frame.unit in chances]
-    units += [unit for unit in frames if unit not in units][: min(_MOST_CALLERS, _IN_FULL - len(units))]
-    in_file: defaultdict[str, list[Unit]] = defaultdict(list)
-    for unit in chances:
-        # Beside a trace, shared words say too little.
-        if unit not in units and (not frames or suspects.clues.get(unit, {}).keys() - set(INDIRECT)):
-            in_file[unit.path].append(unit)
-    paths = {unit.path for unit in units}
-    for path in sorted(in_file, key=lambda path: (-round(by_file[path], 6), path)):
-        if path not in paths and len(paths) < _MOST_FILES and by_file[path] >= _LEAST_CHANCE:
-            paths.add(path)
-            units.append(in_file[path].pop(0))
-    for unit in having("writes the message"):
-        if (
-            unit in in_file[unit.path]
-            and unit.path in paths
-            and suspects.clues[unit]["writes the message"].strength == 1
-        ):
-            in_file[unit.path].remove(unit)
-            units.insert(1 + [other.path for other in units].index(unit.path), unit)
-    chosen = [_suspect(unit, suspects) for unit in units]
-    for position, suspect in enumerate(chosen):
-        most = _OTHERS_FIRST if position == 0 else _OTHERS if position < _IN_FULL else _OTHERS_BRIEFLY
-        rest = (unit for unit in in_file.pop(suspect.unit.path, []) if unit.kind not in ("file", "template"))
-        least = _LEAST_SHARE * chances[suspect.unit]
-        suspect.others = [unit for unit in rest if chances[unit] >= least or _is_pointed_at(unit, suspects)][:most]
-    return chosen
+def _is_decisive(suspect: Suspect) -> bool:
+    return suspect.clue is not None and suspect.clue.kind in DECISIVE
 
 
-def _is_pointed_at(unit: Unit, suspects: Suspects) -> bool:
-    """Whether it is worth naming though its words say little."""
-    clues = suspects.clues.get(unit, {})
-    is_called = "called by a suspect" in clues and clues["called by a suspect"].strength >= _STRONG_CALL
-    return is_called or any(clue.line and clue.kind != "could raise the error" for clue in clues.values())
+def _is_faint(suspect: Suspect) -> bool:
+    return suspect.chance < _FAINT_CHANCE and not _is_decisive(suspect)
 
 
-def _suspect(unit: Unit, suspects: Suspects) -> Suspect:
-    weights, said = load_weights("suspect"), suspects.likeness.words_of(unit)
-    own = suspects.clues.get(unit, {}).values()
-    clues = sorted(
-        (clue for clue in own if clue.kind not in INDIRECT or clue.strength >= _LEAST_CALL or not said),
-        key=lambda clue: (
-            clue.kind not in _OWN_PLACE,
-            clue.line == 0,
-            clue.kind in INDIRECT,
-            -weights[clue.kind] * clue.strength,
-        ),
-    )
-    clue = clues[0] if clues else None
-    return Suspect(unit, clue, clue.line if clue and clue.line else suspects.likeness.telling_line(unit))
-
-
-def _certainty(first: Suspect, suspects: Suspects, chance: float) -> Certainty:
-    if suspects.trace.frames:
+def _certainty(first: Suspect, suspects: Suspects) -> Certainty:
+    if _is_decisive(first):
         return "sure" if suspects.trace.frames[0].is_exact else "likely"
-    if first.clue is None or first.clue.kind in INDIRECT or chance < _LIKELY_CHANCE:
+    if first.clue is None or first.clue.kind in INDIRECT or first.chance < _LIKELY_CHANCE:
         return "guess"
-    origin = suspects.clues[first.unit].get("writes the message")
-    return "sure" if origin and origin.strength == 1 and suspects.errors else "likely"
+    # A text on a page may be worded far from the fault. A logged error is written where it is noticed.
+    return "sure" if suspects.errors and is_only_origin(first.unit, suspects) else "likely"
 
 
 def _reason(suspect: Suspect, suspects: Suspects) -> str:
@@ -155,16 +79,14 @@ def _reason(suspect: Suspect, suspects: Suspects) -> str:
     return clue.reason if is_enough or clue.kind in DECISIVE or not said else f"{clue.reason}, and it {having}"
 
 
-def _summary(chosen: list[Suspect], certainty: Certainty, suspects: Suspects, codebase: Codebase) -> str:
-    def placed(suspect: Suspect) -> str:
-        return f"{title(suspect.unit)} at {code(codebase.evidence(suspect.unit.path, suspect.line).place)}"
-
+def _summary(leading: list[Suspect], certainty: Certainty, suspects: Suspects, codebase: Codebase) -> str:
     opening = "The best guess is" if certainty == "guess" else "Look first at"
-    summary = f"{opening} {placed(chosen[0])}: {_reason(chosen[0], suspects)}."
-    decisive = (suspect for suspect in chosen[1:] if suspect.clue and suspect.clue.kind in DECISIVE[1:])
-    if second := next(decisive, None):
-        summary += f" Then see {placed(second)}: {_reason(second, suspects)}."
-    return summary
+    sentences = ["No function stands out."] if _is_faint(leading[0]) else []
+    for start, suspect in zip((opening, "Then see"), leading, strict=False):
+        place = code(codebase.evidence(suspect.unit.path, suspect.line).place)
+        named = place if suspect.unit.kind in ("file", "template") else f"{title(suspect.unit)} at {place}"
+        sentences.append(f"{start} {named}: {_reason(suspect, suspects)}.")
+    return " ".join(sentences)
 
 
 def _in_full(suspect: Suspect, suspects: Suspects, codebase: Codebase) -> Claim:
@@ -189,10 +111,14 @@ def _short(unit: Unit, beside: Suspect) -> str:
 
 def _unfollowed(suspects: Suspects) -> list[Observation]:
     trace = suspects.trace
+    messages = [message for error in suspects.errors for message in error.messages]
+    is_placed = any(kind in clues for clues in suspects.clues.values() for kind in _MESSAGE_CLUES)
     if trace.written and not trace.frames:
         text = f"The trace has {counted(len(trace.written), 'frame')}, and none is in this repository's code."
     elif trace.frames and not trace.frames[0].is_exact:
         text = "The trace's lines are of built code or of another version, so its functions were found by name."
+    elif not trace.frames and messages and not is_placed:
+        text = f"No one place here was found to write {quoted(messages[0])}. It may come from a library."
     else:
         return []
     return [Observation(text=text, evidence=[])]

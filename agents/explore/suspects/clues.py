@@ -19,6 +19,7 @@ ClueKind = Literal[
     "raises the error",
     "could raise the error",
     "entry",
+    "serves the slow page",
     "reached from an entry",
     "usual cause",
     "called by a suspect",

@@ -15,7 +15,7 @@ from ....codebase.files.roles import role_of
 from ....codebase.search.faults.bodies import SUSPECT_ROLES, Likeness, is_handwritten
 from ....codebase.search.faults.controls import handlers_of, is_markup
 from ....codebase.search.faults.errors import errors_in, is_about_speed
-from ....codebase.search.faults.symptoms import without_stock_messages
+from ....codebase.search.faults.symptoms import telling_part
 from ....codebase.search.ranking import rank_text
 from ....codebase.web.hops.graph import HopGraph
 from ....codebase.web.hops.units import Hop, HopKind, Unit
@@ -30,7 +30,7 @@ from .trace import Trace
 _FILES_BY_SEARCH = 30
 _LEADERS, _STEPS, _MOST_REACHED = 12, 4, 20
 _VERBS: dict[HopKind, str] = {"call": "calls", "namesake": "may call", "inner": "holds", "template": "renders"}
-_MOST_DEFINITIONS = 3
+_MOST_DEFINITIONS, _LABEL_WORDS = 3, 3
 # The first ranking is not fitted, so that no fold of a cross-validation learns from another through it.
 _ROUGH_WEIGHTS = {"words": 6.0, "search": 0.5, "name made of the words": 1.0, "is a class": -1.0, "is a table": -1.0}
 _ROUGH_CLUE = 1.5
@@ -43,13 +43,13 @@ class Suspects:
         self.graph = graph = codebase.remembered(
             HopGraph, lambda: HopGraph(codebase, applications, codebase.uses, codebase.holding)
         )
+        # A trace may stand in the middle of a log, of which the subject keeps only the ends.
+        self.trace, self.errors = Trace(request.prompt, graph, codebase), errors_in(request.prompt)
         search, said = request.focus.ranking, self._subject.utterance.text
-        if (own := without_stock_messages(said)) != said or search is None:
+        if (own := telling_part(said, self.errors)) != said or search is None:
             search = rank_text(codebase, own)
         self._by_search, self._least = search.scores, min(search.scores.values(), default=1.0)
         self.likeness = Likeness(search.gathered.query, graph.units, codebase)
-        # A trace may stand in the middle of a log, of which the subject keeps only the ends.
-        self.trace, self.errors = Trace(request.prompt, graph, codebase), errors_in(request.prompt)
         self.clues: defaultdict[Unit, dict[ClueKind, Clue]] = defaultdict(dict)
         searched = [path for path in search.scores if role_of(path) in SUSPECT_ROLES][:_FILES_BY_SEARCH]
         paths = [*searched, *self.likeness.best_files()]
@@ -57,12 +57,14 @@ class Suspects:
         self.likeness.read(filter(self._is_handwritten, paths))
         self._add(self.trace.clues(self.errors))
         self._add(clue for clue in self._spelled_out() if self._is_handwritten(clue.unit.path))
-        if is_about_speed(self._subject.prose) and not self._subject.routes:
-            self._add(followed(self._best_handler(), graph))
+        if is_about_speed(self._subject.prose):
+            self._add(self._behind_slow_page())
         self._add(self._spread(self._leaders()))
         if not self.trace.frames:
-            self._add(origins.fitting(self._subject.utterance.text, self.candidates, self.likeness))
+            self._add(origins.fitting(said, self.candidates, self.likeness))
             self._add(origins.causing(self._subject.prose, self.candidates, self.likeness))
+        elif not (failing := self.trace.frames[0]).is_exact and failing.unit in self.likeness.bodies:
+            self._add(origins.fitting(said, [failing.unit], self.likeness))
 
     @property
     def candidates(self) -> list[Unit]:
@@ -101,11 +103,14 @@ class Suspects:
         entries = list(named_entries(subject, graph, codebase))
         for text, places in origins.shown_places(subject.texts, self.errors, codebase).items():
             labels = [(path, line) for path, line in places if is_markup(path, line, codebase)]
+            handlers = [unit for place in labels for unit in handlers_of(*place, graph, self._applications, codebase)]
+            # A sentence on a page that cannot be pressed is a message.
+            labels = labels if handlers or len(text.split()) <= _LABEL_WORDS else []
             yield from origins.origins(text, [place for place in places if place not in labels], graph)
+            shown = origins.quoted(text)
+            entries += [Entry(unit, shown) for unit in handlers]
             for path, line in labels:
-                shown = origins.quoted(text)
                 yield Clue("shows the label", graph.units[path].at(line), line, f"it shows {shown}", 1 / len(labels))
-                entries += [Entry(unit, shown) for unit in handlers_of(path, line, graph, self._applications, codebase)]
         yield from followed(entries, graph)
         yield from origins.phrases(subject.prose, graph, codebase)
         if not self.trace.frames:
@@ -119,11 +124,16 @@ class Suspects:
         weights = dict.fromkeys(get_args(ClueKind), _ROUGH_CLUE) | _ROUGH_WEIGHTS
         return dict(list(self.chances(weights).items())[:_LEADERS])
 
-    def _best_handler(self) -> list[Entry]:
+    def _behind_slow_page(self) -> Iterator[Clue]:
         """What makes a page slow is its handler, or something that this calls."""
-        routes = ((unit, route) for unit in self._leaders() for route in self.graph.ends.routes(unit))
-        pages = [Entry(unit, f"`GET {route.pattern}`") for unit, route in routes if route.method in ("", "GET")]
-        return pages[:1]
+        named = [unit for unit, clues in self.clues.items() if "entry" in clues]
+        for unit in named or self._leaders():
+            for route in self.graph.ends.routes(unit):
+                if named or route.method in ("", "GET"):
+                    label = code(f"{route.method or 'GET'} {route.pattern}")
+                    yield Clue("serves the slow page", unit, 0, f"it handles {label}")
+                    yield from followed([Entry(unit, label)], self.graph)
+                    return
 
     def _spread(self, leaders: dict[Unit, float]) -> Iterator[Clue]:
         """Each unit hands its share on to all that it leads to, and the best of those do so in turn."""

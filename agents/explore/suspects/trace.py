@@ -1,6 +1,7 @@
 """The clues of a stack trace: its frames, the call that its error names, and other writers of what failed."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from ....codebase.codebase import Codebase
@@ -33,27 +34,32 @@ class Trace:
     def __init__(self, text: str, graph: HopGraph, codebase: Codebase) -> None:
         self._graph, self._codebase, self._finder = graph, codebase, FileFinder(codebase.files)
         self.written = sorted(frames_in(text), key=lambda frame: frame.trace)
-        innermost = {frame.trace: frame for frame in reversed(self.written)}
         found: dict[Unit, OwnFrame] = {}
-        for frame in dict.fromkeys(self.written):
-            if len(found) < _MOST_FRAMES and (own := self._placed(frame, frame == innermost[frame.trace])):
-                found.setdefault(own.unit, own)
+        for _, frames in groupby(self.written, lambda frame: frame.trace):
+            for depth, frame in enumerate(dict.fromkeys(frames)):
+                if len(found) < _MOST_FRAMES and (own := self._placed(frame, is_innermost=depth == 0)):
+                    found.setdefault(own.unit, own)
+            if found:
+                break
         self.frames = list(found.values())
 
     def clues(self, errors: list[Error]) -> Iterator[Clue]:
         if not self.frames:
             return
         failing, *callers = self.frames
-        how = "the error is raised here" if failing.is_innermost else "the trace leaves this repository's code here"
+        how = "the error is raised" if failing.is_innermost else "the trace leaves this repository's code"
+        how += " here" if failing.is_exact else " somewhere in it"
         yield Clue("failing line", failing.unit, failing.line if failing.is_exact else 0, how)
         for depth, (frame, called) in enumerate(zip(callers, self.frames, strict=False), start=1):
             reason = f"the trace passes through it to {title(called.unit._replace(owner=''))}"
-            yield Clue("frame", frame.unit, frame.line if frame.is_exact else 0, reason, depth**-0.5)
+            hops = [] if frame.is_exact else self._graph.out(frame.unit)
+            calls = (hop.line for hop in hops if hop.target == called.unit)
+            yield Clue("frame", frame.unit, frame.line if frame.is_exact else next(calls, 0), reason, depth**-0.5)
         yield from self._failing_calls(failing, errors)
         if failing.is_exact:
             yield from self._writers(failing, any(is_race(error.text) for error in errors))
 
-    def _placed(self, frame: Frame, is_innermost: bool) -> OwnFrame | None:
+    def _placed(self, frame: Frame, *, is_innermost: bool) -> OwnFrame | None:
         paths = self._finder.of_frame(frame)
         line = frame.line if paths else 0
         found = [

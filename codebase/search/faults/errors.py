@@ -52,6 +52,8 @@ class Error(NamedTuple):
         """The parts that a program may have written as one string, longest first."""
         rest = _MARK.sub("|", self.text)
         parts = (part.strip(" \"'[]") for part in _BETWEEN_MESSAGES.split(rest))
+        # What follows a quotation mark is usually a value.
+        parts = dict.fromkeys(own for part in parts for own in (part, part.partition('"')[0].rstrip(" \\")))
         return sorted((part for part in parts if len(part.split()) >= _LEAST_WORDS), key=len, reverse=True)
 
     @property

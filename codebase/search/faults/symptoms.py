@@ -4,12 +4,13 @@ import re
 from typing import NamedTuple
 
 from ...files import words
+from .errors import Error
 
 # In code, these stand where a fault is handled and not where it arises.
 REPORTING = frozenset(
     words.stems(
         "error exception traceback fatal fails failure crash log warning says shows gives gets got goes seems "
-        "fine ok right wrong never sometimes"
+        "fine ok right wrong never sometimes slow"
     )
 )
 
@@ -26,8 +27,11 @@ _STOCK_MESSAGES = (
     "internal server error",
     "no such file or directory",
     "most recent call last",
+    r"\b(?:time|level)=\S+|\bmsg=",
 )
 _STOCK_MESSAGE = re.compile("|".join(_STOCK_MESSAGES), re.IGNORECASE)
+_TIME = re.compile(r"\d\d:\d\d:\d\d")
+_TIME_WITHIN, _LONG_LOG = 80, 10
 
 
 class Cause(NamedTuple):
@@ -55,7 +59,12 @@ _CAUSES = (
 )
 
 
-def without_stock_messages(report: str) -> str:
+def telling_part(report: str, errors: list[Error]) -> str:
+    """A report without stock messages and, if it has a long log, with only the errors of that."""
+    lines = report.split("\n")
+    own = [line for line in lines if not _TIME.search(line[:_TIME_WITHIN])]
+    if len(lines) - len(own) > _LONG_LOG:
+        report = "\n".join([*own[:1], *(error.text for error in errors), *own[1:]])
     return _STOCK_MESSAGE.sub("", report)
 
 

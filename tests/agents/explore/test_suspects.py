@@ -3,6 +3,10 @@ import time
 import pytest
 
 from hybridflow.agents.core.checking import check
+from hybridflow.agents.core.focus import find_focus
+from hybridflow.agents.core.request import Request
+from hybridflow.agents.explore.suspects.ranking import Suspects
+from hybridflow.config.weights import load_weights
 
 SHOP = {
     "shop/api.py": """
@@ -142,6 +146,38 @@ def test_a_trace_in_a_language_that_is_not_parsed_is_placed(make_repo):
     assert answer.summary.startswith("Look first at `Cart.total` at `app/models/cart.rb:3`")
 
 
+def test_the_frames_of_two_traces_are_not_joined(make_repo):
+    repo = make_repo(
+        {f"src/{name}.js": f"export function {name}(a) {{\n  return a.b;\n}}\n" for name in ("one", "two")}
+    )
+    log = "TypeError: no a\n    at one (/app/src/one.js:2:3)\nRangeError: no b\n    at two (/app/src/two.js:2:3)"
+    answer = diagnosed(repo, log)
+    assert suspects(answer)[0] == "src/one.js:2"
+    assert "passes through" not in " ".join(reasons(answer))
+
+
+def test_a_message_in_a_constant_leads_to_whoever_gives_it(make_repo):
+    repo = make_repo(
+        {
+            "shop/texts.py": 'CLOSED = "The till is closed for today"\n',
+            "shop/till.py": "from shop.texts import CLOSED\n\n\ndef ring_up():\n    raise ValueError(CLOSED)\n",
+        }
+    )
+    assert "shop/till.py:5" in suspects(diagnosed(repo, 'It says "The till is closed for today" at noon'))
+
+
+def test_a_library_s_message_is_said_to_have_no_origin_here(make_repo):
+    answer = diagnosed(make_repo(SHOP), "Sending the newsletter logs this:\nERROR relay access was denied")
+    assert answer.certainty == "guess"
+    assert '"relay access was denied"' in answer.unfollowed[0].text
+
+
+def test_the_ordinary_lines_of_a_long_log_do_not_choose_the_suspects(make_repo):
+    noise = "".join(f"time=10:00:00 level=INFO msg=cart total for user {number}\n" for number in range(200))
+    answer = diagnosed(make_repo(SHOP), f"What is wrong?\n{noise}time=10:00:01 ERROR newsletter stopped\n{noise}")
+    assert "`send_newsletter`" in answer.summary
+
+
 def test_a_trace_of_libraries_alone_is_said_to_be_one(make_repo):
     trace = 'The newsletter fails:\n  File "/venv/site-packages/smtp/mail.py", line 2, in send\nOSError: closed'
     answer = diagnosed(make_repo(SHOP), trace)
@@ -222,6 +258,12 @@ def test_words_alone_are_a_guess_and_name_what_the_best_match_calls(make_repo):
 @pytest.mark.parametrize("prompt", ["The Kubernetes operator crashes", "???"])
 def test_nothing_is_invented_for_what_is_not_here(make_repo, prompt):
     assert diagnosed(make_repo(SHOP), prompt) is None
+
+
+def test_the_shipped_weights_are_those_of_the_signals(make_repo):
+    codebase, prompt = make_repo(SHOP).codebase(), "The newsletter is sent twice"
+    signals = Suspects(Request(prompt, find_focus(prompt, codebase, kind="diagnose")), codebase).signals()
+    assert set(signals) == set(load_weights("suspect"))
 
 
 def test_the_last_changes_to_the_first_suspect_are_named(make_repo):
