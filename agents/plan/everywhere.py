@@ -58,9 +58,12 @@ def everywhere(focus: Focus, codebase: Codebase) -> Draft | None:
     spelled = _places(focus.spelled.get(symbol.name, []), codebase)
     others = dict.fromkeys([*_spelling(symbol.name, holders, codebase), *spelled])
     doubtful = [at for at in others if (at.path, at.line) not in done and not _is_past(at.path)]
-    if doubtful:
-        action = f"Go through {counted(len(doubtful), 'other line')} where {code(symbol.name)} may mean the same."
-        steps.append(_step(action, sorted(doubtful, key=lambda at: role_of(at.path) != "source")))
+    for is_code, where in ((True, ""), (False, " in tests and docs")):
+        if lines := [at for at in doubtful if (role_of(at.path) not in ("test", "docs")) == is_code]:
+            action = (
+                f"Go through {counted(len(lines), 'other line')}{where} where {code(symbol.name)} may mean the same."
+            )
+            steps.append(_step(action, lines))
     if any(map(is_migration, [*holders, *(at.path for at in spelled)])):
         steps += migration(path, f"{verb} {symbol.name}", f"an earlier one names {code(symbol.name)}", codebase)
     uses = f", and update {_extent(sure)}." if sure else ". Nothing is known to use it."
@@ -82,7 +85,13 @@ def _by_spelling(verb: str, focus: Focus, codebase: Codebase) -> Draft | None:
         if not lines:
             continue
         first = min(lines, key=lambda place: (role_of(place.path) != "source", name not in place.quote))
-        steps = list(_by_place(f"{verb} it", sorted(lines, key=lambda place: place.path != first.path), codebase))
+        steps = list(
+            _by_place(
+                "Rename it" if verb == "Rename" else "Take it out",
+                sorted(lines, key=lambda place: place.path != first.path),
+                codebase,
+            )
+        )
         if any(is_migration(site.path) for site in sites):
             steps += migration(first.path, f"{verb} {name}", f"an earlier one names {code(name)}", codebase)
         answer = Answer(

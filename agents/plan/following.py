@@ -40,7 +40,7 @@ class Following:
         self._copied = [path for path in way.own if role_of(path) != "test" and first_line(path, codebase)]
         # Where the new thing has files already, the task is to give it something that the sibling has.
         self._exists = any(way.own[path] in codebase.files for path in self._copied)
-        self._copied.sort(key=lambda path: -self._near.get(way.own[path] or "", 0.0) - self._near.get(path, 0.0))
+        self._copied.sort(key=lambda path: -self._near.get(way.own[path] or "", 0.0))
         sites = self._lacking() if self._exists else way.sites
         self._sites = [site for site in sites if not is_migration(site.path) and not is_changelog(site.path)]
         self._edits, self._others = self._chosen()

@@ -43,7 +43,7 @@ class Foreseen:
         core = self._core(paths_of(edits))
         changed = [*(self._match(path) for path in paths_of(edits)), *core]
         steps = [*edits, *changes.reading(core, changed[: len(paths_of(edits))], focus, codebase)]
-        if _OF_THE_SCHEMA.search(focus.task.subject[: len(focus.subject.prose)]):
+        if _OF_THE_SCHEMA.search(focus.task.subject):
             steps += migration(changed[0].path, focus.task.thing, "if the schema changes", codebase)
         steps += changes.callers(changed[:1], changed, focus, codebase)
         steps += self.companions(steps, changed)
@@ -72,7 +72,7 @@ class Foreseen:
                 continue
             if role_of(path) != "test":
                 tie = companions.tie_of(path, changed, self._found, self._ranking, codebase)
-                is_reading = has_way and tie == "words" and role_of(path) in PRODUCT
+                is_reading = has_way and tie in ("words", "history") and role_of(path) in PRODUCT
                 if chance >= least and not is_reading and _is_worth_naming(path, chance, tie):
                     ties[path] = tie
             elif (len(tests) < _TESTS and role_of(core[0]) in PRODUCT) or chance >= _LIKELY:
@@ -115,6 +115,7 @@ class Foreseen:
         # A task about tests or docs is no reason to change the code that they describe.
         for path in [path for path in list(scores)[:1] if role_of(path) in roles or not order]:
             order = [other for other in scores if role_of(other) == role_of(path)]
+        order = [path for path in order[: 2 * _CORE_FILES] if not self._codebase.facts(path).generated] or order
         close = [path for path in order[:_CORE_FILES] if scores[path] >= _CORE_SHARE * scores[order[0]]]
         matches = [explain(self._codebase, self._ranking, path, _SYMBOL_SHARE) for path in close[:1]]
         return [match for match in (*matches, *map(self._match, close[1:])) if match.path not in planned]

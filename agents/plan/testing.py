@@ -41,10 +41,10 @@ def tests(focus: Focus, steps: list[Step], likely: dict[str, Evidence | None], c
             command=test_command(codebase, runnable, like=runnable[0]) if runnable else None,
         )
     elif sources and codebase.paths("test") and verb != "Run":
-        yield _first_test(sources[0], focus, codebase)
+        yield from _first_test(sources[0], focus, codebase)
 
 
-def _first_test(path: str, focus: Focus, codebase: Codebase) -> Step:
+def _first_test(path: str, focus: Focus, codebase: Codebase) -> Iterator[Step]:
     """Place and name a file's first test like the test of another file in its folder."""
     siblings = [other for other in codebase.paths("source") if posixpath.dirname(other) == posixpath.dirname(path)]
     for sibling in siblings[:_SIBLINGS_TRIED]:
@@ -52,10 +52,10 @@ def _first_test(path: str, focus: Focus, codebase: Codebase) -> Step:
             folder, name = posixpath.split(model)
             new = posixpath.join(folder, name.replace(stem_of(sibling), stem_of(path), 1))
             if new not in codebase.files:
-                return Step(
+                yield Step(
                     action=f"Write the first test for {code(path)}, on the model of the one for {code(sibling)}.",
                     paths=[model],
                     new_paths=[new],
                     command=test_command(codebase, [new], like=model),
                 )
-    return Step(action=f"Write a test: none was found for {code(path)}.", paths=[path])
+                return

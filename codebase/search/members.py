@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from ..files import words
 from ..files.families import family_of
-from ..files.roles import role_of, stem_of
+from ..files.layers import layer_of
+from ..files.roles import holds_models, role_of, stem_of
 from .corpus import Corpus
 from .spellings import is_comment
 
@@ -33,6 +34,8 @@ _NOT_SETTINGS = re.compile(
     r"(?i)\.(vue|[jt]sx|svelte)$|mock|(^|/)(routes?|routers?|views?|controllers?|components?|pages?|forms?|ui)[/.]"
     r"|(^|/)(vite|vitest|webpack|eslint|jest|tailwind|playwright|rollup|postcss|babel)\."
 )
+_COLUMN_LIST = re.compile(r"\$(fillable|hidden|visible)\b")
+_OF_ANY_OWNER = frozenset(words.stems("model table entity class type"))
 _COMMANDS = re.compile(r"(?i)(^|/)(cli|cmd|commands?|console|main|__main__|args|options)[/.]")
 _LINE_CHARACTERS, _LINES_READ = 400, 6000
 _PEERS_EACH_SIDE, _SAMPLE = 4, 24
@@ -81,10 +84,12 @@ def aliases_of(member: Member, codebase: Corpus) -> list[str]:
 def owner_words(member: Member, codebase: Corpus) -> tuple[str, ...]:
     """The stems of the name of the class or table that holds a member, or else of its file."""
     holder = codebase.outline(member.path).symbol_at(member.line)
-    if holder and holder.line < member.line:
-        return words.stems(holder.parent or holder.name)
-    heading = codebase.lines(member.path)[member.heading - 1][:_LINE_CHARACTERS] if member.heading else ""
-    return words.stems(" ".join(words.IDENTIFIER.findall(heading)[:2]) or stem_of(member.path))
+    if holder and (holder.line < member.line or holder.parent):
+        name = holder.parent or holder.name
+    else:
+        heading = codebase.lines(member.path)[member.heading - 1][:_LINE_CHARACTERS] if member.heading else ""
+        name = " ".join(words.IDENTIFIER.findall(heading)[:2]) or stem_of(member.path)
+    return tuple(stem for stem in words.stems(name) if stem not in _OF_ANY_OWNER)
 
 
 def is_option(member: Member, codebase: Corpus) -> bool:
@@ -95,13 +100,26 @@ def is_option(member: Member, codebase: Corpus) -> bool:
     return "flag" in before.lower() and _OPTION.search(before) is not None
 
 
+def is_field(member: Member, codebase: Corpus) -> bool:
+    """Eloquent's models name their columns only in lists."""
+    if layer_of(member.path) != "storage" or not member.heading:
+        return False
+    if not holds_models(member.path):
+        return any(s.kind == "field" and s.line == member.line for s in codebase.outline(member.path).symbols)
+    if member.key is None:
+        return not member.name.isupper() and not member.name.startswith("_")
+    lines = codebase.lines(member.path)
+    return any(_COLUMN_LIST.search(lines[line - 1]) for line in (member.line, member.heading))
+
+
 def holds_commands(path: str) -> bool:
     return role_of(path) == "source" and _COMMANDS.search(path) is not None
 
 
 def holds_settings(path: str) -> bool:
     is_code = role_of(path) == "source" or (role_of(path) == "config" and bool(family_of(path)))
-    return is_code and _SETTINGS_FILE.search(path) is not None and _NOT_SETTINGS.search(path) is None
+    is_other = holds_models(path) or _NOT_SETTINGS.search(path) is not None
+    return is_code and not is_other and _SETTINGS_FILE.search(path) is not None
 
 
 def names_variable(text: str) -> bool:

@@ -48,11 +48,11 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = (), kind
     subject = read_subject(prompt, codebase)
     kind = kind or kind_of(subject)
     prompt = without_exclusions(prompt) if kind == "change" else prompt
-    task = read_task(prompt, is_change=kind == "change")
+    task = read_task(without_exclusions(subject.prose), is_change=True) if kind == "change" else read_task(prompt)
     focus = Focus(kind, subject, task, Graph(codebase))
     if task.intent == "review" and task.whole_repository:
         return focus
-    focus.ranking = whole = rank(codebase, steered(prompt, areas))
+    focus.ranking = whole = rank(codebase, steered(without_sorts(prompt) if task.sorts else prompt, areas))
     is_whole = task.subject == prompt or (kind == "change" and task.routes is None)
     ranking = whole if is_whole else rank(codebase, steered(task.subject, areas))
     focus.named = _named(task, subject, kind, codebase)
@@ -70,8 +70,6 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = (), kind
     if term and (len(term.own) > 1 or codebase.index.count("names", term.own) <= _MOST_NAMESAKES):
         focus.term = term
         focus.existing = implementations(codebase, term, task.routes or "")[:_MECHANISMS]
-    if focus.way and focus.way.sort == "setting":
-        focus.ranking = ranking = rank(codebase, steered(without_sorts(prompt), areas))
     searched = [explain(codebase, ranking, path) for path in _relevant(ranking, kind)]
     merged: dict[str, Match] = {}
     for match in _chosen(focus, searched or search(codebase, task.model, MAX_FILES), codebase):
@@ -132,6 +130,8 @@ def _named(task: Task, subject: Subject, kind: RequestKind, codebase: Codebase) 
         defined = [(path, symbol) for path, symbol in definitions(codebase, name) if role_of(path) == "source"]
         members = [(path, symbol) for path, symbol in defined if symbol.parent in said]
         named += members or (defined if len(defined) <= _MAX_DEFINITIONS else [])
+    if task.intent == "rename":
+        named.sort(key=lambda found: -len(codebase.uses.users(*found)))
     owners = {symbol.parent for _, symbol in named}
     return [(path, symbol) for path, symbol in named if symbol.name not in owners]
 

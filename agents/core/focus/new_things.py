@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
+from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import holds_models, role_of
 from ....codebase.search.lookup import named_things
 from ....codebase.search.query import parse_query
@@ -29,7 +31,7 @@ def new_name_in(task: Task, subject: Subject, codebase: Codebase) -> str:
     """A proper name that the request wishes for and no path has. With a model, also one that has files already."""
     if len(task.sorts) == 1:
         return ""
-    sentences = _SENTENCE_END.split(task.subject[: len(subject.prose)])
+    sentences = _SENTENCE_END.split(task.subject)
     wished = [name for sentence in sentences if _WISH.search(sentence) for name in _PROPER_NAME.findall(sentence)]
     wished += [word for word in subject.unknown_words if word in task.thing.split()[:1] and word.isalpha()]
     paths = "\n".join(codebase.files)
@@ -37,13 +39,21 @@ def new_name_in(task: Task, subject: Subject, codebase: Codebase) -> str:
     novel = [name for name in wished if name in task.thing.split() and not spells(name, paths)]
     # "CSRF" is a technique more often than one of a family.
     novel = [name for name in novel if task.model or not name.isupper()]
-    known = _PROPER_NAME.findall(task.subject[: len(subject.prose)]) if task.model else []
+    known = _PROPER_NAME.findall(task.subject) if task.model else []
     return next(iter([*unknown, *novel, *(name for name in known if own_files(name, "", codebase))]), "")
+
+
+def as_one_more(task: Task, new_name: str, codebase: Codebase) -> Task:
+    """In "We have Slack, and want Matrix as another option", Slack is the model and no setting is meant."""
+    if not task.subject.partition(new_name)[2].startswith(" as "):
+        return task
+    others = (name for name in _PROPER_NAME.findall(task.subject) if name.istitle() and own_files(name, "", codebase))
+    return replace(task, sorts=(), model=task.model or next(others, ""))
 
 
 def named_feature(task: Task, new_name: str, codebase: Codebase) -> Way | None:
     """The model, when files are named for it and no list has it."""
-    said = set(words.stems(task.subject))
+    said = set(words.stems(f"{task.thing} {task.target}"))
     terms = [term for term in parse_query(task.model).terms if " " not in term.label and not said.issuperset(term.own)]
     return next(filter(None, (feature(term.label, new_name, True, codebase) for term in terms)), None)
 
@@ -108,9 +118,10 @@ def class_to_extend(task: Task, codebase: Codebase) -> Way | None:
         and not symbol.parent
         and "".join(words.stems(symbol.name)).endswith(tuple(endings[-1:]))
     ]
+    owners = [found for found in owners if not codebase.facts(found.path).generated]
     if not owners:
         return None
-    path, owner = max(owners, key=lambda found: (holds_models(found.path), len(codebase.uses.users(*found))))
+    path, owner = max(owners, key=lambda found: (layer_of(found.path) == "storage", len(codebase.uses.users(*found))))
     return Way("", path, owner.line, [], sort="field", is_alike=True)
 
 

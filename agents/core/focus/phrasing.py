@@ -26,6 +26,8 @@ _VERBS: dict[Intent, str] = {
     "review": "why, where, audit, review, investigate, explain, check (?:if|whether|that|for), how (?:does|do|is|are),"
     " ^is, ^are",
 }
+# In a request for a change, this is as good as "add".
+_WISH = re.compile(r"(?i)\b(?:needs?|wants?|(?<=d )like)(?= an? )")
 _PATTERNS: list[tuple[Intent, bool, re.Pattern[str]]] = [
     (intent, table is _NAMING_VERBS, re.compile(_any_of(verbs), re.IGNORECASE))
     for table in (_NAMING_VERBS, _VERBS)
@@ -68,7 +70,8 @@ _SORTS: dict[str, tuple[Sort, ...]] = {
 }
 _HOW_IT_IS_SET = re.compile(
     _any_of(
-        "env(?:ironment)?(?: var(?:iable)?s?)?(?: flag)?, config(?:uration)? (?:option|flag|setting), configurable"
+        "env(?:ironment)?(?: var(?:iable)?s?)?(?: flag)?, config(?:uration)? (?:option|flag|setting), configurable,"
+        " an? (?:option|setting|flag|toggle), (?:field|column)(?= (?:to|on|for|in) )"
     ),
     re.IGNORECASE,
 )
@@ -97,7 +100,7 @@ class ModelClause(NamedTuple):
 
 def asking_clause(text: str) -> Verb | None:
     """The first verb that stands as an order or a wish."""
-    for verb in _verbs(text):
+    for verb in _verbs(text, is_change=True):
         before = _CLAUSE_START.split(text[: verb.start])[-1]
         if verb.intent != "review" and _LEAD_INS.issuperset(re.findall(r"\w+", before.lower())):
             return verb
@@ -106,7 +109,9 @@ def asking_clause(text: str) -> Verb | None:
 
 def first_intent(text: str, is_change: bool) -> Verb | None:
     """In a request for a change, a verb in mid-sentence more often tells what users do than what is wanted."""
-    return next((verb for verb in _verbs(text) if not is_change or verb.intent in ("add", "fix", "rename")), None)
+    return next(
+        (verb for verb in _verbs(text, is_change) if not is_change or verb.intent in ("add", "fix", "rename")), None
+    )
 
 
 def model_clauses(text: str) -> list[ModelClause]:
@@ -141,10 +146,11 @@ def without_exclusions(text: str) -> str:
     return kept if any(map(str.isalpha, kept)) else text
 
 
-def _verbs(text: str) -> Iterable[Verb]:
+def _verbs(text: str, is_change: bool) -> Iterable[Verb]:
     found = (
         Verb(intent, match.start(), match.end(), takes_object)
         for intent, takes_object, pattern in _PATTERNS
         for match in pattern.finditer(text)
     )
-    return sorted(found, key=lambda verb: verb.start)
+    wishes = (Verb("add", match.start(), match.end(), True) for match in _WISH.finditer(text) if is_change)
+    return sorted([*found, *wishes], key=lambda verb: verb.start)

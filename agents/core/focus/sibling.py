@@ -17,6 +17,7 @@ from ....codebase.search.members import (
     Member,
     holds_commands,
     holds_settings,
+    is_field,
     is_option,
     members_of,
     names_variable,
@@ -26,11 +27,11 @@ from ....codebase.search.query import parse_query
 from ....codebase.search.ranking import Ranking
 from ....codebase.search.spellings import holders
 from ....routing.subject import Subject
-from .new_things import class_to_extend, named_feature, new_name_in, typical_member
+from .new_things import as_one_more, class_to_extend, named_feature, new_name_in, typical_member
 from .phrasing import Sort
 from .task import Task
 from .wanted import likeness, wanted_words
-from .way import MOST_SITES, Site, Way, is_distinct, own_files, spread, trace
+from .way import MOST_SITES, Way, about_owner, is_distinct, own_files, spread, trace
 
 _NEAR_FILES, _FILES_READ, _FILES_OF_A_SORT = 40, 12, 5
 _LOOKED_UP, _TRACED = 250, 12
@@ -48,8 +49,9 @@ _ALIKE = 0.6
 _ONLY_USED = 0.4
 # A way of more files than this gains nothing by its length.
 _USUAL_SITES = 7
-# Identifiers and the times of changes are set by the program, and travel another way than what people enter.
-_SET_BY_THE_PROGRAM = frozenset(words.stems("id uuid at created updated deleted"))
+# Identifiers, counts and the times of changes are set by the program, and travel another way than what people enter.
+_SET_BY_THE_PROGRAM = frozenset(words.stems("id uuid at created updated deleted count"))
+_TAKE_INPUT = frozenset(words.stems("form serializer request validator dto edit"))
 
 
 class _Candidate(NamedTuple):
@@ -71,6 +73,8 @@ def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase)
     new_name = new_name_in(task, subject, codebase)
     if not (task.model or task.sorts or new_name):
         return None
+    is_new = bool(new_name) and not own_files(new_name, "", codebase)
+    task = as_one_more(task, new_name, codebase) if is_new else task
     way = _Choice(task, subject, nearness(ranking), new_name, codebase).best()
     if way and way.is_named:
         return way
@@ -80,7 +84,6 @@ def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase)
         else None
     ):
         return named
-    is_new = new_name and not own_files(new_name, "", codebase)
     return (typical_member(task, new_name, codebase) if is_new else None) or way or class_to_extend(task, codebase)
 
 
@@ -107,14 +110,14 @@ class _Choice:
 
     def _traced(self, candidate: _Candidate) -> tuple[float, Way] | None:
         member, codebase = candidate.member, self._codebase
-        own = self._own_files(member.name) if candidate.sort is None else {}
+        own = self._own_files(member.name) if candidate.is_named and not candidate.sort else {}
         sites = [
             site
             for site in trace(member, candidate.sort, list(self._near), list(own), codebase)
             if site.path not in own
         ]
         if candidate.sort == "field":
-            sites = [site for site in sites if site.path == member.path or self._is_about_owner(site, member)]
+            sites = about_owner(sites, member, list(self._near), codebase)
         listing = [*own, *(site.path for site in sites if site.is_listing)]
         if spread(listing) < 2 and not (candidate.is_named or candidate.sort):
             return None
@@ -124,16 +127,6 @@ class _Choice:
             member.name, member.path, member.line, sites, own, candidate.sort, candidate.is_named, is_alike, new_name
         )
         return self._points(candidate, way.paths, way.paths if candidate.is_named else listing), way
-
-    def _is_about_owner(self, site: Site, field: Member) -> bool:
-        """Another class may have a field of the same name."""
-        codebase, owner = self._codebase, set(owner_words(field, self._codebase))
-        if owner.intersection(words.stems(site.path)) or role_of(site.path) != "source":
-            return True
-        twins = [other for other in members_of(site.path, codebase) if other.name == field.name and other.key is None]
-        if twins and holds_models(site.path):
-            return any(owner.intersection(owner_words(twin, codebase)) for twin in twins)
-        return any(site.path in codebase.index.holding("body", (stem,)) for stem in owner)
 
     def _own_files(self, name: str) -> dict[str, str | None]:
         """A name that has files already is the new thing's only if they are counterparts of the sibling's."""
@@ -158,21 +151,26 @@ class _Choice:
         if sort == "option":
             # Its owner is the command, for which its file or folder is named.
             place = "/".join(member.path.split("/")[-2:]).rpartition(".")[0].removesuffix("__init__")
-            return likeness(stems, wanted.anywhere) + _OWNER_OF_FIELD * likeness(words.stems(place), wanted.in_owner)
+            return likeness(stems, wanted.anywhere) + _OWNER_OF_FIELD * self._as_owner(words.stems(place))
         is_kin = self._is_new and len(stems) == 1
         is_part_of_model = sum(stem in wanted.in_model for stem in set(stems)) > 1
         if not (is_named or sort or is_kin or is_part_of_model):
             return None
         owner = owner_words(member, self._codebase)
         if sort == "field":
-            of_owner = likeness(owner, wanted.in_owner)
+            of_owner = self._as_owner(owner)
             apart = tuple(stem for stem in stems if stem not in (*owner, *words.stems(self._task.target)))
-            is_possible = is_named or (of_owner and stems[-1] not in _SET_BY_THE_PROGRAM)
+            is_possible = is_named or (of_owner and _SET_BY_THE_PROGRAM.isdisjoint(stems))
             return likeness(apart, wanted.anywhere) + _OWNER_OF_FIELD * of_owner if is_possible else None
         of_owner = likeness(owner, wanted.anywhere)
         if is_named or sort or is_part_of_model or (of_owner and is_distinct(member.name, self._codebase)):
             return likeness(stems, wanted.anywhere) + _OWNER * of_owner
         return None
+
+    def _as_owner(self, owner: tuple[str, ...]) -> float:
+        """A field for websites belongs to `Website`, and not to `WebsiteEvent`."""
+        is_target = bool(owner) and words.stems(self._task.target)[-len(owner) :] == owner
+        return likeness(owner, self._wanted.in_owner) + _PLAIN * is_target
 
     def _files(self) -> list[str]:
         codebase, sorts = self._codebase, self._task.sorts
@@ -190,13 +188,14 @@ class _Choice:
                 :2
             ]
         if "field" in sorts:
-            found += list(filter(holds_models, dict.fromkeys(order)))[:_FILES_OF_A_SORT]
+            stored = [path for path in dict.fromkeys(order) if layer_of(path) == "storage"]
+            found += [*stored[:_FILES_OF_A_SORT], *list(filter(holds_models, stored))[:_FILES_OF_A_SORT]]
         if "option" in sorts:
             found += [place.path for option in self._subject.options for place in option.places]
             named = [hit.path for hit in codebase.index.find("location", said, _NEAR_FILES, ("source",))]
             for paths in (named, order):
                 found += list(filter(holds_commands, dict.fromkeys(paths)))[:_FILES_OF_A_SORT]
-        return [path for path in dict.fromkeys(found) if not is_migration(path)]
+        return [path for path in dict.fromkeys(found) if not (is_migration(path) or codebase.facts(path).generated)]
 
     def _sort(self, member: Member) -> Sort | None:
         sorts, is_key = self._task.sorts, member.key is None
@@ -206,8 +205,7 @@ class _Choice:
         is_entry = member.name.isupper() or (is_key and (member.heading > 0 or member.name.islower()))
         if "setting" in sorts and holds_settings(member.path) and is_compound and is_entry:
             return "setting"
-        is_plain = is_key and not member.name.isupper() and member.heading > 0 and not member.name.startswith("_")
-        return "field" if "field" in sorts and is_plain and holds_models(member.path) else None
+        return "field" if "field" in sorts and is_field(member, self._codebase) else None
 
     def _is_model(self, member: Member) -> bool:
         """Whether the model has its very name. "The other media settings" are a group, and name none."""
@@ -232,9 +230,13 @@ class _Choice:
         if candidate.is_named:
             return points + (_NAMED_FOR_A_NEW_NAME if self._is_new else _NAMED * min(2, len(stems)) / 2)
         if candidate.sort == "field":
-            points += _PLAIN * (any(map(is_migration, paths)) + (len(stems) > 1) - 1)
+            is_entered = any(_TAKE_INPUT.intersection(words.stems(path)) for path in paths if role_of(path) != "test")
+            points += _PLAIN * (any(map(is_migration, paths)) + is_entered + 2 * (len(stems) > 1) - 3)
         if candidate.sort == "setting":
             line = self._codebase.lines(member.path)[member.line - 1]
             points += _PLAIN * (names_variable(line) + any(role_of(path) in ("config", "docs") for path in edited))
             points -= 2 * _PLAIN * (layer_of(member.path) == "clients")
+        if candidate.sort is None:
+            # Where a word has no peers it means something else.
+            points -= _ONLY_USED * spread([path for path in paths if path not in edited])
         return points - _PLAIN * max(0, math.log(max(1, spread(paths)) / _USUAL_SITES))

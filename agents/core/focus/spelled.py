@@ -27,7 +27,7 @@ def spelled_names(task: Task, subject: Subject, codebase: Codebase) -> dict[str,
         names += [name.word for name in subject.names if name.holders and task.intent == "rename"]
         names = [name for name in names if name in (task.thing or task.subject)][:1]
         return {name: sites for name in names if (sites := sites_of(name, codebase))}
-    keys = [key for key in _HYPHENATED.findall(task.subject[: len(subject.prose)]) if _is_key(key, codebase)]
+    keys = [key for key in _HYPHENATED.findall(task.subject) if _is_key(key, codebase)]
     found = {name: sites_of(name, codebase) for name in [*names, *keys][:_MOST_NAMES]}
     if "setting" in task.sorts:
         found |= {value: _with_value(value, codebase) for value in _QUANTITY.findall(subject.prose)[:1]}

@@ -33,6 +33,8 @@ def wanted_words(task: Task, codebase: Codebase) -> Wanted:
     # In "a summary field for steps", the owner is not `Summary`.
     thing = words.stems(task.thing if task.target else "")
     elsewhere = {stem: worth / 2 for stem, worth in anywhere.items() if stem not in thing}
+    # A command may be named by a word that search passes over, such as "build".
+    elsewhere |= dict.fromkeys(words.stems(task.target), _LEAST * _OF_THING)
     return Wanted(anywhere, in_model, elsewhere | _worth(task.target, _OF_THING, codebase))
 
 

@@ -8,13 +8,14 @@ them all, as a form or a schema does, and will have to list the new one. Any oth
 import posixpath
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
-from ....codebase.files.roles import is_changelog, role_of
+from ....codebase.files.layers import layer_of
+from ....codebase.files.roles import holds_models, is_changelog, role_of
 from ....codebase.libraries.migrations import is_migration
-from ....codebase.search.members import Member, aliases_of, members_of, peers_of, sample_of_peers
+from ....codebase.search.members import Member, aliases_of, members_of, owner_words, peers_of, sample_of_peers
 from ....codebase.search.spellings import holders, is_comment, lines_spelling, respelled, spells
 from .phrasing import Sort
 
@@ -24,7 +25,7 @@ _MOST_OWN_FILES = 16
 _MOST_ALIAS_SITES = 12
 # Two names stand together when this few lines part them.
 _NEAR_LINES = 6
-_LISTING_SHARE = 0.4
+_LISTING_SHARE, _MOST_OF_THEM, _PEERS_OF_A_COPY = 0.4, 0.6, 3
 _DECLARATIONS_ASKED, _MOST_PEERS = 4, 24
 _MOST_COPIES = 4
 # It stands for a name in a path.
@@ -95,18 +96,46 @@ def trace(member: Member, sort: Sort | None, near: list[str], own: list[str], co
     neighbours, sites = peers_of(member, codebase), list[Site]()
     for path, lines in found.items():
         held = [peer for peer, holding in peers.items() if path in holding]
-        beside = [line for line in lines if _has_any([*held, *(neighbours if sample else ())], path, line, codebase)]
+        beside = [line for line in lines if _count_near([*held, *(neighbours if sample else ())], path, line, codebase)]
         if is_common and path != member.path:
             lines = [line for line in beside if _is_member_at(member.name, path, line, codebase)]
+            # Many objects have a `title` and a `text`. Only more of a class's fields make one a copy of it.
+            if sort == "field" and not set(owner_words(member, codebase)[-1:]) & set(words.stems(path)):
+                lines = [line for line in lines if _count_near(neighbours, path, line, codebase) >= _PEERS_OF_A_COPY]
         company = 1.0 if path == member.path else len(held) / max(len(peers), 1)
-        if sample and not beside and path != member.path and role_of(path) == "source":
-            company = 0.0
+        if sample and path != member.path and role_of(path) == "source":
+            least = 1 if company >= _MOST_OF_THEM else 2
+            listed = [line for line in lines if _count_near([*held, *neighbours], path, line, codebase) >= least]
+            lines, company = listed or lines, company if listed else 0.0
         # Where a peer stands on a line nearby, the file lists them even if it leaves some out.
         if not sample and (beside or own) and len(held) > (0 if sort == "field" else 1):
             company = max(company, _LISTING_SHARE)
         if lines:
             sites.append(Site(path, tuple(lines), company))
     return sites
+
+
+def about_owner(sites: list[Site], member: Member, near: list[str], codebase: Codebase) -> list[Site]:
+    """Other classes may have a field of the same name. Keep the lines that can mean this one."""
+    owner, is_shared = owner_words(member, codebase), spread([site.path for site in sites]) > _MOST_ALIAS_SITES
+
+    def has_owner(name: str) -> bool:
+        # The folder for a `Bookshelf` may be `shelves`.
+        return any(
+            word == stem or (len(stem) > 3 and word.endswith(stem)) for stem in words.stems(name) for word in owner
+        )
+
+    def is_own(path: str, line: int) -> bool:
+        holder = codebase.outline(path).symbol_at(line)
+        if holder and holds_models(path) and layer_of(path) == "storage":
+            return has_owner(holder.qualified) or (path, line) == (member.path, member.line)
+        if role_of(path) not in ("source", "template") or is_migration(path) or path == member.path or has_owner(path):
+            return True
+        has_word = role_of(path) == "template" or any(path in codebase.index.holding("body", (word,)) for word in owner)
+        return path in near if is_shared else has_word
+
+    kept = (replace(site, lines=tuple(line for line in site.lines if is_own(site.path, line))) for site in sites)
+    return [site for site in kept if site.lines]
 
 
 def own_files(name: str, new_name: str, codebase: Codebase) -> dict[str, str | None]:
@@ -155,7 +184,10 @@ def _longer_names(member: Member, codebase: Codebase) -> list[str]:
 def _code_lines(name: str, path: str, codebase: Codebase) -> list[int]:
     """An example of configuration has its settings in comments."""
     lines, text = lines_spelling(name, path, codebase), codebase.lines(path)
-    return [line for line in lines if role_of(path) != "source" or not is_comment(text[line - 1])]
+    lines = [line for line in lines if role_of(path) != "source" or not is_comment(text[line - 1])]
+    # A provider may be registered by its import. A longer name is only a part of what is imported.
+    is_only_imported = not _is_word(name) and {entry.line for entry in codebase.outline(path).imports} >= set(lines)
+    return [] if is_only_imported else lines
 
 
 def _peers(member: Member, found: dict[str, list[int]], own: list[str], codebase: Codebase) -> list[str]:
@@ -184,9 +216,10 @@ def _family(name: str, path: str, codebase: Codebase) -> list[str]:
     return [match[1] for match in matches if match and match.groups()][:_MOST_PEERS]
 
 
-def _has_any(names: list[str], path: str, line: int, codebase: Codebase) -> bool:
-    around = codebase.lines(path)[max(0, line - 1 - _NEAR_LINES) : line + _NEAR_LINES]
-    return any(spells(name, "\n".join(around)) for name in names)
+def _count_near(names: list[str], path: str, line: int, codebase: Codebase) -> int:
+    """How many of some names stand around a line."""
+    around = "\n".join(codebase.lines(path)[max(0, line - 1 - _NEAR_LINES) : line + _NEAR_LINES])
+    return sum(spells(name, around) for name in dict.fromkeys(names))
 
 
 def _is_member_at(name: str, path: str, line: int, codebase: Codebase) -> bool:

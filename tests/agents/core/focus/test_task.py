@@ -28,7 +28,7 @@ def test_reading_a_task(prompt, expected):
         ("Let users rename their tags", "add", "", ()),
         ("Add a notes column to suppliers. Orders already have one.", "add", "Orders already have one", ("field",)),
         ("Make the column longer", "change", "", ()),
-        ("I'd like an env var for it, next to the mail settings", "change", "the mail settings", ("setting",)),
+        ("I'd like an env var for it, next to the mail settings", "add", "the mail settings", ("setting",)),
         ("Add --watch, something like watch=5", "add", "", ("option",)),
     ],
 )
