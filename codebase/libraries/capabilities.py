@@ -18,6 +18,7 @@ from .queries import runs_sql
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SEPARATOR = re.compile(r"[\\/]|::")
+_MAJOR_VERSION = re.compile(r"/v\d+$")
 _ANY_MEMBER, _ITSELF = "*", "()"
 
 
@@ -29,14 +30,15 @@ class Capability(BaseModel):
     also: str = ""
     wrappers: str = ""
     libraries: dict[str, str] = {}
+    clients: str = ""
+    includes: list[str] = []
     calls: str = ""
     decorators: str = ""
     bases: str = ""
     reads: str = ""
     # Whether any call that is given SQL is a use.
     is_given_sql: bool = False
-    # Whether a use may stand for all entries of a table beside it, as in a loop over scheduled tasks.
-    has_tables: bool = False
+    registers: bool = False
 
     @property
     def phrases(self) -> list[str]:
@@ -44,14 +46,15 @@ class Capability(BaseModel):
 
 
 @cache
-def capabilities() -> list[Capability]:
+def capabilities() -> dict[str, Capability]:
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return [Capability.model_validate(entry) for entry in table.values()]
+    return {name: Capability.model_validate(entry) for name, entry in table.items()}
 
 
 def uses_of(capability: Capability, path: str, facts: Facts, resolver: Resolver) -> list[Reference]:
     """One for each line of a file."""
     found = [*_as_written(capability, path, facts, resolver), *_of_libraries(capability, path, facts, resolver)]
+    found += _of_clients(capability, facts)
     by_line = {use.line: use for use in reversed(found)}
     return [Reference(path, by_line[line]) for line in sorted(by_line)]
 
@@ -88,23 +91,34 @@ def _of_libraries(capability: Capability, path: str, facts: Facts, resolver: Res
         yield from found
 
 
+def _of_clients(capability: Capability, facts: Facts) -> list[Use]:
+    clients = _compiled(capability.clients, "")
+    bound = {name for entry in facts.imports if clients.match(entry.module) for name in bound_names(entry)}
+    return (
+        [use for use in facts.uses if use.kind == "call" and use.name.partition(".")[0] in bound][:1] if bound else []
+    )
+
+
 def _is_of_library(use: Use, module: str, members: str, imports: list[Import], path: str, resolver: Resolver) -> bool:
     if use.kind != "call" or "()" in use.name:
         return False
     wanted, is_bare = _compiled(members, ""), "." not in use.name
     if members == _ANY_MEMBER:
-        may_be = any(use.name.partition(".")[0] in _names(entry) for entry in imports)
+        may_be = any(use.name.partition(".")[0] in bound_names(entry) for entry in imports)
     else:
         # An import may rename a member.
-        may_be = is_bare or wanted.match(use.last) is not None
+        may_be = is_bare or use.last in members or wanted.match(use.last) is not None
     meant = _dotted(resolver.resolve(path, use.line, use.name).library) if may_be else ""
     if meant in (_dotted(module), f"{_dotted(module)}.default") and _ITSELF in members:
         return True
-    return meant.startswith(_dotted(module)) and wanted.match(meant.rpartition(".")[2]) is not None
+    endings = (".".join(meant.split(".")[-size:]) for size in (1, 2))
+    return meant.startswith(_dotted(module)) and any(map(wanted.match, endings))
 
 
-def _names(entry: Import) -> list[str]:
-    return [*entry.names, entry.alias, posixpath.basename(entry.module)]
+def bound_names(entry: Import) -> list[str]:
+    """Go's `github.com/acme/queue-go/v2` is known as `queue`."""
+    module = posixpath.basename(_MAJOR_VERSION.sub("", entry.module))
+    return [*entry.names, entry.alias, module.removesuffix("-go").removeprefix("go-"), entry.module.partition("/")[0]]
 
 
 def _dotted(name: str) -> str:

@@ -1,4 +1,4 @@
-"""The entries of a table that the code spells out: a list, a map or a switch, each with the code that it names."""
+"""How code is registered: as an entry of a list, a map or a switch, or by being handed to a call."""
 
 import re
 from collections.abc import Iterator
@@ -38,6 +38,22 @@ def table_in(holder: Definition, program: Program) -> list[TableEntry]:
         TableEntry(_label(row), row.line, max(part.line for part in ir.walk(row)), _target(path, row, program))
         for row in rows
     ]
+
+
+def handed_over(path: str, line: int, program: Program) -> list[Definition]:
+    """The functions that the calls on a line are given, or that a callback which they are given calls."""
+    calls = (
+        node for node in ir.walk(SyntaxTrees(program).root(path)) if isinstance(node, ir.Call) and node.line == line
+    )
+    named: list[ir.Node] = []
+    for argument in (argument for call in calls for argument in call.arguments):
+        given = argument.value if isinstance(argument, ir.Pair) else argument
+        if isinstance(given, ir.Function):
+            named += [node.callee for node in ir.walk(given) if isinstance(node, ir.Call)]
+        elif isinstance(given, ir.Name | ir.Member):
+            named.append(given)
+    found = (program.resolver.definition(path, node.line, ir.dotted(node)) for node in named)
+    return list(dict.fromkeys(one for one in found if one and one.symbol.kind in ("function", "method")))
 
 
 def _rows(table: ir.Group) -> list[ir.Node]:

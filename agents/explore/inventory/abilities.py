@@ -7,22 +7,26 @@ from ....codebase.files import words
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import role_of, stem_of
 from ....codebase.libraries.capabilities import Capability, capabilities, uses_of
+from ....codebase.search.vocabulary import STOP_WORDS
 from ....codebase.semantic.calls import Reference
 from ....codebase.semantic.sources import Definition
 from .families import entries, subclasses
 from .listing import Listing, Member, own_paths, site
 from .question import Question
 
-_WRAPPER_LINES, _WRAPPERS_DEEP, _MOST_WRAPPERS = 80, 2, 24
+_WRAPPER_LINES, _WRAPPERS_DEEP, _MOST_WRAPPERS = 80, 3, 24
 
 
 def asked_in(text: str) -> list[Capability]:
     stems = words.stems(text)
-    return [
-        capability
-        for capability in capabilities()
-        if any(words.contains(stems, words.stems(phrase)) for phrase in capability.phrases)
-    ]
+    return [one for one in capabilities().values() if any(_is_said(phrase, stems) for phrase in one.phrases)]
+
+
+def _is_said(phrase: str, stems: tuple[str, ...]) -> bool:
+    """Its words may stand apart, unless one of them is only a word of grammar."""
+    if STOP_WORDS.isdisjoint(phrase.split()):
+        return set(words.stems(phrase)) <= set(stems)
+    return words.contains(stems, words.stems(phrase))
 
 
 def explained_by(capability: Capability, question: Question) -> frozenset[str]:
@@ -46,6 +50,7 @@ def capability_listings(question: Question, codebase: Codebase) -> Iterator[List
                 members,
                 "",
                 explained=explained_by(capability, question),
+                registers=capability.registers,
             )
 
 
@@ -60,7 +65,8 @@ def _users(capability: Capability, codebase: Codebase) -> list[Member]:
         for reference in uses_of(capability, path, codebase.facts(path), codebase.resolver)
     ]
     members = [member for reference in direct for member in _members(capability, reference, codebase)]
-    followed, references = list[Definition](), direct
+    members += [member for name in capability.includes for member in users(capabilities()[name], codebase)]
+    followed, references = list[Definition](), [*direct, *_from_beside(direct, codebase)]
     for _ in range(_WRAPPERS_DEEP):
         holders = dict.fromkeys(_wrapper(capability, reference, codebase) for reference in references)
         wrappers = [holder for holder in holders if holder and holder not in followed][:_MOST_WRAPPERS]
@@ -69,11 +75,22 @@ def _users(capability: Capability, codebase: Codebase) -> list[Member]:
         for wrapper in wrappers:
             calls = [user for user in codebase.uses.users(*wrapper) if role_of(user.path) == "source"]
             # A function that only its own file calls is a part of that file's work, and serves no others.
-            if any(call.path != wrapper.path or _is_module_for(capability, call.path) for call in calls):
+            if any(call.path != wrapper.path or _wrapper(capability, call, codebase) for call in calls):
                 members = [_set_apart(member, wrapper) for member in members]
                 members += [site(call, codebase)._replace(through=_spelling(wrapper)) for call in calls]
-                references += calls
+                # Further out, a name such as `fetch_orders` belongs to a feature, and is no wrapper's.
+                references += [call for call in calls if call.path == wrapper.path]
     return list({(member.path, member.line): member for member in members}.values())
+
+
+def _from_beside(direct: list[Reference], codebase: Codebase) -> Iterator[Reference]:
+    """A wrapper may leave the call itself to a helper in its file."""
+    for path, use in direct:
+        facts = codebase.facts(path)
+        if (holder := facts.holder(use)) and holder.kind == "function":
+            yield from (
+                Reference(path, call) for call in facts.uses if call.kind == "call" and call.name == holder.name
+            )
 
 
 def _spelling(wrapper: Definition) -> str:
@@ -90,13 +107,14 @@ def _set_apart(member: Member, wrapper: Definition) -> Member:
 def _members(capability: Capability, reference: Reference, codebase: Codebase) -> list[Member]:
     """One use in a loop over a table stands for the table's entries, and a base class for its heirs too."""
     holder = codebase.facts(reference.path).holder(reference.use)
-    if capability.has_tables and holder and reference.use.kind == "call":
+    if capability.registers and holder and reference.use.kind == "call":
         rows = entries(Definition(reference.path, holder), codebase)
         if len(rows) > 1 and all(row.also for row in rows):
             return [row._replace(through=holder.qualified) for row in rows]
     members = [site(reference, codebase)]
     if holder and reference.use.kind == "base":
         members += [heir for one in subclasses(Definition(reference.path, holder), codebase) for heir in one.members]
+    members[0] = members[0]._replace(text=codebase.evidence(reference.path, reference.use.line).quote)
     return [member._replace(through=".".join(reference.use.name.split(".")[-2:])) for member in members]
 
 

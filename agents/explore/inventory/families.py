@@ -24,6 +24,8 @@ _SHARED_FILES = frozenset(
 )
 _LONGEST_LABEL = 90
 
+# The files in each file or folder of a folder, by its name.
+_Children = dict[str, list[str]]
 # By family of languages and name of the base.
 _Heirs = dict[tuple[str, str], list[Definition]]
 
@@ -82,10 +84,8 @@ def folder_listings(fit: Fit, codebase: Codebase) -> Iterator[Listing]:
     for folder in sorted(named, key=lambda folder: -fit.of_name(posixpath.basename(folder)))[:_FOLDERS_READ]:
         parent, name = posixpath.split(folder)
         siblings = {child: paths for child, paths in children[folder].items() if stem_of(child) not in _SHARED_FILES}
-        files = {child: paths for child, paths in siblings.items() if paths == [f"{folder}/{child}"]}
-        folders = {child: paths for child, paths in siblings.items() if child not in files}
-        noun, chosen = ("folder", folders) if len(folders) > len(files) else ("file", files)
-        if len(chosen) < _LEAST_MEMBERS or not (name.endswith("s") or _are_alike(list(chosen.values()), codebase)):
+        noun, chosen = _siblings(name, folder, siblings, codebase)
+        if len(chosen) < _LEAST_MEMBERS:
             continue
         if members := [member for child, paths in chosen.items() for member in _sibling(child, paths, codebase)]:
             yield Listing("folder", noun, f"in {code(folder + '/')}", members, name, description=parent)
@@ -154,7 +154,19 @@ def _entry(path: str, entry: TableEntry, codebase: Codebase) -> Member:
     return target._replace(label=name, note=note, also=(path, entry.line), spans=(*target.spans, own))
 
 
-def _are_alike(siblings: list[list[str]], codebase: Codebase) -> bool:
+def _siblings(name: str, folder: str, children: _Children, codebase: Codebase) -> tuple[str, _Children]:
+    """A folder's own folders if they are alike, or else its files. One with a plural for a name holds such things."""
+    folders = {child: paths for child, paths in children.items() if paths != [f"{folder}/{child}"]}
+    files = {child: paths for child, paths in children.items() if child not in folders}
+    if len(folders) > len(files) and _are_alike(name, list(folders.values()), codebase):
+        return "folder", folders
+    if name.endswith("s") and len(folders) >= len(files):
+        below = (path for paths in children.values() for path in paths if stem_of(path) not in _SHARED_FILES)
+        return "file", {path.removeprefix(f"{folder}/"): [path] for path in below}
+    return "file", files if name.endswith("s") or _are_alike(name, list(files.values()), codebase) else {}
+
+
+def _are_alike(folder: str, siblings: list[list[str]], codebase: Codebase) -> bool:
     """Whether most of them define one name, or have one word in their files' names."""
     counts = Counter(
         name
@@ -163,7 +175,7 @@ def _are_alike(siblings: list[list[str]], codebase: Codebase) -> bool:
             *(word for path in paths for word in words.parts(stem_of(path))),
             *(symbol.name for path in paths for symbol in codebase.outline(path).symbols),
         }
-        if name.strip("_") != "init"
+        if name.strip("_") not in ("init", "index", folder)
     )
     return 2 * max(counts.values(), default=0) > len(siblings)
 

@@ -23,14 +23,16 @@ _BY_OWNER, _BY_DESCRIPTION, _BY_MEMBERS_NAMES, _BY_MEMBERS_CODE, _BY_CONDITION =
 # What is left of a score when no word of the name was asked for, when the head is not accounted for at all, and when
 # no member lies in the part of the repository that the question is about.
 _UNASKED_NAME, _OTHER_THINGS, _OUT_OF_SCOPE = 0.7, 0.5, 0.5
-_ASKED_FOR = 0.4
+_ASKED_FOR, _IN_CLIENT = 0.4, 0.75
+# A term that a list accounts for less than this is not answered by it.
+BARELY = 0.3
 _PIECES, _MEMBERS_SAMPLED = 3000, 30
 _MANY_FILES = 25
 # For a question about things, and for one about places.
 _SUITS: dict[Source, tuple[float, float]] = {
-    "calls": (0.55, 1.0),
-    "reads": (0.4, 0.75),
-    "namesakes": (0.5, 0.85),
+    "calls": (0.45, 1.0),
+    "reads": (0.3, 0.75),
+    "namesakes": (0.38, 0.85),
     "marks": (0.95, 1.0),
     "capability": (1.15, 1.15),
     "classes": (1.0, 0.6),
@@ -56,12 +58,12 @@ class Fit:
     def of_member(self, member: Member) -> float:
         weights = self.question.weights
         in_code = sum(weights[term.label] for term in self.question.terms if self._holds(member, term))
-        return in_code + self._weight_in(words.stems(f"{member.label} {member.path}"))
+        return in_code + self._weight_in(words.stems(f"{member.label} {member.path} {member.text}"))
 
     def degrees(self, listing: Listing) -> dict[str, float]:
         """By the label of each term."""
         members = listing.members[:: 1 + len(listing.members) // _MEMBERS_SAMPLED]
-        names = [words.stems(f"{member.label} {member.path}") for member in members]
+        names = [words.stems(f"{member.label} {member.path} {member.text}") for member in members]
         name, owner, description = map(words.stems, (listing.name, listing.owner, listing.description))
         found: dict[str, float] = {}
         for term in self.question.terms:
@@ -82,13 +84,15 @@ class Fit:
     def score(self, listing: Listing) -> float:
         question = self.question
         suits = _SUITS.get(listing.source, (1.0, 1.0))[question.wanted != "things"]
+        if listing.source == "reads" and question.is_of_reading:
+            suits = 1.0
         precision = self._precision(words.stems(listing.name))
         if listing.source == "capability":
             is_condition = question.head and listing.explained.isdisjoint(term.label for term in question.head)
             precision = _OTHER_THINGS if is_condition and question.is_selective else 1.0
-            # A browser has timers and listeners of its own, which are seldom what is meant.
-            if question.scope != "frontend" and all(layer_of(path) == "clients" for path in listing.paths):
-                precision *= _UNASKED_NAME
+        # A client repeats the server's words, and has timers and listeners of its own.
+        if question.scope != "frontend" and all(layer_of(path) == "clients" for path in listing.paths):
+            suits *= _IN_CLIENT
         in_scope = any(question.covers(path) and not is_tooling(path) for path in listing.paths)
         degrees = self.degrees(listing)
         # A list of other things than the head names is no answer, however well it meets the condition.
@@ -103,11 +107,13 @@ class Fit:
         """By how much a list's score grows when a part of it is found to meet the condition."""
         return self.coverage(replace(whole, explained=part.explained)) / (self.coverage(whole) or 1)
 
-    def has_key_term(self, listing: Listing) -> bool:
-        """Whether a list accounts at all for the word that counts most."""
-        single = [term.label for term in self.question.terms if not is_loose_pair(term)]
-        key = max(single, key=lambda label: self.question.weights[label], default="")
-        return self.degrees(listing).get(key, 1.0) >= _BY_MEMBERS_CODE
+    def unanswered(self, listing: Listing) -> float:
+        """The share, by weight, of the asking sentence's words that a list hardly accounts for."""
+        missed = {label: float(degree < BARELY) for label, degree in self.degrees(listing).items()}
+        question = self.question
+        return self._mean(
+            missed, [term for term in question.terms if term.label in question.asked and not is_loose_pair(term)]
+        )
 
     def _mean(self, degrees: dict[str, float], terms: list[Term]) -> float:
         weights = {term.label: self.question.weights.get(term.label, 0.0) for term in terms}
@@ -147,5 +153,7 @@ def _size(listing: Listing) -> float:
     members = [*listing.members, *listing.rest]
     files = len({member.path for member in members})
     spread = min(1.0, 0.55 + 0.15 * files) if listing.source != "table" or files > 1 else 0.8
+    if listing.source == "classes" and len(members) > 1:
+        return spread**0.5
     crowd = (_MANY_FILES / len(listing.paths)) ** 0.15 if listing.source in ("calls", "reads") else 1.0
     return spread * min(1.0, crowd) * min(1.0, 0.4 + 0.2 * len(members))

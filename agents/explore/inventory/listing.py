@@ -1,5 +1,6 @@
 """A list that the code's structure gives, and the words that speak for it."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -18,6 +19,7 @@ Source = Literal[
 OF_LINES: tuple[Source, ...] = ("calls", "namesakes", "reads", "marks", "capability", "text")
 # A script for the browser with more uses than this is a bundle.
 _BUNDLE_USES = 2500
+_LIBRARYS_LICENCE = re.compile(r"/libs?/[^/]+/LICEN[CS]E[^/]*$")
 
 
 class Span(NamedTuple):
@@ -41,6 +43,8 @@ class Member(NamedTuple):
     is_quoted: bool = False
     # The function by which it uses a capability.
     through: str = ""
+    # Its line, where that has been read.
+    text: str = ""
 
 
 @dataclass
@@ -64,6 +68,10 @@ class Listing:
     remark: str = ""
     doubt: str = ""
     unfollowed: list[Observation] = field(default_factory=list[Observation])
+    # By heading: places that are no members, and that its reader needs too.
+    beside: dict[str, list[Member]] = field(default_factory=dict[str, list[Member]])
+    # Whether its members hand over work for later.
+    registers: bool = False
     # Whether the request spells what defines it.
     is_spelled: bool = False
 
@@ -76,7 +84,8 @@ def own_paths(codebase: Codebase) -> list[str]:
     """The source files, less those that were copied from elsewhere."""
 
     def gather() -> list[str]:
-        paths = [path for path in codebase.paths("source") if not is_copied(path)]
+        licensed = tuple(path.rpartition("/")[0] + "/" for path in codebase.files if _LIBRARYS_LICENCE.search(path))
+        paths = [path for path in codebase.paths("source") if not is_copied(path) and not path.startswith(licensed)]
         codebase.prepare_facts(paths)
         return [path for path in paths if layer_of(path) != "clients" or len(codebase.facts(path).uses) < _BUNDLE_USES]
 

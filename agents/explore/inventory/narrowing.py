@@ -12,23 +12,25 @@ from typing import NamedTuple
 
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
+from ....codebase.files.roles import role_of
 from ....codebase.search.lookup import rarity
 from ....codebase.search.query import Term
+from ....codebase.semantic.calls import Reference
 from ....config.wording import code, listed
 from . import vocabulary
 from .abilities import asked_in, explained_by, users
-from .fit import Fit
-from .listing import Listing, Member
+from .fit import BARELY, Fit
+from .listing import Listing, Member, site
 from .question import terms_of, whole_expressions
 
 # A term that the list as a whole accounts for this well, or that this share of its members has, sets no condition.
 _ACCOUNTED_FOR, _NEARLY_ALL = 0.55, 0.9
-# A term that it accounts for less than this was not answered.
-_BARELY = 0.3
+# A word that is less rare than this is all over the repository, and tells members apart only as a name that they share.
+_RARE = 2.0
 _NO_CODE = re.compile(r"\s*(?:#|//|/?\*|import\b|from\b|use\b)|.*\brequire\(")
 _SWITCHED_OFF = re.compile(r"(?i)(?:[=:]|\breturn)\s*(?:false|none|null|nil|\[\])[;,]?\s*$")
 _NAME = re.compile(r"\w+")
-_LONGEST_LINE = 300
+_LONGEST_LINE, _MOST_ELSEWHERE = 300, 20
 
 
 class _Trait(NamedTuple):
@@ -49,7 +51,7 @@ def narrowed(listing: Listing, fit: Fit, codebase: Codebase, condition: str) -> 
     for alternative in [] if traits else vocabulary.ALTERNATIVES.split(condition):
         terms = [term for term in terms_of(alternative, codebase) if degrees.get(term.label, 0) < _ACCOUNTED_FOR]
         traits += _by_key_term(listing, terms, codebase)
-        unmet += [term for term in terms if len(term.own) == 1 and degrees.get(term.label, 0) < _BARELY]
+        unmet += [term for term in terms if len(term.own) == 1 and degrees.get(term.label, 0) < BARELY]
     if not traits:
         said = listed(f'"{term.label}"' for term in unmet)
         return (
@@ -60,7 +62,7 @@ def narrowed(listing: Listing, fit: Fit, codebase: Codebase, condition: str) -> 
     lines = {at: place for trait in reversed(traits) for at, place in trait.lines.items()}
     having = [_at(member, *lines[at]) for at, member in enumerate(listing.members) if at in lines]
     lacking = [member for at, member in enumerate(listing.members) if at not in lines]
-    names = listed((name for trait in traits for name in trait.names), 3).replace(" and ", " or ")
+    names = listed((code(name) for trait in traits for name in trait.names), 3).replace(" and ", " or ")
     wording = f"have {names} in their code" if names else " or ".join(trait.does for trait in traits)
     is_negated = fit.question.is_negated
     has_names = any(len(words.words_of(name)) > 1 and " " not in name for trait in traits for name in trait.names)
@@ -69,10 +71,26 @@ def narrowed(listing: Listing, fit: Fit, codebase: Codebase, condition: str) -> 
         listing,
         members=lacking if is_negated else having,
         rest=having if is_negated else lacking,
+        beside={} if is_negated else _elsewhere(listing, traits, codebase),
         condition=f"do not {wording}" if is_negated else wording,
         doubt="Only a word tells these from the others. Name the function that they would call." if is_weak else "",
         explained=listing.explained.union(*(trait.explained for trait in traits)),
     )
+
+
+def _elsewhere(listing: Listing, traits: list[_Trait], codebase: Codebase) -> dict[str, list[Member]]:
+    """What calls the members' shared function without being in the list may be what the list missed."""
+    name = next((name for trait in traits for name in trait.names[:1] if len(words.parts(name)) > 1), "")
+    spans = [span for member in listing.members for span in member.spans]
+    calls = [
+        site(Reference(path, use), codebase)
+        for path in (codebase.holding(name) if name else [])
+        if role_of(path) == "source"
+        for use in codebase.facts(path).uses
+        if use.kind in ("call", "decorator", "base") and use.last == name
+        if not any(span.path == path and span.first <= use.line <= span.last for span in spans)
+    ]
+    return {f"Other uses of {code(name)}": calls} if len(calls) <= _MOST_ELSEWHERE else {}
 
 
 def _at(member: Member, path: str, line: int) -> Member:
@@ -103,9 +121,21 @@ def _by_key_term(listing: Listing, terms: list[Term], codebase: Codebase) -> lis
         return []
     term, mentions = max(telling, key=lambda pair: rarity(codebase, pair[0]) * math.log(2 + len(pair[1])) ** 0.5)
     counts = Counter(name for own in mentions.values() for name in own)
+    shared = [
+        name
+        for name, count in counts.most_common()
+        if len(words.parts(name)) > 1 and 2 * count >= len(mentions) and count > 1
+    ]
+    if not shared and rarity(codebase, term) < _RARE:
+        return []
+    # A name that has a second word of the condition is the thing itself, as `log_activity` is for "log an activity".
+    single = [other for other in terms if len(other.own) == 1]
+    whole = [name for name in shared if sum(other.strength_in(words.stems(name)) > 0 for other in single) > 1]
+    if whole and counts[whole[0]] < len(mentions):
+        mentions = {at: {whole[0]: own[whole[0]]} for at, own in mentions.items() if whole[0] in own}
     # Each member is shown by the name that most of them share. A single word may be only a message's.
     chosen = {at: max(own, key=lambda name: (len(words.parts(name)) > 1, counts[name])) for at, own in mentions.items()}
-    names = [code(name) for name, _ in Counter(chosen.values()).most_common()]
+    names = [name for name, _ in Counter(chosen.values()).most_common()]
     lines = {at: mentions[at][name] for at, name in chosen.items()}
     explained = frozenset(other.label for other in terms if set(other.own) <= set(term.own))
     return [_Trait("", names, lines, explained)]

@@ -10,7 +10,7 @@ from ....codebase.search.lookup import rarity
 from ....codebase.search.query import Term
 from ....codebase.semantic.sources import Definition
 from ....codebase.web.application import Applications
-from ....codebase.web.surface import Access, Operation, Transport, operations
+from ....codebase.web.surface import Operation, Transport, operations
 from ....config.wording import code, counted, listed
 from ....routing.subject import Subject
 from ...core.results import Observation
@@ -38,7 +38,7 @@ def operation_listing(subject: Subject, fit: Fit, codebase: Codebase) -> Listing
     noun = chosen[0].transport if len(transports) == 1 else "endpoint"
     listing = Listing("operations", noun, rule, [_member(operation) for operation in chosen], "")
     sentence = vocabulary.END_OF_CONDITION.split(question.sentence)[0]
-    if vocabulary.OPEN.search(sentence) or (question.is_negated and vocabulary.LOGIN.search(sentence)):
+    if vocabulary.OPEN.search(sentence) or (vocabulary.NEGATION.search(sentence) and vocabulary.LOGIN.search(sentence)):
         return _open(listing, chosen, codebase)
     given = f"{question.noun} {question.condition}".split()
     plain = vocabulary.METHOD.sub("", " ".join(word for word in given if not word.startswith("/")))
@@ -111,7 +111,7 @@ def _open(listing: Listing, chosen: list[Operation], codebase: Codebase) -> List
     aside = "No known guard, but their code refuses some callers"
     members += [_member(one, aside=aside) for one, access in accesses if access.state == "own"]
     rest = [_member(one) for one, access in accesses if access.state in ("guarded", "unknown")]
-    listing = replace(listing, members=members, rest=rest, condition="have no check of the caller, or waive it")
+    listing = replace(listing, members=members, rest=rest, condition="have no check of the caller in force")
     guards = Counter(name for _, access in accesses if access.state == "guarded" for name in access.names)
     if guards:
         listing.remark = f"The others pass {listed((code(name) for name, _ in guards.most_common()), 3)}."
@@ -126,19 +126,18 @@ def _open(listing: Listing, chosen: list[Operation], codebase: Codebase) -> List
 def _guarded(
     listing: Listing, chosen: list[Operation], asked: str, question: Question, codebase: Codebase
 ) -> Listing | None:
-    """Those with a guard whose name has a word of the question, or with any guard if that speaks of logging in."""
-    if not vocabulary.DEMAND.search(asked) or question.is_negated:
+    """Those with the guard whose name has most words of the question, or with any if that only speaks of logging in."""
+    is_demand, is_of_login = (pattern.search(asked) is not None for pattern in (vocabulary.DEMAND, vocabulary.LOGIN))
+    terms = [term for term in terms_of(vocabulary.DEMAND.sub("", asked), codebase) if len(term.own) == 1]
+    if question.is_negated or not (is_demand or len(terms) > 1):
         return None
-    terms = terms_of(vocabulary.DEMAND.sub("", asked), codebase)
-
-    def fitting(access: Access, *, is_any: bool) -> list[str]:
-        names = access.names if access.state == "guarded" else ()
-        return [name for name in names if is_any or any(term.strength_in(words.stems(name)) for term in terms)]
-
-    is_any = vocabulary.LOGIN.search(asked) is not None and len(terms) <= 1
-    guards = [fitting(operation.access(), is_any=is_any) for operation in chosen]
-    names = listed((code(name) for own in guards for name in own), 3).replace(" and ", " or ")
-    return _split(listing, [bool(own) for own in guards], f"pass {names}")
+    accesses = (operation.access() for operation in chosen)
+    guards = [access.names if access.state == "guarded" else () for access in accesses]
+    held = {name: sum(term.strength_in(words.stems(name)) > 0 for term in terms) for own in guards for name in own}
+    least = 0 if is_demand and is_of_login and len(terms) <= 1 else max(1 if is_demand else 2, *held.values(), 0)
+    names = [name for name, count in held.items() if count >= least]
+    wording = listed(map(code, names), 3).replace(" and ", " or ")
+    return _split(listing, [any(name in names for name in own) for own in guards], f"pass {wording}")
 
 
 def _named(
@@ -148,13 +147,20 @@ def _named(
     names = [
         words.stems(f"{operation.address} {operation.handler} {' '.join(operation.layers)}") for operation in chosen
     ]
-    keys: list[Term] = []
+    keys, passed_over = list[Term](), list[Term]()
     for alternative in [] if question.is_negated else vocabulary.ALTERNATIVES.split(asked):
         terms = whole_expressions(terms_of(alternative, codebase))
         held = [term for term in terms if any(map(term.strength_in, names))]
         keys += sorted(held, key=lambda term: (-len(term.own), -rarity(codebase, term)))[:1]
+        passed_over += [
+            term for term in terms if len(term.own) == 1 and not any(term.own[0] in key.own for key in keys)
+        ]
     said = " or ".join(f'"{term.label}"' for term in keys)
     kept = [any(term.strength_in(own) for term in keys) for own in names]
+    if len(passed_over) >= len(keys):
+        listing = replace(
+            listing, doubt="Only one of the question's words chose them. Name the function that they call."
+        )
     return _split(listing, kept, f"have {said}, or a synonym, in their URL, their handler's name or their middleware")
 
 

@@ -26,7 +26,11 @@ Wanted = Literal["things", "places", "entry points", "operations"]
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n+")
 _TOKEN = re.compile(r"[\w/]+(?:['\u2019.]\w+)*|[,;:(?]")
 _HEAD_WEIGHT, _CONTEXT_WEIGHT, _PROSE_WEIGHT, _PAIR_WEIGHT = 1.6, 0.35, 0.4, 0.4
+# What another form of a word counts for, and a word that half of all names could have.
+_FORM_WEIGHT, _LIGHT_WEIGHT = 0.85, 0.6
 _MOST_TERMS = 24
+# Later in the condition, a "without" belongs to some noun, as in "blocked for users without a plan".
+_NEGATION_WITHIN = 4
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Question:
     # All terms that some file has, and by label how much each counts.
     terms: list[Term]
     weights: dict[str, float]
+    # The labels of those that stand in the sentence that asks.
+    asked: frozenset[str]
     # The words of the head and the condition that no code has, and that are no usual words for asking.
     unknown: list[str]
     # The part of the repository that it is about: `backend`, `frontend`, a family of languages, or a folder's path.
@@ -52,6 +58,10 @@ class Question:
     def says(self, phrase: str) -> bool:
         return words.contains(words.stems(self.sentence), words.stems(phrase))
 
+    @property
+    def is_of_reading(self) -> bool:
+        return self.wanted != "things" and any(map(self.says, vocabulary.READING))
+
     def covers(self, path: str) -> bool:
         if self.scope in ("backend", "frontend"):
             return (layer_of(path) == "clients") == (self.scope == "frontend")
@@ -59,7 +69,7 @@ class Question:
 
 
 def read_question(subject: Subject, codebase: Codebase) -> Question:
-    prose = subject.prose
+    prose = vocabulary.RULED_OUT.sub("", subject.prose)
     sentence = max(_SENTENCE_END.split(prose), key=_asking)
     tokens = _TOKEN.findall(sentence)
     lowered = [token.lower() for token in tokens]
@@ -83,9 +93,10 @@ def read_question(subject: Subject, codebase: Codebase) -> Question:
         head=heads,
         condition=narrowing,
         is_selective="which" in lowered[opener:start] or not vocabulary.NARROWERS.isdisjoint(lowered[end : end + 1]),
-        is_negated=vocabulary.NEGATION.search(narrowing) is not None,
+        is_negated=vocabulary.NEGATION.search(" ".join(narrowing.split()[:_NEGATION_WITHIN])) is not None,
         terms=list(terms.values()),
         weights=weights,
+        asked=frozenset(term.label for term in asked),
         unknown=[word for word in subject.unknown_words if word in f"{head} {narrowing}" and not _is_of_asking(word)],
         scope=_scope(lowered[opener:], codebase),
     )
@@ -99,6 +110,8 @@ def terms_of(text: str, codebase: Codebase) -> list[Term]:
         for token in _TOKEN.findall(text)
     )
     terms = (_widened(term) for term in parse_query(plain).headline if term.label.strip(". ").lower() not in STOP_WORDS)
+    nouns = [token for token in _TOKEN.findall(text) if token.lower() in vocabulary.NOT_EMPTY]
+    terms = [*terms, *(_widened(Term(noun, {words.stems(noun): 1.0})) for noun in nouns)]
     return [term for term in terms if any(codebase.index.count("piece", phrase) for phrase in term.phrases)]
 
 
@@ -117,6 +130,8 @@ def _worth(term: Term, codebase: Codebase) -> float:
     """A word that no name in the code has is rare because it is prose, and not because it is telling."""
     is_in_names = any(codebase.index.count(field, phrase) for phrase in term.phrases for field in ("names", "location"))
     worth = math.sqrt(rarity(codebase, term)) * (1.0 if is_in_names else _PROSE_WEIGHT)
+    if term.own in vocabulary.LIGHT_WORDS:
+        return worth * _LIGHT_WEIGHT
     return worth * _PAIR_WEIGHT if is_loose_pair(term) else worth
 
 
@@ -124,7 +139,11 @@ def _is_of_asking(word: str) -> bool:
     about_access = (vocabulary.OPEN, vocabulary.LOGIN, vocabulary.DEMAND, vocabulary.NEGATION, vocabulary.INHERITING)
     if any(pattern.search(word) for pattern in about_access) or word.lower() in vocabulary.EMPTY_WORDS:
         return True
-    usual = [*vocabulary.ABOUT_OPERATIONS, *vocabulary.PLACES, *(f"{one.asked} {one.also}" for one in capabilities())]
+    usual = [
+        *vocabulary.ABOUT_OPERATIONS,
+        *vocabulary.PLACES,
+        *(f"{one.asked} {one.also}" for one in capabilities().values()),
+    ]
     stems = words.stems(word)
     return bool(vocabulary.kin(stems)) or set(stems) <= {stem for text in usual for stem in words.stems(text)}
 
@@ -135,7 +154,8 @@ def _regular(token: str) -> str:
 
 def _widened(term: Term) -> Term:
     kin = {phrase: term.weight * SYNONYM_WEIGHT for phrase in vocabulary.kin(term.own) if phrase not in term.phrases}
-    return replace(term, phrases=term.phrases | kin)
+    forms = {phrase: term.weight * _FORM_WEIGHT for phrase in vocabulary.forms(term.label) if phrase != term.own}
+    return replace(term, phrases=term.phrases | kin | forms)
 
 
 def _asking(sentence: str) -> tuple[bool, int]:
@@ -176,7 +196,7 @@ def _wanted(opening: list[str], head: list[str]) -> Wanted:
     if noun in vocabulary.WAYS_IN:
         return "entry points"
     is_about_doing = "where" in opening and not {"are", "is"}.intersection(opening)
-    is_place = noun in vocabulary.PLACES or head[-2:] == ["call", "sites"]
+    is_place = noun in vocabulary.PLACES | vocabulary.DOERS or head[-2:] == ["call", "sites"]
     return "places" if is_place or not head or is_about_doing else "things"
 
 

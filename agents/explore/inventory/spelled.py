@@ -31,15 +31,17 @@ def spelled_listing(subject: Subject, question: Question, codebase: Codebase) ->
             bases = [found for found in name.definitions if found.symbol.kind == "class"]
             listing = next((listing for base in bases for listing in subclasses(base, codebase)), None)
         else:
-            listing = _uses(name, codebase) if question.wanted in ("places", "entry points") else None
+            listing = _uses(name, sentence, codebase) if question.wanted in ("places", "entry points") else None
         if listing and listing.members:
             return replace(listing, is_spelled=len(name.definitions) <= 1)
     return None
 
 
-def _uses(name: Name, codebase: Codebase) -> Listing | None:
-    # A capital alone may be a product's name that some class bears too.
-    if len(words.parts(name.text)) == 1 and not name.word.islower():
+def _uses(name: Name, sentence: str, codebase: Codebase) -> Listing | None:
+    # One plain word may be prose or a product's name, which something in the code happens to bear too.
+    if len(words.parts(name.text)) == 1 and not re.search(
+        rf"`{name.word}|{name.word}\(|callers of {name.word}", sentence
+    ):
         return None
     parsed = [definition for definition in name.definitions if family_of(definition.path)]
     if len(parsed) == 1 and (listing := uses_of(parsed[0], codebase)).members:

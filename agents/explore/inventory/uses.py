@@ -9,6 +9,7 @@ from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.families import family_of
 from ....codebase.files.roles import role_of
+from ....codebase.libraries.capabilities import bound_names
 from ....codebase.semantic.calls import Reference
 from ....codebase.semantic.sources import Definition
 from ....codebase.syntax.facts import Use
@@ -16,13 +17,14 @@ from ....codebase.syntax.usage import OWN_OBJECT
 from ....config.wording import code, counted, listed
 from ...core.results import Observation
 from .fit import Fit
-from .listing import Listing, Source, comment_on, evidence_of, own_paths, site
+from .listing import Listing, Member, Source, comment_on, evidence_of, own_paths, site
 
 _SOURCES: dict[str, Source] = {"call": "calls", "raise": "calls", "decorator": "marks", "read": "reads"}
 _NOUNS: dict[Source, str] = {"calls": "call", "marks": "use", "reads": "use"}
 _LINK = re.compile(r"\w+")
 # How many groups are scored by their words, how many of those are resolved, and how many uses of one name.
-_SCORED, _RESOLVED, _MOST_USES = 250, 24, 300
+_SCORED, _RESOLVED, _MOST_USES = 250, 30, 300
+_TEXTS_READ = 30
 
 # The source, the family of languages, and the name.
 _Name = tuple[Source, str, str]
@@ -119,12 +121,17 @@ def _resolved(rough: Listing, own: list[Reference], every: list[Reference], fit:
     elif target and len(every) <= _MOST_USES:
         alike = set(own)
         references = [use for use in every if (found := meaning(use)) == target or (not found and use in alike)]
-    members = [site(reference, codebase) for reference in references]
+    members = [_with_text(site(reference, codebase), codebase) for reference in references[:_TEXTS_READ]]
+    members += [site(reference, codebase) for reference in references[_TEXTS_READ:]]
     listing = replace(rough, members=members, owner=_receiver(own[0].use), description="")
     if isinstance(target, str):
         return replace(listing, description=target, rule=rough.rule if is_of_receiver else f"of {code(rough.name)}")
     listing = replace(listing, rule=f"of {code(target.symbol.qualified)}", definition=target)
     return _described(listing, target, codebase)
+
+
+def _with_text(member: Member, codebase: Codebase) -> Member:
+    return member._replace(text=codebase.evidence(member.path, member.line).quote)
 
 
 def _on_receiver(receiver: str, references: list[Reference], codebase: Codebase) -> Iterator[Listing]:
@@ -163,7 +170,7 @@ def _of_libraries(fit: Fit, codebase: Codebase) -> Iterator[Listing]:
         for entry in facts.imports:
             named = [part for part in entry.module.split("/") if words.stems(part) in asked]
             if named and not entry.module.startswith(".") and not codebase.modules.files(path, entry.module):
-                bound = {*entry.names, entry.alias, entry.module.rpartition("/")[2]}
+                bound = bound_names(entry)
                 uses = (use for use in facts.uses if use.kind != "read" and use.name.partition(".")[0] in bound)
                 calls[named[0]] += [Reference(path, use) for use in uses]
     for library, references in calls.items():

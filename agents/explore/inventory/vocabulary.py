@@ -28,6 +28,7 @@ NARROWERS = _set("that which who with without where")
 
 # Heads, in the singular.
 PLACES = _set("place spot everything everywhere code feature part caller call usage use file function location")
+DOERS = _set("consumer producer publisher subscriber sender emitter reader writer")
 WAYS_IN = _set("point way path door flow")
 OPERATIONS = _set("route endpoint url procedure mutation api view")
 OF_OPERATIONS = _set("http api socket websocket request route io socket.io")
@@ -42,15 +43,24 @@ SCOPES = {
 # They say nothing of which list is meant.
 EMPTY_WORDS = _set(
     """kind kinds sort sorts list enumerate place places spot spots point points ways features parts app apps app's
-    application someone anyone backend frontend php python define defined implemented exist exists available included
-    including altogether complete full currently today box ship supported gets let lets set behind often
-    i'm we're don't doesn't where's what's there's can't isn't aren't i'd i've"""
+    someone's application someone anyone backend frontend php python define defined implemented exist exists
+    available included including altogether complete full currently today box ship supported gets let lets set
+    behind often come comes built live lives itself i'm we're don't doesn't where's what's there's can't isn't
+    aren't i'd i've"""
 )
+# Search takes these for words of asking. In a question for a list they are its subject.
+NOT_EMPTY = _set("add build change issue project repository")
+LIGHT_WORDS = frozenset(
+    map(words.stems, "check call run create add change read trigger happen type method file server".split())
+)
+# With these, a place may only read a value.
+READING = _set("check read gate depend respect honour honor consult look reference access use")
 IRREGULAR = {"sent": "send", "written": "write", "wrote": "write", "thrown": "throw", "shown": "show", "ran": "run"}
 
 END_OF_CONDITION = re.compile(
     r"(?i)[?;(]|, (?:and|so|but)\b|\b(?:when|while|because|since|and (?:where|what|which|how))\b"
 )
+RULED_OUT = re.compile(r"(?i)(?:, not|\b(?:but not|rather than|excluding|except|as opposed to))\b[^.?!;,]*")
 ALTERNATIVES = re.compile(r"(?i),|\bor\b")
 NEGATION = re.compile(r"(?i)n['\u2019]t\b|\b(?:not|no|never|without|lacks?|missing|skips?|bypass(?:es)?|ignores?)\b")
 
@@ -59,7 +69,7 @@ OPEN = re.compile(
     r"(?i)\b(?:public(?:ly)?|anonymous(?:ly)?|un(?:authenticated|protected|guarded)|(?:logged|signed).out)\b"
 )
 LOGIN = re.compile(
-    r"(?i)\b(?:auth|authenticat\w+|authori[sz]\w+|log(?:ged|ging)?.?in|sign(?:ed|ing).in|guard\w*|protected)\b"
+    r"(?i)\b(?:auth|authenticat\w+|authori[sz]\w+|log(?:ged|ging)?.?in(?:to)?|sign(?:ed|ing).in|guard\w*|protected)\b"
 )
 DEMAND = re.compile(r"(?i)\b(?:requir\w+|needs?|behind|only|protected|guarded|restricted)\b")
 METHOD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE)\b|\b(?:mutation|subscription)(?=s?\b)")
@@ -68,9 +78,10 @@ INHERITING = re.compile(r"(?i)\b(?:subclass|implement|extend|inherit|deriv)")
 # Beyond search's synonyms: what a request and a name may each call one act or one thing.
 _KIN = """
     fire, emit, dispatch, trigger, publish, broadcast, push, send, notify
-    listen, subscribe, receive, consume
+    listen, subscribe, receive, consume, register handler, add handler
     quota, cap, limit
-    provider, driver, adapter, integration, plugin, connector, service
+    provider, driver, adapter, integration, plugin, connector
+    service, integration
     job, task, worker
     check, verify, validate, require, ensure, assert
     write, save, store, record, insert, create, add, new
@@ -80,9 +91,33 @@ _KIN = """
     exception, error
     audit, activity
 """
+_SHORT_FORMS = {
+    "permiss": "perm",
+    "repositor": "repo",
+    "organi": "org",
+    "transact": "tx",
+    "command": "cmd",
+    "director": "dir",
+    "config": "cfg",
+}
 
 
 @cache
 def kin(phrase: tuple[str, ...]) -> list[tuple[str, ...]]:
     groups = ([words.stems(word) for word in line.split(",")] for line in _KIN.strip().split("\n"))
     return [other for group in groups if phrase in group for other in group]
+
+
+def forms(word: str) -> list[tuple[str, ...]]:
+    """What the stemmer keeps apart: `build` and `builder`, `mailable` and `mail`, `permission` and `perm`."""
+    if len(stems := words.stems(word)) != 1:
+        return []
+    stem = stems[0]
+    bare = re.sub(r"(?<=\w{4})(?:er|or|abl)$", "", stem)
+    spellings = [
+        bare,
+        f"{bare}er",
+        f"{bare}or",
+        *(short for long, short in _SHORT_FORMS.items() if stem.startswith(long)),
+    ]
+    return list(dict.fromkeys(map(words.stems, spellings)))

@@ -8,8 +8,8 @@ from ...core.results import Answer, Certainty, Claim
 from .listing import OF_LINES, Listing, Member, evidence_of
 
 # A list of more members than this is given by file, and one of more lines than that without their text.
-_ONE_BY_ONE, _QUOTED_LINES = 30, 24
-_NAMED_FILES, _NAMES_PER_FILE, _NAMED_REST = 2, 8, 12
+_ONE_BY_ONE, _QUOTED_LINES, _QUOTED_MEMBERS = 30, 24, 16
+_NAMED_FILES, _NAMES_PER_FILE, _NAMED_REST, _NAMED_APART = 2, 8, 12, 4
 _ADVICE: dict[Certainty, str] = {
     "sure": "",
     "likely": "If that is not the rule you mean, name the function, the base class or the folder.",
@@ -23,15 +23,15 @@ def written(listing: Listing, others: list[Listing], certainty: Certainty, codeb
         by_heading.setdefault(member.aside, []).append(member)
     claims = _claims("The list", by_heading[""], listing, codebase)
     for heading, members in list(by_heading.items())[1:]:
-        if len(members) > _NAMED_REST and listing.source != "operations":
+        if len(members) > _NAMED_APART and listing.source != "operations":
             claims.append(Claim(heading=heading, text="", evidence=evidence_of(members, codebase)))
         else:
             claims += _claims(heading, members, listing, codebase)
-    if (
-        listing.definition
-        and (place := codebase.evidence(listing.definition.path, listing.definition.symbol.line)).quote
-    ):
-        claims.append(Claim(heading="Defined at", text=code(listing.definition.symbol.qualified), evidence=[place]))
+    for heading, members in listing.beside.items():
+        claims += _by_file(heading, members, codebase, is_quoted=len(members) <= _NAMED_REST)
+    if listing.definition:
+        path, symbol = listing.definition
+        claims += _by_name("Defined at", [Member(symbol.qualified, path, symbol.line, ())], codebase)
     if 0 < len(listing.rest) <= _NAMED_REST:
         claims += _by_name("The others", listing.rest, codebase)
     claims += [
@@ -56,7 +56,7 @@ def _summary(listing: Listing, members: list[Member], certainty: Certainty) -> s
     sentences = (
         "Perhaps this list:" if certainty == "guess" else "",
         _counted(listing, members) + _where(paths, len(members)) + ".",
-        f"They were found by {listed((code(name) for name, _ in means.most_common()), 4)}." if means else "",
+        f"Found by {listed((code(name) for name, _ in means.most_common()), 4)}." if means else "",
         listing.remark,
         f"{apart} more {'is' if apart == 1 else 'are'} listed apart." if apart else "",
     )
@@ -73,9 +73,17 @@ def _where(paths: list[str], members: int) -> str:
 
 def _counted(listing: Listing, members: list[Member]) -> str:
     if not listing.condition:
-        return f"{counted(len(members), listing.noun)} {listing.rule}".strip()
+        start, that, does = listing.rule.partition("that ")
+        return f"{counted(len(members), listing.noun)} {start}{that}{_agreeing(does, len(members))}".strip()
     whole = f"{counted(len(listing.members) + len(listing.rest), listing.noun)} {listing.rule}".strip()
-    return f"{len(members) or 'None'} of the {whole} {listing.condition}"
+    return f"{len(members) or 'None'} of the {whole} {_agreeing(listing.condition, len(members))}"
+
+
+def _agreeing(predicate: str, count: int) -> str:
+    verb, space, rest = predicate.partition(" ")
+    if count != 1 or not verb:
+        return predicate
+    return ("has" if verb == "have" else f"{verb}es" if verb.endswith(("s", "ch", "o")) else f"{verb}s") + space + rest
 
 
 def _claims(heading: str, members: list[Member], listing: Listing, codebase: Codebase) -> list[Claim]:
@@ -83,14 +91,17 @@ def _claims(heading: str, members: list[Member], listing: Listing, codebase: Cod
     is_of_lines = listing.source in OF_LINES and not any(member.also for member in members)
     if not is_of_lines and len(members) <= _ONE_BY_ONE:
         return _by_name(heading, members, codebase)
+    return _by_file(heading, members, codebase, is_quoted=is_of_lines and len(members) <= _QUOTED_LINES)
+
+
+def _by_file(heading: str, members: list[Member], codebase: Codebase, *, is_quoted: bool) -> list[Claim]:
     by_file: dict[str, list[Member]] = {}
     for member in members:
         by_file.setdefault(member.path, []).append(member._replace(also=None))
-    is_quoted = is_of_lines and len(members) <= _QUOTED_LINES
     return [
         Claim(
             heading=heading,
-            text=listed((_label(member, is_of_lines) for member in own if member.label), _NAMES_PER_FILE),
+            text=listed((_label(member, is_quoted) for member in own if member.label), _NAMES_PER_FILE),
             evidence=places,
             form="quotes" if is_quoted else "places",
         )
@@ -100,7 +111,7 @@ def _claims(heading: str, members: list[Member], listing: Listing, codebase: Cod
 
 
 def _by_name(heading: str, members: list[Member], codebase: Codebase) -> list[Claim]:
-    is_short = len(members) <= _QUOTED_LINES // 2
+    is_short = len(members) <= _QUOTED_MEMBERS
     return [
         Claim(heading=heading, text=_label(member, True), evidence=places, form="quotes" if is_quoted else "places")
         for member in members

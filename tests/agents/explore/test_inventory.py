@@ -216,3 +216,47 @@ def test_markers_in_comments_are_listed(make_repo):
 )
 def test_nothing_is_invented(make_repo, prompt):
     assert ask(make_repo({"sums.py": "def total(a, b):\n    return a + b\n"}), prompt) is None
+
+
+def test_a_schedule_leads_to_the_function_that_its_callback_runs(make_repo):
+    repo = make_repo(
+        {
+            "jobs.js": """
+                import { log, purge, remind } from "./work";
+                setInterval(() => { log("purge"); purge(); }, 1000);
+                setInterval(() => { log("remind"); remind(); }, 2000);
+            """,
+            "work.js": "export function log() {}\nexport function purge() {}\nexport function remind() {}\n",
+        }
+    )
+    assert places(ask(repo, "What runs on a timer?")) == ["jobs.js:2", "jobs.js:3", "work.js:2", "work.js:3"]
+
+
+def test_a_class_that_is_only_registered_beside_the_subclasses_is_named(make_repo):
+    registry = """
+        from channels.chat import Chat
+        from channels.console import Console
+        from channels.pager import Pager
+        from odd import Odd
+        ALL = [Chat, Console, Pager, Odd]
+    """
+    answer = ask(make_repo(CHANNELS | {"all.py": registry, "odd.py": "class Odd:\n    pass\n"}), "What channels exist?")
+    assert (places(answer, "Named together in"), places(answer, "Also named there")) == (["all.py:5"], ["odd.py:1"])
+
+
+def test_reading_a_header_is_no_request_and_a_plain_word_is_no_name(make_repo):
+    source = """
+        package web
+
+        import "net/http"
+
+        var out = 1
+
+        func Relay(r *http.Request) {
+            r.Header.Get("To")
+            http.Get("https://relay.example")
+            print(out)
+        }
+    """
+    answer = ask(make_repo({"web/relay.go": source}), "List all places where it calls out to another service")
+    assert places(answer) == ["web/relay.go:9"]
