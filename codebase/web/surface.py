@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
 
+from ..files.roles import is_tooling
 from ..program import Program
 from ..syntax import ir
 from . import guard_names
@@ -74,6 +75,16 @@ def operations(applications: Applications) -> list[Operation]:
             if _is_clients_event(handler, application.program)
         ]
         found += [procedure for path in application.paths for procedure in _procedures(path, application)]
+    return found
+
+
+def unlisted_routes(applications: Applications) -> list[tuple[str, int]]:
+    """The places of the routes that have no operation: they look like another program's, or nest too deeply."""
+    found: list[tuple[str, int]] = []
+    for application in applications.values():
+        known = {mounted.path for mounted in application.routes.all}
+        endpoints = (endpoint for endpoint in application.handlers.endpoints if endpoint.path not in known)
+        found += [(endpoint.path, endpoint.route.line) for endpoint in endpoints if not is_tooling(endpoint.path)]
     return found
 
 

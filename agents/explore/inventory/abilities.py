@@ -11,7 +11,7 @@ from ....codebase.search.vocabulary import STOP_WORDS
 from ....codebase.semantic.calls import Reference
 from ....codebase.semantic.sources import Definition
 from .families import entries, subclasses
-from .listing import Listing, Member, own_paths, site
+from .listing import WRAPPERS, Listing, Member, own_paths, site
 from .question import Question
 
 _WRAPPER_LINES, _WRAPPERS_DEEP, _MOST_WRAPPERS = 80, 3, 24
@@ -51,6 +51,7 @@ def capability_listings(question: Question, codebase: Codebase) -> Iterator[List
                 "",
                 explained=explained_by(capability, question),
                 registers=capability.registers,
+                remark="A file may use a service's client without connecting." if capability.clients else "",
             )
 
 
@@ -101,7 +102,7 @@ def _spelling(wrapper: Definition) -> str:
 
 def _set_apart(member: Member, wrapper: Definition) -> Member:
     is_inside = member.path == wrapper.path and wrapper.symbol.line <= member.line <= wrapper.symbol.end
-    return member._replace(aside="The wrappers") if is_inside else member
+    return member._replace(aside=WRAPPERS) if is_inside else member
 
 
 def _members(capability: Capability, reference: Reference, codebase: Codebase) -> list[Member]:

@@ -59,7 +59,9 @@ def _ranked(fit: Fit, codebase: Codebase) -> list[tuple[float, Listing]]:
         *folder_listings(fit, codebase),
         *use_listings(fit, codebase),
     ]
-    ranked = sorted(((fit.score(one), one) for one in proposed if one.members), key=lambda pair: -pair[0])
+    # Words fit some single line or other in any repository.
+    lists = [one for one in proposed if len(one.members) > 1 or one.source == "capability"]
+    ranked = sorted(((fit.score(one), one) for one in lists), key=lambda pair: -pair[0])
     if question.wanted == "things" and question.is_selective:
         named = [at for at, (_, one) in enumerate(ranked) if one.source not in OF_LINES or one.source == "marks"]
         for at in named[:_NARROWED]:
@@ -116,7 +118,7 @@ def _arranged(listing: Listing, fit: Fit, codebase: Codebase) -> Listing:
         for member in members:
             best[member.path] = max(best.get(member.path, 0.0), fit.of_member(member))
         members = sorted(members, key=lambda member: (-best[member.path], member.path, member.line))
-    placed = [member._replace(aside=member.aside or _aside(member, question)) for member in members]
+    placed = [member._replace(aside=_aside(member, question) or member.aside) for member in members]
     return replace(listing, members=members if all(member.aside for member in placed) else placed)
 
 

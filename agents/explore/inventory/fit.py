@@ -18,6 +18,7 @@ from ....codebase.files.roles import is_tooling
 from ....codebase.search.query import Term
 from .listing import Listing, Member, Source
 from .question import Question, is_loose_pair
+from .vocabulary import LIGHT_WORDS
 
 _BY_OWNER, _BY_DESCRIPTION, _BY_MEMBERS_NAMES, _BY_MEMBERS_CODE, _BY_CONDITION = 0.7, 0.45, 0.55, 0.4, 0.9
 # What is left of a score when no word of the name was asked for, when the head is not accounted for at all, and when
@@ -49,6 +50,11 @@ class Fit:
 
     def touches(self, text: str) -> bool:
         return not self._openings.isdisjoint(words.stems(text))
+
+    def is_telling(self, name: str) -> bool:
+        """Whether a name has a word of the asking sentence that not just any name has."""
+        terms = (term for term in self.question.terms if term.label in self.question.asked)
+        return any(term.own not in LIGHT_WORDS and _strength(term, words.stems(name)) for term in terms)
 
     def of_name(self, name: str) -> float:
         """The weight of the terms in a name, less when it has other words too."""

@@ -17,6 +17,7 @@ Source = Literal[
 ]
 # The members of these lists are single lines, and those of the others are pieces of code with a name.
 OF_LINES: tuple[Source, ...] = ("calls", "namesakes", "reads", "marks", "capability", "text")
+WRAPPERS = "The wrappers"
 # A script for the browser with more uses than this is a bundle.
 _BUNDLE_USES = 2500
 _LIBRARYS_LICENCE = re.compile(r"/libs?/[^/]+/LICEN[CS]E[^/]*$")

@@ -42,7 +42,7 @@ def with_callers(listing: Listing, fit: Fit, codebase: Codebase) -> Listing:
         (path, symbol)
         for path, symbol in dict.fromkeys(holders)
         if symbol.kind != "class" and symbol.end - symbol.line <= _HELPER_LINES
-        if fit.touches(symbol.name) or (listing.definition and listing.definition.path == path)
+        if fit.is_telling(symbol.name) or (listing.definition and listing.definition.path == path)
     ]
     known = {(member.path, member.line) for member in listing.members}
     callers: list[Member] = []

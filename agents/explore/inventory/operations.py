@@ -10,7 +10,7 @@ from ....codebase.search.lookup import rarity
 from ....codebase.search.query import Term
 from ....codebase.semantic.sources import Definition
 from ....codebase.web.application import Applications
-from ....codebase.web.surface import Operation, Transport, operations
+from ....codebase.web.surface import Operation, Transport, operations, unlisted_routes
 from ....config.wording import code, counted, listed
 from ....routing.subject import Subject
 from ...core.results import Observation
@@ -37,6 +37,10 @@ def operation_listing(subject: Subject, fit: Fit, codebase: Codebase) -> Listing
     transports = {operation.transport for operation in chosen}
     noun = chosen[0].transport if len(transports) == 1 else "endpoint"
     listing = Listing("operations", noun, rule, [_member(operation) for operation in chosen], "")
+    if unlisted := unlisted_routes(Applications(codebase, codebase.paths("source"))):
+        places = evidence_of([Member("", path, line, ()) for path, line in unlisted], codebase)
+        text = f"Left out, in scripts or in routers that nest too deeply: {counted(len(unlisted), 'route')}."
+        listing.unfollowed.append(Observation(text=text, evidence=places))
     sentence = vocabulary.END_OF_CONDITION.split(question.sentence)[0]
     if vocabulary.OPEN.search(sentence) or (vocabulary.NEGATION.search(sentence) and vocabulary.LOGIN.search(sentence)):
         return _open(listing, chosen, codebase)
@@ -119,7 +123,7 @@ def _open(listing: Listing, chosen: list[Operation], codebase: Codebase) -> List
         listing.doubt = "So many have none that a check for the whole application may have been missed."
     if unknown := [_member(one) for one, access in accesses if access.state == "unknown"]:
         text = f"{counted(len(unknown), listing.noun)} whose handler or middleware was not found may be open too:"
-        listing.unfollowed = [Observation(text=text, evidence=evidence_of(unknown, codebase))]
+        listing.unfollowed.append(Observation(text=text, evidence=evidence_of(unknown, codebase)))
     return listing
 
 

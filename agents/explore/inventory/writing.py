@@ -5,7 +5,7 @@ from collections import Counter
 from ....codebase.codebase import Codebase
 from ....config.wording import code, counted, listed
 from ...core.results import Answer, Certainty, Claim
-from .listing import OF_LINES, Listing, Member, evidence_of
+from .listing import OF_LINES, WRAPPERS, Listing, Member, evidence_of
 
 # A list of more members than this is given by file, and one of more lines than that without their text.
 _ONE_BY_ONE, _QUOTED_LINES, _QUOTED_MEMBERS = 30, 24, 16
@@ -18,12 +18,12 @@ _ADVICE: dict[Certainty, str] = {
 
 
 def written(listing: Listing, others: list[Listing], certainty: Certainty, codebase: Codebase) -> Answer:
-    by_heading: dict[str, list[Member]] = {"": []}
+    by_heading: dict[str, list[Member]] = {"": [], WRAPPERS: []}
     for member in listing.members:
         by_heading.setdefault(member.aside, []).append(member)
     claims = _claims("The list", by_heading[""], listing, codebase)
     for heading, members in list(by_heading.items())[1:]:
-        if len(members) > _NAMED_APART and listing.source != "operations":
+        if len(members) > _NAMED_APART and heading != WRAPPERS and listing.source != "operations":
             claims.append(Claim(heading=heading, text="", evidence=evidence_of(members, codebase)))
         else:
             claims += _claims(heading, members, listing, codebase)

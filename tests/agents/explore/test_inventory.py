@@ -260,3 +260,9 @@ def test_reading_a_header_is_no_request_and_a_plain_word_is_no_name(make_repo):
     """
     answer = ask(make_repo({"web/relay.go": source}), "List all places where it calls out to another service")
     assert places(answer) == ["web/relay.go:9"]
+
+
+def test_routes_that_the_table_leaves_out_are_named(make_repo):
+    repo = make_repo(ROUTES | {"src/cli/preview.js": 'app.get("/preview", (req, res) => res.end());\n'})
+    gaps = ask(repo, "List all endpoints").unfollowed
+    assert [place.place for gap in gaps for place in gap.evidence] == ["src/cli/preview.js:1"]
