@@ -17,7 +17,11 @@ _LIKELY_CHANCE, _FAINT_CHANCE = 0.65, 0.35
 _WORDS_SHOWN = 4
 _TIES: tuple[ClueKind, ...] = ("failing line", "writes the message", "entry")
 _MESSAGE_CLUES: tuple[ClueKind, ...] = ("writes the message", "has a phrase", "could raise the error")
-_ADVICE = "A stack trace, the exact message, or the URL or command that fails would narrow it down."
+_ADVICE: dict[Certainty, str] = {
+    "sure": "",
+    "likely": "A suspect is no verdict: check it against the symptom.",
+    "guess": "A stack trace, the exact message, or the URL or command that fails would narrow it down.",
+}
 
 
 def diagnose(request: Request, codebase: Codebase) -> Answer | None:
@@ -39,7 +43,7 @@ def diagnose(request: Request, codebase: Codebase) -> Answer | None:
         ],
         excerpts=[excerpt(suspect.unit.path, suspect.line, codebase) for suspect in leading],
         unfollowed=_unfollowed(suspects),
-        advice="" if certainty == "sure" or suspects.trace.frames else _ADVICE,
+        advice="" if suspects.trace.frames else _ADVICE[certainty],
         # Search's best files were all weighed.
         is_exhaustive=True,
     )

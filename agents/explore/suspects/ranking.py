@@ -12,7 +12,7 @@ from typing import get_args
 
 from ....codebase.codebase import Codebase
 from ....codebase.files.roles import role_of
-from ....codebase.search.faults.bodies import SUSPECT_ROLES, Likeness, is_handwritten
+from ....codebase.search.faults.bodies import SUSPECT_ROLES, Likeness, is_data, is_handwritten
 from ....codebase.search.faults.controls import handlers_of, is_markup
 from ....codebase.search.faults.errors import errors_in, is_about_speed
 from ....codebase.search.faults.symptoms import telling_part
@@ -142,7 +142,7 @@ class Suspects:
             shares: defaultdict[Unit, float] = defaultdict(float)
             reasons: dict[Unit, str] = {}
             for source, share in leaders.items():
-                hops = [hop for hop in self.graph.out(source) if hop.target.kind != "table"]
+                hops = [hop for hop in self.graph.out(source) if not is_data(hop.target, self._codebase)]
                 for hop in hops:
                     if hop.target != starts[source] and self._is_handwritten(hop.target.path):
                         shares[hop.target] += share / math.sqrt(len(hops))

@@ -62,6 +62,12 @@ def is_handwritten(path: str, corpus: Corpus) -> bool:
     return not is_generated and len(lines) <= _MOST_LINES and not is_minified(corpus.text(path))
 
 
+def is_data(unit: Unit, corpus: Corpus) -> bool:
+    """A variable such as `save = guarded(() => { … })` is a function in all but form."""
+    functions = corpus.resolver.sources.scopes(unit.path).functions if unit.kind == "table" else []
+    return unit.kind == "table" and not any(unit.line <= own.line < own.end <= unit.end for own in functions)
+
+
 def _bodies(file: FileUnits, corpus: Corpus) -> list[Body]:
     owned: defaultdict[Unit, dict[int, str]] = defaultdict(dict)
     for number in range(1, len(corpus.lines(file.path)) + 1):
@@ -183,7 +189,8 @@ class Likeness:
             / len(body.code) ** 0.5,
             "registers routes": math.log1p(sum(route.handler_line in body.code for route in routes)),
             "others in its file": math.log(self._sizes[unit.path]),
-            **{f"is a {kind}": float(unit.kind == kind) for kind in ("class", "table", "file", "template")},
+            "is a table": float(is_data(unit, self._corpus)),
+            **{f"is a {kind}": float(unit.kind == kind) for kind in ("class", "file", "template")},
         }
 
 

@@ -255,6 +255,16 @@ def test_words_alone_are_a_guess_and_name_what_the_best_match_calls(make_repo):
     assert answer.advice
 
 
+def test_a_wrapped_function_is_suspected_through_its_caller(make_repo):
+    repo = make_repo(
+        {
+            "src/coupon.js": 'import { store } from "./db";\n\nexport function redeemCoupon() {\n  store();\n}\n',
+            "src/db.js": "export const store = guarded(() => {\n  write();\n});\n",
+        }
+    )
+    assert "`store`: `redeemCoupon` calls it." in reasons(diagnosed(repo, "Redeeming a coupon is refused"))
+
+
 @pytest.mark.parametrize("prompt", ["The Kubernetes operator crashes", "???"])
 def test_nothing_is_invented_for_what_is_not_here(make_repo, prompt):
     assert diagnosed(make_repo(SHOP), prompt) is None
