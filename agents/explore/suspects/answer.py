@@ -50,7 +50,7 @@ def diagnose(request: Request, codebase: Codebase) -> Answer | None:
 
 
 def _is_about_something_else(absent: list[str], suspects: Suspects) -> bool:
-    """A reporter's plain words are often in no file, and so are a log's. A missing name counts unless there is a clue."""
+    """A reporter's plain words are often in no file, and so are a log's. Only a missing name counts."""
     is_tied = any(kind in clues for clues in suspects.clues.values() for kind in _TIES)
     return not (is_tied or suspects.errors) and any(not (word.isalpha() and word.islower()) for word in absent)
 
