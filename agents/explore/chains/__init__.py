@@ -21,7 +21,7 @@ from .relevance import Relevance
 from .telling import Telling
 
 # A chain that has less than this share of the request's words is a guess.
-_LIKELY_COVERAGE = 0.56
+_LIKELY_COVERAGE = 0.58
 _LEADING_FILES, _PLACES, _PLACES_PER_FILE, _MOST_DEFINITIONS = 5, 8, 2, 2
 _ADVICE = "Name a function, a route or a text that users see, and the chain will go through that."
 
@@ -54,8 +54,11 @@ def _named(subject: Subject, graph: HopGraph) -> list[Unit]:
     """The functions that the request spells as code, and the handlers of its URLs."""
     # In `tool sync`, the first word is quoted but is no function's name.
     names = (name for name in subject.names if f"`{name.text} " not in subject.prose)
-    defined = (found for name in names if len(name.definitions) <= _MOST_DEFINITIONS for found in name.definitions)
-    functions = [unit for found in defined if (unit := graph.units.of(found)) and unit.kind == "function"]
+    functions: list[Unit] = []
+    for name in (name for name in names if len(name.definitions) <= _MOST_DEFINITIONS):
+        units = (unit for found in name.definitions if (unit := graph.units.of(found)) and unit.kind == "function")
+        # Of namesakes, the longer does the work, and the other mostly hands on to it.
+        functions += sorted(units, key=lambda unit: unit.line - unit.end)[:1]
     method = subject.urls[0][0] if subject.urls else ""
     handlers = list(dict.fromkeys(unit for route in subject.routes for unit in graph.ends.answering(route, method)))
     named = dict.fromkeys(functions + (handlers if len(handlers) <= _MOST_DEFINITIONS else []))
@@ -64,7 +67,7 @@ def _named(subject: Subject, graph: HopGraph) -> list[Unit]:
 
 def _certainty(forest: Forest, region: Region) -> Certainty:
     is_resolved = all(hop is None or hop.kind != "namesake" for hop in map(forest.hops.get, forest.trunk))
-    if region.named and all(unit in forest.hops for unit in region.named) and len(forest.roots) == 1:
+    if region.is_pinned and all(unit in forest.hops for unit in region.named) and len(forest.roots) == 1:
         return "sure" if is_resolved else "likely"
     return "likely" if region.relevance.coverage(forest.hops) >= _LIKELY_COVERAGE else "guess"
 

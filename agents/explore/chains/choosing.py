@@ -11,16 +11,19 @@ A path's *value* has three parts, less the costs of its hops:
 The best path is the *trunk*. It is led back to an entry, and then given branches while they add value.
 """
 
+from ....codebase.files import words
 from ....codebase.files.layers import layer_of
 from ....codebase.web.hops.stored import read_by, stored_by
-from ....codebase.web.hops.units import GAPS, Hop, Unit
+from ....codebase.web.hops.units import GAPS, STARTING, Hop, Unit
 from .forest import MOST_UNITS, Forest, Handover, Path
 from .region import Region
 
 _COVERAGE, _SATURATION, _SHAPE = 3.0, 0.8, 0.2
 _PRIZE, _HEAT, _TRUNK_HEAT, _COOLING = 0.28, 0.28, 1.3, 0.8
+_NAMED_HEAT = 2.5
 _CARRIES, _LIKENESS = 0.8, 0.5
 _MORE_WORDS, _FAINT = 0.1, 0.2
+_SHORT_TRUNK, _NO_WORDS, _VARIANT = 3, 0.03, 0.3
 _BRANCH, _NEW_FILE = 0.02, 0.01
 _BEAM, _TRUNK_HOPS, _BRANCH_HOPS, _TRUNKS = 40, 9, 5, 3
 _CLIMB, _CLIMB_BEAM = 5, 4
@@ -29,20 +32,40 @@ _ANOTHER_TREE, _ANOTHER_CHOICE = 0.5, 0.4
 _ORDER, _SHARP = 0.6, 1.2
 # How far branches count when trunks are compared.
 _OF_BRANCHES = 0.3
-# Above these there is only the code that starts the program.
-_STARTING = ("background", "schedule", "listener", "string")
+
+
+def _is_beginning(hop: Hop) -> bool:
+    """A client registers listeners everywhere, and so that begins nothing."""
+    return hop.kind in GAPS or (hop.kind in STARTING and layer_of(hop.source.path) != "clients")
 
 
 class Chooser:
     def __init__(self, region: Region) -> None:
         self._region, self._graph = region, region.graph
         self._weights = [*(_COVERAGE * word.weight for word in region.relevance.words), _SHAPE, _SHAPE, _SHAPE]
+        self._repeating: dict[tuple[Hop, int, Unit], bool] = {}
         self._has: dict[Unit, list[tuple[int, float]]] = {}
 
     def choose(self) -> Forest:
         everything = (1.0,) * len(self._weights)
-        forests = [self._grown(trunk) for trunk in self._trunks(Forest(everything), _TRUNKS)]
+        forests = [self._grown(self._trimmed(trunk)) for trunk in self._trunks(Forest(everything), _TRUNKS)]
         return max(forests, key=lambda forest: forest.value, default=Forest(everything))
+
+    def _trimmed(self, trunk: Path) -> Path:
+        """Without a long run-up that adds no word. Its value stays, since the trunk is led back to an entry anyway."""
+        coverage, entry = self._region.relevance.coverage, self._graph.ends.entry
+        units, hops, whole = trunk.units, trunk.hops, coverage(trunk.units)
+        while len(hops) > _SHORT_TRUNK and not _is_beginning(hops[0]) and units[0] not in self._region.named:
+            is_wiring = self._wires(units, hops)
+            if not is_wiring and (entry(units[0]) or coverage(units[1:]) < whole - _NO_WORDS):
+                break
+            units, hops = units[1:], hops[1:]
+        return trunk._replace(units=units, hops=hops)
+
+    def _wires(self, units: tuple[Unit, ...], hops: tuple[Hop, ...]) -> bool:
+        """Whether a path begins by building the program, up to the place where it registers a handler."""
+        start = next((at for at, hop in enumerate(hops) if hop.kind in ("route", "listener")), 0)
+        return start > 0 and not any(hop.kind in GAPS for hop in hops[:start]) and not self._graph.ends.routes(units[0])
 
     def _grown(self, trunk: Path) -> Forest:
         forest = Forest(trunk.lacking, trunk=list(trunk.units))
@@ -77,10 +100,10 @@ class Chooser:
         return None
 
     def _meets(self, path: Path, forest: Forest) -> bool:
-        """The two halves of a request meet somewhere: one has code in a file of the other, or calls the other."""
-        files = {unit.path for unit in forest.hops}
+        """The two halves of a request meet somewhere: one has or calls code in a file of the other."""
+        files = {unit.path for unit in forest.trunk}
         calls = (hop.target for unit in path.units for hop in self._graph.out(unit))
-        return any(unit.path in files for unit in path.units) or any(unit in forest.trunk for unit in calls)
+        return any(unit.path in files for unit in (*path.units, *calls))
 
     def _trunks(self, forest: Forest, most: int) -> list[Path]:
         """The best paths that begin outside the forest, and that mostly differ from one another."""
@@ -122,6 +145,8 @@ class Chooser:
             forest.add(max(paths, key=lambda path: path.value / len(path.hops) ** 0.5), _OF_BRANCHES)
 
     def _heat(self, unit: Unit, forest: Forest) -> float:
+        if unit in self._region.named:
+            return _NAMED_HEAT
         if unit in forest.trunk:
             return _TRUNK_HEAT
         hop = forest.hops[unit]
@@ -149,6 +174,8 @@ class Chooser:
                     gain, lacking = self._gain(target, path.lacking, hop)
                     cost, carries = self._region.step(hop)
                     cost += _ANOTHER_CHOICE * (hop.choices > 1 and (hop.source, hop.line) in decided)
+                    if not is_trunk and not path.hops:
+                        cost += _VARIANT * self._repeats(hop, forest)
                     cost += _NEW_FILE * (target.path != hop.source.path and target.path not in files)
                     likeness = 0.0 if is_trunk else self._region.likeness(target, forest.topic)
                     gain += _HEAT * path.heat * (_CARRIES * carries + _LIKENESS * likeness)
@@ -161,9 +188,26 @@ class Chooser:
             found += paths
         return found
 
+    def _repeats(self, hop: Hop, forest: Forest) -> bool:
+        """Whether the forest has a variant of it: `on_deleted` beside `on_created`, or another route of one list."""
+        key = hop, len(forest.hops), forest.trunk[0]
+        if key not in self._repeating:
+            own, asked = set(words.stems(hop.target.name)), self._region.relevance.stems
+            self._repeating[key] = any(
+                (other.kind == hop.kind and hop.kind in STARTING and self._region.prize(hop.target) < 0.6)
+                or (
+                    len(own & (stems := set(words.stems(other.target.name)))) >= max(2, len(own) - 1)
+                    and asked.isdisjoint(own - stems)
+                )
+                for other in forest.below(hop.source)
+            )
+        return self._repeating[key]
+
     def _climb(self, forest: Forest, root: Unit) -> None:
         """Lead a root back to the entry that suits the request best, or else through callers that are the only ones."""
         if self._graph.ends.entry(root) and not any(hop.kind == "task" for hop in self._graph.into(root)):
+            return
+        if any(hop.kind in ("route", "listener", "schedule") for hop in forest.below(root)):
             return
         paths, arrived, certain = [Path(0.0, (root,), (), forest.lacking)], list[Path](), list[Path]()
         for level in range(2 if layer_of(root.path) == "clients" else _CLIMB):
@@ -197,7 +241,9 @@ class Chooser:
 
     def _begins(self, path: Path, forest: Forest) -> bool:
         first = path.units[0]
-        is_started = path.hops[0].kind in _STARTING and not self._graph.is_constructor(first)
+        is_started = path.hops[0].kind in STARTING and not (
+            path.hops[0].kind == "background" and self._graph.is_constructor(first)
+        )
         return first in forest.hops or is_started or bool(self._graph.ends.entry(first))
 
     def _gain(self, unit: Unit, lacking: tuple[float, ...], hop: Hop | None = None) -> tuple[float, tuple[float, ...]]:

@@ -17,7 +17,7 @@ _CALLERS_KEPT, _LEVELS_UP, _UNITS_READ = 4, 2, 450
 # What a hop costs beyond a plain call.
 _COSTS: dict[HopKind, float] = {
     **dict.fromkeys(("override", "namesake", "class", "value", "hook", "string"), 0.02),
-    **dict.fromkeys(("inner", "table", "template"), 0.06),
+    **dict.fromkeys(("inner", "table"), 0.06),
 }
 _STEP, _HUB, _DRAWING = 0.15, 0.025, 0.15
 # What speaks for a hop being the main thing that its source does.
@@ -29,10 +29,11 @@ _LONG = 40
 class Region:
     def __init__(self, graph: HopGraph, relevance: Relevance, named: list[Unit]) -> None:
         """`named` are the units that the request spells out, which count as its best."""
-        self.graph, self.relevance, self.named = graph, relevance, named
+        self.graph, self.relevance, self.is_pinned = graph, relevance, bool(named)
         self._prizes: dict[Unit, float] = {}
         candidates = [unit for unit in relevance.candidates() if family_of(unit.path) and unit.kind != "class"]
         candidates.sort(key=lambda unit: -relevance.of(unit))
+        self.named = named = named or [unit for unit in candidates if relevance.is_called_for(unit)][:1]
         self._best = max(map(relevance.of, [*candidates[:1], *named]), default=0.0) or 1.0
         self.seeds = list(dict.fromkeys([*named, *self._seeds(candidates)]))
         self.out: dict[Unit, list[Hop]] = {}
@@ -62,7 +63,10 @@ class Region:
             if hop.choices > 1:
                 known = self.relevance.stems | set(words.stems(hop.source.qualified)) | PLAIN
                 cost += _VARIANT * len(set(words.stems(target.owner)) - known)
-            if self.graph.is_component(target) or (target.kind != "function" and hop.kind not in GAPS):
+            is_code = target.kind == "function" and not self.graph.is_component(target)
+            if hop.kind == "template":
+                carries = _GAP
+            elif (not is_code and hop.kind not in GAPS) or self.relevance.is_contrary(target):
                 cost, carries = cost + _DRAWING, 0.0
             self._steps[hop] = cost, min(1.0, carries)
         return self._steps[hop]

@@ -15,7 +15,7 @@ from ....codebase.search.ranking import rank_text
 from ....codebase.web.hops.graph import HopGraph
 from ....codebase.web.hops.units import Unit
 from ....routing.subject import Subject
-from .wording import EFFECT_WORDS, EVERYDAY, KIN, NARRATION, PAST, PLAIN
+from .wording import EFFECT_WORDS, EVERYDAY, KIN, NARRATION, PAST, PLAIN, UNDOING
 
 # How strongly a word speaks for a unit, by where it stands.
 _IN_NAME, _IN_OWNER, _IN_FILE_NAME, _IN_FOLDER, _IN_DEEDS, _IN_BODY = 0.8, 0.55, 0.5, 0.3, 0.5, 0.6
@@ -54,6 +54,8 @@ class Relevance:
         text = re.sub(r"\w+", lambda word: PAST.get(word[0], word[0]), text)
         self._text = text = _DOTTED_BRAND.sub(lambda brand: brand[1] + brand[2].title(), text)
         self.has_two_parts = _SECOND_QUESTION.search(text) is not None
+        typed = re.search(rf"(?i)\b{re.escape(codebase.root.name)}((?: [a-z-]+){{1,2}})", subject.prose)
+        self._typed = set(words.stems(typed[1]) if typed else ())
         self._clients = 1.0 if _OF_CLIENTS.search(text) else 0.0 if _SERVER_ONLY.search(subject.prose) else 0.75
         self._terms = [_with_kin(term) for term in parse_query(text).headline if NARRATION.isdisjoint(term.own)]
         places = {term.label: 2 * at / max(1, len(self._terms) - 1) - 1 for at, term in enumerate(self._terms)}
@@ -93,6 +95,17 @@ class Relevance:
         """False for a client's code when only the server is asked about."""
         return bool(self._clients) or layer_of(unit.path) != "clients"
 
+    def is_called_for(self, unit: Unit) -> bool:
+        """Whether it is the command that the request types out after the program's name, as in `git remote add`."""
+        title = words.stems(self._graph.title(unit))
+        if not title or not self._typed.issuperset(title):
+            return False
+        entry = self._graph.ends.entry(unit)
+        return entry is not None and not entry.is_route
+
+    def is_contrary(self, unit: Unit) -> bool:
+        return UNDOING.isdisjoint(self.stems) and not UNDOING.isdisjoint(words.stems(self._graph.title(unit)))
+
     def coverage(self, units: Iterable[Unit]) -> float:
         """The share of the request's words that some units have between them."""
         best: dict[int, float] = {}
@@ -129,7 +142,7 @@ class Relevance:
         sort = 1.0
         if unit.kind not in ("function", "handler") or self._graph.is_component(unit):
             sort = 0.55
-        elif self._graph.is_constructor(unit):
+        elif self._graph.is_constructor(unit) or self.is_contrary(unit):
             sort = 0.65
         size = _TINY + (1 - _TINY) * min(1.0, (unit.end - unit.line) / _SHORT)
         return sort * size * (self._clients if layer_of(unit.path) == "clients" else 1.0)

@@ -26,6 +26,7 @@ _HOW: dict[HopKind, str] = {
     "background": "started in the background",
     "schedule": "put on a schedule",
     "listener": "registered as a listener",
+    "route": "serves {via}",
     "task": "queued as a task",
     "job": "handed over as a job",
     "class": "how its {via} is run",
@@ -46,19 +47,22 @@ _DOES: dict[EffectKind, str] = {
     "storage": "uploads to object storage",
 }
 _STOPS, _EXCERPT_LINES, _MOST_GAPS, _OTHER_WAYS = 3, 8, 3, 3
+_TELLING, _AS_WELL, _OFF_CHAIN = 0.25, 0.5, 3
 
 
 class Telling:
     def __init__(self, forest: Forest, region: Region, codebase: Codebase) -> None:
         self._forest, self._region, self._graph, self._codebase = forest, region, region.graph, codebase
-        self._heart = max(forest.trunk, key=self._centrality)
+        self._heart = max(
+            (unit for unit in forest.trunk if forest.way_to(unit)[0] == forest.roots[0]), key=self._centrality
+        )
 
     def claims(self) -> list[Claim]:
         """Two trees stand in the order in which the request speaks of them."""
         roots = sorted(self._forest.roots, key=self._lean)
         headings = ["Chain"] if len(roots) == 1 else ["Chain, first part", "Chain, second part"]
         nodes = [node for root, heading in zip(roots, headings, strict=True) for node in self._nodes(root, 0, heading)]
-        return [*nodes, *self._other_ways()]
+        return [*nodes, *self._other_ways(), *self._off_chain()]
 
     def summary(self, *, is_guess: bool) -> str:
         """The heart, and the way that leads through it from its root to the end that matters most."""
@@ -68,10 +72,7 @@ class Telling:
         first, *rest = max((way for way in ways if heart in way), key=self._interest)
         if not rest:
             return opening
-        # What follows the last effect is detail.
-        acting = [at for at, unit in enumerate(rest) if self._does(unit) and heart not in rest[at + 1 :]]
-        is_detail = bool(acting) and not any(unit in forest.trunk for unit in rest[acting[-1] + 1 :])
-        *middle, last = rest[: acting[-1] + 1] if is_detail else rest
+        *middle, last = rest[: self._last_that_matters(rest) + 1]
         stops = sorted(middle, key=lambda unit: (unit != heart, not self._crosses(unit), -self._region.prize(unit)))
         through = listed(_name(unit) for unit in middle if unit in stops[:_STOPS])
         start = f"{_name(first)} ({entry})" if (entry := self._entry(first)) else _name(first)
@@ -93,7 +94,8 @@ class Telling:
         if len(roots) > 1 and not self._forest.handover:
             gaps.append(("No call was found that joins the two parts.", roots[1], roots[1].line))
         for root in roots:
-            if root.kind == "function" and not self._graph.ends.entry(root) and not self._graph.into(root):
+            is_served = root.kind == "function" and layer_of(root.path) != "clients"
+            if is_served and not self._graph.ends.entry(root) and not self._graph.into(root):
                 gaps.append((f"No caller of {_name(root)} was found. A framework may call it.", root, root.line))
         for unit in self._forest.trunk:
             for line, what in self._graph.loose_ends(unit):
@@ -118,11 +120,25 @@ class Telling:
         for onward in self._forest.below(unit):
             yield from self._nodes(onward.target, depth + 1, heading)
 
+    def _last_that_matters(self, way: list[Unit]) -> int:
+        """Its position. Below it there are helpers."""
+        forest, prize = self._forest, self._region.prize
+        first = way.index(self._heart) if self._heart in way else 0
+        for at in range(len(way) - 1, first, -1):
+            unit = way[at]
+            is_on_topic = (
+                unit in forest.trunk or prize(unit) >= _TELLING or self._region.likeness(unit, forest.topic) >= _TELLING
+            )
+            if self._crosses(unit) or (is_on_topic and (self._does(unit) or prize(unit) >= 2 * _TELLING)):
+                return at
+        return min(first + 1, len(way) - 1)
+
     def _other_ways(self) -> Iterator[Claim]:
         """Words chose one way to the heart among several. The last unit at which they meet has the others."""
         forest, prize = self._forest, self._region.prize
         for unit in reversed(forest.way_to(self._heart)):
             others = [hop for hop in self._graph.into(unit) if hop.source not in forest.hops and hop.kind != "inner"]
+            others = [hop for hop in others if hop.source.kind in ("function", "handler") and hop.kind != "class"]
             if others:
                 others.sort(key=lambda hop: -prize(hop.source) - self._region.step(hop)[1] / 2)
                 callers = listed((_name(hop.source) for hop in others), _OTHER_WAYS - 1)
@@ -132,6 +148,19 @@ class Telling:
                     evidence=[self._codebase.evidence(hop.source.path, hop.line) for hop in others[:_OTHER_WAYS]],
                 )
                 return
+
+    def _off_chain(self) -> Iterator[Claim]:
+        """The functions that suit the request as well as those of the chain, and that it does not reach."""
+        region, forest = self._region, self._forest
+        left = (unit for unit in region.seeds if unit not in forest.hops and unit.kind in ("function", "handler"))
+        best = sorted((unit for unit in left if region.prize(unit) >= _AS_WELL), key=lambda unit: -region.prize(unit))
+        names = {unit.name for unit in forest.hops}
+        for unit in [] if region.is_pinned else [unit for unit in best if unit.name not in names][:_OFF_CHAIN]:
+            yield Claim(
+                heading="Off the chain, with the same words",
+                text=f"{_name(unit)} ({entry})" if (entry := self._entry(unit)) else _name(unit),
+                evidence=[self._codebase.evidence(unit.path, unit.line)],
+            )
 
     def _entry(self, unit: Unit) -> str:
         if (entry := self._graph.ends.entry(unit)) is None or entry.text == unit.name:
@@ -164,7 +193,7 @@ class Telling:
         """A relevant unit where the chain forks, and with more of the chain in its file."""
         forest, prize = self._forest, self._region.prize
         beside = sum(0.3 + prize(other) for other in forest.hops if other.path == unit.path)
-        edge = 0.7 * (layer_of(unit.path) == "clients") + 0.3 * (forest.hops[unit] is None)
+        edge = 1.0 * (layer_of(unit.path) == "clients") + 0.3 * (forest.hops[unit] is None)
         return prize(unit) + 0.25 * min(beside, 3.0) + 0.1 * min(len(forest.below(unit)), 3) - edge
 
 

@@ -33,7 +33,7 @@ KIN = tuple(
     for line in """
     timer schedule scheduler cron tick ticker periodic recurring nightly
     save store persist write insert
-    add create
+    add create submit
     edit update
     background worker job
     drop paste upload
@@ -53,6 +53,8 @@ EFFECT_WORDS: dict[EffectKind, str] = {
     "file": "disk file write",
     "storage": "s3 bucket storage",
 }
+# A function with one of these in its name undoes what a story is about, unless the story has such a word too.
+UNDOING = frozenset(words.stems("delete remove destroy cancel undo revoke rollback reset clear cleanup unsubscribe"))
 # In a name, these say nothing of its subject.
 PLAIN = frozenset(
     words.stems(

@@ -108,7 +108,11 @@ class HopGraph:
         routing = {route.handler_line for route in self._program.facts(unit.path).routes}
         for occurrence in file.occurrences.get(unit, ()):
             if occurrence.line not in routing:
-                yield from self._calls.at(unit, occurrence)
+                above = file.text(occurrence.line - 1).rstrip()
+                statement = (above if above.endswith((".", "(")) else "") + file.text(occurrence.line)
+                served = vocabulary.SERVES_URL.search(statement)
+                for hop in self._calls.at(unit, occurrence):
+                    yield hop._replace(kind="route", via=served[1]) if served else hop
                 yield from self.messages.at(unit, occurrence)
                 yield from self.requests.at(unit, occurrence)
         if unit.kind in ("function", "handler"):

@@ -114,8 +114,8 @@ class MessageHops:
             for occurrence in occurrences:
                 if occurrence.word in vocabulary.LISTENS and occurrence.kind in ("call", "decorator"):
                     keys = self._keys_heard(unit, occurrence)
-                    targets = self._run_for(unit, occurrence) if keys else []
-                    yield from (Listener(key, target, _is_of_queue(occurrence)) for key in keys for target in targets)
+                    for target, lines in self._run_for(unit, occurrence) if keys else []:
+                        yield from (Listener(key, target, _is_of_queue(occurrence), lines) for key in keys)
             if unit.name in vocabulary.RUN_METHODS:
                 yield from self._cases(unit)
             is_typed = _LISTENERS.search(path) and vocabulary.TYPED_LISTENER.fullmatch(unit.name)
@@ -139,20 +139,24 @@ class MessageHops:
         if occurrence.word == "connect":
             return [_key(receiver)] if "_" in receiver else []
         queue = [_key(receiver)] if _QUEUE.search(receiver) and len(words.stems(receiver)) > 1 else []
-        return self._first_argument(unit.path, occurrence) or queue
+        # Only where a queue's handler is given a text first does it take just some of the jobs.
+        is_selective = not queue or after.lstrip("( ").startswith(("'", '"'))
+        return self._first_argument(unit.path, occurrence) if is_selective else queue
 
-    def _run_for(self, unit: Unit, occurrence: Occurrence) -> list[Unit]:
-        """What a registration has run: the decorated code, the functions that it names, or else the one in place."""
+    def _run_for(self, unit: Unit, occurrence: Occurrence) -> list[tuple[Unit, tuple[int, int] | None]]:
+        """What a registration has run: the decorated code, the functions that it names, or the lines of one in place."""
         if occurrence.kind == "decorator":
-            return self._calls.run_methods(unit.definition) if unit.kind == "class" else [unit]
+            decorated = self._calls.run_methods(unit.definition) if unit.kind == "class" else [unit]
+            return [(target, None) for target in decorated]
         file = self._units[unit.path]
         last = occurrence.line + (2 if file.text(occurrence.line).rstrip().endswith("(") else 0)
         named = (found for found in file.occurrences[unit] if occurrence.line <= found.line <= last)
         hops = (hop for found in named if found.kind == "read" for hop in self._calls.at(unit, found))
         if functions := [hop.target for hop in hops if hop.target.kind == "function"]:
-            return functions
-        inline = self._program.resolver.sources.scopes(unit.path).functions
-        return [unit] if any(occurrence.line <= function.line <= last for function in inline) else []
+            return [(target, None) for target in functions]
+        functions_here = self._program.resolver.sources.scopes(unit.path).functions
+        inline = [(found.line, found.end) for found in functions_here if occurrence.line <= found.line <= last]
+        return [(unit, max(inline, key=lambda lines: lines[1]))] if inline else []
 
     def _first_argument(self, path: str, occurrence: Occurrence) -> list[Key]:
         first = _FIRST.match(self._units[path].around(occurrence)[1])

@@ -83,6 +83,10 @@ class RequestHops:
             for target, label in answering.items():
                 yield Hop(unit, occurrence.line, "request", target, label, len(answering))
 
+    def _is_procedure(self, unit: Unit) -> bool:
+        file = self._units[unit.path]
+        return unit in file.parents and "router(" in file.text(file.parents[unit].line).lower()
+
     def _to_procedures(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
         """tRPC's procedures are keys of a router. gRPC's are a server's methods that a `.proto` file declares."""
         *owners, word = occurrence.chain.split(".")
@@ -91,7 +95,7 @@ class RequestHops:
             word, router = owners[-1], owners[-2].lower()
             paths = (path for path in self._holding(word) if role_of(path) == "source" and router in path.lower())
             units = (found for path in paths for found in self._units[path].all)
-            targets = [found for found in units if found.name == word and found.owner.lower().endswith("router")]
+            targets = [found for found in units if found.name == word and self._is_procedure(found)]
         elif owners and owners[-1].lower().endswith(("client", "stub")):
             word = word[:1].upper() + word[1:]
             if any(

@@ -27,6 +27,7 @@ HopKind = Literal[
     "background",
     "schedule",
     "listener",
+    "route",
     "task",
     "job",
     "class",
@@ -40,6 +41,8 @@ HopKind = Literal[
 ]
 # The hops that a reader cannot follow by going to a definition.
 GAPS: tuple[HopKind, ...] = ("request", "procedure", "queue", "channel", "job", "task", "event")
+# The hops that only arrange for a unit to be run later. Above them there is the code that starts the program.
+STARTING: tuple[HopKind, ...] = ("background", "schedule", "listener", "string", "route")
 
 _ABOVE = ("//", "/*", "*", "#", "@")
 _KEY = re.compile(r"(\s*)(\w+)\s*:\s")
@@ -74,7 +77,7 @@ class Hop(NamedTuple):
     via: str = ""
     # How many units this line may lead to, of which one runs.
     choices: int = 1
-    # Where the target switches on the key: the first and last line of the case that runs.
+    # Where only a part of the target runs, as one case of a switch or a callback does: its first and last line.
     case: tuple[int, int] | None = None
 
     def may_follow(self, arrival: "Hop | None") -> bool:

@@ -42,23 +42,28 @@ QUEUES_ITSELF = _names(
 # What becomes of a function that is given to a call, by the words in that call's line. The first that matches wins.
 HANDED_TO: tuple[tuple[HopKind, re.Pattern[str]], ...] = (
     ("schedule", re.compile(r"(?i)cron|schedul|setInterval|add_?job|periodic|\.every\w*\(")),
-    ("listener", re.compile(r"(\.|->|::)(connect|on|once|subscribe|listen|add\w*Listener|add_\w*handler)\(")),
+    (
+        "listener",
+        re.compile(r"(\.|->|::)(connect|on|once|subscribe|listen|add\w*Listener|add_\w*handler|[rR]egister\w*)\("),
+    ),
     ("task", re.compile(r"(?i)enqueue|(add|async)_task|\.delay\(")),
     ("background", re.compile(r"Thread\(|Process\(|\.submit\(|run_in_executor|to_thread|spawn\w*\(|\.Go\(")),
 )
+# A line that ties a function to a URL in a way that the table of routes does not know.
+SERVES_URL = re.compile(r"""\b(?:Handle\w*|Path\w*|Route|Mount|route|use)\(\s*["'](/[^"']*)["']""")
 STARTS_GOROUTINE = re.compile(r"\s*go\s")
 
 # Calls that send a message under a key, and calls and decorators that listen for one.
 SENDS = _names(
     "emit $emit emitAsync dispatch dispatchEvent publish Publish publishEvent trigger fire event broadcast Broadcast "
-    "send send_robust asend send_task enqueue Enqueue do_action postMessage invoke"
+    "send Send send_robust asend send_task enqueue Enqueue do_action postMessage invoke"
 )
 # These send only when they are called on something that is named as a queue.
 ADDS = _names("add addBulk addJob push createJob")
 LISTENS = _names(
     "on $on once subscribe Subscribe listen addListener addEventListener connect receiver add_action process work "
     "handle consume Worker OnEvent Process Processor EventPattern MessagePattern SubscribeMessage EventsHandler "
-    "CommandHandler listens_for task"
+    "CommandHandler listens_for task RegisterHandler registerHandler"
 )
 # Those of both lists that belong to queues of jobs. An event and a job of one name have nothing to do with each other.
 OF_QUEUES = _names("send_task enqueue Enqueue process work consume Worker Process Processor task")
@@ -104,7 +109,7 @@ EFFECTS: tuple[tuple[EffectKind, re.Pattern[str]], ...] = (
         "http",
         re.compile(
             r"^(requests|httpx|aiohttp|axios|got|ky|Http)\b[\w.()]*\.(get|post|put|patch|delete|request|send|stream)$"
-            r"|^(fetch|axios|curl_exec)$|urlopen$|net/http\.(Client\.Do|Get|Post)$|(?i:client(\(\))?\.sendRequest$)"
+            r"|^(fetch|axios|curl_exec)$|urlopen$|net/http\.(Client\.Do|Get|Post)$|(?i:client(\(\))?\.(sendRequest|post)$)"
         ),
     ),
     (
