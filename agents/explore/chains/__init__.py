@@ -1,7 +1,8 @@
 """The answer to "How does this work?": the chain from an entry to the data or the outside call.
 
 `relevance` says how much each unit has to do with the request. `region` grows the graph of hops around the best ones,
-`choosing` picks a forest in it, and `telling` puts that into words. Words only choose among hops, and never make one.
+`paths` values the ways through it, `choosing` makes a forest of them, and `telling` puts that into words.
+Words only choose among hops, and never make one.
 """
 
 from collections import Counter

@@ -3,7 +3,8 @@
 import heapq
 import math
 from collections import Counter
-from itertools import count
+from itertools import count, islice
+from typing import NamedTuple
 
 from ....codebase.files import words
 from ....codebase.files.families import family_of
@@ -14,16 +15,29 @@ from .wording import PLAIN
 
 _SEEDS, _SEEDS_PER_FILE, _SEEDS_PER_WORD = 24, 4, 2
 _CALLERS_KEPT, _LEVELS_UP, _UNITS_READ = 4, 2, 450
+# The least and the greatest length of a hop while the region grows.
+_NEAR, _FAR = 0.1, 0.6
 # What a hop costs beyond a plain call.
 _COSTS: dict[HopKind, float] = {
     **dict.fromkeys(("override", "namesake", "class", "value", "hook", "string"), 0.02),
     **dict.fromkeys(("inner", "table"), 0.06),
 }
-_STEP, _HUB, _DRAWING = 0.15, 0.025, 0.15
+# What any hop costs, and more for a target with many callers, one that is beside the point, and each word by which one
+# implementation among several differs from what was asked.
+_STEP, _HUB, _BESIDE, _VARIANT = 0.15, 0.025, 0.15, 0.03
 # What speaks for a hop being the main thing that its source does.
 _ECHO, _SUBSTANCE, _GAP, _EFFECT, _SHARE = 0.35, 0.45, 0.6, 0.3, 0.5
-_VARIANT, _DEPTH = 0.03, 4
-_LONG = 40
+# A function with callers elsewhere does less of this one's work, by this power of their number.
+_SHARED = 0.35
+# The lines of a function with full substance, and the depth to which the code under one is weighed.
+_LONG, _DEPTH = 40, 4
+_NAMED_PRIZE, _PRIZE_POWER, _STRONG = 3.0, 1.5, 0.55
+
+
+class Step(NamedTuple):
+    cost: float
+    # From 0 to 1: how surely the hop carries on the work of its source.
+    carries: float
 
 
 class Region:
@@ -40,26 +54,24 @@ class Region:
         self._grow(self._with_callers(self.seeds))
         self._callers = Counter(hop.target for hops in self.out.values() for hop in hops if hop.kind != "inner")
         self._masses: dict[tuple[Unit, int], float] = {}
-        self._steps: dict[Hop, tuple[float, float]] = {}
+        self._steps: dict[Hop, Step] = {}
 
     def prize(self, unit: Unit) -> float:
-        """From 0 to 1 for the unit that has most to do with the request."""
+        """From 0 up to 1 for the unit that has most to do with the request, and more for one that it names."""
         if unit not in self._prizes:
-            self._prizes[unit] = 3.0 if unit in self.named else min(1.0, self.relevance.of(unit) / self._best) ** 1.5
+            share = min(1.0, self.relevance.of(unit) / self._best)
+            self._prizes[unit] = _NAMED_PRIZE if unit in self.named else share**_PRIZE_POWER
         return self._prizes[unit]
 
-    def step(self, hop: Hop) -> tuple[float, float]:
-        """What a hop costs, and from 0 to 1 how surely it carries on the work of its source."""
+    def step(self, hop: Hop) -> Step:
         if hop not in self._steps:
             target, callers = hop.target, max(1, self._callers[hop.target])
             cost = _STEP + _COSTS.get(hop.kind, 0.0) + _HUB * math.log(callers)
             signs = _ECHO * _echo(hop) + _SUBSTANCE * _size(target)
             signs += _EFFECT * bool(self.graph.ends.effects(target))
-            carries = (
-                signs / callers**0.35
-                + _SHARE * self._share(hop)
-                + _GAP * (hop.kind in GAPS) / (1 + (hop.kind == "event"))
-            )
+            # Any number of listeners may hear an event, and so each has less claim than a job's one worker.
+            gap = _GAP / 2 if hop.kind == "event" else _GAP if hop.kind in GAPS else 0.0
+            carries = signs / callers**_SHARED + _SHARE * self._share(hop) + gap
             if hop.choices > 1:
                 known = self.relevance.stems | set(words.stems(hop.source.qualified)) | PLAIN
                 cost += _VARIANT * len(set(words.stems(target.owner)) - known)
@@ -67,8 +79,8 @@ class Region:
             if hop.kind == "template":
                 carries = _GAP
             elif (not is_code and hop.kind not in GAPS) or self.relevance.is_contrary(target):
-                cost, carries = cost + _DRAWING, 0.0
-            self._steps[hop] = cost, min(1.0, carries)
+                cost, carries = cost + _BESIDE, 0.0
+            self._steps[hop] = Step(cost, min(1.0, carries))
         return self._steps[hop]
 
     def likeness(self, unit: Unit, topic: frozenset[str]) -> float:
@@ -104,8 +116,8 @@ class Region:
             if taken[unit.path] <= _SEEDS_PER_FILE and len(seeds) < _SEEDS and self.relevance.of(unit):
                 seeds.append(unit)
         for position in range(len(self.relevance.words)):
-            having = (unit for unit in candidates if dict(self.relevance.strengths(unit)).get(position, 0) >= 0.55)
-            seeds += [unit for unit, _ in zip(having, range(_SEEDS_PER_WORD), strict=False)]
+            having = (unit for unit in candidates if dict(self.relevance.strengths(unit)).get(position, 0) >= _STRONG)
+            seeds += islice(having, _SEEDS_PER_WORD)
         return seeds
 
     def _with_callers(self, seeds: list[Unit]) -> list[Unit]:
@@ -129,7 +141,7 @@ class Region:
             if unit not in self.out:
                 self.out[unit] = self.graph.out(unit)
                 for hop in self.out[unit]:
-                    length = max(0.1, 0.6 - self.prize(hop.target) - 0.3 * _echo(hop) - 0.5 * (hop.kind in GAPS))
+                    length = max(_NEAR, _FAR - self.prize(hop.target) - _ECHO * _echo(hop) - _GAP * (hop.kind in GAPS))
                     heapq.heappush(pending, (distance + length, next(order), hop.target))
 
 

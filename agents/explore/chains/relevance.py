@@ -23,9 +23,15 @@ _IN_NAME, _IN_OWNER, _IN_FILE_NAME, _IN_FOLDER, _IN_DEEDS, _IN_BODY = 0.8, 0.55,
 _USUAL_BODY = 150
 # A function of fewer lines is more likely an accessor than a step.
 _SHORT, _TINY = 10, 0.45
-_BY_RANK, _EXACT, _SYNONYM = 0.6, 0.25, 0.85
+# What is left to a unit that is no plain function, to one that only makes or undoes, and to a client's when unasked.
+_NO_FUNCTION, _INCIDENTAL, _UNASKED_CLIENT = 0.55, 0.65, 0.75
+# What search's best file gains, and what a name loses when none of its words was asked for.
+_BY_RANK, _EXACT = 0.6, 0.25
+# Rare words are mostly a story's colour, so rarity counts only within narrow bounds.
 _MOST_TERMS, _LEAST_RARITY, _MOST_RARITY = 30, 0.8, 2.7
-_PAIR, _UNNAMED, _EVERYDAY, _PROPER, _KINDRED = 0.6, 0.55, 0.35, 1.3, 0.6
+# Factors for the weight of a word, and how well another spelling stands for it.
+_PAIR, _UNNAMED, _EVERYDAY, _PROPER = 0.6, 0.55, 0.35, 1.3
+_SYNONYM, _KINDRED = 0.85, 0.6
 _FILES, _PIECES = 30, 40
 _RULED_OUT = re.compile(r"(?i)[,(;] ?not (?:the )?[\w-]+")
 _SERVER_ONLY = re.compile(
@@ -56,7 +62,9 @@ class Relevance:
         self.has_two_parts = _SECOND_QUESTION.search(text) is not None
         typed = re.search(rf"(?i)\b{re.escape(codebase.root.name)}((?: [a-z-]+){{1,2}})", subject.prose)
         self._typed = set(words.stems(typed[1]) if typed else ())
-        self._clients = 1.0 if _OF_CLIENTS.search(text) else 0.0 if _SERVER_ONLY.search(subject.prose) else 0.75
+        self._clients = (
+            1.0 if _OF_CLIENTS.search(text) else 0.0 if _SERVER_ONLY.search(subject.prose) else _UNASKED_CLIENT
+        )
         self._terms = [_with_kin(term) for term in parse_query(text).headline if NARRATION.isdisjoint(term.own)]
         places = {term.label: 2 * at / max(1, len(self._terms) - 1) - 1 for at, term in enumerate(self._terms)}
         worth = {term.label: self._worth(term) for term in self._terms[: 2 * _MOST_TERMS]}
@@ -74,7 +82,7 @@ class Relevance:
 
     def candidates(self) -> list[Unit]:
         """The units of the files that search finds, and those that the index finds by their names or their text."""
-        found = [unit for path in self.files for unit in self._units[path].all]
+        found = [unit for path in self.files if not self._graph.is_aside(path) for unit in self._units[path].all]
         groups = [term.phrases for term in self._terms]
         for field in ("title", "piece"):
             hits = self._codebase.index.find(field, groups, _PIECES, ("source",))
@@ -104,6 +112,7 @@ class Relevance:
         return entry is not None and not entry.is_route
 
     def is_contrary(self, unit: Unit) -> bool:
+        """Whether it undoes something, in a story that does not speak of that."""
         return UNDOING.isdisjoint(self.stems) and not UNDOING.isdisjoint(words.stems(self._graph.title(unit)))
 
     def coverage(self, units: Iterable[Unit]) -> float:
@@ -137,17 +146,19 @@ class Relevance:
 
     def _standing(self, unit: Unit) -> float:
         """How likely a unit of its sort is to be a step in a story, whatever its words."""
-        if self._graph.is_aside(unit.path) or self._graph.is_accessor(unit):
+        if self._graph.is_accessor(unit):
             return 0.0
         sort = 1.0
         if unit.kind not in ("function", "handler") or self._graph.is_component(unit):
-            sort = 0.55
+            sort = _NO_FUNCTION
         elif self._graph.is_constructor(unit) or self.is_contrary(unit):
-            sort = 0.65
+            sort = _INCIDENTAL
         size = _TINY + (1 - _TINY) * min(1.0, (unit.end - unit.line) / _SHORT)
         return sort * size * (self._clients if layer_of(unit.path) == "clients" else 1.0)
 
     def _match(self, unit: Unit) -> list[tuple[int, float]]:
+        if self._graph.is_aside(unit.path):
+            return []
         body = words.stems("\n".join(text for _, text in self._units[unit.path].own_lines(unit)))
         name = words.stems(self._graph.title(unit))
         places = (

@@ -47,7 +47,10 @@ _DOES: dict[EffectKind, str] = {
     "storage": "uploads to object storage",
 }
 _STOPS, _EXCERPT_LINES, _MOST_GAPS, _OTHER_WAYS = 3, 8, 3, 3
+# The prizes from which a unit is worth a word on the chain, and off it.
 _TELLING, _AS_WELL, _OFF_CHAIN = 0.25, 0.5, 3
+# What each neighbour on the chain adds to a unit's claim to be its heart.
+_SUPPORT, _MOST_SUPPORT = 0.075, 10
 
 
 class Telling:
@@ -109,7 +112,10 @@ class Telling:
         if handover and handover.reader == unit:
             notes.append(f"reads {code(handover.name)}, which {_name(handover.writer)} stores")
         said = "; ".join(filter(None, notes))
-        places = [(unit.path, unit.line), *([(hop.source.path, hop.line)] if hop else [])]
+        places = [
+            (unit.path, hop.case[0] if hop and hop.case else unit.line),
+            *([(hop.source.path, hop.line)] if hop else []),
+        ]
         yield Claim(
             heading=heading,
             form="chain",
@@ -140,7 +146,7 @@ class Telling:
             others = [hop for hop in self._graph.into(unit) if hop.source not in forest.hops and hop.kind != "inner"]
             others = [hop for hop in others if hop.source.kind in ("function", "handler") and hop.kind != "class"]
             if others:
-                others.sort(key=lambda hop: -prize(hop.source) - self._region.step(hop)[1] / 2)
+                others.sort(key=lambda hop: -prize(hop.source) - self._region.step(hop).carries / 2)
                 callers = listed((_name(hop.source) for hop in others), _OTHER_WAYS - 1)
                 yield Claim(
                     heading="Other ways in",
@@ -168,7 +174,9 @@ class Telling:
         return code(entry.text) if entry.is_route else entry.text
 
     def _does(self, unit: Unit) -> str:
-        effects = self._graph.ends.effects(unit)
+        effects, arrival = self._graph.ends.effects(unit), self._forest.hops[unit]
+        if arrival and (case := arrival.case):
+            effects = [effect for effect in effects if case[0] <= effect.line <= case[1]]
         if any(hop.kind == "request" for hop in self._forest.below(unit)):
             effects = [effect for effect in effects if effect.kind != "http"]
         return listed(_DOES[effect.kind] for effect in effects)
@@ -192,9 +200,10 @@ class Telling:
     def _centrality(self, unit: Unit) -> float:
         """A relevant unit where the chain forks, and with more of the chain in its file."""
         forest, prize = self._forest, self._region.prize
-        beside = sum(0.3 + prize(other) for other in forest.hops if other.path == unit.path)
-        edge = 1.0 * (layer_of(unit.path) == "clients") + 0.3 * (forest.hops[unit] is None)
-        return prize(unit) + 0.25 * min(beside, 3.0) + 0.1 * min(len(forest.below(unit)), 3) - edge
+        beside = sum(1 + prize(other) / _TELLING for other in forest.hops if other.path == unit.path)
+        support = min(beside, _MOST_SUPPORT) + min(len(forest.below(unit)), _STOPS)
+        edge = 1.0 if layer_of(unit.path) == "clients" else _TELLING if forest.hops[unit] is None else 0.0
+        return prize(unit) + _SUPPORT * support - edge
 
 
 def _name(unit: Unit) -> str:

@@ -117,8 +117,10 @@ class CallHops:
             return "class"
         argument = re.compile(rf"\(\s*{re.escape(variable[1])}\s*[,)]")
         given = (found for _, text in self._units[unit.path].own_lines(unit) if (found := argument.search(text)))
-        kinds: Iterator[HopKind] = (self._handing("", found.string[: found.start() + 1]) for found in given)
-        return next((kind for kind in kinds if kind != "value"), "class")
+        for found in given:
+            if (kind := self._handing("", found.string[: found.start() + 1])) != "value":
+                return kind
+        return "class"
 
     def _run_by_library(self, unit: Unit, line: int, kind: Definition, how: HopKind) -> Iterator[Hop]:
         if unit.owner == kind.symbol.name:
@@ -155,7 +157,10 @@ class CallHops:
 
     def _handing(self, above: str, before: str) -> HopKind:
         text = before if "(" in before or not above.rstrip().endswith(("(", ",")) else above + before
-        return next((kind for kind, pattern in vocabulary.HANDED_TO if pattern.search(text)), "value")
+        for kind, pattern in vocabulary.HANDED_TO:
+            if pattern.search(text):
+                return kind
+        return "value"
 
     def is_property(self, unit: Unit) -> bool:
         functions = self._resolver.sources.scopes(unit.path).functions

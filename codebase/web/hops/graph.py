@@ -125,7 +125,8 @@ class HopGraph:
     def _by_string(self, unit: Unit, line: int, name: str) -> Iterator[Hop]:
         file = self.units[unit.path]
         template = self._templates.named(name, unit.path)
-        if template and (template.endswith(name) or _RENDERS.search(file.text(line - 1) + file.text(line))):
+        is_meant = template and (template.endswith(name) or _RENDERS.search(file.text(line - 1) + file.text(line)))
+        if template and is_meant and self._program.text(template).strip():
             yield Hop(unit, line, "template", self.units[template].top)
         module, _, last = name.rpartition(".")
         for found in self._program.resolver.definitions(last, family_of(unit.path)) if "." in module else ():

@@ -144,7 +144,7 @@ class MessageHops:
         return self._first_argument(unit.path, occurrence) if is_selective else queue
 
     def _run_for(self, unit: Unit, occurrence: Occurrence) -> list[tuple[Unit, tuple[int, int] | None]]:
-        """What a registration has run: the decorated code, the functions that it names, or the lines of one in place."""
+        """What a registration has run: the decorated code, the functions that it names, or a callback's lines."""
         if occurrence.kind == "decorator":
             decorated = self._calls.run_methods(unit.definition) if unit.kind == "class" else [unit]
             return [(target, None) for target in decorated]

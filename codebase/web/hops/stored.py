@@ -17,8 +17,8 @@ _READS = re.compile(
     r"|(?:\.|->)([a-z]+(?:_[a-z]|[A-Z])\w*)\b(?!\(| = |\[[^\]]*\] = )"
 )
 
-# By its stems: a name as it is written, and its first line.
-Data = dict[tuple[str, ...], tuple[str, int]]
+# Names as they are written, by their stems.
+Data = dict[tuple[str, ...], str]
 
 
 def stored_by(unit: Unit, units: Units) -> Data:
@@ -31,7 +31,7 @@ def read_by(unit: Unit, units: Units) -> Data:
 
 def _named(pattern: re.Pattern[str], unit: Unit, units: Units) -> Data:
     found: Data = {}
-    for line, text in units[unit.path].own_lines(unit):
+    for _, text in units[unit.path].own_lines(unit):
         for name in map("".join, pattern.findall(text)):
-            found.setdefault(words.stems(name), (name, line))
+            found.setdefault(words.stems(name), name)
     return found
