@@ -68,11 +68,15 @@ def everywhere(focus: Focus, codebase: Codebase) -> Draft | None:
         steps += migration(path, f"{verb} {symbol.name}", f"an earlier one names {code(symbol.name)}", codebase)
     uses = f", and update {_extent(sure)}." if sure else ". Nothing is known to use it."
     more = f" {counted(len(doubtful), 'other line')} may mean it too." if doubtful else ""
+    namesakes = [found for found in definitions(codebase, symbol.name) if role_of(found.path) == "source"]
+    is_clear = len(namesakes) == 1 or (
+        len(focus.named) == 1 and symbol.parent in focus.task.subject.replace(".", " ").split()
+    )
     answer = Answer(
         summary=f"{verb} {code(symbol.qualified)} in {code(path)}{uses}{more}",
-        certainty="sure" if len(focus.named) == 1 else "likely",
+        certainty="sure" if is_clear else "likely",
         excerpts=[excerpt(path, symbol.line, codebase, _EXCERPT_LINES)],
-        advice="" if len(focus.named) == 1 else "Several things have that name. Write `Class.name` to mean one.",
+        advice="" if is_clear else "Several things have that name. Name its class to mean one.",
         is_exhaustive=True,
     )
     return Draft(answer, steps)

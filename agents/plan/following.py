@@ -29,6 +29,8 @@ _EDITS, _LEAST_EDITS, _OWN_FILES, _OTHER_FILES = 8, 4, 5, 2
 _NEAR_THE_TOP = 0.5
 _EXCERPT_LINES = 6
 _SORT_WORD = re.compile(r"(?i)\s+(field|column|attribute|property|flag)$")
+# Without such a word, "a token per monitor" only suggests a field.
+_SAYS_STORED = re.compile(r"(?i)\b(field|column|attribute|property|date|flag|option|setting|configurable)\b")
 _VARIANT = r"(Base|Create|Update|Public|In|Out|Dict|Schema|\w+Request)$"
 
 
@@ -204,7 +206,8 @@ class Following:
         agreeing = sum(self._near.get(path, 0.0) >= _NEAR_THE_TOP for path in way.paths)
         if way.is_named and len(self._edits) + len(self._copied) > 1 and (agreeing > 1 or way.sort == "option"):
             return "sure"
-        return "likely" if way.is_named or way.is_alike else "guess"
+        is_wanted = way.sort != "field" or _SAYS_STORED.search(self._focus.task.subject)
+        return "likely" if way.is_named or (way.is_alike and is_wanted) else "guess"
 
     def _holders(self, site: Site) -> list[Symbol]:
         holders = holders_of(site.path, [self._line(site), *site.lines], self._codebase)

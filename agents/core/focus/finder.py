@@ -42,14 +42,20 @@ _SHOWN_FIRST = 4
 _MAX_DEFINITIONS = 4
 # A change touches several files, and so more of search's count.
 _RELEVANT_TO_A_CHANGE = 0.002
+# In a renaming of so few words, only the old name is in the code.
+_BARE_RENAMING = 4
 
 
 def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = (), kind: RequestKind | None = None) -> Focus:
     subject = read_subject(prompt, codebase)
     kind = kind or kind_of(subject)
-    prompt = without_exclusions(prompt) if kind == "change" else prompt
     task = read_task(without_exclusions(subject.prose), is_change=True) if kind == "change" else read_task(prompt)
     focus = Focus(kind, subject, task, Graph(codebase))
+    if kind == "change":
+        prompt = without_exclusions(prompt)
+        prompt = (
+            task.thing if task.intent == "rename" and task.thing and len(subject.terms) <= _BARE_RENAMING else prompt
+        )
     if task.intent == "review" and task.whole_repository:
         return focus
     focus.ranking = whole = rank(codebase, steered(without_sorts(prompt) if task.sorts else prompt, areas))
@@ -129,7 +135,10 @@ def _named(task: Task, subject: Subject, kind: RequestKind, codebase: Codebase) 
     for name in names[: 1 if task.intent == "rename" else 2]:
         defined = [(path, symbol) for path, symbol in definitions(codebase, name) if role_of(path) == "source"]
         members = [(path, symbol) for path, symbol in defined if symbol.parent in said]
-        named += members or (defined if len(defined) <= _MAX_DEFINITIONS else [])
+        if not members and len(defined) > _MAX_DEFINITIONS:
+            classes = [found for found in defined if found[1].kind == "class" and task.intent == "rename"]
+            defined = sorted(classes, key=lambda found: -len(codebase.uses.users(*found)))[:1]
+        named += members or defined
     if task.intent == "rename":
         named.sort(key=lambda found: -len(codebase.uses.users(*found)))
     owners = {symbol.parent for _, symbol in named}

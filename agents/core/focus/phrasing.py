@@ -44,7 +44,7 @@ _CLAUSE_START = re.compile(r"[.?!:;,]\s|\n| so ")
 
 _BEFORE_MODEL = _any_of(
     "(?:(?:just|much|exactly) )?like, similar(?:ly)? to, (?:in )?the (?:same )?way(?: as| that)?(?! to| of),"
-    " same (?:\\w+ )?as, modell?ed (?:on|after), based on, follow(?:ing)?(?= the| what| how), mirror(?:ing)?, as with,"
+    " same (?:\\w+ )?as, modell?ed (?:on|after), based on, follow(?:ing)?(?= the| what| how), mirroring, as with,"
     " as we (?:do|did|have), next to, alongside, beside, analogous to, (?:equivalent|counterpart) (?:of|to)"
 )
 _NO_COMPARISON = (
@@ -58,15 +58,22 @@ _MODELS = (
 )
 
 # "Make the column longer" is about one that is there.
-_A_NEW = r"(?:an?|new|add|another|extra) (?:[\w`-]+ ){0,4}"
+_A_NEW = r"(?:an?|new|add(?:ed)?|another|extra) (?:(?!(?:to|in|on|of|the) )[\w`\"-]+ ){0,4}"
+_BY_WAY_OF = r"(?:an?|new|add|via|through|from|by|with|in|using) (?:the |our )?(?:[\w`-]+ )?"
+_CONFIGURATION = r"config(?:uration)?(?= (?:option|flag|setting|key|value|file|and|so|to)\b|`|[.,;?]|$)"
 # The first row with a phrase that the request has decides.
 _SORTS: dict[str, tuple[Sort, ...]] = {
-    "env, environment variables?, config(?:uration)?(?! page)": ("setting",),
-    "cli (?:flag|option|switch|argument), command.line": ("option",),
-    f"{_A_NEW}(?:field|column|attribute|property), (?:configurable|setting|option) per": ("field",),
-    "configurable, settable, hard.?coded, (?:let|allow|want) (?:the )?(?:admin|operator)s?": ("setting",),
-    "settings?, options?, flags?, toggle, preferences?, opt.(?:in|out)": ("setting", "field", "option"),
-    "per(?! (?:second|minute|hour|day|page)), persist, remember, (?:its|their) own, date": ("field",),
+    f"{_BY_WAY_OF}(?:env|environment variables?|{_CONFIGURATION})": ("setting",),
+    f"{_A_NEW}(?:cli|command.line) (?:flag|option|switch|argument)": ("option",),
+    f"{_A_NEW}(?:field|column|attribute|property|date(?= (?:to|on) )), (?:\\w+able|setting|option) per": ("field",),
+    "configurable, (?:let|allow|want) (?:the )?(?:admin|operator)s? (?:to )?(?:be able to )?"
+    "(?:restrict|require|set|choose|list|turn|disable|limit|configure)": ("setting",),
+    f"{_A_NEW}(?:setting|option|flag|toggle|preference), its own setting, opt.(?:in|out)": (
+        "setting",
+        "field",
+        "option",
+    ),
+    f"{_A_NEW}per(?! (?:second|minute|hour|day|page|request)), (?:have|get|set) (?:its|their) own": ("field",),
 }
 _HOW_IT_IS_SET = re.compile(
     _any_of(

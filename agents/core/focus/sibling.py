@@ -71,7 +71,7 @@ def nearness(ranking: Ranking) -> dict[str, float]:
 def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase) -> Way | None:
     """None unless the request names a model, a new name, or a sort of thing that comes in lists."""
     new_name = new_name_in(task, subject, codebase)
-    if not (task.model or task.sorts or new_name):
+    if not (task.model or task.sorts or new_name) or words.stems(task.thing)[:1] == ("test",):
         return None
     is_new = bool(new_name) and not own_files(new_name, "", codebase)
     task = as_one_more(task, new_name, codebase) if is_new else task
@@ -152,7 +152,7 @@ class _Choice:
             # Its owner is the command, for which its file or folder is named.
             place = "/".join(member.path.split("/")[-2:]).rpartition(".")[0].removesuffix("__init__")
             return likeness(stems, wanted.anywhere) + _OWNER_OF_FIELD * self._as_owner(words.stems(place))
-        is_kin = self._is_new and len(stems) == 1
+        is_kin = self._is_new and len(stems) == 1 and self._new_name not in self._task.target
         is_part_of_model = sum(stem in wanted.in_model for stem in set(stems)) > 1
         if not (is_named or sort or is_kin or is_part_of_model):
             return None

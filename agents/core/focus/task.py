@@ -21,6 +21,8 @@ _OBJECT = re.compile(
     r"|\s*[,;:?!(]|\.(?:\s|$)|\s*$)",
     re.IGNORECASE,
 )
+# What "it" means in "Nobody uses the RSS importer any more. Remove it."
+_SPOKEN_OF = re.compile(r"(?i)\b(?:the|our) ([\w `-]{1,40}?)(?= (?:any ?more|is|are|was|has|have|no longer)\b|[.,;])")
 # In a review these say what to look for, not where to look.
 _REVIEW_WORDS = re.compile(
     r"\b(?:check (?:if|whether|that|for)|run|audit|review|(?:in)?secure|security|safe|vulnerab\w+|performance|slow\w*"
@@ -59,12 +61,15 @@ def read_task(prompt: str, is_change: bool = False) -> Task:
     verb = (asking_clause(own) if is_change else None) or first_intent(own, is_change)
     intent = verb.intent if verb else "change"
     found = _OBJECT.match(own[verb.end :].partition("\n")[0]) if verb and verb.takes_object else None
+    thing, target = (found["thing"].strip(), (found["target"] or "").strip()) if found else ("", "")
+    if verb and intent == "remove" and thing.lower().split()[:1] in (["it"], ["them"]):
+        thing, target = "".join(_SPOKEN_OF.findall(own[: verb.start])[:1]), ""
     return Task(
         intent=intent,
         subject=(own if is_change or intent == "add" else _REVIEW_WORDS.sub(" ", own)) + prompt[len(opening) :],
         model="; ".join(clause.model for clause in clauses),
-        thing=found["thing"].strip() if found else "",
-        target=(found["target"] or "").strip() if found else "",
+        thing=thing,
+        target=target,
         sorts=sorts_in(own, opening) if is_change else (),
         routes=routes[1].strip() if routes else None,
         whole_repository=_WHOLE.search(opening) is not None,

@@ -27,6 +27,7 @@ def test_reading_a_task(prompt, expected):
         ("It has shut down, so we should get rid of Trello. Where would I start?", "remove", "", ()),
         ("Let users rename their tags", "add", "", ()),
         ("Add a notes column to suppliers. Orders already have one.", "add", "Orders already have one", ("field",)),
+        ("Validate the config at startup, and tidy the settings page", "change", "", ()),
         ("Make the column longer", "change", "", ()),
         ("I'd like an env var for it, next to the mail settings", "add", "the mail settings", ("setting",)),
         ("Add --watch, something like watch=5", "add", "", ("option",)),
@@ -35,6 +36,10 @@ def test_reading_a_task(prompt, expected):
 def test_a_request_for_a_change_may_be_chatty(prompt, intent, model, sorts):
     task = read_task(prompt, is_change=True)
     assert (task.intent, task.model, task.sorts) == (intent, model, sorts)
+
+
+def test_it_means_what_an_earlier_sentence_spoke_of():
+    assert read_task("Nobody uses the RSS importer any more. Remove it.", is_change=True).thing == "RSS importer"
 
 
 def test_what_is_to_be_left_alone_is_not_searched_for():
