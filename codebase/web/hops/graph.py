@@ -99,7 +99,9 @@ class HopGraph:
                     yield occurrence.line, " ".join(request).strip()
             elif occurrence.kind == "call" and (keys := self.messages.keys_sent(unit, occurrence)):
                 is_received = any(hop.line == occurrence.line for hop in self.out(unit))
-                if not is_received and not vocabulary.SAVES_MODEL.search(occurrence.chain):
+                # Much is saved or sent that is no message.
+                is_message = occurrence.word.lower() != "send" and not vocabulary.SAVES_MODEL.search(occurrence.chain)
+                if is_message and not is_received:
                     yield occurrence.line, keys[0].spelled
 
     def _find(self, unit: Unit) -> Iterator[Hop]:

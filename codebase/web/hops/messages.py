@@ -23,6 +23,7 @@ _FIRST = re.compile(
 _CASE = re.compile(r"(?:\bcase|[=!]==?)\s+(?:\w+(?:\.|::))+([A-Z]\w+)\b")
 _PARAMETER = re.compile(r"\(\s*(?:self,\s*)?(?:\w+\s*:\s*)?([A-Z]\w+)")
 _LISTENERS = re.compile(r"Listener|Subscriber")
+_REGISTERS = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(vocabulary.LISTENS)))})\s*[(<]|\$on\(")
 _QUEUE = re.compile(r"(?i)queue")
 
 
@@ -50,6 +51,7 @@ def _is_of_queue(call: Occurrence) -> bool:
 class MessageHops:
     def __init__(self, program: Program, units: Units, calls: CallHops, uses: UseFinder, holding: Holding) -> None:
         self._program, self._units, self._calls, self._uses, self._holding = program, units, calls, uses, holding
+        self._by_key: dict[Key, list[Listener]] = {}
         self._listeners: dict[str, list[Listener]] = {}
 
     def at(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
@@ -76,6 +78,8 @@ class MessageHops:
         is_queue = _QUEUE.search(receiver) is not None
         if word not in vocabulary.SENDS and not (is_queue and word in vocabulary.ADDS):
             return []
+        if vocabulary.NO_MESSAGE.search(occurrence.chain):
+            return []
         keys = self._first_argument(unit.path, occurrence)
         # A signal, a queue and an event's class are themselves the key.
         if len(words.stems(receiver)) > 1 and (is_queue or word.startswith(("send", "dispatch", "asend"))):
@@ -92,21 +96,30 @@ class MessageHops:
         return _QUEUE.search(text) is not None and any(f"{occurrence.word}.{put}(" in text for put in vocabulary.PUTS)
 
     def _sent(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
-        is_queue = _is_of_queue(occurrence)
         for key in self.keys_sent(unit, occurrence):
-            paths = sorted({path for name in self.spellings(key) for path in self._holding(name)})
+            is_queue = _is_of_queue(occurrence)
+            for listener in self._listening_for(key):
+                if is_queue == listener.is_worker:
+                    kind = "queue" if is_queue else "event"
+                    yield Hop(unit, occurrence.line, kind, listener.unit, listener.key.spelled, case=listener.case)
+
+    def _listening_for(self, key: Key) -> list[Listener]:
+        if key not in self._by_key:
+            names = self.spellings(key)
+            paths = sorted({path for name in names for path in self._holding(name)})
             paths = [path for path in paths if role_of(path) == "source" and family_of(path)][:_FILES_READ]
-            paths = [path for path in paths if any(map(self._program.text(path).__contains__, self.spellings(key)))]
-            for listener in (found for path in paths for found in self.listeners(path)):
-                if listener.key.stems == key.stems and is_queue == listener.is_worker:
-                    yield Hop(
-                        unit,
-                        occurrence.line,
-                        "queue" if is_queue else "event",
-                        listener.unit,
-                        listener.key.spelled,
-                        case=listener.case,
-                    )
+            paths = [path for path in paths if self._may_listen(path, names)]
+            self._by_key[key] = [
+                found for path in paths for found in self.listeners(path) if found.key.stems == key.stems
+            ]
+        return self._by_key[key]
+
+    def _may_listen(self, path: str, names: list[str]) -> bool:
+        """Going by its text, which is far quicker than cutting it into units."""
+        text = self._program.text(path)
+        if not any(name in text for name in names):
+            return False
+        return bool(_LISTENERS.search(path) or _REGISTERS.search(text))
 
     def _listening(self, path: str) -> Iterator[Listener]:
         file = self._units[path]

@@ -58,6 +58,8 @@ SENDS = _names(
     "emit $emit emitAsync dispatch dispatchEvent publish Publish publishEvent trigger fire event broadcast Broadcast "
     "send Send send_robust asend send_task enqueue Enqueue do_action postMessage invoke"
 )
+# A component's word to its parent, and the body of a response.
+NO_MESSAGE = re.compile(r"^(this\.)?\$emit$|^emits?$|^(res|response|reply)\b.*\.send$")
 # These send only when they are called on something that is named as a queue.
 ADDS = _names("add addBulk addJob push createJob")
 LISTENS = _names(

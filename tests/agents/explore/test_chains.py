@@ -124,3 +124,32 @@ def test_a_language_that_is_not_parsed_gets_no_chain(make_repo):
 @pytest.mark.parametrize("prompt", ["How does the Kubernetes operator work?", "How does it work?"])
 def test_a_subject_that_is_not_there_gets_no_chain(make_repo, prompt):
     assert explain(make_repo(SHOP), prompt) is None
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (
+            "src/main/java/shop/Refunds.java",
+            "package shop;\nclass Refunds {\n void issueRefund() {\n  int n = 1;\n  creditCard(n);\n }\n"
+            " void creditCard(int n) {\n  bank.open();\n  bank.pay(n);\n }\n}\n",
+        ),
+        (
+            "src/lib.rs",
+            "fn issueRefund() {\n let n = 1;\n creditCard(n);\n}\nfn creditCard(n: i32) {\n open();\n pay(n);\n}\n",
+        ),
+        (
+            "lib/refunds.dart",
+            "void issueRefund() {\n var n = 1;\n creditCard(n);\n}\nvoid creditCard(int n) {\n open();\n pay(n);\n}\n",
+        ),
+    ],
+)
+def test_calls_are_followed_in_every_parsed_language(make_repo, path, text):
+    answer = explain(make_repo({path: text}, git=False), "How does a refund get credited to the card?")
+    assert [text.strip("`").rpartition(".")[2] for _, text in chain(answer)] == ["issueRefund", "creditCard"]
+
+
+def test_a_long_pasted_log_does_not_change_the_chain(make_repo):
+    repo, question = make_repo(SHOP), "How does a refund end up in Slack?"
+    log = "".join(f"2024-05-01 12:00:{n % 60:02} INFO worker[{n}] heartbeat ok\n" for n in range(20_000))
+    assert chain(explain(repo, f"{question}\n```\n{log}```")) == chain(explain(repo, question))
