@@ -3,7 +3,7 @@
 import re
 from itertools import dropwhile
 
-from .application import Applications
+from .application import Application, Applications
 from .routes import MountedRoute
 
 _PARAMETER = re.compile(r"[{<:(\[*$]")
@@ -28,13 +28,18 @@ def routes_requested(method: str, url: str, applications: Applications) -> list[
     """The same for a URL in a client's code, which has `{}` for each value. Only a usual prefix may be lacking."""
     asked = _without_prefix(_segments(url))
     fits: list[tuple[int, MountedRoute]] = []
-    for route in (route for application in applications.values() for route in application.routes.all):
+    for route in (route for application in applications.values() for route in routes_of(application)):
         if not method or not route.method or method in route.method:
             pattern = _without_prefix(_segments(route.pattern))
             if len(pattern) == len(asked) and (fit := _fit(asked, pattern)):
                 fits.append((fit, route))
     best = max((fit for fit, _ in fits), default=0)
     return [route for fit, route in fits if fit == best]
+
+
+def routes_of(application: Application) -> list[MountedRoute]:
+    """A client has none, and reading its wiring to find that out is slow."""
+    return application.routes.all if application.handlers.endpoints else []
 
 
 def _without_prefix(segments: list[str]) -> list[str]:

@@ -128,7 +128,7 @@ class Region:
                 sources = [hop.source for hop in self.graph.into(unit) if hop.source not in found]
                 callers += sorted(sources, key=lambda source: -self.prize(source))[:_CALLERS_KEPT]
             found |= dict.fromkeys(callers)
-            level = sorted(dict.fromkeys(callers), key=lambda unit: -self.prize(unit))[:_SEEDS]
+            level = sorted(dict.fromkeys(callers), key=lambda unit: -self.prize(unit))[: _SEEDS // 2]
         return list(found)
 
     def _grow(self, starts: list[Unit]) -> None:

@@ -169,14 +169,14 @@ class Relevance:
         )
         does = " ".join(EFFECT_WORDS[effect.kind] for effect in self._graph.ends.effects(unit))
         urls = " ".join(route.pattern for route in self._graph.ends.routes(unit)[:1])
-        places += ((_spaced(words.stems(f"{does} {urls}")), _IN_DEEDS),)
+        deeds = _spaced(words.stems(f"{does} {urls}"))
         # Of `import_url` and `import_url_bulk`, the one with no further word is meant.
         telling = [stem for stem in name if stem not in PLAIN]
         exactness = sum(stem in self.stems for stem in telling) / len(telling) if telling else 0.5
         text, half = _spaced(body), 0.5 + 0.5 * len(body) / _USUAL_BODY
         found: list[tuple[int, float]] = []
         for at, word in enumerate(self.words):
-            named = count = 0.0
+            named, count = _IN_DEEDS if word.spellings[0][0] in deeds else 0.0, 0.0
             for spelling, fit in word.spellings:
                 named = max(named, *(fit * strength if spelling in place else 0 for place, strength in places))
                 count += fit * text.count(spelling)

@@ -8,6 +8,7 @@ from ...libraries.queries import query_kind
 from ...program import Program
 from ..application import Applications
 from ..routes import MountedRoute
+from ..urls import routes_of
 from . import vocabulary
 from .calls import CallHops
 from .units import Unit, Units
@@ -36,7 +37,7 @@ class Ends:
         family = family_of(unit.path)
         if family not in self._routes:
             by_file = self._routes[family] = defaultdict(list)
-            for route in self._applications[family].routes.all if family in self._applications else ():
+            for route in routes_of(self._applications[family]) if family in self._applications else ():
                 if route.handler:
                     by_file[route.handler.path].append(route)
         if unit.path not in self._answered:

@@ -15,6 +15,8 @@ from .calls import CallHops
 from .units import Hop, Unit, Units
 
 _FILES_READ = 200
+# The first stem of the key that saving a model sends. No word has it.
+_SAVED = "<saved>"
 # A call's first argument, if that is a text, a constant, a signal or a new event.
 _FIRST = re.compile(
     r"""(?:<[^()]*>)?\(\s*\[?\s*(?:["'`](?P<text>[\w .:/-]{3,80})["'`]"""
@@ -67,6 +69,8 @@ class MessageHops:
 
     def spellings(self, key: Key) -> list[str]:
         """The names by which the files on the other side can be found."""
+        if key.stems[0] == _SAVED:
+            return key.spelled.split()[-1:]
         parts = words.parts(key.spelled)
         camel = "".join(parts[:1] + [part.title() for part in parts[1:]])
         return list(dict.fromkeys([key.spelled, "_".join(parts).upper(), camel]))
@@ -74,7 +78,7 @@ class MessageHops:
     def keys_sent(self, unit: Unit, occurrence: Occurrence) -> list[Key]:
         word, receiver = occurrence.word, occurrence.chain.rpartition(".")[0].rpartition(".")[2]
         if saved := vocabulary.SAVES_MODEL.search(occurrence.chain):
-            return [Key(("post_save", *words.stems(saved[1])), saved[1])]
+            return [Key((_SAVED, *words.stems(saved[1])), saved[1])]
         is_queue = _QUEUE.search(receiver) is not None
         if word not in vocabulary.SENDS and not (is_queue and word in vocabulary.ADDS):
             return []
@@ -105,7 +109,7 @@ class MessageHops:
 
     def _listening_for(self, key: Key) -> list[Listener]:
         if key not in self._by_key:
-            names = self.spellings(key)
+            names = vocabulary.SAVE_SIGNALS if key.stems[0] == _SAVED else self.spellings(key)
             paths = sorted({path for name in names for path in self._holding(name)})
             paths = [path for path in paths if role_of(path) == "source" and family_of(path)][:_FILES_READ]
             paths = [path for path in paths if self._may_listen(path, names)]
@@ -147,7 +151,7 @@ class MessageHops:
     def _keys_heard(self, unit: Unit, occurrence: Occurrence) -> list[Key]:
         before, after = self._units[unit.path].around(occurrence)
         if saved := vocabulary.ON_SAVE.search(before + after):
-            return [Key(("post_save", *words.stems(saved[1])), f"post_save of {saved[1]}")]
+            return [Key((_SAVED, *words.stems(saved[2])), f"{saved[1]} of {saved[2]}")]
         receiver = occurrence.chain.rpartition(".")[0].rpartition(".")[2]
         if occurrence.word == "connect":
             return [_key(receiver)] if "_" in receiver else []

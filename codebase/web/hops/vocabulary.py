@@ -74,7 +74,8 @@ COMMON_KEYS = _names("error close end data change click message open connect dis
 # Of a typed listener, the parameter's class is the key.
 TYPED_LISTENER = re.compile(r"handle\w*|on[A-Z_]\w*|__invoke")
 SAVES_MODEL = re.compile(r"(\w+)\.(?:objects\.(?:\w+_or_)?create|a?save)$")
-ON_SAVE = re.compile(r"(?:post|pre)_save\b.*?\bsender\s*=\s*(?:\w+\.)*(\w+)")
+SAVE_SIGNALS = ["post_save", "pre_save"]
+ON_SAVE = re.compile(r"(post_save|pre_save)\b.*?\bsender\s*=\s*(?:\w+\.)*(\w+)")
 # Queues within one process.
 PUTS, TAKES = _names("put put_nowait offer"), _names("get get_nowait take poll")
 

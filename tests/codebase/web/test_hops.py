@@ -125,6 +125,7 @@ def test_tasks_signals_threads_and_templates(graph_of):
         ("background", "sweep"),
         ("template", "paid"),
     ]
+    assert callers(graph, "shop/signals.py", "archive") == ["pay"]
     assert [effect.kind for effect in graph.ends.effects(unit(graph, "shop/views.py", "pay"))] == ["database"]
     assert graph.ends.entry(unit(graph, "shop/tasks.py", "print_label")).text == "a background task"
 
