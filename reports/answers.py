@@ -37,11 +37,13 @@ def unfollowed_section(brief: Brief, verbose: bool) -> Section:
 def trust(brief: Brief) -> list[Item]:
     """How sure the answer is, what would make it better, and which code it could not read."""
     word, tone = _CERTAINTIES[brief.certainty]
-    items = [Item(f"{word} {brief.advice}".strip(), tone=tone)]
-    if unread := brief.coverage.unread:
-        files = listed(counted(gap.files, f"{gap.language} file") for gap in unread)
-        items.append(Item(f"{files}: only searched. No call is followed there, and no check is run.", tone="warning"))
-    return items
+    return [Item(f"{word} {brief.advice}".strip(), tone=tone), *unread(brief)]
+
+
+def unread(brief: Brief) -> list[Item]:
+    files = listed(counted(gap.files, f"{gap.language} file") for gap in brief.coverage.unread)
+    text = f"{files}: only searched. No call is followed there, and no check is run."
+    return [Item(text, tone="warning")] if files else []
 
 
 def _section(heading: str, claims: list[Claim], verbose: bool) -> Section:

@@ -22,4 +22,5 @@ def not_here(focus: Focus, codebase: Codebase) -> Answer | None:
             for path, symbol in nearest
         ],
         advice="If the code calls it something else, ask again with that name, or name a file.",
+        is_exhaustive=True,
     )

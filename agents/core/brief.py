@@ -65,6 +65,8 @@ def compose(
     spans = _spans(cited, codebase) if cited and not is_check else focus.spans()
     findings = sorted(findings, key=lambda finding: _urgency(finding, spans))
     coverage = _coverage(files, codebase)
+    if is_check and (verdict := _verdict(focus, findings, runs, coverage)):
+        answer = answer.model_copy(update={"summary": verdict, "certainty": "guess" if coverage.unread else "likely"})
     examined = sorted({*(file.path for file in files), *(path for report in reports for path in report.examined)})
     named = {place.path for place in cited} | {path for step in plan for path in step.paths}
     return Brief(
@@ -72,7 +74,7 @@ def compose(
         repository=codebase.root.name,
         branch=codebase.snapshot.branch,
         route=route,
-        summary=_verdict(answer, focus, findings, runs, coverage) if is_check else answer.summary,
+        summary=answer.summary,
         answer=answer.claims,
         certainty=answer.certainty,
         excerpts=answer.excerpts,
@@ -179,20 +181,19 @@ def _with_caution(convention: Convention, decisions: list[Decision]) -> Conventi
     return convention
 
 
-def _verdict(answer: Answer, focus: Focus, findings: list[Finding], runs: list[AgentRun], coverage: Coverage) -> str:
-    """What a request for a check opens with."""
-    if findings and _is_undisputed(first := findings[0]):
+def _verdict(focus: Focus, findings: list[Finding], runs: list[AgentRun], coverage: Coverage) -> str:
+    """What a request for a check opens with. Empty when no check ran, or its findings are beside the point."""
+    if findings:
+        first = findings[0]
         is_central = not focus.matches or is_within(focus.spans(), first.path, first.line)
-        if is_central or first.severity in ("critical", "high"):
-            count = f"{counted(len(findings), 'risk')} found. " if len(findings) > 1 else ""
-            return f"{count}Look at {code(first.evidence.place)} first. {first.message}"
+        if not _is_undisputed(first) or not (is_central or first.severity in ("critical", "high")):
+            return ""
+        count = f"{counted(len(findings), 'risk')} found. " if len(findings) > 1 else ""
+        return f"{count}Look at {code(first.evidence.place)} first. {first.message}"
+    if coverage.unread and runs:
+        return f"The checks cannot read {listed(gap.language for gap in coverage.unread)}, so they say nothing of it."
     examined = max((run.examined for run in runs), default=0)
-    if findings or not runs:
-        return answer.summary
-    start = answer.summary if focus.matches else ""
-    if coverage.unread:
-        return f"The checks cannot read {listed(gap.language for gap in coverage.unread)}. {start}".strip()
-    return f"The checks found nothing in {counted(examined, 'file')}. {start}".strip() if examined else answer.summary
+    return f"The checks found nothing in {counted(examined, 'file')}." if examined else ""
 
 
 def _is_undisputed(finding: Finding) -> bool:

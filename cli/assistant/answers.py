@@ -6,11 +6,12 @@ from typing import ClassVar, Self
 from pydantic import BaseModel
 
 from ...agents.audit.results import Audit
-from ...agents.core.results import Brief, Finding, Observation, Step
+from ...agents.core.results import Brief, Certainty, Finding, Observation, Step
 from ...codebase.files.evidence import Evidence
 from ...codebase.search.matches import File
 from ...config.settings import Severity
 from ...config.wording import tokens_in
+from ...reports.answers import unread
 from ...reports.audit import coverage, lead
 from ...reports.findings import gaps, review_line, said
 from ...reports.routes import lead_line, route_line
@@ -136,6 +137,7 @@ class Research(Answer):
         "disputes": 1,
     }
     summary: str
+    certainty: Certainty
     path: PathName
     complete: bool
     cached: bool
@@ -154,6 +156,10 @@ class Research(Answer):
         def claims(found: Sequence[Observation]) -> list[Claim]:
             return [Claim.of(said(observation.text, observation.model), observation.evidence) for observation in found]
 
+        answer = [
+            Claim.of(said(": ".join(filter(None, (claim.heading, claim.text))), claim.model), claim.evidence, _PATHS)
+            for claim in brief.answer
+        ]
         conventions = [
             Claim.of(
                 f"{convention.topic}: {convention.choice} ({convention.support} of {convention.total})"
@@ -165,7 +171,7 @@ class Research(Answer):
         ]
         plan = [
             PlanStep(
-                action=said(step.action, step.model),
+                action=" ".join([said(step.action, step.model), *(caution.text for caution in step.cautions)]),
                 paths=_places(step)[:_PATHS],
                 new_paths=step.new_paths,
                 options=[f"{option.choice} {option.cost}" for option in step.options],
@@ -186,16 +192,22 @@ class Research(Answer):
         ]
         return cls(
             summary=brief.summary[:_LONGEST_TEXT],
+            certainty=brief.certainty,
             path=brief.route.path,
             complete=brief.complete,
             cached=brief.cached,
-            notes=[*(item.text for item in gaps(brief.agents, brief.skipped)), *brief.notes],
-            answer=claims(brief.answer),
+            notes=[
+                *(item.text for item in (*gaps(brief.agents, brief.skipped), *unread(brief))),
+                *brief.notes,
+                *(f"Not followed: {gap.text}" for gap in brief.unfollowed),
+                *filter(None, [brief.advice]),
+            ],
+            answer=answer,
             files=list(map(LikelyFile.of, brief.files)),
             existing=claims(brief.observations),
             conventions=conventions,
             plan=plan,
-            findings=list(map(Fault.of, brief.findings)),
+            findings=[Fault.of(finding) for finding in brief.findings if finding.id not in brief.unrelated],
             disputes=disputes,
             run_url=brief.run_url,
         )

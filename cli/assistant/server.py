@@ -51,7 +51,7 @@ def build(root: Path) -> MCPServer[Any]:
     async def ask(
         prompt: Task, context: Context, path: PathName | None = None, max_tokens: Budget = TOKENS
     ) -> Research:
-        """Research a change before making it: files, conventions, a plan and risks. `path` overrules the score."""
+        """Answer a question about the code, or plan a change to it, with places. `path` overrules the score."""
 
         def work(progress: Progress) -> Research:
             text, overrides = clean_prompt(prompt), Overrides(path=path)
