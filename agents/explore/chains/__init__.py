@@ -44,7 +44,7 @@ def explain(request: Request, codebase: Codebase) -> Answer | None:
     return Answer(
         summary=telling.summary(is_guess=certainty == "guess"),
         certainty=certainty,
-        claims=telling.claims(),
+        claims=telling.claims(is_guess=certainty == "guess"),
         excerpts=telling.excerpts(),
         unfollowed=telling.unfollowed(),
         advice=_ADVICE if certainty == "guess" else "",

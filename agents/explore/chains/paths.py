@@ -100,10 +100,17 @@ class Paths:
 
     def _onward(self, path: Path, forest: Forest) -> list[Hop]:
         arrival = path.hops[-1] if path.hops else forest.hops.get(path.units[-1])
+        # Once an object's class is chosen, no other class's method overrides its own.
+        above = forest.way_to(path.units[0]) if path.units[0] in forest.hops else []
+        before = [*(forest.hops[unit] for unit in above), *path.hops]
+        chosen = {hop.target.owner for hop in before if hop and hop.choices > 1}
         return [
             hop
             for hop in self._region.out.get(path.units[-1], ())
             if hop.target not in forest.hops and hop.target not in path.units and hop.may_follow(arrival)
+            if not (
+                hop.kind == "override" and hop.source.owner in chosen and hop.via.startswith(f"{hop.source.owner}.")
+            )
             if hop.target in self._region.named or not self._graph.is_accessor(hop.target)
         ]
 

@@ -48,7 +48,7 @@ _DOES: dict[EffectKind, str] = {
 }
 _STOPS, _EXCERPT_LINES, _MOST_GAPS, _OTHER_WAYS = 3, 8, 3, 3
 # The prizes from which a unit is worth a word on the chain, and off it.
-_TELLING, _AS_WELL, _OFF_CHAIN = 0.25, 0.5, 3
+_TELLING, _NEARLY_AS_WELL, _AS_WELL, _OFF_CHAIN = 0.25, 0.5, 0.8, 3
 # What each neighbour on the chain adds to a unit's claim to be its heart.
 _SUPPORT, _MOST_SUPPORT = 0.075, 10
 
@@ -60,12 +60,12 @@ class Telling:
             (unit for unit in forest.trunk if forest.way_to(unit)[0] == forest.roots[0]), key=self._centrality
         )
 
-    def claims(self) -> list[Claim]:
+    def claims(self, *, is_guess: bool) -> list[Claim]:
         """Two trees stand in the order in which the request speaks of them."""
         roots = sorted(self._forest.roots, key=self._lean)
         headings = ["Chain"] if len(roots) == 1 else ["Chain, first part", "Chain, second part"]
         nodes = [node for root, heading in zip(roots, headings, strict=True) for node in self._nodes(root, 0, heading)]
-        return [*nodes, *self._other_ways(), *self._off_chain()]
+        return [*nodes, *self._other_ways(), *self._off_chain(_NEARLY_AS_WELL if is_guess else _AS_WELL)]
 
     def summary(self, *, is_guess: bool) -> str:
         """The heart, and the way that leads through it from its root to the end that matters most."""
@@ -145,6 +145,8 @@ class Telling:
         for unit in reversed(forest.way_to(self._heart)):
             others = [hop for hop in self._graph.into(unit) if hop.source not in forest.hops and hop.kind != "inner"]
             others = [hop for hop in others if hop.source.kind in ("function", "handler") and hop.kind != "class"]
+            if arrival := forest.hops[unit]:
+                others = [hop for hop in others if hop.case == arrival.case]
             if others:
                 others.sort(key=lambda hop: -prize(hop.source) - self._region.step(hop).carries / 2)
                 callers = listed((_name(hop.source) for hop in others), _OTHER_WAYS - 1)
@@ -155,11 +157,11 @@ class Telling:
                 )
                 return
 
-    def _off_chain(self) -> Iterator[Claim]:
+    def _off_chain(self, least: float) -> Iterator[Claim]:
         """The functions that suit the request as well as those of the chain, and that it does not reach."""
         region, forest = self._region, self._forest
         left = (unit for unit in region.seeds if unit not in forest.hops and unit.kind in ("function", "handler"))
-        best = sorted((unit for unit in left if region.prize(unit) >= _AS_WELL), key=lambda unit: -region.prize(unit))
+        best = sorted((unit for unit in left if region.prize(unit) >= least), key=lambda unit: -region.prize(unit))
         names = {unit.name for unit in forest.hops}
         for unit in [] if region.is_pinned else [unit for unit in best if unit.name not in names][:_OFF_CHAIN]:
             yield Claim(

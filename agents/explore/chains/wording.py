@@ -20,7 +20,7 @@ EVERYDAY = frozenset(
         click tap press open close type enter pick select choose submit drag button browser tab window screen phone
         laptop device machine web app site website server backend frontend client user person instance system service
         handler function method class module file folder disk data value result entry row record item request response
-        call run start begin finish fire kick trigger read load fetch check set keep hold pass move appear display
+        call send run start begin finish fire kick trigger read load fetch check set keep hold pass move appear display
         big large small long short old new fresh live raw real local default different given specific last next
         time day hour minute today step path way logic process reload version
         """
@@ -48,7 +48,7 @@ KIN = tuple(
 EFFECT_WORDS: dict[EffectKind, str] = {
     "database": "database db postgres mysql sqlite row table write save store",
     "http": "http post",
-    "mail": "email mail smtp send",
+    "mail": "email mail smtp",
     "process": "run spawn",
     "file": "disk file write",
     "storage": "s3 bucket storage",

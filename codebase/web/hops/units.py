@@ -82,12 +82,7 @@ class Hop(NamedTuple):
 
     def may_follow(self, arrival: "Hop | None") -> bool:
         """Whether it can be taken by one who came to its source in that way."""
-        if arrival is None:
-            return True
-        if arrival.case:
-            return arrival.case[0] <= self.line <= arrival.case[1]
-        # The object's class was chosen on the way here.
-        return not (self.kind == "override" and arrival.choices > 1 and self.via.startswith(f"{self.source.owner}."))
+        return arrival is None or arrival.case is None or arrival.case[0] <= self.line <= arrival.case[1]
 
 
 class FileUnits:
