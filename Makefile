@@ -11,8 +11,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # The demo keeps its cache and its engine apart from the user's own.
 demo: export HYBRIDFLOW_HOME := $(CURDIR)/$(VENV)/demo-home
 demo: $(VENV)/.product
-	$(BIN)/hybridflow ask --repo examples/shop \
-		"How should we add rate limiting across all API endpoints, similar to the auth checks?"
+	$(BIN)/hybridflow ask --repo examples/tracker "How does a comment end up as an email?"
 	@echo
 	@echo "To see the run:     HYBRIDFLOW_HOME='$(HYBRIDFLOW_HOME)' $(BIN)/hybridflow ui"
 	@echo "To stop the engine: HYBRIDFLOW_HOME='$(HYBRIDFLOW_HOME)' $(BIN)/hybridflow engine stop"

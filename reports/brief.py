@@ -11,7 +11,7 @@ from ..config.wording import code, counted, listed
 from ..routing.kinds import ASK_FOR_EDITS
 from .answers import claim_sections, code_section, trust, unfollowed_section
 from .audit import audit_outline
-from .files import file_item
+from .files import file_item, reading_item
 from .findings import finding_item, first, gaps, quotes, said, skipped_items, skipped_line, usage_line
 from .markdown import to_markdown
 from .outline import Code, Item, Outline, Section, Tone
@@ -19,6 +19,7 @@ from .places import places
 from .routes import lead_line, route_line, short_route_line
 
 _PROMPT_SHOWN = 2000
+_BESIDE_A_SURE_ANSWER = 3
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ def _files(brief: Brief, room: _Room, verbose: bool) -> tuple[str, list[Item]]:
         files = [file_item(file, with_reason=verbose) for file in brief.files]
         return "Files" if brief.agents else "Likely files", first(files, room.files)
     reading = [file for file in brief.files if file.path in brief.reading or file.model]
-    return "Also worth reading", [file_item(file, with_reason=False) for file in reading[: room.files]]
+    most = _BESIDE_A_SURE_ANSWER if brief.certainty == "sure" else room.files
+    return "Also worth reading", list(map(reading_item, reading[:most]))
 
 
 def _risks(brief: Brief, room: _Room, verbose: bool) -> list[Item]:

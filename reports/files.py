@@ -14,6 +14,13 @@ def file_item(file: File, *, with_reason: bool) -> Item:
     return Item(f"{place}  {names or file.reason}")
 
 
+def reading_item(file: File) -> Item:
+    """Its symbols, and never the ranking's reasons."""
+    if file.symbols or file.model:
+        return file_item(file, with_reason=False)
+    return Item(code(file.evidence.place if file.evidence else file.path))
+
+
 def search_outline(files: list[File]) -> Outline:
     headline = (
         counted(len(files), "file") if files else "No file matches. Try the words that the code itself would use."

@@ -14,6 +14,7 @@ import pytest
 
 from hybridflow.agents.rules import RULES
 from hybridflow.config.settings import Settings
+from hybridflow.routing.kinds import KINDS
 
 PROJECT = Path(__file__).parents[2]
 PAGES = {path: path.read_text() for path in (PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md")))}
@@ -29,12 +30,27 @@ def blocks(text, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
+def prints(result, shown):
+    """A line of three dots stands for any lines."""
+    return result.status == 0 and re.fullmatch(".*".join(map(re.escape, shown.split("...\n"))), result.out, re.DOTALL)
+
+
 def test_the_readmes_first_example_prints_what_it_shows(server, cli, monkeypatch):
     monkeypatch.chdir(PROJECT)
     _, *arguments = shlex.split(blocks(README, "sh")[0].splitlines()[1])
-    result, shown = cli(*arguments), blocks(README, "text")[0].split("...\n")
-    assert result.status == 0
-    assert re.fullmatch(".*".join(map(re.escape, shown)), result.out, re.DOTALL), result.out
+    result = cli(*arguments)
+    assert prints(result, blocks(README, "text")[0]), result.out
+
+
+def test_each_kind_of_answer_is_shown_as_it_is_printed(server, cli, make_repo, tmp_path):
+    shutil.copytree(PROJECT / "examples/tracker", tmp_path / "tracker")
+    tracker, kinds = make_repo(name="tracker"), set()
+    for example in blocks(page("answers"), "console"):
+        command, shown = example.split("\n", 1)
+        result = cli(*shlex.split(command)[2:], "--repo", tracker)
+        assert prints(result, shown), result.out
+        kinds.update(re.findall(r"^Read as: (\w+)", result.out, re.MULTILINE))
+    assert kinds == set(KINDS)
 
 
 def test_the_readmes_other_commands_work(server, cli, shop, monkeypatch):
