@@ -15,6 +15,7 @@ from ..semantic.terms import Occurrence
 from ..syntax.facts import Symbol, UseKind
 from ..web.application import Applications
 from ..web.endpoints import Endpoint, endpoints
+from ..web.hops.graph import HopGraph
 from .corpus import Corpus
 
 # `loads` is a template's script or style sheet.
@@ -131,6 +132,11 @@ class Graph:
     @cached_property
     def applications(self) -> Applications:
         return Applications(self._codebase, self._codebase.paths("source"))
+
+    @cached_property
+    def hops(self) -> HopGraph:
+        """The finer graph, of how functions lead to one another."""
+        return HopGraph(self._codebase, self.applications, self._codebase.uses, self._codebase.holding)
 
     @property
     def endpoints(self) -> list[Endpoint]:

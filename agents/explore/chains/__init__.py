@@ -28,8 +28,7 @@ _ADVICE = "Name a function, a route or a text that users see, and the chain will
 
 
 def explain(request: Request, codebase: Codebase) -> Answer | None:
-    subject, applications = request.focus.subject, request.focus.graph.applications
-    graph = codebase.remembered(HopGraph, lambda: HopGraph(codebase, applications, codebase.uses, codebase.holding))
+    subject, graph = request.focus.subject, request.focus.graph.hops
     relevance, named = Relevance(subject, codebase, graph), _named(subject, graph)
     if not relevance.words and not named:
         return None

@@ -17,7 +17,6 @@ from ....codebase.search.faults.controls import handlers_of, is_markup
 from ....codebase.search.faults.errors import errors_in, is_about_speed
 from ....codebase.search.faults.symptoms import telling_part
 from ....codebase.search.ranking import rank_text
-from ....codebase.web.hops.graph import HopGraph
 from ....codebase.web.hops.units import Hop, HopKind, Unit
 from ....config.weights import load_weights
 from ....config.wording import code
@@ -39,10 +38,8 @@ _ROUGH_CLUE = 1.5
 class Suspects:
     def __init__(self, request: Request, codebase: Codebase) -> None:
         self._codebase, self._subject = codebase, request.focus.subject
-        self._applications = applications = request.focus.graph.applications
-        self.graph = graph = codebase.remembered(
-            HopGraph, lambda: HopGraph(codebase, applications, codebase.uses, codebase.holding)
-        )
+        self._applications = request.focus.graph.applications
+        self.graph = graph = request.focus.graph.hops
         # A trace may stand in the middle of a log, of which the subject keeps only the ends.
         self.trace, self.errors = Trace(request.prompt, graph, codebase), errors_in(request.prompt)
         search, said = request.focus.ranking, self._subject.utterance.text

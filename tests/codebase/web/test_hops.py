@@ -2,15 +2,13 @@
 
 import pytest
 
-from hybridflow.codebase.web.application import Applications
-from hybridflow.codebase.web.hops.graph import HopGraph
+from hybridflow.codebase.search.graph import Graph
 
 
 @pytest.fixture
 def graph_of(make_repo):
     def make(files):
-        codebase = make_repo(files, git=False).codebase()
-        return HopGraph(codebase, Applications(codebase, codebase.paths("source")), codebase.uses, codebase.holding)
+        return Graph(make_repo(files, git=False).codebase()).hops
 
     return make
 
