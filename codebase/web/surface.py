@@ -31,6 +31,7 @@ _WAIVER = re.compile(
     r"""(?i)\b(?:(?:skip|no|disable|without)_?(?:auth|login)\w*|allow_?anonymous)["']?\s*[:=]>?\s*true\b"""
     r"""|\b(?:requires?_?(?:auth|login)|(?:auth|login)(?:_?required)?)["']?\s*[:=]>?\s*false\b"""
 )
+_DOCUMENTS_ROUTE = re.compile(r"\b(?:OA|OpenApi)\\")
 _BUILDERS_FOLLOWED = 4
 _CONNECTION_EVENTS = frozenset("connect connection secureConnect disconnect close end error timeout data open".split())
 
@@ -68,7 +69,7 @@ class Operation:
 def operations(applications: Applications) -> list[Operation]:
     found: list[Operation] = []
     for application in applications.values():
-        found += [_route(route, application) for route in application.routes.all]
+        found += [_route(route, application) for route in application.routes.all if _is_served(route, application)]
         found += [
             _event(handler, application)
             for handler in application.handlers.all
@@ -86,6 +87,12 @@ def unlisted_routes(applications: Applications) -> list[tuple[str, int]]:
         endpoints = (endpoint for endpoint in application.handlers.endpoints if endpoint.path not in known)
         found += [(endpoint.path, endpoint.route.line) for endpoint in endpoints if not is_tooling(endpoint.path)]
     return found
+
+
+def _is_served(mounted: MountedRoute, application: Application) -> bool:
+    """An annotation for OpenAPI looks like a route, and only describes one."""
+    line = mounted.route.line
+    return not any(map(_DOCUMENTS_ROUTE.search, application.program.lines(mounted.path)[line - 1 : line]))
 
 
 def _route(mounted: MountedRoute, application: Application) -> Operation:

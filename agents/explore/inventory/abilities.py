@@ -11,7 +11,7 @@ from ....codebase.search.vocabulary import STOP_WORDS
 from ....codebase.semantic.calls import Reference
 from ....codebase.semantic.sources import Definition
 from .families import entries, subclasses
-from .listing import WRAPPERS, Listing, Member, own_paths, site
+from .listing import Listing, Member, as_wrapper, own_paths, site
 from .question import Question
 
 _WRAPPER_LINES, _WRAPPERS_DEEP, _MOST_WRAPPERS = 80, 3, 24
@@ -35,7 +35,7 @@ def explained_by(capability: Capability, question: Question) -> frozenset[str]:
 
 
 def capability_listings(question: Question, codebase: Codebase) -> Iterator[Listing]:
-    for capability in asked_in(question.sentence):
+    for capability in asked_in(question.topic):
         members = users(capability, codebase)
         if not question.scope and not all(layer_of(member.path) == "clients" for member in members):
             members = [
@@ -77,7 +77,7 @@ def _users(capability: Capability, codebase: Codebase) -> list[Member]:
             calls = [user for user in codebase.uses.users(*wrapper) if role_of(user.path) == "source"]
             # A function that only its own file calls is a part of that file's work, and serves no others.
             if any(call.path != wrapper.path or _wrapper(capability, call, codebase) for call in calls):
-                members = [_set_apart(member, wrapper) for member in members]
+                members = [as_wrapper(member, wrapper) for member in members]
                 members += [site(call, codebase)._replace(through=_spelling(wrapper)) for call in calls]
                 # Further out, a name such as `fetch_orders` belongs to a feature, and is no wrapper's.
                 references += [call for call in calls if call.path == wrapper.path]
@@ -100,11 +100,6 @@ def _spelling(wrapper: Definition) -> str:
     return symbol.qualified if len(words.parts(symbol.qualified)) > 1 else f"{stem_of(path)}.{symbol.name}"
 
 
-def _set_apart(member: Member, wrapper: Definition) -> Member:
-    is_inside = member.path == wrapper.path and wrapper.symbol.line <= member.line <= wrapper.symbol.end
-    return member._replace(aside=WRAPPERS) if is_inside else member
-
-
 def _members(capability: Capability, reference: Reference, codebase: Codebase) -> list[Member]:
     """One use in a loop over a table stands for the table's entries, and a base class for its heirs too."""
     holder = codebase.facts(reference.path).holder(reference.use)
@@ -121,9 +116,12 @@ def _members(capability: Capability, reference: Reference, codebase: Codebase) -
 
 def _wrapper(capability: Capability, reference: Reference, codebase: Codebase) -> Definition | None:
     holder = codebase.facts(reference.path).holder(reference.use)
-    if holder is None or holder.kind not in ("function", "method") or holder.end - holder.line > _WRAPPER_LINES:
+    if holder is None or holder.kind not in ("function", "method"):
         return None
-    is_wrapper = _is_named_for(capability, holder.qualified) or _is_module_for(capability, reference.path)
+    if holder.end - holder.line > _WRAPPER_LINES:
+        is_wrapper = set(words.stems(holder.name)) <= set(words.stems(capability.wrappers))
+    else:
+        is_wrapper = _is_named_for(capability, holder.qualified) or _is_module_for(capability, reference.path)
     return Definition(reference.path, holder) if is_wrapper else None
 
 

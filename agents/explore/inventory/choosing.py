@@ -17,14 +17,21 @@ from .operations import operation_listing, with_entry_points
 from .question import Question, read_question
 from .spelled import spelled_listing
 from .uses import use_listings, uses_of
-from .writing import written
+from .votes import Votes
+from .writing import without_list, written
 
-_NARROWED, _MOST_OTHERS = 12, 2
+_NARROWED = 12
+# What is left of a list's score when search ranks none of its files.
+_UNSUPPORTED = 0.3
 # Below the first score a list is not worth giving. From the second on it is likely, unless it has a close rival.
-_LEAST_SCORE, _LIKELY_SCORE = 0.1, 0.36
-# A list with this share of the best score is named too, and one with that share is a close rival.
-_WORTH_NAMING, _CLOSE = 0.72, 0.92
-_BESIDE_A_GUESS, _MOST_UNANSWERED = 0.55, 0.35
+_LEAST_SCORE, _LIKELY_SCORE = 0.14, 0.36
+# A list with this share of the best score is a close rival. That share is enough beside a guess, and beside a list of
+# uses, since code often does one thing through several functions.
+_CLOSE, _WORTH_NAMING = 0.85, 0.6
+_MOST_UNANSWERED, _LEAST_MEMBERS = 0.35, 3
+_OF_USES = ("calls", "reads", "namesakes")
+
+_Ranked = list[tuple[float, Listing]]
 
 
 def inventory(request: Request, codebase: Codebase) -> Answer | None:
@@ -33,24 +40,25 @@ def inventory(request: Request, codebase: Codebase) -> Answer | None:
     fit = Fit(question, codebase)
     listing = operation_listing(subject, fit, codebase) if question.wanted == "operations" else None
     if listing := listing or spelled_listing(subject, question, codebase):
-        certainty: Certainty = "guess" if listing.doubt else "sure" if listing.is_spelled else "likely"
-        return written(_followed(listing, fit, codebase), [], certainty, codebase)
-    ranked = [] if set(question.unknown).intersection(subject.absent) else _ranked(fit, codebase)
-    if not ranked or ranked[0][0] < _LEAST_SCORE:
+        certainty: Certainty = "guess" if listing.doubt else "sure" if listing.is_exact else "likely"
+        return written(_followed(listing, fit, codebase), None, certainty, codebase)
+    if set(question.unknown).intersection(subject.absent):
         return None
-    ranked = _with_twins(ranked)
-    best, listing = ranked[0]
-    is_answer = best >= _LIKELY_SCORE and fit.unanswered(listing) <= _MOST_UNANSWERED and _is_wanted(listing, question)
-    rivals = _rivals(ranked, _WORTH_NAMING if is_answer else _BESIDE_A_GUESS)
+    votes = Votes(question, codebase)
+    ranked = _ranked(fit, votes, codebase)
+    if not ranked or ranked[0][0] < _LEAST_SCORE:
+        return None if question.unknown else without_list(votes.best_functions(), codebase)
+    best, listing = ranked[0][0], _with_twins(ranked, fit)
     if lacking := [word for word in question.unknown if word in question.noun or word[0].isupper()]:
         listing.doubt = f"No file has {listed(map(code, lacking))}. If the code calls it something else, use that name."
-    is_contested = any(score >= _CLOSE * best for score, _ in rivals)
-    is_likely = is_answer and not (is_contested or listing.doubt)
+    is_answer = best >= _LIKELY_SCORE and _is_convincing(listing, fit)
     listing = _followed(_completed(listing, codebase), fit, codebase)
-    return written(listing, [rival for _, rival in rivals], "likely" if is_likely else "guess", codebase)
+    least = best * (_CLOSE if is_answer and listing.source not in _OF_USES else _WORTH_NAMING)
+    rival = _rival(listing, [other for score, other in ranked[1:] if score >= least and _is_wanted(other, question)])
+    return written(listing, rival, "likely" if is_answer and not (rival or listing.doubt) else "guess", codebase)
 
 
-def _ranked(fit: Fit, codebase: Codebase) -> list[tuple[float, Listing]]:
+def _ranked(fit: Fit, votes: Votes, codebase: Codebase) -> _Ranked:
     question = fit.question
     proposed = [
         *capability_listings(question, codebase),
@@ -68,38 +76,45 @@ def _ranked(fit: Fit, codebase: Codebase) -> list[tuple[float, Listing]]:
             score, whole = ranked[at]
             part = narrowed(whole, fit, codebase, question.condition)
             ranked[at] = score * fit.gain(whole, part), part
-    return sorted(ranked, key=lambda pair: -pair[0])
+    return sorted(((score * _backing(one, votes), one) for score, one in ranked), key=lambda pair: -pair[0])
+
+
+def _backing(listing: Listing, votes: Votes) -> float:
+    """Code that uses a capability need have none of the question's words, so search has only half a say in it."""
+    backing = _UNSUPPORTED + (1 - _UNSUPPORTED) * votes.support(listing)
+    return (1 + backing) / 2 if listing.source == "capability" else backing
+
+
+def _is_convincing(listing: Listing, fit: Fit) -> bool:
+    """Two lines or two classes fit the words too easily."""
+    is_list = listing.source == "capability" or len(listing.members) + len(listing.rest) >= _LEAST_MEMBERS
+    return is_list and fit.unanswered(listing) <= _MOST_UNANSWERED and _is_wanted(listing, fit.question)
 
 
 def _is_wanted(listing: Listing, question: Question) -> bool:
     """Whether its members are the kind of thing that was asked for."""
     if listing.source == "reads" and listing.noun != "call" and not question.is_of_reading:
         return False
-    is_of_uses = listing.source in ("calls", "reads", "namesakes")
+    is_of_uses = listing.source in _OF_USES
     return is_of_uses if question.wanted == "operations" else question.wanted != "things" or not is_of_uses
 
 
-def _with_twins(ranked: list[tuple[float, Listing]]) -> list[tuple[float, Listing]]:
-    """Calls of one name on several receivers that fit alike, such as two jobs' `dispatch`, are one list."""
-    best, first = ranked[0]
-    twins = [one for score, one in ranked if score >= _CLOSE * best and (one.source, one.name) == ("calls", first.name)]
-    if first.source != "calls" or len({twin.rule for twin in twins}) < 2:
-        return ranked
+def _with_twins(ranked: _Ranked, fit: Fit) -> Listing:
+    """Calls of one name on receivers with the same words of the question, as two jobs' `dispatch`, are one list."""
+    first = ranked[0][1]
+    alike = ("calls", first.name, fit.terms_in(first.owner))
+    twins = [one for _, one in ranked if (one.source, one.name, fit.terms_in(one.owner)) == alike]
+    rules = list(dict.fromkeys(twin.rule.removeprefix("of ") for twin in twins))
+    if first.source != "calls" or not fit.terms_in(first.owner) or len(rules) < 2:
+        return first
     members = list({(member.path, member.line): member for twin in twins for member in twin.members}.values())
-    rule = f"of {listed((twin.rule.removeprefix('of ') for twin in twins), 3)}"
-    return [(best, replace(first, members=members, rule=rule, definition=None)), *ranked[1:]]
+    return replace(first, members=members, rule=f"of {listed(rules, 3)}", definition=None)
 
 
-def _rivals(ranked: list[tuple[float, Listing]], share: float) -> list[tuple[float, Listing]]:
-    """The next best lists that lead to other files."""
-    (best, first), found = ranked[0], list[tuple[float, Listing]]()
-    seen = {*first.paths, *(member.path for member in first.rest)}
-    for score, listing in ranked[1:]:
-        is_new = 2 * len(seen.intersection(listing.paths)) < len(listing.paths)
-        if score >= share * best and is_new and len(found) < _MOST_OTHERS:
-            found.append((score, listing))
-            seen.update(listing.paths)
-    return found
+def _rival(chosen: Listing, others: list[Listing]) -> Listing | None:
+    """The next best list that leads to other files."""
+    seen = {member.path for group in (chosen.members, chosen.rest, *chosen.beside.values()) for member in group}
+    return next((other for other in others if 2 * len(seen.intersection(other.paths)) < len(other.paths)), None)
 
 
 def _completed(listing: Listing, codebase: Codebase) -> Listing:
@@ -132,7 +147,7 @@ def _followed(listing: Listing, fit: Fit, codebase: Codebase) -> Listing:
         return listing
     if fit.question.wanted in ("entry points", "operations"):
         return with_entry_points(listing, codebase)
-    return listing if listing.is_spelled else with_callers(listing, fit, codebase)
+    return listing if listing.is_exact else with_callers(listing, fit, codebase)
 
 
 def _aside(member: Member, question: Question) -> str:

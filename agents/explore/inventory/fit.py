@@ -26,7 +26,7 @@ _BY_OWNER, _BY_DESCRIPTION, _BY_MEMBERS_NAMES, _BY_MEMBERS_CODE, _BY_CONDITION =
 _UNASKED_NAME, _OTHER_THINGS, _OUT_OF_SCOPE = 0.7, 0.5, 0.5
 _ASKED_FOR, _IN_CLIENT = 0.4, 0.75
 # A term that a list accounts for less than this is not answered by it.
-BARELY = 0.3
+_BARELY = 0.3
 _PIECES, _MEMBERS_SAMPLED = 3000, 30
 _MANY_FILES = 25
 # For a question about things, and for one about places.
@@ -55,6 +55,9 @@ class Fit:
         """Whether a name has a word of the asking sentence that not just any name has."""
         terms = (term for term in self.question.terms if term.label in self.question.asked)
         return any(term.own not in LIGHT_WORDS and _strength(term, words.stems(name)) for term in terms)
+
+    def terms_in(self, name: str) -> list[str]:
+        return [term.label for term in self.question.terms if _strength(term, words.stems(name))]
 
     def of_name(self, name: str) -> float:
         """The weight of the terms in a name, less when it has other words too."""
@@ -115,7 +118,7 @@ class Fit:
 
     def unanswered(self, listing: Listing) -> float:
         """The share, by weight, of the asking sentence's words that a list hardly accounts for."""
-        missed = {label: float(degree < BARELY) for label, degree in self.degrees(listing).items()}
+        missed = {label: float(degree < _BARELY) for label, degree in self.degrees(listing).items()}
         question = self.question
         return self._mean(
             missed, [term for term in question.terms if term.label in question.asked and not is_loose_pair(term)]

@@ -73,8 +73,8 @@ class Listing:
     beside: dict[str, list[Member]] = field(default_factory=dict[str, list[Member]])
     # Whether its members hand over work for later.
     registers: bool = False
-    # Whether the request spells what defines it.
-    is_spelled: bool = False
+    # Whether no word had to be interpreted: the request spells what defines it, or the code declares its members.
+    is_exact: bool = False
 
     @property
     def paths(self) -> list[str]:
@@ -109,6 +109,12 @@ def defined(definition: Definition, codebase: Codebase) -> Member:
     outside = (inner for inner in codebase.outline(path).symbols if inner.parent == symbol.name != "")
     spans = [Span(path, inner.line, inner.end) for inner in outside if inner.line > symbol.end]
     return Member(symbol.qualified, path, symbol.line, (Span(path, symbol.line, symbol.end), *spans))
+
+
+def as_wrapper(member: Member, wrapper: Definition) -> Member:
+    """Set a member apart if it lies in a wrapper."""
+    is_inside = member.path == wrapper.path and wrapper.symbol.line <= member.line <= wrapper.symbol.end
+    return member._replace(aside=WRAPPERS) if is_inside else member
 
 
 def evidence_of(members: list[Member], codebase: Codebase) -> list[Evidence]:

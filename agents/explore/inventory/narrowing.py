@@ -1,7 +1,8 @@
 """Which members of a list meet a question's condition.
 
-A condition may have alternatives, as in "throttle or cap". Each is met by using a capability that it names, or else by
-having its *key term* in the code: the term that best tells the members apart. Comments and imports do not count.
+A condition may have alternatives, as in "throttle or cap". Each is met by using a capability that it names, by
+defining a function that is named in its words, or else by having its *key term* in the code: the term that best tells
+the members apart. Comments and imports do not count.
 """
 
 import math
@@ -19,7 +20,7 @@ from ....codebase.semantic.calls import Reference
 from ....config.wording import code, listed
 from . import vocabulary
 from .abilities import asked_in, explained_by, users
-from .fit import BARELY, Fit
+from .fit import Fit
 from .listing import Listing, Member, site
 from .question import terms_of, whole_expressions
 
@@ -29,6 +30,7 @@ _ACCOUNTED_FOR, _NEARLY_ALL = 0.55, 0.9
 _RARE = 2.0
 _NO_CODE = re.compile(r"\s*(?:#|//|/?\*|import\b|from\b|use\b)|.*\brequire\(")
 _SWITCHED_OFF = re.compile(r"(?i)(?:[=:]|\breturn)\s*(?:false|none|null|nil|\[\])[;,]?\s*$")
+_OPTS_OUT = re.compile(r"(?:skip|no|disable|without|exempt)\b|.*\bexempt$")
 _NAME = re.compile(r"\w+")
 _LONGEST_LINE, _MOST_ELSEWHERE = 300, 20
 
@@ -40,33 +42,30 @@ class _Trait(NamedTuple):
     names: list[str]
     lines: dict[int, tuple[str, int]]
     explained: frozenset[str]
+    # Whether only a word speaks for it, and no name that most of them share.
+    is_weak: bool = False
 
 
 def narrowed(listing: Listing, fit: Fit, codebase: Codebase, condition: str) -> Listing:
     """The list as it is, when nothing in the condition tells its members apart."""
     degrees = fit.degrees(listing)
-    by_capability = _by_capability(listing, fit, codebase, condition)
-    traits = list(by_capability)
+    by_structure = _by_capability(listing, fit, codebase, condition) or _by_function(listing, condition, codebase)
+    traits = list(by_structure)
     unmet: list[Term] = []
     for alternative in [] if traits else vocabulary.ALTERNATIVES.split(condition):
         terms = [term for term in terms_of(alternative, codebase) if degrees.get(term.label, 0) < _ACCOUNTED_FOR]
         traits += _by_key_term(listing, terms, codebase)
-        unmet += [term for term in terms if len(term.own) == 1 and degrees.get(term.label, 0) < BARELY]
+        unmet += [term for term in terms if len(term.own) == 1]
     if not traits:
         said = listed(f'"{term.label}"' for term in unmet)
-        return (
-            replace(listing, remark=f"That is all of them: their code does not divide them by {said}.")
-            if unmet
-            else listing
-        )
+        return replace(listing, doubt=f"Nothing in their code tells them apart by {said}.") if unmet else listing
     lines = {at: place for trait in reversed(traits) for at, place in trait.lines.items()}
     having = [_at(member, *lines[at]) for at, member in enumerate(listing.members) if at in lines]
     lacking = [member for at, member in enumerate(listing.members) if at not in lines]
     names = listed((code(name) for trait in traits for name in trait.names), 3).replace(" and ", " or ")
     wording = f"have {names} in their code" if names else " or ".join(trait.does for trait in traits)
     is_negated = fit.question.is_negated
-    has_names = any(len(words.words_of(name)) > 1 and " " not in name for trait in traits for name in trait.names)
-    is_weak = not by_capability and (bool(asked_in(condition)) or not has_names)
+    is_weak = all(trait.is_weak for trait in traits) or (not by_structure and bool(asked_in(condition)))
     return replace(
         listing,
         members=lacking if is_negated else having,
@@ -95,7 +94,7 @@ def _elsewhere(listing: Listing, traits: list[_Trait], codebase: Codebase) -> di
 
 def _at(member: Member, path: str, line: int) -> Member:
     """A member whose own name meets the condition stays where it is."""
-    return member._replace(path=path, line=line, is_quoted=True) if line else member
+    return member._replace(path=path, line=line, also=None, is_quoted=True) if line else member
 
 
 def _by_capability(listing: Listing, fit: Fit, codebase: Codebase, condition: str) -> list[_Trait]:
@@ -113,10 +112,38 @@ def _by_capability(listing: Listing, fit: Fit, codebase: Codebase, condition: st
     return traits
 
 
+def _by_function(listing: Listing, condition: str, codebase: Codebase) -> list[_Trait]:
+    """Some have a `health_check` of their own, and the rest make do with a default."""
+    terms = [term for term in terms_of(condition, codebase) if len(term.own) == 1]
+    defining: dict[str, dict[int, tuple[str, int]]] = {}
+    for at, member in enumerate(listing.members):
+        for path, first, last in member.spans:
+            for symbol in codebase.outline(path).symbols:
+                if symbol.kind in ("function", "method") and first <= symbol.line <= last:
+                    defining.setdefault(symbol.name, {}).setdefault(at, (path, symbol.line))
+    held = {
+        name: [at for at, term in enumerate(terms) if term.own[0] in words.stems(name)]
+        for name, lines in defining.items()
+        if 1 < len(lines) < _NEARLY_ALL * len(listing.members)
+    }
+    # The condition's first words are its point, and the later ones only qualify that.
+    name = min(held, key=lambda name: (-len(held[name]), held[name], -len(defining[name])), default="")
+    if len(held.get(name, ())) < 2:
+        return []
+    return [
+        _Trait(f"define their own {code(name)}", [], defining[name], frozenset(terms[at].label for at in held[name]))
+    ]
+
+
 def _by_key_term(listing: Listing, terms: list[Term], codebase: Codebase) -> list[_Trait]:
     found = [(term, _mentions(listing.members, term, codebase)) for term in whole_expressions(terms)]
-    # Some member or other has any word, so one is too few.
-    telling = [(term, own) for term, own in found if 1 < len(own) < _NEARLY_ALL * len(listing.members)]
+    # Some member or other has any word in its code, so one is too few unless it is named for it.
+    telling = [
+        (term, own)
+        for term, own in found
+        if len(own) < _NEARLY_ALL * len(listing.members)
+        if len(own) > 1 or any(term.strength_in(words.stems(listing.members[at].label)) for at in own)
+    ]
     if not telling:
         return []
     term, mentions = max(telling, key=lambda pair: rarity(codebase, pair[0]) * math.log(2 + len(pair[1])) ** 0.5)
@@ -133,12 +160,17 @@ def _by_key_term(listing: Listing, terms: list[Term], codebase: Codebase) -> lis
     whole = [name for name in shared if sum(other.strength_in(words.stems(name)) > 0 for other in single) > 1]
     if whole and counts[whole[0]] < len(mentions):
         mentions = {at: {whole[0]: own[whole[0]]} for at, own in mentions.items() if whole[0] in own}
+    elif shared:
+        # Beside a name that most of them have, the bare word is a message's or a comment's.
+        mentions = {at: own for at, own in mentions.items() if any(len(words.parts(name)) > 1 for name in own)}
     # Each member is shown by the name that most of them share. A single word may be only a message's.
     chosen = {at: max(own, key=lambda name: (len(words.parts(name)) > 1, counts[name])) for at, own in mentions.items()}
     names = [name for name, _ in Counter(chosen.values()).most_common()]
     lines = {at: mentions[at][name] for at, name in chosen.items()}
     explained = frozenset(other.label for other in terms if set(other.own) <= set(term.own))
-    return [_Trait("", names, lines, explained)]
+    sharing = counts[names[0]]
+    is_shared = 2 * sharing > len(mentions) and sharing > (1 if len(words.parts(names[0])) > 1 else 2)
+    return [_Trait("", names, lines, explained, is_weak=not is_shared)]
 
 
 def _mentions(members: list[Member], term: Term, codebase: Codebase) -> dict[int, dict[str, tuple[str, int]]]:
@@ -160,4 +192,6 @@ def _name_in(line: str, term: Term) -> str:
     if _NO_CODE.match(line) or _SWITCHED_OFF.search(line) or not term.strength_in(words.stems(line)):
         return ""
     names = [name for name in _NAME.findall(line) if term.strength_in(words.stems(name))]
+    if any(_OPTS_OUT.match(" ".join(words.parts(name))) for name in names) and not _OPTS_OUT.match(term.label):
+        return ""
     return max(names, key=lambda name: term.strength_in(words.stems(name)), default=term.label)

@@ -10,7 +10,7 @@ from ....codebase.web.tables import handed_over
 from ....config.wording import code
 from .families import entries
 from .fit import Fit
-from .listing import Listing, Member, own_paths, site
+from .listing import Listing, Member, as_wrapper, own_paths, site
 
 _MOST_FOLLOWED, _MOST_CALLERS, _HELPER_LINES = 16, 8, 30
 
@@ -33,26 +33,40 @@ def with_what_runs(listing: Listing, codebase: Codebase) -> Listing:
 
 def with_callers(listing: Listing, fit: Fit, codebase: Codebase) -> Listing:
     """A short function that stands beside what it calls, or is named for it, only passes the work on."""
+    home = listing.definition.path if listing.definition and listing.source == "calls" else ""
     holders = (
         Definition(member.path, holder)
         for member in listing.members
         if not member.aside and (holder := codebase.facts(member.path).symbol_at(member.line))
     )
     helpers = [
-        (path, symbol)
-        for path, symbol in dict.fromkeys(holders)
-        if symbol.kind != "class" and symbol.end - symbol.line <= _HELPER_LINES
-        if fit.is_telling(symbol.name) or (listing.definition and listing.definition.path == path)
+        holder
+        for holder in dict.fromkeys(holders)
+        if holder.symbol.kind != "class" and holder.symbol.end - holder.symbol.line <= _HELPER_LINES
+        if holder.path == home or fit.is_telling(holder.symbol.name)
     ]
+    callers = {helper: _callers(helper, listing, codebase) for helper in helpers[:_MOST_FOLLOWED]}
+    wrappers = [helper for helper, own in callers.items() if own and helper.path == home]
+    # A function that is mostly called from its own file is meant to be reached through the wrappers there.
+    if listing.definition and wrappers and 2 * sum(one.path == home for one in listing.members) > len(listing.members):
+        members = [*sorted(caller for wrapper in wrappers for caller in callers.pop(wrapper)), *listing.members]
+        for wrapper in (listing.definition, *wrappers):
+            members = [as_wrapper(member, wrapper) for member in members]
+        members.sort(key=lambda member: member.path == home)
+        listing = replace(listing, members=members, rule=f"{listing.rule} or its wrappers")
+    further = [caller for own in callers.values() if len(own) <= _MOST_CALLERS for caller in own]
+    return replace(listing, beside=listing.beside | {"Reached from": further})
+
+
+def _callers(helper: Definition, listing: Listing, codebase: Codebase) -> list[Member]:
+    """Those in other files that the list does not have yet."""
     known = {(member.path, member.line) for member in listing.members}
-    callers: list[Member] = []
-    for path, symbol in helpers[:_MOST_FOLLOWED]:
-        users = [user for user in codebase.uses.users(path, symbol) if role_of(user.path) == "source"]
-        if len(users) <= _MOST_CALLERS:
-            callers += [
-                site(user, codebase) for user in users if user.path != path and (user.path, user.use.line) not in known
-            ]
-    return replace(listing, beside=listing.beside | {"Reached from": callers}) if callers else listing
+    return [
+        site(user, codebase)
+        for user in codebase.uses.users(*helper)
+        if user.use.kind == "call" and role_of(user.path) == "source"
+        if user.path != helper.path and (user.path, user.use.line) not in known
+    ]
 
 
 def with_registry(listing: Listing, codebase: Codebase) -> Listing:

@@ -15,6 +15,7 @@ from ....config.wording import code, counted, listed
 from ....routing.subject import Subject
 from ...core.results import Observation
 from . import vocabulary
+from .abilities import asked_in
 from .fit import Fit
 from .listing import Listing, Member, Span, evidence_of
 from .narrowing import narrowed
@@ -52,10 +53,13 @@ def operation_listing(subject: Subject, fit: Fit, codebase: Codebase) -> Listing
     if found := _guarded(listing, chosen, asked, question, codebase):
         return found
     if not terms_of(asked, codebase):
-        return None if question.unknown or vocabulary.LOGIN.search(asked) else replace(listing, is_spelled=True)
-    found = _named(listing, chosen, asked, question, codebase)
-    found = found or narrowed(_with_surroundings(listing, codebase), fit, codebase, asked)
-    return found if found.condition else None
+        return None if question.unknown or vocabulary.LOGIN.search(asked) else replace(listing, is_exact=True)
+    by_name = _named(listing, chosen, asked, question, codebase)
+    if by_name and not by_name.doubt and not asked_in(asked):
+        return by_name
+    # What a handler does is better told by its code than by one word of its URL.
+    by_code = narrowed(_with_surroundings(listing, codebase), fit, codebase, asked)
+    return by_code if by_code.condition else by_name
 
 
 def all_operations(codebase: Codebase) -> list[Operation]:
@@ -115,10 +119,12 @@ def _open(listing: Listing, chosen: list[Operation], codebase: Codebase) -> List
     aside = "No known guard, but their code refuses some callers"
     members += [_member(one, aside=aside) for one, access in accesses if access.state == "own"]
     rest = [_member(one) for one, access in accesses if access.state in ("guarded", "unknown")]
-    listing = replace(listing, members=members, rest=rest, condition="have no check of the caller in force")
+    listing = replace(listing, members=members, rest=rest, condition="need no login")
+    states = {access.state for _, access in accesses}
+    listing.is_exact = states == {"guarded", "waived"} and not listing.unfollowed
     guards = Counter(name for _, access in accesses if access.state == "guarded" for name in access.names)
     if guards:
-        listing.remark = f"The others pass {listed((code(name) for name, _ in guards.most_common()), 3)}."
+        listing.remark = f"The others are guarded by {listed((code(name) for name, _ in guards.most_common()), 3)}."
     if sum(access.state == "open" for _, access in accesses) > _MOSTLY_OPEN * len(chosen):
         listing.doubt = "So many have none that a check for the whole application may have been missed."
     if unknown := [_member(one) for one, access in accesses if access.state == "unknown"]:
@@ -141,7 +147,9 @@ def _guarded(
     least = 0 if is_demand and is_of_login and len(terms) <= 1 else max(1 if is_demand else 2, *held.values(), 0)
     names = [name for name, count in held.items() if count >= least]
     wording = listed(map(code, names), 3).replace(" and ", " or ")
-    return _split(listing, [any(name in names for name in own) for own in guards], f"pass {wording}")
+    is_spelled = len(names) == 1 and len(words.parts(names[0])) > 1 and names[0] in question.sentence
+    listing = replace(listing, is_exact=is_spelled and not listing.unfollowed)
+    return _split(listing, [any(name in names for name in own) for own in guards], f"are guarded by {wording}")
 
 
 def _named(
@@ -165,7 +173,7 @@ def _named(
         listing = replace(
             listing, doubt="Only one of the question's words chose them. Name the function that they call."
         )
-    return _split(listing, kept, f"have {said}, or a synonym, in their URL, their handler's name or their middleware")
+    return _split(listing, kept, f"are named for {said}")
 
 
 def _split(listing: Listing, kept: list[bool], condition: str) -> Listing | None:

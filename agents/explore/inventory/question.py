@@ -37,6 +37,8 @@ _NEGATION_WITHIN = 4
 class Question:
     # The sentence that asks.
     sentence: str
+    # That, after the sentence before it if it refers back, as "Where are they all?" does.
+    topic: str
     wanted: Wanted
     # The head as it is written, and its terms if it names things.
     noun: str
@@ -69,8 +71,11 @@ class Question:
 
 
 def read_question(subject: Subject, codebase: Codebase) -> Question:
-    prose = vocabulary.RULED_OUT.sub("", subject.prose)
-    sentence = max(_SENTENCE_END.split(prose), key=_asking)
+    prose = vocabulary.BUILT_IN.sub("", vocabulary.RULED_OUT.sub("", subject.prose))
+    sentences = _SENTENCE_END.split(prose)
+    sentence = max(sentences, key=_asking)
+    before = sentences[: sentences.index(sentence)][-1:] if vocabulary.REFERS_BACK.search(sentence) else []
+    topic = " ".join([*before, sentence])
     tokens = _TOKEN.findall(sentence)
     lowered = [token.lower() for token in tokens]
     opener = next((at for at, token in enumerate(lowered) if token in vocabulary.OPENERS), 0)
@@ -78,7 +83,7 @@ def read_question(subject: Subject, codebase: Codebase) -> Question:
     head, condition = " ".join(tokens[start:end]), " ".join(tokens[end:])
     wanted = _wanted(lowered[opener:start], lowered[start:end])
     heads = terms_of(head, codebase) if wanted == "things" else []
-    asked = terms_of(f"{head} . {condition}", codebase)
+    asked = terms_of(" . ".join([head, condition, *before]), codebase)
     weights: dict[str, float] = {}
     terms: dict[tuple[str, ...], Term] = {}
     for group, weight in ((heads, _HEAD_WEIGHT), (asked, 1.0), (terms_of(prose, codebase), _CONTEXT_WEIGHT)):
@@ -88,6 +93,7 @@ def read_question(subject: Subject, codebase: Codebase) -> Question:
     narrowing = vocabulary.END_OF_CONDITION.split(condition)[0]
     return Question(
         sentence=sentence,
+        topic=topic,
         wanted=wanted,
         noun=head,
         head=heads,

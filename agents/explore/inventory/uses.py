@@ -18,6 +18,7 @@ from ....config.wording import code, counted, listed
 from ...core.results import Observation
 from .fit import Fit
 from .listing import Listing, Member, Source, comment_on, evidence_of, own_paths, site
+from .question import whole_expressions
 
 _SOURCES: dict[str, Source] = {"call": "calls", "raise": "calls", "decorator": "marks", "read": "reads"}
 _NOUNS: dict[Source, str] = {"calls": "call", "marks": "use", "reads": "use"}
@@ -113,6 +114,8 @@ def _resolved(rough: Listing, own: list[Reference], every: list[Reference], fit:
 
     meant = Counter(found for reference in own[:_RESOLVED] if (found := meaning(reference))).most_common(1)
     target = meant[0][0] if meant else ""
+    if isinstance(target, str) and (inherited := _inherited(rough, own[0], codebase)):
+        return inherited
     references = own
     # A library's `add` on the mail queue is another matter than on any other queue.
     is_of_receiver = isinstance(target, str) and fit.touches(_receiver(own[0].use))
@@ -128,6 +131,25 @@ def _resolved(rough: Listing, own: list[Reference], every: list[Reference], fit:
         return replace(listing, description=target, rule=rough.rule if is_of_receiver else f"of {code(rough.name)}")
     listing = replace(listing, rule=f"of {code(target.symbol.qualified)}", definition=target)
     return _described(listing, target, codebase)
+
+
+def _inherited(rough: Listing, reference: Reference, codebase: Codebase) -> Listing | None:
+    """A library's method on a class of the repository, such as `Job::dispatch`, with its variants, as `dispatchIf`."""
+    path, use = reference
+    owner = codebase.resolver.definition(path, use.line, use.name.rpartition(".")[0]) if _receiver(use) else None
+    if owner is None or owner.symbol.kind != "class":
+        return None
+    lines = dict.fromkeys((user.path, user.use.line) for user in codebase.uses.users(*owner))
+    members = [
+        _with_text(site(Reference(file, call), codebase), codebase)
+        for file, line in lines
+        if role_of(file) == "source"
+        for call in codebase.facts(file).uses
+        if (call.line, call.kind) == (line, use.kind) and call.last.startswith(use.last) and _receiver(call)
+    ]
+    rule = f"of {code(f'{owner.symbol.name}.{use.last}')}"
+    listing = replace(rough, members=members, rule=rule, owner=owner.symbol.name, description=owner.path)
+    return listing if members else None
 
 
 def _with_text(member: Member, codebase: Codebase) -> Member:
@@ -163,7 +185,7 @@ def _named_alike(calls: dict[_Name, list[Reference]], fit: Fit, codebase: Codeba
 
 def _of_libraries(fit: Fit, codebase: Codebase) -> Iterator[Listing]:
     """The calls into a library that the question names."""
-    asked = {term.own for term in fit.question.terms}
+    asked = {term.own for term in whole_expressions(fit.question.terms)}
     calls: defaultdict[str, list[Reference]] = defaultdict(list)
     for path in own_paths(codebase):
         facts = codebase.facts(path)

@@ -27,7 +27,7 @@ AFTER_HEAD = _set(
 NARROWERS = _set("that which who with without where")
 
 # Heads, in the singular.
-PLACES = _set("place spot everything everywhere code feature part caller call usage use file function location")
+PLACES = _set("place spot everything everywhere code feature part caller call usage use file function location one")
 DOERS = _set("consumer producer publisher subscriber sender emitter reader writer")
 WAYS_IN = _set("point way path door flow")
 OPERATIONS = _set("route endpoint url procedure mutation api view")
@@ -46,7 +46,7 @@ EMPTY_WORDS = _set(
     someone's application someone anyone backend frontend php python define defined implemented exist exists
     available included including altogether complete full currently today box ship supported gets let lets set
     behind often come comes built live lives itself i'm we're don't doesn't where's what's there's can't isn't
-    aren't i'd i've"""
+    aren't i'd i've one ones actually"""
 )
 # Search takes these for words of asking. In a question for a list they are its subject.
 NOT_EMPTY = _set("add build change issue project repository")
@@ -60,7 +60,12 @@ IRREGULAR = {"sent": "send", "written": "write", "wrote": "write", "thrown": "th
 END_OF_CONDITION = re.compile(
     r"(?i)[?;(]|, (?:and|so|but)\b|\b(?:when|while|because|since|and (?:where|what|which|how))\b"
 )
-RULED_OUT = re.compile(r"(?i)(?:, not|\b(?:but not|rather than|excluding|except|as opposed to))\b[^.?!;,]*")
+RULED_OUT = re.compile(
+    r"(?i)(?:, not|\b(?:but not|rather than|excluding|except|as opposed to)|(?<=[.?!] )(?:ignore|skip|not))\b"
+    r"(?:etc\.|[^.?!;,])*"
+)
+BUILT_IN = re.compile(r"(?i)\b(?:built.?in|out of the box)\b")
+REFERS_BACK = re.compile(r"(?i)\b(?:ones?|they|them|those|these)\b")
 ALTERNATIVES = re.compile(r"(?i),|\bor\b")
 NEGATION = re.compile(r"(?i)n['\u2019]t\b|\b(?:not|no|never|without|lacks?|missing|skips?|bypass(?:es)?|ignores?)\b")
 
@@ -83,7 +88,8 @@ _KIN = """
     provider, driver, adapter, integration, plugin, connector
     service, integration
     job, task, worker
-    check, verify, validate, require, ensure, assert
+    check, verify, validate, require, ensure, assert, has, can
+    kick, start, run, launch, trigger
     write, save, store, record, insert, create, add, new
     invalidate, evict, clear, flush, purge, forget
     enqueue, queue, delay, dispatch

@@ -9,58 +9,88 @@ from .listing import OF_LINES, WRAPPERS, Listing, Member, evidence_of
 
 # A list of more members than this is given by file, and one of more lines than that without their text.
 _ONE_BY_ONE, _QUOTED_LINES, _QUOTED_MEMBERS = 30, 24, 16
-_NAMED_FILES, _NAMES_PER_FILE, _NAMED_REST, _NAMED_APART = 2, 8, 12, 4
+_NAMED_FILES, _NAMES_PER_FILE, _QUOTED_BESIDE, _NAMED_REST, _NAMED_APART = 2, 8, 12, 5, 4
+# How many files are shown of a long list that is a guess, of its rival, and of what is set apart.
+_LONG_LIST, _FILES_OF_GUESS, _FILES_OF_RIVAL, _FILES_APART = 12, 6, 4, 2
+_NAME_IT = "name the function, the base class or the folder"
 _ADVICE: dict[Certainty, str] = {
     "sure": "",
-    "likely": "If that is not the rule you mean, name the function, the base class or the folder.",
-    "guess": "Only words tie this list to the question. Name the function, the base class or the folder.",
+    "likely": f"If you mean another list, {_NAME_IT}.",
+    "guess": f"Only words tie this list to the question. For a better one, {_NAME_IT}.",
 }
+_SINGULAR = {"have": "has", "are": "is", "do": "does"}
 
 
-def written(listing: Listing, others: list[Listing], certainty: Certainty, codebase: Codebase) -> Answer:
+def written(listing: Listing, rival: Listing | None, certainty: Certainty, codebase: Codebase) -> Answer:
     by_heading: dict[str, list[Member]] = {"": [], WRAPPERS: []}
     for member in listing.members:
         by_heading.setdefault(member.aside, []).append(member)
-    claims = _claims("The list", by_heading[""], listing, codebase)
-    for heading, members in list(by_heading.items())[1:]:
-        if len(members) > _NAMED_APART and heading != WRAPPERS and listing.source != "operations":
-            claims.append(Claim(heading=heading, text="", evidence=evidence_of(members, codebase)))
+    members = by_heading.pop("")
+    if certainty == "guess" and len(_paths(members)) > _LONG_LIST:
+        claims = _claims("The start of the list", _in_first_files(members, _FILES_OF_GUESS), listing, codebase)
+    else:
+        claims = _claims("The list", members, listing, codebase)
+    if rival:
+        claims.append(_briefly("Or else", _counted(rival, rival.members), rival.members, _FILES_OF_RIVAL, codebase))
+    for heading, own in listing.beside.items():
+        claims += _by_file(heading, own, codebase, is_quoted=len(own) <= _QUOTED_BESIDE)
+    for heading, own in by_heading.items():
+        if len(own) <= _NAMED_APART or heading == WRAPPERS or listing.source == "operations":
+            claims += _claims(heading, own, listing, codebase)
         else:
-            claims += _claims(heading, members, listing, codebase)
-    for heading, members in listing.beside.items():
-        claims += _by_file(heading, members, codebase, is_quoted=len(members) <= _NAMED_REST)
+            claims.append(_briefly(heading, counted(len(own), listing.noun), own, _FILES_APART, codebase))
     if listing.definition:
         path, symbol = listing.definition
         claims += _by_name("Defined at", [Member(symbol.qualified, path, symbol.line, ())], codebase)
-    if 0 < len(listing.rest) <= _NAMED_REST:
+    # The exceptions are worth knowing when they are few.
+    if len(listing.rest) <= min(_NAMED_REST, len(members)):
         claims += _by_name("The others", listing.rest, codebase)
-    claims += [
-        Claim(heading="Other lists that may be meant", text=f"{_counted(other, other.members)}:", evidence=places)
-        for other in others
-        if (places := evidence_of([member._replace(also=None) for member in other.members], codebase))
-    ]
+    is_of_operations = listing.source == "operations"
     return Answer(
-        summary=_summary(listing, by_heading[""], certainty),
+        summary=_summary(listing, members, rival, certainty),
         certainty=certainty,
-        claims=claims,
+        claims=[claim for claim in claims if claim.evidence],
         unfollowed=listing.unfollowed,
-        advice=listing.doubt or ("" if listing.source == "operations" else _ADVICE[certainty]),
-        is_exhaustive=certainty != "guess",
+        advice=listing.doubt or ("" if is_of_operations else _ADVICE[certainty]),
+        is_exhaustive=certainty == "sure" or (certainty == "likely" and is_of_operations),
     )
 
 
-def _summary(listing: Listing, members: list[Member], certainty: Certainty) -> str:
-    paths = list(dict.fromkeys(member.path for member in members))
-    apart = len(listing.members) - len(members)
+def without_list(functions: list[Member], codebase: Codebase) -> Answer | None:
+    if not (claims := _by_file("Closest in words", functions, codebase, is_quoted=False)):
+        return None
+    start = code(claims[0].evidence[0].path)
+    summary = f"No list in the code fits the question. Perhaps start at {start}, which is closest to its words."
+    return Answer(summary=summary, certainty="guess", claims=claims, advice=f"For a whole list, {_NAME_IT}.")
+
+
+def _summary(listing: Listing, members: list[Member], rival: Listing | None, certainty: Certainty) -> str:
+    apart = sum(member.aside not in ("", WRAPPERS) for member in listing.members)
     means = Counter(member.through for member in members if member.through)
     sentences = (
         "Perhaps this list:" if certainty == "guess" else "",
-        _counted(listing, members) + _where(paths, len(members)) + ".",
+        _counted(listing, members) + _where(_paths(members), len(members)) + ".",
         f"Found by {listed((code(name) for name, _ in means.most_common()), 4)}." if means else "",
         listing.remark,
-        f"{apart} more {'is' if apart == 1 else 'are'} listed apart." if apart else "",
+        f"{apart} more {'is' if apart == 1 else 'are'} set apart below." if apart else "",
+        f"Or you may mean this one: {_counted(rival, rival.members)}." if rival else "",
     )
     return " ".join(filter(None, sentences))
+
+
+def _paths(members: list[Member]) -> list[str]:
+    return list(dict.fromkeys(member.path for member in members))
+
+
+def _in_first_files(members: list[Member], most: int) -> list[Member]:
+    shown = _paths(members)[:most]
+    return [member for member in members if member.path in shown]
+
+
+def _briefly(heading: str, text: str, members: list[Member], most_files: int, codebase: Codebase) -> Claim:
+    shown = [member._replace(also=None) for member in _in_first_files(members, most_files)]
+    ending = ":" if len(shown) == len(members) else ", such as"
+    return Claim(heading=heading, text=text + ending, evidence=evidence_of(shown, codebase))
 
 
 def _where(paths: list[str], members: int) -> str:
@@ -83,7 +113,8 @@ def _agreeing(predicate: str, count: int) -> str:
     verb, space, rest = predicate.partition(" ")
     if count != 1 or not verb:
         return predicate
-    return ("has" if verb == "have" else f"{verb}es" if verb.endswith(("s", "ch", "o")) else f"{verb}s") + space + rest
+    singular = _SINGULAR.get(verb, f"{verb}es" if verb.endswith(("s", "ch")) else f"{verb}s")
+    return singular + space + rest.replace("their ", "its ")
 
 
 def _claims(heading: str, members: list[Member], listing: Listing, codebase: Codebase) -> list[Claim]:

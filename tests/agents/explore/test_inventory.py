@@ -194,7 +194,9 @@ def test_a_procedure_is_guarded_by_the_builder_that_its_own_is_made_from(make_re
             """,
         }
     )
-    assert places(ask(repo, "Which procedures can be called without logging in?")) == ["teams.ts:4"]
+    answer = ask(repo, "Which procedures can be called without logging in?")
+    assert answer.summary.startswith("1 of the 2 procedures needs no login")
+    assert (places(answer), answer.certainty) == (["teams.ts:4"], "sure")
 
 
 def test_a_language_that_is_not_parsed_still_has_folders(make_repo):
@@ -266,3 +268,82 @@ def test_routes_that_the_table_leaves_out_are_named(make_repo):
     repo = make_repo(ROUTES | {"src/cli/preview.js": 'app.get("/preview", (req, res) => res.end());\n'})
     gaps = ask(repo, "List all endpoints").unfollowed
     assert [place.place for gap in gaps for place in gap.evidence] == ["src/cli/preview.js:1"]
+
+
+def test_a_condition_may_be_a_function_that_only_some_define(make_repo):
+    own, default = "def health_check():\n    return probe()\n", "health_check = basic_health_check\n"
+    files = {"node": own, "ruby": own, "perl": default, "lua": default, "dart": default}
+    repo = make_repo({f"languages/{name}.py": f"{text}language = {name!r}\n" for name, text in files.items()})
+    answer = ask(repo, "Which languages have a health check of their own?")
+    assert "define their own `health_check`" in answer.summary
+    assert (places(answer), places(answer, "The others")) == (["languages/node.py:1", "languages/ruby.py:1"], [])
+
+
+def test_a_condition_that_tells_nothing_apart_makes_the_whole_list_a_guess(make_repo):
+    answer = ask(make_repo(CHANNELS | {"retry.py": "def retry():\n    pass\n"}), "Which channels retry?")
+    assert answer.summary.startswith("Perhaps this list: 4 subtypes")
+    assert (answer.certainty, answer.is_exhaustive) == ("guess", False)
+
+
+def test_a_name_with_a_star_is_found_also_in_the_sentence_before(make_repo):
+    source = "import os\nhome = os.getenv('SHOP_HOME')\nchild['SHOP_CHILD'] = 1\nuser = os.getenv('USER')\n"
+    answer = ask(make_repo({"env.py": source}), "I'm documenting the SHOP_* environment variables. Where are they?")
+    assert (places(answer), places(answer, "Other lines with such a name")) == (["env.py:2"], ["env.py:3"])
+
+
+def test_a_function_that_only_its_wrappers_call_is_listed_by_their_callers(make_repo):
+    alerts = """
+        def fire_alert(text):
+            print(text)
+
+        def on_full():
+            fire_alert("full")
+
+        def on_down():
+            fire_alert("down")
+    """
+    users = {
+        f"{name}.py": f"from alerts import on_{name}\n\ndef watch():\n    on_{name}()\n" for name in ("full", "down")
+    }
+    answer = ask(make_repo({"alerts.py": alerts} | users), "List every place that fires an alert")
+    assert places(answer) == ["down.py:4", "full.py:4"]
+    assert places(answer, "The wrappers") == ["alerts.py:5", "alerts.py:8"]
+
+
+def test_two_lists_that_fit_alike_are_both_given(make_repo):
+    files = {}
+    for folder, function in (("web", "purge_cache"), ("jobs", "flush_cache")):
+        files[f"{folder}/store.py"] = f"def {function}():\n    pass\n"
+        files |= {f"{folder}/{name}.py": f"from .store import {function}\n\n{function}()\n" for name in "abc"}
+    answer = ask(make_repo(files), "List every place that invalidates the cache")
+    assert answer.certainty == "guess"
+    assert "purge_cache" in answer.summary and "flush_cache" in answer.summary
+    assert len({*places(answer), *places(answer, "Or else")}) == 6
+
+
+def test_without_a_list_the_closest_functions_are_a_guess(make_repo):
+    repo = make_repo({"bills.py": "def round_amount(amount):\n    return amount\n", "other.py": "x = 1\n"})
+    answer = ask(repo, "List every place that rounds an amount")
+    assert answer.summary.startswith("No list in the code fits the question.")
+    assert (answer.certainty, places(answer, "Closest in words")) == ("guess", ["bills.py:1"])
+
+
+def test_a_route_that_opts_out_does_not_have_the_thing(make_repo):
+    controller = """
+        @Controller("notes")
+        export class NotesController {
+          @Throttle(5)
+          @Post("a")
+          add() {}
+
+          @Throttle(9)
+          @Post("b")
+          edit() {}
+
+          @SkipThrottle()
+          @Get("c")
+          show() {}
+        }
+    """
+    answer = ask(make_repo({"notes.controller.ts": controller}), "Which endpoints are throttled?")
+    assert places(answer) == ["notes.controller.ts:3", "notes.controller.ts:7"]
