@@ -25,9 +25,11 @@ _NARROWED = 12
 _UNSUPPORTED = 0.3
 # Below the first score a list is not worth giving. From the second on it is likely, unless it has a close rival.
 _LEAST_SCORE, _LIKELY_SCORE = 0.14, 0.36
-# A list with this share of the best score is a close rival. That share is enough beside a guess, and beside a list of
-# uses, since code often does one thing through several functions.
+# A list with this share of the best score is a close rival. That share is enough beside a guess, and beside the uses
+# of a name that is not just the question's words, since code often does one thing through several functions.
 _CLOSE, _WORTH_NAMING = 0.85, 0.6
+# A name with a smaller share of its words in the question is about something else.
+_LEAST_ASKED = 0.5
 _MOST_UNANSWERED, _LEAST_MEMBERS = 0.35, 3
 _OF_USES = ("calls", "reads", "namesakes")
 
@@ -47,15 +49,25 @@ def inventory(request: Request, codebase: Codebase) -> Answer | None:
     votes = Votes(question, codebase)
     ranked = _ranked(fit, votes, codebase)
     if not ranked or ranked[0][0] < _LEAST_SCORE:
-        return None if question.unknown else without_list(votes.best_functions(), codebase)
-    best, listing = ranked[0][0], _with_twins(ranked, fit)
+        return None if question.unknown else without_list(votes.best_functions(), None, codebase)
+    return _best(ranked, fit, votes, codebase)
+
+
+def _best(ranked: _Ranked, fit: Fit, votes: Votes, codebase: Codebase) -> Answer | None:
+    question, best, listing = fit.question, ranked[0][0], _with_twins(ranked, fit)
     if lacking := [word for word in question.unknown if word in question.noun or word[0].isupper()]:
         listing.doubt = f"No file has {listed(map(code, lacking))}. If the code calls it something else, use that name."
     is_answer = best >= _LIKELY_SCORE and _is_convincing(listing, fit)
+    is_of_uses, asked = listing.source in _OF_USES, fit.asked_share(listing.name)
+    is_loose = is_of_uses and (asked < 1 or fit.unanswered(listing) > 0)
+    least = best * (_CLOSE if is_answer and not is_loose else _WORTH_NAMING)
     listing = _followed(_completed(listing, codebase), fit, codebase)
-    least = best * (_CLOSE if is_answer and listing.source not in _OF_USES else _WORTH_NAMING)
     rival = _rival(listing, [other for score, other in ranked[1:] if score >= least and _is_wanted(other, question)])
-    return written(listing, rival, "likely" if is_answer and not (rival or listing.doubt) else "guess", codebase)
+    if is_answer and not (rival or listing.doubt):
+        return written(listing, None, "likely", codebase)
+    if is_of_uses and asked < _LEAST_ASKED and not lacking:
+        return without_list(votes.best_functions(), listing, codebase)
+    return written(listing, rival, "guess", codebase)
 
 
 def _ranked(fit: Fit, votes: Votes, codebase: Codebase) -> _Ranked:
@@ -71,12 +83,19 @@ def _ranked(fit: Fit, votes: Votes, codebase: Codebase) -> _Ranked:
     lists = [one for one in proposed if len(one.members) > 1 or one.source == "capability"]
     ranked = sorted(((fit.score(one), one) for one in lists), key=lambda pair: -pair[0])
     if question.wanted == "things" and question.is_selective:
-        named = [at for at, (_, one) in enumerate(ranked) if one.source not in OF_LINES or one.source == "marks"]
+        named = [at for at, (_, one) in enumerate(ranked) if _has_bodies(one, fit)]
         for at in named[:_NARROWED]:
             score, whole = ranked[at]
             part = narrowed(whole, fit, codebase, question.condition)
             ranked[at] = score * fit.gain(whole, part), part
     return sorted(((score * _backing(one, votes), one) for score, one in ranked), key=lambda pair: -pair[0])
+
+
+def _has_bodies(listing: Listing, fit: Fit) -> bool:
+    """Whether its members are pieces of code, in which a condition can be looked for."""
+    if listing.source == "capability":
+        return fit.is_head(listing) and all(one.spans[0].first < one.spans[0].last for one in listing.members)
+    return listing.source not in OF_LINES or listing.source == "marks"
 
 
 def _backing(listing: Listing, votes: Votes) -> float:

@@ -56,6 +56,10 @@ class Fit:
         terms = (term for term in self.question.terms if term.label in self.question.asked)
         return any(term.own not in LIGHT_WORDS and _strength(term, words.stems(name)) for term in terms)
 
+    def asked_share(self, name: str) -> float:
+        """The share of a name's words that the question has."""
+        return self._share(words.stems(name))
+
     def terms_in(self, name: str) -> list[str]:
         return [term.label for term in self.question.terms if _strength(term, words.stems(name))]
 
@@ -87,7 +91,7 @@ class Fit:
             found[term.label] = 1 - math.prod(1 - part for part in parts)
         return found
 
-    def coverage(self, listing: Listing) -> float:
+    def _coverage(self, listing: Listing) -> float:
         return self._mean(self.degrees(listing), self.question.terms)
 
     def score(self, listing: Listing) -> float:
@@ -97,8 +101,7 @@ class Fit:
             suits = 1.0
         precision = self._precision(words.stems(listing.name))
         if listing.source == "capability":
-            is_condition = question.head and listing.explained.isdisjoint(term.label for term in question.head)
-            precision = _OTHER_THINGS if is_condition and question.is_selective else 1.0
+            precision = _OTHER_THINGS if question.head and question.is_selective and not self.is_head(listing) else 1.0
         # A client repeats the server's words, and has timers and listeners of its own.
         if question.scope != "frontend" and all(layer_of(path) == "clients" for path in listing.paths):
             suits *= _IN_CLIENT
@@ -112,9 +115,13 @@ class Fit:
             coverage = max(coverage, _ASKED_FOR)
         return coverage * is_of_head * suits * precision * _size(listing) * (1.0 if in_scope else _OUT_OF_SCOPE)
 
+    def is_head(self, listing: Listing) -> bool:
+        """Whether a capability is what the question wants a list of, and not its condition."""
+        return any(term.label in listing.explained for term in self.question.head)
+
     def gain(self, whole: Listing, part: Listing) -> float:
         """By how much a list's score grows when a part of it is found to meet the condition."""
-        return self.coverage(replace(whole, explained=part.explained)) / (self.coverage(whole) or 1)
+        return self._coverage(replace(whole, explained=part.explained)) / (self._coverage(whole) or 1)
 
     def unanswered(self, listing: Listing) -> float:
         """The share, by weight, of the asking sentence's words that a list hardly accounts for."""
@@ -134,8 +141,10 @@ class Fit:
         return sum(self.question.weights[term.label] * _strength(term, stems) for term in self.question.terms)
 
     def _precision(self, stems: tuple[str, ...]) -> float:
-        asked = fmean(stem in self._openings for stem in stems) if stems else 0.0
-        return _UNASKED_NAME + (1 - _UNASKED_NAME) * asked
+        return _UNASKED_NAME + (1 - _UNASKED_NAME) * self._share(stems)
+
+    def _share(self, stems: tuple[str, ...]) -> float:
+        return fmean(stem in self._openings for stem in stems) if stems else 0.0
 
     def _holds(self, member: Member, term: Term) -> bool:
         """Whether a term stands in the functions that a member is in or is made of."""

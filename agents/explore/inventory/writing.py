@@ -31,7 +31,7 @@ def written(listing: Listing, rival: Listing | None, certainty: Certainty, codeb
     else:
         claims = _claims("The list", members, listing, codebase)
     if rival:
-        claims.append(_briefly("Or else", _counted(rival, rival.members), rival.members, _FILES_OF_RIVAL, codebase))
+        claims.append(_alternative(rival, codebase))
     for heading, own in listing.beside.items():
         claims += _by_file(heading, own, codebase, is_quoted=len(own) <= _QUOTED_BESIDE)
     for heading, own in by_heading.items():
@@ -56,9 +56,10 @@ def written(listing: Listing, rival: Listing | None, certainty: Certainty, codeb
     )
 
 
-def without_list(functions: list[Member], codebase: Codebase) -> Answer | None:
+def without_list(functions: list[Member], nearest: Listing | None, codebase: Codebase) -> Answer | None:
     if not (claims := _by_file("Closest in words", functions, codebase, is_quoted=False)):
         return None
+    claims += [_alternative(nearest, codebase)] if nearest else []
     start = code(claims[0].evidence[0].path)
     summary = f"No list in the code fits the question. Perhaps start at {start}, which is closest to its words."
     return Answer(summary=summary, certainty="guess", claims=claims, advice=f"For a whole list, {_NAME_IT}.")
@@ -85,6 +86,10 @@ def _paths(members: list[Member]) -> list[str]:
 def _in_first_files(members: list[Member], most: int) -> list[Member]:
     shown = _paths(members)[:most]
     return [member for member in members if member.path in shown]
+
+
+def _alternative(listing: Listing, codebase: Codebase) -> Claim:
+    return _briefly("Or else", _counted(listing, listing.members), listing.members, _FILES_OF_RIVAL, codebase)
 
 
 def _briefly(heading: str, text: str, members: list[Member], most_files: int, codebase: Codebase) -> Claim:

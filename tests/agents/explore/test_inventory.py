@@ -347,3 +347,11 @@ def test_a_route_that_opts_out_does_not_have_the_thing(make_repo):
     """
     answer = ask(make_repo({"notes.controller.ts": controller}), "Which endpoints are throttled?")
     assert places(answer) == ["notes.controller.ts:3", "notes.controller.ts:7"]
+
+
+def test_the_things_of_a_capability_can_have_a_condition(make_repo):
+    bodies = {"purge": "wipe_tenant()", "reset": "wipe_tenant()", "report": "print(1)", "greet": "print(2)"}
+    command = "class Command(BaseCommand):\n    def handle(self):\n        {}\n"
+    repo = make_repo({f"admin/{name}.py": command.format(body) for name, body in bodies.items()})
+    answer = ask(repo, "Which management commands wipe a tenant?")
+    assert places(answer) == ["admin/purge.py:3", "admin/reset.py:3"]
