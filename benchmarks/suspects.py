@@ -2,7 +2,7 @@
 
 A line of the listing is a request as `answers.py` reads it, with `lines`: by path, those that the fix changed. Without
 `lines`, its files and symbols say which units are right. Each figure comes from weights that were fitted without the
-request's repository.
+request's repository. The shipped ones come from `symptoms.jsonl`, which a model wrote and labelled after real fixes.
 """
 
 import argparse
@@ -43,6 +43,7 @@ LEAST = {
     "entry": 0.5,
     "serves the slow page": 3.0,
     "reached from an entry": 1.0,
+    "called by a suspect": 0.0,
 }
 
 
@@ -96,9 +97,12 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     given = parser.parse_args()
     requests = [json.loads(line) for listing in given.requests for line in listing.read_text().splitlines()]
+    requests = [request for request in requests if request["kind"] == "diagnose"]
+    if len({request["repo"] for request in requests}) < 2:
+        parser.error("holding a repository out takes symptoms from at least two")
     cases = []
     with tempfile.TemporaryDirectory() as scratch:
-        for request in (request for request in requests if request["kind"] == "diagnose"):
+        for request in requests:
             asked = answers.Case(**{name: value for name, value in request.items() if name != "lines"})
             tree = answers.checkout(asked, given.clones, Path(scratch, "trees"))
             cases.append(case_of(request, Codebase.open(tree, Home(*[Path(scratch, "home")] * 3), Settings())))

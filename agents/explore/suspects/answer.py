@@ -17,6 +17,7 @@ _LIKELY_CHANCE, _FAINT_CHANCE = 0.65, 0.35
 _WORDS_SHOWN = 4
 _TIES: tuple[ClueKind, ...] = ("failing line", "writes the message", "entry")
 _MESSAGE_CLUES: tuple[ClueKind, ...] = ("writes the message", "has a phrase", "could raise the error")
+_POINTING: tuple[ClueKind, ...] = (*_MESSAGE_CLUES, "calls the message's writer", "raises the error", "named")
 _ADVICE: dict[Certainty, str] = {
     "sure": "",
     "likely": "A suspect is no verdict: check it against the symptom.",
@@ -38,8 +39,8 @@ def diagnose(request: Request, codebase: Codebase) -> Answer | None:
         claims=[
             *(_in_full(suspect, suspects, codebase) for suspect in chosen[:IN_FULL]),
             *(_in_a_line(suspect, codebase) for suspect in chosen[IN_FULL:]),
-            # The history of a faint guess is noise.
-            *([] if _is_faint(first) else last_changes(near, codebase)),
+            # The history of a guess is noise.
+            *([] if certainty == "guess" else last_changes(near, codebase)),
         ],
         excerpts=[excerpt(suspect.unit.path, suspect.line, codebase) for suspect in leading],
         unfollowed=_unfollowed(suspects),
@@ -66,7 +67,8 @@ def _is_faint(suspect: Suspect) -> bool:
 def _certainty(first: Suspect, suspects: Suspects) -> Certainty:
     if _is_decisive(first):
         return "sure" if suspects.trace.frames[0].is_exact else "likely"
-    if first.clue is None or first.clue.kind in INDIRECT or first.chance < _LIKELY_CHANCE:
+    # A route or a command leads to much, so it is words that choose among that.
+    if first.clue is None or first.clue.kind not in _POINTING or first.chance < _LIKELY_CHANCE:
         return "guess"
     # A text on a page may be worded far from the fault. A logged error is written where it is noticed.
     return "sure" if suspects.errors and is_only_origin(first.unit, suspects) else "likely"
@@ -97,7 +99,7 @@ def _in_full(suspect: Suspect, suspects: Suspects, codebase: Codebase) -> Claim:
     name = title(suspect.unit)
     text = f"{name[0].upper()}{name[1:]}: {_reason(suspect, suspects)}."
     if suspect.others:
-        text += f" Also there: {listed((f'{_short(unit, suspect)} (line {unit.line})' for unit in suspect.others), 9)}."
+        text += f" Also there: {', '.join(f'{_short(unit, suspect)}:{unit.line}' for unit in suspect.others)}."
     evidence = [codebase.evidence(suspect.unit.path, suspect.line)]
     return Claim(heading="Suspects", form="ranked", text=text, evidence=[place for place in evidence if place.quote])
 

@@ -11,9 +11,11 @@ from .ranking import Suspects
 IN_FULL = 5
 _MOST_FILES, _MOST_DECISIVE, _MOST_CALLERS = 10, 4, 2
 # How many more units of a file are named: for the first file, for one in full, and for one in a line.
-_OTHERS_FIRST, _OTHERS, _OTHERS_BRIEFLY = 5, 3, 2
-# A file is listed with this chance, and a unit beside it with this share of the chance of the file's best.
-_LEAST_CHANCE, _LEAST_SHARE = 0.005, 0.02
+_OTHERS_FIRST, _OTHERS, _OTHERS_BRIEFLY = 7, 5, 2
+# Beside a trace or a message's origin, a file is listed with this chance.
+_LEAST_CHANCE = 0.005
+# A unit is named with this share of the chance of its file's best.
+_LEAST_SHARE = 0.01
 # The strength from which an indirect clue is worth giving as a reason, and from which a call gets a unit named.
 _LEAST_REASON, _STRONG_CALL = 0.2, 0.5
 # These are worth a place of their own in the list, though a better suspect is in the same file.
@@ -44,10 +46,13 @@ def choose(suspects: Suspects) -> list[Suspect]:
         if unit not in units and (not units or suspects.clues.get(unit, {}).keys() - set(INDIRECT)):
             in_file[unit.path].append(unit)
     paths = {unit.path for unit in units}
+    is_placed = units or any(is_only_origin(unit, suspects) for unit in list(chances)[:1])
     for path in sorted(in_file, key=lambda path: (-round(by_file[path], 6), path)):
-        if path not in paths and len(paths) < _MOST_FILES and by_file[path] >= _LEAST_CHANCE:
+        best, *rest = in_file[path]
+        is_caller = "calls the message's writer" in suspects.clues.get(best, ())
+        is_worthy = not is_placed or is_caller or by_file[path] >= _LEAST_CHANCE
+        if path not in paths and len(paths) < _MOST_FILES and is_worthy:
             paths.add(path)
-            best, *rest = in_file[path]
             units += [best, *(unit for unit in rest if is_only_origin(unit, suspects))]
             in_file[path] = [unit for unit in rest if not is_only_origin(unit, suspects)]
     chosen = [_suspect(unit, by_file[unit.path], suspects) for unit in units]

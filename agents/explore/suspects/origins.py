@@ -23,6 +23,7 @@ _CONSTANT_LINES = 3
 _MESSAGE_WORDS = 3
 _PHRASE_WORDS, _MOST_PHRASES = 5, 120
 _STRING = re.compile(r"""["'`](.*)["'`]""")
+_TYPED = re.compile(r"`[^`\n]*`")
 _SHOWN_CHARACTERS = 60
 
 
@@ -66,8 +67,8 @@ def origins(text: str, places: list[tuple[str, int]], graph: HopGraph) -> Iterat
 
 
 def phrases(prose: str, graph: HopGraph, codebase: Codebase) -> Iterator[Clue]:
-    """People repeat a message without quoting it."""
-    stems = words.stems(prose)
+    """People repeat a message without quoting it. A command that they typed is no message, though help repeats it."""
+    stems = words.stems(_TYPED.sub("", prose))
     runs = [stems[at : at + _PHRASE_WORDS] for at in range(len(stems) - _PHRASE_WORDS + 1)][:_MOST_PHRASES]
     for run in runs:
         hits = codebase.index.find("piece", [{run: 1.0}], 3, ("source",))

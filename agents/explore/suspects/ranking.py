@@ -8,14 +8,16 @@ then suspected too, since the function that matches a symptom often only hands t
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import get_args
 
 from ....codebase.codebase import Codebase
+from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import role_of
 from ....codebase.search.faults.bodies import SUSPECT_ROLES, Likeness, is_data, is_handwritten
 from ....codebase.search.faults.controls import handlers_of, is_markup
 from ....codebase.search.faults.errors import errors_in, is_about_speed
-from ....codebase.search.faults.symptoms import telling_part
+from ....codebase.search.faults.symptoms import leaning_to_client, telling_part
 from ....codebase.search.ranking import rank_text
 from ....codebase.web.hops.units import Hop, HopKind, Unit
 from ....config.weights import load_weights
@@ -26,12 +28,12 @@ from .clues import Clue, ClueKind, title
 from .entries import Entry, followed, named_entries
 from .trace import Trace
 
-_FILES_BY_SEARCH = 30
+_FILES_BY_SEARCH, _LAST_RANK = 30, 100
 _LEADERS, _STEPS, _MOST_REACHED = 12, 4, 20
 _VERBS: dict[HopKind, str] = {"call": "calls", "namesake": "may call", "inner": "holds", "template": "renders"}
 _MOST_DEFINITIONS, _LABEL_WORDS = 3, 3
 # The first ranking is not fitted, so that no fold of a cross-validation learns from another through it.
-_ROUGH_WEIGHTS = {"words": 6.0, "search": 0.5, "name made of the words": 1.0, "is a class": -1.0, "is a table": -1.0}
+_ROUGH_WEIGHTS = {"words": 6.0, "search": 0.7, "name made of the words": 1.0, "is a class": -1.0, "is a table": -1.0}
 _ROUGH_CLUE = 1.5
 
 
@@ -45,7 +47,9 @@ class Suspects:
         search, said = request.focus.ranking, self._subject.utterance.text
         if (own := telling_part(said, self.errors)) != said or search is None:
             search = rank_text(codebase, own)
-        self._by_search, self._least = search.scores, min(search.scores.values(), default=1.0)
+        self._ranks = {path: rank for rank, path in enumerate(islice(search.scores, _LAST_RANK))}
+        self._leaning = leaning_to_client(own)
+        self._callers: defaultdict[Unit, list[Unit]] = defaultdict(list)
         self.likeness = Likeness(search.gathered.query, graph.units, codebase)
         self.clues: defaultdict[Unit, dict[ClueKind, Clue]] = defaultdict(dict)
         searched = [path for path in search.scores if role_of(path) in SUSPECT_ROLES][:_FILES_BY_SEARCH]
@@ -69,8 +73,12 @@ class Suspects:
 
     def signals(self) -> dict[str, dict[Unit, float]]:
         units = self.candidates
-        signals = self.likeness.signals(units)
-        signals["search"] = {unit: math.log(self._by_search.get(unit.path, self._least) or 1e-12) for unit in units}
+        signals = self.likeness.signals(units, self._callers)
+        signals["search"] = {unit: -math.log1p(self._ranks.get(unit.path, _LAST_RANK)) for unit in units}
+        # A page has every word that its users know, whichever side the fault is on.
+        shown = {path for path in {unit.path for unit in units} if layer_of(path) in ("clients", "templates")}
+        signals["is a client's"] = {unit: 1.0 for unit in units if unit.path in shown}
+        signals["is a client's, as the symptom is"] = dict.fromkeys(signals["is a client's"], self._leaning)
         for kind in get_args(ClueKind):
             signals[kind] = {unit: clues[kind].strength for unit, clues in self.clues.items() if kind in clues}
         return signals
@@ -141,6 +149,8 @@ class Suspects:
             for source, share in leaders.items():
                 hops = [hop for hop in self.graph.out(source) if not is_data(hop.target, self._codebase)]
                 for hop in hops:
+                    if source in self.likeness.bodies:
+                        self._callers[hop.target].append(source)
                     if hop.target != starts[source] and self._is_handwritten(hop.target.path):
                         shares[hop.target] += share / math.sqrt(len(hops))
                         reasons.setdefault(hop.target, _way(hop, starts[source]))

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from ...files import words
 from ...syntax.analysis import is_minified
@@ -17,7 +18,6 @@ from .symptoms import REPORTING
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|\*|<!--)")
 _IMPORT = re.compile(r"""(?:import|from|use|package|namespace|require)\s|\} from ["']|\s+"[\w./-]+"$""")
 _BRANCH = re.compile(r"\b(?:if|unless|for|while|case|catch|except)\b|&&|\|\||\?\?")
-_MARKUP = re.compile(r"\s*</?[A-Za-z]")
 _GENERATED = re.compile(r"(?i)\bdo not edit\b")
 _HEADER_LINES, _MOST_LINES = 30, 10_000
 _MOST_TERMS = 80
@@ -49,10 +49,19 @@ class Body:
     """A unit's own lines, by their numbers, without imports."""
 
     def __init__(self, unit: Unit, lines: dict[int, str]) -> None:
-        self.unit = unit
-        self.code = {number: text for number, text in lines.items() if not _COMMENT.match(text)}
+        self.unit, prose = unit, set(_docstring(lines))
+        self.code = {number: text for number, text in lines.items() if not (number in prose or _COMMENT.match(text))}
         self.code_words = _Text(self.code.values())
         self.comment_words = _Text(text for number, text in lines.items() if number not in self.code)
+
+
+def _docstring(lines: dict[int, str]) -> Iterator[int]:
+    above, is_open = "", False
+    for number, text in lines.items():
+        if is_open or (above.endswith(":") and text.lstrip().startswith('"""')):
+            is_open ^= text.count('"""') == 1
+            yield number
+        above = text
 
 
 def is_handwritten(path: str, corpus: Corpus) -> bool:
@@ -77,6 +86,13 @@ def _bodies(file: FileUnits, corpus: Corpus) -> list[Body]:
     return [body for unit, lines in owned.items() if (body := Body(unit, lines)).code]
 
 
+class _Measures(NamedTuple):
+    # By a term's position: how much of it a unit has, where its name and its path count in full.
+    shares: dict[int, float]
+    # The signals that no other unit bears on.
+    own: dict[str, float]
+
+
 class Likeness:
     """The units of the files that were read so far, each with the report's terms that it has."""
 
@@ -85,9 +101,8 @@ class Likeness:
         telling = (term for term in query.terms if not _is_reporting(term))
         known = (term for term in telling if any(corpus.index.count("body", phrase) for phrase in term.phrases))
         self._terms = list(known)[:_MOST_TERMS]
-        self._worth = [
-            rarity(corpus, term) * term.weight * (_PAIR_WEIGHT if " " in term.label else 1) for term in self._terms
-        ]
+        self._weights = [term.weight * (_PAIR_WEIGHT if " " in term.label else 1) for term in self._terms]
+        self._worth = [rarity(corpus, term) * weight for term, weight in zip(self._terms, self._weights, strict=True)]
         self._starting: defaultdict[str, set[int]] = defaultdict(set)
         for position, term in enumerate(self._terms):
             for phrase in term.phrases:
@@ -95,7 +110,7 @@ class Likeness:
         self.bodies: dict[Unit, Body] = {}
         # By a term's position: how much of it the unit's text has, from 0 to 1.
         self._held: dict[Unit, dict[int, float]] = {}
-        self._values: dict[Unit, dict[str, float]] = {}
+        self._measures: dict[Unit, _Measures] = {}
         # By path: how many of its units have each term.
         self._holders: dict[str, Counter[int]] = {}
         self._sizes: dict[str, int] = {}
@@ -120,21 +135,30 @@ class Likeness:
     def matching(self) -> list[Unit]:
         return [unit for unit, held in self._held.items() if held]
 
-    def signals(self, units: list[Unit]) -> dict[str, dict[Unit, float]]:
-        signals: defaultdict[str, dict[Unit, float]] = defaultdict(dict)
-        for unit in units:
-            if unit not in self._values:
-                self._values[unit] = self._measured(unit)
-            for name, value in self._values[unit].items():
-                signals[name][unit] = value
-        most = {name: max(signal.values()) or 1.0 for name, signal in signals.items()}
-        scales = {
-            "words": "words",
-            "words only in comments": "words",
-            "words rare in its file": "words rare in its file",
+    def signals(self, units: list[Unit], callers: Mapping[Unit, list[Unit]]) -> dict[str, dict[Unit, float]]:
+        """A symptom tells of a whole action, so some of its words are in the faulty function and some in its caller."""
+        shares = {unit: self._measured(unit).shares for unit in units}
+        # Every file that was read is about the report's topic. A word that few of them have tells them apart.
+        files = Counter(position for holders in self._holders.values() for position in holders)
+        apart = [math.log((1 + len(self._holders)) / (1 + files[at])) * own for at, own in enumerate(self._weights)]
+
+        def with_caller(unit: Unit) -> float:
+            theirs = (self._measured(caller).shares for caller in callers.get(unit, ()))
+            return max(_total(_joined(shares[unit], other), self._worth) for other in ({}, *theirs))
+
+        totals = {
+            "words": {unit: _total(shares[unit], self._worth) for unit in units},
+            "words with a caller's": {unit: with_caller(unit) for unit in units},
+            "words that few suspects have": {unit: _total(shares[unit], apart) for unit in units},
         }
-        for name, scale in scales.items():
-            signals[name] = {unit: value / most[scale] for unit, value in signals[name].items()}
+        signals: defaultdict[str, dict[Unit, float]] = defaultdict(dict)
+        for name, total in totals.items():
+            most = max(total.values(), default=0.0) or 1.0
+            signals[name] = {unit: value / most for unit, value in total.items()}
+        most = max(totals["words"].values(), default=0.0) or 1.0
+        for unit in units:
+            for name, value in self._measured(unit).own.items():
+                signals[name][unit] = value / most if name == "words only in comments" else value
         return dict(signals)
 
     def words_of(self, unit: Unit) -> list[str]:
@@ -171,27 +195,31 @@ class Likeness:
         counts = {position: sum(_count(self._terms[position], text) for text in texts) for position in possible}
         return {position: count / (count + half) for position, count in counts.items() if count}
 
-    def _measured(self, unit: Unit) -> dict[str, float]:
-        body, held, holders = self.bodies[unit], self._held[unit], self._holders[unit.path]
-        name = words.stems(unit.name) if unit.kind not in ("file", "template") else ()
-        in_name, routes = self._among(name), self._corpus.facts(unit.path).routes
-        shares = held | dict.fromkeys([*in_name, *self._among(words.stems(unit.path.rpartition(".")[0]))], 1.0)
-        in_comments = [at for at in held if not _count(self._terms[at], body.code_words)]
-        return {
-            "words": sum(share * self._worth[at] for at, share in shares.items()),
-            "words rare in its file": sum(share * self._worth[at] / holders[at] ** 0.5 for at, share in held.items()),
-            "words only in comments": sum(held[at] * self._worth[at] for at in in_comments),
-            "name made of the words": min(
-                1, sum(" " not in self._terms[at].label for at in in_name) / (len(name) or 1)
-            ),
-            "branches": math.log1p(len(_BRANCH.findall("\n".join(body.code.values())))),
-            "markup": sum(_MARKUP.match(text) is not None for text in body.code.values()) ** 0.5
-            / len(body.code) ** 0.5,
-            "registers routes": math.log1p(sum(route.handler_line in body.code for route in routes)),
-            "others in its file": math.log(self._sizes[unit.path]),
-            "is a table": float(is_data(unit, self._corpus)),
-            **{f"is a {kind}": float(unit.kind == kind) for kind in ("class", "file", "template")},
-        }
+    def _measured(self, unit: Unit) -> _Measures:
+        if unit not in self._measures:
+            body, held = self.bodies[unit], self._held[unit]
+            name = words.stems(unit.name) if unit.kind not in ("file", "template") else ()
+            in_name, in_path = self._among(name), self._among(words.stems(unit.path.rpartition(".")[0]))
+            in_comments = {at: share for at, share in held.items() if not _count(self._terms[at], body.code_words)}
+            single_words = sum(" " not in self._terms[at].label for at in in_name)
+            own = {
+                "words only in comments": _total(in_comments, self._worth),
+                "name made of the words": min(1, single_words / (len(name) or 1)),
+                "branches": math.log1p(len(_BRANCH.findall("\n".join(body.code.values())))),
+                "others in its file": math.log(self._sizes[unit.path]),
+                "is a table": float(is_data(unit, self._corpus)),
+                **{f"is a {kind}": float(unit.kind == kind) for kind in ("class", "file", "template")},
+            }
+            self._measures[unit] = _Measures(held | dict.fromkeys([*in_name, *in_path], 1.0), own)
+        return self._measures[unit]
+
+
+def _total(shares: dict[int, float], worth: list[float]) -> float:
+    return sum(share * worth[position] for position, share in shares.items())
+
+
+def _joined(own: dict[int, float], other: dict[int, float]) -> dict[int, float]:
+    return own | {position: share for position, share in other.items() if share > own.get(position, 0.0)}
 
 
 def _is_reporting(term: Term) -> bool:

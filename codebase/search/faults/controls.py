@@ -18,7 +18,7 @@ _ACTION = re.compile(
     r"""(?:\bon[A-Z]\w+|\bonclick|(?:@|v-on:|wire:|hx-)[\w.]+|\(\w+\)|\b(?:href|action|data-url))(?:=["'{]|: )(.*)"""
 )
 _URL = re.compile(r"""["'`](/[\w/-]+)["'`?]""")
-_COMMAND = re.compile(r"(?:`|^\$ )[\w./-]+((?: [a-z][\w:-]*){1,3})", re.MULTILINE)
+_COMMAND = re.compile(r"(?:(?<![^\s(])`|^\$ )[\w./-]+((?: [a-z][\w:-]*){1,3})", re.MULTILINE)
 _MOST_COMMANDS, _MOST_FILES = 4, 2
 
 

@@ -13,7 +13,20 @@ REPORTING = frozenset(
         "fine ok right wrong never sometimes slow"
     )
 )
-
+# What people name when a fault is in the page or the app before them, and when it is behind that.
+_OF_A_CLIENT = frozenset(
+    words.stems(
+        "click button dialog modal scroll drag tab hover dropdown menu reload phone mobile safari firefox chrome "
+        "browser typing paste editor sidebar keyboard screen popup icon form cursor ipad iphone slider"
+    )
+)
+_OF_A_SERVER = frozenset(
+    words.stems(
+        "api 400 401 403 404 500 logs database sql server worker email mail webhook cron schedule import restart "
+        "docker container endpoint sync notification notify security postgres mysql sqlite job token sso oidc ldap"
+    )
+)
+_WORDS_OF_A_SIDE, _CHARACTERS_READ = 2, 2000
 
 # What languages and servers say of any fault of a kind.
 _STOCK_MESSAGES = (
@@ -66,6 +79,13 @@ def telling_part(report: str, errors: list[Error]) -> str:
     if len(lines) - len(own) > _LONG_LOG:
         report = "\n".join([*own[:1], *(error.text for error in errors), *own[1:]])
     return _STOCK_MESSAGE.sub("", report)
+
+
+def leaning_to_client(report: str) -> float:
+    """From -1 for a report that speaks of a server to 1 for one that speaks of what is on the screen."""
+    said = set(words.stems(report[:_CHARACTERS_READ]))
+    client, server = (min(_WORDS_OF_A_SIDE, len(said & side)) for side in (_OF_A_CLIENT, _OF_A_SERVER))
+    return (client - server) / _WORDS_OF_A_SIDE
 
 
 def usual_causes(report: str) -> list[Cause]:

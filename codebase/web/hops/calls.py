@@ -143,7 +143,10 @@ class CallHops:
             member = re.match(r"(?:\.|::|->)(\w+)\(", after)
             is_queued = member is not None and member[1] in vocabulary.QUEUES_ITSELF
             if target.kind == "class":
-                if is_queued or (_BEFORE_VALUE.search(before) and _AFTER_VALUE.match(after)):
+                # A library may lend a class its `run`, which makes an object and has that do its work.
+                is_run = member and member[1] in vocabulary.RUN_METHODS
+                is_lent = member and is_run and not self._hierarchy.methods(found, member[1])
+                if is_queued or is_lent or (_BEFORE_VALUE.search(before) and _AFTER_VALUE.match(after)):
                     yield from self._run_by_library(unit, line, found, "job" if is_queued else "class")
             elif target.kind == "table":
                 if target.end > target.line and not after.startswith("."):

@@ -70,6 +70,11 @@ def diagnosed(repo, prompt):
     return report.answer
 
 
+def signals_of(repo, prompt):
+    codebase = repo.codebase()
+    return Suspects(Request(prompt, find_focus(prompt, codebase, kind="diagnose")), codebase).signals()
+
+
 def suspects(answer):
     return [claim.evidence[0].place for claim in answer.claims if claim.form == "ranked"]
 
@@ -255,6 +260,72 @@ def test_words_alone_are_a_guess_and_name_what_the_best_match_calls(make_repo):
     assert answer.advice
 
 
+@pytest.mark.parametrize(
+    ("prompt", "leaning"),
+    [
+        ("The coupon is lost when I scroll the dialog", 1),
+        ("The cron job loses the coupon", -1),
+        ("The coupon is lost", 0),
+    ],
+)
+def test_a_client_s_code_counts_by_the_side_that_the_symptom_speaks_of(make_repo, prompt, leaning):
+    source = "export function keep(coupon) {\n  return coupon.code;\n}\n"
+    repo = make_repo({"ui/coupon.js": source, "srv/coupon.js": source})
+    signal = signals_of(repo, prompt)["is a client's, as the symptom is"]
+    assert {unit.path: value for unit, value in signal.items()} == {"ui/coupon.js": leaning}
+
+
+def test_a_function_has_the_words_of_its_caller_too(make_repo):
+    source = """
+        def renew_subscription(plan):
+            return round_price(plan)
+
+
+        def round_price(plan):
+            return int(plan)
+
+
+        def round_tip(price):
+            return int(price)
+    """
+    signal = signals_of(make_repo({"a.py": source}), "Renewing a subscription rounds the price")[
+        "words with a caller's"
+    ]
+    assert max(signal, key=signal.get).name == "round_price"
+
+
+def test_a_docstring_is_not_shown_as_the_telling_line(make_repo):
+    source = 'def go(items):\n    """Sort the invoices\n    by their customer."""\n    return sorted(items.invoices)\n'
+    assert suspects(diagnosed(make_repo({"a.py": source}), "Invoices are not sorted by customer")) == ["a.py:4"]
+
+
+def test_a_typed_command_is_no_message_and_the_words_after_it_are_no_command(make_repo):
+    source = 'def usage():\n    print("try shop sync all open orders")\n'
+    repo = make_repo({"shop/help.py": source, "shop/nightly.py": "def run():\n    return 1\n"})
+    answer = diagnosed(repo, "It hangs in `shop sync all open orders`. nightly runs are fine")
+    assert answer.certainty == "guess"
+    assert not any("repeats" in text or "the command" in text for text in reasons(answer))
+
+
+def test_whoever_runs_the_class_that_writes_a_message_is_named(make_repo):
+    action = """
+        <?php
+        class FetchRate
+        {
+            use AsAction;
+
+            public function handle()
+            {
+                throw new Exception('The exchange did not answer in time');
+            }
+        }
+    """
+    job = "<?php\nclass Bill\n{\n    public function send()\n    {\n        FetchRate::run();\n    }\n}\n"
+    repo = make_repo({"app/FetchRate.php": action, "app/Bill.php": job})
+    answer = diagnosed(repo, 'We get "The exchange did not answer in time"')
+    assert suspects(answer) == ["app/FetchRate.php:8", "app/Bill.php:6"]
+
+
 def test_a_wrapped_function_is_suspected_through_its_caller(make_repo):
     repo = make_repo(
         {
@@ -271,9 +342,7 @@ def test_nothing_is_invented_for_what_is_not_here(make_repo, prompt):
 
 
 def test_the_shipped_weights_are_those_of_the_signals(make_repo):
-    codebase, prompt = make_repo(SHOP).codebase(), "The newsletter is sent twice"
-    signals = Suspects(Request(prompt, find_focus(prompt, codebase, kind="diagnose")), codebase).signals()
-    assert set(signals) == set(load_weights("suspect"))
+    assert set(signals_of(make_repo(SHOP), "The newsletter is sent twice")) == set(load_weights("suspect"))
 
 
 def test_the_last_changes_to_the_first_suspect_are_named(make_repo):
