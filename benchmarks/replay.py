@@ -16,7 +16,7 @@ from hybridflow.agents.core.checking import check
 from hybridflow.agents.core.focus import find_focus
 from hybridflow.agents.core.request import Request
 from hybridflow.agents.plan import plan
-from hybridflow.agents.plan.forecast import forecast
+from hybridflow.codebase.search.forecast import forecast
 from hybridflow.codebase.search.graph import Graph
 from hybridflow.codebase.search.matches import search
 from hybridflow.codebase.search.query import parse_query

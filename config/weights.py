@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-Model = Literal["search", "symbol", "plan", "suspect"]
+Model = Literal["search", "symbol", "plan", "change", "suspect"]
 
 
 def weights_file(model: Model) -> Path:

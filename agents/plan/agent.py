@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from ...codebase.codebase import Codebase
 from ...codebase.files import words
 from ...codebase.files.roles import role_of
+from ...codebase.search.forecast import forecast
 from ...config.wording import counted
 from ..core.focus import Focus
 from ..core.request import Request
-from ..core.results import WHERE, Position, Report, Stance
+from ..core.results import WHERE, Position, Report, Stance, paths_of
 from . import history, testing
+from .companions import companions
 from .draft import Draft
 from .everywhere import everywhere, without_feature
 from .following import Following
-from .foreseen import Foreseen
+from .foreseen import foreseen, spelled
 from .moving import moved
 from .routes import cover_routes
 from .upgrading import upgrade
@@ -43,19 +45,20 @@ def _draft(focus: Focus, codebase: Codebase) -> Draft | None:
         return None
     if focus.way and intent == "remove":
         return without_feature(focus.way, codebase)
-    if focus.way:
-        following, foreseen = Following(focus, focus.way, ranking, codebase), Foreseen(focus, ranking, codebase)
-        answer, steps = following.draft()
-        # Beside a new provider, search only finds the other providers.
-        is_one_more = focus.way.new_name and any(step.new_paths and step.copies for step in steps)
-        steps += [*([] if is_one_more else foreseen.effects(steps)), *following.afterwards()]
-        return Draft(answer, [*steps, *foreseen.companions(steps)])
-    if draft := _from_names(focus, codebase):
-        if intent == "rename" and len(focus.subject.terms) > _ONLY_A_RENAMING:
-            effects = Foreseen(focus, ranking, codebase).effects(draft.steps)
-            draft = Draft(draft.answer.model_copy(update={"is_exhaustive": False}), [*draft.steps, *effects])
-        return Draft(draft.answer, [*draft.steps, *testing.tests(focus, draft.steps, {}, codebase)])
-    return Foreseen(focus, ranking, codebase).draft() if ranking.scores else None
+    if not focus.way and (draft := _from_names(focus, codebase)):
+        is_more = intent == "rename" and len(focus.subject.terms) > _ONLY_A_RENAMING
+        answer = draft.answer.model_copy(update={"is_exhaustive": False}) if is_more else draft.answer
+        return Draft(answer, [*draft.steps, *testing.tests(focus, draft.steps, {}, codebase)])
+    expected = focus.forecast or forecast(ranking, focus.graph, codebase)
+    if not focus.way:
+        return foreseen(focus, ranking, expected, codebase)
+    following = Following(focus, focus.way, ranking, codebase)
+    answer, steps = following.draft()
+    # Beside a new provider, search only finds the other providers.
+    if focus.way.new_name and any(step.new_paths and step.copies for step in steps):
+        answer = answer.model_copy(update={"is_exhaustive": answer.certainty == "sure"})
+    steps += [*spelled(focus, ranking, paths_of(steps), codebase), *following.afterwards()]
+    return Draft(answer, [*steps, *companions(steps, focus, expected, codebase)])
 
 
 def _from_names(focus: Focus, codebase: Codebase) -> Draft | None:

@@ -37,23 +37,15 @@ def reading(core: list[Match], edited: list[Match], focus: Focus, codebase: Code
         done.append(match.path)
 
 
-def effects(core: list[Match], codebase: Codebase) -> Iterator[Step]:
-    for position, match in enumerate(core):
-        names = names_of(targets(match)) or code(match.path)
-        action = f"Read {names}{' too' if position else ', where it may have to take effect'}."
-        yield Step(action=action, paths=[match.path], evidence=places(match, codebase))
-
-
-def callers(core: list[Match], read: list[Match], focus: Focus, codebase: Codebase) -> Iterator[Step]:
-    """All uses of what the request spells, and those of another function when they are few and not `read` already."""
+def callers(match: Match, read: list[Match], focus: Focus, codebase: Codebase) -> Iterator[Step]:
+    """All uses of what the request spells, and those of the best function when they are few and not `read` already."""
     users: dict[Symbol, list[Reference]] = {}
-    for match in core:
-        for symbol in targets(match):
-            found = _in_source(codebase.uses.users(match.path, symbol), codebase)
-            is_few = symbol.kind in ("function", "method") and len(found) <= _FEW_USES
-            found = [user for user in found if (match.path, symbol) in focus.named or not _is_read(user, read)]
-            if found and (is_few or (match.path, symbol) in focus.named):
-                users[symbol] = found
+    named = [symbol for symbol in targets(match) if (match.path, symbol) in focus.named]
+    for symbol in named or targets(match)[:1]:
+        found = _in_source(codebase.uses.users(match.path, symbol), codebase)
+        is_few = symbol.kind in ("function", "method") and len(found) <= _FEW_USES
+        if kept := [user for user in found if named or (is_few and not _is_read(user, read))]:
+            users[symbol] = kept
     if found := [user for own in users.values() for user in own]:
         holders = [holder for user in found for holder in holders_of(user.path, [user.use.line], codebase)]
         who = names_of(holders) or counted(len(found), "line")
@@ -103,7 +95,7 @@ def links_between(match: Match, others: list[Match], focus: Focus) -> list[Link]
 def _tie(link: Link, codebase: Codebase) -> str:
     """The sentence that says how a step's code is linked to an earlier step's."""
     holder = codebase.facts(link.source).symbol_at(link.line)
-    source, target = holder.name if holder else link.source, link.symbol.name if link.symbol else link.target
+    source, target = holder.qualified if holder else link.source, link.symbol.qualified if link.symbol else link.target
     return f" {code(source)} {link.kind} {code(target)}."
 
 

@@ -1,71 +1,75 @@
-"""Steps for what goes with a change: linked code and pages, documentation, and files that history ties to it."""
+"""Steps for what goes with a change: more code, the files that history ties to it, texts, and tests."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal
 
 from ...codebase.codebase import Codebase
-from ...codebase.files.roles import is_changelog, role_of
-from ...codebase.search.graph import Link
-from ...codebase.search.matches import Match, explain
-from ...codebase.search.ranking import Ranking
+from ...codebase.files.roles import Role, role_of
+from ...codebase.search.forecast import Forecast
+from ...codebase.search.matches import Match
 from ...codebase.search.signals.scale import PRODUCT
 from ...config.wording import code, listed
-from ..core.results import Step
+from ..core.focus import Focus
+from ..core.results import Step, paths_of
+from . import testing
 from .changes import places, targets
-from .forecast import Forecast
 from .history import habit
 
-_NAMED = 3
-
-# A link to or from a file that is changed, commits in common with one, words of the task, or only history at large.
-Tie = Link | Literal["habit", "words", "history"]
-
-
-def tie_of(path: str, changed: list[Match], found: Forecast, ranking: Ranking, codebase: Codebase) -> Tie:
-    """The strongest tie between a file and those that are changed."""
-    core, symbols = [match.path for match in changed], [symbol for match in changed for symbol in targets(match)]
-    for link in found.links.get(path, ()):
-        is_used = link.source in core and (link.symbol is None or link.symbol.kind not in ("constant", "field"))
-        if is_used or (link.target in core and link.symbol in (None, *symbols)):
-            return link
-    if habit(codebase.history, path, core):
-        return "habit"
-    # A changelog's old entries have the words, but are not what gets changed.
-    is_worded = any(path in signal for signal in ranking.gathered.words.signals.values()) and not is_changelog(path)
-    return "words" if is_worded else "history"
+_PATHS, _CORE_FILES, _TESTS, _NAMES_EACH = 10, 4, 4, 2
+# Chances of being changed, by the forecast.
+_PROBABLE, _LIKELY, _PLAUSIBLE, _POSSIBLE = 0.4, 0.2, 0.08, 0.02
+_TEXTS: tuple[Role, ...] = ("docs", "config", "translation")
 
 
-def following(ties: dict[str, Tie], core: list[str], ranking: Ranking, codebase: Codebase) -> Iterator[Step]:
-    linked: dict[str, dict[str, Link]] = {"used": {}, "users": {}, "pages": {}}
-    for path, tie in ties.items():
-        if isinstance(tie, Link):
-            kind = "pages" if tie.is_to_page else "users" if tie.source == path else "used"
-            linked[kind][path] = tie
-    yield from (_along(kind, links, codebase) for kind, links in linked.items() if links)
-    worded = [path for path in ties if ties[path] == "words"]
-    yield from _worded([path for path in worded if role_of(path) in PRODUCT], ranking, codebase)
-    habits = sorted((path for path in ties if ties[path] == "habit"), key=lambda path: role_of(path) not in PRODUCT)
-    yield from usual(habits, core, codebase)
-    yield from _worded([path for path in worded if role_of(path) not in PRODUCT], ranking, codebase)
-    if guesses := [path for path in ties if ties[path] == "history"]:
-        yield Step(action="Glance at what similar or recent commits changed.", paths=guesses)
+def companions(planned: list[Step], focus: Focus, forecast: Forecast, codebase: Codebase) -> list[Step]:
+    """The forecast's other files. Beside a sibling's way, only a habit or a test is worth a step."""
+    paths, matches = paths_of(planned), {match.path: match for match in focus.matches}
+    core, is_code = paths[:_CORE_FILES], any(role_of(path) in PRODUCT for path in paths[:1])
+    further, habits, texts = list[Match](), list[str](), list[str]()
+    tests = [path for path in paths if role_of(path) == "test"]
+    for path, chance in forecast.chances().items():
+        role, size = role_of(path), len({*paths, *tests}) + len(further) + len(habits) + len(texts)
+        if chance < (_PROBABLE if size >= _PATHS else _POSSIBLE):
+            break
+        if path in paths:
+            continue
+        if role == "test":
+            tests += [path] if (len(tests) < _TESTS and is_code) or chance >= _LIKELY else []
+        elif role in PRODUCT and path in matches:
+            # The brief offers the others as reading.
+            is_close = chance >= _PLAUSIBLE or matches[path].score >= _PLAUSIBLE / 2
+            further += [matches[path]] if is_close and not focus.way else []
+        elif chance >= _least(role, focus) and habit(codebase.history, path, core):
+            habits.append(path)
+        elif chance >= _PLAUSIBLE and role in _TEXTS and not focus.way:
+            texts.append(path)
+    steps = [*_further(further, codebase), *_usual(habits, core, codebase)]
+    if texts:
+        steps.append(Step(action="See whether the documentation or the configuration has to follow.", paths=texts))
+    ties = {path: next((link for link in forecast.links.get(path, ()) if link.source == path), None) for path in tests}
+    likely = {path: codebase.evidence(path, link.line) if link else None for path, link in ties.items()}
+    if likely or is_code:
+        steps += testing.tests(focus, [*planned, *steps], {} if focus.way and focus.tests else likely, codebase)
+    return steps
 
 
-def _worded(paths: list[str], ranking: Ranking, codebase: Codebase) -> Iterator[Step]:
-    if matches := [explain(codebase, ranking, path) for path in paths]:
-        names = listed((code(symbol.qualified) for match in matches for symbol in targets(match)[:2]), 2 * len(paths))
-        evidence = [place for match in matches for place in places(match, codebase)[:2]]
-        what = "what else" if role_of(paths[0]) in PRODUCT else "the text that"
+def _least(role: Role, focus: Focus) -> float:
+    """Lock files change with everything now and then."""
+    return _PROBABLE if role in ("generated", "other") else _LIKELY if focus.way else _PLAUSIBLE
+
+
+def _further(matches: list[Match], codebase: Codebase) -> Iterator[Step]:
+    if matches:
+        named = ([symbol.qualified for symbol in targets(match)[:_NAMES_EACH]] or [match.path] for match in matches)
+        names = [code(name) for own in named for name in own]
         yield Step(
-            action=f"Read {what} has words of the request{': ' if names else ''}{names}.",
-            paths=paths,
-            evidence=evidence,
+            action=f"See whether the change also reaches {listed(names, len(names))}.",
+            paths=[match.path for match in matches],
+            evidence=[place for match in matches for place in places(match, codebase)[:_NAMES_EACH]],
         )
 
 
-def usual(paths: list[str], core: list[str], codebase: Codebase) -> Iterator[Step]:
-    """Those of `paths` that often change with a file in `core`."""
+def _usual(paths: list[str], core: list[str], codebase: Codebase) -> Iterator[Step]:
     by_partner: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for path in paths:
         if often := habit(codebase.history, path, core):
@@ -73,18 +77,3 @@ def usual(paths: list[str], core: list[str], codebase: Codebase) -> Iterator[Ste
     for partner, counts in by_partner.items():
         shown = listed((f"{code(path)} ({count})" for path, count in counts.items()), len(counts))
         yield Step(action=f"Check what has often changed with {code(partner)}: {shown}.", paths=list(counts))
-
-
-def _along(kind: str, links: dict[str, Link], codebase: Codebase) -> Step:
-    names = listed((code(link.symbol.qualified) for link in links.values() if link.symbol), _NAMED)
-    detail = f": {names}" if names else ""
-    actions = {
-        "used": f"See whether what it relies on has to change{detail}.",
-        "users": f"Check the code that uses {names or 'it'}.",
-        "pages": "Check the pages and scripts that go with it.",
-    }
-    lines = {
-        path: link.line if link.source == path else link.symbol and link.symbol.line for path, link in links.items()
-    }
-    evidence = [codebase.evidence(path, line) for path, line in lines.items() if line]
-    return Step(action=actions[kind], paths=list(links), evidence=evidence)

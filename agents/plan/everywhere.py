@@ -1,6 +1,5 @@
 """The plan for a renaming or a removal: every line that has the name."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -10,8 +9,8 @@ from ...codebase.files.layers import LAYERS, layer_of
 from ...codebase.files.roles import is_changelog, role_of
 from ...codebase.libraries.migrations import is_migration
 from ...codebase.search.lookup import definitions
+from ...codebase.search.usages import Grade, Usage, find_usages
 from ...codebase.semantic.sources import Definition
-from ...codebase.syntax.facts import Symbol
 from ...config.wording import code, counted
 from ..core.excerpts import excerpt
 from ..core.focus import Focus
@@ -19,7 +18,6 @@ from ..core.focus.way import Site, Way
 from ..core.results import Answer, Step
 from .draft import Draft, holders_of, inside, migration, places_at
 
-_IMPORTING = re.compile(r"\b(import|require)\b")
 # With more source files than this, a step covers a layer and not a file.
 _FILE_BY_FILE = 8
 _FILES_IN_A_STEP, _STEPS_FOR_A_LAYER = 7, 3
@@ -45,26 +43,21 @@ def everywhere(focus: Focus, codebase: Codebase) -> Draft | None:
     verb = focus.task.intent.title()
     if not focus.named:
         return _by_spelling(verb, focus, codebase)
-    steps, sure = list[Step](), list[Evidence]()
-    done = {(path, symbol.line) for path, symbol in focus.named}
-    for path, symbol in focus.named:
-        place = codebase.evidence(path, symbol.line)
-        steps.append(Step(action=f"{verb} {code(symbol.qualified)}.", paths=[path], evidence=[place]))
-        sure += [at for at in _lines_using(path, symbol, focus, codebase) if (at.path, at.line) not in done]
-        done.update((at.path, at.line) for at in sure)
-    steps += _by_place("Update its use", sure, codebase)
+    steps = [
+        Step(action=f"{verb} {code(symbol.qualified)}.", paths=[path], evidence=[codebase.evidence(path, symbol.line)])
+        for path, symbol in focus.named
+    ]
     path, symbol = focus.named[0]
-    holders = codebase.holding(symbol.name)
-    spelled = _places(focus.spelled.get(symbol.name, []), codebase)
-    others = dict.fromkeys([*_spelling(symbol.name, holders, codebase), *spelled])
-    doubtful = [at for at in others if (at.path, at.line) not in done and not _is_past(at.path)]
+    usages = _usages(focus, codebase)
+    sure, doubtful = _graded(usages, ("resolved", "named"), codebase), _graded(usages, ("possible",), codebase)
+    steps += _by_place("Update its use", sure, codebase)
     for is_code, where in ((True, ""), (False, " in tests and docs")):
         if lines := [at for at in doubtful if (role_of(at.path) not in ("test", "docs")) == is_code]:
             action = (
                 f"Go through {counted(len(lines), 'other line')}{where} where {code(symbol.name)} may mean the same."
             )
             steps.append(_step(action, lines))
-    if any(map(is_migration, [*holders, *(at.path for at in spelled)])):
+    if any(is_migration(usage.path) for usage in usages if usage.grade != "namesake"):
         steps += migration(path, f"{verb} {symbol.name}", f"an earlier one names {code(symbol.name)}", codebase)
     uses = f", and update {_extent(sure)}." if sure else ". Nothing is known to use it."
     more = f" {counted(len(doubtful), 'other line')} may mean it too." if doubtful else ""
@@ -122,28 +115,23 @@ def _by_place(action: str, lines: list[Evidence], codebase: Codebase) -> Iterato
             yield _step(f"{action} in the {layer}.", [at for at in lines if at.path in paths[start : start + size]])
 
 
-def _lines_using(path: str, symbol: Symbol, focus: Focus, codebase: Codebase) -> list[Evidence]:
-    """Uses leave out imports and strings, and a new name must reach those too."""
-    users = sorted(codebase.uses.users(path, symbol), key=lambda user: role_of(user.path) != "source")
-    files = [file for file in dict.fromkeys([path, *(user.path for user in users)]) if not _is_past(file)]
-    lines = _spelling(symbol.name, files, codebase)
-    if all(definition in focus.named for definition in definitions(codebase, symbol.name)):
-        return lines
-    # Another symbol has the same name, so keep only the lines that resolve to this one.
-    sure = {(user.path, user.use.line) for user in (*users, *codebase.uses.of(Definition(path, symbol)).sure)}
-    if not symbol.parent:
-        sure |= {(place.path, place.line) for place in lines if _IMPORTING.search(place.quote)}
-    return [place for place in lines if (place.path, place.line) in sure]
+def _usages(focus: Focus, codebase: Codebase) -> list[Usage]:
+    """Less the definitions' own lines, with those of source files first."""
+    found: dict[tuple[str, int], Usage] = {}
+    for name in dict.fromkeys(symbol.name for _, symbol in focus.named):
+        own = [Definition(path, symbol) for path, symbol in focus.named if symbol.name == name]
+        found |= {(usage.path, usage.line): usage for usage in find_usages(codebase, name, definitions=own).lines}
+    homes = {(path, symbol.line) for path, symbol in focus.named}
+    return sorted((found[at] for at in found if at not in homes), key=lambda usage: role_of(usage.path) != "source")
+
+
+def _graded(usages: list[Usage], grades: tuple[Grade, ...], codebase: Codebase) -> list[Evidence]:
+    kept = (usage for usage in usages if usage.grade in grades and not _is_past(usage.path))
+    return [codebase.evidence(usage.path, usage.line) for usage in kept]
 
 
 def _is_past(path: str) -> bool:
     return is_migration(path) or is_changelog(path) or role_of(path) == "generated"
-
-
-def _spelling(name: str, paths: list[str], codebase: Codebase) -> list[Evidence]:
-    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-    lines = ((path, number, text) for path in paths for number, text in enumerate(codebase.lines(path), start=1))
-    return [codebase.evidence(path, number) for path, number, text in lines if word.search(text)]
 
 
 def _places(sites: list[Site], codebase: Codebase) -> list[Evidence]:

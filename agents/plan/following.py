@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from ...codebase.codebase import Codebase
 from ...codebase.files import words
 from ...codebase.files.layers import LAYERS, layer_of
 from ...codebase.files.roles import is_changelog, role_of
 from ...codebase.libraries.migrations import is_migration
-from ...codebase.search.matches import explain
 from ...codebase.search.ranking import Ranking
 from ...codebase.search.spellings import spells
 from ...codebase.syntax.facts import Symbol
@@ -27,6 +27,8 @@ from .options import column_or_document
 _EDITS, _LEAST_EDITS, _OWN_FILES, _OTHER_FILES = 8, 4, 5, 2
 # Of search's files, those this near the top are likely to be where the new thing takes effect.
 _NEAR_THE_TOP = 0.5
+# The chance of being changed from which the summary names such a file.
+_TAKES_EFFECT = 0.35
 _EXCERPT_LINES = 6
 _SORT_WORD = re.compile(r"(?i)\s+(field|column|attribute|property|flag)$")
 # Without such a word, "a token per monitor" only suggests a field.
@@ -36,7 +38,7 @@ _VARIANT = r"(Base|Create|Update|Public|In|Out|Dict|Schema|\w+Request)$"
 
 class Following:
     def __init__(self, focus: Focus, way: Way, ranking: Ranking, codebase: Codebase) -> None:
-        self._focus, self._way, self._ranking, self._codebase = focus, way, ranking, codebase
+        self._focus, self._way, self._codebase = focus, way, codebase
         self._near, self._name = nearness(ranking), code(way.name)
         self._said = {stem for term in focus.subject.terms for stem in term.own} - set(words.stems(way.name))
         self._copied = [path for path in way.own if role_of(path) != "test" and first_line(path, codebase)]
@@ -49,7 +51,7 @@ class Following:
 
     def draft(self) -> Draft:
         way, codebase = self._way, self._codebase
-        first = self._edits[0] if self._edits else Site(way.path, (way.line,))
+        first = self._edits[0] if self._edits else Site(way.path, (way.line,), 1.0)
         steps = [self._edit(first)] if self._edits or not way.own else []
         steps += [*self._variants(), *self._migration(), *self._own_files(), *map(self._edit, self._edits[1:])]
         shown = [first, *[site for site in self._edits[1:] if layer_of(site.path) != layer_of(first.path)][-1:]]
@@ -118,14 +120,17 @@ class Following:
     def _edit(self, site: Site) -> Step:
         codebase, way = self._codebase, self._way
         holders = self._holders(site)
-        beside = f" beside {self._name}" if way.name else ""
-        edit = f"add {way.new_name or 'it'}{beside}" if site.is_listing or not way.name else f"do as for {self._name}"
-        layer = "configuration" if way.sort == "setting" and site.path == way.path else layer_of(site.path)
-        action = f"{layer[0].upper()}{layer[1:]}: {edit}{inside(holders)}."
-        if self._near.get(site.path, 0.0) >= _NEAR_THE_TOP and not self._exists:
-            worded = explain(codebase, self._ranking, site.path).symbols
-            others = [symbol for symbol in worded if symbol.kind in ("function", "method") and symbol not in holders]
-            action += f" Read {names_of(others)} there too." if others else ""
+        new, beside = way.new_name or "it", f" beside {self._name}" if way.name else ""
+        if site.is_listing or not way.name:
+            edit = f"Add {new}{beside}"
+        else:
+            edit = f"Handle {new} like {self._name}" if way.is_named else f"Add {new}{beside}, if it is needed,"
+        action = f"{edit}{inside(holders)}".removesuffix(",") + "."
+        if self._near.get(site.path, 0.0) >= _NEAR_THE_TOP and way.sort != "field" and not self._exists:
+            worded = (symbol for match in self._focus.matches if match.path == site.path for symbol in match.symbols)
+            better = takewhile(lambda symbol: symbol not in holders, worded)
+            others = [symbol for symbol in better if symbol.kind in ("function", "method")]
+            action += f" It may also concern {names_of(others)}." if others else ""
         evidence = places_at(site.path, site.lines, codebase)
         is_logic = any(holder.kind in ("function", "method") for holder in holders[:1])
         copies = places_at(site.path, [holders[0].line], codebase) if is_logic else []
@@ -192,21 +197,33 @@ class Following:
             if self._exists:
                 return f"{way.new_name} is there already: compare {code(way.own[self._copied[0]] or '')} with {copied}."
             return f"Write {way.new_name or 'it'} on the model of {copied}."
-        lead = f"Add {way.new_name or 'it'} beside {self._name}{where}"
+        verb = "The best guess is to add" if self._certainty() == "guess" else "Add"
+        lead = f"{verb} {way.new_name or 'it'} beside {self._name}{where}"
         rest = self._edits[1:]
         layers = listed(layer_of(site.path) for site in rest)
         follow = f", and follow that through {counted(len(rest), 'more file')} ({layers})" if rest else ""
         if self._exists:
             return f"{way.new_name} is there already, and lacks what {self._name} has{where}."
         own = f" Its own code goes on the model of {code(self._copied[0])}." if self._copied else ""
-        return f"{lead}{follow}.{own}"
+        return f"{lead}{follow}.{own or self._effect()}"
+
+    def _effect(self) -> str:
+        """A setting is read somewhere else than its sibling is, and only words say where."""
+        edited = {self._way.path, *(site.path for site in self._edits)}
+        others = [match for match in self._focus.sources if match.path not in edited and match.score >= _TAKES_EFFECT]
+        if self._way.sort not in ("setting", "option") or not others:
+            return ""
+        where = f"{inside(others[0].symbols[:1])} in {code(others[0].path)}"
+        return f" Going by the request's words, it may take effect{where}."
 
     def _certainty(self) -> Certainty:
         way = self._way
         agreeing = sum(self._near.get(path, 0.0) >= _NEAR_THE_TOP for path in way.paths)
         if way.is_named and len(self._edits) + len(self._copied) > 1 and (agreeing > 1 or way.sort == "option"):
             return "sure"
-        is_wanted = way.sort != "field" or _SAYS_STORED.search(self._focus.task.subject)
+        # An "option" may be a setting as well, so a field needs search's support then.
+        task = self._focus.task
+        is_wanted = way.sort != "field" or (_SAYS_STORED.search(task.subject) and (agreeing or len(task.sorts) == 1))
         return "likely" if way.is_named or (way.is_alike and is_wanted) else "guess"
 
     def _holders(self, site: Site) -> list[Symbol]:

@@ -9,6 +9,7 @@ from ...codebase.libraries.pins import Package, Pin
 from ...codebase.libraries.stack import test_command
 from ...config.wording import code, listed
 from ..core.focus import Focus
+from ..core.focus.phrasing import asking_clause, is_replacement
 from ..core.focus.related_tests import has_cases
 from ..core.results import Step
 
@@ -23,7 +24,7 @@ def upgrade(focus: Focus, codebase: Codebase) -> list[Step]:
     versions = listed(code(pin.version) for pin in pins if pin.version)
     steps = [
         Step(
-            action=f"Change the pin of {code(pins[0].name)}{f', now {versions}' if versions else ''}.",
+            action=f"{_verb(focus)} {code(pins[0].name)}{f', now {versions}' if versions else ''}.",
             paths=list(dict.fromkeys(pin.evidence.path for pin in pins)),
             evidence=[pin.evidence for pin in pins],
         )
@@ -40,6 +41,14 @@ def upgrade(focus: Focus, codebase: Codebase) -> list[Step]:
         command = test_command(codebase, tests, like=tests[0])
         steps.append(Step(action="Run the tests that reach the code that imports it.", paths=tests, command=command))
     return steps
+
+
+def _verb(focus: Focus) -> str:
+    if is_replacement(focus.subject.prose):
+        return "Replace"
+    # To drop support for an old version is to move the pin.
+    verb = None if "support" in focus.subject.prose else asking_clause(focus.subject.prose)
+    return "Take out" if verb and verb.intent == "remove" else "Change the pin of"
 
 
 def _importers(pin: Pin, codebase: Codebase) -> list[str]:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from ..files import words
 from ..files.families import family_of
 from ..files.layers import layer_of
+from ..files.lines import is_comment
 from ..files.roles import holds_models, role_of, stem_of
 from .corpus import Corpus
-from .spellings import is_comment
 
 _KEY = re.compile(r"""\s*["']?(?P<name>[A-Za-z_][\w.-]*)["']?[?!]?\s*(?:=>|:(?![:=])|(?P<assigns>=(?!=)))""")
 # As Prisma declares a field.
@@ -27,12 +27,12 @@ _OPTION = re.compile(
 _ONLY_STRINGS = re.compile(r"""\s*(["']-[\w-]+["'],\s*)*["']$""")
 _VARIABLE = re.compile(r"(?<![\w$])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b")
 _SETTINGS_FILE = re.compile(
-    r"(?i)(^|/)(conf|configs?|configuration|settings)/|(config|configuration|settings|\benv|environment)\.[^/]*$"
+    r"(?i)(^|/)(conf|configs?|configuration|settings)/|(config|configuration|settings|\benv|environment|\bargs|\bflags)\.[^/]*$"
     r"|(^|/)(config_\w+|environment\.\w+)\.\w+$"
 )
 _NOT_SETTINGS = re.compile(
     r"(?i)\.(vue|[jt]sx|svelte)$|mock|(^|/)(routes?|routers?|views?|controllers?|components?|pages?|forms?|ui)[/.]"
-    r"|(^|/)(vite|vitest|webpack|eslint|jest|tailwind|playwright|rollup|postcss|babel)\."
+    r"|(^|/)(vite|vitest|webpack|eslint|jest|tailwind|playwright|rollup|postcss|babel|next|nuxt|svelte|astro)\."
 )
 _COLUMN_LIST = re.compile(r"\$(fillable|hidden|visible)\b")
 _OF_ANY_OWNER = frozenset(words.stems("model table entity class type"))
@@ -149,7 +149,7 @@ def _members(path: str, codebase: Corpus) -> Iterator[Member]:
     keyed = _TYPED if path.endswith(".prisma") else _KEY
     has_settings, headings = holds_settings(path), list[tuple[int, int]]()
     for number, text in enumerate(codebase.lines(path)[:_LINES_READ], start=1):
-        if not text.strip() or len(text) > _LINE_CHARACTERS or is_comment(text) or number in imports:
+        if not text.strip() or len(text) > _LINE_CHARACTERS or is_comment(text, path) or number in imports:
             continue
         indent = len(text) - len(text.lstrip())
         while headings and headings[-1][0] >= indent:

@@ -8,18 +8,19 @@ from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.roles import role_of
 from ....codebase.libraries.migrations import is_migration
+from ....codebase.search.forecast import forecast
 from ....codebase.search.graph import Graph
 from ....codebase.search.lookup import definitions, rarity
 from ....codebase.search.matches import File, Match, SymbolRef, explain, search
 from ....codebase.search.query import parse_query
 from ....codebase.search.ranking import Ranking, rank
-from ....codebase.search.signals.scale import PRODUCT
 from ....codebase.syntax.facts import Symbol
 from ....config.wording import code, counted
 from ....routing.kinds import RequestKind
 from ....routing.reading import kind_of
 from ....routing.specialists.areas import Area
 from ....routing.subject import Subject, read_subject
+from .candidates import Candidates
 from .focus import Focus
 from .guards import ModelGuards, described_endpoints, scoped_endpoints
 from .mechanisms import core_term, implementations
@@ -40,8 +41,8 @@ _MISSING_SHARE = 0.6
 _MECHANISMS, _MOST_NAMESAKES = 2, 8
 _SHOWN_FIRST = 4
 _MAX_DEFINITIONS = 4
-# A change touches several files, and so more of search's count.
-_RELEVANT_TO_A_CHANGE = 0.002
+# The chance of being changed from which a file is listed, and from which it is beside a sibling's way.
+_LEAST_CHANCE, _LEAST_BESIDE_A_WAY = 0.006, 0.04
 # In a renaming of so few words, only the old name is in the code.
 _BARE_RENAMING = 4
 
@@ -76,14 +77,14 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = (), kind
     if term and (len(term.own) > 1 or codebase.index.count("names", term.own) <= _MOST_NAMESAKES):
         focus.term = term
         focus.existing = implementations(codebase, term, task.routes or "")[:_MECHANISMS]
-    searched = [explain(codebase, ranking, path) for path in _relevant(ranking, kind)]
+    searched = _searched(focus, ranking, codebase)
     merged: dict[str, Match] = {}
     for match in _chosen(focus, searched or search(codebase, task.model, MAX_FILES), codebase):
         merged.setdefault(match.path, match)
     chosen = list(merged.values())
     focus.besides = list(also_seen(task.subject, areas, chosen[:_SHOWN_FIRST], codebase))
     if kind == "change":
-        focus.besides = [extra for extra in focus.besides if extra.path not in merged]
+        focus.besides = [extra for extra in focus.besides if extra.path not in merged and not is_migration(extra.path)]
     chosen = [match for match in chosen if match.path not in {extra.path for extra in focus.besides}]
     first = MAX_FILES if kind == "change" else _SHOWN_FIRST
     focus.matches = [*chosen[:first], *focus.besides, *chosen[first:]][:MAX_FILES]
@@ -95,14 +96,16 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = (), kind
     return focus
 
 
-def _relevant(ranking: Ranking, kind: RequestKind) -> list[str]:
+def _searched(focus: Focus, ranking: Ranking, codebase: Codebase) -> list[Match]:
     scores, best = ranking.scores, max(ranking.scores.values(), default=0.0)
     relevant = [path for path in scores if scores[path] >= _RELEVANT_SHARE * best][: 2 * MAX_FILES]
-    if kind != "change" or (relevant and role_of(relevant[0]) in ranking.gathered.query.roles):
-        return relevant
-    product = [path for path in scores if role_of(path) in PRODUCT and not is_migration(path)]
-    product = [path for path in product if scores[path] >= _RELEVANT_TO_A_CHANGE * best]
-    return list(dict.fromkeys([*product, *relevant]))[:MAX_FILES]
+    # A request about tests or docs is left to search.
+    if focus.forecast and relevant and role_of(relevant[0]) not in ranking.gathered.query.roles:
+        candidates = Candidates(focus, ranking, focus.forecast, codebase)
+        least, chances = _LEAST_BESIDE_A_WAY if focus.way else _LEAST_CHANCE, candidates.chances()
+        if likely := {path: chances[path] for path in list(chances)[:MAX_FILES] if chances[path] >= least}:
+            return candidates.matches(likely)
+    return [explain(codebase, ranking, path) for path in relevant]
 
 
 def _read_change(focus: Focus, ranking: Ranking, codebase: Codebase) -> None:
@@ -114,6 +117,7 @@ def _read_change(focus: Focus, ranking: Ranking, codebase: Codebase) -> None:
     if task.intent == "remove" and focus.way:
         focus.named = []
         return
+    focus.forecast = forecast(ranking, focus.graph, codebase)
     focus.spelled = spelled_names(task, subject, codebase)
     if task.intent == "remove" and not (focus.named or focus.spelled):
         focus.spelled = telling_word(task, codebase)
@@ -151,7 +155,7 @@ def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
     if focus.task.intent == "add" or focus.way or focus.spelled or not focus.matches or not focus.matches[0].score:
         return [], []
     headline = parse_query(focus.task.subject.partition("\n")[0])
-    terms = {term.label: term for term in headline.terms if len(term.own) == 1}
+    terms = {term.label: term for term in headline.terms if len(term.own) == 1 and not words.has_cjk(term.label)}
     path = focus.matches[0].path
     held = words.stems(f"{path} {codebase.text(path)}")
     absent = [label for label, term in terms.items() if not term.strength_in(held)]
@@ -160,9 +164,7 @@ def _unmatched(focus: Focus, codebase: Codebase) -> tuple[list[str], list[str]]:
     is_in_trace = focus.ranking is not None and path in focus.ranking.gathered.mentions.frames
     if not is_guess or headline.paths or focus.named or is_in_trace:
         return [], []
-    unknown = [
-        label for label in absent if not any(codebase.index.count("body", phrase) for phrase in terms[label].phrases)
-    ]
+    unknown = [label for label in absent if label in focus.subject.unknown_words]
     return absent, unknown if 2 * len(unknown) > len(terms) else []
 
 
@@ -172,7 +174,9 @@ def _chosen(focus: Focus, relevant: list[Match], codebase: Codebase) -> list[Mat
     if focus.endpoints or (focus.way and focus.task.intent == "remove"):
         return anchors
     if focus.kind == "change":
-        return [*anchors, *relevant] if focus.named or focus.way else [*relevant[:3], *anchors, *relevant[3:]]
+        if focus.way and not focus.named:
+            return [*(anchor for anchor in anchors if anchor.path in focus.way.own), *relevant, *anchors]
+        return [*anchors, *relevant] if focus.named else [*relevant[:3], *anchors, *relevant[3:]]
     reason = f'the model that the task names, "{focus.task.model}"'
     models = [
         replace(match, score=0.0, file=match.file.model_copy(update={"reason": reason}))

@@ -6,6 +6,7 @@ from ....codebase.codebase import Codebase
 from ....codebase.files.evidence import Evidence
 from ....codebase.files.families import family_of
 from ....codebase.files.roles import role_of
+from ....codebase.search.forecast import Forecast
 from ....codebase.search.graph import Graph
 from ....codebase.search.matches import Match
 from ....codebase.search.query import Term
@@ -31,6 +32,8 @@ class Focus:
     graph: Graph
     # What search makes of the whole prompt. None for a review of the whole repository.
     ranking: Ranking | None = None
+    # For a change: what history and links say of the files that it will touch.
+    forecast: Forecast | None = None
     # The files that matter, best first.
     matches: list[Match] = field(default_factory=list[Match])
     # Those of them that search alone would put first.

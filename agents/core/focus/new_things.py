@@ -32,7 +32,13 @@ def new_name_in(task: Task, subject: Subject, codebase: Codebase) -> str:
     if len(task.sorts) == 1:
         return ""
     sentences = _SENTENCE_END.split(task.subject)
-    wished = [name for sentence in sentences if _WISH.search(sentence) for name in _PROPER_NAME.findall(sentence)]
+    wished = [
+        name[0]
+        for sentence in sentences
+        if (wish := _WISH.search(sentence))
+        for name in _PROPER_NAME.finditer(sentence)
+        if name.start() > wish.start() or not name[0].isupper()
+    ]
     wished += [word for word in subject.unknown_words if word in task.thing.split()[:1] and word.isalpha()]
     paths = "\n".join(codebase.files)
     unknown = [name for name in wished if name in subject.unknown_words]

@@ -66,7 +66,8 @@ _SORTS: dict[str, tuple[Sort, ...]] = {
     f"{_BY_WAY_OF}(?:env|environment variables?|{_CONFIGURATION})": ("setting",),
     f"{_A_NEW}(?:cli|command.line) (?:flag|option|switch|argument)": ("option",),
     f"{_A_NEW}(?:field|column|attribute|property|date(?= (?:to|on) )), (?:\\w+able|setting|option) per": ("field",),
-    "configurable, (?:let|allow|want) (?:the )?(?:admin|operator)s? (?:to )?(?:be able to )?"
+    "(?:admin|global|instance|server|site)(?:.wide)? (?:setting|option|toggle), configurable,"
+    " (?:let|allow|want) (?:the )?(?:admin|operator)s? (?:to )?(?:be able to )?"
     "(?:restrict|require|set|choose|list|turn|disable|limit|configure)": ("setting",),
     f"{_A_NEW}(?:setting|option|flag|toggle|preference), its own setting, opt.(?:in|out)": (
         "setting",
@@ -85,6 +86,11 @@ _HOW_IT_IS_SET = re.compile(
 _RULING_OUT = re.compile(
     r"[^.;!?\n]*(?:\bleave\b[^.;!?\n]{1,60}\b(?:alone|as (?:it )?is|untouched)|\b(?:don'?t|do not) touch|\bout of scope"
     r"|\b(?:can|will) (?:come later|wait))\b[^.;!?\n]*",
+    re.IGNORECASE,
+)
+_REPLACING = re.compile(
+    _any_of("replac(?:e|ing), swap(?:ping)?, ditch, instead of, in favou?r of, (?:mov|migrat|switch)\\w* (?:away|off)")
+    + r"|\bfrom `?(?!v?\d)([\w@./-]+)`? (?:over )?to `?(?!\1|v?\d|the\b|latest)",
     re.IGNORECASE,
 )
 _OPTION = re.compile(r"(?<![\w-])--[a-z]")
@@ -140,6 +146,11 @@ def sorts_in(own: str, whole: str) -> tuple[Sort, ...]:
     )
     sorts = next(found, ())
     return ("option",) if _OPTION.search(whole) and sorts != ("setting",) else sorts
+
+
+def is_replacement(text: str) -> bool:
+    """Whether one library is to give way to another, and not to a newer version of itself."""
+    return _REPLACING.search(text[:_CHARACTERS_READ]) is not None
 
 
 def without_sorts(text: str) -> str:

@@ -156,6 +156,9 @@ class _Choice:
         is_part_of_model = sum(stem in wanted.in_model for stem in set(stems)) > 1
         if not (is_named or sort or is_kin or is_part_of_model):
             return None
+        # A request for a setting may have any word in its model, and some list has that word.
+        if self._task.sorts and not (sort or self._new_name) and len(stems) == 1:
+            return None
         owner = owner_words(member, self._codebase)
         if sort == "field":
             of_owner = self._as_owner(owner)

@@ -62,8 +62,9 @@ def read_task(prompt: str, is_change: bool = False) -> Task:
     intent = verb.intent if verb else "change"
     found = _OBJECT.match(own[verb.end :].partition("\n")[0]) if verb and verb.takes_object else None
     thing, target = (found["thing"].strip(), (found["target"] or "").strip()) if found else ("", "")
-    if verb and intent == "remove" and thing.lower().split()[:1] in (["it"], ["them"]):
-        thing, target = "".join(_SPOKEN_OF.findall(own[: verb.start])[:1]), ""
+    if verb and intent in ("remove", "rename") and thing.lower().split()[:1] in (["it"], ["them"]):
+        # What is renamed is spelled as code, and is the first such name.
+        thing, target = "".join(_SPOKEN_OF.findall(own[: verb.start])[:1] if intent == "remove" else ()), ""
     return Task(
         intent=intent,
         subject=(own if is_change or intent == "add" else _REVIEW_WORDS.sub(" ", own)) + prompt[len(opening) :],

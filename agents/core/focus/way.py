@@ -13,10 +13,11 @@ from dataclasses import dataclass, field, replace
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.layers import layer_of
+from ....codebase.files.lines import is_comment
 from ....codebase.files.roles import holds_models, is_changelog, role_of
 from ....codebase.libraries.migrations import is_migration
 from ....codebase.search.members import Member, aliases_of, members_of, owner_words, peers_of, sample_of_peers
-from ....codebase.search.spellings import holders, is_comment, lines_spelling, respelled, spells
+from ....codebase.search.spellings import holders, lines_spelling, respelled, spells
 from .phrasing import Sort
 
 # A name in more files than this is a theme of the repository and not one thing.
@@ -184,7 +185,7 @@ def _longer_names(member: Member, codebase: Codebase) -> list[str]:
 def _code_lines(name: str, path: str, codebase: Codebase) -> list[int]:
     """An example of configuration has its settings in comments."""
     lines, text = lines_spelling(name, path, codebase), codebase.lines(path)
-    lines = [line for line in lines if role_of(path) != "source" or not is_comment(text[line - 1])]
+    lines = [line for line in lines if role_of(path) != "source" or not is_comment(text[line - 1], path)]
     # A provider may be registered by its import. A longer name is only a part of what is imported.
     is_only_imported = not _is_word(name) and {entry.line for entry in codebase.outline(path).imports} >= set(lines)
     return [] if is_only_imported else lines

@@ -13,9 +13,9 @@ from ...files.roles import is_foreign, role_of, stem_of
 from ...semantic.resolver import Resolution
 from ...semantic.sources import Definition
 from ..corpus import Corpus
+from ..spellings import Spelling, Spellings, is_member
 from .declarations import declarations, members_of
 from .owners import Owners, core_of
-from .spellings import Spelling, Spellings, is_member
 
 Grade = Literal["resolved", "named", "possible", "namesake"]
 

@@ -117,8 +117,7 @@ def test_a_class_in_the_task_says_which_method_and_types_find_its_callers(make_r
     repo = make_repo(
         files | {"app/models/a.php": "<?php function f(Page $one, Book $page) { $one->getUrl();\n$page->getUrl(); }"}
     )
-    _, uses, others = plan_of(repo, "Rename getUrl on Page to url")
-    assert (uses, others[0]) == ((["app/models/a.php"], [1], []), ["app/models/Book.php", "app/models/a.php"])
+    assert plan_of(repo, "Rename getUrl on Page to url")[1:] == [(["app/models/a.php"], [1], [])]
 
 
 def test_a_symbol_to_rename_that_is_not_there_is_said_to_be_missing(make_repo):

@@ -43,7 +43,7 @@ def plan(repo, prompt):
 
 
 def edits(report):
-    return [step.paths[0] for step in report.plan if " beside " in step.action or "do as for" in step.action]
+    return [step.paths[0] for step in report.plan if " beside " in step.action or "Handle it like" in step.action]
 
 
 def test_a_setting_goes_where_settings_are_listed_and_not_where_its_sibling_is_read(make_repo):

@@ -1,5 +1,7 @@
 """Plans for renaming, removing, splitting and upgrading, and for some routes among all."""
 
+import pytest
+
 PARSER = """
     class Parser:
         def parse(self):
@@ -73,6 +75,25 @@ def test_an_upgrade_changes_the_pin_and_runs_the_importers_tests(make_repo):
         None,
     )
     assert repo.analyse("plan", "Upgrade everything", "upgrade").plan == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "verb"),
+    [
+        ("Replace requests with httpx", "Replace"),
+        ("Move from requests to httpx", "Replace"),
+        ("Get rid of requests", "Take out"),
+        ("Move requests from 2.31 to 2.32", "Change the pin of"),
+    ],
+)
+def test_a_library_that_goes_gets_no_new_pin(make_repo, prompt, verb):
+    assert make_repo(UPGRADED).analyse("plan", prompt, "upgrade").plan[0].action.startswith(f"{verb} `requests`")
+
+
+def test_what_is_renamed_may_be_named_in_an_earlier_sentence(make_repo):
+    prompt = "`_ask_password` hides the prompt. Rename it to `_prompt`."
+    report = make_repo({"app/parser.py": PARSER}).analyse("plan", prompt, "change")
+    assert [step.evidence[0].line for step in report.plan] == [10, 7]
 
 
 def test_a_diagnosis_only_gets_the_step_that_reproduces_it(make_repo):

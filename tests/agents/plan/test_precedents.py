@@ -121,7 +121,7 @@ def test_with_no_model_named_a_sibling_is_found_and_an_existing_feature_is_notic
 
 def test_a_new_field_follows_an_old_one(make_repo):
     plan = make_repo(DJANGO).analyse("plan", "Add a priority field to leads and expose it in the API", "change").plan
-    assert [step.paths[0] for step in plan if not step.action.startswith("Read")] == [
+    assert [step.paths[0] for step in plan] == [
         "crm/models.py",
         "crm/migrations/0007_lead_is_archived.py",
         "crm/api.py",

@@ -3,8 +3,9 @@
 import pytest
 
 from hybridflow.agents.core.focus import find_focus
-from hybridflow.agents.plan.forecast import forecast
+from hybridflow.agents.core.focus.candidates import Candidates
 from hybridflow.cache import git
+from hybridflow.codebase.search.forecast import forecast
 from hybridflow.codebase.search.matches import search
 from hybridflow.codebase.search.signals.symbols import by_symbol
 from hybridflow.config.weights import load_weights
@@ -77,7 +78,9 @@ def test_every_signal_has_a_shipped_weight_and_every_weight_a_signal(shop):
     focus = find_focus("Fix the customer search", codebase)
     assert set(focus.ranking.gathered.signals) == set(load_weights("search"))
     assert set(by_symbol(codebase, focus.ranking.gathered, "shop/api.py").signals) == set(load_weights("symbol"))
-    assert set(forecast(focus.ranking, focus.graph, codebase).signals) == set(load_weights("plan"))
+    expected = forecast(focus.ranking, focus.graph, codebase)
+    assert set(expected.signals) == set(load_weights("plan"))
+    assert set(Candidates(focus, focus.ranking, expected, codebase).signals) == set(load_weights("change"))
 
 
 def test_a_word_of_the_path_does_not_pick_a_symbol(make_repo):

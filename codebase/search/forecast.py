@@ -6,15 +6,15 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import get_args
 
-from ...codebase.codebase import Codebase
-from ...codebase.files.roles import Role, is_foreign, role_of, tested_name
-from ...codebase.search.graph import Graph, Link
-from ...codebase.search.history import History, Likeness
-from ...codebase.search.matches import explain
-from ...codebase.search.ranking import Ranking
-from ...codebase.search.signals import Signal, Signals
-from ...codebase.search.signals.scale import shares
 from ...config.weights import load_weights
+from ..files.roles import Role, is_foreign, role_of, tested_name
+from .corpus import Corpus
+from .graph import Graph, Link
+from .history import History, Likeness
+from .matches import explain
+from .ranking import Ranking
+from .signals import Signal, Signals
+from .signals.scale import shares
 
 _LEADERS, _LINKED_LEADERS, _LEAST_LEADER = 10, 6, 0.015
 _PER_SIGNAL = 25
@@ -35,16 +35,17 @@ class Forecast:
 
     def chances(self) -> dict[str, float]:
         """Each file's chance of being changed, best first."""
-        weights = load_weights("plan")
-        totals = {
-            path: sum(weights[name] * signal.get(path, 0.0) for name, signal in self.signals.items())
-            for path in self.candidates
-        }
-        order = sorted(totals, key=lambda path: (-round(totals[path], 4), path))
-        return {path: 1 / (1 + math.exp(-totals[path])) for path in order}
+        return chances_of(self.candidates, self.signals, load_weights("plan"))
 
 
-def forecast(ranking: Ranking, graph: Graph, codebase: Codebase) -> Forecast:
+def chances_of(paths: list[str], signals: Signals, weights: dict[str, float]) -> dict[str, float]:
+    """Best first. A change touches several files, so these do not add up to 1."""
+    totals = {path: sum(weights[name] * signal.get(path, 0.0) for name, signal in signals.items()) for path in paths}
+    order = sorted(totals, key=lambda path: (-round(totals[path], 4), path))
+    return {path: 1 / (1 + math.exp(-totals[path])) for path in order}
+
+
+def forecast(ranking: Ranking, graph: Graph, codebase: Corpus) -> Forecast:
     found, gathered = Forecast(), ranking.gathered
     # Search ranks tests and docs lower, since it looks for where to start. A change touches them, so undo that.
     totals = {
@@ -110,7 +111,7 @@ def _changed_by(history: History, commits: dict[int, float], doubt: float) -> di
     return changed
 
 
-def _by_links(ranking: Ranking, graph: Graph, codebase: Codebase, found: Forecast) -> Signals:
+def _by_links(ranking: Ranking, graph: Graph, codebase: Corpus, found: Forecast) -> Signals:
     names = ("uses a leader's symbols", "used by a leader's symbols", "linked to a leader", "beside a leader")
     scores = {name: defaultdict[str, float](float) for name in names}
     leaders = [path for path in ranking.scores if ranking.scores[path] >= _LEAST_LEADER][:_LINKED_LEADERS]
