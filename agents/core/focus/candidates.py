@@ -31,7 +31,7 @@ _LEADERS, _LEADERS_FOLLOWED = 10, 6
 # What speaks for a function, whichever file it is in.
 _OF_A_UNIT = {
     "words": 4.0,
-    "words rare in its file": 1.0,
+    "words that few suspects have": 1.0,
     "words only in comments": -2.0,
     "name made of the words": 0.7,
     "branches": 0.2,
@@ -102,7 +102,7 @@ class Candidates:
 
     def _by_functions(self) -> Signals:
         units, best, reached = self._likeness.matching(), defaultdict[str, float](float), defaultdict[str, float](float)
-        measured = self._likeness.signals(units) if units else {}
+        measured = self._likeness.signals(units, {}) if units else {}
         for unit in units:
             best[unit.path] = max(best[unit.path], measured["words"][unit] - measured["words only in comments"][unit])
         for unit, share in self._reached.items():
@@ -151,7 +151,7 @@ class Candidates:
         return sharing
 
     def _points(self, units: list[Unit]) -> dict[Unit, float]:
-        signals = self._likeness.signals(units) if units else {}
+        signals = self._likeness.signals(units, {}) if units else {}
         return {unit: sum(weight * signals[name][unit] for name, weight in _OF_A_UNIT.items()) for unit in units}
 
     def _by_search(self, path: str) -> float:
