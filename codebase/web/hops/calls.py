@@ -108,7 +108,8 @@ class CallHops:
             for target in self._as_units(self._hierarchy.methods(kind, name))[-1:]:
                 yield Hop(unit, occurrence.line, "call", target)
         before, _ = self._units[unit.path].around(occurrence)
-        is_job = _INSIDE_CALL.search(before) and _JOB.search(kind.symbol.name + kind.path)
+        is_given = _INSIDE_CALL.search(before) or before.strip() == "new"
+        is_job = is_given and _JOB.search(kind.symbol.name + kind.path)
         yield from self._run_by_library(unit, occurrence.line, kind, "job" if is_job else self._fate(unit, before))
 
     def _fate(self, unit: Unit, before: str) -> HopKind:
@@ -144,9 +145,10 @@ class CallHops:
             is_queued = member is not None and member[1] in vocabulary.QUEUES_ITSELF
             if target.kind == "class":
                 # A library may lend a class its `run`, which makes an object and has that do its work.
-                is_run = member and member[1] in vocabulary.RUN_METHODS
-                is_lent = member and is_run and not self._hierarchy.methods(found, member[1])
-                if is_queued or is_lent or (_BEFORE_VALUE.search(before) and _AFTER_VALUE.match(after)):
+                if member and member[1] in vocabulary.RUNS_ITSELF and not self._hierarchy.methods(found, member[1]):
+                    how = self._handing("", before)
+                    yield from self._run_by_library(unit, line, found, "call" if how == "value" else how)
+                elif is_queued or (_BEFORE_VALUE.search(before) and _AFTER_VALUE.match(after)):
                     yield from self._run_by_library(unit, line, found, "job" if is_queued else "class")
             elif target.kind == "table":
                 if target.end > target.line and not after.startswith("."):

@@ -123,6 +123,10 @@ class HopGraph:
         for number, text in file.own_lines(unit):
             for name in _QUOTED.findall(text):
                 yield from self._by_string(unit, number, name)
+            for attribute, name in vocabulary.EVENT_ATTRIBUTE.findall(text) if unit.kind == "template" else ():
+                found = self._program.resolver.definitions(name, "javascript")
+                if len(found) == 1 and (target := self.units.of(found[0])):
+                    yield Hop(unit, number, "listener", target, attribute)
 
     def _by_string(self, unit: Unit, line: int, name: str) -> Iterator[Hop]:
         file = self.units[unit.path]
@@ -146,6 +150,11 @@ class HopGraph:
             yield from self._naming(unit.owner, unit)
         if unit.kind != "handler" and unit.name not in vocabulary.CONSTRUCTORS:
             yield from self._naming(unit.name, unit)
+        if unit.kind == "function" and not unit.owner and family_of(unit.path) == "javascript":
+            pages = [path for path in self._holding(unit.name) if role_of(path) == "template"]
+            yield from (self.units[path].top for path in pages[:_FILES_ASKED])
+        for queue in self.messages.queues_read(unit):
+            yield from self._naming(queue, unit)
         for key in dict.fromkeys(found.key for found in self.messages.listeners(unit.path) if found.unit == unit):
             for name in self.messages.spellings(key):
                 yield from self._naming(name, unit)

@@ -24,9 +24,10 @@ _FIRST = re.compile(
 )
 _CASE = re.compile(r"(?:\bcase|[=!]==?)\s+(?:\w+(?:\.|::))+([A-Z]\w+)\b")
 _PARAMETER = re.compile(r"\(\s*(?:self,\s*)?(?:\w+\s*:\s*)?([A-Z]\w+)")
-_LISTENERS = re.compile(r"Listener|Subscriber")
+_LISTENERS = re.compile(r"Listener|Subscriber|Observer")
 _REGISTERS = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(vocabulary.LISTENS)))})\s*[(<]|\$on\(")
-_QUEUE = re.compile(r"(?i)queue")
+_QUEUE = re.compile(r"(?i)queue|_q\b")
+_TAKEN = re.compile(rf"(?:<-\s*|\brange )(?:\w+\.)*(\w+)|(\w+)\.(?:{'|'.join(sorted(vocabulary.TAKES))})\(")
 
 
 class Key(NamedTuple):
@@ -46,6 +47,22 @@ def _key(spelled: str) -> Key:
     return Key(words.stems(spelled), spelled)
 
 
+def _saving(model: str, event: str = "") -> Key:
+    return Key((_SAVED, *words.stems(model)), event + model)
+
+
+def _receiver(call: Occurrence) -> str:
+    return call.chain.rpartition(".")[0].rpartition(".")[2]
+
+
+def _taken(text: str) -> list[str]:
+    return ["".join(groups) for groups in _TAKEN.findall(text)]
+
+
+def _is_named_queue(name: str) -> bool:
+    return _QUEUE.search(name) is not None and len(words.parts(name)) > 1
+
+
 def _is_of_queue(call: Occurrence) -> bool:
     return call.word in vocabulary.OF_QUEUES or _QUEUE.search(call.chain) is not None
 
@@ -59,6 +76,7 @@ class MessageHops:
     def at(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
         if occurrence.kind == "call":
             yield from self._sent(unit, occurrence)
+            yield from self._through_named_queue(unit, occurrence)
         if self.is_put(unit, occurrence):
             yield from self._through_channel(unit, occurrence)
 
@@ -76,9 +94,9 @@ class MessageHops:
         return list(dict.fromkeys([key.spelled, "_".join(parts).upper(), camel]))
 
     def keys_sent(self, unit: Unit, occurrence: Occurrence) -> list[Key]:
-        word, receiver = occurrence.word, occurrence.chain.rpartition(".")[0].rpartition(".")[2]
+        word, receiver = occurrence.word, _receiver(occurrence)
         if saved := vocabulary.SAVES_MODEL.search(occurrence.chain):
-            return [Key((_SAVED, *words.stems(saved[1])), saved[1])]
+            return [_saving(saved[1])]
         is_queue = _QUEUE.search(receiver) is not None
         if word not in vocabulary.SENDS and not (is_queue and word in vocabulary.ADDS):
             return []
@@ -86,7 +104,8 @@ class MessageHops:
             return []
         keys = self._first_argument(unit.path, occurrence)
         # A signal, a queue and an event's class are themselves the key.
-        if len(words.stems(receiver)) > 1 and (is_queue or word.startswith(("send", "dispatch", "asend"))):
+        is_name = receiver.isidentifier() and len(words.stems(receiver)) > 1
+        if is_name and (is_queue or word.startswith(("send", "dispatch", "asend"))):
             keys.append(_key(receiver))
         return [key for key in keys if self._is_telling(key)]
 
@@ -99,6 +118,11 @@ class MessageHops:
             return f"{occurrence.word} <- " in text
         return _QUEUE.search(text) is not None and any(f"{occurrence.word}.{put}(" in text for put in vocabulary.PUTS)
 
+    def queues_read(self, unit: Unit) -> list[str]:
+        """The queues that a unit takes from, if their names are long enough to stand for one queue everywhere."""
+        names = (name for _, text in self._units[unit.path].own_lines(unit) for name in _taken(text))
+        return [name for name in dict.fromkeys(names) if _is_named_queue(name)]
+
     def _sent(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
         for key in self.keys_sent(unit, occurrence):
             is_queue = _is_of_queue(occurrence)
@@ -109,7 +133,10 @@ class MessageHops:
 
     def _listening_for(self, key: Key) -> list[Listener]:
         if key not in self._by_key:
-            names = vocabulary.SAVE_SIGNALS if key.stems[0] == _SAVED else self.spellings(key)
+            names = self.spellings(key)
+            if key.stems[0] == _SAVED:
+                model = "".join(map(str.title, words.parts(key.spelled)))
+                names = [*vocabulary.SAVE_SIGNALS, *(model + ending for ending in vocabulary.OBSERVERS)]
             paths = sorted({path for name in names for path in self._holding(name)})
             paths = [path for path in paths if role_of(path) == "source" and family_of(path)][:_FILES_READ]
             paths = [path for path in paths if self._may_listen(path, names)]
@@ -135,6 +162,9 @@ class MessageHops:
                         yield from (Listener(key, target, _is_of_queue(occurrence), lines) for key in keys)
             if unit.name in vocabulary.RUN_METHODS:
                 yield from self._cases(unit)
+            for ending in vocabulary.OBSERVERS:
+                if unit.owner.endswith(ending) and vocabulary.OBSERVES_SAVE.fullmatch(unit.name):
+                    yield Listener(_saving(unit.owner.removesuffix(ending), f"{unit.name} of "), unit)
             is_typed = _LISTENERS.search(path) and vocabulary.TYPED_LISTENER.fullmatch(unit.name)
             if is_typed and (parameter := _PARAMETER.search(file.text(unit.line) + file.text(unit.line + 1))):
                 yield Listener(_key(parameter[1]), unit)
@@ -151,10 +181,12 @@ class MessageHops:
     def _keys_heard(self, unit: Unit, occurrence: Occurrence) -> list[Key]:
         before, after = self._units[unit.path].around(occurrence)
         if saved := vocabulary.ON_SAVE.search(before + after):
-            return [Key((_SAVED, *words.stems(saved[2])), f"{saved[1]} of {saved[2]}")]
-        receiver = occurrence.chain.rpartition(".")[0].rpartition(".")[2]
+            return [_saving(saved[2], f"{saved[1]} of ")]
+        receiver = _receiver(occurrence)
         if occurrence.word == "connect":
-            return [_key(receiver)] if "_" in receiver else []
+            # A signal may be imported under another name.
+            meant = self._program.resolver.resolve(unit.path, occurrence.line, receiver).known
+            return [_key(name) for name in (receiver, *(found.symbol.name for found in meant)) if "_" in name][:1]
         queue = [_key(receiver)] if _QUEUE.search(receiver) and len(words.stems(receiver)) > 1 else []
         # Only where a queue's handler is given a text first does it take just some of the jobs.
         is_selective = not queue or after.lstrip("( ").startswith(("'", '"'))
@@ -187,10 +219,17 @@ class MessageHops:
     def _is_telling(self, key: Key) -> bool:
         return bool(key.stems) and key.spelled.lower() not in vocabulary.COMMON_KEYS
 
+    def _through_named_queue(self, unit: Unit, call: Occurrence) -> Iterator[Hop]:
+        """A queue that is passed around has no one definition, but tends to keep its name."""
+        if call.word not in vocabulary.PUTS or not _is_named_queue(queue := _receiver(call)):
+            return
+        for path in (path for path in self._holding(queue) if role_of(path) == "source"):
+            for line, text in enumerate(self._program.lines(path), start=1):
+                if queue in text and queue in _taken(text):
+                    yield Hop(unit, call.line, "channel", self._units[path].at(line), queue)
+
     def _through_channel(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
         """To the functions that take from the same field, or that are started with it."""
-        word = re.escape(occurrence.word)
-        takes = re.compile(rf"(<-\s*|\brange )[\w.]*\b{word}\b|\b{word}\.({'|'.join(sorted(vocabulary.TAKES))})\(")
         meaning = self._program.resolver.meaning(unit.path, occurrence)
         for channel in meaning.known or [found for found, _ in meaning.targets if found.path == unit.path]:
             for path, use in self._uses.of(channel).sure:
@@ -200,5 +239,5 @@ class MessageHops:
                 user = file.at(use.line)
                 on_line = (found for found in file.occurrences[user] if found.line == use.line)
                 started = [h.target for found in on_line for h in self._calls.at(user, found) if h.kind == "background"]
-                for target in [user] if takes.search(file.text(use.line)) else started:
+                for target in [user] if occurrence.word in _taken(file.text(use.line)) else started:
                     yield Hop(unit, occurrence.line, "channel", target, occurrence.word)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...files.families import family_of
+from ...files.layers import layer_of
 from ...files.roles import role_of
 from ...program import Program
 from ...semantic.terms import Occurrence
@@ -27,6 +28,11 @@ def _is_in_sight(file: FileUnits, line: int, unit: Unit) -> bool:
     """Whether a line is the unit's own, or at the top of its file or in a table there."""
     holder = file.at(line)
     return holder == unit or holder.kind in ("file", "table") or file.parents[holder].kind == "table"
+
+
+def _takes_as_value(pattern: str, url: str) -> bool:
+    """Whether a URL ends in a word where the route has a parameter. A server then more likely calls another's API."""
+    return url.rpartition("/")[2].isalpha() and pattern.rpartition("/")[2].startswith((":", "{", "<", "["))
 
 
 class RequestHops:
@@ -77,6 +83,7 @@ class RequestHops:
         answering = {
             target: f"{request[0] or route.method} {route.pattern}".strip()
             for route in routes_requested(*request, self._applications)
+            if layer_of(unit.path) == "clients" or not _takes_as_value(route.pattern, request[1])
             for target in self._ends.answering(route, request[0])
         }
         if len(answering) <= _MOST_ROUTES:

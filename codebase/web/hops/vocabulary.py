@@ -15,7 +15,9 @@ def _names(text: str) -> frozenset[str]:
 
 CONSTRUCTORS = ("__init__", "__construct", "constructor")
 # What a queue, a server or a command line calls on an object that it is given.
-RUN_METHODS = tuple("handle __invoke __call__ run Run perform execute process call doWork ServeHTTP".split())
+RUN_METHODS = tuple(
+    "handle __invoke __call__ run Run perform execute process call doWork ServeHTTP canActivate intercept".split()
+)
 # By the end of a base class's name: the methods that its library calls.
 HOOKS = {
     "Serializer": re.compile(r"create|update|save|to_representation|to_internal_value|validate\w*|get_\w+"),
@@ -39,6 +41,8 @@ QUEUES_ITSELF = _names(
     "delay apply_async s si signature delay_on_commit send send_with_options enqueue defer defer_async schedule kiq "
     "dispatch dispatchSync dispatchIf dispatchAfterResponse"
 )
+# Called on a class that has them from a library, these make an object and run it at once.
+RUNS_ITSELF = (*RUN_METHODS, "runIf", "runUnless")
 # What becomes of a function that is given to a call, by the words in that call's line. The first that matches wins.
 HANDED_TO: tuple[tuple[HopKind, re.Pattern[str]], ...] = (
     ("schedule", re.compile(r"(?i)cron|schedul|setInterval|add_?job|periodic|\.every\w*\(")),
@@ -73,9 +77,14 @@ OF_QUEUES = _names("send_task enqueue Enqueue process work consume Worker Proces
 COMMON_KEYS = _names("error close end data change click message open connect disconnect input update load exit finish")
 # Of a typed listener, the parameter's class is the key.
 TYPED_LISTENER = re.compile(r"handle\w*|on[A-Z_]\w*|__invoke")
-SAVES_MODEL = re.compile(r"(\w+)\.(?:objects\.(?:\w+_or_)?create|a?save)$")
+SAVES_MODEL = re.compile(r"(\w+?)(?:_?[Rr]epo(?:sitory)?)?\.(?:objects\.(?:\w+_or_)?create|a?save)$")
+# A class that is named for a model with one of these endings has methods that an ORM calls when that is saved.
+OBSERVERS = ("Observer", "Subscriber")
+OBSERVES_SAVE = re.compile(r"(?:before|after)(?:Insert|Update)|(?:creat|updat|sav)(?:ed|ing)")
 SAVE_SIGNALS = ["post_save", "pre_save"]
 ON_SAVE = re.compile(r"(post_save|pre_save)\b.*?\bsender\s*=\s*(?:\w+\.)*(\w+)")
+# An attribute by which a page calls a script's function.
+EVENT_ATTRIBUTE = re.compile(r"""(?<![\w-])((?:on|@|x-on:)[a-z]+)[\w.]*=["'](?:return )?(\w+)\(""")
 # Queues within one process.
 PUTS, TAKES = _names("put put_nowait offer"), _names("get get_nowait take poll")
 

@@ -237,3 +237,89 @@ def test_a_common_name_on_an_unknown_object_leads_nowhere(graph_of):
         }
     )
     assert hops(graph, "shop/views.py", "view") == [("namesake", "Cart.apply_coupon")]
+
+
+def test_a_page_leads_to_the_function_in_its_attribute(graph_of):
+    graph = graph_of(
+        {
+            "templates/order.html": '<button onclick="payOrder({{ order.id }})">Pay</button>\n<p>shipOrder()</p>\n',
+            "static/order.js": "function payOrder(id) {\n  go(id);\n}\nfunction shipOrder(id) {\n  go(id);\n}\n",
+        }
+    )
+    [hop] = graph.into(unit(graph, "static/order.js", "payOrder"))
+    assert (hop.source.path, hop.via) == ("templates/order.html", "onclick")
+    assert callers(graph, "static/order.js", "shipOrder") == []
+
+
+def test_a_save_leads_to_the_observer_of_its_model(graph_of):
+    observer = "export class {0}Subscriber {{\n  afterUpdate(event) {{\n    tell(event);\n  }}\n}}\n"
+    graph = graph_of(
+        {
+            "src/pay.ts": "export async function pay(order: Order) {\n  await orderRepository.save(order);\n}\n",
+            "src/OrderSubscriber.ts": observer.format("Order"),
+            "src/UserSubscriber.ts": observer.format("User"),
+        }
+    )
+    assert callers(graph, "src/OrderSubscriber.ts", "OrderSubscriber.afterUpdate") == ["pay"]
+    assert hops(graph, "src/pay.ts", "pay") == [("event", "OrderSubscriber.afterUpdate")]
+
+
+def test_a_guard_and_an_action_are_run_by_their_libraries(graph_of):
+    graph = graph_of(
+        {
+            "src/guard.ts": "export class OwnerGuard {\n  canActivate(context) {\n    return true;\n  }\n}\n",
+            "src/orders.ts": """
+                import { OwnerGuard } from "./guard";
+                export class Orders {
+                  @UseGuards(OwnerGuard)
+                  remove(id) {
+                    drop(id);
+                  }
+                }
+            """,
+            "app/Ship.php": "<?php\nnamespace App;\nclass Ship {\n use AsAction;\n function handle() {\n  go();\n }\n}\n",
+            "app/Pay.php": "<?php\nnamespace App;\nclass Pay {\n function now() {\n  Ship::run();\n }\n}\n",
+        }
+    )
+    assert hops(graph, "src/orders.ts", "Orders.remove") == [("class", "OwnerGuard.canActivate")]
+    assert hops(graph, "app/Pay.php", "Pay.now") == [("call", "Ship.handle")]
+
+
+def test_a_queue_is_known_by_its_name_and_a_signal_under_another(graph_of):
+    graph = graph_of(
+        {
+            "shop/signals.py": "order_paid = signal('paid')\n",
+            "shop/pay.py": """
+                from shop.signals import order_paid
+
+                def pay(order, mail_q):
+                    mail_q.put(order)
+                    order_paid.send(order)
+            """,
+            "shop/work.py": """
+                from shop.signals import order_paid as paid
+
+                def post(mail_q):
+                    send(mail_q.get())
+
+                def ship(parcel_q):
+                    send(parcel_q.get())
+
+                def count(order): ...
+
+                paid.connect(count)
+            """,
+        }
+    )
+    assert callers(graph, "shop/work.py", "post") == ["pay"]
+    assert hops(graph, "shop/pay.py", "pay") == [("channel", "post"), ("event", "count")]
+
+
+def test_a_servers_request_to_another_api_is_not_taken_for_its_own_route(graph_of):
+    graph = graph_of(
+        {
+            "server/films.py": '@app.get("/films/<id>")\ndef film(id): ...\n',
+            "server/catalogue.js": 'export function lookUp() {\n  return axios.get("/films/lookup");\n}\n',
+        }
+    )
+    assert hops(graph, "server/catalogue.js", "lookUp") == []
