@@ -1,8 +1,8 @@
 """The answer to "How does this work?": the chain from an entry to the data or the outside call.
 
 `relevance` says how much each unit has to do with the request. `region` grows the graph of hops around the best ones,
-`paths` values the ways through it, `choosing` makes a forest of them, and `telling` puts that into words.
-Words only choose among hops, and never make one.
+`paths` values the ways through it, `choosing` makes a forest of them, and `nodes` and `telling` put that
+into words. Words only choose among hops, and never make one.
 """
 
 from collections import Counter
@@ -17,12 +17,13 @@ from ...core.request import Request
 from ...core.results import Answer, Certainty, Claim
 from .choosing import Chooser
 from .forest import Forest
-from .region import Region
+from .region import AS_WELL, Region
 from .relevance import Relevance
 from .telling import Telling
 
-# A chain that has less than this share of the request's words is a guess.
-_LIKELY_COVERAGE = 0.58
+# A chain that has less than this share of the request's words is a guess. Branches pick up words by chance, and so
+# against a rival the trunk needs a share by itself.
+_LIKELY_COVERAGE, _TRUNK_COVERAGE = 0.58, 0.5
 _LEADING_FILES, _PLACES, _PLACES_PER_FILE, _MOST_DEFINITIONS = 5, 8, 2, 2
 _ADVICE = "Name a function, a route or a text that users see, and the chain will go through that."
 
@@ -36,17 +37,20 @@ def explain(request: Request, codebase: Codebase) -> Answer | None:
     if 2 * languages[""] < languages.total():
         return _unparsed(max(filter(None, languages), key=languages.__getitem__), relevance, codebase)
     region = Region(graph, relevance, named)
-    forest = Chooser(region).choose()
+    chooser = Chooser(region)
+    forest = chooser.choose()
     if len(forest.hops) < 2 and forest.hops.keys().isdisjoint(named):
         return None
-    telling, certainty = Telling(forest, region, codebase), _certainty(forest, region)
+    certainty = _certainty(forest, region)
+    is_guess = certainty == "guess"
+    telling = Telling(forest, chooser.runner_up(forest) if is_guess else None, region, codebase)
     return Answer(
-        summary=telling.summary(is_guess=certainty == "guess"),
+        summary=telling.summary(is_guess=is_guess),
         certainty=certainty,
-        claims=telling.claims(is_guess=certainty == "guess"),
+        claims=telling.claims(is_guess=is_guess),
         excerpts=telling.excerpts(),
         unfollowed=telling.unfollowed(),
-        advice=_ADVICE if certainty == "guess" else "",
+        advice=_ADVICE if is_guess else "",
     )
 
 
@@ -69,7 +73,11 @@ def _certainty(forest: Forest, region: Region) -> Certainty:
     is_resolved = all(hop is None or hop.kind != "namesake" for hop in map(forest.hops.get, forest.trunk))
     if region.is_pinned and all(unit in forest.hops for unit in region.named) and len(forest.roots) == 1:
         return "sure" if is_resolved else "likely"
-    return "likely" if region.relevance.coverage(forest.hops) >= _LIKELY_COVERAGE else "guess"
+    coverage = region.relevance.coverage
+    is_contested = (
+        not region.named and region.rivals(forest.hops, AS_WELL) and coverage(forest.first_trunk) < _TRUNK_COVERAGE
+    )
+    return "likely" if coverage(forest.hops) >= _LIKELY_COVERAGE and not is_contested else "guess"
 
 
 def _unparsed(language: str, relevance: Relevance, codebase: Codebase) -> Answer | None:

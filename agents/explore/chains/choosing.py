@@ -2,15 +2,19 @@
 
 The best path is the *trunk*. It is led back to an entry, and given branches while they add value. A request with two
 halves may get a second trunk. A few trunks are grown in this way, and the best forest wins.
+Where that is a guess, a small *runner-up* is grown beside it.
 """
 
 from ....codebase.files.layers import layer_of
 from ....codebase.web.hops.stored import read_by, stored_by
 from ....codebase.web.hops.units import GAPS, STARTING, Hop, Unit
-from .forest import MOST_UNITS, Forest, Handover, Path
+from .forest import Forest, Handover, Path, Room
 from .paths import Paths
-from .region import Region
+from .region import NEARLY_AS_WELL, Region
 
+_ROOM, _ROOM_OF_GUESS, _ROOM_OF_RUNNER_UP = Room(16, 10), Room(16, 8), Room(6, 3)
+# What a word that the first forest has still counts for the runner-up, and the value that a branch of that needs.
+_AGAIN, _BRANCH_OF_RUNNER_UP = 0.3, 0.1
 _TRUNKS, _SHORT_TRUNK = 3, 3
 # How far branches count when forests are compared.
 _OF_BRANCHES = 0.3
@@ -28,9 +32,29 @@ class Chooser:
         self._paths = Paths(region)
 
     def choose(self) -> Forest:
-        empty = self._paths.empty_forest()
+        empty = self._paths.empty_forest(_ROOM)
         forests = [self._grown(self._trimmed(trunk)) for trunk in self._trunks(empty)]
         return max(forests, key=lambda forest: forest.value, default=empty)
+
+    def runner_up(self, first: Forest) -> Forest | None:
+        """A few units around the best function that a forest leaves out. That forest gives up some files for it."""
+        lacking = tuple(_AGAIN + (1 - _AGAIN) * left for left in first.lacking)
+        if not (rivals := self._region.rivals(first.hops, NEARLY_AS_WELL)):
+            return None
+        rival = max(rivals, key=lambda unit: self._paths.gain(unit, lacking)[0])
+        first.shrink(_ROOM_OF_GUESS)
+        forest = Forest(lacking, _ROOM_OF_RUNNER_UP, frozenset(first.hops))
+        if (trunk := next((path for path in self._paths.trunks(forest) if rival in path.units), None)) is None:
+            return None
+        self._plant(forest, self._trimmed(trunk))
+        self._branch(forest, _BRANCH_OF_RUNNER_UP)
+        return forest if len(forest.hops) > 1 else None
+
+    def _plant(self, forest: Forest, trunk: Path) -> None:
+        forest.topic = frozenset(self._relevance.stems).union(*map(self._region.stems, trunk.units))
+        forest.trunk += trunk.units
+        forest.add(trunk)
+        self._climb(forest, trunk.units[0])
 
     def _trunks(self, forest: Forest) -> list[Path]:
         """The best that mostly differ from one another."""
@@ -60,10 +84,8 @@ class Chooser:
         return bool(before) and not is_crossed and not self._graph.ends.routes(hops[0].source)
 
     def _grown(self, trunk: Path) -> Forest:
-        topic = frozenset(self._relevance.stems).union(*map(self._region.stems, trunk.units))
-        forest = Forest(trunk.lacking, trunk=list(trunk.units), topic=topic)
-        forest.add(trunk)
-        self._climb(forest, trunk.units[0])
+        forest = Forest(trunk.lacking, _ROOM)
+        self._plant(forest, trunk)
         self._branch(forest, _STRONG_BRANCH)
         if other := next((path for path in self._trunks(forest) if self._is_other_half(path, forest)), None):
             forest.handover = self._handover(other, forest)
@@ -75,7 +97,7 @@ class Chooser:
         return forest
 
     def _branch(self, forest: Forest, least: float) -> None:
-        while len(forest.hops) < MOST_UNITS:
+        while len(forest.hops) < forest.room.units:
             if not (paths := [path for path in self._paths.branches(forest) if path.value > least]):
                 return
             forest.add(max(paths, key=lambda path: path.value / len(path.hops) ** 0.5), _OF_BRANCHES)
@@ -125,7 +147,7 @@ class Chooser:
         """An object that starts its own thread is started by whoever makes it."""
         first, kind = path.units[0], path.hops[0].kind
         is_started = kind in STARTING and not (kind == "background" and self._graph.is_constructor(first))
-        return first in forest.hops or is_started or self._graph.ends.entry(first) is not None
+        return not forest.is_new(first) or is_started or self._graph.ends.entry(first) is not None
 
 
 def _is_beginning(hop: Hop) -> bool:

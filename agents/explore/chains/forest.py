@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from ....codebase.web.hops.units import Hop, Unit
 
-MOST_UNITS, MOST_FILES = 16, 10
+
+class Room(NamedTuple):
+    units: int
+    files: int
 
 
 class Path(NamedTuple):
@@ -27,6 +30,9 @@ class Handover(NamedTuple):
 @dataclass
 class Forest:
     lacking: tuple[float, ...]
+    room: Room
+    # What is shown before it. It does not repeat those units, and their files take none of its room.
+    shown: frozenset[Unit] = frozenset()
     value: float = 0.0
     # The hop that leads to each unit, or None for a root.
     hops: dict[Unit, Hop | None] = field(default_factory=dict[Unit, Hop | None])
@@ -40,6 +46,10 @@ class Forest:
     def roots(self) -> list[Unit]:
         return list(dict.fromkeys(self.way_to(unit)[0] for unit in self.hops))
 
+    @property
+    def first_trunk(self) -> list[Unit]:
+        return [unit for unit in self.trunk if self.way_to(unit)[0] == self.roots[0]]
+
     def way_to(self, unit: Unit) -> list[Unit]:
         hop = self.hops[unit]
         return [*self.way_to(hop.source), unit] if hop else [unit]
@@ -49,7 +59,18 @@ class Forest:
 
     def has_room(self, units: tuple[Unit, ...]) -> bool:
         every = {*self.hops, *units}
-        return len(every) <= MOST_UNITS and len({unit.path for unit in every}) <= MOST_FILES
+        files = {unit.path for unit in every} - {unit.path for unit in self.shown}
+        return len(every) <= self.room.units and len(files) <= self.room.files
+
+    def is_new(self, unit: Unit) -> bool:
+        return unit not in self.hops and unit not in self.shown
+
+    def shrink(self, room: Room) -> None:
+        """Drop the branches that were added last, which are the weakest."""
+        self.room = room
+        for unit in reversed(list(self.hops)):
+            if not self.has_room(()) and unit not in self.trunk and not self.below(unit):
+                del self.hops[unit]
 
     def add(self, path: Path, share: float = 1.0) -> None:
         self.hops.setdefault(path.units[0], None)

@@ -11,7 +11,7 @@ A path's *value* has four parts, less the costs of its hops:
 """
 
 from ....codebase.web.hops.units import GAPS, STARTING, Hop, Unit
-from .forest import Forest, Path
+from .forest import Forest, Path, Room
 from .region import Region
 
 # What each part is worth. `_SHAPE` is for each of the three further words.
@@ -24,6 +24,8 @@ _NAMED_HEAT, _TRUNK_HEAT, _COOLING = 2.5, 1.3, 0.8
 _CARRIES, _LIKENESS = 0.8, 0.5
 # The cost of a second implementation of one call, or of a second handler that one function registers.
 _ALTERNATIVE = 0.4
+# Of more implementations than this, only one is shown.
+_FEW = 3
 # A unit with a lower prize begins no path, unless it is an entry.
 _FAINT = 0.2
 _BEAM, _STARTS, _TRUNK_HOPS, _BRANCH_HOPS = 40, 160, 9, 5
@@ -35,19 +37,19 @@ class Paths:
         self._weights = [*(_COVERAGE * word.weight for word in region.relevance.words), _SHAPE, _SHAPE, _SHAPE]
         self._has: dict[Unit, list[tuple[int, float]]] = {}
 
-    def empty_forest(self) -> Forest:
-        return Forest((1.0,) * len(self._weights))
+    def empty_forest(self, room: Room) -> Forest:
+        return Forest((1.0,) * len(self._weights), room)
 
     def trunks(self, forest: Forest) -> list[Path]:
         """The paths that begin outside a forest, best first."""
         lean, starts = self._relevance.lean, list[Path]()
         for unit in self._region.out:
-            if unit not in forest.hops and self._may_begin(unit) and forest.has_room((unit,)):
-                gain, lacking = self._gain(unit, forest.lacking)
+            if forest.is_new(unit) and self._may_begin(unit) and forest.has_room((unit,)):
+                gain, lacking = self.gain(unit, forest.lacking)
                 starts.append(Path(gain, (unit,), (), lacking, min(1.0, self._region.prize(unit))))
         starts = sorted(starts, key=lambda path: -path.value)[:_STARTS]
         starts = [path._replace(value=path.value - _ORDER * lean(path.units[0])) for path in starts]
-        paths = [*starts, *self._extended(starts, forest, _TRUNK_HOPS, frozenset())]
+        paths = [*starts, *self._extended(starts, forest, min(_TRUNK_HOPS, forest.room.units - 1), frozenset())]
         paths = [path._replace(value=path.value + _ORDER * max(map(lean, path.units[-2:]))) for path in paths]
         return sorted(paths, key=lambda path: -path.value)
 
@@ -65,7 +67,7 @@ class Paths:
             is_circular = source in path.units or (source in forest.hops and forest.way_to(source)[0] == units[-1])
             goes_on = all(onward.may_follow(hop) for onward in path.hops[:1] or forest.below(hop.target))
             if goes_on and not is_circular and self._relevance.admits(source) and forest.has_room(units):
-                gain, lacking = self._gain(source, path.lacking, hop)
+                gain, lacking = self.gain(source, path.lacking, hop)
                 gain += _ORDER * (lean(hop.target) - lean(source)) - self._region.step(hop).cost
                 longer.append(Path(path.value + gain, units, (hop, *path.hops), lacking))
         return longer
@@ -85,8 +87,10 @@ class Paths:
             best: dict[Unit, Path] = {}
             for path in paths:
                 for hop in self._onward(path, forest):
+                    if _decision(hop) in decided and hop.choices > _FEW:
+                        continue
                     target, step = hop.target, self._region.step(hop)
-                    gain, lacking = self._gain(target, path.lacking, hop)
+                    gain, lacking = self.gain(target, path.lacking, hop)
                     likeness = self._region.likeness(target, topic) if topic else 0.0
                     gain += _HEAT * path.heat * (_CARRIES * step.carries + _LIKENESS * likeness)
                     value = path.value + gain - step.cost - (_ALTERNATIVE if _decision(hop) in decided else 0.0)
@@ -107,7 +111,7 @@ class Paths:
         return [
             hop
             for hop in self._region.out.get(path.units[-1], ())
-            if hop.target not in forest.hops and hop.target not in path.units and hop.may_follow(arrival)
+            if forest.is_new(hop.target) and hop.target not in path.units and hop.may_follow(arrival)
             if not (
                 hop.kind == "override" and hop.source.owner in chosen and hop.via.startswith(f"{hop.source.owner}.")
             )
@@ -124,7 +128,7 @@ class Paths:
         passed = min(heat, _TRUNK_HEAT) * _COOLING * self._region.step(hop).carries ** 0.5
         return max(min(1.0, self._region.prize(hop.target)), passed)
 
-    def _gain(self, unit: Unit, lacking: tuple[float, ...], hop: Hop | None = None) -> tuple[float, tuple[float, ...]]:
+    def gain(self, unit: Unit, lacking: tuple[float, ...], hop: Hop | None = None) -> tuple[float, tuple[float, ...]]:
         """A unit's prize and what it adds to the coverage, and what is lacking after that."""
         entry, effect, gap = range(len(lacking) - 3, len(lacking))
         if unit not in self._has:
@@ -139,7 +143,9 @@ class Paths:
 
 
 def _decision(hop: Hop) -> tuple[Unit, int | str] | None:
-    """The same for hops that are alternatives: the implementations of one call, or the handlers of one list."""
+    """The same for alternatives: one call's implementations, one list's handlers, or listeners of one name."""
     if hop.choices > 1:
         return hop.source, hop.line
+    if hop.kind == "event":
+        return hop.source, hop.target.qualified
     return (hop.source, hop.kind) if hop.kind in STARTING and hop.kind != "background" else None

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections import Counter
+from collections.abc import Iterable
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -32,6 +33,8 @@ _SHARED = 0.35
 # The lines of a function with full substance, and the depth to which the code under one is weighed.
 _LONG, _DEPTH = 40, 4
 _NAMED_PRIZE, _PRIZE_POWER, _STRONG = 3.0, 1.5, 0.55
+# The prizes from which a function off a chain is a rival to it.
+NEARLY_AS_WELL, AS_WELL = 0.5, 0.8
 
 
 class Step(NamedTuple):
@@ -62,6 +65,13 @@ class Region:
             share = min(1.0, self.relevance.of(unit) / self._best)
             self._prizes[unit] = _NAMED_PRIZE if unit in self.named else share**_PRIZE_POWER
         return self._prizes[unit]
+
+    def rivals(self, shown: Iterable[Unit], least: float) -> list[Unit]:
+        """The functions with at least some prize that are not shown and have no namesake that is, best first."""
+        names = {self.graph.title(unit) for unit in shown}
+        left = (unit for unit in self.seeds if unit.kind in ("function", "handler") and self.prize(unit) >= least)
+        left = (unit for unit in left if self.graph.title(unit) not in names)
+        return [] if self.is_pinned else sorted(left, key=lambda unit: -self.prize(unit))
 
     def step(self, hop: Hop) -> Step:
         if hop not in self._steps:

@@ -15,7 +15,7 @@ from ....codebase.search.ranking import rank_text
 from ....codebase.web.hops.graph import HopGraph
 from ....codebase.web.hops.units import Unit
 from ....routing.subject import Subject
-from .wording import EFFECT_WORDS, EVERYDAY, KIN, NARRATION, PAST, PLAIN, UNDOING
+from .wording import BYWAYS, EFFECT_WORDS, EVERYDAY, KIN, NARRATION, PAST, PLAIN
 
 # How strongly a word speaks for a unit, by where it stands.
 _IN_NAME, _IN_OWNER, _IN_FILE_NAME, _IN_FOLDER, _IN_DEEDS, _IN_BODY = 0.8, 0.55, 0.5, 0.3, 0.5, 0.6
@@ -112,8 +112,9 @@ class Relevance:
         return entry is not None and not entry.is_route
 
     def is_contrary(self, unit: Unit) -> bool:
-        """Whether it undoes something, in a story that does not speak of that."""
-        return UNDOING.isdisjoint(self.stems) and not UNDOING.isdisjoint(words.stems(self._graph.title(unit)))
+        """Whether it undoes something or is a side door, in a story that does not speak of that."""
+        title = words.stems(self._graph.title(unit))
+        return any(group.isdisjoint(self.stems) and not group.isdisjoint(title) for group in BYWAYS)
 
     def coverage(self, units: Iterable[Unit]) -> float:
         """The share of the request's words that some units have between them."""
@@ -121,6 +122,12 @@ class Relevance:
         for at, strength in (found for unit in units for found in self.strengths(unit)):
             best[at] = max(best.get(at, 0.0), strength)
         return sum(self.words[at].weight * strength for at, strength in best.items())
+
+    def lacking(self, units: Iterable[Unit]) -> list[str]:
+        """The request's telling words that none of some units has in any spelling, the weightiest first."""
+        had = {at for unit in units for at, _ in self.strengths(unit)}
+        labels = (word.label for at, word in enumerate(self.words) if at not in had and " " not in word.label)
+        return [label for label in labels if not EVERYDAY.issuperset(words.stems(label))]
 
     def lean(self, unit: Unit) -> float:
         """Below 0 when it has the request's first words, and above when it has the last. Stories are told in order."""

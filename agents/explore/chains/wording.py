@@ -53,8 +53,15 @@ EFFECT_WORDS: dict[EffectKind, str] = {
     "file": "disk file write",
     "storage": "s3 bucket storage",
 }
-# A function with one of these in its name undoes what a story is about, unless the story has such a word too.
-UNDOING = frozenset(words.stems("delete remove destroy cancel undo revoke rollback reset clear cleanup unsubscribe"))
+# A function with one of these in its name is off the ordinary way, unless the story has a word of the same line.
+BYWAYS = tuple(
+    frozenset(words.stems(line))
+    for line in """
+    delete remove destroy cancel undo revoke rollback reset clear cleanup unsubscribe
+    test preview demo debug
+    legacy deprecated migrate
+    """.strip().split("\n")
+)
 # In a name, these say nothing of its subject.
 PLAIN = frozenset(
     words.stems(

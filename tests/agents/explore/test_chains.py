@@ -153,3 +153,38 @@ def test_a_long_pasted_log_does_not_change_the_chain(make_repo):
     repo, question = make_repo(SHOP), "How does a refund end up in Slack?"
     log = "".join(f"2024-05-01 12:00:{n % 60:02} INFO worker[{n}] heartbeat ok\n" for n in range(20_000))
     assert chain(explain(repo, f"{question}\n```\n{log}```")) == chain(explain(repo, question))
+
+
+def test_the_summary_tells_the_way_once_from_its_start(make_repo):
+    answer = explain(make_repo(SHOP), "How does `refund_order` work?")
+    assert answer.summary.startswith(
+        "The way leads from `refund` (`POST /orders/<id>/refund`) through `refund_order` in `shop/orders.py`"
+    )
+
+
+def test_a_guess_says_what_it_lacks_and_shows_another_way(make_repo):
+    steps = "    first = load(item)\n    second = check(first)\n    keep(second)\n"
+    files = {
+        f"shop/{noun}.py": f"def {verb}_{noun}(item):\n{steps}    {then}_{noun}(item)\n\n"
+        f"def {then}_{noun}(item):\n{steps}"
+        for verb, then, noun in [("print", "fold", "invoice"), ("weigh", "stamp", "parcel"), ("mint", "sign", "coupon")]
+    }
+    answer = explain(make_repo(files), "How does an invoice for a parcel get its coupon?")
+    assert answer.certainty == "guess"
+    assert answer.summary.startswith("The nearest way found ")
+    headings = "Chain", "Or, with the same words"
+    first, other = ({claim.evidence[0].path for claim in answer.claims if claim.heading == title} for title in headings)
+    assert len(first) == len(other) == 1 and first != other
+    lacking = answer.summary.partition("It lacks ")[2]
+    assert {path for path in files if path.removeprefix("shop/").removesuffix(".py") in lacking} == {*files} - first
+
+
+def test_a_function_that_a_page_names_has_that_as_its_way_in(make_repo):
+    files = {
+        "shop/templates/order.html": '<button onclick="askRefund(7)">Money back</button>\n',
+        "shop/static/order.js": "async function askRefund(id) {\n  const url = 1;\n"
+        '  await fetch(`/orders/${id}/refund`, { method: "POST" });\n}\n',
+    }
+    answer = explain(make_repo(SHOP | files), "How does `askRefund` work?")
+    assert [text.split("`")[1] for _, text in chain(answer)][:3] == ["order.html", "askRefund", "refund"]
+    assert answer.unfollowed == []
