@@ -21,7 +21,6 @@ from ....codebase.search.members import holds_settings
 from ....codebase.search.ranking import Ranking
 from ....codebase.search.signals import Signal, Signals
 from ....codebase.search.signals.scale import PRODUCT
-from ....codebase.web.hops.graph import HopGraph
 from ....codebase.web.hops.units import Unit
 from ....config.weights import load_weights
 from .focus import Focus
@@ -48,9 +47,7 @@ class Candidates:
     def __init__(self, focus: Focus, ranking: Ranking, forecast: Forecast, codebase: Codebase) -> None:
         self._focus, self._ranking, self._codebase = focus, ranking, codebase
         self._forecast = forecast.chances()
-        self._graph = codebase.remembered(
-            HopGraph, lambda: HopGraph(codebase, focus.graph.applications, codebase.uses, codebase.holding)
-        )
+        self._graph = focus.graph.hops
         self._likeness = Likeness(ranking.gathered.query, self._graph.units, codebase)
         searched = self._best(ranking.scores, _FILES_READ)
         self._most = ranking.scores[searched[0]] if searched else 1.0
