@@ -51,6 +51,12 @@ def capabilities() -> dict[str, Capability]:
     return {name: Capability.model_validate(entry) for name, entry in table.items()}
 
 
+def decorator_names(*names: str) -> frozenset[str]:
+    """The last words of the decorators by which these capabilities are used."""
+    globs = (glob for name in names for glob in capabilities()[name].decorators.split())
+    return frozenset(spelling.rpartition(".")[2] for glob in globs for spelling in _expanded(glob))
+
+
 def uses_of(capability: Capability, path: str, facts: Facts, resolver: Resolver) -> list[Reference]:
     """One for each line of a file."""
     found = [*_as_written(capability, path, facts, resolver), *_of_libraries(capability, path, facts, resolver)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ...files.families import family_of
+from ...libraries.capabilities import capabilities, uses_of
 from ...libraries.queries import query_kind
 from ...program import Program
 from ..application import Applications
@@ -67,8 +68,8 @@ class Ends:
         if unit.kind == "handler":
             return Entry(unit.name, is_route=True) if "/" in unit.name else Entry("a client's event")
         for occurrence in self._units[unit.path].occurrences.get(unit, ()):
-            for pattern, label in vocabulary.ENTRY_DECORATORS if occurrence.kind == "decorator" else ():
-                if pattern.search(occurrence.word):
+            for names, label in vocabulary.ENTRY_DECORATORS if occurrence.kind == "decorator" else ():
+                if occurrence.word in names:
                     return Entry(label)
         if unit.name == "main" and not unit.owner:
             return Entry("the program's start")
@@ -83,13 +84,18 @@ class Ends:
     def _effects_in(self, path: str) -> dict[Unit, dict[EffectKind, Effect]]:
         found: defaultdict[Unit, dict[EffectKind, Effect]] = defaultdict(dict)
         file, resolver = self._units[path], self._program.resolver
+        facts = self._program.facts(path)
+        for kind in vocabulary.CAPABILITIES:
+            for _, use in uses_of(capabilities()[kind], path, facts, resolver):
+                if use.kind == "call":
+                    found[file.at(use.line)].setdefault(kind, Effect(kind, use.line))
         for occurrence in resolver.sources.scopes(path).occurrences:
             if occurrence.kind == "call" and vocabulary.MAY_HAVE_EFFECT.search(occurrence.word):
                 meaning = resolver.meaning(path, occurrence)
                 kind = vocabulary.effect_of(meaning.library) or vocabulary.effect_of(occurrence.chain)
                 if kind and not any(found.symbol.kind in ("function", "method") for found in meaning.known):
                     found[file.at(occurrence.line)].setdefault(kind, Effect(kind, occurrence.line))
-        for use in self._program.facts(path).uses:
+        for use in facts.uses:
             if use.writes and query_kind(use, family_of(path)) == "write":
                 found[file.at(use.line)].setdefault("database", Effect("database", use.line))
         return found

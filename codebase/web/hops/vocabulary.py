@@ -1,9 +1,13 @@
-"""The names by which languages and libraries hand work on, start it, and reach the outside."""
+"""The names by which languages and libraries hand work on, start it, and store data.
+
+What a request can also ask for a list of, such as mail, processes and listeners, is named in `capabilities.toml`.
+"""
 
 import re
 from functools import lru_cache
 from typing import Literal
 
+from ...libraries.capabilities import decorator_names
 from .units import HopKind
 
 EffectKind = Literal["database", "http", "mail", "process", "file", "storage"]
@@ -66,13 +70,12 @@ SENDS = _names(
 NO_MESSAGE = re.compile(r"^(this\.)?\$emit$|^emits?$|^(res|response|reply)\b.*\.send$")
 # These send only when they are called on something that is named as a queue.
 ADDS = _names("add addBulk addJob push createJob")
-LISTENS = _names(
-    "on $on once subscribe Subscribe listen addListener addEventListener connect receiver add_action process work "
-    "handle consume Worker OnEvent Process Processor EventPattern MessagePattern SubscribeMessage EventsHandler "
-    "CommandHandler listens_for task RegisterHandler registerHandler"
+LISTENS = decorator_names("listener", "worker") | _names(
+    "on $on once subscribe Subscribe listen addListener addEventListener add_action process work handle consume Worker "
+    "MessagePattern SubscribeMessage CommandHandler RegisterHandler registerHandler"
 )
 # Those of both lists that belong to queues of jobs. An event and a job of one name have nothing to do with each other.
-OF_QUEUES = _names("send_task enqueue Enqueue process work consume Worker Process Processor task")
+OF_QUEUES = decorator_names("worker") | _names("send_task enqueue Enqueue process work consume Worker")
 # Libraries' own events, which say nothing of who sends them.
 COMMON_KEYS = _names("error close end data change click message open connect disconnect input update load exit finish")
 # Of a typed listener, the parameter's class is the key.
@@ -96,34 +99,21 @@ CALLS_PROCEDURE = _names("useMutation useQuery useInfiniteQuery mutate query mut
 
 # Decorators that make an entry, and what that is called.
 ENTRY_DECORATORS = (
-    (re.compile(r"(?i)cron|^interval$|schedul|periodic|repeat_every"), "on a schedule"),
-    (re.compile(r"(?i)^(command|group|subcommand)$"), "a command"),
-    (re.compile(r"^(shared_task|task|db_task|actor|job)$"), "a background task"),
-    (re.compile(r"^(action|api_view)$"), "an API action"),
-    (re.compile(r"^(Query|Mutation|mutation|ResolveField)$"), "a GraphQL resolver"),
+    (decorator_names("schedule"), "on a schedule"),
+    (decorator_names("command"), "a command"),
+    (decorator_names("worker"), "a background task"),
+    (_names("action api_view"), "an API action"),
+    (_names("Query Mutation mutation ResolveField"), "a GraphQL resolver"),
 )
 COMMAND_BASE = re.compile(r"Command(Runner)?$")
 
-# Only calls with such a word are looked up.
-MAY_HAVE_EFFECT = re.compile(
-    r"(?i)send|smtp|put|upload|run|call|open|exec|spawn|output|command|get$|post|patch|delete|request|stream|fetch"
-    r"|axios|^do$|create|update|insert|upsert|save|store|trash|commit|write|copy|move"
-)
+# The effects that are capabilities of the same name.
+CAPABILITIES: tuple[EffectKind, ...] = ("mail", "process", "http", "file")
+# For the other effects, only calls with such a word are looked up.
+MAY_HAVE_EFFECT = re.compile(r"(?i)put|upload|create|update|insert|upsert|delete|save|store|trash|commit")
 # Matched against a library's qualified name, and against the chain as it is written.
 EFFECTS: tuple[tuple[EffectKind, re.Pattern[str]], ...] = (
-    (
-        "mail",
-        re.compile(r"smtplib\.|[/.]smtp\.|go-smtp\.|(?i:\.send_?mail$)|EmailM\w+(\(\))?\.send$|\bMail\.(send|to)$"),
-    ),
     ("storage", re.compile(r"(?i)(put_?object|upload_file(obj)?)(Command)?$")),
-    ("process", re.compile(r"^subprocess\.|child_process\.|os/exec\.Command|\bProcess\.\w+|^(shell_exec|proc_open)$")),
-    (
-        "http",
-        re.compile(
-            r"^(requests|httpx|aiohttp|axios|got|ky|Http)\b[\w.()]*\.(get|post|put|patch|delete|request|send|stream)$"
-            r"|^(fetch|axios|curl_exec)$|urlopen$|net/http\.(Client\.Do|Get|Post)$|(?i:client(\(\))?\.(sendRequest|post)$)"
-        ),
-    ),
     (
         "database",
         re.compile(
@@ -131,10 +121,6 @@ EFFECTS: tuple[tuple[EffectKind, re.Pattern[str]], ...] = (
             r"|(?i:\b(prisma|db|tx|trx|session|knex|em|entityManager)\b.*\.(create|insert|update|upsert|save|commit)\w*$)"
             r"|(django\.db|Eloquent|sqlalchemy|typeorm|mongoose|sequelize).*\.(save|create|insert|update)$"
         ),
-    ),
-    (
-        "file",
-        re.compile(r"\.(write_text|write_bytes|writeFile(Sync)?|WriteFile)$|^file_put_contents$|^shutil\.(copy|move)"),
     ),
 )
 
