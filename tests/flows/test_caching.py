@@ -97,5 +97,5 @@ def test_no_cache_neither_reads_nor_stores_and_clear_empties(server, shop, cli):
 
 def test_the_user_can_keep_results_in_the_repository(home, shop):
     home.settings_file.write_text("cache_in_repository = true")
-    assert [ask("Fix the orders", repo=shop.root).cached for _ in range(2)] == [False, True]
+    assert [ask("Fix a typo in the orders", repo=shop.root).cached for _ in range(2)] == [False, True]
     assert (shop.root / ".claude/cache/agent-results/cache.db").is_file()

@@ -36,12 +36,12 @@ def test_six_first_runs_at_once_share_one_server(home, shop, command, rate_limit
 def test_the_engines_life(home, shop, cli, eventually):
     """One test, because each start takes seconds."""
     engine = Engine(home)
-    assert not ask("Fix the orders", repo=shop.root).run_url
+    assert not ask("Fix a typo in the orders", repo=shop.root).run_url
     assert cli("engine", "status", "--format", "json").json()["running"] is False
 
     # An answer given while it was down is recorded when it starts.
     first = cli("engine", "start", "--format", "json").json()
-    eventually(lambda: run_names(engine.running()) == {("Fix the orders", "Completed")})
+    eventually(lambda: run_names(engine.running()) == {("Fix a typo in the orders", "Completed")})
     assert cli("engine", "start", "--format", "json").json()["pid"] == first["pid"]
 
     # Killed, and with its port taken, it comes back with its history.
@@ -51,7 +51,7 @@ def test_the_engines_life(home, shop, cli, eventually):
     with socket.create_server(("127.0.0.1", engine.state().port)), engine.lease():
         server = engine.start()
         assert server.api_url != first["api_url"]
-        assert run_names(server) == {("Fix the orders", "Completed")}
+        assert run_names(server) == {("Fix a typo in the orders", "Completed")}
 
     # With no lease and no request it stops itself, whatever the health checks.
     eventually(lambda: not server.is_up() and not engine.is_alive())

@@ -45,7 +45,7 @@ def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cl
     page = logged_in
     deployment = eventually(lambda: server.call("/deployments/filter", {"flows": {"name": {"any_": ["ask"]}}}))[0]
     page.goto(f"{server.ui_url}/deployments/deployment/{deployment['id']}/run")
-    page.get_by_label("prompt").fill("Restructure the orders")
+    page.get_by_label("prompt").fill("Add a total to the orders")
     page.get_by_label("repository").fill(str(shop.root))
     page.get_by_role("button", name="Submit").click()
 
@@ -63,15 +63,15 @@ def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cl
     page.goto(paused["url"])
     page.get_by_role("button", name="Open menu").click()
     page.get_by_role("menuitem", name="Resume").click()
-    expect(page.get_by_role("dialog")).to_contain_text("Run Explore, Plan and Pattern?")
+    expect(page.get_by_role("dialog")).to_contain_text("Run Explore and Plan?")
     page.get_by_role("dialog").get_by_role("button", name=re.compile("Resume|Submit")).click()
     eventually(lambda: not runs("Paused"))
     page.goto("about:blank")
     eventually(lambda: runs("Completed"))
     brief = cli("runs", "show", paused["id"], "--format", "json").json()["brief"]
-    assert (brief["route"]["path"], len(brief["agents"])) == ("moderate", 3)
+    assert (brief["route"]["path"], len(brief["agents"])) == ("moderate", 2)
 
-    parameters = {"prompt": "Restructure the invoices", "repository": str(shop.root)}
+    parameters = {"prompt": "Add a total to the invoices", "repository": str(shop.root)}
     declined = server.call(f"/deployments/{deployment['id']}/create_flow_run", {"parameters": parameters})["id"]
     eventually(lambda: runs("Paused"))
     eventually(lambda: server.call(f"/flow_runs/{declined}/input/filter", {"prefix": "paused", "limit": 1}))

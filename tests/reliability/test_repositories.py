@@ -128,7 +128,7 @@ def test_what_is_skipped_is_listed(server, make_repo, cli):
 
 
 def test_a_prompt_over_the_limit_is_refused_and_one_at_it_is_answered(shop, process):
-    text = ("Fix the orders. A long log follows.\n" + "line 12: something went wrong\n" * 70_000)[
+    text = ("Fix a typo in the orders. A long log follows.\n" + "line 12: something went wrong\n" * 70_000)[
         : limits.MAX_PROMPT_CHARACTERS
     ]
     assert process("search", "-", "--repo", shop, input=text).status == 0

@@ -40,9 +40,9 @@ def test_a_full_disk_is_one_clear_line_and_does_no_harm(shop, process, cli, home
 
 
 def test_a_full_disk_costs_nothing_that_was_cached(shop, process, cli):
-    arguments = "ask", "Fix the orders", "--repo", shop, "--format", "json"
+    arguments = "ask", "Fix a typo in the orders", "--repo", shop, "--format", "json"
     assert cli(*arguments).json()["cached"] is False
-    process("ask", "Fix the customers", "--repo", shop, preexec_fn=on_a_full_disk)
+    process("ask", "Fix a typo in the customers", "--repo", shop, preexec_fn=on_a_full_disk)
     assert cli(*arguments).json()["cached"] is True
 
 
@@ -65,7 +65,7 @@ def test_a_result_that_does_not_fit_leaves_the_old_file(server, shop, process, t
 @pytest.mark.parametrize("arguments", COMMANDS, ids=lambda each: each[0])
 def test_a_read_only_home_is_one_clear_line(shop, process, cli, home, arguments, is_used):
     if is_used:
-        assert cli("ask", "Fix the orders", "--repo", shop).status == 0
+        assert cli("ask", "Fix a typo in the orders", "--repo", shop).status == 0
         # That closes the cache's database, as the end of a real command does, and SQLite then removes its log.
         gc.collect()
     paths = [home.config, *home.config.rglob("*")]
@@ -82,7 +82,7 @@ def test_a_read_only_home_is_one_clear_line(shop, process, cli, home, arguments,
 
 
 def test_every_file_of_the_cache_may_be_rubbish(shop, cli, home):
-    arguments = "ask", "Fix the orders", "--repo", shop, "--format", "json"
+    arguments = "ask", "Fix a typo in the orders", "--repo", shop, "--format", "json"
     first = cli(*arguments).json()
     for path in filter(lambda each: each.is_file(), list(home.cache.rglob("*"))):
         path.write_bytes(b"\xff rubbish" * 900)
