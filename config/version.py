@@ -27,7 +27,7 @@ def _hash_of(layer: str) -> bytes:
     # Every command comes here, and pathlib would take several times as long.
     for parent, folders, names in os.walk(spec.submodule_search_locations[0]):
         folders[:] = sorted(set(folders) - {"__pycache__"})
-        for name in sorted(name for name in names if name.endswith((".py", ".json"))):
+        for name in sorted(name for name in names if name.endswith((".py", ".json", ".toml"))):
             with open(f"{parent}/{name}", "rb", buffering=0) as source:  # noqa: PTH123
                 digest.update(source.read())
     return digest.digest()

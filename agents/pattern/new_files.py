@@ -71,7 +71,8 @@ def _as_its_siblings(path: str, codebase: Codebase) -> tuple[str, list[_Habit]]:
 
 
 def _habit(paths: list[str], way_of: Callable[[str], str], total: int) -> _Habit | None:
-    for way, count in Counter(filter(None, map(way_of, paths))).most_common(1):
+    ways = [way for way in map(way_of, paths) if way]
+    for way, count in Counter(ways).most_common(1):
         if count >= max(USUAL_SUPPORT, USUAL_SHARE * total):
             return _Habit(way, [path for path in paths if way_of(path) == way], total)
     return None

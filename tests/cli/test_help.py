@@ -58,7 +58,11 @@ def test_colour_is_for_terminals_that_want_it(command, shop):
 
 @pytest.mark.parametrize(
     ("arguments", "status"),
-    [(["ask", "Fix a typo in the orders"], 0), (["--help"], 0), (["audit", "--fail-on", "high", "--format", "json"], 1)],
+    [
+        (["ask", "Fix a typo in the orders"], 0),
+        (["--help"], 0),
+        (["audit", "--fail-on", "high", "--format", "json"], 1),
+    ],
 )
 def test_a_reader_that_has_gone_changes_no_exit_status(server, command, shop, arguments, status):
     reading, writing = os.pipe()
