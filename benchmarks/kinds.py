@@ -64,14 +64,14 @@ def right(examples: list[Example], names: list[str], weights: np.ndarray) -> int
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("others", type=Path, nargs="*", help="JSON lines with prompt and kind")
-    examples = read(EXAMPLES)
+    given, examples = parser.parse_args(), read(EXAMPLES)
     correct = 0
     for fold in range(FOLDS):
         rest = [example for position, example in enumerate(examples) if position % FOLDS != fold]
         correct += right(examples[fold::FOLDS], *fit(rest))
     print(f"cross-validation: {correct / len(examples):.3f} of {len(examples)}")
     names, weights = fit(examples)
-    for listing in parser.parse_args().others:
+    for listing in given.others:
         others = read(listing)
         print(f"{listing.name}: {right(others, names, weights) / len(others):.3f} of {len(others)}")
     rows = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
 from ..agents.audit.results import Audit
-from ..agents.core.results import WHERE, Brief, Convention, Decision, Reply, Step
+from ..agents.core.results import WHERE, Brief, Certainty, Convention, Decision, Reply, Step
 from ..config.agents import AGENTS
 from ..config.wording import code, counted, listed
 from ..routing.kinds import ASK_FOR_EDITS
@@ -19,7 +19,8 @@ from .places import places
 from .routes import lead_line, route_line, short_route_line
 
 _PROMPT_SHOWN = 2000
-_BESIDE_A_SURE_ANSWER = 3
+# How many files to read are offered beside an answer.
+_READING: dict[Certainty, int] = {"sure": 3, "likely": 5, "guess": 6}
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def _files(brief: Brief, room: _Room, verbose: bool) -> tuple[str, list[Item]]:
         files = [file_item(file, with_reason=verbose) for file in brief.files]
         return "Files" if brief.agents else "Likely files", first(files, room.files)
     reading = [file for file in brief.files if file.path in brief.reading or file.model]
-    most = _BESIDE_A_SURE_ANSWER if brief.certainty == "sure" else room.files
+    most = _READING[brief.certainty]
     return "Also worth reading", list(map(reading_item, reading[:most]))
 
 

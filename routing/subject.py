@@ -22,6 +22,7 @@ from .speech import Utterance
 # Words with which people ask, and which say nothing of what they ask about.
 _ASKING = re.compile(
     r"\b(?:walk|take|talk) (?:me|us) through\b|\bends? up\b|\bright now\b|\bany ideas?\b|\b(?:which|what) files\b"
+    r"|\b(?:trying|want|like) to (?:understand|know|figure out|work out)\b"
     r"|\bhow (?:hard|much work)\b|\b(?:give|show) me\b|\bunder the hood\b|\bstep by step\b|\bend to end\b"
     r"|\b(?:happens?|happening|explain|someone|somebody|anyone|anybody|people|touch(?:es|ing)?|involved|affected"
     r"|exactly|goes|gets|got|needs|needed|wondering|thinking|curious|guys|pls|plz)\b",
@@ -49,6 +50,7 @@ _CHARACTERS_READ = 4000
 _MOST_NAMES, _MOST_TEXTS, _FILES_READ, _NEAREST = 12, 5, 40, 3
 # A request of more words than this is a story, and some of its words are rightly in no file.
 _SHORT_REQUEST = 6
+_MESSAGE_WORDS = 12
 
 
 class Name(NamedTuple):
@@ -115,8 +117,13 @@ class Subject:
 
     @cached_property
     def texts(self) -> list[ShownText]:
-        quoted = dict.fromkeys("".join(groups).strip() for groups in _QUOTATION.findall(self.prose))
-        return [place for text in list(quoted)[:_MOST_TEXTS] for place in places_of_text(text, self._codebase)]
+        return [place for text in self._quotations for place in places_of_text(text, self._codebase)]
+
+    @cached_property
+    def missing_texts(self) -> list[str]:
+        """The quoted messages and labels that no file has. A long quotation is somebody's report."""
+        found = {shown.text for shown in self.texts}
+        return [text for text in self._quotations if text not in found and 1 < len(text.split()) <= _MESSAGE_WORDS]
 
     @cached_property
     def files(self) -> list[str]:
@@ -179,6 +186,10 @@ class Subject:
                 by_name.setdefault(symbol.name.lower(), Definition(path, symbol))
         word = _SEPARATOR.split(wanted)[-1].strip("-").lower()
         return [by_name[name] for name in difflib.get_close_matches(word, by_name, _NEAREST)]
+
+    @cached_property
+    def _quotations(self) -> list[str]:
+        return list(dict.fromkeys("".join(groups).strip() for groups in _QUOTATION.findall(self.prose)))[:_MOST_TEXTS]
 
     @cached_property
     def _is_anchored(self) -> bool:

@@ -18,7 +18,7 @@ from ..core.excerpts import excerpt
 from ..core.focus import Focus
 from ..core.focus.new_things import first_line
 from ..core.focus.sibling import nearness
-from ..core.focus.way import Site, Way
+from ..core.focus.way import Site, Way, is_distinct
 from ..core.results import Answer, Certainty, Step
 from . import history
 from .draft import Draft, holders_of, inside, migration, names_of, places_at
@@ -33,6 +33,7 @@ _EXCERPT_LINES = 6
 _SORT_WORD = re.compile(r"(?i)\s+(field|column|attribute|property|flag)$")
 # Without such a word, "a token per monitor" only suggests a field.
 _SAYS_STORED = re.compile(r"(?i)\b(field|column|attribute|property|date|flag|option|setting|configurable)\b")
+_LICENCES = re.compile(r"(?i)licen[cs]|notice|attribution")
 _VARIANT = r"(Base|Create|Update|Public|In|Out|Dict|Schema|\w+Request)$"
 
 
@@ -46,7 +47,7 @@ class Following:
         self._exists = any(way.own[path] in codebase.files for path in self._copied)
         self._copied.sort(key=lambda path: -self._near.get(way.own[path] or "", 0.0))
         sites = self._lacking() if self._exists else way.sites
-        self._sites = [site for site in sites if not is_migration(site.path) and not is_changelog(site.path)]
+        self._sites = [site for site in sites if not (is_migration(site.path) or is_changelog(site.path))]
         self._edits, self._others = self._chosen()
 
     def draft(self) -> Draft:
@@ -129,7 +130,7 @@ class Following:
         if self._near.get(site.path, 0.0) >= _NEAR_THE_TOP and way.sort != "field" and not self._exists:
             worded = (symbol for match in self._focus.matches if match.path == site.path for symbol in match.symbols)
             better = takewhile(lambda symbol: symbol not in holders, worded)
-            others = [symbol for symbol in better if symbol.kind in ("function", "method")]
+            others = [symbol for symbol in better if symbol.kind in ("function", "method") and self._shared(symbol) > 1]
             action += f" It may also concern {names_of(others)}." if others else ""
         evidence = places_at(site.path, site.lines, codebase)
         is_logic = any(holder.kind in ("function", "method") for holder in holders[:1])
@@ -182,6 +183,7 @@ class Following:
     def _beside(self, action: str, *roles: str) -> Iterator[Step]:
         sites = [site for site in self._sites if role_of(site.path) in roles and site.path != self._way.path]
         sites = [site for site in sites if self._matters(site) or (self._way.own and roles != ("docs",))]
+        sites = [site for site in sites if not _LICENCES.search(site.path)]
         sites.sort(key=lambda site: (site.path.count("/"), -site.company))
         if sites := sites[: 1 if roles == ("translation",) else _OTHER_FILES]:
             evidence = [place for site in sites for place in places_at(site.path, site.lines[:1], self._codebase)]
@@ -221,6 +223,9 @@ class Following:
         agreeing = sum(self._near.get(path, 0.0) >= _NEAR_THE_TOP for path in way.paths)
         if way.is_named and len(self._edits) + len(self._copied) > 1 and (agreeing > 1 or way.sort == "option"):
             return "sure"
+        # An ordinary word in one file may mean anything there.
+        if way.is_named and len(way.paths) == 1 and not is_distinct(way.name, self._codebase):
+            return "guess"
         # An "option" may be a setting as well, so a field needs search's support then.
         task = self._focus.task
         is_wanted = way.sort != "field" or (_SAYS_STORED.search(task.subject) and (agreeing or len(task.sorts) == 1))

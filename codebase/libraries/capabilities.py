@@ -19,6 +19,8 @@ from .queries import runs_sql
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SEPARATOR = re.compile(r"[\\/]|::")
 _MAJOR_VERSION = re.compile(r"/v\d+$")
+# As in `Response.headers.get`, which is a dictionary's `get` and not the library's.
+_OF_AN_ATTRIBUTE = re.compile(r"(?:\.[A-Z]\w*|\))\.[a-z_]\w*\.\w")
 _ANY_MEMBER, _ITSELF = "*", "()"
 
 
@@ -117,6 +119,8 @@ def _is_of_library(use: Use, module: str, members: str, imports: list[Import], p
     meant = _dotted(resolver.resolve(path, use.line, use.name).library) if may_be else ""
     if meant in (_dotted(module), f"{_dotted(module)}.default") and _ITSELF in members:
         return True
+    if members != _ANY_MEMBER and _OF_AN_ATTRIBUTE.search(meant.removeprefix(_dotted(module))):
+        return False
     endings = (".".join(meant.split(".")[-size:]) for size in (1, 2))
     return meant.startswith(_dotted(module)) and any(map(wanted.match, endings))
 

@@ -78,6 +78,7 @@ class Importers:
             # A Go package need not be named as the end of its path is.
             short = {name for one in own if not one.entry.alias for name in short_names(one.entry.module)[0]}
             bound = {*names, *short, *(name for one in own for name in (one.entry.alias, *one.entry.module.split("/")))}
+            aliases = {*names, *(one.entry.alias for one in own)}
             modules = {tuple(_SEPARATORS.split(one.entry.module)) for one in own}
             for occurrence in scopes.occurrences:
                 first, *rest = occurrence.chain.replace("()", "").split(".")
@@ -88,7 +89,10 @@ class Importers:
                 if meaning.known or (is_the_module and first not in names):
                     continue
                 is_unbound = first in short and len(rest) == 1 and meaning.library == occurrence.chain
-                if name := rest[0] if is_unbound else _api(meaning.library, roots, names):
+                name = rest[0] if is_unbound else _api(meaning.library, roots, names)
+                # A module may be a function or a class itself.
+                is_itself = not rest and first in aliases and meaning.library and occurrence.kind != "read"
+                if name := name or (first if is_itself else ""):
                     yield ApiUse(path, occurrence.line, name, occurrence.kind == "base")
 
     def _imports(self, family: str) -> dict[str, list[tuple[str, Import]]]:

@@ -65,10 +65,13 @@ def peers_of(member: Member, codebase: Corpus) -> list[str]:
     return list(dict.fromkeys(other.name for other in around if words.parts(other.name) != words.parts(member.name)))
 
 
+def all_peers(member: Member, codebase: Corpus) -> list[str]:
+    """From all over its file, and not only from its own group."""
+    return list(dict.fromkeys(other.name for other in _shaped_like(member, codebase) if other.name != member.name))
+
+
 def sample_of_peers(member: Member, codebase: Corpus) -> list[str]:
-    """Names of several words from all over its file, and not only from its own group."""
-    shaped = dict.fromkeys(other.name for other in _shaped_like(member, codebase))
-    names = [name for name in shaped if len(words.parts(name)) > 1 and name != member.name]
+    names = [name for name in all_peers(member, codebase) if len(words.parts(name)) > 1]
     return names[:: 1 + len(names) // _SAMPLE]
 
 

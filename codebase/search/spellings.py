@@ -43,6 +43,12 @@ def spells(name: str, text: str) -> bool:
     return any(_is_edge(text, match.start()) and _is_edge(text, match.end()) for match in matches)
 
 
+def without(names: list[str], text: str) -> str:
+    for name in names:
+        text = _pattern(name).sub(" ", text)
+    return text
+
+
 def respelled(text: str, old: str, new: str) -> str:
     """Put a new name where an old one stands, in the same case."""
     parts = words.parts(new)

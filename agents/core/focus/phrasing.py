@@ -93,6 +93,7 @@ _REPLACING = re.compile(
     + r"|\bfrom `?(?!v?\d)([\w@./-]+)`? (?:over )?to `?(?!\1|v?\d|the\b|latest)",
     re.IGNORECASE,
 )
+_FIELD = re.compile(r"(?i)(\w+)[`\"']? (?:field|column|attribute|property)\b")
 _OPTION = re.compile(r"(?<![\w-])--[a-z]")
 
 _CHARACTERS_READ = 1500
@@ -146,6 +147,12 @@ def sorts_in(own: str, whole: str) -> tuple[Sort, ...]:
     )
     sorts = next(found, ())
     return ("option",) if _OPTION.search(whole) and sorts != ("setting",) else sorts
+
+
+def head_of_field(text: str) -> str:
+    """In "an optional token field", "token"."""
+    found = _FIELD.search(text[:_CHARACTERS_READ])
+    return found[1] if found else ""
 
 
 def is_replacement(text: str) -> bool:

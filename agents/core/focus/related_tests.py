@@ -14,6 +14,7 @@ from ....codebase.search.query import parse_query
 from .focus import Focus
 
 _CASE = re.compile(r"(it|test|testWidgets|Test|tokio\.test)\b")
+_OF_ANY_TEST = set(words.stems("page view list service controller api model"))
 _MOST = 3
 _FILES_FOLLOWED = 4
 # Points for each kind of tie to the task. A test needs _ENOUGH.
@@ -69,6 +70,8 @@ def _named_for_task(focus: Focus, codebase: Codebase) -> list[tuple[str, int, Ev
     for match in found:
         subject = tested_name(match.path)
         shared = {stem for term in query.terms for phrase in term.phrases for stem in phrase}.intersection(subject)
+        # `about-page.test.js` has "page" in common with half the tests, and with half the requests.
+        shared -= _OF_ANY_TEST if len(subject) > 1 else set[str]()
         is_near = not focus.endpoints or set(words.stems(task.routes or "")) <= set(words.stems(match.path))
         if (
             match.file.evidence

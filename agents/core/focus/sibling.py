@@ -22,13 +22,14 @@ from ....codebase.search.members import (
     members_of,
     names_variable,
     owner_words,
+    peers_of,
 )
 from ....codebase.search.query import parse_query
 from ....codebase.search.ranking import Ranking
 from ....codebase.search.spellings import holders
 from ....routing.subject import Subject
 from .new_things import as_one_more, class_to_extend, named_feature, new_name_in, typical_member
-from .phrasing import Sort
+from .phrasing import Sort, head_of_field
 from .task import Task
 from .wanted import likeness, wanted_words
 from .way import MOST_SITES, Way, about_owner, is_distinct, own_files, spread, trace
@@ -93,6 +94,7 @@ class _Choice:
         self._model = words.stems(task.model)
         self._wanted = wanted_words(task, codebase)
         self._own = words.stems(task.subject)
+        self._head = words.stems(head_of_field(task.subject))[-1:]
         self._is_new = bool(new_name) and not own_files(new_name, "", codebase)
 
     def best(self) -> Way | None:
@@ -110,7 +112,8 @@ class _Choice:
 
     def _traced(self, candidate: _Candidate) -> tuple[float, Way] | None:
         member, codebase = candidate.member, self._codebase
-        own = self._own_files(member.name) if candidate.is_named and not candidate.sort else {}
+        may_have_files = candidate.is_named or (self._is_new and is_distinct(member.name, codebase))
+        own = self._own_files(member.name) if may_have_files and not candidate.sort else {}
         sites = [
             site
             for site in trace(member, candidate.sort, list(self._near), list(own), codebase)
@@ -213,8 +216,19 @@ class _Choice:
     def _is_model(self, member: Member) -> bool:
         """Whether the model has its very name. "The other media settings" are a group, and name none."""
         stems = words.stems(member.name)
-        is_telling = any(stem in self._wanted.in_model for stem in stems)
-        return is_telling and words.contains(self._model, stems) and "other" not in self._model
+        telling = [stem for stem in stems if stem in self._wanted.in_model]
+        # In "filter by place as we filter by links", the filter is what both have.
+        is_shared = words.contains(self._own, stems) and not self._wanted.in_model.keys() <= set(self._own)
+        if not telling or is_shared or "other" in self._model:
+            return False
+        return words.contains(self._model, stems) or (len(stems) > 1 and self._has_twin(member, telling[0]))
+
+    def _has_twin(self, member: Member, word: str) -> bool:
+        """ "As for links or code" names `hasLink`, since `hasCode` stands beside it."""
+        stems = words.stems(member.name)
+        others = set(self._model) - {*stems, *self._own}
+        twins = {tuple(other if stem == word else stem for stem in stems) for other in others}
+        return bool(twins) and not twins.isdisjoint(map(words.stems, peers_of(member, self._codebase)))
 
     def _home(self, candidate: _Candidate) -> float:
         """Of the places that list one name, the best is where its way begins."""
@@ -235,6 +249,8 @@ class _Choice:
         if candidate.sort == "field":
             is_entered = any(_TAKE_INPUT.intersection(words.stems(path)) for path in paths if role_of(path) != "test")
             points += _PLAIN * (any(map(is_migration, paths)) + is_entered + 2 * (len(stems) > 1) - 3)
+            # A new token is most like another token.
+            points += _PLAIN * (stems[-1:] == self._head)
         if candidate.sort == "setting":
             line = self._codebase.lines(member.path)[member.line - 1]
             points += _PLAIN * (names_variable(line) + any(role_of(path) in ("config", "docs") for path in edited))

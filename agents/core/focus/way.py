@@ -16,16 +16,24 @@ from ....codebase.files.layers import layer_of
 from ....codebase.files.lines import is_comment
 from ....codebase.files.roles import holds_models, is_changelog, role_of
 from ....codebase.libraries.migrations import is_migration
-from ....codebase.search.members import Member, aliases_of, members_of, owner_words, peers_of, sample_of_peers
-from ....codebase.search.spellings import holders, lines_spelling, respelled, spells
+from ....codebase.search.members import (
+    Member,
+    aliases_of,
+    all_peers,
+    members_of,
+    owner_words,
+    peers_of,
+    sample_of_peers,
+)
+from ....codebase.search.spellings import Spellings, holders, lines_spelling, respelled, spells, without
 from .phrasing import Sort
 
 # A name in more files than this is a theme of the repository and not one thing.
 MOST_SITES = 45
 _MOST_OWN_FILES = 16
 _MOST_ALIAS_SITES = 12
-# Two names stand together when this few lines part them.
-_NEAR_LINES = 6
+# Two names stand together when this few lines part them, and in one list when this few do.
+_NEAR_LINES, _NEXT_LINES = 6, 2
 _LISTING_SHARE, _MOST_OF_THEM, _PEERS_OF_A_COPY = 0.4, 0.6, 3
 _DECLARATIONS_ASKED, _MOST_PEERS = 4, 24
 _MOST_COPIES = 4
@@ -81,10 +89,11 @@ def trace(member: Member, sort: Sort | None, near: list[str], own: list[str], co
     if is_common:
         paths = [path for path in paths if path in near or path == member.path]
     found = {path: _code_lines(member.name, path, codebase) for path in paths if not is_changelog(path)}
-    # A line with `oidc_allow_signup` is not about `allow_signup`.
-    for longer in _longer_names(member, codebase) if sort else []:
+    # A line with only `oidc_allow_signup` is not about `allow_signup`, nor one with `JavaScript` about `Java`.
+    if longer := _longer_names(member, sort, codebase):
         for path, lines in found.items():
-            found[path] = [line for line in lines if not spells(longer, codebase.lines(path)[line - 1])]
+            rest = {line: without(longer, codebase.lines(path)[line - 1]) for line in lines}
+            found[path] = [line for line in lines if spells(member.name, rest[line])]
     found[member.path] = sorted({member.line, *found.get(member.path, ())})
     for alias in aliases_of(member, codebase):
         others = _written_by_hand(holders(alias, codebase), codebase)
@@ -111,6 +120,8 @@ def trace(member: Member, sort: Sort | None, near: list[str], own: list[str], co
         # Where a peer stands on a line nearby, the file lists them even if it leaves some out.
         if not sample and (beside or own) and len(held) > (0 if sort == "field" else 1):
             company = max(company, _LISTING_SHARE)
+        if sort == "field" and path != member.path and _only_consumes(member, path, lines, codebase):
+            company = 0.0
         if lines:
             sites.append(Site(path, tuple(lines), company))
     return sites
@@ -168,18 +179,27 @@ def is_distinct(name: str, codebase: Codebase) -> bool:
     return not _is_word(name) or spread(holders(name, codebase)) <= min(_MOST_ALIAS_SITES, codebase.index.size / 20)
 
 
+def _only_consumes(member: Member, path: str, lines: list[int], codebase: Codebase) -> bool:
+    """Whether functions act on a field there, and neither copy it nor list it with fields from outside its group."""
+    outline, first = codebase.outline(path), words.parts(member.name)[:1]
+    holders = [outline.symbol_at(line) for line in lines]
+    if layer_of(path) == "clients" or not all(holder and holder.kind in ("function", "method") for holder in holders):
+        return False
+    others = [peer for peer in all_peers(member, codebase) if words.parts(peer)[:1] != first]
+    is_copied = any(Spellings(member.name).count_in(codebase.lines(path)[line - 1]) > 1 for line in lines)
+    return not is_copied and not any(_count_near(others, path, line, codebase, _NEXT_LINES) for line in lines)
+
+
 def _written_by_hand(paths: list[str], codebase: Codebase) -> list[str]:
     """Many data files in one folder are translations or snapshots, whatever the folder is called."""
     data = Counter(posixpath.dirname(path) for path in paths if path.endswith(".json"))
     return [path for path in paths if not path.endswith(".json") or data[posixpath.dirname(path)] <= _MOST_COPIES]
 
 
-def _longer_names(member: Member, codebase: Codebase) -> list[str]:
+def _longer_names(member: Member, sort: Sort | None, codebase: Codebase) -> list[str]:
     keys = (other for other in members_of(member.path, codebase) if other.key is None and other.line != member.line)
-    parts = words.parts(member.name)
-    return [
-        other.name for other in keys if spells(member.name, other.name) and len(words.parts(other.name)) > len(parts)
-    ]
+    names = [other.name for other in keys] if sort else peers_of(member, codebase)
+    return [name for name in names if spells(member.name, name) and words.parts(name) != words.parts(member.name)]
 
 
 def _code_lines(name: str, path: str, codebase: Codebase) -> list[int]:
@@ -217,9 +237,9 @@ def _family(name: str, path: str, codebase: Codebase) -> list[str]:
     return [match[1] for match in matches if match and match.groups()][:_MOST_PEERS]
 
 
-def _count_near(names: list[str], path: str, line: int, codebase: Codebase) -> int:
+def _count_near(names: list[str], path: str, line: int, codebase: Codebase, reach: int = _NEAR_LINES) -> int:
     """How many of some names stand around a line."""
-    around = "\n".join(codebase.lines(path)[max(0, line - 1 - _NEAR_LINES) : line + _NEAR_LINES])
+    around = "\n".join(codebase.lines(path)[max(0, line - 1 - reach) : line + reach])
     return sum(spells(name, around) for name in dict.fromkeys(names))
 
 

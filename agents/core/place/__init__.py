@@ -21,4 +21,9 @@ _FINDERS = (
 
 
 def locate(focus: Focus, codebase: Codebase) -> Answer | None:
-    return next(filter(None, (find(focus, codebase) for find in _FINDERS)), None)
+    answer = next(filter(None, (find(focus, codebase) for find in _FINDERS)), None)
+    missing = focus.subject.missing_texts
+    if answer is None or answer.certainty == "sure" or focus.subject.texts or not missing:
+        return answer
+    summary = f'No file has the text "{missing[0]}". {answer.summary.replace("Most likely", "Perhaps")}'
+    return answer.model_copy(update={"summary": summary, "certainty": "guess"})

@@ -17,7 +17,7 @@ from .reach import Place, Reach, reaches
 _IGNORED = re.compile(
     r"(?i)\b(?:ignor(?:e|ing)|excluding|except(?: for)?|apart from|leaving out|not counting) ([^,.?]+)"
 )
-_HOMES_SHOWN, _POSSIBLE_FILES, _NAMESAKES_SHOWN = 4, 5, 3
+_HOMES_SHOWN, _POSSIBLE_FILES, _POSSIBLE_QUOTED, _NAMESAKES_SHOWN = 4, 5, 12, 3
 
 
 def impact(request: Request, codebase: Codebase) -> Answer | None:
@@ -36,12 +36,12 @@ def impact(request: Request, codebase: Codebase) -> Answer | None:
     used, asides = listing.split(every, codebase)
     left_out = {path: used.pop(path) for path in list(used) if is_ignored(path)}
     possible = listing.split(_graded(found, ("possible",), set(homes)), codebase)[0]
-    label = listed(reach.label for reach in found)
+    label, are_few = listed(reach.label for reach in found), sum(map(len, possible.values())) <= _POSSIBLE_QUOTED
     claims = [
         *_quoted("Definition" if found[0].is_defined else "Model", by_file(homes), label, codebase),
         *_quoted("Overrides and interfaces", by_file(overrides), label, codebase),
         *listing.layer_claims(used, codebase),
-        *listing.file_claims("Possible uses", possible, codebase, _POSSIBLE_FILES, quotes=True),
+        *listing.file_claims("Possible uses", possible, codebase, _POSSIBLE_FILES, quotes=are_few),
         *listing.aside_claims(asides, codebase),
     ]
     if left_out:

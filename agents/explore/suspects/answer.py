@@ -3,6 +3,7 @@
 from ....codebase.codebase import Codebase
 from ....codebase.web.hops.units import Unit
 from ....config.wording import code, counted, listed
+from ....routing.subject import Subject
 from ...core.excerpts import excerpt
 from ...core.request import Request
 from ...core.results import Answer, Certainty, Claim, Observation
@@ -28,7 +29,7 @@ _ADVICE: dict[Certainty, str] = {
 def diagnose(request: Request, codebase: Codebase) -> Answer | None:
     suspects = Suspects(request, codebase)
     chosen = choose(suspects)
-    if not chosen or _is_about_something_else(request.focus.subject.absent, suspects):
+    if not chosen or _is_about_something_else(request.focus.subject, suspects):
         return None
     first, certainty = chosen[0], _certainty(chosen[0], suspects)
     leading = [first, *(suspect for suspect in chosen[1:2] if _is_decisive(suspect))]
@@ -43,15 +44,16 @@ def diagnose(request: Request, codebase: Codebase) -> Answer | None:
             *([] if certainty == "guess" else last_changes(near, codebase)),
         ],
         excerpts=[excerpt(suspect.unit.path, suspect.line, codebase) for suspect in leading],
-        unfollowed=_unfollowed(suspects),
+        unfollowed=_unfollowed(suspects, request.focus.subject.missing_texts),
         advice="" if suspects.trace.frames else _ADVICE[certainty],
         # Search's best files were all weighed.
         is_exhaustive=True,
     )
 
 
-def _is_about_something_else(absent: list[str], suspects: Suspects) -> bool:
-    """A reporter's plain words are often in no file, and so are a log's. Only a missing name counts."""
+def _is_about_something_else(subject: Subject, suspects: Suspects) -> bool:
+    """A reporter's plain words are often in no file, and so are a message's. Only a missing name counts."""
+    absent = [word for word in subject.absent if not any(word in text for text in subject.missing_texts)]
     is_tied = any(kind in clues for clues in suspects.clues.values() for kind in _TIES)
     return not (is_tied or suspects.errors) and any(not (word.isalpha() and word.islower()) for word in absent)
 
@@ -115,9 +117,9 @@ def _short(unit: Unit, beside: Suspect) -> str:
     return code(unit.name) if unit.owner in (beside.unit.owner, beside.unit.name) else title(unit)
 
 
-def _unfollowed(suspects: Suspects) -> list[Observation]:
+def _unfollowed(suspects: Suspects, missing_texts: list[str]) -> list[Observation]:
     trace = suspects.trace
-    messages = [message for error in suspects.errors for message in error.messages]
+    messages = [message for error in suspects.errors for message in error.messages] or missing_texts
     is_placed = any(kind in clues for clues in suspects.clues.values() for kind in _MESSAGE_CLUES)
     if trace.written and not trace.frames:
         text = f"The trace has {counted(len(trace.written), 'frame')}, and none is in this repository's code."

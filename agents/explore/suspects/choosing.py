@@ -11,11 +11,11 @@ from .ranking import Suspects
 IN_FULL = 5
 _MOST_FILES, _MOST_DECISIVE, _MOST_CALLERS = 10, 4, 2
 # How many more units of a file are named: for the first file, for one in full, and for one in a line.
-_OTHERS_FIRST, _OTHERS, _OTHERS_BRIEFLY = 7, 5, 2
+_OTHERS_FIRST, _OTHERS, _OTHERS_BRIEFLY = 5, 3, 2
 # Beside a trace or a message's origin, a file is listed with this chance.
 _LEAST_CHANCE = 0.005
 # A unit is named with this share of the chance of its file's best.
-_LEAST_SHARE = 0.01
+_LEAST_SHARE = 0.04
 # The strength from which an indirect clue is worth giving as a reason, and from which a call gets a unit named.
 _LEAST_REASON, _STRONG_CALL = 0.2, 0.5
 # These are worth a place of their own in the list, though a better suspect is in the same file.

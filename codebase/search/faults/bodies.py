@@ -20,7 +20,7 @@ _IMPORT = re.compile(r"""(?:import|from|use|package|namespace|require)\s|\} from
 _BRANCH = re.compile(r"\b(?:if|unless|for|while|case|catch|except)\b|&&|\|\||\?\?")
 _GENERATED = re.compile(r"(?i)\bdo not edit\b")
 _HEADER_LINES, _MOST_LINES = 30, 10_000
-_MOST_TERMS = 80
+_MOST_TERMS, _FEW_ROUTES = 80, 20
 # Two neighbouring words have each counted once already.
 _PAIR_WEIGHT = 0.3
 # A word counts half when it stands this often in a short text, and once more for each so many words of a longer one.
@@ -79,9 +79,12 @@ def is_data(unit: Unit, corpus: Corpus) -> bool:
 
 def _bodies(file: FileUnits, corpus: Corpus) -> list[Body]:
     owned: defaultdict[Unit, dict[int, str]] = defaultdict(dict)
+    routes = corpus.facts(file.path).routes
+    # A long table of routes has every word of the application.
+    listing = {route.line for route in routes} if len(routes) > _FEW_ROUTES else set[int]()
     for number in range(1, len(corpus.lines(file.path)) + 1):
         unit, text = file.at(number), file.text(number)
-        if text.strip() and not (unit.kind == "file" and _IMPORT.match(text)):
+        if text.strip() and not (unit.kind == "file" and (number in listing or _IMPORT.match(text))):
             owned[unit][number] = text
     return [body for unit, lines in owned.items() if (body := Body(unit, lines)).code]
 

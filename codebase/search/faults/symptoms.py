@@ -28,7 +28,7 @@ _OF_A_SERVER = frozenset(
 )
 _WORDS_OF_A_SIDE, _CHARACTERS_READ = 2, 2000
 
-# What languages and servers say of any fault of a kind.
+# What languages and servers say of any fault of a kind, and how people pass a report on.
 _STOCK_MESSAGES = (
     "runtime error",
     "invalid memory address or nil pointer dereference",
@@ -40,6 +40,7 @@ _STOCK_MESSAGES = (
     "internal server error",
     "no such file or directory",
     "most recent call last",
+    r"\b(?:(?:user|customer|bug) report:|reports (?:of|that)\b|(?:user|customer)s? (?:says?|reports?|complains?)\b)",
     r"\b(?:time|level)=\S+|\bmsg=",
 )
 _STOCK_MESSAGE = re.compile("|".join(_STOCK_MESSAGES), re.IGNORECASE)

@@ -67,3 +67,9 @@ def test_words_that_stand_in_different_places_give_a_guess(make_repo):
 @pytest.mark.parametrize("prompt", ["where is parse_invoice defined", "where is it", "where are the zebras"])
 def test_what_is_not_there_has_no_place(make_repo, prompt):
     assert answer_to(make_repo(FILES), prompt) is None
+
+
+def test_a_quoted_text_that_no_file_has_is_said_to_be_missing(make_repo):
+    answer = answer_to(make_repo(FILES), 'Where is the text "Validate the username"?')
+    assert answer.summary.startswith('No file has the text "Validate the username". Perhaps')
+    assert answer.certainty == "guess"

@@ -377,3 +377,18 @@ def test_a_trace_in_the_middle_of_a_long_log_is_found_quickly(make_repo):
     answer = diagnosed(repo, f"What went wrong?\n{noise}{TRACE.format(line=9, source='')}\n{noise}")
     assert suspects(answer)[0] == "shop/cart.py:9"
     assert time.process_time() - started < 5
+
+
+def test_a_quoted_message_that_no_file_has_is_said_to_have_no_origin_here(make_repo):
+    answer = diagnosed(make_repo(SHOP), "Sending the newsletter shows 'Outbox is locked'. Why?")
+    assert '"Outbox is locked"' in answer.unfollowed[0].text
+
+
+def test_a_long_table_of_routes_is_no_suspect_for_having_every_word(make_repo):
+    routes = "".join(f"Route::get('/chapters/part{n}/pages/hidden', [Pages::class, 'show']);\n" for n in range(30))
+    files = {
+        "routes/web.php": f"<?php\n{routes}",
+        "app/Books.php": "<?php\nclass Books {\n  function read($chapter) {\n    return $chapter->pages;\n  }\n}\n",
+    }
+    answer = diagnosed(make_repo(files), "A customer says that hidden pages of a chapter are listed")
+    assert [place.partition(":")[0] for place in suspects(answer)] == ["app/Books.php"]

@@ -126,3 +126,11 @@ def test_a_name_that_a_file_hands_on_is_still_the_librarys(make_repo):
 
 def test_a_request_about_all_packages_gets_the_manifests(make_repo):
     assert "5 packages can be found in `package.json`" in ask(make_repo(WEB), "update our dependencies").summary
+
+
+def test_a_module_that_is_called_itself_is_used_on_those_lines(make_repo):
+    files = {
+        "package.json": {"dependencies": {"croner": "8.1.2"}},
+        "jobs.js": 'const Cron = require("croner");\n\nfunction start() {\n  return new Cron("* * * * *");\n}\n',
+    }
+    assert places(ask(make_repo(files), "bump croner to v9"), "Importers") == ["jobs.js:1", "jobs.js:4"]

@@ -103,3 +103,51 @@ def test_words_alone_give_reading_and_no_edit(shop):
     report = plan(shop, "Have the search for products ignore case")
     assert report.answer.certainty == "guess"
     assert not [step.action for step in report.plan if step.action.startswith(("Change", "Add"))]
+
+
+def test_two_words_of_a_model_name_the_members_that_differ_in_them(make_repo):
+    files = {
+        "notes/schema.py": 'FILTERS = {\n    "has_link": bool,\n    "has_code": bool,\n    "has_task": bool,\n}\n',
+        "notes/chips.js": "export const chips = {\n  hasLink: 1,\n  hasCode: 2,\n  hasTask: 3,\n};\n",
+        "notes/query.py": "class Query:\n    filters = []\n    link = None\n    order = None\n",
+    }
+    report = plan(make_repo(files), "Let me filter notes by place, the same way we filter for ones with links or code")
+    assert sorted(edits(report)) == ["notes/chips.js", "notes/schema.py"]
+
+
+def test_a_word_is_not_followed_into_the_longer_name_of_its_peer(make_repo):
+    files = {
+        "editor/languages.py": 'LANGUAGES = [\n    "Java",\n    "JavaScript",\n    "Kotlin",\n]\n',
+        "editor/modes.py": 'MODES = {\n    "java": 1,\n    "kotlin": 2,\n}\n',
+        "editor/examples.py": 'EXAMPLES = [\n    "JavaScript",\n    "Kotlin",\n]\n',
+    }
+    assert sorted(edits(plan(make_repo(files), "Add Scala like Java"))) == ["editor/languages.py", "editor/modes.py"]
+
+
+def test_a_new_name_gets_a_file_where_a_sibling_that_nobody_named_has_one(make_repo):
+    names = ("matomo", "plausible", "umami")
+    files = {f"analytics/{name}_script.py": f"def {name}_script(): ...\n" for name in names}
+    files["analytics/choices.py"] = "ANALYTICS = [\n" + "".join(f'    "{name}",\n' for name in names) + "]\n"
+    files["pages/status.py"] = "VALID_ANALYTICS = [\n" + "".join(f'    "{name}",\n' for name in names) + "]\n"
+    files |= {f"app/part{number}.py": "" for number in range(80)}
+    report = plan(make_repo(files), "Add Rybbit as an analytics option for status pages")
+    assert [path for step in report.plan for path in step.new_paths] == ["analytics/rybbit_script.py"]
+
+
+def test_a_field_is_no_edit_where_a_function_only_acts_on_its_sibling(make_repo):
+    fields = ("basic_user", "basic_password", "bearer_token", "ping_count")
+    files = {
+        "app/models.py": "class Monitor(Model):\n" + "".join(f"    {name} = Column(Text)\n" for name in fields),
+        "app/forms.py": "def save(monitor, form):\n" + "".join(f"    monitor.{n} = form.{n}\n" for n in fields),
+        "app/http.py": """
+            def header(monitor):
+                if monitor.basic_user:
+                    return basic(monitor.basic_user, monitor.basic_password)
+
+                log("no user")
+                return bearer(monitor.bearer_token)
+        """,
+    }
+    report = plan(make_repo(files), "Give the monitor an optional token field")
+    firm = [step.paths[0] for step in report.plan if "beside `bearer_token` in" in step.action]
+    assert firm == ["app/models.py", "app/forms.py"]

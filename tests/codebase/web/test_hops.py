@@ -323,3 +323,18 @@ def test_a_servers_request_to_another_api_is_not_taken_for_its_own_route(graph_o
         }
     )
     assert hops(graph, "server/catalogue.js", "lookUp") == []
+
+
+def test_reading_a_responses_header_is_no_request(graph_of):
+    code = """
+        import requests
+
+        def size(response: requests.Response):
+            return response.headers.get("Content-Length")
+
+        def load(session: requests.Session):
+            return session.get("https://example.com")
+    """
+    graph = graph_of({"a.py": code})
+    effects = {name: graph.ends.effects(unit(graph, "a.py", name)) for name in ("size", "load")}
+    assert {name: [effect.kind for effect in own] for name, own in effects.items()} == {"size": [], "load": ["http"]}
