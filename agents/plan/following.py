@@ -10,6 +10,7 @@ from ...codebase.files import words
 from ...codebase.files.layers import LAYERS, layer_of
 from ...codebase.files.roles import is_changelog, role_of
 from ...codebase.libraries.migrations import is_migration
+from ...codebase.search.members import holds_settings
 from ...codebase.search.ranking import Ranking
 from ...codebase.search.spellings import spells
 from ...codebase.syntax.facts import Symbol
@@ -213,6 +214,7 @@ class Following:
         """A setting is read somewhere else than its sibling is, and only words say where."""
         edited = {self._way.path, *(site.path for site in self._edits)}
         others = [match for match in self._focus.sources if match.path not in edited and match.score >= _TAKES_EFFECT]
+        others = [match for match in others if not holds_settings(match.path)]
         if self._way.sort not in ("setting", "option") or not others:
             return ""
         where = f"{inside(others[0].symbols[:1])} in {code(others[0].path)}"

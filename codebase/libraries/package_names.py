@@ -113,6 +113,11 @@ def short_names(name: str) -> tuple[list[str], list[str]]:
     return [*own, *(by_maker if is_the_main_one or name.startswith("@") else [])], [*by_maker, *parts]
 
 
+def without_language(name: str) -> str:
+    """People call `stripe` by its repository's name, `stripe-node`."""
+    return re.sub(r"(?i)^(?:go|node|python|php|ruby)-|-(?:go|node|js|py|python|php|rs|ruby|java)$", "", name)
+
+
 def python_modules(name: str) -> set[str]:
     """The modules that a package may provide, each as `plain` spells it."""
     lower = name.lower().replace("_", "-")

@@ -16,7 +16,7 @@ from ..files.roles import role_of
 from ..semantic.modules.dependencies import Dependency, dependencies
 from ..semantic.modules.manifests import Manifests
 from ..syntax.parsed import ParsedFiles
-from .package_names import EVERYDAY_WORDS, GENERIC_PARTS, NICKNAMES, ecosystem_of, plain, short_names
+from .package_names import EVERYDAY_WORDS, GENERIC_PARTS, NICKNAMES, ecosystem_of, plain, short_names, without_language
 from .runtimes import RUNTIMES, runtime_lines
 from .stack import line_of
 
@@ -33,6 +33,7 @@ _AFTER_A_VERB = re.compile(
 # What is to take the place of something else.
 _SUCCEEDS = re.compile(r"(?i)(?:\b(?:with|to|for|by|onto|use|favou?r of)|[-=]>|[\u2192\u279c]) (?:plain |the )?`?$")
 _PRECEDES = re.compile(r"(?i)`? (?:instead of|rather than|in place of|to replace|over)\b")
+_OF_THIS_REPOSITORY = ("workspace:", "link:", "file:")
 _LONGEST_PHRASE, _TOKENS_READ = 3, 200
 # How well a phrase fits a package, and how strongly the text marks it.
 _WHOLE, _SHORT, _PART = 3, 2, 1
@@ -104,7 +105,7 @@ class Pins:
         paths = [path for path in codebase.files if ecosystem_of(path) and role_of(path) not in ("test", "generated")]
         for path in sorted(paths, key=lambda path: (path.count("/"), path)):
             for dependency in dict.fromkeys(dependencies(reader, path) or ()):
-                if dependency.name not in RUNTIMES:
+                if dependency.name not in RUNTIMES and not dependency.version.startswith(_OF_THIS_REPOSITORY):
                     self._asked[Package(dependency.name, ecosystem_of(path))].append((path, dependency))
         self.packages = list(self._asked)
         self._by_spelling = defaultdict[str, dict[Package, int]](dict)
@@ -134,7 +135,7 @@ class Pins:
     def _mention(self, text: str, start: int, end: int) -> Mention:
         phrase = text[start:end]
         said = NICKNAMES.get(plain(phrase), plain(phrase))
-        spellings = (said, said.removesuffix("js"), said.rstrip("0123456789"))
+        spellings = (said, said.removesuffix("js"), said.rstrip("0123456789"), plain(without_language(phrase)))
         fitting = next((self._by_spelling[one] for one in spellings if one in self._by_spelling), dict[Package, int]())
         fit = max(fitting.values(), default=0)
         packages = tuple(package for package, own in fitting.items() if own == fit)

@@ -37,6 +37,8 @@ _NOT_SETTINGS = re.compile(
 _COLUMN_LIST = re.compile(r"\$(fillable|hidden|visible)\b")
 _OF_ANY_OWNER = frozenset(words.stems("model table entity class type"))
 _COMMANDS = re.compile(r"(?i)(^|/)(cli|cmd|commands?|console|main|__main__|args|options)[/.]")
+SETTINGS_TABLES = ("SETTINGS", "DEFAULT_SETTINGS", "DEFAULT_CONFIG", "defaultSettings", "defaultConfig")
+_FEWEST_SETTINGS = 3
 _LINE_CHARACTERS, _LINES_READ = 400, 6000
 _PEERS_EACH_SIDE, _SAMPLE = 4, 24
 
@@ -113,6 +115,24 @@ def is_field(member: Member, codebase: Corpus) -> bool:
         return not member.name.isupper() and not member.name.startswith("_")
     lines = codebase.lines(member.path)
     return any(_COLUMN_LIST.search(lines[line - 1]) for line in (member.line, member.heading))
+
+
+def settings_of(path: str, codebase: Corpus) -> set[Member]:
+    """Those of a file of settings, or of a table that is named as one. A file with one or two only passes them on."""
+
+    def is_entry(member: Member) -> bool:
+        if holds_settings(path):
+            return member.name.isupper() or (member.key is None and (member.heading > 0 or member.name.islower()))
+        holder = codebase.outline(path).symbol_at(member.line)
+        return holder is not None and holder.name in SETTINGS_TABLES and holder.line < member.line
+
+    def find() -> set[Member]:
+        found = {
+            member for member in members_of(path, codebase) if len(words.parts(member.name)) > 1 and is_entry(member)
+        }
+        return found if len(found) >= _FEWEST_SETTINGS else set()
+
+    return codebase.remembered((settings_of, path), find)
 
 
 def holds_commands(path: str) -> bool:

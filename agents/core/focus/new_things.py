@@ -41,12 +41,18 @@ def new_name_in(task: Task, subject: Subject, codebase: Codebase) -> str:
     ]
     wished += [word for word in subject.unknown_words if word in task.thing.split()[:1] and word.isalpha()]
     paths = "\n".join(codebase.files)
+    # In "leave out draft PRs", the abbreviation is only the asker's word for something that is there.
+    wished = [name for name in wished if not name.removesuffix("s").isupper() or _is_the_thing(name, task)]
     unknown = [name for name in wished if name in subject.unknown_words]
     novel = [name for name in wished if name in task.thing.split() and not spells(name, paths)]
     # "CSRF" is a technique more often than one of a family.
     novel = [name for name in novel if task.model or not name.isupper()]
     known = _PROPER_NAME.findall(task.subject) if task.model else []
     return next(iter([*unknown, *novel, *(name for name in known if own_files(name, "", codebase))]), "")
+
+
+def _is_the_thing(name: str, task: Task) -> bool:
+    return bool(task.model) or f"{name} as " in task.subject or not task.sorts
 
 
 def as_one_more(task: Task, new_name: str, codebase: Codebase) -> Task:

@@ -49,6 +49,7 @@ _BEFORE_MODEL = _any_of(
 )
 _NO_COMPARISON = (
     r"(?<!'d )(?<!\u2019d )(?<!would )(?<!looks )(?<!seems )(?<!\bI )(?<!\bwe )(?<!\bby )(?<!thing )(?<!things )"
+    r"(?:(?<!look )(?<!feel )|(?!like an? ))"
 )
 _UP_TO_PAUSE = r"(?:(?!\s(?:but|so|when|which|that|because)\s|\sand\s(?:[a-z]+\s){2})(?:[^,;?!.\n]|\.(?=\w))){1,120}"
 _MODELS = (
@@ -69,11 +70,8 @@ _SORTS: dict[str, tuple[Sort, ...]] = {
     "(?:admin|global|instance|server|site)(?:.wide)? (?:setting|option|toggle), configurable,"
     " (?:let|allow|want) (?:the )?(?:admin|operator)s? (?:to )?(?:be able to )?"
     "(?:restrict|require|set|choose|list|turn|disable|limit|configure)": ("setting",),
-    f"{_A_NEW}(?:setting|option|flag|toggle|preference), its own setting, opt.(?:in|out)": (
-        "setting",
-        "field",
-        "option",
-    ),
+    f"{_A_NEW}(?:setting|toggle|preference), its own setting": ("setting", "field"),
+    f"{_A_NEW}(?:option|flag), opt.(?:in|out)": ("setting", "field", "option"),
     f"{_A_NEW}per(?! (?:second|minute|hour|day|page|request)), (?:have|get|set) (?:its|their) own": ("field",),
 }
 _HOW_IT_IS_SET = re.compile(

@@ -13,7 +13,9 @@ from ....codebase.files import words
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import holds_models, role_of
 from ....codebase.libraries.migrations import is_migration
+from ....codebase.search.lookup import definitions
 from ....codebase.search.members import (
+    SETTINGS_TABLES,
     Member,
     holds_commands,
     holds_settings,
@@ -23,6 +25,7 @@ from ....codebase.search.members import (
     names_variable,
     owner_words,
     peers_of,
+    settings_of,
 )
 from ....codebase.search.query import parse_query
 from ....codebase.search.ranking import Ranking
@@ -76,9 +79,14 @@ def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase)
         return None
     is_new = bool(new_name) and not own_files(new_name, "", codebase)
     task = as_one_more(task, new_name, codebase) if is_new else task
-    way = _Choice(task, subject, nearness(ranking), new_name, codebase).best()
+    near = nearness(ranking)
+    way = _Choice(task, subject, near, new_name, codebase).best()
     if way and way.is_named:
         return way
+    # "An option" may be anything, so any setting at all is no sibling unless the request's words lead there too.
+    is_vague = len(task.sorts) > 1 and "option" in task.sorts
+    if way and is_vague and not way.is_alike and next(iter(near), None) not in way.paths:
+        way = None
     if (
         named := named_feature(task, new_name, codebase)
         if new_name and not (way and way.is_alike and way.sort)
@@ -190,6 +198,8 @@ class _Choice:
         if "setting" in sorts:
             settings = list(filter(holds_settings, dict.fromkeys([*order, *codebase.paths("source")])))
             found += settings[:_FILES_OF_A_SORT]
+            tables = (path for name in SETTINGS_TABLES for path, _ in definitions(codebase, name))
+            found += [path for path in tables if role_of(path) == "source"][:_FILES_OF_A_SORT]
             found += sorted(settings[:_NEAR_FILES], key=lambda path: -sum(map(names_variable, codebase.lines(path))))[
                 :2
             ]
@@ -204,12 +214,10 @@ class _Choice:
         return [path for path in dict.fromkeys(found) if not (is_migration(path) or codebase.facts(path).generated)]
 
     def _sort(self, member: Member) -> Sort | None:
-        sorts, is_key = self._task.sorts, member.key is None
+        sorts = self._task.sorts
         if "option" in sorts and is_option(member, self._codebase):
             return "option"
-        is_compound = len(words.parts(member.name)) > 1
-        is_entry = member.name.isupper() or (is_key and (member.heading > 0 or member.name.islower()))
-        if "setting" in sorts and holds_settings(member.path) and is_compound and is_entry:
+        if "setting" in sorts and member in settings_of(member.path, self._codebase):
             return "setting"
         return "field" if "field" in sorts and is_field(member, self._codebase) else None
 

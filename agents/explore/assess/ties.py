@@ -23,8 +23,14 @@ from .. import listing
 from ..listing import Lines, by_file, evidence_of, size_of
 
 _TIED = r"(?:tied to|coupled to|assumes?|assuming|hard-?(?:coded|wired)(?: to| for)?|specific to|locked into|baked in)"
-_INSTEAD_OF = re.compile(r"(?i)\b(?:instead of|rather than|away from) (?:the |an? )?`?([A-Za-z][\w-]+)")
-_TIED_TO = re.compile(rf"(?i)\b{_TIED} (?:the |an? )?[`'\"]?([A-Za-z][\w-]+)")
+# Only a word that ends its phrase names the choice. In "assumes the current scheme", "current" does not.
+_CHOICE = (
+    r"""(?:the |an? )?[`'"]?([A-Za-z][\w-]+)"""
+    r"(?=[`'\"]|\s*(?:[^\w\s-]|$)"
+    r"| (?:and|or|but|in|on|for|to|as|at|is|are|so|only|today|now|right|every\w*|through\w*)\b)"
+)
+_INSTEAD_OF = re.compile(rf"(?i)\b(?:instead of|rather than|away from) {_CHOICE}")
+_TIED_TO = re.compile(rf"(?i)\b{_TIED} {_CHOICE}")
 _IS_LEFT = re.compile(rf"(?i)\b(?:{_TIED}|from|off|instead of|rather than|replac\w+|drop\w*|without|rid of|swap\w*)$")
 _WRITTEN = ("source", "migration", "config", "test")
 _ANYTHING = re.compile("")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ....codebase.codebase import Codebase
+from ....codebase.search.faults.bodies import is_data
 from ....codebase.web.hops.units import GAPS, Hop, HopKind, Unit
 from ....codebase.web.hops.vocabulary import EffectKind
 from ....config.wording import code, listed
@@ -117,6 +118,8 @@ class Nodes:
     def _how(self, hop: Hop) -> str:
         if hop.kind == "listener" and hop.via:
             return f"named in its {code(hop.via)}"
+        if hop.kind == "table" and not is_data(hop.target, self._codebase):
+            return ""
         beside = (other.kind for other in self._graph.out(hop.source) if other.line == hop.line)
         if hop.kind == "call" and hop.choices > 1 and "override" in beside:
             return "unless it is overridden"

@@ -32,7 +32,7 @@ _MOST_TERMS, _LEAST_RARITY, _MOST_RARITY = 30, 0.8, 2.7
 # Factors for the weight of a word, and how well another spelling stands for it.
 _PAIR, _UNNAMED, _EVERYDAY, _PROPER = 0.6, 0.55, 0.35, 1.3
 _SYNONYM, _KINDRED = 0.85, 0.6
-_FILES, _PIECES = 30, 40
+_FILES, _PIECES, _WEIGHTIEST = 30, 40, 3
 _RULED_OUT = re.compile(r"(?i)[,(;] ?not (?:the )?[\w-]+")
 _SERVER_ONLY = re.compile(
     r"(?i)\b(?:back[ -]?end|server)(?:[ -]side)? only\b|\b(?:on|in) the (?:server|back[ -]?end)\b|server-side"
@@ -126,7 +126,8 @@ class Relevance:
     def lacking(self, units: Iterable[Unit]) -> list[str]:
         """The request's telling words that none of some units has in any spelling, the weightiest first."""
         had = {at for unit in units for at, _ in self.strengths(unit)}
-        labels = (word.label for at, word in enumerate(self.words) if at not in had and " " not in word.label)
+        weighty = enumerate(self.words[:_WEIGHTIEST])
+        labels = (word.label for at, word in weighty if at not in had and " " not in word.label)
         return [label for label in labels if not EVERYDAY.issuperset(words.stems(label))]
 
     def lean(self, unit: Unit) -> float:

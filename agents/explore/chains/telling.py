@@ -67,12 +67,19 @@ class Telling:
         for root in roots:
             is_served = root.kind == "function" and layer_of(root.path) != "clients"
             if is_served and not self._graph.ends.entry(root) and not self._graph.into(root):
-                gaps.append((f"No caller of {name_of(root)} was found. A framework may call it.", root, root.line))
+                gaps.append((self._uncalled(root), root, root.line))
         for unit in self._forest.trunk:
             for line, what in self._graph.loose_ends(unit):
                 gaps.append((f"{name_of(unit)} sends {code(what)}, and its receiver was not found.", unit, line))
         evidence = self._codebase.evidence
         return [Observation(text=text, evidence=[evidence(unit.path, line)]) for text, unit, line in gaps[:_MOST_GAPS]]
+
+    def _uncalled(self, root: Unit) -> str:
+        occurrences = self._graph.units[root.path].occurrences.get(root, ())
+        if line := next((one.line for one in occurrences if one.kind == "decorator"), 0):
+            decorator = code(self._codebase.evidence(root.path, line).quote)
+            return f"No caller of {name_of(root)} was found. It may be run through {decorator}."
+        return f"No caller of {name_of(root)} was found. A framework may call it."
 
     def _way(self) -> str:
         """From the root through the heart to the end that matters most. Only the heart has its path, to stand out."""

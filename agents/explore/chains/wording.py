@@ -10,6 +10,7 @@ NARRATION = frozenset(
         trace follow flow journey become turn end later first second mostly unsure part come came decide including
         show sitting leave out hit work tell win understand whether stop take reach point finally eventually happen
         figure exactly behind scene hand side down back away along get got says said say known right wrong
+        never anywhere touch particular
         """
     )
 )

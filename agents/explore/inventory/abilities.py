@@ -63,7 +63,7 @@ def _users(capability: Capability, codebase: Codebase) -> list[Member]:
     direct = [
         reference
         for path in own_paths(codebase)
-        for reference in uses_of(capability, path, codebase.facts(path), codebase.resolver)
+        for reference in _outermost(uses_of(capability, path, codebase.facts(path), codebase.resolver), codebase)
     ]
     members = [member for reference in direct for member in _members(capability, reference, codebase)]
     members += [member for name in capability.includes for member in users(capabilities()[name], codebase)]
@@ -82,6 +82,12 @@ def _users(capability: Capability, codebase: Codebase) -> list[Member]:
                 # Further out, a name such as `fetch_orders` belongs to a feature, and is no wrapper's.
                 references += [call for call in calls if call.path == wrapper.path]
     return list({(member.path, member.line): member for member in members}.values())
+
+
+def _outermost(references: list[Reference], codebase: Codebase) -> list[Reference]:
+    """A call that is the first argument of another, on the line below it, is the same use."""
+    opening = {use.line for path, use in references if codebase.lines(path)[use.line - 1].rstrip().endswith("(")}
+    return [reference for reference in references if reference.use.line - 1 not in opening]
 
 
 def _from_beside(direct: list[Reference], codebase: Codebase) -> Iterator[Reference]:

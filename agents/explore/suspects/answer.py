@@ -1,6 +1,7 @@
 """The suspects in words: where to look first, why, and how sure that is."""
 
 from ....codebase.codebase import Codebase
+from ....codebase.files import words
 from ....codebase.web.hops.units import Unit
 from ....config.wording import code, counted, listed
 from ....routing.subject import Subject
@@ -31,6 +32,8 @@ def diagnose(request: Request, codebase: Codebase) -> Answer | None:
     chosen = choose(suspects)
     if not chosen or _is_about_something_else(request.focus.subject, suspects):
         return None
+    if all(_has_no_ground(suspect, suspects) for suspect in chosen[:IN_FULL]):
+        return _without_suspects(chosen, codebase)
     first, certainty = chosen[0], _certainty(chosen[0], suspects)
     leading = [first, *(suspect for suspect in chosen[1:2] if _is_decisive(suspect))]
     near = [(suspect.unit, suspect.line) for suspect in leading if suspect.unit.path == first.unit.path]
@@ -39,7 +42,7 @@ def diagnose(request: Request, codebase: Codebase) -> Answer | None:
         certainty=certainty,
         claims=[
             *(_in_full(suspect, suspects, codebase) for suspect in chosen[:IN_FULL]),
-            *(_in_a_line(suspect, codebase) for suspect in chosen[IN_FULL:]),
+            *(_in_a_line(suspect, codebase, "Less likely") for suspect in chosen[IN_FULL:]),
             # The history of a guess is noise.
             *([] if certainty == "guess" else last_changes(near, codebase)),
         ],
@@ -47,6 +50,16 @@ def diagnose(request: Request, codebase: Codebase) -> Answer | None:
         unfollowed=_unfollowed(suspects, request.focus.subject.missing_texts),
         advice="" if suspects.trace.frames else _ADVICE[certainty],
         # Search's best files were all weighed.
+        is_exhaustive=True,
+    )
+
+
+def _without_suspects(chosen: list[Suspect], codebase: Codebase) -> Answer:
+    return Answer(
+        summary="There is no suspect: no function has more than one of the report's words.",
+        certainty="guess",
+        claims=[_in_a_line(suspect, codebase, "With one of its words") for suspect in chosen],
+        advice="Name the feature as the code does, or give a stack trace, the exact message or the URL that fails.",
         is_exhaustive=True,
     )
 
@@ -64,6 +77,14 @@ def _is_decisive(suspect: Suspect) -> bool:
 
 def _is_faint(suspect: Suspect) -> bool:
     return suspect.chance < _FAINT_CHANCE and not _is_decisive(suspect)
+
+
+def _has_no_ground(suspect: Suspect, suspects: Suspects) -> bool:
+    """One shared word is chance, unless the function is named for it."""
+    is_pointed_at = suspect.clue is not None and suspect.clue.kind not in INDIRECT
+    said = suspects.likeness.words_of(suspect.unit)
+    is_named_for_it = not set(words.stems(" ".join(said))).isdisjoint(words.stems(suspect.unit.name))
+    return not (is_pointed_at or is_named_for_it or len(said) > 1)
 
 
 def _certainty(first: Suspect, suspects: Suspects) -> Certainty:
@@ -106,11 +127,11 @@ def _in_full(suspect: Suspect, suspects: Suspects, codebase: Codebase) -> Claim:
     return Claim(heading="Suspects", form="ranked", text=text, evidence=[place for place in evidence if place.quote])
 
 
-def _in_a_line(suspect: Suspect, codebase: Codebase) -> Claim:
+def _in_a_line(suspect: Suspect, codebase: Codebase, heading: str) -> Claim:
     names = listed([title(suspect.unit), *(_short(unit, suspect) for unit in suspect.others)])
     lines = [suspect.line if suspect.unit.kind in ("file", "template") else suspect.unit.line]
     evidence = [codebase.evidence(suspect.unit.path, line) for line in [*lines, *(u.line for u in suspect.others)]]
-    return Claim(heading="Less likely", text=names, evidence=[place for place in evidence if place.quote])
+    return Claim(heading=heading, text=names, evidence=[place for place in evidence if place.quote])
 
 
 def _short(unit: Unit, beside: Suspect) -> str:

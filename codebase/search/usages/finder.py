@@ -233,13 +233,16 @@ class _Finder:
             return None
         if _is_a_librarys(meanings) and self._own and self._spellings.count_in(text) <= len(meanings):
             return "possible" if self._owners.side_of(text[: spelling.start]) == "owner" else None
+        if role_of(path) == "template" and self._owners.is_read_by_short_name(text, spelling.start):
+            return "named"
         side = self._owners.side_at(path, lines, line, spelling.start)
         if side == "rival":
             return "namesake"
         is_foreign_field = not is_compound and self._owners.is_foreign(text, spelling.start)
         if side == "owner" and spelling.fit != "longer":
             return "possible" if is_foreign_field else "named"
-        return None if is_foreign_field or role_of(path) == "docs" else "possible"
+        is_unrelated = role_of(path) == "docs" or (role_of(path) == "config" and not is_compound)
+        return None if is_foreign_field or is_unrelated else "possible"
 
     def _of_code(self, path: str, line: int, spelling: Spelling, meanings: list[Resolution]) -> Grade | None:
         """A function's name in another language is another function's, unless a template or a setting has it."""

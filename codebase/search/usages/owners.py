@@ -58,12 +58,22 @@ class Owners:
                 return side
         return ""
 
+    def is_read_by_short_name(self, text: str, column: int) -> bool:
+        """As a `CustomIcon` is in `page.icon.url`, if no rival ends in that word too."""
+        short = core_of(_receiver(text, column))
+        ends_so = [core for core in (self.own, *self._rivals) if short and core[-len(short) :] == short]
+        return ends_so == [self.own]
+
     def is_foreign(self, text: str, column: int) -> bool:
         """Whether it is read from a variable that is named for something else, as in `file.name`."""
-        receiver = _RECEIVER.search(text[max(0, column - 60) : column])
-        name = receiver[1] if receiver else ""
+        name = _receiver(text, column)
         is_telling = len(name) > 3 and name not in ("self", "this", "instance", "value", "item") and core_of(name)
         return bool(is_telling) and self.side_of(name) != "owner"
+
+
+def _receiver(text: str, column: int) -> str:
+    found = _RECEIVER.search(text[max(0, column - 60) : column])
+    return found[1] if found else ""
 
 
 def _surroundings(path: str, lines: list[str], line: int, column: int) -> Iterator[str]:

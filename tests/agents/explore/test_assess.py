@@ -52,3 +52,9 @@ def test_anything_else_is_a_guess(make_repo):
     assert answer.certainty == "guess"
     assert "`notes/sessions.py`" in answer.summary
     assert answer.advice
+
+
+def test_an_adjective_is_not_counted_as_todays_choice(make_repo):
+    files = NOTES | {"notes/pages.py": "def turn(current):\n    return current + 1\n"}
+    answer = ask(make_repo(files), "Could we key sessions by device? How much assumes the current scheme?")
+    assert (answer.certainty, answer.summary.startswith("Nothing could be counted")) == ("guess", True)

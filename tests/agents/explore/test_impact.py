@@ -154,3 +154,13 @@ def test_a_long_log_and_a_folder_without_code_invent_nothing(make_repo, kind):
     prompt = "What breaks with two instances on Postgres?\n" + "at a.b.c (x-y.js:1) v2 -> z\n" * 30_000
     answer = make_repo({"README.md": "Notes\n"}, git=False).analyse("explore", prompt, kind).answer
     assert answer is None or not answer.claims
+
+
+def test_a_template_may_call_the_owner_by_the_end_of_its_name(make_repo):
+    files = {
+        "site/models.py": "class CustomIcon:\n    url = ''\n\n\nclass Link:\n    url = ''\n",
+        "templates/page.html": '<img src="{{ page.icon.url }}">\n<a href="{{ link.url }}"></a>\n',
+        ".github/config.yml": "url: https://example.com\n",
+    }
+    answer = ask(make_repo(files), "What breaks if I rename CustomIcon.url?")
+    assert places(answer, "Templates", "Possible uses") == ["templates/page.html:1"]

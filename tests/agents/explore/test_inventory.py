@@ -355,3 +355,12 @@ def test_the_things_of_a_capability_can_have_a_condition(make_repo):
     repo = make_repo({f"admin/{name}.py": command.format(body) for name, body in bodies.items()})
     answer = ask(repo, "Which management commands wipe a tenant?")
     assert places(answer) == ["admin/purge.py:3", "admin/reset.py:3"]
+
+
+def test_a_schedule_that_is_given_to_a_periodic_task_is_no_second_place(make_repo):
+    call = "    sender.add_periodic_task(\n        crontab(hour={}),\n        sweep.s(),\n    )\n"
+    code = "from celery.schedules import crontab\n\ndef setup(sender):\n" + call.format(1) + call.format(2)
+    assert places(ask(make_repo({"jobs.py": code}), "list everything that runs on a schedule")) == [
+        "jobs.py:4",
+        "jobs.py:8",
+    ]

@@ -392,3 +392,9 @@ def test_a_long_table_of_routes_is_no_suspect_for_having_every_word(make_repo):
     }
     answer = diagnosed(make_repo(files), "A customer says that hidden pages of a chapter are listed")
     assert [place.partition(":")[0] for place in suspects(answer)] == ["app/Books.php"]
+
+
+def test_one_shared_word_makes_no_suspect(make_repo):
+    files = {"calendar.js": "function suspend() {\n  clearTimeout(ticker);\n}\n"}
+    answer = diagnosed(make_repo(files), "The price is off by a hundred for a ticker")
+    assert (answer.summary.startswith("There is no suspect"), suspects(answer)) == (True, [])

@@ -134,3 +134,12 @@ def test_a_module_that_is_called_itself_is_used_on_those_lines(make_repo):
         "jobs.js": 'const Cron = require("croner");\n\nfunction start() {\n  return new Cron("* * * * *");\n}\n',
     }
     assert places(ask(make_repo(files), "bump croner to v9"), "Importers") == ["jobs.js:1", "jobs.js:4"]
+
+
+def test_a_package_is_known_by_its_repositorys_name_and_the_workspaces_own_are_no_pins(make_repo):
+    files = {
+        "package.json": {"dependencies": {"@shop/billing": "workspace:*", "stripe": "^13.2.0"}},
+        "pay.js": 'import Stripe from "stripe";\n',
+    }
+    answer = ask(make_repo(files), "We're on stripe-node 13 and the billing period moved in v18. What must we update?")
+    assert answer.summary.startswith("`stripe ^13.2.0` is pinned")

@@ -151,3 +151,26 @@ def test_a_field_is_no_edit_where_a_function_only_acts_on_its_sibling(make_repo)
     report = plan(make_repo(files), "Give the monitor an optional token field")
     firm = [step.paths[0] for step in report.plan if "beside `bearer_token` in" in step.action]
     assert firm == ["app/models.py", "app/forms.py"]
+
+
+def test_settings_may_be_a_table_in_any_file(make_repo):
+    rows = "".join(f'    Setting("{name}", 1),\n' for name in ("page_size", "max_insert_rows", "sql_time_limit"))
+    files = {"site/app.py": f"SETTINGS = (\n{rows})\n", "site/cli.py": "parser.add_argument('--max-body')\n"}
+    report = plan(make_repo(files), "I'd like a setting that caps the body of an insert")
+    assert report.answer.summary.startswith("Add it beside `max_insert_rows` in `SETTINGS` in `site/app.py`")
+
+
+def test_a_variable_that_a_file_only_passes_on_is_no_sibling(make_repo):
+    files = dict.fromkeys(("app/celery_config.py", "manage.py", "app/wsgi.py"), 'setdefault("APP_SETTINGS_MODULE")\n')
+    assert edits(plan(make_repo(SETTINGS | files), "Add an env var that hides the store's links"))[0] == "app/config.py"
+
+
+def test_an_option_of_a_feature_is_not_taken_for_any_setting_of_the_program(make_repo):
+    files = SETTINGS | {"app/widgets/pulls.py": "def fetch_pull_requests(widget):\n    return github(draft=True)\n"}
+    report = plan(make_repo(files), "add an option to leave draft PRs out of the github widget")
+    assert (edits(report), report.plan[0].paths) == ([], ["app/widgets/pulls.py"])
+
+
+def test_a_likeness_to_something_elsewhere_names_no_model(make_repo):
+    files = SETTINGS | {"app/bookmarks.py": "def render_bookmarks(icons):\n    return grid(icons)\n"}
+    assert edits(plan(make_repo(files), "Make bookmarks look like an upload folder, with icons in a grid")) == []
