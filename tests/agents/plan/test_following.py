@@ -157,7 +157,7 @@ def test_settings_may_be_a_table_in_any_file(make_repo):
     rows = "".join(f'    Setting("{name}", 1),\n' for name in ("page_size", "max_insert_rows", "sql_time_limit"))
     files = {"site/app.py": f"SETTINGS = (\n{rows})\n", "site/cli.py": "parser.add_argument('--max-body')\n"}
     report = plan(make_repo(files), "I'd like a setting that caps the body of an insert")
-    assert report.answer.summary.startswith("Add it beside `max_insert_rows` in `SETTINGS` in `site/app.py`")
+    assert report.plan[0].action == "Add it beside `max_insert_rows` in `SETTINGS`."
 
 
 def test_a_variable_that_a_file_only_passes_on_is_no_sibling(make_repo):
