@@ -21,6 +21,8 @@ from statistics import fmean
 from hybridflow.codebase.files.roles import role_of
 
 CHARACTERS, FILES = 6000, 10
+# A request that ends in an error counts as a miss in every column.
+NO_ANSWER = {"route": {}, "agents": []}
 _PATH = re.compile(r"[\w@.()\[\]$+/-]+")
 
 
@@ -117,13 +119,17 @@ def main() -> None:
 
         def run(*arguments: str | Path, prompt: str = "") -> str:
             command = [given.command, *arguments]
-            return subprocess.run(command, input=prompt, env=variables, capture_output=True, text=True).stdout
+            done = subprocess.run(command, input=prompt, env=variables, capture_output=True, text=True)
+            if done.returncode:
+                print(f"Exit {done.returncode} for {prompt[:60]!r}: {done.stderr}", file=sys.stderr)
+            return done.stdout
 
         try:
             for number, case in enumerate(read_cases(given.requests), start=1):
                 tree = checkout(case, given.clones, Path(scratch, "trees"))
                 text = run("ask", "-", "--repo", tree, prompt=case.prompt)
-                document = json.loads(run("ask", "-", "--repo", tree, "--format", "json", prompt=case.prompt))
+                printed = run("ask", "-", "--repo", tree, "--format", "json", prompt=case.prompt)
+                document = json.loads(printed) if printed else NO_ANSWER
                 results.append(grade(case, text, document, tracked_in(tree)))
                 if given.briefs:
                     given.briefs.mkdir(parents=True, exist_ok=True)
