@@ -13,6 +13,7 @@ from ..codebase.libraries.pins import Pin, named_pins
 from ..codebase.search.lookup import definitions
 from ..codebase.search.query import Term, parse_query, paths_in, without_urls
 from ..codebase.search.shown_text import ShownText, places_of_text
+from ..codebase.search.vocabulary import STOP_WORDS
 from ..codebase.semantic.sources import Definition
 from ..codebase.web.application import Applications
 from ..codebase.web.routes import MountedRoute
@@ -222,7 +223,8 @@ class Subject:
     def _name(self, match: re.Match[str], text: str) -> Name | None:
         *owners, word = _SEPARATOR.split(match[0].lstrip("$"))
         owner, before, after = "".join(owners[-1:]), text[: match.start()], text[match.end() : match.end() + 1]
-        is_marked = before.endswith("`") or after == "(" or _TAKES_A_NAME.search(before[-30:]) is not None
+        is_object = word.lower() not in STOP_WORDS and _TAKES_A_NAME.search(before[-30:]) is not None
+        is_marked = before.endswith("`") or after == "(" or is_object
         is_code = is_marked or _SPELLED_AS_CODE.search(word) is not None
         is_capitalised = word[0].isupper() and not word.isupper() and re.search(r"[\w,] $", before[-2:]) is not None
         if not (is_code or owner or is_capitalised) or len(word) < 3:

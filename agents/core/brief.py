@@ -62,7 +62,9 @@ def compose(
     cited = _cited(answer, plan)
     findings = merged(finding for report in reports for finding in report.findings)
     is_check = _asks_for_a_check(route)
-    spans = _spans(cited, codebase) if cited and not is_check else focus.spans()
+    # Of a plan that is a guess, only the start is likely enough to be the task's code.
+    central = _cited(answer, plan[:1]) if answer.certainty == "guess" else cited
+    spans = _spans(central, codebase) if central and not is_check else focus.spans()
     findings = sorted(findings, key=lambda finding: _urgency(finding, spans))
     coverage = _coverage(files, codebase)
     if is_check and (verdict := _verdict(focus, findings, runs, coverage)):

@@ -1,4 +1,4 @@
-"""The plan for another version of a library: its pins, and the tests that reach the code that imports it."""
+"""The plan for another version of a library: its pins, the code that imports it and the tests that reach that."""
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
@@ -14,6 +14,11 @@ from ..core.focus.related_tests import has_cases
 from ..core.results import Step
 
 _IMPORTERS_FOLLOWED, _TESTS = 12, 5
+_FOR_IMPORTERS = {
+    "Change the pin of": "Check what its importers use against its changelog.",
+    "Replace": "Rewrite its importers.",
+    "Take out": "Rewrite its importers without it.",
+}
 
 
 def upgrade(focus: Focus, codebase: Codebase) -> list[Step]:
@@ -21,16 +26,18 @@ def upgrade(focus: Focus, codebase: Codebase) -> list[Step]:
     pins = [pin for pin in pins if pin.name == pins[0].name]
     if not pins:
         return []
-    versions = listed(code(pin.version) for pin in pins if pin.version)
+    verb, versions = _verb(focus), listed(code(pin.version) for pin in pins if pin.version)
     steps = [
         Step(
-            action=f"{_verb(focus)} {code(pins[0].name)}{f', now {versions}' if versions else ''}.",
+            action=f"{verb} {code(pins[0].name)}{f', now {versions}' if versions else ''}.",
             paths=list(dict.fromkeys(pin.evidence.path for pin in pins)),
             evidence=[pin.evidence for pin in pins],
         )
     ]
     importers = _importers(pins[0], codebase)
     sources = [path for path in importers if role_of(path) == "source"][:_IMPORTERS_FOLLOWED]
+    if sources:
+        steps.append(Step(action=_FOR_IMPORTERS[verb], paths=sources))
     reaching = [
         *(test for path in sources for test in focus.graph.named_tests(path)),
         *(test for path in sources for test in codebase.imports.importers(path)),

@@ -85,10 +85,10 @@ def stems(text: str) -> tuple[str, ...]:
 
 
 def contains(haystack: tuple[str, ...], phrase: tuple[str, ...]) -> bool:
-    """Whether the stems of a phrase stand together in a longer run of stems."""
+    """Whether the stems of a phrase stand together in a longer run of stems. A name such as `_` has none."""
     size = len(phrase)
-    if size == 1 or phrase[0] not in haystack:
-        return phrase[0] in haystack
+    if not phrase or phrase[0] not in haystack:
+        return False
     return any(haystack[at : at + size] == phrase for at, stem in enumerate(haystack) if stem == phrase[0])
 
 

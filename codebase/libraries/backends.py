@@ -55,7 +55,7 @@ BACKENDS = (
         "PostgreSQL | postgres, pgsql, pg, psql, psycopg, pgx, pq, asyncpg | ilike, jsonb, jsonb_, tsvector, "
         "to_tsvector, DISTINCT ON, ::text, ::int, ::date, ::uuid, ::interval, RETURNING, ANY($, date_trunc(, "
         "SKIP LOCKED, plpgsql, bigserial, timestamptz, array_agg(, string_agg(, extract(epoch, to_char(, "
-        "date_bin(, generate_series(, at time zone, nulls last",
+        "date_bin(, generate_series(, at time zone, nulls last, ON CONFLICT",
         "MySQL | mariadb, pymysql, mysqlclient, mysqli | ON DUPLICATE KEY, AUTO_INCREMENT, INSERT IGNORE, utf8mb4, "
         "InnoDB, group_concat(, DATE_FORMAT(, DATE_SUB(, FULLTEXT, AGAINST(, AGAINST (, ifnull(, IF(",
         "SQL Server | mssql, sqlsrv",

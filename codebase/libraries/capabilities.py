@@ -41,6 +41,7 @@ class Capability(BaseModel):
     # Whether any call that is given SQL is a use.
     is_given_sql: bool = False
     registers: bool = False
+    needs_server: bool = False
 
     @property
     def phrases(self) -> list[str]:

@@ -142,10 +142,14 @@ def test_command(codebase: Contents, tests: list[str], like: str) -> str | None:
 
     uses = {framework.name for framework in frameworks(codebase)}
     text = codebase.text(like)
+    has_playwright = nearest("playwright.config.ts", "playwright.config.js") is not None
+
+    def is_for_playwright(test: str) -> bool:
+        """Such a test may take all that it needs from the project's own fixtures."""
+        return _BROWSER in codebase.text(test) or (has_playwright and "/e2e/" in f"/{test}")
+
     # One command has one runner, and browser tests have their own.
-    tests = [
-        test for test in tests if test not in codebase.files or (_BROWSER in codebase.text(test)) == (_BROWSER in text)
-    ]
+    tests = [test for test in tests if test not in codebase.files or is_for_playwright(test) == is_for_playwright(like)]
     tests = [test for test in tests if bool(_CYPRESS.search(test)) == bool(_CYPRESS.search(like))]
     match family_of(like):
         case "python" if (script := nearest("manage.py", "runtests.py")) and "pytest" not in uses:
@@ -183,7 +187,7 @@ def test_command(codebase: Contents, tests: list[str], like: str) -> str | None:
         case "javascript":
             runners = (
                 ("node:test" in text, ("node", "--test")),
-                (_BROWSER in text, ("npx", "playwright", "test")),
+                (is_for_playwright(like), ("npx", "playwright", "test")),
                 ("Vitest" in uses, ("npx", "vitest", "run")),
                 ("Jest" in uses, ("npx", "jest")),
                 ("Mocha" in uses, ("npx", "mocha")),

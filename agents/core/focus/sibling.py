@@ -55,6 +55,7 @@ _ONLY_USED = 0.4
 _USUAL_SITES = 7
 # Identifiers, counts and the times of changes are set by the program, and travel another way than what people enter.
 _SET_BY_THE_PROGRAM = frozenset(words.stems("id uuid at created updated deleted count"))
+_ARTICLES = frozenset(words.stems("a an the its their"))
 _TAKE_INPUT = frozenset(words.stems("form serializer request validator dto edit"))
 
 
@@ -94,6 +95,10 @@ def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase)
     ):
         return named
     return (typical_member(task, new_name, codebase) if is_new else None) or way or class_to_extend(task, codebase)
+
+
+def _bare(stems: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(stem for stem in stems if stem not in _ARTICLES)
 
 
 class _Choice:
@@ -229,7 +234,9 @@ class _Choice:
         is_shared = words.contains(self._own, stems) and not self._wanted.in_model.keys() <= set(self._own)
         if not telling or is_shared or "other" in self._model:
             return False
-        return words.contains(self._model, stems) or (len(stems) > 1 and self._has_twin(member, telling[0]))
+        # "The one for showing the email in the footer" is `showEmailInFooter`.
+        is_said = words.contains(self._model, stems) or words.contains(_bare(self._model), _bare(stems))
+        return is_said or (len(stems) > 1 and self._has_twin(member, telling[0]))
 
     def _has_twin(self, member: Member, word: str) -> bool:
         """ "As for links or code" names `hasLink`, since `hasCode` stands beside it."""

@@ -29,6 +29,7 @@ def spelled_names(task: Task, subject: Subject, codebase: Codebase) -> dict[str,
         return {name: sites for name in names if (sites := sites_of(name, codebase))}
     keys = [key for key in _HYPHENATED.findall(task.subject) if _is_key(key, codebase)]
     found = {name: sites_of(name, codebase) for name in [*names, *keys][:_MOST_NAMES]}
+    found |= _with_texts(task, subject)
     if "setting" in task.sorts:
         found |= {value: _with_value(value, codebase) for value in _QUANTITY.findall(subject.prose)[:1]}
     return _rare(found)
@@ -40,6 +41,16 @@ def telling_word(task: Task, codebase: Codebase) -> dict[str, list[Site]]:
     terms = [term for term in parse_query(task.thing).terms if codebase.index.count("names", term.own)]
     repeated = [term.label for term in terms if len(term.own) == 1 and said.count(term.own[0]) > 1]
     return _rare({word: sites_of(word, codebase) for word in repeated[:1]})
+
+
+def _with_texts(task: Task, subject: Subject) -> dict[str, list[Site]]:
+    """What shows a text that the request quotes. One word between quotes is more often a value to add."""
+    lines: dict[str, dict[str, list[int]]] = {}
+    for shown in subject.texts:
+        if shown.fit == "whole" and " " in shown.text and shown.text in task.subject:
+            for place in shown.used or [shown.written]:
+                lines.setdefault(shown.text, {}).setdefault(place.path, []).append(place.line)
+    return {text: [Site(path, tuple(own)) for path, own in found.items()] for text, found in lines.items()}
 
 
 def _rare(found: dict[str, list[Site]]) -> dict[str, list[Site]]:

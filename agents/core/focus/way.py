@@ -37,6 +37,7 @@ _NEAR_LINES, _NEXT_LINES = 6, 2
 _LISTING_SHARE, _MOST_OF_THEM, _PEERS_OF_A_COPY = 0.4, 0.6, 3
 _DECLARATIONS_ASKED, _MOST_PEERS = 4, 24
 _MOST_COPIES = 4
+_LOGGED = re.compile(r"""(?i)\b(?:log\w*|console)(?:\.|::|->)\w+\(\s*(["'])[^"'{}$]*\1""")
 # It stands for a name in a path.
 _BLANK = "blankname"
 
@@ -206,9 +207,16 @@ def _code_lines(name: str, path: str, codebase: Codebase) -> list[int]:
     """An example of configuration has its settings in comments."""
     lines, text = lines_spelling(name, path, codebase), codebase.lines(path)
     lines = [line for line in lines if role_of(path) != "source" or not is_comment(text[line - 1], path)]
+    if role_of(path) == "source" and all(_is_only_logged(name, text[line - 1]) for line in lines):
+        return []
     # A provider may be registered by its import. A longer name is only a part of what is imported.
     is_only_imported = not _is_word(name) and {entry.line for entry in codebase.outline(path).imports} >= set(lines)
     return [] if is_only_imported else lines
+
+
+def _is_only_logged(name: str, text: str) -> bool:
+    """Whether a line has a name only as a word of a message for the log."""
+    return not spells(name, _LOGGED.sub("", text))
 
 
 def _peers(member: Member, found: dict[str, list[int]], own: list[str], codebase: Codebase) -> list[str]:

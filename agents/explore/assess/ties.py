@@ -10,7 +10,7 @@ from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.families import family_of
 from ....codebase.files.layers import layer_of
-from ....codebase.files.roles import is_script, role_of
+from ....codebase.files.roles import is_script, role_of, stem_of
 from ....codebase.libraries.backends import BACKENDS, DATABASE, Backend
 from ....codebase.libraries.migrations import is_migration
 from ....codebase.libraries.pins import pins_in
@@ -114,6 +114,7 @@ def _ties(backend: Backend, codebase: Codebase) -> Ties:
         text = codebase.lines(path)[line - 1]
         if role_of(path) != "other" and backend.is_named_in(text[:200]):
             found.append((path, line))
+    found += [(path, line) for path in _named_for(backend, codebase) for line in _definitions(path, codebase)]
     if backend.dialect and _pins(backend, codebase) + found:
         pattern = backend.in_dialect
         for path, line in lines_with(codebase, pattern, [marker for marker in backend.dialect if marker[0] != ":"]):
@@ -121,6 +122,15 @@ def _ties(backend: Backend, codebase: Codebase) -> Ties:
                 found.append((path, line))
                 dialect.update(marker.upper() for marker in pattern.findall(codebase.lines(path)[line - 1]))
     return Ties(backend, by_file(sorted(found)), dialect)
+
+
+def _named_for(backend: Backend, codebase: Codebase) -> list[str]:
+    """All of such a file is written for it, though its lines may not say so."""
+    return [path for path in codebase.paths("source") if backend.is_named_in(stem_of(path))]
+
+
+def _definitions(path: str, codebase: Codebase) -> list[int]:
+    return [symbol.line for symbol in codebase.outline(path).symbols if symbol.kind in ("function", "method")][:1]
 
 
 def _pins(backend: Backend, codebase: Codebase) -> list[tuple[str, int]]:
@@ -140,7 +150,9 @@ def _answer(today: Ties, others: list[Ties], named: list[Backend], focus: Focus,
         asides.pop("migration", None)
     rivals = [other for other in others if other.backend in named or _pins(other.backend, codebase)]
     by_hand = _raw_sql(codebase) if backend.purpose == DATABASE else {}
-    by_hand = {path: lines for path, lines in by_hand.items() if path not in used}
+    by_hand = {
+        path: left for path, lines in by_hand.items() if (left := [n for n in lines if n not in used.get(path, ())])
+    }
     claims = [
         *_file_claims(f"Tied to {backend.title}", in_code, codebase),
         *_dialect(today),
@@ -154,6 +166,8 @@ def _answer(today: Ties, others: list[Ties], named: list[Backend], focus: Focus,
     ]
     parts = [f"{backend.title} is named or assumed on {size_of(used)}"]
     parts += [f", starting with {code(path)}" for path in [*in_code, *around][:1]]
+    if by_hand:
+        parts.append(f"; other SQL is written by hand on {size_of(by_hand)}")
     if migrations:
         parts.append(
             f"; the schema's history is {counted(len(migrations), 'file')} in {listing.folders_of(migrations)}"
@@ -173,16 +187,20 @@ def _is_code(path: str) -> bool:
 
 
 def _dialect(today: Ties) -> Iterator[Claim]:
-    counts = [f"{code(marker.strip('( '))} ({count})" for marker, count in today.dialect.most_common()]
-    if counts:
-        text = f"Its own SQL: {listed(counts, _MARKERS_SHOWN)}."
-        yield Claim(heading=f"Tied to {today.backend.title}", text=text, evidence=[])
+    if today.dialect:
+        yield Claim(heading=f"Tied to {today.backend.title}", text=f"Its own SQL: {_counts(today)}.", evidence=[])
+
+
+def _counts(found: Ties) -> str:
+    counts = (f"{code(marker.strip('( '))} ({count})" for marker, count in found.dialect.most_common())
+    return listed(counts, _MARKERS_SHOWN)
 
 
 def _rival(other: Ties, focus: Focus, codebase: Codebase) -> Claim:
     lines = _ranked(listing.split(other.lines, codebase)[0], other.backend.title, focus)
     shown = {path: own[:1] for path, own in list(lines.items())[:_BESIDE_SHOWN]}
-    text = f"{other.backend.title}, on {size_of(lines)}:"
+    own_sql = f", with its own SQL such as {_counts(other)}" if other.dialect else ""
+    text = f"{other.backend.title}, on {size_of(lines)}{own_sql}:"
     return Claim(heading="Alternatives that the code names", text=text, evidence=evidence_of(shown, codebase))
 
 
@@ -216,7 +234,7 @@ def _ranked(lines: Lines, name: str, focus: Focus) -> Lines:
     ranks = {path: at for at, path in enumerate(scores)}
 
     def weight(path: str) -> float:
-        is_named_for_it = bool(family_of(path)) and words.contains(words.stems(path), words.stems(name) or ("",))
+        is_named_for_it = bool(family_of(path)) and words.contains(words.stems(path), words.stems(name))
         is_code = _is_code(path) and not is_script(path) and not path.endswith(".sql")
         fit = 2 / math.sqrt(1 + ranks[path]) if path in ranks else 0
         return math.log(1 + len(lines[path])) + fit + is_named_for_it + 2 * is_code - (layer_of(path) == "clients")

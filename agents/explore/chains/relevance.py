@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.layers import layer_of
-from ....codebase.files.roles import role_of, stem_of
+from ....codebase.files.roles import is_tooling, role_of, stem_of
 from ....codebase.search.lookup import rarity
 from ....codebase.search.query import Term, parse_query
 from ....codebase.search.ranking import rank_text
@@ -32,7 +32,7 @@ _MOST_TERMS, _LEAST_RARITY, _MOST_RARITY = 30, 0.8, 2.7
 # Factors for the weight of a word, and how well another spelling stands for it.
 _PAIR, _UNNAMED, _EVERYDAY, _PROPER = 0.6, 0.55, 0.35, 1.3
 _SYNONYM, _KINDRED = 0.85, 0.6
-_FILES, _PIECES, _WEIGHTIEST = 30, 40, 3
+_FILES, _FIRST_FILES, _PIECES, _WEIGHTIEST = 30, 5, 40, 3
 _RULED_OUT = re.compile(r"(?i)[,(;] ?not (?:the )?[\w-]+")
 _SERVER_ONLY = re.compile(
     r"(?i)\b(?:back[ -]?end|server)(?:[ -]side)? only\b|\b(?:on|in) the (?:server|back[ -]?end)\b|server-side"
@@ -100,7 +100,9 @@ class Relevance:
         return own * (1 + _BY_RANK / math.sqrt(1 + self._ranks.get(unit.path, 10 * _FILES) / 2))
 
     def admits(self, unit: Unit) -> bool:
-        """False for a client's code when only the server is asked about."""
+        """False for a client's code when only the server is asked about, and for a tool that search does not find."""
+        if is_tooling(unit.path) and self._ranks.get(unit.path, _FILES) >= _FIRST_FILES:
+            return False
         return bool(self._clients) or layer_of(unit.path) != "clients"
 
     def is_called_for(self, unit: Unit) -> bool:

@@ -37,7 +37,8 @@ def explained_by(capability: Capability, question: Question) -> frozenset[str]:
 def capability_listings(question: Question, codebase: Codebase) -> Iterator[Listing]:
     for capability in asked_in(question.topic):
         members = users(capability, codebase)
-        if not question.scope and not all(layer_of(member.path) == "clients" for member in members):
+        is_one_sided = capability.needs_server or all(layer_of(member.path) == "clients" for member in members)
+        if not question.scope and not is_one_sided:
             members = [
                 member._replace(aside="In the client") if layer_of(member.path) == "clients" else member
                 for member in members

@@ -17,7 +17,7 @@ from ....codebase.files.roles import role_of
 from ....codebase.search.lookup import rarity
 from ....codebase.search.query import Term
 from ....codebase.semantic.calls import Reference
-from ....config.wording import code, listed
+from ....config.wording import code, counted, listed
 from . import vocabulary
 from .abilities import asked_in, explained_by, users
 from .fit import Fit
@@ -66,11 +66,14 @@ def narrowed(listing: Listing, fit: Fit, codebase: Codebase, condition: str) -> 
     wording = f"have {names} in their code" if names else " or ".join(trait.does for trait in traits)
     is_negated = fit.question.is_negated
     is_weak = all(trait.is_weak for trait in traits) or (not by_structure and bool(asked_in(condition)))
+    elsewhere = {} if is_negated else _elsewhere(listing, traits, codebase)
+    missed = sum(map(len, elsewhere.values()))
     return replace(
         listing,
         members=lacking if is_negated else having,
         rest=having if is_negated else lacking,
-        beside={} if is_negated else _elsewhere(listing, traits, codebase),
+        beside=elsewhere,
+        remark=f"It is used in {counted(missed, 'more place')}, given below." if missed else listing.remark,
         condition=f"do not {wording}" if is_negated else wording,
         doubt="Only a word tells these from the others. Name the function that they would call." if is_weak else "",
         explained=listing.explained.union(*(trait.explained for trait in traits)),
@@ -79,14 +82,16 @@ def narrowed(listing: Listing, fit: Fit, codebase: Codebase, condition: str) -> 
 
 def _elsewhere(listing: Listing, traits: list[_Trait], codebase: Codebase) -> dict[str, list[Member]]:
     """What calls the members' shared function without being in the list may be what the list missed."""
-    name = next((name for trait in traits for name in trait.names[:1] if len(words.parts(name)) > 1), "")
+    name = next((name for trait in traits for name in trait.names[:1]), "")
+    # A single word means the same everywhere only as a decorator.
+    kinds = ("call", "decorator", "base") if len(words.parts(name)) > 1 else ("decorator",)
     spans = [span for member in listing.members for span in member.spans]
     calls = [
         site(Reference(path, use), codebase)
         for path in (codebase.holding(name) if name else [])
         if role_of(path) == "source"
         for use in codebase.facts(path).uses
-        if use.kind in ("call", "decorator", "base") and use.last == name
+        if use.kind in kinds and use.last == name
         if not any(span.path == path and span.first <= use.line <= span.last for span in spans)
     ]
     return {f"Other uses of {code(name)}": calls} if len(calls) <= _MOST_ELSEWHERE else {}

@@ -21,7 +21,7 @@ _MOST_MESSAGES, _MOST_PLACES, _MOST_CALLERS = 6, 15, 6
 _CONSTANT_LINES = 3
 # A shorter text is a label, or too common to be found among other words.
 _MESSAGE_WORDS = 3
-_PHRASE_WORDS, _MOST_PHRASES = 5, 120
+_PHRASE_WORDS, _MOST_PHRASES, _FEW_ORIGINS, _SHORTER_PHRASE = 5, 120, 2, 0.5
 _STRING = re.compile(r"""["'`](.*)["'`]""")
 _TYPED = re.compile(r"`[^`\n]*`")
 _SHOWN_CHARACTERS = 60
@@ -70,15 +70,24 @@ def phrases(prose: str, graph: HopGraph, codebase: Codebase) -> Iterator[Clue]:
     """People repeat a message without quoting it. A command that they typed is no message, though help repeats it."""
     stems = words.stems(_TYPED.sub("", prose))
     runs = [stems[at : at + _PHRASE_WORDS] for at in range(len(stems) - _PHRASE_WORDS + 1)][:_MOST_PHRASES]
+    found: dict[tuple[str, int], tuple[int, float]] = {}
     for run in runs:
         hits = codebase.index.find("piece", [{run: 1.0}], 3, ("source",))
         for hit in hits if len(hits) < 3 else []:
             file = graph.units[hit.path]
             for line in range(hit.line, hit.end + 1):
                 if (string := _STRING.search(file.text(line))) and words.contains(words.stems(string[1]), run):
-                    yield Clue(
-                        "has a phrase", file.at(line), line, "it has a text that the report repeats", 1 / len(hits)
-                    )
+                    count, strength = found.get((hit.path, line), (0, 0.0))
+                    found[hit.path, line] = count + 1, max(strength, 1 / len(hits))
+    # Two messages may begin alike, and the one that the report repeats more of is meant.
+    repeated = {place for place, (count, _) in found.items() if count == max(own for own, _ in found.values())}
+    for (path, line), (_, strength) in found.items():
+        unit, share = graph.units[path].at(line), 1.0 if (path, line) in repeated else _SHORTER_PHRASE
+        yield Clue("has a phrase", unit, line, "it has a text that the report repeats", strength * share)
+        callers = graph.into(unit) if (path, line) in repeated and len(repeated) <= _FEW_ORIGINS else []
+        for hop in callers if len(callers) <= _MOST_CALLERS else []:
+            reason = f"it uses {title(unit)}, which has a text that the report repeats"
+            yield Clue("calls the message's writer", hop.source, hop.line, reason, strength * len(callers) ** -0.5)
 
 
 def raisers(errors: list[Error], graph: HopGraph, codebase: Codebase) -> Iterator[Clue]:

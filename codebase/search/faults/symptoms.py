@@ -43,6 +43,7 @@ _STOCK_MESSAGES = (
     r"\b(?:(?:user|customer|bug) report:|reports (?:of|that)\b|(?:user|customer)s? (?:says?|reports?|complains?)\b)",
     r"\b(?:time|level)=\S+|\bmsg=",
 )
+_EXAMPLE_HOST = re.compile(r"\bexample\.(?:com|org|net)\b")
 _STOCK_MESSAGE = re.compile("|".join(_STOCK_MESSAGES), re.IGNORECASE)
 _TIME = re.compile(r"\d\d:\d\d:\d\d")
 _TIME_WITHIN, _LONG_LOG = 80, 10
@@ -74,12 +75,12 @@ _CAUSES = (
 
 
 def telling_part(report: str, errors: list[Error]) -> str:
-    """A report without stock messages and, if it has a long log, with only the errors of that."""
+    """A report without stock messages and made-up hosts and, if it has a long log, with only the errors of that."""
     lines = report.split("\n")
     own = [line for line in lines if not _TIME.search(line[:_TIME_WITHIN])]
     if len(lines) - len(own) > _LONG_LOG:
         report = "\n".join([*own[:1], *(error.text for error in errors), *own[1:]])
-    return _STOCK_MESSAGE.sub("", report)
+    return _EXAMPLE_HOST.sub(" ", _STOCK_MESSAGE.sub("", report))
 
 
 def leaning_to_client(report: str) -> float:
