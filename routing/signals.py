@@ -59,8 +59,8 @@ def _is_found(kind: RequestKind, subject: Subject) -> bool:
             return bool(subject.terms)
         case "upgrade":
             return bool(subject.dependencies) or subject.is_found
-        case "diagnose":
-            # A report names the reporter's own things too, such as their browser.
+        case "diagnose" | "change":
+            # A report names the reporter's own things too, such as their browser, and a change names what is to come.
             return subject.is_found or len(subject.terms) - len(subject.unknown_words) >= _REPORTED_WORDS
         case _:
             return subject.is_found

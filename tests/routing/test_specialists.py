@@ -163,10 +163,10 @@ def test_earlier_prompts_count_but_not_earlier_runs_of_the_same(make_repo):
     repo = make_repo(FULL_STACK).commit().commit().commit()
 
     def scores(prompt):
-        return {each.name: each.score for each in ask(prompt, repo=repo.root).route.specialists}
+        return {each.name: each.score for each in ask(prompt, repo=repo.root, manual=True).route.specialists}
 
     assert scores("Fix the API") == scores("Fix the API") == {"backend-nodejs": 125}
-    assert scores("Fix it") == {"backend-nodejs": 115, "web-reactjs": 90}
+    assert scores("Fix the bug") == {"backend-nodejs": 115, "web-reactjs": 90}
     assert "web-vuejs" in scores("Fix the API, or try Vue")
     assert scores("Vue?") == {"web-vuejs": 85}
 
@@ -175,7 +175,7 @@ def test_in_a_monorepo_the_words_or_the_nearest_manifest_decide(make_repo, monke
     repo = make_repo(MONOREPO).commit().commit().commit()
 
     def first(prompt):
-        brief = ask(prompt, repo=repo.root, no_cache=True)
+        brief = ask(prompt, repo=repo.root, manual=True, no_cache=True)
         return brief.route.leaders, brief.files[0].path
 
     assert first("Fix the profile photo")[1] != "apps/mobile/Me.tsx"

@@ -5,7 +5,9 @@ owner's, most for those of the request's model, and for each file of its way tha
 """
 
 import math
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ....codebase.codebase import Codebase
@@ -38,6 +40,8 @@ from .wanted import likeness, wanted_words
 from .way import MOST_SITES, Way, about_owner, is_distinct, own_files, spread, trace
 
 _NEAR_FILES, _FILES_READ, _FILES_OF_A_SORT = 40, 12, 5
+# Among how many of search's best files a doubtful sibling has to be declared.
+_CLOSE, _NOT_FAR = 3, 12
 _LOOKED_UP, _TRACED = 250, 12
 # A file this many places down search's list counts half as much as the first.
 _HALVING = 3
@@ -76,18 +80,19 @@ def nearness(ranking: Ranking) -> dict[str, float]:
 def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase) -> Way | None:
     """None unless the request names a model, a new name, or a sort of thing that comes in lists."""
     new_name = new_name_in(task, subject, codebase)
+    # A request that only speaks of options that are there asks for no new one.
+    if task.sorts == ("option",) and subject.options and all(option.places for option in subject.options):
+        task = task if task.model or task.intent == "add" else replace(task, sorts=())
     if not (task.model or task.sorts or new_name) or words.stems(task.thing)[:1] == ("test",):
         return None
     is_new = bool(new_name) and not own_files(new_name, "", codebase)
     task = as_one_more(task, new_name, codebase) if is_new else task
     near = nearness(ranking)
     way = _Choice(task, subject, near, new_name, codebase).best()
+    if way and not _is_credible(way, task, subject, list(near), codebase):
+        way = None
     if way and way.is_named:
         return way
-    # "An option" may be anything, so any setting at all is no sibling unless the request's words lead there too.
-    is_vague = len(task.sorts) > 1 and "option" in task.sorts
-    if way and is_vague and not way.is_alike and next(iter(near), None) not in way.paths:
-        way = None
     if (
         named := named_feature(task, new_name, codebase)
         if new_name and not (way and way.is_alike and way.sort)
@@ -95,6 +100,23 @@ def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase)
     ):
         return named
     return (typical_member(task, new_name, codebase) if is_new else None) or way or class_to_extend(task, codebase)
+
+
+def _is_credible(way: Way, task: Task, subject: Subject, near: list[str], codebase: Codebase) -> bool:
+    """Some list always has a word of the request, and some setting is always there. Neither makes a sibling."""
+    if way.own:
+        return True
+    if way.sort is None and len(words.parts(way.name)) == 1:
+        # Quotes or a capital show that the word is meant as a name.
+        spellings = re.findall(rf"""(?i)(?<=.)["'`]?\b{re.escape(way.name)}\b""", subject.prose)
+        is_marked = any(not spelling[0].islower() for spelling in spellings)
+        return is_marked or (is_distinct(way.name, codebase) and way.path in near[:_CLOSE])
+    if way.is_named or len(task.sorts) < 2:
+        return True
+    # "An option" or "a toggle" may be anything, so the request's words have to lead there too.
+    if "option" in task.sorts and not way.is_alike and near[:1] and near[0] not in way.paths:
+        return False
+    return way.path in near[:_NOT_FAR]
 
 
 def _bare(stems: tuple[str, ...]) -> tuple[str, ...]:

@@ -71,7 +71,7 @@ def test_an_upgrade_changes_the_pin_and_runs_the_importers_tests(make_repo):
     repo = make_repo(UPGRADED)
     report = repo.analyse("plan", "Upgrade requests to 2.32", "upgrade")
     assert ([step.paths for step in report.plan], report.answer) == (
-        [["requirements.txt"], ["tests/test_net.py"]],
+        [["requirements.txt"], ["app/net.py"], ["tests/test_net.py"]],
         None,
     )
     assert repo.analyse("plan", "Upgrade everything", "upgrade").plan == []
