@@ -22,6 +22,7 @@ REQUESTS = {
     "change": [
         "Add a due date to invoices",
         "People keep asking for PDFs. Let's add an exporter like the CSV one. Which files?",
+        "Invoices always go out at midnight, and customers complain. I'd like to let them choose the hour.",
     ],
     "upgrade": ["Upgrade requests to 2.32", "thinking of swapping requests for httpx, how much depends on it?"],
     "inventory": ["Which endpoints need no login?", "list all the places where we send mail"],

@@ -98,3 +98,7 @@ def test_a_subject_that_the_repository_lacks(read, prompt, absent):
 
 def test_the_nearest_names(read):
     assert [symbol.name for _, symbol in read("x").nearest("Check.send_alarm")] == ["send_alert"]
+
+
+def test_an_article_after_a_verb_of_renaming_is_no_name(read):
+    assert [name.text for name in read("Renaming the checks.grace_time column").names] == ["checks.grace_time"]

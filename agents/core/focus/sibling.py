@@ -41,7 +41,7 @@ from .way import MOST_SITES, Way, about_owner, is_distinct, own_files, spread, t
 
 _NEAR_FILES, _FILES_READ, _FILES_OF_A_SORT = 40, 12, 5
 # Among how many of search's best files a doubtful sibling has to be declared.
-_CLOSE, _NOT_FAR = 3, 12
+_CLOSE, _NOT_FAR = 6, 12
 _LOOKED_UP, _TRACED = 250, 12
 # A file this many places down search's list counts half as much as the first.
 _HALVING = 3

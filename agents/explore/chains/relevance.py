@@ -30,7 +30,7 @@ _BY_RANK, _EXACT = 0.6, 0.25
 # Rare words are mostly a story's colour, so rarity counts only within narrow bounds.
 _MOST_TERMS, _LEAST_RARITY, _MOST_RARITY = 30, 0.8, 2.7
 # Factors for the weight of a word, and how well another spelling stands for it.
-_PAIR, _UNNAMED, _EVERYDAY, _PROPER = 0.6, 0.55, 0.35, 1.3
+_PAIR, _UNNAMED, _EVERYDAY, _PROPER = 0.6, 0.3, 0.35, 1.3
 _SYNONYM, _KINDRED = 0.85, 0.6
 _FILES, _FIRST_FILES, _PIECES, _WEIGHTIEST = 30, 5, 40, 3
 _RULED_OUT = re.compile(r"(?i)[,(;] ?not (?:the )?[\w-]+")

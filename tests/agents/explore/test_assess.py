@@ -58,3 +58,14 @@ def test_an_adjective_is_not_counted_as_todays_choice(make_repo):
     files = NOTES | {"notes/pages.py": "def turn(current):\n    return current + 1\n"}
     answer = ask(make_repo(files), "Could we key sessions by device? How much assumes the current scheme?")
     assert (answer.certainty, answer.summary.startswith("Nothing could be counted")) == ("guess", True)
+
+
+def test_a_file_that_is_named_for_the_database_and_all_other_sql_count(make_repo):
+    files = {
+        "requirements.txt": "aiosqlite==0.20\n",
+        "store/schema_sqlite.py": "def create(db):\n    pass\n",
+        "store/rows.py": 'import sqlite3\n\ndef rows(db):\n    return db.execute("SELECT id FROM notes")\n',
+    }
+    answer = ask(make_repo(files), "Can we move to MySQL?")
+    assert sorted(places(answer, "Tied to SQLite")) == ["store/rows.py:1", "store/schema_sqlite.py:1"]
+    assert "other SQL is written by hand on 1 line in 1 file" in answer.summary

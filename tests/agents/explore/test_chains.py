@@ -188,3 +188,14 @@ def test_a_function_that_a_page_names_has_that_as_its_way_in(make_repo):
     answer = explain(make_repo(SHOP | files), "How does `askRefund` work?")
     assert [text.split("`")[1] for _, text in chain(answer)][:3] == ["order.html", "askRefund", "refund"]
     assert answer.unfollowed == []
+
+
+def test_a_tool_for_the_docs_is_not_where_the_program_starts(make_repo):
+    files = {
+        "app/cli.py": "from app.venvs import create_venv\n\ndef run(name):\n    return create_venv(name)\n",
+        "app/venvs.py": "def create_venv(name):\n    open(name, 'w').write('x')\n",
+        "scripts/manual.py": "from app.cli import run\n\ndef main():\n    print(run('x'))\n",
+    }
+    answer = explain(make_repo(files), "How does `create_venv` work?")
+    chained = [claim.evidence[0].path for claim in answer.claims if claim.form == "chain"]
+    assert chained == ["app/cli.py", "app/venvs.py"]

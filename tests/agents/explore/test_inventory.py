@@ -364,3 +364,22 @@ def test_a_schedule_that_is_given_to_a_periodic_task_is_no_second_place(make_rep
         "jobs.py:4",
         "jobs.py:8",
     ]
+
+
+def test_mail_is_the_servers_in_whichever_folder(make_repo):
+    sends = 'import nodemailer from "nodemailer";\nexport function {}() {{\n  transporter.sendMail({{}});\n}}\n'
+    files = {"apps/web/lib/invite.ts": sends.format("invite"), "apps/worker/trial.ts": sends.format("remind")}
+    answer = ask(make_repo(files), "All the places where we send an email")
+    assert places(answer) == ["apps/web/lib/invite.ts:3", "apps/worker/trial.ts:3"]
+
+
+def test_a_decorator_that_is_used_outside_the_known_routes_is_listed_too(make_repo):
+    route = '@app.get("/{0}")\n{1}def {0}():\n    pass\n\n'
+    limited = "".join(route.format(name, "@ratelimit(10)\n") for name in ("login", "reset", "join"))
+    free = "".join(route.format(name, "") for name in ("home", "about"))
+    other = "class Export(Resource):\n    @ratelimit(10)\n    def post(self):\n        pass\n"
+    repo = make_repo({"views.py": f"from flask import Flask\napp = Flask(__name__)\n{limited}{free}", "api.py": other})
+    repo.write({f"shop/part_{number}.py": "x = 1\n" for number in range(40)})
+    answer = ask(repo, "List every endpoint that has a rate limit")
+    assert places(answer, "Other uses of `ratelimit`") == ["api.py:2"]
+    assert "used in 1 more place" in answer.summary

@@ -398,3 +398,19 @@ def test_one_shared_word_makes_no_suspect(make_repo):
     files = {"calendar.js": "function suspend() {\n  clearTimeout(ticker);\n}\n"}
     answer = diagnosed(make_repo(files), "The price is off by a hundred for a ticker")
     assert (answer.summary.startswith("There is no suspect"), suspects(answer)) == (True, [])
+
+
+def test_of_two_messages_that_begin_alike_the_repeated_one_is_cited(make_repo):
+    source = """
+        def resolve(host):
+            if is_local(host):
+                raise Unsafe("URL resolves to a blocked internal hostname.")
+            raise Unsafe("URL resolves to a blocked internal IP address.")
+    """
+    answer = diagnosed(make_repo({"net.py": source}), "It fails with\nURL resolves to a blocked internal IP address")
+    assert suspects(answer) == ["net.py:4"]
+
+
+def test_a_made_up_host_is_no_word_of_the_symptom(make_repo):
+    files = {"a.py": 'def oauth():\n    return get("example.org")\n', "b.py": "def clear_session():\n    pass\n"}
+    assert suspects(diagnosed(make_repo(files), "On example.org the session is lost")) == ["b.py:1"]

@@ -164,3 +164,12 @@ def test_a_task_about_docs_gets_no_new_test(make_repo):
         .plan
     )
     assert (plan[0].paths, [step for step in plan if step.new_paths or step.command]) == (["docs/quotes.md"], [])
+
+
+def test_a_change_starts_at_the_text_that_it_quotes(make_repo):
+    files = {
+        "app/tokens.py": 'def create(label):\n    return label or "Unknown Device"\n',
+        "app/login.py": "def login(phone, device):\n    return send(phone, device.name)\n",
+    }
+    report = make_repo(files).analyse("plan", 'A phone login shows as "Unknown Device". Send its name.', "change")
+    assert [place.place for place in report.plan[0].evidence] == ["app/tokens.py:2"]

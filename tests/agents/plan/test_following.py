@@ -174,3 +174,34 @@ def test_an_option_of_a_feature_is_not_taken_for_any_setting_of_the_program(make
 def test_a_likeness_to_something_elsewhere_names_no_model(make_repo):
     files = SETTINGS | {"app/bookmarks.py": "def render_bookmarks(icons):\n    return grid(icons)\n"}
     assert edits(plan(make_repo(files), "Make bookmarks look like an upload folder, with icons in a grid")) == []
+
+
+def test_a_member_whose_name_has_no_word_is_passed_over(make_repo):
+    files = SETTINGS | {"app/config.py": SETTINGS["app/config.py"] + '    _ = env("APP_UNUSED")\n'}
+    assert "UPLOAD_FOLDER" in plan(make_repo(files), "An env var for the limit, like the upload folder").answer.summary
+
+
+def test_a_sibling_may_be_named_in_a_sentences_words(make_repo):
+    files = {
+        "app/config.py": 'SHOW_EMAIL_IN_FOOTER = env("SHOW_EMAIL_IN_FOOTER")\nTHEME = env("THEME")\n',
+        "app/page.py": "def footer():\n    return config.SHOW_EMAIL_IN_FOOTER\n",
+    }
+    report = plan(make_repo(files), "Add a setting for the menu, next to the one for showing the email in the footer")
+    assert edits(report) == ["app/config.py", "app/page.py"]
+
+
+def test_a_message_for_the_log_is_no_place_to_add_a_provider(make_repo):
+    files = {
+        "app/importers/aegis.py": "class Aegis:\n    pass\n",
+        "app/importers/raivo.py": 'class Raivo:\n    def run(self):\n        logger.error("Aegis data cannot be read")\n',
+        "app/factory.py": 'IMPORTERS = {\n    "aegis": Aegis,\n    "raivo": Raivo,\n}\n',
+    }
+    assert edits(plan(make_repo(files), "Add Bitwarden like Aegis")) == ["app/factory.py"]
+
+
+def test_an_ordinary_word_of_a_comparison_is_no_sibling(make_repo):
+    fields = "class {}:\n    user = None\n    team = None\n    value = None\n"
+    files = {f"app/{name}.py": fields.format(name.title()) for name in ("entries", "awards", "solves")}
+    files["app/cache.py"] = "def cache_user(user):\n    return memoize(user)\n"
+    report = plan(make_repo(files), "Cache the team lookup the way we do the user one")
+    assert (edits(report), report.answer.certainty) == ([], "guess")

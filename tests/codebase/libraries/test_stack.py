@@ -2,6 +2,7 @@
 
 import pytest
 
+from hybridflow.codebase.libraries import stack
 from hybridflow.codebase.libraries.stack import frameworks
 
 POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
@@ -33,3 +34,15 @@ POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
 def test_frameworks(name, text, expected, make_repo):
     found = frameworks(make_repo({name: text}, git=False).codebase())
     assert [(framework.name, framework.version, framework.evidence.line) for framework in found] == expected
+
+
+def test_a_browser_test_with_the_projects_own_fixtures_is_run_by_playwright(make_repo):
+    files = {
+        "package.json": '{"devDependencies": {"vitest": "3.0.0"}}',
+        "playwright.config.ts": "export default {};\n",
+        "e2e/login.spec.ts": 'import { test } from "./fixtures";\n',
+        "src/sum.test.ts": 'import { test } from "vitest";\n',
+    }
+    codebase, tests = make_repo(files).codebase(), ["e2e/login.spec.ts", "src/sum.test.ts"]
+    commands = [stack.test_command(codebase, tests, like=test) for test in tests]
+    assert commands == ["npx playwright test e2e/login.spec.ts", "npx vitest run src/sum.test.ts"]
