@@ -4,7 +4,6 @@ import sys
 from itertools import groupby
 
 from ..agents.core.results import Brief, Certainty, Claim
-from ..config.wording import counted, listed
 from .findings import first, quotes
 from .outline import Item, Listing, Node, Section, Tone
 from .places import places
@@ -41,9 +40,9 @@ def trust(brief: Brief) -> list[Item]:
 
 
 def unread(brief: Brief) -> list[Item]:
-    files = listed(counted(gap.files, f"{gap.language} file") for gap in brief.coverage.unread)
-    text = f"{files}: only searched. No call is followed there, and no check is run."
-    return [Item(text, tone="warning")] if files else []
+    """A large gap is in the summary already."""
+    text = brief.coverage.in_words
+    return [] if text in brief.summary else [Item(text, tone="warning")]
 
 
 def _section(heading: str, claims: list[Claim], verbose: bool) -> Section:

@@ -38,7 +38,8 @@ def lead(audit: Audit) -> list[Item]:
         )
     elif gate and audit.complete:
         new = "new " if audit.compared else ""
-        items.append(Item(f"The gate passes: no {new}finding at {gate.fail_on} or above.", tone="good"))
+        where, tone = (" in what was analysed", "warning") if audit.coverage.has_large_gap else ("", "good")
+        items.append(Item(f"The gate passes: no {new}finding at {gate.fail_on} or above{where}.", tone=tone))
     return items + [Item(note, tone="warning") for note in audit.notes]
 
 
@@ -48,7 +49,8 @@ def failure_of(run: Imported) -> str:
 
 def coverage(audit: Audit) -> list[str]:
     """What was looked at and what was not, so that silence is not taken for more than it is."""
-    files = audit.files
+    files, seen = audit.files, audit.coverage
+    routes = counted(seen.entry_points, "route")
     names = listed(run.name.title() for run in audit.agents if run.examined or run.status == "ok")
     left_out = ", ".join(f"{reason} ({count:,})" for reason, count in files.left_out.items())
     reused = f", {files.reused:,} of them from the cache" if files.reused else ""
@@ -57,6 +59,10 @@ def coverage(audit: Audit) -> list[str]:
     sentences = (
         f"{names or 'No agent'} read {counted(files.analysed, 'file')}{reused}.",
         f"Left out: {left_out}." if left_out else "",
+        "" if seen.has_large_gap else seen.in_words,
+        f"No handler was found for {seen.unresolved_entry_points:,} of {routes}."
+        if seen.unresolved_entry_points
+        else "",
         skipped_line(files.skipped),
         usage_line(audit.model),
         f"Silenced by comments or settings: {counted(audit.silenced, 'finding')}." if audit.silenced else "",

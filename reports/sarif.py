@@ -42,6 +42,8 @@ def _run(audit: Audit, agent: AgentRun, prefix: str) -> Object:
     rules = {rule.id: _rule(rule) for rule in RULES.values() if rule.agent == agent.name}
     problems = [item.text for item in gaps([agent], audit.files.skipped)]
     notices = [_limit(limit, prefix) for limit in audit.gave_up if limit.agent == agent.name]
+    if unseen := audit.coverage.in_words:
+        notices.append({"level": "warning", "message": _message(unseen)})
     run = _frame(audit, agent.name, rules, problems, notices)
     own = [finding for finding in audit.findings if finding.agent == agent.name and finding.sources]
     # An empty list would say that the agent looked and found nothing, and would close its alerts.

@@ -18,6 +18,7 @@ from ..core.identity import identified
 from ..core.owasp import SECRETS
 from ..core.results import Finding
 from ..rules import tool_of
+from .coverage import coverage_of
 from .imported.importing import Imports
 from .matching import match
 from .results import Audit, Comparison, Coverage, Gate, Known
@@ -110,6 +111,7 @@ class Tally:
                 + [Skipped(path=path, reason="generated") for path in scope.generated],
                 left_out=scope.left_out,
             ),
+            coverage=coverage_of(codebase, scope, [scan.run for scan in self._scans]),
             notes=notes,
         )
         return result.model_copy(update={"summary": _summary(result)})
@@ -208,4 +210,6 @@ def _summary(audit: Audit) -> str:
     else:
         fixed = f"{len(audit.fixed):,} fixed, " if audit.complete else ""
         text = f"{found} since {audit.compared.against}; {fixed}{len(audit.remaining):,} remaining."
+    if audit.coverage.has_large_gap:
+        text += f" {audit.coverage.in_words}"
     return text if audit.complete else f"Incomplete. {text}"

@@ -9,7 +9,9 @@ from pydantic import BaseModel
 from ...cache.snapshot import Skipped
 from ...config.gate import Gate
 from ...config.settings import SEVERITIES, Severity
+from ...config.wording import listed
 from ...routing.router import Document
+from ..core import results
 from ..core.results import CONFIDENT, AgentRun, Finding, GuardedRoute, Limit, ModelUse
 
 
@@ -44,6 +46,24 @@ class Coverage(BaseModel):
     skipped: list[Skipped]
     # How many files of code were not looked at, by reason.
     left_out: dict[str, int]
+
+
+class AuditCoverage(results.Coverage):
+    """What an audit could not see. Such limits last, and so they leave it complete."""
+
+    # Whether so much is unseen that the summary says so.
+    has_large_gap: bool = False
+    # Web frameworks and ORMs that a manifest asks for and no analysis knows.
+    unknown_frameworks: list[str] = []
+    # The routes that were found, and those of them whose handler was not.
+    entry_points: int = 0
+    unresolved_entry_points: int = 0
+
+    @property
+    def in_words(self) -> str:
+        names = listed(self.unknown_frameworks)
+        unknown = names and f"The analysis does not know {names}, so it may miss routes or queries."
+        return f"{super().in_words} {unknown}".strip()
 
 
 class Imported(BaseModel):
@@ -94,6 +114,7 @@ class Audit(Document):
     # Findings that are not shown, because their confidence is low.
     low_confidence: int = 0
     files: Coverage
+    coverage: AuditCoverage = AuditCoverage()
     # Where the analysis stopped following data. That is a lasting limit, and no failure.
     gave_up: list[Limit] = []
     routes: list[GuardedRoute] = []

@@ -1,11 +1,9 @@
 """Putting the agents' results together."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
-from ...codebase.files.families import family_of, unparsed_language
 from ...codebase.search.matches import File
 from ...config.agents import AGENTS, AgentName
 from ...config.settings import SEVERITIES
@@ -14,6 +12,7 @@ from ...routing.kinds import ASK_FOR_EDITS
 from ...routing.router import Route
 from .absence import not_here
 from .consensus import answered
+from .coverage import code_files, is_large, unread_among
 from .cross_checks import corrected, revised
 from .direction import direction
 from .findings import merged
@@ -33,7 +32,6 @@ from .results import (
     Outcome,
     Report,
     Step,
-    Unread,
 )
 
 # A language is worth a word when one of the first few likely files is written in it.
@@ -66,7 +64,7 @@ def compose(
     central = _cited(answer, plan[:1]) if answer.certainty == "guess" else cited
     spans = _spans(central, codebase) if central and not is_check else focus.spans()
     findings = sorted(findings, key=lambda finding: _urgency(finding, spans))
-    coverage = _coverage(files, codebase)
+    coverage, is_blind = _coverage(files, runs, focus.task.whole_repository or not files, codebase)
     if is_check and (verdict := _verdict(focus, findings, runs, coverage)):
         answer = answer.model_copy(update={"summary": verdict, "certainty": "guess" if coverage.unread else "likely"})
     examined = sorted({*(file.path for file in files), *(path for report in reports for path in report.examined)})
@@ -76,7 +74,7 @@ def compose(
         repository=codebase.root.name,
         branch=codebase.snapshot.branch,
         route=route,
-        summary=answer.summary,
+        summary=f"{answer.summary} {coverage.in_words}" if is_blind else answer.summary,
         answer=answer.claims,
         certainty=answer.certainty,
         excerpts=answer.excerpts,
@@ -144,19 +142,15 @@ def _urgency(finding: Finding, spans: dict[str, list[Span]]) -> tuple[int, bool,
     return -SEVERITIES.index(finding.severity), not is_inside, -finding.confidence, finding.path, finding.line
 
 
-def _coverage(files: list[File], codebase: Codebase) -> Coverage:
-    """Only the languages that the task's likeliest files are in, or that most of the repository is in."""
-    source = codebase.paths("source")
-    counts = Counter(language for path in source if (language := unparsed_language(path)))
-    near = {unparsed_language(file.path) for file in files[:_LEADING_FILES]}
-    parsed = sum(bool(family_of(path)) for path in source)
-    return Coverage(
-        unread=[
-            Unread(language=language, files=count)
-            for language, count in counts.most_common()
-            if language in near or count > parsed
-        ]
-    )
+def _coverage(files: list[File], runs: list[AgentRun], is_sweep: bool, codebase: Codebase) -> tuple[Coverage, bool]:
+    """The languages that bear on the task, and whether the gap is large. A check of all code has them all."""
+    paths = code_files(codebase)
+    every = unread_among(paths, runs)
+    near = unread_among([file.path for file in files[:_LEADING_FILES]], runs)
+    languages = {gap.language for gap in near}
+    unread = [gap for gap in every if is_sweep or gap.language in languages or is_large([gap], len(paths))]
+    is_central = is_large(every, len(paths)) if is_sweep else bool(unread_among([f.path for f in files[:1]], runs))
+    return Coverage(unread=unread), bool(unread) and is_central
 
 
 def _notes(route: Route, runs: list[AgentRun], codebase: Codebase) -> list[str]:

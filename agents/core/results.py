@@ -11,6 +11,7 @@ from ...codebase.libraries.stack import Framework
 from ...codebase.search.matches import File
 from ...config.agents import AgentName
 from ...config.settings import Severity
+from ...config.wording import counted, listed
 from ...routing.router import Document, Route
 
 WHERE = "where"
@@ -75,8 +76,14 @@ class Unread(BaseModel):
 
 
 class Coverage(BaseModel):
-    # Source files that are searched but not parsed, so that no call is followed and no fault is looked for in them.
+    # Code that is searched, and in which no fault but a secret is looked for. In most of it no call is followed.
     unread: list[Unread] = []
+
+    @property
+    def in_words(self) -> str:
+        """Empty when there is no gap."""
+        files = listed((counted(gap.files, f"{gap.language} file") for gap in self.unread), 3)
+        return files and f"{files} {'was' if sum(gap.files for gap in self.unread) == 1 else 'were'} not analysed."
 
 
 class Review(Observation):

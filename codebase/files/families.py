@@ -36,6 +36,26 @@ _UNPARSED = {
     "Objective-C": ".m .mm",
     "Svelte": ".svelte",
     "Astro": ".astro",
+    "Groovy": ".groovy",
+    "Visual Basic": ".vb",
+    "OCaml": ".ml",
+    "Elm": ".elm",
+    "Nim": ".nim",
+    "Crystal": ".cr",
+    "CoffeeScript": ".coffee",
+    "Solidity": ".sol",
+    "Pascal": ".pas",
+    "Fortran": ".f90 .f95",
+    "COBOL": ".cbl .cob",
+}
+# No fault is looked for in these either. Dart and Rust are parsed, and have no rules for security or waste.
+_UNCHECKED = {
+    ".dart": "Dart",
+    ".rs": "Rust",
+    ".ipynb": "notebook",
+    ".sh": "shell",
+    ".bash": "shell",
+    ".ps1": "PowerShell",
 }
 UNPARSED_LANGUAGES = {suffix: language for language, suffixes in _UNPARSED.items() for suffix in suffixes.split()}
 
@@ -53,3 +73,8 @@ def family_of(path: str) -> str:
 def unparsed_language(path: str) -> str:
     """The name of a file's programming language, if that is one that is only searched."""
     return UNPARSED_LANGUAGES.get(suffix_of(path), "")
+
+
+def unchecked_language(path: str) -> str:
+    """The name of a file's language, if that is one in which only secrets are looked for."""
+    return unparsed_language(path) or _UNCHECKED.get(suffix_of(path), "")

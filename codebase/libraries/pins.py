@@ -23,7 +23,8 @@ from .stack import line_of
 _TOKEN = re.compile(r"@?[A-Za-z][\w./-]*\w|[A-Za-z]")
 _BEFORE_A_VERSION = re.compile(r"`?(?:[ @]| ?[<>=~^]+ ?| (?:from|to|is on) )(?:v|version )?\d")
 _BEFORE_A_NOUN = re.compile(
-    r"(?i)`? (?:package|library|lib|gem|crate|dependency|dep|sdk|version|major|release|upgrade|bump|update|pin|floor)s?\b"
+    r"(?i)`? (?:package|library|lib|gem|crate|dependency|dep|sdk|version|major|release|upgrade|bump|update"
+    r"|pin|floor)s?\b"
 )
 _AFTER_A_VERB = re.compile(
     r"(?i)\b(?:upgrad\w+|bump\w*|updat(?:e|ing)|replac\w+|swap\w*(?: out)?|drop\w*|ditch\w*|unpin|pin|rid of"

@@ -38,7 +38,7 @@ def test_code_that_was_not_analysed_gets_no_all_clear(server, make_repo, prompt)
     repo = make_repo({"app/orders_controller.rb": ruby, "app/orders.js": "function showOrders(page) {}\n"})
     brief = ask(prompt, repo=repo.root)
     assert [(gap.language, gap.files) for gap in brief.coverage.unread] == [("Ruby", 1)]
-    assert "1 Ruby file: only searched" in text(brief)
+    assert text(brief).count("1 Ruby file was not analysed.") == 1
     assert "found no" not in text(brief, verbose=True)
 
 
@@ -47,3 +47,10 @@ def test_a_subject_that_is_not_here_gets_the_nearest_names_and_no_chain(server, 
     brief = ask("How does search_customer_cards work?", repo=shop.root, agent=agent)
     assert brief.summary.startswith("Not here: no file has `search_customer_cards`. The nearest: `search_customers`")
     assert ({claim.form for claim in brief.answer}, brief.plan, brief.reading) == ({"places"}, [], [])
+
+
+@pytest.mark.parametrize("prompt", ["/security", "Is load_orders secure?"])
+def test_a_language_that_is_parsed_and_has_no_rules_is_a_gap_in_the_first_line(server, make_repo, prompt):
+    repo = make_repo({"src/orders.rs": "fn load_orders() {}\n"})
+    assert ask(prompt, repo=repo.root).summary.endswith("1 Rust file was not analysed.")
+    assert ask("Where is load_orders defined?", repo=repo.root).coverage.unread == []
