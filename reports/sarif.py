@@ -1,6 +1,7 @@
 """An audit as SARIF 2.1.0, in the form that GitHub's code scanning reads."""
 
 import json
+from dataclasses import replace
 from urllib.parse import quote
 
 from ..agents.audit.results import Audit, Imported
@@ -9,12 +10,14 @@ from ..agents.core.owasp import category_of
 from ..agents.core.results import AgentRun, Finding, Observation
 from ..agents.rules import RULES, tool_of
 from ..codebase.files.evidence import Evidence
-from ..config.settings import Severity
+from ..config.settings import SEVERITIES, Severity
 from ..config.version import VERSION
 from .audit import failure_of
 from .findings import confidence_of, gaps, review_line
 
 Object = dict[str, object]
+# By a finding's rule and severity.
+RuleIds = dict[tuple[str, Severity], str]
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS: dict[Severity, str] = {
@@ -39,25 +42,50 @@ def to_sarif(audit: Audit, prefix: str = "") -> str:
 
 
 def _run(audit: Audit, agent: AgentRun, prefix: str) -> Object:
+    own = [finding for finding in audit.findings if finding.agent == agent.name and finding.sources]
+    ids = _rule_ids(own)
     rules = {rule.id: _rule(rule) for rule in RULES.values() if rule.agent == agent.name}
+    if agent.name == "security":
+        rules |= {
+            rule_id: _rule(replace(RULES[rule], severity=severity)) | {"id": rule_id}
+            for (rule, severity), rule_id in ids.items()
+        }
     problems = [item.text for item in gaps([agent], audit.files.skipped)]
     notices = [_limit(limit, prefix) for limit in audit.gave_up if limit.agent == agent.name]
     if unseen := audit.coverage.in_words:
         notices.append({"level": "warning", "message": _message(unseen)})
     run = _frame(audit, agent.name, rules, problems, notices)
-    own = [finding for finding in audit.findings if finding.agent == agent.name and finding.sources]
     # An empty list would say that the agent looked and found nothing, and would close its alerts.
-    return run if agent.status in ("failed", "timed_out") else run | _results(audit, own, rules, prefix)
+    return run if agent.status in ("failed", "timed_out") else run | _results(audit, own, ids, rules, prefix)
 
 
 def _imported_run(audit: Audit, runs: list[Imported], prefix: str) -> Object:
     """Each scanner has a category of its own, so that an upload which lacks it leaves its alerts open."""
     own = [finding for finding in audit.findings if tool_of(finding.rule) == runs[0].prefix]
+    ids = _rule_ids(own)
     # Findings come gravest first, and the gravest describes its rule.
-    rules = {finding.rule: _imported_rule(finding) for finding in reversed(own)}
+    described = {ids[finding.rule, finding.severity]: finding for finding in reversed(own)}
+    rules = {rule_id: _imported_rule(rule_id, finding) for rule_id, finding in described.items()}
     problems = [failure_of(run) for run in runs if run.error]
     run = _frame(audit, f"import/{runs[0].prefix}", rules, problems, [])
-    return run if problems and not own else run | _results(audit, own, rules, prefix)
+    return run if problems and not own else run | _results(audit, own, ids, rules, prefix)
+
+
+def _rule_ids(findings: list[Finding]) -> RuleIds:
+    """GitHub takes a security alert's severity from its rule, so a rule with results of several has an entry for each.
+
+    The plain id goes to the rule's usual severity, or else to the gravest. The others' are as `sql-injection/low`.
+    """
+    ids: RuleIds = {}
+    plain: dict[str, Severity] = {}
+    for finding in sorted(findings, key=lambda finding: (not _is_usual(finding), -SEVERITIES.index(finding.severity))):
+        is_plain = plain.setdefault(finding.rule, finding.severity) == finding.severity or finding.agent != "security"
+        ids[finding.rule, finding.severity] = finding.rule if is_plain else f"{finding.rule}/{finding.severity}"
+    return ids
+
+
+def _is_usual(finding: Finding) -> bool:
+    return finding.rule in RULES and RULES[finding.rule].severity == finding.severity
 
 
 def _frame(audit: Audit, category: str, rules: dict[str, Object], problems: list[str], notices: list[Object]) -> Object:
@@ -70,9 +98,10 @@ def _frame(audit: Audit, category: str, rules: dict[str, Object], problems: list
     }
 
 
-def _results(audit: Audit, findings: list[Finding], rules: dict[str, Object], prefix: str) -> Object:
+def _results(audit: Audit, findings: list[Finding], ids: RuleIds, rules: dict[str, Object], prefix: str) -> Object:
     indexes, is_new = {rule: at for at, rule in enumerate(rules)}, audit.compared is not None
-    return {"results": [_result(finding, indexes[finding.rule], is_new, prefix) for finding in findings[:_MAX_RESULTS]]}
+    named = ((finding, ids[finding.rule, finding.severity]) for finding in findings[:_MAX_RESULTS])
+    return {"results": [_result(finding, rule_id, indexes[rule_id], is_new, prefix) for finding, rule_id in named]}
 
 
 def _limit(limit: Observation, prefix: str) -> Object:
@@ -93,10 +122,10 @@ def _rule(rule: Rule) -> Object:
     }
 
 
-def _imported_rule(finding: Finding) -> Object:
+def _imported_rule(rule_id: str, finding: Finding) -> Object:
     """It has no Markdown, since the words are another tool's."""
     return {
-        "id": finding.rule,
+        "id": rule_id,
         "shortDescription": {"text": finding.rule},
         "fullDescription": _message(finding.message),
         "help": _message(finding.fix),
@@ -115,9 +144,9 @@ def _owasp_tags(category: str | None) -> list[str]:
     return [f"OWASP-{category}"] if category else []
 
 
-def _result(finding: Finding, rule_index: int, is_new: bool, prefix: str) -> Object:
+def _result(finding: Finding, rule_id: str, rule_index: int, is_new: bool, prefix: str) -> Object:
     result: Object = {
-        "ruleId": finding.rule,
+        "ruleId": rule_id,
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
         "message": _message(f"{finding.message} {finding.fix} {review_line(finding)}".strip()),
