@@ -227,6 +227,7 @@ def test_history_shows_an_audit_as_it_was(server, repo, cli):
 def test_the_documented_github_workflow_gates_a_pull_request(server, repo, command, injection, tmp_path):
     workflow = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (DOCS / "audit.md").read_text(), re.DOTALL)[1])
     steps = {step["name"]: step for step in workflow["jobs"]["audit"]["steps"] if "name" in step}
+    assert workflow["permissions"] == {"actions": "read", "contents": "read", "security-events": "write"}
     repo.git("clone", "-q", ".", tmp_path / "checkout")
 
     def run(name):

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Callable
 from contextlib import suppress
 
 from ....codebase.files.evidence import Evidence
@@ -11,7 +12,7 @@ from ...core.findings import ADVISORY
 from ...core.owasp import SECRETS, SUPPLY_CHAIN, category_of
 from ...core.results import CONFIDENT, Finding
 from ...rules import imported_rule
-from .packages import Package, fixed_versions
+from .packages import Package, fixed_versions, is_about_dependency, package_of
 from .sarif import Json, Result
 from .secrets import before_value, is_secret
 
@@ -32,11 +33,13 @@ _LINK = re.compile(r"(?<!\\)\[([^\[\]]+)\]\(\d+\)")
 _MOST_CHARACTERS = 300
 
 
-def finding_of(tool: str, result: Result, package: Package | None, place: Evidence, trace: list[Evidence]) -> Finding:
-    own, rule = result.own, result.rule
+def finding_of(
+    tool: str, result: Result, place: Evidence, trace: list[Evidence], without_secrets: Callable[[str], str]
+) -> Finding:
+    own, rule, package = result.own, result.rule, package_of(result)
     tags = [tag.text() for entry in (own, rule) for tag in entry.items("properties", "tags")]
     cwes = _cwes(tool, result, tags)
-    is_dependency = package is not None or ADVISORY.search(result.rule_id) is not None
+    is_dependency = is_about_dependency(result)
     link = rule.text("helpUri") if re.fullmatch(r"https?://\S{1,300}", rule.text("helpUri")) else ""
     if package:
         message, fix = _about_package(result, package)
@@ -48,7 +51,8 @@ def finding_of(tool: str, result: Result, package: Package | None, place: Eviden
         # Trivy writes a form, of which one line is the message.
         stated = re.search(r"^Message: (.+)", result.message, re.MULTILINE)
         message = _LINK.sub(r"\1", stated[1] if stated else result.message).strip() or _title(result)
-        fix = own.text("fixes", 0, "description", "text")
+        # Semgrep fills the code that matched into both.
+        message, fix = without_secrets(message), without_secrets(own.text("fixes", 0, "description", "text"))
     cwe, score = next(iter(cwes), None), _score(result)
     is_security = is_dependency or cwe or score or "security" in tags or "bandit" in rule.text("properties", "kind")
     level = own.text("level") or ("none" if own.text("kind") not in ("", "fail") else "")

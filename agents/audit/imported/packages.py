@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ...core.findings import ADVISORY
 from .sarif import Result
 
 # As osv-scanner, Trivy, Grype and Snyk word it.
@@ -31,6 +32,10 @@ class Package(NamedTuple):
 def package_of(result: Result) -> Package | None:
     named = next(filter(None, (naming.search(result.message) for naming in _NAMINGS)), None)
     return Package(named[1], named[2]) if named else None
+
+
+def is_about_dependency(result: Result) -> bool:
+    return package_of(result) is not None or ADVISORY.search(result.rule_id) is not None
 
 
 def fixed_versions(result: Result, package: Package) -> str:

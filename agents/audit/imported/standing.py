@@ -6,42 +6,48 @@ from difflib import SequenceMatcher
 
 from ....cache import git
 from ....codebase.codebase import Codebase
+from ....codebase.files.secrets import masked
 from ....config.text import decode
 from ...core.results import Finding
 from ..results import Known
-from .importing import Imports, lines_of
+from .importing import Imports
 from .packages import lines_naming
+from .placing import lines_of
 
 
 def standing_at(commit: str, imports: Imports, codebase: Codebase) -> list[Known]:
-    """Those whose line the commit has too, or whose package it has in the same version."""
+    """Those whose line the commit has too, or whose package it has in the same version.
+
+    A package that its manifest does not name stood there if the whole manifest did. Of an image nothing is known.
+    """
     by_path: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in imports.reported:
         by_path[finding.path].append(finding)
     known: list[Known] = []
-    for path, then in _texts_at(commit, set(by_path), codebase).items():
-        now = lines_of(codebase, path)
-        packages = {
-            finding.id: imports.packages[finding.id] for finding in by_path[path] if finding.id in imports.packages
-        }
+    texts = {path: lines for path in by_path if (lines := lines_of(codebase, path))}
+    for path, then in _texts_at(commit, set(texts), codebase).items():
+        now = texts[path]
+        known += [Known.of(finding) for finding in by_path[path] if finding.id in imports.unnamed and now == then]
+        named = [finding for finding in by_path[path] if finding.id not in imports.unnamed]
+        packages = {finding.id: imports.packages[finding.id] for finding in named if finding.id in imports.packages}
         # A manifest may give a range or a variable for the version. Then its line is all there is to go by.
         kept = {
             package: any(lines_naming(package, then).values())
             for package in set(packages.values())
             if any(lines_naming(package, now).values())
         }
-        rest = {finding.line for finding in by_path[path] if packages.get(finding.id) not in kept}
+        rest = {finding.line for finding in named if packages.get(finding.id) not in kept}
         unchanged = _unchanged(rest, now, then)
         known += [
             Known.of(finding)
-            for finding in by_path[path]
+            for finding in named
             if (kept[packages[finding.id]] if packages.get(finding.id) in kept else finding.line in unchanged)
         ]
     return known
 
 
 def _texts_at(commit: str, paths: set[str], codebase: Codebase) -> dict[str, list[str]]:
-    """By today's path."""
+    """By today's path, and masked as today's are."""
     # Comparing with the files on disk, and not the index, would run the repository's filters.
     options = ("--cached", "--relative", "--name-status", "--find-renames", "--diff-filter=R", "-z")
     renames = git.run(codebase.root, "diff", *options, commit, "--")[1].split("\0")
@@ -50,7 +56,8 @@ def _texts_at(commit: str, paths: set[str], codebase: Codebase) -> dict[str, lis
     contents = dict(git.files_at(codebase.root, commit, set(names.values()).__contains__))
     for path in paths - codebase.files.keys():
         contents[names[path]] = os.fsencode(git.run(codebase.root, "cat-file", "blob", f"{commit}:./{names[path]}")[1])
-    return {path: (decode(contents[name]) or "").split("\n") for path, name in names.items() if name in contents}
+    texts = {path: decode(contents[name]) or "" for path, name in names.items() if name in contents}
+    return {path: masked(text, path).text.split("\n") for path, text in texts.items()}
 
 
 def _unchanged(numbers: set[int], now: list[str], then: list[str]) -> set[int]:

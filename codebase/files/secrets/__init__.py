@@ -1,6 +1,7 @@
 """Finding the secrets in a text, and masking them before anything else sees it."""
 
 from .masking import MASK, Masked, Secret, masked, quotable
+from .original import Original
 from .values import DOUBTFUL, LIKELY
 
-__all__ = ["DOUBTFUL", "LIKELY", "MASK", "Masked", "Secret", "masked", "quotable"]
+__all__ = ["DOUBTFUL", "LIKELY", "MASK", "Masked", "Original", "Secret", "masked", "quotable"]

@@ -127,7 +127,6 @@ def test_relative_paths_start_where_the_scanner_ran(make_repo, audit):
         (result(line=99), "blank or missing"),
         (result(line=-2), "blank or missing"),
         (result(snippet="run(c)\n"), "changed since the scan"),
-        (result(line=1, text="Package: flask\nInstalled Version: 1"), "does not name"),
     ],
 )
 def test_what_the_files_do_not_bear_out_is_counted_in_a_note(make_repo, audit, tmp_path, missing, why):
@@ -219,6 +218,45 @@ def test_the_line_that_names_a_package(make_repo, audit, path, text, package):
     assert audit(repo, osv(path, package), since=True).places == []
 
 
+def trivy(uri, package="libssl3", version="3.0.11-1"):
+    form = f"Package: {package}\nInstalled Version: {version}\nFixed Version: 9\nLink: x"
+    found = result(uri, 1, "CVE-2024-0727", form, level="error", base="ROOTPATH")
+    return run(found, tool="Trivy")
+
+
+@pytest.mark.parametrize(
+    ("uri", "place", "why"),
+    [
+        ("requirements.txt", "requirements.txt:2", "does not name it"),
+        ("library/shop", "library/shop:1", "as in an image"),
+        ("/var/lib/dpkg/status", "var/lib/dpkg/status:1", "as in an image"),
+        ("../../../lib/a.jar", "lib/a.jar:1", "as in an image"),
+        ("ignored.lock", "ignored.lock:1", "as in an image"),
+    ],
+)
+def test_a_dependency_that_no_line_names_fails_the_gate(make_repo, audit, uri, place, why):
+    repo = make_repo({"requirements.txt": b"\nrequests==2.25.0\n", ".gitignore": "*.lock", "ignored.lock": "libssl3"})
+    made = audit(repo, trivy(uri))
+    assert (made.places, made.gate.failing, made.notes) == ([place], 1, [])
+    assert all("libssl3" in text and why in " ".join(text.split()) for text in map(made.render, FORMS))
+    assert audit(repo, trivy(uri, version="3.0.12"), known=made.known).gate.failing == 0
+    assert audit(repo, trivy(uri, "zlib"), known=made.known).gate.failing == 1
+    assert audit(repo, run(tool="Trivy"), known=made.known).fixed == made.known
+
+
+def test_an_advisory_in_an_unknown_wording_counts_too_but_not_another_projects(make_repo, audit):
+    repo = make_repo({"api/a.py": CODE, "web/package-lock.json": LOCK})
+    assert audit(repo, run(result("/usr/lib/x.so", 1, "CVE-2024-0727", level="error"))).gate.failing == 1
+    assert audit(repo, osv("web/package-lock.json"), folder="api").findings == []
+
+
+def test_since_takes_an_unnamed_package_for_old_only_under_an_unchanged_manifest(make_repo, audit):
+    repo, logs = make_repo({"requirements.txt": "flask==3.0\n"}), (trivy("requirements.txt"), trivy("library/shop"))
+    assert audit(repo, *logs, since=True).places == ["library/shop:1"]
+    repo.write({"requirements.txt": "flask==3.0\nrequests==2.25.0\n"})
+    assert audit(repo, *logs, since=True).places == ["library/shop:1", "requirements.txt:1"]
+
+
 def test_suppressed_absent_passing_and_excluded_results_are_left_out(make_repo, audit):
     settings = '[audit]\nexclude = ["old/"]\n[[audit.overrides]]\nrules = ["scan/X*"]\nseverity = "off"'
     log = run(
@@ -297,6 +335,37 @@ def test_a_secrets_value_reaches_no_report(make_repo, audit, tool, about):
     assert "hunter2" not in "".join(map(made.render, FORMS)) + str(made.known)
 
 
+VALUE = "Hn4Tq9Wz2Lm7Xc5Vb8Rk"
+CALL = f'get(url, verify=False, headers={{"api_key": "{VALUE}"}})'
+
+
+@pytest.mark.parametrize(
+    ("tool", "found"),
+    [
+        ("Bandit", result(rule="B501", snippet=f"{CALL}\n")),
+        ("Semgrep OSS", result(snippet=CALL, text=f"Sends {VALUE}", fixes=[{"description": {"text": VALUE[:14]}}])),
+        ("gitleaks", result(snippet=VALUE)),
+        ("gitleaks", result(snippet="REDACTED")),
+        ("gitleaks", result(".env", 1, snippet=VALUE)),
+    ],
+)
+def test_a_result_on_a_line_with_a_secret_is_kept_without_the_secret(make_repo, audit, tool, found):
+    repo = make_repo({"a.py": f"import os\n{CALL}\n", ".env": f"UNTELLING={VALUE}\n"})
+    notice = {"level": "error", "message": {"text": f"Stopped at {VALUE}"}, "locations": result()["locations"]}
+    log = run(found, tool=tool, invocations=[{"toolExecutionNotifications": [notice]}])
+    made = audit(repo, log)
+    (imported,) = (finding for finding in made.findings if finding.tools)
+    assert imported.quote in (repo.root / imported.path).read_text()
+    assert VALUE[:6] not in "".join(map(made.render, FORMS)) + str(made.known)
+    assert [finding for finding in audit(repo, log, since=True).findings if not finding.sources] == []
+
+
+def test_a_secret_that_was_replaced_since_the_scan_is_a_changed_line(make_repo, audit):
+    repo = make_repo({"a.py": f"import os\n{CALL.replace(VALUE, VALUE[::-1])}\n"})
+    made = audit(repo, run(result(snippet=CALL, text=f"Sends {VALUE}")))
+    assert (made.imports[0].unplaced, VALUE in made.render("json")) == (1, False)
+
+
 @given(
     st.sampled_from(
         ["{}", "{}==", "KEY={}", "key: {}", '"key": "{}",', "'{}',", "ENV KEY {}", "<key>{}</key>", "// was {}",
@@ -307,6 +376,29 @@ def test_a_secrets_value_reaches_no_report(make_repo, audit, tool, about):
 def test_a_cut_quote_stands_on_its_line_and_lacks_the_value(template, value):
     cut = before_value(template.format(value), "")
     assert (bool(cut), template.format(value).startswith(cut), "Q7" in cut) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [
+        ([], {"a.py": ("", "9.5"), "b.py": ("", "9.5")}),
+        (["*.py"], {"a.py": ("", "2.0"), "b.py": ("", "2.0")}),
+        (["a.py"], {"a.py": ("/low", "2.0"), "b.py": ("", "9.5")}),
+    ],
+)
+def test_sarif_scores_each_result_by_its_own_severity(make_repo, audit, injection, paths, expected):
+    settings = f'[[audit.overrides]]\npaths = {json.dumps(paths)}\nseverity = "low"' if paths else ""
+    repo = make_repo({"a.py": injection(), "b.py": injection(), ".hybridflow.toml": settings})
+    log = run(result("a.py", 1), result("b.py", 1), rules=[{"id": "R1", "properties": {"security-severity": "9.8"}}])
+    runs = json.loads(audit(repo, log).render("sarif"))["runs"]
+    for written, rule_id in zip(runs, ("sql-injection", "scan/R1"), strict=True):
+        scores = {}
+        for found in written["results"]:
+            described = written["tool"]["driver"]["rules"][found["ruleIndex"]]
+            assert (described["id"], described["defaultConfiguration"]["level"]) == (found["ruleId"], found["level"])
+            path = found["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+            scores[path] = (found["ruleId"].removeprefix(rule_id), described["properties"]["security-severity"])
+        assert scores == expected
 
 
 def test_their_words_stay_text(make_repo, audit):
@@ -379,7 +471,8 @@ def test_a_damaged_log_is_bad_input_or_gives_only_true_quotes(make_repo, audit):
             return
         for each in made.findings:
             assert each.quote.strip()
-            assert each.quote in (repo.root / each.path).read_text().split("\n")[each.line - 1]
+            if "outside the audited files" not in each.message:
+                assert each.quote in (repo.root / each.path).read_text().split("\n")[each.line - 1]
         assert all(made.render(form).encode() for form in FORMS[:4])
 
     check()
