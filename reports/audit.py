@@ -50,7 +50,7 @@ def failure_of(run: Imported) -> str:
 def coverage(audit: Audit) -> list[str]:
     """What was looked at and what was not, so that silence is not taken for more than it is."""
     files, seen = audit.files, audit.coverage
-    routes = counted(seen.entry_points, "route")
+    routes, unresolved = counted(seen.entry_points, "route"), seen.unresolved_entry_points
     names = listed(run.name.title() for run in audit.agents if run.examined or run.status == "ok")
     left_out = ", ".join(f"{reason} ({count:,})" for reason, count in files.left_out.items())
     reused = f", {files.reused:,} of them from the cache" if files.reused else ""
@@ -60,9 +60,7 @@ def coverage(audit: Audit) -> list[str]:
         f"{names or 'No agent'} read {counted(files.analysed, 'file')}{reused}.",
         f"Left out: {left_out}." if left_out else "",
         "" if seen.has_large_gap else seen.in_words,
-        f"No handler was found for {seen.unresolved_entry_points:,} of {routes}."
-        if seen.unresolved_entry_points
-        else "",
+        f"No handler was found for {unresolved:,} of {routes}." if unresolved else "",
         skipped_line(files.skipped),
         usage_line(audit.model),
         f"Silenced by comments or settings: {counted(audit.silenced, 'finding')}." if audit.silenced else "",

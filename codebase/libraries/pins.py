@@ -7,7 +7,7 @@ the whole name and no everyday word, or if it is *marked*: by a version, a noun 
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from ..semantic.modules.manifests import Manifests
 from ..syntax.parsed import ParsedFiles
 from .package_names import EVERYDAY_WORDS, GENERIC_PARTS, NICKNAMES, ecosystem_of, plain, short_names, without_language
 from .runtimes import RUNTIMES, runtime_lines
-from .stack import line_of
+from .stack import lines_of
 
 _TOKEN = re.compile(r"@?[A-Za-z][\w./-]*\w|[A-Za-z]")
 _BEFORE_A_VERSION = re.compile(r"`?(?:[ @]| ?[<>=~^]+ ?| (?:from|to|is on) )(?:v|version )?\d")
@@ -105,7 +105,7 @@ class Pins:
         self._asked = defaultdict[Package, list[tuple[str, Dependency]]](list)
         paths = [path for path in codebase.files if ecosystem_of(path) and role_of(path) not in ("test", "generated")]
         for path in sorted(paths, key=lambda path: (path.count("/"), path)):
-            for dependency in dict.fromkeys(dependencies(reader, path) or ()):
+            for dependency in dependencies(reader, path) or ():
                 if dependency.name not in RUNTIMES and not dependency.version.startswith(_OF_THIS_REPOSITORY):
                     self._asked[Package(dependency.name, ecosystem_of(path))].append((path, dependency))
         self.packages = list(self._asked)
@@ -117,9 +117,14 @@ class Pins:
                     self._by_spelling[plain(spelling)][package] = fit
 
     def of(self, package: Package) -> list[Pin]:
+        """A manifest may ask for a package several times, as in each of its extras."""
         codebase = self._codebase
-        lines = ((path, asked, line_of(asked, codebase.lines(path))) for path, asked in self._asked.get(package, ()))
-        return list(dict.fromkeys(Pin(*asked, codebase.evidence(path, line)) for path, asked, line in lines if line))
+        pins = (
+            Pin(*asked, codebase.evidence(path, line))
+            for (path, asked), times in Counter(self._asked.get(package, ())).items()
+            for line in lines_of(asked, codebase.lines(path))[:times]
+        )
+        return list(dict.fromkeys(pins))
 
     def mentions(self, text: str) -> Iterator[Mention]:
         """One for each word, or for each run of words that makes a name."""

@@ -106,15 +106,15 @@ def declared(codebase: Contents, path: str) -> Iterator[Framework]:
     order = list(known.values())
     ours = [dependency for dependency in dict.fromkeys(asked) if dependency.name.lower() in known]
     for dependency in sorted(ours, key=lambda dependency: order.index(known[dependency.name.lower()])):
-        if line := line_of(dependency, lines):
+        for line in lines_of(dependency, lines)[:1]:
             version = dependency.version.removeprefix("==").strip() if _NUMBERED.match(dependency.version) else ""
             yield Framework(
                 name=known[dependency.name.lower()], version=version, evidence=codebase.evidence(path, line)
             )
 
 
-def line_of(dependency: Dependency, lines: list[str]) -> int:
-    """Parsers keep no positions. Of the lines that name a package, take the first that looks most like its entry."""
+def lines_of(dependency: Dependency, lines: list[str]) -> list[int]:
+    """Parsers keep no positions. Of the lines that name a package, take those that look most like its entry."""
     name, version = dependency.name.lower(), set(_WORD.findall(dependency.version.lower()))
     scores: dict[int, tuple[bool, bool]] = {}
     for number, line in enumerate(lines, start=1):
@@ -124,7 +124,7 @@ def line_of(dependency: Dependency, lines: list[str]) -> int:
             if name in words or any(name in word.split(".") for word in words[:1]):
                 is_other_field = words[0] in ("name", "keywords", "description") or line.rstrip().endswith("[")
                 scores[number] = version <= set(words), not is_other_field
-    return max(scores, key=lambda number: scores[number], default=0)
+    return [number for number, score in scores.items() if score == max(scores.values())]
 
 
 def test_command(codebase: Contents, tests: list[str], like: str) -> str | None:

@@ -42,6 +42,8 @@ from .way import MOST_SITES, Way, about_owner, is_distinct, own_files, spread, t
 _NEAR_FILES, _FILES_READ, _FILES_OF_A_SORT = 40, 12, 5
 # Among how many of search's best files a doubtful sibling has to be declared.
 _CLOSE, _NOT_FAR = 6, 12
+# A longer comparison is not about any one of its words.
+_SHORT_MODEL = 5
 _LOOKED_UP, _TRACED = 250, 12
 # A file this many places down search's list counts half as much as the first.
 _HALVING = 3
@@ -110,7 +112,8 @@ def _is_credible(way: Way, task: Task, subject: Subject, near: list[str], codeba
         # Quotes or a capital show that the word is meant as a name.
         spellings = re.findall(rf"""(?i)(?<=.)["'`]?\b{re.escape(way.name)}\b""", subject.prose)
         is_marked = any(not spelling[0].islower() for spelling in spellings)
-        return is_marked or (is_distinct(way.name, codebase) and way.path in near[:_CLOSE])
+        is_in_passing = way.is_named and len(task.model.split()) > _SHORT_MODEL
+        return is_marked or (not is_in_passing and is_distinct(way.name, codebase) and way.path in near[:_CLOSE])
     if way.is_named or len(task.sorts) < 2:
         return True
     # "An option" or "a toggle" may be anything, so the request's words have to lead there too.

@@ -32,6 +32,8 @@ _CHOICE = (
 _INSTEAD_OF = re.compile(rf"(?i)\b(?:instead of|rather than|away from) {_CHOICE}")
 _TIED_TO = re.compile(rf"(?i)\b{_TIED} {_CHOICE}")
 _IS_LEFT = re.compile(rf"(?i)\b(?:{_TIED}|from|off|instead of|rather than|replac\w+|drop\w*|without|rid of|swap\w*)$")
+# "Other databases" asks about the choice, and "people's databases" does not.
+_OTHERS = r"\b(?:an?other|other|different|more|multiple|several|two|second|(?:switch|swap|chang|support)\w*(?: the)?)"
 _WRITTEN = ("source", "migration", "config", "test")
 _ANYTHING = re.compile("")
 _FILES_SHOWN, _BESIDE_SHOWN, _MARKERS_SHOWN, _WORDS_BEFORE = 10, 4, 8, 3
@@ -78,7 +80,9 @@ def _word_ties(cue: re.Pattern[str], focus: Focus, codebase: Codebase) -> Answer
 def _backend_ties(focus: Focus, codebase: Codebase) -> Answer | None:
     text = focus.subject.prose
     named = [backend for backend in BACKENDS if backend.is_named_in(text)]
-    purposes = [backend.purpose for backend in named] or [one.purpose for one in BACKENDS if f"{one.purpose}s" in text]
+    purposes = [backend.purpose for backend in named] or [
+        one.purpose for one in BACKENDS if re.search(rf"(?i){_OTHERS} {one.purpose}s?\b", text)
+    ]
     if not purposes:
         return None
     left = [backend for backend in named if _is_left(backend, text)]

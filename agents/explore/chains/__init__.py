@@ -70,14 +70,15 @@ def _named(subject: Subject, graph: HopGraph) -> list[Unit]:
 
 
 def _certainty(forest: Forest, region: Region) -> Certainty:
-    is_resolved = all(hop is None or hop.kind != "namesake" for hop in map(forest.hops.get, forest.trunk))
+    hops = [hop for hop in map(forest.hops.get, forest.trunk) if hop]
+    is_resolved, is_arbitrary = all(hop.kind != "namesake" for hop in hops), any(map(region.is_arbitrary, hops))
     if region.is_pinned and all(unit in forest.hops for unit in region.named) and len(forest.roots) == 1:
-        return "sure" if is_resolved else "likely"
+        return "sure" if is_resolved and not is_arbitrary else "likely"
     coverage = region.relevance.coverage
     is_contested = (
         not region.named and region.rivals(forest.hops, AS_WELL) and coverage(forest.first_trunk) < _TRUNK_COVERAGE
     )
-    return "likely" if coverage(forest.hops) >= _LIKELY_COVERAGE and not is_contested else "guess"
+    return "likely" if coverage(forest.hops) >= _LIKELY_COVERAGE and not (is_contested or is_arbitrary) else "guess"
 
 
 def _unparsed(language: str, relevance: Relevance, codebase: Codebase) -> Answer | None:

@@ -93,6 +93,11 @@ class Region:
             self._steps[hop] = Step(cost, min(1.0, carries))
         return self._steps[hop]
 
+    def is_arbitrary(self, hop: Hop) -> bool:
+        """Whether it leads to one of several overrides, and nothing in the request asks for that one."""
+        own = set(words.stems(hop.target.owner)) - set(words.stems(hop.via)) - PLAIN
+        return hop.kind == "override" and hop.choices > 2 and bool(own) and own.isdisjoint(self.relevance.stems)
+
     def likeness(self, unit: Unit, topic: frozenset[str]) -> float:
         """The share of the words in a unit's name and class that a topic has."""
         own = self.stems(unit)

@@ -69,3 +69,9 @@ def test_a_file_that_is_named_for_the_database_and_all_other_sql_count(make_repo
     answer = ask(make_repo(files), "Can we move to MySQL?")
     assert sorted(places(answer, "Tied to SQLite")) == ["store/rows.py:1", "store/schema_sqlite.py:1"]
     assert "other SQL is written by hand on 1 line in 1 file" in answer.summary
+
+
+def test_databases_that_are_only_mentioned_are_not_the_choice(make_repo):
+    repo = make_repo(NOTES)
+    assert "SQLite" not in ask(repo, "Could we hash the notes without breaking people's databases?").summary
+    assert "SQLite" in ask(repo, "Could we support other databases?").summary

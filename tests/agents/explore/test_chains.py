@@ -199,3 +199,13 @@ def test_a_tool_for_the_docs_is_not_where_the_program_starts(make_repo):
     answer = explain(make_repo(files), "How does `create_venv` work?")
     chained = [claim.evidence[0].path for claim in answer.claims if claim.form == "chain"]
     assert chained == ["app/cli.py", "app/venvs.py"]
+
+
+def test_a_chain_through_an_override_that_nobody_asked_for_is_not_sure(make_repo):
+    store = "class {}Store(Store):\n    def create(self, row):\n        requests.post('https://x', json=row)\n\n"
+    source = "import requests\n\nclass Store:\n    def create(self, row):\n        return row\n\n"
+    source += "".join(map(store.format, ("Member", "Group", "Pin")))
+    source += "def save_draft(store: Store, row):\n    return store.create(row)\n"
+    repo = make_repo({"stores.py": source})
+    prompts = ("How does `save_draft` work?", "How does `save_draft` work for a member?")
+    assert [explain(repo, prompt).certainty for prompt in prompts] == ["likely", "sure"]

@@ -143,3 +143,9 @@ def test_a_package_is_known_by_its_repositorys_name_and_the_workspaces_own_are_n
     }
     answer = ask(make_repo(files), "We're on stripe-node 13 and the billing period moved in v18. What must we update?")
     assert answer.summary.startswith("`stripe ^13.2.0` is pinned")
+
+
+def test_a_package_that_several_extras_ask_for_has_each_line(make_repo):
+    manifest = '[project]\nname = "x"\n[project.optional-dependencies]\nweb = ["flask", "Pillow"]\nart = ["Pillow"]\n'
+    answer = ask(make_repo({"pyproject.toml": manifest, "x.py": "import PIL\n"}), "Upgrade Pillow")
+    assert [place.line for claim in answer.claims if claim.heading == "Pin" for place in claim.evidence] == [4, 5]

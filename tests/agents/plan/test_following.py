@@ -205,3 +205,11 @@ def test_an_ordinary_word_of_a_comparison_is_no_sibling(make_repo):
     files["app/cache.py"] = "def cache_user(user):\n    return memoize(user)\n"
     report = plan(make_repo(files), "Cache the team lookup the way we do the user one")
     assert (edits(report), report.answer.certainty) == ([], "guess")
+
+
+def test_a_word_in_the_middle_of_a_long_comparison_is_no_sibling(make_repo):
+    files = {"app/metrics.py": 'KINDS = [\n    "duration",\n    "rate",\n    "errors",\n]\n'}
+    files |= {"app/proxy.py": 'SHOWN = ["duration", "rate", "errors"]\n'}
+    files |= {f"app/part{number}.py": "x = 1\n" for number in range(60)}
+    prompt = "Rejections count just like crashes in the spawn duration metrics today. Add an exception for them."
+    assert edits(plan(make_repo(files), prompt)) == []
