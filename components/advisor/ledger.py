@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from ...config.errors import InputError
+from ...config.documents import check_schema
 from ...config.home import aside, write_atomically
 from ...routing.router import Document
 from . import history
@@ -38,8 +38,8 @@ def opened(folder: Path, notes: list[str]) -> Generator[Ledger]:
             try:
                 ledger = Ledger.model_validate_json(path.read_bytes())
             except ValidationError as error:
-                if error.errors()[0]["loc"] == ("schema",):
-                    raise InputError(f"{path} is from a later version. Upgrade hybridflow.") from error
+                if (first := error.errors()[0])["loc"] == ("schema",):
+                    check_schema(first["input"], path)
                 moved = path.replace(aside(path))
                 notes.append(f"The advisor's records were damaged, and were set aside as {moved}.")
         before = ledger.model_dump()

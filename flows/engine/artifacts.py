@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from ...agents.audit.results import Audit
 from ...agents.core.results import Brief
+from ...config.documents import is_later
 from ...config.errors import StorageError
 from ...routing.router import Document
 from .server import Server
@@ -70,6 +71,6 @@ def _read(artifact: dict[str, Any], model: type[Stored]) -> Stored:
     try:
         return model.model_validate_json(data if isinstance(data, str) else json.dumps(data))
     except ValidationError as error:
-        is_newer = any(problem["loc"] == ("schema",) for problem in error.errors())
+        is_newer = any(problem["loc"] == ("schema",) and is_later(problem["input"]) for problem in error.errors())
         fix = "A newer hybridflow wrote it. Upgrade this one." if is_newer else "Delete it in the UI to start afresh."
         raise StorageError(f"The artifact {artifact['key'] or artifact['id']} cannot be read. {fix}") from error

@@ -1,9 +1,12 @@
 import codecs
+import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hybridflow.agents.audit.baseline import read_baseline
+from hybridflow.components.advisor import ledger
 from hybridflow.config.errors import InputError
 from hybridflow.config.settings import Settings
 from hybridflow.config.text import decode
@@ -40,13 +43,28 @@ def test_a_repository_cannot_choose_where_things_are_stored(home, make_repo):
         ("exclud = []", "no setting 'exclud'. Did you mean 'exclude'"),
         ("thresholds.complx = 3", "Did you mean 'complex'"),
         ("cache_hours = -1", "cache_hours: Input should be greater than 0"),
-        ("schema = 2", "has schema 2"),
+        ("schema = 2", "has schema 2, and this version reads 1. Upgrade"),
+        ('schema = "1"', "schema is the text '1', and not a number. Write 1, without quotes.$"),
+        ("schema = 0", "schema is 0, which is no format's number. Write 1.$"),
+        ("schema = 1.5", "no format's number"),
+        ("schema = 2026-01-01", "no format's number"),
     ],
 )
 def test_wrong_settings_are_named(home, text, message):
     home.settings_file.write_text(text)
     with pytest.raises(InputError, match=message):
         Settings.load(home)
+
+
+@pytest.mark.parametrize(("schema", "advice"), [("1", "without quotes"), (None, "Write 1"), (2, "Upgrade")])
+def test_only_a_later_schema_asks_for_an_upgrade(tmp_path, schema, advice):
+    file = tmp_path / ledger.FILE
+    file.write_text(json.dumps({"schema": schema, "kind": "hybridflow-baseline"}))
+    with pytest.raises(InputError, match=advice):
+        read_baseline(file)
+    with pytest.raises(InputError, match=advice), ledger.opened(tmp_path, []):
+        pass
+    assert file.exists()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
