@@ -11,13 +11,13 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import BaseModel
 
+from .credentials import VARIABLE, Section, hidden, hidden_arguments, hidden_values, shortened, without_echoes
 from .documents import FORMAT_VERSION, read_table, table_at, validate
 from .errors import InputError
 from .home import Home, private_folder, write_atomically
 from .settings import ServerDefinition, Settings
 
 FILE = ".mcp.json"
-_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,28 @@ class ToolServer:
 
     @property
     def described(self) -> str:
-        """All that approving it allows. Variables are left unexpanded, so it shows which ones the server is given."""
+        """All that approving it allows, less credentials. Variables are unexpanded, to show which ones it is given."""
         given = self.definition
         if given.command:
-            settings = "".join(f"{name}={shlex.quote(value)} " for name, value in given.env.items())
-            return f"runs {settings}{shlex.join([given.command, *given.args])}"
-        return f"connects to {given.url}" + (f" with the headers {json.dumps(given.headers)}" if given.headers else "")
+            env = hidden_values(given.env, "env")
+            settings = "".join(f"{name}={shlex.quote(shortened(value))} " for name, value in env.items())
+            return f"runs {settings}{shlex.join(map(shortened, hidden_arguments([given.command, *given.args])))}"
+        headers = {name: shortened(value) for name, value in hidden_values(given.headers, "headers").items()}
+        sent = f" with the headers {json.dumps(headers)}" if headers else ""
+        return f"connects to {shortened(hidden(given.url))}{sent}"
+
+    def without_credentials(self, said: str) -> str:
+        """For what the server, or the library that calls it, says of a failure. Either may repeat what it was given."""
+        given = self.definition
+        written = [given.url, given.command, *given.args, *given.env.values(), *given.headers.values()]
+        words = list(map(self.expand, [given.url, given.command, *given.args]))
+        pairs = list(zip(words, hidden_arguments(words), strict=True))
+        variables = {found[1]: self.expand(found[0]) for text in written for found in VARIABLE.finditer(text)}
+        tables: tuple[tuple[dict[str, str], Section], ...] = ((given.env, "env"), (given.headers, "headers"))
+        for table, section in tables:
+            pairs += [(value := self.expand(text), hidden(value, name, section)) for name, text in table.items()]
+        pairs += [(value, hidden(value, name, "env")) for name, value in variables.items()]
+        return without_echoes(said, pairs)
 
     def expand(self, text: str) -> str:
         variables = dict(os.environ) | {"CLAUDE_PROJECT_DIR": str(self.root), "HYBRIDFLOW_REPO": str(self.root)}
@@ -48,7 +64,7 @@ class ToolServer:
                 raise InputError(f"The server {self.name!r} needs the variable {found[1]}. Set it.")
             return variables.get(found[1]) or found[2] or ""
 
-        return _VARIABLE.sub(value, text)
+        return VARIABLE.sub(value, text)
 
 
 def server_names(settings: Settings, root: Path) -> list[str]:
@@ -71,6 +87,8 @@ def find_server(name: str, settings: Settings, root: Path) -> ToolServer:
     if name in settings.mcp_servers:
         return ToolServer(name, settings.mcp_servers[name], root, from_repository=False)
     given = table_at(table_at(read_table(root / FILE), "mcpServers"), name)
+    # The file is another program's, so a `schema` in it is not ours.
+    given.pop("schema", None)
     return ToolServer(name, validate(ServerDefinition, given, f"{root / FILE}: {name}"), root, from_repository=True)
 
 

@@ -68,7 +68,7 @@ class AdvisorSettings(BaseModel):
 class ServerDefinition(BaseModel):
     """An MCP server, as `.mcp.json` describes one. Fields for other clients are ignored."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
 
     command: str = ""
     args: tuple[str, ...] = ()

@@ -12,6 +12,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from ...config.credentials import hidden_in_json, shortened
 from ...config.documents import Table, read_table, table_at
 from ...config.errors import InputError
 from ...config.home import write_result
@@ -40,7 +41,9 @@ class Change:
 
     @property
     def diff(self) -> str:
-        old, new = ((text or "").splitlines() for text in (self.before, self.after))
+        """For showing: the lines around a change may hold other servers' credentials."""
+        texts = (text or "" for text in (self.before, self.after))
+        old, new = ((text if self.path == OWN_FILE else shortened(hidden_in_json(text))).splitlines() for text in texts)
         return "\n".join(difflib.unified_diff(old, new, self.path, self.path, n=2, lineterm=""))
 
     def apply(self, root: Path) -> None:

@@ -15,6 +15,7 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import TextContent, Tool
+from pydantic import JsonValue
 
 from ...agents.core.results import Reply
 from ...config.errors import HybridflowError, InputError, suggest
@@ -44,7 +45,10 @@ def call(server: ToolServer, home: Home, name: str, command: Command, seconds: f
             block.text if isinstance(block, TextContent) else f"({block.type} content, not shown)"
             for block in result.content
         )
-        return Reply(text="\n".join(parts), data=result.structured_content, is_error=bool(result.is_error))
+        if result.is_error:
+            said = server.without_credentials("\n".join(parts))
+            return Reply(text=said, data=_without_credentials(server, result.structured_content), is_error=True)
+        return Reply(text="\n".join(parts), data=result.structured_content)
 
     return _with_client(server, home, seconds, work)
 
@@ -53,6 +57,14 @@ def tools(server: ToolServer, home: Home, seconds: float) -> dict[str, str]:
     """Each tool's description, by the way to call it."""
     found = _with_client(server, home, seconds, _tools)
     return {parameters.usage(f"{server.name}.{tool.name}", tool.input_schema): tool.description or "" for tool in found}
+
+
+def _without_credentials(server: ToolServer, data: JsonValue) -> JsonValue:
+    if isinstance(data, dict):
+        return {name: _without_credentials(server, value) for name, value in data.items()}
+    if isinstance(data, list):
+        return [_without_credentials(server, value) for value in data]
+    return server.without_credentials(data) if isinstance(data, str) else data
 
 
 async def _tools(client: Client) -> list[Tool]:
@@ -78,7 +90,8 @@ def _with_client(server: ToolServer, home: Home, seconds: float, work: Callable[
             return _run(run)
         except Exception as error:
             errors.seek(0)
-            raise _explained(server, _innermost(error), errors.read(), seconds) from error
+            # The cause is not chained, since its words may hold a credential.
+            raise _explained(server, _innermost(error), errors.read(), seconds) from None
 
 
 def _run(work: Callable[[], Awaitable[T]]) -> T:
@@ -128,11 +141,11 @@ def _explained(server: ToolServer, error: BaseException, printed: str, seconds: 
             f"{who} did not answer within {seconds:g} s. Check it, or raise the setting `tool_seconds`."
         )
     if isinstance(error, FileNotFoundError | PermissionError) and server.definition.command:
+        command = server.without_credentials(server.definition.command)
         return HybridflowError(
-            f"{who} cannot start: {server.definition.command!r}: {error.strerror}. Install it, or correct the command."
+            f"{who} cannot start: {command!r}: {error.strerror}. Install it, or correct the command."
         )
-    # The address may hold a key once its variables are filled in.
-    cause = str(error).replace(server.expand(server.definition.url) or "\0", server.definition.url).partition("\n")[0]
-    last_words = printed.strip().rpartition("\n")[2][:_LAST_WORDS]
+    cause = server.without_credentials(str(error)).partition("\n")[0]
+    last_words = server.without_credentials(printed.strip().rpartition("\n")[2])[:_LAST_WORDS]
     said = f" Its last words were: {last_words}" if last_words else " Check that it runs."
     return HybridflowError(f"{who} failed: {cause[:_LAST_WORDS].rstrip('.') or type(error).__name__}.{said}")

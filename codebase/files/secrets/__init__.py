@@ -1,6 +1,7 @@
 """Finding the secrets in a text, and masking them before anything else sees it."""
 
-from .masking import MASK, Masked, Secret, masked, quotable
+from ....config.credentials import MASK
+from .masking import Masked, Secret, masked, quotable
 from .original import Original
 from .values import DOUBTFUL, LIKELY
 

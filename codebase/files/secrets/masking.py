@@ -1,17 +1,21 @@
 """Replacing secrets character for character, so that lines, columns and syntax stay as they are."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ....config.credentials import MASK, hidden_in_json
+from ....config.escapes import Unescaped
 from ..families import family_of
 from ..roles import role_of
 from . import names, shapes
 from .values import Kind, Span, look_of
 
-# Not `*`, which ends a comment before a slash, and which code is full of.
-MASK = "\N{ASTERISK OPERATOR}"
-
 _SHELL = (".sh", ".bash", ".zsh")
+_SERVERS = re.compile(r"(^|/)(\.?mcp|\.claude/settings(\.local)?|claude_desktop_config)\.json$")
+_ESCAPE = re.compile(r'\\(?:["n/]|u00)')
+# JSON in a string in a notebook is escaped twice.
+_MOST_ESCAPINGS = 3
 _MOST_REPEATED, _NEARBY = 50, 200
 _WAIVER = re.compile(
     r"(?P<own>hybridflow: ?ignore ?\[[^\]]*committed-secret)"
@@ -39,6 +43,21 @@ class Masked(NamedTuple):
 
 def masked(text: str, path: str = "") -> Masked:
     """All parsed files are treated alike, because their facts are cached by content and not by path."""
+    spans = _spans(text, path, _MOST_ESCAPINGS)
+    result = _replaced(text, spans) if spans else Masked(text)
+    if not _SERVERS.search(path):
+        return result
+    # What is hidden only here is doubtful, and no finding.
+    both = zip(result.text, hidden_in_json(text), strict=True)
+    return result._replace(text="".join(MASK if other == MASK else own for own, other in both))
+
+
+def quotable(line: str) -> str:
+    """The part of a line before its first secret, or when nothing stands there, the first part after it."""
+    return next((part.strip() for part in line.split(MASK) if part.strip()), "")
+
+
+def _spans(text: str, path: str, escapings: int) -> list[Span]:
     # These have one byte for each character, so their offsets are also offsets in `text`.
     plain = text.encode("ascii", "replace")
     lowered = plain.lower()
@@ -47,12 +66,19 @@ def masked(text: str, path: str = "") -> Masked:
     spans = [*shapes.private_keys(text), *shapes.tokens(text, plain), *shapes.urls(text)]
     if role != "translation":
         spans += [*names.named(text, lowered, bare=bare), *names.signing_keys(text, lowered)]
-    return _replaced(text, spans) if spans else Masked(text)
+    if escapings and (lines := list(_lines_with_escapes(text))):
+        inner = Unescaped(text, lines)
+        found = _spans(inner.text, path, escapings - 1)
+        spans += [Span(*inner.source(span.start, span.end), *span[2:]) for span in found]
+    return spans
 
 
-def quotable(line: str) -> str:
-    """The part of a line before its first secret, or when nothing stands there, the first part after it."""
-    return next((part.strip() for part in line.split(MASK) if part.strip()), "")
+def _lines_with_escapes(text: str) -> Iterator[tuple[int, int]]:
+    """Their strings may hold code or JSON of their own, as a notebook's cells and a request's body do."""
+    end = 0
+    while found := _ESCAPE.search(text, end):
+        end = len(text) if (end := text.find("\n", found.end())) < 0 else end
+        yield text.rfind("\n", 0, found.start()) + 1, end
 
 
 def _replaced(text: str, spans: list[Span]) -> Masked:
@@ -86,5 +112,6 @@ def _without_repeats(text: str, values: list[str]) -> str:
             text = text.replace(value, mask)
         elif look == "chosen":
             # Outside quotes, a password that a person chose could be a name in the code.
-            text = text.replace(f"'{value}'", f"'{mask}'").replace(f'"{value}"', f'"{mask}"')
+            for quoted in ("'{}'", '"{}"', r'"{}\"'):
+                text = text.replace(quoted.format(value), quoted.format(mask))
     return text

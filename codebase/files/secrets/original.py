@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
+from ....config.credentials import MASK
 from ....config.text import decode
-from .masking import MASK, masked
+from .masking import masked
 
 # A message may hold only a part of a value. This many characters in a row count as one.
 _PIECE = 12

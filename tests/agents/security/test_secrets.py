@@ -1,5 +1,6 @@
 """Every value here is made up when the tests run, so that no file holds anything shaped like a token."""
 
+import json
 import random
 import sqlite3
 import string
@@ -188,6 +189,39 @@ def test_quotes_stand_in_the_real_file(make_repo):
     assert codebase.evidence("a.txt", 4) == header
     assert [codebase.evidence("a.txt", line).quote for line in (8, 9)] == ["ghp", "use"]
     assert not codebase.confirms(header.model_copy(update={"line": 2, "quote": MASK}))
+
+
+def notebook(*lines):
+    return json.dumps({"cells": [{"cell_type": "code", "source": [f"{line}\n" for line in lines]}]}, indent=1)
+
+
+@pytest.mark.parametrize("value", [RANDOM, "Tr0ub4dor&33"])
+@pytest.mark.parametrize(
+    ("path", "write"),
+    [
+        ("a.ipynb", lambda value: notebook("import db", f'password = "{value}"', f'check("{value}")')),
+        ("a.ipynb", lambda value: notebook(f"%env DB_PASSWORD={value}", "x = 1")),
+        ("a.ipynb", lambda value: notebook(f"body = {json.dumps(json.dumps({'password': value}))}")),
+        ("a.ipynb", lambda value: notebook(f'password = "{value}"').replace("&", "\\u0026")),
+        ("calls.har", lambda value: json.dumps({"body": json.dumps({"user": "a", "password": value})})),
+        ("a.json", lambda value: json.dumps({"url": f"postgres://a:{value}@db/a"}).replace("/", "\\/")),
+        ("a.json", lambda value: json.dumps({"file": f"A=1\nDB_PASSWORD={value}\nB=2"})),
+        ("a.js", lambda value: json.dumps(json.dumps({"password": value}))),
+    ],
+)
+def test_a_secret_in_an_escaped_string_is_masked(path, write, value):
+    result = masked(write(value), path)
+    assert len(result.secrets) == 1
+    assert value[:4] not in result.text and value[-3:] not in result.text
+    assert len(result.text) == len(write(value)) and json.loads(result.text)
+    assert masked(write("${PASSWORD}"), path).secrets == ()
+
+
+def test_no_tool_prints_a_notebooks_password(make_repo, cli):
+    repo = make_repo({"sales.ipynb": notebook("import db", f'sales = connect(password="{RANDOM}")')})
+    for prompt in ("@repo.read path:sales.ipynb", "@repo.search query:sales", "@repo.symbol name:connect"):
+        result = cli("ask", prompt, "--repo", repo, "--format", "json")
+        assert (result.status, RANDOM in result.out) == (0, False)
 
 
 def test_a_repeated_value_is_masked_too():
