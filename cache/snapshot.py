@@ -36,6 +36,8 @@ class Skipped(BaseModel):
     reason: str
     # A lasting reason, such as being binary, is no failure. Being unreadable is one.
     lasting: bool = True
+    # Of a file that was read in part: what was not, such as `a syntax error in lines 3-9`.
+    parts: list[str] = []
 
 
 @dataclass(frozen=True)

@@ -81,12 +81,18 @@ def gaps(runs: list[AgentRun], skipped: list[Skipped]) -> list[Item]:
 def skipped_items(skipped: list[Skipped]) -> list[Item]:
     by_reason: defaultdict[str, list[str]] = defaultdict(list)
     for file in skipped:
-        by_reason[file.reason].append(file.path)
-    return [Item(f"{reason}: {listed(map(code, paths), 20)}") for reason, paths in by_reason.items()]
+        by_reason[file.reason].append(_with_parts(file))
+    return [Item(f"{reason}: {listed(paths, 20)}") for reason, paths in by_reason.items()]
 
 
 def skipped_line(skipped: list[Skipped]) -> str:
     """Nobody expects a binary file to be read, so those go unmentioned."""
     reasons = Counter(file.reason for file in skipped if file.lasting and file.reason != BINARY)
     counts = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common())
-    return f"Not read in full: {counts}." if counts else ""
+    partly_read = [_with_parts(file) for file in skipped if file.parts]
+    see = f" See {listed(partly_read, 3)}." if partly_read else ""
+    return f"Not read in full: {counts}.{see}" if counts else ""
+
+
+def _with_parts(file: Skipped) -> str:
+    return code(file.path) + (f" ({listed(file.parts, 3)})" if file.parts else "")

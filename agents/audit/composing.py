@@ -19,6 +19,7 @@ from ..core.owasp import SECRETS
 from ..core.results import Finding
 from ..rules import tool_of
 from .coverage import coverage_of
+from .gaps import PartlyRead
 from .imported.importing import Imports
 from .matching import match
 from .results import Audit, Comparison, Coverage, Gate, Known
@@ -48,6 +49,9 @@ class Tally:
         self._reported = _without_values(reported, secrets)
         self._gave_up = [limit for scan in self._scans for limit in scan.gave_up]
         self._read = {path for path in scope.paths if codebase.facts(path).parsed}
+        self._partly_read = {
+            path: PartlyRead(codebase.facts(path), codebase.lines(path)) for path in set(scope.paths) - self._read
+        }
         self._unread: dict[str, list[str]] = {}
         for path in codebase.files.keys() - self._read:
             self._unread.setdefault(posixpath.basename(path), []).append(path)
@@ -145,6 +149,8 @@ class Tally:
         return any(symbol and symbol.qualified == known.symbol for symbol in symbols)
 
     def _is_read(self, path: str, known: Known) -> bool:
+        if path == known.path and path in self._partly_read:
+            return not self._partly_read[path].may_hide(known)
         return path in self._read or self._scope.is_also_read(path, known.agent, self._codebase)
 
     def _is_there(self, path: str) -> bool:

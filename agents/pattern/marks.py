@@ -35,29 +35,25 @@ def _read(tree: Tree) -> tuple[Mark, ...]:
     marks: list[Mark] = []
     variables: dict[str, Mark] = {}
     pending: list[tuple[ir.Node, bool]] = [(tree.root, False)]
-    try:
-        while pending:
-            node, is_local = pending.pop()
-            if type(node) is ir.Name:
-                if node.id.startswith("_") and node.id.isupper():
-                    marks.append(Mark("global", node.id, node.line))
-                continue
-            if type(node) is ir.Member:
-                pending.append((node.owner, is_local))
-                continue
-            if vocabulary.makes_error != NEVER:
-                marks += _error_results(node)
-            if type(node) in _MARKED_NODES:
-                marks += _marks(node, vocabulary)
-            elif is_local and type(node) in _BINDING and _COMPOUND.search(name := _bound(node)):
-                variables.setdefault(name, Mark("variable", name, node.line))
-            if type(node) in _DEFINING:
-                is_local = type(node) is ir.Function
-            for child in reversed(node.children()):
-                pending.append((child, is_local))
-    except RecursionError:
-        # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
-        return ()
+    while pending:
+        node, is_local = pending.pop()
+        if type(node) is ir.Name:
+            if node.id.startswith("_") and node.id.isupper():
+                marks.append(Mark("global", node.id, node.line))
+            continue
+        if type(node) is ir.Member:
+            pending.append((node.owner, is_local))
+            continue
+        if vocabulary.makes_error != NEVER:
+            marks += _error_results(node)
+        if type(node) in _MARKED_NODES:
+            marks += _marks(node, vocabulary)
+        elif is_local and type(node) in _BINDING and _COMPOUND.search(name := _bound(node)):
+            variables.setdefault(name, Mark("variable", name, node.line))
+        if type(node) in _DEFINING:
+            is_local = type(node) is ir.Function
+        for child in reversed(node.children()):
+            pending.append((child, is_local))
     return (*variables.values(), *marks)
 
 

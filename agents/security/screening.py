@@ -89,7 +89,6 @@ def _with_users(
 
 
 def _units(node: ir.Node, dialect: Dialect, owner: str) -> Iterator[_Unit]:
-    # Each `elif` nests one level deeper, so a long chain of them is too deep for recursion.
     pending = list(reversed(node.children()))
     while pending:
         statement = pending.pop()
@@ -171,7 +170,7 @@ def _stops_if(block: ir.Node, dialect: Dialect) -> set[str] | None:
     if isinstance(block, ir.Branch):
         sides = _stops_if(block.then, dialect), _stops_if(block.otherwise, dialect)
         return None if None in sides else sides[0] or sides[1]
-    return set() if isinstance(block, ir.Exit | ir.Try | ir.Switch) else None
+    return set() if isinstance(block, ir.Exit | ir.Try | ir.Switch | ir.ElseIfChain) else None
 
 
 def _lead(dialect: Dialect, words: Iterable[str]) -> int:

@@ -35,6 +35,26 @@ def branch(walker: Walker, node: ir.Branch, frame: Frame) -> Value:
     return _merge_outcomes(outcomes, before, frame)
 
 
+def else_if_chain(walker: Walker, node: ir.ElseIfChain, frame: Frame) -> Value:
+    outcomes, conditions, last = list[Outcome](), frame.conditions, UNKNOWN
+    for item in node.items:
+        if frame.state.ended:
+            break
+        if type(item) is not ir.Branch:
+            last = walker.value(item, frame)
+            continue
+        test, rest = walker.value(item.test, frame), frame.state
+        walker.policy.tested(item, test, frame)
+        frame.conditions += 1 if test.truth is None else 0
+        if test.truth is not False:
+            frame.state = _assuming(walker.fork(rest), item.test, test, True)
+            outcomes.append(Outcome(walker.value(item.then, frame), frame.state))
+        frame.state = _assuming(rest, item.test, test, False)
+        rest.ended |= test.truth is True
+    frame.conditions = conditions
+    return _merge_outcomes([*outcomes, Outcome(last, frame.state)], frame.state, frame)
+
+
 def logic(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     """`and` and `or` are branches whose test may be their value."""
     first, second = node.operands

@@ -32,6 +32,7 @@ _STEPS: dict[type[ir.Node], Callable[[Walker, Any, Frame], Value]] = {
     ir.Function: definitions.define,
     ir.Type: definitions.define,
     ir.Branch: control.branch,
+    ir.ElseIfChain: control.else_if_chain,
     ir.Switch: control.switch,
     ir.Try: control.attempt,
     ir.Arm: control.arm,

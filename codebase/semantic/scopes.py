@@ -46,11 +46,7 @@ class _FileReader(Statements):
     def read(self, root: ir.Node) -> Scopes:
         self._waiting.append(partial(self.visit, root, self.module))
         while self._waiting:
-            try:
-                self._waiting.popleft()()
-            except RecursionError:
-                # Extracting facts recurses as deeply, so the file is also listed as parsed only in part.
-                self.file.is_whole = False
+            self._waiting.popleft()()
         self.merge_attached()
         return self.file
 
@@ -236,6 +232,7 @@ class _FileReader(Statements):
         ir.Assign: Statements.assign,
         ir.Declaration: Statements.declaration,
         ir.Branch: Statements.branch,
+        ir.ElseIfChain: Statements.else_if_chain,
         ir.Arm: Statements.arm,
         ir.Case: Statements.arm,
         ir.Loop: Statements.loop,

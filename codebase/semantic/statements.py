@@ -150,6 +150,11 @@ class Statements(Expressions):
         then = self.visit(node.then, scope.block())
         return self.either(then, self.visit(node.otherwise, scope.block()))
 
+    def else_if_chain(self, node: ir.ElseIfChain, scope: Scope) -> TermId:
+        inner = scope.block()
+        values = [(item, self.visit(item, inner)) for item in node.items]
+        return self.either(*(value for item, value in values if type(item) is ir.Branch or item is node.items[-1]))
+
     def arm(self, node: ir.Arm, scope: Scope) -> TermId:
         inner = scope.inner("block") if self.scoping.has_block_scope else scope.block()
         return self.either(*[self.visit(item, inner) for item in node.items][-1:])

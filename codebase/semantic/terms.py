@@ -220,8 +220,6 @@ class Scopes(Struct, array_like=True):
     # The interfaces that it makes them implement.
     implemented: dict[str, list[TermId]] = field(default_factory=dict[str, list[TermId]])
     occurrences: list[Occurrence] = field(default_factory=list[Occurrence])
-    # False when some code nests too deeply to be read.
-    is_whole: bool = True
     # The name of the package that the file says it is in.
     package: str = ""
 

@@ -61,7 +61,7 @@ class UseFinder:
                 continue
             scopes = self._resolver.sources.scopes(path)
             in_code = {at.line for at in scopes.occurrences if at.word == definition.symbol.name}
-            is_markup = is_template or path.endswith(".vue") or not scopes.is_whole
+            is_markup = is_template or path.endswith(".vue") or not self._parsed.facts(path).parsed
             for line, text in enumerate(self._parsed.lines(path), start=1):
                 is_itself = (path, line) == (definition.path, definition.symbol.line)
                 if line not in in_code and not is_itself and (as_word if is_markup else as_string).search(text):

@@ -12,6 +12,7 @@ from msgspec import json
 from ...cache.keys import key
 from ...config.version import fingerprint
 from . import ir
+from .gaps import Gap
 from .languages import language_of
 
 T = TypeVar("T")
@@ -35,10 +36,13 @@ class Tree(NamedTuple):
 
     family: str
     root: ir.Child
-    # False after a syntax error.
-    whole: bool
+    gaps: tuple[Gap, ...]
     # Whether a program wrote it, going by its first lines or their length.
     generated: bool
+
+    @property
+    def whole(self) -> bool:
+        return not self.gaps
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,6 @@ def parse(path: str, text: str, *, skim: bool = False) -> Tree:
     language = language_of(path)
     # Only JavaScript is ever minified, and embedded data makes a long line too.
     if language is None or (language.family == "javascript" and is_minified(text) and is_minified(_DATA.sub("", text))):
-        return Tree("", ir.Group(1, []), True, language is not None)
-    root, whole = language.lower(text, skim=skim)
-    return Tree(language.family, root, whole, _GENERATED.search(text[:_HEADER_CHARACTERS]) is not None)
+        return Tree("", ir.Group(1, []), (), language is not None)
+    root, gaps = language.lower(text, skim=skim)
+    return Tree(language.family, root, gaps, _GENERATED.search(text[:_HEADER_CHARACTERS]) is not None)

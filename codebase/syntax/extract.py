@@ -19,17 +19,14 @@ _SELF = frozenset({"self", "this", "cls"})
 
 def extract(tree: Tree) -> Facts:
     """A file with a syntax error gives the facts of the parts that parse."""
-    reader, parsed = _Reader(), tree.whole
-    try:
-        reader.read(tree.root, _Place({}))
-    except RecursionError:
-        parsed = False
+    reader = _Reader()
+    reader.read(tree.root, _Place({}))
     return Facts(
         tuple(reader.symbols),
         tuple(reader.imports),
         tuple(reader.uses),
         tuple(reader.routes),
-        parsed,
+        tree.gaps,
         tree.generated,
         tuple(reader.receivers),
     )
@@ -143,7 +140,7 @@ class _Reader:
     def _assign(self, node: ir.Assign, place: _Place) -> None:
         holder = place
         is_definition = place.scope != "function" and not node.extends
-        if isinstance(node.target, ir.Name) and is_definition and node.target.id != ir.TEMPORARY:
+        if isinstance(node.target, ir.Name) and is_definition and not ir.is_temporary(node.target.id):
             end = node.end or max(part.line for part in ir.walk(node))
             if place.scope == "class":
                 self.symbols.append(Symbol(node.target.id, "field", node.target.line, end, place.parent))

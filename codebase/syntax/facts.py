@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from .gaps import Gap
+
 SymbolKind = Literal["function", "method", "class", "field", "constant"]
 UseKind = Literal["call", "decorator", "raise", "read", "base"]
 # Of a longer chain only the end is kept.
@@ -91,9 +93,14 @@ class Facts(NamedTuple):
     imports: tuple[Import, ...] = ()
     uses: tuple[Use, ...] = ()
     routes: tuple[Route, ...] = ()
-    parsed: bool = True
+    gaps: tuple[Gap, ...] = ()
     generated: bool = False
     receivers: tuple[Receiver, ...] = ()
+
+    @property
+    def parsed(self) -> bool:
+        """Whether all of the file was read."""
+        return not self.gaps
 
     def holder(self, use: Use) -> Symbol | None:
         return self.symbols[use.within] if use.within >= 0 else None

@@ -7,6 +7,8 @@ from msgspec import Struct, field
 
 # The name of a variable that a lowering makes up to hold a value, such as the subject of a `match`.
 TEMPORARY = "?"
+# How the name of such a variable ends when it holds the first part of a long chain of calls.
+CHAIN_SO_FAR = "._()"
 
 
 class Node(Struct, array_like=True, tag=True, tag_field="="):
@@ -197,6 +199,10 @@ class Branch(Node):
         return (self.test, self.then, self.otherwise)
 
 
+class ElseIfChain(Group):
+    """A long chain of `else if`. Its items run in order, up to and including the first Branch that is taken."""
+
+
 class Arm(Group):
     """A block that may or may not run: one case of a switch, or a handler of exceptions."""
 
@@ -358,6 +364,10 @@ def dotted(node: Node) -> str:
     if type(node) is Index:
         return f"{dotted(node.owner)}[]"
     return dotted(node.items[0]) if type(node) is Spread and len(node.items) == 1 else "?"
+
+
+def is_temporary(name: str) -> bool:
+    return name == TEMPORARY or name.endswith(CHAIN_SO_FAR)
 
 
 def literal(node: Node | None) -> str | None:

@@ -5,16 +5,12 @@ from msgspec import json
 from .analysis import Tree, decoded
 
 
-def pack(tree: Tree) -> bytes | None:
-    """None when the tree is too deep."""
-    try:
-        return json.encode(tree)
-    except RecursionError:
-        return None
+def pack(tree: Tree) -> bytes:
+    return json.encode(tree)
 
 
 def unpack(packed: bytes) -> Tree | None:
-    """None when it is damaged, or too deep for what is left of the stack."""
+    """None when it is damaged."""
     try:
         return decoded(packed, Tree)
     except (RecursionError, ValueError):

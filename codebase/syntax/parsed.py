@@ -131,8 +131,9 @@ class ParsedFiles(Contents):
 
     def skipped(self, examined: list[str]) -> list[Skipped]:
         """Files that were left out, and those of `examined` that parsed only in part."""
-        broken = [path for path in examined if not self.facts(path).parsed]
-        return self.snapshot.skipped + [Skipped(path=path, reason="parses only in part") for path in broken]
+        gaps = {path: list(map(str, self.facts(path).gaps)) for path in examined}
+        broken = [Skipped(path=path, reason="parses only in part", parts=own) for path, own in gaps.items() if own]
+        return self.snapshot.skipped + broken
 
     def _stored(self, analysis: Analysis[T], path: str) -> T | None:
         known = self._results.get((analysis.name, path))

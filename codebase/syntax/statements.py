@@ -34,7 +34,7 @@ class Statements:
     def __init__(self, path: str, source: str) -> None:
         language = language_of(path)
         self._lines = source.split("\n")
-        self._root = language.syntax(source) if language else None
+        self._root = language.syntax(source)[0] if language else None
 
     def at(self, number: int, called: str) -> Statement:
         """A statement such as `cursor.execute(query)` says nothing by itself, so those that build its text join it."""

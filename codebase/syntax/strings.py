@@ -1,7 +1,7 @@
 """How a string was put together: its fixed text, and the values spliced into it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from . import ir
@@ -54,8 +54,9 @@ def build(node: ir.Node, known: Mapping[str, Built]) -> Built | None:
             return known.get(ir.dotted(node))
         case ir.Group(items=[only]) if not isinstance(node, ir.Items):
             return build(only, known)
-        case ir.Operation(operator="+") if any(build(operand, known) for operand in node.operands):
-            return _concatenate(list(node.operands), known)
+        case ir.Operation(operator="+"):
+            built = [build(operand, known) for operand in node.operands]
+            return _joined(node.operands, built) if any(built) else None
         case ir.Operation(operator="%", operands=[template, values]):
             return _fill(template, values.items if isinstance(values, ir.Items) else [values], _PERCENT_FIELD, known)
         case ir.Call(arguments=[first, *rest]) if ir.dotted(node.callee) in _FORMAT_FUNCTIONS:
@@ -84,9 +85,12 @@ def remember(assignment: ir.Assign, known: dict[str, Built]) -> None:
 
 
 def _concatenate(pieces: list[str | ir.Node], known: Mapping[str, Built]) -> Built:
+    return _joined(pieces, [None if isinstance(piece, str) else build(piece, known) for piece in pieces])
+
+
+def _joined(pieces: Sequence[str | ir.Node], built: list[Built | None]) -> Built:
     parts: list[str | ir.Node] = []
-    for piece in pieces:
-        inner = None if isinstance(piece, str) else build(piece, known)
+    for piece, inner in zip(pieces, built, strict=True):
         parts += inner.parts if inner else [piece.text if isinstance(piece, ir.Constant) else piece]
     return Built(tuple(parts[:_MAX_PARTS]))
 

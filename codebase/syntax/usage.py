@@ -87,27 +87,19 @@ class _Place(NamedTuple):
 _PLACES = {flags: _Place(*flags) for flags in product((False, True), (False, True), (False, True))}
 
 
-def _read(tree: Tree) -> Usage:
-    try:
-        return _usage(tree.root, tree.family)
-    except RecursionError:
-        # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
-        return Usage()
-
-
-USAGE = Analysis("usage", Usage, _read)
-
-
-def _usage(root: ir.Node, family: str) -> Usage:
+def _usage(tree: Tree) -> Usage:
     calls, signatures = list[Call](), list[Signature]()
-    scopes: list[tuple[ir.Node, set[str]]] = [(root, set())]
+    scopes: list[tuple[ir.Node, set[str]]] = [(tree.root, set())]
     for node, outer in scopes:
         if isinstance(node, ir.Function) and node.parameters:
             signatures.append(Signature(node.name, node.line, tuple((p.name, p.type) for p in node.parameters)))
-        scope = _Scope(node, outer, unpacks_records=family == "javascript")
+        scope = _Scope(node, outer, unpacks_records=tree.family == "javascript")
         calls += scope.calls()
         scopes += [(inner, scope.variables) for inner in scope.inner]
     return Usage(tuple(sorted(calls, key=lambda call: call.line)), tuple(signatures))
+
+
+USAGE = Analysis("usage", Usage, _usage)
 
 
 class _Scope:

@@ -121,7 +121,7 @@ class Wiring:
         match node:
             case ir.Call():
                 return self._call(node)
-            case ir.Name() | ir.Member() if "(" not in (name := ir.dotted(node)):
+            case ir.Name() | ir.Member() if "(" not in (name := ir.dotted(node)) or ir.is_temporary(name):
                 return self._bound.get(name) or self.routers.get(("", name))
             case ir.Assign(value=ir.Items(items=entries)) if ir.dotted(node.target) in BUNDLES:
                 self.bundles |= {
@@ -321,7 +321,7 @@ class Wiring:
     def _layers(self, *nodes: ir.Node) -> list[Layer]:
         found: list[Layer] = []
         for node in nodes:
-            if isinstance(node, ir.Items | ir.Pair):
+            if isinstance(node, ir.Items | ir.Pair | ir.ElseIfChain):
                 found += self._layers(*node.children())
             elif isinstance(node, ir.Branch):
                 found += self._layers(node.then, node.otherwise)

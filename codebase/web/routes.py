@@ -43,18 +43,14 @@ class RouteTable:
     def __init__(self, program: Program, paths: list[str], handlers: Handlers, trees: SyntaxTrees) -> None:
         self._program, self._handlers = program, handlers
         self._wirings: dict[str, Wiring] = {}
-        # The files whose routers are nested too deeply to be read, each with a line to point at.
+        # The files with a route under too many mounts, each with a line to point at.
         self.too_deep: dict[str, int] = {}
         # Scripts and examples serve programs of their own, unless they hold all routes, as Go's `cmd/` may.
         skips_scripts = any(not is_script(endpoint.path) for endpoint in handlers.endpoints)
         for path in paths:
             is_apart = skips_scripts and is_script(path) and not _FOLDER_ROUTE.search(path)
             if not is_apart and self._is_wiring(path):
-                try:
-                    self._wirings[path] = Wiring(path, trees.root(path), partial(self._constant, path))
-                except RecursionError:
-                    facts = program.facts(path)
-                    self.too_deep[path] = min((found.line for found in facts.routes or facts.uses), default=1)
+                self._wirings[path] = Wiring(path, trees.root(path), partial(self._constant, path))
         self._bundles = {name: layers for wiring in self._wirings.values() for name, layers in wiring.bundles.items()}
         link_routers(program, self._wirings)
         self.all = list(self._mounted_routes())

@@ -32,19 +32,15 @@ class Waste(NamedTuple):
 def _waste(tree: Tree) -> Waste:
     if tree.family not in PROFILES:
         return Waste()
-    try:
-        file = FileIndex(tree.root, PROFILES[tree.family])
-        diagnostics = sorted(
-            (diagnostic for check in _CHECKS for diagnostic in check(file)),
-            key=lambda diagnostic: diagnostic.confidence,
-        )
-        surest = {(diagnostic.line, diagnostic.rule): diagnostic for diagnostic in diagnostics}
-        return Waste(
-            tuple(surest[place] for place in sorted(surest)), tuple(loop_summaries(file)), frozenset(exempt_lines(file))
-        )
-    except RecursionError:
-        # Extracting facts recurses at least as deeply, so the file is already listed as parsed only in part.
-        return Waste()
+    file = FileIndex(tree.root, PROFILES[tree.family])
+    diagnostics = sorted(
+        (diagnostic for check in _CHECKS for diagnostic in check(file)),
+        key=lambda diagnostic: diagnostic.confidence,
+    )
+    surest = {(diagnostic.line, diagnostic.rule): diagnostic for diagnostic in diagnostics}
+    return Waste(
+        tuple(surest[place] for place in sorted(surest)), tuple(loop_summaries(file)), frozenset(exempt_lines(file))
+    )
 
 
 WASTE = Analysis("waste", Waste, _waste, layers=("agents", "codebase", "config"))

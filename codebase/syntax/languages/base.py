@@ -8,10 +8,16 @@ from functools import cached_property
 
 import tree_sitter
 
-from .. import ir
+from .. import flattening, ir
+from ..gaps import Gap, in_order
+from .recovery import gap_at, recovered
+from .respelling import Respelling, respelled
 
 Syntax = tree_sitter.Node
 Step = Callable[["Lowerer", Syntax], ir.Node | None]
+
+# How many levels of syntax are lowered by recursion, at up to six frames each.
+_LEVELS_AT_ONCE = 60
 
 
 @dataclass(frozen=True)
@@ -71,23 +77,35 @@ class Language:
     extract: Callable[[str], str] | None = None
     # Matches in every body, value and parameter list that holds a definition or an import. Skimming skips the others.
     nesting: re.Pattern[bytes] | None = None
+    respellings: tuple[Respelling, ...] = ()
 
     @cached_property
     def _grammar(self) -> tree_sitter.Language:
         return tree_sitter.Language(self.grammar())
 
-    def syntax(self, source: str) -> Syntax:
-        code = self.extract(source) if self.extract else source
-        return tree_sitter.Parser(self._grammar).parse(code.encode()).root_node
+    def syntax(self, source: str) -> tuple[Syntax, tuple[Gap, ...]]:
+        """Return the grammar's tree, and the lines that syntax errors cost."""
+        written = (self.extract(source) if self.extract else source).encode()
+        parser = tree_sitter.Parser(self._grammar)
 
-    def lower(self, source: str, *, skim: bool = False) -> tuple[ir.Node, bool]:
-        """Return the file's IR, and whether all of it parsed."""
-        root = self.syntax(source)
+        def parse(code: bytes) -> Syntax:
+            buffer = bytearray(code)
+            root = parser.parse(buffer).root_node
+            if len(code) == len(written):
+                # Nodes take their text from the buffer, and it has to be the file's own.
+                buffer[:] = written
+            return root
+
+        code, root = respelled(written, parser.parse(written).root_node, self.respellings, parse)
+        return recovered(code, root, parse) if root.has_error else (root, ())
+
+    def lower(self, source: str, *, skim: bool = False) -> tuple[ir.Node, tuple[Gap, ...]]:
+        """Return the file's IR, and the parts of the file that it may lack."""
+        syntax, errors = self.syntax(source)
         lowerer = Lowerer(self.steps, self.otherwise or group, self.nesting if skim else None)
-        try:
-            return ir.Group(1, lowerer.siblings([root])), not root.has_error
-        except RecursionError:
-            return ir.Group(1, []), False
+        root = ir.Group(1, lowerer.file(syntax))
+        cut = flattening.flatten(root) if lowerer.went_deep or not flattening.is_shallow(root) else []
+        return root, in_order([*errors, *lowerer.gaps, *cut])
 
 
 class Lowerer:
@@ -95,13 +113,49 @@ class Lowerer:
         self._steps = steps
         self._nesting = nesting
         self._otherwise = otherwise
+        self.gaps: list[Gap] = []
+        self._depth = 0
+        # The nodes that lay too deep in the last try, and what such nodes were lowered to.
+        self._postponed: list[Syntax] = []
+        self._ready: dict[int, ir.Node | None] = {}
+
+    @property
+    def went_deep(self) -> bool:
+        return bool(self._ready)
+
+    def file(self, root: Syntax) -> list[ir.Node]:
+        """Lower a tree of any depth. What lies too deep is lowered first, and then its ancestor is tried again."""
+        pending, result = [root], None
+        while pending:
+            self._postponed = []
+            result = self._lowered(pending[-1])
+            if self._postponed:
+                pending += self._postponed
+            elif (node := pending.pop()) is not root:
+                self._ready[node.id] = result
+        return [result] if result else []
+
+    def _lowered(self, node: Syntax) -> ir.Node | None:
+        if self._depth >= _LEVELS_AT_ONCE:
+            if node.id not in self._ready:
+                self._postponed.append(node)
+            return self._ready.get(node.id, ir.Group(line(node), []))
+        self._depth += 1
+        try:
+            return self._steps.get(node.type, self._otherwise)(self, node)
+        except RecursionError:
+            # Some steps recurse by themselves, as into a pattern.
+            self.gaps.append(gap_at(node)._replace(reason="too deep nesting"))
+            return ir.Group(line(node), [])
+        finally:
+            self._depth -= 1
 
     def siblings(self, nodes: Iterable[Syntax]) -> list[ir.Node]:
         """Lower siblings. Some grammars put a decorator before its definition instead of inside it."""
         lowered: list[ir.Node] = []
         waiting: list[ir.Node] = []
         for node in nodes:
-            result = self._steps.get(node.type, self._otherwise)(self, node)
+            result = self._lowered(node)
             if result is None:
                 continue
             if type(result) is Decorator:

@@ -54,10 +54,14 @@ def _call(lowerer: Lowerer, callee: ir.Node, holder: Syntax) -> ir.Node:
     given = steps.arguments(lowerer, next(iter(children(holder, "arguments")), None))
     # A constructor's named argument most often sets the field of that name.
     kind = callee.owner if isinstance(callee, ir.Member) and not callee.name[:1].isupper() else callee
-    if ir.dotted(kind).rpartition(".")[2].lstrip("_")[:1].isupper() and isinstance(kind, ir.Name | ir.Member):
+    if isinstance(kind, ir.Name | ir.Member) and _last_name(kind).lstrip("_")[:1].isupper():
         pairs = [argument for argument in given if isinstance(argument, ir.Pair)]
         given += [ir.Mention(pair.line, ir.Member(pair.line, kind, pair.key)) for pair in pairs]
     return steps.called(callee, given + steps.type_mentions(children(holder, "type_arguments")))
+
+
+def _last_name(node: ir.Name | ir.Member) -> str:
+    return node.id if isinstance(node, ir.Name) else node.name
 
 
 def _named_argument(lowerer: Lowerer, node: Syntax) -> ir.Node:
@@ -146,8 +150,9 @@ def _type_test(lowerer: Lowerer, node: Syntax) -> ir.Node:
 def _either(lowerer: Lowerer, node: Syntax) -> ir.Node:
     """`a ?? b`, and the two results of `test ? a : b`."""
     parts = _join(lowerer, node.named_children)
-    test = parts[:-2] if node.type == "conditional_expression" else []
-    return ir.Group(line(node), [*test, ir.Operation(line(node), "or", parts[len(test) :])])
+    if node.type == "conditional_expression" and len(parts) == 3:
+        return ir.Branch(line(node), *parts)
+    return ir.Operation(line(node), "or", parts)
 
 
 # Statements

@@ -7,6 +7,7 @@ import tree_sitter_go
 from .. import ir
 from . import base, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
+from .respelling import Respelling, as_name
 
 _VERSION = re.compile(r"[/.]v\d+$")
 
@@ -123,6 +124,12 @@ GO = base.Language(
         separator="/",
     ),
     nesting=re.compile(rb"func\b|type\b|interface\b"),
+    respellings=(
+        # `new("text")`, which is given a value and not a type
+        Respelling(rb"\bnew(?=\((?![\w.*\[\] ]+\)|struct\b|interface\b))", as_name),
+        # A method with type parameters
+        Respelling(rb"(?m)^func\s*\([^()]*\)\s*\w+(\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])\("),
+    ),
     steps={
         **steps.COMMON,
         **steps.for_types(_function, "function_declaration func_literal method_elem"),

@@ -5,6 +5,7 @@ import tree_sitter_java
 from .. import ir
 from . import base, steps
 from .base import Lowerer, Syntax, children, line, text
+from .respelling import Respelling
 
 _HERITAGE = ("superclass", "super_interfaces", "extends_interfaces")
 
@@ -142,6 +143,18 @@ JAVA = base.Language(
     suffixes=(".java",),
     grammar=tree_sitter_java.language,
     scoping=base.Scoping(has_implicit_self=True, imports_by_full_name=True, has_paths=True),
+    respellings=(
+        # `case Shape.Circle(final var radius)`
+        Respelling(rb"(?:\bcase|\binstanceof|[(,])\s*((?:\w+\.)+)(?=[A-Z]\w*\s*[(<])", only_in=("record_pattern",)),
+        Respelling(rb"(?:\bcase|[(,])\s*(final)\b"),
+        # `case Circle _, Square _`
+        Respelling(rb"\bcase\s+[\w.]+\s+_((?:\s*,\s*[\w.]+\s+_)+)"),
+        Respelling(rb"\bimport\s+(module)\s+\w"),
+        # `super(…)` after other statements
+        Respelling(rb"\b(?:super|this)(?=\()", bytes.upper),
+        # `String @Nullable ... names`
+        Respelling(rb"@[\w.]*\w(?=\s*\.\.\.)"),
+    ),
     steps={
         **steps.COMMON,
         **steps.for_types(
@@ -158,7 +171,9 @@ JAVA = base.Language(
         **steps.for_types(steps.items, "array_initializer element_value_array_initializer"),
         **steps.for_types(steps.arm, "switch_block_statement_group switch_rule"),
         **steps.for_types(_variables, "field_declaration constant_declaration local_variable_declaration"),
-        **steps.for_types(_typed_name, "catch_formal_parameter type_pattern instanceof_expression"),
+        **steps.for_types(
+            _typed_name, "catch_formal_parameter type_pattern record_pattern_component instanceof_expression"
+        ),
         **steps.for_types(_qualified, "scoped_type_identifier method_reference class_literal"),
         "package_declaration": steps.skip,
         "string_literal": steps.string("string_fragment", "multiline_string_fragment"),

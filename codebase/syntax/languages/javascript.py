@@ -10,6 +10,7 @@ import tree_sitter_typescript
 from .. import ir
 from . import base, comments, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
+from .respelling import Respelling, as_name, swap
 
 _SCRIPT = re.compile(r"""<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)(?:</script\s*>|\Z)""", re.DOTALL | re.IGNORECASE)
 _SCOPING = base.Scoping(has_exports=True, separator="/")
@@ -111,10 +112,11 @@ def _assignment(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
 
 def _call_or_require(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     result = _call(lowerer, node)
-    if isinstance(result, ir.Call) and ir.dotted(result.callee) in ("require", "import") and result.arguments:
-        module = ir.literal(result.arguments[0])
-        return ir.Import(result.line, module, []) if module else result
-    return result
+    match result:
+        case ir.Call(callee=ir.Name(id="require" | "import"), arguments=[first, *_]) if module := ir.literal(first):
+            return ir.Import(result.line, module, [])
+        case _:
+            return result
 
 
 def _declarator(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
@@ -205,11 +207,53 @@ _STEPS: dict[str, base.Step] = {
 }
 
 
-def _language(name: str, suffixes: tuple[str, ...], grammar: Callable[[], object]) -> base.Language:
-    return base.Language(name, "javascript", suffixes, grammar, _STEPS, scoping=_SCOPING)
+_JAVASCRIPT_RESPELLINGS = (
+    # `<a href="?a=1&b=2">Q&A</a>`
+    Respelling(rb"&(?!#?\w+;)", swap(b"&", b"|"), ("jsx_text", "string_fragment")),
+    # `export { a } from "a" with { type: "json" }`
+    Respelling(rb"""\bfrom\s*["'][^"'\n]*["'][ \t]*((?:with|assert)\s*\{[^{}]*\})"""),
+    Respelling(rb"\bimport\s+(defer)\s*\*"),
+    Respelling(rb"\baccessor(?=[ \t]+#?[\w$]+\s*[=:;!?])"),
+    Respelling(rb"\bfor\s*\(\s*((?:await\s+)?using)\s+\w+\s+of\b", lambda words: b"const".ljust(len(words))),
+)
+_TYPE_ARGUMENTS = rb"<(?:[^<>`=]|=>|<(?:[^<>`]|<(?:[^<>`]|<[^<>`]*+>)*+>)*+>)++>"
+_TYPESCRIPT_RESPELLINGS = (
+    *_JAVASCRIPT_RESPELLINGS,
+    # prisma.$queryRaw<User[]>`…`, which with a plain `<User>` would pass for two comparisons.
+    Respelling(rb"(?<=[\w$)])" + _TYPE_ARGUMENTS + rb"(?=`)", only_in=("template_string",), misread_at=b">`"),
+    Respelling(rb"\bexport\s+(type)\s*\*"),
+    # `load<typeof import("a")>()` and `import("a").B[]`
+    Respelling(
+        rb"""\bimport\(\s*["'][^"'\n]*["']\s*\)""", as_name, ("type_query", "nested_type_identifier", "type_identifier")
+    ),
+    # `interface A<in out T>`
+    Respelling(rb"[<,]\s*(in\s+out|in|out)\s+[A-Z]", only_in=("type_parameter",)),
+    # `[first as Node] = parts`
+    Respelling(rb"\bas\s+[\w.]+(?=[\w\s,.]{0,200}\]\s*=[^=>])", only_in=("array_pattern",)),
+    Respelling(rb"\bkeyof\s+(readonly)\b"),
+    # A generic call signature after a member that ends without a semicolon.
+    Respelling(rb"\n[ \t]*(" + _TYPE_ARGUMENTS + rb")\(", only_in=("formal_parameters",)),
+    # Keywords as the names of members, variables and a tuple's items.
+    Respelling(
+        rb"\b(abstract|in|instanceof|symbol|string|number|object|any)\??:",
+        as_name,
+        ("property_signature", "required_parameter", "optional_parameter"),
+    ),
+    Respelling(rb"\busing(?=\s*[.=,;)])", as_name),
+)
 
 
-JAVASCRIPT = _language("JavaScript", (".js", ".jsx", ".mjs", ".cjs"), tree_sitter_javascript.language)
-TYPESCRIPT = _language("TypeScript", (".ts", ".mts", ".cts"), tree_sitter_typescript.language_typescript)
-TSX = _language("TypeScript", (".tsx",), tree_sitter_typescript.language_tsx)
-VUE = replace(_language("Vue", (".vue",), tree_sitter_typescript.language_tsx), extract=_scripts)
+def _language(
+    name: str, suffixes: tuple[str, ...], grammar: Callable[[], object], respellings: tuple[Respelling, ...]
+) -> base.Language:
+    return base.Language(name, "javascript", suffixes, grammar, _STEPS, scoping=_SCOPING, respellings=respellings)
+
+
+JAVASCRIPT = _language(
+    "JavaScript", (".js", ".jsx", ".mjs", ".cjs"), tree_sitter_javascript.language, _JAVASCRIPT_RESPELLINGS
+)
+TYPESCRIPT = _language(
+    "TypeScript", (".ts", ".mts", ".cts"), tree_sitter_typescript.language_typescript, _TYPESCRIPT_RESPELLINGS
+)
+TSX = replace(TYPESCRIPT, suffixes=(".tsx",), grammar=tree_sitter_typescript.language_tsx)
+VUE = replace(TSX, name="Vue", suffixes=(".vue",), extract=_scripts)

@@ -7,6 +7,7 @@ import tree_sitter_php
 from .. import ir
 from . import base, comments, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
+from .respelling import Respelling
 
 _string = steps.string("string_content", "nowdoc_string")
 
@@ -153,6 +154,7 @@ PHP = base.Language(
         separator="\\",
     ),
     nesting=re.compile(rb"(?i)(function|fn|class|include|require)(_once)?\b"),
+    respellings=(Respelling(rb"\(void\)"), Respelling(rb"[(,]\s*(final)\s+(?:public|protected|readonly)\b")),
     steps={
         **steps.COMMON,
         **steps.for_types(_variable, "variable_name name qualified_name relative_scope"),

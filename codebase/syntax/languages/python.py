@@ -7,6 +7,7 @@ import tree_sitter_python
 from .. import ir
 from . import base, steps
 from .base import Lowerer, Syntax, children, line, text
+from .respelling import Respelling, swap
 
 
 def _module(written: str) -> str:
@@ -79,6 +80,16 @@ PYTHON = base.Language(
         has_block_scope=False, has_explicit_self=True, quotes_types=True, wrappers=frozenset({"Optional"})
     ),
     nesting=re.compile(rb"def\s|class\s|import\s|=\s*\(?\s*lambda"),
+    respellings=(
+        # `def first[T = int]()`
+        Respelling(
+            rb"\b(?:def|class|type)\s+\w+\s*(\[(?:[^\[\]]|\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\])*+\])",
+            swap(b"=", b":"),
+        ),
+        # `return *[a], b`
+        Respelling(rb"(?:=|\breturn|\byield|\bin)[ \t]*(\*)[\[(]"),
+        Respelling(rb"(?m)^[ \t]*(lazy[ \t]+(?:import|from))\b", lambda words: words[4:].lstrip().ljust(len(words))),
+    ),
     steps={
         **steps.COMMON,
         **steps.for_types(steps.function, "function_definition lambda"),

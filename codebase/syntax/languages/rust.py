@@ -8,6 +8,7 @@ import tree_sitter_rust
 from .. import ir
 from . import base, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
+from .respelling import Respelling
 
 # Lifetimes and the `Item =` of an associated type, which say nothing about members.
 _TYPE_NOISE = re.compile(r"'\w+\s*[,+]?\s*|\w+\s*=\s*")
@@ -366,6 +367,7 @@ RUST = base.Language(
         has_extensions=True,
         wrappers=frozenset("Option Result Box Rc Arc Cow Pin Ref RefMut RefCell Mutex RwLock Lazy LazyLock".split()),
     ),
+    respellings=(Respelling(rb"\bsafe(?=\s+(?:fn|static)\b)"), Respelling(rb'\bunsafe(?=\s+extern\s*(?:"\w+"\s*)?\{)')),
     steps={
         **steps.COMMON,
         **steps.for_types(steps.skip, "lifetime label"),

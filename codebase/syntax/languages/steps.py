@@ -154,7 +154,7 @@ def pair(key: str, value: str) -> Step:
 def operation(lowerer: Lowerer, node: Syntax) -> ir.Node:
     signs = " ".join(child.type for child in node.children if not child.is_named)
     operator = _OPERATORS.get(signs, signs)
-    # A long chain such as a + b + c + ... nests to the left. Flattening it keeps the recursion shallow.
+    # `a + b + c` nests to the left, but builds one text.
     rights: list[Syntax] = []
     while (
         operator == "+"

@@ -16,7 +16,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...files.families import suffix_of
-from .. import ir
+from .. import flattening, ir
 from . import blade, ejs, handlebars, jinja, pug, vue
 from .intrinsics import INCLUDE
 
@@ -53,6 +53,8 @@ def read_template(path: str, text: str) -> Template:
     """Any text can be read: what is not understood is left out."""
     by_content = (lower for pattern, lower in _BY_CONTENT if pattern.search(text))
     root = (_BY_SUFFIX.get(suffix_of(path)) or next(by_content, jinja.lower))(text)
+    if not flattening.is_shallow(root):
+        flattening.flatten(root)
     nodes = ir.everything(root)
     names = frozenset(node.id for node in nodes if isinstance(node, ir.Name))
     includes = (node for node in nodes if isinstance(node, ir.Call) and ir.dotted(node.callee) == INCLUDE)

@@ -9,7 +9,8 @@ from .intrinsics import PRINT, PRINT_RAW
 # A tag that is longer than this counts as never closed, which keeps reading linear.
 LONGEST_TAG = 4000
 STRING = r"\"[^\"\n]*\"|'[^'\n]*'"
-_MAX_NESTING = 60
+# What lies in more blocks than this is read as if it followed them.
+_MAX_NESTING = 40
 
 
 class _Block(NamedTuple):
@@ -17,6 +18,8 @@ class _Block(NamedTuple):
     label: str
     node: ir.Node
     body: ir.Group
+    # How many blocks it lies in. An `elif` does not count.
+    depth: int = 0
 
 
 class Builder:
@@ -58,8 +61,13 @@ class Builder:
         elif isinstance(node, ir.Loop | ir.Function):
             node.body = body
         self.add(node)
-        is_too_deep = len(self._blocks) >= _MAX_NESTING
-        self._blocks.append(_Block(label, node, ir.Group(node.line, []) if is_too_deep else body))
+        outer = self._blocks[-1]
+        depth = outer.depth + (label != "elif")
+        if depth > _MAX_NESTING:
+            if isinstance(node, ir.Loop) and node.item:
+                self.add(ir.Assign(node.line, node.item, ir.Index(node.line, node.source, ir.Group(node.line, []))))
+            node = body = outer.body
+        self._blocks.append(_Block(label, node, body, depth))
 
     def open_loop(self, label: str, item: ir.Node, source: ir.Node, line: int) -> None:
         self.open(label, ir.Loop(line, item, source, ir.Group(line, [])))
@@ -71,13 +79,15 @@ class Builder:
         """Begin the `else` of the innermost block, or with a test its `elif`."""
         if len(self._blocks) == 1:
             return
-        label, node, _ = self._blocks.pop()
+        label, node, body, depth = self._blocks.pop()
         rest = ir.Group(line, [])
         if isinstance(node, ir.Branch):
             node.otherwise = rest
+        elif depth > _MAX_NESTING:
+            rest = body
         else:
             self.add(rest)
-        self._blocks.append(_Block(label, rest, rest))
+        self._blocks.append(_Block(label, rest, rest, depth))
         if test is not None:
             self.open_branch("elif", test, line)
 

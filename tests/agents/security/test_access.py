@@ -7,6 +7,7 @@ from hybridflow.agents.audit.scope import read_scope
 from hybridflow.agents.core.findings import merged
 from hybridflow.agents.pattern import departures
 from hybridflow.agents.security.access import survey
+from hybridflow.config.settings import AuditSettings
 from hybridflow.routing.workspace import Workspace
 
 WORDS = "show edit copy move share".split()
@@ -231,11 +232,11 @@ def limits(repo):
     return runs[0]
 
 
-def test_routes_in_code_that_is_too_deep_are_a_listed_limit(make_repo):
+def test_routes_beside_a_long_chain_are_checked(make_repo):
     branches = "if mode == 0:\n    pass\n" + "elif mode == 1:\n    pass\n" * 900
-    repo = make_repo({"app.py": flask((LOGIN, "pass"), ("", "pass"))["app.py"] + branches}, git=False)
-    text = "The routes and middleware in `app.py` are not checked for access: the code is nested too deeply."
-    assert limits(repo) == [(text, "app.py")]
+    codebase = make_repo({"app.py": flask((LOGIN, "pass"), ("", "pass"))["app.py"] + branches}, git=False).codebase()
+    result = scan("security", codebase, ["app.py"], AuditSettings())
+    assert ([finding.rule for finding in result.reported], result.gave_up) == (["missing-authorization"], [])
 
 
 def test_a_route_under_too_many_mounts_is_a_listed_limit(make_repo):
@@ -244,12 +245,10 @@ def test_a_route_under_too_many_mounts_is_a_listed_limit(make_repo):
     assert [path for _, path in limits(repo)] == ["app.py"]
 
 
-def test_a_handler_that_is_too_deep_is_a_listed_limit(make_repo):
+def test_a_handler_with_a_long_chain_is_no_limit(make_repo):
     branches = "if id == 0:\n        pass\n" + "    elif id == 1:\n        pass\n" * 900
     files = {"urls.py": "from views import show\nurlpatterns = [path('<id>', show)]"}
-    repo = make_repo({**files, "views.py": f"def show(request, id):\n    {branches}"}, git=False)
-    ((text, path),) = limits(repo)
-    assert ("`views.py:1`" in text, path) == (True, "views.py")
+    assert limits(make_repo({**files, "views.py": f"def show(request, id):\n    {branches}"}, git=False)) == []
 
 
 def test_each_handler_whose_helpers_are_too_long_is_a_listed_limit(make_repo):

@@ -62,11 +62,6 @@ def test_a_syntax_error_keeps_the_rest_of_the_file():
     assert facts.symbols[0].name == "good"
 
 
-def test_long_chains_parse_and_deep_nesting_gives_up_visibly():
-    assert extract("a.js", "x = " + " +\n".join(["a"] * 3000)).parsed
-    assert not extract("a.js", "x = " + "[1,\n" * 3000 + "]\n" * 3000).parsed
-
-
 @given(st.sampled_from(list(SAMPLES)), st.data())
 def test_damaged_source_gives_lines_that_exist_and_a_tree_that_can_be_kept(path, data):
     source = SAMPLES[path][0]

@@ -70,15 +70,6 @@ def test_damaged_facts_are_a_miss(repo, damaged):
     assert [each.name for each in codebase.facts("a.py").symbols] == ["total"]
 
 
-def test_a_tree_that_is_too_deep_to_keep_is_parsed_each_time(repo, monkeypatch):
-    tree, parsed = parse("a.py", SOURCE), []
-    # No depth is too much on every Python, except that of a tree which holds itself.
-    tree.root.items.append(tree.root)
-    monkeypatch.setattr(reparsing, "parse", lambda path, _: parsed.append(path) or tree)
-    assert all(tree_of(repo.codebase(), "a.py") is tree for _ in range(2))
-    assert parsed == ["a.py", "a.py"]
-
-
 def test_a_deep_tree_comes_back_whole(make_repo):
     repo = make_repo({"a.py": "x = a" + ".b" * 280 + "\n"})
-    assert [tree_of(repo.codebase(), "a.py").root.items[0].value.name for _ in range(2)] == ["b", "b"]
+    assert [tree_of(repo.codebase(), "a.py").root.items[0].value.items[-1].name for _ in range(2)] == ["b", "b"]
