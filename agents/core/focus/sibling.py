@@ -95,26 +95,23 @@ def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase)
         way = None
     if way and way.is_named:
         return way
-    if (
-        named := named_feature(task, new_name, codebase)
-        if new_name and not (way and way.is_alike and way.sort)
-        else None
-    ):
+    named = named_feature(task, new_name, codebase) if new_name and not (way and way.is_alike and way.sort) else None
+    if named and _is_credible(named, task, subject, list(near), codebase):
         return named
     return (typical_member(task, new_name, codebase) if is_new else None) or way or class_to_extend(task, codebase)
 
 
 def _is_credible(way: Way, task: Task, subject: Subject, near: list[str], codebase: Codebase) -> bool:
     """Some list always has a word of the request, and some setting is always there. Neither makes a sibling."""
-    if way.own:
-        return True
     if way.sort is None and len(words.parts(way.name)) == 1:
         # Quotes or a capital show that the word is meant as a name.
         spellings = re.findall(rf"""(?i)(?<=.)["'`]?\b{re.escape(way.name)}\b""", subject.prose)
-        is_marked = any(not spelling[0].islower() for spelling in spellings)
-        is_in_passing = way.is_named and len(task.model.split()) > _SHORT_MODEL
-        return is_marked or (not is_in_passing and is_distinct(way.name, codebase) and way.path in near[:_CLOSE])
-    if way.is_named or len(task.sorts) < 2:
+        if any(not spelling[0].islower() for spelling in spellings):
+            return True
+        if way.is_named and len(task.model.split()) > _SHORT_MODEL:
+            return False
+        return bool(way.own) or (is_distinct(way.name, codebase) and way.path in near[:_CLOSE])
+    if way.is_named or way.own or len(task.sorts) < 2:
         return True
     # "An option" or "a toggle" may be anything, so the request's words have to lead there too.
     if "option" in task.sorts and not way.is_alike and near[:1] and near[0] not in way.paths:

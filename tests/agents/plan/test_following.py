@@ -213,3 +213,5 @@ def test_a_word_in_the_middle_of_a_long_comparison_is_no_sibling(make_repo):
     files |= {f"app/part{number}.py": "x = 1\n" for number in range(60)}
     prompt = "Rejections count just like crashes in the spawn duration metrics today. Add an exception for them."
     assert edits(plan(make_repo(files), prompt)) == []
+    with_files = files | {"app/spawn.py": "class Spawn:\n    pass\n", "app/hub.py": "from app import spawn\n"}
+    assert edits(plan(make_repo(with_files, name="other"), f"{prompt} It aborts the Hub.")) == []
