@@ -31,9 +31,7 @@ _API = re.compile(
 )
 _STORAGE = re.compile(r"(?i)(^|[/._-])(db|database|storage|store|repos?|repositor(y|ies)|queries)[/.]|\.(sql|prisma)$")
 _SETTINGS = re.compile(r"(?i)(^|/)(config|settings)(/[^/]*$|\.)")
-_SUPPORTS_TESTS = re.compile(
-    r"(?i)(^|/)(test|testing|testutils?|mocks?|fixtures|e2e|database/factories)/|\.(stories|cy|e2e-spec)\.\w+$"
-)
+_SUPPORTS_TESTS = re.compile(r"(?i)(^|/)(test|testing|mocks?|fixtures|e2e|database/factories)/|\.(stories|cy)\.\w+$")
 _NAMED_FOR_A_LOCALE = re.compile(r"(^|/)([a-z]{2,3}[-_][A-Z]\w{1,3}|(intl|messages)/[a-z]{2})\.(json|ya?ml)$")
 _EXAMPLES = re.compile(r"(^|/)examples?/")
 _READ_BY_A_TOOL = re.compile(r"(?i)config|settings|package|composer|manifest|schema|rc\.json$")

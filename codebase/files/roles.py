@@ -13,23 +13,47 @@ Role = Literal[
 
 _OTHER_CODE = "|".join(suffix.lstrip(".") for suffix in (*UNPARSED_LANGUAGES, ".sh", ".sql"))
 _TRANSLATIONS = re.compile(r"(^|/)(locales?|langs?|i18n|l10n|translations?)/(?!\w+\.(py|go|tsx?|js)$)|\.(pot?|arb)$")
+# Folders of what a browser is sent.
+_ASSETS = r"(static|public|wwwroot)"
+_VENDOR_FOLDER = re.compile(r"(?:^|/)(_?vendor(?:ed)?|third[_-]?party|3rd[_-]?party)/")
+# Under these, folders are named for addresses or for the business, which may well have vendors, tests and builds.
+_NAMED_FOR_THE_DOMAIN = re.compile(
+    r"(?i)(^|/)(routes?|routers?|pages|screens|controllers?|handlers?|views|templates|models|features|domain|java)/"
+    r"|/(api|services?|modules|components)/$|(^|/)app/(api/|(.*/)?[(\[])"
+)
+# What stands in a vendor folder that is a part of the application: a Django app, a Next.js page, a Go package.
+_APPLICATION_PART = re.compile(
+    r"(models|views|urls|admin|apps|forms|serializers|tasks|routes?|router|schemas)\.py|migrations/.*"
+    r"|(.*/)?(page|layout|route)\.[jt]sx|[\w.-]+\.(go|(controller|service|module|entity|routes?)\.[jt]s)"
+)
+# A package manager's layout, or a folder of assets, settles it the other way.
+_SURELY_VENDORED = re.compile(
+    rf"(^|/)_?vendor/([\w-]+\.[a-z]{{2,3}}/|composer/|autoload\.php)|(^|/)({_ASSETS}|assets)/((js|css|scripts)/)?vendor/"
+)
+_BROWSER_LIBRARY = re.compile(
+    rf"(^|/){_ASSETS}/(.*/)?((libs?|build)/(?![^/]*\.(php|py)$)|[\w.-]+-\d+\.\d[\d.]*/)"
+    rf"|(^|/)({_ASSETS}|assets)/(.*/)?(bootstrap|moment)\.(js|css)$"
+)
 # The first that matches wins.
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     (
         "generated",
         re.compile(
-            r"(^|/)(vendor(ed)?|third[_-]?party|node_modules|dist|generated|__generated__|gen|__snapshots__)/"
-            r"|[.-](min|bundle)\.\w+$|\.(g|gen|freezed|mapper|pb|generated)\.\w+$|_pb2\.py$|\.(map|lock|sum|svg|snap)$"
-            r"|(^|/)(package-lock\.json|pnpm-lock\.yaml)$|^(public|static)/(.*/)?(libs?|build)/"
-            r"|(^|/)(jquery|bootstrap|moment|lodash)[\w.-]*\.(js|css)$"
+            r"(^|/)(node_modules|bower_components|dist|generated|__generated__|(?<!cmd/)gen|__snapshots__)/"
+            r"|[.-]min\.([cm]?js|css)$|\.(min|bundle)\.\w+$|-bundle\.(js|css)$"
+            r"|\.(g|gen|freezed|pb|generated)\.\w+$|\.mapper\.dart$|_pb2\.py$|\.(map|lock|sum|svg|snap)$"
+            r"|(^|/)(package-lock\.json|pnpm-lock\.yaml)$|(^|/)bootstrap\.css$"
+            r"|(^|/)((jquery|lodash)([.-][\w.-]*)?|(bootstrap|moment)[.-][\w.-]*)\.(js|css)$"
         ),
     ),
     ("translation", _TRANSLATIONS),
     (
         "test",
         re.compile(
-            r"^(test|spec|e2e)/|(^|/)(tests|__tests__|__mocks__|testdata|cypress|integration_test)/|/src/test/"
+            r"^((apps|packages)/[^/]+/|(back|front)end/|server/|client/|web/)?(test|e2e)/|^spec/"
+            r"|(^|/)(tests|__tests__|__mocks__|testdata|cypress|integration_test|src/test)/"
             r"|(^|/)(test_[^/]*\.py|conftest\.py|tests?\.py)$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|[a-z]Tests?\.\w+$"
+            r"|(^|/)((?i:test(ing)?[_-]?(utils?|helpers?|support))(/|\.\w+$)|__fixtures__/)|\.e2e-spec\.\w+$"
         ),
     ),
     (
@@ -64,7 +88,7 @@ _SCRIPTS = re.compile(
     r"|(^|/)(cli|manage|setup|populate|seeds?|__main__)\.\w+$",
     re.IGNORECASE,
 )
-_COPIED = re.compile(r"(^|/)(static|public)/(.*/)?(libs?|[\w.-]+-\d+\.\d[\d.]*)/|_pb\.\w+$|\.d\.ts$")
+_COPIED = re.compile(r"_pb\.\w+$|\.d\.ts$")
 _TOOLING = re.compile(r"^(scripts?|extras?|examples?|tools|dev|hack|benchmarks?|\.\w+)/")
 
 
@@ -72,11 +96,23 @@ _TOOLING = re.compile(r"^(scripts?|extras?|examples?|tools|dev|hack|benchmarks?|
 def role_of(path: str) -> Role:
     if path.endswith(".txt") and path.rpartition("/")[2].startswith("requirements"):
         return "config"
+    if _is_vendored(path):
+        return "generated"
     for role, pattern in _ROLES:
         # A package may be called `docs` or `templates` and still be code.
         if pattern.search(path) and not (role in ("docs", "template") and _is_nested_code(path)):
             return role
     return "source" if family_of(path) else "other"
+
+
+def _is_vendored(path: str) -> bool:
+    """The name of a folder is not enough: a marketplace has its own `routes/vendor/`."""
+    if (library := _BROWSER_LIBRARY.search(path)) and not _NAMED_FOR_THE_DOMAIN.search(path[: library.start() + 1]):
+        return True
+    if not (folder := _VENDOR_FOLDER.search(path)):
+        return False
+    is_own = _NAMED_FOR_THE_DOMAIN.search(path[: folder.start(1)]) or _APPLICATION_PART.fullmatch(path[folder.end() :])
+    return not is_own or _SURELY_VENDORED.search(path) is not None
 
 
 def _is_nested_code(path: str) -> bool:
@@ -111,7 +147,7 @@ def is_tooling(path: str) -> bool:
 
 
 def is_copied(path: str) -> bool:
-    """Whether a source file looks like another project's, or like a compiler's output, deep in the repository."""
+    """Whether a source file looks like a compiler's output, although it stands among the repository's own."""
     return _COPIED.search(path) is not None
 
 
