@@ -1,41 +1,32 @@
 """The one place where bytes become text, for source files, settings and prompts alike."""
 
-import codecs
 import re
+from contextlib import suppress
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
+# As far as git looks for a zero byte. UTF-16 and binary data have one, and may still be valid UTF-8.
+_START_BYTES = 8000
+# With more to choose from, a lone pound sign reads as Thai.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1252", "iso8859-1", "iso8859-15", "cp1250", "cp1251", "koi8-r"),
+    *("shift_jis", "cp932", "euc-jp", "gb18030", "big5", "euc-kr", "cp949"),
 )
-_SAMPLE_BYTES = 8192
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+# Code is mostly ASCII lines, and among them chardet takes a few comments in GBK for Windows-1252.
+_LINE_THAT_SAYS_NOTHING = re.compile(rb"(?m)^(?!.*(?:coding|charset))[\x01-\x09\x0b-\x7f]*$\n?")
 
 
 def decode(data: bytes) -> str | None:
     """Return the text with LF line ends, or None when the bytes are not text."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return _with_line_feeds(data.decode(encoding, errors="replace"))
-    if b"\0" in data[:_SAMPLE_BYTES]:
-        return _unmarked_utf16(data)
-    try:
-        return _with_line_feeds(data.decode("utf-8"))
-    except UnicodeDecodeError:
-        return _with_line_feeds(data.decode("cp1252", errors="replace"))
+    has_zero = b"\0" in data[:_START_BYTES]
+    if not has_zero:
+        with suppress(UnicodeDecodeError):
+            return _with_line_feeds(data.decode("utf-8-sig"))
+    # Most runs meet only UTF-8, and need not wait for this import.
+    import chardet
 
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    """Mostly-ASCII UTF-16 has a zero in every other byte; binary data has them anywhere."""
-    sample = data[:_SAMPLE_BYTES]
-    for high_bytes, encoding in ((sample[1::2], "utf-16-le"), (sample[::2], "utf-16-be")):
-        if high_bytes.count(0) > 0.9 * len(high_bytes):
-            text = data.decode(encoding, errors="replace")
-            return None if _CONTROL.search(text) else _with_line_feeds(text)
-    return None
+    sample = data if has_zero else _LINE_THAT_SAYS_NOTHING.sub(b"", data)
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
+    return _with_line_feeds(data.decode(encoding, errors="replace")) if encoding else None
 
 
 def _with_line_feeds(text: str) -> str:

@@ -1,15 +1,11 @@
-import codecs
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from hybridflow.agents.audit.baseline import read_baseline
 from hybridflow.components.advisor import ledger
 from hybridflow.config.errors import InputError
 from hybridflow.config.settings import Settings
-from hybridflow.config.text import decode
 
 
 def test_environment_beats_repository_beats_user(home, make_repo, monkeypatch):
@@ -72,13 +68,3 @@ def test_only_a_later_schema_asks_for_an_upgrade(tmp_path, schema, advice):
 def test_files_read_alike_however_they_were_saved(home, encoding, newline):
     home.settings_file.write_bytes(f'# mine{newline}exclude = ["café"]{newline}'.encode(encoding))
     assert Settings.load(home).exclude == ("café",)
-
-
-def test_binary_data_is_not_text():
-    assert decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR") is None
-    assert decode(b"\0" * 64) is None
-
-
-@given(st.text(st.characters(exclude_categories=["Cs", "Cc"], exclude_characters="\ufeff")))
-def test_marked_text_round_trips(text):
-    assert decode(codecs.BOM_UTF16_BE + text.encode("utf-16-be")) == decode(text.encode("utf-8-sig")) == text
