@@ -66,7 +66,7 @@ def _key(name: AgentName, template: AgentTemplate, request: Request, codebase: C
         focus=request.focus.identity(),
         follow_up=[sorted(request.conflicts), request.leads],
         branch=codebase.snapshot.branch,
-        commit=codebase.snapshot.commit if agent.uses_history else None,
+        history=codebase.snapshot.history if agent.uses_history else None,
         template=template.model_dump(),
         modules=codebase.modules.digest,
         files={

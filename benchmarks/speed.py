@@ -22,7 +22,7 @@ from pathlib import Path
 import psutil
 from timing import Measured, program, run
 
-from hybridflow.cache import git
+from hybridflow.cache.working_tree import list_files
 from hybridflow.codebase.syntax.languages import language_of
 from hybridflow.config.home import Home
 from hybridflow.config.text import decode
@@ -162,7 +162,7 @@ class Bench:
     def growth(self) -> None:
         """Each copy imports from itself, and no file is the same as another copy's, so the cache cannot help."""
         name, larger = self.package.name, self.scratch / "larger"
-        for number, path in itertools.product(range(10), git.list_files(self.package)[0]):
+        for number, path in itertools.product(range(10), list_files(self.package).paths):
             data = (self.package / path).read_bytes()
             if path.endswith(".py"):
                 data = data.replace(f"{name}.".encode(), f"{name}{number}.".encode()) + b"# %d\n" % number
@@ -194,7 +194,7 @@ def expect(holds: bool, problem: str) -> None:
 
 def parsing_seconds(root: Path) -> float:
     """The files are read beforehand, so this is tree-sitter alone."""
-    languages = {path: language for path in git.list_files(root)[0] if (language := language_of(path))}
+    languages = {path: language for path in list_files(root).paths if (language := language_of(path))}
     texts = {path: decode((root / path).read_bytes()) or "" for path in languages if (root / path).is_file()}
     started = time.perf_counter()
     for path, text in texts.items():

@@ -97,8 +97,13 @@ def clear(cache: Path) -> None:
 def _update(folder: Path, source: Source) -> str | None:
     """Return what went wrong, if anything did."""
     user, _, password = (unquote(part) for part in source.credentials.partition(":"))
-    options = [*_INERT, *(part for scheme in _SCHEMES for part in ("-c", f"protocol.{scheme}.allow=always"))]
-    variables = {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_CEILING_DIRECTORIES": str(folder.parent)}
+    options = list(_INERT)
+    variables = {
+        "GIT_ALLOW_PROTOCOL": ":".join(_SCHEMES),
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_LFS_SKIP_SMUDGE": "1",
+        "GIT_CEILING_DIRECTORIES": str(folder.parent),
+    }
     if source.credentials:
         address = urlsplit(source.location)
         # Only that host is given them, and no helper of the user's gets to store them.
@@ -109,8 +114,10 @@ def _update(folder: Path, source: Source) -> str | None:
             f"credential.{address.scheme}://{address.netloc}.helper={_HELPER}",
         ]
         variables |= {"HYBRIDFLOW_GIT_USER": user, "HYBRIDFLOW_GIT_PASSWORD": password}
+    # Unlike `init`, `clone` learns from the server whether objects are named by SHA-1 or SHA-256.
+    clone = ("clone", "--quiet", "--template=", "--depth=1", "--no-tags", "--no-checkout", "--", source.location, ".")
     for step in (
-        ("init", "--quiet", "--template="),
+        *([] if git.has_dot_git(folder) else [clone]),
         ("fetch", "--quiet", "--depth=1", "--no-tags", "--", source.location, "HEAD"),
         ("checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"),
         ("clean", "--quiet", "-ffdx"),

@@ -4,25 +4,36 @@ import difflib
 import io
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
 from ..config.errors import HybridflowError, InputError
 from ..config.limits import HISTORY_FILES_PER_COMMIT, MAX_FILE_BYTES, RECENT_COMMITS
 
+# Older ones ignore GIT_CONFIG_COUNT, and so would run a repository's own filters.
+OLDEST_VERSION = (2, 31)
+SUBMODULE_MODE, _FILE_MODE = "160000", "100"
 # A repository's own configuration can name programs for git to run. These are the ones that reading would start.
-_RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never")
+_RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
+_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    # Nothing is fetched. A repository's configuration could overrule `protocol.allow`, but not these.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    # Some of git's messages are read, so they must not be translated.
+    "LANGUAGE": "C",
+    "LC_ALL": "C",
+}
 # Git hooks export these, and they would point every command at the hook's repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
-# Tools' folders, which people leave untracked whether or not they remembered to ignore them.
-_NEVER_SOURCE = ("node_modules/", ".venv/", "venv/", "__pycache__/", ".tox/", ".mypy_cache/", ".pytest_cache/")
-_SUBMODULE_MODE, _FILE_MODE = "160000", "100"
+_NO_REPOSITORY = "fatal: not a git repository (or any "
 _SUBJECT_CHARACTERS = 200
 _BLAME_SECONDS = 2
 _BLAMED = re.compile(r"^(?P<id>[0-9a-f]{40,}) \d+ (?P<line>\d+) (?P<count>\d+)$(?P<about>(?s:.*?))^filename ", re.M)
@@ -66,32 +77,63 @@ def head(root: Path) -> tuple[str | None, str | None]:
     return (branch and branch.strip()) or None, (commit and commit.strip()) or None
 
 
-def list_files(root: Path) -> tuple[list[str], list[str]]:
-    """Return the tracked and unignored untracked paths, with those of submodules, and the unreadable folders."""
-    untracked = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={name}" for name in _NEVER_SOURCE))
-    with ThreadPoolExecutor(1) as beside:
-        walking = beside.submit(run, root, *untracked)
-        staged = _git(root, "ls-files", "-z", "--stage")
-        entries = [entry.partition("\t") for entry in (staged or "").split("\0") if entry]
-        names = {path + "/" if about.startswith(_SUBMODULE_MODE) else path for about, _, path in entries}
-        status, others, warnings = walking.result()
-    # A folder that its surrounding repository ignores was still named on purpose.
-    if staged is None or (not staged and _git(root, "check-ignore", "--quiet", ".") is not None):
-        with tempfile.TemporaryDirectory() as scratch:
-            # An empty repository elsewhere lets git apply its own ignore rules to a plain folder.
-            _git(Path(scratch), "init", "--quiet", "--bare", "--template=")
-            status, others, warnings = run(root, f"--git-dir={scratch}", "--work-tree=.", *untracked)
-    if status != 0:
-        raise HybridflowError(f"git could not list the files of {root}: {' '.join(warnings.split())}")
-    names.update(filter(None, others.split("\0")))
-    paths = [name for name in names if not name.endswith("/")]
-    closed = [line.split("'")[1] for line in warnings.splitlines() if "could not open directory '" in line]
-    for nested in names.difference(paths):
-        if (root / nested / ".git").exists() and not (root / nested).is_symlink():
-            inner, inner_closed = list_files(root / nested)
-            paths += [nested + path for path in inner]
-            closed += [nested + path for path in inner_closed]
-    return sorted(paths), closed
+def is_repository(root: Path) -> bool:
+    """False for a plain folder. A repository that git refuses is an error: read as a folder, it would lose files."""
+    status, top, errors = run(root, "rev-parse", "--show-toplevel")
+    if status != 0 and _NO_REPOSITORY not in errors:
+        raise refusal(root, errors)
+    folder, work_tree = root.resolve(), Path(top.removesuffix("\n"))
+    nearest = next(filter(has_dot_git, (folder, *folder.parents)), None)
+    # git passes over a damaged `.git` in silence, and goes on to the folders above.
+    if nearest and nearest != work_tree:
+        damage = run(nearest, "rev-parse", "--resolve-git-dir", ".git")
+        if damage[0] != 0:
+            raise refusal(nearest, damage[2])
+    if status == 0 and not (work_tree.exists() and any(map(work_tree.samefile, (folder, *folder.parents)))):
+        raise refusal(root, f"its work tree is {work_tree}")
+    return status == 0
+
+
+def has_dot_git(folder: Path) -> bool:
+    """An empty `.git` folder, as sandboxes and containers leave, does not count."""
+    try:
+        return any((folder / ".git").iterdir())
+    except OSError:
+        return os.path.lexists(folder / ".git")
+
+
+def refusal(root: Path, errors: str) -> InputError:
+    """git's reason for not reading a repository, with the remedy."""
+    if trust := re.search(r"git config --global --add safe\.directory .*", errors):
+        errors, remedy = errors.partition("\n")[0], f"It has another owner. If you trust it, run `{trust[0]}`."
+    elif re.search("repository extension|repo version|extensions\\.", errors):
+        remedy = "A newer git made it. Upgrade git."
+    elif "work tree" in errors:
+        remedy = "Give --repo the folder that has the files checked out."
+    elif "not a git repository: " in errors:
+        remedy = "Restore the repository that its `.git` file names, or delete that file to make it a plain folder."
+    else:
+        remedy = f"Repair it until `git -C {shlex.quote(str(root))} status` works, or clone it again."
+    reason = " ".join(re.sub(r"(?m)^(fatal|error): ", "", errors).split()).rstrip(".")
+    return InputError(f"git refuses the repository at {root}: {reason[:400]}. {remedy}")
+
+
+def own_file(root: Path, name: str) -> Path:
+    """Where git keeps one of its own files, such as `index`."""
+    return (root / (_git(root, "rev-parse", "--git-path", name) or f".git/{name}").removesuffix("\n")).resolve()
+
+
+def shallow_boundary(root: Path) -> str:
+    """The commits at which a shallow clone's history is cut off. Empty when it is whole."""
+    boundary = own_file(root, "shallow")
+    return boundary.read_text(errors="replace") if boundary.is_file() else ""
+
+
+def submodules(root: Path, commit: str = "") -> set[str]:
+    """The folders that `.gitmodules` names in a commit, or else in the index. Each ends in a slash."""
+    named = _git(root, "config", "-z", f"--blob={commit}:.gitmodules", "--get-regexp", r"^submodule\..*\.path$") or ""
+    paths, folder = (entry.partition("\n")[2].rstrip("/") for entry in named.split("\0") if entry), prefix(root)
+    return {f"{path.removeprefix(folder)}/" for path in paths if path.startswith(folder)}
 
 
 def ancestors(root: Path, commit: str, most: int) -> list[str]:
@@ -163,19 +205,20 @@ def last_changes(root: Path, path: str, spans: Iterable[tuple[int, int]]) -> lis
 def _without_filters(root: Path) -> dict[str, str]:
     """To see whether a file changed, git would run it through any filter that the repository configures."""
     filters = (_git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")
-    off = {"GIT_CONFIG_COUNT": str(len(filters) - 1)}
-    for number, name in enumerate(filters[:-1]):
+    # The user's own entries stay: a container may be given `safe.directory` this way.
+    given = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    off = {"GIT_CONFIG_COUNT": str(given + len(filters) - 1)}
+    for number, name in enumerate(filters[:-1], start=given):
         off |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": ""}
     return off
 
 
 def fork_point(root: Path, ref: str) -> str:
     """Return the last commit that `ref` and the current branch share."""
-    if head(root)[1] is None:
+    if not is_repository(root) or head(root)[1] is None:
         raise InputError(f"{root} has no commit to compare with. Leave out --since, or use --baseline.")
     commit = _git(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-    is_shallow = (_git(root, "rev-parse", "--is-shallow-repository") or "").strip() == "true"
-    deepen = "This clone is shallow: run `git fetch --unshallow`." if is_shallow else ""
+    deepen = "This clone is shallow: run `git fetch --unshallow`." if shallow_boundary(root) else ""
     if commit is None:
         names = (_git(root, "for-each-ref", "--format=%(refname:short)") or "").split()
         near = "".join(f"Did you mean {name!r}?" for name in difflib.get_close_matches(ref, names, n=1))
@@ -188,22 +231,28 @@ def fork_point(root: Path, ref: str) -> str:
 
 def files_at(root: Path, commit: str, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
     """Yield files as a commit has them, with those of submodules. Unlike a checkout, this runs no filter."""
-    tree = _git(root, "ls-tree", "-r", "-z", "--long", commit)
+    # With `--long` it would need every file, and a partial clone has only those that were checked out.
+    tree = _git(root, "ls-tree", "-r", "-z", commit)
     lacking = HybridflowError(f"{root} lacks files of the commit {commit[:10]}. Fetch that commit in full.")
     if tree is None:
         raise lacking
     wanted: list[tuple[str, str]] = []
     for entry in filter(None, tree.split("\0")):
         about, _, path = entry.partition("\t")
-        mode, _, name, size = about.split()
+        mode, _, name = about.split()
         # git would refuse to check such a path out, but lists it.
         if path.startswith("/") or ".." in path.split("/"):
             continue
-        if mode == _SUBMODULE_MODE and (root / path / ".git").exists():
+        if mode == SUBMODULE_MODE and has_dot_git(root / path) and f"{path}/" in submodules(root, commit):
             inner = files_at(root / path, name, lambda inside, folder=path: is_wanted(f"{folder}/{inside}"))
             yield from ((f"{path}/{inside}", content) for inside, content in inner)
-        elif mode.startswith(_FILE_MODE) and is_wanted(path) and not (size.isdigit() and int(size) > MAX_FILE_BYTES):
+        elif mode.startswith(_FILE_MODE) and is_wanted(path):
             wanted.append((path, name))
+    with _as_input(name for _, name in wanted) as names:
+        sizes = run(root, "cat-file", "--batch-check=%(objectsize)", given=names)[1].splitlines()
+    if len(sizes) != len(wanted) or not all(map(str.isdigit, sizes)):
+        raise lacking
+    wanted = [file for file, size in zip(wanted, sizes, strict=True) if int(size) <= MAX_FILE_BYTES]
     with _as_input(name for _, name in wanted) as names:
         contents = io.BytesIO(os.fsencode(run(root, "cat-file", "--batch=%(objectsize)", given=names)[1]))
     for path, _ in wanted:
@@ -238,15 +287,30 @@ def run(
     seconds: float | None = None,
 ) -> tuple[int, str, str]:
     """Return git's exit status, output and errors."""
-    if shutil.which("git") is None:
-        raise HybridflowError("git is not on the PATH. Install git and try again.")
+    _check_version(shutil.which("git"))
     command = ["git", "-C", str(folder), *_RUN_NOTHING, *arguments]
-    added = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LANGUAGE": "C", "LC_ALL": "C", **(variables or {})}
+    added = {**_VARIABLES, **(variables or {})}
     if seconds is not None:
         return _run_for(seconds, command, added)
     kept = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     done = subprocess.run(command, stdin=given or subprocess.DEVNULL, capture_output=True, env=kept | added)
     return done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace").rstrip("\n")
+
+
+@cache
+def _check_version(program: str | None) -> None:
+    oldest = ".".join(map(str, OLDEST_VERSION))
+    if program is None:
+        raise InputError(f"git is not on the PATH. Install git {oldest} or later.")
+    done = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True)
+    if not (version := re.search(rb"(\d+)\.(\d+)", done.stdout)):
+        reason = " ".join(done.stderr.decode(errors="replace").split()).rstrip(".")[:400] or "it gives no version"
+        raise InputError(f"{program} does not work: {reason}. Repair it, or install git {oldest} or later.")
+    if (int(version[1]), int(version[2])) < OLDEST_VERSION:
+        raise InputError(
+            f"{program} is git {version[0].decode()}, which would run programs that a repository names. "
+            f"Install git {oldest} or later."
+        )
 
 
 def _run_for(seconds: float, command: list[str], variables: dict[str, str]) -> tuple[int, str, str]:

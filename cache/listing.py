@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import git
+from .working_tree import list_files
 
 
 class Listing(NamedTuple):
     paths: list[str]
     # For each path. Empty for one that is gone, cannot be reached or is behind a link.
     stamps: list[str]
-    # The folders that cannot be read.
-    closed: list[str]
+    # Files and folders that are not among the paths, each with the reason.
+    unread: dict[str, str]
     branch: str | None
     commit: str | None
+    shallow_boundary: str
 
 
 _begun: dict[Path, Callable[[], Listing]] = {}
@@ -44,7 +46,7 @@ def list_repository(root: Path) -> Listing:
 
 
 def _list(root: Path) -> Listing:
-    (paths, closed), is_behind_a_link, top = git.list_files(root), link_test(root), f"{root}/"
+    (paths, unread), is_behind_a_link, top = list_files(root), link_test(root), f"{root}/"
 
     def stamp(path: str) -> str:
         try:
@@ -52,7 +54,7 @@ def _list(root: Path) -> Listing:
         except OSError:
             return ""
 
-    return Listing(paths, list(map(stamp, paths)), closed, *git.head(root))
+    return Listing(paths, list(map(stamp, paths)), unread, *git.head(root), git.shallow_boundary(root))
 
 
 def list_ahead(root: Path) -> None:

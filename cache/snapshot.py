@@ -3,8 +3,8 @@
 import os
 import stat
 import time
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
@@ -18,6 +18,7 @@ from .caches import IN_REPOSITORY
 from .keys import content_hash, key
 from .listing import link_test, list_repository, stamp_of
 from .store import Store
+from .working_tree import CLOSED, SPARSE, folders_of
 
 WITHHELD = "may hold secrets"
 BINARY = "binary"
@@ -47,6 +48,18 @@ class Snapshot:
     commit: str | None
     files: dict[str, str]
     skipped: list[Skipped]
+    # All that the repository has besides `files`: what is skipped, excluded or not checked out.
+    unread: frozenset[str] = field(default_factory=frozenset[str])
+    shallow_boundary: str = ""
+
+    @property
+    def history(self) -> tuple[str | None, str]:
+        """For the key of whatever draws on earlier commits. Deepening a clone adds some and keeps the last."""
+        return self.commit, self.shallow_boundary
+
+    def is_absent(self, path: str) -> bool:
+        """Whether a file may be in the repository although it is not on disk, as outside a sparse checkout."""
+        return not self.unread.isdisjoint((path, *folders_of(path))) and not os.path.lexists(self.root / path)
 
     @cached_property
     def digest(self) -> str:
@@ -56,7 +69,7 @@ class Snapshot:
 
 def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapshot:
     """Hash the text files of `root`. The store remembers the hashes of files that have not been touched."""
-    paths, current, closed, branch, commit = list_repository(root)
+    paths, current, unlisted, branch, commit, shallow_boundary = list_repository(root)
     wanted = [
         (path, stamp)
         for path, stamp in zip(paths, current, strict=True)
@@ -70,11 +83,7 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapsho
     # By path and stamp. Only a file with no reason to be skipped unread is here.
     settled: dict[str, str] = {}
     files: dict[str, str] = {}
-    skipped = [
-        Skipped(path=path, reason="the folder cannot be read", lasting=False)
-        for path in closed
-        if not matches(exclude, path)
-    ]
+    skipped = _as_skipped(root, {path: reason for path, reason in unlisted.items() if not matches(exclude, path)})
     settled_before, is_behind_a_link = time.time_ns() - _SETTLE_NANOSECONDS, link_test(root)
     for path, stamp in wanted:
         if digest := known.get(name := f"{path}:{stamp}"):
@@ -91,7 +100,7 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapsho
             except OSError as error:
                 skipped.append(Skipped(path=path, reason=f"cannot be read: {error.strerror}", lasting=False))
                 continue
-            digest = BINARY if b"\0" in data and decode(data) is None else content_hash(data)
+            digest = BINARY if decode(data) is None else content_hash(data)
             if os.name == "posix" and status.st_ctime_ns < settled_before:
                 settled[f"{path}:{stamp_of(status)}"] = digest
         if digest == BINARY:
@@ -101,7 +110,26 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapsho
     # An entry that is out of date matches no file, so a few changes are not worth a write.
     if len(settled.keys() - known.keys()) > len(settled) // _FILES_PER_CHANGE:
         store.put(stamps_key, ("\0".join(settled), "\0".join(settled.values())), _STAMPS, is_hot=True)
-    return Snapshot(root, branch, commit, files, skipped)
+    excluded = set(paths).difference(path for path, _ in wanted) if len(wanted) < len(paths) else ()
+    unread = frozenset([*unlisted, *excluded, *(entry.path for entry in skipped)])
+    return Snapshot(root, branch, commit, files, skipped, unread, shallow_boundary)
+
+
+def _as_skipped(root: Path, reasons: dict[str, str]) -> list[Skipped]:
+    """A sparse checkout may lack most of a huge repository, so a folder that is not there stands for its files."""
+
+    @cache
+    def is_missing(folder: str) -> bool:
+        return not os.path.lexists(root / folder)
+
+    folded = {
+        next(filter(is_missing, folders_of(path)), path) if reason == SPARSE else path: reason
+        for path, reason in reasons.items()
+    }
+    return [
+        Skipped(path=path.encode(errors="replace").decode(), reason=reason, lasting=reason != CLOSED)
+        for path, reason in folded.items()
+    ]
 
 
 def _reason_to_skip(path: str, status: os.stat_result) -> str | None:

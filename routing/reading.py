@@ -28,7 +28,7 @@ def read_request(task: str, codebase: Codebase) -> Reading:
     """It is cached, so that a repeated prompt does not open the index."""
     version = fingerprint("routing", "codebase", "config")
     snapshot = codebase.snapshot
-    name = key("reading", task=task, files=snapshot.digest, commit=snapshot.commit, version=version)
+    name = key("reading", task=task, files=snapshot.digest, history=snapshot.history, version=version)
 
     def compute() -> Reading:
         subject = read_subject(task, codebase)

@@ -29,7 +29,7 @@ def answer_key(
         agents=agents,
         root=str(snapshot.root),
         branch=snapshot.branch,
-        commit=snapshot.commit,
+        history=snapshot.history,
         files=snapshot.digest,
         rules=workspace.rules.model_dump(),
         templates=workspace.templates.model_dump(),

@@ -65,7 +65,7 @@ class Corpus(Program):
     def history(self) -> History:
         with self._recalling:
             if self._history is None:
-                self._history = History(read_log(self.root, self.snapshot.commit, self.caches.facts), self.files)
+                self._history = History(read_log(self.snapshot, self.caches.facts), self.files)
             return self._history
 
     def _read_history_quietly(self) -> None:

@@ -4,13 +4,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from ...cache import git
 from ...cache.keys import key
+from ...cache.snapshot import Snapshot
 from ...cache.store import Store
 from ...config.limits import HISTORY_COMMITS
 from ...config.version import fingerprint
@@ -54,11 +54,14 @@ class Likeness(NamedTuple):
 _LOG = TypeAdapter(Log)
 
 
-def read_log(root: Path, head: str | None, store: Store) -> Log:
+def read_log(snapshot: Snapshot, store: Store) -> Log:
     """After a commit or a switch of branch, git is asked only about the commits that the stored log lacks."""
+    root, head = snapshot.root, snapshot.commit
     if head is None:
         return Log()
-    name = key("history", root=str(root), version=fingerprint("cache", "codebase", "config"))
+    # The oldest commit of a shallow clone seems to add every file, so nothing is kept when the clone is deepened.
+    version = fingerprint("cache", "codebase", "config")
+    name = key("history", root=str(root), boundary=snapshot.shallow_boundary, version=version)
     stored = store.get(name, _LOG) or Log()
     if stored.head == head:
         return stored

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from ...cache import git
+from ...cache.working_tree import list_files
 from ...config.assistant import Definition, agents_of, commands_of, read_definition
 from ...config.errors import HybridflowError
 from ...config.specialists import Catalogue
@@ -52,7 +52,7 @@ class ExistingFiles:
     def _documents(self) -> list[tuple[str, str]]:
         paths: list[str] = []
         with suppress(HybridflowError):
-            paths = [path for path in git.list_files(self._root)[0] if path.endswith((".md", ".rst"))]
+            paths = [path for path in list_files(self._root).paths if path.endswith((".md", ".rst"))]
         nearest = sorted((path for path in paths if not path.startswith(".claude/")), key=lambda path: path.count("/"))
         found = (read_definition(self._root, self._root / path) for path in nearest[:_MOST_DOCUMENTS])
         return [(definition.path, definition.head + definition.body) for definition in found if definition]

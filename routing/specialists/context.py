@@ -72,7 +72,7 @@ def survey(codebase: Codebase, catalogue: Catalogue) -> Survey:
             paths = [path for path in changed.result() if path in codebase.files]
         return replace(stack, recent=_recent(paths, stack.present, catalogue))
 
-    survey_key = key("survey", files=snapshot.digest, commit=snapshot.commit, **given)
+    survey_key = key("survey", files=snapshot.digest, history=snapshot.history, **given)
     return results.get_or_compute(survey_key, _SURVEY, compute)
 
 
