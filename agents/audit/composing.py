@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 
 from ...cache.snapshot import Skipped
 from ...codebase.codebase import Codebase
+from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script, role_of
 from ...codebase.web.application import Applications
 from ...config.settings import SEVERITIES, Severity
@@ -24,7 +26,7 @@ from .imported.importing import Imports
 from .matching import match
 from .results import Audit, Comparison, Coverage, Gate, Known
 from .scanning import Scan
-from .scope import Scope
+from .scope import Scope, unread_notes
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Tally:
             path: PartlyRead(codebase.facts(path), codebase.lines(path)) for path in set(scope.paths) - self._read
         }
         self._unread: dict[str, list[str]] = {}
-        for path in codebase.files.keys() - self._read:
+        for path in (codebase.files.keys() | codebase.snapshot.unread) - self._read:
             self._unread.setdefault(posixpath.basename(path), []).append(path)
         all_ran = all(scan.run.status == "ok" for scan in self._scans) and not any(run.error for run in imports.runs)
         self.complete = codebase.is_whole and all_ran
@@ -66,7 +68,7 @@ class Tally:
         """Today's findings, and the earlier ones about which today's audit could say nothing."""
         present, doubtful = self._present(earlier), {finding.id for finding in self._doubtful}
         pairs, gone = match(present, earlier, self._is_in_sight)
-        unjudged = [known for known in gone if not self._would_have_seen(known)]
+        unjudged = [known for known in gone if not (self.complete and self._would_have_seen(known))]
         unjudged += [known for position, known in pairs.items() if present[position].id in doubtful]
         return sorted(
             [*map(Known.of, self._reported), *unjudged], key=lambda known: (known.path, known.line, known.rule)
@@ -88,6 +90,7 @@ class Tally:
         for known in sorted(filter(self._would_have_seen, gone), key=lambda known: -SEVERITIES.index(known.severity)):
             fixed.setdefault(fault_of(known.path, known.line, known.rule, known.cwe), known)
         notes = [note for source in (*self._scans, self._imports) for note in source.notes] + codebase.modules.notes
+        notes += unread_notes(codebase, scope.settings)
         if codebase.changed:
             notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Run it again.")
         failing = [finding for finding in new if fail_on and not _is_graver(fail_on, finding.severity)]
@@ -140,7 +143,18 @@ class Tally:
         ran = any(scan.run.name == known.agent and scan.run.status == "ok" for scan in self._scans)
         # If its data passed through a file that was not read this time, the flow may still be there.
         is_traceable = all(self._is_read(path, known) or not self._is_there(path) for path in known.through)
-        return ran and is_traceable and self._is_in_sight(known) and not self._gave_up_on(known)
+        is_blind = self._gave_up_on(known) or self._may_rest_on_absent_code(known)
+        return ran and is_traceable and self._is_in_sight(known) and not is_blind
+
+    def _may_rest_on_absent_code(self, known: Known) -> bool:
+        """Its line stands, and a sparse checkout may lack the route, the type or the sibling that made it a fault."""
+        return family_of(known.path) in self._absent_families and known.quote in self._codebase.text(known.path)
+
+    @cached_property
+    def _absent_families(self) -> set[str]:
+        snapshot = self._codebase.snapshot
+        absent = (path for path in snapshot.unread if snapshot.is_absent(path) and role_of(path) == "source")
+        return {family for path in absent if (family := family_of(path))}
 
     def _gave_up_on(self, known: Known) -> bool:
         own = (limit for limit in self._gave_up if limit.agent == known.agent)
@@ -154,18 +168,18 @@ class Tally:
         return path in self._read or self._scope.is_also_read(path, known.agent, self._codebase)
 
     def _is_there(self, path: str) -> bool:
-        return os.path.lexists(self._codebase.root / path)
+        return os.path.lexists(self._codebase.root / path) or self._codebase.snapshot.is_absent(path)
 
     def _is_in_sight(self, known: Known) -> bool:
         """Whether its file was read or is gone. An unread file of the same name and line may be that file, moved."""
         if tool_of(known.rule):
-            return self._imports.could_report(known)
+            return self._imports.could_report(known) and not self._codebase.snapshot.is_absent(known.path)
         if self._is_read(known.path, known):
             return True
         unread = self._unread.get(posixpath.basename(known.path), ())
         namesakes = (path for path in unread if not self._is_read(path, known))
         return not self._is_there(known.path) and not any(
-            known.quote in self._codebase.text(namesake) for namesake in namesakes
+            self._codebase.may_hold(path, known.quote) for path in namesakes
         )
 
     def _ranked(self, findings: list[Finding]) -> list[Finding]:

@@ -30,12 +30,14 @@ class Known(BaseModel):
     line: int
     quote: str
     message: str
-    # The other files that its data passed through.
+    # The other files that its data passed through, or that it rests on.
     through: list[str] = []
 
     @classmethod
     def of(cls, finding: Finding) -> "Known":
-        passed = {step.path for step in finding.trace} - {finding.path} if "security" in finding.sources else set[str]()
+        # Pattern's trace holds examples of a convention, and no flow.
+        flow = finding.trace if {"security", "performance"}.intersection(finding.sources) else []
+        passed = {*(step.path for step in flow), *finding.rests_on} - {finding.path}
         return cls.model_validate(finding.model_dump() | {"through": sorted(passed)})
 
 

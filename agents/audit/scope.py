@@ -3,12 +3,21 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from ...cache.snapshot import BINARY
+from ...cache.working_tree import NOT_CHECKED_OUT, SPARSE
 from ...codebase.codebase import Codebase
 from ...codebase.syntax.extract import FACTS
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
+from ...config.wording import code, listed
 from ..core.left_out import GENERATED, reason_to_leave
 from ..registry import AUDITORS
+
+_REMEDIES = {
+    SPARSE: "`git sparse-checkout disable` brings all files back.",
+    NOT_CHECKED_OUT: "`git submodule update --init --recursive` fetches submodules.",
+    BINARY: "If it is code, save it as UTF-8.",
+}
 
 
 @dataclass(frozen=True)
@@ -40,3 +49,19 @@ def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> 
     paths = [path for path in candidates if reasons[path] is None]
     left_out = dict(Counter(filter(None, reasons.values())).most_common())
     return Scope(paths, len(reused.intersection(paths)), left_out, generated, settings)
+
+
+def unread_notes(codebase: Codebase, settings: AuditSettings) -> list[str]:
+    """Name the code that a reader would expect an audit to have seen."""
+    notes: list[str] = []
+    for reason, remedy in _REMEDIES.items():
+        paths = [
+            entry.path
+            for entry in codebase.snapshot.skipped
+            if entry.reason == reason
+            and not matches(settings.exclude, entry.path)
+            and (reason != BINARY or reason_to_leave(entry.path, settings) is None)
+        ]
+        if paths:
+            notes.append(f"Not read, so nothing there counts as fixed: {listed(map(code, paths))} ({reason}). {remedy}")
+    return notes

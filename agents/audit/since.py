@@ -40,7 +40,7 @@ def findings_at(
             or reason_to_leave(path, settings.audit) is None
             or any(AUDITORS[agent].also_reads(path, codebase, settings.audit) for agent in agents)
         )
-        return is_read and not matches(settings.exclude, path)
+        return is_read and not matches(settings.exclude, path) and not codebase.snapshot.is_absent(path)
 
     with tempfile.TemporaryDirectory(prefix="hybridflow-") as scratch:
         root, files = Path(scratch), dict[str, str]()

@@ -119,6 +119,8 @@ class Finding(BaseModel):
     review: Review | None = None
     # The name of the faulty call, which tells its statement from others on the line.
     called: str = Field(default="", exclude=True)
+    # Files outside its trace without which it could not be seen, such as those of its data models.
+    rests_on: list[str] = Field(default=[], exclude=True)
 
     @property
     def evidence(self) -> Evidence:

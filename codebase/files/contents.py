@@ -1,5 +1,6 @@
 """The text of a repository's files at one moment, with its secrets masked."""
 
+import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -78,6 +79,15 @@ class Contents:
 
     def text(self, path: str) -> str:
         return "\n".join(self.lines(path))
+
+    def may_hold(self, path: str, quote: str) -> bool:
+        """Whether a file has some text, even if it is skipped or excluded. One that is not on disk may have any."""
+        if path in self.files:
+            return quote in self.text(path)
+        if self.snapshot.is_absent(path):
+            return True
+        # Unlike `Path.is_file`, this does not raise for a folder that cannot be entered.
+        return os.path.isfile(self.root / path) and quote in load(self.root, path).text  # noqa: PTH113
 
     def has_any(self, path: str, spellings: Iterable[Sequence[str]]) -> bool:
         """Whether a file has all the pieces of one of some spellings. It takes far less time than reading its lines."""

@@ -36,8 +36,13 @@ def findings(
             # Report only the first query of a loop in code: the same change fixes the others.
             if family_of(access.loop.path):
                 seen.add(access.loop)
-    yield from (_lazy(codebase, in_loops, own) for own in by_query.values())
-    yield from (_queried(codebase, access) for access in by_place.values())
+    yield from (_resting_on(own, _lazy(codebase, in_loops, own)) for own in by_query.values())
+    yield from (_resting_on([access], _queried(codebase, access)) for access in by_place.values())
+
+
+def _resting_on(accesses: list[RowAccess], finding: Finding) -> Finding:
+    files = {path for access in accesses for path in access.model_files if path}
+    return finding.model_copy(update={"rests_on": sorted(files)})
 
 
 def _inside(access: RowAccess) -> list[Step]:

@@ -42,6 +42,8 @@ class RowAccess(NamedTuple):
     loop: Step
     trace: tuple[Step, ...]
     is_serialised: bool
+    # The files that declare the two models.
+    model_files: tuple[str, str]
 
 
 class RowTrace(NamedTuple):
@@ -123,7 +125,8 @@ def _accesses(hits: Iterable[Hit], serialised: set[Step]) -> Iterator[RowAccess]
                 rows.is_from_relation,
                 rows.loop,
             )
-            access = RowAccess(cast(AccessKind, hit.rule), hit.at, hit.called, *about, steps, rows.loop in serialised)
+            kind, files = cast(AccessKind, hit.rule), (rows.root.path, rows.model.path)
+            access = RowAccess(kind, hit.at, hit.called, *about, steps, rows.loop in serialised, files)
             key = rows.query, rows.loop, rows.path, rows.read or (hit.at, hit.called)
             kept[key] = max(
                 kept.get(key, access), access, key=lambda candidate: get_args(AccessKind).index(candidate.kind)
