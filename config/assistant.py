@@ -10,10 +10,10 @@ from typing import NamedTuple
 from .limits import MAX_FILE_BYTES
 from .text import decode
 
-PLUGIN = ".claude-plugin/plugin.json"
 _HEADER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _ENTRY = re.compile(r"^([\w-]+)[ \t]*:[ \t]*(.*(?:\n[ \t\]#-].*)*)", re.MULTILINE)
-_PLACEHOLDER = re.compile(r"\$ARGUMENTS(?:\[(\d)\])?|\$(\d)(?![\d.,]?\d)")
+# `$100` and `$1.50` are prices.
+_PLACEHOLDERS = r"ARGUMENTS\[(?P<index>\d{1,3})\]|(?P<all>ARGUMENTS)|(?P<digit>\d)(?![\d.,]?\d)"
 
 
 class Entry(NamedTuple):
@@ -31,6 +31,8 @@ class Definition:
     head: str
     entries: dict[str, Entry]
     body: str
+    # For a plugin's agent, what stands before its name.
+    scope: str = ""
 
     @classmethod
     def parse(cls, path: str, text: str) -> "Definition":
@@ -55,26 +57,44 @@ class Definition:
         return self.header.get("name", "").partition(" #")[0].strip("\"'") or Path(self.path).stem
 
     @property
+    def scoped_name(self) -> str:
+        return f"{self.scope}:{self.name}" if self.scope else self.name
+
+    @property
     def needs_words(self) -> bool:
-        """`$ARGUMENTS` may stay empty, but a numbered word leaves a hole."""
-        return any(
-            found[1] or found[2] for found in _PLACEHOLDER.finditer(re.sub(r"(?s)```.*?```|`.*?`", "", self.body))
-        )
+        """`$ARGUMENTS` and named arguments may stay empty, but a numbered one leaves a hole."""
+        placeholders = self._placeholder().finditer(re.sub(r"(?s)```.*?```|`.*?`", "", self.body))
+        return any((found["index"] or found["digit"]) and not found["escape"] for found in placeholders)
 
     def expanded(self, arguments: str) -> str:
-        """Fill in `$ARGUMENTS` and numbered words. The result is only ever text: nothing in it is run."""
+        """Fill in the arguments, which count from `$0`. The result is only ever text: nothing in it is run."""
         words = arguments.split()
         with suppress(ValueError):
             words = shlex.split(arguments)
-        # Commands count from `$1`, and skills from `$0`.
-        first = 0 if re.search(r"\$0(?![\d.])", self.body) else 1
+        names, unused = self._argument_names(), set(range(len(words)))
 
         def fill(found: re.Match[str]) -> str:
-            at = int(found[1]) if found[1] else int(found[2]) - first if found[2] else None
-            return arguments if at is None else "".join(words[at : at + 1])
+            if found["escape"]:
+                return found[0][1:]
+            if found["all"]:
+                unused.clear()
+                return arguments
+            at = names.index(found["name"]) if found["name"] else int(found["index"] or found["digit"])
+            unused.discard(at)
+            return words[at] if at < len(words) else "" if found["name"] else found[0]
 
-        text, count = _PLACEHOLDER.subn(fill, self.body)
-        return (text if count else f"{arguments}\n\n{text}").strip()
+        text = self._placeholder().sub(fill, self.body)
+        return (f"{arguments}\n\n{text}" if unused else text).strip()
+
+    def _argument_names(self) -> list[str]:
+        """The header lists them with spaces, or in either of YAML's ways."""
+        entry = self.entries.get("arguments")
+        return re.findall(r"\w[\w-]*", re.sub(r"#.*", "", entry.text)) if entry else []
+
+    def _placeholder(self) -> re.Pattern[str]:
+        """One backslash before it makes it text, and two do not."""
+        names = "|".join(map(re.escape, sorted(self._argument_names(), key=len, reverse=True))) or "(?!)"
+        return re.compile(rf"(?P<escape>(?<!\\)\\)?\$(?:{_PLACEHOLDERS}|(?P<name>{names})(?!\w))")
 
 
 def agents_of(root: Path) -> dict[str, Definition]:

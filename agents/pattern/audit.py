@@ -3,8 +3,8 @@
 import re
 
 from ...codebase.codebase import Codebase
-from ...config.assistant import PLUGIN
 from ...config.patterns import matches
+from ...config.plugins import Plugins, shows_a_plugin
 from ...config.settings import AuditSettings
 from ..core.agent import AuditFindings
 from ..core.left_out import TESTS, reason_to_leave
@@ -15,10 +15,11 @@ _FIXTURES = re.compile(r"(^|/)(testdata|fixtures|__mocks__)/")
 
 def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> AuditFindings:
     tests = [path for path in codebase.paths("test") if _is_styled_test(path, settings)]
+    plugins = Plugins(codebase.root)
     agent_files = [
         path
         for path in codebase.files
-        if delegation.is_agent_file(path, codebase.files) and not matches(settings.exclude, path)
+        if delegation.is_agent_file(path, plugins) and not matches(settings.exclude, path)
     ]
     found = [*departures.scan(codebase, paths, tests), *delegation.scan(codebase, agent_files)]
     return AuditFindings(
@@ -28,7 +29,8 @@ def scan(codebase: Codebase, paths: list[str], settings: AuditSettings) -> Audit
 
 
 def also_reads(path: str, codebase: Codebase, settings: AuditSettings) -> bool:
-    return _is_styled_test(path, settings) or delegation.is_agent_file(path, codebase.files) or path.endswith(PLUGIN)
+    is_agent = delegation.is_agent_file(path, Plugins(codebase.root))
+    return is_agent or shows_a_plugin(path) or _is_styled_test(path, settings)
 
 
 def _is_styled_test(path: str, settings: AuditSettings) -> bool:

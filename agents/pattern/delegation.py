@@ -1,11 +1,10 @@
 """The delegation check as a part of Pattern's audit."""
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from ...cache.snapshot import Skipped
 from ...codebase.codebase import Codebase
-from ...config.assistant import PLUGIN
+from ...config.plugins import Plugins
 from ...config.wording import code, listed
 from ..core.findings import Rule
 from ..core.identity import fingerprint_of
@@ -24,13 +23,11 @@ _UNREADABLE = Rule(
 )
 RULES = (_HYBRID, _UNREADABLE)
 _CONFIDENCE, _TRACED = 0.8, 8
-_IN_A_FOLDER_OF_AGENTS = re.compile(r"(|.*?/)agents/.*\.md")
 
 
-def is_agent_file(path: str, files: Collection[str]) -> bool:
-    """Whether an assistant would load it: from `.claude/agents/`, or from a plugin's `agents/`."""
-    found = _IN_A_FOLDER_OF_AGENTS.fullmatch(path) if path.endswith(".md") else None
-    return bool(found and (".claude/agents/" in path or found[1] + PLUGIN in files))
+def is_agent_file(path: str, plugins: Plugins) -> bool:
+    """Whether an assistant would load it: from `.claude/agents/`, or as a plugin's."""
+    return path.endswith(".md") and (".claude/agents/" in path or plugins.scope_of(path) is not None)
 
 
 def scan(codebase: Codebase, paths: list[str]) -> Iterator[tuple[Finding, bool]]:
@@ -41,8 +38,9 @@ def scan(codebase: Codebase, paths: list[str]) -> Iterator[tuple[Finding, bool]]
     from ...components.delegation.files import as_agent
     from ...components.delegation.judging import in_words, judge
 
+    plugins = Plugins(codebase.root)
     for path in paths:
-        agent = as_agent(path, codebase.text(path))
+        agent = as_agent(path, codebase.text(path), plugins.scope_of(path))
         if isinstance(agent, Skipped):
             first = next(number for number, line in enumerate(codebase.lines(path), start=1) if line.strip())
             found = _UNREADABLE.found(codebase.evidence(path, first), "", f"This agent {agent.reason}.", 1.0, [])
@@ -53,6 +51,6 @@ def scan(codebase: Codebase, paths: list[str]) -> Iterator[tuple[Finding, bool]]
             trace = [codebase.evidence(path, at.line) for at in (*verdict.orchestration_evidence[:1], *work[:_TRACED])]
             kinds = listed(in_words(execution.pattern_type) for execution in verdict.execution_patterns)
             does = "has tools for" if work[0].declared else "does its own"
-            message = f"The agent {code(agent.name)} orchestrates, and also {does} {kinds}."
+            message = f"The agent {code(agent.scoped_name)} orchestrates, and also {does} {kinds}."
             found = _HYBRID.found(trace[1], "", message, _CONFIDENCE, trace, verdict.recommendation)
             yield found.model_copy(update={"fingerprint": fingerprint_of(found.rule, agent.name)}), not verdict.silenced

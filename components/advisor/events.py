@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-EventKind = Literal["prompt", "reply", "shell", "skill", "lookup", "write", "todo"]
+# A `todo` is a whole checklist, and a `task` one entry of it.
+EventKind = Literal["prompt", "reply", "shell", "skill", "lookup", "write", "todo", "task"]
 HISTORY = "history"
 # Of longer texts only the start is looked at.
 MOST_CHARACTERS = 4000

@@ -68,6 +68,7 @@ class _Review:
         """The user's own, or else one that the assistant worked through."""
         inline = re.split(r",|;| and ", re.split(r"\.\s|\n", self.request.partition(": ")[2])[0])
         lists = [texts.items(self.request), [item.strip(" .") for item in inline if 0 < len(item.split()) <= 8]]
+        lists.append(texts.items("\n".join(f"- {answer.text}" for answer in self.answers if answer.kind == "task")))
         for answer in self.answers:
             lists.append(texts.items(answer.text) if answer.kind == "todo" else _TICKED.findall(answer.text))
         return next((entries for entries in lists if len(entries) >= _LEAST_ITEMS), list[str]())
@@ -91,7 +92,7 @@ def _reviews(sessions: list[Session]) -> list[_Review]:
     for event in chain.from_iterable(sessions):
         if event.kind == "prompt" and _REVIEW.search(texts.prose(event.text)[:300]):
             reviews[event.turn] = _Review(event)
-        elif event.kind in ("reply", "todo") and event.turn in reviews:
+        elif event.kind in ("reply", "todo", "task") and event.turn in reviews:
             reviews[event.turn].answers.append(event)
     return list(reviews.values())
 

@@ -24,6 +24,8 @@ _UUID_LENGTH = 36
 # By tool: what its use is, and the argument that says what was done.
 _TOOLS: dict[str, tuple[EventKind, str]] = {
     "Bash": ("shell", "command"),
+    "PowerShell": ("shell", "command"),
+    "TaskCreate": ("task", "subject"),
     "WebFetch": ("lookup", "url"),
     "WebSearch": ("lookup", "query"),
     "Write": ("write", "content"),

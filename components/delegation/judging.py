@@ -71,7 +71,7 @@ def judge(agent: Definition) -> Judged:
     executes = any(place.tool for pattern in patterns for place in pattern.evidence)
     usage = _usage(agent, list(spelled.values()), orchestrates=bool(directing), executes=executes)
     verdict = Verdict(
-        agent_name=agent.name,
+        agent_name=agent.scoped_name,
         file=agent.path,
         hybrid_score=usage.hybrid_score,
         band=usage.band,
@@ -111,7 +111,7 @@ def _usage(agent: Definition, used: list[str], *, orchestrates: bool, executes: 
     else:
         verdict = "Executor - it delegates nothing" if executes else "Orchestrator - it does no work itself"
     return ToolUsage(
-        agent_name=agent.name,
+        agent_name=agent.scoped_name,
         file=agent.path,
         tools_used=used,
         orchestration_tools=[tool for tool in used if tool not in executing],

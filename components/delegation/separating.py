@@ -46,7 +46,7 @@ def separation(judged: Judged, agents_doing: Counter[str]) -> Separation:
     if shared:
         benefits.append(f"Other agents also use {listed(map(code, shared))}, and could share the skills.")
     return Separation(
-        agent_name=judged.agent.name,
+        agent_name=judged.agent.scoped_name,
         file=judged.agent.path,
         current_agent_size=current,
         execution_logic_size=gross,
@@ -62,7 +62,7 @@ def separation(judged: Judged, agents_doing: Counter[str]) -> Separation:
 
 
 def migration(judged: Judged) -> list[str]:
-    groups, name = _groups(judged), code(judged.agent.name)
+    groups, name = _groups(judged), code(judged.agent.scoped_name)
     executing = listed(map(code, judged.usage.execution_tools), 8)
     if not groups:
         return [

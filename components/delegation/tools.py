@@ -8,16 +8,19 @@ from ...config.assistant import Definition, Entry
 
 Kind = Literal["file_operations", "data_processing", "api_calls", "system_operations"]
 
-ORCHESTRATING = frozenset({"Agent", "Skill", "SlashCommand", "AskUserQuestion"})
-# These keep track of work. They are on orchestration's side of the score, but a worker may have them too.
+ORCHESTRATING = frozenset({"Agent", "Skill", "SlashCommand", "AskUserQuestion", "Workflow"})
+# These keep track of work, find tools, set the time and place of work, or report on it. They are on orchestration's
+# side of the score, but a worker may have them too.
 BOOKKEEPING = frozenset(
     """TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop TeamCreate TeamDelete SendMessage
-    EnterPlanMode ExitPlanMode""".split()
+    EnterPlanMode ExitPlanMode BashOutput KillBash KillShell ToolSearch WaitForMcpServers ListMcpResourcesTool
+    ListAgents CronCreate CronDelete CronList ScheduleWakeup RemoteTrigger EnterWorktree ExitWorktree PushNotification
+    ReportFindings SendUserFile EndConversation""".split()
 )
-READING = frozenset({"Read", "NotebookRead", "Glob", "Grep", "LS"})
+READING = frozenset({"Read", "NotebookRead", "Glob", "Grep", "LS", "LSP"})
 WRITING = frozenset({"Write", "Edit", "MultiEdit", "NotebookEdit"})
-_WEB = frozenset({"WebFetch", "WebSearch"})
-KNOWN = ORCHESTRATING | BOOKKEEPING | READING | WRITING | _WEB | {"Task", "Bash"}
+_WEB = frozenset({"WebFetch", "WebSearch", "ReadMcpResourceTool"})
+KNOWN = ORCHESTRATING | BOOKKEEPING | READING | WRITING | _WEB | {"Task", "Bash", "PowerShell"}
 
 _BY_LOWER_CASE = {name.lower(): name for name in KNOWN}
 _BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hybridflow.config.assistant import Definition
 from hybridflow.config.errors import InputError
 from hybridflow.routing import command_kind, extract_command, is_command, parse_parameters, route
 
@@ -132,12 +133,30 @@ def test_a_command_sets_the_route(make_repo, prompt, path, agents):
     assert (chosen.kind, chosen.path, chosen.agents, chosen.problem) == ("slash", path, agents, None)
 
 
+@pytest.mark.parametrize(
+    ("header", "body", "expanded", "needs_words"),
+    [
+        ("", "Move $0 to $1", "Move cart to the shop", True),
+        ("", "Move $ARGUMENTS[1], $ARGUMENTS[0] and $2", "Move the shop, cart and $2", True),
+        ("", "Fix $1", 'cart "the shop"\n\nFix the shop', True),
+        ("", r"Charge \$1 and \$ARGUMENTS for $ARGUMENTS", 'Charge $1 and $ARGUMENTS for cart "the shop"', False),
+        ("", r"\\$0 $1 \$HOME $what", r"\\cart the shop \$HOME $what", True),
+        ("arguments: what where", "Move $what to $where, not $whatever", "Move cart to the shop, not $whatever", False),
+        ("arguments: [to, to-do, why] # in order", r"$to-do: $to$why \$to $in", "the shop: cart $to $in", False),
+        ("arguments:\n  - what\n  - 'where'", "$where $what", "the shop cart", False),
+    ],
+)
+def test_arguments_are_filled_in_as_claude_code_does(header, body, expanded, needs_words):
+    command = Definition.parse("a.md", f"---\nname: a\n{header}\n---\n{body}")
+    assert (command.expanded('cart "the shop"'), command.needs_words) == (expanded, needs_words)
+
+
 def test_the_repositorys_commands_and_skills_are_expanded_and_scored(make_repo, tmp_path):
     (tmp_path / "secret.md").write_text("Refactor it")
     repo = make_repo(
         {
             ".gitignore": ".claude",
-            ".claude/commands/team/tidy.md": "\ufeff---\r\ndescription: a: b\r\n---\r\nRefactor $2, not $1, for $100.".encode(),
+            ".claude/commands/team/tidy.md": "\ufeff---\r\ndescription: a: b\r\n---\r\nRefactor $1, not $0, for $100.".encode(),
             ".claude/skills/ship/SKILL.md": "---\nname: ship\n---\nImplement $ARGUMENTS. !`touch ran`",
             ".claude/commands/plain.md": "/audit it",
         }

@@ -200,6 +200,20 @@ def test_a_request_or_any_checklist_is_enough_by_itself(advise):
     assert scored(advice) == [("subagent", "release-reviewer", 4, 6), ("skill", "writing-invoices", 4, 6)]
 
 
+def test_a_checklist_counts_alike_as_a_todo_list_and_as_tasks(advise):
+    items = ["Check the rounding of totals", "Check the currency of refunds", "Check the numbering of invoices"]
+    todos = [tool("TodoWrite", todos=[{"content": item} for item in items])]
+    tasks = [tool("TaskCreate", subject=item, description="In detail") for item in items]
+    tasks.insert(1, tool("TaskUpdate", taskId="1", status="in_progress"))
+    old, new, neither = (
+        advise([rows((f"Review the {part} change", *calls)) for part in ("cart", "tax", "coupon")])["suggestions"]
+        for calls in (todos, tasks, [])
+    )
+    assert (len(old), neither) == (1, [])
+    assert [each["draft"] for each in new] == [old[0]["draft"]]
+    assert all(item in new[0]["draft"] for item in items)
+
+
 def test_what_a_component_covers_is_withheld(advise, repo):
     repo.write(
         {

@@ -4,8 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hybridflow.agents.audit.scanning import scan
+from hybridflow.agents.audit.since import findings_at
+from hybridflow.agents.core.identity import fingerprint_of
+from hybridflow.components.delegation.checking import check
 from hybridflow.components.delegation.judging import judge
 from hybridflow.config.assistant import Definition
+from hybridflow.config.settings import Settings
 
 FILE = ".claude/agents/data-processor.md"
 HYBRID = """---
@@ -220,6 +225,43 @@ def test_by_default_only_what_an_assistant_loads_is_read(agents, cli):
     agents.write({"kit/agents/a.md": WORKER, "kit/.claude-plugin/plugin.json": "{}", "docs/agents/b.md": WORKER})
     read = [each["file"] for each in cli("check-agents", "--repo", agents, "--format", "json").json()["agents"]]
     assert (len(read), read[-1]) == (4, "kit/agents/a.md")
+
+
+MARKET = ".claude-plugin/marketplace.json"
+
+
+@pytest.mark.parametrize(
+    ("path", "others", "name"),
+    [
+        ("kit/agents/a.md", {"kit/.claude-plugin/plugin.json": {"name": "billing"}}, "billing:"),
+        ("agents/review/a.md", {".claude-plugin/plugin.json": {"name": "billing"}}, "billing:review:"),
+        ("kit/agents/a.md", {"kit/.claude-plugin/plugin.json": "{"}, "kit:"),
+        ("kit/own/a.md", {"kit/.claude-plugin/plugin.json": {"agents": ["./own/a.md"]}}, "kit:"),
+        ("plugins/billing/agents/a.md", {}, "billing:"),
+        ("kit/agents/a.md", {"kit/skills/ship/SKILL.md": "Ship"}, "kit:"),
+        ("kit/agents/a.md", {MARKET: {"plugins": [7, {"source": {}}, {"name": "tax", "source": "./kit/"}]}}, "tax:"),
+        ("x/kit/agents/a.md", {MARKET: {"metadata": {"pluginRoot": "./x"}, "plugins": [{"source": "kit"}]}}, "kit:"),
+        (".claude/agents/a.md", {".claude/commands/ship.md": "Ship"}, ""),
+        ("kit/agents/a.md", {}, None),
+        ("docs/agents/a.md", {"docs/commands/ship.md": "Ship"}, None),
+    ],
+)
+def test_a_plugins_agent_has_the_plugins_name_before_its_own(make_repo, path, others, name):
+    repo = make_repo({path: HYBRID, **others})
+    expected = [] if name is None else [f"{name}data-processor"]
+    assert [agent.agent_name for agent in check(None, repo.root).agents] == expected
+    codebase, settings = repo.codebase(), Settings()
+    found = scan("pattern", codebase, [], settings.audit).reported
+    assert [finding.message.split("`")[1] for finding in found] == expected
+    # Baselines know an agent by its own name.
+    then = findings_at("HEAD", codebase, settings, ["pattern"], True)
+    assert [known.fingerprint for known in then] == [fingerprint_of("hybrid-agent", "data-processor")] * len(expected)
+
+
+@pytest.mark.parametrize("tool", ["ToolSearch", "WaitForMcpServers", "ListAgents", "CronCreate", "EnterWorktree"])
+def test_finding_tools_and_arranging_work_is_neither_doing_nor_directing_it(tool):
+    assert judged(f"Use the {tool} tool.", f"Agent, {tool}").verdict.hybrid_score == 0
+    assert not judged(tools=f"Bash, {tool}").verdict.hybrid
 
 
 def test_text_pasted_with_no_break_spaces_is_judged_like_any_other():
