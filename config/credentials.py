@@ -19,7 +19,7 @@ Section = Literal["env", "headers", "args"]
 Range = tuple[int, int]
 
 _SECRET_NAME = re.compile(
-    r"(?:key|token|secret|pass(?:word|wd|phrase)?|(?<![a-z])(?:pwd?|pat|sig)|auth(?:ori[sz]ation)?|bearer|cookie"
+    r"(?:key|(?<!max.)token|secret|pass(?:word|wd|phrase)?|(?<![a-z])(?:pwd?|pat|sig)|auth(?:ori[sz]ation)?|bearer|cookie"
     r"|credential|signature|session(?:.?id)?)s?(?:[_.-](?:\d+|value|prod|live|dev))?$",
     re.IGNORECASE,
 )

@@ -66,8 +66,8 @@ def test_no_command_prints_a_credential(make_repo, cli, indent):
     ("definition", "described"),
     [
         (
-            {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-sequential-thinking@2025.7.1", "--no-auth", "--v"]},
-            "runs npx -y @modelcontextprotocol/server-sequential-thinking@2025.7.1 --no-auth --v",
+            {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-sequential-thinking@2025.7.1", "--no-auth", "--max-tokens=4000"]},
+            "runs npx -y @modelcontextprotocol/server-sequential-thinking@2025.7.1 --no-auth --max-tokens=4000",
         ),
         (
             {"command": "x", "env": {"NODE_OPTIONS": "--require ./a.js", "REGION": "us-east-1", "KEY": "./key.pem"}},
