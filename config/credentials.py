@@ -41,7 +41,7 @@ _LONG = re.compile(r"(?<![\w+@-])(?<!sha256:)[\w+-]{16,}+=*", re.ASCII)
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _HEXADECIMAL = re.compile(r"[0-9a-fA-F-]{24}|\d{12}")
 _PATH = re.compile(r"(?:[~.]{0,2}|\$\{\w+\}|[A-Z]:)(?:[/\\][a-z_.-][\w .-]*+)+/?")
-_NO_SECRET = re.compile(r"(?i:true|false|none)|[01]?|--[a-z-]+|\$[A-Z_]*|https?://\S+")
+_NO_SECRET = re.compile(r"(?i:true|false|none)|[01]?|--[a-z-]+(?:=.*)?|\$[A-Z_]*|https?://\S+")
 # A variable's value that is plainly a setting: a phrase, flags, an address, a number, or a word such as `us-east-1`.
 _SETTING = re.compile(r".*[\s/\\].*|--.*|[\d.:]{1,15}|[A-Z_]{1,15}|[a-z]{1,15}(?:[-_.,:](?:[a-z]{1,15}|\d{1,5}))*")
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")
