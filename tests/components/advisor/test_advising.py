@@ -270,7 +270,7 @@ def test_what_is_not_understood_is_skipped_and_counted(advise):
             PIPELINE[0] + odd,
             PIPELINE[1].replace("\n", "\r\n").encode("utf-8-sig"),
             PIPELINE[2].encode("utf-16"),
-            b"\x00\x01\xff" * 9,
+            b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
         ]
     )
     assert scored(advice) == [("command", "ci-pipeline", 4, 6)]

@@ -179,7 +179,7 @@ def test_files_read_alike_however_they_were_saved(agents, cli, encoding):
     assert cli("check-agents", agents, "--format", "json").out == clean
 
 
-@pytest.mark.parametrize("content", [b"\x00\x01\x02\xff" * 9, b"---\nname: cut\ntools: Bash, Sk", None])
+@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"---\nname: cut\ntools: Bash, Sk", None])
 def test_an_unreadable_agent_is_never_a_clean_one(make_repo, cli, content):
     repo = make_repo({".claude/agents/lead.md": ORCHESTRATOR})
     repo.write({FILE: content}) if content else (repo.root / FILE).symlink_to("gone.md")
