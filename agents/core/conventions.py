@@ -64,7 +64,7 @@ class Norm:
         """The place that is being judged is no evidence, so the share is that among the others."""
         return self.support >= max(UNANIMOUS, STRONG_SHARE * (self.total - 1))
 
-    @property
+    @cached_property
     def is_strict(self) -> bool:
         """For matters of taste: strong, with so few exceptions that nobody can be said to tolerate them."""
         is_tolerant = len({site.path for site in self.departing}) > TOLERATED_FILES
@@ -102,7 +102,15 @@ class Norm:
 
     def examples(self, path: str) -> list[CodeSite]:
         """The places to copy, nearest to `path` first."""
-        return sorted(self.following, key=lambda site: -len(posixpath.commonprefix([site.path, path])))
+        if path not in self._examples:
+            self._examples[path] = sorted(
+                self.following, key=lambda site: -len(posixpath.commonprefix([site.path, path]))
+            )
+        return self._examples[path]
+
+    @cached_property
+    def _examples(self) -> dict[str, list[CodeSite]]:
+        return {}
 
 
 def split(way: str, scope: str, sites: Iterable[CodeSite], follows: Callable[[CodeSite], bool]) -> Norm:

@@ -12,6 +12,7 @@ from ...codebase.codebase import Codebase
 from ...codebase.files.roles import role_of
 from ...codebase.syntax.extract import extract
 from ...codebase.syntax.facts import Symbol
+from ...codebase.syntax.lookup import Lookup, lookup
 from ...codebase.syntax.reparsing import statements_of, tree_of
 from ...codebase.syntax.statements import Comment, Statement
 from ...config.wording import code
@@ -84,12 +85,12 @@ def _placed(findings: Iterable[Finding], codebase: Codebase) -> Iterator[tuple[F
     for path, group in groupby(sorted(findings, key=attrgetter("path", "line", "rule")), attrgetter("path")):
         own, may_ignore = list(group), _IGNORE.search(codebase.text(path))
         # An audit has no facts of tests at hand, and may have been told to store nothing.
-        facts = extract(tree_of(codebase, path)) if role_of(path) == "test" else codebase.facts(path)
+        file = Lookup(extract(tree_of(codebase, path))) if role_of(path) == "test" else lookup(codebase, path)
         calls = [(finding.line, finding.called) for finding in own if may_ignore or not finding.fingerprint]
         statements = iter(statements_of(codebase, path, calls) if calls else [])
         for finding in own:
             statement = next(statements) if may_ignore or not finding.fingerprint else Statement("", [])
-            yield finding, statement, facts.symbol_at(finding.line)
+            yield finding, statement, file.symbol_at(finding.line)
 
 
 def _silences(comment: Comment, finding: Finding) -> bool:

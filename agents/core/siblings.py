@@ -1,8 +1,10 @@
 """Holding handlers against their siblings: which belong together, and which lack what the others have."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...codebase.files.families import family_of
@@ -93,8 +95,9 @@ def lacking(
                 following[group].append(site)
             else:
                 departing[group].append(handler_site(handler))
+    shared = {group: Norm("", group.scope, following[group], sites) for group, sites in departing.items()}
     for handler in (handler for handler, site in having.items() if site is None):
-        norms = [(group, Norm("", group.scope, following[group], departing[group])) for group in groups[handler]]
+        norms = [(group, shared[group]) for group in groups[handler]]
         for group, norm in sorted(norms, key=lambda pair: -pair[1].support / len(pair[1].departing)):
             yield handler, group, norm
 
@@ -110,19 +113,23 @@ def unguarded(
         for handler in guards[IDENTITY]
     }
     for purpose, having in guards.items():
+        commonest: dict[Siblings, tuple[Norm, int]] = {}
         for handler, group, norm in lacking(having, siblings.__getitem__):
             if norm.support <= len(norm.departing) or application.guards.is_open(handler):
                 continue
             # Much data that is read has no owner, and a caller with the rights may change another's.
             if purpose == OWNER and (not handler.writes or guards[RIGHTS][handler]):
                 continue
-            usual, alike = Counter(site.word for site in norm.following).most_common(1)[0]
+            if group not in commonest:
+                usual, alike = Counter(site.word for site in norm.following).most_common(1)[0]
+                commonest[group] = Norm(usual, norm.scope, norm.following, norm.departing), alike
+            named, alike = commonest[group]
             is_strong = norm.is_strict and norm.is_overwhelming and norm.support >= ALIKE_SIBLINGS
             is_strong |= group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
             # Rights are mostly over an object. Without one, only near siblings say that any are needed.
             if purpose == RIGHTS and not handler.has_target:
                 is_strong &= "*" not in group.scope if handler.writes else group.is_close and alike == norm.support
-            yield Unguarded(handler, group, Norm(usual, norm.scope, norm.following, norm.departing), is_strong, purpose)
+            yield Unguarded(handler, group, named, is_strong, purpose)
 
 
 def _siblings_by_code(application: Application, handler: Handler) -> list[Siblings]:
@@ -133,8 +140,8 @@ def _siblings_by_code(application: Application, handler: Handler) -> list[Siblin
     # Groups go by name, and many classes have a `getUrl`.
     names = {name for name in names if len(resolver.definitions(name, family_of(handler.path))) == 1}
     found = [Siblings(f"handlers that use {code(name)}", "") for name in sorted(names)]
-    usage = application.program.result(USAGE, handler.path)
-    calls = [call for call in usage.calls if handler.line < call.line <= handler.end]
+    every, line = application.program.result(USAGE, handler.path).calls, attrgetter("line")
+    calls = every[bisect_right(every, handler.line, key=line) : bisect_right(every, handler.end, key=line)]
     # A page may save a preference on the side, in a branch of its own.
     changes = [call for call in calls if CHANGES_DATA.match(call.last) and call.ending != "falls through"]
     changed = {name for call in changes for name in (call.root, *(argument.text for argument in call.arguments))}

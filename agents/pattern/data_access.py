@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...codebase.libraries import queries
+from ...codebase.syntax.lookup import lookup
 from ...codebase.web.handlers import Handlers
 from ...config.wording import code
 from ..core import approaches
@@ -55,7 +56,7 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     spliced: set[CodeSite] = set()
     for site in census.of(approaches.SPLICED_SQL):
         norm, is_due = census.judge(site)
-        around = survey.codebase.facts(site.path).symbol_at(site.line)
+        around = lookup(survey.codebase, site.path).symbol_at(site.line)
         # Code that runs at start-up takes no input from callers.
         is_due = is_due and around is not None and around.name != "main"
         if is_due:

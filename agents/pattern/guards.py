@@ -6,7 +6,7 @@ from ...codebase.web.application import Application
 from ...codebase.web.guard_names import PURPOSES
 from ...config.wording import code
 from ..core.conventions import Departure
-from ..core.siblings import guard_sites, handler_site, unguarded
+from ..core.siblings import Siblings, guard_sites, handler_site, unguarded
 from . import catalogue
 
 
@@ -19,9 +19,12 @@ def departures(application: Application) -> Iterator[Departure]:
         if application.routes.is_followed(handler)
         if all(use.last != "middleware" for _, use in handlers.surrounding_uses(handler))
     ]
-    for handler, group, norm, is_strong, _ in unguarded(application, guard_sites(application, judged, PURPOSES)):
+    on_routers: dict[tuple[str, Siblings], int] = {}
+    for handler, group, norm, is_strong, purpose in unguarded(application, guard_sites(application, judged, PURPOSES)):
         # A route is seldom left outside a guarded router by accident. Security weighs those with more care.
-        on_routers = sum((site.path, site.line) in application.routes.router_layers for site in norm.following)
-        is_due = is_strong and on_routers <= norm.support / 2
+        if (purpose, group) not in on_routers:
+            layers = application.routes.router_layers
+            on_routers[purpose, group] = sum((site.path, site.line) in layers for site in norm.following)
+        is_due = is_strong and on_routers[purpose, group] <= norm.support / 2
         message = f"{code(handler.name)} lacks a guard such as {code(norm.way)}, which {norm.share(group.noun)} have."
         yield Departure(catalogue.MISSING_GUARD, handler_site(handler), norm, message, is_due, handler.name)

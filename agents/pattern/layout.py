@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ...codebase.files.roles import stem_of
 from ...codebase.files.words import words_of
+from ...codebase.syntax.lookup import lookup
 from ...codebase.web.handlers import Handlers
 from ...config.wording import code
 from ..core.conventions import ENOUGH_PLACES, UNANIMOUS, CodeSite, Departure, Norm, commonest, folders, split
@@ -77,7 +78,7 @@ def _stray_handlers(survey: Survey, handlers: Handlers) -> Iterator[CodeSite]:
     own_uses = (use for handler in handlers.comparable for _, use in handlers.own_uses(handler))
     usual = {use.name for use in own_uses if use.kind == "decorator"}
     for path, receiver in handlers.receivers:
-        symbol = None if path in served else survey.codebase.facts(path).symbol_at(receiver.line)
+        symbol = None if path in served else lookup(survey.codebase, path).symbol_at(receiver.line)
         if symbol is None or symbol.parent or symbol.name in survey.uses:
             continue
         uses = [use for _, use in handlers.uses_in(path, receiver.line, receiver.end, symbol)]

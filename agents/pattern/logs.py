@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from ...codebase.syntax.lookup import lookup
 from ...config.wording import code, listed
 from ..core import approaches
 from ..core.conventions import Census, CodeSite, Departure
@@ -70,5 +71,5 @@ def _channels(survey: Survey) -> Iterator[Departure]:
 
 def _is_in_running_program(survey: Survey, site: CodeSite) -> bool:
     """Code that starts or ends the program talks to whoever started it."""
-    around = survey.codebase.facts(site.path).symbol_at(site.line)
+    around = lookup(survey.codebase, site.path).symbol_at(site.line)
     return around is not None and not MAY_EXIT.search(around.name)

@@ -12,6 +12,7 @@ from ...codebase.files.roles import is_script
 from ...codebase.semantic.calls import Reference
 from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Symbol, Use
+from ...codebase.syntax.lookup import lookup
 from ...codebase.syntax.usage import USAGE, Call, Usage
 from ...codebase.web.application import Application, application
 from ..core.conventions import CodeSite
@@ -136,7 +137,7 @@ class Survey(FileGroups):
         return [use for use in uses if use.kind == "call" and around and around.line <= use.line <= around.end]
 
     def function_at(self, site: CodeSite) -> Symbol | None:
-        around = self.codebase.facts(site.path).symbol_at(site.line)
+        around = lookup(self.codebase, site.path).symbol_at(site.line)
         return around if around and around.kind in ("function", "method") else None
 
 

@@ -8,6 +8,7 @@ from ...codebase.dataflow.cross_file import CrossFile
 from ...codebase.files.evidence import Evidence
 from ...codebase.files.families import family_of
 from ...codebase.syntax.extract import FACTS
+from ...codebase.syntax.lookup import lookup
 from ...codebase.web.models import DECLARED, Models
 from ...config.wording import code
 from ..core import approaches
@@ -68,7 +69,7 @@ def performance(request: Request, codebase: Codebase) -> Report:
         # Waste elsewhere in a long file is real, but has nothing to do with this task.
         spans = defaultdict(list, request.focus.spans())
         for path, line in request.leads:
-            if (around := codebase.facts(path).symbol_at(line)) and around.kind != "class":
+            if (around := lookup(codebase, path).symbol_at(line)) and around.kind != "class":
                 spans[path].append((around.line, around.end))
 
         def is_in_focus(at: Evidence) -> bool:

@@ -10,6 +10,7 @@ from ...codebase.files.families import family_of
 from ...codebase.libraries import queries
 from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Use
+from ...codebase.syntax.lookup import ByLine, lookup
 from ...codebase.web.models import DJANGO, ELOQUENT, PRISMA, SQLALCHEMY, Model, Models
 from ...config.wording import code
 from ..core.results import Finding
@@ -42,6 +43,7 @@ class QueriesInLoops:
         """`understood` are the places that the row analysis has judged already, which are not reported here."""
         self._codebase, self._calls, self._models, self._understood = codebase, codebase.calls, models, understood
         self._queries: dict[tuple[Definition, int], QueryPath | None] = {}
+        self._summaries: dict[str, ByLine[LoopSummary]] = {}
         self._known_effects: dict[tuple[Definition, int], frozenset[Effect]] = {}
 
     def findings(self, path: str) -> Iterator[Finding]:
@@ -61,14 +63,14 @@ class QueriesInLoops:
 
     def writes_or_memoises(self, steps: list[Step]) -> bool:
         """Whether the functions on the way to a query also write, or keep what they read."""
-        symbols = ((step.path, self._codebase.facts(step.path).symbol_at(step.line)) for step in steps)
+        symbols = ((step.path, lookup(self._codebase, step.path).symbol_at(step.line)) for step in steps)
         functions = [Definition(path, symbol) for path, symbol in symbols if symbol and symbol.kind != "class"]
         return self._is_exempt(steps[-1]) or any(self._effects(function, _MAX_CALL_DEPTH) for function in functions)
 
     def has_costlier_work(self, loop: Step, steps: Sequence[Step] = ()) -> bool:
         """Whether a loop also sends something, or writes for every item, so that one read is a small part of it."""
         inside = self._in_loop(loop)
-        entered = (self._codebase.facts(at.path).symbol_at(at.line) for at in steps if at.path != loop.path)
+        entered = (lookup(self._codebase, at.path).symbol_at(at.line) for at in steps if at.path != loop.path)
         if any(symbol and symbol.name in ("save", "delete") for symbol in entered):
             return True
         conditional = self._summary(loop).conditional_lines
@@ -80,14 +82,16 @@ class QueriesInLoops:
         )
 
     def _summary(self, loop: Step) -> LoopSummary:
-        summaries = self._codebase.result(WASTE, loop.path).loops if family_of(loop.path) else ()
-        return next((summary for summary in summaries if summary.line == loop.line), LoopSummary(loop.line))
+        if loop.path not in self._summaries:
+            loops = self._codebase.result(WASTE, loop.path).loops if family_of(loop.path) else ()
+            self._summaries[loop.path] = ByLine(loops)
+        return next(iter(self._summaries[loop.path].between(loop.line, loop.line)), LoopSummary(loop.line))
 
     def _in_loop(self, loop: Step) -> list[Use]:
         """The calls in a loop, and in the loops inside it."""
-        uses = [use for use in self._codebase.facts(loop.path).uses if use.loop and use.kind == "call"]
-        last = max((use.line for use in uses if use.loop == loop.line), default=loop.line)
-        return [use for use in uses if use.loop == loop.line or loop.line < use.loop <= last]
+        calls = lookup(self._codebase, loop.path).calls_by_loop
+        last = max((use.line for use in calls.between(loop.line, loop.line)), default=loop.line)
+        return calls.between(loop.line, max(last, loop.line))
 
     def _is_exempt(self, at: Step) -> bool:
         return bool(family_of(at.path)) and at.line in self._codebase.result(WASTE, at.path).exempt_lines
@@ -98,8 +102,8 @@ class QueriesInLoops:
         if kind != "read":
             return kind
         # `where(...)` reads nothing when the chain goes on to `update()` or `delete()`.
-        chain = (later for later in self._codebase.facts(path).uses if later.name.startswith(f"{use.name}()."))
-        if any(later.last in _WRITES and 0 <= later.line - use.line <= _CHAIN_LINES for later in chain):
+        near = lookup(self._codebase, path).uses_in(use.line, use.line + _CHAIN_LINES)
+        if any(later.last in _WRITES and later.name.startswith(f"{use.name}().") for later in near):
             return "write"
         at = Step(path, use.line)
         return "" if at in self._understood or self._is_exempt(at) else kind

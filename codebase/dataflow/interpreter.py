@@ -73,7 +73,7 @@ class Interpreter(Walker):
         self.calls.bodies.renew_budget()
         self._last_step = self.steps + STEPS_PER_FUNCTION
         module = self.linker.module(path)
-        starts = [closure for closure in module.pending if closure.node == definition]
+        starts = [closure for closure in self.linker.defined_at(path, definition.line) if closure.node == definition]
         if not starts:
             # It is a class, or lies in a function whose variables are not known.
             scope = Frame(path, module)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ..semantic.terms import DEFAULT, WHOLE_MODULE
 from ..syntax import ir
+from ..syntax.lookup import grouped
 from . import questions
 from .frames import Class, Closure, Elsewhere, Frame, Instance
 from .questions import Answer, Place, Question
@@ -37,6 +38,7 @@ class Linker:
         """`load` runs the top level of a file, and `call` calls a function or a class with unknown arguments."""
         self._surroundings, self._load, self._call = surroundings, load, call
         self._found: dict[Elsewhere, Value | None] = {}
+        self._by_line: dict[str, tuple[int, dict[int, list[Closure]]]] = {}
         self._functions: dict[Place, Closure | None] = {}
         self.modules: dict[str, Frame] = {}
         # The classes that have been defined so far, by path, name and line.
@@ -104,6 +106,14 @@ class Linker:
     def module(self, path: str) -> Frame:
         return self.modules.get(path) or self._load(path, self._surroundings.root(path))
 
+    def defined_at(self, path: str, line: int) -> list[Closure]:
+        """The functions on a line that loading their file defines."""
+        pending = self.module(path).pending
+        # The list still grows while its file is being loaded.
+        if path not in self._by_line or self._by_line[path][0] != len(pending):
+            self._by_line[path] = len(pending), grouped(pending, lambda closure: [closure.node.line])
+        return self._by_line[path][1].get(line, [])
+
     def _class(self, place: Place) -> Class | None:
         self.module(place.path)
         return self.classes.get(place[:3])
@@ -111,7 +121,7 @@ class Linker:
     def _function(self, place: Place) -> Closure | None:
         if place not in self._functions:
             module = self.module(place.path)
-            defined = (closure for closure in module.pending if _is_at(closure.node, place))
+            defined = (closure for closure in self.defined_at(place.path, place.line) if _is_at(closure.node, place))
             self._functions[place] = next(defined, None) or self._nested(place, module)
         return self._functions[place]
 

@@ -1,5 +1,6 @@
 """What is known about one file from its content alone. These are cached by content hash, so they are kept small."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from .gaps import Gap
@@ -109,7 +110,7 @@ class Facts(NamedTuple):
         return symbol_at(self.symbols, line)
 
 
-def symbol_at(symbols: tuple[Symbol, ...], line: int) -> Symbol | None:
+def symbol_at(symbols: Iterable[Symbol], line: int) -> Symbol | None:
     """Return the innermost function or class that spans a line."""
     around = [s for s in symbols if s.line <= line <= s.end and s.kind != "field"]
     return min(around, key=lambda symbol: symbol.end - symbol.line, default=None)

@@ -1,6 +1,7 @@
 """The statement that a call is part of, and the comments that speak of it."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -81,7 +82,10 @@ class Statements:
             if "comment" in node.type or node.child_count == 0:
                 yield node
             else:
-                pending += [child for child in reversed(node.children) if line(child) <= number <= last_line(child)]
+                inner = node.children
+                pending += inner[bisect_left(inner, number, key=last_line) : bisect_right(inner, number, key=line)][
+                    ::-1
+                ]
 
     def _stands_alone(self, comment: Syntax) -> bool:
         return self._lines[line(comment) - 1].strip() == text(comment).partition("\n")[0].strip()

@@ -7,6 +7,7 @@ from ..files.families import family_of
 from ..program import Program
 from ..semantic.sources import Definition
 from ..syntax.facts import Route, Symbol
+from ..syntax.lookup import lookup
 
 
 class Endpoint(NamedTuple):
@@ -41,7 +42,7 @@ def _handler(program: Program, path: str, route: Route) -> Definition | None:
     if not route.handler:
         return None
     if not route.handler_line:
-        symbols = (symbol for symbol in program.facts(path).symbols if symbol.line >= route.line)
+        symbols = lookup(program, path).symbols.between(route.line, route.end)
         return next((Definition(path, symbol) for symbol in symbols if symbol.name == route.handler), None)
     resolver, (owner, _, name) = program.resolver, route.handler.rpartition(".")
     if definition := resolver.definition(path, route.handler_line, route.handler):

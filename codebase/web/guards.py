@@ -18,6 +18,7 @@ from ..program import Program
 from ..semantic.sources import Definition
 from ..syntax import ir
 from ..syntax.facts import Use
+from ..syntax.lookup import lookup
 from . import guard_names
 from .guard_names import IDENTITY, OWNER, PURPOSES, RIGHTS
 from .handlers import Handler, Handlers
@@ -50,6 +51,7 @@ class Guards:
         self._program, self._handlers, self._routes, self._trees = program, handlers, routes, trees
         self._purposes: dict[tuple[str, str], set[str]] = {}
         self._decorations: dict[Handler, list[Layer]] = {}
+        self._before_all: dict[tuple[str, str], AppliedGuard | None] = {}
         self._in_code: dict[tuple[Handler, str], AppliedGuard | None] = {}
 
     def of(self, handler: Handler, purpose: str) -> AppliedGuard | None:
@@ -116,9 +118,11 @@ class Guards:
         """A handler whose route was not found is taken to be behind the middleware that all in its file are behind."""
         if handler.found_by != "neighbours":
             return None
-        routes = (route for neighbour in self._handlers.in_file(handler.path) for route in self._routes.to(neighbour))
-        guards = [[guard for guard in self._among(route.layers) if guard.purpose == purpose] for route in routes]
-        return guards[0][-1] if guards and all(guards) else None
+        if (key := (handler.path, purpose)) not in self._before_all:
+            routes = (route for other in self._handlers.in_file(handler.path) for route in self._routes.to(other))
+            guards = [[guard for guard in self._among(route.layers) if guard.purpose == purpose] for route in routes]
+            self._before_all[key] = guards[0][-1] if guards and all(guards) else None
+        return self._before_all[key]
 
     def _layers(self, handler: Handler) -> list[Layer]:
         mounted = [layer for route in self._routes.to(handler) for layer in route.layers]
@@ -134,7 +138,7 @@ class Guards:
         uses = [*self._handlers.own_uses(handler), *self._handlers.surrounding_uses(handler)]
         # The lines on which guard classes may be listed.
         listing = {(path, use.line) for path, use in uses if use.kind == "decorator"}
-        for symbol in self._program.facts(handler.path).symbols:
+        for symbol in lookup(self._program, handler.path).symbols.between(handler.line, handler.end):
             if symbol.name == "permission_classes" and symbol.parent == handler.short_name:
                 listing.update((handler.path, line) for line in range(symbol.line, symbol.end + 1))
         found = [

@@ -21,6 +21,7 @@ from ..program import Program
 from ..semantic.calls import Reference
 from ..semantic.sources import Definition
 from ..syntax.facts import Receiver, Symbol, Use
+from ..syntax.lookup import grouped, lookup
 from .endpoints import Endpoint, endpoints
 
 # A check counts for a handler when it is at most this many calls away.
@@ -84,6 +85,7 @@ class Handlers:
     def __init__(self, program: Program, paths: list[str]) -> None:
         self._program, self._paths = program, paths
         self._uses: dict[tuple[str, int, int, Symbol | None], list[Reference]] = {}
+        self._by_line: dict[str, dict[int, list[Handler]]] = {}
         self._reached: dict[tuple[Definition, UseTest, int, bool], bool] = {}
 
     @cached_property
@@ -126,17 +128,14 @@ class Handlers:
 
     def at(self, path: str, line: int) -> list[Handler]:
         """The handlers that a line is part of, or whose dispatcher it is part of."""
-        return [
-            handler
-            for handler in self.in_file(path)
-            if any(code.line <= line <= code.end for code in (handler, *handler.dispatchers))
-        ]
+        if path not in self._by_line:
+            self._by_line[path] = grouped(self.in_file(path), _lines_of)
+        return self._by_line[path].get(line, [])
 
     def endpoints_at(self, path: str, line: int) -> list[Endpoint]:
         """The routes that run a line. One whose handler was not found runs at least what its own line names."""
         answered = [endpoint for handler in self.at(path, line) for endpoint in handler.endpoints]
-        unresolved = [endpoint for endpoint in self._unresolved.get(path, ()) if endpoint.route.line == line]
-        return list(dict.fromkeys(answered + unresolved))
+        return list(dict.fromkeys(answered + self._unresolved.get((path, line), [])))
 
     def own_uses(self, handler: Handler) -> list[Reference]:
         """What it uses in its body and its decorators."""
@@ -150,7 +149,9 @@ class Handlers:
         for dispatcher in handler.dispatchers:
             found += self.uses_in(path, dispatcher.line, dispatcher.end, dispatcher)
         if handler.symbol and (owner := handler.symbol.parent):
-            for symbol in self._program.facts(path).symbols:
+            named = lookup(self._program, path).named
+            candidates = {symbol for name in (owner, *_CONSTRUCTORS) for symbol in named(name)}
+            for symbol in sorted(candidates, key=lambda symbol: (symbol.line, symbol.kind, symbol.name)):
                 if symbol.name == owner and symbol.kind == "class":
                     found += self.uses_in(path, symbol.line, symbol.line, symbol)
                 elif symbol.parent == owner and symbol.name in _CONSTRUCTORS:
@@ -161,12 +162,8 @@ class Handlers:
     def uses_in(self, path: str, first: int, last: int, decorated: Symbol | None = None) -> list[Reference]:
         """The uses on some lines, and those in a symbol's decorators, which stand above its first line."""
         if (key := (path, first, last, decorated)) not in self._uses:
-            facts = self._program.facts(path)
-            self._uses[key] = [
-                Reference(path, use)
-                for use in facts.uses
-                if first <= use.line <= last or (use.line < first and decorated and facts.holder(use) == decorated)
-            ]
+            uses = lookup(self._program, path).uses_in(first, last, decorated)
+            self._uses[key] = [Reference(path, use) for use in uses]
         return self._uses[key]
 
     def reaches(
@@ -208,12 +205,9 @@ class Handlers:
         return by_file
 
     @cached_property
-    def _unresolved(self) -> dict[str, list[Endpoint]]:
-        by_file: defaultdict[str, list[Endpoint]] = defaultdict(list)
-        for endpoint in self.endpoints:
-            if endpoint.route.handler and endpoint.handler is None:
-                by_file[endpoint.path].append(endpoint)
-        return by_file
+    def _unresolved(self) -> dict[tuple[str, int], list[Endpoint]]:
+        unresolved = (endpoint for endpoint in self.endpoints if endpoint.route.handler and endpoint.handler is None)
+        return grouped(unresolved, lambda endpoint: [(endpoint.path, endpoint.route.line)])
 
     def _routed(self, routes: list[Endpoint]) -> list[Handler]:
         found: dict[Handler, Handler] = {}
@@ -234,10 +228,10 @@ class Handlers:
 
     def _dispatched(self, path: str, symbol: Symbol) -> list[Symbol]:
         """The functions between which a dispatcher chooses. Any other function answers for itself."""
-        facts = self._program.facts(path)
-        forwards = next((receiver.forwards for receiver in facts.receivers if receiver.line == symbol.line), ())
-        lines = {receiver.line for receiver in facts.receivers if receiver.name in forwards}
-        chosen = [function for function in facts.symbols if function.line in lines]
+        file = lookup(self._program, path)
+        forwards = next((receiver.forwards for receiver in file.receivers.between(symbol.line, symbol.line)), ())
+        lines = {receiver.line for name in forwards for receiver in file.receivers_named(name)}
+        chosen = [function for line in sorted(lines) for function in file.symbols.between(line, line)]
         return chosen if len(chosen) > 1 else [symbol]
 
     def _by_neighbours(self, routed: list[Handler]) -> Iterator[Handler]:
@@ -278,6 +272,10 @@ class Handlers:
                 is_handler = symbol.line in pages or (symbol.parent in views and symbol.name in _VIEW_METHODS)
                 if is_handler and (path, symbol.line) not in taken:
                     yield _defined(path, symbol, "convention")
+
+
+def _lines_of(handler: Handler) -> set[int]:
+    return {line for code in (handler, *handler.dispatchers) for line in range(code.line, code.end + 1)}
 
 
 def _defined(path: str, symbol: Symbol, found_by: FoundBy) -> Handler:

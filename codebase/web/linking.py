@@ -1,6 +1,7 @@
 """Joining the routers of different files: each `Link` becomes a mount of the routers that it names."""
 
 import posixpath
+from collections import defaultdict
 from pathlib import PurePosixPath
 
 from ..program import Program
@@ -21,14 +22,16 @@ def link_routers(program: Program, wirings: dict[str, Wiring]) -> None:
             own = wiring.routers["", name]
             if lender := next((router for router in finder.named(path, line, name) if router is not own), None):
                 borrowed.append((own, Mount(lender, path, 0)))
+    mounting = defaultdict[Router, set[tuple[str, str, int]]](set)
     for link, routers in links:
         parent = link.mount.parent
         for router in routers:
             if router is not parent:
                 router.mounts.append(link.mount)
-                # `app.use("/auth", authRoutes)` mounts a router, which is no middleware.
-                mounting = (link.name, link.mount.path, link.mount.line)
-                parent.layers = [layer for layer in parent.layers if (layer.name, layer.path, layer.since) != mounting]
+                mounting[parent].add((link.name, link.mount.path, link.mount.line))
+    for parent, mounted in mounting.items():
+        # `app.use("/auth", authRoutes)` mounts a router, which is no middleware.
+        parent.layers = [layer for layer in parent.layers if (layer.name, layer.path, layer.since) not in mounted]
     for router, mount in borrowed:
         router.mounts.append(mount)
 

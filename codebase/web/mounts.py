@@ -15,10 +15,12 @@ A router that is in another file is only noted by its name here, and `linking.py
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ..syntax import ir
 from ..syntax.facts import Route
+from ..syntax.lookup import grouped
 from ..syntax.routes import MAKES_ROUTER, bound_method, decorated_route, registered_route
 
 # Calls that give a part of a router, with a prefix or middleware of its own.
@@ -92,6 +94,16 @@ class Router:
     # Each route has a router of its own, for what is chained to it.
     route: Route | None = None
     methods: list[str] = field(default_factory=list[str])
+
+    def layers_at(self, pattern: str) -> list[Layer]:
+        """Those that hold for a URL. It is for use once all routers are linked."""
+        url = joined(pattern) + "/"
+        prefixes = (url[: at + 1] for at, character in enumerate(url) if character == "/")
+        return [self.layers[at] for at in sorted(at for prefix in prefixes for at in self._by_prefix.get(prefix, ()))]
+
+    @cached_property
+    def _by_prefix(self) -> dict[str, list[int]]:
+        return grouped(range(len(self.layers)), lambda at: [joined(self.layers[at].under.rstrip("*"), "/")])
 
 
 class Wiring:

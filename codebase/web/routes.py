@@ -150,7 +150,7 @@ def _ways_to_top(
     """Yield the URL and the layers for each way from a router to the top. `passed` are the mounts that led to it."""
     if len(passed) > _MOST_MOUNTS:
         raise _TooManyMounts
-    own = [layer for layer in router.layers if (joined(pattern) + "/").startswith(joined(layer.under.rstrip("*"), "/"))]
+    own = router.layers_at(pattern)
     if is_ordered and passed:
         own = [layer for layer in own if layer.path != passed[-1].path or layer.since <= passed[-1].line]
     pattern, layers = joined(router.prefix, pattern) if router.prefix else pattern, (*own, *layers)

@@ -3,13 +3,14 @@
 from ..dataflow.cross_file import shared_cross_file
 from ..program import Program
 from ..syntax import ir
+from ..syntax.lookup import grouped
 
 
 class SyntaxTrees:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._roots: dict[str, ir.Node] = {}
-        self._definitions: dict[str, list[ir.Definition]] = {}
+        self._definitions: dict[str, dict[int, list[ir.Definition]]] = {}
 
     def root(self, path: str) -> ir.Node:
         if path not in self._roots:
@@ -19,5 +20,6 @@ class SyntaxTrees:
     def definition(self, path: str, first: int, last: int) -> ir.Definition | None:
         """The outermost function or class that ends on the last of some lines and begins within them."""
         if path not in self._definitions:
-            self._definitions[path] = [node for node in ir.walk(self.root(path)) if isinstance(node, ir.Definition)]
-        return next((node for node in self._definitions[path] if node.end == last and node.line >= first), None)
+            definitions = (node for node in ir.walk(self.root(path)) if isinstance(node, ir.Definition))
+            self._definitions[path] = grouped(definitions, lambda definition: [definition.end])
+        return next((node for node in self._definitions[path].get(last, ()) if node.line >= first), None)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from ....codebase.web.guard_names import IDENTITY, RIGHTS
 from ....codebase.web.handlers import Handler
@@ -21,7 +22,7 @@ MISSING_AUTHORIZATION = Rule(
     "security",
     "high",
     862,
-    "A route without the guard of peer_id siblings",
+    "A route without the guard of its siblings",
     "Add the guard, or silence this with the reason why the route is open.",
 )
 MISSING_OWNERSHIP_CHECK = Rule(
@@ -29,7 +30,7 @@ MISSING_OWNERSHIP_CHECK = Rule(
     "security",
     "high",
     639,
-    "A record that is loaded by the caller's id without peer_id siblings' ownership check",
+    "A record that is loaded by the caller's id without its siblings' ownership check",
     "Limit the lookup to the caller's records.",
 )
 
@@ -135,23 +136,32 @@ def _without_ownership_check(guarding: Guarding) -> Iterator[tuple[Handler, Find
                 if kind and (given.load or given.check):
                     kinds[kind, is_model].append((handler, given))
     identity, rights = guarding.guards[IDENTITY], guarding.guards[RIGHTS]
+
+    @cache
+    def norm_among(kind: tuple[str, bool], scope: str, needs_login: bool, layer: str | None) -> Norm:
+        """An open route takes the id as its secret, and one for administrators is about anyone's records."""
+        checks = [
+            (peer, peer_id.check)
+            for peer, peer_id in kinds[kind]
+            if peer.path.startswith(scope) and bool(identity[peer]) == needs_login
+            if layer is None or _is_layer(rights[peer], layer)
+        ]
+        return _norm(scope, checks)
+
     for (kind, is_model), members in kinds.items():
         for handler, given in members:
             if given.check or given.load is None:
                 continue
-            # An open route takes the id as its secret, and one for administrators is about anyone's records.
-            peers = [(peer, peer_id) for peer, peer_id in members if bool(identity[peer]) == bool(identity[handler])]
-            if (right := rights[handler]) and not guarding.ownership[handler].is_tied:
-                peers = [(peer, peer_id) for peer, peer_id in peers if _is_same_layer(rights[peer], right)]
+            right = rights[handler]
+            layer = right.word if right and not guarding.ownership[handler].is_tied else None
             for scope in (handler.path, folders(handler.path)[0], ""):
-                near = [(peer, peer_id) for peer, peer_id in peers if peer.path.startswith(scope)]
-                norm = _norm(scope, [peer_id.check for _, peer_id in near], handler)
+                norm = norm_among((kind, is_model), scope, bool(identity[handler]), layer)
                 if norm.support >= max(_FEWEST_SIBLINGS, len(norm.departing)):
                     is_apart = all(folders(site.path)[0] != folders(handler.path)[0] for site in norm.following)
                     is_excused = bool(given.gates) or (is_apart and norm.support < _SIBLINGS_PER_EXCEPTION)
                     # Among routes for staff, the caller is mostly passed along to record who acted.
                     is_recorded = right is not None and right.way == IN_FRONT
-                    is_recorded &= all(site.way == SCOPED for site in norm.following)
+                    is_recorded = is_recorded and all(site.way == SCOPED for site in norm.following)
                     is_excused |= is_recorded or guarding.ownership[handler].is_for_staff
                     confidence = (
                         _DOUBTFUL if is_excused or guarding.application.guards.is_open(handler) else _confidence(norm)
@@ -162,8 +172,8 @@ def _without_ownership_check(guarding: Guarding) -> Iterator[tuple[Handler, Find
                     yield _finding(guarding, MISSING_OWNERSHIP_CHECK, handler, given.load, norm, message, confidence)
 
 
-def _is_same_layer(one: CodeSite | None, other: CodeSite) -> bool:
-    return one is not None and one.word == other.word and one.way == IN_FRONT
+def _is_layer(site: CodeSite | None, word: str) -> bool:
+    return site is not None and site.word == word and site.way == IN_FRONT
 
 
 def _without_condition(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
@@ -177,10 +187,10 @@ def _without_condition(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
                     groups[prefix[0], name][handler] = given
     for (prefix, name), members in groups.items():
         for word, _ in Counter(word for given in members.values() for word in given.gates).most_common(1):
+            norm = _norm("", [(handler, given.gates.get(word)) for handler, given in members.items()])
             for handler, given in members.items():
                 if given.load is None or word in given.gates or any(map(ACCESS.search, given.gates)):
                     continue
-                norm = _norm("", [other.gates.get(word) for other in members.values()], handler)
                 if norm.support >= max(_FEWEST_SIBLINGS, len(norm.departing)):
                     confidence = (
                         _confidence(norm) if ACCESS.search(word) or norm.support > _FEWEST_SIBLINGS else _DOUBTFUL
@@ -190,10 +200,10 @@ def _without_condition(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
                     yield _finding(guarding, MISSING_AUTHORIZATION, handler, given.load, norm, message, confidence)
 
 
-def _norm(scope: str, checks: list[CodeSite | None], handler: Handler) -> Norm:
-    following = [check for check in checks if check]
+def _norm(scope: str, checks: list[tuple[Handler, CodeSite | None]]) -> Norm:
+    following = [check for _, check in checks if check]
     usual = next((word for word, _ in Counter(check.word for check in following).most_common(1)), "")
-    return Norm(usual, scope, following, [handler_site(handler)] * (len(checks) - len(following)))
+    return Norm(usual, scope, following, [handler_site(handler) for handler, check in checks if not check])
 
 
 def _confidence(norm: Norm) -> float:

@@ -10,7 +10,7 @@ import tree_sitter_typescript
 from .. import ir
 from . import base, comments, steps
 from .base import Lowerer, Syntax, children, descendants, line, text
-from .respelling import Respelling, as_name, swap
+from .respelling import Respelling, as_name, swap, written_as
 
 _SCRIPT = re.compile(r"""<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)(?:</script\s*>|\Z)""", re.DOTALL | re.IGNORECASE)
 _SCOPING = base.Scoping(has_exports=True, separator="/")
@@ -214,7 +214,7 @@ _JAVASCRIPT_RESPELLINGS = (
     Respelling(rb"""\bfrom\s*["'][^"'\n]*["'][ \t]*((?:with|assert)\s*\{[^{}]*\})"""),
     Respelling(rb"\bimport\s+(defer)\s*\*"),
     Respelling(rb"\baccessor(?=[ \t]+#?[\w$]+\s*[=:;!?])"),
-    Respelling(rb"\bfor\s*\(\s*((?:await\s+)?using)\s+\w+\s+of\b", lambda words: b"const".ljust(len(words))),
+    Respelling(rb"\bfor\s*\(\s*((?:await\s+)?using)\s+\w+\s+of\b", written_as(b"const")),
 )
 _TYPE_ARGUMENTS = rb"<(?:[^<>`=]|=>|<(?:[^<>`]|<(?:[^<>`]|<[^<>`]*+>)*+>)*+>)++>"
 _TYPESCRIPT_RESPELLINGS = (

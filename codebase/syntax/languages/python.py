@@ -7,7 +7,7 @@ import tree_sitter_python
 from .. import ir
 from . import base, steps
 from .base import Lowerer, Syntax, children, line, text
-from .respelling import Respelling, swap
+from .respelling import Respelling, swap, written_as
 
 
 def _module(written: str) -> str:
@@ -88,7 +88,8 @@ PYTHON = base.Language(
         ),
         # `return *[a], b`
         Respelling(rb"(?:=|\breturn|\byield|\bin)[ \t]*(\*)[\[(]"),
-        Respelling(rb"(?m)^[ \t]*(lazy[ \t]+(?:import|from))\b", lambda words: words[4:].lstrip().ljust(len(words))),
+        Respelling(rb"(?m)^lazy +import\b", written_as(b"import")),
+        Respelling(rb"(?m)^lazy +from\b", written_as(b"from")),
     ),
     steps={
         **steps.COMMON,

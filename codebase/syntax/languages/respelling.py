@@ -30,6 +30,10 @@ def swap(old: bytes, new: bytes) -> Callable[[bytes], bytes]:
     return lambda code: code.replace(old, new)
 
 
+def written_as(word: bytes) -> Callable[[bytes], bytes]:
+    return lambda code: word + blank(code[len(word) :])
+
+
 class Respelling(NamedTuple):
     # What is rewritten is its first group, or else all that it matches.
     pattern: bytes
