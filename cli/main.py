@@ -1,4 +1,4 @@
-"""All commands, and the one place where errors become a line and an exit status."""
+"""All commands, and where the errors that are expected become a line and an exit status."""
 
 from importlib import import_module
 from pathlib import Path
@@ -70,6 +70,9 @@ def run(arguments: list[str]) -> int:
         complain(str(error))
         return error.exit_status
     except OSError as error:
+        if error.errno is None:
+            # It is a library's own, such as a timeout, and not the system's word about a file.
+            raise
         complain(_unusable(error))
         return INCOMPLETE
     return status if isinstance(status, int) else 0

@@ -140,13 +140,20 @@ def _help(work: Callable[[Given], object], job: Given, pipe: "Connection[Any, An
     with suppress(EOFError, OSError):
         while True:
             try:
-                answer = _with_room(work, job), None
-            except Exception as error:
-                # Another kind may not survive the way through the pipe.
-                is_plain = isinstance(error, HybridflowError) or type(error).__module__ == "builtins"
-                answer = None, error if is_plain else RuntimeError(f"{type(error).__name__}: {error}")
-            pipe.send(answer)
+                pipe.send((_with_room(work, job), None))
+            except BaseException as error:
+                pipe.send((None, _portable(error)))
             job = pipe.recv()
+
+
+def _portable(error: BaseException) -> Exception:
+    """Only plain kinds of error are sure to survive the way through a pipe, and no traceback does."""
+    import traceback
+
+    is_plain = isinstance(error, HybridflowError) or type(error).__module__ == "builtins"
+    sent = error if is_plain and isinstance(error, Exception) else RuntimeError(f"{type(error).__name__}: {error}")
+    sent.add_note("In the other process:\n" + "".join(traceback.format_exception(error)))
+    return sent
 
 
 def _join_pool(work: Callable[[Any], Any]) -> None:

@@ -40,6 +40,10 @@ class Home:
     def engine(self) -> Path:
         return self.data / "engine"
 
+    @property
+    def logs(self) -> Path:
+        return self.data / "logs"
+
 
 def private_folder(path: Path) -> Path:
     """Create a folder that only this user can open, since it holds excerpts of their code."""

@@ -19,6 +19,8 @@ from ...agents.registry import AUDITORS
 from ...codebase.search.matches import search as search_codebase
 from ...codebase.syntax.parsed import Progress
 from ...config.errors import HybridflowError, InputError
+from ...config.faults import unexpected
+from ...config.guard import without_traceback
 from ...config.prompts import clean_prompt
 from ...config.version import VERSION
 from ...flows import asking, auditing
@@ -46,6 +48,7 @@ def build(root: Path) -> MCPServer[Any]:
     # The SDK gives the root logger a handler, which would print every line of Prefect's.
     for handler in logging.getLogger().handlers:
         handler.setLevel(logging.WARNING)
+        handler.addFilter(without_traceback)
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
 
     async def ask(
@@ -124,8 +127,14 @@ async def _reporting(context: Context, first: str, work: Callable[[Progress], T]
             last = time.monotonic()
             asyncio.run_coroutine_threadsafe(context.report_progress(next(numbers), message=message), loop)
 
+    def attempt() -> T:
+        try:
+            return work(progress)
+        except (HybridflowError, OSError) as error:
+            raise ToolError(str(error)) from error
+        except BaseException as error:
+            # Not even a panic in a compiled library should end the server.
+            raise ToolError(str(unexpected(error))) from error
+
     await context.report_progress(next(numbers), message=first)
-    try:
-        return await anyio.to_thread.run_sync(work, progress, abandon_on_cancel=True)
-    except (HybridflowError, OSError) as error:
-        raise ToolError(str(error)) from error
+    return await anyio.to_thread.run_sync(attempt, abandon_on_cancel=True)
