@@ -8,7 +8,6 @@ import warnings
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
-from urllib.parse import urlsplit
 
 import httpx2
 import pydantic_ai
@@ -17,7 +16,9 @@ from pydantic_ai import Agent, ModelMessage, ModelResponse, ModelSettings, Nativ
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
 
+from ...config.errors import InputError
 from ...config.models import ANTHROPIC, ModelChoice
+from ...config.network import transport_options
 from ..core.results import Usage
 from .allowance import CHARACTERS_PER_TOKEN, RETRIES, TOOL_ROUNDS, Allowance, ModelFault
 from .tools import Toolbox
@@ -152,9 +153,9 @@ def _http(choice: ModelChoice) -> httpx2.AsyncClient:
             del request.headers[name]
         request.headers.update([credential] if choice.key else [])
 
-    is_local = urlsplit(choice.url).hostname in ("127.0.0.1", "localhost", "::1")
+    transport = httpx2.AsyncHTTPTransport(**transport_options(choice.url))
     # A redirect would take the key along.
-    return httpx2.AsyncClient(event_hooks={"request": [only_ours]}, follow_redirects=False, trust_env=not is_local)
+    return httpx2.AsyncClient(event_hooks={"request": [only_ours]}, follow_redirects=False, transport=transport)
 
 
 def _anthropic(choice: ModelChoice, name: str, http: httpx2.AsyncClient) -> Model:
@@ -183,6 +184,8 @@ def _openai(choice: ModelChoice, name: str, http: httpx2.AsyncClient) -> Model:
 def _explained(error: Exception, choice: ModelChoice, name: str) -> str:
     status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else 0
     said = str(error.body if isinstance(error, exceptions.ModelHTTPError) else error)
+    if isinstance(error, InputError):
+        return said.rstrip(".")
     if status in (401, 403):
         return "the model's server refused the key. Check HYBRIDFLOW_MODEL_KEY"
     if isinstance(error, exceptions.ModelContextWindowExceededError) or "exceed_context_size" in said or status == 413:

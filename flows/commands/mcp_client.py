@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import TextIO, TypeVar, cast
+from typing import Any, TextIO, TypeVar, cast
 
 import anyio
 import httpx2
@@ -20,6 +20,7 @@ from pydantic import JsonValue
 from ...agents.core.results import Reply
 from ...config.errors import HybridflowError, InputError, suggest
 from ...config.home import Home, private_folder
+from ...config.network import transport_options
 from ...config.servers import ToolServer
 from ...routing.commands import Command
 from . import parameters
@@ -107,6 +108,11 @@ def _run(work: Callable[[], Awaitable[T]]) -> T:
 async def _connected(server: ToolServer, home: Home, errors: TextIO, seconds: float) -> AsyncGenerator[Client]:
     given, expand = server.definition, server.expand
     headers = {name: expand(value) for name, value in given.headers.items()}
+
+    def http_client(*_: object, **options: Any) -> httpx2.AsyncClient:  # noqa: ANN401
+        route = httpx2.AsyncHTTPTransport(**transport_options(expand(given.url)))
+        return httpx2.AsyncClient(transport=route, **options)
+
     async with AsyncExitStack() as stack:
         if given.command:
             # In the repository's folder, a command such as `npx` or `python -m` would prefer the repository's code.
@@ -119,9 +125,9 @@ async def _connected(server: ToolServer, home: Home, errors: TextIO, seconds: fl
             )
             transport = stdio_client(started, errors)
         elif given.type == "sse":
-            transport = sse_client(expand(given.url), headers)
+            transport = sse_client(expand(given.url), headers, httpx_client_factory=http_client)
         else:
-            http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers, timeout=seconds))
+            http = await stack.enter_async_context(http_client(headers=headers, timeout=seconds))
             transport = streamable_http_client(expand(given.url), http_client=http)
         yield await stack.enter_async_context(Client(transport))
 
