@@ -32,7 +32,7 @@ from .asking import answer
 from .audit_flow import audit_like_flow, examine, final_state, publish, reviewed
 from .engine import artifacts, connection
 from .engine.server import Server, ServerRefused
-from .schedules import comparing, names
+from .schedules import comparing, marks, names
 
 _ANSWER_SECONDS = 3600
 _FIRST = Earlier(Comparison(kind="schedule", against="the schedule began"), [])
@@ -54,17 +54,19 @@ def scheduled_audit(schedule: str, repository: str, credentials: str | None = No
     home = Home.locate()
     try:
         source = Source(repository, _secret(server, credentials) if credentials else "")
-        earlier = comparing.last_audit(server, schedule, repository) or [_FIRST]
+        recorded = comparing.last_audit(server, schedule, repository)
+        lost = None if recorded else marks.last_mark(server, schedule, repository)
+        earlier = recorded or [_FIRST]
         with checked_out(source, home.cache) as root:
             job = AuditJob(root, home, use_cache=True, progress=silent, processes=True)
-            if earlier[0].known and not job.codebase.files and job.codebase.snapshot.commit is None:
+            if (lost or earlier[0].known) and not job.codebase.files and job.codebase.snapshot.commit is None:
                 raise HybridflowError(f"{repository} is empty, as a drive that is not mounted would be. Restore it.")
             tally = examine(job)
-            result, found = reviewed(job, tally.audit(earlier)), tally.to_remember(earlier[0].known)
+            result, found = reviewed(job, tally.audit([] if lost else earlier)), tally.to_remember(earlier[0].known)
     except HybridflowError as error:
         return Failed(message=printable(str(error)))
     key = re.sub(r"[^a-z0-9]+", "-", f"audit {schedule} {source.name}".lower()).strip("-")
-    result = publish(job, result, repository, key)
+    result = publish(job, marks.without_record(result, lost) if lost else result, repository, key)
     if result.findings:
         comparing.announce(server, run_id, schedule, result)
     # Last of all: a run that dies before this reports the same findings again, and so none goes unreported.
@@ -72,6 +74,7 @@ def scheduled_audit(schedule: str, repository: str, credentials: str | None = No
         comparing.remember(
             server, schedule, repository, comparing.Record(at=result.at, branch=result.branch, findings=found)
         )
+        marks.mark(server, schedule, repository, result.at)
     return final_state(result)
 
 
