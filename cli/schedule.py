@@ -1,5 +1,6 @@
 """`schedule`."""
 
+from functools import partial
 from typing import Annotated
 
 from cyclopts import App, Parameter
@@ -9,8 +10,9 @@ from ..config.home import Home
 from ..config.settings import Settings
 from ..config.wording import code
 from ..flows import history
-from ..flows.engine.server import Server
-from ..flows.schedules import managing, names
+from ..flows.engine.connection import find_server
+from ..flows.engine.remote import Remote
+from ..flows.schedules import managing
 from ..flows.schedules.managing import Schedule
 from ..reports.outline import Item, Outline
 from .history import print_runs
@@ -19,7 +21,6 @@ from .terminal import Activity, complain, print_json, print_outline
 from .upkeep import report, server_with_history
 
 Name = Annotated[str, Parameter(help="The schedule's name.")]
-_NO_WORKER = f"No worker is online. Start one with `prefect worker start --pool {names.POOL} --limit 1`."
 
 schedule = App(name="schedule", help="Audits that run by themselves, and report what is new and what is fixed.")
 
@@ -43,12 +44,12 @@ def add(
     Settings.load(home)
     with Activity() as activity:
         added = managing.add(home, name, cron, timezone, repo or (), replace, activity)
-    theirs = Server.from_environment()
+    server = find_server(home)
     hints = [f"`hybridflow schedule run {name}` runs it now. A repository's first run reports every finding as new."]
-    if theirs is None:
+    if not isinstance(server, Remote):
         hints.append("The engine stays up for it. To outlast a reboot, run `engine start --foreground` as a service.")
-    elif not managing.has_worker(theirs):
-        hints.append(_NO_WORKER)
+    if obstacle := managing.obstacle(server, home):
+        hints.append(obstacle)
     _print(added, format, hints)
 
 
@@ -57,6 +58,8 @@ def list_schedules(*, format: Format = "text") -> None:
     """List the schedules."""
     with server_with_history() as server:
         found = managing.listing(server)
+        if server and found and (obstacle := managing.obstacle(server, Home.locate())):
+            complain(obstacle)
     if format == "json":
         print_json({"schedules": [schedule.model_dump(mode="json") for schedule in found]})
     else:
@@ -74,11 +77,12 @@ def run(
     """Audit a schedule's repositories now."""
     with server_with_history() as found, Activity() as activity:
         server, ids = managing.start_runs(found, name)
-        is_unattended = Server.from_environment() is not None and not managing.has_worker(server)
-        runs = history.follow(server, ids, None if no_wait or is_unattended else activity)
+        check = partial(managing.obstacle, server, Home.locate())
+        obstacle = check() if no_wait else history.wait_for(server, ids, activity, check)
+        runs = history.by_id(server, ids)
     print_runs(runs, format)
-    if is_unattended:
-        complain(f"The runs are queued. {_NO_WORKER}")
+    if obstacle:
+        complain(f"The runs are queued. {obstacle}")
     return 0 if no_wait or all(run.state == "Completed" for run in runs) else HybridflowError.exit_status
 
 

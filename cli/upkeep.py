@@ -11,17 +11,20 @@ from cyclopts import App, Parameter
 
 from ..cache.caches import Caches
 from ..cache.git import find_root
-from ..config.errors import InputError
+from ..config.errors import EngineError, InputError
 from ..config.home import Home
 from ..config.settings import Settings
 from ..config.wording import counted
 from ..flows.engine import sending
 from ..flows.engine.connection import find_server
 from ..flows.engine.control import Engine
+from ..flows.engine.remote import Remote
 from ..flows.engine.server import Server
 from ..reports.outline import printable
 from .options import Format, Repo
 from .terminal import Activity, print_json
+
+_STATUS_SECONDS = 5.0
 
 engine = App(name="engine", help="The local Prefect server. It starts when needed and stops when idle.")
 cache = App(name="cache", help="Stored results, facts about files, and search indexes.")
@@ -32,15 +35,15 @@ def start(
     *,
     foreground: Annotated[bool, Parameter(help="Stay in this process until it is stopped, as a service does.")] = False,
     format: Format = "text",
-) -> None:
+) -> int:
     """Start the engine, unless it is running."""
     if foreground:
-        if Server.from_environment():
+        if Remote.from_environment():
             raise InputError("PREFECT_API_URL names a server, so no engine is needed. Unset it to run one.")
         Settings.load(Home.locate())
         Engine(Home.locate()).take_over()
     _reach_server()
-    status(format=format)
+    return status(format=format)
 
 
 @engine.command
@@ -55,10 +58,15 @@ def stop(*, format: Format = "text") -> None:
 
 
 @engine.command
-def status(*, format: Format = "text") -> None:
-    """Say whether the engine is running, and where."""
-    local, theirs = Engine(Home.locate()), Server.from_environment()
-    server = (theirs if theirs.is_up() else None) if theirs else local.running()
+def status(*, format: Format = "text") -> int:
+    """Say whether the engine is running, and where. It exits 3 if the engine runs but its schedules cannot."""
+    local, theirs = Engine(Home.locate()), Remote.from_environment()
+    if theirs:
+        problem = _problem_of(theirs)
+        server = None if problem else theirs
+    else:
+        server = local.running()
+        problem = local.problem() if server else None
     state = local.state() if server and not theirs else None
     fields = {
         "running": server is not None,
@@ -68,6 +76,7 @@ def status(*, format: Format = "text") -> None:
         "ui_url": server and server.ui_url,
         "password_file": None if theirs else str(local.password_file),
         "log_file": None if theirs else str(local.log_file),
+        "problem": problem,
     }
     if theirs:
         text = (
@@ -77,13 +86,22 @@ def status(*, format: Format = "text") -> None:
         text = f"The engine is running at {server.ui_url} as process {state.pid}."
     else:
         text = "The engine is not running. It starts when it is needed."
-    report(format, fields, text)
+    report(format, fields, f"{text}\n{problem}" if problem else text)
+    return EngineError.exit_status if server and problem else 0
+
+
+def _problem_of(theirs: Remote) -> str | None:
+    try:
+        theirs.without_retries().call("/health", timeout=_STATUS_SECONDS)
+    except EngineError as error:
+        return str(error)
+    return None
 
 
 def ui(*, format: Format = "text") -> None:
     """Open the Prefect UI, and say how to log in."""
     server = _reach_server()
-    password = None if Server.from_environment() else server.auth
+    password = None if Remote.from_environment() else server.auth
     url = f"{server.ui_url}/runs"
     login = (
         f"When it asks for a password, paste all of this line:\n\n  {password}"
@@ -129,7 +147,7 @@ def _caches(repo: Repo) -> Caches:
 def server_with_history() -> Generator[Server | None]:
     """Yields None where there is nothing to look up yet, which is not worth starting the engine for."""
     local = Engine(Home.locate())
-    if Server.from_environment():
+    if Remote.from_environment():
         yield _reach_server()
     elif local.has_history():
         with local.lease():
@@ -145,7 +163,7 @@ def _reach_server() -> Server:
     # Loaded here so that a wrong setting is reported as such, and not as an engine that fails to start.
     Settings.load(home)
     with Activity() as activity:
-        if not Server.from_environment() and not Engine(home).running():
+        if not Remote.from_environment() and not Engine(home).running():
             activity("Starting the engine")
         return find_server(home)
 

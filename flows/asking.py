@@ -93,15 +93,15 @@ def answer(
             # Agents cost nothing, but a model does.
             choice = None
         brief = stored(agents, choice)
-    ran_flow = False
+    ran_flow, run_notes = False, list[str]()
     if brief is not None:
         free = brief.model and ModelUse(models=brief.model.models, dropped=brief.model.dropped)
         brief = brief.model_copy(update={"cached": True, "route": route, "model": free})
     else:
-        brief, ran_flow = _research(prompt, route, agents, workspace, use_cache, progress, choice)
+        brief, ran_flow, run_notes = _research(prompt, route, agents, workspace, use_cache, progress, choice)
         if use_cache and brief.complete:
             write_brief(answer_key(prompt, route, agents, workspace, choice), brief, workspace)
-    notes = workspace.settings.notes + brief.notes
+    notes = workspace.settings.notes + brief.notes + run_notes
     if model and choice and not agents:
         notes.append("No agent ran, so the model was not asked.")
     notes += _advice(prompt, workspace, is_repeat=brief.cached)
@@ -132,15 +132,16 @@ def _research(
     use_cache: bool,
     progress: Progress,
     choice: ModelChoice | None,
-) -> tuple[Brief, bool]:
-    """Return the brief, and whether a flow made it."""
+) -> tuple[Brief, bool, list[str]]:
+    """Return the brief, whether a flow made it, and the notes on that flow's run."""
     from ..agents.core.brief import compose
     from ..agents.core.focus import find_focus
     from .engine import connection
 
     codebase = workspace.codebase
     if not agents and not connection.inside_flow():
-        return compose(prompt, route, find_focus(route.task, codebase, route.areas, route.request), codebase, {}), False
+        focus = find_focus(route.task, codebase, route.areas, route.request)
+        return compose(prompt, route, focus, codebase, {}), False, []
     with connection.starting(workspace.home) as pending:
         from ..tasks.job import Job
 
@@ -153,4 +154,5 @@ def _research(
         with job.team.ahead(agents, job.request.follow_up), connection.using(pending, workspace.home, progress):
             from . import paths
 
-            return paths.run(job), True
+            brief, notes = paths.run(job)
+            return brief, True, notes

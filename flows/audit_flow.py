@@ -13,11 +13,10 @@ from ..agents.audit.scanning import Scan
 from ..agents.model.consultant import Consultant
 from ..agents.model.reviewing import review
 from ..agents.registry import AUDITORS
-from ..agents.runner import failed_run
 from ..cache.keys import content_hash
 from ..config.agent_templates import AgentTemplates
 from ..config.agents import AgentName
-from ..config.errors import HybridflowError
+from ..config.errors import EngineError
 from ..config.limits import AUDIT_AGENT_SECONDS
 from ..config.wording import counted, listed
 from ..reports.audit import artifact_markdown
@@ -29,6 +28,7 @@ from ..tasks.job import AuditJob
 from ..tasks.waiting import Threads
 from . import naming
 from .engine import artifacts, connection
+from .running import agent_failure, not_recorded, run_flow
 
 _TREND_POINTS = 90
 # How many of each the server keeps of one run. Every run is kept, and these lists have no bound of their own.
@@ -45,7 +45,10 @@ class _StoredPoint(Document):
 def audit(repository: str, job: AuditJob) -> State[Any]:
     """The agents that audit, over a whole repository."""
     tally = examine(job)
-    result = publish(job, reviewed(job, tally.audit(job.earlier, job.fail_on)), str(job.codebase.root), "audit")
+    result = reviewed(job, tally.audit(job.earlier, job.fail_on))
+    # The caller gets the findings even if the server is gone by now.
+    job.outcome = tally, result
+    result = publish(job, result, str(job.codebase.root), "audit")
     job.outcome = tally, result
     return final_state(result)
 
@@ -53,10 +56,16 @@ def audit(repository: str, job: AuditJob) -> State[Any]:
 def run(job: AuditJob) -> tuple[Tally, Audit]:
     snapshot = job.codebase.snapshot
     named = audit.with_options(flow_run_name=lambda: naming.run_name(snapshot.root.name), validate_parameters=False)
-    with tags(*naming.run_tags("audit", snapshot.root.name, snapshot.branch)):
-        state = naming.with_plain_parameters(named)(printable(str(snapshot.root)), job, return_state=True)
+    try:
+        with tags(*naming.run_tags("audit", snapshot.root.name, snapshot.branch)):
+            run_flow(naming.with_plain_parameters(named), repository=printable(str(snapshot.root)), job=job)
+    except EngineError as error:
+        if job.outcome is None:
+            raise
+        tally, result = job.outcome
+        job.outcome = tally, result.model_copy(update={"run_url": None, "notes": [*result.notes, not_recorded(error)]})
     if job.outcome is None:
-        raise HybridflowError(f"The audit ended as {state.name}: {' '.join((state.message or '').split())}")
+        raise EngineError("The server did not let the audit run. Its UI has the run's state.")
     return job.outcome
 
 
@@ -70,7 +79,7 @@ def examine(job: AuditJob) -> Tally:
         try:
             scans.append(future.result())
         except Exception as error:
-            scans.append(Scan(failed_run(name, error, time.monotonic() - started, AUDIT_AGENT_SECONDS)))
+            scans.append(Scan(agent_failure(name, error, time.monotonic() - started, AUDIT_AGENT_SECONDS)))
     if job.to_import:
         import_results(job)
     if job.since:
@@ -81,6 +90,8 @@ def examine(job: AuditJob) -> Tally:
 
 
 def reviewed(job: AuditJob, result: Audit) -> Audit:
+    """Add the notes on the settings and, with a model, its review."""
+    result = result.model_copy(update={"notes": job.settings.notes + result.notes})
     if job.model is None or not result.findings:
         return result
     job.progress("Asking the model")
@@ -97,8 +108,7 @@ def publish(job: AuditJob, result: Audit, location: str, key: str) -> Audit:
     if result.complete and len(job.agents) == len(AUDITORS):
         artifacts.add(server, trend_key, _StoredPoint(point=result.point), "A point of an audit's chart.")
     trend = [stored.point for stored in reversed(artifacts.latest(server, trend_key, _StoredPoint, _TREND_POINTS))]
-    notes = job.settings.notes + result.notes
-    result = result.model_copy(update={"run_url": server.run_url(run_id), "trend": trend, "notes": notes})
+    result = result.model_copy(update={"run_url": server.run_url(run_id), "trend": trend})
     artifacts.attach(server, run_id, key, artifact_markdown(result), artifacts.Outcome(audit=for_storage(result)))
     return result
 

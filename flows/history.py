@@ -2,9 +2,9 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from pydantic import BaseModel
@@ -17,6 +17,7 @@ from .schedules import names
 
 _ENDED = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
 _POLL_SECONDS = 0.5
+_POLLS_PER_CHECK = 10
 _SEARCHED_FOR_A_PREFIX = 2000
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -48,7 +49,7 @@ def find(server: Server | None, given: str) -> Run:
     """`given` is an id, the start of one, or the run's address in the UI."""
     wanted = given.partition("?")[0].rstrip("/").rpartition("/")[2].lower()
     if server and _ID.fullmatch(wanted):
-        found = _by_id(server, [wanted])
+        found = by_id(server, [wanted])
     else:
         found = [run for run in recent(server, _SEARCHED_FOR_A_PREFIX) if wanted and run.id.startswith(wanted)]
     if len(found) != 1:
@@ -57,16 +58,20 @@ def find(server: Server | None, given: str) -> Run:
     return found[0]
 
 
-def follow(server: Server, ids: list[str], progress: Progress | None) -> list[Run]:
-    """Return the runs: when they have all ended or, with nobody to show the progress to, at once."""
+def wait_for(server: Server, ids: list[str], progress: Progress, obstacle: Callable[[], str | None]) -> str | None:
+    """Wait until the runs have ended, or until `obstacle` says why they will not. Return what it said."""
     condition = {"flow_runs": {"id": {"any_": ids}, "state": {"type": {"not_any_": _ENDED}}}}
-    while progress and (left := server.call("/flow_runs/count", condition)):
+    for poll in count():
+        if not (left := server.call("/flow_runs/count", condition)):
+            break
+        if poll % _POLLS_PER_CHECK == 0 and (reason := obstacle()):
+            return reason
         progress(f"Waiting for {left} of {len(ids)} audits")
         time.sleep(_POLL_SECONDS)
-    return _by_id(server, ids)
+    return None
 
 
-def _by_id(server: Server, ids: list[str]) -> list[Run]:
+def by_id(server: Server, ids: list[str]) -> list[Run]:
     return _runs(server, server.every("/flow_runs/filter", {"flow_runs": {"id": {"any_": ids}}, "sort": "NAME_ASC"}))
 
 

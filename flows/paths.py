@@ -15,7 +15,6 @@ from ..agents.model.agents import consult
 from ..agents.model.concluding import conflicts, reconsider, with_answer
 from ..agents.model.consultant import Consultant
 from ..agents.registry import REGISTRY
-from ..agents.runner import failed_run
 from ..config.agents import AGENTS, AgentName
 from ..config.errors import EngineError
 from ..config.limits import MAX_ROUNDS
@@ -28,6 +27,7 @@ from ..tasks.research import agree, compose_brief, record_score, submit_agent
 from ..tasks.waiting import Threads
 from . import naming
 from .engine import artifacts, connection
+from .running import agent_failure, not_recorded, run_flow
 
 # The prompt and the repository are parameters so that the UI shows them. The work is described by `job`.
 _path_flow = flow(validate_parameters=False, persist_result=False, task_runner=Threads(len(AGENTS)))
@@ -77,15 +77,21 @@ FLOWS: dict[PathName, Flow[..., State[Any]]] = {
 }
 
 
-def run(job: Job) -> Brief:
+def run(job: Job) -> tuple[Brief, list[str]]:
+    """Return the brief, and notes on this run that a later answer from the cache should not repeat."""
     prompt, snapshot = job.prompt, job.workspace.codebase.snapshot
     named = FLOWS[job.route.path].with_options(flow_run_name=lambda: naming.run_name(prompt))
     chosen = naming.with_plain_parameters(named)
-    with tags(*naming.run_tags(f"path:{job.route.path}", snapshot.root.name, snapshot.branch)):
-        state = chosen(**naming.parameters(prompt, snapshot.root), job=job, return_state=True)
+    try:
+        with tags(*naming.run_tags(f"path:{job.route.path}", snapshot.root.name, snapshot.branch)):
+            run_flow(chosen, **naming.parameters(prompt, snapshot.root), job=job)
+    except EngineError as error:
+        if job.brief is None:
+            raise
+        return job.brief.model_copy(update={"run_url": None}), [not_recorded(error)]
     if job.brief is None:
-        raise EngineError(f"The run ended as {state.name}: {' '.join((state.message or '').split())}")
-    return job.brief
+        raise EngineError("The server did not let the research run. Its UI has the run's state.")
+    return job.brief, []
 
 
 def _checked_round(job: Job) -> Consensus | None:
@@ -138,7 +144,7 @@ def _consult_in_parallel(job: Job, agents: list[AgentName], doing: str, work: Ca
 
 
 def _failure(job: Job, name: AgentName, error: Exception, seconds: float) -> Outcome:
-    run = failed_run(name, error, seconds, job.budget(name))
+    run = agent_failure(name, error, seconds, job.budget(name))
     # An agent that fails in a later round keeps what it found before.
     earlier = job.outcomes[name].report if name in job.outcomes else None
     return Outcome(run.model_copy(update={"status": "degraded"}) if earlier else run, earlier)
@@ -151,6 +157,7 @@ def _finish(job: Job, consensus: Consensus | None) -> State[Any]:
     brief = compose_brief(job, consensus).model_copy(update={"run_url": server.run_url(run_id)})
     if job.consultant:
         brief = consulting.conclude("write the answer", partial(with_answer, brief, job.consultant))
-    artifacts.attach(server, run_id, "brief", artifact_markdown(brief), artifacts.Outcome(brief=brief))
+    # The caller gets the brief even if the server is gone by now.
     job.brief = brief
+    artifacts.attach(server, run_id, "brief", artifact_markdown(brief), artifacts.Outcome(brief=brief))
     return Completed() if brief.complete else Failed(name="Incomplete", message="The brief says what is missing.")

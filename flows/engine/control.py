@@ -32,6 +32,7 @@ HUNG_SECONDS = 60.0
 _POLL_SECONDS = 0.1
 _LOG_BYTES = 2_000_000
 _PROBE_BYTES = 1_000_000
+_LAST_WORDS = 400
 # -P and the working directory keep the analysed repository off the import path and out of Prefect's sight.
 _COMMAND = (sys.executable, "-P", "-m", f"{__package__}.process")
 
@@ -51,6 +52,10 @@ class Engine:
         self.log_file = self.folder / "engine.log"
         # What the engine has to tell whoever started it.
         self.notice_file = self.folder / "notice"
+        # It exists once the latest worker has started.
+        self.ready_file = self.folder / "worker-ready"
+        # Why the engine cannot do its scheduled work, for as long as it cannot.
+        self.problem_file = self.folder / "problem"
         self._home = home
         self._launched: subprocess.Popen[bytes] | None = None
 
@@ -120,8 +125,15 @@ class Engine:
                     self.notice_file.unlink()
                 return server
             process.kill()
-            last_words = self.log_file.read_text(errors="replace").strip().rpartition("\n")[2][:200]
+            last_line = self.log_file.read_text(errors="replace").strip().rpartition("\n")[2]
+            last_words = last_line.removeprefix("hybridflow: ")[:_LAST_WORDS]
             raise EngineError(f"The engine did not start ({last_words or 'it gave no reason'}). See {self.log_file}.")
+
+    def problem(self) -> str | None:
+        """Why the running engine cannot run schedules, if it cannot."""
+        with suppress(FileNotFoundError):
+            return self.problem_file.read_text(encoding="utf-8")
+        return None
 
     def stop(self) -> bool:
         """Return whether there was an engine to stop."""

@@ -7,7 +7,7 @@ import certifi
 
 from ...config.home import write_atomically
 from ...config.settings import MODEL_CHOICE, REPOSITORY_MAY_SET
-from .server import LOOPBACK, Server
+from .server import Server
 
 _QUIET = {
     "DO_NOT_TRACK": "1",
@@ -24,23 +24,25 @@ def without_prefect() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
 
 
-def for_client(folder: Path, server: Server) -> dict[str, str]:
+def for_client(folder: Path, server: Server | None) -> dict[str, str]:
     """With their own server the user's PREFECT_ variables hold, such as those for TLS. With the engine none does."""
-    inherited = dict(os.environ) if Server.from_environment() else without_prefect()
+    inherited = dict(os.environ) if os.environ.get("PREFECT_API_URL", "").strip() else without_prefect()
     inherited.pop("PREFECT_PROFILE", None)
-    secrets = {"PREFECT_API_AUTH_STRING": server.auth} if server.auth else {}
+    address = {"PREFECT_API_URL": server.api_url} if server else {}
+    secrets = {"PREFECT_API_AUTH_STRING": server.auth} if server and server.auth else {}
     return (
         inherited
         | _QUIET
         | HEARTBEAT
+        | address
         | secrets
         | {
             # An older Prefect cannot open a newer one's database, so the user's own Prefect home is left alone.
             "PREFECT_HOME": str(folder / "prefect"),
             "PREFECT_PROFILES_PATH": str(folder / "prefect" / "profiles.toml"),
-            "PREFECT_API_URL": server.api_url,
             "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "false",
             "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+            "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
             "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
         }
     )
@@ -50,12 +52,17 @@ def without_tls(folder: Path) -> dict[str, str]:
     """For clients of the engine, which speaks plain HTTP on loopback.
 
     Each of Prefect's clients loads a bundle of certificates all the same. A run makes four or more, and the usual
-    bundle would cost each up to 0.2 s. This one has only the first of its certificates, since none may be empty.
+    bundle would cost each up to 0.2 s.
     """
+    return {"PREFECT_API_SSL_CERT_FILE": least_certificates(folder)}
+
+
+def least_certificates(folder: Path) -> str:
+    """The path of a bundle with only the first of the usual certificates, since none may be empty."""
     path, (first, end, _) = folder / "certificate.pem", certifi.contents().partition("-----END CERTIFICATE-----\n")
     if not path.is_file() or path.read_bytes() != (first + end).encode():
         write_atomically(path, first + end, is_precious=False)
-    return {"PREFECT_API_SSL_CERT_FILE": str(path)}
+    return str(path)
 
 
 def for_worker(folder: Path, server: Server) -> dict[str, str]:
@@ -64,6 +71,7 @@ def for_worker(folder: Path, server: Server) -> dict[str, str]:
     variables = for_client(folder, server) | without_tls(folder)
     return {name: value for name, value in variables.items() if name not in passing} | {
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
+        "PREFECT_LOGGING_INTERNAL_LEVEL": "ERROR",
         "PREFECT_WORKER_QUERY_SECONDS": "2",
     }
 
@@ -88,11 +96,3 @@ def for_server(folder: Path, server: Server) -> dict[str, str]:
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
     }
-
-
-def bypass_proxy() -> None:
-    """Keep traffic for the engine, and its password, away from any proxy that the environment names."""
-    if any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ):
-        hosts = [host for host in os.environ.get("no_proxy", os.environ.get("NO_PROXY", "")).split(",") if host]
-        if LOOPBACK not in hosts and hosts != ["*"]:
-            os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join([*hosts, LOOPBACK])

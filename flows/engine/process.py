@@ -2,24 +2,27 @@
 
 import asyncio
 import gc
-import logging
 import math
 import os
 import socket
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import uvicorn
 from filelock import Timeout
 
-from ...config.errors import EngineError
+from ...config.errors import EngineError, HybridflowError
+from ...config.faults import unexpected
+from ...config.guard import guarded
 from ...config.home import Home, write_atomically
 from ...config.limits import OBJECTS_PER_COLLECTION
 from ...config.settings import Settings
 from . import environment
 from .control import Engine, EngineState
 from .database import set_aside_if_damaged
+from .loading import load_in_engine
 from .retrying import Application, Message, Receive, Send, retrying
 from .server import LOOPBACK, Server
 from .supervisor import Supervisor
@@ -65,6 +68,7 @@ def serve(home: Home, *, foreground: bool) -> None:
             running.acquire(blocking=False)
         except Timeout:
             raise EngineError("The engine is already running. Stop it with `hybridflow engine stop`.") from None
+        engine.problem_file.unlink(missing_ok=True)
         earlier = engine.state()
         listener = _bind(earlier.port if earlier else 0)
         port: int = listener.getsockname()[1]
@@ -75,8 +79,8 @@ def serve(home: Home, *, foreground: bool) -> None:
         write_atomically(engine.notice_file, notice)
     address = engine.server_at(port)
     os.environ.update(environment.for_server(engine.folder, address))
-    environment.bypass_proxy()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
+    load_in_engine(home)
     from prefect.server.api.server import create_app
 
     app = _Watched(retrying(create_app(final=True)))
@@ -111,19 +115,42 @@ def _bind(preferred: int) -> socket.socket:
     return listener
 
 
+class _Problems:
+    """Tells `engine status` and `schedule run` of a failure that lasts, and the log too, once."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._last, self._told = "", ""
+
+    def failed(self, error: Exception) -> None:
+        # One that does not come twice in a row, such as a busy database, is nobody's concern.
+        is_repeat, self._last = repr(error) == self._last, repr(error)
+        if is_repeat and self._told != self._last:
+            self._told = self._last
+            cause = error if isinstance(error, HybridflowError) else unexpected(error)
+            with suppress(OSError):
+                print(f"Schedules cannot run. {cause}", flush=True)
+                write_atomically(self._engine.problem_file, f"Schedules cannot run. {cause}", is_precious=False)
+
+    def succeeded(self) -> None:
+        if self._told:
+            self._engine.problem_file.unlink(missing_ok=True)
+        self._last = self._told = ""
+
+
 async def _keep(engine: Engine, address: Server, app: _Watched, server: uvicorn.Server, idle_seconds: float) -> None:
     app.last_used = time.monotonic()
     print(f"The engine is running at {address.ui_url} as process {os.getpid()}.", flush=True)
     supervisor = Supervisor(engine, replace(address, user_agent=_UPKEEP))
-    is_needed, trouble = False, ""
+    is_needed, problems = False, _Problems(engine)
     while not server.should_exit:
         try:
-            is_needed, trouble = await asyncio.to_thread(supervisor.tend, app.last_answered), ""
+            is_needed = await asyncio.to_thread(supervisor.tend, app.last_answered)
+            problems.succeeded()
         except Exception as error:
-            # Schedules depend on this loop, so it outlasts a busy database or a full disk. The log hears of it once.
-            if repr(error) != trouble and not server.should_exit:
-                logging.getLogger(__name__).exception("The engine's upkeep failed, and will be tried again.")
-            trouble = repr(error)
+            # Schedules depend on this loop, so it outlasts a busy database or a full disk.
+            if not server.should_exit:
+                problems.failed(error)
         await asyncio.sleep(_TICK_SECONDS)
         if not engine.state_file.exists():
             # Its folder was deleted, so nobody could find or stop it any more.
@@ -138,4 +165,4 @@ async def _keep(engine: Engine, address: Server, app: _Watched, server: uvicorn.
 
 
 if __name__ == "__main__":
-    serve(Home.locate(), foreground="--foreground" in sys.argv)
+    sys.exit(guarded(lambda: serve(Home.locate(), foreground="--foreground" in sys.argv)))

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ...agents.core.results import Brief
-from ...config.errors import EngineError, StorageError
+from ...config.errors import HybridflowError
 from ...config.home import Home, private_folder, write_atomically
 from .. import naming
 from .record import AnswerRecord
@@ -30,12 +30,12 @@ def record(brief: Brief, root: Path, home: Home) -> None:
         parameters=naming.parameters(brief.prompt, root),
         brief=brief,
     )
-    with suppress(EngineError, StorageError, OSError):
+    with suppress(HybridflowError, OSError):
         if os.environ.get("PREFECT_API_URL", "").strip():
+            from .remote import Remote
             from .sending import send
-            from .server import Server
 
-            if theirs := Server.from_environment():
+            if theirs := Remote.from_environment():
                 send(entry, theirs)
             return
         private_folder(home.engine)

@@ -9,7 +9,11 @@ import runpy
 from ...config.limits import OBJECTS_PER_COLLECTION
 
 if __name__ == "__main__":
+    from ...config.home import Home
+    from .loading import load_in_engine
+
     gc.set_threshold(OBJECTS_PER_COLLECTION)
+    load_in_engine(Home.locate())
     try:
         runpy.run_module("prefect.engine", run_name="__main__")
     finally:

@@ -1,9 +1,8 @@
-"""A Prefect server's address, and its REST API without the cost of importing Prefect."""
+"""The engine's address, and its REST API without the cost of importing Prefect. `remote.py` has other servers."""
 
 import base64
 import http.client
 import json
-import os
 import time
 import urllib.error
 import urllib.request
@@ -11,9 +10,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
-from ...config.errors import EngineError, InputError
+from ...config.errors import EngineError
 
 LOOPBACK = "127.0.0.1"
 _TIMEOUT_SECONDS = 30.0
@@ -25,42 +23,18 @@ _PAGE = 200
 class Server:
     api_url: str
     auth: str = field(default="", repr=False)
-    api_key: str = field(default="", repr=False)
-    # Where the UI is, when that is not beside the API.
-    ui_elsewhere: str = ""
     user_agent: str = "hybridflow"
-
-    @classmethod
-    def from_environment(cls) -> "Server | None":
-        """The user's own server, if they named one. Only the real environment counts, never a `.env` file."""
-        given = os.environ.get("PREFECT_API_URL", "").strip().rstrip("/")
-        if not given:
-            return None
-        try:
-            address = urlsplit(given)
-            is_valid = address.scheme in ("http", "https") and address.hostname and address.port != 0
-        except ValueError:
-            address, is_valid = urlsplit(""), False
-        if not is_valid:
-            raise InputError("PREFECT_API_URL is not an http or https address. Correct it, or unset it.")
-        credentials, _, host = address.netloc.rpartition("@")
-        return cls(
-            address._replace(netloc=host).geturl(),
-            os.environ.get("PREFECT_API_AUTH_STRING", unquote(credentials)),
-            os.environ.get("PREFECT_API_KEY", ""),
-            os.environ.get("PREFECT_UI_URL", "").rstrip("/"),
-        )
 
     @property
     def ui_url(self) -> str:
-        return self.ui_elsewhere or self.api_url.removesuffix("/api") + "/v2"
+        return self.api_url.removesuffix("/api") + "/v2"
 
     def run_url(self, run_id: str) -> str:
         return f"{self.ui_url}/runs/flow-run/{run_id}"
 
-    def is_up(self) -> bool:
+    def is_up(self, seconds: float = 2.0) -> bool:
         try:
-            self.call("/health", timeout=2.0)
+            self.call("/health", timeout=seconds)
         except EngineError:
             return False
         return True
@@ -74,22 +48,18 @@ class Server:
             if len(found) < page:
                 return
 
-    def call(
-        self, path: str, body: object = None, *, method: str | None = None, timeout: float = _TIMEOUT_SECONDS
-    ) -> Any:  # noqa: ANN401
+    def call(self, path: str, body: object = None, *, method: str | None = None, timeout: float | None = None) -> Any:  # noqa: ANN401
         """GET, or POST when there is a body. Return the JSON reply."""
         data = None if body is None else json.dumps(body).encode()
         headers = {"Content-Type": "application/json", "User-Agent": self.user_agent}
         request = urllib.request.Request(self.api_url + path, data, headers, method=method)
-        if self.auth or self.api_key:
-            basic = f"Basic {base64.b64encode(self.auth.encode()).decode()}"
-            request.add_unredirected_header("Authorization", basic if self.auth else f"Bearer {self.api_key}")
-        is_local = urlsplit(self.api_url).hostname in (LOOPBACK, "localhost", "::1")
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if is_local else None))
+        if self.auth:
+            request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(self.auth.encode()).decode()}")
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         attempt = 0
         while True:
             try:
-                with opener.open(request, timeout=timeout) as response:
+                with opener.open(request, timeout=timeout or _TIMEOUT_SECONDS) as response:
                     return json.loads(response.read() or "null")
             except urllib.error.HTTPError as error:
                 attempt += 1
@@ -97,10 +67,17 @@ class Server:
                     raise ServerRefused(self.api_url, error.code) from error
                 time.sleep(0.2 * attempt)
             except (OSError, ValueError, http.client.HTTPException) as error:
-                cause = getattr(error, "reason", error)
-                raise EngineError(
-                    f"No Prefect server answers at {self.api_url} ({cause}). Start it, or unset PREFECT_API_URL."
-                ) from error
+                raise EngineSilent from error
+
+
+class EngineSilent(EngineError):
+    def __init__(self) -> None:
+        super().__init__("The engine stopped answering. The next command that needs it starts a new one.")
+
+
+class ServerSilent(EngineError):
+    def __init__(self, api_url: str, cause: str, fix: str = "Start it, or unset PREFECT_API_URL.") -> None:
+        super().__init__(f"No Prefect server answers at {api_url} ({cause}). {fix}")
 
 
 class ServerRefused(EngineError):

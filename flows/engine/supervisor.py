@@ -7,10 +7,12 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
+from ...config.errors import EngineError
 from ..schedules import names
 from . import environment, sending
-from .control import Engine
+from .control import START_SECONDS, Engine
 from .server import Server
 
 _UNDER_WAY = ["PENDING", "RUNNING", "PAUSED", "CANCELLING"]
@@ -18,6 +20,7 @@ _UNDER_WAY = ["PENDING", "RUNNING", "PAUSED", "CANCELLING"]
 _RESTART_SECONDS = 10.0
 # Work mostly comes by a request. An idle engine looks this often for the rest, such as a run that an automation made.
 _LOOK_SECONDS = 10.0
+_RESTART = "run `hybridflow engine stop` and `hybridflow engine start`"
 
 
 class Supervisor:
@@ -27,11 +30,15 @@ class Supervisor:
         self._started = -_RESTART_SECONDS
         self._is_installed = False
         self._idle_since: float | None = None
+        # Why the last worker never got to work.
+        self._failure: str | None = None
 
     def tend(self, last_request: float) -> bool:
-        """Return whether there is a schedule, or a run for the worker."""
+        """Return whether there is a schedule, or a run for the worker. Raise if there is, and no worker can take it."""
         began = time.monotonic()
         sending.send_waiting(self._engine, self._server)
+        if not Path(sys.executable).exists():
+            raise EngineError(f"The engine's Python, {sys.executable}, was moved or removed. To mend that, {_RESTART}.")
         if not self._is_installed:
             from ..schedules.installing import install
 
@@ -47,13 +54,38 @@ class Supervisor:
             or self._server.call("/flow_runs/count", _in_pool(["SCHEDULED", *_UNDER_WAY]))
         )
         self._idle_since = None if is_needed else began
-        if self._worker and (not is_needed or self._worker.poll() is not None):
+        if is_needed:
+            self._keep_worker()
+        elif self._worker:
             self._end_worker(self._worker)
-        if is_needed and self._worker is None:
+        return is_needed
+
+    def _keep_worker(self) -> None:
+        if worker := self._worker:
+            # In this order, a worker that has just become ready is not taken for one that failed to.
+            has_ended, is_ready = worker.poll() is not None, self._engine.ready_file.exists()
+            is_stuck = not is_ready and time.monotonic() - self._started > START_SECONDS
+            if is_ready:
+                self._failure = None
+            elif is_stuck:
+                self._failure = f"it was not ready after {START_SECONDS:g} s"
+            # One that somebody ended may well start the next time.
+            elif has_ended and worker.returncode not in (-signal.SIGKILL, -signal.SIGTERM):
+                self._failure = f"it ended with status {worker.returncode}"
+            if has_ended or is_stuck:
+                self._end_worker(worker)
+        if self._worker is None:
             self._mark_orphans()
             if time.monotonic() - self._started > _RESTART_SECONDS:
-                self._start_worker()
-        return is_needed
+                try:
+                    self._start_worker()
+                except OSError as error:
+                    self._failure = str(error)
+        if self._failure:
+            raise EngineError(
+                f"The engine's worker does not start: {self._failure}. "
+                f"See why in {self._engine.log_file}, mend that, and {_RESTART}."
+            )
 
     def _mark_orphans(self) -> None:
         """With no worker alive, no run of the pool is.
@@ -71,6 +103,7 @@ class Supervisor:
 
     def _start_worker(self) -> None:
         self._started = time.monotonic()
+        self._engine.ready_file.unlink(missing_ok=True)
         self._worker = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.worker"],
             env=environment.for_worker(self._engine.folder, self._server),

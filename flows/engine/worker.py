@@ -7,21 +7,27 @@ import signal
 import sys
 import threading
 
+from ...config.guard import guarded
+from ...config.home import Home
 from ...config.limits import OBJECTS_PER_COLLECTION
 from ..schedules import names
+from .control import Engine
+from .loading import load_in_engine
 
 # Each audit uses all cores. Research has slots of its own, so that it neither waits for audits nor holds them up.
 _AT_ONCE = {names.AUDIT_QUEUE: 2, names.RESEARCH_QUEUE: 4}
 
 
-async def _work() -> None:
+async def _work(home: Home) -> None:
+    load_in_engine(home)
     from prefect.workers.process import ProcessWorker
 
     workers = [
         ProcessWorker(names.POOL, [queue], name=f"engine {queue}", prefetch_seconds=0, limit=limit)
         for queue, limit in _AT_ONCE.items()
     ]
-    await asyncio.gather(*(worker.start() for worker in workers))
+    # A worker prints only once it has started.
+    await asyncio.gather(*(worker.start(printer=lambda _: Engine(home).ready_file.touch()) for worker in workers))
 
 
 def _end_with_engine() -> None:
@@ -33,4 +39,4 @@ def _end_with_engine() -> None:
 if __name__ == "__main__":
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     threading.Thread(target=_end_with_engine, daemon=True).start()
-    asyncio.run(_work())
+    sys.exit(guarded(lambda: asyncio.run(_work(Home.locate()))))

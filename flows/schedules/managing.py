@@ -18,6 +18,8 @@ from ...config.home import Home
 from .. import naming
 from ..engine import connection
 from ..engine.control import Engine
+from ..engine.loading import load_prefect
+from ..engine.remote import Remote
 from ..engine.server import Server, ServerRefused
 from . import names
 from .timing import Timing, own_zone, parse_cron, parse_zone
@@ -51,8 +53,9 @@ def add(
     missing = InputError('A new schedule needs --cron, as in --cron "0 2 * * *".')
     if cron is None and not replace:
         raise missing
-    cron, timezone = None if cron is None else parse_cron(cron), None if timezone is None else parse_zone(timezone)
-    given = [Source.parse(repo) for repo in repos]
+    timezone, given = None if timezone is None else parse_zone(timezone), [Source.parse(repo) for repo in repos]
+    load_prefect(home)
+    cron = None if cron is None else parse_cron(cron)
     with connection.starting(home) as pending, connection.using(pending, home, progress) as server:
         before = _deployments(server).get(name, [])
         if before and not replace:
@@ -123,8 +126,20 @@ def start_runs(found: Server | None, name: str) -> tuple[Server, list[str]]:
     ]
 
 
-def has_worker(server: Server) -> bool:
-    return bool(server.call(f"/work_pools/{names.POOL}/workers/filter", {"workers": {"status": {"any_": ["ONLINE"]}}}))
+def obstacle(server: Server, home: Home) -> str | None:
+    """Why a queued audit would not be run, if it would not."""
+    pool = f"/work_pools/{names.POOL}"
+    if not isinstance(server, Remote):
+        if problem := Engine(home).problem():
+            return problem
+    elif not server.call(f"{pool}/workers/filter", {"workers": {"status": {"any_": ["ONLINE"]}}}):
+        return f"No worker is online. Start one with `prefect worker start --pool {names.POOL} --limit 1`."
+    if server.call(pool)["is_paused"]:
+        return f"The work pool `{names.POOL}` is paused. Resume it in the UI."
+    queues = server.call(f"{pool}/queues/filter", {})
+    if any(queue["is_paused"] and queue["name"] == names.AUDIT_QUEUE for queue in queues):
+        return f"The work queue `{names.AUDIT_QUEUE}` is paused. Resume it in the UI."
+    return None
 
 
 def _deployments(server: Server | None) -> dict[str, list[Deployment]]:
@@ -147,11 +162,13 @@ def named(server: Server | None, name: str) -> tuple[Server, list[Deployment]]:
 
 def _described(name: str, deployments: list[Deployment]) -> Schedule:
     crons = [part for part in deployments[0]["schedules"] if "cron" in part["schedule"]]
-    timing = Timing(crons[0]["schedule"]["cron"], crons[0]["schedule"]["timezone"] or "UTC") if crons else None
+    line = crons[0]["schedule"] if crons else None
+    timing = Timing(line["cron"], line["timezone"] or "UTC", line.get("day_or", True)) if line else None
     paused = all(
         deployment["paused"] or not any(part["active"] for part in deployment["schedules"])
         for deployment in deployments
     )
+    load_prefect(Home.locate())
     return Schedule(
         name=name,
         cron=timing.cron if timing else None,

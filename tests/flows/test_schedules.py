@@ -13,7 +13,11 @@ from pathlib import Path
 import pytest
 
 from hybridflow.cache.checkout import Source
+from hybridflow.codebase.syntax.parsed import silent
+from hybridflow.config.home import Home
+from hybridflow.flows.engine import connection
 from hybridflow.flows.engine.control import Engine
+from hybridflow.flows.schedules import names
 
 DOCS = Path(__file__).parents[2] / "docs"
 # Leap days are rare enough for the schedule to run only when a test asks.
@@ -34,7 +38,9 @@ def runs(cli):
     [
         (["add", "n", "--cron", "0 2 * *"], "does not have five fields"),
         (["add", "n", "--cron", "0 25 * * *"], "bad hour"),
-        (["add", "n", "--cron", "0 0 30 2 *"], "bad day-of-month"),
+        (["add", "n", "--cron", "0 0 30 2 *"], "never fires"),
+        (["add", "n", "--cron", "0 0 32 13 *"], "bad day of the month and month"),
+        (["add", "n", "--cron", "H 2 * * *"], "bad minute"),
         (["add", "n", "--cron", "@daily", "--timezone", "Berlin"], "Did you mean 'Europe/Berlin'"),
         (["add", "n", "--cron", "@daily", "--timezone", "../etc"], "Give an IANA name"),
         (["add", "a/b", "--cron", "@daily"], "A schedule's name is"),
@@ -69,6 +75,51 @@ def test_bad_input_is_one_line_and_starts_nothing(cli, home, arguments, cause):
 def test_credentials_are_taken_out_of_a_url(given, location, credentials):
     source = Source.parse(given)
     assert (source.location, source.credentials, source.name, source.is_url) == (location, credentials, "api", True)
+
+
+@pytest.mark.parametrize("line", ["0 2 1-7 * */7", "0 2 * * SAT-SUN"])
+def test_the_next_run_is_the_one_that_the_server_schedules(server, cli, make_repo, line):
+    """Cron parsers differ on these lines."""
+    timing = "--cron", line, "--timezone", "Europe/Berlin"
+    added = cli("schedule", "add", "odd", *timing, "--repo", make_repo(), "--format", "json").json()
+    try:
+        (deployment,) = server.call("/deployments/filter", {"deployments": {"tags": {"all_": ["schedule:odd"]}}})
+        server.call(f"/deployments/{deployment['id']}/schedule", {})
+        query = {"deployments": {"id": {"any_": [deployment["id"]]}}, "sort": "EXPECTED_START_TIME_ASC"}
+        first = server.call("/flow_runs/filter", query)[0]["expected_start_time"]
+        assert datetime.fromisoformat(added["next_run"]) == datetime.fromisoformat(first)
+    finally:
+        cli("schedule", "remove", "odd")
+
+
+def test_a_record_that_is_gone_is_not_taken_for_a_first_audit(server, make_repo, injection):
+    repo = make_repo({"a.py": injection()})
+
+    def audit():
+        with connection.starting(Home.locate()) as pending, connection.using(pending, Home.locate(), silent):
+            from hybridflow.flows.deployed import scheduled_audit
+
+            return scheduled_audit("lossy", str(repo.root), return_state=True).message
+
+    assert audit().startswith("1 new finding (1 critical) since the schedule began")
+    key = names.record_key("lossy", str(repo.root))
+    (record,) = server.call("/artifacts/filter", {"artifacts": {"key": {"any_": [key]}}})
+    server.call(f"/artifacts/{record['id']}", method="DELETE")
+    assert re.fullmatch(r"1 finding \(1 critical\) in 1 file\. Not compared: the record of .* UTC is gone .*", audit())
+    assert audit().endswith("0 fixed, 1 remaining.")
+
+
+def test_nobody_waits_for_a_paused_pool(server, cli, make_repo):
+    cli("schedule", "add", "held", *RARELY, "--repo", make_repo())
+    server.call(f"/work_pools/{names.POOL}", {"is_paused": True}, method="PATCH")
+    try:
+        result = cli("schedule", "run", "held")
+        assert (result.status, "The runs are queued. The work pool `hybridflow` is paused." in result.err) == (3, True)
+    finally:
+        for run in server.call("/flow_runs/filter", {"flow_runs": {"tags": {"all_": ["schedule:held"]}}}):
+            server.call(f"/flow_runs/{run['id']}", method="DELETE")
+        cli("schedule", "remove", "held")
+        server.call(f"/work_pools/{names.POOL}", {"is_paused": False}, method="PATCH")
 
 
 def test_cron_fires_and_all_outlasts_a_killed_run_a_killed_engine_and_downtime(

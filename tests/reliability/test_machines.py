@@ -89,7 +89,8 @@ def test_an_agent_whose_process_dies_is_a_failed_agent(server, shop, process):
     result = process("audit", "--repo", shop, "--format", "json", before=dying)
     runs = {each["name"]: each for each in result.json()["agents"]}
     assert (result.status, [each["status"] for each in runs.values()]) == (3, ["ok", "failed", "failed"])
-    assert runs["performance"]["error"] == "ZeroDivisionError: division by zero"
+    cause, _, log = runs["performance"]["error"].partition(". The traceback is in ")
+    assert (cause, ", in scan\n" in Path(log).read_text()) == ("ZeroDivisionError: division by zero", True)
 
 
 def test_no_pattern_repeats_a_group_possessively():
