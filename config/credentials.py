@@ -13,7 +13,7 @@ from .escapes import Unescaped
 
 # Not `*`, which ends a comment before a slash, and which code is full of.
 MASK = "\N{ASTERISK OPERATOR}"
-VARIABLE = re.compile(r"\$\{(\w+)(?::-((?:(?!\$\{)[^}])*+))?\}")
+VARIABLE = re.compile(r"\$\{(\w+)(?::-((?>(?:(?!\$\{)[^}])*)))?\}")
 
 Section = Literal["env", "headers", "args"]
 Range = tuple[int, int]
@@ -28,7 +28,7 @@ _SCHEME = r"(?i:bearer|basic|token) +"
 _WORD = r"""[^\s"'`&;|()<>]+"""
 # `--token x`, `TOKEN=x`, `Authorization: Bearer x` and `"token": "x"`.
 _NAME = re.compile(r"""(?<![\w.{-])(?<!//)(?P<name>[\w.-]++)(?P<sign>["']?(?:=|: *+(?!//))| +(?!-))""")
-_VALUE = re.compile(rf"""["'](?:{_SCHEME})?(?P<quoted>{_WORD}(?: {_WORD})*+)|(?:{_SCHEME})?(?P<bare>{_WORD})""")
+_VALUE = re.compile(rf"""["'](?:{_SCHEME})?(?P<quoted>{_WORD}(?>(?: {_WORD})*))|(?:{_SCHEME})?(?P<bare>{_WORD})""")
 _USER_FLAGS = ("-u", "--user")
 # A database's password may hold a bare `/`. On the web that ends the host, which must not be mistaken for a user.
 _URL = re.compile(
@@ -45,7 +45,7 @@ _NO_SECRET = re.compile(r"(?i:true|false|none)|[01]?|--[a-z-]+(?:=.*)?|\$[A-Z_]*
 # A variable's value that is plainly a setting: a phrase, flags, an address, a number, or a word such as `us-east-1`.
 _SETTING = re.compile(r".*[\s/\\].*|--.*|[\d.:]{1,15}|[A-Z_]{1,15}|[a-z]{1,15}(?:[-_.,:](?:[a-z]{1,15}|\d{1,5}))*")
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")
-_JSON_PART = re.compile(r'"(?P<string>(?:[^"\\\n]|\\.)*+)"?(?P<colon>\s*:)?|(?P<number>\d+)|[{}\[\]]')
+_JSON_PART = re.compile(r'"(?P<string>(?>(?:[^"\\\n]|\\.)*))"?(?P<colon>\s*:)?|(?P<number>\d+)|[{}\[\]]')
 # The mean length of the runs of letters or digits is about 2 in generated text, and 4 or more in words.
 _GENERATED_PIECE, _LONGEST_WORD, _SHORTEST_ECHO = 3.5, 20, 4
 

@@ -128,7 +128,7 @@ GO = base.Language(
         # `new("text")`, which is given a value and not a type
         Respelling(rb"\bnew(?=\((?![\w.*\[\] ]+\)|struct\b|interface\b))", as_name),
         # A method with type parameters
-        Respelling(rb"(?m)^func\s*\([^()]*\)\s*\w+(\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])\("),
+        Respelling(rb"(?m)^func\s*\([^()]*\)\s*\w+(\[(?>(?:[^\[\]]|\[[^\[\]]*+\])*)\])\("),
     ),
     steps={
         **steps.COMMON,

@@ -216,7 +216,7 @@ _JAVASCRIPT_RESPELLINGS = (
     Respelling(rb"\baccessor(?=[ \t]+#?[\w$]+\s*[=:;!?])"),
     Respelling(rb"\bfor\s*\(\s*((?:await\s+)?using)\s+\w+\s+of\b", written_as(b"const")),
 )
-_TYPE_ARGUMENTS = rb"<(?:[^<>`=]|=>|<(?:[^<>`]|<(?:[^<>`]|<[^<>`]*+>)*+>)*+>)++>"
+_TYPE_ARGUMENTS = rb"<(?>(?:[^<>`=]|=>|<(?>(?:[^<>`]|<(?>(?:[^<>`]|<[^<>`]*+>)*)>)*)>)+)>"
 _TYPESCRIPT_RESPELLINGS = (
     *_JAVASCRIPT_RESPELLINGS,
     # prisma.$queryRaw<User[]>`…`, which with a plain `<User>` would pass for two comparisons.

@@ -83,7 +83,7 @@ PYTHON = base.Language(
     respellings=(
         # `def first[T = int]()`
         Respelling(
-            rb"\b(?:def|class|type)\s+\w+\s*(\[(?:[^\[\]]|\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\])*+\])",
+            rb"\b(?:def|class|type)\s+\w+\s*(\[(?>(?:[^\[\]]|\[(?>(?:[^\[\]]|\[(?>(?:[^\[\]]|\[[^\[\]]*+\])*)\])*)\])*)\])",
             swap(b"=", b":"),
         ),
         # `return *[a], b`
