@@ -6,25 +6,31 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-_SAMPLE_SECONDS = 0.25
+_SAMPLE_SECONDS = 0.5
 
 
 class Measured(NamedTuple):
     seconds: float
     output: str
-    # The most that the command and its children held at one time. Zero unless it was asked for.
+    # The most that its processes held at one time. Zero unless it was asked for.
     megabytes: float
 
 
 def program(name: str) -> str:
     return str(Path(sys.executable).with_name(name))
+
+
+def megabytes(processes: list[psutil.Process]) -> float:
+    """With their descendants. On Linux, memory that several share counts once."""
+    family = (member for process in processes for member in (process, *process.children(recursive=True)))
+    return sum(getattr(held := member.memory_full_info(), "pss", held.rss) for member in family) / 1e6
 
 
 def run(
@@ -33,11 +39,12 @@ def run(
     given: str = "",
     variables: Mapping[str, str] | None = None,
     allowed: tuple[int, ...] = (0,),
-    weigh: bool = False,
+    weigh: Callable[[], list[psutil.Process]] | None = None,
 ) -> Measured:
+    """`weigh` gives the processes, besides the command's own, whose memory counts."""
     # An installed package has its bytecode, and a checkout has to be allowed to write it.
     own = {"HYBRIDFLOW_HOME": str(home), "PYTHONDONTWRITEBYTECODE": "", "DO_NOT_TRACK": "1"}
-    peak, finished = [0], threading.Event()
+    peak, finished = [0.0], threading.Event()
     with tempfile.TemporaryFile() as source:
         source.write(given.encode())
         source.seek(0)
@@ -55,7 +62,7 @@ def run(
     def watch() -> None:
         while not finished.wait(_SAMPLE_SECONDS):
             with suppress(psutil.Error):
-                peak.append(sum(member.memory_info().rss for member in (process, *process.children(recursive=True))))
+                peak.append(megabytes([process, *(weigh() if weigh else [])]))
 
     if weigh:
         threading.Thread(target=watch, daemon=True).start()
@@ -64,4 +71,4 @@ def run(
     finished.set()
     if process.returncode not in allowed:
         sys.exit(f"{' '.join(map(str, command))} ended with {process.returncode}: {errors}")
-    return Measured(seconds, output, max(peak) / 1e6)
+    return Measured(seconds, output, max(peak))

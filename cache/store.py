@@ -64,12 +64,16 @@ class Codec(Generic[T]):
 
 class Store:
     def __init__(self, folder: Path, megabytes: float, lifetime_seconds: float | None = None) -> None:
-        self.folder = folder
+        self.folder, self.megabytes = folder, megabytes
         self._limit = int(megabytes * 1_000_000)
         self._lifetime = lifetime_seconds
         self._cache: _Cache | None = None
         self._opening = threading.Lock()
         _STORES.add(self)
+
+    def __reduce__(self) -> tuple[type["Store"], tuple[object, ...]]:
+        """Another process makes a connection of its own."""
+        return Store, (self.folder, self.megabytes, self._lifetime)
 
     def get_or_compute(
         self,

@@ -44,7 +44,8 @@ def list_files(root: Path) -> Files:
                 f"{root} has commits but no index, so git cannot say which files it tracks. "
                 "Run `git checkout` if it was cloned without its files, and otherwise `git reset`."
             )
-    tracked: set[str] = set()
+    # In git's order, which sorts faster than a set's.
+    tracked: dict[str, None] = {}
     links: set[str] = set()
     unread = _closed(walking.result())
     for entry in staged:
@@ -54,7 +55,7 @@ def list_files(root: Path) -> Files:
         elif about.startswith(_SKIP_WORKTREE) and not os.path.lexists(root / path):
             unread[path] = SPARSE
         else:
-            tracked.add(path)
+            tracked[path] = None
     untracked, checkouts = _split_off_checkouts(root, _output(root, walking.result()), tracked)
     # `git add` makes a link of any checkout that it meets. Only those that `.gitmodules` names are submodules.
     submodules = links & git.submodules(root) if links else links

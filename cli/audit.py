@@ -16,7 +16,7 @@ from ..flows import auditing
 from ..reports.audit import audit_markdown, audit_outline
 from ..reports.sarif import to_sarif
 from ..reports.terminal import to_text
-from .options import GATE_FAILED, Model, Repo
+from .options import GATE_FAILED, Model, NoEngine, Repo
 from .terminal import Activity, complain, json_text, print_outline
 
 Form = Literal["text", "json", "markdown", "sarif", "html"]
@@ -42,6 +42,7 @@ def audit(
     output: Annotated[Path | None, Parameter(help="Write the report to this file.")] = None,
     model: Model = None,
     no_cache: Annotated[bool, Parameter(help="Parse every file, and store nothing.")] = False,
+    no_engine: NoEngine = False,
     verbose: Annotated[bool, Parameter(help="List every finding, the remaining ones too.")] = False,
 ) -> int:
     """Look for faults in a whole repository."""
@@ -67,12 +68,16 @@ def audit(
             low_confidence=low_confidence or None,
             imports=imports or (),
             model=model,
+            no_engine=no_engine,
         )
-        result = auditing.carry_out(job, write_baseline)
+        result, _, secretive = auditing.carry_out(job, write_baseline)
     if form == "text" and not output:
         print_outline(audit_outline(result, verbose=verbose, routes=routes))
     else:
-        lines = job.outcome[0].lines if job.outcome else None
+
+        def lines(path: str) -> list[str]:
+            return [] if path in secretive else job.codebase.lines(path)
+
         text = render(result, form, verbose, lines, prefix(job.codebase.root) if form == "sarif" else "", routes=routes)
         if output:
             write_result(output, text)

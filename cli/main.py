@@ -2,7 +2,6 @@
 
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
@@ -38,12 +37,6 @@ def whole_app() -> App:
     return _app([])
 
 
-def load(arguments: list[str]) -> dict[str, ModuleType]:
-    """Import the command that the arguments name, or else all."""
-    names = [name for name in arguments[:1] if name in _MODULES] or _MODULES
-    return {name: import_module(f".{_MODULES[name]}", __package__) for name in names}
-
-
 def _app(arguments: list[str]) -> App:
     app = App(
         name="hybridflow",
@@ -53,8 +46,8 @@ def _app(arguments: list[str]) -> App:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for name, module in load(arguments).items():
-        app.command(getattr(module, name.replace("-", "_")))
+    for name in [name for name in arguments[:1] if name in _MODULES] or _MODULES:
+        app.command(getattr(import_module(f".{_MODULES[name]}", __package__), name.replace("-", "_")))
         app[name].help_epilogue = epilogue(name)
     return app
 

@@ -28,3 +28,6 @@ Risks = Annotated[
 def check_limit(limit: int) -> None:
     if limit < 1:
         raise InputError(f"--limit is {limit}. Give a number from 1.")
+
+
+NoEngine = Annotated[bool, Parameter(help="Start no server, leave no process behind and record nothing.")]

@@ -15,7 +15,7 @@ from ..reports.routes import route_line
 from ..routing.overrides import Overrides
 from ..routing.router import Route
 from ..routing.workspace import Workspace
-from .options import Model, Prompt, Repo, Risks
+from .options import Model, NoEngine, Prompt, Repo, Risks
 from .terminal import Activity, can_ask, print_json, print_outline, read_prompt
 
 
@@ -31,6 +31,7 @@ def ask(
     risk: Risks = None,
     model: Model = None,
     no_cache: Annotated[bool, Parameter(help="Neither read nor store results.")] = False,
+    no_engine: NoEngine = False,
     verbose: Annotated[bool, Parameter(help="Show every file, quote, trace and position.")] = False,
 ) -> int:
     """Research a task and print a brief, or run a /command or an @server.tool. `ask /help` lists those."""
@@ -45,7 +46,8 @@ def ask(
                 f"This repository's server {server.name!r} {server.described}. Allow that?", default=False
             )
 
-        workspace, is_attended = Workspace.open(repo, activity, processes=True), can_ask() and format != "json"
+        workspace = Workspace.open(repo, activity, processes=True, no_engine=no_engine)
+        is_attended = can_ask() and format != "json"
         result = answer(
             text,
             workspace,

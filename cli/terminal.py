@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Mapping
 from types import TracebackType
 from typing import TYPE_CHECKING
@@ -12,15 +13,15 @@ from rich.console import Console
 from rich.text import Text
 
 from ..config.errors import InputError
-from ..config.limits import MAX_PROMPT_CHARACTERS
+from ..config.limits import MAX_PROMPT_BYTES
 from ..config.text import decode
 from ..reports.outline import Outline, printable
 from ..reports.terminal import show
 
 if TYPE_CHECKING:
-    from rich.status import Status
+    from rich.live import Live
 
-_BYTES_PER_CHARACTER = 4
+_REDRAW_SECONDS = 0.1
 
 
 def read_prompt(given: str) -> str:
@@ -28,7 +29,7 @@ def read_prompt(given: str) -> str:
         raise InputError(f"Unknown option: {given}. See --help.")
     if given != "-":
         return given
-    text = decode(sys.stdin.buffer.read(_BYTES_PER_CHARACTER * MAX_PROMPT_CHARACTERS + 8))
+    text = decode(sys.stdin.buffer.read(MAX_PROMPT_BYTES))
     if text is None:
         raise InputError("Standard input is not text. Pipe in the task's description.")
     return text
@@ -57,25 +58,35 @@ def can_ask() -> bool:
 
 
 class Activity:
-    """What is going on: a spinner on a terminal, and elsewhere a line for each stage that makes people wait."""
+    """What is going on: one changing line on a terminal, and elsewhere a line for each stage that makes people wait.
+
+    A spinner would need a thread, and a process with threads cannot fork.
+    """
 
     _SLOW = re.compile(r"Starting|Waiting|(Indexing|Parsing) 1 of (\d{3}|\d+,)")
 
     def __init__(self) -> None:
         self._console = Console(stderr=True)
-        self._status: Status | None = None
-        self._said = ""
+        self._status: Live | None = None
+        self._said, self._drawn = "", 0.0
 
     def __call__(self, message: str) -> None:
         if not self._console.is_terminal:
             if self._SLOW.match(message) and message != self._said:
                 self._said = message
                 print(message.replace("ing 1 of ", "ing ", 1), file=sys.stderr, flush=True)
-        elif self._status is None:
-            self._status = self._console.status(Text(message))
+            return
+        if self._status is None:
+            from rich.live import Live
+
+            self._status = Live(
+                console=self._console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False
+            )
             self._status.start()
-        else:
-            self._status.update(Text(message))
+        is_new_stage = message.partition(" ")[0] != self._said.partition(" ")[0]
+        if is_new_stage or time.monotonic() - self._drawn > _REDRAW_SECONDS:
+            self._said, self._drawn = message, time.monotonic()
+            self._status.update(Text(f"{message}\u2026"), refresh=True)
 
     def confirm(self, question: str, *, default: bool = True) -> bool:
         self._pause()

@@ -1,46 +1,65 @@
-"""Work on other cores. The processes ignore Ctrl-C, and end with their parent however that ends."""
+"""Work on other cores, and all tuning of the interpreter.
+
+The processes that start here ignore Ctrl-C, and end with their parent however that ends.
+"""
 
 import gc
 import os
 import signal
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent import futures
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ..config.errors import HybridflowError
+from ..config.limits import OBJECTS_PER_COLLECTION
 
 if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
 
+DIED = "A process that was reading the code died. Check the free memory and try again."
 _MAX_PROCESSES = 8
 _GIVING_WAY = 5
 # About 100 MB.
 _OBJECTS_LEFT = 1_000_000
-_FOLLOWER = "follow the parent"
-_DIED = "A process that was reading the code died. Check the free memory and try again."
+_FOLLOW_SECONDS = 0.5
 # What this process does, when it is one of a pool.
 _work: list[Callable[[Any], Any]] = []
+_is_helper = False
 
 
-def cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(usable, _MAX_PROCESSES)
+def prepare_interpreter() -> None:
+    """For hybridflow's own processes, before they import much. A program that calls hybridflow is left as it is."""
+    # Processes that parse would otherwise have the analysed repository first on their import path.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    os.environ["DO_NOT_TRACK"] = "1"
+    # Prefect would warn that its home, which is hybridflow's own, has no such profile.
+    os.environ.pop("PREFECT_PROFILE", None)
+    # Looking for plugins reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Where Django is installed, diskcache would import it for a backend that is never used here.
+    cast("dict[str, object]", sys.modules)["diskcache.djangocache"] = None
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
 
 
-def can_fork() -> bool:
-    """A copy of this process has all that is loaded, at no cost. But it would wait for ever for another thread's lock.
+def keep_for_good(*, collects_often: bool = False) -> None:
+    """What exists now is there to stay, so the collector need not go through it, nor copy its memory after a fork.
 
-    So there may be no other thread, except for those whose locks no copy needs: a spinner, and the follower.
+    `collects_often` is for a server, whose garbage should not pile up from here on.
     """
-    others = (thread for thread in threading.enumerate() if thread is not threading.current_thread())
-    is_alone = all(thread.name == _FOLLOWER or type(thread).__module__ == "rich.live" for thread in others)
-    return hasattr(os, "fork") and is_alone and cores() > 1
+    gc.freeze()
+    if collects_often:
+        gc.set_threshold(OBJECTS_PER_COLLECTION // 10)
+
+
+def collect_garbage() -> None:
+    """A model of a repository refers to itself, so letting go of one frees nothing."""
+    gc.collect()
 
 
 @contextmanager
@@ -50,7 +69,7 @@ def collecting_once() -> Generator[None]:
     A little garbage waits for more, or for the process to end. It does nothing in the main process, which may be
     somebody else's program.
     """
-    if all(thread.name != _FOLLOWER for thread in threading.enumerate()):
+    if not _is_helper:
         yield
         return
     gc.disable()
@@ -63,6 +82,19 @@ def collecting_once() -> Generator[None]:
         gc.enable()
 
 
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(usable, _MAX_PROCESSES)
+
+
+def can_fork() -> bool:
+    """A copy of this process has all that is loaded, at no cost.
+
+    But it would wait for ever for another thread's lock, and on macOS the system's own libraries start threads.
+    """
+    return hasattr(os, "fork") and sys.platform != "darwin" and threading.active_count() == 1
+
+
 def map_jobs(
     work: Callable[[Given], Result], jobs: Sequence[Given], *, processes: bool, batch: int
 ) -> Iterator[Result]:
@@ -71,17 +103,18 @@ def map_jobs(
         yield from map(work, jobs)
         return
     # A warm run needs no processes, and need not wait for their modules.
+    from concurrent import futures
     from multiprocessing import active_children, get_context
 
-    others = set(active_children())
-    pool = futures.ProcessPoolExecutor(cores(), get_context("fork" if can_fork() else "spawn"), _join_pool, (work,))
+    others, context = set(active_children()), get_context("fork" if can_fork() else "spawn")
+    pool = futures.ProcessPoolExecutor(cores(), context, _join_pool, (work, os.getpid()))
     try:
         # `pool.map` cancels the rest when it is cut short. If a process dies then, Python 3.11 prints a traceback.
         pending = deque(pool.submit(_do_all, jobs[start : start + batch]) for start in range(0, len(jobs), batch))
         while pending:
             yield from pending.popleft().result()
     except futures.BrokenExecutor as error:
-        raise HybridflowError(_DIED) from error
+        raise HybridflowError(DIED) from error
     except KeyboardInterrupt:
         # One long file may keep a process busy for seconds, and the pool would wait for it.
         for process in set(active_children()) - others:
@@ -91,96 +124,58 @@ def map_jobs(
         pool.shutdown(cancel_futures=True)
 
 
-class Helper(Generic[Given, Result]):
-    """A copy of this process that begins on a first job at once, and keeps what it has learnt for later ones."""
+def start(work: Callable[[], object], *, gives_way: bool = False) -> "BaseProcess":
+    """Unless `can_fork()`, `work` is pickled. With few cores, a run ends sooner when quick work gives way to slow."""
+    from multiprocessing import get_context
 
-    def __init__(self, work: Callable[[Given], Result], first: Given, *, gives_way: bool) -> None:
-        from multiprocessing import Pipe, get_context
-
-        self._pipe, theirs = Pipe()
-        self._process = get_context("fork").Process(target=_help, args=(work, first, theirs, gives_way))
-        self._process.start()
-        theirs.close()
-        self._is_ahead, self._turn = True, threading.Lock()
-
-    def result(self, job: Given) -> Result:
-        """The first call has to name the job that was begun."""
-        with self._turn:
-            try:
-                if not self._is_ahead:
-                    self._pipe.send(job)
-                self._is_ahead = False
-                result, error = self._pipe.recv()
-            except (EOFError, OSError):
-                raise HybridflowError(_DIED) from None
-        if error is not None:
-            raise error
-        return result
-
-    def end(self) -> None:
-        self._process.kill()
-        self._process.join()
+    context = get_context("fork") if can_fork() else get_context("spawn")
+    process = context.Process(target=_help, args=(work, os.getpid(), gives_way))
+    process.start()
+    return process
 
 
-def _with_room(work: Callable[[Given], Result], job: Given) -> Result:
-    """Python keeps frames in blocks of 16 KB, and asks the system for one each time that a recursion crosses an edge.
+def stop_thread(thread: threading.Thread) -> None:
+    """Raise SystemExit in a thread, as soon as it next runs Python code."""
+    import ctypes
 
-    This function claims a frame of over 1 MB. That gets it a block of 2 MB, whose rest holds all frames below it.
-    """
-    return work(job)
-
-
-_with_room.__code__ = _with_room.__code__.replace(co_stacksize=140_000)
+    if thread.is_alive():
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
 
 
-def _help(work: Callable[[Given], object], job: Given, pipe: "Connection[Any, Any]", gives_way: bool) -> None:
-    _follow_parent()
+def _help(work: Callable[[], object], parent: int, gives_way: bool) -> None:
+    _follow(parent)
     with suppress(OSError):
         os.nice(_GIVING_WAY * gives_way)
-    with suppress(EOFError, OSError):
-        while True:
-            try:
-                pipe.send((_with_room(work, job), None))
-            except BaseException as error:
-                pipe.send((None, _portable(error)))
-            job = pipe.recv()
+    # Whoever needs the result notices that there is none.
+    with suppress(Exception):
+        work()
 
 
-def _portable(error: BaseException) -> Exception:
-    """Only plain kinds of error are sure to survive the way through a pipe, and no traceback does."""
-    import traceback
-
-    is_plain = isinstance(error, HybridflowError) or type(error).__module__ == "builtins"
-    sent = error if is_plain and isinstance(error, Exception) else RuntimeError(f"{type(error).__name__}: {error}")
-    sent.add_note("In the other process:\n" + "".join(traceback.format_exception(error)))
-    return sent
-
-
-def _join_pool(work: Callable[[Any], Any]) -> None:
+def _join_pool(work: Callable[[Any], Any], parent: int) -> None:
     _work[:] = [work]
-    _follow_parent()
+    _follow(parent)
 
 
-def _do_all(jobs: Sequence[Any]) -> list[Any]:
+def _do_all(jobs: Iterable[Any]) -> list[Any]:
     return list(map(_do, jobs))
 
 
 def _do(job: Any) -> Any:  # noqa: ANN401
     with collecting_once():
-        return _with_room(_work[0], job)
+        return _work[0](job)
 
 
-def _follow_parent() -> None:
-    from multiprocessing import parent_process
+def _follow(parent: int) -> None:
+    """A timer looks for the parent. With a thread for that, this process could not fork in its turn."""
+    global _is_helper
+    _is_helper = True
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # What was inherited stays. Going through it would also copy its memory.
-    gc.freeze()
-    gc.set_threshold(2 * _OBJECTS_LEFT)
-
-    def follow() -> None:
-        if parent := parent_process():
-            parent.join()
+    def look(*_: object) -> None:
+        if os.getppid() != parent:
             os._exit(1)
 
-    threading.Thread(target=follow, name=_FOLLOWER, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, _FOLLOW_SECONDS, _FOLLOW_SECONDS)
+    keep_for_good()
+    gc.set_threshold(2 * _OBJECTS_LEFT)

@@ -102,6 +102,8 @@ class Settings(BaseModel):
     cache_megabytes: float = Field(default=50, gt=0)
     facts_megabytes: float = Field(default=500, gt=0)
     cache_in_repository: bool = False
+    no_engine: bool = False
+    runner_megabytes: float = Field(default=1000, ge=0)
     engine_idle_minutes: float = Field(default=30, gt=0)
     mcp_servers: dict[str, ServerDefinition] = {}
     tool_seconds: float = Field(default=30, gt=0)

@@ -18,6 +18,7 @@ from ..routing.overrides import Overrides
 from ..routing.router import Route, choose_route
 from ..routing.specialists import conversation
 from ..routing.workspace import Workspace
+from ..tasks.task import inside_flow
 from .engine import recording
 
 
@@ -31,14 +32,16 @@ def ask(
     risks: Iterable[str] = (),
     no_cache: bool = False,
     model: str | None = None,
+    no_engine: bool = False,
 ) -> Brief:
     """Research a task in a repository. Called inside a Prefect flow, the research is a subflow on that flow's server.
 
-    `model` is as for `--model`, and overrules the setting.
+    `model` is as for `--model`, and overrules the setting. `no_engine` is as for `--no-engine`.
     A failed agent is no exception: the brief comes back with `complete` false.
     """
     overrides = Overrides(manual, agent, path, tuple(risks))
-    result = answer(clean_prompt(prompt), Workspace.open(repo), overrides, use_cache=not no_cache, model=model)
+    workspace = Workspace.open(repo, no_engine=no_engine)
+    result = answer(clean_prompt(prompt), workspace, overrides, use_cache=not no_cache, model=model)
     result.record()
     return result.brief
 
@@ -51,7 +54,7 @@ class Answer:
 
     def record(self) -> None:
         """Put an answer that needed no flow in the UI. It is apart from `answer` so that it can follow the printing."""
-        if not self.is_recorded:
+        if not (self.is_recorded or self.workspace.settings.no_engine):
             recording.record(self.brief, self.workspace.codebase.root, self.workspace.home)
 
 
@@ -65,8 +68,12 @@ def answer(
     approve: Callable[[ToolServer], bool] | None = None,
     progress: Progress = silent,
     model: str | None = None,
+    in_this_run: bool = False,
 ) -> Answer:
-    """`confirm` asks whether the moderate path's agents should run. None when there is nobody to ask."""
+    """`confirm` asks whether the moderate path's agents should run. None when there is nobody to ask.
+
+    `in_this_run` makes the tasks those of the flow run that the caller is in, where they would be a subflow's.
+    """
     choice = choose_model(workspace.settings, model)
     overrides = replace(overrides, names_model=bool(model and choice))
     route = choose_route(prompt, workspace, overrides)
@@ -98,7 +105,10 @@ def answer(
         free = brief.model and ModelUse(models=brief.model.models, dropped=brief.model.dropped)
         brief = brief.model_copy(update={"cached": True, "route": route, "model": free})
     else:
-        brief, ran_flow, run_notes = _research(prompt, route, agents, workspace, use_cache, progress, choice)
+        needs_flow = not in_this_run and (inside_flow() or not workspace.settings.no_engine)
+        brief, ran_flow, run_notes = _research(
+            prompt, route, agents, workspace, use_cache, progress, choice, needs_flow=needs_flow
+        )
         if use_cache and brief.complete:
             write_brief(answer_key(prompt, route, agents, workspace, choice), brief, workspace)
     notes = workspace.settings.notes + brief.notes + run_notes
@@ -132,26 +142,30 @@ def _research(
     use_cache: bool,
     progress: Progress,
     choice: ModelChoice | None,
+    *,
+    needs_flow: bool,
 ) -> tuple[Brief, bool, list[str]]:
     """Return the brief, whether a flow made it, and the notes on that flow's run."""
-    from ..agents.core.brief import compose
-    from ..agents.core.focus import find_focus
-    from .engine import connection
-
     codebase = workspace.codebase
-    if not agents and not connection.inside_flow():
+    if not agents and not inside_flow():
+        from ..agents.core.brief import compose
+        from ..agents.core.focus import find_focus
+
         focus = find_focus(route.task, codebase, route.areas, route.request)
         return compose(prompt, route, focus, codebase, {}), False, []
-    with connection.starting(workspace.home) as pending:
-        from ..tasks.job import Job
+    from ..tasks.research import Job
+    from .researching import research
 
-        if agents:
-            # Each agent would parse the same files again, and within its time budget.
-            codebase.prepare_facts(codebase.paths("source"))
-            codebase.store_facts(codebase.paths("test"))
-        focus = find_focus(route.task, codebase, route.areas, route.request)
-        job = Job(prompt, route, agents, focus, workspace, use_cache, progress, choice if agents else None)
-        with job.team.ahead(agents, job.request.follow_up), connection.using(pending, workspace.home, progress):
+    job = Job(prompt, route, agents, workspace, use_cache, progress, choice if agents else None)
+    if not needs_flow:
+        with job.team.ready(agents):
+            return research(job), False, []
+    from .engine import connection
+
+    with connection.starting(workspace.home) as pending:
+        if connection.is_slow_to_come(pending):
+            job.index()
+        with job.team.ready(agents), connection.using(pending, workspace.home, progress):
             from . import paths
 
             brief, notes = paths.run(job)

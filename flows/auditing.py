@@ -13,8 +13,9 @@ from ..codebase.syntax.parsed import Progress, silent
 from ..config.errors import InputError, suggest
 from ..config.home import Home, check_writable
 from ..config.settings import SEVERITIES
-from ..tasks.job import AuditJob
-from .engine import connection
+from ..tasks.audit import AuditJob, Examined
+from ..tasks.task import inside_flow
+from .examining import examine
 
 
 def audit(
@@ -30,12 +31,13 @@ def audit(
     low_confidence: bool | None = None,
     imports: str | Path | Iterable[str | Path] = (),
     model: str | None = None,
+    no_engine: bool = False,
 ) -> Audit:
     """Audit a repository. Called inside a Prefect flow, the audit is a subflow on that flow's server.
 
     `processes` parses on all cores, and needs the usual `if __name__ == "__main__"` guard in a script.
     `low_confidence` overrules the setting of that name. `imports` are other scanners' SARIF files.
-    `model` reviews the new findings, and overrules the setting.
+    `model` reviews the new findings, and overrules the setting. `no_engine` is as for `--no-engine`.
     Neither a failed agent nor a failed gate is an exception: see `complete` and `gate`.
     """
     job = prepare(
@@ -49,8 +51,9 @@ def audit(
         low_confidence=low_confidence,
         imports=imports,
         model=model,
+        no_engine=no_engine,
     )
-    return carry_out(job, Path(write_baseline) if write_baseline else None)
+    return carry_out(job, Path(write_baseline) if write_baseline else None).audit
 
 
 def prepare(
@@ -66,6 +69,7 @@ def prepare(
     low_confidence: bool | None = None,
     imports: str | Path | Iterable[str | Path] = (),
     model: str | None = None,
+    no_engine: bool = False,
 ) -> AuditJob:
     """Bad input is found here, before anything runs."""
     chosen = {only.lower()} if isinstance(only, str) else {name.lower() for name in only}
@@ -83,31 +87,42 @@ def prepare(
     if low_confidence is not None:
         asked = job.settings.audit.model_copy(update={"low_confidence": low_confidence})
         job.settings = job.settings.model_copy(update={"audit": asked})
+    if no_engine:
+        job.settings = job.settings.model_copy(update={"no_engine": True})
     job.agents = [name for name in AUDITORS if name in chosen or not chosen]
     job.earlier = [] if known is None else [Earlier(Comparison(kind="baseline", against="the baseline"), known)]
     job.since, job.fail_on, job.to_import = fork, fail_on, runs
     return job
 
 
-def carry_out(job: AuditJob, new_baseline: Path | None = None) -> Audit:
+def carry_out(job: AuditJob, new_baseline: Path | None = None) -> Examined:
     if new_baseline:
         check_writable(new_baseline)
-    # Reading it also makes sure that the file about to be replaced is a baseline.
-    kept = baselines.read_baseline(new_baseline) if new_baseline and _has_content(new_baseline) else []
-    with (
-        connection.starting(job.home) as pending,
-        job.team.ahead(job.agents, job.scope.paths),
-        connection.using(pending, job.home, job.progress),
-    ):
-        from . import audit_flow
-
-        tally, result = audit_flow.run(job)
+        # Reading it also makes sure that the file about to be replaced is a baseline.
+        job.remembered = baselines.read_baseline(new_baseline) if _has_content(new_baseline) else []
+    examined = _run(job)
+    result = examined.audit
     if new_baseline and result.complete:
-        baselines.write_baseline(new_baseline, tally.to_remember(kept))
+        baselines.write_baseline(new_baseline, examined.to_remember)
         result.notes.append(f"Wrote the baseline to `{new_baseline}`.")
     elif new_baseline:
         result.notes.append("The baseline was not written, because the audit is incomplete.")
-    return result
+    return examined
+
+
+def _run(job: AuditJob) -> Examined:
+    if job.settings.no_engine and not inside_flow():
+        with job.team.ready(job.agents):
+            return examine(job)
+    from .engine import connection
+
+    with connection.starting(job.home) as pending:
+        if connection.is_slow_to_come(pending):
+            job.parse()
+        with job.team.ready(job.agents), connection.using(pending, job.home, job.progress):
+            from . import audit_flow
+
+            return audit_flow.run(job)
 
 
 def _has_content(path: Path) -> bool:

@@ -84,7 +84,8 @@ def _runs(server: Server, found: Iterable[dict[str, Any]]) -> list[Run]:
             id=run["id"],
             name=run["name"],
             flow=flows.get(run["flow_id"], ""),
-            state=run["state_name"] or "",
+            # It waits for an answer, whether or not it has kept its process.
+            state="Paused" if run["state_type"] == "PAUSED" else run["state_name"] or "",
             message=run["state"] and run["state"]["message"],
             started=run["start_time"] or run["expected_start_time"],
             seconds=round(run["estimated_run_time"], 1),

@@ -37,12 +37,10 @@ def parameters(prompt: str, root: Path) -> dict[str, str]:
 
 
 def with_plain_parameters(flow: AnyFlow) -> AnyFlow:
-    """Have a flow show its texts, and only the type of its job. Prefect would import all of FastAPI to that end."""
+    """Have a flow show only its texts. For the rest, Prefect would import all of FastAPI."""
 
     def shown(parameters: dict[str, Any]) -> dict[str, Any]:
-        return {
-            name: value if type(value) is str else f"<{type(value).__name__}>" for name, value in parameters.items()
-        }
+        return {name: value for name, value in parameters.items() if type(value) is str}
 
     flow.serialize_parameters = shown
     return flow

@@ -5,15 +5,14 @@ from typing import Any
 
 import httpx
 from prefect import Flow, State
+from prefect.context import TagsContext
 from prefect.exceptions import Abort, ObjectNotFound
-from prefect.states import Failed
+from prefect.states import Cancelled, Failed
 
-from ..agents.core.results import AgentRun
-from ..agents.runner import failed_run
-from ..config.agents import AgentName
-from ..config.errors import EngineError, HybridflowError, InputError
-from ..config.faults import log, unexpected
+from ..config.errors import EngineError, HybridflowError
+from ..config.faults import unexpected
 from ..reports.outline import printable
+from ..tasks.showing import stop_holding_back
 from .engine import clients, connection
 from .engine.server import EngineSilent, ServerSilent
 
@@ -21,12 +20,17 @@ from .engine.server import EngineSilent, ServerSilent
 def run_flow(flow: Flow[..., State[Any]], **parameters: object) -> None:
     """`flow` is a copy, as `with_options` makes. An EngineError may come after the flow has done all its work."""
     api_url, body = connection.current_server().api_url, flow.fn
-    errors: list[HybridflowError] = []
+    errors: list[BaseException] = []
 
     @wraps(body)
     def guarded(*arguments: object, **named: object) -> State[Any]:
         try:
-            return body(*arguments, **named)
+            # The tags are the run's. A task that had them would first ask the server whether one has a limit.
+            with TagsContext(current_tags=set()):
+                return body(*arguments, **named)
+        except KeyboardInterrupt as interruption:
+            errors.append(interruption)
+            return Cancelled(message="It was interrupted.")
         except HybridflowError as error:
             errors.append(error)
             if isinstance(error, EngineSilent | ServerSilent):
@@ -48,6 +52,8 @@ def run_flow(flow: Flow[..., State[Any]], **parameters: object) -> None:
         errors.append(EngineError(f"The server has ended or deleted the run ({str(error) or type(error).__name__})."))
     except Exception as error:
         errors.append(unexpected(error))
+    finally:
+        stop_holding_back()
     if errors:
         # The later ones come from Prefect's attempts to record the first.
         raise errors[0]
@@ -55,14 +61,3 @@ def run_flow(flow: Flow[..., State[Any]], **parameters: object) -> None:
 
 def not_recorded(error: EngineError) -> str:
     return f"This run was not recorded. {error}"
-
-
-def agent_failure(name: AgentName, error: Exception, seconds: float, budget: float) -> AgentRun:
-    """The other agents still answer, unless the input is at fault."""
-    if isinstance(error, InputError):
-        raise error
-    run = failed_run(name, error, seconds, budget)
-    if isinstance(error, TimeoutError):
-        return run
-    cause = str(error) if isinstance(error, HybridflowError) else f"{(run.error or '').rstrip('.')}. {log(error)}"
-    return run.model_copy(update={"error": cause})

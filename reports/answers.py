@@ -17,8 +17,11 @@ _CERTAINTIES: dict[Certainty, tuple[str, Tone]] = {
 
 
 def claim_sections(brief: Brief, verbose: bool) -> list[Section]:
-    own = (claim for claim in brief.answer if claim.model is None)
-    return [_section(heading, list(claims), verbose) for heading, claims in groupby(own, lambda claim: claim.heading)]
+    return claims_as_sections([claim for claim in brief.answer if claim.model is None], verbose)
+
+
+def claims_as_sections(claims: list[Claim], verbose: bool) -> list[Section]:
+    return [_section(heading, list(own), verbose) for heading, own in groupby(claims, lambda claim: claim.heading)]
 
 
 def code_section(brief: Brief, verbose: bool) -> Section:

@@ -41,7 +41,7 @@ def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:
         return _reply(brief, brief.result, verbose)
     room = _Room() if verbose else _SHORT
     claims = claim_sections(brief, verbose)
-    conventions = [_convention(convention, verbose) for convention in brief.conventions]
+    conventions = [convention_item(convention, verbose) for convention in brief.conventions]
     is_edit = verbose or brief.route.request in (*ASK_FOR_EDITS, "other") or brief.route.command is not None
     risks = Section("Risks", _risks(brief, room, verbose))
     files = Section(*_files(brief, room, verbose))
@@ -50,7 +50,7 @@ def brief_outline(brief: Brief, *, verbose: bool = False) -> Outline:
         *([risks] if brief.route.request == "review" else []),
         *claims,
         *([] if is_answered else [files]),
-        Section("Plan", [_step(step, room, verbose) for step in brief.plan], numbered=True),
+        Section("Plan", [step_item(step, room, verbose) for step in brief.plan], numbered=True),
         code_section(brief, verbose),
         unfollowed_section(brief, verbose),
         *([] if brief.route.request == "review" else [risks]),
@@ -126,7 +126,7 @@ def _observations(brief: Brief, verbose: bool) -> list[Item]:
     return items
 
 
-def _convention(convention: Convention, verbose: bool) -> Item:
+def convention_item(convention: Convention, verbose: bool) -> Item:
     where = f" in {code(convention.scope)}" if convention.scope else ""
     text = f"{convention.topic.capitalize()}: {convention.choice} ({convention.support} of {convention.total}{where})"
     if convention.caution:
@@ -134,7 +134,7 @@ def _convention(convention: Convention, verbose: bool) -> Item:
     return Item(text, quotes(convention.examples if verbose else convention.examples[:1]))
 
 
-def _step(step: Step, room: _Room, verbose: bool) -> Item:
+def step_item(step: Step, room: _Room = _SHORT, verbose: bool = False) -> Item:
     details: list[str | Code] = []
     if verbose:
         quoted = {place.path for place in step.evidence}
@@ -176,17 +176,17 @@ def _decisions(brief: Brief, verbose: bool) -> list[Item]:
     """The short form shows only what settled something: a step that changed, or a habit that must not be copied."""
     decisions = brief.consensus.decisions if brief.consensus else []
     if verbose:
-        return [_decision(decision, verbose) for decision in decisions] or _no_decisions(brief)
+        return [decision_item(decision, verbose) for decision in decisions] or _no_decisions(brief)
     overruled = {convention.topic for convention in brief.conventions if convention.caution}
     is_planning = brief.route.request in ASK_FOR_EDITS
     return [
-        _decision(decision, verbose)
+        decision_item(decision, verbose)
         for decision in decisions
         if decision.revision or (is_planning and decision.status == "resolved" and decision.topic in overruled)
     ]
 
 
-def _decision(decision: Decision, verbose: bool) -> Item:
+def decision_item(decision: Decision, verbose: bool) -> Item:
     def shown(choice: str) -> str:
         return code(choice) if decision.topic == WHERE else choice
 

@@ -1,5 +1,6 @@
 """A repository together with the settings and rule files that apply to it."""
 
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,8 @@ class Workspace:
     templates: AgentTemplates
     catalogue: Catalogue
     codebase: Codebase
+    # On the monotonic clock.
+    opened: float
 
     @classmethod
     def open(
@@ -28,9 +31,13 @@ class Workspace:
         repo: str | Path | None,
         progress: Progress = silent,
         processes: bool = False,
+        *,
+        no_engine: bool = False,
     ) -> "Workspace":
-        root, home = find_root(repo), Home.locate()
+        opened, root, home = time.monotonic(), find_root(repo), Home.locate()
         settings = Settings.load(home, root)
+        if no_engine:
+            settings = settings.model_copy(update={"no_engine": True})
         rules, templates = Rules.load(root, settings.thresholds), AgentTemplates.load(root)
         catalogue = Catalogue.load(home.config, root)
         return cls(
@@ -40,4 +47,5 @@ class Workspace:
             templates,
             catalogue,
             Codebase.open(root, home, settings, progress, processes),
+            opened,
         )

@@ -72,6 +72,8 @@ def _isolated_session(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
         patch.setenv("DO_NOT_TRACK", "1")
+        # A runner would not see what a test has patched. Its own tests turn it on.
+        patch.setenv("HYBRIDFLOW_RUNNER_MEGABYTES", "0")
         yield
 
 

@@ -47,7 +47,8 @@ class Tally:
         self._silenced = [finding for source in (*self._scans, imports) for finding in source.silenced]
         reported = [finding for source in (*self._scans, imports) for finding in source.reported]
         secrets = [finding for finding in (*reported, *self._doubtful, *self._silenced) if finding.cwe in SECRETS]
-        self._secretive = {secret.path for secret in secrets}
+        # No excerpt may come from these, since a value may span many lines.
+        self.secretive = {secret.path for secret in secrets}
         self._reported = _without_values(reported, secrets)
         self._gave_up = [limit for scan in self._scans for limit in scan.gave_up]
         self._read = {path for path in scope.paths if codebase.facts(path).parsed}
@@ -59,10 +60,6 @@ class Tally:
             self._unread.setdefault(posixpath.basename(path), []).append(path)
         all_ran = all(scan.run.status == "ok" for scan in self._scans) and not any(run.error for run in imports.runs)
         self.complete = codebase.is_whole and all_ran
-
-    def lines(self, path: str) -> list[str]:
-        """A file's text, for excerpts. One that holds a secret gives none, since a value may span many lines."""
-        return [] if path in self._secretive else self._codebase.lines(path)
 
     def to_remember(self, earlier: Sequence[Known] = ()) -> list[Known]:
         """Today's findings, and the earlier ones about which today's audit could say nothing."""

@@ -60,6 +60,8 @@ class Agent:
     # Besides the task's focus, its result depends on every file of these kinds. Empty means on all files.
     reads: tuple[Role, ...] = ()
     uses_history: bool = False
+    # Whether every test has to be parsed for it, and not only those near the task.
+    reads_all_tests: bool = False
     rules: Sequence[Rule] = ()
     auditor: Auditor | None = None
     # Its check of one of Plan's steps, given its own report.

@@ -151,20 +151,27 @@ def tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
     return codebase.remembered(("tally", topic.name, paths), lambda: _tally(codebase, topic, paths))
 
 
-def _tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
-    found: defaultdict[str, dict[tuple[str, int], Reference]] = defaultdict(dict)
-    # Most uses differ from an earlier one only in their place, so classify each kind once.
-    known: dict[tuple[str, str, str, str, bool], str | None] = {}
-    for path in paths:
-        if topic.aside and topic.aside.search(path):
-            continue
-        family = family_of(path)
-        for use in codebase.facts(path).uses:
-            if (key := (family, use.kind, use.name, use.sql, use.loop > 0)) not in known:
-                known[key] = topic.classify(use, family)
+def in_file(codebase: Codebase, topic: Topic, path: str) -> Tally:
+    def find() -> Tally:
+        found: defaultdict[str, dict[int, Reference]] = defaultdict(dict)
+        # Most uses differ from an earlier one only in their place, so classify each kind once.
+        known = codebase.remembered((topic.classify, family_of(path)), dict[tuple[str, str, str, bool], str | None])
+        for use in () if topic.aside and topic.aside.search(path) else codebase.facts(path).uses:
+            if (key := (use.kind, use.name, use.sql, use.loop > 0)) not in known:
+                known[key] = topic.classify(use, family_of(path))
             if approach := known[key]:
-                found[approach].setdefault((path, use.line), Reference(path, use))
-    return ranked({approach: list(uses.values()) for approach, uses in found.items()})
+                found[approach].setdefault(use.line, Reference(path, use))
+        return {approach: list(uses.values()) for approach, uses in found.items()}
+
+    return codebase.remembered((topic.classify, topic.name, path), find)
+
+
+def _tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
+    found: Tally = {}
+    for path in dict.fromkeys(paths):
+        for approach, uses in in_file(codebase, topic, path).items():
+            found.setdefault(approach, []).extend(uses)
+    return ranked(found)
 
 
 def ranked(uses: Tally) -> Tally:
@@ -211,3 +218,13 @@ def is_telling(uses: Tally) -> bool:
 def is_contested(uses: Tally) -> bool:
     """Where there is one way and it is sound, there is nothing to decide."""
     return len(uses) > 1 or any(approach in CAUTIONS for approach in uses)
+
+
+def is_contested_in(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> bool:
+    """It reads no more files than it takes to know."""
+    seen: Tally = {}
+    for path in paths:
+        seen |= in_file(codebase, topic, path)
+        if is_contested(seen):
+            return True
+    return False

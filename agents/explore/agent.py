@@ -69,8 +69,8 @@ def _how(request: Request, codebase: Codebase) -> Iterator[Stance]:
         if topic.role == "source" and (topic.name in request.conflicts or not approaches.is_telling(near)):
             paths = [path for path in focus.touched(codebase) if family_of(path) == focus.family]
             near, place = approaches.tally(codebase, topic, paths), "the task's files"
-        everywhere = approaches.tally(codebase, topic, codebase.paths(topic.role, family=focus.family))
-        if approaches.is_telling(near) and approaches.is_contested(everywhere):
+        everywhere = codebase.paths(topic.role, family=focus.family)
+        if approaches.is_telling(near) and approaches.is_contested_in(codebase, topic, everywhere):
             total, most = sum(map(len, near.values())), len(next(iter(near.values())))
             positions = [
                 Position(

@@ -10,6 +10,7 @@ from .new_files import check_new_files
 AGENT = Agent(
     pattern,
     reads=("source", "test"),
+    reads_all_tests=True,
     rules=(*departures.RULES, *delegation.RULES),
     auditor=Auditor(audit.scan, analyses=(MARKS, USAGE), also_reads=audit.also_reads),
     check_step=check_new_files,

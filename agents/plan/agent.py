@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
 from ...codebase.files import words
-from ...codebase.files.roles import role_of
 from ...codebase.search.forecast import forecast
 from ...config.wording import counted
 from ..core.focus import Focus
@@ -102,8 +101,8 @@ def _hub(focus: Focus, codebase: Codebase) -> Iterator[Stance]:
     positions: list[tuple[int, Position]] = []
     for match in focus.sources[:5]:
         functions = [symbol for symbol in match.symbols if symbol.kind in ("function", "method")]
-        users = [user for symbol in functions for user in codebase.uses.users(match.path, symbol)]
-        users = [user for user in users if user.path in among - {match.path} and role_of(user.path) == "source"]
+        users = [user for symbol in functions for user in codebase.uses.users_in("source", match.path, symbol)]
+        users = [user for user in users if user.path in among - {match.path}]
         if (count := len({user.path for user in users})) >= _MIN_USERS:
             evidence = [codebase.evidence(user.path, user.use.line) for user in users[:2]]
             reason = f"used by {counted(count, 'other file')} of the task"

@@ -25,14 +25,8 @@ class Examination(NamedTuple):
 
 def examine(codebase: Codebase, paths: list[str]) -> Examination:
     """`paths` are the source files. Secrets are looked for in all files."""
-
-    def from_the_other_end() -> None:
-        access.survey(codebase, paths)
-        Faults(codebase, paths[::-1])
-
-    with codebase.helped_by(from_the_other_end):
-        faults = Faults(codebase, paths)
-        routes, unguarded, unchecked = access.survey(codebase, paths)
+    faults = Faults(codebase, paths)
+    routes, unguarded, unchecked = access.survey(codebase, paths)
     found = [*faults.findings(), *unguarded, *secrets.scan(codebase, secrets.holders(codebase))]
     return Examination(found, [*faults.gave_up(), *unchecked], routes)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import TypeAdapter
 
-from ...codebase.dataflow.cross_file import CrossFile, View
+from ...codebase.dataflow.cross_file import CrossFile, Linked, View
 from .tracing import FLOWS, Traced, added, has_markup, trace
 
 # A function that returns what a source function returned is itself found to be one in the next round.
@@ -28,19 +28,25 @@ def traced(cross_file: CrossFile, paths: list[str]) -> Iterator[tuple[str, Trace
         if tried and not fresh:
             break
         source_functions |= fresh
+        jobs: list[Linked[Traced]] = []
+        earlier = set(tried)
         for path, own in results.items():
             names = cross_file.names_used(path)
             given = {name for name in names & source_functions.keys() if source_functions[name] != path}
             shows_html = has_markup(path) and "v-html" in codebase.text(path)
             if (own.needs_other_files or given or shows_html) and tried.get(path) != given:
                 new = frozenset(given - tried.get(path, set()))
-                result = _linked(cross_file, path, frozenset(given | (non_returning & names)), new, path in tried)
-                results[path], tried[path] = added(own, result) if path in tried else result, given
+                jobs.append(_job(cross_file, path, frozenset(given | (non_returning & names)), new, path in tried))
+                tried[path] = given
+        for job, result in zip(jobs, cross_file.results(jobs), strict=True):
+            results[job.path] = added(results[job.path], result) if job.path in earlier else result
     yield from results.items()
 
 
-def _linked(cross_file: CrossFile, path: str, wanted: frozenset[str], new: frozenset[str], is_addition: bool) -> Traced:
+def _job(
+    cross_file: CrossFile, path: str, wanted: frozenset[str], new: frozenset[str], is_addition: bool
+) -> Linked[Traced]:
     def work(view: View) -> Traced:
         return trace(path, cross_file.tree(path), view, view, wanted, new, is_addition=is_addition)
 
-    return cross_file.linked(path, work, _TRACED, FLOWS.name, sorted(wanted), sorted(new), is_addition)
+    return Linked(path, work, _TRACED, (FLOWS.name, sorted(wanted), sorted(new), is_addition))

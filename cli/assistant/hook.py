@@ -1,6 +1,5 @@
 """`hook`. Claude Code erases the user's prompt when a hook exits 2, so nothing here may fail or wait."""
 
-import gc
 import json
 import os
 import subprocess
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...cache.git import find_root
-from ...cache.listing import list_ahead
 from ...config.limits import HOOK_SECONDS, MAX_PROMPT_CHARACTERS
 from ...config.prompts import clean_prompt, is_from_a_machine
 from ...config.text import decode
@@ -40,7 +38,6 @@ def main(arguments: list[str]) -> None:
         finally:
             os._exit(0)
 
-    gc.disable()
     try:
         threading.Timer(HOOK_SECONDS, end, kwargs={"is_late": True}).start()
         _work(call, arguments)
@@ -66,7 +63,6 @@ def _work(call: Call, arguments: list[str]) -> None:
     if not (repo or any((root / name).exists() for name in (".git", ".hybridflow.toml"))):
         return
     call.root = root
-    list_ahead(root)
     from .context import gather
 
     gather(call, root)

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
@@ -13,25 +12,18 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from ...agents.registry import AUDITORS
-from ...codebase.search.matches import search as search_codebase
-from ...codebase.syntax.parsed import Progress
-from ...config.errors import HybridflowError, InputError
-from ...config.faults import unexpected
 from ...config.guard import without_traceback
-from ...config.prompts import clean_prompt
 from ...config.version import VERSION
-from ...flows import asking, auditing
-from ...reports.findings import gaps
-from ...routing.overrides import Overrides, PathName
-from ...routing.router import Route, choose_route
-from ...routing.workspace import Workspace
+from ...routing.overrides import PathName
+from ..runner import client
 from . import SERVER_NAME
-from .answers import Files, Findings, LikelyFile, Research, Routing
+from .answers import Files, Findings, Research, Routing
+from .tools import Message, carry_out
 
-T = TypeVar("T")
+T = TypeVar("T", bound=BaseModel)
 
 TOKENS, LEAST_TOKENS, MOST_TOKENS = 4000, 500, 20_000
 _SECONDS_BETWEEN_COUNTS = 0.5
@@ -55,39 +47,19 @@ def build(root: Path) -> MCPServer[Any]:
         prompt: Task, context: Context, path: PathName | None = None, max_tokens: Budget = TOKENS
     ) -> Research:
         """Answer a question about the code, or plan a change to it, with places. `path` overrules the score."""
-
-        def work(progress: Progress) -> Research:
-            text, overrides = clean_prompt(prompt), Overrides(path=path)
-            workspace = Workspace.open(root, progress, processes=True)
-            _task_only(choose_route(text, workspace, overrides))
-            # Calling this tool is the yes that the moderate path asks for.
-            result = asking.answer(text, workspace, overrides, confirm=lambda _: True, progress=progress)
-            result.record()
-            return Research.of(result.brief).within(max_tokens)
-
-        return await _reporting(context, "Scoring the task", work)
+        call = _Call(root, context, "Scoring the task")
+        return await call(Research, "ask", prompt=prompt, path=path, max_tokens=max_tokens)
 
     async def route(prompt: Task, context: Context) -> Routing:
         """Say how much research a task deserves, and which specialists fit it. Runs no agent."""
-
-        def work(progress: Progress) -> Routing:
-            text, workspace = clean_prompt(prompt), Workspace.open(root, progress, processes=True)
-            return Routing.of(_task_only(choose_route(text, workspace, Overrides()))).within(TOKENS)
-
-        return await _reporting(context, "Scoring the task", work)
+        return await _Call(root, context, "Scoring the task")(Routing, "route", prompt=prompt, max_tokens=TOKENS)
 
     async def search(
         prompt: Task, context: Context, limit: Annotated[int, Field(ge=1, le=100)] = 10, max_tokens: Budget = TOKENS
     ) -> Files:
         """Rank the files and symbols that a task, a bug report or a name is about."""
-
-        def work(progress: Progress) -> Files:
-            text, codebase = clean_prompt(prompt), Workspace.open(root, progress, processes=True).codebase
-            files = [LikelyFile.of(match.file) for match in search_codebase(codebase, text, limit)]
-            notes = [item.text for item in gaps([], codebase.snapshot.skipped)]
-            return Files(files=files, complete=not notes, notes=notes).within(max_tokens)
-
-        return await _reporting(context, "Searching", work)
+        call = _Call(root, context, "Searching")
+        return await call(Files, "search", prompt=prompt, limit=limit, max_tokens=max_tokens)
 
     async def audit(
         context: Context,
@@ -96,45 +68,41 @@ def build(root: Path) -> MCPServer[Any]:
         max_tokens: Budget = TOKENS,
     ) -> Findings:
         """Find security faults, wasted work and broken conventions in the repository, gravest first."""
-
-        def work(progress: Progress) -> Findings:
-            job = auditing.prepare(
-                root, only or (), since, None, None, no_cache=False, processes=True, progress=progress
-            )
-            return Findings.of(auditing.carry_out(job)).within(max_tokens)
-
-        return await _reporting(context, "Reading the repository", work)
+        call = _Call(root, context, "Reading the repository")
+        return await call(Findings, "audit", only=only or [], since=since, max_tokens=max_tokens)
 
     for function in (ask, route, search, audit):
         tool(function)
     return server
 
 
-def _task_only(route: Route) -> Route:
-    """These tools are marked as read-only, so no prompt may have them start another server's."""
-    if route.problem or (route.command and not route.task):
-        raise InputError(route.problem or "This takes a task, and not a command. Describe the task in words.")
-    return route
+class _Call:
+    """It works in a thread, so that the server goes on answering, and passes its progress to the client."""
 
+    def __init__(self, root: Path, context: Context, first: str) -> None:
+        self._root, self._context, self._first = root, context, first
+        self._loop, self._numbers, self._told = asyncio.get_running_loop(), count(1), 0.0
+        self._outcome: Message = {}
 
-async def _reporting(context: Context, first: str, work: Callable[[Progress], T]) -> T:
-    """Work in a thread, so that the server goes on answering, and pass its progress to the client."""
-    loop, numbers, last = asyncio.get_running_loop(), count(1), 0.0
+    async def __call__(self, shape: type[T], name: str, **arguments: object) -> T:
+        await self._context.report_progress(next(self._numbers), message=self._first)
+        call = {"name": name, "root": str(self._root), "arguments": arguments}
+        await anyio.to_thread.run_sync(self._work, call, abandon_on_cancel=True)
+        if "error" in self._outcome:
+            raise ToolError(self._outcome["error"])
+        return shape.model_validate(self._outcome["result"])
 
-    def progress(message: str) -> None:
-        nonlocal last
-        if " of " not in message or time.monotonic() - last >= _SECONDS_BETWEEN_COUNTS:
-            last = time.monotonic()
-            asyncio.run_coroutine_threadsafe(context.report_progress(next(numbers), message=message), loop)
+    def _work(self, call: Message) -> None:
+        for message in client.call_tool(call):
+            self._hear(message)
+        if not self._outcome:
+            carry_out(call, self._hear)
+            client.start_if_missing([])
 
-    def attempt() -> T:
-        try:
-            return work(progress)
-        except (HybridflowError, OSError) as error:
-            raise ToolError(str(error)) from error
-        except BaseException as error:
-            # Not even a panic in a compiled library should end the server.
-            raise ToolError(str(unexpected(error))) from error
-
-    await context.report_progress(next(numbers), message=first)
-    return await anyio.to_thread.run_sync(attempt, abandon_on_cancel=True)
+    def _hear(self, message: Message) -> None:
+        if (text := message.get("progress")) is None:
+            self._outcome = message
+        elif " of " not in text or time.monotonic() - self._told >= _SECONDS_BETWEEN_COUNTS:
+            self._told = time.monotonic()
+            report = self._context.report_progress(next(self._numbers), message=text)
+            asyncio.run_coroutine_threadsafe(report, self._loop)

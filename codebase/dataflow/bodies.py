@@ -68,6 +68,7 @@ class Bodies:
         frame.state = self._walker.fork(before)
         frame.state.values.update(given)
         self._running.append(id(function))
+        self._walker.linker.enter(closure.outer.path, function)
         try:
             outcomes = self.run(function, frame)
         finally:
@@ -80,6 +81,7 @@ class Bodies:
 
     def run(self, function: ir.Function, frame: Frame) -> list[Outcome]:
         """Walk a function's body. Return the outcome of each path that returns."""
+        self._walker.linker.enter(frame.path, function)
         definitions.hoist(function.body, frame)
         last = control.block(self._walker, list(function.body.children()), frame)
         if not frame.state.ended:

@@ -1,18 +1,18 @@
 """Following data from one file into the others. A result is kept until something that it looked at has changed."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import json
 from pydantic import TypeAdapter
 
 from ...cache.keys import content_hash, key
-from ...cache.store import Codec
 from ...config.version import fingerprint
 from ..files.roles import role_of
 from ..libraries.results import LIBRARY_RESULTS
-from ..processes import collecting_once
+from ..processes import can_fork, collecting_once, map_jobs
 from ..program import Program
 from ..semantic.resolver import Resolver
 from ..semantic.sources import SingleFile
@@ -20,18 +20,32 @@ from ..semantic.templates import TemplateNames
 from ..syntax import ir
 from ..syntax.analysis import Tree, decoded
 from ..syntax.reparsing import tree_of
-from .questions import Answer, Callees, Question
+from .passages import Excerpt, Passages
+from .questions import Answer, Callees, Moves, Question, lines_in, moved
 
 T = TypeVar("T")
 
 _TREES_KEPT = 2000
+_WORTH_SHARING, _JOBS_PER_BATCH = 24, 6
 
 
 class _Stored(NamedTuple):
     result: str
     # The hashes of the files that were read.
     files: dict[str, str]
+    # Of those of them that were read only as code.
+    excerpts: dict[str, Excerpt]
     answers: list[tuple[Question, Answer]]
+
+
+class Linked(NamedTuple, Generic[T]):
+    """The analysis of one file, with the others in view."""
+
+    path: str
+    work: Callable[["View"], T]
+    shape: TypeAdapter[T]
+    # They name the work, and all that decides its result besides what it sees through its view.
+    inputs: tuple[object, ...]
 
 
 class CrossFile:
@@ -41,33 +55,63 @@ class CrossFile:
         self.tree = lru_cache(_TREES_KEPT)(partial(tree_of, codebase))
         self.answer = lru_cache(None)(self._answer)
         self.names_used = lru_cache(None)(self._names_used)
+        self._passages = lru_cache(None)(self._cut)
 
-    def linked(self, path: str, work: Callable[["View"], T], shape: TypeAdapter[T], *inputs: object) -> T:
-        """`inputs` name the work, and all that decides its result besides what it sees through its view."""
-        files, view = self.codebase.files, View(self, path)
-        name = key("cross-file", path=path, hash=files[path], inputs=inputs, among=self._layout)
+    def result(self, job: Linked[T]) -> T:
+        return self.results([job])[0]
 
-        def compute() -> T:
-            with collecting_once():
-                return work(view)
+    def results(self, jobs: Sequence[Linked[T]]) -> list[T]:
+        """Many that are not in the cache are shared out among the cores."""
+        stored = [self._stored(job) for job in jobs]
+        missing = [job for job, result in zip(jobs, stored, strict=True) if result is None]
 
-        def read_if_current(document: bytes) -> T | None:
+        def compute(position: int) -> tuple[T, set[str]]:
+            return self._computed(missing[position]), self.codebase.changed
+
+        is_shared = self.codebase.processes and len(missing) >= _WORTH_SHARING and can_fork()
+        # Files that lie together read the same other files, which each process has to load for itself.
+        computed = list(map_jobs(compute, range(len(missing)), processes=is_shared, batch=_JOBS_PER_BATCH))
+        self.codebase.changed.update(path for _, changed in computed for path in list(changed))
+        fresh = (result for result, _ in computed)
+        return [next(fresh) if result is None else result for result in stored]
+
+    def _key(self, job: Linked[T]) -> str:
+        digest = self.codebase.files[job.path]
+        return key("cross-file", path=job.path, hash=digest, inputs=job.inputs, among=self._layout)
+
+    def _stored(self, job: Linked[T]) -> T | None:
+        def if_current(document: bytes) -> T | None:
             stored = decoded(document, _Stored)
-            is_current = all(files.get(other) == digest for other, digest in stored.files.items()) and all(
-                self.answer(question) == answer for question, answer in stored.answers
-            )
-            return shape.validate_json(stored.result) if is_current else None
+            return job.shape.validate_json(stored.result) if self._is_current(stored) else None
 
-        def write(result: T) -> bytes:
-            read = {other: files[other] for other in view.read}
-            return json.encode(_Stored(shape.dump_json(result).decode(), read, list(view.answers.items())))
+        return self.codebase.caches.facts.read(self._key(job), if_current) if self.codebase.uses_cache else None
 
-        return self.codebase.caches.facts.get_or_compute(
-            name if self.codebase.uses_cache else None,
-            Codec[T](read_if_current, write),
-            compute,
-            keep=lambda _: not self.codebase.changed,
-        )
+    def _computed(self, job: Linked[T]) -> T:
+        view, codebase = View(self, job.path), self.codebase
+        with collecting_once():
+            result = job.work(view)
+        if codebase.uses_cache:
+            excerpts = {path: self._passages(path).excerpt(lines) for path, lines in view.entered().items()}
+            files = {path: codebase.files[path] for path in view.read}
+            stored = _Stored(job.shape.dump_json(result).decode(), files, excerpts, list(view.answers.items()))
+            if not codebase.changed:
+                codebase.caches.facts.put_many({self._key(job): json.encode(stored)})
+        return result
+
+    def _is_current(self, stored: _Stored) -> bool:
+        moves: Moves = {}
+        for path in (path for path, digest in stored.files.items() if self.codebase.files.get(path) != digest):
+            has_excerpt = path in stored.excerpts and path in self.codebase.files
+            lines = self._passages(path).moves(stored.excerpts[path]) if has_excerpt else None
+            is_cited = json.encode(path).decode() in stored.result
+            if lines is None or (is_cited and any(old != new for old, new in lines.items())):
+                return False
+            moves[path] = lines
+        answers = (moved(question, answer, moves) for question, answer in stored.answers) if moves else stored.answers
+        return all(self.answer(question) == answer for question, answer in answers)
+
+    def _cut(self, path: str) -> Passages:
+        return Passages(self.tree(path), self.codebase.lines(path))
 
     def _answer(self, question: Question) -> Answer:
         return question.answer(self.codebase.resolver)
@@ -95,10 +139,22 @@ class View:
         self._all, self._path = cross_file, path
         self.read: set[str] = set()
         self.answers: dict[Question, Answer] = {}
+        self._as_text: set[str] = set()
+        self._lines = defaultdict[str, set[int]](set)
 
     def root(self, path: str) -> ir.Node:
         self.read.add(path)
         return self._all.tree(path).root
+
+    def enter(self, path: str, function: ir.Function) -> None:
+        self._lines[path].update([function.line, *(first.line for first in function.body.children()[:1])])
+
+    def entered(self) -> dict[str, set[int]]:
+        """For each other file that was read only as code: a line of each function that was walked or asked about."""
+        for question, answer in self.answers.items():
+            for path, line in lines_in(question, answer):
+                self._lines[path].add(line)
+        return {path: self._lines[path] for path in self.read - self._as_text - {self._path}}
 
     def is_library(self, importer: str, module: str) -> bool:
         modules = self._all.codebase.modules
@@ -116,6 +172,7 @@ class View:
 
     def text(self, path: str) -> str:
         self.read.add(path)
+        self._as_text.add(path)
         return self._all.codebase.text(path)
 
 
@@ -128,6 +185,9 @@ class Alone:
 
     def root(self, path: str) -> ir.Node:
         return self._tree.root
+
+    def enter(self, path: str, function: ir.Function) -> None:
+        pass
 
     def is_library(self, importer: str, module: str) -> bool:
         return bool(module)

@@ -26,6 +26,10 @@ class Surroundings(Protocol):
 
     def root(self, path: str) -> ir.Node: ...
 
+    def enter(self, path: str, function: ir.Function) -> None:
+        """The body of a function is about to be read. An edit to any other body does not undo the result."""
+        ...
+
     def is_library(self, importer: str, module: str) -> bool: ...
 
     def ask(self, question: Question) -> Answer: ...
@@ -37,6 +41,7 @@ class Linker:
     ) -> None:
         """`load` runs the top level of a file, and `call` calls a function or a class with unknown arguments."""
         self._surroundings, self._load, self._call = surroundings, load, call
+        self.enter = surroundings.enter
         self._found: dict[Elsewhere, Value | None] = {}
         self._by_line: dict[str, tuple[int, dict[int, list[Closure]]]] = {}
         self._functions: dict[Place, Closure | None] = {}

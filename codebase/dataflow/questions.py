@@ -1,8 +1,10 @@
 """What the linker asks the resolver. Each question is data, so that a cached result can keep it and ask it again."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..semantic.resolver import Resolver
 from ..semantic.sources import Definition
@@ -103,6 +105,29 @@ class Functions(_Question, frozen=True):
 
 
 Question: TypeAlias = Origin | ImportedMember | Callees | Ancestors | Method | Functions
+
+
+# By path: where each line of an earlier version is now.
+Moves: TypeAlias = dict[str, dict[int, int]]
+
+
+def lines_in(question: Question, answer: Answer) -> Iterator[tuple[str, int]]:
+    if isinstance(question, Callees | Ancestors | Method):
+        yield question.path, question.line
+    for place in answer:
+        yield from ((at.path, at.line) for at in (place, place.owner) if at)
+
+
+def moved(question: Question, answer: Answer, moves: Moves) -> tuple[Question, Answer]:
+    def line_of(path: str, line: int) -> int:
+        return moves.get(path, {}).get(line, line)
+
+    def now(place: Place) -> Place:
+        return place._replace(line=line_of(place.path, place.line), owner=place.owner and now(place.owner))
+
+    if isinstance(question, Callees | Ancestors | Method) and question.path in moves:
+        question = replace(question, line=line_of(question.path, question.line))
+    return question, tuple(now(place) if place.path in moves or place.owner else place for place in answer)
 
 
 def _class(path: str, name: str, line: int) -> Definition:

@@ -50,6 +50,7 @@ class Contents:
         # False once a run has prepared its files without the cache.
         self.uses_cache = True
         self._lines: dict[str, list[str]] = {}
+        self._paths: dict[tuple[tuple[Role, ...], str | None], list[str]] = {}
 
     @property
     def root(self) -> Path:
@@ -71,7 +72,10 @@ class Contents:
         return not self.changed and all(entry.lasting for entry in self.snapshot.skipped)
 
     def paths(self, *roles: Role, family: str | None = None) -> list[str]:
-        return [path for path in self.files if role_of(path) in roles and (family is None or family_of(path) == family)]
+        if (found := self._paths.get((roles, family))) is None:
+            wanted = (path for path in self.files if role_of(path) in roles)
+            found = self._paths[roles, family] = [path for path in wanted if family in (None, family_of(path))]
+        return found.copy()
 
     def lines(self, path: str) -> list[str]:
         """Only files of the snapshot can be read, so no path or link leads out of the repository."""

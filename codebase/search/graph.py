@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -63,7 +63,6 @@ class Graph:
         self._templates = TemplateNames(codebase)
         self._out: dict[str, list[Link]] = {}
         self._between: dict[tuple[str, str], list[Link]] = {}
-        self._others: dict[str, tuple[list[Link], list[Link], list[Link]]] = {}
 
     def out(self, path: str) -> list[Link]:
         """A file's links, the most telling kinds first."""
@@ -94,9 +93,8 @@ class Graph:
         """Only the names that `target` defines, and renamed imports, are resolved for this."""
         if (source, target) not in self._between:
             scopes = self._codebase.resolver.sources.scopes(source)
-            names = {symbol.name for symbol in self._codebase.outline(target).symbols} | scopes.renamed_imports()
-            links = self._links(source, [occurrence for occurrence in scopes.occurrences if occurrence.word in names])
-            self._between[source, target] = [link for link in links if link.target == target]
+            names = {symbol.name for symbol in self._codebase.outline(target).symbols} | scopes.renamed_imports
+            self._between[source, target] = self._links(source, scopes.spelling(names), target)
         return self._between[source, target]
 
     def uses_file(self, source: str, target: str) -> bool:
@@ -121,9 +119,9 @@ class Graph:
                 elif is_script(file):
                     found.setdefault(file, WayIn(file, line, None, chain))
                 elif function:
-                    for user in self._codebase.uses.users(file, function):
+                    for user in self._codebase.uses.users_in("source", file, function):
                         holder = self._codebase.facts(user.path).holder(user.use)
-                        if role_of(user.path) == "source" and (user.path, holder) not in seen:
+                        if (user.path, holder) not in seen:
                             seen.update([(user.path, holder)] if holder else [])
                             is_called = holder is not None and holder.kind in ("function", "method")
                             level.append((user.path, user.use.line, holder if is_called else None, (function, *chain)))
@@ -142,15 +140,19 @@ class Graph:
     def endpoints(self) -> list[Endpoint]:
         return self.applications.endpoints
 
-    def _links(self, path: str, occurrences: list[Occurrence]) -> list[Link]:
-        if path not in self._others:
-            by_text = [*self._by_string(path), *self._tested(path)]
-            self._others[path] = list(self._routes(path)), by_text, list(self._imports(path))
-        routes, by_text, imports = self._others[path]
-        found = [*routes, *self._by_meaning(path, occurrences), *by_text]
+    def _links(self, path: str, occurrences: list[Occurrence], target: str | None = None) -> list[Link]:
+        """With a `target`, only the links to that file, which spares looking for the kinds that cannot lead there."""
+        may_be_named = target is None or role_of(target) != "source" or family_of(target) in ("", "javascript")
+        by_string = self._once(self._by_string, path) if may_be_named else []
+        routes, tested = self._once(self._routes, path), self._once(self._tested, path)
+        found = [*routes, *self._by_meaning(path, occurrences), *by_string, *tested]
         reached = {link.target for link in found}
-        found += [link for link in imports if link.target not in reached]
-        return list(dict.fromkeys(link for link in found if link.target != path))
+        if target not in reached:
+            found += [link for link in self._once(self._imports, path) if link.target not in reached]
+        return list(dict.fromkeys(link for link in found if link.target != path and target in (None, link.target)))
+
+    def _once(self, find: Callable[[str], Iterator[Link]], path: str) -> list[Link]:
+        return self._codebase.remembered((find, path), lambda: list(find(path)))
 
     def _routes(self, path: str) -> Iterator[Link]:
         for endpoint in endpoints(self._codebase, [path]):

@@ -30,11 +30,11 @@ def holders(name: str, codebase: Corpus) -> list[str]:
 
 def lines_spelling(name: str, path: str, codebase: Corpus) -> list[int]:
     """It may be a part of a longer name, as `slack` is of `addSlackUrl`, but never of a longer word."""
-    pattern = _pattern(name)
+    longest = max(words.parts(name), key=len, default="").lower()
     return [
         number
         for number, text in enumerate(codebase.lines(path), start=1)
-        if len(text) <= _LINE_CHARACTERS and pattern.search(text) and spells(name, text)
+        if longest in text.lower() and len(text) <= _LINE_CHARACTERS and spells(name, text)
     ]
 
 

@@ -1,6 +1,7 @@
 """The class hierarchy: what each class extends, and which methods implement an abstract one."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from ..syntax.facts import Symbol, SymbolKind
 from . import terms
@@ -46,6 +47,7 @@ class Hierarchy:
         self._sources, self._inference, self._definitions = sources, inference, definitions
         self._members = inference.members
         self._implementations: dict[tuple[Class, str], list[Function]] = {}
+        self._lineage = cache(self._lineage_of)
 
     def ancestors(self, kind: Definition) -> list[Definition]:
         """A class's bases and theirs, in the order in which a member is looked for. Circular bases end."""
@@ -145,6 +147,6 @@ class Hierarchy:
         found = self._definitions.class_at(kind.path, kind.symbol.name, kind.symbol.line)
         return found and Instance(found)
 
-    def _lineage(self, kind: Definition) -> list[Value]:
+    def _lineage_of(self, kind: Definition) -> list[Value]:
         instance = self._instance(kind)
         return self._members.lineage(instance)[1:] if instance else []

@@ -60,7 +60,12 @@ class Resolution(NamedTuple):
     @property
     def known(self) -> list[Definition]:
         """The definitions that were found by more than their name."""
-        return [target.definition for target in self.targets if target.certainty != "by name"]
+        return [] if self.is_by_name else [target.definition for target in self.targets]
+
+    @property
+    def is_by_name(self) -> bool:
+        """Namesakes are only ever given when nothing better is known, and there may be hundreds."""
+        return bool(self.targets) and self.targets[0].certainty == "by name"
 
     @property
     def likely(self) -> list[Definition]:
@@ -69,10 +74,9 @@ class Resolution(NamedTuple):
 
     def candidates(self, most: int) -> list[Definition]:
         """The code that may run. Namesakes count if their name is distinct, and they are no more than `most`."""
-        implementations = [found for found, certainty in self.targets if certainty == "through an interface"]
-        if known := implementations or self.known:
-            return known
-        return [found for found, _ in self.targets] if self.is_distinct and len(self.targets) <= most else []
+        if self.is_by_name:
+            return [found for found, _ in self.targets] if self.is_distinct and len(self.targets) <= most else []
+        return [found for found, certainty in self.targets if certainty == "through an interface"] or self.known
 
 
 class Origin(NamedTuple):
@@ -94,6 +98,7 @@ class Resolver:
         self.hierarchy = Hierarchy(sources, self._inference, self._definitions)
         self._lines: dict[str, dict[int, list[Occurrence]]] = {}
         self._resolved: dict[tuple[str, TermId, bool], Resolution] = {}
+        self._namesakes: dict[tuple[str, str, bool], tuple[Target, ...]] = {}
 
     def resolve(self, path: str, line: int, chain: str) -> Resolution:
         """A chain that is not on that line, such as one from a string, is read as if at the top of the file."""
@@ -164,6 +169,12 @@ class Resolver:
         if (found := self._resolved.get(key)) is None:
             found = self._resolved[key] = self._meaning(path, occurrence.term, is_read=key[2])
         return found
+
+    def resolve_file(self, path: str) -> None:
+        """Have the answers for all of a file's names at hand."""
+        scopes = self.sources.scopes(path)
+        for occurrence in scopes.spelling(scopes.words):
+            self.meaning(path, occurrence)
 
     def _on_line(self, path: str, line: int) -> list[Occurrence]:
         if path not in self._lines:
@@ -247,14 +258,15 @@ class Resolver:
                     yield Target(self._definitions.of(method), "through an interface")
 
     def _by_name(self, path: str, name: str, library: str, *, is_member: bool) -> Resolution:
-        namesakes = self.sources.definitions(name, self.sources.family(path))
         # In JavaScript any function may end up as the member of an object.
         is_any = is_member and self._inference.names.scoping(path).has_exports
-        targets = tuple(
-            Target(found, "by name")
-            for found in namesakes
-            if is_any or is_member == (found.symbol.kind in ("method", "field"))
-        )
+        family = self.sources.family(path)
+        if (targets := self._namesakes.get((name, family, is_member))) is None:
+            targets = self._namesakes[name, family, is_member] = tuple(
+                Target(found, "by name")
+                for found in self.sources.definitions(name, family)
+                if is_any or is_member == (found.symbol.kind in ("method", "field"))
+            )
         return Resolution(targets, library, bool(_COMPOUND.search(name)) and name not in self._standard_names)
 
     def _of_found(self, found: Found, certainty: Certainty, *, is_read: bool = False) -> Resolution:

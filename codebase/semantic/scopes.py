@@ -13,6 +13,7 @@ from ..syntax.languages import SCOPING
 from ..syntax.languages.base import Scoping
 from ..syntax.languages.comments import RESULT, VARIABLE
 from . import terms
+from .aliases import aliases_in
 from .bindings import Scope
 from .expressions import Expressions
 from .statements import OWN_OBJECT, Statements
@@ -30,6 +31,7 @@ def read_scopes(tree: Tree) -> Scopes:
         if known is tree:
             return scopes
     scopes = _FileReader(SCOPING.get(tree.family, Scoping())).read(tree.root)
+    scopes.aliases = aliases_in(scopes)
     _latest.append((tree, scopes))
     return scopes
 

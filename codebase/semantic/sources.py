@@ -49,13 +49,17 @@ class Repository:
     def __init__(self, parsed: ParsedFiles, modules: Modules) -> None:
         self._parsed, self._modules = parsed, modules
         self._tables: dict[str, dict[str, list[Definition]]] = {}
+        self._scopes: dict[str, Scopes] = {}
         self._filling = threading.Lock()
 
     def family(self, path: str) -> str:
         return family_of(path)
 
     def scopes(self, path: str) -> Scopes:
-        return self._parsed.result(SCOPES, path) if path in self._parsed.files and is_parsed(path) else _EMPTY
+        if (found := self._scopes.get(path)) is None:
+            is_known = path in self._parsed.files and is_parsed(path)
+            found = self._scopes[path] = self._parsed.result(SCOPES, path) if is_known else _EMPTY
+        return found
 
     def symbols(self, path: str) -> tuple[Symbol, ...]:
         return self._parsed.outline(path).symbols

@@ -5,6 +5,9 @@ call `repo.find()` is `Called(Attribute(Local(Called(Global("NoteRepo"))), "find
 their position in the file's table, where equal terms are stored once.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, field
@@ -203,7 +206,7 @@ class Occurrence(NamedTuple):
         return self.chain.rpartition(".")[2]
 
 
-class Scopes(Struct, array_like=True):
+class Scopes(Struct, array_like=True, dict=True):
     terms: list[Term] = field(default_factory=lambda: list[Term]([Unknown()]))
     functions: list[FunctionInfo] = field(default_factory=list[FunctionInfo])
     classes: list[ClassInfo] = field(default_factory=list[ClassInfo])
@@ -223,7 +226,25 @@ class Scopes(Struct, array_like=True):
     # The name of the package that the file says it is in.
     package: str = ""
 
+    # For each name, the file's other names that are bound to something written with it. Under DEFAULT and
+    # WHOLE_MODULE are those of whole modules too.
+    aliases: dict[str, list[tuple[str, TermId]]] = field(default_factory=dict[str, list[tuple[str, TermId]]])
+
+    def spelling(self, words: Iterable[str]) -> list[Occurrence]:
+        """The occurrences of some words, in their order."""
+        positions = [position for word in self.words.keys() & words for position in self.words[word]]
+        return [self.occurrences[position] for position in sorted(positions)]
+
+    @cached_property
     def renamed_imports(self) -> set[str]:
         """The file's names for what other files call something else."""
         bound = ((name, self.terms[term]) for name, term in self.names.items())
         return {name for name, term in bound if type(term) is Imported and term.name != name}
+
+    @cached_property
+    def words(self) -> dict[str, list[int]]:
+        """The positions of each word's occurrences."""
+        positions = defaultdict[str, list[int]](list)
+        for position, occurrence in enumerate(self.occurrences):
+            positions[occurrence.chain.rpartition(".")[2]].append(position)
+        return dict(positions)

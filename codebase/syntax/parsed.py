@@ -9,11 +9,12 @@ from ...cache.caches import Caches
 from ...cache.snapshot import Skipped, Snapshot
 from ..files.contents import Contents
 from ..files.roles import role_of
-from ..processes import Helper, can_fork, map_jobs
+from ..processes import can_fork, cores, map_jobs
 from . import reading
 from .analysis import TREE, Analysis, content_key
 from .extract import FACTS, OUTLINE, outline_of
 from .facts import Facts, Outline
+from .held import HELD, HeldFile
 from .languages.plain import plain_symbols
 from .reading import is_parsed
 
@@ -24,8 +25,6 @@ FILES_PER_JOB = 12
 _RESULTS_PER_WRITE = 200
 # Starting processes costs about as much as parsing this many files, and copying this one as much as that many.
 _WORTH_NEW_PROCESSES, _WORTH_COPIES = 250, 30
-# With fewer new files, a second process spends as long on reading what they import as it saves.
-_WORTH_HELP = 250
 
 
 def silent(_: str) -> None:
@@ -45,7 +44,7 @@ class ParsedFiles(Contents):
         self.processes = processes
         self._results: dict[tuple[str, str], Any] = {}
         self._remembered: dict[Hashable, Any] = {}
-        self._parsed = 0
+        self.held = HELD.of(snapshot.root, caches)
 
     def facts(self, path: str) -> Facts:
         if (FACTS.name, path) in self._results or (path in self.files and is_parsed(path)):
@@ -72,18 +71,14 @@ class ParsedFiles(Contents):
 
     def store_facts(self, paths: Iterable[str]) -> None:
         """Parse the files that the cache does not know, and load no others."""
-        self.prepare_facts(p for p in paths if is_parsed(p) and not self.caches.facts.has(FACTS.key(p, self.files[p])))
+        unheld = [path for path in paths if is_parsed(path) and not self._is_held(FACTS, path)]
+        self.prepare_facts(path for path in unheld if not self.caches.facts.has(FACTS.key(path, self.files[path])))
 
-    @contextmanager
-    def helped_by(self, work: Callable[[], object]) -> Generator[None]:
-        """When much is new, let a spare core do some of the block's work. That comes back through the cache alone."""
-        is_worth_it = self.processes and self.uses_cache and self._parsed >= _WORTH_HELP and can_fork()
-        helper = Helper(lambda _: bool(work()), None, gives_way=True) if is_worth_it else None
-        try:
-            yield
-        finally:
-            if helper:
-                helper.end()
+    @property
+    def is_worth_processes(self) -> bool:
+        """For whole agents. A process that is no copy of this one has to load again what is held here."""
+        is_large = len(self.files) >= _WORTH_NEW_PROCESSES and not self.held.files
+        return self.processes and cores() > 1 and (is_large or can_fork())
 
     def remembered(self, name: Hashable, work: Callable[[], T]) -> T:
         """For what an agent would work out again in each round."""
@@ -110,7 +105,6 @@ class ParsedFiles(Contents):
                 missing.append(path)
             else:
                 self._results |= stored
-        self._parsed += len(missing)
         if any(analysis is not OUTLINE for analysis in analyses):
             analyses = list(dict.fromkeys([*analyses, *self.ALWAYS]))
         work = partial(reading.analyse, self.root, analyses, keep_trees and use_cache)
@@ -136,8 +130,27 @@ class ParsedFiles(Contents):
         return self.snapshot.skipped + broken
 
     def _stored(self, analysis: Analysis[T], path: str) -> T | None:
-        known = self._results.get((analysis.name, path))
-        return known or self.caches.facts.read(analysis.key(path, self.files[path]), analysis.read)
+        if known := self._results.get((analysis.name, path)):
+            return known
+        if self._is_held(analysis, path):
+            return self.held.files[path].results[analysis.name]
+        HELD.want(self.root, path, self.files[path], analysis)
+        return self.caches.facts.read(analysis.key(path, self.files[path]), analysis.read)
+
+    def _read(self, path: str) -> list[str]:
+        if path not in self._lines and path in self.files:
+            if (held := self._in_memory(path)) and held.lines is not None:
+                self._lines[path] = held.lines
+            else:
+                HELD.want(self.root, path, self.files[path])
+        return super()._read(path)
+
+    def _is_held(self, analysis: Analysis[Any], path: str) -> bool:
+        return (held := self._in_memory(path)) is not None and analysis.name in held.results
+
+    def _in_memory(self, path: str) -> HeldFile | None:
+        held = self.held.files.get(path)
+        return held if held and held.digest == self.files[path] else None
 
     def _is_worth_processes(self, files: int) -> bool:
         return self.processes and files >= _WORTH_COPIES and (files >= _WORTH_NEW_PROCESSES or can_fork())

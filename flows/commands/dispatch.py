@@ -84,8 +84,9 @@ def _audit(
         processes=codebase.processes,
         progress=progress,
         model=model,
+        no_engine=workspace.settings.no_engine,
     )
-    audit = auditing.carry_out(job)
+    audit = auditing.carry_out(job).audit
     shared = {name: getattr(audit, name) for name in ("summary", "complete", "run_url", "agents", "findings", "model")}
     return brief.model_copy(update=shared | {"result": Reply(text="", data=audit.model_dump(mode="json"))})
 

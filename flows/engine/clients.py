@@ -105,7 +105,7 @@ def _wrap_constructors() -> None:
 
     _wrap(PrefectHttpxSyncClient, lambda link: link.before_request)
     _wrap(PrefectHttpxAsyncClient, asynchronous)
-    vars(websockets)["connect"] = _Websocket
+    setattr(websockets, "connect", _Websocket)  # noqa: B010
 
 
 def _wrap(kind: type[Any], hook: Callable[[_Link], Callable[[httpx.Request], object]]) -> None:
@@ -119,7 +119,7 @@ def _wrap(kind: type[Any], hook: Callable[[_Link], Callable[[httpx.Request], obj
         if link:
             client.event_hooks["request"].append(hook(link))
 
-    kind.__init__ = linked
+    setattr(kind, "__init__", linked)  # noqa: B010
 
 
 class _Websocket(websocket.connect):

@@ -1,24 +1,15 @@
 """Finding the server for a run, and pointing Prefect at it."""
 
-import sys
 from collections.abc import Generator
 from contextlib import contextmanager
 
 from ...codebase.syntax.parsed import Progress
 from ...config.home import Home
+from ...tasks.task import inside_flow
 from .control import Engine
 from .loading import applied, load_prefect
 from .remote import Remote
 from .server import Server
-
-
-def inside_flow() -> bool:
-    """Whether the caller is a Prefect flow or task, whose server and settings then hold."""
-    if "prefect.context" not in sys.modules:
-        return False
-    from prefect.context import FlowRunContext, TaskRunContext
-
-    return FlowRunContext.get() is not None or TaskRunContext.get() is not None
 
 
 def current_server() -> Server:
@@ -52,6 +43,11 @@ def starting(home: Home) -> Generator[Remote | Engine | None]:
         with (engine := Engine(home)).lease():
             engine.launch()
             yield engine
+
+
+def is_slow_to_come(pending: Remote | Engine | None) -> bool:
+    """Whether the server has yet to start, which takes long enough to be worth using."""
+    return isinstance(pending, Engine) and pending.is_starting
 
 
 @contextmanager

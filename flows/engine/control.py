@@ -6,6 +6,7 @@ recycled process id is never signalled. `control.lock` lets one process at a tim
 
 import os
 import secrets
+import shutil
 import signal
 import subprocess
 import sys
@@ -29,6 +30,8 @@ START_SECONDS = 180.0
 STOP_SECONDS = 20.0
 # A live engine that has not answered for this long is replaced.
 HUNG_SECONDS = 60.0
+# It rises with each release whose engine does its work differently. The engine of an earlier one is replaced.
+REVISION = 2
 _POLL_SECONDS = 0.1
 _LOG_BYTES = 2_000_000
 _PROBE_BYTES = 1_000_000
@@ -42,6 +45,7 @@ class EngineState(Document):
 
     pid: int
     port: int
+    revision: int = 1
 
 
 class Engine:
@@ -94,9 +98,15 @@ class Engine:
         server = self.server_at(state.port) if state else None
         return server if server and server.is_up() else None
 
+    @property
+    def is_starting(self) -> bool:
+        """Whether `launch` had to start it."""
+        return self._launched is not None
+
     def launch(self) -> None:
         """Set the engine going if there is none. `start` then waits for it."""
         with suppress(Timeout), self.lock("control").acquire(blocking=False):
+            self._end_if_outdated()
             if not self.is_alive():
                 process = self._launched = self._spawn()
                 # Until it holds its lock, anybody else would start a second one.
@@ -105,10 +115,11 @@ class Engine:
     def start(self, on_wait: Callable[[], None] = lambda: None) -> Server:
         """Return the running engine, starting it if need be."""
         process, self._launched = self._launched, None
-        if process is None and (server := self.running()):
+        if process is None and (server := self.running()) and not self._is_outdated(server):
             return server
         on_wait()
         with self.lock("control"):
+            self._end_if_outdated()
             if process is None or process.poll() is not None:
                 # One that is alive but silent is starting, stopping or hung.
                 _wait_until(lambda: not self.is_alive() or self.running() is not None, HUNG_SECONDS)
@@ -171,6 +182,20 @@ class Engine:
         variables = self._variables()
         os.chdir(private_folder(self.folder))
         os.execve(sys.executable, [*_COMMAND, "--foreground"], variables)
+
+    def _end_if_outdated(self) -> None:
+        is_old = (state := self.state()) and state.revision < REVISION
+        if is_old and (server := self.running()) and self._is_outdated(server):
+            self._end()
+
+    def _is_outdated(self, server: Server) -> bool:
+        """One that is at work serves until it is not. A service manager's is for its owner to restart."""
+        if (state := self.state()) is None or state.revision >= REVISION:
+            return False
+        asked = ["ps", "-ww", "-o", "args=", "-p", str(state.pid)]
+        command = subprocess.run(asked, capture_output=True).stdout if shutil.which("ps") else b""
+        under_way = {"flow_runs": {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}}}
+        return b"--foreground" not in command and not server.call("/flow_runs/count", under_way)
 
     def _variables(self) -> dict[str, str]:
         variables = environment.without_prefect()

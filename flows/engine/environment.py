@@ -1,11 +1,12 @@
 """The environment in which Prefect runs, so that it takes its settings from hybridflow and nowhere else."""
 
+import json
 import os
 from pathlib import Path
 
 import certifi
 
-from ...config.home import write_atomically
+from ...config.home import private_folder, write_atomically
 from ...config.settings import MODEL_CHOICE, REPOSITORY_MAY_SET
 from .server import Server
 
@@ -14,6 +15,9 @@ _QUIET = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
 }
+_FIRSTS = [
+    f"first_{what}" for what in ("sdk_import", "flow_defined", "flow_run", "deployment_created", "schedule_created")
+]
 # As often as Prefect allows, so that a killed run is noticed soon.
 HEARTBEAT = {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": "30"}
 # Nothing waits for these services, and at Prefect's pace they are much of what an idle engine costs.
@@ -41,11 +45,20 @@ def for_client(folder: Path, server: Server | None) -> dict[str, str]:
             "PREFECT_HOME": str(folder / "prefect"),
             "PREFECT_PROFILES_PATH": str(folder / "prefect" / "profiles.toml"),
             "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "false",
-            "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
             "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
             "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
         }
     )
+
+
+def decline_telemetry(folder: Path) -> None:
+    """At a terminal Prefect reports each of its "firsts" once, DO_NOT_TRACK or not. These marks say that it has."""
+    marks = folder / "prefect" / ".sdk_telemetry"
+    if not (marks / "declined").exists():
+        private_folder(marks)
+        write_atomically(marks / "milestones.json", json.dumps(dict.fromkeys(_FIRSTS, True)), is_precious=False)
+        (marks / "notice_shown").touch()
+        (marks / "declined").touch()
 
 
 def without_tls(folder: Path) -> dict[str, str]:

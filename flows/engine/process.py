@@ -1,7 +1,6 @@
 """The engine's process: Prefect's server on loopback, until it is told to stop or has been idle long enough."""
 
 import asyncio
-import gc
 import math
 import os
 import socket
@@ -13,14 +12,14 @@ from dataclasses import replace
 import uvicorn
 from filelock import Timeout
 
+from ...codebase.processes import keep_for_good, prepare_interpreter
 from ...config.errors import EngineError, HybridflowError
 from ...config.faults import unexpected
 from ...config.guard import guarded
 from ...config.home import Home, write_atomically
-from ...config.limits import OBJECTS_PER_COLLECTION
 from ...config.settings import Settings
 from . import environment
-from .control import Engine, EngineState
+from .control import REVISION, Engine, EngineState
 from .database import set_aside_if_damaged
 from .loading import load_in_engine
 from .retrying import Application, Message, Receive, Send, retrying
@@ -72,14 +71,16 @@ def serve(home: Home, *, foreground: bool) -> None:
         earlier = engine.state()
         listener = _bind(earlier.port if earlier else 0)
         port: int = listener.getsockname()[1]
-        write_atomically(engine.state_file, EngineState(pid=os.getpid(), port=port).model_dump_json())
+        write_atomically(
+            engine.state_file, EngineState(pid=os.getpid(), port=port, revision=REVISION).model_dump_json()
+        )
     if moved := set_aside_if_damaged(engine.folder / "prefect"):
         notice = f"The engine's history was damaged, and was set aside in {moved}. Add your schedules again."
         print(notice, flush=True)
         write_atomically(engine.notice_file, notice)
     address = engine.server_at(port)
     os.environ.update(environment.for_server(engine.folder, address))
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    prepare_interpreter()
     load_in_engine(home)
     from prefect.server.api.server import create_app
 
@@ -90,9 +91,7 @@ def serve(home: Home, *, foreground: bool) -> None:
     async def keep() -> None:
         while not server.started:
             await asyncio.sleep(0.05)
-        # What starting made is there to stay. From here on, garbage should not pile up.
-        gc.freeze()
-        gc.set_threshold(OBJECTS_PER_COLLECTION // 10)
+        keep_for_good(collects_often=True)
         await _keep(engine, address, app, server, idle_seconds)
 
     async def run() -> None:

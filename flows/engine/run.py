@@ -3,18 +3,17 @@
 Processes that parse import this module again, where they would have imported all of Prefect.
 """
 
-import gc
 import runpy
 
-from ...config.limits import OBJECTS_PER_COLLECTION
+from ...codebase.processes import keep_for_good, prepare_interpreter
 
 if __name__ == "__main__":
     from ...config.home import Home
     from .loading import load_in_engine
 
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    prepare_interpreter()
     load_in_engine(Home.locate())
     try:
         runpy.run_module("prefect.engine", run_name="__main__")
     finally:
-        gc.freeze()
+        keep_for_good()

@@ -15,7 +15,7 @@ from . import environment, sending
 from .control import START_SECONDS, Engine
 from .server import Server
 
-_UNDER_WAY = ["PENDING", "RUNNING", "PAUSED", "CANCELLING"]
+_UNDER_WAY = ["PENDING", "RUNNING", "CANCELLING"]
 # A worker that keeps dying is not started more often than this.
 _RESTART_SECONDS = 10.0
 # Work mostly comes by a request. An idle engine looks this often for the rest, such as a run that an automation made.

@@ -1,15 +1,14 @@
 """The process in which the engine's Prefect worker runs. It ends with the engine, and takes its runs along."""
 
 import asyncio
-import gc
 import os
 import signal
 import sys
 import threading
 
+from ...codebase.processes import prepare_interpreter
 from ...config.guard import guarded
 from ...config.home import Home
-from ...config.limits import OBJECTS_PER_COLLECTION
 from ..schedules import names
 from .control import Engine
 from .loading import load_in_engine
@@ -26,8 +25,12 @@ async def _work(home: Home) -> None:
         ProcessWorker(names.POOL, [queue], name=f"engine {queue}", prefetch_seconds=0, limit=limit)
         for queue, limit in _AT_ONCE.items()
     ]
-    # A worker prints only once it has started.
-    await asyncio.gather(*(worker.start(printer=lambda _: Engine(home).ready_file.touch()) for worker in workers))
+
+    def has_started(_: str) -> None:
+        """A worker prints only once it has."""
+        Engine(home).ready_file.touch()
+
+    await asyncio.gather(*(worker.start(printer=has_started) for worker in workers))
 
 
 def _end_with_engine() -> None:
@@ -37,6 +40,6 @@ def _end_with_engine() -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    prepare_interpreter()
     threading.Thread(target=_end_with_engine, daemon=True).start()
     sys.exit(guarded(lambda: asyncio.run(_work(Home.locate()))))

@@ -148,7 +148,7 @@ def test_the_moderate_path_is_the_users_choice(server, shop, monkeypatch, settin
 def test_with_nobody_to_ask_a_model_from_the_settings_is_not_asked(server, shop, monkeypatch):
     monkeypatch.setenv("HYBRIDFLOW_MODEL", "openai:any")
     monkeypatch.setenv("HYBRIDFLOW_MODEL_URL", "http://127.0.0.1:9")
-    monkeypatch.setattr("hybridflow.tasks.job.Consultant", lambda *given: pytest.fail("the model was asked"))
+    monkeypatch.setattr("hybridflow.tasks.research.Consultant", lambda *given: pytest.fail("the model was asked"))
     brief = ask("How does the customer search work?", repo=shop.root)
     assert (brief.route.path, brief.model, [run.status for run in brief.agents]) == ("moderate", None, ["ok"])
 

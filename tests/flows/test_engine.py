@@ -96,7 +96,7 @@ def test_a_run_needs_no_web_framework_and_mends_its_certificate(server, shop, co
     done = subprocess.run([command, "audit", "--format", "json"], cwd=shop.root, env=variables, capture_output=True)
     assert (done.returncode, b"prefect.flows" in done.stderr, b"fastapi" in done.stderr) == (0, True, False)
     run = server.call(f"/flow_runs/{json.loads(done.stdout)['run_url'].rpartition('/')[2]}")
-    assert run["parameters"] == {"repository": str(shop.root), "job": "<AuditJob>"}
+    assert run["parameters"] == {"repository": str(shop.root)}
 
 
 def test_a_server_that_does_not_answer_is_one_clear_line(shop, cli, monkeypatch):

@@ -1,8 +1,12 @@
+import math
 import re
+import time
+from functools import partial
 
 from playwright.sync_api import expect
 
 from hybridflow.flows import ask, audit
+from hybridflow.tasks import research
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -46,7 +50,7 @@ def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cl
     deployment = eventually(lambda: server.call("/deployments/filter", {"flows": {"name": {"any_": ["ask"]}}}))[0]
     page.goto(f"{server.ui_url}/deployments/deployment/{deployment['id']}/run")
     page.get_by_label("prompt").fill("Add a total to the orders")
-    page.get_by_label("repository").fill(str(shop.root))
+    page.get_by_label("repository").fill(f" {shop.root} ")
     page.get_by_role("button", name="Submit").click()
 
     def runs(state):
@@ -70,11 +74,64 @@ def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cl
     eventually(lambda: runs("Completed"))
     brief = cli("runs", "show", paused["id"], "--format", "json").json()["brief"]
     assert (brief["route"]["path"], len(brief["agents"])) == ("moderate", 2)
+    own = [
+        run for run in server.call("/flow_runs/filter", {}) if run["parameters"].get("repository") == f" {shop.root} "
+    ]
+    assert [{"repo:shop", "path:moderate"} <= set(run["tags"]) for run in own] == [True]
+    assert not any(run["repository"] == str(shop.root) for run in cli("runs", "--format", "json").json()["runs"])
 
-    parameters = {"prompt": "Add a total to the invoices", "repository": str(shop.root)}
-    declined = server.call(f"/deployments/{deployment['id']}/create_flow_run", {"parameters": parameters})["id"]
-    eventually(lambda: runs("Paused"))
-    eventually(lambda: server.call(f"/flow_runs/{declined}/input/filter", {"prefix": "paused", "limit": 1}))
+    def start(prompt, repository=shop.root):
+        parameters = {"prompt": prompt, "repository": str(repository)}
+        return server.call(f"/deployments/{deployment['id']}/create_flow_run", {"parameters": parameters})["id"]
+
+    # As many as the worker takes at once.
+    declined, *unanswered = [start(f"Add a {field} to the invoices") for field in ("total", "date", "note", "tax")]
+    eventually(lambda: len(runs("Paused")) == 4)
+    refused = start("Add a total", shop.root / "nowhere")
+    eventually(lambda: server.call(f"/flow_runs/{declined}/input/filter", {"prefix": "suspended", "limit": 1}))
     server.call(f"/flow_runs/{declined}/resume", {"run_input": {"run_the_agents": "no"}})
-    eventually(lambda: len(runs("Completed")) == 2)
+    eventually(lambda: len(runs("Completed")) == 2 and runs("Failed"))
     assert cli("runs", "show", declined, "--format", "json").json()["brief"]["agents"] == []
+    message = f"{shop.root}/nowhere does not exist. As the repository, give the folder of a repository."
+    assert [run["message"] for run in runs("Failed")] == [message]
+    logs = partial(server.call, "/logs/filter", {"logs": {"flow_run_id": {"any_": [refused]}}})
+    eventually(lambda: any("exit" in line["message"] for line in logs()))
+    assert not any("Traceback" in line["message"] for line in logs())
+    for run_id in unanswered:
+        server.call(f"/flow_runs/{run_id}", method="DELETE")
+
+
+def test_the_graph_has_each_agents_true_duration_and_its_edges(server, shop, logged_in, monkeypatch, eventually):
+    analyse, delays = research.run_agent, {"explore": 2, "plan": 5}
+
+    def slowly(name, *rest):
+        time.sleep(delays.get(name, 0))
+        return analyse(name, *rest)
+
+    monkeypatch.setattr(research, "run_agent", slowly)
+    brief = ask("Add a total to the orders", repo=shop.root)
+    query = {"flow_runs": {"id": {"any_": [brief.run_url.rpartition("/")[2]]}}}
+    done = {"task_runs": {"name": {"like_": "compose"}, "state": {"type": {"any_": ["COMPLETED"]}}}}
+    eventually(lambda: server.call("/task_runs/count", query | done))
+    page = logged_in
+    # The graph is drawn on a canvas, from this reply.
+    with page.expect_response(re.compile("graph-v2")) as drawn:
+        page.goto(brief.run_url)
+    nodes = dict(drawn.value.json()["nodes"])
+    expect(page.locator("canvas").first).to_be_visible()
+    name = {key: node["label"].rpartition(" / ")[2] for key, node in nodes.items()}
+    edges = {(name[key], name[child["id"]]) for key, node in nodes.items() for child in node["children"]}
+    assert edges >= {
+        ("score", "index"),
+        *(("index", agent) for agent in delays),
+        *((agent, "cross-check") for agent in delays),
+        ("cross-check", "compose the brief"),
+    }
+
+    for agent, delay in delays.items():
+        (key,) = [key for key in nodes if name[key] == agent]
+        page.goto(f"{server.ui_url}/runs/task-run/{key}")
+        shown = int(page.get_by_text(re.compile(r"^\d+s$")).first.inner_text().removesuffix("s"))
+        assert delay <= shown <= math.ceil(next(run.seconds for run in brief.agents if run.name == agent) + delay + 2)
+        page.get_by_role("tab", name="Artifacts").click()
+        expect(page.get_by_text(f"The result of {agent}.").first).to_be_visible()

@@ -1,10 +1,16 @@
 import json
+import socket
 import subprocess
 import sys
 import textwrap
+from contextlib import suppress
 from types import SimpleNamespace
 
+import psutil
 import pytest
+
+from hybridflow.cli.runner.address import Address
+from hybridflow.config.home import Home
 
 
 @pytest.fixture
@@ -31,3 +37,51 @@ def modules():
         return {f"app/m{n}.py": f"def {word}_{'abcdefghij'[n % 10] * 3}{n}():\n    return {n}\n" for n in range(count)}
 
     return make
+
+
+class Runner:
+    """The runner of the present home. `served` fails unless that answers."""
+
+    def __init__(self, process, eventually):
+        self._process, self._eventually = process, eventually
+
+    def start(self, **options):
+        self._process("engine", "status", **options)
+        return self._eventually(self.find)
+
+    def find(self):
+        for lock in Home.locate().engine.glob("runner-*.lock"):
+            address = Address(lock.parent)
+            address.name = lock.stem
+            with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+                address.connect(connection)
+                return psutil.Process(address.holder()) if connection.recv(1) else None
+        return None
+
+    def served(self, *arguments, **options):
+        return self._process(*arguments, before="import sys; sys.modules['hybridflow.cli.main'] = None", **options)
+
+    def kill(self):
+        """With the copies that are serving commands. Return how many processes that makes."""
+        family = [found, *found.children()] if (found := self.find()) else []
+        for member in family:
+            with suppress(psutil.Error):
+                member.kill()
+        return len(family)
+
+
+@pytest.fixture
+def runners(process, eventually):
+    return Runner(process, eventually)
+
+
+@pytest.fixture
+def runner(server, runners, monkeypatch):
+    monkeypatch.setenv("HYBRIDFLOW_RUNNER_MEGABYTES", "1000")
+    runners.start()
+    yield runners
+    for lock in Home.locate().engine.glob("runner-*.lock"):
+        address = Address(lock.parent)
+        address.name = lock.stem
+        if holder := address.holder():
+            psutil.Process(holder).kill()

@@ -2,14 +2,14 @@
 
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 from hybridflow.flows import ask, audit
 
 KINDS = ["search", "ask", "hook", "route", "audit", "search", "ask", "research", "cache", "search"] * 2
 
 
-def test_twenty_mixed_commands_with_edits_going_on(server, shop, process, modules, injection):
+def test_twenty_mixed_commands_with_edits_going_on_and_the_runner_killed(runner, shop, process, modules, injection):
     shop.write(modules(35))
     done = threading.Event()
 
@@ -46,7 +46,11 @@ def test_twenty_mixed_commands_with_edits_going_on(server, shop, process, module
     with ThreadPoolExecutor(len(KINDS) + 1) as pool:
         pool.submit(edit)
         try:
-            list(pool.map(run, range(len(KINDS))))
+            commands = [pool.submit(run, number) for number in range(len(KINDS))]
+            wait(commands, return_when=FIRST_COMPLETED)
+            assert runner.kill() > 1, "no command was being served"
+            for command in commands:
+                command.result()
         finally:
             done.set()
 
@@ -62,13 +66,13 @@ def test_what_an_agent_reads_after_a_change_is_not_kept_under_the_old_hash(serve
     repo = make_repo({"views.py": injection()})
     change = f"""
         import pathlib
-        from hybridflow.tasks import job
+        from hybridflow.agents.audit import scanning
         def changing(real):
             def call(*arguments):
                 pathlib.Path({str(repo.root / "views.py")!r}).write_text("\\n\\n\\ndef find(request): pass\\n")
                 return real(*arguments)
             return call
-        job.scan = changing(job.scan)
+        scanning.scan = changing(scanning.scan)
     """
     result = process("audit", "--repo", repo, "--format", "json", before=change)
     assert (result.status, result.json()["notes"]) == (3, ["`views.py` changed during the run. Run it again."])

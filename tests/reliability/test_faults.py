@@ -10,6 +10,7 @@ import pytest
 from mcp import Client
 
 from hybridflow.cli.assistant import server as mcp_server
+from hybridflow.cli.assistant import tools
 from hybridflow.config import faults
 from hybridflow.config.errors import HybridflowError, InputError
 from hybridflow.flows import ask, audit
@@ -84,7 +85,7 @@ def test_the_mcp_server_answers_with_the_line_and_goes_on(shop, monkeypatch):
     async def talk():
         async with Client(mcp_server.build(shop.root)) as client:
             with monkeypatch.context() as patch:
-                patch.setattr(mcp_server, "search_codebase", raising(BaseException("a panic")))
+                patch.setattr(tools, "search_codebase", raising(BaseException("a panic")))
                 failed = await client.call_tool("search", {"prompt": "orders"})
             return failed, await client.call_tool("search", {"prompt": "orders"})
 
@@ -96,14 +97,14 @@ def test_the_mcp_server_answers_with_the_line_and_goes_on(shop, monkeypatch):
 def test_a_forked_agent_that_panics_or_cannot_send_its_result_is_a_failed_agent(server, shop, process):
     broken = """
         import os
-        from hybridflow.codebase import processes
-        from hybridflow.tasks import job
-        real, processes.cores = job.scan, lambda: 2
+        from hybridflow.agents.audit import scanning
+        from hybridflow.codebase.syntax import parsed
+        real, parsed.cores = scanning.scan, lambda: 2
         def scan(agent, *rest):
             if agent == "pattern":
                 raise BaseException("a panic")
             return real(agent, *rest) if agent == "security" else lambda: "no pickle"
-        job.scan = scan
+        scanning.scan = scan
     """
     result = process("audit", "--repo", shop, "--fail-on", "low", "--format", "json", before=broken)
     errors = {run["name"]: run["error"] for run in result.json()["agents"]}
@@ -123,9 +124,9 @@ def test_since_in_a_blobless_clone_gives_its_own_message(server, make_repo, inje
 @pytest.mark.parametrize(
     ("place", "run"),
     [
-        ("hybridflow.tasks.job.scan", lambda repo: audit(repo=repo)),
+        ("hybridflow.agents.audit.scanning.scan", lambda repo: audit(repo=repo)),
         ("hybridflow.agents.audit.composing.Tally.audit", lambda repo: audit(repo=repo)),
-        ("hybridflow.tasks.job.run_agent", lambda repo: ask("Refactor the orders", repo=repo, agent=True)),
+        ("hybridflow.tasks.research.run_agent", lambda repo: ask("Refactor the orders", repo=repo, agent=True)),
         ("hybridflow.tasks.research.compose", lambda repo: ask("Refactor the orders", repo=repo, agent=True)),
     ],
     ids=["an auditor", "an audit's flow", "a researcher", "a task"],

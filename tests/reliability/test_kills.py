@@ -104,8 +104,8 @@ def test_a_kill_in_a_history_write_keeps_the_earlier_prompts(shop, process, cli,
     ("stage", "arguments"),
     [
         ("hybridflow.codebase.files.contents.load", ["audit"]),
-        ("hybridflow.tasks.job.scan", ["audit"]),
-        ("hybridflow.tasks.job.run_agent", ["ask", "Refactor the widgets", "--path", "research"]),
+        ("hybridflow.agents.audit.scanning.scan", ["audit"]),
+        ("hybridflow.tasks.research.run_agent", ["ask", "Refactor the widgets", "--path", "research"]),
     ],
     ids=["parsing", "auditing", "researching"],
 )
@@ -122,26 +122,27 @@ def test_an_interrupted_run_ends_and_leaves_no_process(
     )
     program = [sys.executable, "-P", "-c", script, *arguments, "--repo", repo]
     run = psutil.Popen(program, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    family, running = [run], {"state": {"type": {"any_": ["RUNNING"]}}}
+    family = [run]
 
-    def has_a_running_agent(flow_run):
-        query = {
-            "flow_runs": {"id": {"any_": [flow_run["id"]]}},
-            "task_runs": running | {"name": {"like_": "security"}},
-        }
-        return flow_run["parameters"].get("repository") == str(repo.root) and server.call("/task_runs/count", query)
+    def own_runs():
+        runs = server.call("/flow_runs/filter", {"sort": "START_TIME_DESC"})
+        return [each for each in runs if each["parameters"].get("repository") == str(repo.root)]
+
+    def tasks():
+        query = {"flow_runs": {"id": {"any_": [each["id"] for each in own_runs()]}}}
+        return {each["state_type"] for each in server.call("/task_runs/filter", query)}
 
     try:
         eventually(stuck.exists)
-        if "tasks" in stage:
-            # The agents begin before their tasks do, and it is a task that could hold the run up.
-            eventually(lambda: any(map(has_a_running_agent, server.call("/flow_runs/filter", {"flow_runs": running}))))
         family += run.children(recursive=True)
         # A terminal signals the whole group. A kill reaches the one process.
         os.killpg(run.pid, sign) if sign == signal.SIGINT else run.kill()
         errors = run.communicate(timeout=90)[1]
         assert (run.returncode, "Traceback" in errors) == (130 if sign == signal.SIGINT else KILLED, False), errors
         eventually(lambda: not any(map(is_running, family)))
+        if sign == signal.SIGINT and "contents" not in stage:
+            assert [each["state_type"] for each in own_runs()] == ["CANCELLED"]
+            eventually(lambda: tasks() == {"COMPLETED", "CANCELLED"}, 30)
     finally:
         for each in filter(is_running, family):
             each.kill()

@@ -47,6 +47,8 @@ def test_the_answers_are_the_same_without_fork_or_linuxs_calls(server, shop, pro
     elsewhere = """
         import os, multiprocessing.popen_fork, sys
         del os.fork
+        from hybridflow.codebase.syntax import parsed
+        parsed._WORTH_NEW_PROCESSES = {}
         vars(os).pop("sched_getaffinity", None)
         if hasattr(os, "process_cpu_count"):
             os.process_cpu_count = os.cpu_count
@@ -60,31 +62,33 @@ def test_the_answers_are_the_same_without_fork_or_linuxs_calls(server, shop, pro
         kept = {name: brief[name] for name in ("files", "plan", "findings", "consensus", "rounds")}
         return json.dumps([kept, audit["findings"], audit["routes"]])
 
-    assert answers(elsewhere) == answers("")
+    in_threads, in_new_processes = elsewhere.format(1000), elsewhere.format(40)
+    assert answers(in_threads) == answers(in_new_processes) == answers("")
 
 
-def test_an_audit_that_a_second_process_helps_finds_the_same(server, make_repo, process):
+def test_an_audit_whose_flows_are_shared_out_finds_the_same(server, make_repo, process):
     store = "def run_{0}(text):\n    cursor.execute('SELECT 1 FROM t WHERE ' + text)\n"
     view = "from store{0} import run_{0}\ndef show(request):\n    run_{0}(request.GET['a'])\n"
     repo = make_repo(
         {f"{kind}{n}.py": text.format(n) for n in range(20) for kind, text in (("store", store), ("view", view))}
     )
     arguments = "audit", "--only", "security", "--repo", repo, "--format", "json"
-    helped = process(*arguments, before="from hybridflow.codebase import codebase; codebase._WORTH_HELP = 1").json()
+    sharing = "from hybridflow.codebase.dataflow import cross_file; cross_file._WORTH_SHARING = 1"
+    helped = process(*arguments, before=sharing).json()
     assert len(helped["findings"]) == 20
-    assert helped["findings"] == process(*arguments, "--no-cache").json()["findings"]
+    assert helped["findings"] == process(*arguments, "--no-cache", before=sharing + "000").json()["findings"]
 
 
 def test_an_agent_whose_process_dies_is_a_failed_agent(server, shop, process):
     dying = """
         import os
-        from hybridflow.tasks import job
-        real, parent = job.scan, os.getpid()
+        from hybridflow.agents.audit import scanning
+        real, parent = scanning.scan, os.getpid()
         def scan(agent, *rest):
             if agent == "pattern" and os.getpid() != parent:
                 os.kill(os.getpid(), 9)
             return real(agent, *rest) if agent == "security" else 1 / 0
-        job.scan = scan
+        scanning.scan = scan
     """
     result = process("audit", "--repo", shop, "--format", "json", before=dying)
     runs = {each["name"]: each for each in result.json()["agents"]}

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
@@ -11,6 +12,7 @@ from ....codebase.files.families import family_of
 from ....codebase.files.roles import role_of, tested_name
 from ....codebase.search.matches import search
 from ....codebase.search.query import parse_query
+from ....codebase.semantic.calls import Reference
 from .focus import Focus
 
 _CASE = re.compile(r"(it|test|testWidgets|Test|tokio\.test)\b")
@@ -42,12 +44,10 @@ def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
             is_close = test.startswith(posixpath.dirname(match.path)) or len(tested_name(test)) > 1
             if is_close or focus.graph.uses_file(test, match.path):
                 scores[test] += points
-        for symbol in match.symbols[:2]:
-            uses = reversed(codebase.uses.users(match.path, symbol))
-            users = {user.path: user for user in uses if is_runnable(user.path)}
-            # A symbol that many tests use singles none of them out.
-            if len(users) > _MOST or focus.endpoints:
-                continue
+        for symbol in () if focus.endpoints else match.symbols[:2]:
+            users = _few_tests(
+                user for user in codebase.uses.users_in("test", match.path, symbol) if is_runnable(user.path)
+            )
             for test, user in users.items():
                 scores[test] += points
                 places.setdefault(test, codebase.evidence(test, user.use.line))
@@ -58,6 +58,16 @@ def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
     ranked.sort(key=lambda test: (-scores[test], test))
     ranked = [test for test in ranked if 2 * scores[test] >= scores[ranked[0]]][:_MOST]
     return [places.get(test) or codebase.evidence(test, codebase.facts(test).uses[0].line) for test in ranked]
+
+
+def _few_tests(users: Iterable[Reference]) -> dict[str, Reference]:
+    """The first use in each test. A symbol that many tests use singles none of them out."""
+    firsts: dict[str, Reference] = {}
+    for user in users:
+        firsts.setdefault(user.path, user)
+        if len(firsts) > _MOST:
+            return {}
+    return firsts
 
 
 def _named_for_task(focus: Focus, codebase: Codebase) -> list[tuple[str, int, Evidence]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple, cast, get_args
 
 from pydantic import TypeAdapter
 
-from ....codebase.dataflow.cross_file import CrossFile, View
+from ....codebase.dataflow.cross_file import CrossFile, Linked, View
 from ....codebase.dataflow.frames import Hit
 from ....codebase.dataflow.summaries import is_stand_in
 from ....codebase.dataflow.values import Step
@@ -106,7 +106,7 @@ def _linked(cross_file: CrossFile, models: Models, path: str, wanted: frozenset[
             gaps,
         )
 
-    return cross_file.linked(path, work, _TRACED, "rows", models.digest, sorted(wanted))
+    return cross_file.result(Linked(path, work, _TRACED, ("rows", models.digest, sorted(wanted))))
 
 
 def _accesses(hits: Iterable[Hit], serialised: set[Step]) -> Iterator[RowAccess]:

@@ -56,7 +56,7 @@ class PythonModules(Ecosystem):
 
     def __init__(self, contents: Contents, manifests: Manifests) -> None:
         super().__init__(contents, manifests)
-        self._roots = cache(self._roots_for)
+        self._roots, self._nearby = cache(self._roots_for), cache(self._projects_above)
 
     def files(self, importer: str, module: str) -> list[str]:
         if is_relative(module):
@@ -87,13 +87,16 @@ class PythonModules(Ecosystem):
         top = module.partition("/")[0]
         if top in sys.stdlib_module_names:
             # Only a regular module at the top of a project hides one of the standard library.
-            folders = [*map(folder_of, self.manifests.above(folder_of(importer), *_PROJECT_FILES)), ""]
+            folders = [*map(folder_of, self._nearby(folder_of(importer))), ""]
             tops = (folder for folder in folders if not self._is_package(folder) and self._file(join(folder, top)))
             yield from (join(folder, module) for folder in tops)
             return
         for root in self._roots(folder_of(importer)):
             if (rest := below(root.package, module)) is not None:
                 yield join(root.folder, rest)
+
+    def _projects_above(self, folder: str) -> list[str]:
+        return self.manifests.above(folder, *_PROJECT_FILES)
 
     def _roots_for(self, folder: str) -> list[_Root]:
         """From the importer's folder outwards, and then the roots of the repository's other projects."""
@@ -124,8 +127,7 @@ class PythonModules(Ecosystem):
         """Code may add to `sys.path`, and a repository may be a package itself, under a name that it does not give."""
         if "/" not in module or module.partition("/")[0] in sys.stdlib_module_names:
             return []
-        nearby = self.manifests.above(folder_of(importer), *_PROJECT_FILES)
-        may_have_prefix = self._is_package("") or all(self.manifests.problem(path) for path in nearby)
+        may_have_prefix = self._is_package("") or all(map(self.manifests.problem, self._nearby(folder_of(importer))))
         for tail in [module, *tails(module)] if may_have_prefix else [module]:
             files = (file for root in self.layout.roots(tail) for file in self._file(join(root, tail)))
             if found := closest(importer, files):

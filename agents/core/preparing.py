@@ -1,0 +1,39 @@
+"""Working out ahead what any question about a repository will need, for a resident process to hold."""
+
+from collections.abc import Iterator
+
+from ...codebase.codebase import Codebase
+from ...codebase.processes import collect_garbage
+from ...codebase.syntax.extract import OUTLINE
+from ...codebase.syntax.held import HELD, Wanted
+from ...codebase.syntax.reading import is_parsed
+from ...codebase.web.application import Applications
+from . import approaches
+
+
+def hold(wanted: Wanted) -> Iterator[None]:
+    """It pauses often, so that its caller can serve requests meanwhile. A part of a model serves as well as a whole."""
+    yield from HELD.load(wanted)
+    if wanted.snapshot is None or (codebase := Codebase(wanted.snapshot, wanted.caches)).held_model:
+        return
+    parsed = filter(is_parsed, codebase.paths("source", "test"))
+    files = {path: (codebase.files[path], {OUTLINE, *codebase.ALWAYS}) for path in parsed}
+    yield from HELD.load(wanted._replace(files=files))
+    held = codebase.held
+    held.model, had_model = codebase, held.model is not None
+    if had_model:
+        collect_garbage()
+    for _ in _steps(codebase):
+        yield
+        if held.model is not codebase or not HELD.make_room(held):
+            return
+
+
+def _steps(codebase: Codebase) -> Iterator[object]:
+    for role in ("source", "test"):
+        for path in codebase.paths(role):
+            codebase.imports.imported_by(path)
+            codebase.resolver.resolve_file(path)
+            yield [approaches.in_file(codebase, topic, path) for topic in approaches.TOPICS if topic.role == role]
+        if role == "source":
+            yield from (application.routes for application in Applications(codebase, codebase.paths(role)).values())
