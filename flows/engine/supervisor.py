@@ -20,6 +20,8 @@ _UNDER_WAY = ["PENDING", "RUNNING", "CANCELLING"]
 _RESTART_SECONDS = 10.0
 # Work mostly comes by a request. An idle engine looks this often for the rest, such as a run that an automation made.
 _LOOK_SECONDS = 10.0
+# After its last state, a run's process has yet to send its logs, or the form of its question.
+_WINDING_UP_SECONDS = 15.0
 _RESTART = "run `hybridflow engine stop` and `hybridflow engine start`"
 
 
@@ -28,7 +30,7 @@ class Supervisor:
         self._engine, self._server = engine, server
         self._worker: subprocess.Popen[bytes] | None = None
         self._started = -_RESTART_SECONDS
-        self._is_installed = False
+        self._is_installed, self._needed_at = False, 0.0
         self._idle_since: float | None = None
         # Why the last worker never got to work.
         self._failure: str | None = None
@@ -55,8 +57,9 @@ class Supervisor:
         )
         self._idle_since = None if is_needed else began
         if is_needed:
+            self._needed_at = began
             self._keep_worker()
-        elif self._worker:
+        elif self._worker and began - self._needed_at > _WINDING_UP_SECONDS:
             self._end_worker(self._worker)
         return is_needed
 

@@ -37,7 +37,7 @@ def test_init_shows_and_adds_and_keeps_what_is_there(make_repo, cli, home):
     assert theirs == THEIRS[SETTINGS]["hooks"]["UserPromptSubmit"][0]
     assert ours["hooks"][0]["command"].endswith("hybridflow hook") and ours["hooks"][0]["timeout"] == 10
     assert list(stored(repo, SERVERS)["mcpServers"]) == ["db", "hybridflow"]
-    assert Settings.load(home, repo.root).model_dump() == Settings().model_dump()
+    assert Settings.load(home, repo.root).model_dump() == Settings(runner_megabytes=0).model_dump()
     assert cli("init", "--repo", repo, "--format", "json").json()["changes"] == []
     cli("init", "--repo", repo, "--remove")
     assert {name: stored(repo, name) for name in THEIRS} == THEIRS

@@ -22,7 +22,7 @@ def test_environment_beats_repository_beats_user(home, make_repo, monkeypatch):
 def test_pyproject_is_read_and_a_broken_one_matters_only_if_it_is_ours(home, make_repo):
     repo = make_repo({"pyproject.toml": '[tool.hybridflow]\nexclude = ["x"]'})
     assert Settings.load(home, repo.root).exclude == ("x",)
-    assert Settings.load(home, repo.write({"pyproject.toml": "[[["}).root) == Settings()
+    assert Settings.load(home, repo.write({"pyproject.toml": "[[["}).root) == Settings(runner_megabytes=0)
     with pytest.raises(InputError, match=r"pyproject\.toml is not valid TOML"):
         Settings.load(home, repo.write({"pyproject.toml": "[tool.hybridflow]\n= 1"}).root)
 

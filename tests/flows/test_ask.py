@@ -51,7 +51,17 @@ def test_a_run_has_a_name_tags_tasks_and_the_brief(server, shop, cli, rate_limit
     assert (run["name"][:31], run["state_name"]) == ("How should we add rate limiting", "Completed")
     assert set(run["tags"]) == {"hybridflow", "path:research", "repo:shop", "branch:main"}
     assert server.call(f"/flows/{run['flow_id']}")["name"] == "ask-research"
-    names = ["score", "explore", "plan", "pattern", "security", "performance", "consensus", "compose the brief"]
+    names = [
+        "score",
+        "index",
+        "explore",
+        "plan",
+        "pattern",
+        "security",
+        "performance",
+        "cross-check",
+        "compose the brief",
+    ]
     eventually(lambda: dict.fromkeys(names, "Completed").items() <= tasks_of(server, run).items())
     (artifact,) = server.call(
         "/artifacts/filter", {"artifacts": {"flow_run_id": {"any_": [run["id"]]}, "key": {"any_": ["brief"]}}}

@@ -1,5 +1,6 @@
 import math
 import re
+import socket
 import time
 from functools import partial
 
@@ -95,7 +96,7 @@ def test_research_started_in_the_ui_pauses_on_the_moderate_path(server, shop, cl
     message = f"{shop.root}/nowhere does not exist. As the repository, give the folder of a repository."
     assert [run["message"] for run in runs("Failed")] == [message]
     logs = partial(server.call, "/logs/filter", {"logs": {"flow_run_id": {"any_": [refused]}}})
-    eventually(lambda: any("exit" in line["message"] for line in logs()))
+    eventually(lambda: any("Finished in state Failed" in line["message"] for line in logs()), 30)
     assert not any("Traceback" in line["message"] for line in logs())
     for run_id in unanswered:
         server.call(f"/flow_runs/{run_id}", method="DELETE")
@@ -135,3 +136,28 @@ def test_the_graph_has_each_agents_true_duration_and_its_edges(server, shop, log
         assert delay <= shown <= math.ceil(next(run.seconds for run in brief.agents if run.name == agent) + delay + 2)
         page.get_by_role("tab", name="Artifacts").click()
         expect(page.get_by_text(f"The result of {agent}.").first).to_be_visible()
+
+
+def test_cancel_ends_a_run_and_its_tasks_as_cancelled(server, make_repo, logged_in, eventually, _shared_engine):
+    """An agent waits for a model that never answers."""
+    repo = make_repo({"orders.py": "def total(order):\n    return 1\n"})
+    deployment = eventually(lambda: server.call("/deployments/filter", {"flows": {"name": {"any_": ["ask"]}}}))[0]
+    parameters = {"prompt": "Refactor the total of an order", "repository": str(repo.root), "path": "complex"}
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(120)
+        settings = f'model = "openai:local"\nmodel_url = "http://127.0.0.1:{silent.getsockname()[1]}/v1"\n'
+        _shared_engine.settings_file.write_text(settings)
+        try:
+            run = server.call(f"/deployments/{deployment['id']}/create_flow_run", {"parameters": parameters})["id"]
+            asked = silent.accept()[0]
+        finally:
+            _shared_engine.settings_file.unlink()
+        page = logged_in
+        page.goto(server.run_url(run))
+        page.get_by_role("button", name="Open menu").click()
+        page.get_by_role("menuitem", name="Cancel").click()
+        page.get_by_role("alertdialog").get_by_role("button", name=re.compile("Confirm|Cancel Flow Run")).click()
+        tasks = partial(server.call, "/task_runs/filter", {"flow_runs": {"id": {"any_": [run]}}})
+        eventually(lambda: server.call(f"/flow_runs/{run}")["state_type"] == "CANCELLED", 60)
+        eventually(lambda: {task["state_type"] for task in tasks()} == {"COMPLETED", "CANCELLED"}, 30)
+        asked.close()

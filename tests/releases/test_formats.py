@@ -85,7 +85,7 @@ def test_the_advisors_history_and_ledger(home):
 
 def test_the_engines_state(home):
     put("engine.json", Engine(home).state_file)
-    assert Engine(home).state().model_dump() == sample("engine.json")
+    assert Engine(home).state().model_dump() == sample("engine.json") | {"revision": 1}
 
 
 def test_a_waiting_record_becomes_a_run(server, _shared_engine, cli):

@@ -57,7 +57,7 @@ def test_an_odd_network_and_a_worker_that_does_not_start(
         result = process("audit", "--repo", repo, "--fail-on", "high", "--format", "json")
         assert (result.status, result.json()["notes"], result.err) == (1, [], "Starting the engine\n")
         # Tasks reach the server over a websocket.
-        eventually(lambda: Engine(home).running().call("/task_runs/count", {}) == 4)
+        eventually(lambda: Engine(home).running().call("/task_runs/count", {}) == 5)
 
         process("schedule", "add", "n", "--cron", "0 0 29 2 *", "--timezone", "UTC", "--repo", repo)
         stuck = process("schedule", "run", "n")

@@ -68,7 +68,7 @@ def test_a_model_changes_the_answer_and_its_claims_are_marked(server, shop, cli,
     assert all(each in text for each in ("Never closed. (model)", "The model disputes this", "no request", "1 claim"))
 
     run = brief["run_url"].rpartition("/")[2]
-    stored = [server.call(f"/{kind}/filter", {}) for kind in ("artifacts", "flow_runs", "task_runs", "logs")]
+    stored = [list(server.every(f"/{kind}/filter", {})) for kind in ("artifacts", "flow_runs", "task_runs", "logs")]
     assert "tokens in and" in str([each for each in stored[0] if each["flow_run_id"] == run])
     files = (
         each for each in Path(os.environ["HYBRIDFLOW_HOME"]).rglob("*") if each.is_file() and "ui" not in each.parts

@@ -74,7 +74,9 @@ def audit(tmp_path):
         return SimpleNamespace(
             **dict(made),
             known=tally.to_remember(known or ()),
-            render=lambda form: render(made, form, True, tally.lines),
+            render=lambda form: render(
+                made, form, True, lambda path: [] if path in tally.secretive else codebase.lines(path)
+            ),
             places=[f"{each.path}:{each.line}" for each in made.findings],
         )
 
