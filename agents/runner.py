@@ -69,6 +69,7 @@ def _key(name: AgentName, template: AgentTemplate, request: Request, codebase: C
         history=codebase.snapshot.history if agent.uses_history else None,
         template=template.model_dump(),
         modules=codebase.modules.digest,
+        packs=codebase.packs.digest,
         files={
             path: digest for path, digest in codebase.files.items() if not agent.reads or role_of(path) in agent.reads
         },

@@ -1,22 +1,32 @@
 """A repository as a program: its parsed files, and what the names in them mean."""
 
+from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
-from .libraries.results import LIBRARY_RESULTS
+from .libraries.loading import Packs
+from .libraries.results import library_results
 from .semantic.calls import CallGraph
 from .semantic.imports import Imports
 from .semantic.modules import Modules
 from .semantic.resolver import Resolver
 from .semantic.scopes import SCOPES
 from .semantic.sources import Repository
+from .syntax.analysis import Analysis
 from .syntax.extract import FACTS
 from .syntax.parsed import ParsedFiles
+
+T = TypeVar("T")
 
 
 class Program(ParsedFiles):
     """All that the data flow and the tables of `web` may know about a repository."""
 
     ALWAYS = (FACTS, SCOPES)
+    packs = Packs()
+
+    def filled(self, analysis: Analysis[T]) -> Analysis[T]:
+        return replace(analysis, packs=self.packs) if analysis.takes_packs else analysis
 
     @cached_property
     def modules(self) -> Modules:
@@ -28,7 +38,7 @@ class Program(ParsedFiles):
 
     @cached_property
     def resolver(self) -> Resolver:
-        return Resolver(Repository(self, self.modules), LIBRARY_RESULTS)
+        return Resolver(Repository(self, self.modules), library_results(self.packs))
 
     @cached_property
     def calls(self) -> CallGraph:

@@ -3,21 +3,31 @@
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
+from ...codebase.libraries.loading import Packs
 from ...codebase.processes import collect_garbage
 from ...codebase.syntax.extract import OUTLINE
 from ...codebase.syntax.held import HELD, Wanted
 from ...codebase.syntax.reading import is_parsed
 from ...codebase.web.application import Applications
+from ...config.errors import InputError
 from . import approaches
 
 
 def hold(wanted: Wanted) -> Iterator[None]:
     """It pauses often, so that its caller can serve requests meanwhile. A part of a model serves as well as a whole."""
     yield from HELD.load(wanted)
-    if wanted.snapshot is None or (codebase := Codebase(wanted.snapshot, wanted.caches)).held_model:
+    if wanted.snapshot is None:
+        return
+    codebase = Codebase(wanted.snapshot, wanted.caches)
+    try:
+        codebase.packs = Packs.of_repository(wanted.root)
+    except InputError:
+        # The next request says what is wrong with it.
+        return
+    if codebase.held_model:
         return
     parsed = filter(is_parsed, codebase.paths("source", "test"))
-    files = {path: (codebase.files[path], {OUTLINE, *codebase.ALWAYS}) for path in parsed}
+    files = {path: (codebase.files[path], {OUTLINE, *map(codebase.filled, codebase.ALWAYS)}) for path in parsed}
     yield from HELD.load(wanted._replace(files=files))
     held = codebase.held
     held.model, had_model = codebase, held.model is not None

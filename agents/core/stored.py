@@ -31,6 +31,7 @@ def answer_key(
         branch=snapshot.branch,
         history=snapshot.history,
         files=snapshot.digest,
+        packs=workspace.codebase.packs.digest,
         rules=workspace.rules.model_dump(),
         templates=workspace.templates.model_dump(),
         model=[*choice.identity, workspace.settings.model_context] if choice and agents else None,

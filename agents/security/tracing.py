@@ -8,6 +8,7 @@ from ...codebase.dataflow.frames import Closure, Hit
 from ...codebase.dataflow.linking import Surroundings
 from ...codebase.dataflow.summaries import is_stand_in
 from ...codebase.dataflow.values import DOUBTED, Step
+from ...codebase.libraries.loading import Packs
 from ...codebase.syntax.analysis import Analysis, Tree
 from ...codebase.web.rendering import TemplateFiles
 from . import rules
@@ -119,9 +120,9 @@ def _flow(hit: Hit) -> Flow:
     return Flow(hit.rule, at, called, taint.origin, steps, confidence, hit.fix, IF_ROUTED in taint.safe)
 
 
-def _alone(tree: Tree) -> Traced:
-    alone = Alone(tree)
+def _alone(tree: Tree, packs: Packs) -> Traced:
+    alone = Alone(tree, packs)
     return trace("", tree, alone, alone)
 
 
-FLOWS = Analysis("flows", Traced, _alone, ("agents", "codebase", "config"))
+FLOWS = Analysis("flows", Traced, _alone, ("agents", "codebase", "config"), takes_packs=True)

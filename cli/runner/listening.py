@@ -13,6 +13,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from ...agents.core.preparing import hold
+from ...codebase.files.families import SUFFIXES
+from ...codebase.libraries.loading import Packs, headings
 from ...codebase.processes import can_fork, keep_for_good
 from ...codebase.syntax.held import HELD, Wanted
 from ...config.home import Home
@@ -46,6 +48,9 @@ class Runner:
         preload(self._home)
         whole_app()
         fingerprint(*LAYERS)
+        headings()
+        for family in SUFFIXES:
+            Packs().type_of(family, "")
         keep_for_good()
         listener = self._address.listen()
         while self._has_engine():

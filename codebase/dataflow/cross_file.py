@@ -11,7 +11,8 @@ from pydantic import TypeAdapter
 from ...cache.keys import content_hash, key
 from ...config.version import fingerprint
 from ..files.roles import role_of
-from ..libraries.results import LIBRARY_RESULTS
+from ..libraries.loading import Packs
+from ..libraries.results import library_results
 from ..processes import can_fork, collecting_once, map_jobs
 from ..program import Program
 from ..semantic.resolver import Resolver
@@ -123,7 +124,9 @@ class CrossFile:
     @cached_property
     def _layout(self) -> str:
         """Which file an import or a template's name means depends on the paths of all, and on the manifests."""
-        paths = "\0".join([self.codebase.modules.digest, *self.codebase.paths("source", "template")])
+        paths = "\0".join(
+            [self.codebase.modules.digest, self.codebase.packs.digest, *self.codebase.paths("source", "template")]
+        )
         return content_hash(f"{fingerprint('agents', 'codebase', 'config')}\0{paths}".encode(errors="replace"))
 
 
@@ -136,7 +139,7 @@ class View:
     """The repository as the analysis of one file sees it, with a record of what that looked at."""
 
     def __init__(self, cross_file: CrossFile, path: str) -> None:
-        self._all, self._path = cross_file, path
+        self._all, self._path, self.packs = cross_file, path, cross_file.codebase.packs
         self.read: set[str] = set()
         self.answers: dict[Question, Answer] = {}
         self._as_text: set[str] = set()
@@ -179,8 +182,8 @@ class View:
 class Alone:
     """The view of a file that has no others around it, so that a result follows from its content alone."""
 
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, packs: Packs) -> None:
+        self._tree, self.packs = tree, packs
         self.ask = lru_cache(None)(self._answer)
 
     def root(self, path: str) -> ir.Node:
@@ -204,7 +207,7 @@ class Alone:
 
     @cached_property
     def _resolver(self) -> Resolver:
-        return Resolver(SingleFile(self._tree), LIBRARY_RESULTS)
+        return Resolver(SingleFile(self._tree), library_results(self.packs))
 
 
 def _may_be_library(module: str) -> bool:

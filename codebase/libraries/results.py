@@ -1,8 +1,10 @@
 """What the calls of languages and libraries give back, as far as that carries one of the repository's types."""
 
+from functools import lru_cache
 from typing import TypeVar
 
 from ..semantic.library_types import FunctionResult, LibraryResults, MethodResult
+from .loading import Packs
 
 Kind = TypeVar("Kind", MethodResult, FunctionResult)
 
@@ -76,10 +78,14 @@ _STANDARD_NAMES = """
     write_text ServeHTTP WriteHeader WriteString MarshalJSON UnmarshalJSON
 """
 
-LIBRARY_RESULTS = LibraryResults(
-    _by_name(_METHODS),
-    _by_name(_FUNCTIONS),
-    _by_name(_GETTERS),
-    frozenset(_UNWRAPPING.split()),
-    frozenset(_STANDARD_NAMES.split()),
-)
+
+@lru_cache(maxsize=10)
+def library_results(packs: Packs) -> LibraryResults:
+    return LibraryResults(
+        _by_name(_METHODS),
+        _by_name(_FUNCTIONS),
+        _by_name(_GETTERS),
+        frozenset(_UNWRAPPING.split()),
+        frozenset(_STANDARD_NAMES.split()),
+        packs.type_of,
+    )

@@ -5,6 +5,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
+from functools import cache
 
 from pydantic import BaseModel
 
@@ -13,63 +14,23 @@ from ..files.evidence import Evidence
 from ..files.families import family_of
 from ..files.roles import role_of
 from ..semantic.modules import Dependency, Manifests, dependencies
+from .loading import headings
 
-
-def _named(text: str) -> dict[str, str]:
-    return {
-        package.strip(): name
-        for name, _, rest in (e.strip().partition("=") for e in text.split(";"))
-        for package in rest.split()
-    }
-
-
-_PYTHON = _named(
-    """
-    Django=django; Django REST framework=djangorestframework; Flask=flask; FastAPI=fastapi; aiohttp=aiohttp;
-    Starlette=starlette; SQLAlchemy=sqlalchemy; SQLModel=sqlmodel; Alembic=alembic; Celery=celery;
-    Pydantic=pydantic; Prefect=prefect; Jinja=jinja2; psycopg=psycopg psycopg2 psycopg2-binary; pytest=pytest
-    """
-)
-_NODE = _named(
-    """
-    Express=express; Fastify=fastify; Koa=koa; NestJS=@nestjs/core; Next.js=next; Nuxt=nuxt;
-    React Native=react-native; Expo=expo; React=react; Vue=vue; Angular=@angular/core; Svelte=svelte;
-    Socket.IO=socket.io; Prisma=@prisma/client; Knex=knex; Sequelize=sequelize; TypeORM=typeorm; Mongoose=mongoose;
-    RedBeanNode=redbean-node; Zod=zod; Jest=jest; Vitest=vitest; Mocha=mocha; Playwright=@playwright/test;
-    Cypress=cypress
-    """
-)
-_PHP = _named(
-    "Laravel=laravel/framework; Symfony=symfony/framework-bundle; Doctrine=doctrine/orm; PHPUnit=phpunit/phpunit"
-)
-_GO = _named(
-    """
-    Go=go; Gin=github.com/gin-gonic/gin; Echo=github.com/labstack/echo/v4; chi=github.com/go-chi/chi/v5;
-    Fiber=github.com/gofiber/fiber/v2; Gorilla Mux=github.com/gorilla/mux; GORM=gorm.io/gorm; pq=github.com/lib/pq;
-    pgx=github.com/jackc/pgx/v5; gRPC=google.golang.org/grpc
-    """
-)
-_DART = _named("Flutter=flutter; Riverpod=flutter_riverpod; Bloc=flutter_bloc; Provider=provider; Dio=dio")
-_RUST = _named("Tokio=tokio; axum=axum; Actix Web=actix-web; Rocket=rocket; SQLx=sqlx; Diesel=diesel; hyper=hyper")
-_JAVA = _named(
-    """
-    Spring Boot=spring-boot-starter-parent org.springframework.boot spring-boot-starter-web;
-    Hibernate=hibernate-core; Quarkus=quarkus-bom; JUnit=junit junit-jupiter
-    """
-)
 _CYPRESS = re.compile(r"(^|/)cypress/|\.cy\.\w+$")
 _BROWSER = "@playwright/test"
-# By the pattern of a manifest's name: the frameworks that it may ask for, by package.
-_KNOWN = {
-    **dict.fromkeys(("requirements*.txt", "pyproject.toml", "Pipfile", "setup.py", "setup.cfg"), _PYTHON),
-    "package.json": _NODE,
-    "composer.json": _PHP,
-    "go.mod": _GO,
-    "pubspec.yaml": _DART,
-    "Cargo.toml": _RUST,
-    **dict.fromkeys(("pom.xml", "build.gradle", "build.gradle.kts"), _JAVA),
+# By the pattern of a manifest's name.
+_LANGUAGES = {
+    **dict.fromkeys(("requirements*.txt", "pyproject.toml", "Pipfile", "setup.py", "setup.cfg"), "python"),
+    "package.json": "javascript",
+    "composer.json": "php",
+    "go.mod": "go",
+    "pubspec.yaml": "dart",
+    "Cargo.toml": "rust",
+    **dict.fromkeys(("pom.xml", "build.gradle", "build.gradle.kts"), "java"),
 }
-_MANIFEST_NAME = re.compile("|".join(map(fnmatch.translate, _KNOWN)))
+# The kinds of pack that say what a program is built on, the most telling first.
+_TELLING = ("standard library", "web framework", "orm", "framework")
+_MANIFEST_NAME = re.compile("|".join(map(fnmatch.translate, _LANGUAGES)))
 _NUMBERED = re.compile(r"[\^~<>=! ]*v?\d")
 _WORD = re.compile(r"[@\w./-]+")
 
@@ -97,7 +58,8 @@ def frameworks(codebase: Contents) -> list[Framework]:
 
 
 def declared(codebase: Contents, path: str) -> Iterator[Framework]:
-    known = next(known for pattern, known in _KNOWN.items() if fnmatch.fnmatchcase(posixpath.basename(path), pattern))
+    name = posixpath.basename(path)
+    known = _by_package(next(own for pattern, own in _LANGUAGES.items() if fnmatch.fnmatchcase(name, pattern)))
     lines = codebase.lines(path)
     asked = dependencies(Manifests(codebase), path)
     if asked is None:
@@ -111,6 +73,12 @@ def declared(codebase: Contents, path: str) -> Iterator[Framework]:
             yield Framework(
                 name=known[dependency.name.lower()], version=version, evidence=codebase.evidence(path, line)
             )
+
+
+@cache
+def _by_package(language: str) -> dict[str, str]:
+    packs = [pack for kind in _TELLING for pack in headings() if (pack.language, pack.kind) == (language, kind)]
+    return {package.lower(): pack.name for pack in packs for package in pack.packages}
 
 
 def lines_of(dependency: Dependency, lines: list[str]) -> list[int]:

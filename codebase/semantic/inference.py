@@ -77,12 +77,19 @@ class Inference:
         self._open.add(key)
         try:
             found = self._evaluate(path, term)
+            if Library in map(type, found):
+                found = tuple([self._typed(path, value) for value in found])
             (self._known if cuts == self._cuts else self._provisional)[key] = found
         finally:
             self._open.remove(key)
             if not self._open:
                 self._provisional.clear()
         return found
+
+    def _typed(self, path: str, value: Value) -> Value:
+        """A library's variable or result, as an instance of the type that a pack gives it."""
+        kind = self._results.type_of(self._sources.family(path), value.name) if type(value) is Library else None
+        return replace(value, name=kind, reach=1) if kind else value
 
     def bound(self, path: str, term: Term) -> Found | None:
         """What a name, an import or a member is bound to. None for any other term."""

@@ -1,6 +1,6 @@
 """Carrying types through calls into libraries: the rows of a query, the items of a sorted list, a wrapped function."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from ..syntax import types
@@ -27,6 +27,8 @@ class LibraryResults(NamedTuple):
     unwrapping: frozenset[str]
     # Names that a language or its standard library has. A namesake in the repository is seldom what they mean.
     standard_names: frozenset[str]
+    # Given a family of languages and a qualified name, the name of its type.
+    type_of: Callable[[str, str], str | None]
 
     def of_method(self, name: str) -> MethodResult | None:
         return self.methods.get(name.rpartition(".")[2])

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec import json
 
@@ -45,14 +45,29 @@ class Tree(NamedTuple):
         return not self.gaps
 
 
+class Digested(Protocol):
+    @property
+    def digest(self) -> str: ...
+
+
 @dataclass(frozen=True)
 class Analysis(Generic[T]):
     name: str
     result: type[T]
     # A function at the top level of a module, since other processes have to find it.
-    run: Callable[[Tree], T]
+    run: Callable[..., T]
     # The folders whose source decides the result.
     layers: tuple[str, ...] = _PARSING
+    # Whether `run` takes the packs in force after the tree. A program fills them in.
+    takes_packs: bool = False
+    packs: Digested | None = None
+
+    @property
+    def identity(self) -> str:
+        return self.name + (self.packs.digest if self.packs else "")
+
+    def of(self, tree: Tree) -> T:
+        return self.run(tree, self.packs) if self.takes_packs else self.run(tree)
 
     def write(self, result: T) -> bytes:
         return json.encode(result)
@@ -61,7 +76,7 @@ class Analysis(Generic[T]):
         return decoded(document, self.result)
 
     def key(self, path: str, digest: str) -> str:
-        return content_key(self.name, path, digest, self.layers)
+        return content_key(self.name, path, digest, self.layers, self.packs and self.packs.digest)
 
 
 def content_key(level: str, path: str, digest: str, layers: tuple[str, ...] = _PARSING, inputs: object = None) -> str:

@@ -29,7 +29,7 @@ _TEXT = TypeAdapter(str)
 class HeldFile:
     digest: str
     lines: list[str] | None = None
-    # By the name of the analysis.
+    # By the identity of the analysis.
     results: dict[str, Any] = field(default_factory=dict[str, Any])
 
 
@@ -101,9 +101,9 @@ class Held:
             held = repository.files[path]
             if held.lines is None and (loaded := load(wanted.root, path)).hash == digest:
                 held.lines = loaded.text.split("\n")
-            for analysis in (analysis for analysis in analyses if analysis.name not in held.results):
+            for analysis in (analysis for analysis in analyses if analysis.identity not in held.results):
                 if (result := wanted.caches.facts.read(analysis.key(path, digest), analysis.read)) is not None:
-                    held.results[analysis.name] = result
+                    held.results[analysis.identity] = result
 
     def make_room(self, kept: HeldRepository) -> bool:
         """Let go of the least recently used until all fits. Return whether `kept` is held and may grow."""

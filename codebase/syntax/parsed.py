@@ -86,6 +86,10 @@ class ParsedFiles(Contents):
             self._remembered[name] = work()
         return self._remembered[name]
 
+    def filled(self, analysis: Analysis[T]) -> Analysis[T]:
+        """With what it takes besides a tree. This floor knows no packs."""
+        return analysis
+
     def result(self, analysis: Analysis[T], path: str) -> T:
         if (analysis.name, path) not in self._results:
             self.prepare([path], [analysis])
@@ -96,6 +100,7 @@ class ParsedFiles(Contents):
     ) -> set[str]:
         """Have the results at hand for many files. Return the files whose results all came from the cache."""
         use_cache = self.uses_cache = self.uses_cache and use_cache
+        analyses = list(map(self.filled, analyses))
         missing: list[str] = []
         for path in paths:
             if all((one.name, path) in self._results for one in analyses):
@@ -106,7 +111,7 @@ class ParsedFiles(Contents):
             else:
                 self._results |= stored
         if any(analysis is not OUTLINE for analysis in analyses):
-            analyses = list(dict.fromkeys([*analyses, *self.ALWAYS]))
+            analyses = list(dict.fromkeys([*analyses, *map(self.filled, self.ALWAYS)]))
         work = partial(reading.analyse, self.root, analyses, keep_trees and use_cache)
         results = map_jobs(work, missing, processes=self._is_worth_processes(len(missing)), batch=FILES_PER_JOB)
         with self._storing() as store:
@@ -133,7 +138,7 @@ class ParsedFiles(Contents):
         if known := self._results.get((analysis.name, path)):
             return known
         if self._is_held(analysis, path):
-            return self.held.files[path].results[analysis.name]
+            return self.held.files[path].results[analysis.identity]
         HELD.want(self.root, path, self.files[path], analysis)
         return self.caches.facts.read(analysis.key(path, self.files[path]), analysis.read)
 
@@ -146,7 +151,7 @@ class ParsedFiles(Contents):
         return super()._read(path)
 
     def _is_held(self, analysis: Analysis[Any], path: str) -> bool:
-        return (held := self._in_memory(path)) is not None and analysis.name in held.results
+        return (held := self._in_memory(path)) is not None and analysis.identity in held.results
 
     def _in_memory(self, path: str) -> HeldFile | None:
         held = self.held.files.get(path)

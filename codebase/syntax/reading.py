@@ -26,5 +26,5 @@ def analyse(root: Path, analyses: Sequence[Analysis[Any]], keeps_tree: bool, pat
     """Parse a file once for all analyses."""
     text, digest, _ = contents.load(root, path)
     tree = parse(path, text)
-    results = [analysis.write(analysis.run(tree)) for analysis in analyses]
+    results = [analysis.write(analysis.of(tree)) for analysis in analyses]
     return Analysed(digest, results, pack(tree) if keeps_tree else None)

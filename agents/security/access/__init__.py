@@ -31,7 +31,11 @@ _STORED = TypeAdapter(tuple[Access, list[str]])
 def survey(codebase: Codebase, paths: list[str]) -> Access:
     """Each language is judged apart."""
     name = key(
-        "access", paths=paths, files=codebase.snapshot.digest, version=fingerprint("agents", "codebase", "config")
+        "access",
+        paths=paths,
+        files=codebase.snapshot.digest,
+        packs=codebase.packs.digest,
+        version=fingerprint("agents", "codebase", "config"),
     )
     # It takes all routes to judge one, so every prompt about the same files would repeat this.
     access, calls = codebase.caches.facts.get_or_compute(

@@ -1,0 +1,7 @@
+"""Data models and queries."""
+
+from .entry import Entry
+
+
+class Data(Entry):
+    pass

@@ -1,0 +1,7 @@
+"""Calls that are slow, or that block."""
+
+from .entry import Entry
+
+
+class Performance(Entry):
+    pass
