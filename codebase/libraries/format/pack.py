@@ -4,12 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from .capabilities import CapabilityName, CapabilityUse
 from .conventions import Conventions
 from .data import Data
 from .entry import Entry
+from .hops import Hops
+from .hosting import Backend, StateKind
+from .migrations import Migrations
 from .names import Pattern, as_list
 from .performance import Performance
 from .security import Security
+from .testing import Testing
+from .texts import Texts
 from .web import Web
 
 # A family of languages. With "any", a pack holds in all.
@@ -34,3 +40,10 @@ class Pack(Heading):
     data: Data = Field(default_factory=Data)
     performance: Performance = Field(default_factory=Performance)
     conventions: Conventions = Field(default_factory=Conventions)
+    testing: Testing = Field(default_factory=Testing)
+    migrations: Migrations = Field(default_factory=Migrations)
+    capabilities: dict[CapabilityName, CapabilityUse] = {}
+    hops: Hops = Field(default_factory=Hops)
+    backends: tuple[Backend, ...] = ()
+    # Text that shows state which a second instance would not share.
+    process_state: dict[StateKind, Texts] = {}
