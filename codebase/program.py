@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from .libraries.loading import Packs
+from .libraries.queries import Queries
 from .libraries.results import library_results
 from .semantic.calls import CallGraph
 from .semantic.imports import Imports
@@ -43,3 +44,7 @@ class Program(ParsedFiles):
     @cached_property
     def calls(self) -> CallGraph:
         return CallGraph(self, self.resolver)
+
+    @cached_property
+    def queries(self) -> Queries:
+        return Queries(self, self.resolver, self.packs)

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from ...codebase.codebase import Codebase
 from ...codebase.files import words
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import Role
-from ...codebase.libraries import queries
+from ...codebase.libraries.queries import Queries
 from ...codebase.semantic.calls import Reference
 from ...codebase.syntax.facts import Use
 from ...codebase.web import guard_names
@@ -35,12 +35,14 @@ class Topic:
     # Words by which a prompt raises it.
     keywords: str
     # Gives the approach that a use stands for, if any.
-    classify: Classifier
+    classify: Classifier | None
     # The agent whose checked finding settles a disagreement.
     specialist: AgentName | None = None
     role: Role = "source"
     # Files that provide what the topic is about, and so do not show how to use it.
     aside: re.Pattern[str] | None = None
+    # For a topic that names alone do not show: the approaches among a file's queries.
+    among_queries: Callable[[Queries, str], Iterator[tuple[Use, str]]] | None = None
 
 
 def _by_name(*entries: tuple[str, str, str]) -> Classifier:
@@ -59,16 +61,18 @@ def _by_name(*entries: tuple[str, str, str]) -> Classifier:
     return classify
 
 
-def _data_access(use: Use, family: str) -> str | None:
-    if use.sql and queries.runs_sql(use):
-        return SPLICED_SQL if use.sql == "spliced" else BOUND_SQL
-    return queries.orm_of(use, family)
+def data_access(queries: Queries, path: str) -> Iterator[tuple[Use, str]]:
+    for use, query in queries.in_file(path):
+        if use.sql:
+            yield use, SPLICED_SQL if use.sql == "spliced" else BOUND_SQL
+        elif query.way:
+            yield use, query.way
 
 
-def _related_rows(use: Use, family: str) -> str | None:
-    if use.loop and queries.query_kind(use, family) == "read":
-        return PER_ITEM
-    return BATCHED if use.kind == "call" and queries.BATCHED.search(use.name) else None
+def _related_rows(queries: Queries, path: str) -> Iterator[tuple[Use, str]]:
+    repeated = [use for use, query in queries.in_file(path) if use.loop and query.kind == "read"]
+    yield from ((use, PER_ITEM) for use in repeated)
+    yield from ((use, BATCHED) for use in queries.batches(path) if use not in repeated)
 
 
 def _guard(use: Use, _: str) -> str | None:
@@ -79,8 +83,8 @@ def _guard(use: Use, _: str) -> str | None:
 
 _LEVELS = r"(?i:debug|info|warn|warning|error|exception|critical|fatal|log|print(?:f|ln)?)"
 TOPICS = (
-    Topic(DATA_ACCESS, "query database sql db table column schema", _data_access, "security"),
-    Topic(RELATED_ROWS, "slow performance", _related_rows, "performance"),
+    Topic(DATA_ACCESS, "query database sql db table column schema", None, "security", among_queries=data_access),
+    Topic(RELATED_ROWS, "slow performance", None, "performance", among_queries=_related_rows),
     Topic(
         "authentication",
         "auth authentication authorization login permission access",
@@ -154,16 +158,24 @@ def tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:
 def in_file(codebase: Codebase, topic: Topic, path: str) -> Tally:
     def find() -> Tally:
         found: defaultdict[str, dict[int, Reference]] = defaultdict(dict)
-        # Most uses differ from an earlier one only in their place, so classify each kind once.
-        known = codebase.remembered((topic.classify, family_of(path)), dict[tuple[str, str, str, bool], str | None])
-        for use in () if topic.aside and topic.aside.search(path) else codebase.facts(path).uses:
-            if (key := (use.kind, use.name, use.sql, use.loop > 0)) not in known:
-                known[key] = topic.classify(use, family_of(path))
-            if approach := known[key]:
-                found[approach].setdefault(use.line, Reference(path, use))
+        for use, approach in _classified(codebase, topic, path):
+            found[approach].setdefault(use.line, Reference(path, use))
         return {approach: list(uses.values()) for approach, uses in found.items()}
 
     return codebase.remembered((topic.classify, topic.name, path), find)
+
+
+def _classified(codebase: Codebase, topic: Topic, path: str) -> Iterator[tuple[Use, str]]:
+    if topic.among_queries:
+        yield from topic.among_queries(codebase.queries, path)
+    if topic.classify and not (topic.aside and topic.aside.search(path)):
+        # Most uses differ from an earlier one only in their place, so classify each kind once.
+        known = codebase.remembered((topic.classify, family_of(path)), dict[tuple[str, str], str | None])
+        for use in codebase.facts(path).uses:
+            if (key := (use.kind, use.name)) not in known:
+                known[key] = topic.classify(use, family_of(path))
+            if approach := known[key]:
+                yield use, approach
 
 
 def _tally(codebase: Codebase, topic: Topic, paths: Iterable[str]) -> Tally:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...codebase.libraries import queries
 from ...codebase.syntax.lookup import lookup
 from ...codebase.web.handlers import Handlers
 from ...config.wording import code
@@ -24,25 +23,19 @@ _PROBE = re.compile(r"(?i)select\s+(1\s*;?[\"'`]|version\(\))|information_schema
 _CONNECTS = re.compile(r"(?i)(^|/)(db|database)[/.]")
 _STATEMENT_LINES = 6
 _OWNER = re.compile(r"(?i)(user|owner|tenant|account|team|org)_?id")
-_FRAGMENT = re.compile(r"^(DB|knex|sequelize)\.raw$")
 OTHER_DATABASE = re.compile(r"^(sqlite3|duckdb)\.connect$")
 
 
 def query_sites(survey: Survey) -> list[CodeSite]:
     """Every query, with its approach as the data access topic names it."""
-    classify = approaches.TOPIC_NAMED[approaches.DATA_ACCESS].classify
-    raw = compiled(survey.vocabulary.raw_sql)
-    sites: list[CodeSite] = []
-    for name, references in survey.uses.items():
-        calls = [reference for reference in references if reference.use.kind == "call"]
-        if not calls:
-            continue
-        is_raw = (queries.DATABASE_CALL.search(name) and not _FRAGMENT.search(name)) or raw.search(name)
-        plain = SQL if is_raw else classify(calls[0].use._replace(sql=""), survey.family)
-        for path, use in calls:
-            if (way := classify(use, survey.family) or plain if use.sql else plain) and not _SCHEMA.search(path):
-                sites.append(site_of(path, use, way))
-    return sites
+    queries, raw = survey.codebase.queries, compiled(survey.vocabulary.raw_sql)
+    ways = {
+        (path, use): SQL for name, references in survey.uses.items() if raw.search(name) for path, use in references
+    }
+    for path in survey.served:
+        ways |= {(path, use): SQL for use, query in queries.in_file(path) if query.is_sql}
+        ways |= {(path, use): way for use, way in approaches.data_access(queries, path)}
+    return [site_of(*at, way) for at, way in ways.items() if at[1].kind == "call" and not _SCHEMA.search(at[0])]
 
 
 def means_of(query: CodeSite) -> str:

@@ -45,7 +45,7 @@ def _channels(survey: Survey) -> Iterator[Departure]:
         sites += [site for site in stated if not any(_STREAMS.search(use.name) for use in survey.calls_around(site))]
     classify, library = approaches.TOPIC_NAMED["logging"].classify, compiled(survey.vocabulary.loggers)
     for path, use in survey.using(r"(?i)log|print|console|zap", "call"):
-        way = classify(use, survey.family)
+        way = classify and classify(use, survey.family)
         if match := library.search(use.name):
             libraries.add(way := code(next(filter(None, match.groups()))))
         if way:

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from ...codebase.codebase import Codebase
 from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
-from ...codebase.libraries import queries
 from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Use
 from ...codebase.syntax.lookup import ByLine, lookup
@@ -20,8 +19,14 @@ from .waste import WASTE, Growth, LoopSummary
 Effect = Literal["write", "cache"]
 
 _MAX_CALL_DEPTH = 4
-_CHAIN_LINES = 6
-_WRITES = frozenset("update delete insert increment decrement forceDelete upsert detach".split())
+# A function that writes has to run for each item anyway, and one that caches may not query at all. A commit is no such
+# write, since one at the end would do. An ORM's `remove` is one, but `removeTags` and the like mostly edit a text.
+_CHANGES_OR_CACHES = re.compile(
+    r"(?i)(^|\.)(save|store|create|update|delete|destroy|trash|insert|exec|begin)\w*$|cache"
+    r"|(?-i:\.remove$)"
+    r"|or_?create"
+    r"|(^self\.\w+|_set)\.add$"
+)
 _SENDS = re.compile(r"(?i)^_?(send|notify|dispatch|publish|sleep|broadcast|delay$|apply_async)")
 _FIXES = {
     DJANGO: "Load the rows before the loop, with `prefetch_related()`, `in_bulk()` or an `__in` filter.",
@@ -98,19 +103,17 @@ class QueriesInLoops:
 
     def _kind(self, path: str, use: Use) -> str | None:
         """`read` or `write` for a query, empty for one that is no finding, and None for any other call."""
-        kind = queries.query_kind(use, family_of(path))
-        if kind != "read":
-            return kind
-        # `where(...)` reads nothing when the chain goes on to `update()` or `delete()`.
-        near = lookup(self._codebase, path).uses_in(use.line, use.line + _CHAIN_LINES)
-        if any(later.last in _WRITES and later.name.startswith(f"{use.name}().") for later in near):
-            return "write"
+        query = self._codebase.queries.of(path, use)
+        if query is None or query.kind in ("runs", "builds"):
+            return None
+        if query.kind == "write":
+            return query.kind
         at = Step(path, use.line)
-        return "" if at in self._understood or self._is_exempt(at) else kind
+        return "" if at in self._understood or self._is_exempt(at) else query.kind
 
     def _query_behind(self, path: str, use: Use, depth: int) -> QueryPath | None:
         """A query that a call leads to, within `depth` calls and through functions that only read."""
-        if not depth or queries.CHANGES_OR_CACHES.search(use.name) or self._is_exempt(Step(path, use.line)):
+        if not depth or _CHANGES_OR_CACHES.search(use.name) or self._is_exempt(Step(path, use.line)):
             return None
         found = (self._query_if_read_only(function, depth) for function in self._calls.called(path, use))
         return next(filter(None, found), None)
@@ -147,7 +150,8 @@ class QueriesInLoops:
         if is_write:
             confidence = rules.LIKELY if loop.growth >= Growth.NAMED else rules.DOUBTFUL
             return rules.WRITE_IN_LOOP.found(place, use.last, f"A write runs {when}.", confidence, trace)
-        orm = queries.orm_of(reached.query, family_of(path)) or ""
+        query = self._codebase.queries.of(reached.steps[-1].path if reached.steps else path, reached.query)
+        orm = query.way if query else ""
         confidence = rules.LIKELY if reached.steps else rules.SURE
         if loop.is_handful or (self.has_costlier_work(Step(path, loop.line)) and use.line not in loop.invariant_lines):
             confidence = rules.DOUBTFUL
@@ -193,6 +197,6 @@ def _effect(use: Use) -> Effect | None:
     if use.writes:
         return "write"
     # `execute` may write, but not when its SQL is in sight and does not.
-    if use.kind == "read" or use.sql or not queries.CHANGES_OR_CACHES.search(use.name):
+    if use.kind == "read" or use.sql or not _CHANGES_OR_CACHES.search(use.name):
         return None
     return "cache" if "cache" in use.name.lower() else "write"

@@ -14,7 +14,7 @@ from ..files.families import family_of
 from ..semantic.calls import Reference
 from ..semantic.resolver import Resolver
 from ..syntax.facts import Facts, Import, Use
-from .queries import runs_sql
+from .queries import Queries
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SEPARATOR = re.compile(r"[\\/]|::")
@@ -60,9 +60,10 @@ def decorator_names(*names: str) -> frozenset[str]:
     return frozenset(spelling.rpartition(".")[2] for glob in globs for spelling in _expanded(glob))
 
 
-def uses_of(capability: Capability, path: str, facts: Facts, resolver: Resolver) -> list[Reference]:
+def uses_of(capability: Capability, path: str, facts: Facts, resolver: Resolver, queries: Queries) -> list[Reference]:
     """One for each line of a file."""
     found = [*_as_written(capability, path, facts, resolver), *_of_libraries(capability, path, facts, resolver)]
+    found += [use for use in facts.uses if capability.is_given_sql and queries.runs_sql(path, use)]
     found += _of_clients(capability, facts)
     by_line = {use.line: use for use in reversed(found)}
     return [Reference(path, by_line[line]) for line in sorted(by_line)]
@@ -77,9 +78,7 @@ def _as_written(capability: Capability, path: str, facts: Facts, resolver: Resol
         "read": _compiled(capability.reads, family),
     }
     for use in facts.uses:
-        if capability.is_given_sql and use.sql and runs_sql(use):
-            yield use
-        elif use.kind in patterns and patterns[use.kind].match(use.name):
+        if use.kind in patterns and patterns[use.kind].match(use.name):
             # What follows a call is one more link of the same use.
             is_link = use.name.count("()") > 1
             if not is_link and (use.kind != "call" or not resolver.resolve(path, use.line, use.name).known):

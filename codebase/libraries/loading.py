@@ -57,7 +57,7 @@ class Packs:
         return [*own, *_built_in(language), *_built_in("any")] if language else []
 
     def type_of(self, language: str, name: str) -> str | None:
-        return _types(self, language).first(name)
+        return _types(self, language).first(name.replace("\\", "/"))
 
 
 @cache

@@ -1,82 +1,185 @@
-"""Recognising calls that reach a database."""
+"""Recognising the calls that reach a database.
 
-import re
-from functools import lru_cache
-from typing import Literal
+A chain such as `db.Where(...).Order(...).Find(...)` is one query. It is placed at its first link that reads or writes,
+and the other links only build it.
+"""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from ..files.families import family_of
+from ..semantic.resolver import Resolver
 from ..syntax.facts import Use
+from ..syntax.parsed import ParsedFiles
+from .format.calls import Spellings, WordSet, owners
+from .format.data import QueryCalls
+from .format.names import NameIndex
+from .loading import Packs
+from .orms import Orm, orms
+from .stack import frameworks
 
-# Methods that run the SQL text they are given. Most of these names have other meanings too.
-RUNS_SQL = re.compile(
-    r"(^|\.)((?i:exec(ute)?(many|script|Query|Update|_driver_sql|_sql|Context)?|query(Row)?x?(Context|For\w+)?|raw(Query)?)"
-    r"|select|statement|unprepared|insert|update|delete|prepare(Statement|Context)?|Prepare|get|all|run|each|fetch\w*"
-    r"|get(All|Row|Cell|Col|Assoc)|read_sql\w*|create(Native)?Query|\$(query|execute)RawUnsafe|mysqli?_query|pg_query)$"
-)
-# With one of these before it, the method runs SQL whatever its argument looks like.
-DATABASE_CALL = re.compile(
-    r"(^|\.)_?(cur|cursor(\(\))?|conn|connection|db|database|pool|tx|knex|sequelize|pdo|mysqli|stmt|statement|jdbc\w*|R|DB)"
-    r"\.((?i:exec(ute)?(many|script|Query|Update|Context)?|query(Row)?(Context)?|raw)"
-    r"|statement|unprepared|get(All|Row|Cell))$"
-    r"|^DB\.(select|insert|update|delete)$|^(mysqli?_query|pg_query)$|\.\$(query|execute)RawUnsafe$"
-)
-
-# By language family: the reads of each ORM, by the name that a convention gives it.
-_ORM_READS: dict[str, dict[str, str]] = {
-    "python": {
-        "the Django ORM": r"\.objects\.(get|filter|exclude|all|count|exists|first|last|latest|order_by"
-        r"|values\w*|aggregate)$"
-        r"|\w_set\.(get|filter|exclude|count|exists|first|last|latest|order_by|aggregate)$|^get_(object|list)_or_404$",
-        "SQLAlchemy": r"(^|(?<!request)\.)(session|db)\.(query|get|exec|execute|scalars?)$|^[A-Z]\w+\.query\.\w+$",
-    },
-    "javascript": {
-        "Prisma": r"(^|\.)(prisma|db|tx|client)\.\w+\.(find(Many|First|Unique)\w*|count|aggregate|groupBy)$",
-        "RedBeanNode": r"^R\.(find|findOne|findAll|load|count)$",
-        "Knex": r"^(knex|trx)\(\)\.(where\w*|select|first|count)$",
-        "model finders": r"^[A-Z]\w+\.(findOne|findAll|findByPk|findById|countDocuments)$"
-        r"|[rR]epo(sitory)?\.find(One)?(By)?$",
-    },
-    "php": {
-        "Eloquent": r"^(?!Arr|Str|DB|Collection|Cache|Route)[A-Z]\w+\.(query|where\w*|find|findOrFail|firstWhere)$"
-        r"|\.(newQuery|query)\(\)\.(where\w*|find\w*|first\w*)$|^(?!Route\.|\w+\.factory\()\w+\.\w+\(\)\.(where|first|count|exists|pluck)$",
-        "the query builder": r"^DB\.table$",
-    },
-    "go": {"GORM": r"(^|\.)(db|DB|tx)(\.\w+\(\))*\.(First|Find|Take|Last)$"},
-    "java": {"repositories": r"[rR]epository\.(find|get|count|exists)\w*$"},
-}
-_ORMS = {family: {name: re.compile(text) for name, text in orms.items()} for family, orms in _ORM_READS.items()}
-
-# Calls that load the rows for a whole list at once.
-BATCHED = re.compile(
-    r"\.(select_related|prefetch_related|in_bulk|whereIn|loadMissing|Preload)$|^(selectin|joined)load$"
-    # Redirects and views have a `with` too.
-    r"|^(?!redirect|back|view|response|Redirect|View).*\.with$"
-)
-# A function that writes has to run for each item anyway, and one that caches may not query at all. A commit is no such
-# write, since one at the end would do. An ORM's `remove` is one, but `removeTags` and the like mostly edit a text.
-CHANGES_OR_CACHES = re.compile(
-    r"(?i)(^|\.)(save|store|create|update|delete|destroy|trash|insert|exec|begin)\w*$|cache"
-    r"|(?-i:\.remove$)"
-    r"|or_?create"
-    r"|(^self\.\w+|_set)\.add$"
-)
+# Long chains are kept without their start, so links are joined by their ends.
+_JOINT = 60
 
 
-def orm_of(use: Use, family: str) -> str | None:
-    return _orm_called(use.name, family) if use.kind == "call" and not use.sql else None
+class Query(NamedTuple):
+    # "runs" is a statement whose SQL is out of sight. "builds" is a link that runs nothing by itself.
+    kind: Literal["read", "write", "runs", "builds"]
+    # The line of its chain's last link.
+    end: int
+    orm: Orm | None = None
+    # What conventions call this way to query. Empty for SQL text.
+    way: str = ""
+    # Whether the library sends it as one with others that are started at the same time.
+    is_merged: bool = False
+
+    @property
+    def is_sql(self) -> bool:
+        return self.kind != "builds" and not self.way
 
 
-@lru_cache(maxsize=50_000)
-def _orm_called(chain: str, family: str) -> str | None:
-    return next((name for name, pattern in _ORMS.get(family, {}).items() if pattern.search(chain)), None)
+class _Owner:
+    """One entry of a pack, ready to be matched."""
+
+    def __init__(self, orm: Orm, entry: QueryCalls) -> None:
+        self.orm, self.entry = orm, entry
+        self.types = NameIndex([(entry.on, True)])
+        self.written, self.guessed, self.unless = map(Spellings, (entry.written, entry.written_if_used, entry.unless))
+        self.is_any = not (entry.on or entry.written or entry.written_if_used)
+
+    def has_type(self, qualified: str) -> bool:
+        return any(map(self.types.find, owners(qualified, self.entry.builds)))
+
+    def is_spelled(self, spellings: Spellings, *chains: str) -> bool:
+        found = [owner for chain in chains for owner in owners(chain, self.entry.builds)]
+        return any(map(spellings.match, found)) and not any(map(self.unless.match, found))
 
 
-def runs_sql(use: Use) -> bool:
-    return use.kind == "call" and bool(RUNS_SQL.search(use.name) if use.sql else DATABASE_CALL.search(use.name))
+class Queries:
+    def __init__(self, files: ParsedFiles, resolver: Resolver, packs: Packs) -> None:
+        self._files, self._resolver, self._packs = files, resolver, packs
+        self._owners: dict[str, list[_Owner]] = {}
+        self._having: dict[tuple[str, str], list[_Owner]] = {}
+        self._chains: dict[str, dict[Use, list[Use]]] = {}
+        self._known: dict[tuple[str, Use], Query | None] = {}
+
+    def of(self, path: str, use: Use) -> Query | None:
+        """What a call does to a database, if it has to do with one."""
+        if use.kind != "call" or not (use.sql or "()" in use.name or self._candidates(path, use)):
+            return None
+        if (path, use) not in self._known:
+            links = self._chains_in(path).get(use, [use])
+            found = dict(self._read(path, links))
+            self._known |= {(path, link): found.get(link) for link in links}
+        return self._known[path, use]
+
+    def in_file(self, path: str) -> list[tuple[Use, Query]]:
+        """Those that run something."""
+        found = ((use, self.of(path, use)) for use in self._files.facts(path).uses)
+        return [(use, query) for use, query in found if query and query.kind != "builds"]
+
+    def runs_sql(self, path: str, use: Use) -> bool:
+        """Whether a call runs SQL text that is in sight."""
+        return bool(use.sql) and (query := self.of(path, use)) is not None and query.is_sql
+
+    def batches(self, path: str) -> list[Use]:
+        """The calls that load the rows for a whole list at once."""
+        entries = [calls for orm in orms(self._packs, family_of(path)) for calls in orm.data.batches]
+        names = WordSet(name for calls in entries for name in calls.last_names)
+
+        def is_batch(use: Use) -> bool:
+            own = (calls for calls in entries if use.last in calls.last_names)
+            return any(calls.match(use.name, lambda: self._qualified(path, use)) for calls in own)
+
+        uses = self._files.facts(path).uses
+        return [use for use in uses if use.kind == "call" and use.last in names and is_batch(use)]
+
+    def is_used(self, orm: Orm) -> bool:
+        """Whether a manifest has it."""
+        return orm.is_own or not orm.packs.isdisjoint(self._stack)
+
+    @cached_property
+    def _stack(self) -> set[str]:
+        return {framework.name for framework in frameworks(self._files)}
+
+    def _read(self, path: str, links: list[Use]) -> Iterator[tuple[Use, Query]]:
+        end, is_found = links[-1].line, False
+        for at, link in enumerate(links):
+            query = Query("builds", end) if is_found else self._link(path, link, links[at:])
+            if query:
+                is_found |= query.kind != "builds"
+                yield link, query
+
+    def _link(self, path: str, link: Use, rest: list[Use]) -> Query | None:
+        """`rest` is the chain from this link on."""
+        owner, end, method = self._owner_of(path, link), rest[-1].line, link.last
+        if link.sql and (self._is_sql_method(path, method) or (owner and method not in owner.entry.builds)):
+            return Query("write" if link.writes else "read", end)
+        if owner is None:
+            return None
+        orm, entry = owner.orm, owner.entry
+        if not _is_run(entry, rest):
+            return Query("builds", end, orm)
+        if method in entry.runs:
+            return Query("runs", end, orm)
+        kind = "write" if any(later.last in orm.writes for later in rest) else "read"
+        return Query(kind, end, orm, "" if entry.takes_sql else entry.name or orm.name, method in entry.merges)
+
+    def _owner_of(self, path: str, use: Use) -> _Owner | None:
+        if not (candidates := self._candidates(path, use)):
+            return None
+        meaning = self._resolver.resolve(path, use.line, use.name)
+        qualified = meaning.library.replace("\\", "/")
+        if typed := next((owner for owner in candidates if owner.has_type(qualified)), None):
+            return typed
+        spelled = [one for one in candidates if one.is_any or one.is_spelled(one.written, use.name, qualified)]
+        is_own = any(found.symbol.kind in ("function", "method") for found in meaning.known)
+        if not is_own and qualified in ("", use.name):
+            spelled += [one for one in candidates if one.is_spelled(one.guessed, use.name) and self.is_used(one.orm)]
+        if len(spelled) > 1:
+            # Several libraries spell it so. A repository seldom has more than one of them.
+            spelled.sort(key=lambda owner: not self.is_used(owner.orm))
+        return next(iter(spelled), None)
+
+    def _qualified(self, path: str, use: Use) -> str:
+        return self._resolver.resolve(path, use.line, use.name).library
+
+    def _candidates(self, path: str, use: Use) -> list[_Owner]:
+        """The entries that have a method of that name."""
+        key = family, method = family_of(path), use.last
+        if (found := self._having.get(key)) is None:
+            if family not in self._owners:
+                known = orms(self._packs, family)
+                self._owners[family] = [_Owner(orm, entry) for orm in known for entry in orm.data.queries]
+            found = self._having[key] = [owner for owner in self._owners[family] if method in owner.entry.methods]
+        return found
+
+    def _is_sql_method(self, path: str, method: str) -> bool:
+        return any(method in orm.data.sql_methods for orm in orms(self._packs, family_of(path)))
+
+    def _chains_in(self, path: str) -> dict[Use, list[Use]]:
+        """For each call, all the links of its chain."""
+        if path not in self._chains:
+            chains: dict[Use, list[Use]] = {}
+            unfinished = defaultdict[str, list[list[Use]]](list)
+            for use in (use for use in self._files.facts(path).uses if use.kind == "call"):
+                owner = use.name.rpartition(".")[0]
+                before = unfinished.get(owner.removesuffix("()")[-_JOINT:]) if owner.endswith("()") else None
+                links = chains[use] = before.pop() if before else []
+                links.append(use)
+                unfinished[use.name[-_JOINT:]].append(links)
+            self._chains[path] = chains
+        return self._chains[path]
 
 
-def query_kind(use: Use, family: str) -> Literal["read", "write"] | None:
-    if orm_of(use, family):
-        return "read"
-    if use.sql and runs_sql(use):
-        return "write" if use.writes else "read"
-    return None
+def _is_run(entry: QueryCalls, links: list[Use]) -> bool:
+    if not entry.is_awaitable:
+        return links[0].last not in entry.builds
+    own = list(takewhile(lambda link: link.last in entry.methods, links))
+    if any(link.fate == "awaited" or link.last in entry.run_by for link in own):
+        return True
+    # A function that returns one more link of the query which it was given only builds on that.
+    return own[-1].fate == "handed on" and "()" in own[-1].name

@@ -1,10 +1,11 @@
 """What the calls of languages and libraries give back, as far as that carries one of the repository's types."""
 
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import TypeVar
 
 from ..semantic.library_types import FunctionResult, LibraryResults, MethodResult
 from .loading import Packs
+from .orms import orms
 
 Kind = TypeVar("Kind", MethodResult, FunctionResult)
 
@@ -18,18 +19,11 @@ _METHODS: dict[MethodResult, str] = {
     "same": """
         copy filter sort toSorted reverse toReversed slice concat flat stream sorted distinct toList iter into_iter
         iter_mut clone cloned as_ref as_mut collect take skip limit offset
-        findFirst findAny peek rev copied to_vec drain as_slice toSet enumerate sublist
-        all exclude order_by select_related prefetch_related annotate only defer using select_for_update none
-        filter_by join outerjoin options scalars unique
-        query newQuery where whereIn whereHas whereNull whereNotNull orWhere orderBy with withTrashed latest
-        findAll findMany findBy createQueryBuilder andWhere leftJoinAndSelect getMany
+        findFirst findAny peek rev copied to_vec drain as_slice toSet enumerate sublist where
     """,
     "item": """
         get pop popleft shift setdefault at find findLast first last firstWhere next orElse orElseThrow
-        get_mut getOrDefault lastWhere singleWhere firstWhereOrNull elementAt removeLast
-        create earliest aget afirst acreate one one_or_none scalar scalar_one scalar_one_or_none get_or_404 first_or_404
-        findOrFail firstOrFail firstOrNew firstOrCreate updateOrCreate forceCreate
-        findOne findOneBy findOneOrFail findOneByOrFail findByPk findById getOne build
+        get_mut getOrDefault lastWhere singleWhere firstWhereOrNull elementAt removeLast build
     """,
     "keys": "keys keySet",
     "values": "values values_mut",
@@ -45,11 +39,7 @@ _FUNCTIONS: dict[FunctionResult, str] = {
     """,
     "items": "list sorted reversed tuple set frozenset iter deque Array.from Object.values array_values collect",
     "item": "next min max random.choice",
-    "instance": """
-        get_object_or_404 aget_object_or_404 ForeignKey OneToOneField Session.get session.get
-        inject ModuleRef.get INestApplication.get plainToInstance app resolve make
-    """,
-    "rows": "get_list_or_404 ManyToManyField Session.query session.query sqlalchemy.select getRepository",
+    "instance": "inject ModuleRef.get INestApplication.get plainToInstance app resolve make",
     "result": "Depends Security useMemo",
     "numbered": "enumerate",
     "zipped": "zip",
@@ -82,10 +72,26 @@ _STANDARD_NAMES = """
 @lru_cache(maxsize=10)
 def library_results(packs: Packs) -> LibraryResults:
     return LibraryResults(
-        _by_name(_METHODS),
-        _by_name(_FUNCTIONS),
+        cache(partial(_methods, packs)),
+        cache(partial(_functions, packs)),
         _by_name(_GETTERS),
         frozenset(_UNWRAPPING.split()),
         frozenset(_STANDARD_NAMES.split()),
         packs.type_of,
     )
+
+
+def _methods(packs: Packs, family: str) -> dict[str, MethodResult]:
+    found = _by_name(_METHODS)
+    for orm in orms(packs, family):
+        found.update((name, "same") for name in orm.data.results.same_rows)
+        found.update((name, "item") for name in orm.data.results.one_row)
+    return found
+
+
+def _functions(packs: Packs, family: str) -> dict[str, FunctionResult]:
+    found = _by_name(_FUNCTIONS)
+    for orm in orms(packs, family):
+        found.update((name, "rows") for name in orm.data.results.rows_of_argument)
+        found.update((name, "instance") for name in orm.data.results.row_of_argument)
+    return found

@@ -138,8 +138,9 @@ class Inference:
     def member(self, owners: Values, name: str) -> Found:
         return tuple(dict.fromkeys([found for owner in concrete(owners) for found in self._member(owner, name)]))
 
-    def result(self, callees: Values, arguments: list[Values]) -> Values:
-        return united([self._result(callee, arguments) for callee in concrete(callees)])
+    def result(self, callees: Values, arguments: list[Values], family: str = "") -> Values:
+        """Without a family of languages, no pack is asked what a library's call gives."""
+        return united([self._result(callee, arguments, family) for callee in concrete(callees)])
 
     def element(self, holders: Values) -> Values:
         return united([self._element(holder) for holder in concrete(holders)])
@@ -243,8 +244,9 @@ class Inference:
         if type(callee) is terms.Attribute and self._is_passed_through(path, callee.name, callees):
             owners = concrete(self.values(path, callee.owner))
             return tuple(Instance(owner) if type(owner) is Class else owner for owner in owners)
-        arguments = [self.values(path, argument) for argument in call.arguments] if self._heeds(callees) else []
-        return self.result(callees, arguments)
+        family = self._sources.family(path)
+        arguments = [self.values(path, argument) for argument in call.arguments] if self._heeds(callees, family) else []
+        return self.result(callees, arguments, family)
 
     def _is_passed_through(self, path: str, name: str, methods: Values) -> bool:
         """A wrapper stands for its value, so the wrapper's methods are called on that value, which lacks them."""
@@ -253,10 +255,10 @@ class Inference:
         scoping = self.names.scoping(path)
         return "Option" in scoping.wrappers or (scoping.has_paths and not methods)
 
-    def _heeds(self, callees: Values) -> bool:
+    def _heeds(self, callees: Values, family: str) -> bool:
         """Whether the result of a call may depend on its arguments. Most do not, which spares evaluating them."""
         for callee in callees:
-            if type(callee) is Library and self._results.of_function(callee.name):
+            if type(callee) is Library and self._results.of_function(family, callee.name):
                 return True
             if type(callee) is Function:
                 returned = self.values(callee.path, self.function(callee).returns)
@@ -264,7 +266,7 @@ class Inference:
                     return True
         return False
 
-    def _result(self, callee: Value, arguments: list[Values]) -> Values:
+    def _result(self, callee: Value, arguments: list[Values], family: str) -> Values:
         match callee:
             case Class():
                 return (Instance(callee),)
@@ -279,7 +281,7 @@ class Inference:
             case Library(name=types.FUNCTION | "type", arguments=(returned,)):
                 return returned
             case Library():
-                return self._library_result(callee, arguments)
+                return self._library_result(callee, arguments, family)
             case _:
                 return ()
 
@@ -299,10 +301,12 @@ class Inference:
             return united([returned, *(tuple(v for v in given if type(v) is Function) for given in arguments)])
         return returned
 
-    def _library_result(self, callee: Library, arguments: list[Values]) -> Values:
-        if any(callee.arguments) and (method := self._results.of_method(callee.name)):
-            return library_types.method_result(callee, method)
-        kind = self._results.of_function(callee.name) if arguments else None
+    def _library_result(self, callee: Library, arguments: list[Values], family: str) -> Values:
+        if any(callee.arguments) and (method := self._results.of_method(family, callee.name)):
+            # The same rows may come in another kind of query.
+            typed = self._results.type_of(family, f"{callee.name}()") if method == "same" else None
+            return (Library(typed, callee.arguments, 1),) if typed else library_types.method_result(callee, method)
+        kind = self._results.of_function(family, callee.name) if arguments else None
         if kind and (found := self._from_arguments(kind, callee, arguments)):
             return found
         if callee.is_class and callee.reach > 0:

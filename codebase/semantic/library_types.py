@@ -18,9 +18,9 @@ _BY_FIRST = frozenset(
 
 
 class LibraryResults(NamedTuple):
-    # Both by the end of a qualified name: its last part, or its last two.
-    methods: Mapping[str, MethodResult]
-    functions: Mapping[str, FunctionResult]
+    # Both for a family of languages, and by the end of a qualified name: its last part, or its last two.
+    methods: Callable[[str], Mapping[str, MethodResult]]
+    functions: Callable[[str], Mapping[str, FunctionResult]]
     # Like `methods`, but read and not called.
     getters: Mapping[str, MethodResult]
     # The methods that take a value out of its wrapper, or copy it.
@@ -30,12 +30,12 @@ class LibraryResults(NamedTuple):
     # Given a family of languages and a qualified name, the name of its type.
     type_of: Callable[[str, str], str | None]
 
-    def of_method(self, name: str) -> MethodResult | None:
-        return self.methods.get(name.rpartition(".")[2])
+    def of_method(self, family: str, name: str) -> MethodResult | None:
+        return self.methods(family).get(name.rpartition(".")[2])
 
-    def of_function(self, name: str) -> FunctionResult | None:
-        parts = name.replace("/", ".").split(".")
-        return self.functions.get(".".join(parts[-2:])) or self.functions.get(parts[-1])
+    def of_function(self, family: str, name: str) -> FunctionResult | None:
+        parts, functions = name.replace("/", ".").split("."), self.functions(family)
+        return functions.get(".".join(parts[-2:])) or functions.get(parts[-1])
 
 
 def collection(items: Values) -> Library:

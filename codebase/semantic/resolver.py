@@ -211,14 +211,14 @@ class Resolver:
             return self._of_found(found, "exact")
         values = self._inference.forced(found)
         for step in steps[:-1]:
-            values = self._after(values, step)
+            values = self._after(path, values, step)
         if steps[-1] in ("()", "[]"):
-            return self._of_found(self._after(values, steps[-1]), "by type")
+            return self._of_found(self._after(path, values, steps[-1]), "by type")
         return self._of_member(path, values, steps[-1])
 
-    def _after(self, values: Values, step: str) -> Values:
+    def _after(self, path: str, values: Values, step: str) -> Values:
         if step == "()":
-            return self._inference.result(values, [])
+            return self._inference.result(values, [], self.sources.family(path))
         if step == "[]":
             return self._inference.subscript(values)
         return self._inference.forced(self._inference.member(values, step))

@@ -1,6 +1,7 @@
 """From a file's text to its facts."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -62,6 +63,7 @@ class _Reader:
         self.routes: list[Route] = []
         self.receivers: list[Receiver] = []
         self._routers: set[str] = set()
+        self._handed_on: set[int] = set()
 
     def read(self, node: ir.Node, place: _Place) -> None:
         """It runs for every node, and comparing types is several times as fast as `match`."""
@@ -91,6 +93,9 @@ class _Reader:
                 self.imports.append(Import(node.module, tuple(node.names), node.line, node.alias))
             case ir.Exit(kind="raise", value=ir.Call() as raised):
                 self._call(raised, "raise", place)
+            case ir.Exit(kind="return"):
+                self._handed_on.add(id(node.value))
+                self.read(node.value, place)
             case ir.Loop() if iteration(node):
                 self.read(node.source, place)
                 self.read(node.body, replace(place, loop=node.line))
@@ -123,7 +128,9 @@ class _Reader:
                 sql = "fixed" if not built.values else "mixed" if call.arguments[position + 1 :] else "spliced"
                 writes = built.is_write
                 break
-        self.uses.append(Use(kind, callee[-MAX_CHAIN:], call.line, place.within, sql, writes, place.loop))
+        fate = "awaited" if call.is_awaited else "handed on" if id(call) in self._handed_on else ""
+        self.uses.append(Use(kind, callee[-MAX_CHAIN:], call.line, place.within, sql, writes, place.loop, fate))
+        self._handed_on.update(map(id, _handed_on_by(call, callee)))
         if route := registered_route(call, callee, self._routers):
             self.routes.append(route)
         if receiver := event_receiver(call, callee):
@@ -172,6 +179,7 @@ class _Reader:
         if isinstance(node, ir.Type):
             self.uses += [Use("base", base, node.line, inner.within) for base in node.bases]
         if isinstance(node, ir.Function):
+            self._handed_on.update(map(id, node.body.children() if node.is_expression else ()))
             if route := decorated_route(node):
                 self.routes.append(route)
             if receiver := request_receiver(node):
@@ -182,3 +190,14 @@ class _Reader:
                 self.uses += [Use("read", name, parameter.line, inner.within) for name in types]
                 self.read(parameter, inner)
         self.read(node.body, inner)
+
+
+def _handed_on_by(call: ir.Call, callee: str) -> Iterator[ir.Node]:
+    """What a call keeps in a list, what its callbacks return, and the items of a list that it waits for."""
+    for argument in call.arguments:
+        if type(argument) is ir.Function and argument.is_expression:
+            yield from argument.body.children()
+        elif type(argument) is ir.Items and call.is_awaited:
+            yield from argument.items
+        elif type(argument) is ir.Call and callee.endswith(".push"):
+            yield argument

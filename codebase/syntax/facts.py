@@ -37,6 +37,8 @@ class Use(NamedTuple):
     writes: bool = False
     # The line of the loop that runs it once for each item of a collection, or 0.
     loop: int = 0
+    # Whether the call's result is awaited, or else returned or kept in a list for someone who may await it.
+    fate: Literal["", "awaited", "handed on"] = ""
 
     @property
     def last(self) -> str:

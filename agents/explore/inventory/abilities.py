@@ -64,7 +64,9 @@ def _users(capability: Capability, codebase: Codebase) -> list[Member]:
     direct = [
         reference
         for path in own_paths(codebase)
-        for reference in _outermost(uses_of(capability, path, codebase.facts(path), codebase.resolver), codebase)
+        for reference in _outermost(
+            uses_of(capability, path, codebase.facts(path), codebase.resolver, codebase.queries), codebase
+        )
     ]
     members = [member for reference in direct for member in _members(capability, reference, codebase)]
     members += [member for name in capability.includes for member in users(capabilities()[name], codebase)]

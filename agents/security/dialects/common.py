@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import HARMLESS
-from ....codebase.libraries import queries
 from .. import rules
 from ..arguments import at, every, is_near, reading_like, sql_statement, statement, when
 from ..catalogue import UNSURE, Check, Sanitiser, Sink, Source, Store, is_named
@@ -28,10 +27,24 @@ _LOG = (
 )
 _RAW_CLAUSE = r"\.(or)?(?i:where|order(By)?|select|having|group(By)?|join|from)Raw$"
 
+# Methods that run the SQL text they are given. Most of these names have other meanings too.
+_RUNS_SQL = (
+    r"(^|\.)((?i:exec(ute)?(many|script|Query|Update|_driver_sql|_sql|Context)?|query(Row)?x?(Context|For\w+)?|raw(Query)?)"
+    r"|select|statement|unprepared|insert|update|delete|prepare(Statement|Context)?|Prepare|get|all|run|each|fetch\w*"
+    r"|get(All|Row|Cell|Col|Assoc)|read_sql\w*|create(Native)?Query|\$(query|execute)RawUnsafe|mysqli?_query|pg_query)$"
+)
+# With one of these before it, the method runs SQL whatever its argument looks like.
+_DATABASE_CALL = (
+    r"(^|\.)_?(cur|cursor(\(\))?|conn|connection|db|database|pool|tx|knex|sequelize|pdo|mysqli|stmt|statement|jdbc\w*|R|DB)"
+    r"\.((?i:exec(ute)?(many|script|Query|Update|Context)?|query(Row)?(Context)?|raw)"
+    r"|statement|unprepared|get(All|Row|Cell))$"
+    r"|^DB\.(select|insert|update|delete)$|^(mysqli?_query|pg_query)$|\.\$(query|execute)RawUnsafe$"
+)
+
 SOURCES = (Source(rf"(^|[._]|(?<=[a-z])(?=[A-Z])){SECRET_NAME}$", rules.SECRET, confidence=0.7),)
 SINKS = (
-    Sink(rules.SQL_INJECTION, queries.DATABASE_CALL.pattern, statement),
-    Sink(rules.SQL_INJECTION, queries.RUNS_SQL.pattern, sql_statement),
+    Sink(rules.SQL_INJECTION, _DATABASE_CALL, statement),
+    Sink(rules.SQL_INJECTION, _RUNS_SQL, sql_statement),
     Sink(rules.SQL_INJECTION, _RAW_CLAUSE, statement),
     Sink(
         rules.LDAP_INJECTION,

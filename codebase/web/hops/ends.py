@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ...files.families import family_of
 from ...libraries.capabilities import capabilities, uses_of
-from ...libraries.queries import query_kind
 from ...program import Program
 from ..application import Applications
 from ..routes import MountedRoute
@@ -86,7 +85,7 @@ class Ends:
         file, resolver = self._units[path], self._program.resolver
         facts = self._program.facts(path)
         for kind in vocabulary.CAPABILITIES:
-            for _, use in uses_of(capabilities()[kind], path, facts, resolver):
+            for _, use in uses_of(capabilities()[kind], path, facts, resolver, self._program.queries):
                 if use.kind == "call":
                     found[file.at(use.line)].setdefault(kind, Effect(kind, use.line))
         for occurrence in resolver.sources.scopes(path).occurrences:
@@ -96,7 +95,7 @@ class Ends:
                 if kind and not any(found.symbol.kind in ("function", "method") for found in meaning.known):
                     found[file.at(occurrence.line)].setdefault(kind, Effect(kind, occurrence.line))
         for use in facts.uses:
-            if use.writes and query_kind(use, family_of(path)) == "write":
+            if (query := self._program.queries.of(path, use)) and query.kind == "write":
                 found[file.at(use.line)].setdefault("database", Effect("database", use.line))
         return found
 
