@@ -4,9 +4,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
+from .libraries.capabilities import CapabilityUses
 from .libraries.loading import Packs
+from .libraries.migrations import is_migration
 from .libraries.queries import Queries
 from .libraries.results import library_results
+from .libraries.selection import Selection
 from .semantic.calls import CallGraph
 from .semantic.imports import Imports
 from .semantic.modules import Modules
@@ -30,6 +33,14 @@ class Program(ParsedFiles):
         return replace(analysis, packs=self.packs) if analysis.takes_packs else analysis
 
     @cached_property
+    def libraries(self) -> Selection:
+        """The packs of all its languages."""
+        return Selection.for_files(self.files, self.packs)
+
+    def is_migration(self, path: str) -> bool:
+        return is_migration(path, self.libraries)
+
+    @cached_property
     def modules(self) -> Modules:
         return Modules(self)
 
@@ -40,6 +51,10 @@ class Program(ParsedFiles):
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(Repository(self, self.modules), library_results(self.packs))
+
+    @cached_property
+    def capability_uses(self) -> CapabilityUses:
+        return CapabilityUses(self, self.resolver, self.queries, self.packs)
 
     @cached_property
     def calls(self) -> CallGraph:

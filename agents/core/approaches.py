@@ -9,6 +9,7 @@ from ...codebase.codebase import Codebase
 from ...codebase.files import words
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import Role
+from ...codebase.libraries.conventions import approaches, label_of
 from ...codebase.libraries.queries import Queries
 from ...codebase.semantic.calls import Reference
 from ...codebase.syntax.facts import Use
@@ -34,7 +35,7 @@ class Topic:
     name: str
     # Words by which a prompt raises it.
     keywords: str
-    # Gives the approach that a use stands for, if any.
+    # Gives the approach that a use stands for, if any. The packs are asked first.
     classify: Classifier | None
     # The agent whose checked finding settles a disagreement.
     specialist: AgentName | None = None
@@ -94,38 +95,24 @@ TOPICS = (
     Topic(
         "validation",
         "validation validate input form invalid",
-        _by_name(
-            ("call", r"\.is_valid$", "form classes with `is_valid()`"),
-            ("call", r"\.(model_validate|parse_obj)(_json)?$", "pydantic models"),
-            ("call", r"^(z|yup|Joi)\.object$", r"`\1.object()` schemas"),
-            ("call", r"^(this|request)\.validate$", r"`$\1->validate()`"),
-            ("call", r"^([vV]alidat\w+)\.[A-Za-z]\w*$", r"functions of `\1`"),
-        ),
+        _by_name(("call", r"^([vV]alidat\w+)\.[A-Za-z]\w*$", r"functions of `\1`")),
         "security",
     ),
     Topic(
         "error handling",
         "error exception fail failure retry reject crash",
-        _by_name(
-            ("raise", r"(\w+)$", r"raising `\1`"),
-            ("call", r"^(fmt\.Errorf|errors\.(?:New|Wrapf?)|\w+\.New\w*Error\w*|anyhow|bail)$", r"`\1()`"),
-        ),
+        _by_name(("raise", r"(\w+)$", r"raising `\1`")),
     ),
     Topic(
         "logging",
         "log logging logger",
-        _by_name(
-            ("call", rf"^(?:self\.|this\.)?(_?(?i:log|logger|logging|slog|console)(?:\(\))?)\.{_LEVELS}$", r"`\1`"),
-            ("call", r"^(print|println|error_log|fmt\.Print(?:f|ln)?|System\.out\.println)$", r"`\1()`"),
-        ),
+        _by_name(("call", rf"^(?:self\.|this\.)?(_?(?i:log|logger|logging)(?:\(\))?)\.{_LEVELS}$", r"`\1`")),
     ),
     Topic(
         "configuration",
         "config configuration configurable setting environment",
         _by_name(
             ("read", r"^(settings)\.[A-Z_]+$", "`settings.NAME`"),
-            ("read", r"^(process\.env|import\.meta\.env)\.\w+$", r"`\1`"),
-            ("read call", r"^os\.(?:environ|getenv|Getenv|LookupEnv)\b", "environment variables, read directly"),
             ("call", r"^(config|env|setting|Settings\.get)$", r"`\1()`"),
             ("call", r"^([cC]onfig\.[A-Z]\w*)\.\w+$", r"`\1`"),
         ),
@@ -134,13 +121,7 @@ TOPICS = (
     Topic(
         "tests",
         "",
-        _by_name(
-            ("base", r"(\w*Test(?:Case)?)$", r"classes that extend `\1`"),
-            ("call", r"^(it|test|testWidgets)$", "`test()` or `it()` blocks"),
-            ("decorator", r"^pytest\.(?:fixture|mark\.parametrize)$", "pytest fixtures and parameters"),
-            ("call", r"^t\.(?:Errorf?|Fatalf?)$", "the standard `testing` package"),
-            ("call", r"^(?:assert|require)\.(?:Equal|NoError|True)$", "testify assertions"),
-        ),
+        _by_name(("base", r"(\w*Test(?:Case)?)$", r"classes that extend `\1`")),
         role="test",
     ),
 )
@@ -169,12 +150,19 @@ def _classified(codebase: Codebase, topic: Topic, path: str) -> Iterator[tuple[U
     if topic.among_queries:
         yield from topic.among_queries(codebase.queries, path)
     if topic.classify and not (topic.aside and topic.aside.search(path)):
-        # Most uses differ from an earlier one only in their place, so classify each kind once.
-        known = codebase.remembered((topic.classify, family_of(path)), dict[tuple[str, str], str | None])
+        family = family_of(path)
+        described = approaches(codebase.packs, family, topic.name)
+        # Most uses differ from an earlier one only in their place, so classify each kind once. With the approach
+        # stands whether the name may be another for what a pack describes.
+        known = codebase.remembered((topic.classify, family), dict[tuple[str, str], tuple[str | None, bool]])
         for use in codebase.facts(path).uses:
             if (key := (use.kind, use.name)) not in known:
-                known[key] = topic.classify(use, family_of(path))
-            if approach := known[key]:
+                approach = label_of(described.of_chain(use.name), use.name, use) or topic.classify(use, family)
+                known[key] = approach, not approach and bool(described.possible(use.name))
+            approach, may_be_renamed = known[key]
+            if may_be_renamed:
+                approach = label_of(*described.of_meaning(path, use, codebase.resolver), use)
+            if approach:
                 yield use, approach
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...cache.keys import content_hash
 from ...codebase.codebase import Codebase
 from ...codebase.files.roles import role_of
+from ...codebase.libraries.scanner_codes import CODES_BY_CWE
 from ...codebase.syntax.extract import extract
 from ...codebase.syntax.facts import Symbol
 from ...codebase.syntax.lookup import Lookup, lookup
@@ -21,23 +22,6 @@ from .results import Finding
 _IGNORE = re.compile(r"\bhybridflow:\s*ignore\b(?:\s*\[([^\]]*)\])?", re.IGNORECASE)
 _NOSEC = re.compile(r"(?:#|//|/\*)\s*#?nosec\b(.*)", re.IGNORECASE)
 _NOSEC_CODE = re.compile(r"\b[BG]\d{3}\b|\b[a-z]+(?:_[a-z]+)+\b")
-# By CWE: what Bandit and gosec call the same fault.
-_THEIR_NAMES = {
-    89: re.compile(r"B6(08|10|11)|G20[12]|G701|hardcoded_sql_expressions|django_(extra|rawsql)_used"),
-    78: re.compile(r"B60[1-79]|G204|G702|\w*(shell|subprocess|start_process)\w*"),
-    95: re.compile(r"B102|B307|exec_used"),
-    22: re.compile(r"G30[45]|G703"),
-    79: re.compile(r"B308|B70[134]|G203|G705|django_mark_safe"),
-    295: re.compile(r"B323|B501|G402|request_with_no_cert_validation"),
-    327: re.compile(r"B30[45]|G405"),
-    328: re.compile(r"B303|B324|G40[16]"),
-    330: re.compile(r"B311|G404"),
-    489: re.compile(r"B201|flask_debug_true"),
-    502: re.compile(r"B30[12]|B506|yaml_load"),
-    611: re.compile(r"B31[3-9]|B320"),
-    798: re.compile(r"B10[5-7]|G101|hardcoded_password_\w+"),
-    918: re.compile(r"B310|G107|G704"),
-}
 _ID_CHARACTERS = 12
 
 
@@ -96,7 +80,7 @@ def _placed(findings: Iterable[Finding], codebase: Codebase) -> Iterator[tuple[F
 def _silences(comment: Comment, finding: Finding) -> bool:
     named = {rule for match in _IGNORE.findall(comment.text) for rule in re.split(r"[\s,]+", match.lower())}
     nosec = _NOSEC.search(comment.text)
-    their_names = _THEIR_NAMES.get(finding.cwe or 0)
+    their_names = CODES_BY_CWE.get(finding.cwe or 0)
     if finding.rule in named:
         return True
     if nosec is None or not (their_names or finding.agent == "security"):
@@ -105,6 +89,6 @@ def _silences(comment: Comment, finding: Finding) -> bool:
     codes = [
         word
         for word in _NOSEC_CODE.findall(nosec[1])
-        if word[0].isupper() or any(names.fullmatch(word) for names in _THEIR_NAMES.values())
+        if word[0].isupper() or any(names.fullmatch(word) for names in CODES_BY_CWE.values())
     ]
     return not codes or any(their_names and their_names.fullmatch(word) for word in codes)

@@ -9,7 +9,6 @@ from ...codebase.files.evidence import Evidence
 from ...codebase.files.layers import LAYERS, is_sample, is_translation, layer_of
 from ...codebase.files.lines import says_generated
 from ...codebase.files.roles import role_of
-from ...codebase.libraries.migrations import is_migration
 from ...config.wording import code, counted, listed
 from ..core.results import Claim
 
@@ -47,7 +46,7 @@ def aside_of(path: str, codebase: Codebase) -> str:
         return layer
     if is_translation(path):
         return "translation"
-    if is_migration(path):
+    if codebase.is_migration(path):
         return "migration"
     if role == "generated" or codebase.facts(path).generated or says_generated(codebase.lines(path)):
         return "generated"

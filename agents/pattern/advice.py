@@ -1,11 +1,11 @@
 """The conventions of naming, layout and layering that bind whoever changes some files. They need only facts."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
 from ...codebase.files.roles import stem_of
+from ...codebase.libraries.testing import idioms_of
 from ...config.wording import code, listed
 from ..core.conventions import STRONG_SHARE, Census, CodeSite, Norm, commonest, folders
 from ..core.results import Convention
@@ -21,7 +21,6 @@ USUAL_SUPPORT = 4
 LEADING_FILES = 3
 PER_TOPIC = 2
 _EXAMPLES = 3
-_A_TEST = re.compile(r"\b(def|func|function|fn|void) test|\b(it|test)\(|@Test")
 
 # What to do, the counts behind it, and the file that it was found for.
 _Advice = tuple[str, Norm, str]
@@ -138,7 +137,7 @@ def _naming(survey: Survey, classes: Classes, paths: list[str]) -> Iterator[_Adv
 
 
 def _messages(survey: Survey, paths: list[str]) -> Iterator[_Advice]:
-    if not survey.using(survey.vocabulary.makes_error):
+    if not survey.doing("makes_error"):
         return
     for path in paths:
         folder = folders(path)[0]
@@ -153,16 +152,15 @@ def _tests(survey: Survey, nearest: list[str]) -> Iterator[_Advice]:
             test: f"{code(name)}, {testing.place_of(test)}" for test in survey.tests if (name := testing.name_of(test))
         }
         near = Census(CodeSite(test, 1, "", way) for test, way in ways.items()).nearest(path)
-        if path in ways and ways[path] == near.way and not survey.vocabulary.places_tests:
-            first = next(
-                (number for number, text in enumerate(survey.codebase.lines(path), 1) if _A_TEST.search(text)), 0
-            )
+        if path in ways and ways[path] == near.way and not survey.forms.places_tests:
+            case = idioms_of(survey.codebase.packs, survey.family).case_line
+            first = next((number for number, text in enumerate(survey.codebase.lines(path), 1) if case.search(text)), 0)
             following = [site._replace(line=first) if site.path == path else site for site in near.following]
             if first:
                 yield near.way, Norm(near.way, near.scope, following, near.departing), path
         # The case of tests' names is worth a word only where it is not that of the source's.
         tests = [
-            CodeSite(path, line, match[1]) for line, match in survey.text_matches(survey.vocabulary.test_function, path)
+            CodeSite(path, line, match[1]) for line, match in survey.text_matches(survey.forms.test_function, path)
         ]
         cases = commonest(path, [site._replace(way=case) for site in tests if (case := case_of(site.word))])
         in_source = Counter(case_of(symbol.name) for _, symbol in survey.definitions if symbol.kind != "class")

@@ -22,8 +22,6 @@ _NAME = re.compile(r"[A-Za-z][\w.:-]*")
 _PROSE = re.compile(r"[A-Z][a-z]* [a-z]|[a-z]+ [a-z]+ [a-z]")
 # What these are given was named by somebody else.
 _LOOKS_UP = re.compile(r"(?i)(^|\.)(get|has|input|query|_|\$|\w*attr\w*)$")
-# A text stands for a type here, which is not defined yet.
-_TAKES_TYPES = re.compile(r"(^|\.)(TypeVar|NewType|cast)$")
 
 _Given = Sequence[tuple[str, Argument]]
 
@@ -36,7 +34,8 @@ def departures(survey: Survey) -> Iterator[Departure]:
                 for argument in call.arguments:
                     slots[callee, argument.slot].append((path, argument))
     for (callee, slot), given in slots.items():
-        if len(given) > AGREEING / 2 and not _TAKES_TYPES.search(callee):
+        # A text may stand for a type that is not defined yet.
+        if len(given) > AGREEING / 2 and not survey.means(callee, "takes_type_names"):
             yield from _literals(callee, given)
         if (slot == "0" or slot.isidentifier()) and not _LOOKS_UP.search(callee):
             yield from _schemes(callee, [passed for passed in given if passed[1].shape == "text"])

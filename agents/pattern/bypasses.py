@@ -20,8 +20,6 @@ WRAPPER_LINES = 8
 # Files that use a wrapper, at least, and calls of a second way in, at most.
 FEW = 3
 STRAY_CALLS = 4
-# Their functions have everyday names, such as `create` and `from`, which no helper means to replace.
-_BUILT_IN = frozenset({"Object", "Array", "Promise", "Reflect", "Symbol"})
 _OPENS = re.compile(r"make|get|to|create|of|route")
 _DOTTED_KEY = re.compile(r"([a-z_]+)\.[\w.]+")
 _VARIANT = re.compile(r"(\w+)\.([A-Z]{3,})(?:[A-Z][a-z]\w*)?")
@@ -46,9 +44,10 @@ def _bypass(norm: Norm, is_due: bool) -> Iterator[Departure]:
 
 
 def _namesakes(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
-    """`requests.post` among `self.post`, and `request.validate` among `this.validate(request)`."""
+    """`client.post` among `self.post`, and `request.validate` among `this.validate(request)`."""
     for last, calls in by_last.items():
-        if len(calls) <= HELPER_CALLS or not last.isidentifier() or (last[0].isupper() and survey.family != "go"):
+        is_class = last[:1].isupper() and not survey.forms.capitalises_functions
+        if len(calls) <= HELPER_CALLS or not last.isidentifier() or is_class:
             continue
         homes = {path for path, symbol in survey.named(last) if symbol.kind != "field"}
         by_scope: defaultdict[str, list[Called]] = defaultdict(list)
@@ -111,7 +110,8 @@ def _is_library(survey: Survey, rival: Called, model: Called) -> bool:
     call, module = rival.call, _module(survey, rival)
     if call.is_on_variable or call.name.count(".") != 1 or survey.named(call.root):
         return False
-    if call.root in _BUILT_IN:
+    # Their functions have everyday names, such as `create` and `from`, which no helper means to replace.
+    if survey.means(call.root, "everyday_classes"):
         return False
     is_same = stem_of(_module(survey, model)) in (call.root, stem_of(module) or None)
     return not is_same and not module.startswith(".") and bool(module or call.root[:1].isupper())

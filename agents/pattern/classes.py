@@ -10,8 +10,6 @@ from ...config.wording import code
 from ..core.conventions import CodeSite
 from .survey import Survey
 
-# Nearly anything may extend these, so they make no kind.
-_UNIVERSAL = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict", "Enum", "str", "dict"})
 _NO_CLASS = re.compile(r"\b(trait|interface|enum|abstract) |\btype \w+(<.*>)? =")
 _AUXILIARY = ("Mixin", "Interface", "Trait", "Base")
 
@@ -77,7 +75,9 @@ class Classes:
         ancestors = self._survey.codebase.resolver.hierarchy.ancestors(definition)
         names = [ancestor.symbol.name for ancestor in ancestors]
         names += [name for kind in (definition, *ancestors) for name in self._outside_bases[kind]]
-        return tuple(name for name in dict.fromkeys(names) if name in self._extended and name not in _UNIVERSAL)
+        # What nearly anything may extend makes no kind.
+        telling = (name for name in dict.fromkeys(names) if not self._survey.means(name, "universal_bases"))
+        return tuple(name for name in telling if name in self._extended)
 
     def _read_bases(self, path: str) -> None:
         facts, resolver = self._survey.codebase.facts(path), self._survey.codebase.resolver
@@ -87,7 +87,7 @@ class Classes:
                 if own := [base.symbol.name for base in known if base.symbol.kind == "class"]:
                     self._extended.update(own)
                 else:
-                    # A library's class, or one that a call makes, as `declarative_base()` does.
+                    # A library's class, or one that a call makes.
                     self._extended.add(use.last)
                     self._outside_bases[Definition(path, holder)].append(use.last)
 

@@ -15,12 +15,11 @@ from .survey import Called, Survey, sites_of
 
 # A class is a service when this many constructors ask for it.
 INJECTIONS = 3
-# How a row is loaded, least direct first: `note_for(…)`, `get_object_or_404(Note, …)` and `Note.objects.get(…)`.
+# How a row is loaded, least direct first: `note_for(…)`, `load(Note, …)` and `Note.find(…)`.
 _BY_HELPER, _BY_LIBRARY, _ON_CLASS = range(3)
 _LOOKS_UP = re.compile(r"(?i)\.(get|find|first)\w*$")
 _OWNED = re.compile(r"(?i)id$|owner|user")
 _CONSTRUCTORS = frozenset({"__construct", "__init__", "constructor"})
-_CONTAINER = re.compile(r"^(app|resolve)$|\.make$")
 
 
 def departures(survey: Survey, classes: Classes) -> Iterator[Departure]:
@@ -29,7 +28,7 @@ def departures(survey: Survey, classes: Classes) -> Iterator[Departure]:
 
 
 def _loaded(survey: Survey, classes: Classes) -> Iterator[Departure]:
-    """`note = Note.objects.get(…)`, where the files around get each `note` from a function that does more."""
+    """`note = Note.find(…)`, where the files around get each `note` from a function that does more."""
     named = {"".join(words_of(site.word)).lower(): site.word for site in classes.ancestors if classes.ancestors[site]}
     groups: defaultdict[tuple[str, str], list[tuple[int, Called]]] = defaultdict(list)
     for path in survey.served:
@@ -89,7 +88,7 @@ def _injected(survey: Survey) -> Iterator[Departure]:
                     asked[kind].append(CodeSite(path, signature.line, signature.name))
     injected = {site.path for kind, sites in asked.items() if survey.named(kind) for site in sites}
     fetched: defaultdict[str, list[Called]] = defaultdict(list)
-    for callee in filter(_CONTAINER.search, survey.calls):
+    for callee in (callee for callee in survey.calls if survey.means(callee, "containers")):
         for called in survey.calls[callee]:
             for argument in called.call.arguments[:1]:
                 fetched[argument.text.removesuffix(".class")].append(called)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...codebase.libraries.backends import backends
 from ...codebase.syntax.lookup import lookup
 from ...codebase.web.handlers import Handlers
 from ...config.wording import code
@@ -13,25 +14,21 @@ from . import catalogue
 from .layering import DATA_LAYER, doing_without
 from .layout import homes
 from .survey import Survey, site_of
-from .vocabularies import compiled
 
 _SCHEMA = re.compile(r"(?i)migrat|schema")
 SQL = "SQL"
 # Statements that ask about the database itself.
-_PROBE = re.compile(r"(?i)select\s+(1\s*;?[\"'`]|version\(\))|information_schema|pg_catalog|sqlite_master")
+_PROBE = re.compile(r"(?i)select\s+(1\s*;?[\"'`]|version\(\))|information_schema")
 # Where the connection is made and the schema kept.
 _CONNECTS = re.compile(r"(?i)(^|/)(db|database)[/.]")
 _STATEMENT_LINES = 6
 _OWNER = re.compile(r"(?i)(user|owner|tenant|account|team|org)_?id")
-OTHER_DATABASE = re.compile(r"^(sqlite3|duckdb)\.connect$")
 
 
 def query_sites(survey: Survey) -> list[CodeSite]:
     """Every query, with its approach as the data access topic names it."""
-    queries, raw = survey.codebase.queries, compiled(survey.vocabulary.raw_sql)
-    ways = {
-        (path, use): SQL for name, references in survey.uses.items() if raw.search(name) for path, use in references
-    }
+    queries = survey.codebase.queries
+    ways = dict.fromkeys(survey.doing("raw_sql"), SQL)
     for path in survey.served:
         ways |= {(path, use): SQL for use, query in queries.in_file(path) if query.is_sql}
         ways |= {(path, use): way for use, way in approaches.data_access(queries, path)}
@@ -56,11 +53,7 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
             spliced.add(site)
         message = f"This builds SQL from strings, while {norm.share('places')} use {norm.way}."
         yield Departure(catalogue.SPLICED_SQL, site, norm, message, is_due)
-    sites = [
-        site._replace(way=means_of(site))
-        for site in sites
-        if site not in spliced and not _PROBE.search(survey.text_at(site, _STATEMENT_LINES))
-    ]
+    sites = [site._replace(way=means_of(site)) for site in sites if site not in spliced and not _is_probe(survey, site)]
     yield from _unscoped(survey)
     stray = list(_stray(survey, handlers, sites))
     yield from stray
@@ -69,8 +62,18 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
     for site in census.of(SQL):
         norm, is_due = census.judge(site, strict=True)
         message = f"This runs SQL text, while {norm.share('queries')} use {norm.way}."
-        is_due = is_due and not any(OTHER_DATABASE.search(use.name) for use in survey.calls_around(site))
+        is_due = is_due and not is_of_other_database(survey, site)
         yield Departure(catalogue.RAW_SQL, site, norm, message, is_due and site not in reported)
+
+
+def is_of_other_database(survey: Survey, site: CodeSite) -> bool:
+    return any(survey.means(use.name, "other_databases") for use in survey.calls_around(site))
+
+
+def _is_probe(survey: Survey, site: CodeSite) -> bool:
+    text = survey.text_at(site, _STATEMENT_LINES).lower()
+    catalogues = (table for backend in backends(survey.codebase.libraries) for table in backend.catalogues)
+    return _PROBE.search(text) is not None or any(table.lower() in text for table in catalogues)
 
 
 def _unscoped(survey: Survey) -> Iterator[Departure]:

@@ -46,7 +46,7 @@ def _modules(survey: Survey) -> Iterator[Departure]:
 
 def _clients(survey: Survey, imports: Imports) -> Iterator[Departure]:
     """The project's own client is a file that uses a library's, and that many import. It has the limits and checks."""
-    direct = survey.sites(survey.vocabulary.http_clients, "", "call")
+    direct = survey.sites_doing("http_clients", "", "call")
     makers = {site.path for site in direct}
     users = [
         (target, site)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...codebase.files.words import words_of
+from ...codebase.syntax.text_forms import NEVER
 from ...config.wording import code
 from ..core.conventions import (
     ENOUGH_PLACES,
@@ -21,7 +22,6 @@ from ..core.conventions import (
 from . import catalogue
 from .marks import Mark
 from .survey import Survey, site_of
-from .vocabularies import NEVER, compiled
 
 # By status: how helpers that answer with it are named.
 _REFUSALS = {
@@ -37,7 +37,6 @@ _CANNOT_HAPPEN = re.compile(r"(?i)unreachable|impossible|not implemented")
 _LOGS = re.compile(r"(?i)^(self\.|this\.)?(log(ger)?|console)\b")
 _LOGGED_WITHIN_LINES = 8
 _NOT_MODIFIED = re.compile(r"NotModified|\b304\b")
-_SELDOM_FAILS = frozenset({"json.Marshal", "json.MarshalIndent"})
 _JSON = re.compile(r"(?i)json")
 _ABSTRACT = re.compile(r"NotImplemented|Assertion|Stop(Async)?Iteration")
 
@@ -54,11 +53,11 @@ def departures(survey: Survey) -> Iterator[Departure]:
 
 
 def _generic(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
-    generic, builtin = compiled(survey.vocabulary.generic_errors), compiled(survey.vocabulary.builtin_errors)
+    generic = {site.way for site in raised if survey.means(site.way, "generic_errors")}
     own = {symbol.name for _, symbol in survey.definitions if symbol.kind == "class"}
     by_type = Census(raised, survey.kinds)
     for site in raised:
-        if site.way not in own and (generic.search(site.way) or builtin.search(site.way)):
+        if site.way not in own and (site.way in generic or survey.means(site.way, "builtin_errors")):
             norm, is_due = by_type.judge(site, strict=True)
             message = f"This raises {code(site.way)}, while {norm.share('errors')} are {code(norm.way)}."
             fix = f"Raise {code(norm.way)}."
@@ -70,7 +69,7 @@ def _generic(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
                 is_due and norm.way in own and norm.files >= UNANIMOUS,
                 fix=fix,
             )
-    kinds = (site._replace(way="generic" if generic.search(site.way) else "specific") for site in raised)
+    kinds = (site._replace(way="generic" if site.way in generic else "specific") for site in raised)
     census = Census(kinds, survey.kinds)
     for site in census.of("generic"):
         norm, is_due = census.judge(site)
@@ -83,13 +82,13 @@ def _generic(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
 def _swallowed(survey: Survey) -> Iterator[Departure]:
     sites: list[CodeSite] = []
     for path in survey.served:
-        empty = {line for line, _ in survey.text_matches(survey.vocabulary.swallow, path)}
-        for line, _ in survey.text_matches(survey.vocabulary.hides_error, path):
+        empty = {line for line, _ in survey.text_matches(survey.forms.swallow, path)}
+        for line, _ in survey.text_matches(survey.forms.hides_error, path):
             around = survey.function_at(CodeSite(path, line, ""))
             header = survey.text_at(CodeSite(path, around.line, "")) if around else ""
-            if compiled(survey.vocabulary.returns_error).search(header):
+            if re.compile(survey.forms.returns_error).search(header):
                 empty.add(line)
-        for line, _ in survey.text_matches(survey.vocabulary.catch, path):
+        for line, _ in survey.text_matches(survey.forms.catch, path):
             if not survey.codebase.lines(path)[line - 1].lstrip().startswith(("#", "//")):
                 sites.append(CodeSite(path, line, "", "swallowed" if line in empty else "handled"))
     census = Census(sites)
@@ -102,13 +101,13 @@ def _swallowed(survey: Survey) -> Iterator[Departure]:
 
 def _empty_catches(survey: Survey) -> Iterator[Departure]:
     """To ignore one kind of error is often right, so it takes a repository that hardly ever does."""
-    if survey.vocabulary.empty_catch == NEVER:
+    if survey.forms.empty_catch == NEVER:
         return
     sites: list[CodeSite] = []
     for path in survey.served:
-        empty = {line for line, _ in survey.text_matches(survey.vocabulary.empty_catch, path)}
-        broad = {line for line, _ in survey.text_matches(survey.vocabulary.swallow, path)} if empty else empty
-        lines = (line for line, _ in survey.text_matches(survey.vocabulary.catch, path) if line not in broad)
+        empty = {line for line, _ in survey.text_matches(survey.forms.empty_catch, path)}
+        broad = {line for line, _ in survey.text_matches(survey.forms.swallow, path)} if empty else empty
+        lines = (line for line, _ in survey.text_matches(survey.forms.catch, path) if line not in broad)
         sites += [CodeSite(path, line, "", "empty" if line in empty else "") for line in lines]
     norm = split("", "", sites, lambda site: not site.way)
     for site in norm.outnumbered:
@@ -119,7 +118,7 @@ def _empty_catches(survey: Survey) -> Iterator[Departure]:
 
 def _dropped(survey: Survey) -> Iterator[Departure]:
     """Some errors are dropped by most who call the function, so each function's callers are counted first."""
-    returns_error = compiled(survey.vocabulary.returns_error)
+    returns_error = re.compile(survey.forms.returns_error)
 
     def can_fail(path: str, mark: Mark) -> bool:
         """Whether the call is of a function of the project's that returns an error."""
@@ -138,7 +137,7 @@ def _dropped(survey: Survey) -> Iterator[Departure]:
             by_callee[mark.name].append(site)
     own: list[CodeSite] = []
     for callee, sites in by_callee.items():
-        if callee in _SELDOM_FAILS:
+        if survey.means(callee, "seldom_fails"):
             continue
         yield from _unchecked(sites, f"calls of {code(callee)}")
         is_habit = sum(site.way == "dropped" for site in sites) > 1
@@ -157,10 +156,8 @@ def _unchecked(sites: list[CodeSite], noun: str) -> Iterator[Departure]:
 
 
 def _exits(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
-    reported = [site._replace(way="error") for site in raised] + survey.sites(
-        survey.vocabulary.makes_error, "error", "call"
-    )
-    census = Census(reported + survey.sites(survey.vocabulary.exits, "exit", "call"))
+    reported = [site._replace(way="error") for site in raised] + survey.sites_doing("makes_error", "error", "call")
+    census = Census(reported + survey.sites_doing("exits", "exit", "call"))
     for site in census.of("exit"):
         around = survey.function_at(site)
         # A file with a `main` is a program of its own, wherever it lies.
@@ -211,7 +208,7 @@ def _responses(survey: Survey) -> Iterator[Departure]:
     helped = {status: survey.sites(pattern, "helper", "call") for status, pattern in _REFUSALS.items()}
     helped[""] = [site for sites in helped.values() for site in sites]
     by_hand: defaultdict[str, list[CodeSite]] = defaultdict(list)
-    by_hand[""] = survey.sites(survey.vocabulary.raw_responses, "by hand", "call")
+    by_hand[""] = survey.sites_doing("raw_responses", "by hand", "call")
     for path, mark in survey.marks("status"):
         by_hand[mark.detail].append(CodeSite(path, mark.line, mark.name.rpartition(".")[2], "by hand"))
     names = {site.word for site in helped[""]}

@@ -24,10 +24,8 @@ IMPORTING_FILES = 12
 FOUNDATION_FOLDERS = 3
 PARALLEL_PACKAGES = 10
 _PACKAGE_FILES = frozenset({"__init__", "index", "mod"})
-_WIRING = frozenset({"main", "app", "server", "index", "routes", "router", "urls", "apps"})
-_READS_SETTING = (
-    r"^settings\.[A-Z_]+$|^(config|setting|Settings\.get|Config\.get)$|^[cC]onfig\.[A-Za-z]\w*(\.\w+)?$|^viper\.Get"
-)
+_WIRING = frozenset({"main", "app", "server", "index", "routes", "router"})
+_READS_SETTING = r"^settings\.[A-Z_]+$|^(config|setting|Settings\.get|Config\.get)$|^[cC]onfig\.[A-Za-z]\w*(\.\w+)?$"
 # Set by the system or the runtime, and so no setting of the project's.
 _AMBIENT = re.compile(r"\b(NODE_ENV|PATH|HOME|TERM|TZ|USER|TMPDIR|CI|LISTEN_(PID|FDS)|NOTIFY_SOCKET|WATCHDOG_USEC)\b")
 _NAMES_A_VARIABLE = re.compile(r"""(?i:env\w*)(\.get)?[.(\[]\s*["']?[A-Z][A-Z0-9_]+\b(?!["']?\]?\s*=[^=])""")
@@ -47,7 +45,7 @@ class Imports:
             survey = self._survey
             imports = () if path.endswith((".d.ts", ".pyi")) else survey.codebase.facts(path).imports
             entries = [entry for entry in imports if not self._is_foreign(entry)]
-            for line, match in survey.text_matches(survey.vocabulary.type_import, path):
+            for line, match in survey.text_matches(survey.forms.type_import, path):
                 entries = [entry for entry in entries if not line <= entry.line <= line + match[0].count("\n")]
             by_name: defaultdict[str, list[Import]] = defaultdict(list)
             for entry in entries:
@@ -114,7 +112,8 @@ def _fit(entry: Import, target: str) -> int:
 def departures(survey: Survey, handlers: Handlers, imports: Imports) -> Iterator[Departure]:
     served = {handler.path for handler in handlers.comparable if handler.found_by != "neighbours"}
     # Whatever handles requests or wires the program together may import anything.
-    top = served | {path for path in survey.paths if survey.codebase.facts(path).routes or stem_of(path) in _WIRING}
+    wiring = {path for path in survey.paths if stem_of(path) in _WIRING or survey.means(stem_of(path), "wiring_files")}
+    top = served | wiring | {path for path in survey.paths if survey.codebase.facts(path).routes}
     yield from (
         departure for departure in (*_upward(imports), *_from_foundations(imports)) if departure.site.path not in top
     )
@@ -227,14 +226,14 @@ def _parallel(survey: Survey, imports: Imports) -> Iterator[Departure]:
 
 
 def request_users(survey: Survey) -> list[CodeSite]:
-    return [site_of(path, use) for path, use in survey.using(survey.vocabulary.request)]
+    return [site_of(path, use) for path, use in survey.doing("request")]
 
 
 def _request_below(survey: Survey, imports: Imports, handlers: Handlers) -> Iterator[Departure]:
     sites = request_users(survey) + [
         CodeSite(path, receiver.line, receiver.name) for path, receiver in handlers.receivers
     ]
-    sites += survey.mark_sites("global", survey.vocabulary.request)
+    sites += survey.mark_sites("global", "request")
     touching = {site.path for site in sites}
     # A folder is about requests when most of its files are.
     web = {group for group, paths in survey.members.items() if len(touching.intersection(paths)) > len(paths) / 2}
@@ -251,12 +250,13 @@ def _request_below(survey: Survey, imports: Imports, handlers: Handlers) -> Iter
 
 
 def _environment(survey: Survey) -> Iterator[Departure]:
-    pattern, way = survey.vocabulary.environment, "the environment"
-    direct = survey.sites(pattern, way, "call", "read")
-    direct += survey.mark_sites("global", pattern, way)
+    way = "the environment"
+    direct = survey.sites_doing("environment", way, "call", "read")
+    direct += survey.mark_sites("global", "environment", way)
     lines = ((site, survey.text_at(site)) for site in direct)
     direct = [site for site, text in lines if _NAMES_A_VARIABLE.search(text) and not _AMBIENT.search(text)]
     everything = direct + survey.sites(_READS_SETTING, "settings", "call", "read")
+    everything += survey.sites_doing("settings", "settings", "call", "read")
     census = Census(site for site in everything if not CONFIGURATION.search(site.path))
     for site in census.of(way):
         norm, is_due = census.judge(site, strict=True)

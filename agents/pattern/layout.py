@@ -20,7 +20,7 @@ from .survey import Survey
 # One file or two that hold all of a kind are a module, and no place where others have to go.
 HOME_FILES = 3
 _NAMED_FOR_A_VERB = re.compile(r"(?i)([^/]*)(?:[eo]r|ion)s?/$")
-_RESPONDS = re.compile(r"Response$|^(render|redirect|jsonify)$")
+_RESPONDS = re.compile(r"Response$|^(render|redirect)$")
 
 
 def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator[Departure]:
@@ -83,7 +83,8 @@ def _stray_handlers(survey: Survey, handlers: Handlers) -> Iterator[CodeSite]:
             continue
         uses = [use for _, use in handlers.uses_in(path, receiver.line, receiver.end, symbol)]
         is_decorated = any(use.kind == "decorator" and use.name in usual for use in uses)
-        if is_decorated or any(use.kind == "call" and _RESPONDS.search(use.name) for use in uses):
+        calls = (use.name for use in uses if use.kind == "call")
+        if is_decorated or any(_RESPONDS.search(name) or survey.means(name, "responses") for name in calls):
             yield CodeSite(path, receiver.line, receiver.name)
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from ...codebase.libraries import conventions
 from ...codebase.syntax.lookup import lookup
 from ...config.wording import code, listed
 from ..core import approaches
@@ -11,12 +12,8 @@ from ..core.conventions import Census, CodeSite, Departure
 from . import catalogue
 from .errors import MAY_EXIT
 from .survey import Survey, site_of
-from .vocabularies import compiled
 
-_CONSOLE = re.compile(r"`(print|println|fmt\.Print\w*|System\.out\.println)\(\)`|`console`")
 _LOGGER_ITSELF = re.compile(r"(?i)(^|[/_.-])log(ger|ging)?s?[/_.-]")
-# In a function that calls one of these, what is printed is the response.
-_STREAMS = re.compile(r"(?i)stream|^(ob_\w+|header|flush)$")
 _PRINTS = "the console"
 
 
@@ -32,24 +29,20 @@ def departures(survey: Survey) -> Iterator[Departure]:
 
 
 def _channels(survey: Survey) -> Iterator[Departure]:
-    libraries: set[str] = set()
-    sites = survey.sites(survey.vocabulary.prints, _PRINTS, "call")
+    sites = survey.sites_doing("prints", _PRINTS, "call")
     sites += [
         CodeSite(path, mark.line, mark.name.rpartition(".")[2], _PRINTS) for path, mark in survey.marks("console")
     ]
     for path in survey.served:
         stated = (
-            CodeSite(path, line, "", _PRINTS)
-            for line, _ in survey.text_matches(survey.vocabulary.print_statement, path)
+            CodeSite(path, line, "", _PRINTS) for line, _ in survey.text_matches(survey.forms.print_statement, path)
         )
-        sites += [site for site in stated if not any(_STREAMS.search(use.name) for use in survey.calls_around(site))]
-    classify, library = approaches.TOPIC_NAMED["logging"].classify, compiled(survey.vocabulary.loggers)
-    for path, use in survey.using(r"(?i)log|print|console|zap", "call"):
-        way = classify and classify(use, survey.family)
-        if match := library.search(use.name):
-            libraries.add(way := code(next(filter(None, match.groups()))))
-        if way:
-            sites.append(site_of(path, use, _PRINTS if _CONSOLE.fullmatch(way) else way))
+        sites += [site for site in stated if not _streams(survey, site)]
+    through_library = [
+        site_of(path, use, code(use.name.partition(".")[0])) for path, use in survey.doing("loggers", "call")
+    ]
+    libraries, taken = {site.way for site in through_library}, {site[:3] for site in through_library}
+    sites += through_library + [site for site in _by_approach(survey) if site[:3] not in taken]
     # Printing where it is right is no sign that the repository allows it elsewhere.
     sites = [site for site in sites if site.way != _PRINTS or _is_in_running_program(survey, site)]
     census = Census(site for site in sites if not _LOGGER_ITSELF.search(site.path))
@@ -67,6 +60,23 @@ def _channels(survey: Survey) -> Iterator[Departure]:
         usual = listed(way for way, _ in Counter(labels[other[:3]] for other in norm.following).most_common(2))
         message = f"This writes straight to the console, while {norm.share('places')} use {usual}."
         yield Departure(catalogue.PRINT, site, norm, message, is_due)
+
+
+def _by_approach(survey: Survey) -> Iterator[CodeSite]:
+    """The calls that the topic of logging counts."""
+    topic = approaches.TOPIC_NAMED["logging"]
+    described = conventions.approaches(survey.codebase.packs, survey.family, topic.name)
+    for name, references in survey.uses.items():
+        fitting = described.of_chain(name)
+        for path, use in references if fitting or "log" in name.lower() else ():
+            way = conventions.label_of(fitting, name, use) or (topic.classify and topic.classify(use, survey.family))
+            if way and use.kind == "call":
+                yield site_of(path, use, _PRINTS if fitting and fitting[0].console else way)
+
+
+def _streams(survey: Survey, site: CodeSite) -> bool:
+    """Whether what a function prints is the response."""
+    return any("stream" in use.name.lower() or survey.means(use.name, "streams") for use in survey.calls_around(site))
 
 
 def _is_in_running_program(survey: Survey, site: CodeSite) -> bool:

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ...codebase.libraries.conventions import Names, meanings
+from ...codebase.libraries.format.conventions import Meaning
+from ...codebase.libraries.loading import Packs
 from ...codebase.syntax import ir, strings
 from ...codebase.syntax.analysis import Analysis, Tree
-from .vocabularies import NEVER, Vocabulary, compiled, vocabulary_of
+from ...codebase.syntax.text_forms import NEVER, text_forms
 
 MarkKind = Literal[
     "variable", "global", "raw field", "clean field", "message", "checked", "dropped", "status", "console", "log"
@@ -15,9 +18,9 @@ MarkKind = Literal[
 _COMPOUND = re.compile(r"[a-z0-9](_[a-zA-Z]|[A-Z])")
 _MESSAGE_PREFIX = re.compile(r"[\w./-]+(?=: )")
 _ERROR_VARIABLE = re.compile(r"^err$|Err$")
-_RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$|^res\.(send)?status$")
+_RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$")
 _COMMON_STATUSES = frozenset({"400", "401", "403", "404", "500"})
-_CONSOLE = re.compile(r"^(os\.Std(out|err)|STD(OUT|ERR))$")
+_WRITES = re.compile(r"(?i)print|write|puts")
 _LOG_CALL = re.compile(r"(?i)^(self\.|this\.)?(s?log|logger)\.(debug|info|warn|warning|error|exception)$")
 _MARKED_NODES = frozenset({ir.Index, ir.Call})
 _BINDING, _DEFINING = frozenset({ir.Assign, ir.Parameter}), frozenset({ir.Function, ir.Type})
@@ -30,8 +33,8 @@ class Mark(NamedTuple):
     detail: str = ""
 
 
-def _read(tree: Tree) -> tuple[Mark, ...]:
-    vocabulary = vocabulary_of(tree.family)
+def _read(tree: Tree, packs: Packs) -> tuple[Mark, ...]:
+    names, returns_errors = meanings(packs, tree.family), text_forms(tree.family).returns_error != NEVER
     marks: list[Mark] = []
     variables: dict[str, Mark] = {}
     pending: list[tuple[ir.Node, bool]] = [(tree.root, False)]
@@ -44,10 +47,10 @@ def _read(tree: Tree) -> tuple[Mark, ...]:
         if type(node) is ir.Member:
             pending.append((node.owner, is_local))
             continue
-        if vocabulary.makes_error != NEVER:
+        if returns_errors:
             marks += _error_results(node)
         if type(node) in _MARKED_NODES:
-            marks += _marks(node, vocabulary)
+            marks += _marks(node, names)
         elif is_local and type(node) in _BINDING and _COMPOUND.search(name := _bound(node)):
             variables.setdefault(name, Mark("variable", name, node.line))
         if type(node) in _DEFINING:
@@ -57,7 +60,7 @@ def _read(tree: Tree) -> tuple[Mark, ...]:
     return (*variables.values(), *marks)
 
 
-MARKS = Analysis("marks", tuple[Mark, ...], _read, ("agents", "codebase", "config"))
+MARKS = Analysis("marks", tuple[Mark, ...], _read, ("agents", "codebase", "config"), takes_packs=True)
 
 
 def _bound(node: ir.Node) -> str:
@@ -78,28 +81,28 @@ def _error_results(node: ir.Node) -> Iterator[Mark]:
         yield from (Mark("dropped", ir.dotted(call.callee), call.line, "alone") for call in calls)
 
 
-def _marks(node: ir.Node, vocabulary: Vocabulary) -> Iterator[Mark]:
+def _marks(node: ir.Node, names: Names[Meaning]) -> Iterator[Mark]:
     match node:
         case ir.Index():
-            yield from _field(node.owner, node.key, vocabulary)
+            yield from _field(node.owner, node.key, names)
         case ir.Call():
             callee = ir.dotted(node.callee)
-            first = next(iter(node.arguments), None)
+            first, meant = next(iter(node.arguments), None), names.of_chain(callee)
             if isinstance(node.callee, ir.Member) and node.callee.name == "get":
-                yield from _field(node.callee.owner, first, vocabulary)
-            if compiled(vocabulary.makes_error).search(callee) and (text := ir.literal(first)) and text[0] != "%":
+                yield from _field(node.callee.owner, first, names)
+            if "makes_error" in meant and (text := ir.literal(first)) and text[0] != "%":
                 prefix = _MESSAGE_PREFIX.match(text)
                 yield Mark("message", callee, node.line, prefix[0] if prefix else "")
-            if first and _CONSOLE.search(ir.dotted(first)) and re.search(r"(?i)print|write|puts", callee):
+            if first and _WRITES.search(callee) and "console_streams" in names.of_chain(ir.dotted(first)):
                 yield Mark("console", callee, node.line)
-            if first and callee.endswith("NewEncoder") and ir.dotted(first) == "w":
+            if first and "encoders" in meant and ir.dotted(first) == "w":
                 yield Mark("status", callee, node.line)
             built = strings.build(first, {}) if first and _LOG_CALL.search(callee) else None
             # Numbers are safe in SQL, so a built text does not list them among its values.
             is_spliced = built is not None and (bool(built.values) or isinstance(first, ir.Call))
             if is_spliced or (built and node.arguments[1:]):
                 yield Mark("log", callee, node.line, "spliced" if is_spliced else "apart")
-            if _RESPONSE.search(callee):
+            if "status_responses" in meant or _RESPONSE.search(callee):
                 given = (*node.positional, node.option("status"), node.option("status_code"))
                 for status in {value.text for value in given if isinstance(value, ir.Constant)} & _COMMON_STATUSES:
                     yield Mark("status", callee, node.line, status)
@@ -107,10 +110,10 @@ def _marks(node: ir.Node, vocabulary: Vocabulary) -> Iterator[Mark]:
             return
 
 
-def _field(owner: ir.Node, key: ir.Node | None, vocabulary: Vocabulary) -> Iterator[Mark]:
+def _field(owner: ir.Node, key: ir.Node | None, names: Names[Meaning]) -> Iterator[Mark]:
     if isinstance(owner, ir.Member):
         name = ir.dotted(owner)
-        if compiled(vocabulary.cleaned).search(name):
+        if "cleaned" in names.of_chain(name):
             yield Mark("clean field", name, owner.line)
-        elif compiled(vocabulary.body).search(name):
+        elif "body" in names.of_chain(name):
             yield Mark("raw field", name, owner.line, ir.literal(key) or "")

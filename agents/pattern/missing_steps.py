@@ -18,7 +18,7 @@ AGREEING = 10
 USUAL_SHARE = 0.75
 # Much else is done with most results, but only leaving out one of these is a fault.
 _FINISHES = re.compile(r"(?i)[.>](close|commit|rollback|unlock|release|dispose|cancel|stop|flush|wait|save|err)$")
-_CHECKS = re.compile(r"(?i)[.>]_?(check|ensure|verify|validate|require|authori[sz]e|full_clean)")
+_CHECKS = re.compile(r"(?i)[.>]_?(check|ensure|verify|validate|require|authori[sz]e)")
 _ANSWERS = re.compile(r"(?i)^(?!.*log).*(respon|^res\.|^http\.|redirect|abort|send.*error|write.*error)")
 # The compiler knows what may be null.
 _TYPED = (".ts", ".tsx", ".rs", ".dart")
@@ -40,7 +40,7 @@ def departures(survey: Survey) -> Iterator[Departure]:
 
 
 def _subject(call: Call) -> str:
-    """A function that is given a class, as `get_object_or_404(Note)` is, does another job for each."""
+    """A function that is given a class, as `load(Note)` is, does another job for each."""
     told = [argument.text for argument in call.arguments[:1] if argument.shape == "constant"]
     return " ".join(told + [argument.slot for argument in call.arguments[1:2]]) if told else ""
 
@@ -74,7 +74,8 @@ def _matters(survey: Survey, called: Called, fate: str) -> bool:
     if fate == TESTED:
         last = called.call.last
         return len(words_of(last)) > 1 and bool(survey.named(last)) and not called.path.endswith(_TYPED)
-    return fate.startswith(TESTED) or bool(_FINISHES.search(fate) or _CHECKS.search(fate))
+    is_check = _CHECKS.search(fate) or survey.means(fate[1:].rpartition(".")[2], "checks")
+    return fate.startswith(TESTED) or bool(is_check or _FINISHES.search(fate))
 
 
 def _step(variable: str, fate: str) -> str:

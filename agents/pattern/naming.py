@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ...codebase.files.roles import stem_of
 from ...codebase.files.words import words_of
+from ...codebase.syntax.text_forms import NEVER
 from ...codebase.web.handlers import Handlers
 from ...config.wording import code
 from ..core.conventions import ENOUGH_PLACES, Census, CodeSite, Departure, Norm, commonest, folders
@@ -16,7 +17,6 @@ from . import catalogue
 from .classes import Classes
 from .letter_case import case_of, respelled
 from .survey import Survey
-from .vocabularies import NEVER, compiled
 
 # A file with this many names in one case follows something else, such as a protocol or a library that it wraps.
 OWN_CASE_NAMES = 3
@@ -35,7 +35,7 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
             # With a capital, a constant or a variable may hold a class.
             if symbol.kind != "constant" or case_of(symbol.name) != "PascalCase":
                 named[symbol.kind].append(CodeSite(path, symbol.line, symbol.name))
-    named["variable"] = [site for site in survey.mark_sites("variable", "") if not site.word[0].isupper()]
+    named["variable"] = [site for site in survey.mark_sites("variable") if not site.word[0].isupper()]
     for kind, sites in named.items():
         yield from (
             departure
@@ -55,12 +55,12 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
 def _is_imposed(survey: Survey, kind: str, site: CodeSite) -> bool:
     """Whether something other than its author's taste decided a name."""
     name, symbols = site.word, survey.codebase.facts(site.path).symbols
-    if compiled(survey.vocabulary.imposed_names).search(name):
+    if survey.means(name, "imposed_names"):
         return True
     if kind == "variable":
         return name in survey.members_used
     if kind == "constant":
-        return survey.vocabulary.mixes_constants and case_of(name) in ("camelCase", _UPPER)
+        return survey.forms.mixes_constants and case_of(name) in ("camelCase", _UPPER)
     if kind == "field":
         return case_of(name) == "PascalCase" or _is_data(survey, site)
     if kind == "class":
@@ -101,7 +101,7 @@ def _acronyms(named: list[CodeSite]) -> Iterator[Departure]:
 def _receiver_names(survey: Survey) -> Iterator[Departure]:
     by_type: defaultdict[tuple[str, str], list[CodeSite]] = defaultdict(list)
     for path in survey.paths:
-        for line, match in survey.text_matches(survey.vocabulary.receiver, path):
+        for line, match in survey.text_matches(survey.forms.receiver, path):
             by_type[folders(path)[0], match[2]].append(CodeSite(path, line, match[1], match[1]))
     for (folder, owner), sites in by_type.items():
         norm = commonest(folder, sites)
@@ -171,10 +171,9 @@ def _without_ending(norm: Norm, noun: str) -> Iterator[Departure]:
 
 
 def _file_cases(survey: Survey) -> Iterator[Departure]:
-    imposed = compiled(survey.vocabulary.imposed_files)
     by_suffix: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for site in survey.file_sites(survey.served):
-        if not imposed.search(site.word):
+        if not survey.means(site.word, "imposed_files"):
             by_suffix[posixpath.splitext(site.path)[1]].append(site)
     for sites in by_suffix.values():
         # Names of one word show no case, but they do show whether capitals are used.
@@ -194,9 +193,9 @@ def _file_cases(survey: Survey) -> Iterator[Departure]:
 
 def _serialised_names(survey: Survey) -> Iterator[Departure]:
     """Each folder may speak to another service, so only its own names count."""
-    if survey.vocabulary.serialised_name == NEVER:
+    if survey.forms.serialised_name == NEVER:
         return
-    pattern = compiled(survey.vocabulary.serialised_name)
+    pattern = re.compile(survey.forms.serialised_name)
     by_folder: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for path in survey.served:
         for line, text in enumerate(survey.codebase.lines(path), start=1):

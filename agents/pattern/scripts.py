@@ -7,9 +7,8 @@ from ...codebase.files.roles import is_script
 from ...config.wording import code
 from ..core.conventions import UNANIMOUS, CodeSite, Departure, Norm, commonest
 from . import catalogue
-from .data_access import OTHER_DATABASE, SQL, means_of, query_sites
+from .data_access import SQL, is_of_other_database, means_of, query_sites
 from .survey import Survey, site_of
-from .vocabularies import compiled
 
 
 def departures(survey: Survey) -> Iterator[Departure]:
@@ -32,20 +31,19 @@ def _queries(commands: Survey, group: str) -> Iterator[Departure]:
     norm = Norm(orm.way, group, orm.following, [site for site in sites if site[:2] in texts])
     for site in norm.outnumbered:
         message = f"This runs SQL text, while {norm.share('queries')} use {norm.way}."
-        is_apart = any(OTHER_DATABASE.search(use.name) for use in commands.calls_around(site))
+        is_apart = is_of_other_database(commands, site)
         yield Departure(catalogue.RAW_SQL, site, norm, message, norm.is_near_unanimous(UNANIMOUS, 1) and not is_apart)
 
 
 def _output(survey: Survey, group: str, paths: list[str]) -> Iterator[Departure]:
     """What is printed cannot be captured by a test or silenced by the caller."""
-    output, prints = compiled(survey.vocabulary.command_output), compiled(survey.vocabulary.prints)
     calls = [(path, use) for path in paths for use in survey.codebase.facts(path).uses if use.kind == "call"]
-    written = [site_of(path, use, use.name) for path, use in calls if output.search(use.name)]
-    printed = [site_of(path, use) for path, use in calls if use.name == "print" or prints.search(use.name)]
+    written = [site_of(path, use, use.name) for path, use in calls if survey.means(use.name, "command_output")]
+    printed = [site_of(path, use) for path, use in calls if use.name == "print" or survey.means(use.name, "prints")]
     printed += [
         CodeSite(path, line, "")
         for path in paths
-        for line, _ in survey.text_matches(survey.vocabulary.print_statement, path)
+        for line, _ in survey.text_matches(survey.forms.print_statement, path)
     ]
     norm = Norm("", group, written, printed)
     for site in norm.outnumbered:

@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.roles import is_script
+from ...codebase.libraries.conventions import meanings
+from ...codebase.libraries.format.conventions import Meaning
 from ...codebase.semantic.calls import Reference
 from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Symbol, Use
 from ...codebase.syntax.lookup import lookup
+from ...codebase.syntax.text_forms import NEVER, text_forms
 from ...codebase.syntax.usage import USAGE, Call, Usage
 from ...codebase.web.application import Application, application
 from ..core.conventions import CodeSite
 from ..core.file_groups import FileGroups
 from .marks import MARKS, Mark, MarkKind
-from .vocabularies import NEVER, compiled, vocabulary_of
 
 
 class Called(NamedTuple):
@@ -38,7 +40,7 @@ class Survey(FileGroups):
     ) -> None:
         super().__init__(paths)
         self.codebase, self.family, self.tests = codebase, family, list(tests)
-        self.vocabulary = vocabulary_of(family)
+        self.forms, self._meanings = text_forms(family), meanings(codebase.packs, family)
         # Scripts talk to whoever starts them, so most conventions do not bind them.
         self.served = [path for path in paths if with_scripts or not is_script(path)]
         self._code: dict[str, str] = {}
@@ -88,9 +90,7 @@ class Survey(FileGroups):
 
     def using(self, pattern: str, *kinds: str) -> list[Reference]:
         """The uses whose chains fit a pattern, of any kind or of those given."""
-        if pattern == NEVER:
-            return []
-        names = filter(compiled(pattern).search, self.uses)
+        names = filter(re.compile(pattern).search, self.uses)
         return [
             reference for name in names for reference in self.uses[name] if not kinds or reference.use.kind in kinds
         ]
@@ -98,13 +98,42 @@ class Survey(FileGroups):
     def sites(self, pattern: str, way: str, *kinds: str) -> list[CodeSite]:
         return [site_of(path, use, way) for path, use in self.using(pattern, *kinds)]
 
+    def means(self, chain: str, meaning: Meaning) -> bool:
+        """Whether the packs give a chain that meaning, as it is written."""
+        return meaning in self._meanings.of_chain(chain)
+
+    def doing(self, meaning: Meaning, *kinds: str) -> list[Reference]:
+        """The uses that have a meaning, of any kind or of those given. One under another name gets its usual one."""
+        sure, possible = self._by_meaning
+        found = [reference for name in sure[meaning] for reference in self.uses[name]]
+        for path, use in (reference for name in possible[meaning] for reference in self.uses[name]):
+            meant, usual = self._meanings.of_meaning(path, use, self.codebase.resolver)
+            if meaning in meant:
+                found.append(Reference(path, use._replace(name=usual)))
+        return [reference for reference in found if not kinds or reference.use.kind in kinds]
+
+    def sites_doing(self, meaning: Meaning, way: str, *kinds: str) -> list[CodeSite]:
+        return [site_of(path, use, way) for path, use in self.doing(meaning, *kinds)]
+
+    @cached_property
+    def _by_meaning(self) -> tuple[dict[Meaning, list[str]], dict[Meaning, list[str]]]:
+        """The chains that have each as they are written, and those that may turn out to."""
+        sure, possible = defaultdict[Meaning, list[str]](list), defaultdict[Meaning, list[str]](list)
+        for name in self.uses:
+            written = set(self._meanings.of_chain(name))
+            for meaning in written:
+                sure[meaning].append(name)
+            for meaning in set(self._meanings.possible(name)) - written:
+                possible[meaning].append(name)
+        return sure, possible
+
     def marks(self, *kinds: MarkKind) -> list[tuple[str, Mark]]:
         everything = ((path, mark) for path in self.served for mark in self.codebase.result(MARKS, path))
         return [(path, mark) for path, mark in everything if mark.kind in kinds]
 
-    def mark_sites(self, kind: MarkKind, pattern: str, way: str = "") -> list[CodeSite]:
-        """The marks of one kind whose names fit a pattern."""
-        fitting = ((path, mark) for path, mark in self.marks(kind) if compiled(pattern).search(mark.name))
+    def mark_sites(self, kind: MarkKind, meaning: Meaning | None = None, way: str = "") -> list[CodeSite]:
+        """The marks of one kind, or those of them whose names have a meaning."""
+        fitting = ((path, mark) for path, mark in self.marks(kind) if not meaning or self.means(mark.name, meaning))
         return [CodeSite(path, mark.line, mark.name, way) for path, mark in fitting]
 
     def text_matches(self, pattern: str, path: str) -> Iterator[tuple[int, re.Match[str]]]:
@@ -113,11 +142,11 @@ class Survey(FileGroups):
             return
         if path not in self._code:
             code = self.codebase.text(path)
-            for long_text in self.vocabulary.long_text:
-                code = compiled(long_text).sub(lambda match: '""' + "\n" * match[0].count("\n"), code)
+            for long_text in self.forms.long_text:
+                code = re.compile(long_text).sub(lambda match: '""' + "\n" * match[0].count("\n"), code)
             self._code[path] = f"\n{code}"
         text, line, counted = self._code[path], 0, 0
-        for match in compiled(pattern).finditer(text):
+        for match in re.compile(pattern).finditer(text):
             start = match.end() - len(match[0].lstrip("\n"))
             line, counted = line + text.count("\n", counted, start), start
             yield line, match

@@ -8,13 +8,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import islice
 
+from ...codebase.libraries.testing import Styles, TestIdioms, idioms_of
+from ...codebase.syntax.text_forms import NEVER
 from ...config.wording import code
 from ..core.conventions import UNANIMOUS, Census, CodeSite, Departure, Norm, split
 from . import catalogue, naming
 from .survey import Survey
-from .vocabularies import NEVER
 
 TESTS_IN_A_FILE = 2
 HABITUAL_CALLS = 100
@@ -31,9 +31,9 @@ _BESIDE = "beside the code"
 
 
 def departures(survey: Survey) -> Iterator[Departure]:
-    vocabulary = survey.vocabulary
+    forms, idioms = survey.forms, idioms_of(survey.codebase.packs, survey.family)
     tests = {
-        path: [CodeSite(path, line, match[1]) for line, match in survey.text_matches(vocabulary.test_function, path)]
+        path: [CodeSite(path, line, match[1]) for line, match in survey.text_matches(forms.test_function, path)]
         for path in survey.tests
     }
     # A helper's name may begin with `test` too, but a file of helpers has few such.
@@ -44,26 +44,23 @@ def departures(survey: Survey) -> Iterator[Departure]:
         departure for departure in named if departure.site.way != "Mixed_Case" or departure.site.word.count("_") > 1
     )
     yield from _bases(survey, list(tests))
-    yield from _styles(survey, list(tests), vocabulary.assertions, "assert with", in_tests=True)
-    yield from _styles(survey, list(tests), vocabulary.test_forms, "write tests as")
-    yield from _set_ups(survey)
+    yield from _styles(survey, list(tests), idioms.assertions, "assert with", in_tests=True)
+    yield from _styles(survey, list(tests), idioms.forms, "write tests as")
+    yield from _set_ups(survey, idioms)
     yield from _rare_variants(survey, list(tests))
-    yield from _files([own[0] for own in tests.values() if own])
+    yield from _files([own[0] for own in tests.values() if own], idioms.fixed_files)
 
 
 def _styles(
-    survey: Survey, paths: list[str], styles: tuple[tuple[str, str], ...], verb: str, *, in_tests: bool = False
+    survey: Survey, paths: list[str], styles: Styles, verb: str, *, in_tests: bool = False
 ) -> Iterator[Departure]:
     """A file counts once for each style that its tests use."""
     sites: list[CodeSite] = []
     for path in paths:
-        for style, pattern in styles:
-            lines = (
-                line
-                for line, _ in survey.text_matches(pattern, path)
-                if not in_tests or _is_in_test(survey, path, line)
-            )
-            sites += [CodeSite(path, line, "", style) for line in islice(lines, 1)]
+        for style, patterns in styles.items():
+            firsts = (_first_line(survey, path, pattern, in_tests) for pattern in patterns)
+            if line := min(filter(None, firsts), default=0):
+                sites.append(CodeSite(path, line, "", style))
     census = Census(sites)
     for site in census.departing():
         norm, is_due = census.judge(site, strict=True)
@@ -71,13 +68,17 @@ def _styles(
         yield Departure(catalogue.TEST_STYLE, site, norm, message, is_due, site.way)
 
 
-def _set_ups(survey: Survey) -> Iterator[Departure]:
+def _first_line(survey: Survey, path: str, pattern: str, in_tests: bool) -> int:
+    lines = (line for line, _ in survey.text_matches(pattern, path))
+    return next((line for line in lines if not in_tests or _is_in_test(survey, path, line)), 0)
+
+
+def _set_ups(survey: Survey, idioms: TestIdioms) -> Iterator[Departure]:
     """A library's own hook does nothing, so only classes that extend one of the project's are counted."""
-    vocabulary = survey.vocabulary
-    hooks = {path: list(survey.text_matches(vocabulary.test_set_up, path)) for path in survey.tests}
-    classes = {path: list(survey.text_matches(vocabulary.test_class, path)) for path, own in hooks.items() if own}
+    hooks = {path: list(survey.text_matches(idioms.set_up, path)) for path in survey.tests}
+    classes = {path: list(survey.text_matches(survey.forms.test_class, path)) for path, own in hooks.items() if own}
     holders = [
-        (path, line, hook[0], above[-1])
+        (path, line, hook, above[-1])
         for path, own in hooks.items()
         for line, hook in own
         if (above := [match for start, match in classes[path] if start < line])
@@ -86,18 +87,21 @@ def _set_ups(survey: Survey) -> Iterator[Departure]:
     # Where a few classes extend one another, each replaces what the last prepared.
     extended = Counter(holder[2] for *_, holder in holders)
     sites = [
-        CodeSite(path, line, holder[1], "calls" if re.search(vocabulary.base_set_up, body) else "")
-        for path, line, body, holder in holders
+        CodeSite(path, line, holder[1], "calls" if re.search(idioms.base_set_up, hook[0]) else "")
+        for path, line, hook, holder in holders
         if holder[2] in preparing and holder[2] != holder[1] and extended[holder[2]] >= UNANIMOUS
     ]
     norm = split("calls", "", sites, lambda site: bool(site.way))
+    names = {(path, line): hook[1] for path, line, hook, _ in holders}
     for site in norm.outnumbered:
-        message = f"This `setUp` does not call its base's, as {norm.share('such methods')} do."
+        message = (
+            f"This {code(names[site.path, site.line])} does not call its base's, as {norm.share('such methods')} do."
+        )
         yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_strict, site.word)
 
 
 def _rare_variants(survey: Survey, paths: list[str]) -> Iterator[Departure]:
-    """One `client.force_login` among hundreds of `client.login`."""
+    """One `client.quick_login` among hundreds of `client.login`."""
     counts = Counter[str]()
     for path in paths:
         counts.update(_OWN_CALL.findall(survey.codebase.text(path)))
@@ -122,7 +126,7 @@ def _calls(survey: Survey, paths: list[str], chain: str) -> list[CodeSite]:
 def _is_in_test(survey: Survey, path: str, line: int) -> bool:
     lines = survey.codebase.lines(path)
     above = next(filter(None, (_DEFINITION.match(lines[at]) for at in range(line - 1, -1, -1))), None)
-    return survey.vocabulary.test_function == NEVER or (above is not None and above[1].lower().startswith("test"))
+    return survey.forms.test_function == NEVER or (above is not None and above[1].lower().startswith("test"))
 
 
 def place_of(path: str) -> str:
@@ -143,7 +147,7 @@ def _bases(survey: Survey, paths: list[str]) -> Iterator[Departure]:
     declared: list[CodeSite] = []
     for path in survey.tests:
         origin = cache(partial(_origin, survey, path))
-        found = survey.text_matches(survey.vocabulary.test_class, path)
+        found = survey.text_matches(survey.forms.test_class, path)
         declared += [CodeSite(path, line, match[1], origin(match[2] or "")) for line, match in found]
     own = {site.word for site in declared} | {symbol.name for _, symbol in survey.definitions}
     extended, with_tests = {_last(site.way) for site in declared}, set(paths)
@@ -191,12 +195,12 @@ def _origin(survey: Survey, path: str, base: str) -> str:
     return f"{namespace[1]}\\{base}" if namespace else base
 
 
-def _files(firsts: list[CodeSite]) -> Iterator[Departure]:
+def _files(firsts: list[CodeSite], fixed: list[str]) -> Iterator[Departure]:
     """`firsts` has the first test of each file."""
     census = Census(site._replace(way=name_of(site.path)) for site in firsts)
     for site in census.sites:
         norm, is_due = census.judge(site, strict=True)
-        if norm.way and site.way != norm.way and posixpath.basename(site.path) not in ("tests.py", "conftest.py"):
+        if norm.way and site.way != norm.way and posixpath.basename(site.path) not in fixed:
             name = posixpath.basename(site.path)
             message = f"{code(name)} holds tests but is not named {code(norm.way)}, as {norm.share('test files')} are."
             yield Departure(catalogue.FILE_NAME, site, norm, message, is_due, name)

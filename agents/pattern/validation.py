@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...codebase.files.words import words_of
+from ...codebase.libraries.conventions import conversions
 from ...codebase.semantic.calls import Reference
 from ...codebase.syntax.facts import Use
 from ...codebase.syntax.usage import TESTED
@@ -14,25 +15,23 @@ from ..core.siblings import ALIKE_SIBLINGS, CLOSE_SIBLINGS, Siblings, lacking, s
 from . import catalogue
 from .marks import MARKS
 from .survey import Survey, site_of
-from .vocabularies import compiled
 
-_VALIDATES = re.compile(
-    r"(?i)(^|[._])(validat(e\w*|or\.\w+)|is_?valid\w*|full_clean|safeParse\w*|parse_obj)$|schema\.(parse|load)$"
-)
+_VALIDATES = re.compile(r"(?i)(^|[._])(validat(e\w*|or\.\w+)|is_?valid\w*)$|schema\.(parse|load)$")
 _ASSIGNS = re.compile(r"^\s*\$_\w+(\[[^\]]*\])* = ")
 # How the classes end that carry a request's data.
 _CARRIERS = frozenset({"Form", "Request", "Serializer", "Schema", "Dto", "Input"})
 _STORES = frozenset({"create", "update", "insert"})
-_PATH_PART = re.compile(r"PathValue$|URLParam$")
-_CONVERTS = re.compile(r"strconv\.")
 _ASKS = re.compile(r"""\)\.Has\(|[)\]] [=!]==? ["']\w""")
 _OPENS = re.compile(r"Decode|Read|Unmarshal|Parse")
 _RAW, _CHECKED = "raw", "checked"
 
 
 def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
+    def validates(use: Use) -> bool:
+        return use.kind != "read" and (_VALIDATES.search(use.name) is not None or survey.means(use.name, "validates"))
+
     checks = {
-        handler: handlers.reaches(handlers.own_uses(handler), _validates)
+        handler: handlers.reaches(handlers.own_uses(handler), validates)
         for handler in handlers.comparable
         if {endpoint.route.method for endpoint in handler.endpoints} != {"GET"}
     }
@@ -44,10 +43,8 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
 
 
 def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Reference | None]) -> Iterator[Departure]:
-    body = compiled(survey.vocabulary.body)
-
     def is_body(use: Use) -> bool:
-        return body.search(use.name) is not None
+        return survey.means(use.name, "body")
 
     inputs: dict[Handler, Use] = {}
     for handler in checks:
@@ -72,7 +69,7 @@ def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Refer
             is_due = norm.is_strict and norm.is_overwhelming
             is_due |= group.is_close and norm.support >= CLOSE_SIBLINGS and len(norm.departing) == 1
             # Taking all fields at once lets the caller set any, so less agreement speaks against it.
-            if compiled(survey.vocabulary.whole_body).search(read.name):
+            if survey.means(read.name, "whole_body"):
                 is_due |= norm.support >= max(ALIKE_SIBLINGS, PREVAILING_SHARE * norm.total)
             is_due &= handler.changes_data or not _tests_by_hand(survey, handler)
             usual = f"{norm.share(group.noun)} validate their input"
@@ -82,9 +79,8 @@ def _unvalidated(survey: Survey, handlers: Handlers, checks: dict[Handler, Refer
 
 def _tests_by_hand(survey: Survey, handler: Handler) -> bool:
     """That is enough for a preview or a search, which stores nothing."""
-    body = compiled(survey.vocabulary.body)
     own = (call for call in survey.usage(handler.path).calls if handler.line <= call.line <= handler.end)
-    return any(TESTED in call.fates and body.search(call.name) for call in own)
+    return any(TESTED in call.fates and survey.means(call.name, "body") for call in own)
 
 
 def _siblings(survey: Survey, handlers: Handlers, handler: Handler, read: Use | None) -> list[Siblings]:
@@ -114,10 +110,6 @@ def _is_unread(survey: Survey, reference: Reference) -> bool:
     return f" in {name}" in text or bool(_ASKS.search(text)) or (".Body" in name and not _OPENS.search(text))
 
 
-def _validates(use: Use) -> bool:
-    return use.kind != "read" and _VALIDATES.search(use.name) is not None
-
-
 def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> list[CodeSite]:
     """Reads of single fields in handlers that use a class which declares, and so validates, those fields."""
     sites: list[CodeSite] = []
@@ -137,24 +129,25 @@ def _fields(survey: Survey, handlers: Handlers, validating: list[Handler]) -> li
 
 
 def _globals(survey: Survey) -> list[CodeSite]:
-    sites = survey.mark_sites("global", survey.vocabulary.request_globals, _RAW)
+    sites = survey.mark_sites("global", "request_globals", _RAW)
     sites = [site for site in sites if not _ASSIGNS.search(survey.text_at(site))]
-    return sites + survey.sites(survey.vocabulary.body, _CHECKED, "call") if sites else []
+    return sites + survey.sites_doing("body", _CHECKED, "call") if sites else []
 
 
 def _parameters(survey: Survey, handlers: Handlers) -> list[CodeSite]:
     """Parts of the URL that the handlers' files read themselves, or through a function that does it for them."""
-    pattern = compiled(survey.vocabulary.url_parameters)
+    converting = conversions(survey.codebase.packs, survey.family)
 
     def is_raw(use: Use) -> bool:
-        return pattern.search(use.name) is not None
+        return survey.means(use.name, "url_parameters")
 
     sites: list[CodeSite] = []
     served = {handler.path for handler in handlers.comparable}
     for reference in (reference for uses in survey.uses.values() for reference in uses if reference.path in served):
         if handlers.reaches([reference], is_raw) and not _is_unread(survey, reference):
             # A part of the path is always there, so a helper adds nothing unless it has to be converted.
-            if _PATH_PART.search(reference.use.name) and not _CONVERTS.search(survey.text_at(site_of(*reference), 2)):
+            text = survey.text_at(site_of(*reference), 2)
+            if survey.means(reference.use.name, "path_parameters") and not any(sign in text for sign in converting):
                 continue
             sites.append(site_of(*reference, _RAW if is_raw(reference.use) else _CHECKED))
     return sites

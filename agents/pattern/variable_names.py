@@ -22,7 +22,7 @@ def departures(survey: Survey) -> Iterator[Departure]:
                 if kind and signature.name and kinds.count(kind) == 1:
                     roles[f"parameters of type {code(kind)}"].append(CodeSite(path, signature.line, name, name))
     for path in survey.tests:
-        for line, match in survey.text_matches(survey.vocabulary.test_parameter, path):
+        for line, match in survey.text_matches(survey.forms.test_parameter, path):
             roles[f"parameters of type {code(match[2])}"].append(CodeSite(path, line, match[1], match[1]))
     for callee, calls in survey.calls.items():
         if len(calls) <= AGREEING:

@@ -39,7 +39,7 @@ def places_at(path: str, lines: Iterable[int], codebase: Codebase) -> list[Evide
 
 
 def migration(near: str, name: str, why: str, codebase: Codebase) -> Iterator[Step]:
-    if found := next_migration(near, " ".join(name.split()[:_WORDS_IN_A_NAME]), codebase):
+    if found := next_migration(near, " ".join(name.split()[:_WORDS_IN_A_NAME]), codebase, codebase.libraries):
         where = f"to {code(found.folder + '/')}, after the latest" if found.folder else "at the end of the list"
         register = register_of(found, codebase)
         yield Step(

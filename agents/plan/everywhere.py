@@ -7,7 +7,6 @@ from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
 from ...codebase.files.layers import LAYERS, layer_of
 from ...codebase.files.roles import is_changelog, role_of
-from ...codebase.libraries.migrations import is_migration
 from ...codebase.search.lookup import definitions
 from ...codebase.search.usages import Grade, Usage, find_usages
 from ...codebase.semantic.sources import Definition
@@ -26,12 +25,12 @@ _EXCERPT_LINES = 5
 
 def without_feature(way: Way, codebase: Codebase) -> Draft:
     """What names it goes first, so that nothing is left pointing at deleted files."""
-    lines = _places([site for site in way.sites if not _is_past(site.path)], codebase)
+    lines = _places([site for site in way.sites if not _is_past(site.path, codebase)], codebase)
     steps = list(_by_place(f"Take {code(way.name)} out", lines, codebase))
     for action, is_test in (("Delete its own files.", False), ("Delete its tests and their fixtures.", True)):
         if own := [path for path in way.own if (role_of(path) == "test") == is_test]:
             steps.append(Step(action=action, paths=own))
-    if any(is_migration(site.path) for site in way.sites):
+    if any(codebase.is_migration(site.path) for site in way.sites):
         steps += migration(way.path, f"remove {way.name}", f"an earlier one names {code(way.name)}", codebase)
     others = f" and {counted(len(way.own) - 1, 'more file')} of its own" if len(way.own) > 1 else ""
     rest = f", and take out {_extent(lines)}" if lines else ". No other file names it"
@@ -57,7 +56,7 @@ def everywhere(focus: Focus, codebase: Codebase) -> Draft | None:
                 f"Go through {counted(len(lines), 'other line')}{where} where {code(symbol.name)} may mean the same."
             )
             steps.append(_step(action, lines))
-    if any(is_migration(usage.path) for usage in usages if usage.grade != "namesake"):
+    if any(codebase.is_migration(usage.path) for usage in usages if usage.grade != "namesake"):
         steps += migration(path, f"{verb} {symbol.name}", f"an earlier one names {code(symbol.name)}", codebase)
     uses = f", and update {_extent(sure)}." if sure else ". Nothing is known to use it."
     more = f" {counted(len(doubtful), 'other line')} may mean it too." if doubtful else ""
@@ -78,7 +77,7 @@ def everywhere(focus: Focus, codebase: Codebase) -> Draft | None:
 def _by_spelling(verb: str, focus: Focus, codebase: Codebase) -> Draft | None:
     """An option, a variable of the environment or a key has no definition that the resolver knows."""
     for name, sites in focus.spelled.items():
-        lines = _places([site for site in sites if not _is_past(site.path)], codebase)
+        lines = _places([site for site in sites if not _is_past(site.path, codebase)], codebase)
         if not lines:
             continue
         first = min(lines, key=lambda place: (role_of(place.path) != "source", name not in place.quote))
@@ -89,7 +88,7 @@ def _by_spelling(verb: str, focus: Focus, codebase: Codebase) -> Draft | None:
                 codebase,
             )
         )
-        if any(is_migration(site.path) for site in sites):
+        if any(codebase.is_migration(site.path) for site in sites):
             steps += migration(first.path, f"{verb} {name}", f"an earlier one names {code(name)}", codebase)
         answer = Answer(
             summary=f"{verb} {code(name)} in {code(first.path)}. Under all its spellings it has {_extent(lines)}.",
@@ -126,12 +125,12 @@ def _usages(focus: Focus, codebase: Codebase) -> list[Usage]:
 
 
 def _graded(usages: list[Usage], grades: tuple[Grade, ...], codebase: Codebase) -> list[Evidence]:
-    kept = (usage for usage in usages if usage.grade in grades and not _is_past(usage.path))
+    kept = (usage for usage in usages if usage.grade in grades and not _is_past(usage.path, codebase))
     return [codebase.evidence(usage.path, usage.line) for usage in kept]
 
 
-def _is_past(path: str) -> bool:
-    return is_migration(path) or is_changelog(path) or role_of(path) == "generated"
+def _is_past(path: str, codebase: Codebase) -> bool:
+    return codebase.is_migration(path) or is_changelog(path) or role_of(path) == "generated"
 
 
 def _places(sites: list[Site], codebase: Codebase) -> list[Evidence]:

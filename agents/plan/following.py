@@ -9,7 +9,6 @@ from ...codebase.codebase import Codebase
 from ...codebase.files import words
 from ...codebase.files.layers import LAYERS, layer_of
 from ...codebase.files.roles import is_changelog, role_of
-from ...codebase.libraries.migrations import is_migration
 from ...codebase.search.members import holds_settings
 from ...codebase.search.ranking import Ranking
 from ...codebase.search.spellings import spells
@@ -41,14 +40,14 @@ _VARIANT = r"(Base|Create|Update|Public|In|Out|Dict|Schema|\w+Request)$"
 class Following:
     def __init__(self, focus: Focus, way: Way, ranking: Ranking, codebase: Codebase) -> None:
         self._focus, self._way, self._codebase = focus, way, codebase
-        self._near, self._name = nearness(ranking), code(way.name)
+        self._near, self._name = nearness(ranking, codebase), code(way.name)
         self._said = {stem for term in focus.subject.terms for stem in term.own} - set(words.stems(way.name))
         self._copied = [path for path in way.own if role_of(path) != "test" and first_line(path, codebase)]
         # Where the new thing has files already, the task is to give it something that the sibling has.
         self._exists = any(way.own[path] in codebase.files for path in self._copied)
         self._copied.sort(key=lambda path: -self._near.get(way.own[path] or "", 0.0))
         sites = self._lacking() if self._exists else way.sites
-        self._sites = [site for site in sites if not (is_migration(site.path) or is_changelog(site.path))]
+        self._sites = [site for site in sites if not (codebase.is_migration(site.path) or is_changelog(site.path))]
         self._edits, self._others = self._chosen()
 
     def draft(self) -> Draft:
@@ -166,7 +165,7 @@ class Following:
 
     def _migration(self) -> Iterator[Step]:
         way, task, codebase = self._way, self._focus.task, self._codebase
-        named = [site.path for site in way.sites if is_migration(site.path)]
+        named = [site.path for site in way.sites if codebase.is_migration(site.path)]
         if self._exists or not (named or way.sort == "field"):
             return
         owner = codebase.outline(way.path).symbol_at(way.line) if way.sort == "field" else None

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
 from ...codebase.files.roles import role_of
-from ...codebase.libraries.migrations import is_migration
 from ...codebase.search.forecast import Forecast
 from ...codebase.search.matches import Match, explain
 from ...codebase.search.ranking import Ranking
@@ -30,7 +29,7 @@ def foreseen(focus: Focus, ranking: Ranking, forecast: Forecast, codebase: Codeb
     edits = [*_named(focus, codebase), *spelled(focus, ranking, [path for path, _ in focus.named], codebase)]
     matches = {match.path: match for match in focus.matches}
     edited = [matches.get(path) or explain(codebase, ranking, path) for path in paths_of(edits)]
-    core = [match for match in _core(focus, ranking) if match.path not in paths_of(edits)]
+    core = [match for match in _core(focus, ranking, codebase) if match.path not in paths_of(edits)]
     changed = [*edited, *core]
     if not changed:
         return None
@@ -48,7 +47,7 @@ def spelled(focus: Focus, ranking: Ranking, planned: list[str], codebase: Codeba
     defined, done = {symbol.name for _, symbol in focus.named}, set(planned)
     found = [(name, site) for name, sites in focus.spelled.items() if name not in defined for site in sites]
     for name, site in sorted(found, key=lambda pair: -ranking.scores.get(pair[1].path, 0.0)):
-        if _is_product(site.path) and site.path not in done and len(done) < _MOST_EDITS:
+        if _is_product(site.path, codebase) and site.path not in done and len(done) < _MOST_EDITS:
             done.add(site.path)
             action = f"Look at {code(name)}{inside(holders_of(site.path, site.lines, codebase))}."
             yield Step(action=action, paths=[site.path], evidence=places_at(site.path, site.lines, codebase))
@@ -60,17 +59,17 @@ def _named(focus: Focus, codebase: Codebase) -> Iterator[Step]:
         yield Step(action=f"Change {code(symbol.qualified)}.", paths=[path], evidence=evidence)
 
 
-def _core(focus: Focus, ranking: Ranking) -> list[Match]:
+def _core(focus: Focus, ranking: Ranking, codebase: Codebase) -> list[Match]:
     ranked = [match for match in focus.matches if match.score]
-    order = [match for match in ranked if _is_product(match.path)]
+    order = [match for match in ranked if _is_product(match.path, codebase)]
     # A task about tests or docs is no reason to change the code that they describe.
     if ranked and (role_of(ranked[0].path) in ranking.gathered.query.roles or not order):
         order = [match for match in ranked if role_of(match.path) == role_of(ranked[0].path)]
     return [match for match in order[:_CORE_FILES] if match.score >= _CORE_SHARE * order[0].score]
 
 
-def _is_product(path: str) -> bool:
-    return role_of(path) in PRODUCT and not is_migration(path)
+def _is_product(path: str, codebase: Codebase) -> bool:
+    return role_of(path) in PRODUCT and not codebase.is_migration(path)
 
 
 def _answer(edits: list[Step], first: Match, focus: Focus, codebase: Codebase) -> Answer:

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
 from ...codebase.files.families import family_of
+from ...codebase.files.lines import is_comment
 from ...codebase.files.roles import role_of
+from ...codebase.libraries.conventions import middleware_lists
 from ...codebase.search.graph import Link
 from ...codebase.syntax.facts import Symbol
 from ...config.wording import code, counted, listed
@@ -14,12 +16,6 @@ from ..core.focus import Focus
 from ..core.focus.guards import GuardPrecedent
 from ..core.results import Option, Step
 
-# Lines at which frameworks are given what runs before every request.
-_MIDDLEWARE_LIST = re.compile(
-    r"^MIDDLEWARE\b.*=|\bapp\.(add_middleware|use|useGlobal\w+)\(|^@app\.(before_request|middleware)\b|\w\.Use\("
-    r"|\$middleware(Groups)? *=|->withMiddleware\(|^export (async )?function middleware\b"
-)
-_LIST_WORDS = ("MIDDLEWARE", "middleware", "middlewareGroups", "add_middleware", "before_request", "Use", "use")
 _FILES_READ = 60
 _DOCUMENT_COLUMN = re.compile(r"(?i)(?<![a-z])(jsonb?|hstore)(field)?\b(?!:\")")
 _LEAST_OTHER_CALLERS = 2
@@ -92,10 +88,12 @@ def callee_or_caller(call: Link, focus: Focus, codebase: Codebase) -> list[Optio
 
 
 def _middleware_list(codebase: Codebase, family: str) -> Evidence | None:
-    hits = codebase.index.find("identifiers", [{(word,): 1.0} for word in _LIST_WORDS], _FILES_READ, ("source",))
+    """A line at which a framework is given what runs before every request."""
+    lists = middleware_lists(codebase.packs, family)
+    hits = codebase.index.find("identifiers", [{(word,): 1.0} for word in lists.words], _FILES_READ, ("source",))
     paths = [hit.path for hit in hits if family_of(hit.path) == family]
     for path in paths:
         for number, text in enumerate(codebase.lines(path), start=1):
-            if _MIDDLEWARE_LIST.search(text[:200]):
+            if lists.line.search(text[:200]) and not is_comment(text, path):
                 return codebase.evidence(path, number)
     return None

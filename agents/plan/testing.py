@@ -7,7 +7,7 @@ from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import role_of, stem_of
-from ...codebase.libraries.stack import test_command
+from ...codebase.libraries.runners import test_command
 from ...config.wording import code
 from ..core.focus import Focus
 from ..core.focus.related_tests import has_cases
@@ -31,14 +31,14 @@ def tests(focus: Focus, steps: list[Step], likely: dict[str, Evidence | None], c
     sources = [match.path for match in focus.sources if match.path in paths_of(steps)]
     verb = _VERBS.get("fix" if focus.kind == "diagnose" else focus.task.intent, "Extend and run")
     if new:
-        if runnable and (command := test_command(codebase, new, like=runnable[0])):
+        if runnable and (command := test_command(codebase, codebase.packs, new, like=runnable[0])):
             yield Step(action="Run the new tests.", paths=[], command=command)
     elif found:
         yield Step(
             action=f"{verb} the nearest tests.",
             paths=list(found),
             evidence=[place for place in found.values() if place],
-            command=test_command(codebase, runnable, like=runnable[0]) if runnable else None,
+            command=test_command(codebase, codebase.packs, runnable, like=runnable[0]) if runnable else None,
         )
     elif sources and codebase.paths("test") and verb != "Run":
         yield from _first_test(sources[0], focus, codebase)
@@ -56,6 +56,6 @@ def _first_test(path: str, focus: Focus, codebase: Codebase) -> Iterator[Step]:
                     action=f"Write the first test for {code(path)}, on the model of the one for {code(sibling)}.",
                     paths=[model],
                     new_paths=[new],
-                    command=test_command(codebase, [new], like=model),
+                    command=test_command(codebase, codebase.packs, [new], like=model),
                 )
                 return

@@ -6,7 +6,7 @@ from ...codebase.files.roles import role_of
 from ...codebase.libraries.importers import Importers
 from ...codebase.libraries.package_names import ecosystem_of
 from ...codebase.libraries.pins import Package, Pin
-from ...codebase.libraries.stack import test_command
+from ...codebase.libraries.runners import test_command
 from ...config.wording import code, listed
 from ..core.focus import Focus
 from ..core.focus.phrasing import asking_clause, is_replacement
@@ -45,7 +45,7 @@ def upgrade(focus: Focus, codebase: Codebase) -> list[Step]:
     ]
     tests = [path for path in dict.fromkeys(reaching) if role_of(path) == "test" and has_cases(codebase, path)]
     if tests := [path for path in tests if family_of(path) == family_of(tests[0])][:_TESTS]:
-        command = test_command(codebase, tests, like=tests[0])
+        command = test_command(codebase, codebase.packs, tests, like=tests[0])
         steps.append(Step(action="Run the tests that reach the code that imports it.", paths=tests, command=command))
     return steps
 

@@ -1,20 +1,27 @@
 """The products between which an application may choose, and how code that is written for one gives itself away."""
 
 import re
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import NamedTuple, get_args
 
 from ..files import words
+from .format.hosting import Purpose
+from .format.texts import expanded
+from .selection import Selection
+
+DATABASE: Purpose = "database"
 
 
 class Backend(NamedTuple):
     title: str
     # What it is for. Those of one purpose can stand in for one another.
-    purpose: str
+    purpose: Purpose
     # Its names in requests, in code and in packages, each as lower-case words.
     names: tuple[str, ...]
     # Text that only it understands.
-    dialect: tuple[str, ...] = ()
+    dialect: tuple[str, ...]
+    # The tables in which a database describes itself.
+    catalogues: tuple[str, ...]
 
     def is_named_in(self, text: str) -> bool:
         return _naming(self.names).search(words.spaced(text)) is not None or bool(_naming(self.names).search(text))
@@ -32,75 +39,22 @@ def _marker(text: str) -> str:
 
 @cache
 def _naming(names: tuple[str, ...]) -> re.Pattern[str]:
-    spelled = "|".join("[ _./-]?".join(name.split()) for name in names)
+    spelled = "|".join("[ _./-]?".join(map(re.escape, name.split())) for name in names)
     return re.compile(rf"(?i)(?<![a-z\d])(?:{spelled})\d?(?![a-z\d])")
 
 
-def _backends(purpose: str, *rows: str) -> list[Backend]:
-    """A row has a title, other names and a dialect, with bars between them and commas within."""
-    found: list[Backend] = []
-    for row in rows:
-        title, names, dialect = (cell.strip() for cell in [*row.split("|"), "", ""][:3])
-        spoken = (title.lower(), *filter(None, names.split(", ")))
-        found.append(Backend(title, purpose, spoken, tuple(filter(None, dialect.split(", ")))))
-    return found
-
-
-DATABASE = "database"
-BACKENDS = (
-    *_backends(
-        DATABASE,
-        "SQLite | libsql, aiosqlite | PRAGMA, AUTOINCREMENT, INSERT OR REPLACE, INSERT OR IGNORE, julianday(, VACUUM, "
-        "datetime('now', USING fts5, COLLATE NOCASE",
-        "PostgreSQL | postgres, pgsql, pg, psql, psycopg, pgx, pq, asyncpg | ilike, jsonb, jsonb_, tsvector, "
-        "to_tsvector, DISTINCT ON, ::text, ::int, ::date, ::uuid, ::interval, RETURNING, ANY($, date_trunc(, "
-        "SKIP LOCKED, plpgsql, bigserial, timestamptz, array_agg(, string_agg(, extract(epoch, to_char(, "
-        "date_bin(, generate_series(, at time zone, nulls last, ON CONFLICT",
-        "MySQL | mariadb, pymysql, mysqlclient, mysqli | ON DUPLICATE KEY, AUTO_INCREMENT, INSERT IGNORE, utf8mb4, "
-        "InnoDB, group_concat(, DATE_FORMAT(, DATE_SUB(, FULLTEXT, AGAINST(, AGAINST (, ifnull(, IF(",
-        "SQL Server | mssql, sqlsrv",
-        "Oracle | oracledb",
-        "MongoDB | mongo, mongoose, pymongo",
-        "ClickHouse",
-        "CockroachDB | cockroach",
-        "DynamoDB",
-    ),
-    *_backends(
-        "file storage",
-        "S3 | minio, boto",
-        "Azure Blob | azblob, azure storage",
-        "Google Cloud Storage | gcs",
-        "WebDAV",
-    ),
-    *_backends(
-        "queue or cache",
-        "Redis | ioredis, predis, valkey",
-        "Memcached | memcache",
-        "RabbitMQ | amqp, amqplib, pika",
-        "Kafka | kafkajs",
-        "NATS",
-        "SQS",
-        "Celery",
-        "BullMQ",
-        "Sidekiq",
-        "Delayed Job",
-        "Huey",
-        "Dramatiq",
-    ),
-    *_backends(
-        "search engine",
-        "Elasticsearch",
-        "OpenSearch",
-        "Meilisearch | meili",
-        "Typesense",
-        "Solr",
-        "Algolia | algoliasearch",
-        "Whoosh",
-        "Tantivy",
-        "Bleve",
-        "TNTSearch",
-    ),
-    *_backends("language model", "OpenAI", "Anthropic", "Ollama", "Gemini", "Bedrock"),
-    *_backends("payment provider", "Stripe", "PayPal", "Paddle", "Braintree", "Lemon Squeezy"),
-    *_backends("mail service", "SMTP", "SendGrid", "Mailgun", "Postmark"),
-)
+@lru_cache(maxsize=10)
+def backends(libraries: Selection) -> list[Backend]:
+    """By purpose, and within that those first whose dialect is known."""
+    found = [
+        Backend(
+            entry.title,
+            entry.purpose,
+            tuple(name.lower() for name in (entry.title, *expanded(entry.names))),
+            tuple(expanded(entry.dialect)),
+            tuple(expanded(entry.catalogues)),
+        )
+        for pack in libraries.all()
+        for entry in pack.backends
+    ]
+    return sorted(found, key=lambda backend: (get_args(Purpose).index(backend.purpose), not backend.dialect))

@@ -2,35 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..files.families import family_of
 from ..files.lines import LONGEST_LINE, enclosing, indentation, is_comment
+from .format.hosting import StateKind
+from .format.texts import expanded
+from .selection import Selection
 
 MEMORY, CONNECTIONS, LOCKS = "In memory", "Open connections", "Locks"
-# By kind of state, text that shows it.
-MARKERS = {
-    CONNECTIONS: (
-        "websocket.Upgrader, websocket.Accept(, new WebSocketServer(, new WebSocket.Server(, @WebSocketGateway, "
-        'require("socket.io"), from "socket.io", from \'socket.io\', = SocketIO(, InMemoryChannelLayer, '
-        "text/event-stream"
-    ),
-    "Caches and sessions": (
-        "LocMemCache, MemoryStore, memory://, new LRUCache, new NodeCache, TTLCache(, cache.New(, lru.New, "
-        "SimpleCache, new RateLimiterMemory, new RateLimiter(, rate.NewLimiter(, NewFilesystemStore(, "
-        "FileBasedCache, :memory_store, hub.New(, "
-        "'CACHE_DRIVER', 'CACHE_STORE', 'SESSION_DRIVER', 'QUEUE_CONNECTION'"
-    ),
-    "Timers and schedulers": (
-        "cron.New(, gocron.New, time.NewTicker(, time.Tick(, setInterval(, new Cron(, new CronJob(, cron.schedule(, "
-        "@Cron(, @Interval(, @Scheduled(, BackgroundScheduler(, AsyncIOScheduler(, threading.Timer(, "
-        "(threading.Thread), repeat_every(, Rufus::Scheduler, DispatchEvery(, DispatchCron(, ->daily(, ->hourly("
-    ),
-    LOCKS: "sync.Mutex, sync.RWMutex, threading.Lock(, threading.RLock(, asyncio.Lock(, new Mutex(, FileLock(, flock(",
-    "Local files": (
-        "os.WriteFile(, os.Create(, SaveUploadedFile(, fs.writeFile, fs.promises.writeFile, createWriteStream(, "
-        ".write_bytes(, FileSystemStorage, MEDIA_ROOT =, file_put_contents(, move_uploaded_file(, shutil.copyfileobj("
-    ),
+# What answers call each kind of state that packs describe.
+TITLES: dict[StateKind, str] = {
+    "connections": CONNECTIONS,
+    "caches": "Caches and sessions",
+    "timers": "Timers and schedulers",
+    "locks": LOCKS,
+    "files": "Local files",
 }
 _EMPTY_COLLECTION = {
     "python": re.compile(
@@ -63,11 +51,21 @@ class State(NamedTuple):
     name: str = ""
 
 
-def state_in(path: str, lines: list[str]) -> Iterator[State]:
+@lru_cache(maxsize=10)
+def _markers(libraries: Selection) -> list[tuple[str, str]]:
+    packs = libraries.all()
+    return [
+        (title, marker)
+        for kind, title in TITLES.items()
+        for marker in expanded(text for pack in packs for text in pack.process_state.get(kind, ()))
+    ]
+
+
+def state_in(path: str, lines: list[str], libraries: Selection) -> Iterator[State]:
     text = "\n".join(lines)
     if family_of(path) == "javascript" and _IN_A_BROWSER.search(text):
         return
-    present = [(kind, marker) for kind, markers in MARKERS.items() for marker in markers.split(", ") if marker in text]
+    present = [(kind, marker) for kind, marker in _markers(libraries) if marker in text]
     has_a_lock = any(kind == LOCKS for kind, _ in present)
     collection = _EMPTY_COLLECTION.get(family_of(path))
     for number, line in enumerate(lines, start=1):

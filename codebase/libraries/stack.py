@@ -1,9 +1,8 @@
-"""The frameworks that a repository uses, read from its manifests, and the command that runs its tests."""
+"""The frameworks that a repository uses, read from its manifests."""
 
 import fnmatch
 import posixpath
 import re
-import shlex
 from collections.abc import Iterator
 from functools import cache
 
@@ -11,13 +10,10 @@ from pydantic import BaseModel
 
 from ..files.contents import Contents
 from ..files.evidence import Evidence
-from ..files.families import family_of
 from ..files.roles import role_of
 from ..semantic.modules import Dependency, Manifests, dependencies
 from .loading import headings
 
-_CYPRESS = re.compile(r"(^|/)cypress/|\.cy\.\w+$")
-_BROWSER = "@playwright/test"
 # By the pattern of a manifest's name.
 _LANGUAGES = {
     **dict.fromkeys(("requirements*.txt", "pyproject.toml", "Pipfile", "setup.py", "setup.cfg"), "python"),
@@ -95,71 +91,12 @@ def lines_of(dependency: Dependency, lines: list[str]) -> list[int]:
     return [number for number, score in scores.items() if score == max(scores.values())]
 
 
-def test_command(codebase: Contents, tests: list[str], like: str) -> str | None:
-    """Return the shell command that runs some test files, which are run as the existing test `like` is."""
-
-    def nearest(*names: str) -> str | None:
-        folders = [like[: at + 1] for at, character in enumerate(like) if character == "/"]
-        return next((f + n for f in [*reversed(folders), ""] for n in names if f + n in codebase.files), None)
-
-    def within(manifest: str | None, *command: str, arguments: list[str] | None = None) -> str:
-        folder = posixpath.dirname(manifest or "")
-        local = [posixpath.relpath(test, folder or ".") for test in tests if test.startswith(folder)]
-        prefix = f"cd {shlex.quote(folder)} && " if folder else ""
-        return prefix + shlex.join([*command, *(local if arguments is None else arguments)])
-
-    uses = {framework.name for framework in frameworks(codebase)}
-    text = codebase.text(like)
-    has_playwright = nearest("playwright.config.ts", "playwright.config.js") is not None
-
-    def is_for_playwright(test: str) -> bool:
-        """Such a test may take all that it needs from the project's own fixtures."""
-        return _BROWSER in codebase.text(test) or (has_playwright and "/e2e/" in f"/{test}")
-
-    # One command has one runner, and browser tests have their own.
-    tests = [test for test in tests if test not in codebase.files or is_for_playwright(test) == is_for_playwright(like)]
-    tests = [test for test in tests if bool(_CYPRESS.search(test)) == bool(_CYPRESS.search(like))]
-    match family_of(like):
-        case "python" if (script := nearest("manage.py", "runtests.py")) and "pytest" not in uses:
-            folder, name = posixpath.split(script)
-            modules = [posixpath.relpath(test, folder or ".").removesuffix(".py").replace("/", ".") for test in tests]
-            command = [name, "test"] if name == "manage.py" else [name]
-            return within(script, "python", *command, arguments=modules)
-        case "python" if (
-            "pytest" in uses or nearest("pytest.ini", "conftest.py") or re.search(r"^def test_", text, re.M)
-        ):
-            return within(nearest("pyproject.toml", "pytest.ini"), "pytest")
-        case "python" if "import unittest" in text:
-            return within(None, "python", "-m", "unittest")
-        case "go":
-            module = nearest("go.mod")
-            packages = {
-                "./" + posixpath.relpath(posixpath.dirname(t) or ".", posixpath.dirname(module or "") or ".")
-                for t in tests
-            }
-            return within(module, "go", "test", arguments=sorted(packages))
-        case "php" if "PHPUnit" in uses:
-            return within(nearest("composer.json"), "vendor/bin/phpunit")
-        case "dart":
-            return within(nearest("pubspec.yaml"), "flutter" if "Flutter" in uses else "dart", "test")
-        case "rust":
-            return within(nearest("Cargo.toml"), "cargo", "test", arguments=[])
-        case "java" if project := nearest("pom.xml"):
-            return within(
-                project, "mvn", "test", arguments=["-Dtest=" + ",".join(posixpath.basename(t)[:-5] for t in tests)]
-            )
-        case "javascript" if _CYPRESS.search(like):
-            manifest = nearest("package.json")
-            specs = (posixpath.relpath(test, posixpath.dirname(manifest or "") or ".") for test in tests)
-            return within(manifest, "npx", "cypress", "run", "--spec", arguments=[",".join(specs)])
-        case "javascript":
-            runners = (
-                ("node:test" in text, ("node", "--test")),
-                (is_for_playwright(like), ("npx", "playwright", "test")),
-                ("Vitest" in uses, ("npx", "vitest", "run")),
-                ("Jest" in uses, ("npx", "jest")),
-                ("Mocha" in uses, ("npx", "mocha")),
-            )
-            return next((within(nearest("package.json"), *command) for fits, command in runners if fits), None)
-        case _:
-            return None
+def packages_asked(codebase: Contents, packages: list[str]) -> set[str]:
+    """Those that a manifest asks for."""
+    found: set[str] = set()
+    for path in manifests(codebase) if packages else ():
+        asked = dependencies(Manifests(codebase), path)
+        if asked is None:
+            asked = [Dependency(package) for package in packages if lines_of(Dependency(package), codebase.lines(path))]
+        found |= {dependency.name.lower() for dependency in asked}
+    return {package for package in packages if package.lower() in found}

@@ -13,7 +13,6 @@ from dataclasses import replace
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.roles import role_of
-from ....codebase.libraries.migrations import is_migration
 from ....codebase.search.faults.bodies import SUSPECT_ROLES, Likeness, is_handwritten
 from ....codebase.search.forecast import Forecast, chances_of
 from ....codebase.search.matches import Match, SymbolRef, explain
@@ -167,6 +166,6 @@ class Candidates:
         """Nobody changes an old migration, what a tool wrote, or a package's front that only describes it."""
         codebase, outline = self._codebase, self._codebase.outline(path)
         is_front = self._ranking.gathered.signals["is a package's front"].get(path)
-        if is_migration(path) or (is_front and not (outline.symbols or outline.imports)):
+        if codebase.is_migration(path) or (is_front and not (outline.symbols or outline.imports)):
             return False
         return codebase.remembered((is_handwritten, path), lambda: is_handwritten(path, codebase))

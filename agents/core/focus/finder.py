@@ -7,7 +7,6 @@ from dataclasses import replace
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.roles import role_of
-from ....codebase.libraries.migrations import is_migration
 from ....codebase.search.forecast import forecast
 from ....codebase.search.graph import Graph
 from ....codebase.search.lookup import definitions, rarity
@@ -84,7 +83,9 @@ def find_focus(prompt: str, codebase: Codebase, areas: Sequence[Area] = (), kind
     chosen = list(merged.values())
     focus.besides = list(also_seen(task.subject, areas, chosen[:_SHOWN_FIRST], codebase))
     if kind == "change":
-        focus.besides = [extra for extra in focus.besides if extra.path not in merged and not is_migration(extra.path)]
+        focus.besides = [
+            extra for extra in focus.besides if extra.path not in merged and not codebase.is_migration(extra.path)
+        ]
     chosen = [match for match in chosen if match.path not in {extra.path for extra in focus.besides}]
     first = MAX_FILES if kind == "change" else _SHOWN_FIRST
     focus.matches = [*chosen[:first], *focus.besides, *chosen[first:]][:MAX_FILES]

@@ -1,7 +1,6 @@
 """The tests that are nearest a task."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -10,12 +9,12 @@ from ....codebase.files import words
 from ....codebase.files.evidence import Evidence
 from ....codebase.files.families import family_of
 from ....codebase.files.roles import role_of, tested_name
+from ....codebase.libraries.testing import idioms_of
 from ....codebase.search.matches import search
 from ....codebase.search.query import parse_query
 from ....codebase.semantic.calls import Reference
 from .focus import Focus
 
-_CASE = re.compile(r"(it|test|testWidgets|Test|tokio\.test)\b")
 _OF_ANY_TEST = set(words.stems("page view list service controller api model"))
 _MOST = 3
 _FILES_FOLLOWED = 4
@@ -98,4 +97,5 @@ def has_cases(codebase: Codebase, path: str) -> bool:
     """Helpers and fixtures live among the tests, but cannot be run."""
     facts = codebase.facts(path)
     is_named = any(symbol.kind != "class" and symbol.name.lower().startswith("test") for symbol in facts.symbols)
-    return bool(facts.uses) and (is_named or any(_CASE.match(use.name) for use in facts.uses))
+    case = idioms_of(codebase.packs, family_of(path)).case
+    return bool(facts.uses) and (is_named or any(case.match(use.name) for use in facts.uses))

@@ -14,7 +14,6 @@ from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import holds_models, role_of
-from ....codebase.libraries.migrations import is_migration
 from ....codebase.search.lookup import definitions
 from ....codebase.search.members import (
     SETTINGS_TABLES,
@@ -73,9 +72,11 @@ class _Candidate(NamedTuple):
     is_named: bool
 
 
-def nearness(ranking: Ranking) -> dict[str, float]:
+def nearness(ranking: Ranking, codebase: Codebase) -> dict[str, float]:
     """The product's files by their place in search's list, from 1 down."""
-    paths = [path for path in ranking.scores if role_of(path) in ("source", "template") and not is_migration(path)]
+    paths = [
+        path for path in ranking.scores if role_of(path) in ("source", "template") and not codebase.is_migration(path)
+    ]
     return {path: 1 / (1 + at / _HALVING) for at, path in enumerate(paths[:_NEAR_FILES])}
 
 
@@ -89,7 +90,7 @@ def find_way(task: Task, subject: Subject, ranking: Ranking, codebase: Codebase)
         return None
     is_new = bool(new_name) and not own_files(new_name, "", codebase)
     task = as_one_more(task, new_name, codebase) if is_new else task
-    near = nearness(ranking)
+    near = nearness(ranking, codebase)
     way = _Choice(task, subject, near, new_name, codebase).best()
     if way and not _is_credible(way, task, subject, list(near), codebase):
         way = None
@@ -157,7 +158,7 @@ class _Choice:
         if candidate.sort == "field":
             sites = about_owner(sites, member, list(self._near), codebase)
         listing = [*own, *(site.path for site in sites if site.is_listing)]
-        if spread(listing) < 2 and not (candidate.is_named or candidate.sort):
+        if spread(listing, self._codebase) < 2 and not (candidate.is_named or candidate.sort):
             return None
         new_name = self._new_name if candidate.sort is None and (self._is_new or any(own.values())) else ""
         is_alike = candidate.likeness > _ALIKE
@@ -169,7 +170,9 @@ class _Choice:
     def _own_files(self, name: str) -> dict[str, str | None]:
         """A name that has files already is the new thing's only if they are counterparts of the sibling's."""
         codebase = self._codebase
-        own = own_files(name, self._new_name, codebase) if spread(holders(name, codebase)) <= MOST_SITES else {}
+        own = (
+            own_files(name, self._new_name, codebase) if spread(holders(name, codebase), codebase) <= MOST_SITES else {}
+        )
         if self._is_new or any(path in codebase.files for path in own.values()):
             return own
         return dict.fromkeys(own) if is_distinct(name, codebase) else {}
@@ -238,7 +241,9 @@ class _Choice:
             named = [hit.path for hit in codebase.index.find("location", said, _NEAR_FILES, ("source",))]
             for paths in (named, order):
                 found += list(filter(holds_commands, dict.fromkeys(paths)))[:_FILES_OF_A_SORT]
-        return [path for path in dict.fromkeys(found) if not (is_migration(path) or codebase.facts(path).generated)]
+        return [
+            path for path in dict.fromkeys(found) if not (codebase.is_migration(path) or codebase.facts(path).generated)
+        ]
 
     def _sort(self, member: Member) -> Sort | None:
         sorts = self._task.sorts
@@ -279,13 +284,15 @@ class _Choice:
         found = sum(self._near.get(path, 0.0) * (1 if path in edited else _ONLY_USED) for path in paths)
         layers = {layer_of(path) for path in edited if role_of(path) != "test"}
         points = (
-            candidate.likeness + found / math.sqrt(max(1, spread(paths) / _USUAL_SITES)) + _FOR_A_LAYER * len(layers)
+            candidate.likeness
+            + found / math.sqrt(max(1, spread(paths, self._codebase) / _USUAL_SITES))
+            + _FOR_A_LAYER * len(layers)
         )
         if candidate.is_named:
             return points + (_NAMED_FOR_A_NEW_NAME if self._is_new else _NAMED * min(2, len(stems)) / 2)
         if candidate.sort == "field":
             is_entered = any(_TAKE_INPUT.intersection(words.stems(path)) for path in paths if role_of(path) != "test")
-            points += _PLAIN * (any(map(is_migration, paths)) + is_entered + 2 * (len(stems) > 1) - 3)
+            points += _PLAIN * (any(map(self._codebase.is_migration, paths)) + is_entered + 2 * (len(stems) > 1) - 3)
             # A new token is most like another token.
             points += _PLAIN * (stems[-1:] == self._head)
         if candidate.sort == "setting":
@@ -294,5 +301,5 @@ class _Choice:
             points -= 2 * _PLAIN * (layer_of(member.path) == "clients")
         if candidate.sort is None:
             # Where a word has no peers it means something else.
-            points -= _ONLY_USED * spread([path for path in paths if path not in edited])
-        return points - _PLAIN * max(0, math.log(max(1, spread(paths)) / _USUAL_SITES))
+            points -= _ONLY_USED * spread([path for path in paths if path not in edited], self._codebase)
+        return points - _PLAIN * max(0, math.log(max(1, spread(paths, self._codebase)) / _USUAL_SITES))

@@ -32,7 +32,7 @@ def spelled_names(task: Task, subject: Subject, codebase: Codebase) -> dict[str,
     found |= _with_texts(task, subject)
     if "setting" in task.sorts:
         found |= {value: _with_value(value, codebase) for value in _QUANTITY.findall(subject.prose)[:1]}
-    return _rare(found)
+    return _rare(found, codebase)
 
 
 def telling_word(task: Task, codebase: Codebase) -> dict[str, list[Site]]:
@@ -40,7 +40,7 @@ def telling_word(task: Task, codebase: Codebase) -> dict[str, list[Site]]:
     said = words.stems(task.subject)
     terms = [term for term in parse_query(task.thing).terms if codebase.index.count("names", term.own)]
     repeated = [term.label for term in terms if len(term.own) == 1 and said.count(term.own[0]) > 1]
-    return _rare({word: sites_of(word, codebase) for word in repeated[:1]})
+    return _rare({word: sites_of(word, codebase) for word in repeated[:1]}, codebase)
 
 
 def _with_texts(task: Task, subject: Subject) -> dict[str, list[Site]]:
@@ -53,8 +53,12 @@ def _with_texts(task: Task, subject: Subject) -> dict[str, list[Site]]:
     return {text: [Site(path, tuple(own)) for path, own in found.items()] for text, found in lines.items()}
 
 
-def _rare(found: dict[str, list[Site]]) -> dict[str, list[Site]]:
-    return {name: sites for name, sites in found.items() if 0 < spread([site.path for site in sites]) <= _MOST_FILES}
+def _rare(found: dict[str, list[Site]], codebase: Codebase) -> dict[str, list[Site]]:
+    return {
+        name: sites
+        for name, sites in found.items()
+        if 0 < spread([site.path for site in sites], codebase) <= _MOST_FILES
+    }
 
 
 def _with_value(value: str, codebase: Codebase) -> list[Site]:

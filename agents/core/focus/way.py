@@ -15,7 +15,6 @@ from ....codebase.files import words
 from ....codebase.files.layers import layer_of
 from ....codebase.files.lines import is_comment
 from ....codebase.files.roles import holds_models, is_changelog, role_of
-from ....codebase.libraries.migrations import is_migration
 from ....codebase.search.members import (
     Member,
     aliases_of,
@@ -78,7 +77,7 @@ class Way:
 def sites_of(name: str, codebase: Codebase) -> list[Site]:
     """Every line that spells a name, comments too. None for a theme."""
     paths = holders(name, codebase)
-    if spread(paths) > MOST_SITES:
+    if spread(paths, codebase) > MOST_SITES:
         return []
     return [Site(path, tuple(lines)) for path in paths if (lines := lines_spelling(name, path, codebase))]
 
@@ -86,7 +85,7 @@ def sites_of(name: str, codebase: Codebase) -> list[Site]:
 def trace(member: Member, sort: Sort | None, near: list[str], own: list[str], codebase: Codebase) -> list[Site]:
     """The way of a member. An ordinary word such as `title` counts only beside a peer, in the files `near` the task."""
     paths = _written_by_hand(holders(member.name, codebase), codebase)
-    is_common = spread(paths) > MOST_SITES or not (own or is_distinct(member.name, codebase))
+    is_common = spread(paths, codebase) > MOST_SITES or not (own or is_distinct(member.name, codebase))
     if is_common:
         paths = [path for path in paths if path in near or path == member.path]
     found = {path: _code_lines(member.name, path, codebase) for path in paths if not is_changelog(path)}
@@ -98,7 +97,7 @@ def trace(member: Member, sort: Sort | None, near: list[str], own: list[str], co
     found[member.path] = sorted({member.line, *found.get(member.path, ())})
     for alias in aliases_of(member, codebase):
         others = _written_by_hand(holders(alias, codebase), codebase)
-        for path in others if spread(others) <= _MOST_ALIAS_SITES else []:
+        for path in others if spread(others, codebase) <= _MOST_ALIAS_SITES else []:
             found[path] = sorted({*found.get(path, ()), *_code_lines(alias, path, codebase)})
     found = {path: lines for path, lines in sorted(found.items()) if lines}
     # Neighbouring settings are read by the same code, which need not read the new one. Few files have them all.
@@ -130,7 +129,10 @@ def trace(member: Member, sort: Sort | None, near: list[str], own: list[str], co
 
 def about_owner(sites: list[Site], member: Member, near: list[str], codebase: Codebase) -> list[Site]:
     """Other classes may have a field of the same name. Keep the lines that can mean this one."""
-    owner, is_shared = owner_words(member, codebase), spread([site.path for site in sites]) > _MOST_ALIAS_SITES
+    owner, is_shared = (
+        owner_words(member, codebase),
+        spread([site.path for site in sites], codebase) > _MOST_ALIAS_SITES,
+    )
 
     def has_owner(name: str) -> bool:
         # The folder for a `Bookshelf` may be `shelves`.
@@ -142,7 +144,12 @@ def about_owner(sites: list[Site], member: Member, near: list[str], codebase: Co
         holder = codebase.outline(path).symbol_at(line)
         if holder and holds_models(path) and layer_of(path) == "storage":
             return has_owner(holder.qualified) or (path, line) == (member.path, member.line)
-        if role_of(path) not in ("source", "template") or is_migration(path) or path == member.path or has_owner(path):
+        if (
+            role_of(path) not in ("source", "template")
+            or codebase.is_migration(path)
+            or path == member.path
+            or has_owner(path)
+        ):
             return True
         has_word = role_of(path) == "template" or any(path in codebase.index.holding("body", (word,)) for word in owner)
         return path in near if is_shared else has_word
@@ -156,7 +163,7 @@ def own_files(name: str, new_name: str, codebase: Codebase) -> dict[str, str | N
     parts = words.parts(name)
     phrases = filter(None, (words.stems(" ".join(parts)), words.stems("".join(parts))))
     paths = {path for phrase in phrases for path in codebase.index.holding("location", phrase) if spells(name, path)}
-    own = [path for path in paths if role_of(path) != "generated" and not is_migration(path)]
+    own = [path for path in paths if role_of(path) != "generated" and not codebase.is_migration(path)]
     if sum(role_of(path) != "test" for path in own) > _MOST_OWN_FILES:
         return {}
 
@@ -167,8 +174,8 @@ def own_files(name: str, new_name: str, codebase: Codebase) -> dict[str, str | N
     return {path: respelled(path, name, new_name) if new_name else None for path in sorted(own, key=order)}
 
 
-def spread(paths: list[str]) -> int:
-    return sum(role_of(path) in ("source", "template") and not is_migration(path) for path in paths)
+def spread(paths: list[str], codebase: Codebase) -> int:
+    return sum(role_of(path) in ("source", "template") and not codebase.is_migration(path) for path in paths)
 
 
 def _is_word(name: str) -> bool:
@@ -177,7 +184,9 @@ def _is_word(name: str) -> bool:
 
 def is_distinct(name: str, codebase: Codebase) -> bool:
     """A name of several words, or a word that few files have, means one thing."""
-    return not _is_word(name) or spread(holders(name, codebase)) <= min(_MOST_ALIAS_SITES, codebase.index.size / 20)
+    return not _is_word(name) or spread(holders(name, codebase), codebase) <= min(
+        _MOST_ALIAS_SITES, codebase.index.size / 20
+    )
 
 
 def _only_consumes(member: Member, path: str, lines: list[int], codebase: Codebase) -> bool:
@@ -230,7 +239,9 @@ def _peers(member: Member, found: dict[str, list[int]], own: list[str], codebase
     peers = peers if len(peers) > 1 else peers_of(member, codebase)
     family = [name for path in own if role_of(path) == "source" for name in _family(member.name, path, codebase)]
     peers = [
-        name for name in dict.fromkeys([*peers, *family]) if not own or spread(holders(name, codebase)) <= MOST_SITES
+        name
+        for name in dict.fromkeys([*peers, *family])
+        if not own or spread(holders(name, codebase), codebase) <= MOST_SITES
     ]
     # Any file may have `id` and `name`, so beside a longer name such words prove nothing.
     telling = [peer for peer in peers if _is_word(member.name) or not _is_word(peer)]

@@ -5,7 +5,7 @@ import re
 from ....codebase.codebase import Codebase
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import is_script
-from ....codebase.libraries.process_state import CONNECTIONS, LOCKS, MARKERS, MEMORY, State, state_in
+from ....codebase.libraries.process_state import CONNECTIONS, LOCKS, MEMORY, TITLES, State, state_in
 from ....config.wording import code, counted, listed
 from ...core.results import Answer, Claim, Observation
 from .. import listing
@@ -27,13 +27,14 @@ def asks_for_instances(text: str) -> bool:
 
 def instance_state(codebase: Codebase) -> Answer | None:
     paths = [path for path in codebase.paths("source") if layer_of(path) not in ("clients", "tests")]
-    states = {path: list(state_in(path, codebase.lines(path))) for path in paths[:_FILES_READ] if _serves(path)}
+    served = filter(_serves, paths[:_FILES_READ])
+    states = {path: list(state_in(path, codebase.lines(path), codebase.libraries)) for path in served}
     states = {path: own for path, own in states.items() if own and not listing.aside_of(path, codebase)}
     # A map that is guarded by a lock, or that stands beside a socket, is surely shared by requests.
     order = sorted(states, key=lambda path: -_weight(states[path]))
     kinds = {
         kind: by_file((path, state.line) for path in order for state in states[path] if state.kind == kind)
-        for kind in (MEMORY, *MARKERS)
+        for kind in (MEMORY, *TITLES.values())
     }
     kinds = {kind: lines for kind, lines in kinds.items() if lines}
     if not kinds:

@@ -11,8 +11,7 @@ from ....codebase.files import words
 from ....codebase.files.families import family_of
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import is_script, role_of, stem_of
-from ....codebase.libraries.backends import BACKENDS, DATABASE, Backend
-from ....codebase.libraries.migrations import is_migration
+from ....codebase.libraries.backends import DATABASE, Backend, backends
 from ....codebase.libraries.pins import pins_in
 from ....codebase.search.usages import lines_with
 from ....codebase.search.vocabulary import STOP_WORDS
@@ -59,7 +58,7 @@ def ties(focus: Focus, codebase: Codebase) -> Answer | None:
 def _word_ties(cue: re.Pattern[str], focus: Focus, codebase: Codebase) -> Answer | None:
     """The request itself says what today's choice is: "How much of it is tied to English?"."""
     for word in cue.findall(focus.subject.prose)[:2]:
-        if word.lower() in STOP_WORDS or any(backend.is_named_in(word) for backend in BACKENDS):
+        if word.lower() in STOP_WORDS or any(one.is_named_in(word) for one in backends(codebase.libraries)):
             continue
         pattern = re.compile(rf"(?<![A-Za-z])(?i:{re.escape(word.removesuffix('s'))}s?)(?![a-z])")
         found = (place for place in lines_with(codebase, pattern, [word]) if role_of(place[0]) in _WRITTEN)
@@ -78,16 +77,16 @@ def _word_ties(cue: re.Pattern[str], focus: Focus, codebase: Codebase) -> Answer
 
 
 def _backend_ties(focus: Focus, codebase: Codebase) -> Answer | None:
-    text = focus.subject.prose
-    named = [backend for backend in BACKENDS if backend.is_named_in(text)]
+    text, known = focus.subject.prose, backends(codebase.libraries)
+    named = [backend for backend in known if backend.is_named_in(text)]
     purposes = [backend.purpose for backend in named] or [
-        one.purpose for one in BACKENDS if re.search(rf"(?i){_OTHERS} {one.purpose}s?\b", text)
+        one.purpose for one in known if re.search(rf"(?i){_OTHERS} {one.purpose}s?\b", text)
     ]
     if not purposes:
         return None
     left = [backend for backend in named if _is_left(backend, text)]
     purpose = (left or named)[0].purpose if named else purposes[0]
-    every = [_ties(backend, codebase) for backend in BACKENDS if backend.purpose == purpose]
+    every = [_ties(backend, codebase) for backend in known if backend.purpose == purpose]
     present = [one for one in every if listing.split(one.lines, codebase)[0]]
     if not present:
         return None
@@ -149,7 +148,7 @@ def _answer(today: Ties, others: list[Ties], named: list[Backend], focus: Focus,
     used = _ranked(used, backend.title, focus)
     in_code = {path: lines for path, lines in used.items() if _is_code(path)}
     around = {path: lines for path, lines in used.items() if path not in in_code}
-    migrations = list(filter(is_migration, codebase.files)) if backend.purpose == DATABASE else []
+    migrations = [path for path in codebase.files if backend.purpose == DATABASE and codebase.is_migration(path)]
     if migrations:
         asides.pop("migration", None)
     rivals = [other for other in others if other.backend in named or _pins(other.backend, codebase)]

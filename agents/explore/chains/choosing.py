@@ -116,11 +116,11 @@ class Chooser:
 
     def _handover(self, path: Path, forest: Forest) -> Handover | None:
         """Something that the request speaks of, which one side stores and the other reads."""
-        units = self._graph.units
+        units, vocabulary = self._graph.units, self._graph.vocabulary
         for writers, readers in ((list(forest.hops), path.units), (path.units, list(forest.hops))):
-            stored = {key: (unit, name) for unit in writers for key, name in stored_by(unit, units).items()}
+            stored = {key: (unit, name) for unit in writers for key, name in stored_by(unit, units, vocabulary).items()}
             for reader in readers:
-                for key in read_by(reader, units):
+                for key in read_by(reader, units, vocabulary):
                     if key in stored and not self._relevance.stems.isdisjoint(key):
                         return Handover(stored[key][0], reader, stored[key][1])
         return None

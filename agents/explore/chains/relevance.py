@@ -9,6 +9,7 @@ from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import is_tooling, role_of, stem_of
+from ....codebase.libraries.backends import DATABASE, backends
 from ....codebase.search.lookup import rarity
 from ....codebase.search.query import Term, parse_query
 from ....codebase.search.ranking import rank_text
@@ -39,7 +40,7 @@ _SERVER_ONLY = re.compile(
 )
 _OF_CLIENTS = re.compile(r"(?i)\b(?:browser|front[ -]?end|ui|web (?:app|player|client)|client|screen|tab|editor)\b")
 _SECOND_QUESTION = re.compile(r"(?i)\w,? and (?:then )?(?:how|what|where|when|which|who)\b")
-# As in Last.fm and Socket.io, which code spells as one word.
+# As in Last.fm and Draw.io, which code spells as one word.
 _DOTTED_BRAND = re.compile(r"\b([A-Z][a-z]+)\.([a-z]{2})\b")
 
 
@@ -56,6 +57,9 @@ class Word(NamedTuple):
 class Relevance:
     def __init__(self, subject: Subject, codebase: Codebase, graph: HopGraph) -> None:
         self._codebase, self._graph, self._units = codebase, graph, graph.units
+        known = (backend for backend in backends(codebase.libraries) if backend.purpose == DATABASE and backend.dialect)
+        databases = " ".join(name for backend in known for name in backend.names)
+        self._effect_words = EFFECT_WORDS | {"database": f"{EFFECT_WORDS['database']} {databases}"}
         text = _SERVER_ONLY.sub(" ", _RULED_OUT.sub(" ", " ".join(subject.text[: len(subject.prose)].split())))
         text = re.sub(r"\w+", lambda word: PAST.get(word[0], word[0]), text)
         self._text = text = _DOTTED_BRAND.sub(lambda brand: brand[1] + brand[2].title(), text)
@@ -177,7 +181,7 @@ class Relevance:
             (_spaced(words.stems(stem_of(unit.path))), _IN_FILE_NAME),
             (_spaced(words.stems(unit.path.rpartition("/")[0])), _IN_FOLDER),
         )
-        does = " ".join(EFFECT_WORDS[effect.kind] for effect in self._graph.ends.effects(unit))
+        does = " ".join(self._effect_words[effect.kind] for effect in self._graph.ends.effects(unit))
         urls = " ".join(route.pattern for route in self._graph.ends.routes(unit)[:1])
         deeds = _spaced(words.stems(f"{does} {urls}"))
         # Of `import_url` and `import_url_bulk`, the one with no further word is meant.

@@ -47,7 +47,7 @@ KIN = tuple(
 )
 # A unit with an effect answers to these words, whatever its own are.
 EFFECT_WORDS: dict[EffectKind, str] = {
-    "database": "database db postgres mysql sqlite row table write save store",
+    "database": "database db row table write save store",
     "http": "http post",
     "mail": "email mail smtp",
     "process": "run spawn",

@@ -8,6 +8,7 @@ from ....codebase.files import words
 from ....codebase.files.families import family_of
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import role_of
+from ....codebase.libraries.conventions import route_links
 from ....codebase.search.usages import Usage, Usages, find_usages, lines_with, url_usages
 from ....codebase.semantic.sources import Definition
 from ....config.wording import code
@@ -105,6 +106,7 @@ def _of_route(subject: Subject, codebase: Codebase) -> Reach | None:
         return None
     method, url = subject.urls[0]
     usages, homes = url_usages(codebase, url), list[Place]()
+    links = "|".join(["url", "route", "redirect", *map(re.escape, route_links(codebase.libraries))])
     for mounted in subject.routes:
         route = mounted.route
         if mounted.handler:
@@ -113,7 +115,7 @@ def _of_route(subject: Subject, codebase: Codebase) -> Reach | None:
         # Templates and redirects ask for a route by its name.
         registration = " ".join(codebase.lines(mounted.path)[route.line - 1 : route.last_line][:5])
         for name in _ROUTE_NAME.findall(registration)[:1] if route.handler else ():
-            quoted = re.compile(rf"""(?:url|reverse|route|redirect)\w*[ (]+["'](?:\w+:)?{re.escape(name)}["']""")
+            quoted = re.compile(rf"""(?:{links})\w*[ (]+["'](?:\w+:)?{re.escape(name)}["']""")
             usages += [Usage(path, line, "named", url) for path, line in lines_with(codebase, quoted, [name])]
     advice = "Calls are matched by the end of the URL's text, whatever their method."
     reach = Reach(code(f"{method} {url}".strip()), list(dict.fromkeys(homes)), usages, "likely", advice=advice)

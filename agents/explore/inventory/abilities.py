@@ -6,7 +6,7 @@ from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.layers import layer_of
 from ....codebase.files.roles import role_of, stem_of
-from ....codebase.libraries.capabilities import Capability, capabilities, uses_of
+from ....codebase.libraries.capabilities import Capability, capabilities
 from ....codebase.search.vocabulary import STOP_WORDS
 from ....codebase.semantic.calls import Reference
 from ....codebase.semantic.sources import Definition
@@ -17,9 +17,9 @@ from .question import Question
 _WRAPPER_LINES, _WRAPPERS_DEEP, _MOST_WRAPPERS = 80, 3, 24
 
 
-def asked_in(text: str) -> list[Capability]:
-    stems = words.stems(text)
-    return [one for one in capabilities().values() if any(_is_said(phrase, stems) for phrase in one.phrases)]
+def asked_in(text: str, codebase: Codebase) -> list[Capability]:
+    stems, known = words.stems(text), capabilities(codebase.libraries)
+    return [one for one in known.values() if any(_is_said(phrase, stems) for phrase in one.phrases)]
 
 
 def _is_said(phrase: str, stems: tuple[str, ...]) -> bool:
@@ -35,7 +35,7 @@ def explained_by(capability: Capability, question: Question) -> frozenset[str]:
 
 
 def capability_listings(question: Question, codebase: Codebase) -> Iterator[Listing]:
-    for capability in asked_in(question.topic):
+    for capability in asked_in(question.topic, codebase):
         members = users(capability, codebase)
         is_one_sided = capability.needs_server or all(layer_of(member.path) == "clients" for member in members)
         if not question.scope and not is_one_sided:
@@ -52,7 +52,7 @@ def capability_listings(question: Question, codebase: Codebase) -> Iterator[List
                 "",
                 explained=explained_by(capability, question),
                 registers=capability.registers,
-                remark="A file may use a service's client without connecting." if capability.clients else "",
+                remark="A file may use a service's client without connecting." if capability.has_clients else "",
             )
 
 
@@ -64,12 +64,11 @@ def _users(capability: Capability, codebase: Codebase) -> list[Member]:
     direct = [
         reference
         for path in own_paths(codebase)
-        for reference in _outermost(
-            uses_of(capability, path, codebase.facts(path), codebase.resolver, codebase.queries), codebase
-        )
+        for reference in _outermost(codebase.capability_uses.of(capability, path), codebase)
     ]
     members = [member for reference in direct for member in _members(capability, reference, codebase)]
-    members += [member for name in capability.includes for member in users(capabilities()[name], codebase)]
+    included = (capabilities(codebase.libraries)[name] for name in capability.includes)
+    members += [member for other in included for member in users(other, codebase)]
     followed, references = list[Definition](), [*direct, *_from_beside(direct, codebase)]
     for _ in range(_WRAPPERS_DEEP):
         holders = dict.fromkeys(_wrapper(capability, reference, codebase) for reference in references)

@@ -65,7 +65,7 @@ def narrowed(listing: Listing, fit: Fit, codebase: Codebase, condition: str) -> 
     names = listed((code(name) for trait in traits for name in trait.names), 3).replace(" and ", " or ")
     wording = f"have {names} in their code" if names else " or ".join(trait.does for trait in traits)
     is_negated = fit.question.is_negated
-    is_weak = all(trait.is_weak for trait in traits) or (not by_structure and bool(asked_in(condition)))
+    is_weak = all(trait.is_weak for trait in traits) or (not by_structure and bool(asked_in(condition, codebase)))
     elsewhere = {} if is_negated else _elsewhere(listing, traits, codebase)
     missed = sum(map(len, elsewhere.values()))
     return replace(
@@ -104,7 +104,7 @@ def _at(member: Member, path: str, line: int) -> Member:
 
 def _by_capability(listing: Listing, fit: Fit, codebase: Codebase, condition: str) -> list[_Trait]:
     traits: list[_Trait] = []
-    for capability in asked_in(condition):
+    for capability in asked_in(condition, codebase):
         sites = users(capability, codebase)
         lines = {
             at: (site.path, site.line)

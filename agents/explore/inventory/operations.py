@@ -6,6 +6,7 @@ from dataclasses import replace
 from ....codebase.codebase import Codebase
 from ....codebase.files import words
 from ....codebase.files.roles import role_of, stem_of
+from ....codebase.libraries.conventions import spoken
 from ....codebase.search.lookup import rarity
 from ....codebase.search.query import Term
 from ....codebase.semantic.sources import Definition
@@ -22,7 +23,7 @@ from .narrowing import narrowed
 from .question import Question, terms_of, whole_expressions
 
 _TRANSPORTS: dict[Transport, tuple[str, ...]] = {
-    "procedure": ("procedure", "trpc", "mutation"),
+    "procedure": ("procedure", "mutation"),
     "event": ("socket", "websocket"),
 }
 _CALLS_FOLLOWED, _MOST_CALLERS = 3, 30
@@ -31,8 +32,9 @@ _MOSTLY_OPEN = 0.6
 
 
 def operation_listing(subject: Subject, fit: Fit, codebase: Codebase) -> Listing | None:
-    question = fit.question
-    chosen, rule = _chosen(subject, question, all_operations(codebase))
+    question, named = fit.question, spoken(codebase.libraries)
+    said = [kind for kind, cues in _TRANSPORTS.items() if any(map(question.says, (*cues, *named.get(kind, ()))))]
+    chosen, rule = _chosen(subject, question, said, all_operations(codebase))
     if not chosen or ("event" in question.noun and chosen[0].transport != "event"):
         return None
     transports = {operation.transport for operation in chosen}
@@ -47,15 +49,14 @@ def operation_listing(subject: Subject, fit: Fit, codebase: Codebase) -> Listing
         return _open(listing, chosen, codebase)
     given = f"{question.noun} {question.condition}".split()
     plain = vocabulary.METHOD.sub("", " ".join(word for word in given if not word.startswith("/")))
-    asked = " ".join(
-        word for word in plain.split() if word.lower().strip(",").removesuffix("s") not in vocabulary.ABOUT_OPERATIONS
-    )
+    usual = vocabulary.ABOUT_OPERATIONS.union(*named.values())
+    asked = " ".join(word for word in plain.split() if word.lower().strip(",").removesuffix("s") not in usual)
     if found := _guarded(listing, chosen, asked, question, codebase):
         return found
     if not terms_of(asked, codebase):
         return None if question.unknown or vocabulary.LOGIN.search(asked) else replace(listing, is_exact=True)
     by_name = _named(listing, chosen, asked, question, codebase)
-    if by_name and not by_name.doubt and not asked_in(asked):
+    if by_name and not by_name.doubt and not asked_in(asked, codebase):
         return by_name
     # What a handler does is better told by its code than by one word of its URL.
     by_code = narrowed(_with_surroundings(listing, codebase), fit, codebase, asked)
@@ -88,9 +89,10 @@ def _reaching(member: Member, codebase: Codebase) -> list[Operation]:
     return []
 
 
-def _chosen(subject: Subject, question: Question, every: list[Operation]) -> tuple[list[Operation], str]:
+def _chosen(
+    subject: Subject, question: Question, said: list[str], every: list[Operation]
+) -> tuple[list[Operation], str]:
     """Those of the transport, the methods and the prefix that the question gives."""
-    said = [transport for transport, cues in _TRANSPORTS.items() if any(map(question.says, cues))]
     chosen = [one for one in every if one.transport in said] or [one for one in every if one.transport != "event"]
     rule = ""
     if methods := vocabulary.METHOD.findall(question.sentence):

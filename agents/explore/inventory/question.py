@@ -15,6 +15,7 @@ from ....codebase.files import words
 from ....codebase.files.families import family_of
 from ....codebase.files.layers import layer_of
 from ....codebase.libraries.capabilities import capabilities
+from ....codebase.libraries.conventions import spoken
 from ....codebase.search.lookup import rarity
 from ....codebase.search.query import SYNONYM_WEIGHT, Term, parse_query
 from ....codebase.search.vocabulary import STOP_WORDS
@@ -81,7 +82,7 @@ def read_question(subject: Subject, codebase: Codebase) -> Question:
     opener = next((at for at, token in enumerate(lowered) if token in vocabulary.OPENERS), 0)
     start, end = _head(lowered, opener)
     head, condition = " ".join(tokens[start:end]), " ".join(tokens[end:])
-    wanted = _wanted(lowered[opener:start], lowered[start:end])
+    wanted = _wanted(lowered[opener:start], lowered[start:end], spoken(codebase.libraries).get("event", []))
     heads = terms_of(head, codebase) if wanted == "things" else []
     asked = terms_of(" . ".join([head, condition, *before]), codebase)
     weights: dict[str, float] = {}
@@ -103,7 +104,11 @@ def read_question(subject: Subject, codebase: Codebase) -> Question:
         terms=list(terms.values()),
         weights=weights,
         asked=frozenset(term.label for term in asked),
-        unknown=[word for word in subject.unknown_words if word in f"{head} {narrowing}" and not _is_of_asking(word)],
+        unknown=[
+            word
+            for word in subject.unknown_words
+            if word in f"{head} {narrowing}" and not _is_of_asking(word, codebase)
+        ],
         scope=_scope(lowered[opener:], codebase),
     )
 
@@ -141,14 +146,15 @@ def _worth(term: Term, codebase: Codebase) -> float:
     return worth * _PAIR_WEIGHT if is_loose_pair(term) else worth
 
 
-def _is_of_asking(word: str) -> bool:
+def _is_of_asking(word: str, codebase: Codebase) -> bool:
     about_access = (vocabulary.OPEN, vocabulary.LOGIN, vocabulary.DEMAND, vocabulary.NEGATION, vocabulary.INHERITING)
     if any(pattern.search(word) for pattern in about_access) or word.lower() in vocabulary.EMPTY_WORDS:
         return True
     usual = [
         *vocabulary.ABOUT_OPERATIONS,
         *vocabulary.PLACES,
-        *(f"{one.asked} {one.also}" for one in capabilities().values()),
+        *(f"{one.asked} {one.also}" for one in capabilities(codebase.libraries).values()),
+        *(name for names in spoken(codebase.libraries).values() for name in names),
     ]
     stems = words.stems(word)
     return bool(vocabulary.kin(stems)) or set(stems) <= {stem for text in usual for stem in words.stems(text)}
@@ -194,9 +200,9 @@ def _head(tokens: list[str], opener: int) -> tuple[int, int]:
     return start, len(tokens)
 
 
-def _wanted(opening: list[str], head: list[str]) -> Wanted:
+def _wanted(opening: list[str], head: list[str], of_events: list[str]) -> Wanted:
     noun = "".join(head[-1:]).removesuffix("s")
-    is_handled = noun in ("handler", "event") and not vocabulary.OF_OPERATIONS.isdisjoint(head)
+    is_handled = noun in ("handler", "event") and not vocabulary.OF_OPERATIONS.union(of_events).isdisjoint(head)
     if noun in vocabulary.OPERATIONS or is_handled:
         return "operations"
     if noun in vocabulary.WAYS_IN:

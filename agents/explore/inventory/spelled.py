@@ -44,7 +44,8 @@ def spelled_listing(subject: Subject, question: Question, codebase: Codebase) ->
 
 def _of_pattern(listing: Listing, question: Question, codebase: Codebase) -> Listing:
     """Where a capability is asked for too, the lines that use it are the list."""
-    used = {(user.path, user.line) for capability in asked_in(question.topic) for user in users(capability, codebase)}
+    asked = asked_in(question.topic, codebase)
+    used = {(user.path, user.line) for capability in asked for user in users(capability, codebase)}
     members = [
         member if (member.path, member.line) in used else member._replace(aside="Other lines with such a name")
         for member in listing.members

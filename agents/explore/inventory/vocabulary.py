@@ -31,8 +31,8 @@ PLACES = _set("place spot everything everywhere code feature part caller call us
 DOERS = _set("consumer producer publisher subscriber sender emitter reader writer")
 WAYS_IN = _set("point way path door flow")
 OPERATIONS = _set("route endpoint url procedure mutation api view")
-OF_OPERATIONS = _set("http api socket websocket request route io socket.io")
-ABOUT_OPERATIONS = OPERATIONS | OF_OPERATIONS | _set("handler event method trpc expose rest")
+OF_OPERATIONS = _set("http api socket websocket request route io")
+ABOUT_OPERATIONS = OPERATIONS | OF_OPERATIONS | _set("handler event method expose rest")
 KNOWN_HEADS = (PLACES - _set("feature file call function")) | WAYS_IN | (OPERATIONS - {"api", "url", "view"})
 
 SCOPES = {

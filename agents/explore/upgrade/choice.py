@@ -6,7 +6,7 @@ from ....codebase.libraries.package_names import GENERIC_PARTS, parts_of, plain
 from ....codebase.libraries.pins import Mention, Package, Pins
 from ....codebase.search.vocabulary import STOP_WORDS
 
-# What may stand between two that move together: "Nuxt 2 / Vue 2".
+# What may stand between two that move together: "acme 2 / acme-ui 2".
 _JOINS = re.compile(r"`?(?: v?[\d.x]+)?(?:,|,? and| ?[/+&]) ?`?")
 _ABOUT_VERSIONS = frozenset(
     "bump breaking current dependencies dependency deps last latest libraries library major migrate minor move newer "

@@ -45,9 +45,8 @@ Meaning = Literal[
     "raw_responses",
     "encoders",
     "http_clients",
-    # Runs SQL or connects in order to; makes a piece of a query; opens a database that is not the application's.
+    # Runs SQL or connects in order to; opens a database that is not the application's.
     "raw_sql",
-    "sql_fragments",
     "other_databases",
     # Gives a service when it is told the class.
     "containers",

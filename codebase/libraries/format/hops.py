@@ -7,6 +7,7 @@ from .entry import Entry
 from .texts import Markers, Texts
 
 Effect = Literal["database", "storage"]
+Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 
 
 class Hops(Entry):
@@ -17,7 +18,7 @@ class Hops(Entry):
     # By the end of a base class's name: patterns for the methods that the library calls.
     hooks: dict[str, Chains] = {}
     # What a view that is a class calls its handler.
-    view_methods: dict[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], Texts] = {}
+    view_methods: dict[Method, Texts] = {}
     # By what an entry is called, the decorators that make one.
     entries: dict[str, Texts] = {}
 

@@ -8,5 +8,5 @@ template. A *hop* leads from a line of one unit to another unit. Most hops are c
     dispatch(new SendReceipt($order))        a job, to `SendReceipt.handle`
 
 An *entry* is a unit that the outside world starts, and an *effect* is a call by which a unit leaves the program.
-`vocabulary.py` has the names by which libraries do all this.
+`vocabulary.py` gathers from the packs the names by which libraries do all this.
 """

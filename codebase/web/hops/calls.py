@@ -29,6 +29,7 @@ class CallHops:
     def __init__(self, program: Program, units: Units, holding: Holding) -> None:
         self._program, self._units, self._holding = program, units, holding
         self._resolver, self._hierarchy = program.resolver, program.resolver.hierarchy
+        self._words = vocabulary.vocabulary_of(program.libraries)
         self._overriding: dict[Definition, list[Definition]] = {}
         self._facades: dict[Definition, list[Definition]] = {}
 
@@ -41,7 +42,7 @@ class CallHops:
 
     def run_methods(self, kind: Definition) -> list[Unit]:
         """The method by which a class does its work, when a library is given it."""
-        for name in vocabulary.RUN_METHODS:
+        for name in self._words.run_methods:
             if found := self._as_units(self._hierarchy.methods(kind, name)):
                 return found[-1:]
         return []
@@ -129,10 +130,10 @@ class CallHops:
         for target in self.run_methods(kind):
             yield Hop(unit, line, how, target, kind.symbol.name)
         bases = self._hierarchy.library_bases(kind)
-        for ending, hooks in vocabulary.HOOKS.items():
+        for ending, hooks in self._words.hooks:
             if any(base.endswith(ending) for base in bases):
                 for target in self._units[kind.path].all:
-                    if target.owner == kind.symbol.name and hooks.fullmatch(target.name):
+                    if target.owner == kind.symbol.name and target.name in hooks:
                         yield Hop(unit, line, "hook", target, kind.symbol.name)
 
     def _handed_on(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
@@ -142,10 +143,10 @@ class CallHops:
                 continue
             before, after = file.around(occurrence)
             member = re.match(r"(?:\.|::|->)(\w+)\(", after)
-            is_queued = member is not None and member[1] in vocabulary.QUEUES_ITSELF
+            is_queued = member is not None and member[1] in self._words.queues_itself
             if target.kind == "class":
                 # A library may lend a class its `run`, which makes an object and has that do its work.
-                if member and member[1] in vocabulary.RUNS_ITSELF and not self._hierarchy.methods(found, member[1]):
+                if member and member[1] in self._words.runs_itself and not self._hierarchy.methods(found, member[1]):
                     how = self._handing("", before)
                     yield from self._run_by_library(unit, line, found, "call" if how == "value" else how)
                 elif is_queued or (_BEFORE_VALUE.search(before) and _AFTER_VALUE.match(after)):
@@ -162,7 +163,7 @@ class CallHops:
 
     def _handing(self, above: str, before: str) -> HopKind:
         text = before if "(" in before or not above.rstrip().endswith(("(", ",")) else above + before
-        for kind, pattern in vocabulary.HANDED_TO:
+        for kind, pattern in self._words.handed_to.items():
             if pattern.search(text):
                 return kind
         return "value"

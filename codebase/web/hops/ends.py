@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ...files.families import family_of
-from ...libraries.capabilities import capabilities, uses_of
+from ...libraries.capabilities import capabilities
 from ...program import Program
 from ..application import Applications
 from ..routes import MountedRoute
@@ -29,6 +29,7 @@ class Effect(NamedTuple):
 class Ends:
     def __init__(self, program: Program, units: Units, calls: CallHops, applications: Applications) -> None:
         self._program, self._units, self._calls, self._applications = program, units, calls, applications
+        self._words = vocabulary.vocabulary_of(program.libraries)
         self._routes: dict[str, dict[str, list[MountedRoute]]] = {}
         self._effects: dict[str, dict[Unit, dict[EffectKind, Effect]]] = {}
         self._answered: dict[str, dict[Unit, list[MountedRoute]]] = {}
@@ -55,7 +56,7 @@ class Ends:
         unit = (file.of(handler.symbol) if handler.symbol else None) or file.at(handler.line)
         if unit.kind != "class":
             return [unit]
-        names = [names for verb, names in vocabulary.VIEW_METHODS.items() if method in ("", verb)]
+        names = [names for verb, names in self._words.view_methods.items() if method in ("", verb)]
         own = [found for found in file.all if found.owner == unit.name and any(found.name in among for among in names)]
         return own or self._calls.run_methods(unit.definition) or [unit]
 
@@ -67,7 +68,7 @@ class Ends:
         if unit.kind == "handler":
             return Entry(unit.name, is_route=True) if "/" in unit.name else Entry("a client's event")
         for occurrence in self._units[unit.path].occurrences.get(unit, ()):
-            for names, label in vocabulary.ENTRY_DECORATORS if occurrence.kind == "decorator" else ():
+            for names, label in self._words.entry_decorators if occurrence.kind == "decorator" else ():
                 if occurrence.word in names:
                     return Entry(label)
         if unit.name == "main" and not unit.owner:
@@ -83,15 +84,15 @@ class Ends:
     def _effects_in(self, path: str) -> dict[Unit, dict[EffectKind, Effect]]:
         found: defaultdict[Unit, dict[EffectKind, Effect]] = defaultdict(dict)
         file, resolver = self._units[path], self._program.resolver
-        facts = self._program.facts(path)
+        facts, known = self._program.facts(path), capabilities(self._program.libraries)
         for kind in vocabulary.CAPABILITIES:
-            for _, use in uses_of(capabilities()[kind], path, facts, resolver, self._program.queries):
+            for _, use in self._program.capability_uses.of(known[kind], path):
                 if use.kind == "call":
                     found[file.at(use.line)].setdefault(kind, Effect(kind, use.line))
         for occurrence in resolver.sources.scopes(path).occurrences:
-            if occurrence.kind == "call" and vocabulary.MAY_HAVE_EFFECT.search(occurrence.word):
+            if occurrence.kind == "call" and self._words.may_have_effect(occurrence.word):
                 meaning = resolver.meaning(path, occurrence)
-                kind = vocabulary.effect_of(meaning.library) or vocabulary.effect_of(occurrence.chain)
+                kind = self._words.effect_of(meaning.library) or self._words.effect_of(occurrence.chain)
                 if kind and not any(found.symbol.kind in ("function", "method") for found in meaning.known):
                     found[file.at(occurrence.line)].setdefault(kind, Effect(kind, occurrence.line))
         for use in facts.uses:
@@ -103,7 +104,7 @@ class Ends:
         if unit.name in ("RunE", "Run") and unit.owner.lower().endswith(("cmd", "command")):
             return True
         hierarchy = self._program.resolver.hierarchy
-        if unit.name not in vocabulary.RUN_METHODS or (owner := hierarchy.owner(unit.definition)) is None:
+        if unit.name not in self._words.run_methods or (owner := hierarchy.owner(unit.definition)) is None:
             return False
         bases = [*hierarchy.library_bases(owner), *(base.symbol.name for base in hierarchy.ancestors(owner))]
         return any(map(vocabulary.COMMAND_BASE.search, bases))

@@ -30,6 +30,7 @@ _VAGUE = ("class", "inner", "value", "namesake")
 class HopGraph:
     def __init__(self, program: Program, applications: Applications, uses: UseFinder, holding: Holding) -> None:
         self._program, self._holding = program, holding
+        self.vocabulary = vocabulary.vocabulary_of(program.libraries)
         self.units = Units(program)
         self._calls = CallHops(program, self.units, holding)
         self.ends = Ends(program, self.units, self._calls, applications)
@@ -80,7 +81,7 @@ class HopGraph:
 
     def title(self, unit: Unit) -> str:
         """Its name, or where a library dictates that, the name of its class or file."""
-        if unit.name not in vocabulary.RUN_METHODS and unit.name.upper() not in vocabulary.VIEW_METHODS:
+        if unit.name not in self.vocabulary.run_methods and unit.name.upper() not in self.vocabulary.view_methods:
             return unit.name
         if unit.owner not in ("", "Command"):
             return unit.owner
@@ -100,7 +101,7 @@ class HopGraph:
             elif occurrence.kind == "call" and (keys := self.messages.keys_sent(unit, occurrence)):
                 is_received = any(hop.line == occurrence.line for hop in self.out(unit))
                 # Much is saved or sent that is no message.
-                is_message = occurrence.word.lower() != "send" and not vocabulary.SAVES_MODEL.search(occurrence.chain)
+                is_message = occurrence.word.lower() != "send" and not self.vocabulary.model_saved(occurrence.chain)
                 if is_message and not is_received:
                     yield occurrence.line, keys[0].spelled
 
@@ -144,8 +145,8 @@ class HopGraph:
         file = self.units[unit.path]
         if (parent := file.parents.get(unit)) and parent.kind in ("function", "handler"):
             yield parent
-        is_run = unit.name in (*vocabulary.RUN_METHODS, *vocabulary.CONSTRUCTORS)
-        is_hook = any(hooks.fullmatch(unit.name) and end in unit.owner for end, hooks in vocabulary.HOOKS.items())
+        is_run = unit.name in (*self.vocabulary.run_methods, *vocabulary.CONSTRUCTORS)
+        is_hook = any(unit.name in hooks and end in unit.owner for end, hooks in self.vocabulary.hooks)
         if unit.owner and (is_run or is_hook):
             yield from self._naming(unit.owner, unit)
         if unit.kind != "handler" and unit.name not in vocabulary.CONSTRUCTORS:

@@ -25,7 +25,6 @@ _FIRST = re.compile(
 _CASE = re.compile(r"(?:\bcase|[=!]==?)\s+(?:\w+(?:\.|::))+([A-Z]\w+)\b")
 _PARAMETER = re.compile(r"\(\s*(?:self,\s*)?(?:\w+\s*:\s*)?([A-Z]\w+)")
 _LISTENERS = re.compile(r"Listener|Subscriber|Observer")
-_REGISTERS = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(vocabulary.LISTENS)))})\s*[(<]|\$on\(")
 _QUEUE = re.compile(r"(?i)queue|_q\b")
 _TAKEN = re.compile(rf"(?:<-\s*|\brange )(?:\w+\.)*(\w+)|(\w+)\.(?:{'|'.join(sorted(vocabulary.TAKES))})\(")
 
@@ -63,13 +62,10 @@ def _is_named_queue(name: str) -> bool:
     return _QUEUE.search(name) is not None and len(words.parts(name)) > 1
 
 
-def _is_of_queue(call: Occurrence) -> bool:
-    return call.word in vocabulary.OF_QUEUES or _QUEUE.search(call.chain) is not None
-
-
 class MessageHops:
     def __init__(self, program: Program, units: Units, calls: CallHops, uses: UseFinder, holding: Holding) -> None:
         self._program, self._units, self._calls, self._uses, self._holding = program, units, calls, uses, holding
+        self._words = vocabulary.vocabulary_of(program.libraries)
         self._by_key: dict[Key, list[Listener]] = {}
         self._listeners: dict[str, list[Listener]] = {}
 
@@ -95,12 +91,12 @@ class MessageHops:
 
     def keys_sent(self, unit: Unit, occurrence: Occurrence) -> list[Key]:
         word, receiver = occurrence.word, _receiver(occurrence)
-        if saved := vocabulary.SAVES_MODEL.search(occurrence.chain):
-            return [_saving(saved[1])]
+        if saved := self._words.model_saved(occurrence.chain):
+            return [_saving(saved)]
         is_queue = _QUEUE.search(receiver) is not None
-        if word not in vocabulary.SENDS and not (is_queue and word in vocabulary.ADDS):
+        if word not in self._words.sends and not (is_queue and word in self._words.adds):
             return []
-        if vocabulary.NO_MESSAGE.search(occurrence.chain):
+        if self._words.is_no_message(occurrence.chain):
             return []
         keys = self._first_argument(unit.path, occurrence)
         # A signal, a queue and an event's class are themselves the key.
@@ -123,9 +119,12 @@ class MessageHops:
         names = (name for _, text in self._units[unit.path].own_lines(unit) for name in _taken(text))
         return [name for name in dict.fromkeys(names) if _is_named_queue(name)]
 
+    def _is_of_queue(self, call: Occurrence) -> bool:
+        return call.word in self._words.of_queues or _QUEUE.search(call.chain) is not None
+
     def _sent(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
         for key in self.keys_sent(unit, occurrence):
-            is_queue = _is_of_queue(occurrence)
+            is_queue = self._is_of_queue(occurrence)
             for listener in self._listening_for(key):
                 if is_queue == listener.is_worker:
                     kind = "queue" if is_queue else "event"
@@ -136,7 +135,7 @@ class MessageHops:
             names = self.spellings(key)
             if key.stems[0] == _SAVED:
                 model = "".join(map(str.title, words.parts(key.spelled)))
-                names = [*vocabulary.SAVE_SIGNALS, *(model + ending for ending in vocabulary.OBSERVERS)]
+                names = [*self._words.save_signals, *(model + ending for ending in vocabulary.OBSERVERS)]
             paths = sorted({path for name in names for path in self._holding(name)})
             paths = [path for path in paths if role_of(path) == "source" and family_of(path)][:_FILES_READ]
             paths = [path for path in paths if self._may_listen(path, names)]
@@ -150,20 +149,20 @@ class MessageHops:
         text = self._program.text(path)
         if not any(name in text for name in names):
             return False
-        return bool(_LISTENERS.search(path) or _REGISTERS.search(text))
+        return bool(_LISTENERS.search(path) or self._words.registers.search(text))
 
     def _listening(self, path: str) -> Iterator[Listener]:
         file = self._units[path]
         for unit, occurrences in file.occurrences.items():
             for occurrence in occurrences:
-                if occurrence.word in vocabulary.LISTENS and occurrence.kind in ("call", "decorator"):
+                if occurrence.word in self._words.listens and occurrence.kind in ("call", "decorator"):
                     keys = self._keys_heard(unit, occurrence)
                     for target, lines in self._run_for(unit, occurrence) if keys else []:
-                        yield from (Listener(key, target, _is_of_queue(occurrence), lines) for key in keys)
-            if unit.name in vocabulary.RUN_METHODS:
+                        yield from (Listener(key, target, self._is_of_queue(occurrence), lines) for key in keys)
+            if unit.name in self._words.run_methods:
                 yield from self._cases(unit)
             for ending in vocabulary.OBSERVERS:
-                if unit.owner.endswith(ending) and vocabulary.OBSERVES_SAVE.fullmatch(unit.name):
+                if unit.owner.endswith(ending) and unit.name in self._words.observes_save:
                     yield Listener(_saving(unit.owner.removesuffix(ending), f"{unit.name} of "), unit)
             is_typed = _LISTENERS.search(path) and vocabulary.TYPED_LISTENER.fullmatch(unit.name)
             if is_typed and (parameter := _PARAMETER.search(file.text(unit.line) + file.text(unit.line + 1))):
@@ -180,7 +179,7 @@ class MessageHops:
 
     def _keys_heard(self, unit: Unit, occurrence: Occurrence) -> list[Key]:
         before, after = self._units[unit.path].around(occurrence)
-        if saved := vocabulary.ON_SAVE.search(before + after):
+        if saved := self._words.on_save.search(before + after):
             return [_saving(saved[2], f"{saved[1]} of ")]
         receiver = _receiver(occurrence)
         if occurrence.word == "connect":

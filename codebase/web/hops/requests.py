@@ -40,6 +40,7 @@ class RequestHops:
         self, program: Program, units: Units, ends: Ends, applications: Applications, holding: Holding
     ) -> None:
         self._program, self._units, self._ends = program, units, ends
+        self._words = vocabulary.vocabulary_of(program.libraries)
         self._applications, self._holding = applications, holding
 
     def at(self, unit: Unit, occurrence: Occurrence) -> Iterator[Hop]:
@@ -52,7 +53,7 @@ class RequestHops:
         verb = vocabulary.HTTP_METHOD.match(occurrence.word)
         if occurrence.kind != "call" or family_of(unit.path) not in vocabulary.CLIENTS:
             return None
-        if not verb and not vocabulary.REQUESTS.search(occurrence.word):
+        if not verb and not self._words.takes_url(occurrence.word):
             return None
         if any(route.line == occurrence.line for route in self._program.facts(unit.path).routes):
             return None
@@ -98,7 +99,7 @@ class RequestHops:
         """tRPC's procedures are keys of a router. gRPC's are a server's methods that a `.proto` file declares."""
         *owners, word = occurrence.chain.split(".")
         targets: list[Unit] = []
-        if word in vocabulary.CALLS_PROCEDURE and len(owners) > 2:
+        if word in self._words.calls_procedure and len(owners) > 2:
             word, router = owners[-1], owners[-2].lower()
             paths = (path for path in self._holding(word) if role_of(path) == "source" and router in path.lower())
             units = (found for path in paths for found in self._units[path].all)

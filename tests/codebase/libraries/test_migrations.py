@@ -33,9 +33,11 @@ from hybridflow.codebase.libraries.migrations import next_migration
     ],
 )
 def test_the_next_migration_follows_the_real_ones(make_repo, files, expected):
-    assert next_migration("app/models.py", "due date", make_repo(files, git=False).codebase())[1:] == expected
+    codebase = make_repo(files, git=False).codebase()
+    assert next_migration("app/models.py", "due date", codebase, codebase.libraries)[1:] == expected
 
 
 def test_a_package_that_is_only_named_migrations_is_no_place_for_one(make_repo):
     repo = make_repo({"app/migrations/__init__.py": "x = 1", "app/migrations/paprika.py": "x = 1"}, git=False)
-    assert next_migration("app/models.py", "due date", repo.codebase()) is None
+    codebase = repo.codebase()
+    assert next_migration("app/models.py", "due date", codebase, codebase.libraries) is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hybridflow.codebase.libraries import stack
+from hybridflow.codebase.libraries import runners
 from hybridflow.codebase.libraries.stack import frameworks
 
 POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
@@ -44,5 +44,5 @@ def test_a_browser_test_with_the_projects_own_fixtures_is_run_by_playwright(make
         "src/sum.test.ts": 'import { test } from "vitest";\n',
     }
     codebase, tests = make_repo(files).codebase(), ["e2e/login.spec.ts", "src/sum.test.ts"]
-    commands = [stack.test_command(codebase, tests, like=test) for test in tests]
+    commands = [runners.test_command(codebase, codebase.packs, tests, like=test) for test in tests]
     assert commands == ["npx playwright test e2e/login.spec.ts", "npx vitest run src/sum.test.ts"]

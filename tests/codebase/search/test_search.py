@@ -1,7 +1,7 @@
 import pytest
 
+from hybridflow.codebase.libraries.runners import test_command as command_for
 from hybridflow.codebase.libraries.stack import frameworks
-from hybridflow.codebase.libraries.stack import test_command as command_for
 from hybridflow.codebase.search import reading
 from hybridflow.codebase.search.matches import search
 
@@ -147,4 +147,5 @@ def test_frameworks_come_with_version_and_place(make_repo, manifest, text, expec
     ],
 )
 def test_the_command_that_runs_a_test(make_repo, test, others, expected):
-    assert command_for(make_repo({test: ""} | others).codebase(), [test], like=test) == expected
+    codebase = make_repo({test: ""} | others).codebase()
+    assert command_for(codebase, codebase.packs, [test], like=test) == expected
