@@ -134,9 +134,7 @@ def _as_written(signs: _Signs, path: str, facts: Facts, resolver: Resolver) -> I
 
 def _of_modules(signs: _Signs, path: str, facts: Facts, resolver: Resolver) -> Iterator[Use]:
     for module in signs.modules:
-        imports = [
-            entry for entry in facts.imports if f"{entry.module.removeprefix('node:')}/".startswith(f"{module.name}/")
-        ]
+        imports = [entry for entry in facts.imports if _is_import_of(module.name, entry)]
         if not imports:
             continue
         found = [use for use in facts.uses if _is_of_module(use, module, imports, path, resolver)]
@@ -144,6 +142,13 @@ def _of_modules(signs: _Signs, path: str, facts: Facts, resolver: Resolver) -> I
         if not found and _ANY_MEMBER in module.members:
             found = [Use("read", module.name, imports[0].line, -1)]
         yield from found
+
+
+def _is_import_of(module: str, entry: Import) -> bool:
+    """Of the module or one below it, which may also be taken by name from the package above."""
+    above, _, last = module.rpartition("/")
+    is_by_name = entry.module == above and last in entry.names
+    return is_by_name or f"{entry.module.removeprefix('node:')}/".startswith(f"{module}/")
 
 
 def _of_clients(signs: _Signs, facts: Facts) -> list[Use]:

@@ -153,6 +153,12 @@ def _closing_tag(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     return ir.Mention(line(node), lowerer.field(node, "name")) if is_component else None
 
 
+def _meta_property(_: Lowerer, node: Syntax) -> ir.Node:
+    """`import.meta` and `new.target`."""
+    keyword, _dot, name = "".join(text(node).split()).partition(".")
+    return ir.Member(line(node), ir.Name(line(node), keyword), name)
+
+
 def _scripts(source: str) -> str:
     kept: list[str] = []
     position = 0
@@ -169,6 +175,7 @@ _STEPS: dict[str, base.Step] = {
         steps.name, "import property_identifier shorthand_property_identifier shorthand_property_identifier_pattern"
     ),
     **steps.for_types(steps.constant, "undefined regex"),
+    "meta_property": _meta_property,
     **steps.for_types(
         _function,
         "function_declaration function_expression generator_function_declaration generator_function "
