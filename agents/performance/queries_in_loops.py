@@ -1,16 +1,18 @@
 """Queries that are written in a loop, or in a function that a loop calls."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
+from ...codebase.libraries.format.data import filled
+from ...codebase.libraries.queries import Query
 from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Use
 from ...codebase.syntax.lookup import ByLine, lookup
-from ...codebase.web.models import DJANGO, ELOQUENT, PRISMA, SQLALCHEMY, Model, Models
+from ...codebase.web.models import Model, Models, Relation
 from ...config.wording import code
 from ..core.results import Finding
 from . import rules
@@ -28,17 +30,12 @@ _CHANGES_OR_CACHES = re.compile(
     r"|(^self\.\w+|_set)\.add$"
 )
 _SENDS = re.compile(r"(?i)^_?(send|notify|dispatch|publish|sleep|broadcast|delay$|apply_async)")
-_FIXES = {
-    DJANGO: "Load the rows before the loop, with `prefetch_related()`, `in_bulk()` or an `__in` filter.",
-    SQLALCHEMY: "Load the rows before the loop, with `selectinload()` or an `in_()` filter.",
-    ELOQUENT: "Load the rows before the loop, with `with()` or `whereIn()`.",
-    PRISMA: "Load the rows before the loop, with `include` or an `in` filter.",
-}
 _SQL_FIX = "Fetch the rows of all items in one statement, with `IN (...)` or a join, and look them up by key."
 
 
 class QueryPath(NamedTuple):
-    query: Use
+    use: Use
+    query: Query
     # From the called function down to the query.
     steps: tuple[Step, ...]
 
@@ -59,12 +56,13 @@ class QueriesInLoops:
             loop = loops.get(use.loop) or LoopSummary(use.loop)
             if not use.loop or use.kind != "call" or not loop.growth:
                 continue
-            kind, reached = self._kind(path, use), QueryPath(use, ())
-            if kind is None and (inside := self._query_behind(path, use, _MAX_CALL_DEPTH)):
-                kind, reached = "read", inside
-            if kind and (use.loop, kind) not in reported:
-                reported.add((use.loop, kind))
-                yield self._finding(path, use, loop, reached, is_write=kind == "write")
+            if query := self._query(path, use):
+                reached = QueryPath(use, query, ()) if self._is_reportable(path, use, query) else None
+            else:
+                reached = self._query_behind(path, use, _MAX_CALL_DEPTH)
+            if reached and (use.loop, reached.query.kind) not in reported:
+                reported.add((use.loop, reached.query.kind))
+                yield self._finding(path, use, loop, reached)
 
     def writes_or_memoises(self, steps: list[Step]) -> bool:
         """Whether the functions on the way to a query also write, or keep what they read."""
@@ -101,15 +99,20 @@ class QueriesInLoops:
     def _is_exempt(self, at: Step) -> bool:
         return bool(family_of(at.path)) and at.line in self._codebase.result(WASTE, at.path).exempt_lines
 
-    def _kind(self, path: str, use: Use) -> str | None:
-        """`read` or `write` for a query, empty for one that is no finding, and None for any other call."""
-        query = self._codebase.queries.of(path, use)
-        if query is None or query.kind in ("runs", "builds"):
-            return None
-        if query.kind == "write":
-            return query.kind
+    def _query(self, path: str, use: Use) -> Query | None:
+        """The read or the write that a call is."""
+        if (query := self._codebase.queries.of(path, use)) is None and (getters := self._getters(path, use)):
+            return Query("read", use.line, getters[0][0].orm)
+        return query if query and query.kind in ("read", "write") else None
+
+    def _getters(self, path: str, use: Use) -> list[tuple[Model, Relation]]:
+        """The relations that a call such as `await user.getPosts()` may fetch."""
+        found = self._models.getters.get((family_of(path), use.last), []) if use.fate and "." in use.name else []
+        return found if found and not self._codebase.resolver.resolve(path, use.line, use.name).known else []
+
+    def _is_reportable(self, path: str, use: Use, query: Query) -> bool:
         at = Step(path, use.line)
-        return "" if at in self._understood or self._is_exempt(at) else query.kind
+        return query.kind == "write" or not (at in self._understood or self._is_exempt(at))
 
     def _query_behind(self, path: str, use: Use, depth: int) -> QueryPath | None:
         """A query that a call leads to, within `depth` calls and through functions that only read."""
@@ -127,75 +130,84 @@ class QueriesInLoops:
     def _first_query(self, function: Definition, depth: int) -> QueryPath | None:
         path, start = function.path, Step(function.path, function.symbol.line)
         body = [use for use in self._calls.uses_in(function) if use.kind == "call"]
-        if own := next((call for call in body if self._kind(path, call) == "read"), None):
-            return QueryPath(own, (start, Step(path, own.line)))
+        for use in body:
+            if (query := self._query(path, use)) and query.kind == "read" and self._is_reportable(path, use, query):
+                return QueryPath(use, query, (start, Step(path, use.line)))
         for use in body:
             if inner := self._query_behind(path, use, depth - 1):
-                return QueryPath(inner.query, (Step(path, use.line), *inner.steps))
+                return inner._replace(steps=(Step(path, use.line), *inner.steps))
         return None
 
     def _effects(self, function: Definition, depth: int) -> frozenset[Effect]:
         """What a function does besides reading, by itself or within `depth` calls."""
         if (function, depth) not in self._known_effects:
-            effects = frozenset[Effect](effect for use in self._calls.uses_in(function) if (effect := _effect(use)))
+            path, queries = function.path, self._codebase.queries
+            found = (_effect(use, queries.of(path, use)) for use in self._calls.uses_in(function))
+            effects = frozenset[Effect](effect for effect in found if effect)
             if depth > 1 and "write" not in effects:
                 effects = effects.union(*(self._effects(callee, depth - 1) for callee in self._calls.callees(function)))
             self._known_effects[function, depth] = effects
         return self._known_effects[function, depth]
 
-    def _finding(self, path: str, use: Use, loop: LoopSummary, reached: QueryPath, *, is_write: bool) -> Finding:
+    def _finding(self, path: str, use: Use, loop: LoopSummary, reached: QueryPath) -> Finding:
         steps = [*(Step(path, line) for line in (*loop.origin, loop.line, use.line)), *reached.steps]
         trace = [self._codebase.evidence(*step) for step in steps]
         place, when = self._codebase.evidence(path, use.line), f"for each item of the loop on line {loop.line}"
-        if is_write:
+        query = reached.query
+        if query.kind == "write":
             confidence = rules.LIKELY if loop.growth >= Growth.NAMED else rules.DOUBTFUL
-            return rules.WRITE_IN_LOOP.found(place, use.last, f"A write runs {when}.", confidence, trace)
-        query = self._codebase.queries.of(reached.steps[-1].path if reached.steps else path, reached.query)
-        orm = query.way if query else ""
+            fix = query.orm.fixes.write if query.orm else ""
+            return rules.WRITE_IN_LOOP.found(place, use.last, f"A write runs {when}.", confidence, trace, fix)
         confidence = rules.LIKELY if reached.steps else rules.SURE
         if loop.is_handful or (self.has_costlier_work(Step(path, loop.line)) and use.line not in loop.invariant_lines):
             confidence = rules.DOUBTFUL
         if use.line in loop.invariant_lines:
             what = f"{code(use.last + '()')} runs the same query" if reached.steps else "The same query runs"
             return rules.REPEATED.found(place, use.last, f"{what} {when}.", confidence, trace)
-        if loop.is_parallel and orm == PRISMA and reached.query.last.startswith("findUnique"):
-            # Prisma merges these when they are made at once.
+        if loop.is_parallel and query.is_merged:
             confidence = rules.DOUBTFUL
         what = f"{code(use.last + '()')} runs a query, and is called" if reached.steps else "A query runs"
-        fix = self._eager_fix(path, loop, reached) or _FIXES.get(orm, _SQL_FIX if reached.query.sql else "")
+        fix = self._eager_fix(path, loop, reached) or (query.orm.fixes.query if query.orm else "")
+        fix = fix or (_SQL_FIX if query.is_sql else "")
         return rules.QUERY_IN_LOOP.found(place, use.last, f"{what} {when}.", confidence, trace, fix)
 
     def _eager_fix(self, path: str, loop: LoopSummary, reached: QueryPath) -> str:
         """Where the loop's rows have one relation to the model that is asked for."""
-        query, home = reached.query, reached.steps[-1].path if reached.steps else path
-        outer, inner = self._model_in(path, loop.line, loop.query), self._model_in(home, query.line, query.name)
-        relations = outer.relations_to(inner) if outer and inner else []
-        if outer is None or len(relations) != 1:
+        found = self._relations(path, loop, reached)
+        if len(found) != 1:
             return ""
-        name, is_many = relations[0].name, relations[0].is_many
-        included = f"_count: {{ select: {{ {name}: true }} }}" if query.last == "count" else f"{name}: true"
-        call = {
-            DJANGO: f'{"prefetch" if is_many else "select"}_related("{name}")',
-            SQLALCHEMY: f"options(selectinload({outer.name}.{name}))",
-            ELOQUENT: f"with('{name}')",
-            PRISMA: f"include: {{ {included} }}",
-        }[outer.orm]
-        return f"Add {code(call)} to the query for the {code(outer.name)} rows, and read {code(name)} from each."
+        ((outer, relation),) = found
+        fixes, model, name = outer.orm.fixes, code(outer.name), code(relation.name)
+        if relation.is_eager:
+            return f"Read {name} from each {model}, with which it is always loaded."
+        special = fixes.include_count if reached.use.last == "count" else "" if relation.is_many else fixes.include_one
+        call = filled(special or fixes.include, model=outer.name, relation=relation.name)
+        return f"Add {code(call)} to the query for the {model} rows, and read {name} from each." if call else ""
 
-    def _model_in(self, path: str, line: int, chain: str) -> Model | None:
-        """The model at which a query starts."""
-        words = list(re.finditer(r"\w+", chain))
-        if family_of(path) == "javascript":
-            # Prisma's client has a member for each model of the schema.
-            found = (self._models.named(word[0][0].upper() + word[0][1:], path, "javascript") for word in words)
-        else:
-            found = (self._models.resolve(path, line, chain[: word.end()]) for word in words)
-        return next(filter(None, found), None)
+    def _relations(self, path: str, loop: LoopSummary, reached: QueryPath) -> list[tuple[Model, Relation]]:
+        """Those that lead from the loop's rows to what the query asks for."""
+        use, home, models = reached.use, reached.steps[-1].path if reached.steps else path, self._models
+
+        def meant(path: str, line: int, chain: str, lines: Iterable[int]) -> list[Model]:
+            if named := models.in_chain(path, line, chain):
+                return [named]
+            # Where relations load lazily, code that wanted one would read it and make no query of its own.
+            return [model for model in models.on_lines(path, lines) if not model.orm.loads_lazily]
+
+        outers = meant(path, loop.line, loop.query, (*loop.origin, loop.line))
+        if getters := self._getters(home, use):
+            return [(model, relation) for model, relation in getters if model in outers or len(getters) == 1]
+        if len(outers) != 1 or outers[0].orm is not reached.query.orm:
+            return []
+        inners = meant(home, use.line, use.name, range(use.line, reached.query.end + 1))
+        return [(outers[0], relation) for inner in inners for relation in outers[0].relations_to(inner)]
 
 
-def _effect(use: Use) -> Effect | None:
-    if use.writes:
+def _effect(use: Use, query: Query | None) -> Effect | None:
+    if use.writes or (query and query.kind == "write"):
         return "write"
+    if query and query.kind == "builds":
+        return None
     # `execute` may write, but not when its SQL is in sight and does not.
     if use.kind == "read" or use.sql or not _CHANGES_OR_CACHES.search(use.name):
         return None

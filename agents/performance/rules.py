@@ -6,6 +6,8 @@ from ..core.findings import Rule
 SURE, LIKELY = 0.8, 0.6
 # The pattern is there, but nothing shows that the data is large or that anyone waits.
 DOUBTFUL = 0.35
+# By the words that packs have for them.
+CONFIDENCES = {"sure": SURE, "likely": LIKELY, "doubtful": DOUBTFUL, "never": 0.0}
 
 
 def _rule(name: str, severity: Severity, cwe: int | None, title: str, fix: str) -> Rule:

@@ -48,6 +48,7 @@ def orms(packs: Packs, family: str) -> list[Orm]:
     found: list[Orm] = []
     for name, parts in by_name.items():
         data, names = merged([pack.data for pack in parts]), frozenset(pack.name for pack in parts)
-        writes = WordSet(method for entry in data.queries for method in entry.writes)
+        reads = {method for entry in data.queries for method in entry.reads}
+        writes = WordSet(method for entry in data.queries for method in entry.writes if method not in reads)
         found.append(Orm(name, family, data, names, names <= own, writes))
     return found

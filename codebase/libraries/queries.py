@@ -53,9 +53,9 @@ class _Owner:
     def has_type(self, qualified: str) -> bool:
         return any(map(self.types.find, owners(qualified, self.entry.builds)))
 
-    def is_spelled(self, spellings: Spellings, *chains: str) -> bool:
-        found = [owner for chain in chains for owner in owners(chain, self.entry.builds)]
-        return any(map(spellings.match, found)) and not any(map(self.unless.match, found))
+    def is_spelled(self, spellings: Spellings, chain: str, qualified: str) -> bool:
+        own, meant = (list(owners(name, self.entry.builds)) for name in (chain, qualified))
+        return any(map(spellings.match, own)) and not any(map(self.unless.match, own + meant))
 
 
 class Queries:
@@ -117,7 +117,9 @@ class Queries:
         """`rest` is the chain from this link on."""
         owner, end, method = self._owner_of(path, link), rest[-1].line, link.last
         if link.sql and (self._is_sql_method(path, method) or (owner and method not in owner.entry.builds)):
-            return Query("write" if link.writes else "read", end)
+            return Query(
+                "write" if link.writes else "read", end, owner.orm if owner and owner.entry.takes_sql else None
+            )
         if owner is None:
             return None
         orm, entry = owner.orm, owner.entry
@@ -125,7 +127,7 @@ class Queries:
             return Query("builds", end, orm)
         if method in entry.runs:
             return Query("runs", end, orm)
-        kind = "write" if any(later.last in orm.writes for later in rest) else "read"
+        kind = "write" if method in entry.writes or any(later.last in orm.writes for later in rest) else "read"
         return Query(kind, end, orm, "" if entry.takes_sql else entry.name or orm.name, method in entry.merges)
 
     def _owner_of(self, path: str, use: Use) -> _Owner | None:
@@ -138,7 +140,9 @@ class Queries:
         spelled = [one for one in candidates if one.is_any or one.is_spelled(one.written, use.name, qualified)]
         is_own = any(found.symbol.kind in ("function", "method") for found in meaning.known)
         if not is_own and qualified in ("", use.name):
-            spelled += [one for one in candidates if one.is_spelled(one.guessed, use.name) and self.is_used(one.orm)]
+            spelled += [
+                one for one in candidates if one.is_spelled(one.guessed, use.name, "") and self.is_used(one.orm)
+            ]
         if len(spelled) > 1:
             # Several libraries spell it so. A repository seldom has more than one of them.
             spelled.sort(key=lambda owner: not self.is_used(owner.orm))

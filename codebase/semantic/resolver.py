@@ -120,6 +120,16 @@ class Resolver:
         values = (value for occurrence in occurrences for value in self._inference.values(path, occurrence.term))
         return list(dict.fromkeys(self._definitions.of(value.of) for value in values if type(value) is Instance))
 
+    def meant_on(self, path: str, line: int) -> list[Definition]:
+        """What the names on a line stand for, and the classes of the objects that they are or hold."""
+        found: list[Definition] = []
+        for occurrence in self._on_line(path, line):
+            values = self._inference.values(path, occurrence.term)
+            held = (inner for value in values if type(value) is Library for own in value.arguments for inner in own)
+            found += self.meaning(path, occurrence).known
+            found += [self._definitions.of(value.of) for value in (*values, *held) if type(value) is Instance]
+        return found
+
     def definitions(self, name: str, family: str = "") -> list[Definition]:
         """All that bears a name in the source files. This says whether a name exists, and not what it means."""
         return [found for own in ([family] if family else SUFFIXES) for found in self.sources.definitions(name, own)]

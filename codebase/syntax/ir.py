@@ -170,6 +170,9 @@ class Assign(Node):
     declares: bool = False
     # The type that a comment gives it.
     documented: str = ""
+    # Those of a field, and a struct field's tag. They describe it and do not run, so they are no children.
+    decorators: "tuple[Child, ...]" = ()
+    tag: str = ""
 
     def children(self) -> Sequence[Node]:
         return (self.value, self.target)

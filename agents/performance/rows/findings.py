@@ -7,7 +7,9 @@ from ....codebase.codebase import Codebase
 from ....codebase.dataflow.values import Step
 from ....codebase.files.evidence import Evidence
 from ....codebase.files.families import family_of
-from ....codebase.web.models import DJANGO, ELOQUENT
+from ....codebase.libraries.format.data import Fixes, filled
+from ....codebase.libraries.orms import Orm
+from ....codebase.web.models import Models
 from ....config.wording import code, listed
 from ...core.results import Finding
 from .. import rules
@@ -16,7 +18,7 @@ from .tracing import RowAccess
 
 
 def findings(
-    codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess], known: list[Finding]
+    codebase: Codebase, models: Models, in_loops: QueriesInLoops, accesses: list[RowAccess], known: list[Finding]
 ) -> Iterator[Finding]:
     """`known` are the queries that were seen in loops without following any rows."""
     seen = {
@@ -36,8 +38,11 @@ def findings(
             # Report only the first query of a loop in code: the same change fixes the others.
             if family_of(access.loop.path):
                 seen.add(access.loop)
-    yield from (_resting_on(own, _lazy(codebase, in_loops, own)) for own in by_query.values())
-    yield from (_resting_on([access], _queried(codebase, access)) for access in by_place.values())
+    orms = {model.orm.name: model.orm for model in models.all if model.orm.loads_lazily}
+    for own in by_query.values():
+        yield _resting_on(own, _lazy(codebase, in_loops, own, orms[own[0].orm]))
+    for access in by_place.values():
+        yield _resting_on([access], _queried(codebase, access, orms[access.orm].fixes))
 
 
 def _resting_on(accesses: list[RowAccess], finding: Finding) -> Finding:
@@ -75,7 +80,7 @@ def _loop(access: RowAccess, near: Step) -> str:
     return f"{noun} on line {line}" if path == near.path else f"{noun} at {code(f'{path}:{line}')}"
 
 
-def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess]) -> Finding:
+def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess], orm: Orm) -> Finding:
     plain = [access for access in accesses if not in_loops.has_costlier_work(access.loop, _inside(access))]
     accesses = plain or accesses
     first = accesses[0]
@@ -83,29 +88,25 @@ def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess
     names = [name for name in names if not any(other.startswith(f"{name}.") for other in names)]
     message = f"Each {code(first.model)} from this query loads {listed(map(code, names))} by itself"
     message += f", in {_loop(first, first.query)}."
-    calls = (
-        _django(accesses)
-        if first.orm == DJANGO
-        else _eloquent(accesses)
-        if first.orm == ELOQUENT
-        else _sqlalchemy(accesses)
-    )
-    fixes = [f"Add {code(calls)} to the {'collection' if 'loadMissing' in calls else 'query'}."] if calls else []
+    is_late = first.is_from_relation and bool(orm.fixes.load_later)
+    calls = _loading(orm.fixes, accesses, is_late=is_late)
+    fixes = [f"Add {code(calls)} to the {'collection' if is_late else 'query'}."] if calls else []
     counts = [access for access in accesses if access.kind == "count" and len(access.path) == 1]
     if counts:
-        count_names = dict.fromkeys(code(_count_name(access)) for access in counts)
+        count_names = dict.fromkeys(code(f"{_counted_name(orm.fixes, access)}_count") for access in counts)
         fixes.append(f"Read {listed(count_names)} instead of counting.")
     columns = list(dict.fromkeys(code(access.called) for access in accesses if access.kind == "deferred"))
     if columns:
-        fixes.append(f"Stop leaving out {listed(columns)} with `only()` or `defer()`.")
+        ways = " or ".join(code(f"{method}()") for method in (*orm.rows.only, *orm.rows.defers))
+        fixes.append(f"Stop leaving out {listed(columns)} with {ways}.")
     others = [codebase.evidence(*next(access for access in accesses if _spelled(access) == name).at) for name in names]
     place = codebase.evidence(*first.query)
     confidence = rules.SURE if plain else rules.DOUBTFUL
     return rules.LAZY.found(place, "", message, confidence, [*_trace(codebase, first), *others], " ".join(fixes))
 
 
-def _count_name(access: RowAccess) -> str:
-    return f"{access.path[0].relation.removesuffix('_set')}_count"
+def _counted_name(fixes: Fixes, access: RowAccess) -> str:
+    return access.path[0].relation.removesuffix(fixes.count_drops)
 
 
 def _paths(accesses: list[RowAccess]) -> list[RowAccess]:
@@ -126,37 +127,31 @@ def _counted(accesses: list[RowAccess]) -> list[RowAccess]:
     )
 
 
-def _django(accesses: list[RowAccess]) -> str:
+def _loading(fixes: Fixes, accesses: list[RowAccess], *, is_late: bool) -> str:
+    """The calls that load all that the accesses need. Rows that come late are there already."""
     ways = defaultdict[str, list[str]](list)
     for access in _paths(accesses):
-        is_joined = all(link.is_fixed and not link.is_many for link in access.path)
-        ways["select_related" if is_joined else "prefetch_related"].append(f'"{_spelled(access).replace(".", "__")}"')
+        is_joined = fixes.join and all(link.is_fixed and not link.is_many for link in access.path)
+        way = fixes.load_later if is_late else fixes.join if is_joined else fixes.load
+        ways[way].append(filled(fixes.path, steps=_steps(fixes, access)))
     for access in _counted(accesses):
-        name = _count_name(access)
-        ways["annotate"].append(f'{name}=Count("{name.removesuffix("_count")}", distinct=True)')
-    return "".join(f".{way}({', '.join(given)})" for way, given in ways.items())
+        counted = filled(fixes.counted, model=access.model, relation=_counted_name(fixes, access))
+        ways[fixes.count_later if is_late else fixes.count].append(counted)
+    return "".join(
+        filled(way, paths=filled(fixes.several, paths=", ".join(paths)) if paths[1:] else paths[0])
+        for way, paths in ways.items()
+    )
 
 
-def _eloquent(accesses: list[RowAccess]) -> str:
-    is_late = accesses[0].is_from_relation
-    ways = {
-        "loadMissing" if is_late else "with": _paths(accesses),
-        "loadCount" if is_late else "withCount": _counted(accesses),
-    }
-    quoted = {way: [f"'{_spelled(access)}'" for access in own] for way, own in ways.items() if own}
-    return "".join(f"->{way}({own[0] if len(own) == 1 else '[' + ', '.join(own) + ']'})" for way, own in quoted.items())
+def _steps(fixes: Fixes, access: RowAccess) -> str:
+    to_many = fixes.step_to_many or fixes.step
+    return fixes.separator.join(
+        filled(to_many if link.is_many else fixes.step, model=link.owner, relation=link.relation)
+        for link in access.path
+    )
 
 
-def _sqlalchemy(accesses: list[RowAccess]) -> str:
-    def option(access: RowAccess) -> str:
-        return ".".join(
-            f"{'selectin' if link.is_many else 'joined'}load({link.owner}.{link.relation})" for link in access.path
-        )
-
-    return f".options({', '.join(map(option, _paths(accesses)))})"
-
-
-def _queried(codebase: Codebase, access: RowAccess) -> Finding:
+def _queried(codebase: Codebase, access: RowAccess, fixes: Fixes) -> Finding:
     place, trace, name = codebase.evidence(*access.at), _trace(codebase, access), _spelled(access)
     when = f"for each {code(access.model)} of {_loop(access, access.at)}"
     query = code(f"{access.query.path}:{access.query.line}")
@@ -168,13 +163,10 @@ def _queried(codebase: Codebase, access: RowAccess) -> Finding:
         message = (
             f"{code(access.called + '()')} ignores the {code(name)} that {query} has loaded, and asks again {when}."
         )
-        loaded = f"{access.path[-1].relation}.all()" if access.orm == DJANGO else f"->{access.path[-1].relation}"
+        loaded = filled(fixes.read_loaded, model=access.path[-1].owner, relation=access.path[-1].relation)
         fix = f"Read {code(loaded)} and do the rest in memory, or move it into the query that loads them."
         return rules.DEFEATED.found(place, access.called, message, rules.SURE, trace, fix)
-    if access.orm == DJANGO:
-        call = f'.prefetch_related(Prefetch("{name.replace(".", "__")}", queryset=..., to_attr=...))'
-    else:
-        call = f"->with(['{name}' => fn ($query) => ...])" if access.orm == ELOQUENT else ""
+    call = filled(fixes.load_some, steps=_steps(fixes, access))
     fix = f"Add {code(call)} to the query at {query}, and read the loaded rows." if call else ""
     message = f"{code(f'{name}.{access.called}()')} runs a query {when}."
     return rules.QUERY_IN_LOOP.found(place, access.called, message, rules.LIKELY, trace, fix)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ....codebase.syntax import ir
-from ....codebase.web.models import eager
+from ....codebase.web.models.eager import ANY, EagerLoading
 
 
 class ManualLoading(NamedTuple):
@@ -17,14 +17,14 @@ class ManualLoading(NamedTuple):
         return any(name in shortcut and shortcut not in (name, f"{name}_id") for shortcut in self.shortcuts)
 
 
-def manual_loading_in(function: ir.Function) -> ManualLoading:
+def manual_loading_in(function: ir.Function, eager: EagerLoading) -> ManualLoading:
     supplied, shortcuts = set[str](), set[str]()
     for node in ir.walk(function.body):
         match node:
-            case ir.Call(callee=ir.Member(name="setRelation")):
+            case ir.Call(callee=ir.Member(name=name)) if (entry := eager.entry(name)) and entry.takes == "value":
                 supplied.update(eager.loaded_by(node))
             case ir.Assign(target=ir.Member(owner=ir.Name(id=owner), name=name)) if owner not in ("self", "this"):
-                supplied.add(f"{name}.{eager.ANY}")
+                supplied.add(f"{name}.{ANY}")
             case ir.Call(callee=ir.Name(id="hasattr" | "getattr"), arguments=[_, name, *_]):
                 shortcuts.add(ir.literal(name) or "")
             case ir.Call(callee=ir.Name(id="isset"), arguments=[ir.Member(name=name)]):

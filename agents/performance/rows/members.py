@@ -3,8 +3,9 @@
 from ....codebase.dataflow.frames import Frame, Instance
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Value
+from ....codebase.libraries.format.data import filled
 from ....codebase.syntax import ir
-from ....codebase.web.models import DJANGO, ELOQUENT, Relation, eager
+from ....codebase.web.models import Relation, eager
 from . import queries
 from .marks import RELATED, ROW, ROWS, RowMark, Rows, marked, marks, started
 from .tracker import RowTracker, is_template
@@ -21,25 +22,25 @@ def attribute(tracker: RowTracker, mark: RowMark, owner: Value, name: str, frame
         return marked(started(ROWS, rows.model, frame.at(line), frame.start, rows.model.managers[name]))
     if name in rows.deferred and tracker.is_repeated(rows):
         tracker.note("deferred", mark, frame, line, name)
-    if rows.model.orm == ELOQUENT:
-        accessor = f"get{name.title().replace('_', '') if '_' in name else name[:1].upper() + name[1:]}Attribute"
-        return method(tracker, mark, owner, accessor, [], frame, line)
+    if accessor := rows.model.orm.rows.accessor:
+        capitalised = name.title().replace("_", "") if "_" in name else name[:1].upper() + name[1:]
+        return method(tracker, mark, owner, filled(accessor, Name=capitalised), [], frame, line)
     found = tracker.method_of(mark.rows.model, name)
     is_property = found is not None and any(map(_makes_property, found[1].node.decorators))
-    is_called = is_property or (rows.model.orm == DJANGO and is_template(frame))
+    is_called = is_property or (rows.model.orm.rows.templates_call and is_template(frame))
     return method(tracker, mark, owner, name, [], frame, line) if is_called else None
 
 
 def called(tracker: RowTracker, mark: RowMark, site: CallSite) -> Value | None:
     frame, line, model = site.frame, site.node.line, mark.rows.model
-    if model.orm == ELOQUENT:
-        if relation := model.relations.get(site.name):
-            return _related(tracker, mark, relation, frame, line, as_query=True)
-        if site.name in ("load", "loadMissing", "setRelation", "relationLoaded"):
-            queries.load_in_place(
-                tracker, site, site.node.callee.children()[0], site.receiver, eager.loaded_by(site.node)
-            )
-            return site.receiver if site.name != "relationLoaded" else UNKNOWN
+    if model.orm.rows.relations_are_methods and (relation := model.relations.get(site.name)):
+        return _related(tracker, mark, relation, frame, line, as_query=True)
+    if site.name in model.orm.rows.loads_in_place:
+        paths = tracker.eager.loaded_by(site.node)
+        queries.load_in_place(tracker, site, site.node.callee.children()[0], site.receiver, paths)
+        return site.receiver
+    if site.name in model.orm.rows.tests_loading:
+        return UNKNOWN
     return method(tracker, mark, site.receiver, site.name, site.arguments, frame, line, site)
 
 
@@ -80,7 +81,7 @@ def _related(
     inner = eager.below(rows.eager, relation.name) | parent | target.always
     if relation.is_many:
         inner |= target.by_default
-    as_query |= relation.is_query or (relation.is_many and target.orm == DJANGO)
+    as_query |= relation.is_query or (relation.is_many and target.orm.rows.many_are_queries)
     if not tracker.is_repeated(rows):
         own = Rows(
             target, at, at, frame.start, target, eager=inner, is_loaded=not as_query, is_from_relation=not as_query

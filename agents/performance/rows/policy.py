@@ -14,28 +14,13 @@ from ....codebase.dataflow.values import UNKNOWN, Key, Taint, Value, gathered, j
 from ....codebase.files.families import family_of
 from ....codebase.syntax import ir
 from ....codebase.syntax.loops import leaves_loop
-from ....codebase.web.models import DJANGO, ELOQUENT, Model, Models, eager
+from ....codebase.web.models import Model, Models
 from . import members, queries
 from .marks import FEW, RELATED, ROW, ROWS, RowMark, Rows, marked, marks, started
 from .serialisers import Serialisers
 from .templates import RowRenderer
 from .tracker import RowTracker, is_template
 
-# These return the rows that they are given, or some of them.
-_PASSING = frozenset(
-    "list tuple set sorted reversed enumerate zip chain iter filter Paginator paginate paginate_queryset "
-    "filter_queryset get_list_or_404 execute exec scalars collect array_values array_filter array_reverse "
-    "array_merge array_unique".split()
-)
-# The same for the methods of a list.
-_KEEPING = frozenset("values items filter sortBy sortByDesc unique reverse all concat merge reject".split())
-# The attributes in which a page or a filter set keeps its rows.
-_HOLDING = frozenset("object_list items qs".split())
-_ITERATING = frozenset(
-    "each map flatMap filter reject transform sortBy sortByDesc groupBy keyBy mapWithKeys mapToGroups sum partition "
-    "unique array_map array_filter array_walk".split()
-)
-_IN_CHUNKS = frozenset({"chunk", "chunkById"})
 _SLICE = re.compile(r"\[:(\d*)\]")
 
 
@@ -45,6 +30,7 @@ class RowPolicy(Policy):
     def __init__(self, models: Models, view: View, path: str, wanted: frozenset[str]) -> None:
         self.walker = Interpreter(self, view, wanted)
         self._tracker = RowTracker(models, self.walker, view, family_of(path))
+        self.handling = self._tracker.costs.rows
         self._templates = RowRenderer(self._tracker)
         self.serialisers = Serialisers(self._tracker, self._templates)
         # The functions that return rows.
@@ -55,8 +41,8 @@ class RowPolicy(Policy):
         name = ir.dotted(node.callee).rpartition(".")[2] if isinstance(node, ir.Call) else ""
         if not source.taints:
             yield item
-        elif name and name not in _ITERATING:
-            yield source if name in _IN_CHUNKS else UNKNOWN
+        elif name and name not in self.handling.iterating:
+            yield source if name in self.handling.chunking else UNKNOWN
         else:
             before = len(frame.hits)
             with self._tracker.looping(source, frame, node.line) as row:
@@ -105,9 +91,9 @@ class RowPolicy(Policy):
             return marked(mark.became(ROW, rows))
         if mark.kind == ROW:
             return members.attribute(self._tracker, mark, owner, key, frame, line)
-        if key in _HOLDING:
+        if key in self.handling.holding:
             return marked(mark)
-        is_called = rows.model.orm == DJANGO and is_template(frame)
+        is_called = rows.model.orm.rows.templates_call and is_template(frame)
         return queries.called(self._tracker, mark, key, frame, line) if is_called else None
 
     def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
@@ -118,10 +104,12 @@ class RowPolicy(Policy):
         if (result := self._templates.called(site) or self.serialisers.called(site)) is not None:
             return result
         if site.method and site.receiver.shape:
-            return site.receiver if site.method in _KEEPING else None
+            return site.receiver if site.method in self.handling.keeping else None
         if site.method and site.receiver.taints:
-            if site.receiver.chain.rpartition(".")[2] in ("objects", "query"):
-                for mark in marks(site.receiver, ROWS):
+            start = site.receiver.chain.rpartition(".")[2]
+            for mark in marks(site.receiver, ROWS):
+                orm = mark.rows.model.orm
+                if start and (start in orm.rows.attributes or start == orm.models.default_manager):
                     self._tracker.queried(site, mark.rows.model)
             found = list(filter(None, (self._method(mark, site) for mark in marks(site.receiver))))
             return joined(found) if found else queries.start(self._tracker, site) or UNKNOWN
@@ -135,25 +123,28 @@ class RowPolicy(Policy):
 
     def _function(self, site: CallSite) -> Value | None:
         first, frame, line = site.argument(0), site.frame, site.node.line
-        if site.written == "compact":
+        if site.written in self.handling.gathering:
             names = [argument.constant for argument in site.arguments if isinstance(argument.constant, str)]
             return Value(fields={name: frame.state.values.get(name, UNKNOWN) for name in names}, shape="record")
-        if site.name == "get_queryset" and site.written.startswith(("super()", "self.")):
+        if site.name == self._tracker.costs.views.rows_method and site.written.startswith(("super()", "self.")):
             return self.serialisers.declared_rows(variables.this(frame), frame, line)
         if not site.taints:
             return None
-        if site.name == "prefetch_related_objects":
-            return queries.load_in_place(self._tracker, site, site.node.arguments[0], first, eager.loaded_by(site.node))
+        if (entry := self._tracker.eager.entry(site.name)) and entry.is_function:
+            paths = self._tracker.eager.loaded_by(site.node)
+            return queries.load_in_place(self._tracker, site, site.node.arguments[0], first, paths)
         if site.written == "str":
             members.printed(self._tracker, first, frame, line)
-        if site.name == "get_object_or_404":
-            return marked(*(mark.became(ROW, mark.rows) for mark in marks(first)))
-        if site.name not in _PASSING:
+        if picked := [
+            mark for mark in marks(first, ROWS, RELATED) if site.name in mark.rows.model.orm.rows.selects_one
+        ]:
+            return marked(*(mark.became(ROW, mark.rows) for mark in picked))
+        if site.name not in self.handling.passing:
             return None
         if (key := site.keywords.get("key")) and isinstance(key.code, Closure):
             with self._tracker.looping(first, frame, line) as row:
                 self.walker.calls.invoke(key.code, None, [row], frame, line)
-        size = site.argument(1).constant if site.name == "Paginator" else None
+        size = site.argument(1).constant if site.name in self.handling.pagers else None
         if type(size) is int and size <= FEW:
             return UNKNOWN
         passed = Value(taints=gathered(argument.deep for argument in site.arguments))
@@ -161,15 +152,14 @@ class RowPolicy(Policy):
         return loaded.but(shape="bag" if first.shape else "")
 
     def unknown(self, site: CallSite) -> Value:
-        """PHP's helpers are known everywhere without an import."""
         queries.assume_loaded(self._tracker, site)
-        is_helper = self._tracker.family == "php" and not site.method and site.taints
+        is_helper = self.handling.has_global_helpers and not site.method and site.taints
         return (self._tracker.helper(site.name, site.arguments, site) if is_helper else None) or UNKNOWN
 
     def followed_call(self, site: CallSite, result: Value) -> Value:
         self.serialisers.constructed(site, result)
         queries.assume_loaded(self._tracker, site)
-        related = [mark for mark in marks(site.receiver, ROW) if mark.rows.model.orm == ELOQUENT]
+        related = [mark for mark in marks(site.receiver, ROW) if mark.rows.model.orm.rows.relations_are_methods]
         if related := [mark for mark in related if site.method in mark.rows.model.relations]:
             return joined(filter(None, (members.called(self._tracker, mark, site) for mark in related)))
         return queries.returned_to_caller(result, site) if result.deep else queries.start(self._tracker, site) or result

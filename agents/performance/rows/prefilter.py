@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterator, Set
-from functools import cache
 
 from ....codebase.dataflow.calls import CONSTRUCTORS
 from ....codebase.dataflow.frames import Closure
+from ....codebase.libraries.format.calls import WordSet
 from ....codebase.syntax import ir
 
-# Rows also come from a view's base class, and a template may find them by itself.
-_INDIRECT = re.compile(r"(?i)queryset|serializer|render|template|^view$")
 _NAME = re.compile(r"\w+")
 
 
-def may_hold_rows(root: ir.Node, names: Set[str]) -> Callable[[Closure], bool]:
-    """`names` are those of the models, of their collections and of the functions that return rows."""
+def may_hold_rows(root: ir.Node, names: Set[str], hints: WordSet) -> Callable[[Closure], bool]:
+    """`names` are those of the models, of their collections and of the functions that return rows.
+
+    Rows also come from a view's base class, and a template may find them by itself. `hints` are the words for that.
+    """
     keywords = set(names)
 
     def mentions(node: ir.Node) -> bool:
         words = set(_words(node))
-        return not keywords.isdisjoint(words) or any(map(_is_indirect, words))
+        return not keywords.isdisjoint(words) or any(word.lower() in hints for word in words)
 
     for statement in _statements(root):
         if isinstance(statement, ir.Assign) and mentions(statement.value):
@@ -37,11 +38,6 @@ def may_hold_rows(root: ir.Node, names: Set[str]) -> Callable[[Closure], bool]:
 
 def _sets_fields(statement: ir.Node) -> bool:
     return not isinstance(statement, ir.Function) or statement.name in CONSTRUCTORS
-
-
-@cache
-def _is_indirect(word: str) -> bool:
-    return _INDIRECT.search(word) is not None
 
 
 def _statements(block: ir.Node) -> Iterator[ir.Node]:

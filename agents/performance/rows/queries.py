@@ -1,7 +1,5 @@
 """Where a query starts, and what each method makes of it."""
 
-import re
-
 from msgspec.structs import replace
 
 from ....codebase.dataflow import variables
@@ -9,44 +7,17 @@ from ....codebase.dataflow.frames import Elsewhere, Frame, Instance
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Taint, Value
 from ....codebase.syntax import ir
-from ....codebase.web.models import DJANGO, ELOQUENT, SQLALCHEMY, eager
+from ....codebase.web.models import eager
 from .marks import FEW, RELATED, ROW, ROWS, AccessKind, RowMark, Rows, marked, marks, started
 from .tracker import RowTracker, is_template
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_WRITES = _words(
-    "save add remove set clear create update delete bulk_create bulk_update get_or_create update_or_create append "
-    "select_for_update saveMany attach detach sync syncWithoutDetaching toggle associate dissociate forceDelete "
-    "restore insert increment decrement firstOrCreate updateOrCreate createMany make upsert updateExistingPivot"
-)
-_GIVES_ONE = _words(
-    "first last latest earliest aget afirst one one_or_none scalar scalar_one scalar_one_or_none get_or_404 "
-    "first_or_404 firstOrFail firstWhere find findOrFail sole firstOrNew"
-)
-_GIVES_NO_ROWS = _words(
-    "count exists values values_list aggregate dates none with_entities subquery cte label mappings "
-    "doesntExist pluck value sum avg min max toArray toJson toBase toSql isEmpty isNotEmpty contains implode modelKeys "
-    "getQuery getModel getTable getMorphClass links render total"
-)
-_RUNS = _words("get all paginate simplePaginate cursorPaginate cursor lazy")
-_LIMITS = _words("limit take paginate simplePaginate cursorPaginate")
-_CHANGES_IN_PLACE = _words("load loadMissing setRelation")
-_ELOQUENT_STARTS = re.compile(
-    r"(all|query|newQuery|with|latest|oldest|select|has|take|limit|paginate|find\w*|first\w*|where\w*|orderBy\w*|with[A-Z]\w+)$"
-)
-_SELECTS = _words("select query get_object_or_404 get_list_or_404 get get_or_404")
-_KEYS = _words("pk id uuid")
-_ORDINARY = _words("all filter exclude order_by select_related prefetch_related annotate")
 
 
 def of_manager(tracker: RowTracker, manager: Value, frame: Frame, line: int) -> RowMark | None:
     """The query that an expression such as `Post.objects` or `Post.query` stands for."""
     owner, _, last = manager.chain.rpartition(".")
-    if not owner or (last not in tracker.models.manager_names and last != "query"):
+    if not owner or not (
+        last in tracker.models.manager_names or any(last in orm.rows.attributes for orm in tracker.orms)
+    ):
         return None
     if isinstance(manager.code, Elsewhere) and manager.code.names[-1:] == (last,):
         model = tracker.model(_without_last_step(manager, owner))
@@ -54,7 +25,7 @@ def of_manager(tracker: RowTracker, manager: Value, frame: Frame, line: int) -> 
         model = tracker.model_named(owner, frame)
     if model is None:
         return None
-    if last not in model.managers and (model.orm, last) != (SQLALCHEMY, "query"):
+    if last not in model.managers and last not in model.orm.rows.attributes:
         return None
     return started(ROWS, model, frame.at(line), frame.start, model.managers.get(last, frozenset()))
 
@@ -71,8 +42,8 @@ def of_relation_name(tracker: RowTracker, chain: str, frame: Frame, line: int) -
     """The query in `thing.comment_set.all`, where only the relation's name says what it holds."""
     *_, name, method = ["", "", *chain.split(".")]
     is_known = frame.state.values.get(chain.rsplit(".", 2)[0], UNKNOWN).taints
-    owners = tracker.models.many.get(name, ()) if method in _ORDINARY and not is_known else ()
-    targets = {owner.targets[name] for owner, _ in owners if owner.orm == DJANGO}
+    owners = tracker.models.many.get(name, ()) if not is_known else ()
+    targets = {owner.targets[name] for owner, _ in owners if method in owner.orm.rows.telling}
     if len(targets) != 1:
         return None
     (target,) = targets
@@ -88,21 +59,21 @@ def start(tracker: RowTracker, site: CallSite) -> Value | None:
     if mark := of_relation_name(tracker, site.written, frame, at.line):
         return called(tracker, mark, name, frame, at.line, site)
     mark = of_manager(tracker, Value(owner), frame, at.line)
-    if mark is None and site.method and (_ELOQUENT_STARTS.match(name) or tracker.models.is_scope(name)):
+    starting = [orm for orm in tracker.orms if orm.rows.class_methods] if mark is None and site.method else []
+    if starting := [orm for orm in starting if name in orm.rows.class_methods or tracker.models.is_scope(name)]:
         receiver = site.receiver
         if receiver.chain.endswith("()"):
             receiver = _without_last_step(receiver, receiver.chain.removesuffix("()"))
         model = tracker.model(receiver) or tracker.own_model(site)
-        mark = started(ROWS, model, at, frame.start) if model and model.orm == ELOQUENT else None
+        mark = started(ROWS, model, at, frame.start) if model and model.orm in starting else None
     if mark is not None:
         tracker.queried(site, mark.rows.model)
         return called(tracker, mark, name, frame, at.line, site)
-    if name in _SELECTS and site.arguments and (model := tracker.model(site.arguments[0])):
-        is_one = name.startswith("get") and name != "get_list_or_404"
-        if model.orm == (DJANGO if name.endswith("_or_404") and not site.method else SQLALCHEMY):
-            tracker.queried(site, model)
-            if is_one or len(site.arguments) == 1:
-                return marked(started(ROW if is_one else ROWS, model, at, frame.start))
+    selecting = [orm for orm in tracker.orms if name in orm.rows.selects or name in orm.rows.selects_one]
+    if selecting and site.arguments and (model := tracker.model(site.arguments[0])) and model.orm in selecting:
+        tracker.queried(site, model)
+        if (is_one := name in model.orm.rows.selects_one) or len(site.arguments) == 1:
+            return marked(started(ROW if is_one else ROWS, model, at, frame.start))
     return None
 
 
@@ -110,31 +81,30 @@ def called(
     tracker: RowTracker, mark: RowMark, name: str, frame: Frame, line: int, site: CallSite | None = None
 ) -> Value:
     """A method of a query, a collection or a relation. A template calls one without a `site`."""
-    rows, at = mark.rows, frame.at(line)
-    if name in _WRITES:
+    rows, at, known = mark.rows, frame.at(line), mark.rows.model.orm.rows
+    if name in known.writes:
         if rows.read:
             tracker.note("write", mark, frame, line)
         return UNKNOWN
     if mark.kind == RELATED:
         access_kind = _access_kind(mark, name)
         tracker.note(access_kind, mark, frame, line, name)
-        if access_kind in ("lazy", "served") and name in ("all", "get"):
-            return marked(mark.became(RELATED if rows.model.orm == DJANGO else ROWS, rows, at))
+        if access_kind in ("lazy", "served") and name in known.whole:
+            return marked(mark.became(RELATED, rows, at))
         mark = mark.became(ROWS, rows._replace(eager=rows.eager if access_kind == "served" else _all_loaded(mark)), at)
         rows = mark.rows
-    is_get = name == "get" and (rows.model.orm != ELOQUENT or rows.is_loaded)
-    if is_get or (name in _GIVES_ONE and (name, rows.model.orm) != ("latest", ELOQUENT)):
+    if name in known.gives_one or (rows.is_loaded and name in known.gives_one_once_run):
         return marked(mark.became(ROW, rows))
-    if name in _GIVES_NO_ROWS and not (name == "values" and rows.model.orm == ELOQUENT):
+    if name in known.gives_no_rows:
         return UNKNOWN
     if not rows.is_loaded and not rows.path and (rows.query.path, rows.function) != (frame.path, frame.start):
         rows = rows._replace(query=at, function=frame.start)
     if site is not None:
         rows = _narrowed(tracker, mark._replace(rows=rows), site).rows
     rows = rows._replace(eager=rows.eager | tracker.manual_loading(frame).supplied)
-    rows = rows._replace(is_loaded=rows.is_loaded or (rows.model.orm == ELOQUENT and name in _RUNS))
+    rows = rows._replace(is_loaded=rows.is_loaded or name in known.runs)
     result = marked(mark.became(ROWS, rows))
-    if site and rows.model.orm == ELOQUENT and rows.eager != mark.rows.eager:
+    if site and known.changes_in_place and rows.eager != mark.rows.eager:
         load_in_place(tracker, site, site.node.callee.children()[0], site.receiver, rows.eager)
     return result
 
@@ -165,29 +135,27 @@ def assume_loaded(tracker: RowTracker, site: CallSite) -> None:
 
 
 def load_in_place(tracker: RowTracker, site: CallSite, node: ir.Node, value: Value, paths: frozenset[str]) -> Value:
-    """Eloquent's queries and collections change as they are built on."""
+    """Some queries and collections change as they are built on."""
     while isinstance(node, ir.Call) and isinstance(node.callee, ir.Member):
         node = node.callee.owner
         value = tracker.walker.value(node, site.frame) if isinstance(node, ir.Name) else value
     own = [mark.became(mark.kind, mark.rows._replace(eager=mark.rows.eager | paths)) for mark in marks(value)]
     changed = Value(value.chain, marked(*own).taints, fields=value.fields, shape=value.shape, code=value.code)
-    if own and (site.name in _CHANGES_IN_PLACE or not site.method or all(mark.kind == ROWS for mark in own)):
+    is_loading = any(site.name in mark.rows.model.orm.rows.loads_in_place for mark in own)
+    if own and (is_loading or not site.method or all(mark.kind == ROWS for mark in own)):
         variables.change(tracker.walker, node, changed, site.frame)
     return changed
 
 
 def _access_kind(mark: RowMark, name: str) -> AccessKind:
-    rows = mark.rows
-    if rows.model.orm == DJANGO and name in ("all", "count", "exists", "first"):
-        # `first` reads what was prefetched when the model has an order.
-        if rows.is_served:
-            return "served"
-        if name == "first":
-            return "requery"
-        return "count" if name == "count" else "lazy"
-    if rows.is_served and (rows.model.orm == DJANGO or name in ("get", "count", "exists", "first")):
+    known = mark.rows.model.orm.rows
+    if mark.rows.is_served and name in known.uses_loaded:
+        return "served"
+    if mark.rows.is_served and name in known.ignores_loaded:
         return "defeat"
-    return "count" if (name, rows.model.orm) == ("count", ELOQUENT) else "requery"
+    if name in known.counts:
+        return "count"
+    return "lazy" if name in known.whole or name in known.loads else "requery"
 
 
 def _all_loaded(mark: RowMark) -> frozenset[str]:
@@ -197,27 +165,28 @@ def _all_loaded(mark: RowMark) -> frozenset[str]:
 
 def _narrowed(tracker: RowTracker, mark: RowMark, site: CallSite) -> RowMark:
     """Note what a method of a query loads eagerly, leaves out or limits."""
-    rows, name, call = mark.rows, site.name, site.node
-    loads = eager.loaded_by(call) if name in eager.LOADING else tracker.models.loaded_by(name)
+    rows, name, call, known = mark.rows, site.name, site.node, mark.rows.model.orm.rows
+    loads = tracker.eager.loaded_by(call) if name in tracker.eager.methods else tracker.models.loaded_by(name)
     # As in `when($flag, fn ($query) => $query->with('tags'))` and `scopes('withTags')`.
-    if name in ("when", "unless", "tap"):
-        loads = loads.union(*map(eager.loaded_in, call.arguments))
+    if name in known.conditionals:
+        loads = loads.union(*map(tracker.eager.loaded_in, call.arguments))
     texts = [text for argument in call.arguments for part in ir.walk(argument) if (text := ir.literal(part))]
-    if name == "scopes":
+    if name in known.scope_lists:
         loads = loads.union(*map(tracker.models.loaded_by, texts))
-    if rows.model.orm == SQLALCHEMY and name in ("filter", "filter_by", "where"):
+    if name in known.parent_filters and all(map(_is_equality, call.arguments)):
         # Rows that all have one parent find it in the session.
         named = {*site.keywords, *(node.name for node in ir.walk(call) if isinstance(node, ir.Member))}
-        if name == "filter_by" or all(map(_is_equality, call.arguments)):
-            loads |= {relation for relation in rows.model.relations if named & {relation, f"{relation}_id"}}
-    limit = site.argument(0).constant if name in _LIMITS and rows.model.orm != DJANGO else None
-    is_keyed = bool(_KEYS.intersection(site.keywords)) and name in ("filter", "filter_by")
+        loads |= {relation for relation in rows.model.relations if named & {relation, f"{relation}_id"}}
+    limit = site.argument(0).constant if name in known.limits else None
+    is_keyed = name in known.key_filters and any(keyword in known.keys for keyword in site.keywords)
     is_few = rows.is_few or is_keyed or (type(limit) is int and limit <= FEW)
     deferred = rows.deferred
-    if rows.model.orm == DJANGO and name in ("only", "defer") and len(texts) == len(call.arguments):
-        deferred = rows.model.columns - {*texts, *_KEYS} if name == "only" else deferred.union(texts)
+    if name in known.only and len(texts) == len(call.arguments):
+        deferred = rows.model.columns - {*texts, *known.keys}
+    elif name in known.defers and len(texts) == len(call.arguments):
+        deferred = deferred.union(texts)
     return mark._replace(rows=rows._replace(eager=rows.eager | loads, is_few=is_few, deferred=deferred))
 
 
 def _is_equality(node: ir.Node) -> bool:
-    return isinstance(node, ir.Operation) and node.operator == "=="
+    return isinstance(node, ir.Pair | ir.Spread) or (isinstance(node, ir.Operation) and node.operator == "==")

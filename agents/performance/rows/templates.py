@@ -1,7 +1,5 @@
 """Following rows into the templates that show them."""
 
-import re
-
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Value, constant
 from ....codebase.syntax.templates import Template
@@ -9,16 +7,14 @@ from ....codebase.web.rendering import Context, Renderer, context_of
 from . import members
 from .tracker import RowTracker
 
-_RENDERS = re.compile(r"render(_\w*(template|string|response))?|TemplateResponse|view|make|loadView")
-_KEEPS_ROWS = frozenset("dictsort dictsortreversed sort reverse list default selectattr rejectattr unique".split())
-# The chain of Laravel's view object, whose text is the template's name. `with()` gives it more variables.
+# The chain of a view object, whose text is the template's name. It may be given more variables.
 _VIEW = "view()"
 
 
 class RowRenderer(Renderer):
     def __init__(self, tracker: RowTracker) -> None:
         super().__init__(tracker.walker, tracker.view)
-        self._tracker = tracker
+        self._tracker, self._known = tracker, tracker.costs.templates
 
     def called(self, site: CallSite) -> Value | None:
         """The result of a call that renders a template or that is a template's own. None for any other."""
@@ -26,10 +22,10 @@ class RowRenderer(Renderer):
             return result
         if self.is_in_template(site.frame) and site.name in ("isset", "empty") and site.argument(0).constant is None:
             return constant(site.name == "empty")
-        if site.method == "with" and site.receiver.chain == _VIEW:
+        if site.method in self._known.adds_variables and site.receiver.chain == _VIEW:
             name, key = site.receiver.text, site.argument(0).constant
             context = {key: site.argument(1)} if isinstance(key, str) else context_of(site)
-        elif _RENDERS.fullmatch(site.name):
+        elif site.name in self._known.renders:
             constants = (value.constant for value in (*site.arguments[:2], *site.keywords.values()))
             name, context = next((text for text in constants if isinstance(text, str)), ""), context_of(site)
         else:
@@ -37,17 +33,18 @@ class RowRenderer(Renderer):
         if not name:
             return None
         self.render(name, context, site.frame, site.node.line)
-        return Value(_VIEW, text=name) if site.name in ("view", "with") else None
+        is_view = site.name in self._known.makes_view or site.name in self._known.adds_variables
+        return Value(_VIEW, text=name) if is_view else None
 
     def printed(self, site: CallSite, *, is_raw: bool) -> None:
         members.printed(self._tracker, site.argument(0), site.frame, site.node.line)
 
     def extension(self, name: str, arguments: list[Value], site: CallSite) -> Value:
-        if site.method and name in _KEEPS_ROWS:
+        if site.method and name in self._known.keeping:
             return site.receiver
-        if not any(value.deep for value in arguments):
+        if not self._known.helper_folder or not any(value.deep for value in arguments):
             return UNKNOWN
-        return self._tracker.helper(name, arguments, site, "templatetags") or UNKNOWN
+        return self._tracker.helper(name, arguments, site, self._known.helper_folder) or UNKNOWN
 
     def defaults(self, template: Template) -> Context:
         """A flag that the view does not set is off. So is a cached block, which seldom runs."""

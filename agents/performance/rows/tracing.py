@@ -57,7 +57,7 @@ _TRACED = TypeAdapter(RowTrace)
 
 
 def traced(cross_file: CrossFile, models: Models, paths: list[str]) -> list[RowTrace]:
-    own = [model for model in models.all if family_of(model.path) in ("python", "php")]
+    own = [model for model in models.all if model.path and model.orm.loads_lazily]
     if not own:
         return []
     keywords = {
@@ -68,7 +68,8 @@ def traced(cross_file: CrossFile, models: Models, paths: list[str]) -> list[RowT
     results: dict[str, RowTrace] = {}
     tried: dict[str, set[str]] = {}
     producers: set[str] = set()
-    paths = [path for path in paths if family_of(path) in ("python", "php")]
+    families = {model.orm.family for model in own}
+    paths = [path for path in paths if family_of(path) in families]
     used = {path: cross_file.names_used(path) for path in paths}
     handling = {path for path in paths if _mentions_models(cross_file.codebase.facts(path), path, models, keywords)}
     for _ in range(_ROUNDS):
@@ -95,7 +96,7 @@ def _linked(cross_file: CrossFile, models: Models, path: str, wanted: frozenset[
         policy = RowPolicy(models, view, path, wanted)
         walker = policy.walker
         root = cross_file.tree(path).root
-        hits = list(walker.walk(path, root, may_hold_rows(root, keywords | wanted)))
+        hits = list(walker.walk(path, root, may_hold_rows(root, keywords | wanted, policy.handling.hints)))
         module = walker.linker.modules[path]
         module.hits = []
         walker.bounded(module, 1, lambda: policy.serialisers.views(module))
@@ -118,7 +119,7 @@ def _accesses(hits: Iterable[Hit], serialised: set[Step]) -> Iterator[RowAccess]
             steps = steps[steps.index(rows.origin) :] if rows.origin in steps else (rows.origin, *steps[-1:])
             steps = steps if rows.loop in steps else (*steps[:-1], rows.loop, steps[-1])
             about = (
-                rows.root.orm,
+                rows.root.orm.name,
                 rows.root.name,
                 tuple(_links(rows)),
                 rows.query,

@@ -11,8 +11,11 @@ from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.questions import Functions, Origin
 from ....codebase.dataflow.values import UNKNOWN, Step, Value
 from ....codebase.files.roles import role_of
+from ....codebase.libraries.costs import costs
+from ....codebase.libraries.orms import orms
 from ....codebase.syntax import ir
 from ....codebase.web.models import Model, Models
+from ....codebase.web.models.eager import eager_loading
 from .manual_loading import ManualLoading, manual_loading_in
 from .marks import RELATED, ROW, AccessKind, RowMark, Rows, marked, marks
 
@@ -20,13 +23,15 @@ from .marks import RELATED, ROW, AccessKind, RowMark, Rows, marked, marks
 class RowTracker:
     def __init__(self, models: Models, walker: Interpreter, view: View, family: str) -> None:
         self.models, self.walker, self.view, self.family = models, walker, view, family
+        self.costs, self.eager = costs(view.packs, family), eager_loading(view.packs, family)
+        self.orms = [orm for orm in orms(view.packs, family) if orm.loads_lazily]
         self.method_of = lru_cache(None)(self._method_of)
         self._loops: list[tuple[Step, Frame]] = []
         self._manual_loading: dict[int, ManualLoading] = {}
 
     def manual_loading(self, frame: Frame) -> ManualLoading:
         if frame.function and id(frame.function) not in self._manual_loading:
-            self._manual_loading[id(frame.function)] = manual_loading_in(frame.function)
+            self._manual_loading[id(frame.function)] = manual_loading_in(frame.function, self.eager)
         return self._manual_loading.get(id(frame.function), ManualLoading())
 
     def model(self, value: Value) -> Model | None:
@@ -46,9 +51,7 @@ class RowTracker:
 
     def model_named(self, written: str, frame: Frame) -> Model | None:
         """The model that a dotted name means in a frame."""
-        if written.endswith("get_user_model()"):
-            return self.models.user
-        return self.model(self.walker.linker.named(written, frame))
+        return self.models.of_library(written) or self.model(self.walker.linker.named(written, frame))
 
     def _method_of(self, model: Model, name: str) -> tuple[Class, Closure] | None:
         declared = self.walker.linker.declared(model.path, model.name) if model.path else None
@@ -59,8 +62,9 @@ class RowTracker:
 
     def own_model(self, site: CallSite) -> Model | None:
         """The model that `static::`, `self::` or `$this->` means."""
-        is_own = site.written.rpartition(".")[0] in ("static", "self", "this") or site.name == "newQuery"
-        return next((mark.rows.model for mark in marks(site.receiver, ROW) if is_own), None)
+        is_own = site.written.rpartition(".")[0] in ("static", "self", "this")
+        models = (mark.rows.model for mark in marks(site.receiver, ROW))
+        return next((model for model in models if is_own or site.name in model.orm.rows.row_queries), None)
 
     def is_repeated(self, rows: Rows) -> bool:
         """Whether the loop that hands out these rows is running."""
@@ -112,8 +116,8 @@ class RowTracker:
         found = self.walker.linker.declared(homes[0], name) if len(homes) == 1 else None
         if found is None or not isinstance(closure := found.code, Closure):
             return None
-        if closure.node.parameters and closure.node.parameters[0].name == "context":
-            # Django gives such a tag the template's variables first.
+        if closure.node.parameters and closure.node.parameters[0].name == self.costs.templates.context_parameter:
+            # Such a tag is given the template's variables first.
             given = [UNKNOWN, *given]
         return self.walker.calls.invoke(closure, None, given, site.frame, site.node.line, site.keywords)
 

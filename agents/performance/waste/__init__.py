@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....codebase.codebase import Codebase
+from ....codebase.libraries.costs import costs
+from ....codebase.libraries.file_names import FileNames
+from ....codebase.libraries.loading import Packs
 from ....codebase.syntax.analysis import Analysis, Tree
 from ...core.results import Finding
 from ..rules import RULES
 from . import algorithms, blocking, caches, overfetching, regexes, repeated_setup, serial_requests
 from .diagnostics import Diagnostic
 from .file_index import FileIndex
-from .languages import PROFILES
 from .loops import LoopSummary, exempt_lines, loop_summaries
 from .sizes import Growth
 
@@ -29,10 +31,11 @@ class Waste(NamedTuple):
     exempt_lines: frozenset[int] = frozenset()
 
 
-def _waste(tree: Tree) -> Waste:
-    if tree.family not in PROFILES:
+def _waste(tree: Tree, packs: Packs) -> Waste:
+    # Without a language's own words for lists, too little of its code would be understood.
+    if not (known := costs(packs, tree.family)).searches:
         return Waste()
-    file = FileIndex(tree.root, PROFILES[tree.family])
+    file = FileIndex(tree.root, known, FileNames(tree, packs))
     diagnostics = sorted(
         (diagnostic for check in _CHECKS for diagnostic in check(file)),
         key=lambda diagnostic: diagnostic.confidence,
@@ -43,7 +46,7 @@ def _waste(tree: Tree) -> Waste:
     )
 
 
-WASTE = Analysis("waste", Waste, _waste, layers=("agents", "codebase", "config"))
+WASTE = Analysis("waste", Waste, _waste, layers=("agents", "codebase", "config"), takes_packs=True)
 
 
 def findings(codebase: Codebase, paths: list[str]) -> Iterator[Finding]:

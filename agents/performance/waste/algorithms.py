@@ -17,10 +17,10 @@ _TAKE_A_TEST = frozenset("find findIndex findLast some filter".split())
 
 
 def check(file: FileIndex) -> Iterator[Diagnostic]:
-    sizes, language = Sizes(file), file.language
+    sizes, costs = Sizes(file), file.costs
     for site in file.repeated:
         match site.node:
-            case ir.Operation(operator="in" | "not in", operands=[wanted, among]) if "in" in language.searches:
+            case ir.Operation(operator="in" | "not in", operands=[wanted, among]) if "in" in costs.searches:
                 yield from _search(file, sizes, site, among, wanted, is_list=False)
             case ir.Assign(target=ir.Name() | ir.Member() as total, value=value, extends=False):
                 if _copies(file, value, ir.dotted(total), site.loops[-1]):
@@ -30,11 +30,11 @@ def check(file: FileIndex) -> Iterator[Diagnostic]:
                     yield from _search(file, sizes, site, *scan, is_list=True)
             case _:
                 pass
-    for site in file.named(language.searches):
+    for site in file.named(costs.searches):
         if not site.loops:
             continue
         callee, given = site.node.callee, site.node.positional
-        if (place := language.search_functions.get(ir.dotted(callee))) is not None and len(given) > 1:
+        if (place := costs.search_functions.get(ir.dotted(callee))) is not None and len(given) > 1:
             if not isinstance(wanted := given[1 - place], ir.Function) or _is_lookup(wanted):
                 yield from _search(file, sizes, site, given[place], wanted, is_list=True)
         elif isinstance(callee, ir.Member) and len(given) in (1, 2):
@@ -42,7 +42,7 @@ def check(file: FileIndex) -> Iterator[Diagnostic]:
             if is_test or not (callee.name in _TAKE_A_TEST or isinstance(given[0], ir.Function)):
                 wanted = ir.Group(callee.line, given)
                 yield from _search(file, sizes, site, whole or callee.owner, wanted, is_list=is_test or bool(whole))
-    for site in file.named(language.sorts):
+    for site in file.named(costs.sorts):
         if site.loops:
             yield from _sort(file, sizes, site)
     yield from _reductions(file, sizes)
@@ -113,7 +113,7 @@ def _makes_list(file: FileIndex, site: Located[ir.Node]) -> bool:
         case ir.Items() as items:
             return not isinstance(items, ir.Record) and all(isinstance(item, ir.Spread) for item in items.items)
         case ir.Call(callee=callee):
-            return file.language.lists.search(ir.dotted(callee)) is not None
+            return file.is_one_of(file.costs.lists, callee, site.scope)
         case _:
             return False
 
@@ -138,7 +138,7 @@ def _search(
             trace = (*held.lines, loop.node.line, line)
             confidence = _confidence(iterations, held)
             yield Diagnostic(
-                rules.SEARCH.id, line, ir.dotted(among), message, confidence, trace, file.language.search_fix
+                rules.SEARCH.id, line, ir.dotted(among), message, confidence, trace, file.costs.fixes.search
             )
             return
 
@@ -193,7 +193,7 @@ def _copies(file: FileIndex, value: ir.Node, total: str, loop: LoopContext) -> b
             return grows and len(others) < len(parts)
         case ir.Call(callee=ir.Name(id="append"), arguments=[ir.Items(), ir.Spread() as rest]):
             return ir.dotted(rest) == total
-        case ir.Call(callee=callee, arguments=[first, *_]) if file.language.joins.search(ir.dotted(callee)):
+        case ir.Call(callee=callee, arguments=[first, *_]) if file.is_one_of(file.costs.joins, callee, loop.scope):
             listed = first.items if type(first) is ir.Items else value.arguments
             return total in map(ir.dotted, (*callee.children(), *listed))
         case _:
@@ -230,5 +230,5 @@ def _copied(file: FileIndex, sizes: Sizes, loop: LoopContext, total: str, line: 
     message += ", so the time grows with the square of their number."
     trace = (*iterations.lines, loop.node.line, line)
     return Diagnostic(
-        rules.COPY.id, line, total, message, _confidence(iterations, iterations), trace, file.language.copy_fix
+        rules.COPY.id, line, total, message, _confidence(iterations, iterations), trace, file.costs.fixes.copying
     )

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from ....codebase.libraries.format.performance import BlockingCall
 from ....codebase.syntax import ir
 from ....config.wording import code
 from .. import rules
 from .diagnostics import Diagnostic
 from .expressions import shown
 from .file_index import FileIndex, LexicalScope
-from .languages import CostlyCall
 
 # Nobody else is being served while these run.
 _RUNS_ALONE = re.compile(r"(?i:^_?(main|init|setup|start|boot|lifespan|migrate))(?![a-z])|(?i:startup|shutdown)")
@@ -22,7 +22,9 @@ def check(file: FileIndex) -> Iterator[Diagnostic]:
     for scope, (kind, path) in blocked.items():
         if scope.function and _is_on_loop(file, scope):
             name, first = scope.function.name, path[0]
-            confidence = kind.in_handler if scope in served else kind.elsewhere
+            confidence = rules.CONFIDENCES[kind.in_handler if scope in served else kind.elsewhere]
+            if not confidence:
+                continue
             if (scope not in served and _RUNS_ALONE.search(name)) or file.top.is_rare(first):
                 confidence = rules.DOUBTFUL
             message = f"{shown(path[-1].callee, 'This call')} blocks the event loop"
@@ -38,15 +40,13 @@ def check(file: FileIndex) -> Iterator[Diagnostic]:
 
 
 def _is_on_loop(file: FileIndex, scope: LexicalScope) -> bool:
-    return scope.function is not None and (
-        scope.function.is_async or (file.language.has_one_thread and scope.is_handler)
-    )
+    return scope.function is not None and (scope.function.is_async or (file.costs.has_one_thread and scope.is_handler))
 
 
-def _blocked(file: FileIndex) -> dict[LexicalScope, tuple[CostlyCall, list[ir.Call]]]:
+def _blocked(file: FileIndex) -> dict[LexicalScope, tuple[BlockingCall, list[ir.Call]]]:
     """By function: its costliest blocking call, after the calls that lead there."""
-    blocked: dict[LexicalScope, tuple[CostlyCall, list[ir.Call]]] = {}
-    for kind in file.language.blocking:
+    blocked: dict[LexicalScope, tuple[BlockingCall, list[ir.Call]]] = {}
+    for kind in sorted(file.costs.blocking, key=lambda kind: -kind.cost):
         for site in sorted(file.matching(kind), key=lambda call: call.node.line):
             if not site.node.is_awaited:
                 blocked.setdefault(site.scope.runner, (kind, [site.node]))

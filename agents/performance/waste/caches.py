@@ -46,14 +46,14 @@ def _shared_map(file: FileIndex, scope: LexicalScope, holder: ir.Node) -> ir.Ass
     home = scope.binder(holder.id) if isinstance(holder, ir.Name) else scope.runner.outer
     if isinstance(holder, ir.Member):
         kind = home.node if home else None
-        if not isinstance(kind, ir.Type) or ir.dotted(holder.owner) not in (kind.name, *file.language.class_aliases):
+        if not isinstance(kind, ir.Type) or ir.dotted(holder.owner) not in (kind.name, *file.costs.class_aliases):
             return None
     elif home is not file.top:
         return None
     match home.bindings.get(last_name(holder)) if home else None:
         case [Located(node=ir.Assign(value=value) as made)]:
-            written = "{}" if isinstance(value, ir.Items) and not value.items else made.type or ir.dotted(value)
-            return made if any(map(file.language.maps.search, (written, ir.dotted(value)))) else None
+            maps, is_literal = file.costs.maps, isinstance(value, ir.Items) and not value.items
+            return made if maps and (is_literal or made.type in maps or ir.dotted(value) in maps) else None
         case _:
             return None
 
@@ -89,11 +89,11 @@ def _map(
     message += ", and nothing in this file removes one."
     # A page's memory is freed when its reader moves on.
     is_in_browser = any(
-        word in file.top.mentions and word not in file.top.bindings for word in file.language.browser_globals
+        word in file.top.mentions and word not in file.top.bindings for word in file.costs.browser_globals
     )
     confidence = rules.LIKELY if (unbounded or is_sent) and not is_in_browser else rules.DOUBTFUL
     line = site.node.line
-    yield Diagnostic(rules.CACHE.id, line, name, message, confidence, (made.line, line), file.language.cache_fix)
+    yield Diagnostic(rules.CACHE.id, line, name, message, confidence, (made.line, line), file.costs.fixes.cache)
 
 
 def _is_deletion(node: ir.Node | None) -> bool:
@@ -104,11 +104,12 @@ def _memoised(file: FileIndex, function: ir.Function, outer: LexicalScope) -> It
     for decorator in function.decorators:
         name = file.spelled(decorator, outer)
         if isinstance(decorator, ir.Call):
-            size = decorator.option("maxsize") or next(iter(decorator.positional), None)
+            size = next(iter(decorator.arguments), None)
+            size = size.value if isinstance(size, ir.Pair) else size
             name = f"{name[:-1]}{size.text if isinstance(size, ir.Constant) else ''})"
-        if name not in file.language.unbounded_memoisers or not function.parameters:
+        if name not in file.costs.memoisers or not function.parameters:
             continue
-        if any(function.name in ir.dotted(clearing.node).split(".") for clearing in file.named(("cache_clear",))):
+        if any(function.name in ir.dotted(reset.node).split(".") for reset in file.named(file.costs.memoiser_resets)):
             return
         unbounded = [parameter.name for parameter in function.parameters if _UNBOUNDED_KEY.search(parameter.name)]
         if isinstance(outer.node, ir.Type) and function.parameters[0].name == "self":
@@ -116,10 +117,10 @@ def _memoised(file: FileIndex, function: ir.Function, outer: LexicalScope) -> It
                 return
             kept = f"every {code(outer.node.name)} that it is called on"
             confidence = rules.DOUBTFUL if _SINGLETON.search(outer.node.name) and not unbounded else rules.LIKELY
-            fix = "Use `functools.cached_property`, or keep the cache on the instance."
+            fix = file.costs.fixes.method_cache
         else:
             kept = f"a result for each {code((unbounded or [function.parameters[0].name])[0])}"
-            confidence, fix = rules.LIKELY if unbounded else rules.DOUBTFUL, file.language.cache_fix
+            confidence, fix = rules.LIKELY if unbounded else rules.DOUBTFUL, file.costs.fixes.cache
         message = f"The cache on {code(function.name)} has no limit, and keeps {kept} for as long as the process runs."
         line = root_of(decorator).line
         yield Diagnostic(rules.CACHE.id, line, function.name, message, confidence, (line, function.line), fix)

@@ -4,14 +4,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
+from ....codebase.libraries.file_names import FileNames
+from ....codebase.libraries.format.calls import Calls, WordSet
+from ....codebase.libraries.format.chains import ChainIndex, chain_set
+from ....codebase.libraries.format.performance import Performance
 from ....codebase.syntax import ir
 from ....codebase.syntax.loops import iteration
 from ....codebase.syntax.receivers import may_handle_requests
 from .expressions import last_name, names_in, root_of
-from .languages import CostlyCall, LanguageProfile
 
 N = TypeVar("N", bound=ir.Node, covariant=True)
 
@@ -149,9 +152,14 @@ class Located(Generic[N]):
     loops: tuple[LoopContext, ...]
 
 
+@lru_cache(maxsize=50)
+def _settings(patterns: tuple[str, ...]) -> ChainIndex[bool]:
+    return chain_set(patterns)
+
+
 class FileIndex:
-    def __init__(self, root: ir.Node, language: LanguageProfile) -> None:
-        self.language = language
+    def __init__(self, root: ir.Node, costs: Performance, names: FileNames) -> None:
+        self.costs, self._names = costs, names
         self.top = LexicalScope(root)
         self.scopes = [self.top]
         # By the last name of what is called.
@@ -167,11 +175,22 @@ class FileIndex:
         self._visit([root], self.top, ())
 
     def named(self, names: Iterable[str]) -> Iterator[Located[ir.Call]]:
-        return (site for name in sorted(names) for site in self.calls.get(name, ()))
+        called = names.among(self.calls) if isinstance(names, WordSet) and names.is_wild else names
+        return (site for name in sorted(called) for site in self.calls.get(name, ()))
 
-    def matching(self, kind: CostlyCall) -> Iterator[Located[ir.Call]]:
-        sites = self.named(kind.names)
-        return (site for site in sites if kind.callee.search(self.spelled(site.node.callee, site.scope)))
+    def matching(self, entry: Calls) -> Iterator[Located[ir.Call]]:
+        return (site for site in self.named(entry.last_names) if self.is_one_of([entry], site.node.callee, site.scope))
+
+    def is_one_of(self, entries: Iterable[Calls], callee: ir.Node, scope: LexicalScope) -> bool:
+        """Going by its qualified name, or by how it is written: here, or from its origin."""
+        name = last_name(callee)
+        own = [entry for entry in entries if name in entry.last_names]
+        if not own or self._names.first(own, callee):
+            return bool(own)
+        return any(entry.is_written(self.spelled(callee, scope)) for entry in own if entry.written)
+
+    def is_setting(self, node: ir.Node) -> bool:
+        return ir.dotted(node) in _settings(self.costs.settings)
 
     def callers(self, scope: LexicalScope) -> list[Located[ir.Call]]:
         """The calls of a function by its bare name, or of a method from its own class."""
@@ -194,7 +213,7 @@ class FileIndex:
         return found
 
     def spelled(self, node: ir.Node, scope: LexicalScope, hops: int = _MAX_HOPS) -> str:
-        """Spell a chain from its origin: `s.get` is `requests.Session().get`. An unknown local starts with `?`."""
+        """Spell a chain from its origin: `s.get` is `http.Session().get`. An unknown local starts with `?`."""
         root, chain = root_of(node), ir.dotted(node)
         if not isinstance(root, ir.Name):
             return chain

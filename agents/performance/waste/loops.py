@@ -7,11 +7,10 @@ from typing import NamedTuple
 from ....codebase.syntax import ir
 from .expressions import last_name, links, names_in
 from .file_index import FileIndex, LexicalScope, Located, LoopContext
-from .names import names_a_handful
 from .sizes import Growth, Sizes
+from .tables import names_a_handful
 
 _VIEWS = frozenset({"items", "values", "keys", "all", "entries"})
-_NESTING = frozenset({"Subquery", "Exists", "Prefetch", "union"})
 _MAY_EXEMPT = frozenset({ir.Branch, ir.Call, ir.Pair, ir.Assign})
 
 
@@ -44,7 +43,7 @@ def loop_summaries(file: FileIndex) -> Iterator[LoopSummary]:
         origin = size.lines or ((source.line,) if source is not loop.node.source else ())
         is_parallel = isinstance(loop.node.body, ir.Function)
         named = [*_subjects(loop.node.source), *(ir.bound_names(loop.node.item)[-1:] if loop.node.item else ())]
-        is_handful = size.growth < Growth.NAMED and any(map(names_a_handful, named))
+        is_handful = size.growth < Growth.NAMED and any(names_a_handful(file.costs, name) for name in named)
         yield LoopSummary(
             loop.node.line,
             size.growth,
@@ -79,8 +78,8 @@ def exempt_lines(file: FileIndex) -> Iterator[int]:
         nodes = [part for part in ir.everything(scope.node) if type(part) in _MAY_EXEMPT]
         tests = [node.test for node in nodes if isinstance(node, ir.Branch)]
         for node in nodes:
-            is_nested = isinstance(node, ir.Call) and last_name(node.callee) in _NESTING
-            is_nested |= isinstance(node, ir.Pair) and node.key.endswith("__in")
+            is_nested = isinstance(node, ir.Call) and last_name(node.callee) in file.costs.subqueries
+            is_nested |= isinstance(node, ir.Pair) and node.key in file.costs.subquery_options
             if is_nested or (isinstance(node, ir.Assign) and _is_memoised(node, tests)):
                 value = scope.value(node.value) if isinstance(node, ir.Assign | ir.Pair) else node
                 yield from _call_lines(value)

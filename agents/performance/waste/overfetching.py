@@ -3,22 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from ....codebase.libraries.format.calls import WordSet
+from ....codebase.libraries.format.performance import Loader, Performance, Purpose
 from ....codebase.syntax import ir
 from ....config.wording import code, listed
 from .. import rules
-from . import names
+from . import tables
 from .diagnostics import Diagnostic
 from .expressions import is_empty, is_page, last_name, links, names_in, shown, sole
 from .file_index import FileIndex, LexicalScope, Located
-from .languages import Loader, Purpose
 
 _FUNCTIONS: dict[str, Purpose] = {"len": "count", "count": "count", "bool": "test", "empty": "test", "reset": "first"}
-_BARE_METHODS: dict[str, Purpose] = {"isEmpty": "test", "isNotEmpty": "test", "count": "count", "first": "first"}
-_COLUMN_METHODS: dict[str, Purpose] = {
-    **dict.fromkeys(("where", "whereIn", "whereNull", "whereNotNull"), "filter"),
-    **dict.fromkeys(("sum", "avg", "min", "max"), "total"),
-    "firstWhere": "find",
-}
 # When rows have several purposes, the first of these decides the fix.
 _WORDS: dict[Purpose, str] = {
     "filter": "keep some",
@@ -30,29 +25,29 @@ _WORDS: dict[Purpose, str] = {
     "first": "take the first",
     "test": "see whether there are any",
 }
-_SORTS = frozenset("sorted sort toSorted sortBy sortByDesc".split())
 _COMPARISONS = frozenset(("==", "!=", "<", ">", "<=", ">=", "is", "is not"))
-_SPLITS = frozenset("split Split explode".split())
 _LARGE_FILE = re.compile(r"\.(log|csv|tsv|jsonl|ndjson)$")
 
 
 def check(file: FileIndex) -> Iterator[Diagnostic]:
-    for loader in file.language.loaders:
-        for site in file.named(loader.names):
+    for loader in file.costs.loaders:
+        for site in file.named(loader.last_names):
             if (site.node.is_awaited or not loader.is_awaited) and (origin := _origin(file, site, loader)):
-                yield from _diagnose(site, loader, origin)
+                yield from _diagnose(file.costs, site, loader, origin)
 
 
 def _origin(file: FileIndex, site: Located[ir.Call], loader: Loader) -> list[ir.Call] | None:
     """The calls that lead to the rows or lines, if this loader's are meant and nothing limits them."""
     node: ir.Node = site.node
-    if last_name(site.node.callee) in _SPLITS:
+    if (name := last_name(site.node.callee)) in file.costs.splits:
         texts = [argument for argument in site.node.arguments if ir.literal(argument) not in (r"\n", r"\r\n")]
         if len(texts) == len(site.node.arguments):
             return None
         node = texts[0] if texts else site.node.callee
         node = node.arguments[0] if isinstance(node, ir.Call) and ir.dotted(node) == "string()" else node
-    if not loader.chain.search(file.spelled(node, site.scope)):
+        if not loader.is_written(file.spelled(node, site.scope) + (f".{name}" if texts else "")):
+            return None
+    elif not file.is_one_of([loader], site.node.callee, site.scope):
         return None
     chain = list(links(node))
     if (value := site.scope.value(chain[-1])) is not chain[-1]:
@@ -60,10 +55,12 @@ def _origin(file: FileIndex, site: Located[ir.Call], loader: Loader) -> list[ir.
             return None
         chain += links(value)
     calls = [link for link in chain if isinstance(link, ir.Call)]
-    return None if any(map(names.is_limited, calls)) else calls
+    return None if any(tables.is_limited(file.costs, call) for call in calls) else calls
 
 
-def _diagnose(site: Located[ir.Call], loader: Loader, origin: list[ir.Call]) -> Iterator[Diagnostic]:
+def _diagnose(
+    costs: Performance, site: Located[ir.Call], loader: Loader, origin: list[ir.Call]
+) -> Iterator[Diagnostic]:
     scope, call = site.scope, site.node
     rows: ir.Node = call
     parent = scope.parents.get(id(rows))
@@ -79,7 +76,7 @@ def _diagnose(site: Located[ir.Call], loader: Loader, origin: list[ir.Call]) -> 
         declared = bound[0].node.children()
         writes = {id(node) for node in (holder, *declared)}
         mentions = [mention for mention in scope.mentions[holder.id] if id(mention) not in writes]
-    uses = [_purpose(scope, mention, loader) for mention in mentions]
+    uses = [_purpose(costs, scope, mention, loader) for mention in mentions]
     # Indexing a lazy query is cheap, unless something else has loaded it.
     is_lazy = loader.is_lazy and rows is call
     kinds: list[Purpose] = [use for use in _WORDS if use in uses and not (is_lazy and use == "page")]
@@ -90,7 +87,7 @@ def _diagnose(site: Located[ir.Call], loader: Loader, origin: list[ir.Call]) -> 
     if reads_columns and (len(uses) > 1 or (holder and _is_repeated(scope, mentions[0], call))):
         return
     # Both a count and a first row are how code checks that a lookup has one answer.
-    is_doubtful = _is_small(loader, origin) or {"count", "first"} <= {*kinds}
+    is_doubtful = _is_small(costs, loader, origin) or {"count", "first"} <= {*kinds}
     # What looks like a column may be computed by the model.
     confidence = rules.DOUBTFUL if is_doubtful else rules.LIKELY if loader.is_file or reads_columns else rules.SURE
     message = f"{shown(call, 'This')} loads every {'line' if loader.is_file else 'row'}"
@@ -102,9 +99,9 @@ def _diagnose(site: Located[ir.Call], loader: Loader, origin: list[ir.Call]) -> 
     yield Diagnostic(rule.id, call.line, ir.dotted(call.callee), message, confidence, trace, loader.fixes[kinds[0]])
 
 
-def _is_small(loader: Loader, origin: list[ir.Call]) -> bool:
+def _is_small(costs: Performance, loader: Loader, origin: list[ir.Call]) -> bool:
     if not loader.is_file:
-        return any(names.names_a_handful(names.table_of(call)) for call in origin)
+        return any(tables.names_a_handful(costs, tables.table_of(costs, call)) for call in origin)
     texts = (ir.literal(part) or "" for source in origin[-1:] for part in ir.walk(source))
     return any(re.search(r"[./]\w", text) and not _LARGE_FILE.search(text) for text in texts)
 
@@ -115,7 +112,7 @@ def _is_repeated(scope: LexicalScope, mention: ir.Node, load: ir.Node) -> bool:
     return any(isinstance(node, ir.Loop | ir.Function) for node in around)
 
 
-def _purpose(scope: LexicalScope, node: ir.Node, loader: Loader) -> Purpose | None:
+def _purpose(costs: Performance, scope: LexicalScope, node: ir.Node, loader: Loader) -> Purpose | None:
     """What is taken from the rows here. None is anything that may need them all."""
     parent = scope.parents.get(id(node))
     outer = scope.parents.get(id(parent))
@@ -125,9 +122,11 @@ def _purpose(scope: LexicalScope, node: ir.Node, loader: Loader) -> Purpose | No
         case ir.Member(name="length"):
             return "test" if _is_test(scope, parent) else "count"
         case ir.Call(callee=ir.Name(id="sorted")):
-            return _top(scope, parent, loader)
+            return _top(costs, scope, parent, loader)
         case ir.Member(name=name) if name in loader.methods and isinstance(outer, ir.Call):
-            return _top(scope, outer, loader) if name in _SORTS else _method_purpose(name, outer.arguments, loader)
+            if name in costs.sorts:
+                return _top(costs, scope, outer, loader)
+            return _method_purpose(costs, name, outer.arguments, loader)
         case ir.Index(key=ir.Constant(text="0")):
             return "first"
         case ir.Index(key=key) if is_page(key):
@@ -142,7 +141,7 @@ def _purpose(scope: LexicalScope, node: ir.Node, loader: Loader) -> Purpose | No
             return "test" if _is_test(scope, node) else None
 
 
-def _method_purpose(name: str, given: list[ir.Node], loader: Loader) -> Purpose | None:
+def _method_purpose(costs: Performance, name: str, given: list[ir.Node], loader: Loader) -> Purpose | None:
     match name, given:
         case (("filter" | "find" | "some"), [ir.Function(parameters=[item], body=body)]):
             return ("filter" if name == "filter" else "find") if _selects(sole(body), item.name, loader) else None
@@ -153,9 +152,16 @@ def _method_purpose(name: str, given: list[ir.Node], loader: Loader) -> Purpose 
         case ("slice", [_, ir.Constant() | ir.Name() | ir.Operation(operator="+" | "*")]) | ("take", [_]):
             return "page"
         case _, [first, *_]:
-            return _COLUMN_METHODS.get(name) if re.fullmatch(r"\w+", ir.literal(first) or "") else None
+            return _listed_for(name, costs.column_methods) if re.fullmatch(r"\w+", ir.literal(first) or "") else None
         case _:
-            return _BARE_METHODS.get(name)
+            return _listed_for(name, costs.bare_methods)
+
+
+def _listed_for(method: str, table: dict[Purpose, WordSet]) -> Purpose | None:
+    for purpose, methods in table.items():
+        if method in methods:
+            return purpose
+    return None
 
 
 def _loop_purpose(loop: ir.Loop, item: str, outer: ir.Node | None, loader: Loader) -> Purpose | None:
@@ -172,11 +178,11 @@ def _loop_purpose(loop: ir.Loop, item: str, outer: ir.Node | None, loader: Loade
             return None
 
 
-def _top(scope: LexicalScope, sort: ir.Call, loader: Loader) -> Purpose | None:
+def _top(costs: Performance, scope: LexicalScope, sort: ir.Call, loader: Loader) -> Purpose | None:
     """Sorting by plain columns, and keeping only the start."""
     keys = sort.arguments[1:] if isinstance(sort.callee, ir.Name) else sort.arguments
     is_plain = keys and not any(isinstance(part, ir.Call) for key in keys for part in ir.walk(key))
-    return "top" if is_plain and _purpose(scope, sort, loader) in ("first", "page") else None
+    return "top" if is_plain and _purpose(costs, scope, sort, loader) in ("first", "page") else None
 
 
 def _is_column(node: ir.Node, item: str) -> bool:

@@ -17,12 +17,13 @@ _FLAGS = {"I": "i", "IGNORECASE": "i", "S": "s", "DOTALL": "s", "X": "x", "VERBO
 
 
 def check(file: FileIndex) -> Iterator[Diagnostic]:
-    if (engine := file.language.engine) is None:
+    if not file.costs.regexes:
         return
     for constant in file.constants:
         if constant.text[:1] == "/" and (written := _DELIMITED.fullmatch(constant.text)):
             yield from _diagnose(attack_on(written[2], written[3]), constant.text, constant.line, constant.line)
-    for site in file.matching(engine.calls):
+    sites = [(engine, site) for engine in file.costs.regexes for site in file.matching(engine)]
+    for engine, site in sites:
         call = site.node
         source = site.scope.value(call.positional[0]) if call.positional else call
         if (built := strings.build(source, {})) is None or built.values:

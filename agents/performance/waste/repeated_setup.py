@@ -1,64 +1,59 @@
 """Costly work whose result is the same for each item or request."""
 
-import re
 from collections.abc import Iterator
 
+from ....codebase.libraries.format.performance import Setup
 from ....codebase.syntax import ir
 from ....config.wording import code
 from .. import rules
 from .diagnostics import Diagnostic
 from .expressions import for_each, is_empty, last_name, names_in, root_of, shown
 from .file_index import FileIndex, LexicalScope, Located
-from .languages import CostlyCall
 from .sizes import Sizes
 
-_SETTINGS = re.compile(r"^(settings|config|os\.environ|process\.env)[.\[]|^__dirname$|^__(file|DIR)__$")
-_READS = frozenset("open read_text readFile readFileSync ReadFile file_get_contents".split())
-# The same arguments give the same result.
-_PURE = _READS | frozenset("Path join Join resolve dirname cwd getenv Getenv read toString base_path".split())
-_WRITES = frozenset("dump safe_dump write write_text writeFile writeFileSync WriteFile file_put_contents".split())
 _MAX_DEPTH = 8
 
 
 def check(file: FileIndex) -> Iterator[Diagnostic]:
     sizes = Sizes(file)
-    for kind in file.language.setups:
+    for kind in file.costs.setups:
         for site in file.matching(kind):
-            read = _file_read(site) if kind.parses else None
+            read = _file_read(file, site) if kind.parses else None
             # A file that the program also writes is its data, and may have changed.
-            if (kind.parses and (read is None or any(file.named(_WRITES)))) or _is_memoised(site):
+            if (kind.parses and (read is None or any(file.named(file.costs.file_writes)))) or _is_memoised(site):
                 continue
             yield from _repeated(file, sizes, site, kind, read)
 
 
 def _repeated(
-    file: FileIndex, sizes: Sizes, site: Located[ir.Call], kind: CostlyCall, read: ir.Node | None
+    file: FileIndex, sizes: Sizes, site: Located[ir.Call], kind: Setup, read: ir.Node | None
 ) -> Iterator[Diagnostic]:
     call, runner = site.node, site.scope.runner
     given = [read] if read else call.arguments[: kind.arguments]
-    is_constant = all(_is_constant(argument, site.scope) for argument in given)
+    is_constant = all(_is_constant(file, argument, site.scope) for argument in given)
     callers = file.callers(runner) if is_constant and not (runner.function and runner.function.decorators) else []
     for place in (site, *callers):
         loop, function = sizes.innermost_growing_loop(place), place.scope.runner.function
         if loop and (is_constant or not any(map(loop.varies, given))):
             when, line = for_each(loop.node), loop.node.line
-            confidence = kind.elsewhere
-        elif is_constant and function and place.scope.runner.is_handler and kind.in_handler:
+            confidence = rules.CONFIDENCES[kind.elsewhere]
+        elif is_constant and function and place.scope.runner.is_handler:
             when = f"for each request to {code(function.name)}" if function.name else "for each request"
-            line, confidence = function.line, kind.in_handler
+            line, confidence = function.line, rules.CONFIDENCES[kind.in_handler]
         else:
             continue
-        if place is site or not _is_memoised(place):
+        if confidence and (place is site or not _is_memoised(place)):
             message = f"{shown(call.callee, 'This call')} {kind.does} {when}."
             trace = (line, place.node.line, *([read.line] if read else ()), call.line)
             yield Diagnostic(rules.SETUP.id, call.line, ir.dotted(call.callee), message, confidence, trace, kind.fix)
             return
 
 
-def _file_read(site: Located[ir.Call]) -> ir.Node | None:
+def _file_read(file: FileIndex, site: Located[ir.Call]) -> ir.Node | None:
     parts = (part for given in site.node.positional[:1] for part in ir.walk(given))
     values = (inner for part in parts for inner in ir.walk(site.scope.value(part)))
-    return next((node for node in values if isinstance(node, ir.Call) and last_name(node.callee) in _READS), None)
+    calls = (node for node in values if isinstance(node, ir.Call))
+    return next((call for call in calls if last_name(call.callee) in file.costs.file_reads), None)
 
 
 def _is_memoised(site: Located[ir.Call]) -> bool:
@@ -85,22 +80,23 @@ def _is_module(owner: ir.Node, scope: LexicalScope) -> bool:
     return is_free and "(" not in ir.dotted(owner)
 
 
-def _is_constant(node: ir.Node, scope: LexicalScope, depth: int = 0) -> bool:
+def _is_constant(file: FileIndex, node: ir.Node, scope: LexicalScope, depth: int = 0) -> bool:
     if depth > _MAX_DEPTH:
         return False
     match node:
-        case ir.Name() | ir.Member() if last_name(node).isupper() or _SETTINGS.search(ir.dotted(node)):
+        case ir.Name() | ir.Member() if last_name(node).isupper() or file.is_setting(node):
             binder = scope.binder(last_name(root_of(node)))
             return binder is None or binder.function is None
         case ir.Name():
             value = scope.value(node)
-            return value is not node and not is_empty(value) and _is_constant(value, scope, depth + 1)
+            return value is not node and not is_empty(value) and _is_constant(file, value, scope, depth + 1)
         case ir.Call(callee=callee):
             parts = [*(owner for owner in callee.children() if not _is_module(owner, scope)), *node.arguments]
-            return last_name(callee) in _PURE and all(_is_constant(part, scope, depth + 1) for part in parts)
-        case ir.Index() if _SETTINGS.search(ir.dotted(node)):
-            return _is_constant(node.key, scope, depth + 1)
+            is_pure = last_name(callee) in file.costs.pure or last_name(callee) in file.costs.file_reads
+            return is_pure and all(_is_constant(file, part, scope, depth + 1) for part in parts)
+        case ir.Index() if file.is_setting(node):
+            return _is_constant(file, node.key, scope, depth + 1)
         case ir.Function() | ir.Items(items=[]):
             return False
         case _:
-            return all(_is_constant(child, scope, depth + 1) for child in node.children())
+            return all(_is_constant(file, child, scope, depth + 1) for child in node.children())

@@ -63,7 +63,7 @@ def _is_fetch(file: FileIndex, site: Located[ir.Call]) -> bool:
         is_plain = all(isinstance(option, ir.Record) for option in options)
         if not is_plain or (method and (ir.literal(method) or "").upper() != "GET"):
             return False
-    if file.language.fetches.search(name):
+    if file.is_one_of(file.costs.fetches, call.callee, site.scope):
         return True
     first = call.positional[0]
     start = first.parts[0] if isinstance(first, ir.Text) and first.parts else first
@@ -79,7 +79,7 @@ def _read_confidence(file: FileIndex, site: Located[ir.Call]) -> float:
     shared = {name.rpartition(".")[2] for name in names_in(call)}
     if any(_CONNECTION.match(name) for name in shared - {"db"}) or call.option("transaction"):
         return 0
-    if file.language.pooled_reads.search(ir.dotted(call.callee)):
+    if file.is_one_of(file.costs.pooled_reads, call.callee, site.scope):
         return rules.LIKELY
     return rules.DOUBTFUL if _GETTER.match(last_name(call.callee)) and "db" not in shared else 0
 
@@ -125,7 +125,7 @@ def _serial(file: FileIndex, run: list[tuple[ir.Assign, float]]) -> Diagnostic:
     steps, confidences = [step for step, _ in run], sorted(confidence for _, confidence in run)
     names = listed(code(name) for step in steps for name in ir.bound_names(step.target)[:1])
     message = f"The requests for {names or 'these values'} wait for one another, though none uses another's result."
-    lines, fix = tuple(step.line for step in steps), f"Start them together with {file.language.together}."
+    lines, fix = tuple(step.line for step in steps), f"Start them together with {code(file.costs.fixes.together)}."
     called = ir.dotted(steps[0].value).removesuffix("()")
     return Diagnostic(rules.SERIAL.id, lines[0], called, message, confidences[-2], lines[:_MAX_TRACE], fix)
 
@@ -144,6 +144,6 @@ def _per_item(file: FileIndex, loop: LoopContext, call: ir.Call) -> Iterator[Dia
             case _:
                 pass
     message = f"{shown(call.callee, 'A request')} is awaited {for_each(loop.node)}, so the waits add up."
-    fix = f"Start the requests together with {file.language.together}, a few at a time if there may be many."
+    fix = f"Start the requests together with {code(file.costs.fixes.together)}, a few at a time if there may be many."
     trace = (loop.node.line, call.line)
     yield Diagnostic(rules.PER_ITEM.id, call.line, ir.dotted(call.callee), message, rules.LIKELY, trace, fix)

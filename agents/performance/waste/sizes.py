@@ -5,9 +5,10 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from ....codebase.libraries.format.performance import Performance
 from ....codebase.syntax import ir
 from ....codebase.syntax.loops import leaves_loop
-from . import names
+from . import tables
 from .expressions import is_empty, is_page, last_name, names_in
 from .file_index import FileIndex, LexicalScope, Located, LoopContext
 
@@ -45,7 +46,7 @@ _FIXED, _UNKNOWN = Size(Growth.FIXED), Size(Growth.UNKNOWN)
 
 class Sizes:
     def __init__(self, file: FileIndex) -> None:
-        self._file = file
+        self._file, self._costs = file, file.costs
         self._known: dict[tuple[LexicalScope | None, str], Size] = {}
 
     def growing_loops(self, site: Located[ir.Node]) -> list[LoopContext]:
@@ -83,7 +84,7 @@ class Sizes:
             case ir.Name():
                 return self._variable(node, scope, depth + 1)
             case ir.Member():
-                return largest([node.owner]) if name in _CONTENTS else _by_name(name)
+                return largest([node.owner]) if name in _CONTENTS else _by_name(self._costs, name)
             case ir.Index(key=ir.Operation(operator=":")):
                 return _FIXED if is_page(node.key) else largest([node.owner])
             case ir.Loop():
@@ -95,15 +96,15 @@ class Sizes:
             case ir.Constant() | ir.Text() | ir.Function():
                 return _FIXED
             case ir.Call(callee=callee):
-                if names.is_limited(node) or (last_name(callee) == "slice" and len(node.arguments) == 2):
+                if tables.is_limited(self._costs, node) or (last_name(callee) == "slice" and len(node.arguments) == 2):
                     return _FIXED
-                if self._file.language.loads.search(self._file.spelled(callee, scope)):
-                    return Size(_rows(node), (node.line,))
+                if self._file.is_one_of(self._costs.loads, callee, scope):
+                    return Size(_rows(self._costs, node), (node.line,))
                 if ir.dotted(callee) in _FUNCTIONS:
                     return largest(node.positional)
                 if isinstance(callee, ir.Member) and callee.name in _METHODS:
                     return largest([callee.owner])
-                return _by_name(last_name(callee))
+                return _by_name(self._costs, last_name(callee))
             case _:
                 return _UNKNOWN
 
@@ -124,8 +125,8 @@ class Sizes:
                 size = max(iterations, default=_FIXED)
                 sizes.append(size._replace(lines=(*size.lines, site.node.line)))
             size = max(sizes, default=_UNKNOWN)
-            if size.growth == Growth.UNKNOWN or (size.growth and names.names_a_handful(name.id)):
-                size = size._replace(growth=_by_name(name.id).growth)
+            if size.growth == Growth.UNKNOWN or (size.growth and tables.names_a_handful(self._costs, name.id)):
+                size = size._replace(growth=_by_name(self._costs, name.id).growth)
             self._known[key] = size
         return self._known[key]
 
@@ -142,12 +143,12 @@ class Sizes:
         return found
 
 
-def _rows(load: ir.Call) -> Growth:
-    table = names.table_of(load)
-    if names.is_for_one_owner(load):
-        return Growth.NAMED if names.holds_records(table) else Growth.UNKNOWN
-    return Growth.UNKNOWN if names.names_a_handful(table) else Growth.LOADED
+def _rows(costs: Performance, load: ir.Call) -> Growth:
+    table = tables.table_of(costs, load)
+    if tables.is_for_one_owner(load):
+        return Growth.NAMED if tables.holds_records(costs, table) else Growth.UNKNOWN
+    return Growth.UNKNOWN if tables.names_a_handful(costs, table) else Growth.LOADED
 
 
-def _by_name(name: str) -> Size:
-    return Size(Growth.NAMED) if names.names_records(name) else _UNKNOWN
+def _by_name(costs: Performance, name: str) -> Size:
+    return Size(Growth.NAMED) if tables.names_records(costs, name) else _UNKNOWN

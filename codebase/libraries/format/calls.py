@@ -42,6 +42,10 @@ class WordSet:
     def __or__(self, other: "WordSet") -> "WordSet":
         return WordSet([*self, *other])
 
+    @property
+    def is_wild(self) -> bool:
+        return bool(self._wild)
+
     def among(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name in self]
 
@@ -95,9 +99,13 @@ class Calls(Entry):
 
     def match(self, written: str, qualified: Callable[[], str]) -> bool:
         """The qualified name is asked for only if it matters."""
-        if self.written and any(map(self._written.match, chains := self._shortened(written))):
-            return not any(map(self._unless.match, chains))
+        if self.is_written(written):
+            return True
         return bool(self.calls) and any(map(self._index.find, self._shortened(qualified().replace("\\", "/"))))
+
+    def is_written(self, chain: str) -> bool:
+        chains = self._shortened(chain) if self.written else []
+        return any(map(self._written.match, chains)) and not any(map(self._unless.match, chains))
 
     def _shortened(self, chain: str) -> list[str]:
         last = chain.rpartition(".")[2]

@@ -1,8 +1,9 @@
-"""The types that JSDoc and PHPDoc comments give to the code below them."""
+"""The types and annotations that JSDoc and PHPDoc comments give to the code below them."""
 
 import re
 
-from .base import Syntax, text
+from .. import ir
+from .base import Syntax, line, text
 
 RESULT, VARIABLE = "return", "var"
 # A comment stands before the whole statement, of which a function may be a part.
@@ -14,6 +15,21 @@ _TAG = re.compile(
     r"@(param|returns?|var|type|property(?:-read)?)[ \t]+"
     r"(?:\{(?P<braced>.+)\}|(?P<bare>[^\s<$]+(?:<.*>\S*)?))(?:[ \t]+[\[$]?(?P<name>[\w.]+))?"
 )
+_ANNOTATION = re.compile(r"@(?:\w+\\)*([A-Z]\w*)(?:\(([^()]*))?")
+_OPTION = re.compile(r'(\w+)\s*=\s*"?([\w\\]+)')
+
+
+def annotations(node: Syntax) -> list[ir.Node]:
+    """Such as `@ORM\\Column(type="string")`, as calls whose options are all texts."""
+    before, at = node.prev_named_sibling, line(node)
+    if before is None or before.type != "comment":
+        return []
+    return [
+        ir.Call(
+            at, ir.Name(at, name), [ir.Pair(at, key, ir.Text(at, [value])) for key, value in _OPTION.findall(given)]
+        )
+        for name, given in _ANNOTATION.findall(text(before))
+    ]
 
 
 def documented_types(node: Syntax) -> dict[str, str]:

@@ -93,7 +93,10 @@ def _field(_: Lowerer, node: Syntax) -> ir.Node:
     if not names:
         # An embedded type is also a field that bears its name.
         return ir.Declaration(at, kind.partition("[")[0].rpartition(".")[2], kind)
-    return ir.Group(at, [ir.Assign(at, ir.Name(at, text(name)), ir.Group(at, []), type=kind) for name in names])
+    tag = base.field_text(node, "tag")
+    return ir.Group(
+        at, [ir.Assign(at, ir.Name(at, text(name)), ir.Group(at, []), type=kind, tag=tag) for name in names]
+    )
 
 
 def _for(lowerer: Lowerer, node: Syntax) -> ir.Node:

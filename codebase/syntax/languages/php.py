@@ -36,6 +36,7 @@ def _property(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     if isinstance(result, ir.Assign) and node.parent:
         result.documented = comments.documented_types(node.parent).get(comments.VARIABLE, "")
         result.cast = base.field_text(node.parent, "type")
+        result.decorators = (*steps.field_decorators(lowerer, node.parent), *comments.annotations(node.parent))
     return result
 
 

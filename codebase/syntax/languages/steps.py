@@ -223,6 +223,21 @@ def _decorators(lowerer: Lowerer, node: Syntax) -> list[ir.Node]:
     return lowerer.siblings(found for holder in holders for found in descendants(holder, *_DECORATOR_TYPES))
 
 
+def decorated_field(step: Step) -> Step:
+    """A class's field, with the decorators that are written inside its node."""
+
+    def decorated(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
+        if isinstance(result := step(lowerer, node), ir.Assign):
+            result.decorators = field_decorators(lowerer, node)
+        return result
+
+    return decorated
+
+
+def field_decorators(lowerer: Lowerer, node: Syntax) -> tuple[ir.Node, ...]:
+    return tuple(_decorators(lowerer, node))
+
+
 _DECORATOR_TYPES = ("decorator", "annotation", "marker_annotation", "attribute")
 _IDENTIFIER_TYPES = ("identifier", "variable_name", "shorthand_property_identifier_pattern")
 _TYPE_PARAMETER = re.compile(r"(?:const )?(\w+)\s*(?::|extends\b)?([^=]*)")

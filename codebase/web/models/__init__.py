@@ -1,6 +1,11 @@
-"""The models of a repository and their relations, for the Django ORM, SQLAlchemy, Eloquent and Prisma."""
+"""The table of data models: each with its columns and its relations, as the packs say that they are declared.
 
-from .declarations import DECLARED, DJANGO, ELOQUENT, PRISMA, SQLALCHEMY, Relation
+`declarations` reads one file, with `classes` and `definitions` for the two ways to declare a model in code.
+`prisma` and `sql` read schemas. `index` puts all files together.
+"""
+
+from .declarations import DECLARED
+from .declared import Relation
 from .index import Model, Models
 
-__all__ = ["DECLARED", "DJANGO", "ELOQUENT", "PRISMA", "SQLALCHEMY", "Model", "Models", "Relation"]
+__all__ = ["DECLARED", "Model", "Models", "Relation"]

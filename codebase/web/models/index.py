@@ -2,27 +2,27 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ....cache.keys import content_hash
 from ...files.families import family_of
+from ...files.roles import role_of
+from ...libraries.format.chains import chain_set
+from ...libraries.format.data import filled
+from ...libraries.orms import Orm
 from ...program import Program
 from ...semantic.sources import Definition
 from ...semantic.templates import nearest
 from ...syntax.facts import Symbol
-from . import prisma
-from .declarations import DECLARED, DJANGO, ELOQUENT, NARROWS, PRISMA, SQLALCHEMY, USER, Declared, QueryMethod, Relation
+from . import prisma, sql
+from .declarations import DECLARED, modelling
+from .declared import NARROWS, OWN_NAME, Declarations, Declared, QueryMethod, Relation
 from .eager import ANY
 
-_FAMILIES = {DJANGO: "python", SQLALCHEMY: "python", ELOQUENT: "php", PRISMA: "javascript"}
-_CUSTOM_USER = re.compile(r"\bAbstract(Base)?User$")
-# The library classes whose subclasses are models, even without a field of their own.
-_BASES = {
-    DJANGO: re.compile(rf"\bmodels\.Model$|{_CUSTOM_USER.pattern}"),
-    ELOQUENT: re.compile(r"\b(Model|Authenticatable|Auth\.User|(Morph)?Pivot|Eloquent)$"),
-}
-_LIBRARY_USER = re.compile(r"^django\.contrib\.auth\.(models\.User|get_user_model\(\))$")
-_DEFAULT_QUERY = "get_queryset"
+_SCHEMAS = {"prisma": (".prisma", prisma.declared), "sql": (".sql", sql.declared)}
+# Tables that are declared there have no name in the program.
+_NAMELESS = ("sql", "migrations")
 
 
 @dataclass(eq=False)
@@ -30,7 +30,7 @@ class Model:
     name: str
     # Empty for a library's.
     path: str
-    orm: str
+    orm: Orm = field(repr=False)
     relations: dict[str, Relation] = field(default_factory=dict[str, Relation])
     # The model that each relation leads to. One that is not the repository's has no relations that are known.
     targets: dict[str, "Model"] = field(default_factory=dict[str, "Model"], repr=False)
@@ -38,30 +38,34 @@ class Model:
     # The relations that are loaded with every row, and those that each of its managers loads.
     always: frozenset[str] = frozenset()
     managers: dict[str, frozenset[str]] = field(default_factory=dict[str, frozenset[str]])
+    is_class: bool = True
 
     @property
     def by_default(self) -> frozenset[str]:
-        return self.managers.get("objects", frozenset[str]())
+        return self.managers.get(self.orm.models.default_manager, frozenset[str]())
 
     def relations_to(self, other: "Model") -> list[Relation]:
         return [relation for name, relation in self.relations.items() if self.targets[name] is other]
 
 
 def is_schema(path: str) -> bool:
-    return path.endswith(".prisma")
+    """Whether a file that is no code declares models which the code names."""
+    return path.endswith(_SCHEMAS["prisma"][0])
 
 
 class Models:
     def __init__(self, program: Program, paths: list[str]) -> None:
         self._program = program
-        files = {path: program.result(DECLARED, path) for path in paths if family_of(path) in ("python", "php")}
+        families = sorted(set(filter(None, map(family_of, paths))))
+        self._orms = {(family, orm.name): orm for family in families for orm in modelling(program.packs, family)}
+        self._bases = {orm: chain_set(orm.models.bases) for orm in self._orms.values() if orm.models.bases}
+        self._default_queries = {orm.models.default_query for orm in self._orms.values()}
+        files = self._files(paths)
         self.automates = any(file.automates for file in files.values())
         # What may have been loaded with a row that came from an unknown place: any tail of a nested path.
         nested = [path.split(".") for file in files.values() for path in file.nested]
         self.perhaps_loaded = frozenset(".".join([*path[at:], ANY]) for path in nested for at in range(len(path) - 1))
         classes = [(path, declared) for path, file in files.items() for declared in file.classes]
-        for path in filter(is_schema, program.files):
-            classes += [(path, declared) for declared in prisma.declared(program.text(path))]
 
         self._classes = {(path, declared.name) for path, declared in classes}
         self._query_methods = defaultdict[str, list[QueryMethod]](list)
@@ -74,20 +78,33 @@ class Models:
         self._namesakes = defaultdict[tuple[str, str], list[Model]](list)
         # The file that declares each relation, in which the name of its target has to be resolved.
         self._homes: dict[tuple[Model, str], str] = {}
-        self._external: dict[tuple[str, str], Model] = {}
+        self._external: dict[tuple[Orm, str], Model] = {}
         self._custom_user: Model | None = None
         for path, declared in classes:
-            self._add(path, declared)
+            if declared.orm or declared.inherits:
+                self._add_class(path, declared)
+        for path, orm, declared in self._made(files):
+            self._register(Model(declared.name, path, orm, is_class=False), [(path, declared)], declared.label)
+        for path, file in files.items():
+            for declared in file.added:
+                self._extend(path, declared)
         self.user = self._user()
+        self._user_names = chain_set(user.given_by if self.user and (user := self.user.orm.models.user) else ())
         self._link_relations()
 
         self.manager_names = frozenset(name for model in self.all for name in model.managers)
         # The relations to many rows, by their name.
         self.many = defaultdict[str, list[tuple[Model, Relation]]](list)
+        # The methods that an ORM gives to rows for their relations, by family and name.
+        self.getters = defaultdict[tuple[str, str], list[tuple[Model, Relation]]](list)
         for model in self.all:
-            for relation in model.relations.values():
+            for name, relation in model.relations.items():
                 if relation.is_many:
-                    self.many[relation.name].append((model, relation))
+                    self.many[name].append((model, relation))
+                for getter in model.orm.models.getters:
+                    self.getters[model.orm.family, filled(getter, Relation=_capitalised(name))].append(
+                        (model, relation)
+                    )
         # A class that is no model matters only where it can be taken for one.
         namesakes = sorted((path, name) for path, name in self._classes if (family_of(path), name) in self._namesakes)
         summary = [
@@ -113,12 +130,29 @@ class Models:
         for found in resolution.known:
             if found.symbol.kind == "class":
                 return self.defined(found.path, found.symbol.name)
+            if (model := self.defined(found.path, found.symbol.name)) and not model.is_class:
+                return model
         if "." in resolution.library and resolution.library != chain:
             return self.of_library(resolution.library)
         return self.only_named(chain.rpartition(".")[2], family_of(path))
 
     def of_library(self, qualified_name: str) -> Model | None:
-        return self.user if _LIBRARY_USER.match(qualified_name) else None
+        return self.user if qualified_name in self._user_names else None
+
+    def in_chain(self, path: str, line: int, chain: str) -> Model | None:
+        """The model at which a query starts. A client may have a member for each, as in `client.post.findMany()`."""
+        for word in re.finditer(r"\w+", chain):
+            if model := self.resolve(path, line, chain[: word.end()]):
+                return model
+            for name in (word[0], _capitalised(word[0])):
+                if (model := self.named(name, path, family_of(path))) and not model.is_class:
+                    return model
+        return None
+
+    def on_lines(self, path: str, lines: Iterable[int]) -> list[Model]:
+        """Those that some lines name, or whose rows they handle."""
+        meant = (found for line in lines for found in self._program.resolver.meant_on(path, line))
+        return list(dict.fromkeys(filter(None, (self.defined(found.path, found.symbol.name) for found in meant))))
 
     def only_named(self, name: str, family: str) -> Model | None:
         """For a name that nothing resolves: the model that has it, if just one does."""
@@ -141,24 +175,49 @@ class Models:
         for name in names:
             for found in self._query_methods.get(name, ()):
                 paths.update(found.loads)
-                names += [called for called in found.calls if called not in names and called != _DEFAULT_QUERY]
+                names += [called for called in found.calls if called not in (*names, *self._default_queries)]
         return frozenset(paths)
 
-    def _add(self, path: str, declared: Declared) -> None:
+    def _files(self, paths: list[str]) -> dict[str, Declarations]:
+        families = {family for family, _ in self._orms}
+        paths = [path for path in paths if family_of(path) in families]
+        for orm in self._orms.values():
+            if orm.models.declared_in == "migrations" and self._program.queries.is_used(orm):
+                paths += self._program.paths("migration", family=orm.family)
+        self._program.prepare_parsed(paths, DECLARED)
+        return {path: self._program.result(DECLARED, path) for path in paths}
+
+    def _made(self, files: dict[str, Declarations]) -> Iterator[tuple[str, Orm, Declared]]:
+        """The models that are no classes."""
+        for path, file in files.items():
+            yield from ((path, self._orms[family_of(path), declared.orm], declared) for declared in file.made)
+        for form, (suffix, read) in _SCHEMAS.items():
+            readers = (orm for orm in self._orms.values() if orm.models.declared_in == form)
+            if orm := next(
+                (one for one in readers if form not in _NAMELESS or self._program.queries.is_used(one)), None
+            ):
+                for path in (path for path in self._program.files if path.endswith(suffix)):
+                    if form not in _NAMELESS or role_of(path) != "test":
+                        yield from ((path, orm, declared) for declared in read(self._program.text(path)))
+
+    def _add_class(self, path: str, declared: Declared) -> None:
         """Add a class if it is a model, with all that it inherits."""
-        definition = Definition(path, Symbol(declared.name, "class", declared.line, declared.line))
-        is_prisma = declared.orm == PRISMA
-        lineage = [(path, declared)] if is_prisma else self._lineage(definition)
-        library_bases = [] if is_prisma else self._program.resolver.hierarchy.library_bases(definition)
-        orms = [ancestor.orm for _, ancestor in lineage if ancestor.orm]
-        orms += [
-            orm
-            for orm, base in _BASES.items()
-            if _FAMILIES[orm] == family_of(path) and any(map(base.search, library_bases))
-        ]
+        definition, family = (
+            Definition(path, Symbol(declared.name, "class", declared.line, declared.line)),
+            family_of(path),
+        )
+        lineage = self._lineage(definition)
+        bases = [base.replace("\\", ".") for base in self._program.resolver.hierarchy.library_bases(definition)]
+        orms = [self._orms[family, ancestor.orm] for _, ancestor in lineage if ancestor.orm]
+        orms += [orm for orm, own in self._bases.items() if orm.family == family and any(base in own for base in bases)]
         if not orms:
             return
-        model = Model(declared.name, path, orms[0], managers={"objects": frozenset()} if orms[0] == DJANGO else {})
+        model = _new_class(declared.name, path, orms[0])
+        self._register(model, lineage)
+        if (user := model.orm.models.user) and any(map(chain_set(user.bases).find, bases)):
+            self._custom_user = self._custom_user or model
+
+    def _register(self, model: Model, lineage: list[tuple[str, Declared]], label: str = "") -> None:
         for home, ancestor in reversed(lineage):
             self._inherit(model, home, ancestor)
         for name, relation in list(model.relations.items()):
@@ -168,14 +227,24 @@ class Models:
                     model.relations[name] = wider._replace(name=name)
                     self._homes[model, name] = self._homes[model, wider.name]
         self.all.append(model)
-        self._defined[path, model.name] = model
-        self._namesakes[_FAMILIES[model.orm], model.name].append(model)
-        if any(map(_CUSTOM_USER.search, library_bases)):
-            self._custom_user = self._custom_user or model
+        self._defined[model.path, model.name] = model
+        for name in {model.name, label or model.name}:
+            self._namesakes[_scope(model.orm), name].append(model)
+
+    def _extend(self, path: str, declared: Declared) -> None:
+        orm = self._orms[family_of(path), declared.orm]
+        model = self._meant(orm, path, declared.name, declared.line)
+        if model and model.orm is orm:
+            self._inherit(model, path, declared)
+
+    def _meant(self, orm: Orm, path: str, name: str, line: int = 0) -> Model | None:
+        if orm.models.declared_in in _NAMELESS:
+            return self.named(name, path, _scope(orm))
+        return self.resolve(path, line, name) if name else None
 
     def _inherit(self, model: Model, home: str, ancestor: Declared) -> None:
         for relation in ancestor.relations:
-            back = relation.back.replace("%(class)s", model.name.lower())
+            back = relation.back.replace(OWN_NAME, model.name.lower())
             model.relations[relation.name] = relation._replace(back=back)
             self._homes[model, relation.name] = home
         model.columns |= frozenset(ancestor.columns)
@@ -194,18 +263,22 @@ class Models:
     def _loaded_by_manager(self, path: str, classes: tuple[str, ...]) -> frozenset[str]:
         definitions = filter(None, (self._program.resolver.definition(path, 0, name) for name in classes))
         lineage = (declared for definition in definitions for _, declared in self._lineage(definition))
-        starts = [method for declared in lineage for method in declared.query_methods if method.name == _DEFAULT_QUERY]
-        called = (self.loaded_by(name) for method in starts for name in method.calls if name != _DEFAULT_QUERY)
+        methods = (method for declared in lineage for method in declared.query_methods)
+        starts = [method for method in methods if method.name in self._default_queries]
+        called = (
+            self.loaded_by(name) for method in starts for name in method.calls if name not in self._default_queries
+        )
         return frozenset(path for method in starts for path in method.loads).union(*called)
 
     def _user(self) -> Model | None:
-        """Django's user model: the repository's own, or else the library's."""
-        if not any(model.orm == DJANGO for model in self.all):
+        """The model of users that an ORM brings: the repository's own, or else the library's."""
+        orm = next((model.orm for model in self.all if model.orm.models.user), None)
+        if orm is None or orm.models.user is None:
             return None
-        namesakes = self._namesakes["python", USER]
+        namesakes = self._namesakes[orm.family, orm.models.user.name]
         user = self._custom_user or next(iter(namesakes), None)
         if user is None:
-            user = Model(USER, "", DJANGO, managers={"objects": frozenset()})
+            user = _new_class(orm.models.user.name, "", orm)
             self.all.append(user)
         if not namesakes:
             namesakes.append(user)
@@ -214,7 +287,11 @@ class Models:
     def _link_relations(self) -> None:
         """Find the target of each relation, and give that model the relation's other side."""
         for model in self.all:
-            model.targets = {name: self._target(model, relation) for name, relation in model.relations.items()}
+            for name, relation in list(model.relations.items()):
+                if (target := self._target(model, relation)).path or not relation.may_be_column:
+                    model.targets[name] = target
+                else:
+                    model.columns |= {model.relations.pop(name).name}
         # A base class comes before those that inherit its relations, and it is the one that the other side means.
         ordered, known = sorted(self.all, key=lambda model: len(model.relations)), set(self.all)
         declared = [(owner, relation) for owner in ordered for relation in owner.relations.values()]
@@ -225,14 +302,29 @@ class Models:
                 target.relations[back], target.targets[back] = other_side, model
 
     def _target(self, model: Model, relation: Relation) -> Model:
-        home, name = self._homes[model, relation.name], relation.target
-        if relation.is_quoted:
-            is_user = name == USER and model.orm == DJANGO
-            found = self.user if is_user else self.named(name, home, _FAMILIES[model.orm])
+        home, name, orm = self._homes[model, relation.name], relation.target, model.orm
+        if not relation.is_quoted:
+            found = self._meant(orm, home, name)
+        elif orm.models.user and name == orm.models.user.name:
+            found = self.user
         else:
-            found = self.resolve(home, 0, name) if name else None
+            found = self.named(name, home, _scope(orm))
         name = name.rpartition(".")[2]
-        return found or self._external.setdefault((model.orm, name), Model(name, "", model.orm))
+        return found or self._external.setdefault((orm, name), Model(name, "", orm))
+
+
+def _new_class(name: str, path: str, orm: Orm) -> Model:
+    manager = orm.models.default_manager
+    return Model(name, path, orm, managers={manager: frozenset()} if manager else {})
+
+
+def _scope(orm: Orm) -> str:
+    """Among which models a name is looked for."""
+    return orm.name if orm.models.declared_in in _NAMELESS else orm.family
+
+
+def _capitalised(name: str) -> str:
+    return name[:1].upper() + name[1:]
 
 
 def _summary(model: Model) -> object:
@@ -242,7 +334,7 @@ def _summary(model: Model) -> object:
     return (
         model.name,
         model.path,
-        model.orm,
+        model.orm.name,
         model.relations,
         targets,
         sorted(model.columns),
