@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from ...codebase.codebase import Codebase
 from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
+from ...codebase.libraries.costs import costs
 from ...codebase.libraries.format.data import filled
 from ...codebase.libraries.queries import Query
 from ...codebase.semantic.sources import Definition
@@ -29,7 +30,6 @@ _CHANGES_OR_CACHES = re.compile(
     r"|or_?create"
     r"|(^self\.\w+|_set)\.add$"
 )
-_SENDS = re.compile(r"(?i)^_?(send|notify|dispatch|publish|sleep|broadcast|delay$|apply_async)")
 _SQL_FIX = "Fetch the rows of all items in one statement, with `IN (...)` or a join, and look them up by key."
 
 
@@ -80,7 +80,8 @@ class QueriesInLoops:
         # A project's own cursor can run any SQL, so a call that gives it a SELECT is judged by that.
         always = (use for use in inside if use.line not in conditional and (use.writes or not use.sql))
         called = (function for use in always for function in self._calls.called(loop.path, use))
-        return any(_SENDS.match(use.last) for use in inside) or any(
+        sends = costs(self._codebase.packs, family_of(loop.path)).sends
+        return any(use.last.lstrip("_").lower() in sends for use in inside) or any(
             "write" in self._effects(function, _MAX_CALL_DEPTH) for function in called
         )
 
@@ -142,8 +143,8 @@ class QueriesInLoops:
         """What a function does besides reading, by itself or within `depth` calls."""
         if (function, depth) not in self._known_effects:
             path, queries = function.path, self._codebase.queries
-            found = (_effect(use, queries.of(path, use)) for use in self._calls.uses_in(function))
-            effects = frozenset[Effect](effect for effect in found if effect)
+            found: list[Effect | None] = [_effect(use, queries.of(path, use)) for use in self._calls.uses_in(function)]
+            effects = frozenset[Effect](effect for effect in found if effect is not None)
             if depth > 1 and "write" not in effects:
                 effects = effects.union(*(self._effects(callee, depth - 1) for callee in self._calls.callees(function)))
             self._known_effects[function, depth] = effects

@@ -160,6 +160,8 @@ class Performance(Entry):
     # Reads over HTTP, and queries that each take their own connection.
     fetches: AnyCalls = ()
     pooled_reads: AnyCalls = ()
+    # In lower case: calls that cost so much that a query beside them hardly matters.
+    sends: Words = NO_WORDS
 
     loaders: tuple[Loader, ...] = ()
     # Calls that return as much as a database, a file or a service holds.

@@ -56,7 +56,7 @@ def is_schema(path: str) -> bool:
 class Models:
     def __init__(self, program: Program, paths: list[str]) -> None:
         self._program = program
-        families = sorted(set(filter(None, map(family_of, paths))))
+        families = sorted({family_of(path) for path in paths})
         self._orms = {(family, orm.name): orm for family in families for orm in modelling(program.packs, family)}
         self._bases = {orm: chain_set(orm.models.bases) for orm in self._orms.values() if orm.models.bases}
         self._default_queries = {orm.models.default_query for orm in self._orms.values()}
