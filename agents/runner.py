@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from ..cache.keys import key
 from ..codebase.codebase import Codebase
 from ..codebase.files.roles import role_of
+from ..codebase.libraries.stack import manifests
 from ..config.agent_templates import AgentTemplate
 from ..config.agents import AgentName
 from ..config.version import fingerprint
@@ -70,6 +71,8 @@ def _key(name: AgentName, template: AgentTemplate, request: Request, codebase: C
         template=template.model_dump(),
         modules=codebase.modules.digest,
         packs=codebase.packs.digest,
+        # Some of what a pack says holds only where a manifest has its library.
+        manifests=[codebase.files[path] for path in manifests(codebase)],
         files={
             path: digest for path, digest in codebase.files.items() if not agent.reads or role_of(path) in agent.reads
         },
