@@ -135,9 +135,13 @@ class Queries:
             return None
         meaning = self._resolver.resolve(path, use.line, use.name)
         qualified = meaning.library.replace("\\", "/")
-        if typed := next((owner for owner in candidates if owner.has_type(qualified)), None):
+        typed = next((owner for owner in candidates if owner.has_type(qualified)), None)
+        if typed and use.last not in typed.entry.builds:
             return typed
         spelled = [one for one in candidates if one.is_any or one.is_spelled(one.written, use.name, qualified)]
+        if typed:
+            # A method that only builds on a query may count as one where it starts it.
+            return next((one for one in spelled if one.orm is typed.orm and use.last in one.entry.reads), typed)
         is_own = any(found.symbol.kind in ("function", "method") for found in meaning.known)
         if not is_own and qualified in ("", use.name):
             spelled += [
