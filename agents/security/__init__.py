@@ -6,8 +6,9 @@ from ..core.cross_checks import against_findings
 from . import audit
 from .agent import RULES, examine, security
 from .tracing import FLOWS
+from .unmatched import unmatched_entries
 
-__all__ = ["AGENT", "RULES", "examine"]
+__all__ = ["AGENT", "RULES", "examine", "unmatched_entries"]
 
 AGENT = Agent(
     security,

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pydantic import TypeAdapter
 
 from ...codebase.dataflow.cross_file import CrossFile, Linked, View
-from .tracing import FLOWS, Traced, added, has_markup, trace
+from ...codebase.files.families import family_of
+from .knowledge import knowledge
+from .tracing import FLOWS, Traced, added, trace
 
 # A function that returns what a source function returned is itself found to be one in the next round.
 _ROUNDS = 3
@@ -33,7 +35,8 @@ def traced(cross_file: CrossFile, paths: list[str]) -> Iterator[tuple[str, Trace
         for path, own in results.items():
             names = cross_file.names_used(path)
             given = {name for name in names & source_functions.keys() if source_functions[name] != path}
-            shows_html = has_markup(path) and "v-html" in codebase.text(path)
+            raw_attribute = knowledge(codebase.packs, family_of(path)).raw_attribute(path)
+            shows_html = bool(raw_attribute) and raw_attribute in codebase.text(path)
             if (own.needs_other_files or given or shows_html) and tried.get(path) != given:
                 new = frozenset(given - tried.get(path, set()))
                 jobs.append(_job(cross_file, path, frozenset(given | (non_returning & names)), new, path in tried))
@@ -47,6 +50,6 @@ def _job(
     cross_file: CrossFile, path: str, wanted: frozenset[str], new: frozenset[str], is_addition: bool
 ) -> Linked[Traced]:
     def work(view: View) -> Traced:
-        return trace(path, cross_file.tree(path), view, view, wanted, new, is_addition=is_addition)
+        return trace(path, cross_file.tree(path), view, wanted, new, is_addition=is_addition)
 
     return Linked(path, work, _TRACED, (FLOWS.name, sorted(wanted), sorted(new), is_addition))

@@ -14,23 +14,21 @@ from ...codebase.web.application import Applications
 from ...config.wording import code
 from ..core.results import Finding, Observation
 from . import rules
-from .catalogue import UNSURE
 from .cross_file import traced
 from .development import is_for_development
-from .dialects import DIALECTS
+from .knowledge import knowledge
+from .rules import UNSURE
 from .tracing import Flow, surest
 
-# Django's wildcard shares no credentials by itself.
-_SHARES_CREDENTIALS = re.compile(r"^CORS_ALLOW_CREDENTIALS *= *(?!False)", re.MULTILINE)
 # These prescribe their algorithms, so code that speaks them has no choice.
 _OLD_PROTOCOL = re.compile(r"(?i)ntlm|radius|kerberos|snmp|vnc|oauth1|cram|digest_?-?auth|htpasswd|pwned|hibp")
-_ASKS_IF_THERE = re.compile(r"^(exists|is_?file|stat)(Sync)?$")
+_ASKS_IF_THERE = re.compile(r"^(exists|(file|path)_?[eE]xists|is_?file|stat)(Sync)?$")
 
 
 class Faults:
     def __init__(self, codebase: Codebase, paths: list[str]) -> None:
         self._codebase = codebase
-        own = [path for path in paths if family_of(path) in DIALECTS]
+        own = [path for path in paths if knowledge(codebase.packs, family_of(path)).is_traced]
         self._traced = dict(traced(shared_cross_file(codebase), own))
 
     def findings(self) -> list[Finding]:
@@ -71,8 +69,6 @@ class Faults:
         is_setting = fault.kind != rules.INPUT or not fault.hazard
         if is_setting and (is_script(at.path) or is_for_development(self._codebase, *at)):
             confidence = min(confidence, UNSURE)
-        if flow.called.startswith("CORS_") and not _SHARES_CREDENTIALS.search(self._codebase.text(at.path)):
-            return flow._replace(confidence=0.0)
         if fault in (rules.WEAK_HASH, rules.WEAK_CIPHER) and _OLD_PROTOCOL.search(at.path):
             confidence = min(confidence, UNSURE)
         return flow._replace(at=at, trace=trace, confidence=confidence, needs_route=False)
@@ -94,8 +90,8 @@ class Faults:
     def _finding(self, flow: Flow) -> Finding:
         fault = rules.FAULTS[flow.rule]
         trace = [place for place in (self._codebase.evidence(*step) for step in flow.trace) if place.quote]
-        dialect = DIALECTS.get(family_of(flow.trace[0].path))
-        fix = flow.fix or (dialect.fixes.get(flow.rule, "") if dialect else "") or fault.rule.fix
+        fixes = knowledge(self._codebase.packs, family_of(flow.trace[0].path)).fixes
+        fix = flow.fix or fixes.get(flow.rule) or fault.rule.fix
         place, message = self._codebase.evidence(*flow.at), fault.message.format(code(flow.origin))
         return fault.rule.found(
             place, flow.called, message, flow.confidence, trace, fix + self._example(fault, flow.at)

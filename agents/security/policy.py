@@ -2,61 +2,58 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
 from ...codebase.dataflow.bodies import never_returns
+from ...codebase.dataflow.cross_file import Alone, View
 from ...codebase.dataflow.frames import Closure, Frame, Hit
 from ...codebase.dataflow.interpreter import Interpreter
-from ...codebase.dataflow.linking import Surroundings
+from ...codebase.dataflow.naming import Naming
 from ...codebase.dataflow.policy import CallSite, Policy
-from ...codebase.dataflow.values import DOUBTED, PART, Checked, Key, Splice, Taint, Taints, Value, ruled_out
+from ...codebase.dataflow.values import (
+    DOUBTED,
+    PART,
+    UNKNOWN,
+    Checked,
+    Key,
+    Proofs,
+    Splice,
+    Taint,
+    Taints,
+    Value,
+    ruled_out,
+)
+from ...codebase.libraries.format.security import Setting, Sink, Store, UnsafeCall
 from ...codebase.syntax import ir
 from ...codebase.syntax.routes import decorated_route
 from ...codebase.syntax.strings import HOLE
-from ...codebase.web.rendering import TemplateFiles
-from . import arguments, library, origins, rules, value_tests
-from .catalogue import UNSURE, Dialect, Store, UnsafeSetting
-from .prefilter import Patterns
-from .rules import Fault
+from . import arguments, conditions, library, origins, rules, unsafe, value_tests
+from .callees import Callees
+from .knowledge import Knowledge, hazards
+from .rules import FAULTS, UNSURE, Fault
 from .templates import XssRenderer
 
 _QUOTED = re.compile(r"(?i)(=|>|<|\(|,|\blike)\s*'%?$")
 SQL_WORD = re.compile(r"(?i)\b(select|where|insert|update|delete|values|like|and|order by)\b|\w\s*(=|\()\s*'")
 _WORDS = re.compile(r"['\"<]|\w\s")
+_IN_ATTRIBUTE = re.compile(r"""=\s*("[^"<>]*|'[^'<>]*)$""")
 # What comes before a value in an address fixes the host when it has reached the path, or is a base that is not known.
 _PAST_THE_HOST = re.compile(rf"^(?:(?i:location): *)?(?:(\w+:)?//[^/?#]+[/?#]|/?[\w.-]+[/?#]|/\w|[?#]|/?{HOLE})")
 PLACEHOLDER = re.compile(r"%s|\?|\$1\b|(?<![:\w]):[a-z]\w*")
-SHOWS_HTML = re.compile(r"\.(__html|bypassSecurityTrustHtml)$")
 _CLEANED = re.compile(r"(?i)saniti[sz]e|purif|escape|safe|clean|stringify")
 _PRIVATE_ADDRESSES = re.compile(r"(?i)private_?(net|ip|addr|host)|is_?private|loopback")
-NO_CSRF = re.compile(r"(^|\.)csrf[._]exempt$")
-_USES_SESSION = re.compile(r"login_required|permission_required|^request\.user\b|^current_user\b")
-
-
-@lru_cache(maxsize=50_000)
-def _stores_and_settings(dialect: Dialect, target: str) -> tuple[list[Store], list[UnsafeSetting]]:
-    fitting = _targets(dialect).fitting(target)
-    return [store for store in dialect.stores if store.target in fitting], [
-        setting for setting in dialect.settings if setting.target in fitting
-    ]
-
-
-@cache
-def _targets(dialect: Dialect) -> Patterns:
-    return Patterns(entry.target for entry in (*dialect.stores, *dialect.settings))
 
 
 class InputPolicy(Policy):
     followed = frozenset({rules.INPUT, rules.REQUEST, rules.QUOTED})
 
-    def __init__(
-        self, dialect: Dialect, sources: Surroundings, templates: TemplateFiles, wanted: frozenset[str]
-    ) -> None:
-        self._dialect = dialect
-        self.walker = Interpreter(self, sources, wanted)
-        self.templates = XssRenderer(self.walker, templates)
+    def __init__(self, known: Knowledge, view: View | Alone, wanted: frozenset[str]) -> None:
+        self._known, self._view = known, view
+        self.walker = Interpreter(self, view, wanted)
+        self.templates = XssRenderer(self.walker, view, known)
+        self._naming = Naming(known.packs, known.family, view)
+        self._callees = Callees(known, self._naming, self.walker)
         # The names of the functions that return tainted data of their own, and of those that never return.
         self.source_functions: set[str] = set()
         self.non_returning: set[str] = set()
@@ -64,47 +61,37 @@ class InputPolicy(Policy):
         self.remedies: dict[str, tuple[str, int]] = {}
 
     def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
-        return origins.parameter(self._dialect, closure, parameter, value, frame)
+        return origins.parameter(self._known, self._naming, closure, parameter, value, frame)
 
     def obtained(self, value: Value, frame: Frame, line: int) -> Value:
-        return origins.obtained(self._dialect, value, frame.at(line))
+        return origins.obtained(self._known, self._naming, value, frame.at(line))
 
     def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
-        return origins.part(self._dialect, self.walker.linker, owner, key, part, frame.at(line))
+        return origins.part(self._known, self.walker.linker, owner, key, part, frame.at(line))
 
     def stored(self, target: str, value: Value, frame: Frame, line: int) -> Value:
-        stores, settings = _stores_and_settings(self._dialect, target)
-        name = target.rpartition(".")[2]
-        for store in stores:
-            self._report_flows(store.fault, [value], frame, line, name, store.confidence, store.fix)
-            self._report_raw_html(target, value, frame, line)
-        for setting in settings:
-            if setting.is_unsafe(value):
-                # A setting inside a branch is mostly an option that the user has turned on.
-                self._report_unsafe(
-                    setting.fault,
-                    frame,
-                    line,
-                    name,
-                    UNSURE if frame.conditions else 0.8,
-                    setting.fix,
-                    f"{name}: {_spelled(value)}",
-                )
+        for entry in self._known.targets(target):
+            if isinstance(entry, Store):
+                self._report_store(entry, target, value, frame, line)
+                self._report_raw_html(target, value, frame, line)
+            else:
+                self._report_setting(entry, target, value, frame, line)
         if value.deep and target.startswith("this."):
-            self.templates.exposed[name] = value
+            self.templates.exposed[target.rpartition(".")[2]] = value
         return value
 
     def placed(self, taint: Taint, before: str, text: str, frame: Frame, line: int) -> Taint | None:
-        is_quoted = _QUOTED.search(before[-12:]) is not None
         if taint.kind == rules.PARAMETER:
-            if not is_quoted or not SQL_WORD.search(before) or text.count("'") % 2:
+            if not _QUOTED.search(before[-12:]) or not SQL_WORD.search(before) or text.count("'") % 2:
                 return None
             taint = replace(taint, kind=rules.QUOTED)
         safe = [PART]
         if _PAST_THE_HOST.match(before):
             safe += [rules.HOST, rules.REDIRECT]
-        if is_quoted and "quoted sql" in taint.safe:
+        if rules.QUOTED_SQL in taint.safe and (before.count("'") % 2 or before.count('"') % 2):
             safe.append(rules.SQL)
+        if rules.HTML_TEXT in taint.safe and _IN_ATTRIBUTE.search(before):
+            taint = replace(taint, safe=taint.safe - {rules.HTML_TEXT})
         taint = taint.without(safe)
         if taint.splice is None and _WORDS.search(before[-12:]):
             return replace(taint, splice=Splice(frame.at(line), frame.start)).through(frame.at(line))
@@ -114,56 +101,51 @@ class InputPolicy(Policy):
         return tuple(taint for taint in taints if taint.kind == rules.RANDOM)
 
     def fixed(self, value: Value) -> Checked:
-        return value_tests.fixed(value)
+        return value_tests.fixed(self._known, value)
 
     def lacks(self, value: Value, text: str) -> Checked:
         return ruled_out(value, *value_tests.needing(text))
 
+    def operated(self, node: ir.Operation, operands: list[Value], result: Value, frame: Frame) -> Value:
+        if node.operator in ("in", "not in") and (inside := value_tests.among_folders(self._known, *operands)):
+            return Value(proofs=Proofs(inside) if node.operator == "in" else Proofs(if_false=inside))
+        return result
+
+    def follows(self, site: CallSite) -> bool | None:
+        """What a team says of its own function counts, and not the function's body."""
+        return False if self._callees.is_declared(site) else None
+
     def known(self, site: CallSite) -> Value | None:
         if (result := self.templates.called(site)) is not None:
             return result
-        entry, frame, line = library.known(self._dialect, site), site.frame, site.node.line
-        is_sink = False
-        for sink in entry.sinks:
-            values = sink.picks(site)
-            is_sink |= bool(values) and sink.fault.kind == rules.INPUT
-            # Addresses are best checked as the connection is made, apart from the text that names them.
-            is_defended = sink.fault is rules.SSRF and site.taints and arguments.is_near(site, _PRIVATE_ADDRESSES)
-            self._report_flows(
-                sink.fault, values, frame, line, site.name, UNSURE if is_defended else sink.confidence, sink.fix
-            )
-            if values and sink.fault is rules.SQL_INJECTION:
-                self._report_flows(rules.SQL_QUOTED_VALUE, values, frame, line, site.name, 0.6)
-                if len(site.arguments) > 1 and (placeholder := PLACEHOLDER.search(values[0].text)):
-                    self._note_remedy(rules.SQL, ":name" if placeholder[0].startswith(":") else placeholder[0], site)
-            self._report_raw_html(site.written, site.argument(0), frame, line)
-        for call in entry.unsafe:
-            if confidence := call.confidence(site):
-                confidence = UNSURE if frame.conditions and call.fault is rules.TLS_CHECK_OFF else confidence
-                first = site.argument(0).constant
-                shown = f"{site.written}({first!r})" if isinstance(first, str) and len(first) < 30 else site.written
-                self._report_unsafe(call.fault, frame, line, site.name, confidence, call.fix, shown)
-        for render in entry.renders:
-            is_sink |= self.templates.render_call(site, render.position)
-        hazards = (*entry.sanitises, *entry.checks)
+        callee, is_sink = self._callees.of(site), False
+        for sink in callee.sinks:
+            is_sink |= self._report_sink(sink, site) and FAULTS[sink.rule].kind == rules.INPUT
+        for call in callee.unsafe:
+            self._report_call(call, site)
+        for render in callee.renders:
+            is_sink |= self.templates.render_call(site, render)
+        cleared = (*callee.sanitises, *(hazard for check in callee.checks for hazard in hazards(check.clears)))
         # A call that clears many hazards at once, such as a URL's encoder, is a poor example for any one of them.
-        if len(set(hazards)) < 3:
-            for hazard in hazards:
+        if len(set(cleared)) < 3:
+            for hazard in cleared:
                 self._note_remedy(hazard, site.written, site)
-        return Value() if is_sink and entry.role != "carriers" else library.result(self._dialect, site, self.walker)
+        if is_sink and not callee.sources and callee.effects.isdisjoint(("passes", "opens_archive")):
+            return Value()
+        return library.result(self._known, callee, site, self.walker)
 
     def unknown(self, site: CallSite) -> Value:
-        return library.unknown(site)
+        if not site.taints and not site.receiver.taints:
+            return UNKNOWN
+        return library.unknown(self._known, self._callees.shown(site), site)
 
     def constructed(self, site: CallSite, instance: Value) -> Value:
-        for sink in library.known(self._dialect, site).sinks:
-            self._report_flows(
-                sink.fault, sink.picks(site), site.frame, site.node.line, site.name, sink.confidence, sink.fix
-            )
+        for sink in self._callees.shown(site).sinks:
+            self._report_sink(sink, site)
         return instance.mapped(lambda taint: taint.without([PART]) if taint.kind == rules.INPUT else None)
 
     def followed_call(self, site: CallSite, result: Value) -> Value:
-        return library.as_named(self._dialect, site, result)
+        return library.as_named(self._callees.shown(site), site, result) if site.taints or result.deep else result
 
     def finished(self, closure: Closure, frame: Frame) -> None:
         function = closure.node
@@ -176,23 +158,59 @@ class InputPolicy(Policy):
             self.templates.exposed[function.name] = value
             if function.name and self._is_source(function, value):
                 self.source_functions.add(function.name)
-            for store in _stores_and_settings(self._dialect, function.name)[0]:
-                self._report_flows(store.fault, [value], frame, line, function.name, store.confidence, store.fix)
+            for store in (entry for entry in self._known.targets(function.name) if isinstance(entry, Store)):
+                self._report_store(store, function.name, value, frame, line)
             if self._answers_with_html(function, frame):
                 self._report_flows(rules.XSS, arguments.as_page(value), frame, line, "", 1.0)
-        for decorator in (decorator for decorator in function.decorators if NO_CSRF.search(ir.dotted(decorator))):
+        for decorator in (one for one in function.decorators if self._known.is_a("csrf_exempt", ir.dotted(one))):
             names = (ir.dotted(node) for node in ir.walk(function) if isinstance(node, ir.Name | ir.Member))
-            if any(map(_USES_SESSION.search, names)):
+            if any(self._known.is_a("session_user", name) for name in names):
                 self._report_unsafe(rules.NO_CSRF_CHECK, frame, decorator.line, ir.dotted(decorator), 0.7)
+
+    def _report_sink(self, sink: Sink, site: CallSite) -> bool:
+        """Return whether the call is that sink."""
+        if not conditions.applies(sink, site, self._naming):
+            return False
+        fault, frame, line = FAULTS[sink.rule], site.frame, site.node.line
+        values = arguments.dangerous(self._known, sink, site)
+        # Addresses are best checked as the connection is made, apart from the text that names them.
+        is_defended = fault is rules.SSRF and site.taints and conditions.is_near(site, _PRIVATE_ADDRESSES.search)
+        self._report_flows(fault, values, frame, line, site.name, UNSURE if is_defended else sink.confidence, sink.fix)
+        if values and fault is rules.SQL_INJECTION:
+            self._report_flows(rules.SQL_QUOTED_VALUE, values, frame, line, site.name, 0.6)
+            if len(site.arguments) > 1 and (placeholder := PLACEHOLDER.search(values[0].text)):
+                self._note_remedy(rules.SQL, ":name" if placeholder[0].startswith(":") else placeholder[0], site)
+        if fault is rules.XSS:
+            self._report_raw_html(site.written, site.argument(0), frame, line)
+        return bool(values)
+
+    def _report_call(self, call: UnsafeCall, site: CallSite) -> None:
+        if conditions.applies(call, site, self._naming) and (confidence := unsafe.confidence(call, site)):
+            first = site.argument(0).constant
+            shown = f"{site.written}({first!r})" if isinstance(first, str) and len(first) < 30 else site.written
+            self._report_unsafe(FAULTS[call.rule], site.frame, site.node.line, site.name, confidence, call.fix, shown)
+
+    def _report_store(self, store: Store, target: str, value: Value, frame: Frame, line: int) -> None:
+        if arguments.looks_like(store.looks_like, value):
+            name = target.rpartition(".")[2]
+            self._report_flows(FAULTS[store.rule], [value], frame, line, name, store.confidence, store.fix)
+
+    def _report_setting(self, setting: Setting, target: str, value: Value, frame: Frame, line: int) -> None:
+        if not conditions.meets(setting, value, self._naming) or conditions.is_named(
+            setting.lacks, value, self._naming
+        ):
+            return
+        if not setting.needs or unsafe.is_set(self._view.root(frame.path), setting.needs):
+            # A setting inside a branch is mostly an option that the user has turned on.
+            name, confidence = target.rpartition(".")[2], UNSURE if frame.conditions else unsafe.SURE
+            shown = f"{name}: {_spelled(value)}"
+            self._report_unsafe(FAULTS[setting.rule], frame, line, name, confidence, setting.fix, shown)
 
     def _report_flows(
         self, fault: Fault, values: Sequence[Value], frame: Frame, line: int, called: str, weight: float, fix: str = ""
     ) -> None:
-        for taint in (taint for value in values for taint in value.deep):
-            if taint.kind == fault.kind and fault.hazard not in taint.safe:
-                frame.hits.append(
-                    Hit(fault.rule.id, fault.hazard, frame.at(line), frame.start, called, taint, weight, fix)
-                )
+        for taint in (taint for value in values for taint in value.deep if fault.is_caused_by(taint)):
+            frame.hits.append(Hit(fault.rule.id, fault.hazard, frame.at(line), frame.start, called, taint, weight, fix))
 
     def _report_unsafe(
         self, fault: Fault, frame: Frame, line: int, called: str, confidence: float, fix: str = "", shown: str = ""
@@ -201,7 +219,8 @@ class InputPolicy(Policy):
 
     def _report_raw_html(self, target: str, value: Value, frame: Frame, line: int) -> None:
         is_traced = any(taint.kind == rules.INPUT and DOUBTED not in taint.safe for taint in value.deep)
-        if SHOWS_HTML.search(target) and value.constant is ... and not is_traced and not _CLEANED.search(value.chain):
+        is_unknown = value.constant is ... and not is_traced and not _CLEANED.search(value.chain)
+        if is_unknown and self._known.is_a("raw_html", target):
             self._report_unsafe(rules.RAW_HTML, frame, line, target.rpartition(".")[2], UNSURE)
 
     def _note_remedy(self, hazard: str, remedy: str, site: CallSite) -> None:
@@ -212,20 +231,18 @@ class InputPolicy(Policy):
         """Whether a function returns tainted data that it fetched itself, rather than took from a parameter."""
         if decorated_route(function):
             return False
-        has_request = any(origins.is_request(self._dialect, parameter) for parameter in function.parameters)
+        has_request = any(origins.is_request(self._known, parameter) for parameter in function.parameters)
         fresh = (taint for taint in value.deep if ":" not in taint.place[0] and DOUBTED not in taint.safe)
         return any(taint.kind == rules.RANDOM or (taint.kind == rules.INPUT and not has_request) for taint in fresh)
 
     def _answers_with_html(self, function: ir.Function, frame: Frame) -> bool:
-        """Flask sends a returned string as a page. FastAPI does when it is told to."""
-        if not self._dialect.url_parameters or decorated_route(function) is None:
+        """Some frameworks send a returned string as a page, and others do when they are told to."""
+        if not self._known.url_parameters or decorated_route(function) is None:
             return False
-        calls = [decorator for decorator in function.decorators if isinstance(decorator, ir.Call)]
-        if any("HTML" in ir.dotted(call.option("response_class") or call) for call in calls):
-            return True
-        chains = (value.chain for scope in frame.scopes() for value in scope.state.values.values())
-        is_flask = any(ir.dotted(call.callee).endswith(".route") for call in calls)
-        return is_flask or any(chain.startswith(("flask", "quart")) for chain in chains)
+        nodes = (node for decorator in function.decorators for node in ir.walk(decorator))
+        names = [ir.dotted(node) for node in nodes if isinstance(node, ir.Name | ir.Member)]
+        names += (value.chain.partition(".")[0] for scope in frame.scopes() for value in scope.state.values.values())
+        return any(self._known.is_a("html_route", name) for name in names)
 
 
 def _spelled(value: Value) -> str:

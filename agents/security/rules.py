@@ -2,15 +2,20 @@
 
 from typing import NamedTuple
 
+from ...codebase.dataflow.values import Taint
 from ...config.settings import Severity
 from ..core.findings import Rule
 
 # What a sanitiser or a test can rule out. A check that fits one says nothing about the others.
 SQL, SHELL, CODE, HTML, PATH, HOST, LDAP, XPATH = "sql", "shell", "code", "html", "path", "host", "ldap", "xpath"
 REDIRECT, OBJECTS, STATE, DISCLOSURE, GUESSING = "redirect", "objects", "state", "disclosure", "guessing"
+# These rule out SQL only between quotes, and HTML only outside an attribute.
+QUOTED_SQL, HTML_TEXT = "quoted sql", "html text"
 # The kinds of taints: a caller's data, the request that holds it, a parameter of unknown origin and the same between
 # SQL quotes, a number that can be predicted, and a credential.
 INPUT, REQUEST, PARAMETER, QUOTED, RANDOM, SECRET = "input", "request", "parameter", "quoted", "random", "secret"
+# A confidence that keeps a finding out of the default report.
+UNSURE = 0.3
 
 
 class Fault(NamedTuple):
@@ -19,6 +24,10 @@ class Fault(NamedTuple):
     message: str
     hazard: str = ""
     kind: str = INPUT
+
+    def is_caused_by(self, taint: Taint) -> bool:
+        is_ruled_out = self.hazard in taint.safe or (self.hazard == HTML and HTML_TEXT in taint.safe)
+        return taint.kind == self.kind and not is_ruled_out
 
 
 FAULTS: dict[str, Fault] = {}

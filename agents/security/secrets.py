@@ -1,5 +1,6 @@
 """Secrets that are written into the repository. Their values are masked before they get here."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,7 @@ from ..core.findings import Rule
 from ..core.identity import fingerprint_of
 from ..core.results import Finding
 from .development import is_for_development
+from .knowledge import knowledge
 
 COMMITTED_SECRET = Rule(
     "committed-secret",
@@ -45,22 +47,18 @@ _REMEDIES = (
     (r"compose[^/]*\.ya?ml$|(^|/)application[^/]*\.(properties|ya?ml)$|\.sh$|\.npmrc$", "Write `${NAME}` here."),
 )
 _SAMPLE = re.compile(
-    r"(^|[/._-])(examples?|samples?|fixtures?|mocks?|tests?|testing|e2e|stories|phpunit)([/._-]|$)|\.(dist|template|tpl)\b",
+    r"(^|[/._-])(examples?|samples?|fixtures?|mocks?|tests?|testing|e2e|stories)([/._-]|$)|\.(dist|template|tpl)\b",
     re.IGNORECASE,
 )
 # Where a password that a person chose mostly guards a throwaway service. A generated one is reported there too.
 _DEVELOPMENT = re.compile(
     r"(^|/)(dev|\.devcontainer|contrib|demos?|seed(er)?s?|factories)[/.]|^\.github/", re.IGNORECASE
 )
-# An application makes these for itself, so one for development opens nothing else.
-_SELF_ISSUED = re.compile(r"(?i)^(django_)?secret_key$|^app_key$|^(jwt|session|cookie)_")
-# Firebase's keys are meant to ship in the app.
-_SHIPPED = re.compile(r"(google-services\.json|GoogleService-Info\.plist|firebase_options\.dart)$")
 _DOCSTRING = re.compile(r"""(?:\A|:[ \t]*(?:#[^\n]*)?\n)\s*r?(\"{3}|'{3})(.*?)\1""", re.DOTALL)
 
 _READING = re.compile(
     r"""(?<![\w.$:])(?!self|request)(?P<start>(?:[\w$]{1,20}(?:\.|::)){0,2}(?:(?i:(?:get|lookup)?env(?:iron)?|fromEnvironment)"""
-    r"""(?:\.get|::var)?[(\[]["']|env\.))[A-Z][A-Z0-9_]{2,80}+(?P<end>["']?)|^class (?P<model>\w+)\(BaseSettings\)"""
+    r"""(?:\.get|::var)?[(\[]["']|env\.))[A-Z][A-Z0-9_]{2,80}+(?P<end>["']?)|^class (?P<model>\w+)\((?P<base>\w+)\)"""
 )
 _SETTINGS_FILE = re.compile(r"settings|config|env|main|server|app\.", re.IGNORECASE)
 _FILES_FOR_IDIOM, _MOST_PATHS_AS_ARGUMENTS, _WIDEST_LINE = 30, 200, 300
@@ -105,11 +103,14 @@ def scan(codebase: Codebase, paths: Iterable[str]) -> Iterator[Finding]:
 
 
 def _confidence(codebase: Codebase, path: str, secret: Secret) -> float:
-    is_sample = role_of(path) in ("test", "docs") or _SAMPLE.search(path)
+    known, file = knowledge(codebase.packs, "any"), posixpath.basename(path)
+    is_sample = role_of(path) in ("test", "docs") or _SAMPLE.search(path) or known.is_a("test_file", file.split(".")[0])
+    is_shipped = known.is_a("shipped_file", file)
     is_throwaway = secret.confidence < LIKELY and (
-        _DEVELOPMENT.search(path) or is_script(path) or _SHIPPED.search(path) or _in_docstring(codebase, path, secret)
+        _DEVELOPMENT.search(path) or is_script(path) or is_shipped or _in_docstring(codebase, path, secret)
     )
-    if _SELF_ISSUED.search(secret.name) and is_for_development(codebase, path, secret.line):
+    # An application makes some secrets for itself, so one for development opens nothing else.
+    if known.is_a("self_issued_secret", secret.name) and is_for_development(codebase, path, secret.line):
         is_throwaway = True
     # Java's packages begin with a domain, which is often example.com.
     is_package = "/com/example/" in path and role_of(path) == "source"
@@ -146,12 +147,14 @@ def _idiom(codebase: Codebase, family: str) -> _Idiom | None:
     """The commonest way in the files that are likeliest to read settings."""
     paths = codebase.paths("source", family=family)
     paths.sort(key=lambda path: (not _SETTINGS_FILE.search(path), path.count("/")))
-    counts, examples = Counter[str](), dict[str, str]()
+    counts, examples, known = Counter[str](), dict[str, str](), knowledge(codebase.packs, family)
     for path in paths[:_FILES_FOR_IDIOM]:
         for number, line in enumerate(codebase.lines(path), start=1):
-            if ("env" in line.lower() or "BaseSettings" in line) and (found := _READING.search(line[:_WIDEST_LINE])):
-                if found["model"]:
+            if ("env" in line.lower() or line.startswith("class ")) and (found := _READING.search(line[:_WIDEST_LINE])):
+                if found["model"] and known.is_a("settings_class", found["base"]):
                     return _Idiom(f"Declare `NAME` with no default in {code(found['model'])}", f"{path}:{number}")
+                if found["model"]:
+                    continue
                 closing = {"(": ")", "[": "]"}.get(found["start"][-2])
                 spelled = f"{found['start']}NAME{found['end'] + closing if closing else ''}"
                 counts[spelled] += 1

@@ -9,37 +9,40 @@ from ...codebase.dataflow.frames import Frame, Hit
 from ...codebase.dataflow.interpreter import Interpreter
 from ...codebase.dataflow.policy import CallSite
 from ...codebase.dataflow.values import DOUBTED, UNKNOWN, Key, Value, joined
+from ...codebase.libraries.format.security import Render
 from ...codebase.syntax import ir
 from ...codebase.syntax.templates.intrinsics import PRINT_RAW
 from ...codebase.web.rendering import Context, Renderer, TemplateFiles, context_of
 from . import rules
-from .catalogue import UNSURE
+from .conditions import given
+from .knowledge import Knowledge
+from .rules import UNSURE
 
 # A function, a filter or a variable with such a name is taken to hold no markup of a caller's.
-_SANITISED = re.compile(r"(?i)escape|saniti[sz]e|purif|htmlspecial|json_encode")
-_HARMLESS_FILTERS = frozenset("e urlencode tojson json_script int length date slugify".split())
+_SANITISED = re.compile(r"(?i)escape|saniti[sz]e|purif")
 _FIX = "Let the template escape it, or sanitise it first."
 
 
 class XssRenderer(Renderer):
-    def __init__(self, interpreter: Interpreter, files: TemplateFiles) -> None:
+    def __init__(self, interpreter: Interpreter, files: TemplateFiles, known: Knowledge) -> None:
         super().__init__(interpreter, files)
+        self._known = known
         # What a component's script offers to its markup: the marked fields, and what its functions return.
         self.exposed: dict[str, Value] = {}
         # The script's functions that return sanitised text.
         self.sanitised: set[str] = set()
 
-    def render_call(self, site: CallSite, position: int) -> bool:
-        """Render the template that a call names at a position. Return whether it names one."""
-        name = site.argument(position) if site.arguments else site.option("template_name", "name")
+    def render_call(self, site: CallSite, render: Render) -> bool:
+        """Render the template that a call names. Return whether it names one."""
+        name = next(iter(given(site, render.template)), None)
         if name is None or not isinstance(name.constant, str):
             return False
         self.render(name.constant, context_of(site), site.frame, site.node.line)
         return True
 
-    def component(self, module: Frame) -> Iterator[Hit]:
-        """Walk the markup of a Vue component, which sees the names of its script."""
-        if "v-html" not in self._files.text(module.path):
+    def component(self, module: Frame, raw_attribute: str) -> Iterator[Hit]:
+        """Walk the markup of a component, which sees the names of its script."""
+        if raw_attribute not in self._files.text(module.path):
             return
         this = Value("this", fields=dict[Key, Value](self.exposed.items()))
         # The script may change any variable before the markup is drawn.
@@ -51,13 +54,13 @@ class XssRenderer(Renderer):
         for node in ir.walk(self.template(module.path).root):
             is_raw = isinstance(node, ir.Call) and ir.dotted(node.callee) == PRINT_RAW
             if is_raw and module.at(node.line) not in traced and not self._mentions_sanitiser(node):
-                yield Hit(rules.RAW_HTML.rule.id, "", module.at(node.line), 0, "v-html", None, UNSURE)
+                yield Hit(rules.RAW_HTML.rule.id, "", module.at(node.line), 0, raw_attribute, None, UNSURE)
 
     def called(self, site: CallSite) -> Value | None:
         """The result of a call in a template, or None where it is as in any other code."""
         if (result := self.intrinsic(site)) is not None or not self.is_in_template(site.frame):
             return result
-        if site.name == "e" or _SANITISED.search(site.written):
+        if self._escapes(site.written):
             return UNKNOWN
         if not site.method and site.name in self.exposed:
             # It is known what the component's method may return, but not whether it does for these arguments.
@@ -78,16 +81,19 @@ class XssRenderer(Renderer):
             return
         at = site.frame.at(site.node.line)
         for taint in site.taints:
-            if taint.kind == rules.INPUT and rules.HTML not in taint.safe:
+            if rules.XSS.is_caused_by(taint):
                 # Without its splice, it is reported in the template and not where the text was put together.
                 unspliced = replace(taint, splice=None)
                 site.frame.hits.append(Hit(rules.XSS.rule.id, rules.HTML, at, 0, "", unspliced, 1.0, _FIX))
 
     def extension(self, name: str, arguments: list[Value], site: CallSite) -> Value:
         """A filter passes on what it is given. A tag's result is not known."""
-        if not site.method or name in _HARMLESS_FILTERS or _SANITISED.search(name):
+        if not site.method or self._escapes(name):
             return UNKNOWN
         return joined(value for value in (*arguments, *site.keywords.values()) if value.deep).loosened()
+
+    def _escapes(self, name: str) -> bool:
+        return self._known.is_a("escaping_filter", name) or _SANITISED.search(name) is not None
 
     def _draw(self, context: Context, markup: Frame) -> None:
         self.walk(markup.path, context, markup)

@@ -3,19 +3,17 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...codebase.dataflow.cross_file import Alone
+from ...codebase.dataflow.cross_file import Alone, View
 from ...codebase.dataflow.frames import Closure, Hit
-from ...codebase.dataflow.linking import Surroundings
 from ...codebase.dataflow.summaries import is_stand_in
 from ...codebase.dataflow.values import DOUBTED, Step
 from ...codebase.libraries.loading import Packs
 from ...codebase.syntax.analysis import Analysis, Tree
-from ...codebase.web.rendering import TemplateFiles
 from . import rules
-from .catalogue import UNSURE
-from .dialects import DIALECTS
+from .knowledge import knowledge
 from .origins import IF_ROUTED, OWN_ADDRESS
 from .policy import InputPolicy
+from .rules import UNSURE
 from .screening import Screen
 
 # Text is spliced in one function and run in another, and the splice is what has to change.
@@ -51,18 +49,18 @@ class Traced(NamedTuple):
 def trace(
     path: str,
     tree: Tree,
-    sources: Surroundings,
-    templates: TemplateFiles,
+    view: View | Alone,
     wanted: frozenset[str] = frozenset(),
     source_functions: frozenset[str] = frozenset(),
     *,
     is_addition: bool = False,
 ) -> Traced:
     """`source_functions` are those of `wanted` that return tainted data. An addition walks only their users."""
-    if tree.family not in DIALECTS:
+    known = knowledge(view.packs, tree.family)
+    if not known.is_traced:
         return Traced()
-    policy = InputPolicy(DIALECTS[tree.family], sources, templates, wanted)
-    walker, screen = policy.walker, Screen(tree.root, DIALECTS[tree.family])
+    policy = InputPolicy(known, view, wanted)
+    walker, screen, raw_attribute = policy.walker, Screen(tree.root, known), known.raw_attribute(path)
     chosen = screen.using(source_functions) | (set[int]() if is_addition else screen.promising())
 
     def is_wanted(closure: Closure) -> bool:
@@ -73,8 +71,8 @@ def trace(
         return bool(path)
 
     # What a component's functions return is also what its markup shows.
-    hits = list(walker.walk(path, tree.root, None if has_markup(path) else is_wanted))
-    hits += policy.templates.component(walker.linker.modules[path]) if has_markup(path) else []
+    hits = list(walker.walk(path, tree.root, None if raw_attribute else is_wanted))
+    hits += policy.templates.component(walker.linker.modules[path], raw_attribute) if raw_attribute else []
     return Traced(
         tuple(surest(_flow(hit) for hit in hits if hit.taint is None or not is_stand_in(hit.taint))),
         tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps)),
@@ -91,10 +89,6 @@ def added(earlier: Traced, addition: Traced) -> Traced:
         gaps=tuple(dict.fromkeys([*earlier.gaps, *addition.gaps])),
         source_functions=tuple(sorted({*earlier.source_functions, *addition.source_functions})),
     )
-
-
-def has_markup(path: str) -> bool:
-    return path.endswith(".vue")
 
 
 def surest(flows: Iterable[Flow]) -> list[Flow]:
@@ -121,8 +115,7 @@ def _flow(hit: Hit) -> Flow:
 
 
 def _alone(tree: Tree, packs: Packs) -> Traced:
-    alone = Alone(tree, packs)
-    return trace("", tree, alone, alone)
+    return trace("", tree, Alone(tree, packs))
 
 
 FLOWS = Analysis("flows", Traced, _alone, ("agents", "codebase", "config"), takes_packs=True)

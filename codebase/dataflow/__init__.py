@@ -57,6 +57,7 @@ The files
 ---------
 `interpreter.py` picks a step for each kind of node. The steps are in `variables`, `expressions`, `control` and
 `definitions`; calls go on through `calls`, `signatures` and `bodies`. All of them see the interpreter as a
-`walker.Walker`. `scalars`, `texts`, `containers` and `conditions` compute with values. `cross_file.py` caches a result
-until a file that it read, or the resolver's answer to one of its `questions`, has changed.
+`walker.Walker`. `scalars`, `texts`, `containers` and `conditions` compute with values, and `naming` gives them the
+qualified names that packs use. `cross_file.py` caches a result until a file that it read, or the resolver's answer to
+one of its `questions`, has changed.
 """

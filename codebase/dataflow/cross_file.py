@@ -22,7 +22,7 @@ from ..syntax import ir
 from ..syntax.analysis import Tree, decoded
 from ..syntax.reparsing import tree_of
 from .passages import Excerpt, Passages
-from .questions import Answer, Callees, Moves, Question, lines_in, moved
+from .questions import Answer, Callees, Meant, Moves, Question, lines_in, moved
 
 T = TypeVar("T")
 
@@ -168,7 +168,7 @@ class View:
     def ask(self, question: Question) -> Answer:
         """Data is not followed into tests and the like."""
         answer = self.answers[question] = self._all.answer(question)
-        return tuple(place for place in answer if place.path == self._path or role_of(place.path) == "source")
+        return tuple(place for place in answer if place.path in ("", self._path) or role_of(place.path) == "source")
 
     def named(self, name: str, near: str) -> str | None:
         return self._all.templates.named(name, near)
@@ -203,7 +203,7 @@ class Alone:
 
     def _answer(self, question: Question) -> Answer:
         # A call that is given marked data is looked at again with the other files anyway.
-        return () if isinstance(question, Callees) else question.answer(self._resolver)
+        return () if isinstance(question, Callees | Meant) else question.answer(self._resolver)
 
     @cached_property
     def _resolver(self) -> Resolver:

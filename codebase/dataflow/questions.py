@@ -69,6 +69,29 @@ class Callees(_Question, frozen=True):
         return _places(resolver, functions[:_MOST_CALLEES])
 
 
+class Meant(_Question, frozen=True):
+    """The definitions that a call is known to mean, by their full names. A library's name comes without a path."""
+
+    path: str
+    line: int
+    chain: str
+
+    def answer(self, resolver: Resolver) -> Answer:
+        resolution = resolver.resolve(self.path, self.line, self.chain)
+        own = tuple(Place(found.path, found.symbol.qualified, found.symbol.line) for found in resolution.known)
+        return own or ((Place("", resolution.library, 0),) if resolution.library else ())
+
+
+class Files(_Question, frozen=True):
+    """The files that an import means."""
+
+    importer: str
+    module: str
+
+    def answer(self, resolver: Resolver) -> Answer:
+        return tuple(Place(path, "", 0) for path in resolver.sources.files(self.importer, self.module))
+
+
 class Ancestors(_Question, frozen=True):
     path: str
     name: str
@@ -104,7 +127,7 @@ class Functions(_Question, frozen=True):
         )
 
 
-Question: TypeAlias = Origin | ImportedMember | Callees | Ancestors | Method | Functions
+Question: TypeAlias = Origin | ImportedMember | Callees | Meant | Files | Ancestors | Method | Functions
 
 
 # By path: where each line of an earlier version is now.
@@ -112,7 +135,7 @@ Moves: TypeAlias = dict[str, dict[int, int]]
 
 
 def lines_in(question: Question, answer: Answer) -> Iterator[tuple[str, int]]:
-    if isinstance(question, Callees | Ancestors | Method):
+    if isinstance(question, Callees | Meant | Ancestors | Method):
         yield question.path, question.line
     for place in answer:
         yield from ((at.path, at.line) for at in (place, place.owner) if at)
@@ -125,7 +148,7 @@ def moved(question: Question, answer: Answer, moves: Moves) -> tuple[Question, A
     def now(place: Place) -> Place:
         return place._replace(line=line_of(place.path, place.line), owner=place.owner and now(place.owner))
 
-    if isinstance(question, Callees | Ancestors | Method) and question.path in moves:
+    if isinstance(question, Callees | Meant | Ancestors | Method) and question.path in moves:
         question = replace(question, line=line_of(question.path, question.line))
     return question, tuple(now(place) if place.path in moves or place.owner else place for place in answer)
 

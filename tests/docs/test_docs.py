@@ -117,21 +117,33 @@ print(json.dumps({
     }
 
 
-def test_the_example_rule_fires(make_repo, command):
-    """In a process of its own, since it changes the rules."""
-    fault, sink = blocks(page("architecture"), "python")[:2]
-    repo = make_repo({"a.py": "def view(self, request):\n    self.send_header('A', request.GET['a'])\n"})
+def test_the_example_rule_fires(make_repo, tmp_path):
+    """The recipe is followed in a copy of the source."""
+    recipe, copy = page("architecture").partition("## Add a rule")[2], tmp_path / "copy/hybridflow"
+    for folder in tomllib.loads((PROJECT / "pyproject.toml").read_text())["tool"]["pyright"]["include"]:
+        shutil.copytree(PROJECT / folder, copy / folder)
+    (copy / "__init__.py").touch()
+    rules, rule_ids = copy / "agents/security/rules.py", copy / "codebase/libraries/format/security.py"
+    rules.write_text(rules.read_text().replace("\nRULES =", f"\n{blocks(recipe, 'python')[0]}RULES ="))
+    rule_ids.write_text(rule_ids.read_text().replace("FlowRule = Literal[", 'FlowRule = Literal["header-injection",'))
+    (copy / "codebase/libraries/packs/python/example.toml").write_text(
+        f'language = "python"\n{blocks(recipe, "toml")[0]}'
+    )
+    source = """
+        from http.server import BaseHTTPRequestHandler
+        class Page(BaseHTTPRequestHandler):
+            def view(self, request):
+                self.send_header("A", request.GET["a"])
+    """
     script = f"""
-import dataclasses
-from hybridflow.agents.security import examine, rules
-from hybridflow.agents.security.dialects import DIALECTS, python
+from hybridflow.agents.security import examine
 from hybridflow.routing.workspace import Workspace
-exec({fault!r}, vars(rules))
-DIALECTS["python"] = dataclasses.replace(python.PYTHON, sinks=(eval({sink!r}, vars(python)),))
-print([(each.rule, each.line) for each in examine(Workspace.open({str(repo.root)!r}).codebase, ["a.py"]).findings])
+codebase = Workspace.open({str(make_repo({"a.py": source}).root)!r}).codebase
+print([(finding.rule, finding.line) for finding in examine(codebase, ["a.py"]).findings])
 """
-    done = subprocess.run([Path(command).with_name("python"), "-P", "-c", script], capture_output=True, text=True)
-    assert done.stdout == "[('header-injection', 2)]\n", done.stderr
+    environment = os.environ | {"PYTHONPATH": str(copy.parent)}
+    done = subprocess.run([sys.executable, "-P", "-c", script], env=environment, capture_output=True, text=True)
+    assert done.stdout == "[('header-injection', 4)]\n", done.stderr
 
 
 def test_every_command_and_flag_is_in_the_docs(commands):

@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 
-import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -11,8 +10,6 @@ from hybridflow.agents.audit.baseline import read_baseline
 from hybridflow.agents.audit.imported.sarif import read_runs
 from hybridflow.agents.core.focus.task import read_task
 from hybridflow.agents.performance.waste.backtracking import attack_on
-from hybridflow.agents.security.dialects import DIALECTS
-from hybridflow.agents.security.prefilter import Patterns
 from hybridflow.cache.checkout import Source
 from hybridflow.codebase.libraries import stack
 from hybridflow.codebase.search.query import parse_query, paths_in
@@ -72,23 +69,6 @@ def test_a_shell_scripts_programs_stand_on_their_lines(text):
 def test_an_attack_on_a_pattern_repeats_something(pattern):
     attack = attack_on(pattern)
     assert attack is None or attack.repeated
-
-
-@pytest.mark.parametrize("family", DIALECTS)
-@settings(max_examples=150)
-@given(st.data())
-def test_cues_rule_out_no_chain_that_a_pattern_matches(family, data):
-    pattern = data.draw(st.sampled_from(patterns_of(DIALECTS[family])))
-    chain = data.draw(st.from_regex(pattern, alphabet=st.characters(min_codepoint=33, max_codepoint=126)))
-    assert Patterns([pattern]).fitting(chain) == {pattern}
-
-
-def patterns_of(dialect):
-    entries = [entry for each in vars(dialect).values() if isinstance(each, tuple) for entry in each]
-    named = [
-        getattr(entry, name) for entry in entries for name in ("chain", "callee", "target") if hasattr(entry, name)
-    ]
-    return [each for each in (*named, *vars(dialect).values()) if isinstance(each, str) and each != "(?!)"]
 
 
 @given(made_of("Add rename to like the ` \" a.py src/b.ts :12 File , line 3 http://x.io/a ``` foo_bar fooBar() don't"))

@@ -9,6 +9,7 @@ from ....codebase.codebase import Codebase
 from ....codebase.web.application import Applications
 from ....config.version import fingerprint
 from ...core.results import Finding, GuardedRoute, Observation
+from . import owners
 from .guarding import Guarding
 from .rules import MISSING_AUTHORIZATION, MISSING_OWNERSHIP_CHECK, findings
 
@@ -55,6 +56,12 @@ def _survey(codebase: Codebase, paths: list[str]) -> tuple[Access, list[str]]:
         if application.handlers.endpoints:
             guarding = Guarding(application)
             access.routes.extend(guarding.routes())
-            access.findings.extend(findings(guarding))
+            # What a pack declares says more than what the siblings suggest.
+            declared = list(owners.unchecked(guarding))
+            covered = {(finding.path, finding.fingerprint) for finding in declared}
+            access.findings.extend(
+                found for found in findings(guarding) if (found.path, found.fingerprint) not in covered
+            )
+            access.findings.extend(declared)
             access.gave_up.extend(guarding.gave_up())
     return access, [finding.called for finding in access.findings]

@@ -19,9 +19,12 @@ from ....codebase.dataflow.linking import Surroundings
 from ....codebase.dataflow.policy import CallSite, Policy
 from ....codebase.dataflow.summaries import is_stand_in
 from ....codebase.dataflow.values import UNKNOWN, Key, Taint, Taints, Value
-from ....codebase.files.words import spoken
+from ....codebase.files.families import family_of
+from ....codebase.files.words import parts, spoken
+from ....codebase.libraries.loading import Packs
 from ....codebase.syntax import ir, strings
 from ....codebase.web.guard_names import IDENTITY, RIGHTS, purposes_of
+from ..knowledge import knowledge
 from . import vocabulary as says
 from .refusals import spelled
 from .vocabulary import kind_of
@@ -61,6 +64,8 @@ class Load(Event):
     """A record is read or changed by an id."""
 
     model: str
+    # The names in the call that may be that model's.
+    names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,8 @@ class Tie(Event):
 
     # Whether they meet only as the arguments of an ordinary call, such as a lookup.
     is_scoped: bool = False
+    # The words of the record's fields that are held against the caller, where the code shows them.
+    fields: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,8 @@ class IdPolicy(Policy):
     followed = frozenset({CALLER, INPUT, ID, FOUND})
     horizon = 3
 
-    def __init__(self, surroundings: Surroundings) -> None:
+    def __init__(self, surroundings: Surroundings, packs: Packs) -> None:
+        self._packs = packs
         self.walker = Interpreter(self, surroundings)
         self._entries: list[ir.Function] = []
         self._url_parameters: Mapping[str, str] = {}
@@ -125,7 +133,7 @@ class IdPolicy(Policy):
 
     def obtained(self, value: Value, frame: Frame, line: int) -> Value:
         chain = value.chain
-        # An imported `g.user` has the chain `flask.g.user`.
+        # The chain of an imported `g.user` begins with its module.
         imported = ".".join(value.code.names) if isinstance(value.code, Elsewhere) else ""
         if says.names_caller(chain) or says.names_caller(imported):
             return value.but(taints=_CALLER.taints)
@@ -170,7 +178,9 @@ class IdPolicy(Policy):
             return result
         sides = {origins for operand in operands if (origins := _origins(operand.deep))}
         if node.operator in _EQUALITIES and len(sides) > 1:
-            _record(Tie(_origins(taints)), taints, frame, node.line, spelled(node))
+            found = (operand.chain for operand in operands if _of_kind(operand.taints, FOUND))
+            fields = frozenset(word for chain in found for word in parts(_last_fields(chain)))
+            _record(Tie(_origins(taints), fields=fields), taints, frame, node.line, spelled(node))
         return result.but(taints=taints + _of_kind(result.taints, INPUT))
 
     def tested(self, node: ir.Branch, test: Value, frame: Frame) -> None:
@@ -200,7 +210,7 @@ class IdPolicy(Policy):
             if says.CHANGES.search(words):
                 _record(ChangesOwn(origins), taints, frame, line, name)
         elif len(origins) > 1 and (_is_question(words) or (ids and not says.REPORTS.search(words))):
-            _record(Tie(origins, is_scoped=not _is_question(words)), taints, frame, line, name)
+            _record(Tie(origins, not _is_question(words), _fields_of_caller(site)), taints, frame, line, name)
         if _is_question(words) and (says.ACCESS.search(words) or (CALLER in origins and frame.depth == 0)):
             _record(Gate(origins, words), taints, frame, line, name)
         if ids and not _is_question(words):
@@ -237,9 +247,9 @@ class IdPolicy(Policy):
         taints = _passed(site)
         if says.CONVERTS.search(words):
             return Value(taints=taints, text=site.receiver.text)
-        if not _origins(taints) - {CALLER} and _gives_callers_own(site, words):
+        if not _origins(taints) - {CALLER} and _gives_callers_own(self._packs, site, words):
             return _CALLER
-        # A wrapper such as SQLAlchemy's `text` hands its statement on.
+        # A wrapper such as `text` hands its statement on.
         return Value(taints=_derived(taints), text=_sql(site) if len(site.given) == 1 else "")
 
     def followed_call(self, site: CallSite, result: Value) -> Value:
@@ -315,7 +325,27 @@ def _record_load(site: CallSite, ids: frozenset[str], taints: Taints) -> None:
     for written, column in conditions:
         if says.ACCESS.search(spoken(column)):
             _record(Gate(ids, spoken(column)), taints, site.frame, call.line, written)
-    _record(Load(ids, kind_of(_model(call, sql))), taints, site.frame, call.line, site.name)
+    model = _model(call, sql)
+    names = (model, *site.written.replace("()", "").split(".")[:-1], *map(ir.dotted, call.positional[:1]))
+    _record(Load(ids, kind_of(model), names), taints, site.frame, call.line, site.name)
+
+
+def _last_fields(chain: str) -> str:
+    """`account.owner` of `invoice.account.owner`. Nothing of a variable or of a call's result."""
+    return chain.rpartition("()")[2].partition(".")[2]
+
+
+def _fields_of_caller(site: CallSite) -> frozenset[str]:
+    """The words of the keys under which a call is given the caller, unless its receiver holds the caller too."""
+    if CALLER in _origins(site.receiver.taints) or _is_question(spoken(site.written)):
+        return frozenset()
+    pending = [*site.keywords.items(), *(field for value in site.arguments for field in value.fields.items())]
+    words: set[str] = set()
+    for key, value in pending:
+        if CALLER in _origins(value.deep):
+            words.update(parts(key) if isinstance(key, str) else ())
+            pending += value.fields.items()
+    return frozenset(words)
 
 
 def _model(call: ir.Call, sql: str) -> str:
@@ -351,9 +381,9 @@ def _reads_caller(site: CallSite) -> bool:
     return says.names_caller(f"{site.written}()")
 
 
-def _gives_callers_own(site: CallSite, words: str) -> bool:
+def _gives_callers_own(packs: Packs, site: CallSite, words: str) -> bool:
     """Whether a call returns the caller, or a query that is limited to what the caller may see."""
-    if words == "scopes":
+    if "scopes" in knowledge(packs, family_of(site.frame.path)).callee((), (site.written,), "").effects:
         words = " ".join(item.text for value in site.given for item in (value, *value.fields.values()))
     return IDENTITY in purposes_of(site.written) or bool(says.SCOPED.search(words))
 

@@ -26,8 +26,11 @@ class ChosenId:
     kind: str
     model: str = ""
     load: CodeSite | None = None
-    # What ties it to the caller.
+    # The names in all its lookups that may be a model's.
+    loaders: set[str] = field(default_factory=set[str])
+    # What ties it to the caller, and for each tie the words of the fields that it is seen to go through.
     check: CodeSite | None = None
+    tied_through: list[frozenset[str]] = field(default_factory=list[frozenset[str]])
     # Other conditions that the record has to meet, by their words.
     gates: dict[str, CodeSite] = field(default_factory=dict[str, CodeSite])
 
@@ -55,7 +58,8 @@ class OwnershipReader:
     """Reads the handlers of one language. They share an interpreter, so that a helper is summarised once."""
 
     def __init__(self, application: Application) -> None:
-        self._policy = ids.IdPolicy(View(shared_cross_file(application.program), ""))
+        program = application.program
+        self._policy = ids.IdPolicy(View(shared_cross_file(program), ""), program.packs)
 
     @property
     def gaps(self) -> list[Gap]:
@@ -114,12 +118,15 @@ def _add_ids(ownership: Ownership, events: Iterable[tuple[ids.Event, Hit]]) -> N
             case ids.Taken(origins, kind):
                 for name in origins:
                     ownership.ids.setdefault(name, ChosenId(kind))
-            case ids.Load(_, model):
+            case ids.Load(_, model, names):
                 for chosen in known:
+                    chosen.loaders.update(names)
                     if chosen.load in (None, site) and len(known) == 1:
                         chosen.model = chosen.model or model
                     chosen.load = chosen.load or site
-            case ids.Tie(origins, is_scoped):
+            case ids.Tie(origins, is_scoped, fields):
+                for chosen in known:
+                    chosen.tied_through.append(fields if ids.CALLER in origins else frozenset())
                 ties.append((origins, site._replace(way=SCOPED) if is_scoped and hit.called else site))
             case ids.Gate(_, condition):
                 for chosen in known:

@@ -10,6 +10,7 @@ from .base import Lowerer, Syntax, children, descendants, line, text
 from .respelling import Respelling
 
 _string = steps.string("string_content", "nowdoc_string")
+_OPEN_ATTRIBUTE = re.compile(r"""=\s*("[^"<>]*|'[^'<>]*)(?=<\?(=|php)$)""")
 
 
 def _variable(_: Lowerer, node: Syntax) -> ir.Node:
@@ -76,6 +77,16 @@ def _keyword(name: str) -> base.Step:
     return step
 
 
+def _echo(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
+    """What is printed inside an attribute of the page is joined to that attribute's beginning."""
+    call, tag = _keyword("echo")(lowerer, node), node.prev_sibling
+    if isinstance(call, ir.Call) and tag is not None and tag.type in ("php_tag", "text_interpolation"):
+        page = text(tag.prev_sibling) + text(tag) if tag.type == "php_tag" else text(tag)
+        if attribute := _OPEN_ATTRIBUTE.search(page[-200:]):
+            call.arguments = [ir.Text(call.line, [attribute[0], *call.arguments])]
+    return call
+
+
 def _listed(node: Syntax) -> list[Syntax]:
     return [item for part in node.named_children for item in _listed(part)] if "sequence" in node.type else [node]
 
@@ -84,7 +95,7 @@ def _statement(lowerer: Lowerer, node: Syntax) -> ir.Node | None:
     """`<?= $x ?>` prints its expression."""
     before = node.prev_sibling
     is_printed = before is not None and before.type in ("php_tag", "text_interpolation") and text(before)[-3:] == "<?="
-    return (_keyword("echo") if is_printed else base.group)(lowerer, node)
+    return (_echo if is_printed else base.group)(lowerer, node)
 
 
 def _first_and_last(lowerer: Lowerer, node: Syntax) -> tuple[ir.Node, ir.Node]:
@@ -169,7 +180,7 @@ PHP = base.Language(
         **steps.for_types(
             steps.case("conditional_expressions"), "match_conditional_expression match_default_expression"
         ),
-        **steps.for_types(_keyword("echo"), "echo_statement print_intrinsic"),
+        **steps.for_types(_echo, "echo_statement print_intrinsic"),
         **steps.for_types(
             _include, "include_expression include_once_expression require_expression require_once_expression"
         ),

@@ -6,8 +6,9 @@ from hybridflow.agents.audit.composing import Tally
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
 from hybridflow.agents.registry import AUDITORS
-from hybridflow.agents.security.dialects import DIALECTS
+from hybridflow.agents.security.knowledge import knowledge
 from hybridflow.codebase.files.families import SUFFIXES, unchecked_language
+from hybridflow.codebase.libraries.loading import Packs
 from hybridflow.reports.audit import audit_outline
 from hybridflow.reports.sarif import to_sarif
 from hybridflow.reports.terminal import to_text
@@ -63,7 +64,8 @@ def test_a_parsed_language_without_rules_is_a_gap_only_when_faults_are_looked_fo
 
 
 def test_the_languages_that_count_as_checked_are_those_with_rules():
-    assert {family for family, own in SUFFIXES.items() if not unchecked_language(own[0])} == set(DIALECTS)
+    traced = {family for family in SUFFIXES if knowledge(Packs(), family).is_traced}
+    assert {family for family, own in SUFFIXES.items() if not unchecked_language(own[0])} == traced
 
 
 def test_an_unknown_framework_is_named_and_leads_when_no_route_was_found(make_repo):
