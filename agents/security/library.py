@@ -26,8 +26,6 @@ from .knowledge import Callee, Knowledge, hazards
 
 # That a file exists says nothing about where its path leads.
 _FILE_EXISTS = re.compile(r"(?i)^(path|file|dir)_?exists(Sync)?$")
-# In a pattern: a character that some hazard needs, by itself or in a class.
-_SPECIAL = re.compile(r"""[<>'";&]|\\\.\\\.|\\D|\[[^\]]*([/|$`*(:]|\\\\|\\[xup])""")
 _INSPECTS = re.compile(r"(?i)^_*(validate|verify|assert|(check|ensure|require)(?!(?-i:[a-z])))")
 _CLEANS = re.compile(r"(?i)saniti[sz]e|escape|clean|safe|purif")
 _KEPT_KINDS = (rules.INPUT, rules.RANDOM, rules.SECRET, rules.QUOTED)
@@ -62,6 +60,9 @@ def result(known: Knowledge, callee: Callee, site: CallSite, walker: Interpreter
         return test
     if "replaces" in effects or "replaces_pattern" in effects:
         return _replaced(callee, site, taints)
+    if "keeps" in effects and site.receiver.taints and site.receiver.chain.startswith(f"{rules.REQUEST}."):
+        # It is the framework's method, whatever namesakes the repository has.
+        return unknown(known, callee, site)
     if "converts" in effects:
         state.check(ruled_out(site.argument(0), HARMLESS))
         return Value(taints=walker.policy.computed(taints))
@@ -189,8 +190,7 @@ def _replaced(callee: Callee, site: CallSite, taints: Taints) -> Value:
     if is_pattern or (texts and texts[0].constant is ...):
         literal = re.fullmatch(r"/\\?(.)/g", old)
         cleared = value_tests.needing(literal[1]) if literal else [HARMLESS] if "[^" in old or "\\W" in old else []
-        if not cleared and (not old or HOLE in old or _SPECIAL.search(old)):
-            cleared = [DOUBTED]
+        cleared = cleared or value_tests.doubts(old)
     else:
         cleared = value_tests.needing(old) if ".." not in old else []
     return _rebuilt(taints, *cleared).but(text="" if is_compiled else site.receiver.text)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...codebase.dataflow.values import Taint
+from ...codebase.dataflow.values import DOUBTED, Taint
 from ...config.settings import Severity
 from ..core.findings import Rule
 
@@ -31,6 +31,11 @@ class Fault(NamedTuple):
 
 
 FAULTS: dict[str, Fault] = {}
+
+
+def doubted(hazard: str) -> str:
+    """In `Taint.safe`: code that is not understood may have ruled out this one hazard."""
+    return DOUBTED + hazard
 
 
 def _fault(

@@ -110,7 +110,8 @@ def _flow(hit: Hit) -> Flow:
         at, called = splice.at, ""
     confidence = taint.confidence * hit.confidence
     steps = taint.through(hit.at).steps
-    confidence = round(min(confidence, UNSURE) if {DOUBTED, OWN_ADDRESS} & taint.safe else confidence, 2)
+    is_in_doubt = {DOUBTED, rules.doubted(hit.hazard), OWN_ADDRESS} & taint.safe
+    confidence = round(min(confidence, UNSURE) if is_in_doubt else confidence, 2)
     return Flow(hit.rule, at, called, taint.origin, steps, confidence, hit.fix, IF_ROUTED in taint.safe)
 
 

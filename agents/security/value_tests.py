@@ -20,6 +20,19 @@ _NEEDED: tuple[tuple[re.Pattern[str], tuple[str, ...]], ...] = (
     (re.compile(r"^[<>]+$"), (rules.HTML,)),
     (re.compile(r"^:?//$"), (rules.REDIRECT,)),
 )
+# By character, the hazards that may need it.
+_HELPED_BY = {
+    "'\"": (rules.SQL, rules.SHELL, rules.CODE, rules.HTML, rules.XPATH),
+    "<>": (rules.HTML, rules.SHELL, rules.CODE),
+    ";&|$`": (rules.SQL, rules.SHELL, rules.CODE, rules.HTML),
+    "*({": (rules.LDAP, rules.CODE),
+    "/\\:@": (rules.PATH, rules.HOST, rules.REDIRECT),
+}
+# Where a pattern means characters themselves: in a class, after a backslash, or because they have no other meaning.
+_MEANT = re.compile(r"""\[((?:\\.|[^\]\\])*+)\]|(\\\W|[<>'";&`])""")
+_ESCAPE = re.compile(r"\\(\\)|\\")
+# A class by its name, or printable characters by their codes.
+_UNSPELLED = re.compile(rf"\\[DSp]|\\(x|u00)[2-7]|\[:|{HOLE}")
 _ANCHORED = re.compile(r"^\W?\^.*(\$|\\[zZ])\W?\w*$", re.DOTALL)
 _ANYTHING = re.compile(r"(?<!\\)\.[*+]")
 _FIXED_HOST = re.compile(r"^(\w+://[^/]+/|/\w)")
@@ -50,6 +63,15 @@ def is_strict(pattern: str) -> bool:
 def needing(text: str) -> list[str]:
     """The hazards that cannot do without a text."""
     return [hazard for pattern, hazards in _NEEDED if pattern.search(text) for hazard in hazards]
+
+
+def doubts(pattern: str) -> list[str]:
+    """What is in doubt once a pattern's matches are replaced: the hazards that may need one of its characters."""
+    if not pattern or _UNSPELLED.search(pattern):
+        return [DOUBTED]
+    meant = "".join(_ESCAPE.sub(r"\1", inside + alone) for inside, alone in _MEANT.findall(pattern))
+    hazards = [hazard for characters, own in _HELPED_BY.items() if set(characters) & set(meant) for hazard in own]
+    return [rules.doubted(hazard) for hazard in (*hazards, *([rules.PATH] if ".." in meant else []))]
 
 
 def tested(site: CallSite, callee: Callee, policy: Policy) -> Value | None:

@@ -4,7 +4,8 @@ Besides the choices and stars of `names.py`, such a pattern has three freedoms:
 
     *.cursor.execute   A leading `*.` stands for any beginning, or none.
     db.*().Order       `*()` stands for any number of calls, or none.
-    set_cookie         A part without capitals fits a name in any style, such as `setCookie` or `_SET_COOKIE`.
+    set_cookie         A part without capitals fits a name in any style, such as `setCookie` or `SET_COOKIE`.
+                       Before the last part, it may also be private: `db.query` fits `_db.query`.
 """
 
 import re
@@ -78,7 +79,7 @@ def squashed(name: str) -> str:
 
 @lru_cache(maxsize=_KEPT)
 def snake_case(name: str) -> str:
-    return _HUMP.sub("_", name).lower().lstrip("_")
+    return _HUMP.sub("_", name).lower()
 
 
 def is_like(globs: Iterable[str], text: str) -> bool:
@@ -96,12 +97,11 @@ def _fits_chain(wanted: list[str], given: list[str]) -> bool:
             for at in range(len(given), 0, -1):
                 if at in starts and given[at - 1].endswith("()"):
                     starts.add(at - 1)
-        elif not (starts := {at - 1 for at in starts if at and _fits_name(part, given[at - 1])}):
+        elif not (starts := {at - 1 for at in starts if at and _fits_name(part, given[at - 1], at == len(given))}):
             return False
     return is_open or 0 in starts
 
 
-def _fits_name(wanted: str, given: str) -> bool:
-    if "*" not in wanted:
-        return wanted == given or wanted == snake_case(given)
-    return fits(wanted, given) or fits(wanted, snake_case(given))
+def _fits_name(wanted: str, given: str, is_last: bool) -> bool:
+    plain = snake_case(given) if is_last else snake_case(given).lstrip("_")
+    return wanted in (given, plain) if "*" not in wanted else fits(wanted, given) or fits(wanted, plain)

@@ -84,7 +84,11 @@ def test_a_changed_pack_changes_a_cached_result(make_repo):
 @pytest.mark.parametrize(
     ("pattern", "fitting", "others"),
     [
-        ("*.cursor.execute", "cursor.execute self._cursor.execute a.b.CURSOR.Execute", "cursor().execute execute"),
+        (
+            "*.cursor.execute",
+            "cursor.execute self._cursor.execute a.b.CURSOR.Execute",
+            "cursor().execute execute cursor._execute",
+        ),
         ("db.*().Order", "db.Order DB.Model().Where().Order", "db.order db.items.Order s.db.Order"),
         ("*.{,*_}password", "password user.oldPassword DB_PASSWORD", "passwords nopassword password.length"),
         ("*.objects.*().*", "Note.objects.get Note.objects.all().first", "Note.objects objects().get"),
