@@ -13,7 +13,7 @@ from .limits import MAX_DEPTH, MAX_IDLE_DEPTH, MAX_RESOLVING_DEPTH
 from .linking import CALLED
 from .policy import CallSite
 from .signatures import bound, instance_of, self_name
-from .values import UNKNOWN, Value, chained, gathered, joined
+from .values import DOUBTED, UNKNOWN, Value, chained, gathered, joined
 from .walker import Walker
 
 CONSTRUCTORS = ("__init__", "constructor", "__construct")
@@ -149,7 +149,8 @@ class Calls:
         given, own = bound(closure, site, self._walker), self_name(closure)
         summary = self.bodies.summary(closure, {own: receiver, **given} if receiver and own else given, site)
         if summary is None:
-            return Value(taints=site.taints)
+            # Its body was not read, so it may have done anything to its arguments.
+            return Value(taints=tuple(taint.without([DOUBTED]) for taint in site.taints))
         for name, node in self._mutable_arguments(site, closure):
             if name in summary.changed:
                 variables.change(self._walker, node, summary.changed[name], site.frame)

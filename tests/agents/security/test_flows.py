@@ -145,3 +145,11 @@ def test_only_the_code_that_the_task_touches_is_reported(shop):
     assert {f.path for f in shop.analyse("security", "Paginate the customer search").findings} == {"shop/api.py"}
     everything = shop.analyse("security", "Run a security audit of the whole codebase").findings
     assert {finding.path for finding in everything} == {"shop/api.py", "ops/backup.py"}
+
+
+def test_the_result_of_a_call_that_went_too_deep_is_in_doubt(examined):
+    chain = "".join(f"def f{n}(x):\n    return f{n + 1}(x)\n" for n in range(30))
+    result = examined(
+        {"a.py": f"def v(request):\n    eval(f0(request.GET['c']))\n{chain}def f30(x):\n    return int(x)"}
+    )
+    assert ([finding.confidence for finding in result.findings], len(result.gave_up)) == ([0.3], 1)
