@@ -77,7 +77,9 @@ def place_of(audit: Audit) -> str:
 
 def route_cells(route: GuardedRoute) -> tuple[str, ...]:
     guards = ", ".join(dict.fromkeys(guard.name for guard in route.guards))
-    return route.method or "ANY", route.pattern or "/", guards or "no guard", route.evidence.place
+    method = route.method or ("RPC" if route.kind == "procedure" else "ANY")
+    handler = route.handler if route.handler_place else f"{route.handler} (not found)"
+    return method, route.pattern or "/", guards or "no guard", route.evidence.place, handler
 
 
 def routes_title(audit: Audit) -> str:

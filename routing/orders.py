@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ..codebase.codebase import Codebase
 from ..codebase.files import words
 from ..codebase.files.secrets import masked
+from ..codebase.web.wiring import routes_in
 from ..config.agents import AGENTS, AgentName
 from ..config.assistant import commands_of
 from ..config.errors import InputError, suggest
@@ -105,6 +106,4 @@ def _built_in(command: Command, overrides: Overrides) -> Order:
 def _is_route(name: str, codebase: Codebase) -> bool:
     """`/login returns 500` is about a URL, where the repository serves one by that name."""
     holders = codebase.index.holding("names", stems) if (stems := words.stems(name)) else []
-    return any(
-        name in route.pattern.strip("^$").split("/") for path in holders for route in codebase.facts(path).routes
-    )
+    return any(name in route.pattern.strip("^$").split("/") for path in holders for route in routes_in(codebase, path))

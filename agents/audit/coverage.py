@@ -13,13 +13,15 @@ from .scope import Scope
 def coverage_of(codebase: Codebase, scope: Scope, runs: list[AgentRun]) -> AuditCoverage:
     paths = [path for path in code_files(codebase) if not matches(scope.settings.exclude, path)]
     unread, frameworks = unread_among(paths, runs), unknown_frameworks(codebase)
-    routes = Applications(codebase, scope.paths).endpoints
-    unresolved = sum(bool(found.route.handler) and found.handler is None for found in routes)
-    sees_no_way_in = unresolved == len(routes) and not WEB_FRAMEWORKS.keys().isdisjoint(frameworks)
+    tables = (application.routes.entry_points for application in Applications(codebase, scope.paths).values())
+    entries = {(found.path, found.route): found for table in tables for found in table}.values()
+    unresolved = sum(found.handler is None for found in entries)
+    is_served = any(found.handler for found in entries if found.kind in ("route", "procedure", "event"))
+    sees_no_way_in = not is_served and not WEB_FRAMEWORKS.keys().isdisjoint(frameworks)
     return AuditCoverage(
         unread=unread,
         has_large_gap=is_large(unread, len(paths)) or sees_no_way_in,
         unknown_frameworks=frameworks,
-        entry_points=len(routes),
+        entry_points=len(entries),
         unresolved_entry_points=unresolved,
     )

@@ -46,7 +46,7 @@ class PartlyRead:
         if own and not any(gap.touches(symbol.line, symbol.end) for gap in gaps for symbol in own):
             return False
         # A function that registers handlers gives its name to their findings too.
-        handlers = [route.line for route in self._facts.routes if not route.handler]
+        handlers = [line for line, _ in self._facts.callbacks]
         if own and not any(symbol.line < line <= symbol.end for symbol in own for line in handlers):
             return True
         if not own and any(known.symbol.rpartition(".")[2] in gap.words for gap in self._broken):
@@ -78,7 +78,7 @@ class PartlyRead:
                 for one in facts.symbols
                 if one.kind in ("function", "method")
             ),
-            *(self._function(route.line, route.end) for route in facts.routes if not route.handler),
+            *(self._function(first, last) for first, last in facts.callbacks),
         ]
         around = {other for other in others if any(gap.touches(other.first, other.last) for gap in facts.gaps)}
         callers = _reached({*self._broken, *around}, others, lambda known, other: _uses(other, known))

@@ -149,6 +149,12 @@ class GuardedRoute(BaseModel):
     handler: str
     evidence: Evidence
     guards: list[Guard]
+    # A procedure is called by its name. Of a mere handler the address is not known.
+    kind: Literal["route", "procedure", "handler"] = "route"
+    # Where the handler is, as `path:line`. Empty when it was not found.
+    handler_place: str = ""
+    # The parameters of its URL and of its handler.
+    inputs: list[str] = []
 
 
 class Folder(BaseModel):

@@ -10,6 +10,7 @@ from itertools import pairwise
 from ...codebase.files.roles import stem_of
 from ...codebase.syntax.facts import Import
 from ...codebase.web.handlers import Handlers
+from ...codebase.web.wiring import routes_in
 from ...config.wording import code
 from ..core.approaches import CONFIGURATION
 from ..core.conventions import UNANIMOUS, Census, CodeSite, Departure, Norm, folders
@@ -113,7 +114,7 @@ def departures(survey: Survey, handlers: Handlers, imports: Imports) -> Iterator
     served = {handler.path for handler in handlers.comparable if handler.found_by != "neighbours"}
     # Whatever handles requests or wires the program together may import anything.
     wiring = {path for path in survey.paths if stem_of(path) in _WIRING or survey.means(stem_of(path), "wiring_files")}
-    top = served | wiring | {path for path in survey.paths if survey.codebase.facts(path).routes}
+    top = served | wiring | {path for path in survey.paths if routes_in(survey.codebase, path)}
     yield from (
         departure for departure in (*_upward(imports), *_from_foundations(imports)) if departure.site.path not in top
     )

@@ -10,6 +10,7 @@ from ...codebase.files.roles import stem_of
 from ...codebase.files.words import words_of
 from ...codebase.syntax.lookup import lookup
 from ...codebase.web.handlers import Handlers
+from ...codebase.web.wiring import routes_in
 from ...config.wording import code
 from ..core.conventions import ENOUGH_PLACES, UNANIMOUS, CodeSite, Departure, Norm, commonest, folders, split
 from ..core.siblings import handler_site
@@ -33,7 +34,7 @@ def departures(survey: Survey, classes: Classes, handlers: Handlers) -> Iterator
     routes = [
         CodeSite(path, route.line, route.pattern)
         for path in survey.served
-        for route in survey.codebase.facts(path).routes[:1]
+        for route in routes_in(survey.codebase, path)[:1]
     ]
     kinds.append(("lists of routes", routes))
     for noun, members in kinds:

@@ -9,6 +9,7 @@ from ...codebase.search.graph import Link
 from ...codebase.search.matches import Match
 from ...codebase.semantic.calls import Reference
 from ...codebase.syntax.facts import Symbol
+from ...codebase.web.wiring import routes_in
 from ...config.wording import code, counted, listed
 from ..core.focus import Focus
 from ..core.results import Option, Step
@@ -69,7 +70,7 @@ def _in_source(users: list[Reference], codebase: Codebase) -> list[Reference]:
         for user in users
         if role_of(user.path) == "source"
         if not any(
-            route.handler and route.line <= user.use.line <= route.end for route in codebase.facts(user.path).routes
+            route.handler and route.line <= user.use.line <= route.end for route in routes_in(codebase, user.path)
         )
     ]
 

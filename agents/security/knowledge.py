@@ -27,6 +27,7 @@ from ...codebase.libraries.format.security import (
 )
 from ...codebase.libraries.format.written import WrittenIndex
 from ...codebase.libraries.loading import Packs
+from ...codebase.web.frameworks import frameworks
 
 T = TypeVar("T")
 
@@ -81,7 +82,7 @@ class Knowledge:
     """Each index is built when it is first asked, since a run that is answered by the cache needs none."""
 
     def __init__(self, packs: Packs, family: str) -> None:
-        self.packs, self.family = packs, family
+        self.packs, self.family, self.web = packs, family, frameworks(packs, family)
         built_in = set(map(id, Packs().of(family)))
         self._packs = [(pack, id(pack) not in built_in) for pack in packs.of(family)]
         # Each with whether it is the repository's own. Those come first.

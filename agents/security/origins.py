@@ -13,7 +13,7 @@ from ...codebase.dataflow.signatures import type_name
 from ...codebase.dataflow.values import PART, Key, Proofs, Step, Taint, Value, constant
 from ...codebase.libraries.format.security import Source
 from ...codebase.syntax import ir
-from ...codebase.syntax.routes import decorated_route
+from ...codebase.web.signatures import decorated_route
 from . import fields, rules
 from .knowledge import Knowledge, RequestKinds, hazards
 
@@ -181,7 +181,7 @@ def _filled_from_request(known: Knowledge, closure: Closure, own: ir.Parameter) 
         return None
     if any(known.is_a("injected", word) for word in _WORD.findall(" ".join([own.type, *extras]))):
         return None
-    if route := decorated_route(function):
+    if route := decorated_route(function, known.web):
         return _filled_from_route(route.pattern, own)
     takes_request = any(is_request(known, parameter) for parameter in function.parameters)
     is_action = closure.owner is not None and known.is_a("controller", closure.owner.node.name)

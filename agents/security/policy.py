@@ -26,8 +26,8 @@ from ...codebase.dataflow.values import (
 )
 from ...codebase.libraries.format.security import Setting, Sink, Store, UnsafeCall
 from ...codebase.syntax import ir
-from ...codebase.syntax.routes import decorated_route
 from ...codebase.syntax.strings import HOLE
+from ...codebase.web.signatures import decorated_route
 from . import arguments, conditions, library, origins, rules, unsafe, value_tests
 from .callees import Callees
 from .knowledge import Knowledge, hazards
@@ -229,7 +229,7 @@ class InputPolicy(Policy):
 
     def _is_source(self, function: ir.Function, value: Value) -> bool:
         """Whether a function returns tainted data that it fetched itself, rather than took from a parameter."""
-        if decorated_route(function):
+        if decorated_route(function, self._known.web):
             return False
         has_request = any(origins.is_request(self._known, parameter) for parameter in function.parameters)
         fresh = (taint for taint in value.deep if ":" not in taint.place[0] and DOUBTED not in taint.safe)
@@ -237,7 +237,7 @@ class InputPolicy(Policy):
 
     def _answers_with_html(self, function: ir.Function, frame: Frame) -> bool:
         """Some frameworks send a returned string as a page, and others do when they are told to."""
-        if not self._known.url_parameters or decorated_route(function) is None:
+        if not self._known.url_parameters or decorated_route(function, self._known.web) is None:
             return False
         nodes = (node for decorator in function.decorators for node in ir.walk(decorator))
         names = [ir.dotted(node) for node in nodes if isinstance(node, ir.Name | ir.Member)]

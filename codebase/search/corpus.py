@@ -16,6 +16,7 @@ from ..semantic.uses import UseFinder
 from ..syntax.extract import OUTLINE
 from ..syntax.parsed import FILES_PER_JOB, Progress, silent
 from ..syntax.reading import is_parsed
+from ..web.sketch import SKETCH
 from . import reading
 from .entries import OWN_REPORT, WORD, Entry
 from .history import History, read_log
@@ -26,6 +27,8 @@ _QUICKLY_INDEXED = 30
 
 
 class Corpus(Program):
+    ALWAYS = (*Program.ALWAYS, SKETCH)
+
     def __init__(
         self, snapshot: Snapshot, caches: Caches, progress: Progress = silent, processes: bool = False
     ) -> None:

@@ -14,8 +14,9 @@ from ..semantic.templates import TemplateNames, nearest, tails
 from ..semantic.terms import Occurrence
 from ..syntax.facts import Symbol, UseKind
 from ..web.application import Applications
-from ..web.endpoints import Endpoint, endpoints
+from ..web.endpoints import Endpoint
 from ..web.hops.graph import HopGraph
+from ..web.wiring import endpoints
 from .corpus import Corpus
 
 # `loads` is a template's script or style sheet.

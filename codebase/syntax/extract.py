@@ -7,12 +7,10 @@ from typing import Literal
 
 from . import ir, strings
 from .analysis import Analysis, Tree
-from .facts import MAX_CHAIN, Facts, Import, Outline, Receiver, Route, Symbol, SymbolKind, Use, UseKind
+from .facts import MAX_CHAIN, Facts, Import, Outline, Symbol, SymbolKind, Use, UseKind
 from .loops import is_batched, iteration, leaves_loop
-from .receivers import event_receiver, request_receiver
-from .routes import MAKES_ROUTER, decorated_route, registered_route
 
-_INJECTORS = frozenset({"Depends", "Security"})
+_PATH = re.compile(r"(?:[A-Z]+ +)?/")
 _TYPE_NAME = re.compile(r"\b[A-Z]\w+")
 _STATEMENTS = frozenset({ir.Function, ir.Type, ir.Import, ir.Exit, ir.Loop, ir.Branch})
 _SELF = frozenset({"self", "this", "cls"})
@@ -26,10 +24,9 @@ def extract(tree: Tree) -> Facts:
         tuple(reader.symbols),
         tuple(reader.imports),
         tuple(reader.uses),
-        tuple(reader.routes),
         tree.gaps,
         tree.generated,
-        tuple(reader.receivers),
+        tuple(reader.callbacks),
     )
 
 
@@ -38,8 +35,7 @@ def outline(tree: Tree) -> Outline:
 
 
 def outline_of(facts: Facts) -> Outline:
-    handlers = tuple(route.line for route in facts.routes if not route.handler)
-    return Outline(facts.symbols, facts.imports, handlers)
+    return Outline(facts.symbols, facts.imports, tuple(line for line, _ in facts.callbacks))
 
 
 FACTS = Analysis("facts", Facts, extract)
@@ -60,9 +56,8 @@ class _Reader:
         self.symbols: list[Symbol] = []
         self.imports: list[Import] = []
         self.uses: list[Use] = []
-        self.routes: list[Route] = []
-        self.receivers: list[Receiver] = []
-        self._routers: set[str] = set()
+        self.callbacks: list[tuple[int, int]] = []
+        self._is_in_header = False
         self._handed_on: set[int] = set()
 
     def read(self, node: ir.Node, place: _Place) -> None:
@@ -131,15 +126,19 @@ class _Reader:
         fate = "awaited" if call.is_awaited else "handed on" if id(call) in self._handed_on else ""
         self.uses.append(Use(kind, callee[-MAX_CHAIN:], call.line, place.within, sql, writes, place.loop, fate))
         self._handed_on.update(map(id, _handed_on_by(call, callee)))
-        if route := registered_route(call, callee, self._routers):
-            self.routes.append(route)
-        if receiver := event_receiver(call, callee):
-            self.receivers.append(receiver)
+        first = ir.literal(call.arguments[0]) if len(call.arguments) > 1 else None
+        has_path = first is not None and _PATH.match(first) is not None
+        if has_path and type(last := call.arguments[-1]) is ir.Function:
+            self.callbacks.append((call.line, last.end))
+        # Most names that are passed are local variables, but not those in a table of paths or in a declaration.
+        is_declaring = self._is_in_header or place.scope != "function"
+        is_wrapping = len(call.arguments) == 1 and callee[:1].isupper()
+        names_code = has_path or (is_declaring and (first is not None or is_wrapping))
         loop = iteration(call)
         for argument in call.arguments:
             if loop and isinstance(argument, ir.Function) and argument is loop.body:
                 self.read(argument.body, replace(place, scope="function", loop=loop.line))
-            elif isinstance(argument, ir.Name) and (route or callee in _INJECTORS):
+            elif isinstance(argument, ir.Name) and names_code:
                 self._use("read", argument, place)
             else:
                 self.read(argument, place)
@@ -156,8 +155,6 @@ class _Reader:
                 holder = replace(place, within=len(self.symbols) - 1, parent=node.target.id)
         elif not isinstance(node.target, ir.Name):
             self.read(node.target, place)
-        if isinstance(node.value, ir.Call) and MAKES_ROUTER.search(ir.dotted(node.value.callee)):
-            self._routers.add(ir.dotted(node.target))
         self.read(node.value, holder)
         strings.remember(node, place.strings)
 
@@ -171,6 +168,7 @@ class _Reader:
             kind: SymbolKind = "class" if is_type else "method" if owner or place.scope == "class" else "function"
             self.symbols.append(Symbol(node.name, kind, node.line, node.end, owner or place.parent))
             inner = _Place(inner.strings, len(self.symbols) - 1, node.name, inner.scope)
+        self._is_in_header = True
         for decorator in node.decorators:
             if isinstance(decorator, ir.Call):
                 self._call(decorator, "decorator", inner)
@@ -180,15 +178,12 @@ class _Reader:
             self.uses += [Use("base", base, node.line, inner.within) for base in node.bases]
         if isinstance(node, ir.Function):
             self._handed_on.update(map(id, node.body.children() if node.is_expression else ()))
-            if route := decorated_route(node):
-                self.routes.append(route)
-            if receiver := request_receiver(node):
-                self.receivers.append(receiver)
             for parameter in node.parameters:
                 inner.strings.pop(parameter.name, None)
                 types = _TYPE_NAME.findall(parameter.type.partition("\n")[0])
                 self.uses += [Use("read", name, parameter.line, inner.within) for name in types]
                 self.read(parameter, inner)
+        self._is_in_header = False
         self.read(node.body, inner)
 
 

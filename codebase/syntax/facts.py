@@ -53,38 +53,12 @@ class Import(NamedTuple):
     alias: str = ""
 
 
-class Route(NamedTuple):
-    method: str
-    pattern: str
-    # The chain that names the handler, or empty when the handler is written in place.
-    handler: str
-    line: int
-    end: int
-    # Where a registration names the handler. It is 0 when the route is a part of the handler's definition.
-    handler_line: int = 0
-
-    @property
-    def last_line(self) -> int:
-        return max(self.end, self.handler_line)
-
-
-class Receiver(NamedTuple):
-    """A function that is given a request or a client's event."""
-
-    name: str
-    line: int
-    end: int
-    is_event: bool = False
-    # The functions to which it leaves the answer.
-    forwards: tuple[str, ...] = ()
-
-
 class Outline(NamedTuple):
     """The part of the facts that search needs, which takes a fraction of the time to find."""
 
     symbols: tuple[Symbol, ...] = ()
     imports: tuple[Import, ...] = ()
-    # Where the routes begin whose handlers are written in place.
+    # Where the facts' callbacks begin.
     handlers: tuple[int, ...] = ()
 
     def symbol_at(self, line: int) -> Symbol | None:
@@ -95,10 +69,10 @@ class Facts(NamedTuple):
     symbols: tuple[Symbol, ...] = ()
     imports: tuple[Import, ...] = ()
     uses: tuple[Use, ...] = ()
-    routes: tuple[Route, ...] = ()
     gaps: tuple[Gap, ...] = ()
     generated: bool = False
-    receivers: tuple[Receiver, ...] = ()
+    # The first and the last line of each call that is given a path and a function written in place.
+    callbacks: tuple[tuple[int, int], ...] = ()
 
     @property
     def parsed(self) -> bool:

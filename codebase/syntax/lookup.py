@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Generic, TypeVar
 
-from .facts import Facts, Receiver, Symbol, Use, symbol_at
+from .facts import Facts, Symbol, Use, symbol_at
 from .parsed import ParsedFiles
 
 T = TypeVar("T")
@@ -57,19 +57,8 @@ class Lookup:
         return ByLine(self._facts.symbols)
 
     @cached_property
-    def receivers(self) -> ByLine[Receiver]:
-        return ByLine(self._facts.receivers)
-
-    @cached_property
     def calls_by_loop(self) -> ByLine[Use]:
         return ByLine((use for use in self._facts.uses if use.loop and use.kind == "call"), "loop")
-
-    def receivers_named(self, name: str) -> list[Receiver]:
-        return self._receivers_by_name.get(name, [])
-
-    @cached_property
-    def _receivers_by_name(self) -> dict[str, list[Receiver]]:
-        return grouped(self._facts.receivers, lambda receiver: [receiver.name])
 
     @cached_property
     def _spanning(self) -> dict[int, list[Symbol]]:

@@ -1,16 +1,21 @@
 """The way in to this folder's tables. Each is worked out when it is first asked for, and shared from then on."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, partial
 
 from ..files.families import family_of
 from ..program import Program
+from ..syntax import ir
 from .endpoints import Endpoint
 from .guards import Guards
 from .handlers import Handler, Handlers
-from .routes import RouteTable
-from .trees import SyntaxTrees
+from .layers import is_carrier
+from .routes import MountedRoute, RouteTable
+from .trees import shared_trees
+
+_URL_PARAMETER = re.compile(r"(?:<(?:\w+:)?|(?<![<\w?]):|\{|\[(?:\.\.\.)?(?=\w+\]))([A-Za-z_]\w*)")
 
 
 class Application:
@@ -18,7 +23,7 @@ class Application:
 
     def __init__(self, program: Program, paths: list[str]) -> None:
         self.program, self.paths = program, paths
-        self.trees = SyntaxTrees(program)
+        self.trees = shared_trees(program)
 
     @cached_property
     def handlers(self) -> Handlers:
@@ -27,11 +32,20 @@ class Application:
 
     @cached_property
     def routes(self) -> RouteTable:
-        return RouteTable(self.program, self.paths, self.handlers, self.trees)
+        return RouteTable(self.program, self.paths, self.handlers)
 
     @cached_property
     def guards(self) -> Guards:
-        return Guards(self.program, self.handlers, self.routes, self.trees)
+        return Guards(self.program, self.handlers, self.routes)
+
+    def inputs(self, route: MountedRoute) -> list[str]:
+        """The parameters of an entry point's URL, and those of its handler that the caller's data may fill."""
+        known, found = self.handlers.known, _URL_PARAMETER.findall(route.pattern) if route.kind == "route" else []
+        function = self.trees.definition(*route.code) if route.code else None
+        for parameter in function.parameters if isinstance(function, ir.Function) else ():
+            is_injected = any(isinstance(extra, ir.Call) and is_carrier(extra, known) for extra in parameter.extras)
+            found += [] if is_injected or parameter.name in known.outputs else [parameter.name]
+        return list(dict.fromkeys(found))
 
 
 def application(program: Program, paths: list[str]) -> Application:

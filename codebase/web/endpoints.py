@@ -1,13 +1,32 @@
-"""Which function or class answers each route."""
+"""An entry point as one file registers it, with the code that answers it."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ..files.families import family_of
-from ..program import Program
+from ..libraries.format.web import Kind
 from ..semantic.sources import Definition
-from ..syntax.facts import Route, Symbol
-from ..syntax.lookup import lookup
+from ..syntax.facts import Symbol
+
+# A `handler` is known by its signature alone, so its address is not.
+EntryKind = Kind | Literal["handler"]
+
+
+class Route(NamedTuple):
+    method: str
+    # A URL without the prefixes of its routers, or the name of a procedure, an event, a job or a command.
+    pattern: str
+    # The chain that names the handler, or empty when the handler is written in place.
+    handler: str
+    line: int
+    end: int
+    # Where a registration names the handler. It is 0 when the route is a part of the handler's definition.
+    handler_line: int = 0
+    kind: EntryKind = "route"
+    # Where it leads to a class, the name of the method that answers.
+    action: str = ""
+
+    @property
+    def last_line(self) -> int:
+        return max(self.end, self.handler_line)
 
 
 class Endpoint(NamedTuple):
@@ -17,6 +36,9 @@ class Endpoint(NamedTuple):
     route: Route
     handler_path: str
     handler: Symbol | None
+    # The class that was registered, and its method unless a library's base has that.
+    view: Definition | None = None
+    action: Definition | None = None
 
     @property
     def label(self) -> str:
@@ -28,35 +50,6 @@ class Endpoint(NamedTuple):
         code = self.handler or self.route
         return code.line, code.end
 
-
-def endpoints(program: Program, paths: Iterable[str]) -> list[Endpoint]:
-    """The routes that some files register."""
-    return [
-        Endpoint(path, route, *(_handler(program, path, route) or (path, None)))
-        for path in paths
-        for route in program.facts(path).routes
-    ]
-
-
-def _handler(program: Program, path: str, route: Route) -> Definition | None:
-    if not route.handler:
-        return None
-    if not route.handler_line:
-        symbols = lookup(program, path).symbols.between(route.line, route.end)
-        return next((Definition(path, symbol) for symbol in symbols if symbol.name == route.handler), None)
-    resolver, (owner, _, name) = program.resolver, route.handler.rpartition(".")
-    if definition := resolver.definition(path, route.handler_line, route.handler):
-        # A closure or a default export has no name of its own.
-        symbol = definition.symbol._replace(name=definition.symbol.name or name)
-        return Definition(definition.path, symbol) if symbol.kind != "field" else None
-    resolution = resolver.resolve(path, route.handler_line, route.handler)
-    if resolution.known:
-        return None
-    # Laravel finds `"NoteController@show"` in a namespace that the file does not name.
-    classes = [found for found in resolver.definitions(owner, family_of(path)) if found.symbol.kind == "class"]
-    if len(classes) == 1 and family_of(path) == "php":
-        candidates = resolver.imported(classes[0].path, "", (owner, name)).known
-    else:
-        # A handler is nearly always the project's own, so the only function of that name will do.
-        candidates = [target.definition for target in resolution.targets]
-    return candidates[0] if len(candidates) == 1 and candidates[0].symbol.kind != "field" else None
+    @property
+    def is_unresolved(self) -> bool:
+        return bool(self.route.handler) and self.handler is None

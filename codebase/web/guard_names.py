@@ -17,30 +17,34 @@ _ANYWHERE = {
         r"\b(login|auth|jwt|token) (required|guard|middleware)\b"
         r"|\b(check|requires?|ensure|verify|with) (log ?in|auth)\b"
         r"|\bauthenticated$|^authenticate\b|^authorize( \w+)?$|^(get )?current (active )?(super)?user$"
-        r"|^(auth|use guards|secured)$"
+        r"|^auth$"
     ),
     RIGHTS: re.compile(
         r"\b(check|requires?|ensure|verify|assert|has)\b.*\b(permissions?|perms?|admin|roles?|access)\b"
         r"|\b(permission|admin|staff|role|member|superuser)s? (required|denied|error)\b|\bforbidden$"
-        r"|^(user |current user )?can\b|^(pre )?authorize( \w+)?$|\bactive superuser$"
+        r"|^(user |current user )?can\b|^authorize( \w+)?$|\bactive superuser$"
     ),
     OWNER: re.compile(r"^(get |current )?user id$"),
 }
 _IN_FRONT = {
     IDENTITY: re.compile(r"\b(auth|authn|authenticat\w+|jwt|logged in|protect(ed)?|api key|verify token|sudo)\b"),
-    RIGHTS: re.compile(r"\b(admin|staff|superuser|roles?|permissions?|can|authz|passes test|is owner)\b"),
+    RIGHTS: re.compile(r"\b(admin|staff|superuser|roles?|permissions?|can|authz|is owner)\b"),
 }
-_OTHER_REFUSAL = re.compile(r"\b(csrf|xsrf|cors|throttle|limit\w*|optional|guest|redirect if|validators)\b")
+_FOR_GUESTS = (
+    r"\b(anonymous|guests?|logout|unauthenticated) (required|only)\b|(?<!if )\b(not|forward) (authenticated|logged in)$"
+    r"|\b(logged|signed) out$|\bredirect (if )?(authenticated|logged in)\b"
+)
+_OTHER_REFUSAL = re.compile(
+    rf"\b(csrf|xsrf|cors|throttle\w*|limit\w*|optional|guest|redirect if(?! (not |un))|validators)\b|{_FOR_GUESTS}"
+)
 _NO_MIDDLEWARE = re.compile(r"\b(routes?|router|controller|view)\b")
 _FETCHES_OR_REFUSES = re.compile(r"^auth$|\bcurrent .*user$|\b(forbidden|denied|error)$")
 _LOGS_IN = re.compile(r"^(log|sign) ?in\b")
 # Tried on the chain as it is written, such as `auth.RequireClient`.
-_DEMANDS_LOGIN = re.compile(
-    r"(?i)(^|\.)auth(n|entication|enticator)?\.(require|ensure|must)\w*$|PasswordChange(Done)?View$"
-)
+_DEMANDS_LOGIN = re.compile(r"(?i)(^|\.)auth(n|entication|enticator)?\.(require|ensure|must)\w*$")
 _DECLARES_OPEN = re.compile(
-    r"^(public|allow any(one)?|allow anonymous|permit all|(skip|no) auth|login not required|guest|in development)$"
-    r"|^(auth )?optional( auth\w*)?$"
+    r"^(public|allow any(one)?|allow anonymous|(skip|no) auth|login not required|guest|in development)$"
+    rf"|^(auth )?optional( auth\w*)?$|{_FOR_GUESTS}"
 )
 _OPEN_BY_DESIGN = re.compile(
     r"\b(log ?(in|out)|sign ?(in|up|out)|register|callback|health\w*|heartbeat|unsubscribe|verify|confirm|forgot|reset"
@@ -68,8 +72,13 @@ def purposes_in_front(name: str) -> set[str]:
 
 
 def may_guard(name: str) -> bool:
-    """Some middleware refuses requests for other reasons than who makes them. A controller's method may be a guard."""
-    return not _OTHER_REFUSAL.search(" ".join(words_of(name)).lower()) and not _NO_MIDDLEWARE.search(spoken(name))
+    """A controller's method may be a guard, but the controller is none."""
+    return not has_other_aim(name) and not _NO_MIDDLEWARE.search(spoken(name))
+
+
+def has_other_aim(name: str) -> bool:
+    """Some middleware refuses requests for other reasons than who makes them, or refuses those who are signed in."""
+    return _OTHER_REFUSAL.search(" ".join(words_of(name)).lower()) is not None
 
 
 def is_check(name: str) -> bool:

@@ -15,19 +15,21 @@ from functools import partial
 from typing import NamedTuple
 
 from ..program import Program
+from ..semantic.calls import Reference
 from ..semantic.sources import Definition
-from ..syntax import ir
 from ..syntax.facts import Use
-from ..syntax.lookup import lookup
 from . import guard_names
+from .decorations import Decorations, Front
+from .guard_kinds import PURPOSE_OF, GuardKinds, is_among
 from .guard_names import IDENTITY, OWNER, PURPOSES, RIGHTS
-from .handlers import Handler, Handlers
-from .mounts import Layer
+from .handlers import READING_METHODS, Handler, Handlers
+from .layers import Layer
+from .meanings import own_names
 from .routes import MountedRoute, RouteTable
-from .trees import SyntaxTrees
 
 _QUESTION = re.compile(r"^(can|has|is)[A-Z_]|Can$|^can$")
-REFUSAL = re.compile(r"(?i)\b40[13]\b|unauthori[sz]ed|forbidden|PermissionDenied|is_?authenticated")
+# The name of a guard or a waiver that a pack gives by URL alone.
+_DECLARED = "declared in a pack"
 
 
 class AppliedGuard(NamedTuple):
@@ -47,45 +49,59 @@ class AppliedGuard(NamedTuple):
 
 
 class Guards:
-    def __init__(self, program: Program, handlers: Handlers, routes: RouteTable, trees: SyntaxTrees) -> None:
-        self._program, self._handlers, self._routes, self._trees = program, handlers, routes, trees
-        self._purposes: dict[tuple[str, str], set[str]] = {}
-        self._decorations: dict[Handler, list[Layer]] = {}
+    def __init__(self, program: Program, handlers: Handlers, routes: RouteTable) -> None:
+        self._program, self._handlers, self._routes, self._known = program, handlers, routes, handlers.known
+        self.kinds = GuardKinds(program, self._known)
+        self._decorations = Decorations(program, self._known, routes, self.kinds)
+        self._fronts: dict[tuple[Handler | None, MountedRoute | None], Front] = {}
         self._before_all: dict[tuple[str, str], AppliedGuard | None] = {}
-        self._in_code: dict[tuple[Handler, str], AppliedGuard | None] = {}
+        self._in_code: dict[tuple[Handler, MountedRoute | None, str], AppliedGuard | None] = {}
+        # `Handlers.reaches` remembers its answers for each test, so each is made once.
+        self._is_declared = {purpose: partial(self._is_declared_call, purpose) for purpose in PURPOSES}
 
     def of(self, handler: Handler, purpose: str) -> AppliedGuard | None:
         """A handler's guard for one purpose: the innermost in front of it, or else the first in its code."""
-        in_front = [guard for guard in self._among(self._layers(handler)) if guard.purpose == purpose]
-        return in_front[-1] if in_front else self.in_code(handler, purpose) or self._like_neighbours(handler, purpose)
+        routes = self._routes.to(handler) or [None]
+        in_front = [guard for route in routes for guard in self._in_front(handler, route) if guard.purpose == purpose]
+        if in_front:
+            return in_front[-1]
+        found = (self.in_code(handler, purpose, route) for route in routes)
+        return next(filter(None, found), None) or self._like_neighbours(handler, purpose)
 
     def of_route(self, route: MountedRoute) -> list[AppliedGuard]:
         """The guards of identity and of rights that a request passes on one route, outermost first."""
-        handler, found = route.handler, list(self._among(self.layers_of(route)))
+        handler, found = route.handler, list(self._in_front(route.handler, route))
         in_front = {(guard.path, guard.line, guard.purpose) for guard in found}
         if handler:
-            for guard in filter(None, (self.in_code(handler, purpose) for purpose in (IDENTITY, RIGHTS))):
+            for guard in filter(None, (self.in_code(handler, purpose, route) for purpose in (IDENTITY, RIGHTS))):
                 # A login page authenticates its caller, and is open to anyone.
                 is_login = guard.name.startswith("authenticate") and self.is_open(handler)
                 if not is_login and (guard.path, guard.line, guard.purpose) not in in_front:
                     found.append(guard)
         return found
 
-    def in_code(self, handler: Handler, purpose: str) -> AppliedGuard | None:
+    def in_code(self, handler: Handler, purpose: str, route: MountedRoute | None = None) -> AppliedGuard | None:
         """A guard that the handler, its class or its route's line names, or a call that leads to one."""
-        if (handler, purpose) not in self._in_code:
-            handlers, own = self._handlers, self._handlers.own_uses(handler)
-            found = handlers.reaches([*own, *handlers.surrounding_uses(handler)], _IS_GUARD[purpose], depth=0)
+        if (key := (handler, route, purpose)) not in self._in_code:
+            handlers, front, is_declared = self._handlers, self._front(handler, route), self._is_declared[purpose]
+            own = self._counting(handlers.own_uses(handler), handler, route)
+            uses = [*own, *self._counting(handlers.surrounding_uses(handler), handler, route)]
+            # What a layer checks has been decided already, and with more than its name.
+            decided = {(layer.path, layer.line, layer.name) for layer in front.live if not self.kinds.purposes(layer)}
+            uses = [one for one in uses if purpose == OWNER or (one.path, one.use.line, one.use.name) not in decided]
+            found = handlers.reaches(uses, _IS_GUARD[purpose], depth=0, is_known=is_declared)
             # A helper that logs the caller in authenticates too, and so does a service's client of another server.
-            helpers = [reference for reference in own if not guard_names.logs_in(reference.use.name)]
-            found = found or handlers.reaches(helpers, _COUNTS_IN_HELPER[purpose], stays_near=True)
+            helpers = [one for one in own if not guard_names.logs_in(one.use.name) and not _is_settled(one, decided)]
+            found = found or handlers.reaches(
+                helpers, _COUNTS_IN_HELPER[purpose], stays_near=True, is_known=is_declared
+            )
             guard = AppliedGuard(found.path, found.use.line, found.use.name, purpose, False) if found else None
-            self._in_code[handler, purpose] = guard
-        return self._in_code[handler, purpose]
+            self._in_code[key] = guard
+        return self._in_code[key]
 
     def layers_of(self, route: MountedRoute) -> list[Layer]:
         """All that stands in front of a route's handler, whether it is a guard or not."""
-        return [*route.layers, *(self._decorations_of(route.handler) if route.handler else ())]
+        return self._front(route.handler, route).live
 
     def named(self, route: MountedRoute, is_named: Callable[[str], bool]) -> list[AppliedGuard]:
         """What is applied to a route under some name, whatever it is for: its layers, and its handler's calls."""
@@ -96,23 +112,106 @@ class Guards:
         return [guard for guard in found if is_named(guard.name)]
 
     def definition(self, guard: AppliedGuard) -> Definition | None:
-        """The guard's own code, if that is in the repository. A name such as Laravel's `auth` is looked up first."""
+        """The guard's own code, if that is in the repository. A name for several layers is looked up first."""
         if layers := self._routes.bundle(guard.chain.partition(":")[0]):
             return self._program.resolver.definition(layers[0].path, layers[0].line, layers[0].name)
         return self._program.resolver.definition(guard.path, guard.line, guard.chain)
 
     def is_open(self, handler: Handler) -> bool:
-        """Whether anyone is meant to call it: its name, its URL or a decorator says so, or it only redirects."""
+        """Whether anyone is meant to call it: its name, its URL or a mark says so, it redirects, or is for guests."""
         calls = [use.name for _, use in self._handlers.own_uses(handler) if use.kind == "call"]
         return (
             guard_names.is_open_by_design([handler.short_name, *handler.urls])
             or any(guard_names.is_url_without_login(route.pattern) for route in self._routes.to(handler))
             or calls == ["redirect"]
             or self.is_declared_open(handler)
+            or any(branch.redirects for branch in self.kinds.guest_branches(handler.path, handler.line, handler.end))
         )
 
     def is_declared_open(self, handler: Handler) -> bool:
-        return any(guard_names.declares_open(layer.name) for layer in self._layers(handler))
+        routes = self._routes.to(handler)
+        if not routes:
+            return any(map(self.kinds.is_public, self._front(handler, None).live))
+        return any(map(self._declaration, routes)) or all(map(self.waiver, routes))
+
+    def waiver(self, route: MountedRoute) -> str:
+        """The name of what says that anyone may call a route, if anything does."""
+        if declared := self._declaration(route):
+            return declared
+        lenient = [layer.name for layer in self._front(route.handler, route).dead if self._lets_read(layer, route)]
+        return lenient[0] if lenient and not any(self._in_front(route.handler, route)) else ""
+
+    def is_for_guests(self, path: str, line: int) -> bool:
+        """Whether a line has a test that turns away those who are signed in."""
+        return bool(self.kinds.guest_branches(path, line, line))
+
+    def _declaration(self, route: MountedRoute) -> str:
+        table, handler = self._known.public, route.handler
+        if marks := [layer.name for layer in self.layers_of(route) if self.kinds.is_public(layer)]:
+            return marks[0]
+        if not table.has_own:
+            return ""
+        own = [Definition(handler.path, handler.symbol)] if handler and handler.symbol else []
+        names = [name for code in (*own, route.view, route.action) if code for name in own_names(code)]
+        return _DECLARED if table.own(names) or any(is_among(route, row.entry.routes) for row in table.rows) else ""
+
+    def _front(self, handler: Handler | None, route: MountedRoute | None) -> Front:
+        if (key := (handler, route)) not in self._fronts:
+            own = self._decorations.of(handler, route) if handler else Front([], [])
+            layers = list(dict.fromkeys([*(route.layers if route else ()), *own.live]))
+            if route and not handler:
+                # A library's handler may be known to guard itself, or to be open.
+                itself = Layer(route.route.handler, route.path, route.route.handler_line or route.route.line)
+                layers += (
+                    [itself]
+                    if self.kinds.declared(itself) or any(self.kinds.entries(self._known.public, itself))
+                    else []
+                )
+            lenient = [layer for layer in layers if route and self._lets_read(layer, route)]
+            self._fronts[key] = Front([layer for layer in layers if layer not in lenient], own.dead + lenient)
+        return self._fronts[key]
+
+    def _lets_read(self, layer: Layer, route: MountedRoute) -> bool:
+        entry = self.kinds.declared(layer)
+        return entry is not None and entry.lets_anyone_read and route.method in READING_METHODS
+
+    def _in_front(self, handler: Handler | None, route: MountedRoute | None) -> Iterator[AppliedGuard]:
+        for entry in (row.entry for row in self._known.guards.rows if row.is_own) if self._known.guards.has_own else ():
+            if route and is_among(route, entry.routes):
+                name = next(iter((*entry.names, *entry.written)), _DECLARED)
+                yield from (
+                    AppliedGuard(route.path, route.route.line, name, PURPOSE_OF[one], True) for one in entry.checks
+                )
+        yield from self._among(self._front(handler, route).live)
+
+    def _among(self, layers: Iterable[Layer]) -> Iterator[AppliedGuard]:
+        for layer in layers:
+            for purpose in sorted(self.kinds.purposes(layer)):
+                yield AppliedGuard(layer.path, layer.line, layer.name, purpose, True)
+
+    def _counting(self, uses: list[Reference], handler: Handler, route: MountedRoute | None) -> list[Reference]:
+        """Without what does not run on a route, and without the tests that turn away those who are signed in."""
+        dead = {(layer.path, layer.line, layer.name) for layer in self._front(handler, route).dead}
+        branches = self.kinds.guest_branches(handler.path, handler.line, handler.end)
+        skipped = {line for branch in branches for line in range(branch.line, branch.end + 1)}
+        others = {endpoint.action for endpoint in handler.endpoints if route and endpoint.action != route.action}
+        for path, symbol in filter(None, others if route and route.route.action else ()):
+            if path == handler.path and symbol != handler.symbol:
+                skipped.update(use.line for _, use in self._handlers.uses_in(path, symbol.line, symbol.end, symbol))
+        return [
+            one
+            for one in uses
+            if (one.path, one.use.line, one.use.name) not in dead
+            if one.path != handler.path or one.use.line not in skipped
+        ]
+
+    def _is_declared_call(self, purpose: str, reference: Reference) -> bool | None:
+        """None when no pack knows it."""
+        path, use = reference
+        table = self._known.guards
+        may_be = use.kind == "call" and (table.ending_in(use.last) or (table.has_own and "." not in use.name))
+        entry = self.kinds.declared(Layer(use.name, path, use.line)) if may_be else None
+        return purpose in map(PURPOSE_OF.get, entry.checks) if entry else None
 
     def _like_neighbours(self, handler: Handler, purpose: str) -> AppliedGuard | None:
         """A handler whose route was not found is taken to be behind the middleware that all in its file are behind."""
@@ -124,60 +223,13 @@ class Guards:
             self._before_all[key] = guards[0][-1] if guards and all(guards) else None
         return self._before_all[key]
 
-    def _layers(self, handler: Handler) -> list[Layer]:
-        mounted = [layer for route in self._routes.to(handler) for layer in route.layers]
-        return mounted + self._decorations_of(handler)
 
-    def _decorations_of(self, handler: Handler) -> list[Layer]:
-        if handler not in self._decorations:
-            self._decorations[handler] = self._read_decorations(handler) if handler.symbol else []
-        return self._decorations[handler]
-
-    def _read_decorations(self, handler: Handler) -> list[Layer]:
-        """Its decorators and what they are given, and those of its class, with the class's bases and permissions."""
-        uses = [*self._handlers.own_uses(handler), *self._handlers.surrounding_uses(handler)]
-        # The lines on which guard classes may be listed.
-        listing = {(path, use.line) for path, use in uses if use.kind == "decorator"}
-        for symbol in lookup(self._program, handler.path).symbols.between(handler.line, handler.end):
-            if symbol.name == "permission_classes" and symbol.parent == handler.short_name:
-                listing.update((handler.path, line) for line in range(symbol.line, symbol.end + 1))
-        found = [
-            Layer(use.name, path, use.line)
-            for path, use in uses
-            if use.kind in ("decorator", "base")
-            or ((path, use.line) in listing and guard_names.is_guard_class(use.last))
-        ]
-        if any(use.name == "method_decorator" for _, use in uses):
-            found += self._method_decorators(handler)
-        return found
-
-    def _method_decorators(self, handler: Handler) -> Iterator[Layer]:
-        """The decorators that Django's `method_decorator` puts on a class or its methods."""
-        body = self._trees.definition(handler.path, handler.line, handler.end)
-        definitions = [node for node in ir.walk(body) if isinstance(node, ir.Definition)] if body else []
-        for call in (decorator for definition in definitions for decorator in definition.decorators):
-            if isinstance(call, ir.Call) and ir.dotted(call) == "method_decorator()" and call.positional:
-                given = call.positional[0]
-                for decorator in given.items if isinstance(given, ir.Items) else [given]:
-                    yield Layer(ir.dotted(decorator).removesuffix("()"), handler.path, decorator.line)
-
-    def _among(self, layers: Iterable[Layer]) -> Iterator[AppliedGuard]:
-        for layer in layers:
-            if (key := (layer.path, layer.name)) not in self._purposes:
-                by_name = guard_names.purposes_in_front(layer.name)
-                self._purposes[key] = by_name or ({IDENTITY} if self._refuses(layer) else set())
-            for purpose in sorted(self._purposes[key]):
-                yield AppliedGuard(layer.path, layer.line, layer.name, purpose, True)
-
-    def _refuses(self, layer: Layer) -> bool:
-        """Whether a layer, whatever its name, is a function of the project's that turns callers away."""
-        if not guard_names.may_guard(layer.name):
-            return False
-        definition = self._program.resolver.definition(layer.path, layer.line, layer.name)
-        if definition is None or definition.symbol.kind in ("class", "field"):
-            return False
-        path, symbol = definition
-        return any(map(REFUSAL.search, self._program.lines(path)[symbol.line - 1 : symbol.end]))
+def _is_settled(reference: Reference, decided: set[tuple[str, int, str]]) -> bool:
+    """A layer that only has a guard's name. Any other may still call one."""
+    path, use = reference
+    return (path, use.line, use.name) in decided and not {IDENTITY, RIGHTS}.isdisjoint(
+        guard_names.purposes_of(use.name)
+    )
 
 
 def _is_guard(purpose: str, use: Use) -> bool:
@@ -192,6 +244,5 @@ def _counts_in_helper(purpose: str, use: Use) -> bool:
     return not is_asking and _is_guard(purpose, use)
 
 
-# `Handlers.reaches` remembers its answers for each test, so each is made once.
 _IS_GUARD = {purpose: partial(_is_guard, purpose) for purpose in PURPOSES}
 _COUNTS_IN_HELPER = {purpose: partial(_counts_in_helper, purpose) for purpose in PURPOSES}

@@ -2,87 +2,103 @@
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from ..program import Program
 from ..semantic.sources import Definition
-from .mounts import OWN_FIELD, Link, Mount, Router, Wiring
+from .frameworks import Frameworks
+from .layers import Layer
+from .meanings import resolved
+from .routers import LATEST, OWN_FIELD, TOP, Link, Mount, Router, Wiring
 
-# Where a Django module keeps its routes.
-_URL_LIST = "urlpatterns"
 
+class Links:
+    """What the files add to one another's routers. The routers are left as they are, since tables share them."""
 
-def link_routers(program: Program, wirings: dict[str, Wiring]) -> None:
-    """`wirings` are by file. All links are looked up before any is made, since a mount changes what a file offers."""
-    finder = _RouterFinder(program, wirings)
-    links = [(link, finder.linked(path, link)) for path, wiring in wirings.items() for link in wiring.links]
-    borrowed: list[tuple[Router, Mount]] = []
-    for path, wiring in wirings.items():
-        for name, line in wiring.borrowed.items():
-            own = wiring.routers["", name]
-            if lender := next((router for router in finder.named(path, line, name) if router is not own), None):
-                borrowed.append((own, Mount(lender, path, 0)))
-    mounting = defaultdict[Router, set[tuple[str, str, int]]](set)
-    for link, routers in links:
+    def __init__(self, program: Program, known: Frameworks, wirings: dict[str, Wiring]) -> None:
+        self._program, self._known, self._wirings = program, known, wirings
+        self._mounts, self._layers = defaultdict[Router, list[Mount]](list), defaultdict[Router, list[Layer]](list)
+        # In `app.use("/auth", authRoutes)` a router is mounted, and is no middleware.
+        self._mounted: set[tuple[str, str, int]] = set()
+        # The routes that turned out to be mounts.
+        self.superseded: set[Router] = set()
+        for path, wiring in wirings.items():
+            for link in wiring.links:
+                self._join(path, link)
+            for name, line in wiring.borrowed.items():
+                own = wiring.routers[TOP][name]
+                for lender in [router for router in self._named(path, line, name) if router is not own][:1]:
+                    self._mounts[own].append(Mount(lender, path, LATEST))
+
+    def mounts(self, router: Router) -> list[Mount]:
+        return [*router.mounts, *self._mounts.get(router, ())]
+
+    def layers(self, router: Router, pattern: str) -> list[Layer]:
+        own = (
+            layer for layer in router.layers_at(pattern) if (layer.name, layer.path, layer.since) not in self._mounted
+        )
+        return [*own, *self._layers.get(router, ())]
+
+    def _join(self, path: str, link: Link) -> None:
         parent = link.mount.parent
-        for router in routers:
-            if router is not parent:
-                router.mounts.append(link.mount)
-                mounting[parent].add((link.name, link.mount.path, link.mount.line))
-    for parent, mounted in mounting.items():
-        # `app.use("/auth", authRoutes)` mounts a router, which is no middleware.
-        parent.layers = [layer for layer in parent.layers if (layer.name, layer.path, layer.since) not in mounted]
-    for router, mount in borrowed:
-        router.mounts.append(mount)
+        for router in (router for router in self._linked(path, link) if router is not parent):
+            self._mounts[router].append(link.mount)
+            self._mounted.add((link.name, path, link.mount.line))
+            self.superseded.update([link.instead_of] if link.instead_of else [])
+            if router.role == "parameter" and link.kind == "call":
+                # What a function puts on its parameter holds for the caller's later routes too.
+                added = (layer for layer in router.layers if not layer.under)
+                self._layers[parent] += [layer._replace(since=link.line + 1, since_path=path) for layer in added]
 
-
-class _RouterFinder:
-    def __init__(self, program: Program, wirings: dict[str, Wiring]) -> None:
-        self._program, self._wirings = program, wirings
-
-    def linked(self, path: str, link: Link) -> list[Router]:
+    def _linked(self, path: str, link: Link) -> list[Router]:
         match link.kind:
             case "controllers":
                 return [router for wiring in self._wirings.values() for router in wiring.controllers]
             case "module":
+                for name in sorted(self._known.lists):
+                    listed = self._program.resolver.imported(path, link.name, (name,)).known
+                    if routers := self._of_definitions(listed, variables=True):
+                        return routers
                 return self._of_files(self._program.modules.files(path, link.name) or self._files(path, link.name))
             case "file":
                 return self._of_files(self._files(path, link.name))
             case "call":
-                return self._of_definitions(self._resolved(path, link.line, link.name), variables=False)
+                return self._of_definitions(resolved(self._program, path, link.line, link.name).likely, variables=False)
             case "name":
-                return self.named(path, link.line, link.name) or self.named(path, link.line, f"{link.name}.{_URL_LIST}")
+                return self._named(path, link.line, link.name)
 
-    def named(self, path: str, line: int, name: str) -> list[Router]:
-        """The router that a variable or an object's field holds, or those that a function makes."""
+    def _named(self, path: str, line: int, name: str) -> list[Router]:
+        """The router that a variable, a module or an object's field holds, or those that a function makes."""
         owner, _, field = name.rpartition(".")
         for holder in self._program.resolver.classes(path, line, owner):
-            if (wiring := self._wirings.get(holder.path)) and (held := wiring.routers.get(("", OWN_FIELD + field))):
+            if held := self._at_top(holder.path).get(OWN_FIELD + field):
                 return [held]
-        return self._of_definitions(self._resolved(path, line, name), variables=True)
-
-    def _resolved(self, path: str, line: int, name: str) -> list[Definition]:
-        likely = self._program.resolver.resolve(path, line, name).likely
-        # A variable that holds an import comes before what it imports.
-        return [definition for definition in reversed(likely) if definition.path in self._wirings]
+        for chain in (name, *(f"{name}.{listed}" for listed in sorted(self._known.lists))):
+            if routers := self._of_definitions(resolved(self._program, path, line, chain).likely, variables=True):
+                return routers
+        return self._named(path, line, owner) if owner and field in self._known.same_router else []
 
     def _of_definitions(self, definitions: list[Definition], *, variables: bool) -> list[Router]:
-        for path, symbol in definitions:
-            routers = self._wirings[path].routers
-            if variables and symbol.name and (held := routers.get(("", symbol.name))):
-                return [held]
-            inside = [router for (function, _), router in routers.items() if function and function == symbol.name]
-            if outermost := _outermost(path, inside):
+        # A variable that holds an import comes before what it imports.
+        for path, symbol in (found for found in reversed(definitions) if found.path in self._wirings):
+            if symbol.kind == "constant":
+                if variables and (held := self._at_top(path).get(symbol.name)):
+                    return [held]
+            elif outermost := _outermost(self._wirings[path].routers.get(symbol.line, {}).values()):
                 return outermost
         return []
 
     def _of_files(self, paths: list[str]) -> list[Router]:
         for path in filter(self._wirings.__contains__, paths):
-            routers = self._wirings[path].routers
-            offered = [routers["", _URL_LIST]] if ("", _URL_LIST) in routers else list(routers.values())
-            if outermost := _outermost(path, offered):
+            listed = [router for name, router in self._at_top(path).items() if name in self._known.lists]
+            every = (router for routers in self._wirings[path].routers.values() for router in routers.values())
+            if outermost := _outermost(listed or every):
                 return outermost
         return []
+
+    def _at_top(self, path: str) -> dict[str, Router]:
+        return self._wirings[path].routers.get(TOP, {}) if path in self._wirings else {}
 
     def _files(self, path: str, written: str) -> list[str]:
         """The file that a path in the code means, from its own folder or from the nearest above that has it."""
@@ -91,6 +107,6 @@ class _RouterFinder:
         return [candidate for candidate in candidates if candidate in self._wirings][:1]
 
 
-def _outermost(path: str, routers: list[Router]) -> list[Router]:
+def _outermost(routers: Iterable[Router]) -> list[Router]:
     """Those that their own file does not mount."""
-    return [router for router in dict.fromkeys(routers) if all(mount.path != path for mount in router.mounts)]
+    return [router for router in dict.fromkeys(routers) if not router.mounts]

@@ -1,384 +1,527 @@
-"""One file's routers: which routes each holds, where it is mounted, and what middleware stands in front of it.
-
-A *router* holds routes and *layers*, which are what a request passes on its way: middleware, dependencies, wrappers.
-A *mount* hangs one router under another, perhaps with a prefix and more layers. So
-
-    api = express.Router()
-    api.use(requireLogin)
-    api.get("/notes", listNotes)
-    app.use("/v1", api)
-
-gives the router `api`, with the layer `requireLogin`, one route, and a mount on `app` with the prefix `/v1`.
-A router that is in another file is only noted by its name here, and `linking.py` links the files.
-"""
+"""Reading one file's routers, groups, middleware and mounts. `registrations.py` adds the entry points."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Generic, Literal, NamedTuple
 
+from ..files.families import family_of
+from ..libraries.format import web
+from ..program import Program
 from ..syntax import ir
-from ..syntax.facts import Route
-from ..syntax.lookup import grouped
-from ..syntax.routes import MAKES_ROUTER, bound_method, decorated_route, registered_route
+from .arguments import all_given, begins_as_url, given, is_url, last_name, methods_in, receiver_name, texts
+from .frameworks import CallEntry, E, Table, frameworks
+from .layers import Layer, layers_in
+from .meanings import resolved, rows_for, text_of
+from .routers import LATEST, OWN_FIELD, TOP, Link, Mount, Router, Wiring, joined
+from .signatures import type_name
+from .sketch import SKETCH
 
-# Calls that give a part of a router, with a prefix or middleware of its own.
-_NARROWS = frozenset({"Group", "group", "Route", "PathPrefix", "prefix", "middleware", "With"})
-# Calls that put middleware or another router on a router.
-_ADDS = frozenset({"use", "Use", "add_middleware"})
-_MOUNTS = frozenset({"include_router", "register_blueprint", "add_subapp", "add_routes", "mount", "Mount", "register"})
-_HANDLES = frozenset({"Handle", "Handler"})
-_FOR_ALL_CONTROLLERS = frozenset({"setGlobalPrefix", "useGlobalGuards"})
-# A file that calls none of these and has no routes need not be read.
-WIRING_CALLS = _ADDS | _MOUNTS | _HANDLES | _FOR_ALL_CONTROLLERS | {"include", "group", "Group", "before_request"}
-OWN_FIELD = "this."
-# Where Laravel gives names to middleware.
-BUNDLES = frozenset({"middlewareGroups", "middlewareAliases", "routeMiddleware"})
-
-_CONTROLLER = frozenset({"Controller", "RequestMapping", "Route"})
-_HOOKS = frozenset({"before_request", "before_app_request", "middleware"})
-_PREFIX_OPTIONS = ("prefix", "url_prefix")
-_LAYER_OPTIONS = ("dependencies", "middleware", "middlewares", "preHandler", "onRequest")
-_INJECTORS = frozenset({"Depends", "Security"})
-# Express's middleware is often wrapped, so that its rejections are passed on.
-_CATCHES = re.compile(r"(?i)^((express|catch|wrap)?async(handler|wrap(per)?|middleware)?|catcherrors?|wrap)$")
 _IN_DEVELOPMENT = re.compile(r"(?i)^([\w.]+\.)?debug$|== (dev|development|local)$|!= prod(uction)?$")
+_NAMES_PREFIX = re.compile(r"(?i)(prefix|path|base|url)$")
+_KEYWORD = re.compile(r"<(\w+)>")
+_EXTENDS_LIST = frozenset({"append", "extend", "insert", "push"})
+# What is called on a result that is waited for.
+_TAKES_RESULT = frozenset({"then", "catch", "subscribe", "pipe"})
+_DEEPEST = 4
 
 
-class Layer(NamedTuple):
-    """Middleware, a dependency or a wrapper."""
-
-    name: str
-    path: str
-    line: int
-    # It holds only for URLs that begin so.
-    under: str = ""
-    # It holds only for what is registered from this line on.
-    since: int = 0
-
-
-class OwnLayer(NamedTuple):
-    """What a controller's constructor puts in front of only some of its actions, or of all but those."""
-
-    controller: str
-    layer: Layer
-    actions: tuple[str, ...] = ()
-    is_only: bool = False
-
-
-class Mount(NamedTuple):
-    parent: "Router"
-    path: str
-    line: int
-    prefix: str = ""
-    layers: tuple[Layer, ...] = ()
-
-
-class Link(NamedTuple):
-    """A mount whose router may be in another file."""
-
-    # How the router is named: by a variable or a function, as a function that is given the parent, by its module or
-    # its file's path, or as all the controllers of the application.
-    kind: Literal["name", "call", "module", "file", "controllers"]
-    name: str
-    line: int
-    mount: Mount
+class Match(NamedTuple, Generic[E]):
+    entry: E
+    pack: str
+    # Whether the callee is known to be the entry's, is only spelled so, or has a receiver of which nothing is known.
+    certainty: Literal["sure", "spelled", "unknown"]
+    is_member: bool = False
 
 
 @dataclass(eq=False)
-class Router:
-    prefix: str = ""
-    layers: list[Layer] = field(default_factory=list[Layer])
-    mounts: list[Mount] = field(default_factory=list[Mount])
-    # Each route has a router of its own, for what is chained to it.
-    route: Route | None = None
-    methods: list[str] = field(default_factory=list[str])
+class Scope:
+    # That of the function that holds it.
+    line: int
+    outer: "Scope | None" = None
+    # Each local variable, with its router if it holds one.
+    routers: dict[str, Router | None] = field(default_factory=dict[str, Router | None])
+    parameters: set[str] = field(default_factory=set[str])
+    # What was assigned to each, with the line on which that ended.
+    values: dict[str, list[tuple[int, ir.Node]]] = field(default_factory=dict[str, list[tuple[int, ir.Node]]])
+    own_object: str = "self"
 
-    def layers_at(self, pattern: str) -> list[Layer]:
-        """Those that hold for a URL. It is for use once all routers are linked."""
-        url = joined(pattern) + "/"
-        prefixes = (url[: at + 1] for at, character in enumerate(url) if character == "/")
-        return [self.layers[at] for at in sorted(at for prefix in prefixes for at in self._by_prefix.get(prefix, ()))]
-
-    @cached_property
-    def _by_prefix(self) -> dict[str, list[int]]:
-        return grouped(range(len(self.layers)), lambda at: [joined(self.layers[at].under.rstrip("*"), "/")])
+    def holder(self, name: str) -> "Scope | None":
+        return self if name in self.routers else self.outer.holder(name) if self.outer else None
 
 
-class Wiring:
-    def __init__(self, path: str, root: ir.Node, constant: Callable[[int, str], str]) -> None:
-        """`constant` gives the text of a name on some line that is used as a prefix."""
-        self._path, self._constant = path, constant
-        # By the function that holds them, or "", and their name. The name "" is for routes without a receiver.
-        self.routers: dict[tuple[str, str], Router] = {("", ""): Router()}
-        # The names of routers that the file uses and does not make, each with the line of its first use.
-        self.borrowed: dict[str, int] = {}
-        self.routes: dict[Route, Router] = {}
-        self.controllers: list[Router] = []
-        self.links: list[Link] = []
-        # Names that stand for several layers.
-        self.bundles: dict[str, list[Layer]] = {}
-        self.own: list[OwnLayer] = []
-        self._function, self._class = "", ""
-        self._around: Router = self.routers["", ""]
-        self._bound: dict[str, Router | None] = {}
-        self._results: dict[str, ir.Node] = {}
+class MountReader:
+    def __init__(self, program: Program, path: str) -> None:
+        self.program, self.path, self.known = program, path, frameworks(program.packs, family_of(path))
+        self.wiring, self.top = Wiring(), Scope(TOP)
+        self.scope, self.around = self.top, Router()
+        # The name of the class that is being read.
+        self.owner: str = ""
         # It marks what is mounted in a branch that production does not take.
-        self._branch: list[Layer] = []
-        self._read(root)
+        self.branch: list[Layer] = []
+        self._aliases = program.result(SKETCH, path).aliases
+        self._imported = self.known.imported_among(entry.module for entry in program.facts(path).imports)
+        self._values: dict[int, Router | None] = {}
+        self._application: Router | None = None
+        self.bind("", self.around, self.top)
 
-    def _read(self, node: ir.Node) -> Router | None:
-        """Return the router that an expression gives."""
+    def register(
+        self, match: Match[web.Registration], call: ir.Call, owner: Router | None, *, is_used: bool
+    ) -> Router | None:
+        raise NotImplementedError
+
+    def infer(self, node: ir.Call | ir.Items | ir.Pair, owner: Router | None) -> Router | None:
+        raise NotImplementedError
+
+    def define(self, node: ir.Definition) -> None:
+        raise NotImplementedError
+
+    def keyed(self, name: str, node: ir.Pair | ir.Assign) -> None:
+        """Something that stands under a name, as a procedure does."""
+        raise NotImplementedError
+
+    # Expressions
+
+    def read(self, node: ir.Node, *, is_used: bool = True) -> Router | None:
+        """Return the router that an expression gives. Each node takes effect once, however often it is asked for."""
+        if id(node) in self._values:
+            return self._values[id(node)]
+        router = None
         match node:
             case ir.Call():
-                return self._call(node)
-            case ir.Name() | ir.Member() if "(" not in (name := ir.dotted(node)) or ir.is_temporary(name):
-                return self._bound.get(name) or self.routers.get(("", name))
-            case ir.Assign(value=ir.Items(items=entries)) if ir.dotted(node.target) in BUNDLES:
-                self.bundles |= {
-                    entry.key: self._layers(entry.value) for entry in entries if isinstance(entry, ir.Pair)
-                }
-            case ir.Assign(value=ir.Record(items=entries)) if ir.dotted(node.target) == "module.exports":
-                named = ((entry.key, self._read(entry.value)) for entry in entries if isinstance(entry, ir.Pair))
-                self.routers |= {("", key): router for key, router in named if router}
-            case ir.Assign(value=ir.Items() | ir.Operation()) if not self._function:
-                self._within(self.routers.setdefault(("", ir.dotted(node.target)), Router()), node.value)
-            case ir.Assign():
-                if router := self._read(node.value):
-                    self._bound[ir.dotted(node.target)] = router
-                    # A field outlives the method that sets it.
-                    is_field = ir.dotted(node.target).startswith(OWN_FIELD)
-                    self.routers["" if is_field else self._function, ir.dotted(node.target)] = router
-                elif isinstance(node.value, ir.Call):
-                    self._results[ir.dotted(node.target)] = node.value
-            case ir.Import() if self._around.mounts:
-                self.links.append(Link("module", node.module, node.line, Mount(self._around, self._path, node.line)))
+                router = self._call(node, is_used=is_used)
+            case ir.Name() | ir.Member():
+                return self._held(node)
+            case ir.Spread(items=[only]):
+                router = self.read(only)
+            case ir.Items() | ir.Operation(operator="+"):
+                router = self._collection(node)
+            case ir.Group(items=[ir.Assign(target=ir.Name(id=name)), *_]) if name.endswith(ir.CHAIN_SO_FAR):
+                for item in node.items:
+                    router = self.read(item, is_used=False)
             case ir.Definition():
-                self._define(node)
-            case ir.Branch() if _IN_DEVELOPMENT.search(_spelled(node.test)):
-                outer, self._branch = self._branch, [Layer("in development", self._path, node.line)]
-                self._read(node.then)
-                self._branch = outer
-                self._read(node.otherwise)
+                self.define(node)
+            case ir.Group():
+                for item in node.items:
+                    self.read(item, is_used=False)
             case _:
-                for child in node.children():
-                    self._read(child)
-        return None
-
-    def _within(self, router: Router, node: ir.Node) -> None:
-        outer = self._around, self._bound
-        self._around = router
-        if isinstance(node, ir.Function):
-            self._bound = self._bound | {parameter.name: router for parameter in node.parameters[:1]}
-        self._read(node.body if isinstance(node, ir.Function) else node)
-        self._around, self._bound = outer
-
-    def _define(self, node: ir.Definition) -> None:
-        outer = self._function, self._class, self._around, self._bound
-        route = decorated_route(node) if isinstance(node, ir.Function) else None
-        for decorator in node.decorators:
-            callee = decorator.callee if isinstance(decorator, ir.Call) else decorator
-            if route and isinstance(decorator, ir.Call) and decorator.line == route.line:
-                self._place(route, self._receiver(callee)).methods = texts(decorator.option("methods"))
-            elif isinstance(callee, ir.Member) and callee.name in _HOOKS:
-                others = [layer for other in node.decorators if other is not decorator for layer in self._layers(other)]
-                self._receiver(callee).layers += [*others, Layer(node.name, self._path, node.line)]
-            elif isinstance(node, ir.Type) and isinstance(decorator, ir.Call) and ir.dotted(callee) in _CONTROLLER:
-                self._around = Router("".join(texts(decorator)[:1]))
-                self.controllers.append(self._around)
-        if isinstance(node, ir.Function):
-            self._function = node.name or self._function
-            self._bound = self._bound | dict.fromkeys(parameter.name for parameter in node.parameters)
-        else:
-            self._class = node.name
-        self._read(node.body)
-        self._function, self._class, self._around, self._bound = outer
-
-    def _receiver(self, callee: ir.Node, known: Router | None = None) -> Router:
-        name = ir.dotted(callee.owner) if isinstance(callee, ir.Member) else ""
-        if ("", name) not in self.routers:
-            # An application's `app.router` is the application.
-            name = name.removesuffix(".router")
-        router = known or self._bound.get(name) or self.routers.get(("", name))
-        if name in ("", "Route", "web") and name not in self._bound:
-            return self._around
-        if router is None:
-            if name not in self._bound:
-                self.borrowed.setdefault(name, callee.line)
-            router = self.routers.setdefault((self._function if name in self._bound else "", name), Router())
-        return router.mounts[0].parent if router.route else router
-
-    def _call(self, call: ir.Call) -> Router | None:
-        callee, given = ir.dotted(call.callee), call.positional
-        verb = callee.rpartition(".")[2]
-        owner = self._read(call.callee.owner if isinstance(call.callee, ir.Member) else call.callee)
-        first = given[0] if given and (isinstance(given[0], ir.Text) or len(given) > 1) else None
-        if owner and owner.route and verb == "middleware":
-            owner.layers += self._layers(*given)
-        elif owner and owner.route and verb == "Methods":
-            owner.methods += texts(*given)
-        elif route := registered_route(call, callee, {callee.partition(".")[0]}):
-            router = self._place(route, self._receiver(call.callee, owner))
-            # In `router.route("/x").get(auth, show)` the pattern is not among the arguments.
-            middleware = given[:-1] if ir.literal(given[0]) is None else given[1:-1]
-            router.layers += self._layers(*middleware) + self._wrappers(given[-1])
-            if verb in _HANDLES:
-                self._hand_over(call, router.mounts[0].parent)
-            return router
-        elif first and isinstance(inner := given[-1], ir.Call) and ir.dotted(inner.callee) == "include":
-            mount = Mount(self._around, self._path, call.line, self._text(first))
-            self._mount(inner.positional[0] if inner.positional else inner, mount)
-        elif callee.startswith("this.middleware") and self._class:
-            self._own(call)
-        elif verb in _NARROWS and isinstance(call.callee, ir.Member):
-            return self._narrow(call, verb, self._receiver(call.callee, owner))
-        elif verb in _ADDS | _MOUNTS | _HANDLES and isinstance(call.callee, ir.Member):
-            self._add(call, verb, self._receiver(call.callee, owner))
-        elif verb in _FOR_ALL_CONTROLLERS:
-            mount = Mount(Router(), self._path, call.line, "".join(texts(*given[:1])), tuple(self._layers(*given)))
-            self.links.append(Link("controllers", "", call.line, mount))
-        elif MAKES_ROUTER.search(callee) and not owner:
-            return Router(self._prefix(call), self._optional_layers(call))
-        else:
-            return self._pass(call) or owner
-        return owner
-
-    def _place(self, route: Route, parent: Router) -> Router:
-        self.routes[route] = Router("", [*self._branch], [Mount(parent, self._path, route.line)], route)
-        return self.routes[route]
-
-    def _narrow(self, call: ir.Call, verb: str, parent: Router) -> Router:
-        given = [argument for argument in call.positional if not isinstance(argument, ir.Function)]
-        has_prefix = verb not in ("middleware", "With", "group") and bool(given)
-        layers = self._optional_layers(call)
-        if verb != "group":
-            layers += self._layers(*(given[1:] if has_prefix else given))
-        router = Router(self._text(given[0]) if has_prefix else self._prefix(call), layers)
-        router.mounts.append(Mount(parent, self._path, call.line))
-        for last in call.positional[-1:]:
-            if isinstance(last, ir.Function):
-                self._within(router, last)
-            elif verb == "group":
-                mount = Mount(router, self._path, call.line)
-                self.links += [Link("file", file, call.line, mount) for file in texts(last)]
+                router = self._statement(node)
+        self._values[id(node)] = router
         return router
 
-    def _add(self, call: ir.Call, verb: str, parent: Router) -> None:
-        given = call.positional
-        if verb in _HANDLES:
-            return self._hand_over(call, parent)
-        is_prefix = len(given) > 1 and (isinstance(given[0], ir.Text) or verb in ("add_subapp", "mount", "Mount"))
-        prefix, given = (self._text(given[0]), given[1:]) if is_prefix else (self._prefix(call), given)
-        if verb in _ADDS:
-            since = 0 if verb == "add_middleware" else call.line
-            parent.layers += [layer._replace(under=prefix, since=since) for layer in self._layers(*given)]
-        for argument in given:
-            self._mount(
-                argument, Mount(parent, self._path, call.line, prefix, (*self._branch, *self._optional_layers(call)))
-            )
-        return None
-
-    def _hand_over(self, call: ir.Call, parent: Router) -> None:
-        """`net/http` gives the inner router the whole URL, unless a prefix is stripped."""
-        for given in call.positional[-1:]:
-            handler = given if self._bound.get(ir.dotted(given)) else self._results.get(ir.dotted(given), given)
-            calls = [node for node in ir.walk(handler) if isinstance(node, ir.Call) and node.positional]
-            stripped = [
-                inner_call.positional[0] for inner_call in calls if ir.dotted(inner_call.callee).endswith("StripPrefix")
-            ]
-            mount = Mount(parent, self._path, call.line, "".join(map(self._text, stripped)))
-            layers = self._wrappers(handler)
-            for depth, wrapped in enumerate([handler, *(wrapper.positional[-1] for wrapper in calls)]):
-                if not isinstance(wrapped, ir.Function):
-                    self._mount(wrapped, mount._replace(layers=tuple(layers[:depth])))
-
-    def _mount(self, node: ir.Node, mount: Mount) -> None:
+    def _statement(self, node: ir.Node) -> Router | None:
         match node:
-            case ir.Items(items=[ir.Text() | ir.Name() as module, ir.Text()]):
-                self._mount(module, mount)
-            case ir.Member(name="urls") if ir.dotted(node.owner).lower().endswith("router"):
-                self._mount(node.owner, mount)
-            case ir.Items():
-                self._within(Router(mounts=[mount]), node)
-            case ir.Import() | ir.Text():
-                module = node.module if isinstance(node, ir.Import) else self._text(node).replace(".", "/")
-                self.links.append(Link("module", module, node.line, mount))
+            case ir.Assign():
+                self._assign(node)
+            case ir.Pair():
+                self._note(node.key, node)
+                return self.infer(node, None)
+            case ir.Exit() if router := self.read(node.value):
+                self.wiring.routers.setdefault(self.scope.line, {})[f"return {node.line}"] = router
+            case ir.Import() if self.around.mounts:
+                self.link("module", node.module, node.line, self.mount_on(self.around, node.line))
+            case ir.Loop(item=ir.Name(id=name)):
+                self.scope.routers[name] = self.read(node.source)
+                self.scope.values[name] = [(0, node.source)] if type(node.source) in (ir.Items, ir.Name) else []
+                self.read(node.body, is_used=False)
+            case ir.Branch() if _IN_DEVELOPMENT.search(_spelled(node.test)):
+                outer, self.branch = self.branch, [Layer("in development", self.path, node.line)]
+                self.read(node.then, is_used=False)
+                self.branch = outer
+                self.read(node.otherwise, is_used=False)
             case _:
-                if not isinstance(node, ir.Call) and (router := self._read(node)):
-                    router.mounts.append(mount)
-                else:
-                    self.links.append(Link("name", ir.dotted(node).removesuffix("()"), node.line, mount))
-
-    def _pass(self, call: ir.Call) -> Router | None:
-        """A function that is given a router either adds routes to it or wraps it."""
-        callee, passed = ir.dotted(call.callee), [self._read(argument) for argument in call.arguments]
-        for router in filter(None, passed):
-            self.links.append(Link("call", callee, call.line, Mount(router, self._path, call.line)))
-        if len(passed) == 1 and passed[0]:
-            passed[0].layers.append(Layer(callee, self._path, call.line))
-            return passed[0]
+                for child in node.children():
+                    self.read(child, is_used=False)
         return None
 
-    def _own(self, call: ir.Call) -> None:
-        verb = ir.dotted(call.callee).rpartition(".")[2]
-        if isinstance(call.callee, ir.Member) and verb in ("only", "except"):
-            limit = {"actions": tuple(texts(*call.arguments)), "is_only": verb == "only"}
-            self.own = [own._replace(**limit) if own.layer.line == call.callee.owner.line else own for own in self.own]
+    def _held(self, node: ir.Name | ir.Member) -> Router | None:
+        name = self._variable(node)
+        if holder := self.scope.holder(name):
+            return holder.routers[name]
+        if isinstance(node, ir.Member):
+            owner = self.read(node.owner)
+            return owner if node.name in self.known.same_router else None
+        if pack := self.known.pack_of_current(self._aliases.get(name, name)):
+            self.around.pack = pack
+            return self.around
+        return None
+
+    def _collection(self, node: ir.Items | ir.Operation) -> Router | None:
+        """A list that holds a route, or another such list, is a router."""
+        if isinstance(node, ir.Items) and (row := self.infer(node, None)):
+            return row
+        has_routes = False
+        for item in node.children():
+            router = self.read(item)
+            has_routes |= router is not None and (router.role == "list" or _is_loose(router, item))
+        if not has_routes:
+            return None
+        collected = Router(role="list")
+        for item in node.children():
+            self.mount(item, self.mount_on(collected, item.line))
+        return collected
+
+    def _assign(self, node: ir.Assign) -> None:
+        name, word = self._variable(node.target), last_name(node.target)
+        self._note(name, node)
+        if word in self.known.bundles and isinstance(node.value, ir.Items):
+            pairs = (pair for pair in node.value.items if isinstance(pair, ir.Pair))
+            self.wiring.bundles |= {pair.key: self.layers(pair.value) for pair in pairs}
+        router = self.read(node.value, is_used=not ir.is_temporary(name))
+        is_outer = "." in name or (node.extends and self.scope.holder(name))
+        scope = (self.scope.holder(name) or self.top) if is_outer else self.scope
+        earlier = scope.routers.get(name)
+        is_list = word in self.known.lists or (earlier is not None and earlier.role == "list" and node.extends)
+        if is_list and (node.extends or router is None or router.role != "list"):
+            router = earlier if node.extends and earlier else Router(role="list")
+            self.mount(node.value, self.mount_on(router, node.line))
+        if router is None:
+            if "." not in name:
+                scope.values.setdefault(name, []).append((node.end or node.line, node.value))
+                scope.routers |= {} if scope is self.top or earlier else {name: None}
+            return
+        is_continued = earlier is not None and (earlier.role == "list" or name in self.wiring.borrowed)
+        if earlier and is_continued and earlier is not router and not earlier.mounts:
+            earlier.mounts.append(Mount(router, self.path, LATEST))
+        self.bind(name, router, scope)
+        if self.owner and scope.line == TOP and scope is not self.top:
+            self.bind(OWN_FIELD + name, router, self.top)
+
+    def _note(self, name: str, node: ir.Pair | ir.Assign) -> None:
+        if name in self.known.setting_keys:
+            self.wiring.settings.setdefault(name, []).extend(self.layers(node.value))
+        self.keyed(name, node)
+
+    # Calls
+
+    def _call(self, call: ir.Call, *, is_used: bool) -> Router | None:
+        callee, owner = call.callee, None
+        if isinstance(callee, ir.Member):
+            owner = self.read(callee.owner, is_used=callee.name in _TAKES_RESULT)
+            if callee.name in _EXTENDS_LIST and self._extends_list(call, callee.owner, owner):
+                return None
+        for match in self.matches(self.known.calls, call, owner):
+            if router := self._apply(match, call, owner, is_used=is_used):
+                for argument in call.arguments:
+                    self.read(argument)
+                return router
+        return self.infer(call, owner) or self._pass(call, owner, is_used=is_used)
+
+    def matches(self, table: Table[E], call: ir.Call, owner: Router | None) -> Iterator[Match[E]]:
+        """The entries that a call may be, the likeliest first."""
+        word, is_member = last_name(call.callee), isinstance(call.callee, ir.Member)
+        if not table.ending_in(word if is_member else self._aliases.get(word, word)):
+            return
+        chain = ir.dotted(call.callee)
+        resolution = resolved(self.program, self.path, call.line, chain)
+        yield from (Match(row.entry, row.pack, "sure") for row in rows_for(table, resolution))
+        pack = (owner.pack if owner else "") or self.known.pack_of_router(resolution.library.rpartition(".")[0])
+        receiver = receiver_name(chain)
+        if not pack and self.known.is_client(resolution.library, receiver):
+            return
+        is_router = owner is not None or self.known.is_router_variable(receiver.rpartition(".")[2])
+        rows = table.members(word) if is_member else []
+        for entry, own, is_own in sorted(rows, key=lambda row: self._preference(row.pack, pack)):
+            is_spelled = is_router or is_own or (isinstance(entry, web.OnRouter) and entry.any_receiver)
+            yield Match(entry, pack or own, "sure" if pack else "spelled" if is_spelled else "unknown", is_member=True)
+        yield from (Match(row.entry, row.pack, "spelled") for row in table.written(chain))
+
+    def _preference(self, pack: str, wanted: str) -> tuple[bool, ...]:
+        return pack != wanted, pack not in self._imported, pack not in self.known.standard
+
+    def _apply(self, match: Match[CallEntry], call: ir.Call, owner: Router | None, *, is_used: bool) -> Router | None:
+        entry = match.entry
+        if isinstance(entry, web.Registration):
+            return self.register(Match(entry, *match[1:]), call, owner, is_used=is_used)
+        if match.certainty == "unknown" and not any(map(begins_as_url, call.arguments)):
+            return None
+        if isinstance(entry, web.Router):
+            return None if owner else self._make(entry, match, call, is_used=is_used)
+        if isinstance(entry, web.Group):
+            return self._group(entry, match, call, owner)
+        if isinstance(entry, web.Middleware):
+            return self._middleware(entry, match, call, owner)
+        return self._mounting(entry, match, call, owner)
+
+    def _make(self, entry: web.Router, match: Match[CallEntry], call: ir.Call, *, is_used: bool) -> Router | None:
+        chain = ir.dotted(call.callee)
+        router = Router(self.text(given(call, entry.prefix)), self.layers(*all_given(call, entry.layers)))
+        if match.certainty == "sure":
+            router.pack = match.pack
+        elif (own := self.program.resolver.definition(self.path, call.line, chain)) and own.symbol.kind != "class":
+            if not is_used or any(map(self.read, call.arguments)):
+                return None
+            self.link("name", chain, call.line, self.mount_on(router, LATEST))
+        if entry.suffix:
+            before = self.read(node) if (node := given(call, entry.after)) else None
+            suffix = _KEYWORD.sub(lambda word: self.text(call.option(word[1])), entry.suffix)
+            router.prefix = joined(before.prefix if before else "", router.prefix, suffix)
+        for held in all_given(call, entry.holds):
+            self.mount(held, self.mount_on(router, call.line))
+        for parent in all_given(call, entry.on)[:1]:
+            if isinstance(parent, ir.Name | ir.Member):
+                router.mounts.append(self.mount_on(self.router_named(parent), call.line))
+        return router
+
+    def _group(self, entry: web.Group, match: Match[CallEntry], call: ir.Call, owner: Router | None) -> Router | None:
+        prefix, url, body = given(call, entry.prefix), given(call, entry.path), given(call, entry.body)
+        if isinstance(prefix, ir.Function | ir.Record):
+            prefix = None
+        if body is prefix or (isinstance(body, ir.Items | ir.Text) and not entry.takes_files):
+            body = None
+        has_url = any(map(begins_as_url, call.positional[:1])) and not entry.takes_files
+        if (has_url and not (prefix or url)) or (entry.path and len(call.positional) != 1):
+            return None
+        if entry.body and entry.layers and not entry.takes_files and not isinstance(body, ir.Function):
+            body = None
+        is_changed = owner is not None and not (body or url) and owner.role in ("route", "complete")
+        if owner and is_changed and not (prefix and owner.role == "route"):
+            router = owner
         else:
-            is_only = call.option("only") is not None
-            actions = tuple(texts(call.option("only"), call.option("except")))
-            self.own += [OwnLayer(self._class, layer, actions, is_only) for layer in self._layers(*call.positional[:1])]
+            parent = self.receiver(match, call, owner)
+            router = Router("", [], [Mount(parent, self.path, call.line)], parent.pack)
+            router.url, router.methods, router.controller = parent.url, [*parent.methods], parent.controller
+        router.prefix = self.text(prefix) or router.prefix
+        router.url = self.text(url) if url else router.url
+        router.layers += self.layers(*all_given(call, entry.layers, prefix, body))
+        router.methods += methods_in(all_given(call, entry.methods))
+        router.without += [layer.name for layer in self.layers(*all_given(call, entry.without))]
+        router.only += texts(*all_given(call, entry.only))
+        router.skips += texts(*all_given(call, entry.skips))
+        for controller in self.layers(*all_given(call, entry.controller))[:1]:
+            router.controller = controller.name
+        if isinstance(body, ir.Function):
+            self._within(router, body, receiver_name(ir.dotted(call.callee)))
+            router.role = "complete"
+        elif body and entry.takes_files:
+            for file in texts(body):
+                self.link("file", file, call.line, self.mount_on(router, call.line))
+        elif body:
+            self.mount(body, self.mount_on(router, call.line))
+        return router
 
-    def _layers(self, *nodes: ir.Node) -> list[Layer]:
-        found: list[Layer] = []
+    def _middleware(
+        self, entry: web.Middleware, match: Match[CallEntry], call: ir.Call, owner: Router | None
+    ) -> Router | None:
+        first = given(call, entry.under) if len(call.positional) > 1 else None
+        under = first if first and self._is_prefix(first) else None
+        nodes, prefix = all_given(call, entry.layers, under), self.text(under)
+        if entry.holds_for == "its class":
+            own = Router("", self.layers(*nodes), role="route")
+            own.only, own.skips = texts(*all_given(call, entry.only)), texts(*all_given(call, entry.skips))
+            self.wiring.own.setdefault(self.owner, []).append(own)
+            return own
+        if owner and owner.role == "complete":
+            owner.layers += self.layers(*nodes)
+            return owner
+        is_global = entry.holds_for == "all controllers"
+        parent = self._all_controllers(call.line) if is_global else self.receiver(match, call, owner)
+        since = call.line if entry.holds_for == "later routes" else 0
         for node in nodes:
-            if isinstance(node, ir.Items | ir.Pair | ir.ElseIfChain):
-                found += self._layers(*node.children())
-            elif isinstance(node, ir.Branch):
-                found += self._layers(node.then, node.otherwise)
-            elif method := bound_method(node):
-                found += self._layers(method)
-            elif isinstance(node, ir.Call) and _hands_on(ir.dotted(node.callee)):
-                found += self._layers(*node.positional[:1])
-            elif isinstance(node, ir.Name | ir.Member | ir.Call | ir.Text):
-                name = ir.literal(node) or ir.dotted(node).removesuffix("()").removesuffix(".class")
-                found.append(Layer(name, self._path, node.line))
-        return found
+            if not (entry.mounts and self.read(node)):
+                parent.layers += [layer._replace(under=prefix, since=since) for layer in self.layers(node)]
+            if entry.mounts and not isinstance(node, ir.Function):
+                self.mount(node, self.mount_on(parent, call.line, prefix))
+        return parent
 
-    def _wrappers(self, handler: ir.Node) -> list[Layer]:
-        if isinstance(handler, ir.Call) and handler.positional and not bound_method(handler):
-            return self._layers(handler) + self._wrappers(handler.positional[-1])
-        return []
+    def _mounting(
+        self, entry: web.Mount, match: Match[CallEntry], call: ir.Call, owner: Router | None
+    ) -> Router | None:
+        prefix, layers = given(call, entry.prefix), self.layers(*all_given(call, entry.layers))
+        if entry.controllers:
+            application = self._all_controllers(call.line)
+            application.prefix = self.text(prefix)
+            return application
+        if isinstance(onto := given(call, entry.onto), ir.Name | ir.Member):
+            own = self.receiver(match, call, owner)
+            own.mounts.append(self.mount_on(self.router_named(onto), call.line))
+            return own
+        if not (inner := all_given(call, entry.router, prefix)):
+            return None
+        parent = self.receiver(match, call, owner) if match.is_member else Router(role="list")
+        mount = self.mount_on(parent, call.line, self.text(prefix), *layers)
+        for node in inner if web.REST in entry.router else inner[:1]:
+            self.mount(node, mount._replace(replaces_prefix=entry.replaces_prefix), takes_modules=entry.takes_modules)
+        return parent
 
-    def _optional_layers(self, call: ir.Call) -> list[Layer]:
-        return self._layers(*filter(None, map(call.option, _LAYER_OPTIONS)))
+    def _pass(self, call: ir.Call, owner: Router | None, *, is_used: bool) -> Router | None:
+        """A function that is given a router adds routes to it or wraps it. One that is given routes keeps them."""
+        callee, passed, loose = call.callee, list[Router](), list[Router]()
+        if not isinstance(callee, ir.Member | ir.Name):
+            self.read(callee)
+        for argument in call.arguments:
+            if router := self.read(argument):
+                (loose if _is_loose(router, argument) else passed).append(router)
+        if loose:
+            parent = owner if owner and owner.role != "route" else Router(role="list")
+            for router in loose:
+                router.mounts.append(self.mount_on(parent, call.line))
+            return parent
+        for router in (router for router in passed if router.role != "list"):
+            kind, name = ("module", callee.module) if isinstance(callee, ir.Import) else ("call", ir.dotted(callee))
+            self.link(kind, name, call.line, self.mount_on(router, call.line))
+        if is_used and len(passed) == len(call.arguments) == 1:
+            passed[0].layers.append(Layer(ir.dotted(callee), self.path, call.line))
+            return passed[0]
+        return owner
 
-    def _prefix(self, call: ir.Call) -> str:
-        return "".join(map(self._text, filter(None, map(call.option, _PREFIX_OPTIONS))))
+    def _extends_list(self, call: ir.Call, variable: ir.Node, owner: Router | None) -> bool:
+        if owner is None:
+            routers = ((self.read(argument), argument) for argument in call.arguments)
+            if not any(router and _is_loose(router, argument) for router, argument in routers):
+                return False
+            owner, name = Router(role="list"), self._variable(variable)
+            self.bind(name, owner, self.scope.holder(name) or self.top)
+        for argument in call.arguments if owner.role == "list" else ():
+            self.mount(argument, self.mount_on(owner, call.line))
+        return owner.role == "list"
 
-    def _text(self, node: ir.Node) -> str:
-        if isinstance(node, ir.Text | ir.Operation):
+    # Mounts
+
+    def mount(
+        self,
+        node: ir.Node,
+        mount: Mount,
+        instead_of: Router | None = None,
+        *,
+        takes_modules: bool = False,
+        depth: int = 0,
+    ) -> None:
+        if isinstance(node, ir.Function):
+            self._within(Router(mounts=[mount], pack=mount.parent.pack), node, "")
+        elif router := self.read(node):
+            router.mounts += [] if router is mount.parent else [mount]
+        elif isinstance(node, ir.Items | ir.Operation | ir.Spread | ir.Branch):
+            # A text after the routes is their namespace.
+            for at, item in enumerate(node.children()):
+                self.mount(item, mount, takes_modules=takes_modules and not at, depth=depth)
+        elif isinstance(node, ir.Import):
+            self.link("module", node.module, node.line, mount)
+        elif isinstance(node, ir.Text) and takes_modules:
+            self.link("module", self.text(node).replace(".", "/"), node.line, mount)
+        elif depth < _DEEPEST and (earlier := self.earlier(node)):
+            self.mount(earlier, mount, instead_of, takes_modules=takes_modules, depth=depth + 1)
+        elif isinstance(node, ir.Name | ir.Member | ir.Call):
+            self.wiring.links.append(Link("name", ir.dotted(node).removesuffix("()"), node.line, mount, instead_of))
+            for wrapped in node.positional[-1:] if isinstance(node, ir.Call) else ():
+                if isinstance(wrapped, ir.Name | ir.Member | ir.Call) and not self.read(wrapped):
+                    behind = mount._replace(layers=(*mount.layers, *self.layers(node)))
+                    self.mount(wrapped, behind, instead_of, depth=depth)
+
+    def mount_on(self, parent: Router, line: int, prefix: str = "", *layers: Layer) -> Mount:
+        return Mount(parent, self.path, line, prefix, (*self.branch, *layers))
+
+    def link(
+        self, kind: Literal["name", "call", "module", "file", "controllers"], name: str, line: int, mount: Mount
+    ) -> None:
+        self.wiring.links.append(Link(kind, name, line, mount))
+
+    def _all_controllers(self, line: int) -> Router:
+        if self._application is None:
+            self._application = Router()
+            self.link("controllers", "", line, Mount(self._application, self.path, line))
+        return self._application
+
+    # Variables
+
+    def enter(self, function: ir.Function, first: Router | None = None) -> Scope:
+        """A new scope with a function's parameters. A closure's routers belong to the function around it."""
+        is_apart = first is None and (function.name or self.scope.line == TOP)
+        line, own = function.line if is_apart else self.scope.line, function.receiver or self.scope.own_object
+        scope = Scope(line, self.scope, own_object=own)
+        for parameter in function.parameters:
+            scope.parameters.add(parameter.name)
+            scope.routers[parameter.name] = None
+            if first and parameter is function.parameters[0]:
+                scope.routers[parameter.name] = first
+            elif self.known.pack_of_router(written := type_name(parameter)):
+                library = resolved(self.program, self.path, parameter.line, written).library
+                self.bind(parameter.name, Router(pack=self.known.pack_of_router(library), role="parameter"), scope)
+        return scope
+
+    def _within(self, router: Router, function: ir.Function, receiver: str) -> None:
+        outer = self.around, self.scope
+        self.around, self.scope = router, self.enter(function, router)
+        if receiver and not function.parameters and self.scope.holder(receiver):
+            self.scope.routers[receiver] = router
+        self._values[id(function)] = None
+        self.read(function.body)
+        self.around, self.scope = outer
+
+    def receiver(self, match: Match[web.Named], call: ir.Call, owner: Router | None) -> Router:
+        """The router on which a call registers."""
+        if not match.is_member or not isinstance(call.callee, ir.Member):
+            return self.around
+        router = owner or self.router_named(call.callee.owner)
+        if router.role == "route" and router.mounts:
+            router = router.mounts[0].parent
+        if match.certainty == "sure":
+            router.pack = router.pack or match.pack
+        return router
+
+    def router_named(self, node: ir.Node) -> Router:
+        """One that the file does not make is a parameter, or is borrowed from another file."""
+        if router := self.read(node):
+            return router
+        if isinstance(node, ir.Member) and node.name in self.known.same_router and self.is_local(node.owner):
+            return self.router_named(node.owner)
+        name, router = self._variable(node), Router()
+        if holder := self.scope.holder(name):
+            router.role = "parameter" if name in holder.parameters else "router"
+            self.bind(name, router, holder)
+        elif "(" not in name and "?" not in name:
+            self.wiring.borrowed.setdefault(name, node.line)
+            self.bind(name, router, self.top)
+        return router
+
+    def bind(self, name: str, router: Router, scope: Scope) -> None:
+        scope.routers[name] = self.wiring.routers.setdefault(scope.line, {})[name] = router
+
+    def is_local(self, node: ir.Node) -> bool:
+        name = self._variable(node)
+        return name != "this" and self.scope.holder(name) not in (None, self.top)
+
+    def earlier(self, node: ir.Node) -> ir.Node | None:
+        """What a variable was last given above a line."""
+        scope = (self.scope.holder(node.id) or self.top) if isinstance(node, ir.Name) else None
+        values = scope.values.get(ir.dotted(node), []) if scope else []
+        return next((value for end, value in reversed(values) if end < node.line), None)
+
+    def _variable(self, node: ir.Node) -> str:
+        """A field has one name in all methods."""
+        head, dot, rest = ir.dotted(node).partition(".")
+        return f"this{dot}{rest}" if head == self.scope.own_object else head + dot + rest
+
+    # Texts and layers
+
+    def layers(self, *nodes: ir.Node) -> list[Layer]:
+        return layers_in(nodes, self.path, self.known)
+
+    def text(self, node: ir.Node | None, depth: int = 0) -> str:
+        """With `$name` for what is known only at run time."""
+        if node is None or isinstance(node, ir.Constant):
+            return ""
+        if isinstance(node, ir.Text) or (isinstance(node, ir.Operation) and node.operator == "+"):
             parts = node.parts if isinstance(node, ir.Text) else node.operands
-            return "".join(part if isinstance(part, str) else self._text(part) for part in parts)
-        return self._constant(node.line, ir.dotted(node))
+            return "".join(part if isinstance(part, str) else self.text(part, depth) for part in parts)
+        if depth < _DEEPEST and isinstance(earlier := self.earlier(node), ir.Text | ir.Operation):
+            return self.text(earlier, depth + 1)
+        name = ir.dotted(node)
+        found = (text_of(self.program, one) for one in resolved(self.program, self.path, node.line, name).likely)
+        return next((text for text in found if text is not None), f"${name.removesuffix('()')}")
+
+    def _is_prefix(self, node: ir.Node) -> bool:
+        if isinstance(node, ir.Name | ir.Member):
+            return not self.read(node) and bool(_NAMES_PREFIX.search(last_name(node)) or is_url(self.text(node)))
+        return isinstance(node, ir.Text | ir.Operation)
 
 
-def _hands_on(callee: str) -> bool:
-    return callee in _INJECTORS or _CATCHES.search(callee.rpartition(".")[2]) is not None
+def _is_loose(router: Router, node: ir.Node) -> bool:
+    """Whether an expression makes routes that are on no router yet."""
+    return router.role in ("route", "list") and not router.mounts and not isinstance(node, ir.Name | ir.Member)
 
 
 def _spelled(test: ir.Node) -> str:
     if isinstance(test, ir.Operation) and test.operator in ("==", "!="):
         return f" {test.operator} ".join(ir.literal(operand) or ir.dotted(operand) for operand in test.operands)
     return ir.dotted(test)
-
-
-def texts(*nodes: ir.Node | None) -> list[str]:
-    return [text for node in nodes if node for part in ir.walk(node) if (text := ir.literal(part))]
-
-
-def joined(*parts: str) -> str:
-    """A URL's pattern from its prefixes. Django's regular expressions lose their anchors."""
-    kept = [part for part in (piece.removeprefix("^").removesuffix("$") for piece in parts) if part]
-    return re.sub("/{2,}", "/", "/" + "/".join(kept))

@@ -11,6 +11,7 @@ class SyntaxTrees:
         self._program = program
         self._roots: dict[str, ir.Node] = {}
         self._definitions: dict[str, dict[int, list[ir.Definition]]] = {}
+        self._assignments: dict[str, dict[int, ir.Assign]] = {}
 
     def root(self, path: str) -> ir.Node:
         if path not in self._roots:
@@ -23,3 +24,14 @@ class SyntaxTrees:
             definitions = (node for node in ir.walk(self.root(path)) if isinstance(node, ir.Definition))
             self._definitions[path] = grouped(definitions, lambda definition: [definition.end])
         return next((node for node in self._definitions[path].get(last, ()) if node.line >= first), None)
+
+    def assignment(self, path: str, line: int) -> ir.Assign | None:
+        """The first whose target is on a line."""
+        if path not in self._assignments:
+            nodes = [node for node in ir.everything(self.root(path)) if type(node) is ir.Assign]
+            self._assignments[path] = {node.target.line: node for node in reversed(nodes)}
+        return self._assignments[path].get(line)
+
+
+def shared_trees(program: Program) -> SyntaxTrees:
+    return program.remembered(SyntaxTrees, lambda: SyntaxTrees(program))

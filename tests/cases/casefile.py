@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-KEYWORDS = ("finding", "doubtful", "trace", "fix", "message", "severity", "means")
+KEYWORDS = ("finding", "doubtful", "trace", "fix", "message", "severity", "means", "route", "entry")
 SHARED_HEADING = "Shared files"
 DEFAULT_NAMES = {
     "python": "app.py",

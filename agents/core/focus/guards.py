@@ -13,11 +13,12 @@ from ....codebase.files.families import family_of
 from ....codebase.search.query import parse_query
 from ....codebase.semantic.calls import Reference
 from ....codebase.semantic.sources import Definition
-from ....codebase.syntax.facts import Route, Use
+from ....codebase.syntax.facts import Use
 from ....codebase.web.application import Applications
-from ....codebase.web.endpoints import Endpoint
+from ....codebase.web.endpoints import Endpoint, Route
 from ....codebase.web.guard_names import IDENTITY, RIGHTS
 from ....codebase.web.guards import AppliedGuard
+from ....codebase.web.wiring import routes_in
 from .mechanisms import Mechanism, named_for
 
 # The words by which a task means all guards of one purpose.
@@ -140,7 +141,7 @@ class ModelGuards:
         definitions = sorted((found for found in places if found.path == best), key=lambda found: found.symbol.line)
         mechanisms = [Mechanism(*found, sorted(map(_as_use, places[found].values()))) for found in definitions]
         first, *others = (guard for found in definitions for guard in places[found].values())
-        is_apart = not self._codebase.facts(first.path).routes and not self._applications.handlers_at(*first[:2])
+        is_apart = not routes_in(self._codebase, first.path) and not self._applications.handlers_at(*first[:2])
         is_central = first.is_in_front and is_apart and not others and len(covered[best]) > 1
         return GuardPrecedent(mechanisms, list(covered[best]), is_central)
 
@@ -151,7 +152,7 @@ class ModelGuards:
         listed: list[Mechanism] = []
         for mechanism in named_for(self._codebase, self._term, family_of(endpoints[0].path)):
             reads = (user for user in mechanism.users if user.use.kind == "read")
-            users = [user for user in reads if not self._codebase.facts(user.path).routes]
+            users = [user for user in reads if not routes_in(self._codebase, user.path)]
             if users and "middlewar" in words.stems(f"{mechanism.path} {mechanism.symbol.name}"):
                 listed.append(Mechanism(mechanism.path, mechanism.symbol, users))
         narrowing = set(words.stems(qualifier))

@@ -8,6 +8,7 @@ from ....codebase.libraries.costs import costs
 from ....codebase.libraries.file_names import FileNames
 from ....codebase.libraries.loading import Packs
 from ....codebase.syntax.analysis import Analysis, Tree
+from ....codebase.web.frameworks import frameworks
 from ...core.results import Finding
 from ..rules import RULES
 from . import algorithms, blocking, caches, overfetching, regexes, repeated_setup, serial_requests
@@ -35,7 +36,7 @@ def _waste(tree: Tree, packs: Packs) -> Waste:
     # Without a language's own words for lists, too little of its code would be understood.
     if not (known := costs(packs, tree.family)).searches:
         return Waste()
-    file = FileIndex(tree.root, known, FileNames(tree, packs))
+    file = FileIndex(tree.root, known, FileNames(tree, packs), frameworks(packs, tree.family))
     diagnostics = sorted(
         (diagnostic for check in _CHECKS for diagnostic in check(file)),
         key=lambda diagnostic: diagnostic.confidence,

@@ -13,7 +13,8 @@ from ....codebase.libraries.format.chains import ChainIndex, chain_set
 from ....codebase.libraries.format.performance import Performance
 from ....codebase.syntax import ir
 from ....codebase.syntax.loops import iteration
-from ....codebase.syntax.receivers import may_handle_requests
+from ....codebase.web.frameworks import Frameworks
+from ....codebase.web.signatures import may_handle_requests
 from .expressions import last_name, names_in, root_of
 
 N = TypeVar("N", bound=ir.Node, covariant=True)
@@ -68,6 +69,7 @@ class LexicalScope:
     """The file, a class or a function."""
 
     node: ir.Node
+    web: Frameworks
     outer: "LexicalScope | None" = None
     is_callback: bool = False
     bindings: dict[str, list["Located[ir.Node]"]] = field(default_factory=dict[str, list["Located[ir.Node]"]])
@@ -83,7 +85,7 @@ class LexicalScope:
 
     @cached_property
     def is_handler(self) -> bool:
-        return self.function is not None and may_handle_requests(self.function)
+        return self.function is not None and may_handle_requests(self.function, self.web)
 
     @cached_property
     def parents(self) -> dict[int, ir.Node]:
@@ -158,9 +160,9 @@ def _settings(patterns: tuple[str, ...]) -> ChainIndex[bool]:
 
 
 class FileIndex:
-    def __init__(self, root: ir.Node, costs: Performance, names: FileNames) -> None:
+    def __init__(self, root: ir.Node, costs: Performance, names: FileNames, web: Frameworks) -> None:
         self.costs, self._names = costs, names
-        self.top = LexicalScope(root)
+        self.top = LexicalScope(root, web)
         self.scopes = [self.top]
         # By the last name of what is called.
         self.calls = defaultdict[str, list[Located[ir.Call]]](list)
@@ -260,7 +262,7 @@ class FileIndex:
                 self._visit([node.body], scope, (*loops, LoopContext(node, scope)))
                 pending.append(node.source)
             elif type(node) is ir.Function or type(node) is ir.Type:
-                self._enter(LexicalScope(node, scope), ())
+                self._enter(LexicalScope(node, scope.web, scope), ())
             elif type(node) is ir.Import:
                 module = node.module.removeprefix("node:").replace("/", ".")
                 self.imports |= {name: f"{module}.{inner}".rstrip(".") for name, inner in node.bound.items()}
@@ -291,7 +293,7 @@ class FileIndex:
                 item = ir.Items(call.line, [ir.Name(call.line, parameter.name) for parameter in callback.parameters])
                 loop = LoopContext(ir.Loop(call.line, item, sources[0], callback), site.scope)
                 self.callbacks[id(callback)] = loop
-                self._enter(LexicalScope(callback, site.scope, is_callback=True), (*site.loops, loop))
+                self._enter(LexicalScope(callback, site.scope.web, site.scope, is_callback=True), (*site.loops, loop))
                 return [call.callee, *others]
         return [call.callee, *call.arguments]
 

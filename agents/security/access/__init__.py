@@ -26,6 +26,7 @@ class Access(NamedTuple):
     gave_up: list[Observation]
 
 
+_CALLED = ("procedure", "handler")
 _STORED = TypeAdapter(tuple[Access, list[str]])
 
 
@@ -53,7 +54,7 @@ def _survey(codebase: Codebase, paths: list[str]) -> tuple[Access, list[str]]:
     """A finding's JSON leaves out `called`, so those are stored beside the findings."""
     access = Access([], [], [])
     for application in Applications(codebase, paths).values():
-        if application.handlers.endpoints:
+        if application.handlers.endpoints or any(one.route.kind in _CALLED for one in application.handlers.entries):
             guarding = Guarding(application)
             access.routes.extend(guarding.routes())
             # What a pack declares says more than what the siblings suggest.

@@ -33,7 +33,9 @@ class Guarding:
 
     def routes(self) -> Iterator[GuardedRoute]:
         evidence = self.program.evidence
-        for route in self.application.routes.all:
+        for route in self.application.routes.entry_points:
+            if (kind := route.kind) != "route" and kind != "procedure" and kind != "handler":
+                continue
             checks = {
                 f"{site.word} (scoped)" if site.way == SCOPED else site.word: evidence(site.path, site.line)
                 for site in self._checks(route)
@@ -41,9 +43,12 @@ class Guarding:
             yield GuardedRoute(
                 method=route.method,
                 pattern=route.pattern,
-                handler=route.handler.name if route.handler and route.handler.symbol else route.route.handler,
+                handler=route.name,
                 evidence=evidence(route.path, route.route.line),
                 guards=[Guard(name=name, evidence=place) for name, place in checks.items()],
+                kind=kind,
+                handler_place=f"{route.code[0]}:{route.code[1]}" if route.code else "",
+                inputs=self.application.inputs(route),
             )
 
     def gave_up(self) -> Iterator[Observation]:
@@ -65,17 +70,20 @@ class Guarding:
 
     def label(self, handler: Handler) -> str:
         routes = self.application.routes.to(handler)
-        return f"{routes[0].method} {routes[0].pattern}".strip() if routes else handler.name
+        # A class answers with several methods.
+        method = routes[0].method if len({route.action for route in routes}) == 1 else ""
+        return f"{method} {routes[0].pattern}".strip() if routes else handler.name
 
     def _checks(self, route: MountedRoute) -> list[CodeSite]:
         """All that stands in front of a route, and of the checks in its handler's code the first on each line."""
         sites = [guard_site(guard) for guard in self.application.guards.of_route(route)]
         if route.handler and (ownership := self.ownership.get(route.handler)):
-            sites += ownership.refusals
+            inner = [*ownership.refusals]
             for given in ownership.ids.values():
-                sites += filter(None, (given.check, *given.gates.values()))
-        # `@UseGuards(A)` says no more than `A`.
-        sites = [site for site in sites if site.word != "UseGuards"] or sites
+                inner += filter(None, (given.check, *given.gates.values()))
+            # A class is read as a whole, and its other actions do not run on this route.
+            others = [one.action.symbol for one in route.handler.endpoints if one.action and one.action != route.action]
+            sites += [site for site in inner if not any(other.line <= site.line <= other.end for other in others)]
         first = {(site.path, site.line): site for site in reversed(sites)}
         return list(dict.fromkeys(site for site in sites if site in first.values() or site.way == IN_FRONT))
 
@@ -85,7 +93,11 @@ class Guarding:
         body = self.application.trees.definition(handler.path, handler.line, handler.end)
         if body is None:
             return Ownership()
-        return self._reader.read(handler.path, body, named, is_event=handler.found_by == "event")
+        ownership = self._reader.read(handler.path, body, named, is_event=handler.found_by == "event")
+        if ownership:
+            is_for_guests = self.application.guards.is_for_guests
+            ownership.refusals = [site for site in ownership.refusals if not is_for_guests(site.path, site.line)]
+        return ownership
 
     def _gap(self, text: str, path: str, line: int) -> Observation:
         place = self.program.evidence(path, line)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...files import words
 from ...syntax.analysis import is_minified
 from ...web.hops.units import FileUnits, Unit, Units
+from ...web.wiring import routes_in
 from ..corpus import Corpus
 from ..lookup import rarity
 from ..query import Query, Term
@@ -79,7 +80,7 @@ def is_data(unit: Unit, corpus: Corpus) -> bool:
 
 def _bodies(file: FileUnits, corpus: Corpus) -> list[Body]:
     owned: defaultdict[Unit, dict[int, str]] = defaultdict(dict)
-    routes = corpus.facts(file.path).routes
+    routes = routes_in(corpus, file.path)
     # A long table of routes has every word of the application.
     listing = {route.line for route in routes} if len(routes) > _FEW_ROUTES else set[int]()
     for number in range(1, len(corpus.lines(file.path)) + 1):

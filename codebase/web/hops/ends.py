@@ -9,10 +9,13 @@ from ...program import Program
 from ..application import Applications
 from ..routes import MountedRoute
 from ..urls import routes_of
+from ..wiring import wiring_of
 from . import vocabulary
 from .calls import CallHops
 from .units import Unit, Units
 from .vocabulary import EffectKind
+
+_STARTED = {"schedule": "on a schedule", "command": "a command", "job": "a background task"}
 
 
 class Entry(NamedTuple):
@@ -54,10 +57,15 @@ class Ends:
             return []
         file = self._units[handler.path]
         unit = (file.of(handler.symbol) if handler.symbol else None) or file.at(handler.line)
+        if route.route.action and method and route.method not in ("", method):
+            return []
         if unit.kind != "class":
             return [unit]
+        method = method or (route.method if route.route.action else "")
         names = [names for verb, names in self._words.view_methods.items() if method in ("", verb)]
         own = [found for found in file.all if found.owner == unit.name and any(found.name in among for among in names)]
+        if route.action and (action := self._units.of(route.action)) and action not in own:
+            return [action]
         return own or self._calls.run_methods(unit.definition) or [unit]
 
     def entry(self, unit: Unit) -> Entry | None:
@@ -71,6 +79,9 @@ class Ends:
             for names, label in self._words.entry_decorators if occurrence.kind == "decorator" else ():
                 if occurrence.word in names:
                     return Entry(label)
+        for endpoint in wiring_of(self._program, unit.path).endpoints:
+            if endpoint.route.kind in _STARTED and (endpoint.handler_path, *endpoint.span) == unit[:3]:
+                return Entry(_STARTED[endpoint.route.kind])
         if unit.name == "main" and not unit.owner:
             return Entry("the program's start")
         return Entry("a command") if self._is_command(unit) else None

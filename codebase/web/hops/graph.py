@@ -10,6 +10,7 @@ from ...program import Program
 from ...semantic.templates import TemplateNames
 from ...semantic.uses import Holding, UseFinder
 from ..application import Applications
+from ..wiring import routes_in
 from . import vocabulary
 from .calls import CallHops
 from .ends import Ends
@@ -108,7 +109,7 @@ class HopGraph:
     def _find(self, unit: Unit) -> Iterator[Hop]:
         file = self.units[unit.path]
         # A route makes an entry of its handler. The list of routes is no step on the way there.
-        routing = {route.handler_line for route in self._program.facts(unit.path).routes}
+        routing = {route.handler_line for route in routes_in(self._program, unit.path)}
         for occurrence in file.occurrences.get(unit, ()):
             if occurrence.line not in routing:
                 above = file.text(occurrence.line - 1).rstrip()

@@ -11,6 +11,7 @@ from ...semantic.terms import Occurrence
 from ...semantic.uses import Holding
 from ..application import Applications
 from ..urls import routes_requested
+from ..wiring import routes_in
 from . import vocabulary
 from .ends import Ends
 from .units import FileUnits, Hop, Unit, Units
@@ -55,7 +56,7 @@ class RequestHops:
             return None
         if not verb and not self._words.takes_url(occurrence.word):
             return None
-        if any(route.line == occurrence.line for route in self._program.facts(unit.path).routes):
+        if any(route.line == occurrence.line for route in routes_in(self._program, unit.path)):
             return None
         after = self._units[unit.path].around(occurrence)[1]
         if (text := _WRITTEN_OUT.match(after) or self._assigned(unit, after)) is None:

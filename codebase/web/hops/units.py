@@ -10,6 +10,7 @@ from ...program import Program
 from ...semantic.sources import Definition
 from ...semantic.terms import Occurrence
 from ...syntax.facts import Symbol, Use
+from ..wiring import wiring_of
 
 # A `handler` is written in place, for a route or a client's event. A `table` is a variable at the top of a file.
 UnitKind = Literal["function", "handler", "class", "table", "file", "template"]
@@ -149,12 +150,9 @@ class FileUnits:
             if symbol.kind != "field":
                 kind = "class" if symbol.kind == "class" else "table" if symbol.kind == "constant" else "function"
                 yield Unit(self.path, symbol.line, symbol.end, symbol.name, symbol.parent, kind)
-        for route in self._facts.routes:
-            if not route.handler:
+        for route in (endpoint.route for endpoint in wiring_of(self._program, self.path).endpoints):
+            if not route.handler and route.kind in ("route", "event"):
                 yield Unit(self.path, route.line, route.end, f"{route.method} {route.pattern}".strip(), "", "handler")
-        for receiver in self._facts.receivers:
-            if receiver.is_event:
-                yield Unit(self.path, receiver.line, receiver.end, receiver.name, "", "handler")
 
     def _unnamed(self, named: list[Unit]) -> Iterator[Unit]:
         """The functions in a table, each named for the key that it stands under, as a router's procedures are."""

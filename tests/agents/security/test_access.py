@@ -30,7 +30,7 @@ FRAMEWORKS = {
                     permission_classes = [IsAdminUser]
             """,
         },
-        {"/shop/<int:pk>/edit/": ["login_required"], "/shop/<int:pk>/rest/": ["IsAdminUser"], "/shop/all/": ["LoginRequiredMixin"], "/shop/": []},
+        {"/shop/<int:pk>/edit/": ["login_required"], "/shop/<int:pk>/rest/": ["IsAdminUser"], "GET /shop/all/": ["LoginRequiredMixin"], "/shop/": []},
     ),
     "flask": (
         {

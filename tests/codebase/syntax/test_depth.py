@@ -11,6 +11,7 @@ from hybridflow.codebase.syntax.extract import extract
 from hybridflow.codebase.syntax.flattening import MAX_DEPTH
 from hybridflow.codebase.syntax.packing import pack, unpack
 from hybridflow.codebase.syntax.templates import read_template
+from hybridflow.codebase.web.wiring import routes_in
 from hybridflow.config.settings import AuditSettings
 
 N = 2 * MAX_DEPTH
@@ -135,10 +136,12 @@ def test_data_passes_along_a_long_chain_of_methods(make_repo):
     assert [finding.symbol for finding in findings] == ["long", "other"]
 
 
-def test_every_route_of_a_long_chain_is_found_on_its_line():
-    facts = extract(parse("a.js", "app" + each("\n.get('/r#', show#)")))
-    assert [(route.pattern, route.line) for route in facts.routes] == [(f"/r{n}", n + 2) for n in range(N)]
-    assert facts.symbols == ()
+def test_every_route_of_a_long_chain_is_found_on_its_line(make_repo):
+    codebase = make_repo({"a.js": "app" + each("\n.get('/r#', show#)")}, git=False).codebase()
+    assert [(route.pattern, route.line) for route in routes_in(codebase, "a.js")] == [
+        (f"/r{n}", n + 2) for n in range(N)
+    ]
+    assert codebase.facts("a.js").symbols == ()
 
 
 @pytest.mark.parametrize(

@@ -37,25 +37,6 @@ def test_symbols_imports_and_calls(path):
     assert [facts.holder(use).name for use in facts.uses if (use.kind, use.name) == ("call", "price")] == ["total"]
 
 
-@pytest.mark.parametrize(
-    ("path", "source", "route"),
-    [
-        ("a.py", "@app.post('/x')\ndef make(): pass", ("POST", "/x", "make")),
-        ("a.py", "urls = [path('x/', views.show)]", ("", "x/", "views.show")),
-        ("a.js", "router.get('/x', auth, (req, res) => {})", ("GET", "/x", "")),
-        ("a.ts", "class A {\n@Get(':id')\nfind() {} }", ("GET", ":id", "find")),
-        ("a.go", 'package a\nfunc f() { mux.HandleFunc("PUT /x", h.save) }', ("PUT", "/x", "h.save")),
-        ("a.php", "<?php Route::get('x', [Books::class, 'list']);", ("GET", "x", "Books.list")),
-        ("A.java", 'class A { @GetMapping("/x") void show() {} }', ("GET", "/x", "show")),
-        ("a.py", "@patch('os.getenv')\ndef test(): pass", None),
-        ("a.py", "@patch(MODULE + '.x')\ndef test(): pass", None),
-        ("a.js", "axios.post('/x', body)", None),
-    ],
-)
-def test_routes(path, source, route):
-    assert [each[:3] for each in extract(path, source).routes] == ([route] if route else [])
-
-
 def test_a_syntax_error_keeps_the_rest_of_the_file():
     facts = extract("a.py", "def good(): pass\n\ndef bad(:\n")
     assert not facts.parsed

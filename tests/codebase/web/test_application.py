@@ -1,7 +1,10 @@
 """The tables of handlers, routes and guards."""
 
+import pytest
+
 from hybridflow.codebase.web.application import Applications
 from hybridflow.codebase.web.guard_names import IDENTITY, RIGHTS
+from hybridflow.codebase.web.wiring import routes_in
 
 
 def application(make_repo, files):
@@ -159,3 +162,23 @@ def test_routes_among_scripts_count_only_where_there_are_no_others(make_repo):
     assert routes(alone) == {"/a": ("cmd/web.py show", ["login_required"])}
     files = {"examples/web.py": route.format("a"), "app.py": route.format("b")}
     assert list(routes(application(lambda *given, **how: make_repo(*given, name="other", **how), files))) == ["/b"]
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "route"),
+    [
+        ("a.py", "@app.post('/x')\ndef make(): pass", ("POST", "/x", "make")),
+        ("a.py", "urls = [path('x/', views.show)]", ("", "x/", "views.show")),
+        ("a.js", "router.get('/x', auth, (req, res) => {})", ("GET", "/x", "")),
+        ("a.ts", "class A {\n@Get(':id')\nfind() {} }", ("GET", ":id", "find")),
+        ("a.go", 'package a\nfunc f() { mux.HandleFunc("PUT /x", h.save) }', ("PUT", "/x", "h.save")),
+        ("a.php", "<?php Route::get('x', [Books::class, 'list']);", ("GET", "x", "Books.list")),
+        ("A.java", 'class A { @GetMapping("/x") void show() {} }', ("GET", "/x", "show")),
+        ("a.py", "@patch('os.getenv')\ndef test(): pass", None),
+        ("a.py", "@patch(MODULE + '.x')\ndef test(): pass", None),
+        ("a.js", "axios.post('/x', body)", None),
+    ],
+)
+def test_routes(make_repo, path, source, route):
+    codebase = make_repo({path: source}, git=False).codebase()
+    assert [found[:3] for found in routes_in(codebase, path)] == ([route] if route else [])

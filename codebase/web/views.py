@@ -1,0 +1,179 @@
+"""Classes whose methods are entry points: views, resources and services."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ..files.words import words_of
+from ..libraries.format import web
+from ..libraries.format.names import fits, last_part, spellings
+from ..program import Program
+from ..semantic.sources import Definition
+from ..syntax import ir
+from ..syntax.facts import Symbol
+from ..syntax.lookup import grouped, lookup
+from .arguments import all_given, as_call, given, is_true, methods_in
+from .frameworks import E, Frameworks, Table, frameworks, normalised
+from .meanings import own_names, resolved, rows_for, text_of
+from .sketch import SKETCH
+
+_REMOTE_METHOD = re.compile(r"\brpc\s+(\w+)\s*\(")
+
+
+class Action(NamedTuple):
+    method: str
+    name: str
+    # None when a library's base has it.
+    definition: Definition | None
+    # What follows the registered path.
+    suffix: str = ""
+
+
+class Views:
+    def __init__(self, program: Program, known: Frameworks) -> None:
+        self._program, self._known = program, known
+        self._members: dict[Definition, dict[str, Definition]] = {}
+        self._by_parent: dict[str, dict[str, list[Symbol]]] = {}
+        self._decorated: dict[str, dict[int, list[ir.Function]]] = {}
+
+    def inherited(self, table: Table[E], kind: Definition) -> list[tuple[E, str]]:
+        """The entries that name an ancestor of a class, each with that name."""
+        hierarchy, found = self._program.resolver.hierarchy, list[tuple[E, str]]()
+        for name in map(normalised, hierarchy.library_bases(kind)):
+            found += [(row.entry, name) for row in (*table.qualified(name), *table.written(last_part(name)))]
+        for base in hierarchy.ancestors(kind):
+            rows = (*table.own(own_names(base)), *table.written(base.symbol.name))
+            found += [(row.entry, base.symbol.name) for row in rows]
+        return found
+
+    def entries(self, kind: Definition) -> list[web.View]:
+        return [entry for entry, _ in self.inherited(self._known.views, kind)]
+
+    def is_whole(self, kind: Definition) -> bool:
+        entries = self.entries(kind) or [entry for entry in self._for_any if self._has_any(kind, entry.methods)]
+        return not entries or any(entry.is_whole for entry in entries)
+
+    def actions(self, kind: Definition) -> list[Action]:
+        """The methods that answer when a class is given as a route's handler."""
+        members, entries = self.members(kind), self.entries(kind)
+        provided = {name for entry in entries for name in entry.provides}
+        methods = {name: verb for entry in entries or self._for_any for name, verb in entry.methods.items()}
+        found = [
+            Action(verb, name, self.method(kind, name))
+            for name, verb in methods.items()
+            if name in members or name in provided
+        ]
+        return found if found or entries else list(self._named_for_methods(kind))
+
+    def of_resource(self, kind: Definition, resource: web.Resource, path: str) -> list[Action]:
+        members = self.members(kind)
+        provided = {name for entry in self.entries(kind) for name in entry.provides}
+        found = [
+            Action(address.rpartition(" ")[0], name, self.method(kind, name), address.rpartition(" ")[2])
+            for name, addresses in resource.actions.items()
+            if name in members or name in provided
+            for address in addresses
+        ]
+        found += self._extra_actions(kind, resource.extra) if resource.extra else []
+        fields = (text_of(self._program, members[field]) for field in resource.id_fields if field in members)
+        key = next(filter(None, fields), resource.id) or _singular(path)
+        return [action._replace(suffix=action.suffix.replace("<id>", key)) for action in found]
+
+    def method(self, kind: Definition, name: str) -> Definition | None:
+        member = self.members(kind).get(name)
+        return member if member and member.symbol.kind != "field" else None
+
+    def members(self, kind: Definition) -> dict[str, Definition]:
+        """Its methods and fields, and those of its ancestors in the repository."""
+        if kind not in self._members:
+            lineage = [kind, *self._program.resolver.hierarchy.ancestors(kind)]
+            self._members[kind] = {one.symbol.name: one for base in reversed(lineage) for one in self.own_members(base)}
+        return self._members[kind]
+
+    def own_members(self, kind: Definition) -> list[Definition]:
+        path, symbol = kind
+        inside = lookup(self._program, path).symbols.between(symbol.line, symbol.end)
+        found = [Definition(path, member) for member in inside if member.parent == symbol.name]
+        if any(member.symbol.kind == "method" for member in found):
+            return found
+        # A language may write methods apart from their type, in any file of its package.
+        files = dict.fromkeys([path, *self._program.resolver.sources.package(path)])
+        return found + [Definition(file, method) for file in files for method in self._methods_in(file, symbol.name)]
+
+    def remote_methods(self, kind: Definition) -> list[Definition]:
+        own = [member for member in self.own_members(kind) if member.symbol.kind == "method"]
+        declared = [method for method in own if method.symbol.name.lower() in self._remote_names]
+        return declared or [method for method in own if method.symbol.name[:1].isupper()]
+
+    def limit(self, function: Definition) -> list[str]:
+        """The HTTP methods to which a function's decorators limit it."""
+        for entry, call in self._decorators(function):
+            if isinstance(entry, web.MethodLimit):
+                return methods_in(all_given(call, entry.methods)) or entry.method.split()
+        return []
+
+    def _extra_actions(self, kind: Definition, extra: web.ExtraActions) -> Iterator[Action]:
+        for name, member in self.members(kind).items():
+            for call in (call for entry, call in self._decorators(member) if entry is extra):
+                address = extra.one if is_true(call.option(extra.is_one)) else extra.all
+                default, _, suffix = address.rpartition(" ")
+                suffix = suffix.replace("<name>", ir.literal(given(call, extra.path)) or name)
+                methods = methods_in(all_given(call, extra.methods)) or [default]
+                yield from (Action(method, name, member, suffix) for method in methods)
+
+    def _decorators(self, function: Definition) -> Iterator[tuple[web.Named, ir.Call]]:
+        path, symbol = function
+        if path not in self._decorated:
+            root = self._program.result(SKETCH, path).root
+            nodes = (node for node in ir.everything(root) if type(node) is ir.Function) if root else ()
+            self._decorated[path] = grouped(nodes, lambda node: [node.line] if node.decorators else [])
+        for node in self._decorated[path].get(symbol.line, ()):
+            for call in map(as_call, node.decorators):
+                resolution = resolved(self._program, path, call.line, ir.dotted(call.callee))
+                yield from ((row.entry, call) for row in rows_for(self._known.decorators, resolution))
+
+    def _named_for_methods(self, kind: Definition) -> Iterator[Action]:
+        """With no pack to go by, the methods that are called `get`, or like `on_get` and are given a request."""
+        for name, member in self.members(kind).items():
+            *before, verb = [word.upper() for word in words_of(name)] or [""]
+            if verb in web.HTTP_METHODS and member.symbol.kind == "method" and len(before) < 2:
+                answering = self._program.result(SKETCH, member.path).answering
+                if not before or member.symbol.line in answering:
+                    yield Action(verb, name, member)
+
+    def _has_any(self, kind: Definition, names: Iterable[str]) -> bool:
+        return any(name in self.members(kind) for name in names)
+
+    def _methods_in(self, path: str, owner: str) -> list[Symbol]:
+        if path not in self._by_parent:
+            methods = (symbol for symbol in self._program.outline(path).symbols if symbol.kind == "method")
+            self._by_parent[path] = grouped(methods, lambda symbol: [symbol.parent])
+        return self._by_parent[path].get(owner, [])
+
+    @cached_property
+    def _for_any(self) -> list[web.View]:
+        return [row.entry for row in self._known.views.rows if not row.entry.names and not row.entry.written]
+
+    @cached_property
+    def _remote_names(self) -> set[str]:
+        files = (path for path in self._program.files if path.endswith(".proto"))
+        return {name.lower() for path in files for name in _REMOTE_METHOD.findall(self._program.text(path))}
+
+
+def shared_views(program: Program, family: str) -> Views:
+    return program.remembered((Views, family), lambda: Views(program, frameworks(program.packs, family)))
+
+
+def starred(patterns: Iterable[str], name: str) -> str:
+    """What the `*` stands for in the pattern that a name fits. Without one it is the whole name."""
+    for spelling in (last_part(spelling) for pattern in patterns for spelling in spellings(pattern)):
+        if spelling.count("*") == 1 and fits(spelling, name):
+            start, _, end = spelling.partition("*")
+            return name.removeprefix(start).removesuffix(end)
+    return name
+
+
+def _singular(path: str) -> str:
+    last = re.split(r"[/.]", path.rstrip("/"))[-1].replace("-", "_")
+    return re.sub(r"ies$", "y", last).removesuffix("s")
