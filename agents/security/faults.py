@@ -16,6 +16,7 @@ from ..core.results import Finding, Observation
 from . import rules
 from .cross_file import traced
 from .development import is_for_development
+from .entry_points import filled_parameters
 from .knowledge import knowledge
 from .rules import UNSURE
 from .tracing import Flow, surest
@@ -29,7 +30,8 @@ class Faults:
     def __init__(self, codebase: Codebase, paths: list[str]) -> None:
         self._codebase = codebase
         own = [path for path in paths if knowledge(codebase.packs, family_of(path)).is_traced]
-        self._traced = dict(traced(shared_cross_file(codebase), own))
+        filled = filled_parameters(codebase, set(map(family_of, own)))
+        self._traced = dict(traced(shared_cross_file(codebase), own, filled))
 
     def findings(self) -> list[Finding]:
         flows = surest(

@@ -1,7 +1,7 @@
 """Where taints begin: the request and its parts, a handler's parameters, and other sources."""
 
 import re
-from typing import cast
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
@@ -10,7 +10,7 @@ from ...codebase.dataflow.linking import Linker
 from ...codebase.dataflow.naming import Naming
 from ...codebase.dataflow.policy import CallSite
 from ...codebase.dataflow.signatures import type_name
-from ...codebase.dataflow.values import PART, Key, Proofs, Step, Taint, Value, constant
+from ...codebase.dataflow.values import DOUBTED, PART, Key, Proofs, Step, Taint, Value, constant
 from ...codebase.libraries.format.security import Source
 from ...codebase.syntax import ir
 from ...codebase.web.signatures import decorated_route
@@ -30,6 +30,15 @@ _ONLY_A_PART = frozenset({PART})
 _CALLBACK = re.compile(r"(?i)^(callback|cb|ack|done|next|fn)$")
 _ERROR = re.compile(r"(^|\.)([eE]rr(or)?[A-Z_]|ERR(OR)?_)\w*$")
 _WORD = re.compile(r"\w+")
+
+
+class Filled(NamedTuple):
+    """A parameter that the table of entry points knows a caller to fill."""
+
+    # The line of its function.
+    line: int
+    name: str
+    is_from_url: bool
 
 
 def obtained(known: Knowledge, naming: Naming, value: Value, at: Step) -> Value:
@@ -129,6 +138,16 @@ def parameter(
     if safe is not None:
         return value.but(taints=(Taint(rules.INPUT, place, own.name, (at,), safe, 0.9),))
     return obtained(known, naming, value.but(taints=(Taint(rules.PARAMETER, place, own.name, (at,)),)), at)
+
+
+def filled(known: Knowledge, entry: Filled, own: ir.Parameter, value: Value, at: Step) -> Value:
+    if fields.has_fixed_form(known, own.type, own.extras):
+        return value
+    safe = {PART, IF_ROUTED} if entry.is_from_url else {PART}
+    if own.keys and known.is_a("validated_key", own.keys[0]):
+        safe.add(DOUBTED)
+    taint = Taint(rules.INPUT, (f"{own.name}:{own.line}",), own.name, (at,), frozenset(safe), 0.9)
+    return value.but(taints=(taint,))
 
 
 def is_request(known: Knowledge, own: ir.Parameter) -> bool:

@@ -1,7 +1,7 @@
 """The policy that the interpreter runs for Security."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -31,6 +31,7 @@ from ...codebase.web.signatures import decorated_route
 from . import arguments, conditions, library, origins, rules, unsafe, value_tests
 from .callees import Callees
 from .knowledge import Knowledge, hazards
+from .origins import Filled
 from .rules import FAULTS, UNSURE, Fault
 from .templates import XssRenderer
 
@@ -48,8 +49,12 @@ _PRIVATE_ADDRESSES = re.compile(r"(?i)private_?(net|ip|addr|host)|is_?private|lo
 class InputPolicy(Policy):
     followed = frozenset({rules.INPUT, rules.REQUEST, rules.QUOTED})
 
-    def __init__(self, known: Knowledge, view: View | Alone, wanted: frozenset[str]) -> None:
+    def __init__(
+        self, known: Knowledge, view: View | Alone, wanted: frozenset[str], filled: Mapping[str, Sequence[Filled]]
+    ) -> None:
         self._known, self._view = known, view
+        self._filled = {(path, entry.line, entry.name): entry for path, own in filled.items() for entry in own}
+        self._entry_points = {(path, line) for path, line, _ in self._filled}
         self.walker = Interpreter(self, view, wanted)
         self.templates = XssRenderer(self.walker, view, known)
         self._naming = Naming(known.packs, known.family, view)
@@ -61,6 +66,10 @@ class InputPolicy(Policy):
         self.remedies: dict[str, tuple[str, int]] = {}
 
     def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
+        if entry := self._filled.get((frame.path, closure.node.line, parameter.name)):
+            return origins.filled(self._known, entry, parameter, value, frame.at(parameter.line))
+        if (frame.path, closure.node.line) in self._entry_points and self._known.is_a("context", parameter.name):
+            return value
         return origins.parameter(self._known, self._naming, closure, parameter, value, frame)
 
     def obtained(self, value: Value, frame: Frame, line: int) -> Value:

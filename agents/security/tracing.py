@@ -1,6 +1,6 @@
 """Running the analysis: each file by itself, and then again with the others where its data leaves it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...codebase.dataflow.cross_file import Alone, View
@@ -11,7 +11,7 @@ from ...codebase.libraries.loading import Packs
 from ...codebase.syntax.analysis import Analysis, Tree
 from . import rules
 from .knowledge import knowledge
-from .origins import IF_ROUTED, OWN_ADDRESS
+from .origins import IF_ROUTED, OWN_ADDRESS, Filled
 from .policy import InputPolicy
 from .rules import UNSURE
 from .screening import Screen
@@ -53,13 +53,14 @@ def trace(
     wanted: frozenset[str] = frozenset(),
     source_functions: frozenset[str] = frozenset(),
     *,
+    filled: Sequence[Filled] = (),
     is_addition: bool = False,
 ) -> Traced:
     """`source_functions` are those of `wanted` that return tainted data. An addition walks only their users."""
     known = knowledge(view.packs, tree.family)
     if not known.is_traced:
         return Traced()
-    policy = InputPolicy(known, view, wanted)
+    policy = InputPolicy(known, view, wanted, {path: filled})
     walker, screen, raw_attribute = policy.walker, Screen(tree.root, known), known.raw_attribute(path)
     chosen = screen.using(source_functions) | (set[int]() if is_addition else screen.promising())
 

@@ -123,6 +123,8 @@ Role = Literal[
     "response",  # A parameter that shows its function to be a handler.
     "request_key",  # An input that a handler may take out of its first parameter.
     "page_key",  # The same, for any function.
+    "context",  # A parameter of a remote procedure or a resolver, its key or its type: the framework fills it.
+    "validated_key",  # The key under which such a function gets what a schema has checked.
     "event",  # A call whose callback gets a client's data.
     "field",  # A call that declares a field of a form.
     "text_field",  # One of those that takes free text.
