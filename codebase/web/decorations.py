@@ -12,7 +12,7 @@ from ..syntax.lookup import lookup
 from .arguments import as_call, last_name, listed
 from .frameworks import Frameworks
 from .guard_kinds import GuardKinds
-from .guard_names import is_guard_class
+from .guard_names import IDENTITY, is_guard_class, purposes_of
 from .handlers import Handler
 from .layers import Layer, is_carrier, layers_in
 from .meanings import resolved
@@ -144,8 +144,14 @@ class Decorations:
                 elif symbol.name in self._known.before and symbol.kind == "method":
                     found.layers.extend(self._of(member).layers)
                     # The class's own is a part of its handlers' code.
-                    found.layers.extend([Layer(symbol.qualified, path, symbol.line)] if base != kind else [])
+                    if base != kind and self._asks_who_calls(member):
+                        found.layers.append(Layer(symbol.qualified, path, symbol.line))
         return found
+
+    def _asks_who_calls(self, method: Definition) -> bool:
+        """One that only refuses another's record lets strangers make new ones."""
+        uses = lookup(self._program, method.path).uses_in(method.symbol.line, method.symbol.end)
+        return any(IDENTITY in purposes_of(use.name) for use in uses)
 
     def _is_view(self, base: Layer) -> bool:
         views = shared_views(self._program, family_of(base.path))

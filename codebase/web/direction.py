@@ -51,9 +51,12 @@ def _is_refusal(node: ir.Node) -> bool:
 
 
 def _holds_for(test: ir.Node, *, signed_in: bool) -> bool:
-    """Whether a test is true for just those who are signed in, or for just the others."""
+    """Whether a test is true for all who are signed in, or for all the others."""
     while type(test) is ir.Group and len(test.items) == 1:
         test = test.items[0]
+    if type(test) is ir.Operation and test.operator == "or" and signed_in:
+        return any(_holds_for(operand, signed_in=True) for operand in test.operands)
     if type(test) is ir.Operation:
-        return test.operator == "not" and _holds_for(test.operands[0], signed_in=not signed_in)
+        is_plain = test.operator == "not" and not any(type(node) is ir.Operation for node in ir.walk(test.operands[0]))
+        return is_plain and _holds_for(test.operands[0], signed_in=not signed_in)
     return (_SIGNED_IN if signed_in else _STRANGER).search(spoken(ir.dotted(test))) is not None
