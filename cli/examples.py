@@ -14,6 +14,7 @@ EXAMPLES = {
         "audit --write-baseline accepted.json",
         "audit --only security --output report.html",
     ),
+    "rules": ("rules", "rules sql-injection"),
     "schedule": ('schedule add nightly --cron "0 2 * * *"', "schedule run nightly", "schedule list"),
     "runs": ("runs --limit 5", "runs show 3f2a"),
     "tools": ("tools list", "tools approve github"),

@@ -18,6 +18,7 @@ _MODULES = {
     "route": "route",
     "search": "search",
     "audit": "audit",
+    "rules": "rules",
     "schedule": "schedule",
     "runs": "history",
     "tools": "tools",

@@ -69,12 +69,14 @@ def test_the_languages_that_count_as_checked_are_those_with_rules():
 
 
 def test_an_unknown_framework_is_named_and_leads_when_no_route_was_found(make_repo):
-    repo = make_repo(PYTHON | {"requirements.txt": "tornado==6.4\npeewee==3.17\nflask==3.1\n"})
+    repo = make_repo(PYTHON | {"requirements.txt": "pyramid==2.0\npeewee==3.17\nflask==3.1\n"})
     result = audit(repo)
-    assert result.coverage.unknown_frameworks == ["Tornado", "Peewee"]
-    assert "does not know Tornado and Peewee" in result.summary
+    assert result.coverage.unknown_frameworks == ["Pyramid", "Peewee"]
+    assert "does not know Pyramid and Peewee" in result.summary
     result = audit(repo.write({"app/views.py": '@app.get("/a")\ndef a():\n    pass\n'}))
-    assert ("Tornado" in result.summary, "Tornado" in text(result)) == (False, True)
+    assert ("Pyramid" in result.summary, "Pyramid" in text(result)) == (False, True)
+    repo.write({".hybridflow/libraries/ours.toml": 'language = "python"\npackages = ["peewee"]'})
+    assert audit(repo).coverage.unknown_frameworks == ["Pyramid"]
 
 
 def test_routes_without_a_handler_are_counted(make_repo):
