@@ -130,6 +130,12 @@ class Resolver:
             found += [self._definitions.of(value.of) for value in (*values, *held) if type(value) is Instance]
         return found
 
+    def modules(self, path: str, line: int, chain: str) -> list[str]:
+        """The files of the repository's module that a chain on that line stands for."""
+        occurrences = (occurrence for occurrence in self._on_line(path, line) if occurrence.chain == chain)
+        values = (value for occurrence in occurrences for value in self._inference.values(path, occurrence.term))
+        return list(dict.fromkeys(file for value in values if type(value) is Module for file in value.files))
+
     def definitions(self, name: str, family: str = "") -> list[Definition]:
         """All that bears a name in the source files. This says whether a name exists, and not what it means."""
         return [found for own in ([family] if family else SUFFIXES) for found in self.sources.definitions(name, own)]

@@ -96,7 +96,15 @@ class RegistrationReader(MountReader):
     def _answers(self, target: Target) -> bool:
         if kind := target.kind:
             return bool(self._views.entries(kind) or self._views.actions(kind))
-        return not target.is_guess and self.targets.answers(target)
+        return bool(self._in_module(target)) or (not target.is_guess and self.targets.answers(target))
+
+    def _in_module(self, target: Target) -> list[Action]:
+        is_named = bool(target.name and target.line) and not (target.is_code or target.is_called)
+        return (
+            self._views.of_module(self.program.resolver.modules(self.path, target.line, target.name))
+            if is_named
+            else []
+        )
 
     def _handing_over(
         self, match: Match[web.Registration], call: ir.Call, owner: Router | None, url: str, route: Router | None = None
@@ -361,6 +369,11 @@ class RegistrationReader(MountReader):
         return Router("", [*self.branch, *layers], mounts, parent.pack if parent else "", "route")
 
     def _add(self, router: Router, route: Route, target: Target, entry: web.Registration | None = None) -> None:
+        if actions := self._in_module(target):
+            for method, name, function, _ in actions:
+                inner = Target(f"{target.name}.{name}", target.line, function, is_code=True)
+                self._add(router, route._replace(method=method, handler=inner.name), inner)
+            return
         kind, own = target.kind, target.definition
         actions = self._actions(kind, router, route, target, entry) if kind and route.kind == "route" else []
         if kind is None or not actions:

@@ -64,7 +64,12 @@ class Views:
             for name, verb in methods.items()
             if name in members or name in provided
         ]
-        return found if found or entries else list(self._named_for_methods(kind))
+        return found if found or entries else list(self._named_for_methods(members))
+
+    def of_module(self, files: list[str]) -> list[Action]:
+        """The functions that answer when a module is given as a route's handler."""
+        symbols = (Definition(path, symbol) for path in files for symbol in self._program.outline(path).symbols)
+        return list(self._named_for_methods({one.symbol.name: one for one in symbols if not one.symbol.parent}))
 
     def of_resource(self, kind: Definition, resource: web.Resource, path: str) -> list[Action]:
         members = self.members(kind)
@@ -133,13 +138,13 @@ class Views:
                 resolution = resolved(self._program, path, call.line, ir.dotted(call.callee))
                 yield from ((row.entry, call) for row in rows_for(self._known.decorators, resolution))
 
-    def _named_for_methods(self, kind: Definition) -> Iterator[Action]:
+    def _named_for_methods(self, members: dict[str, Definition]) -> Iterator[Action]:
         """With no pack to go by, the methods that are called `get`, or like `on_get` and are given a request."""
-        for name, member in self.members(kind).items():
+        for name, member in members.items():
             *before, verb = [word.upper() for word in words_of(name)] or [""]
-            if verb in web.HTTP_METHODS and member.symbol.kind == "method" and len(before) < 2:
+            if verb in web.HTTP_METHODS and member.symbol.kind in ("method", "function") and len(before) < 2:
                 answering = self._program.result(SKETCH, member.path).answering
-                if not before or member.symbol.line in answering:
+                if (not before and member.symbol.kind == "method") or member.symbol.line in answering:
                     yield Action(verb, name, member)
 
     def _has_any(self, kind: Definition, names: Iterable[str]) -> bool:
