@@ -28,8 +28,11 @@ def findings(
         for step in finding.trace
     }
     by_query, by_place = defaultdict[Step, list[RowAccess]](list), dict[Step, RowAccess]()
+    keyless: dict[tuple[Step, str], RowAccess] = {}
     for access in sorted(accesses, key=lambda access: (len(access.trace), access)):
-        if access.kind in ("lazy", "count", "deferred"):
+        if access.kind == "keyless":
+            keyless.setdefault((access.at, _spelled(access)), access)
+        elif access.kind in ("lazy", "count", "deferred"):
             by_query[access.query].append(access)
         elif access.kind == "defeat" and not in_loops.has_costlier_work(access.loop, _inside(access)):
             by_place.setdefault(access.at, access)
@@ -43,6 +46,8 @@ def findings(
         yield _resting_on(own, _lazy(codebase, in_loops, own, orms[own[0].orm]))
     for access in by_place.values():
         yield _resting_on([access], _queried(codebase, access, orms[access.orm].fixes))
+    for access in keyless.values():
+        yield _resting_on([access], _keyless(codebase, access, orms[access.orm]))
 
 
 def _resting_on(accesses: list[RowAccess], finding: Finding) -> Finding:
@@ -97,12 +102,24 @@ def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess
         fixes.append(f"Read {listed(count_names)} instead of counting.")
     columns = list(dict.fromkeys(code(access.called) for access in accesses if access.kind == "deferred"))
     if columns:
-        ways = " or ".join(code(f"{method}()") for method in (*orm.rows.only, *orm.rows.defers))
-        fixes.append(f"Stop leaving out {listed(columns)} with {ways}.")
+        fixes.append(_keeping(orm, columns))
     others = [codebase.evidence(*next(access for access in accesses if _spelled(access) == name).at) for name in names]
     place = codebase.evidence(*first.query)
     confidence = rules.SURE if plain else rules.DOUBTFUL
     return rules.LAZY.found(place, "", message, confidence, [*_trace(codebase, first), *others], " ".join(fixes))
+
+
+def _keyless(codebase: Codebase, access: RowAccess, orm: Orm) -> Finding:
+    name, keys = _spelled(access), [code(key) for key in access.called.split()]
+    message = f"The query for {code(name)} leaves out {listed(keys)}, by which its rows are matched to their parents."
+    message += " That costs a query for each row."
+    place, trace = codebase.evidence(*access.at), _trace(codebase, access)
+    return rules.LAZY.found(place, name, message, rules.SURE, trace, _keeping(orm, keys))
+
+
+def _keeping(orm: Orm, columns: list[str]) -> str:
+    ways = " or ".join(code(f"{method}()") for method in (*orm.rows.only, *orm.rows.defers))
+    return f"Stop leaving out {listed(columns)} with {ways}."
 
 
 def _counted_name(fixes: Fixes, access: RowAccess) -> str:

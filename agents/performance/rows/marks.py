@@ -22,7 +22,9 @@ FEW = 5
 #   write     changes a relation
 #   deferred  reads a column that the query left out
 #   explicit  starts a new query that is given the row, in a function that the loop calls
-AccessKind = Literal["served", "lazy", "count", "requery", "defeat", "write", "deferred", "explicit"]
+# And what the ORM does by itself, with or without a loop:
+#   keyless   reads the key that joins a prefetched row to its parent, which the inner query left out
+AccessKind = Literal["served", "lazy", "count", "requery", "defeat", "write", "deferred", "explicit", "keyless"]
 
 
 class Rows(NamedTuple):
@@ -61,6 +63,14 @@ class RowMark(NamedTuple):
 
     def became(self, kind: str, rows: Rows, *steps: Step) -> "RowMark":
         return RowMark(replace(self.taint, kind=kind, state=rows).through(*steps), rows)
+
+
+class InnerQuery(NamedTuple):
+    """The query with which the last relation of a path is loaded, and the line that says so."""
+
+    mark: RowMark
+    path: tuple[str, ...]
+    line: int
 
 
 def started(kind: str, model: Model, at: Step, function: int, eager: frozenset[str] = frozenset()) -> RowMark:

@@ -15,7 +15,7 @@ from ....codebase.files.families import family_of
 from ....codebase.syntax import ir
 from ....codebase.syntax.loops import leaves_loop
 from ....codebase.web.models import Model, Models
-from . import members, queries
+from . import members, prefetches, queries
 from .marks import FEW, RELATED, ROW, ROWS, RowMark, Rows, marked, marks, started
 from .serialisers import Serialisers
 from .templates import RowRenderer
@@ -130,7 +130,11 @@ class RowPolicy(Policy):
             return self.serialisers.declared_rows(variables.this(frame), frame, line)
         if not site.taints:
             return None
+        if entry := self._tracker.eager.wrapping(site.name):
+            prefetches.wrapped(self._tracker, entry, site)
         if (entry := self._tracker.eager.entry(site.name)) and entry.is_function:
+            for mark in marks(Value(taints=first.deep)):
+                prefetches.given_to(self._tracker, mark.rows.model, site)
             paths = self._tracker.eager.loaded_by(site.node)
             return queries.load_in_place(self._tracker, site, site.node.arguments[0], first, paths)
         if site.written == "str":

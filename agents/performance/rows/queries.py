@@ -8,6 +8,7 @@ from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Taint, Value
 from ....codebase.syntax import ir
 from ....codebase.web.models import eager
+from . import prefetches
 from .marks import FEW, RELATED, ROW, ROWS, AccessKind, RowMark, Rows, marked, marks, started
 from .tracker import RowTracker, is_template
 
@@ -100,6 +101,8 @@ def called(
     if not rows.is_loaded and not rows.path and (rows.query.path, rows.function) != (frame.path, frame.start):
         rows = rows._replace(query=at, function=frame.start)
     if site is not None:
+        if name in tracker.eager.methods:
+            prefetches.given_to(tracker, rows.model, site)
         rows = _narrowed(tracker, mark._replace(rows=rows), site).rows
     rows = rows._replace(eager=rows.eager | tracker.manual_loading(frame).supplied)
     rows = rows._replace(is_loaded=rows.is_loaded or name in known.runs)
@@ -180,12 +183,26 @@ def _narrowed(tracker: RowTracker, mark: RowMark, site: CallSite) -> RowMark:
     limit = site.argument(0).constant if name in known.limits else None
     is_keyed = name in known.key_filters and any(keyword in known.keys for keyword in site.keywords)
     is_few = rows.is_few or is_keyed or (type(limit) is int and limit <= FEW)
-    deferred = rows.deferred
-    if name in known.only and len(texts) == len(call.arguments):
-        deferred = rows.model.columns - {*texts, *known.keys}
-    elif name in known.defers and len(texts) == len(call.arguments):
-        deferred = deferred.union(texts)
+    deferred = _left_out(rows, site, texts) if name in known.only or name in known.defers else rows.deferred
     return mark._replace(rows=rows._replace(eager=rows.eager | loads, is_few=is_few, deferred=deferred))
+
+
+def _left_out(rows: Rows, site: CallSite, texts: list[str]) -> frozenset[str]:
+    """The columns that are not loaded after a call that picks some. That of a relation has the relation's name."""
+    model, known, arguments = rows.model, rows.model.orm.rows, site.node.arguments
+    if len(texts) != len(arguments):
+        # A constant that is no name undoes earlier calls, and a new choice takes the place of the last.
+        is_undone = site.name in known.only or any(isinstance(argument, ir.Constant) for argument in arguments)
+        return frozenset() if is_undone else rows.deferred
+    keys = {name for name, relation in model.relations.items() if relation.has_column}
+    named = {*texts, *(key for key in keys if f"{key}_id" in texts)}
+    if site.name in known.defers:
+        return rows.deferred | named
+    # A column of a related row needs the key to that row.
+    named.update(
+        text.partition(entry.separator)[0] for text in texts for entry in model.orm.data.eager if entry.separator
+    )
+    return (model.columns | keys) - {*named, *known.keys}
 
 
 def _is_equality(node: ir.Node) -> bool:

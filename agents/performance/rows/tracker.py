@@ -17,7 +17,7 @@ from ....codebase.syntax import ir
 from ....codebase.web.models import Model, Models
 from ....codebase.web.models.eager import eager_loading
 from .manual_loading import ManualLoading, manual_loading_in
-from .marks import RELATED, ROW, AccessKind, RowMark, Rows, marked, marks
+from .marks import RELATED, ROW, AccessKind, InnerQuery, RowMark, Rows, marked, marks
 
 
 class RowTracker:
@@ -26,6 +26,8 @@ class RowTracker:
         self.costs, self.eager = costs(view.packs, family), eager_loading(view.packs, family)
         self.orms = [orm for orm in orms(view.packs, family) if orm.loads_lazily]
         self.method_of = lru_cache(None)(self._method_of)
+        # By the id of their call, those that can only be judged with the query that they are given to.
+        self.inner_queries: dict[int, list[InnerQuery]] = {}
         self._loops: list[tuple[Step, Frame]] = []
         self._manual_loading: dict[int, ManualLoading] = {}
 

@@ -87,6 +87,10 @@ class RelationCall(Calls):
     has_target: bool = True
     # Whether this model's own column holds the key.
     has_column: bool = False
+    # By option: the values with which that column is a row's own key, which no query can leave out.
+    primary_if: dict[str, Words] = {}
+    # Where the other model holds the key and declares no relation to this one: by option, each column's default name.
+    key_options: dict[str, str] = {}
     # The option that names a relation which is no field.
     name_option: str = ""
     # The options that name the other side, and its name without them. `%(class)s` is this model, in lower case.

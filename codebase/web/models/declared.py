@@ -25,6 +25,10 @@ class Relation(NamedTuple):
     is_quoted: bool = False
     # Whether it is only a field with a type, and so a column unless that type is a model.
     may_be_column: bool = False
+    # Whether its column is the row's own key.
+    is_primary: bool = False
+    # The other model's columns that say to which row of this one a row belongs, if a query can leave them out.
+    joined_by: tuple[str, ...] = ()
 
 
 class QueryMethod(NamedTuple):

@@ -23,6 +23,10 @@ class EagerLoading:
     def entry(self, name: str) -> EagerCall | None:
         return next(entry for entry in self._entries if name in entry.methods) if name in self.methods else None
 
+    def wrapping(self, name: str) -> EagerCall | None:
+        """The entry for which a call of this name stands for a relation and its inner query."""
+        return next((entry for entry in self._entries if entry.wrapper and name.endswith(entry.wrapper)), None)
+
     def loaded_by(self, call: ir.Call) -> frozenset[str]:
         """The paths that a call names. There are none if it is no call that loads."""
         if (entry := self.entry(_last_name(call))) is None:

@@ -298,7 +298,10 @@ class Models:
         for model, relation in declared:
             target, back = model.targets[relation.name], relation.back
             if back and target in known and back not in target.relations:
-                other_side = Relation(back, model.name, relation.is_back_many, relation.name, relation.is_many)
+                keys = (relation.name,) if relation.has_column and not relation.is_primary else ()
+                other_side = Relation(
+                    back, model.name, relation.is_back_many, relation.name, relation.is_many, joined_by=keys
+                )
                 target.relations[back], target.targets[back] = other_side, model
 
     def _target(self, model: Model, relation: Relation) -> Model:

@@ -30,6 +30,7 @@ def relation(
         target, is_quoted = syntax.user.name, True
     is_many = _is_many(entry, options, name, written_type)
     is_query = _has(entry.query_if, options) or any(kind in written_type for kind in entry.query_types)
+    keys = entry.key_options.items()
     return Relation(
         name or ir.literal(options.get(entry.name_option)) or _named_for(target, is_many=is_many),
         target,
@@ -40,6 +41,8 @@ def relation(
         is_query=is_query,
         has_column=entry.has_column,
         is_quoted=is_quoted,
+        is_primary=_has(entry.primary_if, options),
+        joined_by=tuple(ir.literal(options[key]) or "" if key in options else usual for key, usual in keys),
     )
 
 
