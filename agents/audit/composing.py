@@ -12,6 +12,7 @@ from ...cache.snapshot import Skipped
 from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script, role_of
+from ...codebase.search.unmatched import unmatched_entries
 from ...codebase.web.application import Applications
 from ...config.settings import SEVERITIES, Severity
 from ...config.wording import code, counted, listed
@@ -87,7 +88,7 @@ class Tally:
         for known in sorted(filter(self._would_have_seen, gone), key=lambda known: -SEVERITIES.index(known.severity)):
             fixed.setdefault(fault_of(known.path, known.line, known.rule, known.cwe), known)
         notes = [note for source in (*self._scans, self._imports) for note in source.notes] + codebase.modules.notes
-        notes += unread_notes(codebase, scope.settings)
+        notes += unread_notes(codebase, scope.settings) + unmatched_entries(codebase, scope.paths)
         if codebase.changed:
             notes.append(f"{listed(map(code, sorted(codebase.changed)))} changed during the run. Run it again.")
         failing = [finding for finding in new if fail_on and not _is_graver(fail_on, finding.severity)]

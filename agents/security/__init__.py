@@ -6,9 +6,8 @@ from ..core.cross_checks import against_findings
 from . import audit
 from .agent import RULES, examine, security
 from .tracing import FLOWS
-from .unmatched import unmatched_entries
 
-__all__ = ["AGENT", "RULES", "examine", "unmatched_entries"]
+__all__ = ["AGENT", "RULES", "examine"]
 
 AGENT = Agent(
     security,

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybridflow.agents.security import examine, rules, unmatched_entries
+from hybridflow.agents.security import examine, rules
 from hybridflow.agents.security.knowledge import knowledge
 from hybridflow.agents.security.prefilter import FAULT, SOURCE, Prefilter
 from hybridflow.codebase.libraries.format.names import spellings
@@ -54,24 +54,6 @@ def test_the_example_in_the_docs_reports_its_marked_lines(found):
 def test_a_wrong_entry_is_refused_with_its_place(make_repo, entry, said):
     with pytest.raises(InputError, match=re.escape(said)):
         make_repo({OWN: f'language = "python"\n[security]\n{entry}\n'}, git=False).codebase()
-
-
-def test_entries_that_match_nothing_are_named(make_repo):
-    pack = """
-        language = "python"
-        [security]
-        sinks = [
-          { rule = "sql-injection", calls = "app.db.raw_query" },
-          { rule = "sql-injection", calls = "app.store.raw_query" },
-          { rule = "sql-injection", calls = "shelf.Store.run" },
-          { rule = "sql-injection", written = "*.ledger.run" },
-        ]
-        owners = [{ model = "Invoice", through = "owner" }, { model = "Receipt", through = "owner" }]
-    """
-    views = "import shelf\nfrom .db import raw_query as run\nrun(Invoice)\nshelf.Store().run()\n"
-    files = {OWN: pack, "app/db.py": "def raw_query(text):\n    pass\n", "app/views.py": views}
-    notes = unmatched_entries(make_repo(files, git=False).codebase())
-    assert [re.search(r"security\.(\S+)", note)[1] for note in notes] == ["sinks[2]", "sinks[4]", "owners[2]"]
 
 
 def test_a_changed_pack_changes_a_cached_result(make_repo):
