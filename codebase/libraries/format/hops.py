@@ -7,7 +7,6 @@ from .entry import Entry
 from .texts import Markers, Texts
 
 Effect = Literal["database", "storage"]
-Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 
 
 class Hops(Entry):
@@ -17,9 +16,7 @@ class Hops(Entry):
     run_methods: Texts = ()
     # By the end of a base class's name: patterns for the methods that the library calls.
     hooks: dict[str, Chains] = {}
-    # What a view that is a class calls its handler.
-    view_methods: dict[Method, Texts] = {}
-    # By what an entry is called, the decorators that make one.
+    # By what an entry is called, the decorators that make one. Those of resolvers are in `[web]`.
     entries: dict[str, Texts] = {}
 
     # Called on a task or on a job's class, these have a worker run it, or run it at once.

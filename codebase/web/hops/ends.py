@@ -7,6 +7,7 @@ from ...files.families import family_of
 from ...libraries.capabilities import capabilities
 from ...program import Program
 from ..application import Applications
+from ..frameworks import frameworks
 from ..routes import MountedRoute
 from ..urls import routes_of
 from ..wiring import wiring_of
@@ -62,8 +63,9 @@ class Ends:
         if unit.kind != "class":
             return [unit]
         method = method or (route.method if route.route.action else "")
-        names = [names for verb, names in self._words.view_methods.items() if method in ("", verb)]
-        own = [found for found in file.all if found.owner == unit.name and any(found.name in among for among in names)]
+        names = frameworks(self._program.packs, family_of(handler.path)).view_methods(method)
+        names.update(*(usual.split() for verb, usual in vocabulary.VIEW_METHODS.items() if method in ("", verb)))
+        own = [found for found in file.all if found.owner == unit.name and found.name in names]
         if route.action and (action := self._units.of(route.action)) and action not in own:
             return [action]
         return own or self._calls.run_methods(unit.definition) or [unit]

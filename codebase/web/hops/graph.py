@@ -82,7 +82,7 @@ class HopGraph:
 
     def title(self, unit: Unit) -> str:
         """Its name, or where a library dictates that, the name of its class or file."""
-        if unit.name not in self.vocabulary.run_methods and unit.name.upper() not in self.vocabulary.view_methods:
+        if unit.name not in self.vocabulary.run_methods and unit.name.upper() not in vocabulary.VIEW_METHODS:
             return unit.name
         if unit.owner not in ("", "Command"):
             return unit.owner

@@ -1,16 +1,18 @@
 """The names by which code hands work on, starts it, and stores data.
 
-Here are the words that any library might choose. `Vocabulary` adds those of the packs' `[hops]` and `[capabilities]`.
+Here are the words that any library might choose. `Vocabulary` adds those of the packs' `[hops]`, `[capabilities]`
+and `[web]`.
 """
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, get_args
+from typing import Literal
 
 from ...libraries.capabilities import decorator_names
 from ...libraries.format.chains import ChainIndex, chain_set
-from ...libraries.format.hops import Effect, Method
+from ...libraries.format.hops import Effect
+from ...libraries.format.names import last_part
 from ...libraries.format.texts import any_of, expanded
 from ...libraries.selection import Selection
 from .units import HopKind
@@ -41,13 +43,15 @@ COMMAND_BASE = re.compile(r"Command(Runner)?$")
 CAPABILITIES: tuple[Literal["mail", "process", "http", "file"], ...] = ("mail", "process", "http", "file")
 
 _RUN_METHODS = "handle __invoke __call__ run Run perform execute process call"
-_VIEW_METHODS = {
+# What a view that is a class usually calls its handlers. `Frameworks.view_methods` has those of libraries.
+VIEW_METHODS = {
     "GET": "get list index show",
     "POST": "post create store",
     "PUT": "put update",
     "PATCH": "patch update",
     "DELETE": "delete destroy",
 }
+_OPERATIONS = ("query", "mutation", "subscription")
 _QUEUES = "send enqueue defer schedule dispatch"
 _SENDS = "emit dispatch publish Publish trigger fire event broadcast Broadcast send Send invoke"
 _SENDS_JOB, _TAKES_JOB = "enqueue Enqueue", "process work consume Worker"
@@ -90,15 +94,12 @@ class Vocabulary:
         self.queues_itself = _names(_QUEUES, (hops.queues for hops in own))
         # By the end of a base class's name: the methods that its library calls.
         self.hooks = [(ending, chain_set(methods)) for hops in own for ending, methods in hops.hooks.items()]
-        self.view_methods: dict[str, tuple[str, ...]] = {
-            method: _names(_VIEW_METHODS[method], (hops.view_methods.get(method, ()) for hops in own))
-            for method in get_args(Method)
-        }
         # Decorators that make an entry, and what that is called.
         self.entry_decorators = [
             (decorator_names(libraries, "schedule"), "on a schedule"),
             (decorator_names(libraries, "command"), "a command"),
             (workers, "a background task"),
+            (_resolver_decorators(libraries), "a GraphQL resolver"),
             *((frozenset(expanded(names)), label) for hops in own for label, names in hops.entries.items()),
         ]
         # What becomes of a function that is given to a call.
@@ -151,6 +152,12 @@ class Vocabulary:
 @lru_cache(maxsize=10)
 def vocabulary_of(libraries: Selection) -> Vocabulary:
     return Vocabulary(libraries)
+
+
+def _resolver_decorators(libraries: Selection) -> frozenset[str]:
+    entries = (entry for pack in libraries.all() for entry in pack.web.decorators)
+    resolvers = (entry for entry in entries if entry.kind == "resolver" or entry.method in _OPERATIONS)
+    return frozenset(map(last_part, expanded(name for entry in resolvers for name in (*entry.names, *entry.written))))
 
 
 def _names(usual: str, more: Iterable[Iterable[str]]) -> tuple[str, ...]:
