@@ -99,7 +99,8 @@ def is_among(route: MountedRoute, addresses: tuple[str, ...]) -> bool:
     """Whether a pack lists a route. A `*` stands for any text, and a slash at the end makes no difference."""
     for method, _, pattern in (address.rpartition(" ") for address in addresses):
         if not method or route.method == method:
-            url, glob = "/" + route.pattern.strip("/"), pattern.replace("[", "[[]").replace("?", "[?]")
-            if any(fnmatchcase(spelling, glob) for spelling in (url, f"{url}/")):
+            glob = pattern.replace("[", "[[]").replace("?", "[?]")
+            urls = ("/" + url.strip("/") for url in (route.pattern, route.default_pattern))
+            if any(fnmatchcase(spelling, glob) for url in urls for spelling in (url, f"{url}/")):
                 return True
     return False

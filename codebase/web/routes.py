@@ -42,6 +42,11 @@ class MountedRoute(NamedTuple):
         return self.route.kind
 
     @property
+    def default_pattern(self) -> str:
+        """Without a prefix that a setting gives."""
+        return _SETTING.sub("", self.pattern)
+
+    @property
     def name(self) -> str:
         """That of the code that answers. It is empty when that is written in place."""
         symbol = self.action.symbol if self.action else self.handler.symbol if self.handler else None
