@@ -103,6 +103,8 @@ def methods_in(nodes: Iterable[ir.Node]) -> list[str]:
 def may_be_handler(node: ir.Node | None) -> bool:
     if type(node) is ir.Items:
         return bool(node.items) and may_be_handler(node.items[0])
+    if type(node) is ir.Operation and node.operator == "&" and len(node.operands) == 1:
+        return may_be_handler(node.operands[0])
     return type(node) in (ir.Function, ir.Name, ir.Member, ir.Call)
 
 
@@ -112,7 +114,11 @@ def pairing(parts: list[ir.Node], known: Frameworks) -> Pairing | None:
         return None
     positional = [part for part in parts if type(part) is not ir.Pair]
     keyed = [(key.lower(), value) for key, value in _entries(parts)]
-    paths = [*positional[:2], *(value for key, value in keyed if known.is_path_key(key))]
+    # A row may begin with a name and a method.
+    paths = [
+        *positional[: 3 if methods_in(positional[1:2]) else 2],
+        *(value for key, value in keyed if known.is_path_key(key)),
+    ]
     urls = [text for node in paths if (text := ir.literal(node)) and is_url(text)]
     layers = [value for key, value in keyed if known.is_layers_key(key)]
     handlers = [value for key, value in keyed if known.is_handler_key(key) and not known.is_layers_key(key)]

@@ -1,6 +1,6 @@
 """What a request passes on its way to a handler: middleware, dependencies, wrappers, decorators and base classes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ..libraries.format.web import HTTP_METHODS
@@ -29,17 +29,23 @@ class Layer(NamedTuple):
     is_inverted: bool = False
 
 
-def layers_in(nodes: Iterable[ir.Node], path: str, known: Frameworks) -> list[Layer]:
+# What was last assigned to a variable.
+Earlier = Callable[[ir.Node], ir.Node | None]
+
+
+def layers_in(nodes: Iterable[ir.Node], path: str, known: Frameworks, earlier: Earlier | None = None) -> list[Layer]:
     found: list[Layer] = []
     for node in nodes:
         if isinstance(node, ir.Pair) and node.key.upper() in HTTP_METHODS:
             found += [layer._replace(action=node.key) for layer in layers_in([node.value], path, known)]
         elif isinstance(node, ir.Items | ir.Pair | ir.ElseIfChain | ir.Spread | ir.Operation):
-            found += layers_in(node.children(), path, known)
+            found += layers_in(node.children(), path, known, earlier)
         elif isinstance(node, ir.Branch):
             found += layers_in([node.then, node.otherwise], path, known)
         elif isinstance(node, ir.Call):
-            found += _called(node, path, known)
+            found += _called(node, path, known, earlier)
+        elif earlier and (value := earlier(node)) and _holds_layers(value, known):
+            found += layers_in([value], path, known, earlier)
         elif isinstance(node, ir.Name | ir.Member | ir.Text):
             found.append(Layer(ir.literal(node) or ir.dotted(node).removesuffix(".class"), path, node.line))
     return found
@@ -49,14 +55,18 @@ def is_carrier(call: ir.Call, known: Frameworks) -> bool:
     return bool(known.carriers.spelled(ir.dotted(call.callee)))
 
 
-def _called(call: ir.Call, path: str, known: Frameworks) -> list[Layer]:
+def _holds_layers(value: ir.Node, known: Frameworks) -> bool:
+    return type(value) is ir.Items or (isinstance(value, ir.Call) and is_carrier(value, known))
+
+
+def _called(call: ir.Call, path: str, known: Frameworks, earlier: Earlier | None) -> list[Layer]:
     if isinstance(call.callee, ir.Member) and call.callee.name in known.same_handler:
         return layers_in([call.callee.owner], path, known)
     name = ir.dotted(call.callee)
     for carrier in known.carriers.spelled(name)[:1]:
         action = ir.literal(given(call, carrier.action)) or ""
         action = "" if action in known.before else action
-        carried = layers_in(all_given(call, carrier.layers), path, known)
+        carried = layers_in(all_given(call, carrier.layers), path, known, earlier)
         return [layer._replace(action=action, presumed=carrier.checks) for layer in carried]
     switches = tuple(pair.key for pair in call.arguments if isinstance(pair, ir.Pair) and is_true(pair.value))
     is_inverted = any(map(admits_only_strangers, call.positional))

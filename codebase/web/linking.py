@@ -64,7 +64,10 @@ class Links:
             case "file":
                 return self._of_files(self._files(path, link.name))
             case "call":
-                return self._of_definitions(resolved(self._program, path, link.line, link.name).likely, variables=False)
+                called = resolved(self._program, path, link.line, link.name).likely
+                routers, (rank, count) = self._of_definitions(called, variables=False), link.rank
+                parameters = sorted((one for one in routers if one.role == "parameter"), key=lambda one: one.position)
+                return [parameters[rank]] if len(parameters) == count > 1 else routers
             case "name":
                 return self._named(path, link.line, link.name)
 

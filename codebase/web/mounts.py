@@ -5,11 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from ..files.families import family_of
 from ..libraries.format import web
 from ..program import Program
 from ..syntax import ir
-from .arguments import all_given, begins_as_url, given, is_url, last_name, methods_in, receiver_name, texts
+from .arguments import (
+    all_given,
+    begins_as_url,
+    given,
+    is_url,
+    last_name,
+    may_be_handler,
+    methods_in,
+    receiver_name,
+    texts,
+)
 from .frameworks import CallEntry, E, Table, frameworks
 from .layers import Layer, layers_in
 from .meanings import resolved, rows_for, text_of
@@ -23,6 +35,7 @@ _KEYWORD = re.compile(r"<(\w+)>")
 _EXTENDS_LIST = frozenset({"append", "extend", "insert", "push"})
 # What is called on a result that is waited for.
 _TAKES_RESULT = frozenset({"then", "catch", "subscribe", "pipe"})
+_NO_RESULT = frozenset({"_", "err"})
 _DEEPEST = 4
 
 
@@ -124,6 +137,10 @@ class MountReader:
                 self.scope.routers[name] = self.read(node.source)
                 self.scope.values[name] = [(0, node.source)] if type(node.source) in (ir.Items, ir.Name) else []
                 self.read(node.body, is_used=False)
+            case ir.Loop(item=ir.Items(items=[ir.Name(), ir.Name(id=name)])):
+                self.scope.routers[name] = None
+                self.read(node.source, is_used=False)
+                self.read(node.body, is_used=False)
             case ir.Branch() if _IN_DEVELOPMENT.search(_spelled(node.test)):
                 outer, self.branch = self.branch, [Layer("in development", self.path, node.line)]
                 self.read(node.then, is_used=False)
@@ -162,6 +179,13 @@ class MountReader:
         return collected
 
     def _assign(self, node: ir.Assign) -> None:
+        if type(node.target) is ir.Items and isinstance(node.value, ir.Call):
+            # Any of a call's several results may be the router or the handler.
+            for target in (item for item in node.target.items if isinstance(item, ir.Name | ir.Member)):
+                if last_name(target) not in _NO_RESULT:
+                    self._assign(replace(node, target=target))
+            self.read(node.value)
+            return
         name, word = self._variable(node.target), last_name(node.target)
         self._note(name, node)
         if word in self.known.bundles and isinstance(node.value, ir.Items):
@@ -205,7 +229,8 @@ class MountReader:
                 for argument in call.arguments:
                     self.read(argument)
                 return router
-        return self.infer(call, owner) or self._pass(call, owner, is_used=is_used)
+        inferred = None if is_used and _wraps_handler(call) else self.infer(call, owner)
+        return inferred or self._pass(call, owner, is_used=is_used)
 
     def matches(self, table: Table[E], call: ir.Call, owner: Router | None) -> Iterator[Match[E]]:
         """The entries that a call may be, the likeliest first."""
@@ -315,6 +340,7 @@ class MountReader:
             owner.layers += self.layers(*nodes)
             return owner
         is_global = entry.holds_for == "all controllers"
+        match = match._replace(is_member=match.is_member or owner is not None)
         parent = self._all_controllers(call.line) if is_global else self.receiver(match, call, owner)
         since = call.line if entry.holds_for == "later routes" else 0
         for node in nodes:
@@ -357,9 +383,11 @@ class MountReader:
             for router in loose:
                 router.mounts.append(self.mount_on(parent, call.line))
             return parent
-        for router in (router for router in passed if router.role != "list"):
+        routers = [router for router in passed if router.role != "list"]
+        for rank, router in enumerate(routers):
             kind, name = ("module", callee.module) if isinstance(callee, ir.Import) else ("call", ir.dotted(callee))
-            self.link(kind, name, call.line, self.mount_on(router, call.line))
+            mount = self.mount_on(router, call.line)
+            self.wiring.links.append(Link(kind, name, call.line, mount, rank=(rank, len(routers))))
         if is_used and len(passed) == len(call.arguments) == 1:
             passed[0].layers.append(Layer(ir.dotted(callee), self.path, call.line))
             return passed[0]
@@ -476,6 +504,8 @@ class MountReader:
 
     def bind(self, name: str, router: Router, scope: Scope) -> None:
         scope.routers[name] = self.wiring.routers.setdefault(scope.line, {})[name] = router
+        if router.role == "parameter" and name in scope.parameters:
+            router.position = list(scope.routers).index(name)
 
     def is_local(self, node: ir.Node) -> bool:
         name = self._variable(node)
@@ -495,7 +525,7 @@ class MountReader:
     # Texts and layers
 
     def layers(self, *nodes: ir.Node) -> list[Layer]:
-        return layers_in(nodes, self.path, self.known)
+        return layers_in(nodes, self.path, self.known, self.earlier)
 
     def text(self, node: ir.Node | None, depth: int = 0) -> str:
         """With `$name` for what is known only at run time."""
@@ -519,6 +549,14 @@ class MountReader:
 def _is_loose(router: Router, node: ir.Node) -> bool:
     """Whether an expression makes routes that are on no router yet."""
     return router.role in ("route", "list") and not router.mounts and not isinstance(node, ir.Name | ir.Member)
+
+
+def _wraps_handler(call: ir.Call) -> bool:
+    """In `strip(show, "/notes")` the URL is not where the handler is served."""
+    if not isinstance(call.callee, ir.Name) or not call.callee.id[:1].islower() or len(call.positional) < 2:
+        return False
+    first, second = call.positional[:2]
+    return may_be_handler(first) and not methods_in([first]) and begins_as_url(second)
 
 
 def _spelled(test: ir.Node) -> str:

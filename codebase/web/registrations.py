@@ -49,7 +49,11 @@ class RegistrationReader(MountReader):
         if not all(self._is_path(path, match) for path in paths):
             return None
         urls = [self.text(path) for path in paths] or [(around and around.url) or ""]
-        if entry.mounts and (inner := self.read(handler)):
+        known = len(self.wiring.links)
+        inner = self.read(handler) if entry.mounts else None
+        # A wrapper such as one that strips a prefix is a router only if what it is given turns out to be one.
+        is_wrapper = inner is not None and inner.role == "list" and match.is_member and self._wraps_no_router(handler)
+        if inner and not is_wrapper:
             inner.mounts.append(self._handing_over(match, call, owner, urls[0]))
             return inner.mounts[-1].parent
         target = self.targets.of(handler, around.controller if around else "")
@@ -68,7 +72,13 @@ class RegistrationReader(MountReader):
             )
         if entry.mounts and not (target.inline or target.kind or self.targets.answers(target)):
             self.mount(handler, self._handing_over(match, call, owner, urls[0], router), router)
+            self.wiring.links[known:] = [link._replace(instead_of=router) for link in self.wiring.links[known:]]
         return router
+
+    def _wraps_no_router(self, node: ir.Node) -> bool:
+        if isinstance(node, ir.Call) and node.positional:
+            return all(map(self._wraps_no_router, node.positional))
+        return isinstance(node, ir.Function | ir.Text) or not self.read(node)
 
     def _is_path(self, path: ir.Node, match: Match[web.Registration]) -> bool:
         if (text := ir.literal(path)) is None:
@@ -125,20 +135,34 @@ class RegistrationReader(MountReader):
         target = self.targets.of(handler) if path is not handler else None
         if target is None or (entry.kind == "event" and not ir.literal(path)):
             return None
-        router, word = Router("", [*target.layers], role="route"), last_name(call.callee)
+        router = Router("", [*target.layers], role="route")
+        kind = target.kind or self.targets.class_of(handler)
         if entry.is_service:
-            instances = self.program.resolver.classes(self.path, handler.line, ir.dotted(handler))
-            service = starred((*entry.names, *entry.written), word)
-            for kind in instances[:1] or filter(None, [target.kind]):
-                for method in self._views.remote_methods(kind):
-                    address = _filled(entry.address, service=service, method=method.symbol.name)
-                    self._add_method(router, entry.kind, address, call.line, kind, method)
+            return self._register_service(entry, call, kind, router) if kind else None
+        if kind and entry.runs:
+            self._add_runs(router, entry, call, kind)
             return router
         if not target.is_code or target.is_guess:
             return None
         route = _route(entry.method, self._address(entry, call, target.name.rpartition(".")[2]), call.line, target)
         self._add(router, route._replace(kind=entry.kind), target)
         return router
+
+    def _register_service(self, entry: web.Registration, call: ir.Call, kind: Definition, router: Router) -> Router:
+        service = starred((*entry.names, *entry.written), last_name(call.callee))
+        service, methods = self._views.remote_methods(kind, service)
+        for method in methods:
+            address = _filled(entry.address, service=service, method=method.symbol.name)
+            self._add_method(router, entry.kind, address, call.line, kind, method)
+        for node in all_given(call, entry.on):
+            if server := self.read(node) if web.REST in entry.on else self.router_named(node):
+                router.mounts.append(self.mount_on(server, call.line))
+        return router
+
+    def _add_runs(self, router: Router, entry: web.Registration, call: ir.Call, kind: Definition) -> None:
+        for method in self._views.methods_named(kind, entry.runs):
+            address = self._address(entry, call, method.symbol.name).replace("<class>", kind.symbol.name)
+            self._add_method(router, entry.kind, address, call.line, kind, method)
 
     def _address(self, entry: web.Registration, call: ir.Call, method: str) -> str:
         receiver = receiver_name(ir.dotted(call.callee)).rpartition(".")[2]
@@ -257,7 +281,10 @@ class RegistrationReader(MountReader):
             layers = (*self.layers(*all_given(call, entry.layers)), *target.layers)
             if entry.kind != "route":
                 router = Router("", [*layers], role="route")
-                address = self._address(entry, call, target.name)
+                if target.kind and entry.runs:
+                    self._add_runs(router, entry, call, target.kind)
+                    return router
+                address = self._address(entry, call, target.name).replace("<class>", self.owner)
                 self._add(router, route._replace(method=entry.method, pattern=address), target)
                 return router
             paths = _paths(call, entry, None)
@@ -302,7 +329,11 @@ class RegistrationReader(MountReader):
             if entry.within and not name_test(entry.within)(node.name):
                 continue
             is_served, service = name_test(entry.methods), starred((*entry.names, *entry.written), last_part(base))
-            for method in self._views.remote_methods(kind) if entry.is_remote else self._views.own_members(kind):
+            methods = self._views.own_members(kind)
+            if entry.is_remote:
+                service, remote = self._views.remote_methods(kind, service)
+                methods = [method for method in methods if method in remote]
+            for method in methods:
                 if method.symbol.kind == "method" and is_served(method.symbol.name) and method not in taken:
                     taken.add(method)
                     name, line = starred(entry.methods, method.symbol.name), method.symbol.line

@@ -48,6 +48,8 @@ class Link(NamedTuple):
     mount: Mount
     # A route that is none if its handler turns out to be a router.
     instead_of: "Router | None" = None
+    # Which of how many routers that a function is given the parent is.
+    rank: tuple[int, int] = (0, 1)
 
 
 @dataclass(eq=False)
@@ -59,6 +61,8 @@ class Router:
     pack: str = ""
     # Each registration has a router of its own, for what is chained to it. A group is complete after its body.
     role: Literal["router", "parameter", "list", "route", "complete"] = "router"
+    # Its place among its function's parameters.
+    position: int = 0
     # For routes that name no URL, no methods or no class of their own.
     url: str | None = None
     methods: list[str] = field(default_factory=list[str])

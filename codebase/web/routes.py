@@ -118,23 +118,41 @@ class RouteTable:
         for handler in (*self._handlers.all, *self._handlers.background):
             for endpoint in handler.endpoints:
                 answering[endpoint].append(handler)
-        listed: set[tuple[str, Handler | None]] = set()
+        listed: set[tuple[str, Handler | None, tuple[Layer, ...]]] = set()
+        # Only where a service is registered is it known what stands in front of it.
+        served = {
+            (endpoint.route.pattern, endpoint.handler)
+            for wiring in self._wirings.values()
+            for endpoint, router in wiring.endpoints.items()
+            if router.mounts and endpoint.route.kind != "route"
+        }
         for endpoint in self._handlers.entries:
             path, route = endpoint.path, endpoint.route
             router = wiring_of(self._program, path).endpoints.get(endpoint) or Router()
             if route.kind == "route" and (path not in self._wirings or router in self._links.superseded):
                 continue
+            if not router.mounts and (route.pattern, endpoint.handler) in served:
+                continue
             method = (route.method if route.action else "") or ", ".join(router.methods) or route.method
-            urls = self._urls(endpoint, router) if route.kind == "route" else {route.pattern: tuple(router.layers)}
+            urls = self._urls(endpoint, router) if route.kind == "route" else {route.pattern: self._layers(router)}
             for pattern, layers in urls.items():
                 for handler in dict.fromkeys(answering[endpoint]) or [None]:
                     # A job may be queued in many places, and a service be both declared and registered.
-                    if route.kind == "route" or (pattern, handler) not in listed:
-                        listed.add((pattern, handler))
+                    key = pattern, handler, layers if router.mounts else ()
+                    if route.kind == "route" or key not in listed:
+                        listed.add(key)
                         every = (inner for layer in (*layers, *self._own(endpoint)) for inner in self._opened(layer))
                         yield MountedRoute(
                             path, route, method, pattern, tuple(every), handler, endpoint.view, endpoint.action
                         )
+
+    def _layers(self, router: Router) -> tuple[Layer, ...]:
+        """For an entry point without a URL. A service may be both given interceptors and put on a router."""
+        try:
+            ways = list(islice(self._ways_to_top(router, "", (), (), ()), _MOST_WAYS))
+        except _TooManyMounts:
+            return tuple(router.layers)
+        return tuple(dict.fromkeys(layer for _, layers in ways for layer in layers))
 
     def _urls(self, endpoint: Endpoint, router: Router) -> dict[str, tuple[Layer, ...]]:
         """Each URL at which a route is served, with the layers on the way to it."""

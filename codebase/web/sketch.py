@@ -108,7 +108,7 @@ class _Candidates:
         if any(self._is_decorator(as_call(decorator)) for decorator in node.decorators):
             return True
         marks = [*node.bases, *node.supertypes, *(ir.dotted(as_call(mark).callee) for mark in node.decorators)]
-        if any(known.services.ending_in(last_part(mark.lstrip("*"))) for mark in marks):
+        if any(known.services.ending_in(last_part(mark.lstrip("*").partition("[")[0])) for mark in marks):
             return True
         methods = (method for method in node.body.children() if type(method) is ir.Function)
         return bool(marks) and any(known.is_service_method(method.name) for method in methods)

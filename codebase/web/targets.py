@@ -72,6 +72,8 @@ class Targets:
                 return self._variable(node, depth)
             case ir.Call():
                 return self._call(node, depth)
+            case ir.Operation(operator="&", operands=[operand]):
+                return self.of(operand, "", depth + 1)
             case _:
                 return None
 
@@ -96,6 +98,17 @@ class Targets:
         for kind in resolver.classes(self._path, line, name)[:1]:
             return Target(name, line, kind, is_code=True)
         return Target(name, line) if likely else self._guessed(name, line)
+
+    def class_of(self, node: ir.Node) -> Definition | None:
+        """The class of which an expression is an instance."""
+        resolver = self._program.resolver
+        if isinstance(node, ir.Call):
+            found = resolver.classes(self._path, node.line, ir.dotted(node))
+            maker = None if found else resolver.definition(self._path, node.line, ir.dotted(node.callee))
+            made = self._returned(maker) if maker and maker.symbol.kind != "class" else []
+            targets = (Targets(self._program, maker.path).of(value) for value in made if maker)
+            return next(iter([*found, *(target.kind for target in targets if target and target.kind)]), None)
+        return next(iter(resolver.classes(self._path, node.line, ir.dotted(node))), None)
 
     def held(self, holder: Definition, depth: int = 0) -> Target | None:
         """What a variable at the top of a file is given."""
@@ -148,11 +161,38 @@ class Targets:
         made = [pair for pair in inner if pair[1].is_called and pair[1].definition and not pair[1].kind]
         is_factory = callee.is_code and not callee.is_guess and not purposes_in_front(callee.name)
         wrapped = [pair for pair in functions if self.answers(pair[1])] or functions or made
+        nests = callee.definition is not None and self._functions_in(callee.definition) > 1
+        product = callee._replace(is_called=True, is_code=bool(callee.kind) or nests)
+        # A factory of handlers is given settings and services, which calls have made too.
+        if is_factory and not functions and self.answers(product) and not any(self.answers(one) for _, one in made):
+            wrapped = []
         if not wrapped and (is_factory or not inner):
-            nests = callee.definition is not None and self._functions_in(callee.definition) > 1
-            return callee._replace(is_called=True, is_code=bool(callee.kind) or nests)
+            return product._replace(layers=self._around_result(product)) if nests and not callee.kind else product
         chosen, target = (wrapped or inner)[-1]
         return self._behind([call, *(node for node, _ in functions if node is not chosen)], target)
+
+    def _around_result(self, factory: Target) -> tuple[Layer, ...]:
+        """The wrappers in a factory's `return signedIn(func…)`."""
+        if factory.definition is None or not self.answers(factory):
+            return ()
+        match self._returned(factory.definition):
+            case [ir.Call() as result] if any(type(node) is ir.Function for node in ir.walk(result)):
+                layers: list[Layer] = []
+                while isinstance(result, ir.Call) and result.positional:
+                    layers += layers_in([result], factory.definition.path, self._known)
+                    inner = (node for node in result.positional if isinstance(node, ir.Function | ir.Call))
+                    result = min(inner, key=lambda node: isinstance(node, ir.Call), default=None)
+                return tuple(layers)
+            case _:
+                return ()
+
+    def _returned(self, function: Definition) -> list[ir.Node]:
+        """What it gives in the end."""
+        node = shared_trees(self._program).definition(function.path, function.symbol.line, function.symbol.end)
+        last = ir.final_exit(node.body) if node else None
+        if last is None or last.kind != "return":
+            return []
+        return last.value.items[:1] if type(last.value) is ir.Items else [last.value]
 
     def _behind(self, nodes: list[ir.Node], target: Target | None) -> Target | None:
         if target is None:

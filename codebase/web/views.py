@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from ..files.roles import role_of
 from ..files.words import words_of
 from ..libraries.format import web
 from ..libraries.format.names import fits, last_part, spellings
@@ -14,11 +15,10 @@ from ..syntax import ir
 from ..syntax.facts import Symbol
 from ..syntax.lookup import grouped, lookup
 from .arguments import all_given, as_call, given, is_true, methods_in
-from .frameworks import E, Frameworks, Table, frameworks, normalised
+from .frameworks import E, Frameworks, Table, frameworks, name_test, normalised
 from .meanings import own_names, resolved, rows_for, text_of
+from .protos import remote_service
 from .sketch import SKETCH
-
-_REMOTE_METHOD = re.compile(r"\brpc\s+(\w+)\s*\(")
 
 
 class Action(NamedTuple):
@@ -106,10 +106,18 @@ class Views:
         files = dict.fromkeys([path, *self._program.resolver.sources.package(path)])
         return found + [Definition(file, method) for file in files for method in self._methods_in(file, symbol.name)]
 
-    def remote_methods(self, kind: Definition) -> list[Definition]:
-        own = [member for member in self.own_members(kind) if member.symbol.kind == "method"]
-        declared = [method for method in own if method.symbol.name.lower() in self._remote_names]
-        return declared or [method for method in own if method.symbol.name[:1].isupper()]
+    def remote_methods(self, kind: Definition, service: str) -> tuple[str, list[Definition]]:
+        """A service's name with its package, and the methods by which a class implements it."""
+        methods = [member for member in self.members(kind).values() if member.symbol.kind == "method"]
+        if declared := remote_service(self._program, service, [method.symbol.name for method in methods]):
+            written = (method for method in methods if role_of(method.path) == "source")
+            return declared.name, [method for method in written if declared.has(method.symbol.name)]
+        own = self.own_members(kind)
+        return service, [method for method in methods if method in own and method.symbol.name[:1].isupper()]
+
+    def methods_named(self, kind: Definition, patterns: Iterable[str]) -> list[Definition]:
+        is_named = name_test(patterns)
+        return [one for name, one in self.members(kind).items() if one.symbol.kind == "method" and is_named(name)]
 
     def limit(self, function: Definition) -> list[str]:
         """The HTTP methods to which a function's decorators limit it."""
@@ -159,11 +167,6 @@ class Views:
     @cached_property
     def _for_any(self) -> list[web.View]:
         return [row.entry for row in self._known.views.rows if not row.entry.names and not row.entry.written]
-
-    @cached_property
-    def _remote_names(self) -> set[str]:
-        files = (path for path in self._program.files if path.endswith(".proto"))
-        return {name.lower() for path in files for name in _REMOTE_METHOD.findall(self._program.text(path))}
 
 
 def shared_views(program: Program, family: str) -> Views:

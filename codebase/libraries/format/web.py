@@ -119,6 +119,10 @@ class Registration(OnRouter):
     resource: Resource | None = None
     # Whether the handler is an object, of which each remote method is an entry point.
     is_service: bool = False
+    # The router or the server that a service is put on.
+    on: Slots = ()
+    # For other kinds than routes, the methods that run when the handler is a class.
+    runs: Patterns = ()
     # A decorator counts only in classes with such a name.
     within: Patterns = ()
 
@@ -205,7 +209,7 @@ class Service(Named):
     within: Patterns = ()
     # `<service>` and `<method>` are what the `*` stood for, if there was one. There are also `<class>` and `<file>`.
     address: str = "<class>"
-    # Whether only the methods count that the repository's `.proto` files declare, if it has any.
+    # Whether only the methods count that a `.proto` file declares for `<service>`, or without one the exported ones.
     is_remote: bool = False
 
 

@@ -16,7 +16,7 @@ def _import(_: Lowerer, node: Syntax) -> ir.Node:
     module, alias = base.field_text(node, "path").strip('"`'), base.field_text(node, "name")
     if alias == ".":
         return ir.Import(line(node), module, [], is_wildcard=True)
-    package = _VERSION.sub("", module).rpartition("/")[2].removeprefix("go-").removesuffix("-go")
+    package = _VERSION.sub("", module).rpartition("/")[2].removeprefix("go-").removesuffix("-go").removesuffix(".go")
     return ir.Import(line(node), module, [], alias, {alias or package: ""})
 
 
