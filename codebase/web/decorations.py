@@ -141,6 +141,11 @@ class Decorations:
                 path, symbol = member
                 if symbol.name in self._known.layer_fields and (assigned := self._trees.assignment(path, symbol.line)):
                     found.fields[symbol.name] = layers_in([assigned.value], path, self._known)
+                elif symbol.name in self._known.layer_fields and (method := self._node(member)):
+                    # What a call in the list makes is limited to some actions, and is read with the routers.
+                    items = listed([last.value] if (last := ir.final_exit(method.body)) else [])
+                    plain = (item for item in items if not isinstance(item, ir.Call))
+                    found.fields[symbol.name] = layers_in(plain, path, self._known)
                 elif symbol.name in self._known.before and symbol.kind == "method":
                     found.layers.extend(self._of(member).layers)
                     # The class's own is a part of its handlers' code.

@@ -100,6 +100,9 @@ class Frameworks:
         self.before = frozenset(method for view in views for method in view.before)
         self.decorators_wrap = any(section.decorators_wrap for section in sections)
         self.files = [entry for section in sections for entry in section.files]
+        self.route_files = [entry for section in sections for entry in section.route_files]
+        self.access_files = [entry for section in sections for entry in section.access_files]
+        self.service_folders = self._words(lambda section: (one.folder for one in section.services if one.folder))
         self.procedures = {word: one for section in sections for one in section.procedures for word in one.members}
         self.standard = frozenset(pack.name for pack in self._packs if pack.kind == "standard library")
         self.is_builder = self._test(lambda section: (name for one in section.procedures for name in one.builders))

@@ -28,6 +28,8 @@ from ..syntax.facts import Symbol, Use
 from ..syntax.lookup import grouped, lookup
 from .endpoints import Endpoint, Route
 from .frameworks import frameworks, normalised
+from .route_files import route_files
+from .routers import Wiring
 from .signatures import Receiver
 from .sketch import SKETCH
 from .wiring import receivers_in, wiring_of
@@ -109,7 +111,12 @@ class Handlers:
         """The entry points of every kind."""
         self._program.prepare_parsed(self._paths, SKETCH)
         found = [endpoint for path in self._paths for endpoint in wiring_of(self._program, path).endpoints]
+        found += [endpoint for wiring in self.route_files.values() for endpoint in wiring.endpoints]
         return found if any(endpoint.route.kind == "route" for endpoint in found) else found + self._by_signature()
+
+    @cached_property
+    def route_files(self) -> dict[str, Wiring]:
+        return route_files(self._program, self._paths)
 
     @cached_property
     def endpoints(self) -> list[Endpoint]:

@@ -23,6 +23,15 @@ class Links:
         self._mounted: set[tuple[str, str, int]] = set()
         # The routes that turned out to be mounts.
         self.superseded: set[Router] = set()
+        # By file, the line that imports its folder last. That replaces earlier imports of the same routes.
+        self._importers = {
+            file: (link.mount.path, link.line)
+            for wiring in wirings.values()
+            for link in wiring.links
+            if link.kind == "folder"
+            for file, held in wirings.items()
+            if f"{file}/".startswith(f"{link.name}/".lstrip("/")) and not held.is_placed
+        }
         for path, wiring in wirings.items():
             for link in wiring.links:
                 self._join(path, link)
@@ -62,7 +71,10 @@ class Links:
                         return routers
                 return self._of_files(self._program.modules.files(path, link.name) or self._files(path, link.name))
             case "file":
-                return self._of_files(self._files(path, link.name))
+                return self._of_files([link.name] if link.name in self._wirings else self._files(path, link.name))
+            case "folder":
+                held = (self._wirings[file] for file, place in self._importers.items() if place == (path, link.line))
+                return [router for wiring in held for router in (*wiring.controllers, wiring.routers[TOP][""])]
             case "call":
                 called = resolved(self._program, path, link.line, link.name).likely
                 routers, (rank, count) = self._of_definitions(called, variables=False), link.rank

@@ -189,8 +189,7 @@ class MountReader:
         name, word = self._variable(node.target), last_name(node.target)
         self._note(name, node)
         if word in self.known.bundles and isinstance(node.value, ir.Items):
-            pairs = (pair for pair in node.value.items if isinstance(pair, ir.Pair))
-            self.wiring.bundles |= {pair.key: self.layers(pair.value) for pair in pairs}
+            self._bundle(node.value)
         router = self.read(node.value, is_used=not ir.is_temporary(name))
         is_outer = "." in name or (node.extends and self.scope.holder(name))
         scope = (self.scope.holder(name) or self.top) if is_outer else self.scope
@@ -211,6 +210,10 @@ class MountReader:
         if self.owner and scope.line == TOP and scope is not self.top:
             self.bind(OWN_FIELD + name, router, self.top)
 
+    def _bundle(self, names: ir.Node) -> None:
+        pairs = (pair for pair in names.children() if isinstance(pair, ir.Pair))
+        self.wiring.bundles |= {pair.key: self.layers(pair.value) for pair in pairs}
+
     def _note(self, name: str, node: ir.Pair | ir.Assign) -> None:
         if name in self.known.setting_keys:
             self.wiring.settings.setdefault(name, []).extend(self.layers(node.value))
@@ -224,6 +227,12 @@ class MountReader:
             owner = self.read(callee.owner, is_used=callee.name in _TAKES_RESULT)
             if callee.name in _EXTENDS_LIST and self._extends_list(call, callee.owner, owner):
                 return None
+        if self.known.bundles and call.arguments and ir.dotted(callee) in self.known.bundles:
+            name = ir.literal(call.arguments[0])
+            self._bundle(
+                ir.Items(call.line, [ir.Pair(call.line, name, call.arguments[-1])]) if name else call.arguments[0]
+            )
+            return owner
         for match in self.matches(self.known.calls, call, owner):
             if router := self._apply(match, call, owner, is_used=is_used):
                 for argument in call.arguments:
@@ -306,7 +315,10 @@ class MountReader:
             parent = self.receiver(match, call, owner)
             router = Router("", [], [Mount(parent, self.path, call.line)], parent.pack)
             router.url, router.methods, router.controller = parent.url, [*parent.methods], parent.controller
-        router.prefix = self.text(prefix) or router.prefix
+            router.namespace = parent.namespace
+        router.prefix = (self.text(prefix) if prefix else entry.default_prefix) or router.prefix
+        router.namespace = "\\".join(filter(None, [router.namespace, *texts(*all_given(call, entry.namespace))]))
+        router.layers += [Layer(last_name(call.callee), self.path, call.line)] if entry.is_layer else []
         router.url = self.text(url) if url else router.url
         router.layers += self.layers(*all_given(call, entry.layers, prefix, body))
         router.methods += methods_in(all_given(call, entry.methods))

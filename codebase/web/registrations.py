@@ -11,7 +11,7 @@ from ..semantic.sources import Definition
 from ..syntax import ir
 from ..syntax.lookup import lookup
 from . import arguments
-from .arguments import all_given, as_call, given, is_url, last_name, listed, method_in, methods_in, receiver_name
+from .arguments import all_given, as_call, given, is_url, last_name, listed, method_in, methods_in, receiver_name, texts
 from .endpoints import Endpoint, EntryKind, Route
 from .frameworks import name_test
 from .layers import Layer
@@ -21,7 +21,7 @@ from .routers import Mount, Router
 from .signatures import may_take_request
 from .sketch import named_route
 from .targets import Target, Targets
-from .views import Action, shared_views, starred
+from .views import Action, nested, shared_views, starred
 
 _PATHS = (ir.Text, ir.Name, ir.Member, ir.Operation, ir.Call)
 
@@ -30,6 +30,8 @@ class RegistrationReader(MountReader):
     def __init__(self, program: Program, path: str) -> None:
         super().__init__(program, path)
         self.targets, self._views = Targets(program, path, self.earlier), shared_views(program, family_of(path))
+        # The methods that a decorator on their class has made entry points of.
+        self._run: set[Definition] = set()
 
     # Calls
 
@@ -41,6 +43,12 @@ class RegistrationReader(MountReader):
             return None
         if entry.kind != "route":
             return self._register_other(match, call, handler)
+        if entry.takes_map:
+            single = match._replace(entry=entry.model_copy(update={"takes_map": False, "path": (0,), "handler": (1,)}))
+            for pair in (pair for pair in handler.children() if isinstance(pair, ir.Pair)):
+                row = ir.Call(pair.line, call.callee, [ir.Text(pair.line, [pair.key]), pair.value])
+                self.register(single, row, owner, is_used=is_used)
+            return owner
         around = owner.mounts[0].parent if owner and owner.role == "route" and owner.mounts else owner
         has_own_url = bool(entry.path) and not (around and around.url is not None)
         paths = _paths(call, entry, handler) if has_own_url else []
@@ -56,7 +64,8 @@ class RegistrationReader(MountReader):
         if inner and not is_wrapper:
             inner.mounts.append(self._handing_over(match, call, owner, urls[0]))
             return inner.mounts[-1].parent
-        target = self.targets.of(handler, around.controller if around else "")
+        target = self.targets.in_namespace(handler, around.namespace) if around and around.pack else None
+        target = target or self.targets.of(handler, around.controller if around else "")
         is_fixed = all(ir.literal(path) is not None for path in paths)
         if target is None or not self._is_handler(target, match, call, is_fixed=is_fixed, is_used=is_used):
             return None
@@ -65,6 +74,9 @@ class RegistrationReader(MountReader):
         layers = self.layers(*all_given(call, entry.layers, handler, *paths, *methods))
         router = self._leaf(parent if match.is_member else None, call.line, *layers, *target.layers)
         router.methods = methods_in(methods) or [*parent.methods]
+        if resource := entry.resource:
+            router.only, router.skips = (texts(*all_given(call, slots)) for slots in (resource.only, resource.skips))
+            urls = [nested(url, resource.nesting) for url in urls]
         for url in urls:
             method, pattern = arguments.split_method(url)
             self._add(
@@ -144,7 +156,10 @@ class RegistrationReader(MountReader):
             return router
         if not target.is_code or target.is_guess:
             return None
-        route = _route(entry.method, self._address(entry, call, target.name.rpartition(".")[2]), call.line, target)
+        address = self._address(entry, call, target.name.rpartition(".")[2])
+        route = _route(
+            entry.method, address.replace("<class>", target.name or last_name(call.callee)), call.line, target
+        )
         self._add(router, route._replace(kind=entry.kind), target)
         return router
 
@@ -161,12 +176,13 @@ class RegistrationReader(MountReader):
 
     def _add_runs(self, router: Router, entry: web.Registration, call: ir.Call, kind: Definition) -> None:
         for method in self._views.methods_named(kind, entry.runs):
+            self._run.add(method)
             address = self._address(entry, call, method.symbol.name).replace("<class>", kind.symbol.name)
             self._add_method(router, entry.kind, address, call.line, kind, method)
 
     def _address(self, entry: web.Registration, call: ir.Call, method: str) -> str:
         receiver = receiver_name(ir.dotted(call.callee)).rpartition(".")[2]
-        names = (ir.literal(node) or last_name(node) for node in listed(all_given(call, entry.path)[:1]))
+        names = (ir.literal(node) or _own_name(node) for node in listed(all_given(call, entry.path)[:1]))
         return ", ".join(filter(None, names)) or _filled(entry.address, method=method, receiver=receiver)
 
     # What no pack describes
@@ -237,6 +253,11 @@ class RegistrationReader(MountReader):
         known = len(self.wiring.endpoints)
         self.read(node.body)
         if isinstance(node, ir.Type) and definition:
+            if prefixing and known == len(self.wiring.endpoints) and self._views.is_callable(definition):
+                # With no routes in it, the class itself is the handler.
+                self.around = outer[1]
+                for call in prefixing:
+                    self._decorate(call, target, node.line)
             self._prefix_by_base(definition, len(self.wiring.endpoints) - known)
             self._serve(node, definition)
         self.scope, self.around, self.owner = outer
@@ -314,9 +335,11 @@ class RegistrationReader(MountReader):
     def _serve(self, node: ir.Type, kind: Definition) -> None:
         """The methods that a base class, an interface or a decorator makes entry points of."""
         table = self.known.services
-        if not table.rows or not (node.bases or node.supertypes or node.decorators):
+        folders = self.known.service_folders.intersection(self.path.split("/"))
+        if not table.rows or not (node.bases or node.supertypes or node.decorators or folders):
             return
-        found = self._views.inherited(table, kind)
+        found = [(row.entry, node.name) for row in table.rows if row.entry.folder in folders]
+        found += self._views.inherited(table, kind)
         marks = [(ir.dotted(call.callee), call.line) for call in map(as_call, node.decorators)]
         for chain, line in marks:
             rows = rows_for(table, resolved(self.program, self.path, line, chain))
@@ -324,7 +347,9 @@ class RegistrationReader(MountReader):
         # A generated base is not read, so only its spelling is known.
         for name in (last_part(base.lstrip("*")) for base in (*node.bases, *node.supertypes, *dict(marks))):
             found += [(row.entry, name) for row in table.written(name)]
-        taken: set[Definition] = set()
+        taken = (
+            {method for method in self._views.own_members(kind) if method in self._run} if found else set[Definition]()
+        )
         for entry, base in found:
             if entry.within and not name_test(entry.within)(node.name):
                 continue
@@ -333,11 +358,14 @@ class RegistrationReader(MountReader):
             if entry.is_remote:
                 service, remote = self._views.remote_methods(kind, service)
                 methods = [method for method in methods if method in remote]
+            if entry.listed_by:
+                methods = self._views.listed_by(kind, entry.listed_by)
+            template = self._views.field_text(kind, entry.address_fields).partition(" ")[0] or entry.address
             for method in methods:
                 if method.symbol.kind == "method" and is_served(method.symbol.name) and method not in taken:
                     taken.add(method)
                     name, line = starred(entry.methods, method.symbol.name), method.symbol.line
-                    address = _filled(entry.address, service=service, method=name, file=stem_of(self.path))
+                    address = _filled(template, service=service, method=name, file=stem_of(self.path))
                     line = line if method.path == self.path else node.line
                     self._add_method(
                         Router(role="route"), entry.kind, address.replace("<class>", node.name), line, kind, method
@@ -459,7 +487,14 @@ def _route(method: str, pattern: str, line: int, target: Target) -> Route:
 
 def _paths(call: ir.Call, entry: web.Registration, handler: ir.Node | None) -> list[ir.Node]:
     nodes = all_given(call, entry.path, handler)
-    return [path for path in listed(nodes if web.REST in entry.path else nodes[:1]) if isinstance(path, _PATHS)]
+    paths = listed(nodes if web.REST in entry.path else nodes[:1])
+    # A decorator may map each language to its path.
+    paths = [path.value if isinstance(path, ir.Pair) and handler is None else path for path in paths]
+    return [path for path in paths if isinstance(path, _PATHS)]
+
+
+def _own_name(node: ir.Node) -> str:
+    return last_name(node.owner if isinstance(node, ir.Member) and node.name == "class" else node)
 
 
 def _filled(template: str, **words: str) -> str:

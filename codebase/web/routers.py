@@ -41,8 +41,8 @@ class Link(NamedTuple):
     """A mount whose router may be in another file."""
 
     # How the router is named: by a variable or a function, as a function that is given the parent, by its module or
-    # its file's path, or as all the controllers of the application.
-    kind: Literal["name", "call", "module", "file", "controllers"]
+    # its file's path, or as all the controllers of a folder or of the application.
+    kind: Literal["name", "call", "module", "file", "folder", "controllers"]
     name: str
     line: int
     mount: Mount
@@ -67,6 +67,7 @@ class Router:
     url: str | None = None
     methods: list[str] = field(default_factory=list[str])
     controller: str = ""
+    namespace: str = ""
     # The names of outer layers that do not hold in it.
     without: list[str] = field(default_factory=list[str])
     only: list[str] = field(default_factory=list[str])

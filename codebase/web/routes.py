@@ -15,6 +15,7 @@ from .guard_names import may_guard, purposes_in_front
 from .handlers import Handler, Handlers
 from .layers import Layer
 from .linking import Links
+from .route_files import access_rules, layers_by_rule
 from .routers import Mount, Router, joined
 from .wiring import wiring_of
 
@@ -71,7 +72,8 @@ class RouteTable:
         self.too_deep: dict[str, int] = {}
         # Scripts and examples serve programs of their own, unless they hold all routes, as Go's `cmd/` may.
         skips_scripts = any(not is_script(endpoint.path) for endpoint in handlers.endpoints)
-        wirings = ((path, wiring_of(program, path)) for path in paths)
+        wirings = [*((path, wiring_of(program, path)) for path in paths), *handlers.route_files.items()]
+        self._rules = access_rules(program, paths)
         self._wirings = {
             path: wiring
             for path, wiring in wirings
@@ -128,7 +130,8 @@ class RouteTable:
         }
         for endpoint in self._handlers.entries:
             path, route = endpoint.path, endpoint.route
-            router = wiring_of(self._program, path).endpoints.get(endpoint) or Router()
+            wiring = self._wirings.get(path) or wiring_of(self._program, path)
+            router = wiring.endpoints.get(endpoint) or Router()
             if route.kind == "route" and (path not in self._wirings or router in self._links.superseded):
                 continue
             if not router.mounts and (route.pattern, endpoint.handler) in served:
@@ -141,7 +144,10 @@ class RouteTable:
                     key = pattern, handler, layers if router.mounts else ()
                     if route.kind == "route" or key not in listed:
                         listed.add(key)
-                        every = (inner for layer in (*layers, *self._own(endpoint)) for inner in self._opened(layer))
+                        ruled = layers_by_rule(self._rules, path, method, pattern) if route.kind == "route" else []
+                        every = (
+                            inner for layer in (*ruled, *layers, *self._own(endpoint)) for inner in self._opened(layer)
+                        )
                         yield MountedRoute(
                             path, route, method, pattern, tuple(every), handler, endpoint.view, endpoint.action
                         )

@@ -141,6 +141,8 @@ class _Candidates:
             # It may do nothing but hand its router on.
             if any(isinstance(entry, web.Group | web.Mount) for entry in entries):
                 self.found += [argument.body for argument in call.arguments if type(argument) is ir.Function]
+        elif known.bundles and ir.dotted(callee) in known.bundles:
+            self.found.append(call)
         elif type(callee) is ir.Call and len(call.arguments) == 1:
             self.found += [call] if self._is_decorator(callee) else []
         elif arguments.pairing(call.arguments, known) and not self._is_request(call):
@@ -192,7 +194,7 @@ def _is_plain_router(entry: CallEntry, call: ir.Call) -> bool:
 def _may_register(entry: web.Registration, call: ir.Call) -> bool:
     handler, path = given(call, entry.handler), given(call, entry.path)
     if entry.kind != "route" or not entry.path:
-        return may_be_handler(handler)
+        return may_be_handler(handler) or (entry.takes_map and handler is not None)
     if handler is None or path is None or handler is path:
         return False
     text = ir.literal(path)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..files.families import family_of
@@ -20,6 +21,7 @@ from .trees import shared_trees
 _DEEPEST = 6
 # `NoteController@show`, perhaps with a namespace or with another sign between the two.
 _CLASS_AND_METHOD = re.compile(r"(?:.*[\\/])?([A-Z]\w*)(?:@|::?|\.|#)(\w+)")
+_CLASS_IN_TEXT = re.compile(r"((?:\w*\\+)*[A-Z]\w*)(?:@(\w+))?")
 
 
 class Target(NamedTuple):
@@ -98,6 +100,15 @@ class Targets:
         for kind in resolver.classes(self._path, line, name)[:1]:
             return Target(name, line, kind, is_code=True)
         return Target(name, line) if likely else self._guessed(name, line)
+
+    def in_namespace(self, node: ir.Node, namespace: str) -> Target | None:
+        """For a text such as `Admin\\Notes@show`, or one that only names a class."""
+        match = _CLASS_IN_TEXT.fullmatch(ir.literal(node) or "")
+        if not match or not (kind := class_named(self._program, family_of(self._path), f"{namespace}\\{match[1]}")):
+            return None
+        found = self._program.resolver.hierarchy.methods(kind, match[2]) if match[2] else [kind]
+        name = ".".join(filter(None, [kind.symbol.name, match[2]]))
+        return Target(name, node.line, found[-1], is_code=True) if found else None
 
     def class_of(self, node: ir.Node) -> Definition | None:
         """The class of which an expression is an instance."""
@@ -208,6 +219,19 @@ class Targets:
             (Targets, path), lambda: sorted(function.line for function in sources.scopes(path).functions)
         )
         return bisect_left(lines, symbol.end + 1) - bisect_left(lines, symbol.line)
+
+
+def class_named(program: Program, family: str, written: str) -> Definition | None:
+    """Among namesakes, the one whose folders agree most with the namespace, and then the one that is least deep."""
+    *namespace, name = re.split(r"\\+", written)
+
+    def fit(kind: Definition) -> tuple[int, int]:
+        folders = kind.path.lower().split("/")[:-1]
+        agree = (ours == theirs.lower() for ours, theirs in zip(reversed(folders), reversed(namespace), strict=False))
+        return len(list(takewhile(bool, agree))), -len(folders)
+
+    classes = (found for found in program.resolver.definitions(name, family) if found.symbol.kind == "class")
+    return max(classes, key=fit, default=None)
 
 
 def _is_closure(definition: Definition) -> bool:

@@ -14,11 +14,12 @@ from ..semantic.sources import Definition
 from ..syntax import ir
 from ..syntax.facts import Symbol
 from ..syntax.lookup import grouped, lookup
-from .arguments import all_given, as_call, given, is_true, methods_in
+from .arguments import all_given, as_call, given, is_true, methods_in, texts
 from .frameworks import E, Frameworks, Table, frameworks, name_test, normalised
 from .meanings import own_names, resolved, rows_for, text_of
 from .protos import remote_service
 from .sketch import SKETCH
+from .trees import shared_trees
 
 
 class Action(NamedTuple):
@@ -119,6 +120,23 @@ class Views:
         is_named = name_test(patterns)
         return [one for name, one in self.members(kind).items() if one.symbol.kind == "method" and is_named(name)]
 
+    def listed_by(self, kind: Definition, name: str) -> list[Definition]:
+        """The methods that the texts in one of a class's methods name."""
+        lister = self.method(kind, name)
+        node = lister and shared_trees(self._program).definition(lister.path, lister.symbol.line, lister.symbol.end)
+        return list(filter(None, (self.method(kind, text) for text in texts(node))))
+
+    def field_text(self, kind: Definition, names: Iterable[str]) -> str:
+        """What the first of some fields is given."""
+        members = self.members(kind) if names else {}
+        found = (members[name] for name in names if name in members and members[name].symbol.kind != "method")
+        assignments = (shared_trees(self._program).assignment(path, symbol.line) for path, symbol in found)
+        return " ".join(next((text for one in assignments if one for text in texts(one.value)), "").split())
+
+    def is_callable(self, kind: Definition) -> bool:
+        """Whether it has a method by which any class answers."""
+        return any(self._has_any(kind, entry.methods) for entry in self._for_any)
+
     def limit(self, function: Definition) -> list[str]:
         """The HTTP methods to which a function's decorators limit it."""
         for entry, call in self._decorators(function):
@@ -182,6 +200,13 @@ def starred(patterns: Iterable[str], name: str) -> str:
     return name
 
 
+def nested(path: str, sign: str) -> str:
+    """`photos.tags` gives `photos/{photo}/tags`."""
+    folder, slash, last = path.rpartition("/")
+    *outer, inner = last.split(sign) if sign else [last]
+    return folder + slash + "".join(f"{name}/{{{_singular(name)}}}/" for name in outer) + inner
+
+
 def _singular(path: str) -> str:
     last = re.split(r"[/.]", path.rstrip("/"))[-1].replace("-", "_")
-    return re.sub(r"ies$", "y", last).removesuffix("s")
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<!s)s$", "", re.sub(r"ies$", "y", last))

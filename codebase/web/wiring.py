@@ -37,10 +37,13 @@ def receivers_in(program: Program, path: str) -> tuple[Receiver, ...]:
 def _read(program: Program, path: str) -> Wiring:
     if path not in program.files or not is_parsed(path):
         return _NONE
-    root, entries = program.result(SKETCH, path).root, frameworks(program.packs, family_of(path)).files
+    known = frameworks(program.packs, family_of(path))
+    root, entries = program.result(SKETCH, path).root, known.files
     placed = [(entry, url) for entry in entries if (url := url_of(path, entry)) is not None]
     if root is None and any("default" in entry.exports for entry, _ in placed):
         # Most files have a default export, so it is no reason for a sketch.
+        root = shared_trees(program).root(path)
+    if root is None and not known.service_folders.isdisjoint(path.split("/")):
         root = shared_trees(program).root(path)
     if root is None:
         return _NONE

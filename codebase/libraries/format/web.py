@@ -97,6 +97,11 @@ class Resource(Entry):
     id: str = ""
     id_fields: Words = ()
     extra: ExtraActions | None = None
+    # The sign that nests one in another, so that `photos.tags` is `photos/{photo}/tags`.
+    nesting: str = ""
+    # Where it is given the actions that it is limited to, or that it leaves out.
+    only: Slots = ()
+    skips: Slots = ()
 
 
 class Registration(OnRouter):
@@ -117,6 +122,8 @@ class Registration(OnRouter):
     # Whether the handler may be a router, and whether that sees the rest of the URL or all of it.
     mounts: Literal["", "under the path", "at the top"] = ""
     resource: Resource | None = None
+    # Whether the handler is a map from paths to handlers.
+    takes_map: bool = False
     # Whether the handler is an object, of which each remote method is an entry point.
     is_service: bool = False
     # The router or the server that a service is put on.
@@ -131,6 +138,9 @@ class Group(OnRouter):
     """A method that gives a part of a router. Called on a route, or on a group that is complete, it changes that."""
 
     prefix: Slots = ()
+    default_prefix: str = ""
+    # Whether the call itself is a layer, as `.can("edit")` is.
+    is_layer: bool = False
     # The URL of routes that are then registered without one.
     path: Slots = ()
     methods: Slots = ()
@@ -139,6 +149,8 @@ class Group(OnRouter):
     without: Slots = ()
     # The class whose methods the routes name.
     controller: Slots = ()
+    # What comes before the names of classes that they give in texts.
+    namespace: Slots = ()
     # The actions of a resource or a controller that it is limited to, or that it leaves out.
     only: Slots = ()
     skips: Slots = ()
@@ -196,7 +208,7 @@ class View(Named):
     helpers: dict[HttpMethod, Words] = {}
     # Whether its methods share so much that access is judged for the class as a whole.
     is_whole: bool = False
-    # The fields that list its layers, and the methods that run before every handler.
+    # The fields or methods that list its layers, and the methods that run before every handler.
     layers: Words = ()
     before: Words = ()
 
@@ -211,6 +223,12 @@ class Service(Named):
     address: str = "<class>"
     # Whether only the methods count that a `.proto` file declares for `<service>`, or without one the exported ones.
     is_remote: bool = False
+    # The name of a folder in which every class is one.
+    folder: str = ""
+    # A method of the class whose texts name the only methods that count.
+    listed_by: str = ""
+    # Fields whose text, up to its first space, takes the place of the address.
+    address_fields: Words = ()
 
 
 class Procedure(Entry):
@@ -233,6 +251,37 @@ class FileRoutes(Entry):
     prefix: str = ""
     # Names of folders and files that are no part of the URL.
     hidden: Words = ()
+
+
+class RouteFile(Entry):
+    """YAML files that map names to routes. Of each list of keys the first counts, and a dot leads into a map."""
+
+    # The ends of their paths, in the order in which they are loaded.
+    files: Words
+    path: Words
+    # A class, perhaps with `::` and its method.
+    handler: Words
+    methods: Words = ()
+    # Another such file, or a folder of controllers, with the prefix that it is given.
+    imports: Words = ()
+    prefix: Words = ()
+    # What is imported to have all controllers.
+    all: Words = ()
+
+
+class AccessFile(Entry):
+    """YAML files with a list of rules under `key`. The first rule whose expression fits a URL decides."""
+
+    files: Words
+    key: str
+    path: Words
+    methods: Words = ()
+    roles: Words
+    # A rule with one of these keys is passed over, since it holds only for some callers.
+    conditions: Words = ()
+    # The roles that anyone has, and those that anyone has who is signed in.
+    public: Words = ()
+    signed_in: Words = ()
 
 
 class Rows(Entry):
@@ -317,6 +366,8 @@ class Web(Entry):
     services: tuple[Service, ...] = ()
     procedures: tuple[Procedure, ...] = ()
     files: tuple[FileRoutes, ...] = ()
+    route_files: tuple[RouteFile, ...] = ()
+    access_files: tuple[AccessFile, ...] = ()
     limits: tuple[MethodLimit, ...] = ()
     carriers: tuple[Carrier, ...] = ()
     guards: tuple[Guard, ...] = ()
@@ -330,7 +381,7 @@ class Web(Entry):
     lists: Words = ()
     # The keys under which an object holds a map of procedures.
     maps: Words = ()
-    # The fields that give names to middleware.
+    # The fields, and the calls as they are written, that give names to middleware.
     bundles: Words = ()
     # Methods that give a handler for their receiver.
     same_handler: Words = ()

@@ -16,6 +16,11 @@ _TAG = re.compile(
     r"(?:\{(?P<braced>.+)\}|(?P<bare>[^\s<$]+(?:<.*>\S*)?))(?:[ \t]+[\[$]?(?P<name>[\w.]+))?"
 )
 _ANNOTATION = re.compile(r"@(?:\w+\\)*([A-Z]\w*)(?:\(([^()]*))?")
+_WITH_ARGUMENTS = re.compile(r"(?m)^[ \t]*/?\*+[ \t]*@((?:\w+\\)*[A-Z]\w*)\(")
+_TOKEN = re.compile(
+    r'(?:"?(?P<key>\w++)"?\s*+[=:](?!:)\s*+)?(?:"(?P<text>[^"]*+)"|(?P<open>[({])|(?P<word>[\w\\:]++))|(?P<close>[)}])'
+)
+_DEEPEST = 8
 _OPTION = re.compile(r'(\w+)\s*=\s*"?([\w\\]+)')
 
 
@@ -30,6 +35,39 @@ def annotations(node: Syntax) -> list[ir.Node]:
         )
         for name, given in _ANNOTATION.findall(text(before))
     ]
+
+
+def definition_annotations(node: Syntax) -> list[ir.Node]:
+    """Those above a class or a method that begin a line and have arguments, as the attributes that replaced them."""
+    before = node.prev_named_sibling
+    if before is None or before.type != "comment" or not (comment := text(before)).startswith("/**"):
+        return []
+    found: list[ir.Node] = []
+    for match in _WITH_ARGUMENTS.finditer(comment):
+        at = line(before) + comment.count("\n", 0, match.start(1))
+        name = match[1].rpartition("\\")[2]
+        callee = ir.Name(at, name, "" if name == match[1] else match[1])
+        found.append(ir.Call(at, callee, _arguments(comment, match.end(), at)))
+    return found
+
+
+def _arguments(comment: str, start: int, at: int) -> list[ir.Node]:
+    """Texts and lists of them, up to the bracket that closes the annotation."""
+    lists: list[list[ir.Node]] = [[]]
+    for token in _TOKEN.finditer(comment, start):
+        if token["close"]:
+            if len(lists) == 1:
+                break
+            lists.pop()
+            continue
+        items = ir.Items(at, [])
+        value = items if token["open"] else ir.Text(at, [token["text"] or token["word"] or ""])
+        lists[-1].append(ir.Pair(at, token["key"], value) if token["key"] else value)
+        if token["open"]:
+            if len(lists) == _DEEPEST:
+                break
+            lists.append(items.items)
+    return lists[0]
 
 
 def documented_types(node: Syntax) -> dict[str, str]:

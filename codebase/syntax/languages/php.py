@@ -21,6 +21,7 @@ def _variable(_: Lowerer, node: Syntax) -> ir.Node:
 
 def _function(lowerer: Lowerer, node: Syntax) -> ir.Node:
     result = steps.function(lowerer, node)
+    result.decorators[:0] = comments.definition_annotations(node) if node.type == "method_declaration" else []
     result.documented = comments.documented_types(node)
     return result
 
@@ -141,6 +142,7 @@ def _type(lowerer: Lowerer, node: Syntax) -> ir.Node:
     result = steps.type_definition("base_clause", "class_interface_clause")(lowerer, node)
     for use in children(node.child_by_field_name("body"), "use_declaration"):
         result.supertypes += map(text, children(use, "name", "qualified_name"))
+    result.decorators[:0] = comments.definition_annotations(node)
     result.mixins = [written.rpartition("\\")[2] for written in result.supertypes]
     for clause in children(node, "base_clause", "class_interface_clause"):
         result.supertypes += map(text, children(clause, "name", "qualified_name"))
