@@ -77,6 +77,22 @@ def begins_as_url(node: ir.Node | None) -> bool:
     return type(node) is ir.Text and any(isinstance(part, str) and is_url(part) for part in node.parts[:1])
 
 
+def pattern_of(node: ir.Node | None) -> str | None:
+    """The text of a regular expression that is written between slashes."""
+    if type(node) is ir.Constant and node.text.startswith("/"):
+        return node.text[1:].rpartition("/")[0].replace("\\/", "/")
+    return None
+
+
+def chained(call: ir.Call, *members: str) -> list[ir.Call]:
+    """The earlier calls of some members in a chain, the first one first."""
+    found, node = list[ir.Call](), call.callee
+    while isinstance(node, ir.Member) and isinstance(node.owner, ir.Call):
+        found += [node.owner] if last_name(node.owner.callee) in members else []
+        node = node.owner.callee
+    return found[::-1]
+
+
 def split_method(pattern: str) -> tuple[str, str]:
     """`GET /notes` has both a method and a path."""
     prefixed = _METHOD_PREFIX.fullmatch(pattern)

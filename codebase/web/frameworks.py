@@ -91,6 +91,10 @@ class Frameworks:
         self.same_router = frozenset(member for router in routers for member in router.same)
         self.lists = self._words(lambda section: section.lists)
         self.maps = self._words(lambda section: section.maps)
+        self.unscoped = self._words(lambda section: section.unscoped)
+        self.unless = self._words(lambda section: section.unless)
+        self.procedure_routers = self._words(lambda section: (w for one in section.procedures for w in one.routers))
+        self.providers = {(one.key, one.value): one for section in sections for one in section.providers}
         self.bundles = self._words(lambda section: section.bundles)
         self.same_handler = self._words(lambda section: section.same_handler)
         self.connection_events = self._words(lambda section: section.connection_events)

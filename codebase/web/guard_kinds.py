@@ -18,6 +18,8 @@ from .trees import shared_trees
 
 REFUSAL = re.compile(r"(?i)\b40[13]\b|unauthori[sz]ed|forbidden|PermissionDenied|is_?authenticated")
 PURPOSE_OF = {"identity": IDENTITY, "rights": RIGHTS}
+# In a handler this may be the end of logging out. In a layer it is a refusal.
+_DEMANDS_LOGIN = re.compile(r"""(?i)redirect\(["'`]/(log|sign)-?in\b|["'`][\w ]*not (authenticated|logged in)""")
 _WORD = re.compile(r"\w+")
 
 
@@ -88,9 +90,10 @@ class GuardKinds:
         if definition is None or definition.symbol.kind in ("class", "field"):
             return False
         path, symbol = definition
-        if self.has_refusal(path, symbol.line, symbol.end):
+        lines = self._program.lines(path)[symbol.line - 1 : symbol.end]
+        if self.has_refusal(path, symbol.line, symbol.end) or any(map(_DEMANDS_LOGIN.search, lines)):
             return True
-        code = self._program.lines(path)[symbol.line - 1 : symbol.end] if self._known.is_builder(symbol.name) else []
+        code = lines if self._known.is_builder(symbol.name) else []
         builders = filter(self._known.is_builder, _WORD.findall("\n".join(code)))
         return any(self.purposes(Layer(builder, path, symbol.line)) for builder in builders)
 

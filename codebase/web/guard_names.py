@@ -35,7 +35,8 @@ _FOR_GUESTS = (
     r"|\b(logged|signed) out$|\bredirect (if )?(authenticated|logged in)\b"
 )
 _OTHER_REFUSAL = re.compile(
-    rf"\b(csrf|xsrf|cors|throttle\w*|limit\w*|optional|guest|redirect if(?! (not |un))|validators)\b|{_FOR_GUESTS}"
+    r"\b(csrf|xsrf|cors|throttle\w*|limit\w*|optional|guest|unauthed|redirect if(?! (not |un))|validators)\b"
+    rf"|{_FOR_GUESTS}"
 )
 _NO_MIDDLEWARE = re.compile(r"\b(routes?|router|controller|view)\b")
 _FETCHES_OR_REFUSES = re.compile(r"^auth$|\bcurrent .*user$|\b(forbidden|denied|error)$")

@@ -8,6 +8,7 @@ from ..syntax import ir
 from .arguments import all_given, given, is_true
 from .direction import admits_only_strangers
 from .frameworks import Frameworks
+from .selectors import selectors_in
 
 
 class Layer(NamedTuple):
@@ -27,6 +28,11 @@ class Layer(NamedTuple):
     switches: tuple[str, ...] = ()
     # Whether it is given a test that only strangers pass.
     is_inverted: bool = False
+    # The selectors of the routes to which it is limited, and of those that it lets by.
+    only: tuple[str, ...] = ()
+    spares: tuple[str, ...] = ()
+    # While a route is followed to the top: its URL as this layer's router sees it.
+    sees: str = ""
 
 
 # What was last assigned to a variable.
@@ -62,12 +68,20 @@ def _holds_layers(value: ir.Node, known: Frameworks) -> bool:
 def _called(call: ir.Call, path: str, known: Frameworks, earlier: Earlier | None) -> list[Layer]:
     if isinstance(call.callee, ir.Member) and call.callee.name in known.same_handler:
         return layers_in([call.callee.owner], path, known)
+    if isinstance(call.callee, ir.Member) and call.callee.name in known.unless:
+        spares = selectors_in(all_given(call, ("path",)), lambda node: ir.literal(node) or "$", are_prefixes=False)
+        return [layer._replace(spares=spares) for layer in layers_in([call.callee.owner], path, known)]
+    for inner in call.arguments if len(call.arguments) == 1 else ():
+        # Whatever a wrapper is called, it makes no guard of what is known to be none.
+        if isinstance(inner, ir.Call) and any(not one.checks for one in known.guards.spelled(ir.dotted(inner.callee))):
+            return _called(inner, path, known, earlier)
     name = ir.dotted(call.callee)
     for carrier in known.carriers.spelled(name)[:1]:
         action = ir.literal(given(call, carrier.action)) or ""
         action = "" if action in known.before else action
         carried = layers_in(all_given(call, carrier.layers), path, known, earlier)
         return [layer._replace(action=action, presumed=carrier.checks) for layer in carried]
-    switches = tuple(pair.key for pair in call.arguments if isinstance(pair, ir.Pair) and is_true(pair.value))
+    options = (item for one in call.arguments for item in (one.items if isinstance(one, ir.Record) else [one]))
+    switches = tuple(pair.key for pair in options if isinstance(pair, ir.Pair) and is_true(pair.value))
     is_inverted = any(map(admits_only_strangers, call.positional))
     return [Layer(name.removesuffix("()"), path, call.line, switches=switches, is_inverted=is_inverted)]

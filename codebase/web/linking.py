@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from ..files.roles import stem_of
 from ..program import Program
 from ..semantic.sources import Definition
 from .frameworks import Frameworks
 from .layers import Layer
 from .meanings import resolved
-from .routers import LATEST, OWN_FIELD, TOP, Link, Mount, Router, Wiring
+from .routers import DEFAULT_EXPORTS, LATEST, OWN_FIELD, TOP, Link, Mount, Router, Wiring
+from .sketch import SKETCH
 
 
 class Links:
@@ -32,9 +34,16 @@ class Links:
             for file, held in wirings.items()
             if f"{file}/".startswith(f"{link.name}/".lstrip("/")) and not held.is_placed
         }
+        self._version = next((one.version for one in wirings.values() if one.version is not None), None)
+        before = [layer for wiring in wirings.values() for layer in wiring.before_controllers]
+        for controller in (router for wiring in wirings.values() for router in wiring.controllers):
+            self._layers[controller] += before
         for path, wiring in wirings.items():
             for link in wiring.links:
-                self._join(path, link)
+                if link.kind == "plugins":
+                    self._join_folder(path, link)
+                else:
+                    self._join(path, link)
             for name, line in wiring.borrowed.items():
                 own = wiring.routers[TOP][name]
                 for lender in [router for router in self._named(path, line, name) if router is not own][:1]:
@@ -42,6 +51,12 @@ class Links:
 
     def mounts(self, router: Router) -> list[Mount]:
         return [*router.mounts, *self._mounts.get(router, ())]
+
+    def version(self, router: Router) -> str:
+        """What a controller's version adds to its URLs."""
+        if router.version is None or self._version is None:
+            return ""
+        return f"v{version}" if (version := router.version or self._version) else ""
 
     def layers(self, router: Router, pattern: str) -> list[Layer]:
         own = (
@@ -59,6 +74,28 @@ class Links:
                 # What a function puts on its parameter holds for the caller's later routes too.
                 added = (layer for layer in router.layers if not layer.under)
                 self._layers[parent] += [layer._replace(since=link.line + 1, since_path=path) for layer in added]
+            else:
+                self._layers[parent] += filter(self._is_unscoped, router.layers)
+
+    def _join_folder(self, path: str, link: Link) -> None:
+        top = posixpath.normpath(posixpath.join(posixpath.dirname(path), link.name))
+        folders = {"": Router(mounts=[link.mount])}
+        for file in (file for file in self._wirings if file.startswith(f"{top}/")):
+            folder = ""
+            for name in PurePosixPath(file).relative_to(top).parts[:-1]:
+                prefix = f":{name[1:]}" if name.startswith("_") else name
+                outer, folder = folders[folder], f"{folder}/{name}"
+                folders.setdefault(folder, Router(prefix, mounts=[Mount(outer, path, link.line)]))
+            for router in self._of_files([file]):
+                self._mounts[router].append(Mount(folders[folder], path, link.line))
+                if stem_of(file) in link.hooks:
+                    self._layers[folders[folder]] += router.layers
+                else:
+                    self._layers[link.mount.parent] += filter(self._is_unscoped, router.layers)
+
+    def _is_unscoped(self, layer: Layer) -> bool:
+        imports = self._program.facts(layer.path).imports if self._known.unscoped else ()
+        return any(entry.module in self._known.unscoped for entry in imports)
 
     def _linked(self, path: str, link: Link) -> list[Router]:
         match link.kind:
@@ -70,7 +107,7 @@ class Links:
                     if routers := self._of_definitions(listed, variables=True):
                         return routers
                 return self._of_files(self._program.modules.files(path, link.name) or self._files(path, link.name))
-            case "file":
+            case "file" | "plugins":
                 return self._of_files([link.name] if link.name in self._wirings else self._files(path, link.name))
             case "folder":
                 held = (self._wirings[file] for file, place in self._importers.items() if place == (path, link.line))
@@ -92,7 +129,18 @@ class Links:
         for chain in (name, *(f"{name}.{listed}" for listed in sorted(self._known.lists))):
             if routers := self._of_definitions(resolved(self._program, path, line, chain).likely, variables=True):
                 return routers
-        return self._named(path, line, owner) if owner and field in self._known.same_router else []
+        if owner and field in self._known.same_router:
+            return self._named(path, line, owner)
+        return [] if owner else self._default_export(path, name)
+
+    def _default_export(self, path: str, name: str) -> list[Router]:
+        """An expression that is exported as it stands has no definition."""
+        module = self._program.result(SKETCH, path).modules.get(name)
+        for file in self._program.modules.files(path, module) if module else ():
+            exported = [router for own, router in self._at_top(file).items() if own in DEFAULT_EXPORTS]
+            # A plugin may be wrapped as it is exported.
+            return exported or [router for router in self._of_files([file]) if router.role == "parameter"]
+        return []
 
     def _of_definitions(self, definitions: list[Definition], *, variables: bool) -> list[Router]:
         # A variable that holds an import comes before what it imports.

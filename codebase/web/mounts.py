@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Generic, Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -14,20 +15,27 @@ from ..syntax import ir
 from .arguments import (
     all_given,
     begins_as_url,
+    chained,
     given,
     is_url,
     last_name,
+    listed,
     may_be_handler,
     methods_in,
+    pattern_of,
     receiver_name,
+    split_method,
     texts,
 )
 from .frameworks import CallEntry, E, Table, frameworks
+from .inline_checks import InlineChecks
 from .layers import Layer, layers_in
 from .meanings import resolved, rows_for, text_of
-from .routers import LATEST, OWN_FIELD, TOP, Link, Mount, Router, Wiring, joined
+from .routers import DEFAULT_EXPORTS, LATEST, OWN_FIELD, TOP, Link, LinkKind, Mount, Router, Wiring, joined
+from .selectors import selectors_in
 from .signatures import type_name
-from .sketch import SKETCH
+from .sketch import SKETCH, is_procedure_router
+from .trees import shared_trees
 
 _IN_DEVELOPMENT = re.compile(r"(?i)^([\w.]+\.)?debug$|== (dev|development|local)$|!= prod(uction)?$")
 _NAMES_PREFIX = re.compile(r"(?i)(prefix|path|base|url)$")
@@ -75,6 +83,7 @@ class MountReader:
         self._aliases = program.result(SKETCH, path).aliases
         self._imported = self.known.imported_among(entry.module for entry in program.facts(path).imports)
         self._values: dict[int, Router | None] = {}
+        self._inline = InlineChecks(program, path, self.known)
         self._application: Router | None = None
         self.bind("", self.around, self.top)
 
@@ -114,6 +123,9 @@ class MountReader:
                     router = self.read(item, is_used=False)
             case ir.Definition():
                 self.define(node)
+            case ir.Default(items=[only]):
+                if exported := self.read(only, is_used=False):
+                    self.bind(DEFAULT_EXPORTS[0], exported, self.top)
             case ir.Group():
                 for item in node.items:
                     self.read(item, is_used=False)
@@ -223,6 +235,8 @@ class MountReader:
 
     def _call(self, call: ir.Call, *, is_used: bool) -> Router | None:
         callee, owner = call.callee, None
+        if is_procedure_router(call, self.known):
+            return self.infer(call, None)
         if isinstance(callee, ir.Member):
             owner = self.read(callee.owner, is_used=callee.name in _TAKES_RESULT)
             if callee.name in _EXTENDS_LIST and self._extends_list(call, callee.owner, owner):
@@ -237,6 +251,8 @@ class MountReader:
             if router := self._apply(match, call, owner, is_used=is_used):
                 for argument in call.arguments:
                     self.read(argument)
+                if isinstance(match.entry, web.Registration) and match.entry.chains and router.mounts:
+                    return router.mounts[0].parent
                 return router
         inferred = None if is_used and _wraps_handler(call) else self.infer(call, owner)
         return inferred or self._pass(call, owner, is_used=is_used)
@@ -306,11 +322,15 @@ class MountReader:
         has_url = any(map(begins_as_url, call.positional[:1])) and not entry.takes_files
         if (has_url and not (prefix or url)) or (entry.path and len(call.positional) != 1):
             return None
+        if isinstance(url, ir.Record):
+            return None
         if entry.body and entry.layers and not entry.takes_files and not isinstance(body, ir.Function):
             body = None
         is_changed = owner is not None and not (body or url) and owner.role in ("route", "complete")
         if owner and is_changed and not (prefix and owner.role == "route"):
             router = owner
+        elif entry.in_place:
+            router = self.receiver(match, call, owner)
         else:
             parent = self.receiver(match, call, owner)
             router = Router("", [], [Mount(parent, self.path, call.line)], parent.pack)
@@ -340,9 +360,11 @@ class MountReader:
     def _middleware(
         self, entry: web.Middleware, match: Match[CallEntry], call: ir.Call, owner: Router | None
     ) -> Router | None:
+        if entry.selects:
+            return self._select(entry, call)
         first = given(call, entry.under) if len(call.positional) > 1 else None
         under = first if first and self._is_prefix(first) else None
-        nodes, prefix = all_given(call, entry.layers, under), self.text(under)
+        nodes, prefixes = all_given(call, entry.layers, under), list(map(self.text, listed([under] if under else [])))
         if entry.holds_for == "its class":
             own = Router("", self.layers(*nodes), role="route")
             own.only, own.skips = texts(*all_given(call, entry.only)), texts(*all_given(call, entry.skips))
@@ -351,24 +373,49 @@ class MountReader:
         if owner and owner.role == "complete":
             owner.layers += self.layers(*nodes)
             return owner
-        is_global = entry.holds_for == "all controllers"
+        if entry.holds_for == "all controllers":
+            self.wiring.before_controllers += self.layers(*nodes)
+            return Router()
         match = match._replace(is_member=match.is_member or owner is not None)
-        parent = self._all_controllers(call.line) if is_global else self.receiver(match, call, owner)
+        parent = self.receiver(match, call, owner)
         since = call.line if entry.holds_for == "later routes" else 0
-        for node in nodes:
+        for prefix, node in product(prefixes or [""], nodes):
             if not (entry.mounts and self.read(node)):
                 parent.layers += [layer._replace(under=prefix, since=since) for layer in self.layers(node)]
             if entry.mounts and not isinstance(node, ir.Function):
                 self.mount(node, self.mount_on(parent, call.line, prefix))
         return parent
 
+    def _select(self, entry: web.Middleware, call: ir.Call) -> Router:
+        only = selectors_in(all_given(call, entry.selects), self.text, are_prefixes=True)
+        spared = (node for link in chained(call, entry.spared_by) for node in link.positional)
+        spares = selectors_in(spared, self.text, are_prefixes=False)
+        layers = self.layers(*(node for link in chained(call, entry.given_to) for node in link.positional))
+        self.wiring.before_controllers += [layer._replace(only=only, spares=spares) for layer in layers]
+        return Router()
+
     def _mounting(
         self, entry: web.Mount, match: Match[CallEntry], call: ir.Call, owner: Router | None
     ) -> Router | None:
         prefix, layers = given(call, entry.prefix), self.layers(*all_given(call, entry.layers))
+        if entry.versions_if:
+            if any(last_name(part) == entry.versions_if for part in ir.walk(call)) or not call.arguments:
+                self.wiring.version = self.text(given(call, entry.version))
+            return Router()
+        if entry.folder:
+            if not (folder := self._folder(given(call, entry.folder))):
+                return None
+            # The prefix stands among the options that are passed on to each file.
+            pairs = (part for part in ir.walk(call) if isinstance(part, ir.Pair) and part.key in entry.prefix)
+            parent = self.receiver(match, call, owner)
+            mount = self.mount_on(parent, call.line, self.text(next((pair.value for pair in pairs), None)))
+            self.wiring.links.append(Link("plugins", folder, call.line, mount, hooks=entry.hooks))
+            return parent
         if entry.controllers:
             application = self._all_controllers(call.line)
             application.prefix = self.text(prefix)
+            excluded = selectors_in(all_given(call, entry.excludes), self.text, are_prefixes=False)
+            application.unprefixed = tuple(split_method(one)[1] for one in excluded)
             return application
         if isinstance(onto := given(call, entry.onto), ir.Name | ir.Member):
             own = self.receiver(match, call, owner)
@@ -381,6 +428,10 @@ class MountReader:
         for node in inner if web.REST in entry.router else inner[:1]:
             self.mount(node, mount._replace(replaces_prefix=entry.replaces_prefix), takes_modules=entry.takes_modules)
         return parent
+
+    def _folder(self, node: ir.Node | None) -> str:
+        """Its path from the file's own folder, however that is joined to it."""
+        return "/".join(part.strip("/") for part in texts((node and self.earlier(node)) or node))
 
     def _pass(self, call: ir.Call, owner: Router | None, *, is_used: bool) -> Router | None:
         """A function that is given a router adds routes to it or wraps it. One that is given routes keeps them."""
@@ -451,9 +502,7 @@ class MountReader:
     def mount_on(self, parent: Router, line: int, prefix: str = "", *layers: Layer) -> Mount:
         return Mount(parent, self.path, line, prefix, (*self.branch, *layers))
 
-    def link(
-        self, kind: Literal["name", "call", "module", "file", "controllers"], name: str, line: int, mount: Mount
-    ) -> None:
+    def link(self, kind: LinkKind, name: str, line: int, mount: Mount) -> None:
         self.wiring.links.append(Link(kind, name, line, mount))
 
     def _all_controllers(self, line: int) -> Router:
@@ -537,12 +586,53 @@ class MountReader:
     # Texts and layers
 
     def layers(self, *nodes: ir.Node) -> list[Layer]:
-        return layers_in(nodes, self.path, self.known, self.earlier)
+        found: list[Layer] = []
+        for node in listed(nodes):
+            if isinstance(node, ir.Function):
+                found += self._inline.of(node.line, node.end)
+            else:
+                found += self._configured(node) or layers_in([node], self.path, self.known, self.earlier)
+        return found
+
+    def _configured(self, node: ir.Node) -> list[Layer]:
+        """A variable that holds a library's guard, whose options may turn it off or spare some paths."""
+        if not (self.known.unless and isinstance(node, ir.Name | ir.Member)):
+            return []
+        name = ir.dotted(node)
+        holders = (found.path for found in resolved(self.program, self.path, node.line, name).known)
+        files = {*holders, *self._files_of(name), *([self.path] if self.earlier(node) else [])}
+        modules = (entry.module for file in sorted(files) for entry in self.program.facts(file).imports)
+        if not (rows := [row for module in modules for row in self.known.guards.qualified(module)]):
+            return []
+        value, path = self.value_of(node)
+        made = layers_in([value], path, self.known)[:1] if isinstance(value, ir.Call) else []
+        own = Layer(name, self.path, node.line)
+        return [own._replace(spares=("/*",) if rows[0].entry.unless in one.switches else one.spares) for one in made]
+
+    def _files_of(self, name: str) -> list[str]:
+        """Those of the module that a name stands for, as a whole or by its default export."""
+        module = self.program.result(SKETCH, self.path).modules.get(name)
+        return self.program.modules.files(self.path, module) if module else []
+
+    def value_of(self, node: ir.Node) -> tuple[ir.Node, str]:
+        """What a variable holds, and the file in which that is written. Anything else stands for itself."""
+        value, trees = self.earlier(node) or node, shared_trees(self.program)
+        if not isinstance(node, ir.Name | ir.Member) or isinstance(value, ir.Call | ir.Items):
+            return value, self.path
+        for file in self._files_of(ir.dotted(node))[:1]:
+            for one in ir.walk(trees.root(file)):
+                is_default = isinstance(one, ir.Assign) and ir.dotted(one.target) in DEFAULT_EXPORTS
+                if (is_default or isinstance(one, ir.Default)) and isinstance(one.children()[0], ir.Call | ir.Items):
+                    return one.children()[0], file
+        for file, symbol in resolved(self.program, self.path, node.line, ir.dotted(node)).known[-1:]:
+            if assignment := trees.assignment(file, symbol.line):
+                return assignment.value, file
+        return value, self.path
 
     def text(self, node: ir.Node | None, depth: int = 0) -> str:
         """With `$name` for what is known only at run time."""
         if node is None or isinstance(node, ir.Constant):
-            return ""
+            return pattern_of(node) or ""
         if isinstance(node, ir.Text) or (isinstance(node, ir.Operation) and node.operator == "+"):
             parts = node.parts if isinstance(node, ir.Text) else node.operands
             return "".join(part if isinstance(part, str) else self.text(part, depth) for part in parts)
@@ -555,7 +645,9 @@ class MountReader:
     def _is_prefix(self, node: ir.Node) -> bool:
         if isinstance(node, ir.Name | ir.Member):
             return not self.read(node) and bool(_NAMES_PREFIX.search(last_name(node)) or is_url(self.text(node)))
-        return isinstance(node, ir.Text | ir.Operation)
+        if type(node) is ir.Items:
+            return bool(node.items) and all(map(begins_as_url, node.items))
+        return isinstance(node, ir.Text | ir.Operation) or pattern_of(node) is not None
 
 
 def _is_loose(router: Router, node: ir.Node) -> bool:

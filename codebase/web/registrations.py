@@ -1,11 +1,9 @@
 """Reading one file's entry points: calls, decorators, rows of tables, classes, procedures and exports."""
 
-import re
-
 from ..files.families import family_of
 from ..files.roles import stem_of
 from ..libraries.format import web
-from ..libraries.format.names import fits, last_part
+from ..libraries.format.names import last_part
 from ..program import Program
 from ..semantic.sources import Definition
 from ..syntax import ir
@@ -13,13 +11,15 @@ from ..syntax.lookup import lookup
 from . import arguments
 from .arguments import all_given, as_call, given, is_url, last_name, listed, method_in, methods_in, receiver_name, texts
 from .endpoints import Endpoint, EntryKind, Route
+from .file_routes import exports_of, middleware_for
 from .frameworks import name_test
-from .layers import Layer
+from .guard_names import purposes_in_front
+from .layers import Layer, layers_in
 from .meanings import resolved, rows_for
 from .mounts import Match, MountReader, Scope
-from .routers import Mount, Router
+from .routers import LATEST, Mount, Router
 from .signatures import may_take_request
-from .sketch import named_route
+from .sketch import has_directive, is_procedure, is_procedure_router, named_route
 from .targets import Target, Targets
 from .views import Action, nested, shared_views, starred
 
@@ -38,11 +38,13 @@ class RegistrationReader(MountReader):
     def register(
         self, match: Match[web.Registration], call: ir.Call, owner: Router | None, *, is_used: bool
     ) -> Router | None:
-        entry, handler = match.entry, given(call, match.entry.handler)
+        entry = match.entry
+        call, described_in = self._with_options(call, entry)
+        handler = given(call, entry.handler)
         if handler is None:
             return None
         if entry.kind != "route":
-            return self._register_other(match, call, handler)
+            return self._register_other(match, call, handler, owner)
         if entry.takes_map:
             single = match._replace(entry=entry.model_copy(update={"takes_map": False, "path": (0,), "handler": (1,)}))
             for pair in (pair for pair in handler.children() if isinstance(pair, ir.Pair)):
@@ -71,7 +73,14 @@ class RegistrationReader(MountReader):
             return None
         parent = self.receiver(match, call, owner)
         methods = all_given(call, entry.methods, handler, *paths)
-        layers = self.layers(*all_given(call, entry.layers, handler, *paths, *methods))
+        nodes = [one for node in all_given(call, entry.layers, handler, *paths, *methods) for one in self._opened(node)]
+        layers = self.layers(*nodes) if described_in == self.path else layers_in(nodes, described_in, self.known)
+        is_for_all = not (methods or method_in(last_name(call.callee))) and all(url.endswith("*") for url in urls)
+        if entry.chains and is_for_all and purposes_in_front(ir.dotted(handler).removesuffix("()")):
+            # A guard in the place of the handler passes the request on to the routes that follow.
+            layers += self.layers(handler)
+            parent.layers += [layer._replace(under=url, since=call.line) for url in urls for layer in layers]
+            return self._leaf(parent, call.line)
         router = self._leaf(parent if match.is_member else None, call.line, *layers, *target.layers)
         router.methods = methods_in(methods) or [*parent.methods]
         if resource := entry.resource:
@@ -91,6 +100,22 @@ class RegistrationReader(MountReader):
         if isinstance(node, ir.Call) and node.positional:
             return all(map(self._wraps_no_router, node.positional))
         return isinstance(node, ir.Function | ir.Text) or not self.read(node)
+
+    def _with_options(self, call: ir.Call, entry: web.Registration) -> tuple[ir.Call, str]:
+        """The call with its options written out, and the file in which they stand."""
+        if (node := given(call, entry.options)) is None:
+            return call, self.path
+        value, path = self.value_of(node)
+        value = next(iter(value.positional), value) if isinstance(value, ir.Call) else value
+        return ir.Call(call.line, call.callee, [value if one is node else one for one in call.arguments]), path
+
+    def _opened(self, node: ir.Node) -> list[ir.Node]:
+        """The layers in a variable's list, or in an object of options, which also holds schemas and the like."""
+        value = earlier if isinstance(earlier := self.earlier(node), ir.Items) else node
+        if not isinstance(value, ir.Record):
+            return [value]
+        pairs = (pair for pair in arguments.keyed_items(value) if isinstance(pair, ir.Pair))
+        return [pair.value for pair in pairs if self.known.is_layers_key(pair.key.lower())]
 
     def _is_path(self, path: ir.Node, match: Match[web.Registration]) -> bool:
         if (text := ir.literal(path)) is None:
@@ -142,7 +167,9 @@ class RegistrationReader(MountReader):
             parent = parent.mounts[0].parent
         return self.mount_on(parent, call.line, prefix)
 
-    def _register_other(self, match: Match[web.Registration], call: ir.Call, handler: ir.Node) -> Router | None:
+    def _register_other(
+        self, match: Match[web.Registration], call: ir.Call, handler: ir.Node, owner: Router | None
+    ) -> Router | None:
         entry, path = match.entry, given(call, match.entry.path)
         target = self.targets.of(handler) if path is not handler else None
         if target is None or (entry.kind == "event" and not ir.literal(path)):
@@ -161,6 +188,13 @@ class RegistrationReader(MountReader):
             entry.method, address.replace("<class>", target.name or last_name(call.callee)), call.line, target
         )
         self._add(router, route._replace(kind=entry.kind), target)
+        if entry.kind == "event" and isinstance(call.callee, ir.Member):
+            # A connection's events are behind the middleware of the server that accepted it.
+            server = owner or self.router_named(call.callee.owner)
+            router.mounts.append(self.mount_on(server, LATEST))
+            if route.pattern in self.known.connection_events and target.inline:
+                self.mount(target.inline, self.mount_on(server, LATEST))
+            return server
         return router
 
     def _register_service(self, entry: web.Registration, call: ir.Call, kind: Definition, router: Router) -> Router:
@@ -183,12 +217,19 @@ class RegistrationReader(MountReader):
     def _address(self, entry: web.Registration, call: ir.Call, method: str) -> str:
         receiver = receiver_name(ir.dotted(call.callee)).rpartition(".")[2]
         names = (ir.literal(node) or _own_name(node) for node in listed(all_given(call, entry.path)[:1]))
-        return ", ".join(filter(None, names)) or _filled(entry.address, method=method, receiver=receiver)
+        # A command's name is followed by its arguments.
+        links = (texts(*link.positional[:1]) for link in arguments.chained(call, *entry.named_by))
+        own = ", ".join(filter(None, names)) or " ".join(text.partition(" ")[0] for link in links for text in link)
+        return own or _filled(entry.address, method=method or receiver, receiver=receiver)
 
     # What no pack describes
 
     def infer(self, node: ir.Call | ir.Items | ir.Pair, owner: Router | None) -> Router | None:
         """A URL that is paired with a function or a class that can be given requests."""
+        if isinstance(node, ir.Record) and (procedures := self._keyed_record(node)):
+            return procedures
+        if isinstance(node, ir.Call) and is_procedure_router(node, self.known):
+            return self.read(node.arguments[0]) or self._procedure_router(node.arguments[0])
         if isinstance(node, ir.Pair):
             is_row = node.key[:1] == "/" and arguments.may_be_handler(node.value)
             pairing = arguments.Pairing(node.key, [node.value], [], []) if is_row else None
@@ -247,9 +288,15 @@ class RegistrationReader(MountReader):
             hooks = [call for call in calls if self._is_hook(node, call)]
             if not any(placed) and not hooks:
                 self._infer_decorated(node, target)
+            if has_directive(node.body, self.known.files):
+                own = target if definition else Target("", node.line, inline=node, is_code=True)
+                route = _route("", node.name or stem_of(self.path), node.line, own)
+                self._add(Router(role="route"), route._replace(kind="procedure", end=node.end), own)
             self.scope = self.enter(node)
         else:
             self.scope, self.owner = Scope(self.scope.line, self.scope), node.name
+            for part in (part for call in calls for part in ir.walk(call) if isinstance(part, ir.Record)):
+                self._provide(part)
         known = len(self.wiring.endpoints)
         self.read(node.body)
         if isinstance(node, ir.Type) and definition:
@@ -269,6 +316,8 @@ class RegistrationReader(MountReader):
             return False
         paths = (path for path in listed(all_given(call, controller.prefix)) if isinstance(path, _PATHS))
         router = Router(self.text(next(paths, None)))
+        if controller.version:
+            router.version = next(iter(arguments.texts(given(call, controller.version))), "")
         if isinstance(node, ir.Function):
             router.mounts.append(self.mount_on(self.around, call.line))
         else:
@@ -301,7 +350,8 @@ class RegistrationReader(MountReader):
             route = Route(method_in(last_name(call.callee)), "", target.name, call.line, end, target.line, entry.kind)
             layers = (*self.layers(*all_given(call, entry.layers)), *target.layers)
             if entry.kind != "route":
-                router = Router("", [*layers], role="route")
+                is_called = entry.kind in ("procedure", "resolver") and self.around in self.wiring.controllers
+                router = self._leaf(self.around if is_called else None, call.line, *layers)
                 if target.kind and entry.runs:
                     self._add_runs(router, entry, call, target.kind)
                     return router
@@ -374,8 +424,7 @@ class RegistrationReader(MountReader):
     def keyed(self, name: str, node: ir.Pair | ir.Assign) -> None:
         value = node.value
         if name in self.known.maps and isinstance(value, ir.Record):
-            for pair in (pair for pair in arguments.keyed_items(value) if isinstance(pair, ir.Pair)):
-                self._add_procedure(name.lower(), pair.key, pair.line, pair.value, [])
+            self._add_map(name.lower(), value)
         if not isinstance(value, ir.Call) or not (entry := self.known.procedures.get(last_name(value.callee))):
             return
         parts = ir.dotted(value.callee).split(".")
@@ -386,30 +435,63 @@ class RegistrationReader(MountReader):
                 one for link in reversed(links) if last_name(link.callee) in entry.layers for one in link.arguments
             )
             builder = Layer(".".join(parts[: sizes[0]]), self.path, min(part.line for part in ir.walk(value.callee)))
-            self._add_procedure(parts[-1], name, node.line, value.positional[-1], [builder, *self.layers(*added)])
+            layers = [builder, *self.layers(*added)]
+            self._values[id(value)] = self._add_procedure(parts[-1], name, node.line, value.positional[-1], layers)
 
-    def _add_procedure(self, method: str, name: str, line: int, handler: ir.Node, layers: list[Layer]) -> None:
-        if target := self.targets.of(handler):
-            router = Router("", [*layers, *target.layers], role="route")
-            self._add(router, _route(method, name, line, target)._replace(kind="procedure"), target)
+    def _keyed_record(self, record: ir.Record) -> Router | None:
+        """An object may provide a layer, hold maps of resolvers, or be a router of procedures."""
+        pairs = [pair for pair in record.items if isinstance(pair, ir.Pair)]
+        self._provide(record)
+        if any(pair.key in self.known.maps and isinstance(pair.value, ir.Record) for pair in pairs):
+            for pair in (pair for pair in pairs if pair.key not in self.known.maps and pair.key[:1].isupper()):
+                self._add_map("", pair.value, of_type=pair.key)
+        return self._procedure_router(record) if any(is_procedure(one.value, self.known) for one in pairs) else None
+
+    def _provide(self, record: ir.Node) -> None:
+        pairs = [pair for pair in record.children() if isinstance(pair, ir.Pair)]
+        for entry in filter(None, (self.known.providers.get((pair.key, last_name(pair.value))) for pair in pairs)):
+            layers = self.layers(*(pair.value for pair in pairs if pair.key in entry.layers))
+            self.wiring.before_controllers += [layer._replace(presumed=entry.checks) for layer in layers]
+
+    def _procedure_router(self, record: ir.Node) -> Router:
+        router = Router()
+        for item in record.children():
+            self.read(item)
+            key, value = (item.key, item.value) if isinstance(item, ir.Pair) else (last_name(item), item)
+            mount = self.mount_on(router, item.line, key)._replace(is_key=True)
+            if isinstance(value, ir.Record) and not self.read(value):
+                self._procedure_router(value).mounts.append(mount)
+            elif not isinstance(value, ir.Function):
+                self.mount(value, mount)
+        return router
+
+    def _add_map(self, method: str, record: ir.Node, of_type: str = "") -> None:
+        """Operations, or with `of_type` the resolvers of that type's fields."""
+        for pair in arguments.keyed_items(record) if isinstance(record, ir.Record) else ():
+            if not isinstance(pair, ir.Pair) or pair.key.startswith("__"):
+                continue
+            # A subscription is an object, of which the first function is what a client starts.
+            parts = arguments.keyed_items(pair.value) if isinstance(pair.value, ir.Record) else [pair]
+            handler = next((part.value for part in parts if isinstance(part, ir.Pair)), pair.value)
+            if not of_type:
+                self._add_procedure(method, pair.key, pair.line, handler, [])
+            elif (target := self.targets.of(handler)) and target.is_code:
+                route = _route("", f"{of_type}.{pair.key}", pair.line, target)
+                self._add(Router("", [*target.layers], role="route"), route._replace(kind="resolver"), target)
+
+    def _add_procedure(self, method: str, name: str, line: int, handler: ir.Node, layers: list[Layer]) -> Router | None:
+        if (target := self.targets.of(handler)) is None:
+            return None
+        router = Router("", [*layers, *target.layers], role="route")
+        self._add(router, _route(method, name, line, target)._replace(kind="procedure"), target)
+        return router
 
     # Files
 
     def export(self, root: ir.Node, entry: web.FileRoutes, url: str) -> None:
         """The entry points of a file whose place, or whose first line, makes its exports such."""
-        statements, is_served = [root], name_test(entry.exports)
-        for statement in statements:
-            statements += statement.items if type(statement) is ir.Group else []
-        exports = [
-            (name, own, one.line) for one in statements if type(one) is ir.Export for name, own in one.names.items()
-        ]
-        found = [(name, self.targets.named(own, line), line) for name, own, line in exports if is_served(name)]
-        for default in (one for one in statements if type(one) is ir.Default and is_served("default")):
-            for node in default.items[:1]:
-                name = node.name if isinstance(node, ir.Function) else ""
-                target = self.targets.named(name, node.line) if name else self.targets.of(node)
-                found += [("default", target, default.line)] if target else []
-        for name, target, line in found:
+        before = middleware_for(self.program, self.path, entry)
+        for name, target, line in exports_of(root, entry.exports, self.targets):
             if entry.kind != "route" and not target.is_code:
                 continue
             method, own = name if name in web.HTTP_METHODS else "", target.definition
@@ -417,7 +499,7 @@ class RegistrationReader(MountReader):
             if own and own.path == self.path and not target.layers:
                 is_wrapped = own.symbol.kind == "constant"
                 route = route._replace(line=own.symbol.line, end=own.symbol.end, handler_line=line * is_wrapped)
-            self._add(Router(url, [*target.layers], role="route"), route, target)
+            self._add(Router(url, [*before, *target.layers], role="route"), route, target)
             self.wiring.is_placed = True
 
     # Endpoints
@@ -464,21 +546,6 @@ class RegistrationReader(MountReader):
         self.wiring.endpoints[Endpoint(self.path, route, *method, view)] = router
 
 
-def url_of(path: str, entry: web.FileRoutes) -> str | None:
-    """The URL that a file's place gives it, if it is in such a place."""
-    whole = "/" + re.sub(r"\.\w+$", "", path)
-    starts = (
-        whole.find(folder) + len(folder) for folder in (f"/src/{entry.folder}/", f"/{entry.folder}/") if folder in whole
-    )
-    if not entry.folder or (start := next(starts, None)) is None:
-        return None
-    *folders, name = whole[start:].split("/")
-    if entry.file not in ("*", name):
-        return None
-    parts = [entry.prefix, *folders, *([name] if entry.file == "*" else [])]
-    return "/".join(part for part in parts if not any(fits(hidden, part) for hidden in entry.hidden))
-
-
 def _route(method: str, pattern: str, line: int, target: Target) -> Route:
     if target.inline:
         return Route(method, pattern, "", line, target.inline.end)
@@ -490,7 +557,7 @@ def _paths(call: ir.Call, entry: web.Registration, handler: ir.Node | None) -> l
     paths = listed(nodes if web.REST in entry.path else nodes[:1])
     # A decorator may map each language to its path.
     paths = [path.value if isinstance(path, ir.Pair) and handler is None else path for path in paths]
-    return [path for path in paths if isinstance(path, _PATHS)]
+    return [path for path in paths if isinstance(path, _PATHS) or arguments.pattern_of(path)]
 
 
 def _own_name(node: ir.Node) -> str:

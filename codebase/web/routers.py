@@ -23,6 +23,8 @@ from .layers import Layer
 
 # In place of a function's line: the top of the file.
 TOP = 0
+# The variables that hold what a module gives to an import that names nothing.
+DEFAULT_EXPORTS = ("default", "module.exports")
 OWN_FIELD = "this."
 # The line of a mount that comes after all of its parent's middleware.
 LATEST = 10**9
@@ -35,14 +37,19 @@ class Mount(NamedTuple):
     prefix: str = ""
     layers: tuple[Layer, ...] = ()
     replaces_prefix: bool = False
+    # Whether the prefix is a key in an object of procedures. For a single one it takes the place of its name.
+    is_key: bool = False
+
+
+# How a router is named: by a variable or a function, as a function that is given the parent, by its module or its
+# file's path, as all the plugins of a folder, or as all the controllers of a folder or of the application.
+LinkKind = Literal["name", "call", "module", "file", "plugins", "folder", "controllers"]
 
 
 class Link(NamedTuple):
     """A mount whose router may be in another file."""
 
-    # How the router is named: by a variable or a function, as a function that is given the parent, by its module or
-    # its file's path, or as all the controllers of a folder or of the application.
-    kind: Literal["name", "call", "module", "file", "folder", "controllers"]
+    kind: LinkKind
     name: str
     line: int
     mount: Mount
@@ -50,6 +57,8 @@ class Link(NamedTuple):
     instead_of: "Router | None" = None
     # Which of how many routers that a function is given the parent is.
     rank: tuple[int, int] = (0, 1)
+    # The files whose layers hold for their whole folder.
+    hooks: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -68,6 +77,10 @@ class Router:
     methods: list[str] = field(default_factory=list[str])
     controller: str = ""
     namespace: str = ""
+    # The selectors of the routes that do not get its prefix.
+    unprefixed: tuple[str, ...] = ()
+    # That of a controller, which may be empty.
+    version: str | None = None
     # The names of outer layers that do not hold in it.
     without: list[str] = field(default_factory=list[str])
     only: list[str] = field(default_factory=list[str])
@@ -97,6 +110,9 @@ class Wiring:
     # The names of routers that the file uses and does not make, each with the line of its first use.
     borrowed: dict[str, int] = field(default_factory=dict[str, int])
     controllers: list[Router] = field(default_factory=list[Router])
+    # What stands in front of all controllers, and their default version if versions are a part of URLs.
+    before_controllers: list[Layer] = field(default_factory=list[Layer])
+    version: str | None = None
     links: list[Link] = field(default_factory=list[Link])
     # Names that stand for several layers, and the settings that list some.
     bundles: dict[str, list[Layer]] = field(default_factory=dict[str, list[Layer]])

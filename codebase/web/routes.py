@@ -17,10 +17,12 @@ from .layers import Layer
 from .linking import Links
 from .route_files import access_rules, layers_by_rule
 from .routers import Mount, Router, joined
+from .selectors import selects
 from .wiring import wiring_of
 
 # The ways to the top may double with each mount.
 _MOST_MOUNTS, _MOST_WAYS = 32, 200
+_VERSION = re.compile(r"^/v\d+\b")
 _SETTING = re.compile(r"^/\$[\w.]+")
 
 
@@ -137,8 +139,9 @@ class RouteTable:
             if not router.mounts and (route.pattern, endpoint.handler) in served:
                 continue
             method = (route.method if route.action else "") or ", ".join(router.methods) or route.method
-            urls = self._urls(endpoint, router) if route.kind == "route" else {route.pattern: self._layers(router)}
-            for pattern, layers in urls.items():
+            urls = self._urls(endpoint, router) if route.kind == "route" else self._names(endpoint, router)
+            for pattern, passed in urls.items():
+                layers = _holding(passed, method, pattern, endpoint)
                 for handler in dict.fromkeys(answering[endpoint]) or [None]:
                     # A job may be queued in many places, and a service be both declared and registered.
                     key = pattern, handler, layers if router.mounts else ()
@@ -151,6 +154,12 @@ class RouteTable:
                         yield MountedRoute(
                             path, route, method, pattern, tuple(every), handler, endpoint.view, endpoint.action
                         )
+
+    def _names(self, endpoint: Endpoint, router: Router) -> dict[str, tuple[Layer, ...]]:
+        """The addresses of what is no route, each with its layers. Only the keys above a procedure add to its name."""
+        if not any(mount.is_key for mount in self._links.mounts(router)):
+            return {endpoint.route.pattern: self._layers(router)}
+        return {url.strip("/").replace("/", "."): layers for url, layers in self._urls(endpoint, router).items()}
 
     def _layers(self, router: Router) -> tuple[Layer, ...]:
         """For an entry point without a URL. A service may be both given interceptors and put on a router."""
@@ -189,13 +198,20 @@ class RouteTable:
         if passed:
             path, line = passed[-1].path, passed[-1].line
             own = [layer for layer in own if (layer.since_path or layer.path) != path or layer.since <= line]
-        prefixed, layers = joined(router.prefix, pattern) if router.prefix else pattern, (*own, *layers)
+        is_prefixed = router.prefix and not (
+            router.unprefixed and selects(router.unprefixed, "", [_VERSION.sub("", pattern)], "")
+        )
+        prefixed = joined(router.prefix, pattern) if is_prefixed else pattern
+        layers = (*(layer._replace(sees=prefixed) if layer.only or layer.spares else layer for layer in own), *layers)
+        if version := self._links.version(router):
+            prefixed = joined(version, prefixed)
         # Routers may be mounted on one another.
         onward = [one for one in self._links.mounts(router) if all(one.parent is not other.parent for other in passed)]
         if not onward:
             yield prefixed, layers
         for mount in onward:
             whole = joined(mount.prefix, pattern if mount.replaces_prefix else prefixed) if mount.prefix else prefixed
+            whole = mount.prefix if mount.is_key and router.role == "route" else whole
             yield from self._ways_to_top(mount.parent, whole, (*mount.layers, *layers), (*passed, mount), without)
 
     def _opened(self, layer: Layer) -> list[Layer]:
@@ -210,3 +226,14 @@ class RouteTable:
             return []
         routers, action = wiring.own.get(symbol.parent or symbol.name, []), endpoint.route.action or symbol.name
         return [layer for router in routers if router.has_action(action) for layer in router.layers]
+
+
+def _holding(layers: tuple[Layer, ...], method: str, url: str, endpoint: Endpoint) -> tuple[Layer, ...]:
+    """Without those that are limited to other routes, or that spare this one."""
+    controller = endpoint.handler.parent if endpoint.handler else ""
+    return tuple(
+        layer._replace(sees="") if layer.sees else layer
+        for layer in layers
+        if not layer.only or selects(layer.only, method, (url, layer.sees or url), controller)
+        if not layer.spares or not selects(layer.spares, method, (url, layer.sees or url), controller)
+    )

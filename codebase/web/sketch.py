@@ -32,6 +32,8 @@ class Sketch(NamedTuple):
     answering: tuple[int, ...] = ()
     # What the file's imports are called where they come from, if that is something else.
     aliases: dict[str, str] = {}
+    # The names that stand for a whole module or for its default export, each with the module.
+    modules: dict[str, str] = {}
 
 
 def _sketch(tree: Tree, packs: Packs) -> Sketch:
@@ -50,6 +52,7 @@ def _sketch(tree: Tree, packs: Packs) -> Sketch:
         tuple(map(receiver_of, receivers)),
         tuple(function.line for function in answering),
         candidates.aliases if is_kept else {},
+        _modules(nodes[ir.Import]) if is_kept else {},
     )
 
 
@@ -59,13 +62,23 @@ SKETCH = Analysis("sketch", Sketch, _sketch, takes_packs=True)
 def has_directive(root: ir.Node, entries: Iterable[web.FileRoutes]) -> bool:
     while type(root) is ir.Group and root.items:
         root = root.items[0]
-    return any(entry.directive and entry.directive == ir.literal(root) for entry in entries)
+    return type(root) is ir.Text and any(entry.directive and entry.directive == ir.literal(root) for entry in entries)
 
 
 def named_route(call: ir.Call) -> ir.Node | None:
     """What a decorator that no pack knows is given under a keyword such as `route_name`."""
     pairs = (argument for argument in call.arguments if type(argument) is ir.Pair)
     return next((pair.value for pair in pairs if pair.key.startswith("route") and ir.literal(pair.value)), None)
+
+
+def is_procedure(node: ir.Node, known: Frameworks) -> bool:
+    if type(node) is not ir.Call or last_name(node.callee) not in known.procedures:
+        return False
+    return any(map(known.is_builder, ir.dotted(node.callee).split(".")[:2]))
+
+
+def is_procedure_router(call: ir.Call, known: Frameworks) -> bool:
+    return last_name(call.callee) in known.procedure_routers and list(map(type, call.arguments)) == [ir.Record]
 
 
 class _Candidates:
@@ -84,13 +97,16 @@ class _Candidates:
         self.found += filter(self._is_pair, nodes[ir.Pair])
         self.found += [row for row in nodes[ir.Items] if arguments.pairing(row.items, known)]
         self.found += [row for row in nodes[ir.Record] if arguments.pairing(arguments.keyed_items(row), known)]
-        if nodes[ir.Export]:
+        passed_on = [one for one in nodes[ir.Import] if one.is_export]
+        if nodes[ir.Export] or passed_on:
             is_route = name_test(name for entry in known.files for name in entry.exports if name != "*")
             self.found += [export for export in nodes[ir.Export] if any(map(is_route, export.names))]
+            self.found += [one for one in passed_on if any(is_route(name) for name in one.bound if name != "default")]
 
     def _assignment(self, node: ir.Assign) -> None:
         known, name = self._known, last_name(node.target)
-        if name in known.lists or name in known.bundles or name in known.setting_keys or self._is_procedure(node.value):
+        is_named = name in known.lists or name in known.bundles or name in known.setting_keys
+        if is_named or is_procedure(node.value, known) or (name in known.maps and type(node.value) is ir.Record):
             self.found.append(node)
         elif type(node.value) is ir.Call:
             rows = known.calls.ending_in(self._word(node.value.callee))
@@ -100,7 +116,7 @@ class _Candidates:
     def _function(self, node: ir.Function) -> None:
         routers = [parameter for parameter in node.parameters if self._known.pack_of_router(type_name(parameter))]
         self._routers.update(parameter.name for parameter in routers)
-        self.found += [node.body] if routers else []
+        self.found += [node.body] if routers or has_directive(node.body, self._known.files) else []
         self.found += [decorator for decorator in node.decorators if self._is_decorator(as_call(decorator))]
 
     def _is_class(self, node: ir.Type) -> bool:
@@ -116,13 +132,10 @@ class _Candidates:
     def _is_pair(self, node: ir.Pair) -> bool:
         if node.key in self._known.setting_keys or (node.key in self._known.maps and type(node.value) is ir.Record):
             return True
+        if (node.key, last_name(node.value)) in self._known.providers:
+            return True
         is_row = node.key[:1] == "/" and may_be_handler(node.value)
-        return is_row or self._is_procedure(node.value)
-
-    def _is_procedure(self, node: ir.Node) -> bool:
-        if type(node) is not ir.Call or last_name(node.callee) not in self._known.procedures:
-            return False
-        return any(map(self._known.is_builder, ir.dotted(node.callee).split(".")[:2]))
+        return is_row or is_procedure(node.value, self._known)
 
     def _is_decorator(self, call: ir.Call) -> bool:
         text = ir.literal(next(iter(call.positional), None))
@@ -141,7 +154,7 @@ class _Candidates:
             # It may do nothing but hand its router on.
             if any(isinstance(entry, web.Group | web.Mount) for entry in entries):
                 self.found += [argument.body for argument in call.arguments if type(argument) is ir.Function]
-        elif known.bundles and ir.dotted(callee) in known.bundles:
+        elif is_procedure_router(call, known) or (known.bundles and ir.dotted(callee) in known.bundles):
             self.found.append(call)
         elif type(callee) is ir.Call and len(call.arguments) == 1:
             self.found += [call] if self._is_decorator(callee) else []
@@ -186,6 +199,10 @@ def _aliases(imports: list[ir.Import]) -> dict[str, str]:
     return {name: original for name, original in bound if name != original}
 
 
+def _modules(imports: list[ir.Import]) -> dict[str, str]:
+    return {name: one.module for one in imports for name, own in one.bound.items() if not own or name == one.default}
+
+
 def _is_plain_router(entry: CallEntry, call: ir.Call) -> bool:
     """Pages have routers too. One with no prefix and no layers matters only where routes are put on it."""
     return isinstance(entry, web.Router) and given(call, (*entry.prefix, *entry.layers)) is None
@@ -193,7 +210,7 @@ def _is_plain_router(entry: CallEntry, call: ir.Call) -> bool:
 
 def _may_register(entry: web.Registration, call: ir.Call) -> bool:
     handler, path = given(call, entry.handler), given(call, entry.path)
-    if entry.kind != "route" or not entry.path:
+    if entry.kind != "route" or not entry.path or (entry.options and path is None):
         return may_be_handler(handler) or (entry.takes_map and handler is not None)
     if handler is None or path is None or handler is path:
         return False

@@ -121,6 +121,15 @@ class Targets:
             return next(iter([*found, *(target.kind for target in targets if target and target.kind)]), None)
         return next(iter(resolver.classes(self._path, node.line, ir.dotted(node))), None)
 
+    def passed_on(self, export: ir.Import, name: str) -> Target:
+        """What a file exports straight from another. A library's has its qualified name."""
+        for path, symbol in self._program.resolver.imported(self._path, export.module, (name,)).known[:1]:
+            holder = Definition(path, symbol)
+            held = self.held(holder) if symbol.kind == "constant" else None
+            target = Targets(self._program, path).named(symbol.name, symbol.line)
+            return target._replace(name=name, line=export.line, layers=held.layers if held else ())
+        return Target(f"{export.module}.{name}", export.line)
+
     def held(self, holder: Definition, depth: int = 0) -> Target | None:
         """What a variable at the top of a file is given."""
         assignment = shared_trees(self._program).assignment(holder.path, holder.symbol.line)

@@ -7,8 +7,9 @@ from ..files.families import family_of
 from ..program import Program
 from ..syntax.reading import is_parsed
 from .endpoints import Endpoint, Route
+from .file_routes import url_of
 from .frameworks import frameworks
-from .registrations import RegistrationReader, url_of
+from .registrations import RegistrationReader
 from .routers import Wiring
 from .signatures import Receiver
 from .sketch import SKETCH, has_directive

@@ -106,7 +106,9 @@ def _chosen(
 
 def _member(operation: Operation, note: str = "", aside: str = "") -> Member:
     path, line = operation.path, operation.line
-    label = f"{stem_of(path)}.{operation.address}" if operation.transport == "procedure" else operation.label
+    label = operation.label
+    if operation.transport == "procedure":
+        label = operation.address if "." in operation.address else f"{stem_of(path)}.{operation.address}"
     also = operation.registered if operation.registered[0] != path else None
     handler = code(operation.handler) if operation.handler not in ("", operation.method) else ""
     return Member(

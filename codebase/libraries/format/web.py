@@ -124,6 +124,12 @@ class Registration(OnRouter):
     resource: Resource | None = None
     # Whether the handler is a map from paths to handlers.
     takes_map: bool = False
+    # An object of options, perhaps in a variable or made by a call, in which the keywords are looked up too.
+    options: Slots = ()
+    # Whether it gives its router back, and not the route.
+    chains: bool = False
+    # An earlier call in its chain that is given the name, as `command` is in `command("add").action(add)`.
+    named_by: Words = ()
     # Whether the handler is an object, of which each remote method is an entry point.
     is_service: bool = False
     # The router or the server that a service is put on.
@@ -157,6 +163,8 @@ class Group(OnRouter):
     # The function that fills it. With `takes_files` that may be a file's path.
     body: Slots = ()
     takes_files: bool = False
+    # Whether it changes the router itself.
+    in_place: bool = False
 
 
 class Middleware(OnRouter):
@@ -172,6 +180,11 @@ class Middleware(OnRouter):
     mounts: bool = False
     # Whether it is a decorator, and the layer is the function below it.
     decorates: bool = False
+    # Where it is given the paths and controllers that they hold for. The layers are then those of an earlier call in
+    # its chain, `given_to`, and another, `spared_by`, may leave some routes out.
+    selects: Slots = ()
+    given_to: str = ""
+    spared_by: str = ""
 
 
 class Mount(OnRouter):
@@ -188,6 +201,15 @@ class Mount(OnRouter):
     onto: Slots = ()
     # Whether it mounts all of the application's controllers.
     controllers: bool = False
+    # The paths that do not get the prefix.
+    excludes: Slots = ()
+    # It puts the controllers' versions into their URLs, if an argument has this name. `version` gives the default.
+    versions_if: str = ""
+    version: Slots = ()
+    # A folder of which it mounts every file, under the path of its subfolder, and the files in it, without their
+    # suffix, whose layers hold for their whole folder.
+    folder: Slots = ()
+    hooks: Words = ()
 
 
 class Controller(Named):
@@ -195,6 +217,7 @@ class Controller(Named):
 
     prefix: Slots = ()
     path: str = ""
+    version: Slots = ()
 
 
 class View(Named):
@@ -237,6 +260,26 @@ class Procedure(Entry):
     builders: Patterns
     members: Words
     layers: Words = ()
+    # The functions that are given an object of procedures and other routers. Its keys make up the addresses.
+    routers: Words = ()
+
+
+class Provider(Entry):
+    """An object that puts a layer in front of all controllers, as `{ provide: APP_GUARD, useClass: Guard }` does."""
+
+    key: str
+    value: str
+    layers: Words
+    checks: Checks = ()
+
+
+class MiddlewareFile(Entry):
+    """A file beside a folder of routes, whose export runs before them."""
+
+    files: Words
+    exports: Patterns
+    # The key that lists the paths to which it is limited.
+    matcher: str = ""
 
 
 class FileRoutes(Entry):
@@ -251,6 +294,7 @@ class FileRoutes(Entry):
     prefix: str = ""
     # Names of folders and files that are no part of the URL.
     hidden: Words = ()
+    middleware: MiddlewareFile | None = None
 
 
 class RouteFile(Entry):
@@ -365,6 +409,7 @@ class Web(Entry):
     views: tuple[View, ...] = ()
     services: tuple[Service, ...] = ()
     procedures: tuple[Procedure, ...] = ()
+    providers: tuple[Provider, ...] = ()
     files: tuple[FileRoutes, ...] = ()
     route_files: tuple[RouteFile, ...] = ()
     access_files: tuple[AccessFile, ...] = ()
@@ -381,6 +426,10 @@ class Web(Entry):
     lists: Words = ()
     # The keys under which an object holds a map of procedures.
     maps: Words = ()
+    # Modules that lift a plugin's scope: in a file that imports one, its layers hold for the router that it goes on.
+    unscoped: Words = ()
+    # Methods of middleware that are given the paths which it spares.
+    unless: Words = ()
     # The fields, and the calls as they are written, that give names to middleware.
     bundles: Words = ()
     # Methods that give a handler for their receiver.
