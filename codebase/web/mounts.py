@@ -39,6 +39,7 @@ from .trees import shared_trees
 
 _IN_DEVELOPMENT = re.compile(r"(?i)^([\w.]+\.)?debug$|== (dev|development|local)$|!= prod(uction)?$")
 _NAMES_PREFIX = re.compile(r"(?i)(prefix|path|base|url)$")
+_FORMAT = re.compile(r"%[sdv]")
 _KEYWORD = re.compile(r"<(\w+)>")
 _EXTENDS_LIST = frozenset({"append", "extend", "insert", "push"})
 # What is called on a result that is waited for.
@@ -200,6 +201,9 @@ class MountReader:
             return
         name, word = self._variable(node.target), last_name(node.target)
         self._note(name, node)
+        if isinstance(node.target, ir.Member) and isinstance(node.target.owner, ir.Call):
+            # A field of the route that the call makes.
+            self.read(node.target.owner, is_used=False)
         if word in self.known.bundles and isinstance(node.value, ir.Items):
             self._bundle(node.value)
         router = self.read(node.value, is_used=not ir.is_temporary(name))
@@ -215,6 +219,8 @@ class MountReader:
                 scope.values.setdefault(name, []).append((node.end or node.line, node.value))
                 scope.routers |= {} if scope is self.top or earlier else {name: None}
             return
+        if router.role == "list" and isinstance(node.value, ir.Call) and "." not in name:
+            scope.values.setdefault(name, []).append((node.end or node.line, node.value))
         is_continued = earlier is not None and (earlier.role == "list" or name in self.wiring.borrowed)
         if earlier and is_continued and earlier is not router and not earlier.mounts:
             earlier.mounts.append(Mount(router, self.path, LATEST))
@@ -638,6 +644,9 @@ class MountReader:
             return "".join(part if isinstance(part, str) else self.text(part, depth) for part in parts)
         if depth < _DEEPEST and isinstance(earlier := self.earlier(node), ir.Text | ir.Operation):
             return self.text(earlier, depth + 1)
+        if isinstance(node, ir.Call) and _FORMAT.search(template := ir.literal(given(node, (0,))) or ""):
+            values = iter(node.positional[1:])
+            return _FORMAT.sub(lambda _: self.text(next(values, None), depth), template)
         name = ir.dotted(node)
         found = (text_of(self.program, one) for one in resolved(self.program, self.path, node.line, name).likely)
         return next((text for text in found if text is not None), f"${name.removesuffix('()')}")

@@ -59,7 +59,6 @@ class RegistrationReader(MountReader):
         if not all(self._is_path(path, match) for path in paths):
             return None
         urls = [self.text(path) for path in paths] or [(around and around.url) or ""]
-        known = len(self.wiring.links)
         inner = self.read(handler) if entry.mounts else None
         # A wrapper such as one that strips a prefix is a router only if what it is given turns out to be one.
         is_wrapper = inner is not None and inner.role == "list" and match.is_member and self._wraps_no_router(handler)
@@ -93,10 +92,15 @@ class RegistrationReader(MountReader):
             )
         if entry.mounts and not (target.inline or target.kind or self.targets.answers(target)):
             self.mount(handler, self._handing_over(match, call, owner, urls[0], router), router)
-            self.wiring.links[known:] = [link._replace(instead_of=router) for link in self.wiring.links[known:]]
+            if is_wrapper:
+                lines = {node.line for node in ir.walk(self.earlier(handler) or handler)}
+                links = self.wiring.links
+                links[:] = [link._replace(instead_of=router) if link.line in lines else link for link in links]
         return router
 
     def _wraps_no_router(self, node: ir.Node) -> bool:
+        if isinstance(value := self.earlier(node), ir.Call) and (held := self.read(node)) and held.role == "list":
+            node = value
         if isinstance(node, ir.Call) and node.positional:
             return all(map(self._wraps_no_router, node.positional))
         return isinstance(node, ir.Function | ir.Text) or not self.read(node)

@@ -122,7 +122,7 @@ class RouteTable:
         for handler in (*self._handlers.all, *self._handlers.background):
             for endpoint in handler.endpoints:
                 answering[endpoint].append(handler)
-        listed: set[tuple[str, Handler | None, tuple[Layer, ...]]] = set()
+        listed: set[tuple[str, Handler | None, tuple[str, ...]]] = set()
         # Only where a service is registered is it known what stands in front of it.
         served = {
             (endpoint.route.pattern, endpoint.handler)
@@ -144,7 +144,8 @@ class RouteTable:
                 layers = _holding(passed, method, pattern, endpoint)
                 for handler in dict.fromkeys(answering[endpoint]) or [None]:
                     # A job may be queued in many places, and a service be both declared and registered.
-                    key = pattern, handler, layers if router.mounts else ()
+                    guards = (layer.name for layer in layers if router.mounts and purposes_in_front(layer.name))
+                    key = pattern, handler, tuple(guards)
                     if route.kind == "route" or key not in listed:
                         listed.add(key)
                         ruled = layers_by_rule(self._rules, path, method, pattern) if route.kind == "route" else []
