@@ -27,12 +27,14 @@ _ANYWHERE = {
     OWNER: re.compile(r"^(get |current )?user id$"),
 }
 _IN_FRONT = {
-    IDENTITY: re.compile(r"\b(auth|authn|authenticat\w+|jwt|logged in|protect(ed)?|api key|verify token|sudo)\b"),
+    IDENTITY: re.compile(
+        r"\b(auth|authn|(?<!load )authenticat\w+|jwt|logged in|protect(ed)?|api key|verify token|sudo)\b"
+    ),
     RIGHTS: re.compile(r"\b(admin|staff|superuser|roles?|permissions?|can|authz|is owner)\b"),
 }
 _FOR_GUESTS = (
     r"\b(anonymous|guests?|logout|unauthenticated) (required|only)\b|(?<!if )\b(not|forward) (authenticated|logged in)$"
-    r"|\b(logged|signed) out$|\bredirect (if )?(authenticated|logged in)\b"
+    r"|\b(logged|signed) out$|\bredirect (if )?(authenticated|logged in)\b|\brequires? no (auth\w*|log ?in)$"
 )
 _OTHER_REFUSAL = re.compile(
     r"\b(csrf|xsrf|cors|throttle\w*|limit\w*|optional|guest|unauthed|redirect if(?! (not |un))|validators)\b"

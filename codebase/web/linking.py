@@ -114,11 +114,15 @@ class Links:
                 return [router for wiring in held for router in (*wiring.controllers, wiring.routers[TOP][""])]
             case "call":
                 called = resolved(self._program, path, link.line, link.name).likely
-                routers, (rank, count) = self._of_definitions(called, variables=False), link.rank
-                parameters = sorted((one for one in routers if one.role == "parameter"), key=lambda one: one.position)
-                return [parameters[rank]] if len(parameters) == count > 1 else routers
+                # A method of an interface has several implementations.
+                return [router for function in called for router in self._given(function, *link.rank)]
             case "name":
                 return self._named(path, link.line, link.name)
+
+    def _given(self, function: Definition, rank: int, count: int) -> list[Router]:
+        routers = self._of_definitions([function], variables=False)
+        parameters = sorted((one for one in routers if one.role == "parameter"), key=lambda one: one.position)
+        return [parameters[rank]] if len(parameters) == count > 1 else routers
 
     def _named(self, path: str, line: int, name: str) -> list[Router]:
         """The router that a variable, a module or an object's field holds, or those that a function makes."""
