@@ -83,7 +83,7 @@ class Links:
         for file in (file for file in self._wirings if file.startswith(f"{top}/")):
             folder = ""
             for name in PurePosixPath(file).relative_to(top).parts[:-1]:
-                prefix = f":{name[1:]}" if name.startswith("_") else name
+                prefix = "" if link.is_flat else f":{name[1:]}" if name.startswith("_") else name
                 outer, folder = folders[folder], f"{folder}/{name}"
                 folders.setdefault(folder, Router(prefix, mounts=[Mount(outer, path, link.line)]))
             for router in self._of_files([file]):

@@ -17,6 +17,7 @@ from .arguments import (
     begins_as_url,
     chained,
     given,
+    is_true,
     is_url,
     last_name,
     listed,
@@ -36,6 +37,7 @@ from .selectors import selectors_in
 from .signatures import type_name
 from .sketch import SKETCH, is_procedure_router
 from .trees import shared_trees
+from .unrolling import unrolled
 
 _IN_DEVELOPMENT = re.compile(r"(?i)^([\w.]+\.)?debug$|== (dev|development|local)$|!= prod(uction)?$")
 _NAMES_PREFIX = re.compile(r"(?i)(prefix|path|base|url)$")
@@ -46,6 +48,8 @@ _EXTENDS_LIST = frozenset({"append", "extend", "insert", "push"})
 _TAKES_RESULT = frozenset({"then", "catch", "subscribe", "pipe"})
 _NO_RESULT = frozenset({"_", "err"})
 _DEEPEST = 4
+# Loops over tables may be nested.
+_MOST_COPIES = 1000
 
 
 class Match(NamedTuple, Generic[E]):
@@ -84,6 +88,8 @@ class MountReader:
         self._aliases = program.result(SKETCH, path).aliases
         self._imported = self.known.imported_among(entry.module for entry in program.facts(path).imports)
         self._values: dict[int, Router | None] = {}
+        # Nodes are remembered by their ids, so copies have to stay alive.
+        self._unrolled: list[ir.Node] = []
         self._inline = InlineChecks(program, path, self.known)
         self._application: Router | None = None
         self.bind("", self.around, self.top)
@@ -111,6 +117,12 @@ class MountReader:
             return self._values[id(node)]
         router = None
         match node:
+            case ir.Call() | ir.Loop() if len(self._unrolled) < _MOST_COPIES and (
+                bodies := unrolled(node, self.earlier)
+            ):
+                self._unrolled += bodies
+                for body in bodies:
+                    self.read(body, is_used=False)
             case ir.Call():
                 router = self._call(node, is_used=is_used)
             case ir.Name() | ir.Member():
@@ -415,7 +427,8 @@ class MountReader:
             pairs = (part for part in ir.walk(call) if isinstance(part, ir.Pair) and part.key in entry.prefix)
             parent = self.receiver(match, call, owner)
             mount = self.mount_on(parent, call.line, self.text(next((pair.value for pair in pairs), None)))
-            self.wiring.links.append(Link("plugins", folder, call.line, mount, hooks=entry.hooks))
+            is_flat = any(not is_true(node) for node in all_given(call, entry.names_folders))
+            self.wiring.links.append(Link("plugins", folder, call.line, mount, hooks=entry.hooks, is_flat=is_flat))
             return parent
         if entry.controllers:
             application = self._all_controllers(call.line)

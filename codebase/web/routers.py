@@ -59,6 +59,8 @@ class Link(NamedTuple):
     rank: tuple[int, int] = (0, 1)
     # The files whose layers hold for their whole folder.
     hooks: tuple[str, ...] = ()
+    # Whether the names of subfolders are no part of the URLs.
+    is_flat: bool = False
 
 
 @dataclass(eq=False)

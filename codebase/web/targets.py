@@ -177,6 +177,7 @@ class Targets:
         callee = self.named(ir.dotted(call.callee).removesuffix("()"), call.line, depth)
         nodes = (node for node in call.positional if may_be_handler(node))
         inner = [(node, target) for node in nodes if (target := self.of(node, "", depth + 1))]
+        inner = [pair for pair in inner if not self._is_options(pair[1])]
         functions = [pair for pair in inner if pair[1].is_bound or (pair[1].is_code and not pair[1].kind)]
         made = [pair for pair in inner if pair[1].is_called and pair[1].definition and not pair[1].kind]
         is_factory = callee.is_code and not callee.is_guess and not purposes_in_front(callee.name)
@@ -213,6 +214,13 @@ class Targets:
         if last is None or last.kind != "return":
             return []
         return last.value.items[:1] if type(last.value) is ir.Items else [last.value]
+
+    def _is_options(self, target: Target) -> bool:
+        """An object is no handler, although there may be callbacks in it."""
+        if target.definition is None or target.definition.symbol.kind != "constant":
+            return False
+        assignment = shared_trees(self._program).assignment(target.definition.path, target.definition.symbol.line)
+        return assignment is not None and type(assignment.value) is ir.Record
 
     def _behind(self, nodes: list[ir.Node], target: Target | None) -> Target | None:
         if target is None:

@@ -210,6 +210,8 @@ class Mount(OnRouter):
     # suffix, whose layers hold for their whole folder.
     folder: Slots = ()
     hooks: Words = ()
+    # A switch, on by default, for whether subfolders add to the path.
+    names_folders: Slots = ()
 
 
 class Controller(Named):
