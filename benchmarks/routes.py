@@ -37,7 +37,7 @@ def listed(root: Path, home: Home) -> list[Route]:
     codebase = Codebase.open(root, home, Settings.load(home), processes=True)
     applications = Applications(codebase, codebase.paths("source")).values()
     return [
-        Route(route.method, plain(route.pattern), *(route.code or ("", 0))[:2])
+        Route(route.method, plain(route.default_pattern), *(route.code or ("", 0))[:2])
         for application in applications
         for route in application.routes.entry_points
         if route.kind in ("route", "procedure")

@@ -184,8 +184,9 @@ class Targets:
         wrapped = [pair for pair in functions if self.answers(pair[1])] or functions or made
         nests = callee.definition is not None and self._functions_in(callee.definition) > 1
         product = callee._replace(is_called=True, is_code=bool(callee.kind) or nests)
-        # A factory of handlers is given settings and services, which calls have made too.
-        if is_factory and not functions and self.answers(product) and not any(self.answers(one) for _, one in made):
+        # A factory of handlers is given settings, helpers and services, which calls have made too.
+        given = (one for _, one in (*functions, *made))
+        if is_factory and self.answers(product) and not any(one.is_bound or self.answers(one) for one in given):
             wrapped = []
         if not wrapped and (is_factory or not inner):
             return product._replace(layers=self._around_result(product)) if nests and not callee.kind else product

@@ -1,6 +1,6 @@
 """A loop over a table that is written out stands for its body once for each row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import cast
 
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from ..syntax import ir
 from .arguments import keyed_items
 
 _MOST_ROWS = 200
+_GIVE_PAIRS = ("items", "entries")
 
 
 def unrolled(node: ir.Node, earlier: Callable[[ir.Node], ir.Node | None]) -> list[ir.Node]:
@@ -22,6 +23,9 @@ def unrolled(node: ir.Node, earlier: Callable[[ir.Node], ir.Node | None]) -> lis
         case ir.Loop(item=ir.Record() as pattern, source=source, body=body):
             pairs = (pair for pair in keyed_items(pattern) if isinstance(pair, ir.Pair))
             names, needs_records = {ir.dotted(pair.value): (pair.key,) for pair in pairs}, True
+        case ir.Loop(item=ir.Items(items=parts) | ir.Group(items=parts), source=source, body=body):
+            entries = _taken_apart(source, earlier) if list(map(type, parts)) == [ir.Name, ir.Name] else []
+            return [_substituted(body, dict(zip(map(ir.dotted, parts), entry, strict=True))) for entry in entries]
         case _:
             return []
     table = earlier(source) or source
@@ -30,6 +34,15 @@ def unrolled(node: ir.Node, earlier: Callable[[ir.Node], ir.Node | None]) -> lis
         return []
     bindings = ({name: _field(row, keys[0]) if keys else row for name, keys in names.items()} for row in rows)
     return [_substituted(body, values) for values in bindings]
+
+
+def _taken_apart(source: ir.Node, earlier: Callable[[ir.Node], ir.Node | None]) -> list[Sequence[ir.Node]]:
+    """Each key of a map with its value. A map whose keys are URLs is a table of routes by itself."""
+    if isinstance(source, ir.Call) and isinstance(source.callee, ir.Member) and source.callee.name in _GIVE_PAIRS:
+        source = next(iter(source.positional), source.callee.owner)
+    rows = table.items if isinstance(table := earlier(source) or source, ir.Items) else []
+    pairs = [row for row in rows if isinstance(row, ir.Pair) and not row.key.startswith("/")]
+    return [(ir.Text(pair.line, [pair.key]), pair.value) for pair in pairs if len(pairs) == len(rows) <= _MOST_ROWS]
 
 
 def _field(row: ir.Node, key: str) -> ir.Node | None:
