@@ -46,6 +46,8 @@ class Unguarded(NamedTuple):
     norm: Norm
     is_strong: bool
     purpose: str
+    # Whether one of the guarded siblings only reads.
+    guards_reading: bool
 
 
 def handler_site(handler: Handler) -> CodeSite:
@@ -113,6 +115,7 @@ def unguarded(
         for handler in guards[IDENTITY]
     }
     for purpose, having in guards.items():
+        reading = {group for peer, site in having.items() if site and not peer.writes for group in siblings[peer]}
         commonest: dict[Siblings, tuple[Norm, int]] = {}
         for handler, group, norm in lacking(having, siblings.__getitem__):
             if norm.support <= len(norm.departing) or application.guards.is_open(handler):
@@ -129,7 +132,7 @@ def unguarded(
             # Rights are mostly over an object. Without one, only near siblings say that any are needed.
             if purpose == RIGHTS and not handler.has_target:
                 is_strong &= "*" not in group.scope if handler.writes else group.is_close and alike == norm.support
-            yield Unguarded(handler, group, named, is_strong, purpose)
+            yield Unguarded(handler, group, named, is_strong, purpose, group in reading)
 
 
 def _siblings_by_code(application: Application, handler: Handler) -> list[Siblings]:

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -38,13 +37,10 @@ class Packs:
 
     own: tuple[OwnPack, ...] = ()
 
-    @classmethod
-    def of_repository(cls, root: Path) -> "Packs":
+    @staticmethod
+    def of_repository(root: Path) -> "Packs":
         """Raises InputError for a pack that is wrong."""
-        packs = cls(tuple(_read(root, path) for path in sorted((root / OWN_FOLDER).glob("*.toml"))))
-        for own in packs.own:
-            checked(own)
-        return packs
+        return _with(tuple(_read(root, path) for path in sorted((root / OWN_FOLDER).glob("*.toml"))))
 
     @cached_property
     def digest(self) -> str:
@@ -60,10 +56,18 @@ class Packs:
         return _types(self, language).first(name.replace("\\", "/"))
 
 
+@lru_cache(maxsize=50)
+def _with(own: tuple[OwnPack, ...]) -> Packs:
+    """Equal ones are one object, which is quicker to look up by."""
+    for pack in own:
+        checked(pack)
+    return Packs(own)
+
+
 @cache
 def headings() -> list[Heading]:
     """Those of all built-in packs."""
-    texts = (path.read_text(encoding="utf-8") for path in sorted(_BUILT_IN.glob("*/*.toml")) if "." not in path.stem)
+    texts = (path.read_text(encoding="utf-8") for path in sorted(_BUILT_IN.glob("*/*.toml")))
     return [Heading.model_validate(tomllib.loads(text.partition("\n[")[0])) for text in texts]
 
 
@@ -79,11 +83,8 @@ def checked(own: OwnPack) -> Pack:
 
 @cache
 def _built_in(language: str) -> list[Pack]:
-    tables = defaultdict[str, Table](dict)
-    for path in sorted((_BUILT_IN / language).glob("*.toml")):
-        whole, part = tables[path.name.partition(".")[0]], tomllib.loads(path.read_text(encoding="utf-8"))
-        whole |= part | {"types": whole.get("types", {}) | part.get("types", {})}
-    return [_validated(table, f"{language}/{name}") for name, table in tables.items()]
+    paths = sorted((_BUILT_IN / language).glob("*.toml"))
+    return [_validated(tomllib.loads(path.read_text(encoding="utf-8")), f"{language}/{path.name}") for path in paths]
 
 
 @lru_cache(maxsize=50)

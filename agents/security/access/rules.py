@@ -91,7 +91,7 @@ def _without_guard(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
 
 def _is_likely(guarding: Guarding, missing: Unguarded) -> bool:
     """In one file or under one URL, one sibling fewer is enough if the handler changes data or picks a record."""
-    handler, group, norm, _, purpose = missing
+    handler, group, norm, _, purpose, _ = missing
     is_near = group.is_close and not group.noun.startswith("handlers that load")
     if not is_near or len(norm.departing) > 1 or norm.support < CLOSE_SIBLINGS - 1:
         return False
@@ -102,11 +102,14 @@ def _is_likely(guarding: Guarding, missing: Unguarded) -> bool:
 
 def _is_excused(guarding: Guarding, missing: Unguarded) -> bool:
     """Whether the handler shows that its author thought about access, or that it has little to protect."""
-    handler, group, norm, _, purpose = missing
+    handler, group, norm, _, purpose, guards_reading = missing
     ownership, folder = guarding.ownership[handler], folders(handler.path)[0]
     loads = any(given.load for given in ownership.ids.values())
     is_near = any(folders(site.path)[0] == folder for site in norm.following)
     if guarding.is_hollow(handler) or not (handler.writes or loads or is_near):
+        return True
+    # Guards that stand only before changes say that anyone may read.
+    if not (handler.writes or guards_reading):
         return True
     # Most sites have public pages among their private ones, so only a URL or a record says that a page is private.
     if not handler.writes and not (group.noun.startswith("routes under") or (loads and group.is_close)):
