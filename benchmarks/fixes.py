@@ -2,9 +2,9 @@
 
     python benchmarks/fixes.py LABELS CLONES --part working
 
-A fault is reported when, at the fix's parent, a finding of its kind or a step of that finding's trace is within ten lines
-of one of its places. It is gone when the same function has fewer findings of that rule at the fix. CLONES holds a clone
-of each repository, named like it without its owner.
+A fault is reported when, at the fix's parent, a finding of its kind or a step of that finding's trace is within ten
+lines of one of its places. It is gone when the same function has fewer findings of that rule at the fix. CLONES holds
+a clone of each repository, named like it without its owner.
 """
 
 import argparse

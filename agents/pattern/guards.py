@@ -20,7 +20,8 @@ def departures(application: Application) -> Iterator[Departure]:
         if all(use.last != "middleware" for _, use in handlers.surrounding_uses(handler))
     ]
     on_routers: dict[tuple[str, Siblings], int] = {}
-    for handler, group, norm, is_strong, purpose in unguarded(application, guard_sites(application, judged, PURPOSES)):
+    sites = guard_sites(application, judged, PURPOSES)
+    for handler, group, norm, is_strong, purpose, _ in unguarded(application, sites):
         # A route is seldom left outside a guarded router by accident. Security weighs those with more care.
         if (purpose, group) not in on_routers:
             layers = application.routes.router_layers
