@@ -53,7 +53,6 @@ def _sender() -> ThreadPoolExecutor:
 
 def _artifact(outline: Outline) -> Callable[[], None]:
     from prefect.client.orchestration import get_client
-    from prefect.client.schemas.actions import ArtifactCreate
     from prefect.context import get_settings_context
     from prefect.runtime import task_run
 
@@ -65,6 +64,7 @@ def _artifact(outline: Outline) -> Callable[[], None]:
         # It names no flow run, whose list of artifacts is for the brief or the findings.
         fields = {"type": "markdown", "description": f"The result of {name}.", "task_run_id": task_id}
         with settings, get_client(sync_client=True) as client:
-            client.create_artifact(ArtifactCreate.model_validate(fields | {"data": to_markdown(outline)}))
+            # `create_artifact` would also emit an event, which fails once the process has begun to exit.
+            client.request("POST", "/artifacts/", json=fields | {"data": to_markdown(outline)})
 
     return send

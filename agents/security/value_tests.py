@@ -29,7 +29,7 @@ _HELPED_BY = {
     "/\\:@": (rules.PATH, rules.HOST, rules.REDIRECT),
 }
 # Where a pattern means characters themselves: in a class, after a backslash, or because they have no other meaning.
-_MEANT = re.compile(r"""\[((?:\\.|[^\]\\])*+)\]|(\\\W|[<>'";&`])""")
+_MEANT = re.compile(r"""\[((?>(?:\\.|[^\]\\])*))\]|(\\\W|[<>'";&`])""")
 _ESCAPE = re.compile(r"\\(\\)|\\")
 # A class by its name, or printable characters by their codes.
 _UNSPELLED = re.compile(rf"\\[DSp]|\\(x|u00)[2-7]|\[:|{HOLE}")
