@@ -40,6 +40,7 @@ class Codebase(Corpus):
     def use_held_model(self) -> None:
         if model := self.held_model:
             self.modules, self.imports, self.resolver = model.modules, model.imports, model.resolver
+            self.queries, self.calls, self.capability_uses = model.queries, model.calls, model.capability_uses
             self._remembered |= model._remembered
             # The model goes on reading files, on this codebase's behalf.
             model.changed |= self.changed

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from ...codebase.codebase import Codebase
 from ...codebase.libraries.loading import Packs
 from ...codebase.processes import collect_garbage
+from ...codebase.search.members import members_of
+from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.extract import OUTLINE
 from ...codebase.syntax.held import HELD, Wanted
 from ...codebase.syntax.reading import is_parsed
@@ -46,4 +48,7 @@ def _steps(codebase: Codebase) -> Iterator[object]:
             codebase.resolver.resolve_file(path)
             yield [approaches.in_file(codebase, topic, path) for topic in approaches.TOPICS if topic.role == role]
         if role == "source":
+            for path in codebase.paths(role):
+                classes = (Definition(path, one) for one in codebase.outline(path).symbols if one.kind == "class")
+                yield list(map(codebase.resolver.hierarchy.ancestors, classes)), members_of(path, codebase)
             yield from (application.routes for application in Applications(codebase, codebase.paths(role)).values())

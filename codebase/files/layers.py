@@ -1,8 +1,10 @@
 """Which layer of an application a file belongs to, going by its path."""
 
 import re
+from functools import lru_cache
 from typing import Literal, get_args
 
+from ...config.limits import MAX_FILES
 from .roles import Role, holds_models, role_of
 
 Layer = Literal["storage", "code", "API", "templates", "clients", "configuration", "docs", "tests"]
@@ -37,6 +39,7 @@ _EXAMPLES = re.compile(r"(^|/)examples?/")
 _READ_BY_A_TOOL = re.compile(r"(?i)config|settings|package|composer|manifest|schema|rc\.json$")
 
 
+@lru_cache(maxsize=MAX_FILES)
 def layer_of(path: str) -> Layer:
     role = role_of(path)
     if role != "test" and _API_DOCUMENT.search(path):

@@ -65,6 +65,7 @@ class Queries:
         self._having: dict[tuple[str, str], list[_Owner]] = {}
         self._chains: dict[str, dict[Use, list[Use]]] = {}
         self._known: dict[tuple[str, Use], Query | None] = {}
+        self._running: dict[str, list[tuple[Use, Query]]] = {}
 
     def of(self, path: str, use: Use) -> Query | None:
         """What a call does to a database, if it has to do with one."""
@@ -78,8 +79,10 @@ class Queries:
 
     def in_file(self, path: str) -> list[tuple[Use, Query]]:
         """Those that run something."""
-        found = ((use, self.of(path, use)) for use in self._files.facts(path).uses)
-        return [(use, query) for use, query in found if query and query.kind != "builds"]
+        if path not in self._running:
+            found = ((use, self.of(path, use)) for use in self._files.facts(path).uses if use.kind == "call")
+            self._running[path] = [(use, query) for use, query in found if query and query.kind != "builds"]
+        return self._running[path]
 
     def runs_sql(self, path: str, use: Use) -> bool:
         """Whether a call runs SQL text that is in sight."""

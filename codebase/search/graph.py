@@ -156,7 +156,7 @@ class Graph:
         return self._codebase.remembered((find, path), lambda: list(find(path)))
 
     def _routes(self, path: str) -> Iterator[Link]:
-        for endpoint in endpoints(self._codebase, [path]):
+        for endpoint in endpoints(self._codebase, [path] if role_of(path) != "test" else []):
             yield Link(path, endpoint.route.line, "routes to", endpoint.handler_path, endpoint.handler)
 
     def _imports(self, path: str) -> Iterator[Link]:
