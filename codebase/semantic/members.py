@@ -1,6 +1,7 @@
 """Classes with their ancestors and type arguments, and the members that they have from all of those."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from . import terms
 from .names import Names
@@ -28,6 +29,7 @@ _MARKERS = frozenset({"object", "Generic", "Protocol", "ABC"})
 class Members:
     def __init__(self, sources: SourceSet, names: Names, evaluate: Callable[[str, TermId], Values]) -> None:
         self._sources, self._names, self._evaluate = sources, names, evaluate
+        self._homes = cache(self._homes_of)
 
     def info(self, kind: Class) -> ClassInfo:
         return self._sources.scopes(kind.path).classes[kind.position]
@@ -81,12 +83,20 @@ class Members:
         if name in info.members:
             return kind.path, info.members[name]
         # Go and Rust write methods apart from their type, in any file. JavaScript may assign one from anywhere.
-        for path, symbol in self._sources.definitions(name, self._sources.family(kind.path)):
-            if symbol.parent in ("", info.name) and symbol.kind in ("method", "function"):
-                added = self._sources.scopes(path).attached.get(info.name, {})
-                if name in added and kind in self._classes_named(path, info.name):
-                    return path, added[name]
+        homes = self._homes(name, self._sources.family(kind.path))
+        for path in (*homes.get(info.name, ()), *homes.get("", ())):
+            added = self._sources.scopes(path).attached.get(info.name, {})
+            if name in added and kind in self._classes_named(path, info.name):
+                return path, added[name]
         return None
+
+    def _homes_of(self, name: str, family: str) -> dict[str, list[str]]:
+        """The files with a function of some name, by its class. Each class would otherwise look at all namesakes."""
+        homes: dict[str, list[str]] = {}
+        for path, symbol in self._sources.definitions(name, family):
+            if symbol.kind in ("method", "function"):
+                homes.setdefault(symbol.parent, []).append(path)
+        return homes
 
     def _classes_named(self, path: str, name: str) -> list[Value]:
         slots = (found for found in self._names.in_file(path, name) if type(found) is Slot)
