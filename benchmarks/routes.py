@@ -69,9 +69,10 @@ def main() -> None:
         others = {route[2:] for route in found if route.path} - {label[2:] for label in labels}
         shares = (f"{sum(map(bool, hits)) / len(labels):.0%}" for hits in (urls, whole))
         print(name, application["framework"], len(labels), *shares, len(others), sep=" | ", flush=True)
-        for label, own in zip(labels, urls, strict=True) if given.misses else ():
-            if label.url not in own:
-                print(f"    {label.method} /{label.url} {label.path}:{label.line}", *sorted(own)[:2])
+        if given.misses:
+            for label, own in zip(labels, urls, strict=True):
+                if label.url not in own:
+                    print(f"    {label.method} /{label.url} {label.path}:{label.line}", *sorted(own)[:2])
 
 
 if __name__ == "__main__":

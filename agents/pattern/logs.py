@@ -68,10 +68,13 @@ def _by_approach(survey: Survey) -> Iterator[CodeSite]:
     described = conventions.approaches(survey.codebase.packs, survey.family, topic.name)
     for name, references in survey.uses.items():
         fitting = described.of_chain(name)
-        for path, use in references if fitting or "log" in name.lower() else ():
-            way = conventions.label_of(fitting, name, use) or (topic.classify and topic.classify(use, survey.family))
-            if way and use.kind == "call":
-                yield site_of(path, use, _PRINTS if fitting and fitting[0].console else way)
+        if fitting or "log" in name.lower():
+            for path, use in references:
+                way = conventions.label_of(fitting, name, use) or (
+                    topic.classify and topic.classify(use, survey.family)
+                )
+                if way and use.kind == "call":
+                    yield site_of(path, use, _PRINTS if fitting and fitting[0].console else way)
 
 
 def _streams(survey: Survey, site: CodeSite) -> bool:

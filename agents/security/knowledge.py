@@ -200,10 +200,11 @@ class Knowledge:
         entries: list[tuple[Iterable[str], _Listed]] = []
         for pack, listed in self._calls:
             is_of_one_library = type(listed.entry) is Sink and not listed.is_own and pack.kind != "standard library"
-            for pattern in () if type(listed.entry) is Source else listed.entry.written:
-                is_any_receiver = pattern.startswith("*.") and pattern.count(".") == 1
-                packages = _packages(pack) if is_of_one_library and not is_any_receiver else frozenset[str]()
-                entries.append(([pattern], listed._replace(packages=packages)))
+            if type(listed.entry) is not Source:
+                for pattern in listed.entry.written:
+                    is_any_receiver = pattern.startswith("*.") and pattern.count(".") == 1
+                    packages = _packages(pack) if is_of_one_library and not is_any_receiver else frozenset[str]()
+                    entries.append(([pattern], listed._replace(packages=packages)))
         return WrittenIndex(entries)
 
     @cached_property

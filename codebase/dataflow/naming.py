@@ -67,15 +67,16 @@ def unimported(name: str, family: str) -> Iterator[str]:
     parts = local.split(".")
     if slash and not scoping.has_exports:
         yield local
-    for at in range(1, len(parts)) if scoping.capitalises_classes else ():
-        if parts[at - 1][:1].isupper() or parts[at - 1].endswith(CALLED):
-            return
-        if scoping.imports_by_full_name:
-            is_telling = parts[at][:1].isupper()
-        else:
-            is_telling = at < len(parts) - 1 or len(words_of(parts[at])) > 1
-        if is_telling and "*" not in parts[at]:
-            yield ".".join(parts[at:])
+    if scoping.capitalises_classes:
+        for at in range(1, len(parts)):
+            if parts[at - 1][:1].isupper() or parts[at - 1].endswith(CALLED):
+                return
+            if scoping.imports_by_full_name:
+                is_telling = parts[at][:1].isupper()
+            else:
+                is_telling = at < len(parts) - 1 or len(words_of(parts[at])) > 1
+            if is_telling and "*" not in parts[at]:
+                yield ".".join(parts[at:])
 
 
 def package_of(name: str) -> str:

@@ -94,9 +94,12 @@ def lines_of(dependency: Dependency, lines: list[str]) -> list[int]:
 def packages_asked(codebase: Contents, packages: list[str]) -> set[str]:
     """Those that a manifest asks for."""
     found: set[str] = set()
-    for path in manifests(codebase) if packages else ():
-        asked = dependencies(Manifests(codebase), path)
-        if asked is None:
-            asked = [Dependency(package) for package in packages if lines_of(Dependency(package), codebase.lines(path))]
-        found |= {dependency.name.lower() for dependency in asked}
+    if packages:
+        for path in manifests(codebase):
+            asked = dependencies(Manifests(codebase), path)
+            if asked is None:
+                asked = [
+                    Dependency(package) for package in packages if lines_of(Dependency(package), codebase.lines(path))
+                ]
+            found |= {dependency.name.lower() for dependency in asked}
     return {package for package in packages if package.lower() in found}

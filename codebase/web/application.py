@@ -42,9 +42,10 @@ class Application:
         """The parameters of an entry point's URL, and those of its handler that the caller's data may fill."""
         known, found = self.handlers.known, _URL_PARAMETER.findall(route.pattern) if route.kind == "route" else []
         function = self.trees.definition(*route.code) if route.code else None
-        for parameter in function.parameters if isinstance(function, ir.Function) else ():
-            is_injected = any(isinstance(extra, ir.Call) and is_carrier(extra, known) for extra in parameter.extras)
-            found += [] if is_injected or parameter.name in known.outputs else [parameter.name]
+        if isinstance(function, ir.Function):
+            for parameter in function.parameters:
+                is_injected = any(isinstance(extra, ir.Call) and is_carrier(extra, known) for extra in parameter.extras)
+                found += [] if is_injected or parameter.name in known.outputs else [parameter.name]
         return list(dict.fromkeys(found))
 
 

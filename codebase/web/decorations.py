@@ -93,8 +93,9 @@ class Decorations:
         found, node = _Declared([], {}, []), self._node(function)
         if node:
             self._add_decorators(function.path, node, found)
-        for parameter in node.parameters if isinstance(node, ir.Function) else ():
-            found.layers.extend(self._injected(function.path, parameter))
+        if isinstance(node, ir.Function):
+            for parameter in node.parameters:
+                found.layers.extend(self._injected(function.path, parameter))
         return found
 
     def _injected(self, path: str, parameter: ir.Parameter) -> Iterator[Layer]:

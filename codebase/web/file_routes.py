@@ -64,10 +64,11 @@ def middleware_for(program: Program, path: str, entry: web.FileRoutes) -> list[L
 
 def _split(path: str, entry: web.FileRoutes) -> tuple[str, str] | None:
     """What comes before the entry's folder in a path, and what comes after it."""
-    for source in ("src/", "") if entry.folder else ():
-        before, found, after = f"/{path}".partition(f"/{source}{entry.folder}/")
-        if found:
-            return f"{before}/{source}".lstrip("/"), after
+    if entry.folder:
+        for source in ("src/", ""):
+            before, found, after = f"/{path}".partition(f"/{source}{entry.folder}/")
+            if found:
+                return f"{before}/{source}".lstrip("/"), after
     return None
 
 

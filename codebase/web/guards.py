@@ -176,12 +176,13 @@ class Guards:
         return entry is not None and entry.lets_anyone_read and route.method in READING_METHODS
 
     def _in_front(self, handler: Handler | None, route: MountedRoute | None) -> Iterator[AppliedGuard]:
-        for entry in (row.entry for row in self._known.guards.rows if row.is_own) if self._known.guards.has_own else ():
-            if route and is_among(route, entry.routes):
-                name = next(iter((*entry.names, *entry.written)), _DECLARED)
-                yield from (
-                    AppliedGuard(route.path, route.route.line, name, PURPOSE_OF[one], True) for one in entry.checks
-                )
+        if self._known.guards.has_own:
+            for entry in (row.entry for row in self._known.guards.rows if row.is_own):
+                if route and is_among(route, entry.routes):
+                    name = next(iter((*entry.names, *entry.written)), _DECLARED)
+                    yield from (
+                        AppliedGuard(route.path, route.route.line, name, PURPOSE_OF[one], True) for one in entry.checks
+                    )
         yield from self._among(self._front(handler, route).live)
 
     def _among(self, layers: Iterable[Layer]) -> Iterator[AppliedGuard]:

@@ -325,9 +325,10 @@ class Handlers:
             facts = self._program.facts(path)
             bases = (use for use in facts.uses if use.kind == "base" and _VIEW.search(use.name))
             views = {facts.symbols[base.within].name for base in bases}
-            for symbol in facts.symbols if views else ():
-                if symbol.parent in views and symbol.name in methods and (path, symbol.line) not in taken:
-                    yield _defined(path, symbol, "convention")
+            if views:
+                for symbol in facts.symbols:
+                    if symbol.parent in views and symbol.name in methods and (path, symbol.line) not in taken:
+                        yield _defined(path, symbol, "convention")
 
     def _by_signature(self) -> list[Endpoint]:
         if not self.receivers:

@@ -71,10 +71,13 @@ def _called(call: ir.Call, path: str, known: Frameworks, earlier: Earlier | None
     if isinstance(call.callee, ir.Member) and call.callee.name in known.unless:
         spares = selectors_in(all_given(call, ("path",)), lambda node: ir.literal(node) or "$", are_prefixes=False)
         return [layer._replace(spares=spares) for layer in layers_in([call.callee.owner], path, known)]
-    for inner in call.arguments if len(call.arguments) == 1 else ():
-        # Whatever a wrapper is called, it makes no guard of what is known to be none.
-        if isinstance(inner, ir.Call) and any(not one.checks for one in known.guards.spelled(ir.dotted(inner.callee))):
-            return _called(inner, path, known, earlier)
+    if len(call.arguments) == 1:
+        for inner in call.arguments:
+            # Whatever a wrapper is called, it makes no guard of what is known to be none.
+            if isinstance(inner, ir.Call) and any(
+                not one.checks for one in known.guards.spelled(ir.dotted(inner.callee))
+            ):
+                return _called(inner, path, known, earlier)
     name = ir.dotted(call.callee)
     for carrier in known.carriers.spelled(name)[:1]:
         action = ir.literal(given(call, carrier.action)) or ""

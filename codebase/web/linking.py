@@ -140,10 +140,11 @@ class Links:
     def _default_export(self, path: str, name: str) -> list[Router]:
         """An expression that is exported as it stands has no definition."""
         module = self._program.result(SKETCH, path).modules.get(name)
-        for file in self._program.modules.files(path, module) if module else ():
-            exported = [router for own, router in self._at_top(file).items() if own in DEFAULT_EXPORTS]
-            # A plugin may be wrapped as it is exported.
-            return exported or [router for router in self._of_files([file]) if router.role == "parameter"]
+        if module:
+            for file in self._program.modules.files(path, module):
+                exported = [router for own, router in self._at_top(file).items() if own in DEFAULT_EXPORTS]
+                # A plugin may be wrapped as it is exported.
+                return exported or [router for router in self._of_files([file]) if router.role == "parameter"]
         return []
 
     def _of_definitions(self, definitions: list[Definition], *, variables: bool) -> list[Router]:

@@ -482,8 +482,9 @@ class MountReader:
                 return False
             owner, name = Router(role="list"), self._variable(variable)
             self.bind(name, owner, self.scope.holder(name) or self.top)
-        for argument in call.arguments if owner.role == "list" else ():
-            self.mount(argument, self.mount_on(owner, call.line))
+        if owner.role == "list":
+            for argument in call.arguments:
+                self.mount(argument, self.mount_on(owner, call.line))
         return owner.role == "list"
 
     # Mounts
@@ -513,10 +514,11 @@ class MountReader:
             self.mount(earlier, mount, instead_of, takes_modules=takes_modules, depth=depth + 1)
         elif isinstance(node, ir.Name | ir.Member | ir.Call):
             self.wiring.links.append(Link("name", ir.dotted(node).removesuffix("()"), node.line, mount, instead_of))
-            for wrapped in node.positional[-1:] if isinstance(node, ir.Call) else ():
-                if isinstance(wrapped, ir.Name | ir.Member | ir.Call) and not self.read(wrapped):
-                    behind = mount._replace(layers=(*mount.layers, *self.layers(node)))
-                    self.mount(wrapped, behind, instead_of, depth=depth)
+            if isinstance(node, ir.Call):
+                for wrapped in node.positional[-1:]:
+                    if isinstance(wrapped, ir.Name | ir.Member | ir.Call) and not self.read(wrapped):
+                        behind = mount._replace(layers=(*mount.layers, *self.layers(node)))
+                        self.mount(wrapped, behind, instead_of, depth=depth)
 
     def mount_on(self, parent: Router, line: int, prefix: str = "", *layers: Layer) -> Mount:
         return Mount(parent, self.path, line, prefix, (*self.branch, *layers))

@@ -471,17 +471,18 @@ class RegistrationReader(MountReader):
 
     def _add_map(self, method: str, record: ir.Node, of_type: str = "") -> None:
         """Operations, or with `of_type` the resolvers of that type's fields."""
-        for pair in arguments.keyed_items(record) if isinstance(record, ir.Record) else ():
-            if not isinstance(pair, ir.Pair) or pair.key.startswith("__"):
-                continue
-            # A subscription is an object, of which the first function is what a client starts.
-            parts = arguments.keyed_items(pair.value) if isinstance(pair.value, ir.Record) else [pair]
-            handler = next((part.value for part in parts if isinstance(part, ir.Pair)), pair.value)
-            if not of_type:
-                self._add_procedure(method, pair.key, pair.line, handler, [])
-            elif (target := self.targets.of(handler)) and target.is_code:
-                route = _route("", f"{of_type}.{pair.key}", pair.line, target)
-                self._add(Router("", [*target.layers], role="route"), route._replace(kind="resolver"), target)
+        if isinstance(record, ir.Record):
+            for pair in arguments.keyed_items(record):
+                if not isinstance(pair, ir.Pair) or pair.key.startswith("__"):
+                    continue
+                # A subscription is an object, of which the first function is what a client starts.
+                parts = arguments.keyed_items(pair.value) if isinstance(pair.value, ir.Record) else [pair]
+                handler = next((part.value for part in parts if isinstance(part, ir.Pair)), pair.value)
+                if not of_type:
+                    self._add_procedure(method, pair.key, pair.line, handler, [])
+                elif (target := self.targets.of(handler)) and target.is_code:
+                    route = _route("", f"{of_type}.{pair.key}", pair.line, target)
+                    self._add(Router("", [*target.layers], role="route"), route._replace(kind="resolver"), target)
 
     def _add_procedure(self, method: str, name: str, line: int, handler: ir.Node, layers: list[Layer]) -> Router | None:
         if (target := self.targets.of(handler)) is None:

@@ -43,13 +43,14 @@ def related_tests(focus: Focus, codebase: Codebase) -> list[Evidence]:
             is_close = test.startswith(posixpath.dirname(match.path)) or len(tested_name(test)) > 1
             if is_close or focus.graph.uses_file(test, match.path):
                 scores[test] += points
-        for symbol in () if focus.endpoints else match.symbols[:2]:
-            users = _few_tests(
-                user for user in codebase.uses.users_in("test", match.path, symbol) if is_runnable(user.path)
-            )
-            for test, user in users.items():
-                scores[test] += points
-                places.setdefault(test, codebase.evidence(test, user.use.line))
+        if not focus.endpoints:
+            for symbol in match.symbols[:2]:
+                users = _few_tests(
+                    user for user in codebase.uses.users_in("test", match.path, symbol) if is_runnable(user.path)
+                )
+                for test, user in users.items():
+                    scores[test] += points
+                    places.setdefault(test, codebase.evidence(test, user.use.line))
     for test, points, place in _named_for_task(focus, codebase):
         scores[test] += points
         places[test] = place

@@ -97,8 +97,9 @@ def trace(member: Member, sort: Sort | None, near: list[str], own: list[str], co
     found[member.path] = sorted({member.line, *found.get(member.path, ())})
     for alias in aliases_of(member, codebase):
         others = _written_by_hand(holders(alias, codebase), codebase)
-        for path in others if spread(others, codebase) <= _MOST_ALIAS_SITES else []:
-            found[path] = sorted({*found.get(path, ()), *_code_lines(alias, path, codebase)})
+        if spread(others, codebase) <= _MOST_ALIAS_SITES:
+            for path in others:
+                found[path] = sorted({*found.get(path, ()), *_code_lines(alias, path, codebase)})
     found = {path: lines for path, lines in sorted(found.items()) if lines}
     # Neighbouring settings are read by the same code, which need not read the new one. Few files have them all.
     sample = sample_of_peers(member, codebase) if sort in ("setting", "option") else []

@@ -14,6 +14,7 @@ class Entry(BaseModel):
     @classmethod
     def _has_known_keys(cls, given: object) -> object:
         known = {field.alias or name for name, field in cls.model_fields.items()}
-        for name in sorted(cast("dict[str, Any]", given).keys() - known) if isinstance(given, dict) else ():
-            raise ValueError(f"there is no key called {name!r}. {suggest(name, known)}")
+        if isinstance(given, dict):
+            for name in sorted(cast("dict[str, Any]", given).keys() - known):
+                raise ValueError(f"there is no key called {name!r}. {suggest(name, known)}")
         return cast(object, given)

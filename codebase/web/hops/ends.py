@@ -78,9 +78,10 @@ class Ends:
         if unit.kind == "handler":
             return Entry(unit.name, is_route=True) if "/" in unit.name else Entry("a client's event")
         for occurrence in self._units[unit.path].occurrences.get(unit, ()):
-            for names, label in self._words.entry_decorators if occurrence.kind == "decorator" else ():
-                if occurrence.word in names:
-                    return Entry(label)
+            if occurrence.kind == "decorator":
+                for names, label in self._words.entry_decorators:
+                    if occurrence.word in names:
+                        return Entry(label)
         for endpoint in wiring_of(self._program, unit.path).endpoints:
             if endpoint.route.kind in _STARTED and (endpoint.handler_path, *endpoint.span) == unit[:3]:
                 return Entry(_STARTED[endpoint.route.kind])

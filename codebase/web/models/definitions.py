@@ -67,16 +67,17 @@ class Definitions:
     def _listed(self, record: ir.Record | None, orm: Orm, owner: str) -> Iterator[str | Relation]:
         syntax = orm.models
         entries = [entry for entry in syntax.relations if entry.form == "entry"]
-        for item in record.items if record else ():
-            if isinstance(item, ir.Name):
-                yield item.id
-            elif not isinstance(item, ir.Pair):
-                continue
-            elif isinstance(call := item.value, ir.Call) and (entry := self._names.first(entries, call.callee)):
-                yield relation(entry, syntax, call, item.key, owner)
-            else:
-                yield item.key
-                yield from filter(None, [reference(syntax, item.key, item.value)])
+        if record:
+            for item in record.items:
+                if isinstance(item, ir.Name):
+                    yield item.id
+                elif not isinstance(item, ir.Pair):
+                    continue
+                elif isinstance(call := item.value, ir.Call) and (entry := self._names.first(entries, call.callee)):
+                    yield relation(entry, syntax, call, item.key, owner)
+                else:
+                    yield item.key
+                    yield from filter(None, [reference(syntax, item.key, item.value)])
 
 
 def _built(entry: DefiningCall, callback: ir.Function) -> Iterator[str | Relation]:
