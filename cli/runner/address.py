@@ -66,6 +66,10 @@ class Address:
         os.close(lock)
         return None
 
+    def last_active(self) -> float:
+        """When the runner last went round its loop, in which it touches its lock."""
+        return (self.folder / f"{self.name}.lock").stat().st_mtime
+
     @contextmanager
     def _socket(self) -> Generator[str]:
         path = self.folder / f"{self.name}.socket"

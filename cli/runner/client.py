@@ -18,7 +18,7 @@ from ...config.limits import MAX_PROMPT_BYTES
 from .address import PRINTING, READY, STATUS, TOOL, Address, Request
 
 _COMMANDS = frozenset({"ask", "route", "search", "audit"})
-# A runner that has not answered by then is replaced.
+# A runner that has done nothing for so long is replaced. One that is busy with other clients is waited for.
 _HUNG_SECONDS = 5.0
 
 
@@ -50,7 +50,7 @@ def _hand_over(connection: socket.socket, arguments: list[str], piped: bytes | N
         request = _request(arguments, piped)
         connection.settimeout(_HUNG_SECONDS)
         address.connect(connection)
-        if connection.recv(1) != READY:
+        if not _is_ready(connection, address):
             return False
         connection.settimeout(None)
         socket.send_fds(connection, [b"\n"], streams)
@@ -63,6 +63,16 @@ def _hand_over(connection: socket.socket, arguments: list[str], piped: bytes | N
     except OSError:
         return False
     return True
+
+
+def _is_ready(connection: socket.socket, address: Address) -> bool:
+    while True:
+        active = address.last_active()
+        try:
+            return connection.recv(1) == READY
+        except TimeoutError:
+            if address.last_active() == active:
+                raise
 
 
 def start_if_missing(arguments: list[str]) -> None:

@@ -54,6 +54,7 @@ class Runner:
         keep_for_good()
         listener = self._address.listen()
         while self._has_engine():
+            os.utime(self._lock)
             waiting: list[socket.socket | int] = [listener, *self._reports]
             ready = select.select(waiting, [], [], 0 if self._loading else _LOOK_SECONDS)[0]
             for pipe in (pipe for pipe in ready if isinstance(pipe, int)):

@@ -61,13 +61,12 @@ class Runner:
     def served(self, *arguments, **options):
         return self._process(*arguments, before="import sys; sys.modules['hybridflow.cli.main'] = None", **options)
 
-    def kill(self):
-        """With the copies that are serving commands. Return how many processes that makes."""
-        family = [found, *found.children()] if (found := self.find()) else []
+    def kill(self, resident=None):
+        """With the copies that are serving commands."""
+        family = [found, *found.children()] if (found := resident or self.find()) else []
         for member in family:
             with suppress(psutil.Error):
                 member.kill()
-        return len(family)
 
 
 @pytest.fixture

@@ -2,16 +2,18 @@
 
 import json
 import threading
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 
 from hybridflow.flows import ask, audit
 
 KINDS = ["search", "ask", "hook", "route", "audit", "search", "ask", "research", "cache", "search"] * 2
 
 
-def test_twenty_mixed_commands_with_edits_going_on_and_the_runner_killed(runner, shop, process, modules, injection):
+def test_twenty_mixed_commands_with_edits_going_on_and_the_runner_killed(
+    runner, shop, process, modules, injection, eventually
+):
     shop.write(modules(35))
-    done = threading.Event()
+    resident, done = runner.find(), threading.Event()
 
     def save(name, text):
         # As an editor does, so that no command sees half a file.
@@ -47,8 +49,8 @@ def test_twenty_mixed_commands_with_edits_going_on_and_the_runner_killed(runner,
         pool.submit(edit)
         try:
             commands = [pool.submit(run, number) for number in range(len(KINDS))]
-            wait(commands, return_when=FIRST_COMPLETED)
-            assert runner.kill() > 1, "no command was being served"
+            eventually(lambda: len(resident.children()) > 1)
+            runner.kill(resident)
             for command in commands:
                 command.result()
         finally:

@@ -120,6 +120,28 @@ def test_one_that_cannot_serve_is_replaced(runner, shop, process, tmp_path, monk
     assert eventually(runner.find).pid != first.pid
 
 
+def test_one_that_is_only_slow_is_waited_for(runner, shop, process):
+    first = runner.find()
+    (lock,) = (lock for lock in Home.locate().engine.glob("runner-*.lock") if lock.read_text() == str(first.pid))
+    first.suspend()
+    # Twice, the runner has been round its loop without coming to this client. Then it does.
+    crowded = f"""
+        import os, signal, sys
+        from hybridflow.cli.runner import address, client
+        client._HUNG_SECONDS, looks = 0.1, iter(range(1000))
+        def last_active(self):
+            if (look := next(looks)) == 4:
+                os.kill({first.pid}, signal.SIGCONT)
+            return look
+        address.Address.last_active = last_active
+        sys.modules["hybridflow.cli.main"] = None
+    """
+    touched = lock.stat().st_mtime_ns
+    assert process("search", "orders", "--repo", shop, *JSON, before=crowded).json()["files"]
+    assert runner.find().pid == first.pid
+    assert lock.stat().st_mtime_ns > touched
+
+
 def test_it_lives_with_the_engine_in_a_home_too_long_for_a_socket(
     process, shop, tmp_path, monkeypatch, eventually, runners
 ):
