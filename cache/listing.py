@@ -1,13 +1,16 @@
 """A repository's files with their stamps."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from . import git
 from .working_tree import list_files
+
+STAMP_PARTS = 4
 
 
 class Listing(NamedTuple):
@@ -36,8 +39,9 @@ def link_test(root: Path) -> Callable[[str], bool]:
     return lambda path: is_linked(path.rpartition("/")[0])
 
 
-def list_repository(root: Path) -> Listing:
-    (paths, unread), is_behind_a_link, top = list_files(root), link_test(root), f"{root}/"
+def list_repository(root: Path, expected: Iterable[str] = ()) -> Listing:
+    """The `expected` paths, such as those of the last time, are looked at while git is still listing."""
+    is_behind_a_link, top = link_test(root), f"{root}/"
 
     def stamp(path: str) -> str:
         try:
@@ -45,4 +49,10 @@ def list_repository(root: Path) -> Listing:
         except OSError:
             return ""
 
-    return Listing(paths, list(map(stamp, paths)), unread, *git.head(root), git.shallow_boundary(root))
+    with ThreadPoolExecutor() as beside:
+        listed, head = beside.submit(list_files, root), beside.submit(git.head, root)
+        boundary = beside.submit(git.shallow_boundary, root)
+        early = {path: stamp(path) for path in expected}
+    paths, unread = listed.result()
+    stamps = [early.get(path) or stamp(path) for path in paths]
+    return Listing(paths, stamps, unread, *head.result(), boundary.result())

@@ -16,7 +16,7 @@ from ..config.text import decode
 from ..config.version import fingerprint
 from .caches import IN_REPOSITORY
 from .keys import content_hash, key
-from .listing import link_test, list_repository, stamp_of
+from .listing import STAMP_PARTS, link_test, list_repository, stamp_of
 from .store import Store
 from .working_tree import CLOSED, SPARSE, folders_of
 
@@ -69,7 +69,11 @@ class Snapshot:
 
 def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapshot:
     """Hash the text files of `root`. The store remembers the hashes of files that have not been touched."""
-    paths, current, unlisted, branch, commit, shallow_boundary = list_repository(root)
+    stamps_key = key("stamps", root=str(root), version=fingerprint("cache", "config"))
+    stored = store.get(stamps_key, _STAMPS) or ("", "")
+    known = dict(zip(stored[0].split("\0"), stored[1].split("\0"), strict=False))
+    expected = (name.rsplit(":", STAMP_PARTS)[0] for name in known)
+    paths, current, unlisted, branch, commit, shallow_boundary = list_repository(root, expected)
     wanted = [
         (path, stamp)
         for path, stamp in zip(paths, current, strict=True)
@@ -77,9 +81,6 @@ def take_snapshot(root: Path, exclude: tuple[str, ...], store: Store) -> Snapsho
     ]
     if len(wanted) > MAX_FILES:
         raise InputError(f"{root} has {len(wanted):,} files and the limit is {MAX_FILES:,}. Give --repo a subfolder.")
-    stamps_key = key("stamps", root=str(root), version=fingerprint("cache", "config"))
-    stored = store.get(stamps_key, _STAMPS) or ("", "")
-    known = dict(zip(stored[0].split("\0"), stored[1].split("\0"), strict=False))
     # By path and stamp. Only a file with no reason to be skipped unread is here.
     settled: dict[str, str] = {}
     files: dict[str, str] = {}

@@ -1,6 +1,5 @@
 """Errors, split by who can fix them. Each message is one line that names the cause and the fix."""
 
-import difflib
 from collections.abc import Iterable
 
 
@@ -26,6 +25,9 @@ class StorageError(HybridflowError):
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """Return a sentence with the nearest valid name, or with all of them when none is near."""
+    # Every command imports this module, and few need that one.
+    import difflib
+
     names = sorted(choices)
     nearest = difflib.get_close_matches(wrong, names, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"Use one of: {', '.join(names)}."

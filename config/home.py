@@ -3,11 +3,10 @@
 import errno
 import os
 import time
-import uuid
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
@@ -17,8 +16,7 @@ _UNFINISHED = ".writing-"
 _ABANDONED_SECONDS = 600
 
 
-@dataclass(frozen=True)
-class Home:
+class Home(NamedTuple):
     config: Path
     cache: Path
     data: Path
@@ -67,7 +65,7 @@ def write_atomically(path: Path, text: str, mode: int = 0o600, *, is_precious: b
 
     What is precious is on the disk before it takes the old one's place, and so outlasts a power cut too.
     """
-    temporary = path.with_name(f"{_UNFINISHED}{uuid.uuid4().hex}")
+    temporary = path.with_name(f"{_UNFINISHED}{os.urandom(16).hex()}")
     try:
         with open(temporary, "x", encoding="utf-8", newline="", opener=partial(os.open, mode=mode)) as stream:
             stream.write(text)

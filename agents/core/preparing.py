@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from ...codebase.codebase import Codebase
+from ...codebase.files.roles import Role
 from ...codebase.libraries.loading import Packs
 from ...codebase.processes import collect_garbage
+from ...codebase.search.faults.bodies import bodies_in
+from ...codebase.search.graph import Graph
 from ...codebase.search.members import members_of
 from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.extract import OUTLINE
@@ -42,13 +45,20 @@ def hold(wanted: Wanted) -> Iterator[None]:
 
 
 def _steps(codebase: Codebase) -> Iterator[object]:
-    for role in ("source", "test"):
-        for path in codebase.paths(role):
-            codebase.imports.imported_by(path)
-            codebase.resolver.resolve_file(path)
-            yield [approaches.in_file(codebase, topic, path) for topic in approaches.TOPICS if topic.role == role]
-        if role == "source":
-            for path in codebase.paths(role):
-                classes = (Definition(path, one) for one in codebase.outline(path).symbols if one.kind == "class")
-                yield list(map(codebase.resolver.hierarchy.ancestors, classes)), members_of(path, codebase)
-            yield from (application.routes for application in Applications(codebase, codebase.paths(role)).values())
+    """Those that most questions need come first."""
+    sources, graph = codebase.paths("source"), Graph(codebase)
+    yield from _names(codebase, "source")
+    for path in sources:
+        classes = (Definition(path, one) for one in codebase.outline(path).symbols if one.kind == "class")
+        yield list(map(codebase.resolver.hierarchy.ancestors, classes)), members_of(path, codebase)
+    yield from (application.routes for application in Applications(codebase, sources).values())
+    yield from _names(codebase, "test")
+    yield from (bodies_in(graph.hops.units[path], codebase) for path in filter(is_parsed, sources))
+    yield from map(graph.prepare, codebase.paths("source", "test"))
+
+
+def _names(codebase: Codebase, role: Role) -> Iterator[object]:
+    for path in codebase.paths(role):
+        codebase.imports.imported_by(path)
+        codebase.resolver.resolve_file(path)
+        yield [approaches.in_file(codebase, topic, path) for topic in approaches.TOPICS if topic.role == role]

@@ -141,6 +141,11 @@ class Graph:
     def endpoints(self) -> list[Endpoint]:
         return self.applications.endpoints
 
+    def prepare(self, path: str) -> None:
+        """Work out those of a file's links that are the same whichever file is asked about."""
+        for find in (self._by_string, self._routes, self._tested, self._imports):
+            self._once(find, path)
+
     def _links(self, path: str, occurrences: list[Occurrence], target: str | None = None) -> list[Link]:
         """With a `target`, only the links to that file, which spares looking for the kinds that cannot lead there."""
         may_be_named = target is None or role_of(target) != "source" or family_of(target) in ("", "javascript")
@@ -153,7 +158,7 @@ class Graph:
         return list(dict.fromkeys(link for link in found if link.target != path and target in (None, link.target)))
 
     def _once(self, find: Callable[[str], Iterator[Link]], path: str) -> list[Link]:
-        return self._codebase.remembered((find, path), lambda: list(find(path)))
+        return self._codebase.remembered((Link, find.__name__, path), lambda: list(find(path)))
 
     def _routes(self, path: str) -> Iterator[Link]:
         for endpoint in endpoints(self._codebase, [path] if role_of(path) != "test" else []):

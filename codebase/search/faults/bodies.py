@@ -78,6 +78,10 @@ def is_data(unit: Unit, corpus: Corpus) -> bool:
     return unit.kind == "table" and not any(unit.line <= own.line < own.end <= unit.end for own in functions)
 
 
+def bodies_in(file: FileUnits, corpus: Corpus) -> list[Body]:
+    return corpus.remembered((Body, file.path), partial(_bodies, file, corpus))
+
+
 def _bodies(file: FileUnits, corpus: Corpus) -> list[Body]:
     owned: defaultdict[Unit, dict[int, str]] = defaultdict(dict)
     routes = routes_in(corpus, file.path)
@@ -130,7 +134,7 @@ class Likeness:
         fresh = [path for path in dict.fromkeys(paths) if path not in self._holders]
         self._corpus.prepare_facts(fresh)
         for path in fresh:
-            bodies = self._corpus.remembered((Body, path), partial(_bodies, self._units[path], self._corpus))
+            bodies = bodies_in(self._units[path], self._corpus)
             self.bodies |= {body.unit: body for body in bodies}
             self._held |= {body.unit: self._terms_of(body) for body in bodies}
             self._holders[path] = Counter(position for body in bodies for position in self._held[body.unit])

@@ -182,7 +182,7 @@ class Units(dict[str, FileUnits]):
         self._program = program
 
     def __missing__(self, path: str) -> FileUnits:
-        found = self[path] = FileUnits(self._program, path)
+        found = self[path] = self._program.remembered((FileUnits, path), lambda: FileUnits(self._program, path))
         return found
 
     def of(self, definition: Definition) -> Unit | None:
