@@ -121,6 +121,8 @@ class Finding(BaseModel):
     called: str = Field(default="", exclude=True)
     # Files outside its trace without which it could not be seen, such as those of its data models.
     rests_on: list[str] = Field(default=[], exclude=True)
+    # Findings of one rule that have the same cause are shown as one. Empty for a finding that stands alone.
+    cause: str = Field(default="", exclude=True)
 
     @property
     def evidence(self) -> Evidence:
