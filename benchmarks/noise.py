@@ -10,12 +10,13 @@ from pathlib import Path
 
 from scanners import audited, bandit, ruff
 
+from hybridflow.agents.core.findings import folded
 from hybridflow.agents.core.results import Finding
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("agent", choices=("security", "performance"))
+    parser.add_argument("agent", choices=("security", "performance", "pattern"))
     parser.add_argument("clones", type=Path, nargs="+")
     parser.add_argument("--sample", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
@@ -23,6 +24,7 @@ def main() -> None:
     everything: list[tuple[str, Finding]] = []
     for clone in arguments.clones:
         findings, lines = audited(clone, arguments.agent)
+        findings = folded(findings)
         everything += [(clone.name, finding) for finding in findings]
         rates = [rate("hybridflow", len(findings), sum(lines.values()))]
         python = {path: count for path, count in lines.items() if path.endswith(".py")}
@@ -33,6 +35,9 @@ def main() -> None:
         print(f"{clone.name}: {'; '.join(rates)}")
     for name, finding in random.Random(arguments.seed).sample(everything, min(arguments.sample, len(everything))):
         print(f"{name} {finding.evidence.place} {finding.rule}: {finding.message}")
+        for step in finding.trace:
+            print(f"    {step.place} {step.quote}")
+        print(f"    {finding.fix}")
 
 
 def rate(scanner: str, findings: int, lines: int) -> str:

@@ -10,7 +10,7 @@ from ..config.wording import code, counted, listed
 from .outline import Code, Item, Tone
 
 _SEVERITY_TONES: dict[str, Tone] = {"critical": "bad", "high": "bad", "medium": "warning"}
-_GAPS_SHOWN = 8
+_GAPS_SHOWN = _PLACES_SHOWN = 8
 _SURE = 0.8
 
 
@@ -45,8 +45,13 @@ def finding_item(finding: Finding, *, whole: bool) -> Item:
     trace = quotes(finding.trace if whole and finding.trace else [finding.evidence])
     tone = _SEVERITY_TONES.get(finding.severity, "plain")
     review = [review_line(finding), *quotes(finding.review.evidence if whole else [])] if finding.review else []
-    details = [*trace, finding.fix, *review, *([labels(finding)] if whole else [])]
+    details = [*trace, *_other_places(finding), finding.fix, *review, *([labels(finding)] if whole else [])]
     return Item(said(f"{finding.severity}: {finding.message}", finding.model), details, tone)
+
+
+def _other_places(finding: Finding) -> list[str]:
+    places = [code(other.place) for other in finding.other_places]
+    return [f"The same cause shows at {listed(places, _PLACES_SHOWN)}."] if places else []
 
 
 def said(text: str, model: str | None) -> str:

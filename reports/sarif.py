@@ -163,6 +163,8 @@ def _result(finding: Finding, rule_id: str, rule_index: int, is_new: bool, prefi
     if len(finding.trace) > 1:
         steps = [{"location": _location(step, prefix) | {"message": _message(step.quote)}} for step in finding.trace]
         result["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
+    if finding.other_places:
+        result["relatedLocations"] = [_location(place, prefix) for place in dict.fromkeys(finding.other_places)]
     return result | ({"baselineState": "new"} if is_new else {})
 
 

@@ -16,7 +16,7 @@ from ...codebase.search.unmatched import unmatched_entries
 from ...codebase.web.application import Applications
 from ...config.settings import SEVERITIES, Severity
 from ...config.wording import code, counted, listed
-from ..core.findings import fault_of, merged
+from ..core.findings import fault_of, folded, merged
 from ..core.identity import identified
 from ..core.owasp import SECRETS
 from ..core.results import Finding
@@ -81,7 +81,7 @@ class Tally:
         # A known finding counts as new if it has moved to another file and has a higher severity there.
         old = {now.id for now, then in pairs if now.path == then.path or not _is_graver(now.severity, then.severity)}
         ranked = self._ranked(merged(self._reported))
-        new = [finding for finding in ranked if finding.id not in old]
+        new = folded(finding for finding in ranked if finding.id not in old)
         gone = matches[-1].gone if matches and self.complete else []
         fixed: dict[tuple[str, int, int | str], Known] = {}
         # Duplicates are remembered one by one, since a later audit may run only one of their agents.
@@ -100,12 +100,12 @@ class Tally:
             complete=self.complete,
             agents=[scan.run for scan in self._scans],
             findings=new,
-            remaining=[finding for finding in ranked if finding.id in old],
+            remaining=folded(finding for finding in ranked if finding.id in old),
             fixed=list(fixed.values()),
             compared=earlier[-1].comparison if earlier else None,
             gate=Gate(fail_on=fail_on, failing=len(failing)) if fail_on else None,
             silenced=len(self._silenced),
-            low_confidence=len(merged([*ranked, *self._doubtful])) - len(ranked),
+            low_confidence=len(folded(merged([*ranked, *self._doubtful]))) - len(folded(ranked)),
             gave_up=self._gave_up,
             routes=[route for scan in self._scans for route in scan.routes],
             imports=self._imports.runs,

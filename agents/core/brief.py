@@ -15,7 +15,7 @@ from .consensus import answered
 from .coverage import code_files, is_large, unread_among
 from .cross_checks import corrected, revised
 from .direction import direction
-from .findings import merged
+from .findings import folded, merged
 from .focus import Focus, is_within
 from .focus.focus import Span
 from .place import locate
@@ -63,7 +63,7 @@ def compose(
     # Of a plan that is a guess, only the start is likely enough to be the task's code.
     central = _cited(answer, plan[:1]) if answer.certainty == "guess" else cited
     spans = _spans(central, codebase) if central and not is_check else focus.spans()
-    findings = sorted(findings, key=lambda finding: _urgency(finding, spans))
+    findings = folded(sorted(findings, key=lambda finding: _urgency(finding, spans)))
     coverage, is_blind = _coverage(files, runs, focus.task.whole_repository or not files, codebase)
     if is_check and (verdict := _verdict(focus, findings, runs, coverage)):
         answer = answer.model_copy(update={"summary": verdict, "certainty": "guess" if coverage.unread else "likely"})

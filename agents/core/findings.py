@@ -68,6 +68,20 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
     return list(kept.values())
 
 
+def folded(findings: Iterable[Finding]) -> list[Finding]:
+    """The first finding of each cause stands for the rest. One that a scanner reported too keeps its own entry."""
+    kept: list[Finding] = []
+    leaders: dict[tuple[str, str], Finding] = {}
+    for finding in findings:
+        if not finding.cause or finding.tools:
+            kept.append(finding)
+        elif leader := leaders.get((finding.rule, finding.cause)):
+            leader.other_places = [*leader.other_places, finding.evidence]
+        else:
+            kept.append(leaders.setdefault((finding.rule, finding.cause), finding.model_copy()))
+    return kept
+
+
 def opposition(codebase: Codebase, faults: list[Finding], topic: str, opposed: str, otherwise: str) -> Iterator[Stance]:
     """Oppose an approach, and back the repository's commonest sound one or, when it has none, `otherwise`."""
     if not faults:

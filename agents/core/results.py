@@ -115,14 +115,16 @@ class Finding(BaseModel):
     fingerprint: str = ""
     # The function or class that holds it.
     symbol: str = ""
+    # Findings of one rule that have the same cause are shown as one. Empty for a finding that stands alone.
+    cause: str = ""
+    # Where the others of its cause are.
+    other_places: list[Evidence] = []
     model: str | None = None
     review: Review | None = None
     # The name of the faulty call, which tells its statement from others on the line.
     called: str = Field(default="", exclude=True)
     # Files outside its trace without which it could not be seen, such as those of its data models.
     rests_on: list[str] = Field(default=[], exclude=True)
-    # Findings of one rule that have the same cause are shown as one. Empty for a finding that stands alone.
-    cause: str = Field(default="", exclude=True)
 
     @property
     def evidence(self) -> Evidence:

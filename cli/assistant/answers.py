@@ -85,6 +85,7 @@ class Fault(Evidence):
     message: str
     fix: str
     trace: list[str]
+    other_places: list[str] = []
 
     @classmethod
     def of(cls, finding: Finding) -> "Fault":
@@ -92,6 +93,7 @@ class Fault(Evidence):
             **finding.model_dump(include={"path", "line", "quote", "severity", "rule", "fix"}),
             message=f"{said(finding.message, finding.model)} {review_line(finding)}".strip(),
             trace=[place.place for place in finding.trace[:_PATHS] if len(finding.trace) > 1],
+            other_places=[place.place for place in finding.other_places[:_PATHS]],
         )
 
 
