@@ -11,7 +11,8 @@ from ....config.version import fingerprint
 from ...core.results import Finding, GuardedRoute, Observation
 from . import owners
 from .guarding import Guarding
-from .rules import MISSING_AUTHORIZATION, MISSING_OWNERSHIP_CHECK, findings
+from .rules import MISSING_AUTHORIZATION, findings
+from .unchecked import MISSING_OWNERSHIP_CHECK
 
 RULES = (MISSING_AUTHORIZATION, MISSING_OWNERSHIP_CHECK)
 

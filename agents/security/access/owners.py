@@ -14,7 +14,7 @@ from ...core.results import Finding
 from ...core.siblings import IN_FRONT
 from .guarding import Guarding
 from .ownership import ChosenId
-from .rules import MISSING_OWNERSHIP_CHECK
+from .unchecked import MISSING_OWNERSHIP_CHECK
 from .vocabulary import kind_of
 
 _SURE, _LIKELY, _DOUBTFUL = 0.8, 0.6, 0.3
