@@ -33,6 +33,8 @@ from .callees import Callees
 from .knowledge import Knowledge, hazards
 from .origins import Filled
 from .rules import FAULTS, UNSURE, Fault
+from .stored.vocabulary import vocabulary
+from .stored.writes import Writes
 from .templates import XssRenderer
 
 _QUOTED = re.compile(r"(?i)(=|>|<|\(|,|\blike)\s*'%?$")
@@ -57,6 +59,7 @@ class InputPolicy(Policy):
         self._entry_points = {(path, line) for path, line, _ in self._filled}
         self.walker = Interpreter(self, view, wanted)
         self.templates = XssRenderer(self.walker, view, known)
+        self._writes = Writes(vocabulary(known.packs, known.family))
         self._naming = Naming(known.packs, known.family, view)
         self._callees = Callees(known, self._naming, self.walker)
         # The names of the functions that return tainted data of their own, and of those that never return.
@@ -79,6 +82,7 @@ class InputPolicy(Policy):
         return origins.part(self._known, self.walker.linker, owner, key, part, frame.at(line))
 
     def stored(self, target: str, value: Value, frame: Frame, line: int) -> Value:
+        self._writes.assigned(target, value, frame, line)
         for entry in self._known.targets(target):
             if isinstance(entry, Store):
                 self._report_store(entry, target, value, frame, line)
@@ -119,6 +123,9 @@ class InputPolicy(Policy):
         if node.operator in ("in", "not in") and (inside := value_tests.among_folders(self._known, *operands)):
             return Value(proofs=Proofs(inside) if node.operator == "in" else Proofs(if_false=inside))
         return result
+
+    def calling(self, site: CallSite) -> None:
+        self._writes.called(site)
 
     def follows(self, site: CallSite) -> bool | None:
         """What a team says of its own function counts, and not the function's body."""

@@ -15,6 +15,7 @@ from .origins import IF_ROUTED, OWN_ADDRESS, Filled
 from .policy import InputPolicy
 from .rules import UNSURE
 from .screening import Screen
+from .stored.writes import WRITE, Write, writes_among
 
 # Text is spliced in one function and run in another, and the splice is what has to change.
 _FIXED_AT_THE_SPLICE = frozenset({rules.SQL, rules.SHELL, rules.HTML, rules.LDAP, rules.XPATH})
@@ -44,6 +45,7 @@ class Traced(NamedTuple):
     non_returning: tuple[str, ...] = ()
     # A hazard, the file's remedy for it, and the line.
     remedies: tuple[tuple[str, str, int], ...] = ()
+    writes: tuple[Write, ...] = ()
 
 
 def trace(
@@ -74,13 +76,15 @@ def trace(
     # What a component's functions return is also what its markup shows.
     hits = list(walker.walk(path, tree.root, None if raw_attribute else is_wanted))
     hits += policy.templates.component(walker.linker.modules[path], raw_attribute) if raw_attribute else []
+    hits = [hit for hit in hits if hit.taint is None or not is_stand_in(hit.taint)]
     return Traced(
-        tuple(surest(_flow(hit) for hit in hits if hit.taint is None or not is_stand_in(hit.taint))),
+        tuple(surest(flow_of(hit) for hit in hits if hit.rule != WRITE)),
         tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps)),
         walker.needs_other_files,
         tuple(sorted(policy.source_functions)),
         tuple(sorted(policy.non_returning)),
         tuple((hazard, remedy, line) for hazard, (remedy, line) in policy.remedies.items()),
+        writes_among(hits),
     )
 
 
@@ -89,6 +93,7 @@ def added(earlier: Traced, addition: Traced) -> Traced:
         flows=tuple(surest([*earlier.flows, *addition.flows])),
         gaps=tuple(dict.fromkeys([*earlier.gaps, *addition.gaps])),
         source_functions=tuple(sorted({*earlier.source_functions, *addition.source_functions})),
+        writes=tuple(dict.fromkeys([*earlier.writes, *addition.writes])),
     )
 
 
@@ -100,7 +105,7 @@ def surest(flows: Iterable[Flow]) -> list[Flow]:
     return list(kept.values())
 
 
-def _flow(hit: Hit) -> Flow:
+def flow_of(hit: Hit) -> Flow:
     taint = hit.taint
     if taint is None:
         return Flow(hit.rule, hit.at, hit.called, hit.subject or hit.called, (hit.at,), hit.confidence, hit.fix)

@@ -163,7 +163,7 @@ class Bodies:
         changed = {name: value for name, value in finals.items() if outcomes and value is not initial[name]}
         # What the function finds by itself is found when the analysis begins at it.
         given = ((hit, hit.taint) for hit in frame.hits if hit.taint and is_stand_in(hit.taint))
-        hits = {(hit.rule, hit.at, taint.place, taint.safe, taint.state): hit for hit, taint in given}
+        hits = {(hit.rule, hit.at, hit.subject, taint.place, taint.safe, taint.state): hit for hit, taint in given}
         checked = reduce(either, [outcome.state.checked for outcome in outcomes] or [{}])
         returns = not never_returns(function, outcomes)
         result = joined(outcome.value for outcome in outcomes)

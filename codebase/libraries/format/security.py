@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from .entry import Entry
 from .names import Patterns, as_list, spellings
+from .stored import StoredRole
 
 # The rules that a tainted value breaks by arriving somewhere.
 FlowRule = Literal[
@@ -360,6 +361,7 @@ class Security(Entry):
     # Both of these hold chains as they are written.
     members: dict[Member, Patterns] = {}
     names: dict[Role, Patterns] = {}
+    stored: dict[StoredRole, Patterns] = {}
     # The suffixes of files that hold both a script and its markup, each with the attribute that prints raw HTML.
     components: dict[str, str] = {}
     # By rule: the fix in this language's terms.

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from ...files.families import suffix_of
 from .. import flattening, ir
-from . import blade, ejs, handlebars, jinja, pug, vue
+from . import blade, ejs, golang, handlebars, jinja, pug, vue
 from .intrinsics import INCLUDE
 
 Lower = Callable[[str], ir.Node]
@@ -27,14 +27,19 @@ _BY_SUFFIX: dict[str, Lower] = {
     **dict.fromkeys((".hbs", ".handlebars", ".mustache"), handlebars.lower),
     **dict.fromkeys((".pug", ".jade"), pug.lower),
     ".php": blade.lower,
+    ".gohtml": golang.lower,
     ".ejs": ejs.lower,
     ".vue": vue.lower,
 }
 # For a suffix such as `.html`, which all engines use. The first that matches wins.
 _BY_CONTENT: tuple[tuple[re.Pattern[str], Lower], ...] = (
+    (re.compile(r"\{\{-? *(?:(?:define|template) \"|(?:range |if |with )?\$?\.[A-Z]|end *-?\}\})"), golang.lower),
     (re.compile(r"\{%|\|\s*safe\b"), jinja.lower),
     (re.compile(r"<%"), ejs.lower),
     (re.compile(r"\{\{[{#>&]"), handlebars.lower),
+)
+_UNESCAPED = re.compile(
+    r"""\|\s*(?:safe|safeseq|raw)\b|autoescape|\{!!|<\?=|echo\b|<%-|\{\{[{&]|![={]|v-html|href=["']?(?:\{\{|<%)|:href="""
 )
 
 
@@ -60,6 +65,11 @@ def read_template(path: str, text: str) -> Template:
     includes = (node for node in nodes if isinstance(node, ir.Call) and ir.dotted(node.callee) == INCLUDE)
     included = tuple(name for call in includes if call.arguments and (name := ir.literal(call.arguments[0])))
     return Template(root, names, _flags(nodes), included)
+
+
+def may_print_unescaped(text: str) -> bool:
+    """Whether a template may have raw output, or output that begins a link. It is much quicker than reading it."""
+    return _UNESCAPED.search(text) is not None
 
 
 def _flags(nodes: list[ir.Node]) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import re
 
 from .. import ir
-from .builder import LONGEST_TAG, STRING, Builder, Lines, text_until
+from .builder import LONGEST_TAG, STRING, Builder, Lines, starts_link, text_until
 from .intrinsics import INCLUDE, ONLY, PRINT, PRINT_RAW
 
 _OPENER = re.compile(
@@ -22,7 +22,7 @@ def lower(text: str) -> ir.Node:
         opener = "@php" if match["directive"] == "php" and not match["bracket"] else match[0]
         if opener in _CLOSERS:
             inside = text_until(_CLOSERS[opener], text, match.end())
-            _code(builder, opener, inside, line)
+            _code(builder, opener, inside, line, is_link=starts_link(text, match.start()))
         elif match["component"]:
             _component(builder, match["component"], text[match.end() : match.end() + LONGEST_TAG], line)
         else:
@@ -32,9 +32,9 @@ def lower(text: str) -> ir.Node:
     return builder.root
 
 
-def _code(builder: Builder, opener: str, inside: str, line: int) -> None:
+def _code(builder: Builder, opener: str, inside: str, line: int, *, is_link: bool) -> None:
     if opener in ("{{", "{!!", "<?="):
-        builder.output(builder.code(inside, line), line, is_raw=opener != "{{")
+        builder.output(builder.code(inside, line), line, is_raw=opener != "{{", is_link=is_link)
     elif opener != "{{--":
         statements = builder.code(inside, line)
         for node in ir.walk(statements):

@@ -1,16 +1,19 @@
 """Building a template's tree from its tags, which come one after another."""
 
+import re
 from typing import Literal, NamedTuple
 
 from .. import ir
 from ..analysis import parse
-from .intrinsics import PRINT, PRINT_RAW
+from .intrinsics import LINK, PRINT, PRINT_RAW
 
 # A tag that is longer than this counts as never closed, which keeps reading linear.
 LONGEST_TAG = 4000
 STRING = r"\"[^\"\n]*\"|'[^'\n]*'"
 # What lies in more blocks than this is read as if it followed them.
 _MAX_NESTING = 40
+_LINK_ELEMENT = re.compile(r"""<(?:a|area)\s(?:[^<>]|(?<=[-=%])>|<%)*(?<![:\w-])href=["']?\Z""")
+_LONGEST_ELEMENT = 300
 
 
 class _Block(NamedTuple):
@@ -48,10 +51,14 @@ class Builder:
     def call(self, name: str, arguments: list[ir.Node], line: int) -> None:
         self.add(ir.Call(line, ir.Name(line, name), arguments))
 
-    def output(self, expression: ir.Node, line: int, *, is_raw: bool) -> None:
+    def output(self, expression: ir.Node, line: int, *, is_raw: bool, is_link: bool = False) -> None:
         # An expression that did not parse is a group of the parts that did, and any of them may be printed.
         parts = expression.items if type(expression) is ir.Group else [expression]
-        self.call(PRINT_RAW if is_raw else PRINT, parts, line)
+        self.call(
+            PRINT_RAW if is_raw else PRINT,
+            [*parts, ir.Pair(line, LINK, ir.Constant(line, "true"))] if is_link else parts,
+            line,
+        )
 
     def open(self, label: str, node: ir.Node) -> None:
         """Add a node, and make what follows its body until the block is closed."""
@@ -102,6 +109,13 @@ def text_until(closer: str, text: str, start: int) -> str:
     """The inside of a tag, or nothing if it is never closed."""
     end = text.find(closer, start, start + LONGEST_TAG)
     return text[start:end] if end >= 0 else ""
+
+
+def starts_link(text: str, position: int) -> bool:
+    """Whether what is printed at a position is the beginning of a link's address."""
+    if not text.endswith(('href="', "href='", "href="), 0, position):
+        return False
+    return _LINK_ELEMENT.search(text, max(position - _LONGEST_ELEMENT, 0), position) is not None
 
 
 class Lines:

@@ -4,7 +4,7 @@ import re
 from functools import reduce
 
 from .. import ir
-from .builder import STRING, Builder, Lines, text_until
+from .builder import STRING, Builder, Lines, starts_link, text_until
 from .intrinsics import FILTER, INCLUDE
 
 _OPENER = re.compile(r"\{\{~?(?P<sign>!--|[{&#^/>!]?)")
@@ -20,7 +20,8 @@ def lower(text: str) -> ir.Node:
         inside = text_until("--}}" if match["sign"] == "!--" else "}}", text, match.end())
         position = match.end() + len(inside)
         if not match["sign"].startswith("!"):
-            reader.tag(match["sign"], inside.strip("~} \t\r\n"), lines.at(match.start()))
+            line, is_link = lines.at(match.start()), starts_link(text, match.start())
+            reader.tag(match["sign"], inside.strip("~} \t\r\n"), line, is_link=is_link)
     return reader.builder.root
 
 
@@ -30,7 +31,7 @@ class _Reader:
         # For each open block, the variable that holds its `this`. A block such as `if` has none.
         self._contexts: list[str] = []
 
-    def tag(self, sign: str, inside: str, line: int) -> None:
+    def tag(self, sign: str, inside: str, line: int, *, is_link: bool) -> None:
         word, _, rest = " ".join(inside.split()).partition(" ")
         if word == "else" or (sign == "^" and not word):
             self.builder.otherwise(None, line)
@@ -42,7 +43,7 @@ class _Reader:
         elif sign == ">":
             self.builder.call(INCLUDE, [ir.Text(line, [word.strip("\"'")]), *self._arguments(rest, line)], line)
         else:
-            self.builder.output(self._expression(inside, line), line, is_raw=bool(sign))
+            self.builder.output(self._expression(inside, line), line, is_raw=bool(sign), is_link=is_link)
 
     def _open(self, sign: str, word: str, rest: str, line: int) -> None:
         subject = self._expression(_BLOCK_PARAMETER.sub("", rest) or word, line)

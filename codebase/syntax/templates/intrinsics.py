@@ -2,6 +2,8 @@
 
 # Output that the engine escapes, and output that it does not.
 PRINT, PRINT_RAW = "_print", "_print_raw"
+# A keyword argument of either: the output begins the address of a link, and so chooses its scheme.
+LINK = "link"
 # Renders the template that its first argument names. The other arguments add variables. Extending is including too.
 INCLUDE = "_include"
 # An argument of INCLUDE: the other template sees none of this one's variables.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .. import ir
-from .builder import STRING, Builder, Lines, text_until
+from .builder import STRING, Builder, Lines, starts_link, text_until
 from .intrinsics import CACHE_MISS, FILTER, IMPORT, INCLUDE, TAG
 
 _OPENER = re.compile(r"\{[{%#]")
@@ -26,11 +26,13 @@ def lower(text: str) -> ir.Node:
     builder = Builder("py")
     # Whether each of the open `autoescape` blocks escapes.
     escaping = [True]
-    for opener, inside, line in _tags(text):
+    for opener, inside, line, start in _tags(text):
         word, rest = _first_word(inside)
         if opener == "{{":
             is_raw = not escaping[-1] or _MARKED_SAFE.search(inside) is not None
-            builder.output(builder.code(_as_python(inside), line), line, is_raw=is_raw)
+            builder.output(
+                builder.code(_as_python(inside), line), line, is_raw=is_raw, is_link=starts_link(text, start)
+            )
         elif word == "autoescape":
             escaping.append(rest.lower() not in ("off", "false"))
         elif word == "endautoescape":
@@ -40,8 +42,8 @@ def lower(text: str) -> ir.Node:
     return builder.root
 
 
-def _tags(text: str) -> Iterator[tuple[str, str, int]]:
-    """The opener, the inside and the line of each tag that is run."""
+def _tags(text: str) -> Iterator[tuple[str, str, int, int]]:
+    """The opener, the inside, the line and the position of each tag that is run."""
     position, lines, skipping_to = 0, Lines(text), ""
     while match := _OPENER.search(text, position):
         opener = match[0]
@@ -54,7 +56,7 @@ def _tags(text: str) -> Iterator[tuple[str, str, int]]:
         elif word in _LITERAL_BLOCKS:
             skipping_to = f"end{word}"
         elif inside and opener != "{#":
-            yield opener, inside, lines.at(match.start())
+            yield opener, inside, lines.at(match.start()), match.start()
 
 
 def _first_word(text: str) -> tuple[str, str]:

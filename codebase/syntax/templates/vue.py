@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _HTML = re.compile(_V_HTML, re.DOTALL)
+_HREF = re.compile(r"(?:\s|v-bind):href=\"(?P<address>[^\"]*)\"")
 _FOR = re.compile(r"\bv-for=\"[\s(]*(?P<item>\w+|\{[^}\"]*\})[^\"]*?\s(?:in|of)\s(?P<source>[^\"]*)\"")
 _VOID_ELEMENTS = frozenset("area br col embed hr img input link meta source track wbr".split())
 
@@ -48,6 +49,9 @@ def _directives(builder: Builder, label: str, attributes: str, line: int) -> Non
         builder.open_loop(label, builder.code(f"({loop['item']})", at), builder.code(loop["source"], at), at)
     if html := _HTML.search(attributes):
         builder.output(builder.code(html["html"], line_of(html)), line_of(html), is_raw=True)
+    if link := _HREF.search(attributes):
+        at = line + attributes.count("\n", 0, link.start("address"))
+        builder.output(builder.code(link["address"], at), at, is_raw=False, is_link=True)
 
 
 def _close(builder: Builder, elements: list[str], tag: str) -> None:
