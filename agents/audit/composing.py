@@ -181,13 +181,14 @@ class Tally:
         )
 
     def _ranked(self, findings: list[Finding]) -> list[Finding]:
-        """Gravest first. Then what a request runs comes before the rest, and scripts last. Then the surest."""
+        """Gravest first. Then by who can reach it, with what no request runs and scripts last. Then the surest."""
         applications = Applications(self._codebase, self._scope.paths)
 
-        def urgency(finding: Finding) -> tuple[int, bool, bool, float, str, int]:
-            is_served = bool(applications.handlers_at(finding.path, finding.line))
+        def urgency(finding: Finding) -> tuple[int, int, bool, bool, float, str, int]:
+            is_served = bool(finding.reach or applications.handlers_at(finding.path, finding.line))
             return (
                 -SEVERITIES.index(finding.severity),
+                finding.remoteness,
                 not is_served,
                 is_script(finding.path) or (not finding.sources and role_of(finding.path) == "test"),
                 -finding.confidence,

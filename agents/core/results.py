@@ -19,6 +19,7 @@ WHERE = "where"
 CONFIDENT = 0.5
 
 Certainty = Literal["sure", "likely", "guess"]
+Reach = Literal["anyone", "user", "administrator"]
 
 
 class Observation(BaseModel):
@@ -121,6 +122,8 @@ class Finding(BaseModel):
     other_places: list[Evidence] = []
     model: str | None = None
     review: Review | None = None
+    # For a fault that starts at an entry point: the least that someone has to be in order to exploit it.
+    reach: Reach | None = None
     # The name of the faulty call, which tells its statement from others on the line.
     called: str = Field(default="", exclude=True)
     # Files outside its trace without which it could not be seen, such as those of its data models.
@@ -129,6 +132,11 @@ class Finding(BaseModel):
     @property
     def evidence(self) -> Evidence:
         return Evidence(path=self.path, line=self.line, quote=self.quote)
+
+    @property
+    def remoteness(self) -> int:
+        """For ordering: the fewer can reach it, the higher."""
+        return ("anyone", "user", None, "administrator").index(self.reach)
 
 
 class Limit(Observation):

@@ -10,7 +10,9 @@ from ..core.identity import identified
 from ..core.request import Request
 from ..core.results import CONFIDENT, Finding, GuardedRoute, Observation, Report
 from . import access, rules, secrets
+from .exemptions import without_needed_exemptions
 from .faults import Faults
+from .reach import ranked
 
 RULES = (*rules.RULES, *access.RULES, *secrets.RULES)
 
@@ -28,20 +30,25 @@ def examine(codebase: Codebase, paths: list[str]) -> Examination:
     faults = Faults(codebase, paths)
     routes, unguarded, unchecked = access.survey(codebase, paths)
     found = [*faults.findings(), *unguarded, *secrets.scan(codebase, secrets.holders(codebase))]
-    return Examination(found, [*faults.gave_up(), *unchecked], routes)
+    return Examination(_weighed(codebase, found), [*faults.gave_up(), *unchecked], routes)
 
 
 def security(request: Request, codebase: Codebase) -> Report:
     paths = request.examined(codebase)
     faults = Faults(codebase, paths)
     unguarded, unchecked = _access(codebase, paths)
-    found = [*faults.findings(), *unguarded, *secrets.scan(codebase, paths)]
+    found = _weighed(codebase, [*faults.findings(), *unguarded, *secrets.scan(codebase, paths)])
     findings = identified((finding for finding in found if finding.confidence >= CONFIDENT), codebase).reported
     in_sql = [finding for finding in findings if finding.cwe == rules.SQL_INJECTION.rule.cwe]
     stances = opposition(codebase, in_sql, approaches.DATA_ACCESS, approaches.SPLICED_SQL, approaches.BOUND_SQL)
     return Report(
         findings=findings, observations=[*faults.gave_up(), *unchecked], stances=list(stances), examined=paths
     )
+
+
+def _weighed(codebase: Codebase, findings: list[Finding]) -> list[Finding]:
+    """By what the table of entry points says of them."""
+    return ranked(codebase, without_needed_exemptions(codebase, findings))
 
 
 def _access(codebase: Codebase, paths: list[str]) -> tuple[list[Finding], list[Observation]]:

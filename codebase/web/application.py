@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from ..files.families import family_of
 from ..program import Program
 from ..syntax import ir
+from .clearance import Clearances
 from .endpoints import Endpoint
 from .guards import Guards
 from .handlers import Handler, Handlers
@@ -37,6 +38,10 @@ class Application:
     @cached_property
     def guards(self) -> Guards:
         return Guards(self.program, self.handlers, self.routes)
+
+    @cached_property
+    def clearances(self) -> Clearances:
+        return Clearances(self.program, self.routes, self.guards)
 
     def inputs(self, route: MountedRoute) -> list[str]:
         """The parameters of an entry point's URL, and those of its handler that the caller's data may fill."""

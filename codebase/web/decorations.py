@@ -28,6 +28,8 @@ class Front(NamedTuple):
     live: list[Layer]
     # Those that are written, and have no effect on this route.
     dead: list[Layer]
+    # Those of the dead that would work if they stood elsewhere in their list.
+    misplaced: tuple[Layer, ...] = ()
 
 
 class _Declared(NamedTuple):
@@ -58,7 +60,9 @@ class Decorations:
         layers += [layer for own_layers in fields.values() for layer in own_layers]
         live = list(dict.fromkeys(layer for layer in layers if self._works(layer, handler, route)))
         written = (layer for part in parts for own_layers in (part.dead, *part.fields.values()) for layer in own_layers)
-        return Front(live, [layer for layer in (*layers, *written) if layer not in live])
+        misplaced = [layer for layer in layers if layer not in live and not layer.action]
+        misplaced += [layer for part in parts for layer in part.dead]
+        return Front(live, [layer for layer in (*layers, *written) if layer not in live], tuple(misplaced))
 
     def _works(self, layer: Layer, handler: Handler, route: MountedRoute | None) -> bool:
         if route is None:

@@ -54,9 +54,8 @@ _OPEN_BY_DESIGN = re.compile(
     r"|recover\w*|public|robots|favicon|fallback|not found|setup|disconnect|close|error)\b"
 )
 # Tried on a whole URL. These check a signature or a token in the URL, or run before there is anyone to log in.
-_URL_WITHOUT_LOGIN = re.compile(
-    r"(?i)/(saml|oidc|oauth|sso)\d?/|/webhooks?(/[a-z]+)?/?$|[:<{\[]\w*token\b|^(/api)?/(setup|install)/"
-)
+_URL_WITHOUT_LOGIN = re.compile(r"(?i)/(saml|oidc|oauth|sso)\d?/|/webhooks?(/[a-z]+)?/?$|^(/api)?/(setup|install)/")
+_CREDENTIAL_IN_URL = re.compile(r"(?i)[:<{\[]\w*(token|secret|signature|(api|invite|invitation)_?(key|code))\b")
 
 
 @lru_cache(maxsize=20_000)
@@ -110,4 +109,8 @@ def is_open_by_design(names: list[str]) -> bool:
 
 
 def is_url_without_login(url: str) -> bool:
-    return _URL_WITHOUT_LOGIN.search(url) is not None
+    return _URL_WITHOUT_LOGIN.search(url) is not None or has_credential(url)
+
+
+def has_credential(url: str) -> bool:
+    return _CREDENTIAL_IN_URL.search(url) is not None

@@ -103,6 +103,12 @@ class Guards:
         """All that stands in front of a route's handler, whether it is a guard or not."""
         return self._front(route.handler, route).live
 
+    def misplaced(self, route: MountedRoute) -> list[Layer]:
+        """The guards that are written for a route, and stand where they never run."""
+        front = self._front(route.handler, route)
+        working = {layer.name for layer in front.live}
+        return [layer for layer in front.misplaced if layer.name not in working and self.kinds.purposes(layer)]
+
     def named(self, route: MountedRoute, is_named: Callable[[str], bool]) -> list[AppliedGuard]:
         """What is applied to a route under some name, whatever it is for: its layers, and its handler's calls."""
         found = [AppliedGuard(layer.path, layer.line, layer.name, "", True) for layer in self.layers_of(route)]
@@ -168,7 +174,8 @@ class Guards:
                     else []
                 )
             lenient = [layer for layer in layers if route and self._lets_read(layer, route)]
-            self._fronts[key] = Front([layer for layer in layers if layer not in lenient], own.dead + lenient)
+            live = [layer for layer in layers if layer not in lenient]
+            self._fronts[key] = Front(live, own.dead + lenient, own.misplaced)
         return self._fronts[key]
 
     def _lets_read(self, layer: Layer, route: MountedRoute) -> bool:

@@ -11,7 +11,7 @@ from ..files.roles import is_script
 from ..program import Program
 from ..semantic.sources import Definition
 from .endpoints import Endpoint, EntryKind, Route
-from .guard_names import may_guard, purposes_in_front
+from .guard_names import has_credential, may_guard, purposes_in_front
 from .handlers import Handler, Handlers
 from .layers import Layer
 from .linking import Links
@@ -48,6 +48,15 @@ class MountedRoute(NamedTuple):
     def default_pattern(self) -> str:
         """Without a prefix that a setting gives."""
         return _SETTING.sub("", self.pattern)
+
+    @property
+    def label(self) -> str:
+        return f"{self.method} {self.pattern or '/'}".strip()
+
+    @property
+    def has_credential(self) -> bool:
+        """Whether a part of its URL is a token or the like, which only those know who may call it."""
+        return has_credential(self.pattern)
 
     @property
     def name(self) -> str:

@@ -14,7 +14,7 @@ def test_url_parameters_are_input_unless_they_are_numbers(found):
             db.execute("SELECT * FROM t WHERE " + clause)
     """
     (finding,) = found({"a.py": source})
-    assert (finding.severity, finding.cwe, finding.owasp, finding.line) == ("critical", 89, "A05:2025 Injection", 5)
+    assert (finding.severity, finding.cwe, finding.owasp, finding.line) == ("high", 89, "A05:2025 Injection", 5)
     assert [step.line for step in finding.trace] == [2, 4, 5]
 
 

@@ -1,0 +1,190 @@
+"""Who can reach a finding, and what follows for its severity and its confidence.
+
+A trace begins where a request's data comes in, which for stored data is where it is written. The entry points that run
+that line say who can send the request, and of several the most open one counts. A line in a helper, a form or a
+serialiser is run by the entry points that use it.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from pydantic import TypeAdapter
+
+from ...cache.keys import key
+from ...codebase.codebase import Codebase
+from ...codebase.files.evidence import Evidence
+from ...codebase.files.families import family_of
+from ...codebase.files.roles import role_of
+from ...codebase.files.words import spoken
+from ...codebase.syntax import ir
+from ...codebase.syntax.lookup import grouped, lookup
+from ...codebase.web.application import Application, Applications
+from ...codebase.web.clearance import Demand, Level, highest
+from ...codebase.web.handlers import READING_METHODS
+from ...codebase.web.routes import MountedRoute
+from ...codebase.web.trees import shared_trees
+from ...config.settings import SEVERITIES
+from ...config.version import fingerprint
+from ...config.wording import code
+from ..core.results import Finding, Reach
+from . import access, rules
+from .rules import UNSURE
+
+_ACCESS = frozenset(rule.id for rule in access.RULES)
+_FROM_INPUT = frozenset(name for name, fault in rules.FAULTS.items() if fault.kind == rules.INPUT and fault.hazard)
+# The victim makes the request, so the attacker needs no account. That does not hold for data that was stored.
+_BY_LINK = frozenset(fault.rule.id for fault in (rules.XSS, rules.OPEN_REDIRECT, rules.REFLECTED_ORIGIN))
+# To choose a whole path, command or query is a feature. To break out of the text around a value is not.
+_ON_PURPOSE_IF_WHOLE = frozenset({rules.PATH, rules.SHELL, rules.SQL})
+_JOINS = frozenset({"join", "resolve", "sprintf", "format", "joinpath"})
+_CALLED_BY_CLIENTS = ("route", "procedure", "event")
+_CALLERS_DEEP, _MOST_CALLERS = 3, 30
+_STORED = TypeAdapter(list[Finding])
+
+# An entry point, and the line of its handler that leads on.
+_Way = tuple[MountedRoute, int]
+
+
+def ranked(codebase: Codebase, findings: list[Finding]) -> list[Finding]:
+    """It takes the whole table of entry points, so the answer is kept for as long as no file changes."""
+    if not any(finding.rule in _FROM_INPUT or finding.rule in _ACCESS for finding in findings):
+        return findings
+    name = key(
+        "reach",
+        findings=[finding.model_dump_json() for finding in findings],
+        files=codebase.snapshot.digest,
+        packs=codebase.packs.digest,
+        version=fingerprint("agents", "codebase", "config"),
+    )
+    weighed = codebase.caches.facts.get_or_compute(
+        name if codebase.uses_cache else None,
+        _STORED,
+        lambda: list(map(_Reaches(codebase).weighed, findings)),
+        keep=lambda _: codebase.is_whole,
+    )
+    # A finding's JSON leaves out some of its fields.
+    return [
+        finding.model_copy(update=changed.model_dump(include={"reach", "severity", "confidence", "message"}))
+        for finding, changed in zip(findings, weighed, strict=True)
+    ]
+
+
+class _Reaches:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._by_path: dict[Application, dict[str, list[MountedRoute]]] = {}
+
+    def weighed(self, finding: Finding) -> Finding:
+        if not finding.trace or not (finding.rule in _FROM_INPUT or finding.rule in _ACCESS):
+            return finding
+        start = finding.evidence if finding.rule in _ACCESS else finding.trace[0]
+        application = self._applications.get(family_of(start.path))
+        ways = self._ways(application, start.path, start.line, _CALLERS_DEEP) if application else None
+        if application is None or not ways:
+            return finding
+        if finding.rule in _BY_LINK and self._is_reflected(application, finding, ways):
+            return _with(finding, "anyone", "Anyone can reach it with a link that a visitor follows.")
+        demands = [(_demand(application, route, line, finding.trace), route) for route, line in ways]
+        demand, route = min(demands, key=lambda pair: pair[0].level)
+        clearance, label = application.clearances.of(route), code(route.label)
+        if demand.level == Level.ADMINISTRATOR:
+            return self._for_administrators(finding, f"Only an administrator can reach it, past {code(demand.text)}.")
+        steps = 0 if finding.rule in _ACCESS else 1
+        if demand.level == Level.PERMITTED:
+            return _with(finding, "user", f"A user who passes {code(demand.text)} can reach it.", steps)
+        where = "" if finding.rule in _ACCESS else f" through {label}"
+        if demand.level == Level.USER:
+            return _with(finding, "user", f"Any signed-in user can reach it{where}.", steps)
+        # Code that counts on a caller or turns some away has a guard, although it is not known how high that stands.
+        if clearance.most or clearance.knows_caller or clearance.refuses or clearance.verifies or route.kind == "event":
+            return finding
+        return _with(finding, "anyone", f"Anyone can reach it{where}: no guard was found.")
+
+    def _for_administrators(self, finding: Finding, sentence: str) -> Finding:
+        fault = rules.FAULTS.get(finding.rule)
+        is_slip = fault is not None and fault.hazard in _ON_PURPOSE_IF_WHOLE and any(map(self._splices, finding.trace))
+        weighed = _with(finding, "administrator", sentence, 2)
+        if not is_slip and finding.rule != access.MISSING_AUTHORIZATION.id:
+            weighed.confidence = min(weighed.confidence, UNSURE)
+        return weighed
+
+    def _splices(self, step: Evidence) -> bool:
+        """Whether a line puts a value into a longer text or path."""
+        nodes = ir.everything(shared_trees(self._codebase).root(step.path)) if family_of(step.path) else []
+        return any(_is_splice(node) for node in nodes if node.line == step.line)
+
+    def _is_reflected(self, application: Application, finding: Finding, ways: list[_Way]) -> bool:
+        """Whether the data comes back in the answer to a request that a link can make."""
+        routes = [route for route, _ in ways]
+        others = (route for step in finding.trace for route in self._routes_at(application, step.path, step.line))
+        is_linked = any(not route.method or READING_METHODS & set(route.method.split(", ")) for route in routes)
+        is_one_request = not finding.rests_on and all(route in routes for route in others)
+        return is_one_request and (is_linked or finding.rule != rules.XSS.rule.id)
+
+    def _ways(self, application: Application, path: str, line: int, depth: int) -> list[_Way] | None:
+        """None when the line is also run in some way that is not known."""
+        if routes := self._routes_at(application, path, line):
+            return [(route, line) for route in routes]
+        file = lookup(self._codebase, path)
+        symbol = file.symbol_at(line)
+        if symbol is None or not depth:
+            return None
+        users = self._codebase.uses.users(path, symbol) if symbol.kind in ("function", "method") else []
+        if not users:
+            # The framework calls the methods of a form or a serialiser for the view that names its class.
+            outer = [
+                one for one in self._codebase.facts(path).symbols if one.kind == "class" and one.line <= line <= one.end
+            ]
+            users = self._codebase.uses.users(path, outer[0]) if outer else []
+        users = [user for user in users if role_of(user.path) == "source" and user.use.within >= 0]
+        if len(users) > _MOST_CALLERS:
+            return None
+        found = [self._ways(application, user.path, user.use.line, depth - 1) for user in users]
+        return None if None in found else [way for ways in found for way in ways or ()]
+
+    def _routes_at(self, application: Application, path: str, line: int) -> list[MountedRoute]:
+        if application not in self._by_path:
+            routes = (route for route in application.routes.entry_points if route.kind in _CALLED_BY_CLIENTS)
+            self._by_path[application] = grouped(routes, lambda route: {path for path, _, _ in _spans(route)})
+        routes = self._by_path[application].get(path, [])
+        # An action's own line says more than that of its class.
+        exact = [route for route in routes if route.code and _holds(route.code, path, line)]
+        innermost = max((route.code[1] for route in exact if route.code), default=0)
+        exact = [route for route in exact if route.code and route.code[1] == innermost]
+        return exact or [route for route in routes if any(_holds(span, path, line) for span in _spans(route))]
+
+    @cached_property
+    def _applications(self) -> Applications:
+        return Applications(self._codebase, self._codebase.paths("source"))
+
+
+def _spans(route: MountedRoute) -> Iterator[tuple[str, int, int]]:
+    if route.code:
+        yield route.code
+    if route.handler:
+        yield route.handler.path, route.handler.line, route.handler.end
+
+
+def _holds(span: tuple[str, int, int], path: str, line: int) -> bool:
+    return span[0] == path and span[1] <= line <= span[2]
+
+
+def _demand(application: Application, route: MountedRoute, line: int, trace: list[Evidence]) -> Demand:
+    """The data may be read before a check and be used after it."""
+    clearance = application.clearances.of(route)
+    later = [step.line for step in trace if route.code and _holds(route.code, step.path, step.line)]
+    return highest(map(clearance.at, [line, *later]))
+
+
+def _with(finding: Finding, reach: Reach, sentence: str, steps_down: int = 0) -> Finding:
+    position = SEVERITIES.index(finding.severity)
+    severity = SEVERITIES[max(position - steps_down, min(position, SEVERITIES.index("low")))]
+    return finding.model_copy(update={"reach": reach, "severity": severity, "message": f"{finding.message} {sentence}"})
+
+
+def _is_splice(node: ir.Node) -> bool:
+    if isinstance(node, ir.Text):
+        return bool(node.children()) and len(node.parts) > 1
+    if isinstance(node, ir.Call):
+        return spoken(ir.dotted(node.callee)) in _JOINS and len(node.arguments) > 1
+    return isinstance(node, ir.Operation) and node.operator in ("+", "/", "%")
