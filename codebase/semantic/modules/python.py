@@ -77,6 +77,9 @@ class PythonModules(Ecosystem):
             return True
         return any(target in self.layout.folders for target in self._targets(importer, module))
 
+    def inputs(self) -> dict[str, str]:
+        return super().inputs() | ({"__init__.py": self.contents.root.name} if self._is_package("") else {})
+
     def _file(self, target: str) -> list[str]:
         return self.layout.first((target + ending).lstrip("/") for ending in _ENDINGS)
 
@@ -106,6 +109,8 @@ class PythonModules(Ecosystem):
                 roots.append(_Root(ancestor))
             roots += self._projects.get(ancestor, ())
         roots.append(_Root("src"))
+        if self._is_package(""):
+            roots.append(_Root("", self.contents.root.name))
         others = (root for project in self._projects.values() for root in project)
         return list(dict.fromkeys([*roots, *others]))
 

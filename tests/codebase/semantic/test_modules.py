@@ -339,3 +339,11 @@ def test_audits_briefs_and_symbols_name_a_broken_manifest_on_every_run(make_repo
         for _ in range(2):
             notes = cli(*command, "--repo", repo, "--format", "json").json()["notes"]
             assert [note for note in notes if note.startswith("jsconfig.json is not valid JSON")], command
+
+
+def test_a_folder_that_is_a_package_is_imported_by_its_name(make_repo):
+    files = {"__init__.py": "", "models.py": "", "views.py": "", "api/orders.py": ""}
+    modules = make_repo(files, name="shop", git=False).codebase().modules
+    assert modules.files("api/orders.py", "shop/models") == ["models.py"]
+    assert modules.files("api/orders.py", "shop") == ["__init__.py"]
+    assert modules.files("api/orders.py", "flask/views") == []
