@@ -43,7 +43,8 @@ def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None
     understood = {access.at for access in accesses if access.kind != "explicit"}
     in_loops = QueriesInLoops(codebase, models, understood)
     found = [finding for path in paths for finding in in_loops.findings(path)]
-    found += [*rows.findings(codebase, models, in_loops, accesses, found), *waste.findings(codebase, paths)]
+    of_rows = list(map(in_loops.with_extent, rows.findings(codebase, models, in_loops, accesses, found)))
+    found += [*of_rows, *waste.findings(codebase, paths)]
     own, reach = set(paths), Reach(codebase, among)
     kept = [finding for finding in found if own.intersection(step.path for step in (finding.evidence, *finding.trace))]
     gaps = sorted({gap for result in results for gap in result.gaps if gap[0].path in own})

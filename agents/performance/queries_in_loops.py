@@ -1,8 +1,7 @@
 """Queries that are written in a loop, or in a function that a loop calls."""
 
-import re
+import posixpath
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
 
 from ...codebase.codebase import Codebase
 from ...codebase.dataflow.values import Step
@@ -10,167 +9,188 @@ from ...codebase.files.families import family_of
 from ...codebase.libraries.costs import costs
 from ...codebase.libraries.format.data import filled
 from ...codebase.libraries.queries import Query
-from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Use
-from ...codebase.syntax.lookup import ByLine, lookup
+from ...codebase.syntax.lookup import lookup
 from ...codebase.web.models import Model, Models, Relation
 from ...config.wording import code
+from ..core.findings import Rule
 from ..core.results import Finding
 from . import rules
-from .waste import WASTE, Growth, LoopSummary
+from .effects import MAX_CALL_DEPTH, Effects, QueryPath
+from .extents import SHORT, Extent, Extents
+from .waste import WASTE, LoopCall, LoopSummary
 
-Effect = Literal["write", "cache"]
-
-_MAX_CALL_DEPTH = 4
-# A function that writes has to run for each item anyway, and one that caches may not query at all. A commit is no such
-# write, since one at the end would do. An ORM's `remove` is one, but `removeTags` and the like mostly edit a text.
-_CHANGES_OR_CACHES = re.compile(
-    r"(?i)(^|\.)(save|store|create|update|delete|destroy|trash|insert|exec|begin)\w*$|cache"
-    r"|(?-i:\.remove$)"
-    r"|or_?create"
-    r"|(^self\.\w+|_set)\.add$"
-)
 _SQL_FIX = "Fetch the rows of all items in one statement, with `IN (...)` or a join, and look them up by key."
+_TREE_FIX = "Load each level with one query for all its parents, or the whole tree with a recursive query."
 
-
-class QueryPath(NamedTuple):
-    use: Use
-    query: Query
-    # From the called function down to the query.
-    steps: tuple[Step, ...]
+# By the weight of a loop's extent.
+_READ_CONFIDENCES = (rules.POSSIBLE, rules.PLAUSIBLE, rules.LIKELY, rules.SURE)
+_WRITE_CONFIDENCES = {2: rules.POSSIBLE, 3: rules.LIKELY}
 
 
 class QueriesInLoops:
     def __init__(self, codebase: Codebase, models: Models, understood: set[Step]) -> None:
         """`understood` are the places that the row analysis has judged already, which are not reported here."""
-        self._codebase, self._calls, self._models, self._understood = codebase, codebase.calls, models, understood
-        self._queries: dict[tuple[Definition, int], QueryPath | None] = {}
-        self._summaries: dict[str, ByLine[LoopSummary]] = {}
-        self._known_effects: dict[tuple[Definition, int], frozenset[Effect]] = {}
+        self._codebase, self._models = codebase, models
+        self._effects = Effects(codebase, models, understood)
+        self._extents = Extents(codebase, models, self._effects)
 
     def findings(self, path: str) -> Iterator[Finding]:
-        """Report the first query of each loop. The same change fixes the others."""
-        loops = {summary.line: summary for summary in self._codebase.result(WASTE, path).loops}
-        reported: set[tuple[int, str]] = set()
-        for use in self._codebase.facts(path).uses:
-            loop = loops.get(use.loop) or LoopSummary(use.loop)
-            if not use.loop or use.kind != "call" or not loop.growth:
-                continue
-            if query := self._query(path, use):
-                reached = QueryPath(use, query, ()) if self._is_reportable(path, use, query) else None
-            else:
-                reached = self._query_behind(path, use, _MAX_CALL_DEPTH)
-            if reached and (use.loop, reached.query.kind) not in reported:
-                reported.add((use.loop, reached.query.kind))
-                yield self._finding(path, use, loop, reached)
+        found = (finding for loop in self._loops(path) for finding in self._in_loop(path, loop))
+        by_line: dict[tuple[int, bool], Finding] = {}
+        for finding in sorted(found, key=lambda finding: -finding.confidence):
+            by_line.setdefault((finding.line, finding.rule == rules.WRITE_IN_LOOP.id), finding)
+        yield from (by_line[key] for key in sorted(by_line))
+
+    def with_extent(self, finding: Finding) -> Finding:
+        """For a finding of the row analysis: a low confidence if all the loops on its trace are short."""
+        loops = (
+            (step.path, loop) for step in finding.trace for loop in self._loops(step.path) if loop.line == step.line
+        )
+        extents = {self._longest(path, loop)[1] for path, loop in loops}
+        if extents != {SHORT}:
+            return finding
+        confidence = min(finding.confidence, rules.DOUBTFUL)
+        return finding.model_copy(update={"confidence": confidence, "message": f"{finding.message} {SHORT.reason}"})
 
     def writes_or_memoises(self, steps: list[Step]) -> bool:
         """Whether the functions on the way to a query also write, or keep what they read."""
-        symbols = ((step.path, lookup(self._codebase, step.path).symbol_at(step.line)) for step in steps)
-        functions = [Definition(path, symbol) for path, symbol in symbols if symbol and symbol.kind != "class"]
-        return self._is_exempt(steps[-1]) or any(self._effects(function, _MAX_CALL_DEPTH) for function in functions)
+        effects = self._effects
+        entered = [(function, step.line) for step in steps if (function := effects.function_at(step))]
+        return effects.is_exempt(steps[-1]) or any(
+            effects.function_writes(function) or effects.reads_cache(function, line) for function, line in entered
+        )
 
     def has_costlier_work(self, loop: Step, steps: Sequence[Step] = ()) -> bool:
         """Whether a loop also sends something, or writes for every item, so that one read is a small part of it."""
-        inside = self._in_loop(loop)
-        entered = (lookup(self._codebase, at.path).symbol_at(at.line) for at in steps if at.path != loop.path)
-        if any(symbol and symbol.name in ("save", "delete") for symbol in entered):
+        entered = (self._effects.function_at(at) for at in steps if at.path != loop.path)
+        if any(function and function.symbol.name in ("save", "delete") for function in entered):
             return True
-        conditional = self._summary(loop).conditional_lines
-        # A project's own cursor can run any SQL, so a call that gives it a SELECT is judged by that.
-        always = (use for use in inside if use.line not in conditional and (use.writes or not use.sql))
-        called = (function for use in always for function in self._calls.called(loop.path, use))
-        sends = costs(self._codebase.packs, family_of(loop.path)).sends
-        return any(use.last.lstrip("_").lower() in sends for use in inside) or any(
-            "write" in self._effects(function, _MAX_CALL_DEPTH) for function in called
-        )
+        path, sends = loop.path, costs(self._codebase.packs, family_of(loop.path)).sends
+        for summary in self._loops(path):
+            if loop.line in (summary.line, summary.outer):
+                for call in summary.calls:
+                    use = self._use(path, call)
+                    if use.last.lstrip("_").lower() in sends:
+                        return True
+                    if summary.line == loop.line and not call.is_conditional and self._effects.writes(path, use):
+                        return True
+        return False
 
-    def _summary(self, loop: Step) -> LoopSummary:
-        if loop.path not in self._summaries:
-            loops = self._codebase.result(WASTE, loop.path).loops if family_of(loop.path) else ()
-            self._summaries[loop.path] = ByLine(loops)
-        return next(iter(self._summaries[loop.path].between(loop.line, loop.line)), LoopSummary(loop.line))
+    def _loops(self, path: str) -> tuple[LoopSummary, ...]:
+        return self._codebase.result(WASTE, path).loops if family_of(path) else ()
 
-    def _in_loop(self, loop: Step) -> list[Use]:
-        """The calls in a loop, and in the loops inside it."""
-        calls = lookup(self._codebase, loop.path).calls_by_loop
-        last = max((use.line for use in calls.between(loop.line, loop.line)), default=loop.line)
-        return calls.between(loop.line, max(last, loop.line))
+    def _use(self, path: str, call: LoopCall) -> Use:
+        """A function that is only named, as in `rows.map(show)`, is no call among the facts."""
+        uses = lookup(self._codebase, path).uses_in(call.line, call.line)
+        known = (use for use in uses if use.name == call.name and use.kind == "call")
+        return next(known, None) or Use("call", call.name, call.line, -1)
 
-    def _is_exempt(self, at: Step) -> bool:
-        return bool(family_of(at.path)) and at.line in self._codebase.result(WASTE, at.path).exempt_lines
+    def _in_loop(self, path: str, loop: LoopSummary) -> Iterator[Finding]:
+        """Resolving calls takes most of the time, so they are followed far only where the loop may be long."""
+        weight = self._longest(path, loop)[1].weight
+        for call in loop.calls:
+            depth = MAX_CALL_DEPTH if weight > 0 else 1 if weight == 0 and call.varies else 0
+            if finding := self._judged(path, loop, call, depth):
+                yield finding
 
-    def _query(self, path: str, use: Use) -> Query | None:
-        """The read or the write that a call is."""
-        if (query := self._codebase.queries.of(path, use)) is None and (getters := self._getters(path, use)):
-            return Query("read", use.line, getters[0][0].orm)
-        return query if query and query.kind in ("read", "write") else None
-
-    def _getters(self, path: str, use: Use) -> list[tuple[Model, Relation]]:
-        """The relations that a call such as `await user.getPosts()` may fetch."""
-        found = self._models.getters.get((family_of(path), use.last), []) if use.fate and "." in use.name else []
-        return found if found and not self._codebase.resolver.resolve(path, use.line, use.name).known else []
-
-    def _is_reportable(self, path: str, use: Use, query: Query) -> bool:
-        at = Step(path, use.line)
-        return query.kind == "write" or not (at in self._understood or self._is_exempt(at))
-
-    def _query_behind(self, path: str, use: Use, depth: int) -> QueryPath | None:
-        """A query that a call leads to, within `depth` calls and through functions that only read."""
-        if not depth or _CHANGES_OR_CACHES.search(use.name) or self._is_exempt(Step(path, use.line)):
+    def _judged(self, path: str, loop: LoopSummary, call: LoopCall, depth: int) -> Finding | None:
+        effects, use = self._effects, self._use(path, call)
+        query = effects.query(path, use)
+        if query and query.kind == "write":
+            return self._write(path, loop, call, query)
+        reached = effects.path(path, use, depth)
+        is_item_query = call.is_on_item and use.last in costs(self._codebase.packs, family_of(path)).item_queries
+        if reached is None and is_item_query and not effects.called(path, use):
+            reached = QueryPath(use, Query("read", use.line, way=use.last))
+        if reached is None:
             return None
-        found = (self._query_if_read_only(function, depth) for function in self._calls.called(path, use))
-        return next(filter(None, found), None)
+        if reached.steps and effects.function_at(Step(path, use.line)) in effects.called(path, use):
+            return self._recursion(path, loop, use, reached)
+        # A function that writes has to run for each item anyway.
+        return None if reached.steps and effects.writes(path, use) else self._read(path, loop, call, reached)
 
-    def _query_if_read_only(self, function: Definition, depth: int) -> QueryPath | None:
-        if (function, depth) not in self._queries:
-            reached = self._first_query(function, depth)
-            self._queries[function, depth] = reached if reached and not self._effects(function, depth) else None
-        return self._queries[function, depth]
+    def _longest(self, path: str, loop: LoopSummary) -> tuple[LoopSummary, Extent]:
+        """Of a loop and those around it."""
+        around = [loop]
+        for summary in reversed(self._loops(path)):
+            if summary.line == around[-1].outer and summary not in around:
+                around.append(summary)
+        return max(((one, self._extents.of(path, one.size)) for one in around), key=lambda pair: pair[1].weight)
 
-    def _first_query(self, function: Definition, depth: int) -> QueryPath | None:
-        path, start = function.path, Step(function.path, function.symbol.line)
-        body = [use for use in self._calls.uses_in(function) if use.kind == "call"]
-        for use in body:
-            if (query := self._query(path, use)) and query.kind == "read" and self._is_reportable(path, use, query):
-                return QueryPath(use, query, (start, Step(path, use.line)))
-        for use in body:
-            if inner := self._query_behind(path, use, depth - 1):
-                return inner._replace(steps=(Step(path, use.line), *inner.steps))
-        return None
-
-    def _effects(self, function: Definition, depth: int) -> frozenset[Effect]:
-        """What a function does besides reading, by itself or within `depth` calls."""
-        if (function, depth) not in self._known_effects:
-            path, queries = function.path, self._codebase.queries
-            found: list[Effect | None] = [_effect(use, queries.of(path, use)) for use in self._calls.uses_in(function)]
-            effects = frozenset[Effect](effect for effect in found if effect is not None)
-            if depth > 1 and "write" not in effects:
-                effects = effects.union(*(self._effects(callee, depth - 1) for callee in self._calls.callees(function)))
-            self._known_effects[function, depth] = effects
-        return self._known_effects[function, depth]
-
-    def _finding(self, path: str, use: Use, loop: LoopSummary, reached: QueryPath) -> Finding:
-        steps = [*(Step(path, line) for line in (*loop.origin, loop.line, use.line)), *reached.steps]
-        trace = [self._codebase.evidence(*step) for step in steps]
-        place, when = self._codebase.evidence(path, use.line), f"for each item of the loop on line {loop.line}"
-        query = reached.query
-        if query.kind == "write":
-            confidence = rules.LIKELY if loop.growth >= Growth.NAMED else rules.DOUBTFUL
-            fix = query.orm.fixes.write if query.orm else ""
-            return rules.WRITE_IN_LOOP.found(place, use.last, f"A write runs {when}.", confidence, trace, fix)
-        confidence = rules.LIKELY if reached.steps else rules.SURE
-        if loop.is_handful or (self.has_costlier_work(Step(path, loop.line)) and use.line not in loop.invariant_lines):
+    def _write(self, path: str, inner: LoopSummary, call: LoopCall, query: Query) -> Finding:
+        loop, extent = self._longest(path, inner)
+        others = (self._use(path, other) for other in inner.calls if not call.line <= other.line <= query.end)
+        is_alone = not any(self._effects.writes(path, use) or self._effects.path(path, use) for use in others)
+        confidence = _WRITE_CONFIDENCES.get(extent.weight, rules.DOUBTFUL)
+        if call.is_conditional or not is_alone:
             confidence = rules.DOUBTFUL
-        if use.line in loop.invariant_lines:
-            what = f"{code(use.last + '()')} runs the same query" if reached.steps else "The same query runs"
-            return rules.REPEATED.found(place, use.last, f"{what} {when}.", confidence, trace)
-        if loop.is_parallel and query.is_merged:
+        message = f"A write runs for each item of the loop on line {loop.line}. {extent.reason}"
+        fix = query.orm.fixes.write if query.orm else ""
+        return self._found(rules.WRITE_IN_LOOP, path, loop, call, (), message, confidence, fix)
+
+    def _recursion(self, path: str, loop: LoopSummary, use: Use, reached: QueryPath) -> Finding:
+        message = f"{code(use.last + '()')} runs a query and calls itself for each item of the loop on line {loop.line}"
+        message += ", so a tree costs a query for each of its nodes."
+        extent = self._extents.of(path, loop.size)
+        is_sure = (extent.weight > 1 or len(reached.steps) == 2) and extent is not SHORT and not reached.is_spared
+        confidence = rules.LIKELY if is_sure else rules.DOUBTFUL
+        call = LoopCall(use.line, use.name)
+        return self._found(rules.QUERY_IN_LOOP, path, loop, call, reached.steps, message, confidence, _TREE_FIX)
+
+    def _read(self, path: str, inner: LoopSummary, call: LoopCall, reached: QueryPath) -> Finding:
+        loop, extent = self._longest(path, inner)
+        query, name = reached.query, code(call.name.rpartition(".")[2] + "()")
+        when = f"for each item of the loop on line {loop.line}. {extent.reason}"
+        confidence = self._confidence(path, loop, call, extent)
+        is_merged = inner.is_parallel and query.is_merged and call.varies
+        is_minor = call.varies and any(self.has_costlier_work(Step(path, one.line)) for one in (inner, loop))
+        # A branch whose query ignores the item is mostly taken for one item.
+        if reached.is_spared or is_merged or is_minor or (call.is_conditional and not call.varies):
             confidence = rules.DOUBTFUL
-        what = f"{code(use.last + '()')} runs a query, and is called" if reached.steps else "A query runs"
-        fix = self._eager_fix(path, loop, reached) or (query.orm.fixes.query if query.orm else "")
+        if not call.varies and loop is inner:
+            message = f"{name} runs the same query {when}" if reached.steps else f"The same query runs {when}"
+            return self._found(rules.REPEATED, path, loop, call, reached.steps, message, confidence)
+        message = f"{name} runs a query, and is called {when}" if reached.steps else f"A query runs {when}"
+        fix = self._eager_fix(path, inner, reached) or (query.orm.fixes.query if query.orm else "")
         fix = fix or (_SQL_FIX if query.is_sql else "")
-        return rules.QUERY_IN_LOOP.found(place, use.last, f"{what} {when}.", confidence, trace, fix)
+        return self._found(rules.QUERY_IN_LOOP, path, loop, call, reached.steps, message, confidence, fix)
+
+    def _confidence(self, path: str, loop: LoopSummary, call: LoopCall, extent: Extent) -> float:
+        function, weight = self._effects.function_at(Step(path, loop.line)), extent.weight
+        if extent is SHORT:
+            return rules.DOUBTFUL
+        # Lists are shown far more often than they are edited, and what is edited at once is mostly short.
+        if function and self._effects.edits(function):
+            weight -= 1
+        if call.is_conditional:
+            weight -= 1
+        return _READ_CONFIDENCES[max(weight, 0)]
+
+    def _found(
+        self,
+        rule: Rule,
+        path: str,
+        loop: LoopSummary,
+        call: LoopCall,
+        below: Sequence[Step],
+        message: str,
+        confidence: float,
+        fix: str = "",
+    ) -> Finding:
+        steps = [*(Step(path, line) for line in (*loop.size.lines, loop.line, call.line)), *below]
+        trace = [self._codebase.evidence(*step) for step in steps]
+        place, called = self._codebase.evidence(path, call.line), call.name.rpartition(".")[2]
+        finding = rule.found(place, called, message, confidence, trace, fix)
+        return finding.model_copy(update={"cause": self._cause(path, loop, call, below)})
+
+    def _cause(self, path: str, loop: LoopSummary, call: LoopCall, below: Sequence[Step]) -> str:
+        """The function that is given each item, as a presenter is, or else the loop and its copies in other folders."""
+        if below and (call.takes_item or call.is_on_item) and (entered := self._effects.function_at(below[0])):
+            return f"{entered.path}: {entered.symbol.qualified}"
+        function = self._effects.function_at(Step(path, loop.line))
+        header = self._codebase.evidence(path, loop.line).quote.strip()
+        return f"{posixpath.basename(path)} {function.symbol.name if function else loop.line}: {header}"
 
     def _eager_fix(self, path: str, loop: LoopSummary, reached: QueryPath) -> str:
         """Where the loop's rows have one relation to the model that is asked for."""
@@ -195,21 +215,10 @@ class QueriesInLoops:
             # Where relations load lazily, code that wanted one would read it and make no query of its own.
             return [model for model in models.on_lines(path, lines) if not model.orm.loads_lazily]
 
-        outers = meant(path, loop.line, loop.query, (*loop.origin, loop.line))
-        if getters := self._getters(home, use):
+        outers = meant(path, loop.line, loop.query, (*loop.size.lines, loop.line))
+        if getters := self._effects.getters(home, use):
             return [(model, relation) for model, relation in getters if model in outers or len(getters) == 1]
         if len(outers) != 1 or outers[0].orm is not reached.query.orm:
             return []
         inners = meant(home, use.line, use.name, range(use.line, reached.query.end + 1))
         return [(outers[0], relation) for inner in inners for relation in outers[0].relations_to(inner)]
-
-
-def _effect(use: Use, query: Query | None) -> Effect | None:
-    if use.writes or (query and query.kind == "write"):
-        return "write"
-    if query and query.kind == "builds":
-        return None
-    # `execute` may write, but not when its SQL is in sight and does not.
-    if use.kind == "read" or use.sql or not _CHANGES_OR_CACHES.search(use.name):
-        return None
-    return "cache" if "cache" in use.name.lower() else "write"

@@ -3,7 +3,10 @@
 from ...config.settings import Severity
 from ..core.findings import Rule
 
+# The less often its code is run, the surer a finding has to be to stay in view: see `reach`.
 SURE, LIKELY = 0.8, 0.6
+# Enough where a request that reads leads to it, and enough only where there are no routes to tell by.
+PLAUSIBLE, POSSIBLE = 0.55, 0.5
 # The pattern is there, but nothing shows that the data is large or that anyone waits.
 DOUBTFUL = 0.35
 # By the words that packs have for them.

@@ -72,10 +72,14 @@ class Queries:
         if use.kind != "call" or not (use.sql or "()" in use.name or self._candidates(path, use)):
             return None
         if (path, use) not in self._known:
-            links = self._chains_in(path).get(use, [use])
+            links = self.chain(path, use)
             found = dict(self._read(path, links))
             self._known |= {(path, link): found.get(link) for link in links}
         return self._known[path, use]
+
+    def chain(self, path: str, use: Use) -> list[Use]:
+        """All the links of the chain that a call is in."""
+        return self._chains_in(path).get(use, [use])
 
     def in_file(self, path: str) -> list[tuple[Use, Query]]:
         """Those that run something."""
@@ -145,7 +149,9 @@ class Queries:
         if typed:
             # A method that only builds on a query may count as one where it starts it.
             return next((one for one in spelled if one.orm is typed.orm and use.last in one.entry.reads), typed)
-        is_own = any(found.symbol.kind in ("function", "method") for found in meaning.known)
+        functions = (found.path for found in meaning.known if found.symbol.kind in ("function", "method"))
+        # Some libraries generate their client into the repository.
+        is_own = not all(self._files.facts(home).generated for home in functions)
         if not is_own and qualified in ("", use.name):
             spelled += [
                 one for one in candidates if one.is_spelled(one.guessed, use.name, "") and self.is_used(one.orm)

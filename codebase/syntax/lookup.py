@@ -57,10 +57,6 @@ class Lookup:
         return ByLine(self._facts.symbols)
 
     @cached_property
-    def calls_by_loop(self) -> ByLine[Use]:
-        return ByLine((use for use in self._facts.uses if use.loop and use.kind == "call"), "loop")
-
-    @cached_property
     def _spanning(self) -> dict[int, list[Symbol]]:
         return grouped(self._facts.symbols, lambda symbol: range(symbol.line, symbol.end + 1))
 

@@ -9,6 +9,9 @@ _CALLBACK_METHODS = frozenset({"forEach", "map", "flatMap", "each", "for_each"})
 _CALLBACK_FUNCTIONS = frozenset({"array_map", "array_walk"})
 # Going through batches or retries is how a per-item cost is avoided or bounded, and a timer is no collection.
 _BATCHES = re.compile(r"chunk|batch|partition|retr(y|ies)|attempt|^tick(er)?$", re.IGNORECASE)
+# The items of one batch are items like any other.
+_ONE_BATCH = re.compile(r"(chunk|batch)$", re.IGNORECASE)
+_TAKES_NEXT = frozenset({"pop", "popleft", "shift"})
 _CURSORS = re.compile(r"^rows?\.(Next|next)\(\)$|^(rs|resultSet)\.next\(\)$")
 _SIZES = re.compile(r"\.(length|size\(\))$|^(len|count)\(\)$")
 
@@ -24,7 +27,8 @@ def iteration(node: ir.Node) -> Iteration | None:
     if isinstance(node, ir.Loop):
         header = [ir.dotted(part) for part in ir.walk(node.source)]
         counts = any(isinstance(part, ir.Assign) for part in ir.walk(node.source))
-        if node.item is None and not any(_CURSORS.match(s) or (counts and _SIZES.search(s)) for s in header):
+        is_counted = any(_CURSORS.match(chain) or (counts and _SIZES.search(chain)) for chain in header)
+        if node.item is None and not is_counted and not _empties_queue(node, header):
             return None
         names = ir.bound_names(node.item) if node.item else []
         found = Iteration(node.line, node.source, node.body)
@@ -42,13 +46,28 @@ def iteration(node: ir.Node) -> Iteration | None:
         found = Iteration(node.line, source, callback)
     else:
         return None
-    names += [part.id for part in ir.walk(found.source) if isinstance(part, ir.Name)]
+    if not _is_one_batch(found.source):
+        names += [part.id for part in ir.walk(found.source) if isinstance(part, ir.Name)]
     names += [part.name for part in ir.walk(found.source) if isinstance(part, ir.Member) and part.name == "Tick"]
     return None if _is_fixed(found.source) or any(_BATCHES.search(name) for name in names) else found
 
 
+def _is_one_batch(source: ir.Node) -> bool:
+    return isinstance(source, ir.Name) and _ONE_BATCH.search(source.id) is not None
+
+
+def _empties_queue(loop: ir.Loop, header: list[str]) -> bool:
+    """As in `while pending: node = pending.pop()`."""
+    match loop.body.items[0] if type(loop.body) is ir.Group and loop.body.items else loop.body:
+        case ir.Assign(value=ir.Call(callee=ir.Member(owner=queue, name=method))):
+            return method in _TAKES_NEXT and ir.dotted(queue) in header
+        case _:
+            return False
+
+
 def is_batched(loop: ir.Loop) -> bool:
-    parts = (part for node in (loop.source, loop.item) if node for part in ir.walk(node))
+    named = (loop.item,) if _is_one_batch(loop.source) else (loop.source, loop.item)
+    parts = (part for node in named if node for part in ir.walk(node))
     return any(isinstance(part, ir.Name) and _BATCHES.search(part.id) for part in parts)
 
 
@@ -60,7 +79,9 @@ def leaves_loop(block: ir.Node) -> bool:
 
 def _is_fixed(source: ir.Node) -> bool:
     match source:
-        case ir.Items() | ir.Constant() | ir.Text():
+        case ir.Items():
+            return ir.Spread not in map(type, source.items)
+        case ir.Constant() | ir.Text():
             return True
         case ir.Name():
             return source.id.isupper()

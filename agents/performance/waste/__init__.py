@@ -10,14 +10,15 @@ from ....codebase.libraries.loading import Packs
 from ....codebase.syntax.analysis import Analysis, Tree
 from ....codebase.web.frameworks import frameworks
 from ...core.results import Finding
-from ..rules import RULES
+from ..rules import BLOCKING, RULES
 from . import algorithms, blocking, caches, overfetching, regexes, repeated_setup, serial_requests
 from .diagnostics import Diagnostic
+from .exemptions import Exemptions, exemptions
 from .file_index import FileIndex
-from .loops import LoopSummary, exempt_lines, loop_summaries
-from .sizes import Growth
+from .loops import LoopCall, LoopSummary, loop_summaries
+from .sizes import Growth, Size
 
-__all__ = ["WASTE", "Growth", "LoopSummary", "findings"]
+__all__ = ["WASTE", "Growth", "LoopCall", "LoopSummary", "Size", "findings"]
 
 _CHECKS = tuple(
     module.check for module in (overfetching, caches, algorithms, regexes, blocking, serial_requests, repeated_setup)
@@ -28,23 +29,20 @@ _RULE_NAMED = {rule.id: rule for rule in RULES}
 class Waste(NamedTuple):
     diagnostics: tuple[Diagnostic, ...] = ()
     loops: tuple[LoopSummary, ...] = ()
-    # The lines whose queries are no finding, even in a loop.
-    exempt_lines: frozenset[int] = frozenset()
+    exemptions: Exemptions = Exemptions()
 
 
 def _waste(tree: Tree, packs: Packs) -> Waste:
+    known = costs(packs, tree.family)
     # Without a language's own words for lists, too little of its code would be understood.
-    if not (known := costs(packs, tree.family)).searches:
-        return Waste()
+    checks = _CHECKS if known.searches else ()
     file = FileIndex(tree.root, known, FileNames(tree, packs), frameworks(packs, tree.family))
     diagnostics = sorted(
-        (diagnostic for check in _CHECKS for diagnostic in check(file)),
+        (diagnostic for check in checks for diagnostic in check(file)),
         key=lambda diagnostic: diagnostic.confidence,
     )
     surest = {(diagnostic.line, diagnostic.rule): diagnostic for diagnostic in diagnostics}
-    return Waste(
-        tuple(surest[place] for place in sorted(surest)), tuple(loop_summaries(file)), frozenset(exempt_lines(file))
-    )
+    return Waste(tuple(surest[place] for place in sorted(surest)), tuple(loop_summaries(file)), exemptions(file))
 
 
 WASTE = Analysis("waste", Waste, _waste, layers=("agents", "codebase", "config"), takes_packs=True)
@@ -54,6 +52,14 @@ def findings(codebase: Codebase, paths: list[str]) -> Iterator[Finding]:
     for path in paths:
         for diagnostic in codebase.result(WASTE, path).diagnostics:
             place, *trace = (codebase.evidence(path, line) for line in (diagnostic.line, *diagnostic.trace))
-            yield _RULE_NAMED[diagnostic.rule].found(
+            finding = _RULE_NAMED[diagnostic.rule].found(
                 place, diagnostic.called, diagnostic.message, diagnostic.confidence, trace, diagnostic.fix
             )
+            yield finding.model_copy(update={"cause": _cause(finding)})
+
+
+def _cause(finding: Finding) -> str:
+    """All uses of one blocking call have one remedy. Of other findings, only copies belong together."""
+    if finding.rule == BLOCKING.id:
+        return finding.trace[-1].quote.strip() if len(finding.trace) > 2 else finding.called
+    return " ".join(step.quote.strip() for step in finding.trace)

@@ -119,10 +119,12 @@ def _makes_list(file: FileIndex, site: Located[ir.Node]) -> bool:
 
 
 def _confidence(iterations: Size, held: Size) -> float:
-    least, most = sorted((iterations.growth, held.growth))
-    if least >= Growth.NAMED:
-        return rules.SURE if most == Growth.LOADED else rules.LIKELY
-    return rules.LIKELY if held.growth == Growth.LOADED else rules.DOUBTFUL
+    """The time is the product of two lengths, so both have to be large. A page is not."""
+    least = min(Growth.FEW if size.is_page else size.growth for size in (iterations, held))
+    if least == Growth.LOADED:
+        return rules.PLAUSIBLE
+    is_possible = least >= Growth.NAMED or (least == Growth.UNKNOWN and held.growth == Growth.LOADED)
+    return rules.POSSIBLE if is_possible else rules.DOUBTFUL
 
 
 def _search(
@@ -157,7 +159,9 @@ def _sort(file: FileIndex, sizes: Sizes, site: Located[ir.Call]) -> Iterator[Dia
             return
         iterations = sizes.iterations(loop)
         message = f"{shown(subject, 'The same list')} is sorted again {for_each(loop.node)}."
-        confidence = rules.LIKELY if max(iterations.growth, held.growth) >= Growth.NAMED else rules.DOUBTFUL
+        confidence = _confidence(iterations, held)
+        if max(iterations.growth, held.growth) >= Growth.NAMED:
+            confidence = max(confidence, rules.POSSIBLE)
         trace = (*held.lines, loop.node.line, call.line)
         yield Diagnostic(rules.SORT.id, call.line, ir.dotted(call.callee), message, confidence, trace)
 

@@ -1,6 +1,6 @@
 """Small questions about one expression."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ....codebase.syntax import ir
 from ....config.wording import code
@@ -21,6 +21,15 @@ def links(node: ir.Node) -> Iterator[ir.Node]:
 
 def root_of(node: ir.Node) -> ir.Node:
     return list(links(node))[-1]
+
+
+def chain_end(parents: Iterable[ir.Node], node: ir.Node) -> ir.Node:
+    """The whole chain that a node starts, given the nodes above it."""
+    for parent in parents:
+        if not isinstance(parent, ir.Member | ir.Call) or parent.children()[0] is not node:
+            break
+        node = parent
+    return node
 
 
 def names_in(node: ir.Node) -> set[str]:

@@ -19,11 +19,9 @@ from .expressions import last_name, names_in, root_of
 
 N = TypeVar("N", bound=ir.Node, covariant=True)
 
-_CALLS_BACK = frozenset("forEach map flatMap filter reduce some every find findIndex each reject".split())
-_TAKES_CALLBACK = frozenset("array_map array_filter array_reduce array_walk reduce".split())
-
 _ANNOTATED = re.compile(r"^Annotated\[\s*([\w.]+).*", re.DOTALL)
 _RARE = re.compile(r"(^|[_.]|(?<=[a-z])(?=[A-Z]))(?i:debug|dev|development|testing|reload)(?![a-z])")
+_APPLIES = re.compile(r"(?i)map|each")
 _MAX_HOPS = 4
 
 
@@ -144,6 +142,19 @@ def _is_rare(test: ir.Node) -> bool:
             return _RARE.search(ir.literal(test) or ir.dotted(test)) is not None
 
 
+def _function_named(argument: ir.Node) -> ir.Node | None:
+    """`show`, `this.show.bind(this)` or PHP's `[$this, 'show']`."""
+    match argument:
+        case ir.Name() | ir.Member():
+            return argument
+        case ir.Call(callee=ir.Member(name="bind", owner=function)):
+            return function
+        case ir.Items(items=[ir.Name() as owner, ir.Text() as method]) if name := ir.literal(method):
+            return ir.Member(argument.line, owner, name)
+        case _:
+            return None
+
+
 @dataclass(slots=True, eq=False)
 class Located(Generic[N]):
     """A node, with the scope and the loops around it."""
@@ -173,6 +184,8 @@ class FileIndex:
         self.repeated: list[Located[ir.Node]] = []
         self.constants: list[ir.Constant] = []
         self.callbacks: dict[int, LoopContext] = {}
+        # The call that `rows.map(show)` stands for, in a loop of its own.
+        self.applied: list[Located[ir.Call]] = []
         self.imports: dict[str, str] = {}
         self._visit([root], self.top, ())
 
@@ -284,18 +297,38 @@ class FileIndex:
         self.calls[name].append(site)
         if call.is_awaited:
             self.awaited.append(site)
-        is_method = isinstance(call.callee, ir.Member) and name in _CALLS_BACK
-        if is_method or name in _TAKES_CALLBACK:
-            others = [argument for argument in call.arguments if not isinstance(argument, ir.Function)]
-            sources = call.callee.children() if is_method else others
-            callback = next((argument for argument in call.arguments if isinstance(argument, ir.Function)), None)
-            if callback and sources:
+        if name in self.costs.callback_methods or name in self.costs.callback_functions:
+            given = [argument.value if isinstance(argument, ir.Pair) else argument for argument in call.arguments]
+            callback = next((argument for argument in given if isinstance(argument, ir.Function)), None)
+            if callback is None:
+                self._apply(site)
+            elif source := self._iterated(call, given, callback):
                 item = ir.Items(call.line, [ir.Name(call.line, parameter.name) for parameter in callback.parameters])
-                loop = LoopContext(ir.Loop(call.line, item, sources[0], callback), site.scope)
+                loop = LoopContext(ir.Loop(call.line, item, source, callback), site.scope)
                 self.callbacks[id(callback)] = loop
                 self._enter(LexicalScope(callback, site.scope.web, site.scope, is_callback=True), (*site.loops, loop))
-                return [call.callee, *others]
+                return [call.callee, *(argument for argument in given if argument is not callback)]
         return [call.callee, *call.arguments]
+
+    def _iterated(self, call: ir.Call, given: list[ir.Node], callback: ir.Node) -> ir.Node | None:
+        """The collection whose items a call gives to its callback."""
+        name = last_name(call.callee)
+        if isinstance(call.callee, ir.Member) and given[0] is callback:
+            return call.callee.owner if name in self.costs.callback_methods else None
+        others = (argument for argument in given if argument is not callback)
+        return next(others, None) if name in self.costs.callback_functions else None
+
+    def _apply(self, site: Located[ir.Call]) -> None:
+        call = site.node
+        if not _APPLIES.search(last_name(call.callee)) or len(given := call.positional) not in (1, 2):
+            return
+        # A function's place differs from language to language, and a collection resolves to no function.
+        for argument in given:
+            if (function := _function_named(argument)) and (source := self._iterated(call, given, argument)):
+                item = ir.Name(call.line, ir.TEMPORARY)
+                made = ir.Call(argument.line, function, [item])
+                loop = LoopContext(ir.Loop(call.line, item, source, made), site.scope)
+                self.applied.append(Located(made, site.scope, (*site.loops, loop)))
 
     def _assign(self, site: Located[ir.Assign]) -> None:
         if isinstance(site.node.target, ir.Index):

@@ -12,6 +12,7 @@ from . import tables
 from .diagnostics import Diagnostic
 from .expressions import is_empty, is_page, last_name, links, names_in, shown, sole
 from .file_index import FileIndex, LexicalScope, Located
+from .sizes import Growth, rows_of
 
 _FUNCTIONS: dict[str, Purpose] = {"len": "count", "count": "count", "bool": "test", "empty": "test", "reset": "first"}
 # When rows have several purposes, the first of these decides the fix.
@@ -55,7 +56,8 @@ def _origin(file: FileIndex, site: Located[ir.Call], loader: Loader) -> list[ir.
             return None
         chain += links(value)
     calls = [link for link in chain if isinstance(link, ir.Call)]
-    return None if any(tables.is_limited(file.costs, call) for call in calls) else calls
+    is_limited = any(tables.limit_of(file.costs, call) or tables.is_for_one_row(file.costs, call) for call in calls)
+    return None if is_limited else calls
 
 
 def _diagnose(
@@ -88,8 +90,9 @@ def _diagnose(
         return
     # Both a count and a first row are how code checks that a lookup has one answer.
     is_doubtful = _is_small(costs, loader, origin) or {"count", "first"} <= {*kinds}
-    # What looks like a column may be computed by the model.
-    confidence = rules.DOUBTFUL if is_doubtful else rules.LIKELY if loader.is_file or reads_columns else rules.SURE
+    # What looks like a column may be computed by the model, and a query that is only tested mostly finds a row or none.
+    is_weak = loader.is_file or reads_columns or {"test", "first"}.issuperset(kinds)
+    confidence = rules.DOUBTFUL if is_doubtful else rules.PLAUSIBLE if is_weak else rules.SURE
     message = f"{shown(call, 'This')} loads every {'line' if loader.is_file else 'row'}"
     if isinstance(holder, ir.Name):
         message += f" into {code(holder.id)}"
@@ -101,7 +104,7 @@ def _diagnose(
 
 def _is_small(costs: Performance, loader: Loader, origin: list[ir.Call]) -> bool:
     if not loader.is_file:
-        return any(tables.names_a_handful(costs, tables.table_of(costs, call)) for call in origin)
+        return any(rows_of(costs, call) < Growth.NAMED for call in origin)
     texts = (ir.literal(part) or "" for source in origin[-1:] for part in ir.walk(source))
     return any(re.search(r"[./]\w", text) and not _LARGE_FILE.search(text) for text in texts)
 

@@ -9,7 +9,7 @@ from .. import rules
 from .diagnostics import Diagnostic
 from .expressions import for_each, is_empty, last_name, names_in, root_of, shown
 from .file_index import FileIndex, LexicalScope, Located
-from .sizes import Sizes
+from .sizes import Growth, Sizes
 
 _MAX_DEPTH = 8
 
@@ -37,6 +37,8 @@ def _repeated(
         if loop and (is_constant or not any(map(loop.varies, given))):
             when, line = for_each(loop.node), loop.node.line
             confidence = rules.CONFIDENCES[kind.elsewhere]
+            if sizes.iterations(loop).growth < Growth.LOADED:
+                confidence = min(confidence, rules.POSSIBLE)
         elif is_constant and function and place.scope.runner.is_handler:
             when = f"for each request to {code(function.name)}" if function.name else "for each request"
             line, confidence = function.line, rules.CONFIDENCES[kind.in_handler]

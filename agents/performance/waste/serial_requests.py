@@ -10,7 +10,7 @@ from .. import rules
 from .diagnostics import Diagnostic
 from .expressions import for_each, last_name, links, names_in, shown
 from .file_index import FileIndex, LexicalScope, Located, LoopContext
-from .sizes import Sizes
+from .sizes import Growth, Sizes
 
 _URL = re.compile(r"(?i)^(https?:|/)|url|endpoint")
 _GETTER = re.compile(r"^(get|fetch|find|load|list|count)(_|[A-Z])(?!.*(?i:or_?create|and_?(update|delete)|lock))")
@@ -32,7 +32,7 @@ def check(file: FileIndex) -> Iterator[Diagnostic]:
             if loop in sizes.growing_loops(site) and loop.varies(site.node):
                 fetches[loop].append(site.node)
     for loop, calls in fetches.items():
-        yield from _per_item(file, loop, min(calls, key=lambda call: call.line))
+        yield from _per_item(file, loop, sizes.iterations(loop).growth, min(calls, key=lambda call: call.line))
 
 
 def _awaited(file: FileIndex) -> Iterator[Located[ir.Call]]:
@@ -127,10 +127,12 @@ def _serial(file: FileIndex, run: list[tuple[ir.Assign, float]]) -> Diagnostic:
     message = f"The requests for {names or 'these values'} wait for one another, though none uses another's result."
     lines, fix = tuple(step.line for step in steps), f"Start them together with {code(file.costs.fixes.together)}."
     called = ir.dotted(steps[0].value).removesuffix("()")
-    return Diagnostic(rules.SERIAL.id, lines[0], called, message, confidences[-2], lines[:_MAX_TRACE], fix)
+    # With two reads, at most half of the wait is saved.
+    confidence = min(confidences[-2], rules.PLAUSIBLE if len(run) > 2 else rules.POSSIBLE)
+    return Diagnostic(rules.SERIAL.id, lines[0], called, message, confidence, lines[:_MAX_TRACE], fix)
 
 
-def _per_item(file: FileIndex, loop: LoopContext, call: ir.Call) -> Iterator[Diagnostic]:
+def _per_item(file: FileIndex, loop: LoopContext, growth: Growth, call: ir.Call) -> Iterator[Diagnostic]:
     given = names_in(call)
     # Stopping at the first answer, pausing and following a cursor all need the order.
     for part in ir.walk(loop.node.body):
@@ -146,4 +148,5 @@ def _per_item(file: FileIndex, loop: LoopContext, call: ir.Call) -> Iterator[Dia
     message = f"{shown(call.callee, 'A request')} is awaited {for_each(loop.node)}, so the waits add up."
     fix = f"Start the requests together with {code(file.costs.fixes.together)}, a few at a time if there may be many."
     trace = (loop.node.line, call.line)
-    yield Diagnostic(rules.PER_ITEM.id, call.line, ir.dotted(call.callee), message, rules.LIKELY, trace, fix)
+    confidence = rules.LIKELY if growth >= Growth.NAMED else rules.DOUBTFUL if growth == Growth.FEW else rules.POSSIBLE
+    yield Diagnostic(rules.PER_ITEM.id, call.line, ir.dotted(call.callee), message, confidence, trace, fix)

@@ -162,13 +162,21 @@ class Performance(Entry):
     pooled_reads: AnyCalls = ()
     # In lower case: calls that cost so much that a query beside them hardly matters.
     sends: Words = NO_WORDS
+    # Methods that store or delete something, where nothing else is known of their object.
+    changes: Words = NO_WORDS
+    # Methods that run a query once for each object that they are called on.
+    item_queries: Words = NO_WORDS
+    # Methods that give their callback each item, and functions that are given the collection too.
+    callback_methods: Words = NO_WORDS
+    callback_functions: Words = NO_WORDS
 
     loaders: tuple[Loader, ...] = ()
     # Calls that return as much as a database, a file or a service holds.
     loads: AnyCalls = ()
-    # Methods and options that ask for a page of rows, or for one.
+    # Methods and options that ask for a page of rows, and options that ask for one.
     limits: Words = NO_WORDS
     limit_options: Words = NO_WORDS
+    key_options: Words = NO_WORDS
     # Methods whose object is named for its table.
     table_methods: Words = NO_WORDS
     # What the methods of loaded rows are for, when they are given nothing and when they are given a column.
@@ -177,9 +185,13 @@ class Performance(Entry):
     # Calls and options that make a query a part of another.
     subqueries: Words = NO_WORDS
     subquery_options: Words = NO_WORDS
+    # Calls that build on a query and run nothing, not even a query that they are given.
+    builders: Words = NO_WORDS
     # Nouns for things that pile up as a product is used, and for those of which somebody sets up a handful.
     records: Words = NO_WORDS
     handfuls: Words = NO_WORDS
+    # Nouns for what holds any number of records, as an account does and an invoice does not.
+    containers: Words = NO_WORDS
 
     # Linear searches, and for those that are functions the place of the list among the arguments.
     searches: Words = NO_WORDS

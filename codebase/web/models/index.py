@@ -80,6 +80,8 @@ class Models:
         self._homes: dict[tuple[Model, str], str] = {}
         self._external: dict[tuple[Orm, str], Model] = {}
         self._custom_user: Model | None = None
+        # Names are resolved below before it is known which model is the user.
+        self.user, self._user_names = None, chain_set(())
         for path, declared in classes:
             if declared.orm or declared.inherits:
                 self._add_class(path, declared)

@@ -41,9 +41,10 @@ def test_code_that_a_request_runs_comes_before_other_code_and_scripts(found):
         "work.py": loop.format("shown") + loop.format("later"),
         "scripts/a.py": loop.format("once"),
     }
-    findings = {each.evidence.place: each for each in found(files)}
+    findings = {each.evidence.place: each for each in found(files, doubtful=True)}
     severities = {place: each.severity for place, each in findings.items()}
     assert severities == {"work.py:3": "medium", "work.py:6": "low", "scripts/a.py:3": "info"}
+    assert len(found(files)) == 2
     assert "`index`" in findings["work.py:3"].message
 
 
