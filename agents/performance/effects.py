@@ -53,7 +53,7 @@ class Effects:
         self._relations = {name: model for model in models.all if model.orm.loads_lazily for name in model.relations}
         self.query, self.called = cache(self._query), cache(self._called)
         self._calls_in, self._path_in = cache(self._calls_of), cache(self._path_from)
-        self._writes_in = cache(self._writes_from)
+        self._writes_in, self._may_query = cache(self._writes_from), cache(self._has_namesake_that_queries)
 
     def path(self, path: str, use: Use, depth: int = MAX_CALL_DEPTH) -> QueryPath | None:
         """The read that a call is or leads to, within `depth` calls. One that is not spared comes first."""
@@ -61,7 +61,7 @@ class Effects:
         if query := self.query(path, use):
             is_read = query.kind == "read" and at not in self._understood
             found = QueryPath(use, query) if is_read else None
-        elif depth:
+        elif depth > 1 or (depth and self._may_query(family_of(path), use.last)):
             found = _surest(self._path_in(function, depth - 1) for function in self.called(path, use))
         else:
             return None
@@ -179,6 +179,19 @@ class Effects:
         if "." in use.name and not self._codebase.resolver.definitions(use.last, family_of(path)):
             return []
         return self._codebase.calls.called(path, use)
+
+    def _has_namesake_that_queries(self, family: str, name: str) -> bool:
+        """Whether any function of that name may have a query of its own. This resolves nothing."""
+        functions = (
+            found for found in self._codebase.resolver.definitions(name, family) if found.symbol.kind != "class"
+        )
+        return any(
+            self._codebase.queries.may_be(function.path, use)
+            or (family, use.last) in self._models.getters
+            or use.name.rpartition(".")[0].rpartition(".")[2].removesuffix("()") in self._relations
+            for function in functions
+            for use in self._calls_in(function)
+        )
 
     def _calls_of(self, function: Definition) -> list[Use]:
         return [use for use in self._codebase.calls.uses_in(function) if use.kind == "call"]

@@ -69,13 +69,17 @@ class Queries:
 
     def of(self, path: str, use: Use) -> Query | None:
         """What a call does to a database, if it has to do with one."""
-        if use.kind != "call" or not (use.sql or "()" in use.name or self._candidates(path, use)):
+        if use.kind != "call" or not ("()" in use.name or self.may_be(path, use)):
             return None
         if (path, use) not in self._known:
             links = self.chain(path, use)
             found = dict(self._read(path, links))
             self._known |= {(path, link): found.get(link) for link in links}
         return self._known[path, use]
+
+    def may_be(self, path: str, use: Use) -> bool:
+        """Whether a call may be a query, going by its last name."""
+        return bool(use.sql or self._candidates(path, use))
 
     def chain(self, path: str, use: Use) -> list[Use]:
         """All the links of the chain that a call is in."""
