@@ -35,6 +35,8 @@ _CACHE = re.compile(r"(?i)cache|memoi[sz]e|remember|^once$")
 _FILLS_OR_EMPTIES = re.compile(r"(?i)set|put|add|store|del|remove|forget|clear|flush|invalidate|evict|purge")
 READER = re.compile(r"(?i)_*(get|find|fetch|load|list|count|select|search|exists|has|all|query|read|page)")
 _WRITER = re.compile(r"_*(?i:update|delete|save|insert|upsert|destroy)(?![a-z])")
+_VALIDATOR = re.compile(r"(?i)validat|^clean(_|$)")
+_ASSIGNS_IF_MISSING = re.compile(r"\?\?=|\|\|=")
 _LINKS_ROWS = re.compile(r"(^self\.\w+|_set)\.(add|remove)$")
 
 
@@ -68,7 +70,10 @@ class Effects:
         if found is None or self.is_exempt(at):
             return None
         fallbacks = self._codebase.result(WASTE, path).exemptions.fallbacks
-        return found._replace(is_spared=True) if any(first <= use.line <= last for first, last in fallbacks) else found
+        is_fallback = any(first <= use.line <= last for first, last in fallbacks)
+        # The IR does not tell these operators from `+=`.
+        is_fallback |= _ASSIGNS_IF_MISSING.search(self._codebase.evidence(*at).quote) is not None
+        return found._replace(is_spared=True) if is_fallback else found
 
     def writes(self, path: str, use: Use, depth: int = MAX_CALL_DEPTH) -> bool:
         """Whether a call stores or deletes something. A commit does not, since one at the end would do."""
@@ -94,8 +99,9 @@ class Effects:
         return self._writes_in(function, MAX_CALL_DEPTH - 1)
 
     def edits(self, function: Definition) -> bool:
-        """Whether a function is there to change something."""
-        return bool(_WRITER.match(function.symbol.name)) or self._commits(function) or self.function_writes(function)
+        """Whether a function is there to change something, or to check such a change."""
+        is_named = _WRITER.match(function.symbol.name) or _VALIDATOR.search(function.symbol.qualified)
+        return bool(is_named) or self._commits(function) or self.function_writes(function)
 
     def _commits(self, function: Definition) -> bool:
         return any(use.last.lower().endswith("commit") for use in self._calls_in(function))

@@ -17,7 +17,7 @@ from ..core.findings import Rule
 from ..core.results import Finding
 from . import rules
 from .effects import MAX_CALL_DEPTH, Effects, QueryPath
-from .extents import SHORT, Extent, Extents
+from .extents import OF_ONE, SHORT, Extent, Extents
 from .waste import WASTE, LoopCall, LoopSummary
 
 _SQL_FIX = "Fetch the rows of all items in one statement, with `IN (...)` or a join, and look them up by key."
@@ -43,15 +43,16 @@ class QueriesInLoops:
         yield from (by_line[key] for key in sorted(by_line))
 
     def with_extent(self, finding: Finding) -> Finding:
-        """For a finding of the row analysis: a low confidence if all the loops on its trace are short."""
-        loops = (
-            (step.path, loop) for step in finding.trace for loop in self._loops(step.path) if loop.line == step.line
-        )
-        extents = {self._longest(path, loop)[1] for path, loop in loops}
-        if extents != {SHORT}:
+        """A finding of the row analysis, with less confidence if no loop on its trace may be long."""
+        on_trace = [(at.path, loop) for at in finding.trace for loop in self._loops(at.path) if loop.line == at.line]
+        extents = {self._longest(path, loop)[1] for path, loop in on_trace}
+        if extents == {SHORT}:
+            most, message = rules.DOUBTFUL, f"{finding.message} {SHORT.reason}"
+        elif extents == {OF_ONE} and all(self._edits(path, loop) for path, loop in on_trace):
+            most, message = rules.PLAUSIBLE, f"{finding.message} {OF_ONE.reason}"
+        else:
             return finding
-        confidence = min(finding.confidence, rules.DOUBTFUL)
-        return finding.model_copy(update={"confidence": confidence, "message": f"{finding.message} {SHORT.reason}"})
+        return finding.model_copy(update={"confidence": min(finding.confidence, most), "message": message})
 
     def writes_or_memoises(self, steps: list[Step]) -> bool:
         """Whether the functions on the way to a query also write, or keep what they read."""
@@ -89,10 +90,19 @@ class QueriesInLoops:
     def _in_loop(self, path: str, loop: LoopSummary) -> Iterator[Finding]:
         """Resolving calls takes most of the time, so they are followed far only where the loop may be long."""
         weight = self._longest(path, loop)[1].weight
+        found: list[tuple[LoopCall, Finding]] = []
         for call in loop.calls:
             depth = MAX_CALL_DEPTH if weight > 0 else 1 if weight == 0 and call.varies else 0
             if finding := self._judged(path, loop, call, depth):
-                yield finding
+                found.append((call, finding))
+        for call, finding in found:
+            presenter = self._presenter(path, call) if len(found) == 1 else ""
+            yield finding.model_copy(update={"cause": presenter}) if presenter else finding
+
+    def _presenter(self, path: str, call: LoopCall) -> str:
+        """The function that is given the item itself. All loops that call it are mended by a batch form of it."""
+        called = self._effects.called(path, self._use(path, call)) if call.takes_item or call.is_on_item else []
+        return f"{called[0].path}: {called[0].symbol.qualified}" if called else ""
 
     def _judged(self, path: str, loop: LoopSummary, call: LoopCall, depth: int) -> Finding | None:
         effects, use = self._effects, self._use(path, call)
@@ -157,15 +167,17 @@ class QueriesInLoops:
         return self._found(rules.QUERY_IN_LOOP, path, loop, call, reached.steps, message, confidence, fix)
 
     def _confidence(self, path: str, loop: LoopSummary, call: LoopCall, extent: Extent) -> float:
-        function, weight = self._effects.function_at(Step(path, loop.line)), extent.weight
         if extent is SHORT:
             return rules.DOUBTFUL
         # Lists are shown far more often than they are edited, and what is edited at once is mostly short.
-        if function and self._effects.edits(function):
-            weight -= 1
+        weight = extent.weight - 1 if self._edits(path, loop) else extent.weight
         if call.is_conditional:
             weight -= 1
         return _READ_CONFIDENCES[max(weight, 0)]
+
+    def _edits(self, path: str, loop: LoopSummary) -> bool:
+        function = self._effects.function_at(Step(path, loop.line))
+        return function is not None and self._effects.edits(function)
 
     def _found(
         self,
@@ -182,12 +194,10 @@ class QueriesInLoops:
         trace = [self._codebase.evidence(*step) for step in steps]
         place, called = self._codebase.evidence(path, call.line), call.name.rpartition(".")[2]
         finding = rule.found(place, called, message, confidence, trace, fix)
-        return finding.model_copy(update={"cause": self._cause(path, loop, call, below)})
+        return finding.model_copy(update={"cause": self._cause(path, loop)})
 
-    def _cause(self, path: str, loop: LoopSummary, call: LoopCall, below: Sequence[Step]) -> str:
-        """The function that is given each item, as a presenter is, or else the loop and its copies in other folders."""
-        if below and (call.takes_item or call.is_on_item) and (entered := self._effects.function_at(below[0])):
-            return f"{entered.path}: {entered.symbol.qualified}"
+    def _cause(self, path: str, loop: LoopSummary) -> str:
+        """The same for a loop's copies in other folders, such as one for each database."""
         function = self._effects.function_at(Step(path, loop.line))
         header = self._codebase.evidence(path, loop.line).quote.strip()
         return f"{posixpath.basename(path)} {function.symbol.name if function else loop.line}: {header}"

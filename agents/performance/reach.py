@@ -26,7 +26,7 @@ _READING = frozenset("list get search index show info find query fetch stats fee
 _WRITING = frozenset("post put patch delete create update store destroy save edit add remove set upload import".split())
 # There, one person's data is worked on, and one person waits.
 _BROWSER = re.compile(r"(^|/)(public|static|assets|frontend|client)/|\.(vue|svelte|[jt]sx)$")
-_QUERY_RULES = frozenset(rule.id for rule in (rules.QUERY_IN_LOOP, rules.REPEATED, rules.WRITE_IN_LOOP, rules.TABLE))
+_QUERY_RULES = frozenset(rule.id for rule in rules.ABOUT_QUERIES)
 _ONCE = re.compile(
     r"migrat\w+|upgrades?|seed(s|er|ers)?|fixtures?|backfill\w*|install(er)?|demo|bootstrap|startup|fixes"
 )
@@ -76,15 +76,13 @@ class Reach:
         spans = [span for own in around for span in own if span.depth == 0] or around[0]
         span = min(spans, key=lambda span: (span.occasion, span.depth, span.last - span.first), default=None)
         if self._runs_once(finding.evidence) or (span is None and any(is_script(place.path) for place in places)):
-            confidence = min(finding.confidence, rules.DOUBTFUL)
-            return finding.model_copy(update={"severity": "info", "confidence": confidence})
+            return _doubted(finding).model_copy(update={"severity": "info"})
         if span is None:
+            if finding.rule not in _QUERY_RULES and _BROWSER.search(finding.path) and self._applications.endpoints:
+                return _lowered(_doubted(finding))
             # Without routes there is nothing to rank by, and a template is shown to somebody.
             is_shown = not served or any(role_of(place.path) == "template" for place in places)
-            if is_shown:
-                return finding
-            is_in_browser = finding.rule not in _QUERY_RULES and _BROWSER.search(finding.path) is not None
-            return _lowered(_shown_from(1.0 if is_in_browser else rules.LIKELY, finding))
+            return finding if is_shown else _lowered(_shown_from(rules.LIKELY, finding))
         noun = "job" if span.occasion == Occasion.BACKGROUND else "handler"
         finding = finding.model_copy(
             update={"message": f"{finding.message} The {noun} {code(span.handler)} leads here."}
@@ -144,8 +142,10 @@ def _occasion(handler: Handler) -> Occasion:
 
 
 def _shown_from(needed: float, finding: Finding) -> Finding:
-    if finding.confidence >= needed:
-        return finding
+    return finding if finding.confidence >= needed else _doubted(finding)
+
+
+def _doubted(finding: Finding) -> Finding:
     return finding.model_copy(update={"confidence": min(finding.confidence, rules.DOUBTFUL)})
 
 

@@ -62,3 +62,4 @@ RULES = (
     PER_ITEM := _rule("request-per-item", "medium", 1050, "Request awaited for each item", "Await them together."),
     SETUP := _rule("repeated-setup", "low", 1176, "Costly work repeated unchanged", "Do it once and keep the result."),
 )
+ABOUT_QUERIES = (LAZY, DEFEATED, QUERY_IN_LOOP, REPEATED, WRITE_IN_LOOP, TABLE)

@@ -10,6 +10,8 @@ from .file_index import FileIndex, LexicalScope
 
 _MAY_EXEMPT = frozenset({ir.Branch, ir.Call, ir.Pair, ir.Assign})
 _ASKS_IF_LOADED = re.compile(r"(?i)loaded|prefetch|^hasattr$")
+_ERROR = re.compile(r"(?i)err")
+_NOTHING = frozenset({"nil", "null", "undefined"})
 _FLAG = re.compile(r"(is|has|can)[_A-Z]")
 
 
@@ -110,12 +112,17 @@ def _asks_if_loaded(test: ir.Node) -> bool:
 def _returns_what_is_at_hand(branch: ir.Branch) -> bool:
     """As in `if self.rate is not None: return self.rate`."""
     test, last = branch.test, ir.final_exit(branch.then)
-    if last is None or last.kind != "return" or (isinstance(test, ir.Operation) and test.operator in ("not", "==")):
+    if (
+        last is None
+        or last.kind != "return"
+        or (isinstance(test, ir.Operation) and test.operator in ("not", "==", "is"))
+    ):
         return False
     value = sole(last.value)
     value = value.children()[0] if type(value) in (ir.Group, ir.Items) and value.children() else value
     held = value.owner if isinstance(value, ir.Index) else value
-    return _asks_if_loaded(test) or (isinstance(value, ir.Member | ir.Index) and ir.dotted(held) in names_in(test))
+    is_value = isinstance(value, ir.Member | ir.Index) or (isinstance(value, ir.Name) and not _ERROR.match(value.id))
+    return _asks_if_loaded(test) or (is_value and ir.dotted(held) in names_in(test) - _NOTHING)
 
 
 def _fills_cache(branch: ir.Branch, scope: LexicalScope) -> bool:

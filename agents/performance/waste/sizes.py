@@ -135,7 +135,8 @@ class Sizes:
                 whole = largest([node.owner])
                 return _page(whole, bounds[-1]) if is_page(node.key) else whole
             case ir.Index(key=ir.Text() as key):
-                return self._called(Size(Growth.PART), ir.literal(key) or "")
+                is_few = tables.names_a_handful(self._costs, ir.literal(key) or "")
+                return Size(Growth.FEW if is_few else Growth.PART)
             case ir.Loop():
                 return largest([node.source])
             case ir.Items():
@@ -183,7 +184,7 @@ class Sizes:
 
     def _called(self, size: Size, name: str, *, by_plural: bool = True) -> Size:
         """With what a name adds. That of one item says that there are few, but not that there are many."""
-        if size.growth == Growth.FIXED or (size.growth == Growth.LOADED and not by_plural):
+        if size.growth == Growth.FIXED or (size.growth == Growth.LOADED and (size.is_page or not by_plural)):
             return size
         if tables.names_a_handful(self._costs, name) and (by_plural or size.growth < Growth.NAMED):
             return size._replace(growth=Growth.FEW)
@@ -264,7 +265,10 @@ def rows_of(costs: Performance, load: ir.Call) -> Growth:
 
 
 def _page(whole: Size, limit: ir.Node) -> Size:
-    most = Growth.LOADED
+    growth = whole.growth
     if isinstance(limit, ir.Constant) and limit.text.isdecimal() and (count := int(limit.text)) <= _FEW_UP_TO:
-        most = Growth.FIXED if count <= _FIXED_UP_TO else Growth.FEW
-    return whole._replace(growth=min(whole.growth, most), is_page=True)
+        growth = min(growth, Growth.FIXED if count <= _FIXED_UP_TO else Growth.FEW)
+    elif whole.has_rows and growth:
+        # Whoever asks for a page expects many rows, whatever their table is called.
+        growth = Growth.LOADED
+    return whole._replace(growth=growth, is_page=True)

@@ -32,9 +32,8 @@ def places(findings):
     return [f"{each.path}:{each.line}" for each in findings]
 
 
-def test_the_gravest_come_first_then_what_a_request_runs_and_scripts_last(make_repo, injection):
+def test_the_gravest_come_first_then_what_a_request_runs_and_other_code_last(make_repo, injection):
     files = {
-        "a/scripts/fill.py": LOOP.format("fill"),
         "b/jobs.py": LOOP.format("job"),
         "c/views.py": "@app.get('/users')\n" + LOOP.format("users"),
         "d/scripts/find.py": injection(),
