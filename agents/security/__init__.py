@@ -1,6 +1,7 @@
 """Security: faults that a caller can use, each with the path that leads to it."""
 
 from ...codebase.syntax.usage import USAGE
+from ...codebase.web.models import DECLARED
 from ..core.agent import Agent, Auditor
 from ..core.cross_checks import against_findings
 from . import audit
@@ -13,7 +14,7 @@ AGENT = Agent(
     security,
     reads=("source", "template"),
     rules=RULES,
-    auditor=Auditor(audit.scan, analyses=(FLOWS, USAGE), also_reads=audit.also_reads, priority=2),
+    auditor=Auditor(audit.scan, analyses=(FLOWS, USAGE, DECLARED), also_reads=audit.also_reads, priority=2),
     check_step=against_findings,
     model_question="findings",
     follows_up="leads",

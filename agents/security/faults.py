@@ -19,6 +19,7 @@ from .development import is_for_development
 from .entry_points import filled_parameters
 from .knowledge import knowledge
 from .rules import UNSURE
+from .stored.findings import combined, stored_findings
 from .tracing import Flow, surest
 
 # These prescribe their algorithms, so code that speaks them has no choice.
@@ -34,6 +35,15 @@ class Faults:
         self._traced = dict(traced(shared_cross_file(codebase), own, filled))
 
     def findings(self) -> list[Finding]:
+        writes = (
+            write._replace(trace=tuple(_placed(step, path) for step in write.trace))
+            for path, traced_file in self._traced.items()
+            for write in traced_file.writes
+        )
+        stored = stored_findings(self._codebase, list(self._traced), writes, self._applications)
+        return combined(self._of_flows(), stored)
+
+    def _of_flows(self) -> list[Finding]:
         flows = surest(
             self._weighed(flow, path) for path, traced_file in self._traced.items() for flow in traced_file.flows
         )

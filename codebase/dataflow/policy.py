@@ -70,6 +70,10 @@ class Policy:
         """A member or an item that is read from a tainted value."""
         return part
 
+    def read(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
+        """The same for any value, unless the code has put that member there itself."""
+        return part
+
     @contextmanager
     def iterating(self, source: Value, item: Value, node: ir.Loop | ir.Call, frame: Frame) -> Generator[Value]:
         """The item of a loop, or what a call hands to its callback. The body is walked inside this context."""

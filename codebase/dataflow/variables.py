@@ -62,6 +62,7 @@ def part(walker: Walker, owner: Value, key: Key, frame: Frame, line: int) -> Val
     if owner.taints:
         result = result.but(taints=tuple(taint.part(key) for taint in owner.taints))
         result = walker.policy.part(owner, key, result, frame, line)
+    result = walker.policy.read(owner, key, result, frame, line)
     return frame.state.vetted(walker.policy.obtained(result, frame, line))
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ....codebase.dataflow.frames import Class, Elsewhere, Frame, Hit, Instance
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import PART, UNKNOWN, Step, Taint, Value
+from ....codebase.libraries.format.written import squashed
 from ....codebase.syntax import ir
 from .. import rules
 from .vocabulary import Vocabulary
@@ -25,8 +26,8 @@ _INSERT = re.compile(rf"(?is)\b(?:insert|replace)\s+(?:\w+\s+)*?into\s+(?:\w+\.)
 _UPDATE = re.compile(rf"(?is)\bupdate\s+(?:\w+\.)?{_NAME}\s+set\s")
 _PLACEHOLDER = re.compile(r"\?|%s|\$(\d+)|(?<!:)[:@](\w+)|%\((\w+)\)s")
 _ASSIGNED = re.compile(rf"{_NAME}\s*=\s*$")
-# The last key of a place that is still all of a request's fields, or what an unknown call made of them.
-_WHOLE = frozenset({"input", "~"})
+# After these keys of a place, it is still all that was sent. `~` is what an unknown call has made of it.
+_SAME = re.compile(r"~|data|input|body|payload|dto|validated|\w*(dump|dict|json)")
 
 
 class Write(NamedTuple):
@@ -40,6 +41,8 @@ class Write(NamedTuple):
     origin: str
     safe: tuple[str, ...] = ()
     is_saved: bool = True
+    # Whether the request sent it under the field's own name.
+    keeps_name: bool = True
 
 
 def writes_among(hits: Iterable[Hit]) -> tuple[Write, ...]:
@@ -48,7 +51,8 @@ def writes_among(hits: Iterable[Hit]) -> tuple[Write, ...]:
     for hit in hits:
         if hit.rule == WRITE and (taint := hit.taint):
             trace, safe = taint.through(hit.at).steps, tuple(sorted(taint.safe))
-            write = Write(hit.subject, tuple(hit.called.split()), trace, taint.origin, safe, hit.fix == SAVED)
+            owner, keeps_name = tuple(hit.called.split()), squashed(hit.subject) in map(squashed, taint.place)
+            write = Write(hit.subject, owner, trace, taint.origin, safe, hit.fix == SAVED, keeps_name)
             same = write.field, write.owner, trace[0], hit.at, safe
             kept[same] = min(kept.get(same, write), write, key=lambda one: len(one.trace))
     return tuple(kept.values())
@@ -66,7 +70,7 @@ class Writes:
             return
         variable, _, rest = owner.partition(".")
         held, saved = frame.state.values.get(variable, UNKNOWN), self._saved_in(frame)
-        chains = [owner] if rest else [owner, _type_of(held), held.chain]
+        chains = [owner] if rest else [owner, type_of(held), held.chain]
         _note(field, chains, value.taints, frame, line, SAVED if variable in saved or ANY in saved else IF_MODEL)
 
     def called(self, site: CallSite) -> None:
@@ -83,24 +87,22 @@ class Writes:
             for table, column, value in columns:
                 _note(column, [table], value.taints, frame, line, SAVED)
         elif "saves" in roles:
-            self._records(site, [receiver, site.chain.rpartition(".")[0], site.name], SAVED)
-            if not site.given and _is_whole(site.receiver) and (kind := _type_of(site.receiver)):
-                _note(ANY, [receiver, kind], site.receiver.taints, frame, line, SAVED)
+            self._records(site, [receiver, site.chain.rpartition(".")[0], site.name], SAVED, how_whole=SAVED)
         elif frame.within in self._saved_in(frame) or self._words.is_a("saves", frame.within.removesuffix("()")):
             # Its result is saved, so it is taken to make a record.
-            self._records(site, [site.written, frame.within], SAVED)
+            self._records(site, [site.written, frame.within], SAVED, how_whole=IF_MODEL)
         elif site.name[:1].isupper() and (site.keywords or site.spread or not site.method):
-            self._records(site, [site.written], IF_MODEL)
+            self._records(site, [site.written], IF_MODEL, how_whole=IF_MODEL)
 
-    def _records(self, site: CallSite, chains: list[str], how: str) -> None:
+    def _records(self, site: CallSite, chains: list[str], how: str, *, how_whole: str) -> None:
         """A call may be given a record's fields as keywords or in a map, and either may hold such a map."""
         frame, line = site.frame, site.node.line
         lines = {pair.key: pair.line for pair in ir.walk(site.node) if type(pair) is ir.Pair}
         records = [Value(fields=dict(site.keywords.items())), *site.arguments, *site.spread]
         for record in records:
-            own = [*chains, _type_of(record)]
+            own = [type_of(record), *chains]
             if _is_whole(record) or record in site.spread:
-                _note(ANY, own, record.taints, frame, line, how)
+                _note(ANY, own, record.taints, frame, line, how_whole)
             for field, value in record.fields.items():
                 if not isinstance(field, str) or self._words.is_a("record_option", field):
                     records += [value] if value.fields or _is_whole(value) else []
@@ -137,7 +139,7 @@ def _note(field: str, chains: list[str], taints: Iterable[Taint], frame: Frame, 
             frame.hits.append(Hit(WRITE, "", frame.at(line), frame.start, owner, taint, 1.0, how, field))
 
 
-def _type_of(value: Value) -> str:
+def type_of(value: Value) -> str:
     """The name of the class of which a value is an instance, as far as the value shows it."""
     if isinstance(value.code, Instance | Class):
         return (value.code.of if isinstance(value.code, Instance) else value.code).node.name
@@ -149,9 +151,16 @@ def _is_whole(value: Value) -> bool:
     """Whether it is all that was sent, and not one of its fields."""
     if not value.taints or value.text:
         return False
-    if value.shape == "record" or _type_of(value):
+    if value.shape == "record" or (type_of(value) and any(len(taint.place) < 3 for taint in value.taints)):
         return True
-    return any(PART not in taint.safe or taint.place[-1] in _WHOLE for taint in value.taints)
+    return any(map(_is_all_sent, value.taints)) and not value.chain.endswith(".value")
+
+
+def _is_all_sent(taint: Taint) -> bool:
+    start, *keys = taint.place
+    if PART not in taint.safe or not keys:
+        return PART not in taint.safe or _SAME.fullmatch(start.partition(":")[0]) is not None
+    return all(map(_SAME.fullmatch, keys))
 
 
 def _bound_columns(site: CallSite) -> Iterator[tuple[str, str, Value]]:

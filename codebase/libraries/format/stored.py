@@ -24,6 +24,8 @@ StoredRole = Literal[
     "markdown",  # A call that turns Markdown into HTML, and lets through the markup and the links that it holds.
     "safe_markdown",  # A method or an option that stops that.
     "passes",  # A call whose result holds the text that it is given.
+    "escapes",  # A filter that escapes its input before it adds markup, unless that was marked as safe.
+    "fetches",  # A call with which a page asks its API.
     "signs",  # A call that makes a token of a record.
     "opens",  # A call that gives that record back.
     "dependency",  # A parameter's default, which fills it with the result of the function that it is given.
