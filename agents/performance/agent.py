@@ -40,7 +40,7 @@ def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None
     models = Models(codebase, among)
     results = traced(CrossFile(codebase), models, among)
     accesses = [access for result in results for access in result.accesses]
-    understood = {access.at for access in accesses if access.kind != "explicit"}
+    understood = {access.at for access in accesses if access.kind not in ("explicit", "call")}
     in_loops = QueriesInLoops(codebase, models, understood)
     found = [finding for path in paths for finding in in_loops.findings(path)]
     of_rows = list(map(in_loops.with_extent, rows.findings(codebase, models, in_loops, accesses, found)))

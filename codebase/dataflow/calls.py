@@ -120,7 +120,7 @@ class Calls:
         if _SUPER.match(site.written):
             this = variables.this(site.frame)
             owner = this.code.of if isinstance(this.code, Instance) else None
-            return owner and linker.inherited(owner, site.method or "constructor", skip_own=True), this
+            return owner and linker.overridden(owner, site.method or "constructor", site.frame.function), this
         if not site.method:
             return site.receiver, None
         receiver = linker.resolved(site.receiver)

@@ -80,6 +80,16 @@ class Linker:
         methods = filter(None, map(self._function, self._surroundings.ask(question)))
         return next((Value(truth=True, code=method) for method in methods), None)
 
+    def overridden(self, kind: Class, name: str, caller: ir.Function | None) -> Value | None:
+        """What `super` means in a method, which an instance of `kind` may itself have inherited."""
+        is_above = False
+        for ancestor in self.lineage(kind):
+            values = ancestor.body.state.values
+            if is_above and name in values:
+                return values[name]
+            is_above |= any(isinstance(own.code, Closure) and own.code.node is caller for own in values.values())
+        return None if is_above else self.inherited(kind, name, skip_own=True)
+
     def lineage(self, kind: Class) -> Iterator[Class]:
         """A class, and then its ancestors. Their files are read only as they are reached."""
         yield kind

@@ -5,7 +5,8 @@
         post.team                                   a "served" access, which costs nothing
         post.author                                 a "lazy" access: one query for each row
 
-`policy` is what the interpreter runs. It hands queries to `queries`, the attributes of a row to `members`, and what
-frameworks do with rows to `templates` and `serialisers`. They record each access with `tracker`. `tracing` runs all
-that over the files, and `findings` groups the accesses by query.
+`policy` is what the interpreter runs. It asks `origins` where rows come from, and hands a query's methods to `queries`,
+the attributes of a row to `members`, and what frameworks do with rows to `templates`, `serialisers`, `views` and
+`tables`. They record each access with `tracker`. `tracing` runs all that over the files. `findings` makes a finding of
+each relation that a query's rows load, and `advice` writes the code that mends it.
 """

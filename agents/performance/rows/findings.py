@@ -1,4 +1,9 @@
-"""Turning the accesses to rows into findings, each with the call that fixes it."""
+"""Turning the accesses to rows into findings.
+
+Each relation that a query's rows load by themselves is one finding, since each costs its own queries and can be mended
+alone. Those of one query carry the same fix, which loads them all. They have one cause, which they share with the other
+queries whose rows are first read on the same line.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +19,12 @@ from ....config.wording import code, listed
 from ...core.results import Finding
 from .. import rules
 from ..queries_in_loops import QueriesInLoops
+from .advice import Advice, keeping, steps
 from .tracing import RowAccess
+
+_LOADING = ("lazy", "count", "deferred")
+# How many of a query's other relations its first finding names.
+_NAMED = 4
 
 
 def findings(
@@ -29,25 +39,28 @@ def findings(
     }
     by_query, by_place = defaultdict[Step, list[RowAccess]](list), dict[Step, RowAccess]()
     keyless: dict[tuple[Step, str], RowAccess] = {}
-    for access in sorted(accesses, key=lambda access: (len(access.trace), access)):
+    for access in sorted(_outermost(accesses), key=lambda access: (len(access.trace), access)):
+        if access.kind == "call" and access.at not in seen and (below := in_loops.read_at(access.at)):
+            access = access._replace(kind="explicit", called="", trace=tuple(dict.fromkeys((*access.trace, *below))))
         if access.kind == "keyless":
             keyless.setdefault((access.at, _spelled(access)), access)
-        elif access.kind in ("lazy", "count", "deferred"):
+        elif access.kind in _LOADING:
             by_query[access.query].append(access)
-        elif access.kind == "defeat" and not in_loops.has_costlier_work(access.loop, _inside(access)):
-            by_place.setdefault(access.at, access)
-        elif access.kind in ("requery", "explicit") and _is_worth_reporting(in_loops, access, seen):
-            by_place.setdefault(access.at, access)
-            # Report only the first query of a loop in code: the same change fixes the others.
-            if family_of(access.loop.path):
-                seen.add(access.loop)
+        elif _is_worth_reporting(in_loops, access, seen):
+            by_place.setdefault(access.trace[-1], access)
     orms = {model.orm.name: model.orm for model in models.all if model.orm.loads_lazily}
     for own in by_query.values():
-        yield _resting_on(own, _lazy(codebase, in_loops, own, orms[own[0].orm]))
+        yield from (_resting_on(own, finding) for finding in _lazy(codebase, in_loops, own, orms[own[0].orm]))
     for access in by_place.values():
         yield _resting_on([access], _queried(codebase, access, orms[access.orm].fixes))
     for access in keyless.values():
         yield _resting_on([access], _keyless(codebase, access, orms[access.orm]))
+
+
+def _outermost(accesses: list[RowAccess]) -> Iterator[RowAccess]:
+    """Leave out a loop over one row's relation where the query of such rows was seen too. That one has the say."""
+    nested = {(access.at, read) for access in accesses for read in access.reads[:-1]}
+    return (access for access in accesses if not (access.form.relation and (access.at, access.trace[0]) in nested))
 
 
 def _resting_on(accesses: list[RowAccess], finding: Finding) -> Finding:
@@ -62,8 +75,10 @@ def _inside(access: RowAccess) -> list[Step]:
 
 def _is_worth_reporting(in_loops: QueriesInLoops, access: RowAccess, seen: set[Step]) -> bool:
     inside = _inside(access)
-    return not (
-        {access.at, access.loop} & seen
+    if access.kind == "defeat":
+        return not in_loops.has_costlier_work(access.loop, inside)
+    return access.kind in ("requery", "explicit") and not (
+        {access.at, access.trace[-1], access.loop} & seen
         or in_loops.has_costlier_work(access.loop, inside)
         or in_loops.writes_or_memoises(inside)
     )
@@ -81,101 +96,45 @@ def _spelled(access: RowAccess) -> str:
 
 
 def _loop(access: RowAccess, near: Step) -> str:
-    (path, line), noun = access.loop, "the serialiser" if access.is_serialised else "the loop"
+    (path, line), noun = access.loop, f"the {access.reader}"
     return f"{noun} on line {line}" if path == near.path else f"{noun} at {code(f'{path}:{line}')}"
 
 
-def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess], orm: Orm) -> Finding:
+def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess], orm: Orm) -> Iterator[Finding]:
     plain = [access for access in accesses if not in_loops.has_costlier_work(access.loop, _inside(access))]
-    accesses = plain or accesses
-    first = accesses[0]
-    names = list(dict.fromkeys(map(_spelled, accesses)))
-    names = [name for name in names if not any(other.startswith(f"{name}.") for other in names)]
-    message = f"Each {code(first.model)} from this query loads {listed(map(code, names))} by itself"
-    message += f", in {_loop(first, first.query)}."
-    is_late = first.is_from_relation and bool(orm.fixes.load_later)
-    calls = _loading(orm.fixes, accesses, is_late=is_late)
-    fixes = [f"Add {code(calls)} to the {'collection' if is_late else 'query'}."] if calls else []
-    counts = [access for access in accesses if access.kind == "count" and len(access.path) == 1]
-    if counts:
-        count_names = dict.fromkeys(code(f"{_counted_name(orm.fixes, access)}_count") for access in counts)
-        fixes.append(f"Read {listed(count_names)} instead of counting.")
-    columns = list(dict.fromkeys(code(access.called) for access in accesses if access.kind == "deferred"))
-    if columns:
-        fixes.append(_keeping(orm, columns))
-    others = [codebase.evidence(*next(access for access in accesses if _spelled(access) == name).at) for name in names]
-    place = codebase.evidence(*first.query)
-    confidence = rules.SURE if plain else rules.DOUBTFUL
-    return rules.LAZY.found(place, "", message, confidence, [*_trace(codebase, first), *others], " ".join(fixes))
+    accesses = sorted(plain or accesses, key=lambda access: len(access.path))
+    by_name: dict[str, RowAccess] = {}
+    for access in accesses:
+        by_name.setdefault(_spelled(access), access)
+    home = accesses[0].model_files[0]
+    taken = {symbol.name for symbol in codebase.facts(home).symbols} if home else set[str]()
+    fix, place = Advice(orm, accesses, taken).text(), codebase.evidence(*accesses[0].query)
+    cause = f"{accesses[0].model} read at {accesses[0].at.path}:{accesses[0].at.line}"
+    for position, (name, access) in enumerate(by_name.items()):
+        verb = "counts" if access.kind == "count" else "loads"
+        message = f"Each {code(access.model)} from this query {verb} {code(name)} by itself"
+        message += f", in {_loop(access, access.query)}."
+        trace = _trace(codebase, access)
+        # The first stands for the others where they are shown as one.
+        if not position and (others := list(by_name)[1:]):
+            message += f" The same goes for {listed(map(code, others), _NAMED)}."
+            trace += [codebase.evidence(*by_name[other].at) for other in others[:_NAMED]]
+        finding = rules.LAZY.found(place, "", message, rules.SURE if plain else rules.DOUBTFUL, trace, fix)
+        yield finding.model_copy(update={"cause": cause})
 
 
 def _keyless(codebase: Codebase, access: RowAccess, orm: Orm) -> Finding:
-    name, keys = _spelled(access), [code(key) for key in access.called.split()]
-    message = f"The query for {code(name)} leaves out {listed(keys)}, by which its rows are matched to their parents."
-    message += " That costs a query for each row."
+    name, keys = _spelled(access), access.called.split()
+    message = f"The query for {code(name)} leaves out {listed(map(code, keys))}, by which its rows are matched to their"
+    message += " parents. That costs a query for each row."
     place, trace = codebase.evidence(*access.at), _trace(codebase, access)
-    return rules.LAZY.found(place, name, message, rules.SURE, trace, _keeping(orm, keys))
-
-
-def _keeping(orm: Orm, columns: list[str]) -> str:
-    ways = " or ".join(code(f"{method}()") for method in (*orm.rows.only, *orm.rows.defers))
-    return f"Stop leaving out {listed(columns)} with {ways}."
-
-
-def _counted_name(fixes: Fixes, access: RowAccess) -> str:
-    return access.path[0].relation.removesuffix(fixes.count_drops)
-
-
-def _paths(accesses: list[RowAccess]) -> list[RowAccess]:
-    """Those to load in full. A longer path loads the shorter ones on its way."""
-    own = {
-        access.path: access
-        for access in accesses
-        if access.kind == "lazy" or (access.kind == "count" and len(access.path) > 1)
-    }
-    return [
-        access for path, access in own.items() if not any(other[: len(path)] == path for other in own.keys() - {path})
-    ]
-
-
-def _counted(accesses: list[RowAccess]) -> list[RowAccess]:
-    return list(
-        {access.path: access for access in accesses if access.kind == "count" and len(access.path) == 1}.values()
-    )
-
-
-def _loading(fixes: Fixes, accesses: list[RowAccess], *, is_late: bool) -> str:
-    """The calls that load all that the accesses need. Rows that come late are there already."""
-    ways = defaultdict[str, list[str]](list)
-    for access in _paths(accesses):
-        is_joined = fixes.join and all(link.is_fixed and not link.is_many for link in access.path)
-        way = fixes.load_later if is_late else fixes.join if is_joined else fixes.load
-        ways[way].append(filled(fixes.path, steps=_steps(fixes, access)))
-    for access in _counted(accesses):
-        counted = filled(fixes.counted, model=access.model, relation=_counted_name(fixes, access))
-        ways[fixes.count_later if is_late else fixes.count].append(counted)
-    return "".join(
-        filled(way, paths=filled(fixes.several, paths=", ".join(paths)) if paths[1:] else paths[0])
-        for way, paths in ways.items()
-    )
-
-
-def _steps(fixes: Fixes, access: RowAccess) -> str:
-    to_many = fixes.step_to_many or fixes.step
-    return fixes.separator.join(
-        filled(to_many if link.is_many else fixes.step, model=link.owner, relation=link.relation)
-        for link in access.path
-    )
+    return rules.LAZY.found(place, name, message, rules.SURE, trace, keeping(orm, keys))
 
 
 def _queried(codebase: Codebase, access: RowAccess, fixes: Fixes) -> Finding:
     place, trace, name = codebase.evidence(*access.at), _trace(codebase, access), _spelled(access)
     when = f"for each {code(access.model)} of {_loop(access, access.at)}"
     query = code(f"{access.query.path}:{access.query.line}")
-    if access.kind == "explicit":
-        message = f"A query for {code(access.called)} runs {when}."
-        fix = f"Load these rows once for all that {query} returns, and look them up by key."
-        return rules.QUERY_IN_LOOP.found(place, "", message, rules.LIKELY, trace, fix)
     if access.kind == "defeat":
         message = (
             f"{code(access.called + '()')} ignores the {code(name)} that {query} has loaded, and asks again {when}."
@@ -183,7 +142,14 @@ def _queried(codebase: Codebase, access: RowAccess, fixes: Fixes) -> Finding:
         loaded = filled(fixes.read_loaded, model=access.path[-1].owner, relation=access.path[-1].relation)
         fix = f"Read {code(loaded)} and do the rest in memory, or move it into the query that loads them."
         return rules.DEFEATED.found(place, access.called, message, rules.SURE, trace, fix)
-    call = filled(fixes.load_some, steps=_steps(fixes, access))
-    fix = f"Add {code(call)} to the query at {query}, and read the loaded rows." if call else ""
-    message = f"{code(f'{name}.{access.called}()')} runs a query {when}."
-    return rules.QUERY_IN_LOOP.found(place, access.called, message, rules.LIKELY, trace, fix)
+    fix, called = f"Load these rows once for all that {query} returns, and look them up by key.", ""
+    if access.kind == "explicit":
+        message = f"A query for {code(access.called)} runs {when}." if access.called else f"A query runs {when}."
+    else:
+        message, called = f"{code(f'{name}.{access.called}()')} runs a query {when}.", access.called
+        if call := filled(fixes.load_some, steps=steps(fixes, access.path)):
+            fix = f"Add {code(call)} to the query at {query}, and read the loaded rows."
+    finding = rules.QUERY_IN_LOOP.found(place, called, message, rules.LIKELY, trace, fix)
+    # One change to a loop in code mends all its queries. Each field of a serialiser needs its own.
+    is_shared = access.reader == "loop" and bool(family_of(access.loop.path))
+    return finding.model_copy(update={"cause": f"{access.loop.path}:{access.loop.line}" if is_shared else ""})

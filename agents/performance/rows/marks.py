@@ -22,9 +22,30 @@ FEW = 5
 #   write     changes a relation
 #   deferred  reads a column that the query left out
 #   explicit  starts a new query that is given the row, in a function that the loop calls
+#   call      gives the row or its key to a call that is not followed, in such a function. It may lead to a query.
 # And what the ORM does by itself, with or without a loop:
 #   keyless   reads the key that joins a prefetched row to its parent, which the inner query left out
-AccessKind = Literal["served", "lazy", "count", "requery", "defeat", "write", "deferred", "explicit", "keyless"]
+AccessKind = Literal["call", "served", "lazy", "count", "requery", "defeat", "write", "deferred", "explicit", "keyless"]
+
+
+class Form(NamedTuple):
+    """How a query is written, which decides what can be added to it."""
+
+    # The method that ran it, and those of its methods after which some ways of loading do not work.
+    run_by: str = ""
+    after: tuple[str, ...] = ()
+    can_join: bool = True
+    # The columns that it picks, and those that it leaves out.
+    only: tuple[str, ...] = ()
+    defers: tuple[str, ...] = ()
+    # For the rows of one row's relation: that row's model, the relation, and whether no code could add to the query.
+    parent: str = ""
+    relation: str = ""
+    is_unwritten: bool = False
+    # For a query that a class only declares: the method in which to write it.
+    hook: str = ""
+    # The most rows that it gives, or 0 if it does not say.
+    limit: int = 0
 
 
 class Rows(NamedTuple):
@@ -36,6 +57,8 @@ class Rows(NamedTuple):
     # The model that the query asks for, and the relations that lead from there to these rows.
     root: Model
     path: tuple[str, ...] = ()
+    # Where each of those was read.
+    reads: tuple[Step, ...] = ()
     # The paths of the relations that are loaded with them.
     eager: frozenset[str] = frozenset()
     # The loop that hands out the query's rows one by one.
@@ -43,12 +66,12 @@ class Rows(NamedTuple):
     # Where a relation of one of those was read, and whether it had been loaded.
     read: Step | None = None
     is_served: bool = False
-    # Whether the query has run, and whether it ran by itself when another row's relation was read.
+    # Whether the query has run.
     is_loaded: bool = False
-    is_from_relation: bool = False
     is_few: bool = False
     # The columns that are left out.
     deferred: frozenset[str] = frozenset()
+    form: Form = Form()
 
 
 class RowMark(NamedTuple):

@@ -1,81 +1,17 @@
-"""Where a query starts, and what each method makes of it."""
+"""What each method makes of a query."""
 
 from msgspec.structs import replace
 
 from ....codebase.dataflow import variables
-from ....codebase.dataflow.frames import Elsewhere, Frame, Instance
+from ....codebase.dataflow.frames import Frame
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Taint, Value
+from ....codebase.libraries.format.data import filled
 from ....codebase.syntax import ir
 from ....codebase.web.models import eager
 from . import prefetches
-from .marks import FEW, RELATED, ROW, ROWS, AccessKind, RowMark, Rows, marked, marks, started
+from .marks import FEW, RELATED, ROW, ROWS, AccessKind, Form, RowMark, Rows, marked, marks
 from .tracker import RowTracker, is_template
-
-
-def of_manager(tracker: RowTracker, manager: Value, frame: Frame, line: int) -> RowMark | None:
-    """The query that an expression such as `Post.objects` or `Post.query` stands for."""
-    owner, _, last = manager.chain.rpartition(".")
-    if not owner or not (
-        last in tracker.models.manager_names or any(last in orm.rows.attributes for orm in tracker.orms)
-    ):
-        return None
-    if isinstance(manager.code, Elsewhere) and manager.code.names[-1:] == (last,):
-        model = tracker.model(_without_last_step(manager, owner))
-    else:
-        model = tracker.model_named(owner, frame)
-    if model is None:
-        return None
-    if last not in model.managers and last not in model.orm.rows.attributes:
-        return None
-    return started(ROWS, model, frame.at(line), frame.start, model.managers.get(last, frozenset()))
-
-
-def _without_last_step(value: Value, chain: str) -> Value:
-    """`Post` for `Post.objects`, or for `new Post()`. `chain` spells the result."""
-    code = value.code
-    if isinstance(code, Elsewhere) and (code.module or code.names[1:]):
-        return Value(chain, code=replace(code, names=code.names[:-1]))
-    return Value(chain, code=code.of if isinstance(code, Instance) else None)
-
-
-def of_relation_name(tracker: RowTracker, chain: str, frame: Frame, line: int) -> RowMark | None:
-    """The query in `thing.comment_set.all`, where only the relation's name says what it holds."""
-    *_, name, method = ["", "", *chain.split(".")]
-    is_known = frame.state.values.get(chain.rsplit(".", 2)[0], UNKNOWN).taints
-    owners = tracker.models.many.get(name, ()) if not is_known else ()
-    targets = {owner.targets[name] for owner, _ in owners if method in owner.orm.rows.telling}
-    if len(targets) != 1:
-        return None
-    (target,) = targets
-    parents = {relation.back for _, relation in owners if not relation.is_back_many}
-    loaded = eager.below(tracker.models.perhaps_loaded, name) | parents | target.by_default
-    return started(ROWS, target, frame.at(line), frame.start, loaded)
-
-
-def start(tracker: RowTracker, site: CallSite) -> Value | None:
-    """The result of a call that begins a query."""
-    frame, at, name = site.frame, site.frame.at(site.node.line), site.name
-    owner = site.written.rpartition(".")[0]
-    if mark := of_relation_name(tracker, site.written, frame, at.line):
-        return called(tracker, mark, name, frame, at.line, site)
-    mark = of_manager(tracker, Value(owner), frame, at.line)
-    starting = [orm for orm in tracker.orms if orm.rows.class_methods] if mark is None and site.method else []
-    if starting := [orm for orm in starting if name in orm.rows.class_methods or tracker.models.is_scope(name)]:
-        receiver = site.receiver
-        if receiver.chain.endswith("()"):
-            receiver = _without_last_step(receiver, receiver.chain.removesuffix("()"))
-        model = tracker.model(receiver) or tracker.own_model(site)
-        mark = started(ROWS, model, at, frame.start) if model and model.orm in starting else None
-    if mark is not None:
-        tracker.queried(site, mark.rows.model)
-        return called(tracker, mark, name, frame, at.line, site)
-    selecting = [orm for orm in tracker.orms if name in orm.rows.selects or name in orm.rows.selects_one]
-    if selecting and site.arguments and (model := tracker.model(site.arguments[0])) and model.orm in selecting:
-        tracker.queried(site, model)
-        if (is_one := name in model.orm.rows.selects_one) or len(site.arguments) == 1:
-            return marked(started(ROW if is_one else ROWS, model, at, frame.start))
-    return None
 
 
 def called(
@@ -88,6 +24,8 @@ def called(
             tracker.note("write", mark, frame, line)
         return UNKNOWN
     if mark.kind == RELATED:
+        if site and tracker.body(frame).is_subquery(site.node):
+            return UNKNOWN
         access_kind = _access_kind(mark, name)
         tracker.note(access_kind, mark, frame, line, name)
         if access_kind in ("lazy", "served") and name in known.whole:
@@ -99,15 +37,17 @@ def called(
     if name in known.gives_no_rows:
         return UNKNOWN
     if not rows.is_loaded and not rows.path and (rows.query.path, rows.function) != (frame.path, frame.start):
-        rows = rows._replace(query=at, function=frame.start)
+        rows = rows._replace(query=at, function=frame.start, form=rows.form._replace(hook=""))
     if site is not None:
         if name in tracker.eager.methods:
             prefetches.given_to(tracker, rows.model, site)
         rows = _narrowed(tracker, mark._replace(rows=rows), site).rows
     rows = rows._replace(eager=rows.eager | tracker.manual_loading(frame).supplied)
+    if not rows.is_loaded and not rows.path:
+        rows = _written_with(rows, name)
     rows = rows._replace(is_loaded=rows.is_loaded or name in known.runs)
     result = marked(mark.became(ROWS, rows))
-    if site and known.changes_in_place and rows.eager != mark.rows.eager:
+    if site and known.changes_in_place and rows.eager > mark.rows.eager:
         load_in_place(tracker, site, site.node.callee.children()[0], site.receiver, rows.eager)
     return result
 
@@ -150,6 +90,38 @@ def load_in_place(tracker: RowTracker, site: CallSite, node: ir.Node, value: Val
     return changed
 
 
+def loaded_by(tracker: RowTracker, site: CallSite) -> frozenset[str]:
+    """The paths that a call loads, with its variables replaced by what they hold."""
+    body = tracker.body(site.frame)
+
+    def spelled_out(node: ir.Node) -> ir.Node:
+        inner = node.items[0] if isinstance(node, ir.Spread) and len(node.items) == 1 else node
+        if isinstance(inner, ir.Name) and inner.id in body.sources and inner.id not in body.parameters:
+            return ir.Items(node.line, [*body.sources[inner.id]])
+        if not isinstance(inner, ir.Name) or not (inner.id in body.parameters or inner.id.isupper()):
+            return node
+        value = tracker.walker.value(inner, site.frame)
+        items = list(value.fields.values()) if value.shape == "list" else [value]
+        texts = [item.constant for item in items if isinstance(item.constant, str)]
+        is_plain = len(texts) == len(items)
+        return ir.Items(node.line, [ir.Text(node.line, [text]) for text in texts]) if is_plain else node
+
+    entry = tracker.eager.entry(site.name)
+    if entry is None or entry.takes == "value" or entry.is_function:
+        return tracker.eager.loaded_by(site.node)
+    return tracker.eager.loaded_by(replace(site.node, arguments=list(map(spelled_out, site.node.arguments))))
+
+
+def _written_with(rows: Rows, method: str) -> Rows:
+    """Note what a method means for anything that is added to the query."""
+    orm, form = rows.model.orm, rows.form
+    if method in orm.rows.runs:
+        form = form._replace(run_by=method)
+    if method in orm.fixes.no_join_after or method in orm.fixes.later_after or method in orm.fixes.load_needs:
+        form = form._replace(after=tuple(sorted({*form.after, method})))
+    return rows._replace(form=form, eager=frozenset() if method in orm.rows.ignores_eager else rows.eager)
+
+
 def _access_kind(mark: RowMark, name: str) -> AccessKind:
     known = mark.rows.model.orm.rows
     if mark.rows.is_served and name in known.uses_loaded:
@@ -169,22 +141,43 @@ def _all_loaded(mark: RowMark) -> frozenset[str]:
 def _narrowed(tracker: RowTracker, mark: RowMark, site: CallSite) -> RowMark:
     """Note what a method of a query loads eagerly, leaves out or limits."""
     rows, name, call, known = mark.rows, site.name, site.node, mark.rows.model.orm.rows
-    loads = tracker.eager.loaded_by(call) if name in tracker.eager.methods else tracker.models.loaded_by(name)
+    loads = loaded_by(tracker, site) if name in tracker.eager.methods else tracker.models.loaded_by(name)
     # As in `when($flag, fn ($query) => $query->with('tags'))` and `scopes('withTags')`.
     if name in known.conditionals:
         loads = loads.union(*map(tracker.eager.loaded_in, call.arguments))
     texts = [text for argument in call.arguments for part in ir.walk(argument) if (text := ir.literal(part))]
     if name in known.scope_lists:
         loads = loads.union(*map(tracker.models.loaded_by, texts))
-    if name in known.parent_filters and all(map(_is_equality, call.arguments)):
+    relations, form = rows.model.relations, rows.form
+    if name in known.parent_filters:
         # Rows that all have one parent find it in the session.
-        named = {*site.keywords, *(node.name for node in ir.walk(call) if isinstance(node, ir.Member))}
-        loads |= {relation for relation in rows.model.relations if named & {relation, f"{relation}_id"}}
+        equal = (part for node in call.arguments if _is_equality(node) for part in node.children())
+        named = {*site.keywords, *(node.name for node in equal if isinstance(node, ir.Member))}
+        loads |= {relation for relation in relations if named & {relation, f"{relation}_id"}}
+    is_keyed = False
+    if name in known.key_filters:
+        single = {key for key, one in relations.items() if one.has_column and not one.is_back_many}
+        is_keyed = any(key in known.keys or key.removesuffix("_id") in single for key in site.keywords)
+        # A relation that is empty needs no query.
+        tests = ((key, site.keywords.get(filled(known.null_filter, relation=key), UNKNOWN)) for key in relations)
+        loads |= {f"{key}.{eager.ANY}" for key, test in tests if test.constant is True}
     limit = site.argument(0).constant if name in known.limits else None
-    is_keyed = name in known.key_filters and any(keyword in known.keys for keyword in site.keywords)
-    is_few = rows.is_few or is_keyed or (type(limit) is int and limit <= FEW)
-    deferred = _left_out(rows, site, texts) if name in known.only or name in known.defers else rows.deferred
-    return mark._replace(rows=rows._replace(eager=rows.eager | loads, is_few=is_few, deferred=deferred))
+    if type(limit) is int and limit > 0:
+        form = form._replace(limit=limit)
+    deferred = rows.deferred
+    if name in known.only or name in known.defers:
+        deferred, form = _left_out(rows, site, texts), _picking(rows, form, site, texts)
+    is_few = rows.is_few or is_keyed or 0 < form.limit <= FEW
+    return mark._replace(rows=rows._replace(eager=rows.eager | loads, is_few=is_few, deferred=deferred, form=form))
+
+
+def _picking(rows: Rows, form: Form, site: CallSite, texts: list[str]) -> Form:
+    """A join needs its key, so none is advised where the columns cannot be read."""
+    separator, is_only = rows.model.orm.fixes.separator, site.name in rows.model.orm.rows.only
+    columns = tuple(text.replace(separator, ".") for text in texts)
+    if len(texts) != len(site.node.arguments):
+        return form._replace(can_join=False)
+    return form._replace(only=columns) if is_only else form._replace(defers=(*form.defers, *columns))
 
 
 def _left_out(rows: Rows, site: CallSite, texts: list[str]) -> frozenset[str]:

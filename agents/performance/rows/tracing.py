@@ -1,31 +1,40 @@
 """Running the analysis over the files that handle rows."""
 
+import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, cast, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from pydantic import TypeAdapter
 
 from ....codebase.dataflow.cross_file import CrossFile, Linked, View
-from ....codebase.dataflow.frames import Hit
+from ....codebase.dataflow.frames import Frame, Hit
 from ....codebase.dataflow.summaries import is_stand_in
 from ....codebase.dataflow.values import Step
-from ....codebase.files.families import family_of
+from ....codebase.files.families import family_of, suffix_of
 from ....codebase.syntax.facts import Facts
 from ....codebase.web.models import Models
-from .marks import AccessKind, Rows
+from .marks import AccessKind, Form, Rows
 from .policy import RowPolicy
 from .prefilter import may_hold_rows
+from .tracker import RowTracker
 
 # A query is often built in one function, run in a second and shown by a third.
 _ROUNDS = 4
+# In a template: the members that are read on the line of a loop or of an assignment.
+_SOURCE_LINE = re.compile(r"(?:\{%-?\s*(?:for|with|set|include)\b|@(?:foreach|forelse|each|include|php)).*")
+_MEMBER = re.compile(r"(?:\.|->|::)(\w+)")
 
 
 class RelationStep(NamedTuple):
     owner: str
     relation: str
+    # What filters and joins call it.
+    query_name: str
     is_many: bool
     # Whether the other model is always the same one, so that a join can fetch it.
-    is_fixed: bool
+    is_fixed: bool = True
+    # Whether it is always a query, which nothing can load beforehand.
+    is_query: bool = False
 
 
 class RowAccess(NamedTuple):
@@ -37,11 +46,13 @@ class RowAccess(NamedTuple):
     orm: str
     model: str
     path: tuple[RelationStep, ...]
+    reads: tuple[Step, ...]
     query: Step
-    is_from_relation: bool
+    form: Form
     loop: Step
     trace: tuple[Step, ...]
-    is_serialised: bool
+    # What runs the loop.
+    reader: Literal["loop", "serialiser", "table"]
     # The files that declare the two models.
     model_files: tuple[str, str]
 
@@ -74,11 +85,22 @@ def traced(cross_file: CrossFile, models: Models, paths: list[str]) -> list[RowT
     handling = {path for path in paths if _mentions_models(cross_file.codebase.facts(path), path, models, keywords)}
     for _ in range(_ROUNDS):
         for path in paths:
-            wanted = used[path] & producers
+            wanted = _wanted(producers, used[path])
             if (wanted or path in handling) and tried.get(path) != wanted:
                 results[path], tried[path] = _linked(cross_file, models, path, frozenset(wanted), keywords), wanted
                 producers.update(results[path].producers)
+    for path in cross_file.codebase.paths("template"):
+        family = "php" if suffix_of(path) == ".php" else "python"
+        if family in families:
+            lines = _SOURCE_LINE.findall(cross_file.codebase.text(path))
+            names = {name for line in lines for name in _MEMBER.findall(line)}
+            if (wanted := _wanted(producers, names)) or not keywords.isdisjoint(names):
+                results[path] = _template(cross_file, models, path, family, frozenset(wanted))
     return list(results.values())
+
+
+def _wanted(producers: set[str], used: set[str]) -> set[str]:
+    return {producer for producer in producers if producer.rpartition(".")[2] in used}
 
 
 def _mentions_models(facts: Facts, path: str, models: Models, keywords: set[str]) -> bool:
@@ -93,24 +115,35 @@ def _mentions_models(facts: Facts, path: str, models: Models, keywords: set[str]
 
 def _linked(cross_file: CrossFile, models: Models, path: str, wanted: frozenset[str], keywords: set[str]) -> RowTrace:
     def work(view: View) -> RowTrace:
-        policy = RowPolicy(models, view, path, wanted)
+        policy = RowPolicy(models, view, family_of(path), wanted)
         walker = policy.walker
         root = cross_file.tree(path).root
-        hits = list(walker.walk(path, root, may_hold_rows(root, keywords | wanted, policy.handling.hints)))
+        names = keywords | {producer for producer in wanted if "." not in producer}
+        hits = list(walker.walk(path, root, may_hold_rows(root, names, policy.handling.hints)))
         module = walker.linker.modules[path]
         module.hits = []
-        walker.bounded(module, 1, lambda: policy.serialisers.views(module))
-        gaps = tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps))
-        return RowTrace(
-            tuple(_accesses([*hits, *module.hits], policy.serialisers.places)),
-            tuple(sorted(policy.producers - {""})),
-            gaps,
-        )
+        walker.calls.bodies.renew_budget()
+        walker.bounded(module, 1, lambda: policy.declared(root, module))
+        return _result(policy, [*hits, *module.hits])
 
     return cross_file.result(Linked(path, work, _TRACED, ("rows", models.digest, sorted(wanted))))
 
 
-def _accesses(hits: Iterable[Hit], serialised: set[Step]) -> Iterator[RowAccess]:
+def _template(cross_file: CrossFile, models: Models, path: str, family: str, wanted: frozenset[str]) -> RowTrace:
+    def work(view: View) -> RowTrace:
+        policy, frame = RowPolicy(models, view, family, wanted), Frame(path)
+        policy.walker.bounded(frame, 1, lambda: policy.templates.walk_alone(path, frame))
+        return _result(policy, frame.hits)
+
+    return cross_file.result(Linked(path, work, _TRACED, ("template rows", models.digest, sorted(wanted))))
+
+
+def _result(policy: RowPolicy, hits: list[Hit]) -> RowTrace:
+    gaps = tuple(dict.fromkeys((gap.at, gap.reason) for gap in policy.walker.gaps))
+    return RowTrace(tuple(_accesses(hits, policy.tracker)), tuple(sorted(policy.producers - {""})), gaps)
+
+
+def _accesses(hits: Iterable[Hit], tracker: RowTracker) -> Iterator[RowAccess]:
     """One for each reading of a relation in each loop."""
     kept: dict[object, RowAccess] = {}
     for hit in hits:
@@ -122,12 +155,16 @@ def _accesses(hits: Iterable[Hit], serialised: set[Step]) -> Iterator[RowAccess]
                 rows.root.orm.name,
                 rows.root.name,
                 tuple(_links(rows)),
+                rows.reads,
                 rows.query,
-                rows.is_from_relation,
+                rows.form,
                 rows.loop,
             )
             kind, files = cast(AccessKind, hit.rule), (rows.root.path, rows.model.path)
-            access = RowAccess(kind, hit.at, hit.called, *about, steps, rows.loop in serialised, files)
+            reader = (
+                "serialiser" if rows.loop in tracker.serialised else "table" if rows.loop in tracker.tabled else "loop"
+            )
+            access = RowAccess(kind, hit.at, hit.called, *about, steps, reader, files)
             key = rows.query, rows.loop, rows.path, rows.read or (hit.at, hit.called)
             kept[key] = max(
                 kept.get(key, access), access, key=lambda candidate: get_args(AccessKind).index(candidate.kind)
@@ -139,5 +176,7 @@ def _links(rows: Rows) -> Iterator[RelationStep]:
     model = rows.root
     for name in rows.path:
         relation = model.relations[name]
-        yield RelationStep(model.name, name, relation.is_many, bool(relation.target))
+        yield RelationStep(
+            model.name, name, relation.query_name or name, relation.is_many, bool(relation.target), relation.is_query
+        )
         model = model.targets[name]

@@ -79,6 +79,8 @@ class RelationCall(Calls):
     # If this is left out, `many_option`, the field's type or else a plural name says it.
     is_many: bool | None = None
     many_option: str = ""
+    # The options that only a relation to many rows has, unless `many_option` says otherwise.
+    many_with: Words = NO_WORDS
     # Methods after the call that make it one row.
     one_methods: Words = NO_WORDS
     # The other model is the first of these options, the first argument, or the field's type.
@@ -96,6 +98,9 @@ class RelationCall(Calls):
     # The options that name the other side, and its name without them. `%(class)s` is this model, in lower case.
     back_options: Words = NO_WORDS
     default_back: str = ""
+    # Where filters and joins have another name for that side: the option that gives it, and its name without any.
+    back_query_option: str = ""
+    default_back_query: str = ""
     # Whether the other side has many, if that is not the opposite of this side.
     is_back_many: bool | None = None
     # By option: the values with which it is always loaded, and those with which it is a query and never a list.
@@ -201,6 +206,10 @@ class LazyRows(Entry):
     keys: Words = NO_WORDS
     # After an equality in one of these, all rows share the parent, which is loaded once.
     parent_filters: Words = NO_WORDS
+    # Whether a row that is in memory is found there, when a relation leads to it.
+    shares_rows: bool = False
+    # A keyword of a filter that keeps only the rows without a relation.
+    null_filter: Annotated[str, _with_slots("relation")] = ""
     only: Words = NO_WORDS
     defers: Words = NO_WORDS
     # Those that are given callbacks which build on the query, and those that are given the names of scopes.
@@ -210,6 +219,11 @@ class LazyRows(Entry):
     changes_in_place: bool = False
     loads_in_place: Words = NO_WORDS
     tests_loading: Words = NO_WORDS
+    # What gives a relation only if it is loaded, and what runs a query without its eager loading.
+    gives_if_loaded: Words = NO_WORDS
+    ignores_eager: Words = NO_WORDS
+    # The methods of loaded rows that read from each the path which they are given.
+    reads_path: Words = NO_WORDS
 
     # Whether a relation is a query when it is called, and whether one to many rows always is.
     relations_are_methods: bool = False
@@ -226,6 +240,18 @@ class LazyRows(Entry):
 
     # The method that runs when an attribute is read.
     accessor: Annotated[str, _with_slots("Name")] = ""
+    # A method with an attribute's name may return one of these calls, whose option `get` runs when it is read.
+    accessor_makers: Chains = ()
+    # What turns rows into plain data, and the field that lists the accessors which it reads.
+    exports: Words = NO_WORDS
+    exported_field: str = ""
+    # A row's method that wraps it in the class which a field names, and the attributes in which that keeps the row.
+    presenter_method: str = ""
+    presenter_field: str = ""
+    presenter_attributes: Words = NO_WORDS
+    # Calls that are given an ability and a row, and the class whose method of that name decides.
+    policy_checks: Words = NO_WORDS
+    policy: Annotated[str, _with_slots("model")] = ""
     # Whether a template calls a method by naming it.
     templates_call: bool = False
 
@@ -256,9 +282,15 @@ class Fixes(Entry):
     separator: str = "."
     step: _OfRelation = "<relation>"
     step_to_many: _OfRelation = ""
-    # How it is given a count, and the ending that a relation's name loses there.
-    counted: _OfRelation = "<relation>"
+    # How it is given a count, and the ending that a relation's name loses in the `<name>` of the result.
+    counted: Annotated[str, _with_slots("model", "relation", "name")] = "<relation>"
     count_drops: str = ""
+    # The methods of a query after which only `load` works, and those after which only `load_later` does.
+    no_join_after: Words = NO_WORDS
+    later_after: Words = NO_WORDS
+    # The sentence for `load_later`, and by method, one that says what else `load` needs after it.
+    later: Annotated[str, _with_slots("calls")] = "Add <calls> to the collection."
+    load_needs: dict[str, str] = {}
     # Loading a path with conditions, and reading a relation that is loaded.
     load_some: Annotated[str, _with_slots("steps")] = ""
     read_loaded: _OfRelation = "<relation>"

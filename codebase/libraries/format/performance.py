@@ -78,14 +78,19 @@ class RowHandling(Entry):
     # These give their callback each row, and these several at a time.
     iterating: Words = NO_WORDS
     chunking: Words = NO_WORDS
-    # Functions that make a map of the variables whose names they are given.
+    # Functions that make a map of the variables whose names they are given, or of all. Calls that make one of maps.
     gathering: Words = NO_WORDS
+    merging: Words = NO_WORDS
+    # The attributes in which an object keeps the model that its base class was given as a type argument.
+    model_attributes: Words = NO_WORDS
     # Whether a function may be called from anywhere without an import.
     has_global_helpers: bool = False
     # A function with one of these words, in lower case, may get rows without naming a model.
     hints: Words = NO_WORDS
     # The options of a route's decorator that name the serialiser of its result.
     response_options: Words = NO_WORDS
+    # Without such an option, the decorators under which the declared type of the result names it.
+    typed_routes: Words = NO_WORDS
 
 
 class Templates(Entry):
@@ -93,6 +98,8 @@ class Templates(Entry):
     renders: Words = NO_WORDS
     makes_view: Words = NO_WORDS
     adds_variables: Words = NO_WORDS
+    # Decorators that are given the name of the template to which a function's result goes.
+    decorators: Words = NO_WORDS
     # Filters that give back their rows.
     keeping: Words = NO_WORDS
     # Where a repository's own filters and tags are, and the parameter by which one asks for the variables.
@@ -109,20 +116,45 @@ class Serialiser(Entry):
     dumps: Words = NO_WORDS
     row_option: str = ""
     takes_fields: bool = False
+    # Calls that are given rows, and that name the class in an argument or in the call before them.
+    appliers: Words = NO_WORDS
     # The method that is given each row. With `row_attribute`, the object stands for the row and has no fields.
     method: str = ""
     row_attribute: str = ""
+    # For a class that stands for all the rows: the attribute that holds them, and the one that names the class for
+    # each. Without that, its own name does, with one of the `item_endings` in place of its `ending`.
+    rows_attribute: str = ""
+    item_attribute: str = ""
+    ending: str = ""
+    item_endings: tuple[str, ...] = ()
+    # The attribute that lists further methods which are given each row, without their `method_prefix`.
+    method_list: str = ""
     # The inner class and its attribute that list the fields, and whether a listed relation gives only its key.
     field_list: str = ""
     lists_keys: bool = False
+    # In that inner class: the text that lists all of the model's fields, and the attributes that leave fields out,
+    # that nest relations after all, and that hold options for each field.
+    all_fields: str = ""
+    exclusion_list: str = ""
+    depth_attribute: str = ""
+    options_attribute: str = ""
+    # The constructor's options that pick fields, and that leave some out.
+    only_options: Words = NO_WORDS
+    exclude_options: Words = NO_WORDS
+    # Whether a field that names a row's method calls it.
+    calls_methods: bool = False
     # Fields that call a method: the one that an option or the first argument names, or else `<prefix><field>`.
     method_fields: Words = NO_WORDS
     method_option: str = ""
     method_prefix: str = ""
-    # Fields that read only a key, unless `many_option` is given, and those that turn a row into text.
+    # Fields that read only a key, unless `many_option` is given, those that turn a row into text, and those that
+    # read nothing.
     key_fields: Words = NO_WORDS
     many_option: str = ""
     text_fields: Words = NO_WORDS
+    unread_fields: Words = NO_WORDS
+    # The method by which a repository's own field takes its value from the row. Its `method` is given that value.
+    field_getter: str = ""
     # Options that name the attribute to read, and those with which none is read.
     source_options: Words = NO_WORDS
     unread_options: Words = NO_WORDS
@@ -131,24 +163,45 @@ class Serialiser(Entry):
 class ListViews(Entry):
     """Classes that show rows as their attributes and methods declare."""
 
-    # The last names of any view's direct bases, and of the bases of those that show a list.
+    # The last names of any view's direct bases, of the bases of those that show a list, and of those that show a row.
     bases: Words = NO_WORDS
     lists: Words = NO_WORDS
+    details: Words = NO_WORDS
     rows_method: str = ""
+    row_method: str = ""
     rows_attribute: str = ""
     model_attribute: str = ""
     serialiser_attribute: str = ""
     serialiser_method: str = ""
-    # With one of these methods, it is not known which serialiser the list gets.
+    # The methods that choose the serialiser, and the names of serialisers that they choose only for writing.
     choosing_methods: Words = NO_WORDS
+    writing_serialisers: Words = NO_WORDS
+    # The attribute that holds the name of the running method, and the methods that show a list and a row.
+    action_attribute: str = ""
+    list_action: str = ""
+    detail_action: str = ""
     template_attribute: str = ""
     context_method: str = ""
-    # The template's variables that hold the rows, and the attribute that names one more.
+    # The template's variables that hold the rows or the row, and the attribute that names one more.
     variables: Words = NO_WORDS
+    detail_variables: Words = NO_WORDS
     variable_attribute: str = ""
     # These may hold `<app>` and `<model>`.
     default_template: str = ""
     default_variable: str = ""
+    detail_template: str = ""
+    detail_variable: str = ""
+
+
+class Tables(Entry):
+    """Classes that show a model's rows as a table, with a column for each name in a list. Rows come as in a view."""
+
+    bases: Words = NO_WORDS
+    # A decorator that is given the model, or a call that is given the model and the class.
+    registers: Words = NO_WORDS
+    columns_attribute: str = ""
+    # The attribute that lists the relations to join. Without it, all are joined if one of them is a column.
+    joins_attribute: str = ""
 
 
 class Performance(Entry):
@@ -222,3 +275,4 @@ class Performance(Entry):
     templates: Templates = Field(default_factory=Templates)
     serialisers: tuple[Serialiser, ...] = ()
     views: ListViews = Field(default_factory=ListViews)
+    tables: Tables = Field(default_factory=Tables)

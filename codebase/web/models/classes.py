@@ -111,12 +111,14 @@ class _Reading:
         if not calls or not isinstance(node, ir.Name) or node.id not in ("this", "self"):
             return
         called, *rest = map(_last_name, calls)
+        loads = tuple(sorted(self._eager.loaded_in(method.body)))
         if entry := self._names.first(entries, calls[0].callee):
             found = relation(entry, syntax, calls[0], method.name, self._kind.name)
-            self._relations.append(found._replace(is_many=found.is_many and not entry.one_methods.among(rest)))
+            is_many = found.is_many and not entry.one_methods.among(rest)
+            self._relations.append(found._replace(is_many=is_many, loads=loads))
             self._is_model = True
         elif rest and all(name in syntax.narrowing for name in rest):
-            self._relations.append(Relation(method.name, NARROWS + called, True))
+            self._relations.append(Relation(method.name, NARROWS + called, True, loads=loads))
 
     def _always(self, fields: dict[str, ir.Assign], methods: list[ir.Function]) -> Iterator[str]:
         if listed := fields.get(self._syntax.always_field):

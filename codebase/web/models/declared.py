@@ -29,6 +29,13 @@ class Relation(NamedTuple):
     is_primary: bool = False
     # The other model's columns that say to which row of this one a row belongs, if a query can leave them out.
     joined_by: tuple[str, ...] = ()
+    # What filters and joins call it and its other side, where that is not their name.
+    query_name: str = ""
+    back_query_name: str = ""
+    # Whether only the other model declares it.
+    is_implied: bool = False
+    # The paths that its declaration loads with its rows.
+    loads: tuple[str, ...] = ()
 
 
 class QueryMethod(NamedTuple):

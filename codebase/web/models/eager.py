@@ -33,7 +33,7 @@ class EagerLoading:
             return frozenset()
         given = call.arguments[1:] if entry.is_function else call.arguments
         if entry.takes == "options":
-            return frozenset(filter(None, (_option(entry, argument) for argument in given)))
+            return frozenset(path for argument in given for path in _options(entry, argument))
         if entry.takes == "value":
             return frozenset(f"{path}.{ANY}" for argument in given[:1] for path in self._paths(entry, argument))
         if len(given) == 2 and isinstance(given[1], ir.Function):
@@ -90,6 +90,19 @@ def _last_name(call: ir.Call) -> str:
 def _dotted(entry: EagerCall, written: str) -> str:
     """A colon begins the columns to load."""
     return written.partition(":")[0].replace(entry.separator or ".", ".")
+
+
+def _options(entry: EagerCall, node: ir.Node) -> Iterator[str]:
+    """The paths of a list of options, or of one with those that are nested in it."""
+    match node:
+        case ir.Items() | ir.Spread():
+            yield from (path for item in node.items for path in _options(entry, item))
+        case ir.Call(callee=ir.Member(owner=ir.Call() as owner, name=name)) if name in entry.methods:
+            for head in _options(entry, owner):
+                yield head
+                yield from (f"{head}.{path}" for argument in node.arguments for path in _options(entry, argument))
+        case _:
+            yield from filter(None, [_option(entry, node)])
 
 
 def _option(entry: EagerCall, node: ir.Node) -> str:

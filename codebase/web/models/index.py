@@ -226,7 +226,7 @@ class Models:
             if relation.target.startswith(NARROWS):
                 del model.relations[name]
                 if wider := model.relations.get(relation.target.removeprefix(NARROWS)):
-                    model.relations[name] = wider._replace(name=name)
+                    model.relations[name] = wider._replace(name=name, loads=(*wider.loads, *relation.loads))
                     self._homes[model, name] = self._homes[model, wider.name]
         self.all.append(model)
         self._defined[model.path, model.name] = model
@@ -246,8 +246,10 @@ class Models:
 
     def _inherit(self, model: Model, home: str, ancestor: Declared) -> None:
         for relation in ancestor.relations:
-            back = relation.back.replace(OWN_NAME, model.name.lower())
-            model.relations[relation.name] = relation._replace(back=back)
+            back, asked = (
+                name.replace(OWN_NAME, model.name.lower()) for name in (relation.back, relation.back_query_name)
+            )
+            model.relations[relation.name] = relation._replace(back=back, back_query_name=asked)
             self._homes[model, relation.name] = home
         model.columns |= frozenset(ancestor.columns)
         model.always |= frozenset(ancestor.always)
@@ -302,7 +304,14 @@ class Models:
             if back and target in known and back not in target.relations:
                 keys = (relation.name,) if relation.has_column and not relation.is_primary else ()
                 other_side = Relation(
-                    back, model.name, relation.is_back_many, relation.name, relation.is_many, joined_by=keys
+                    back,
+                    model.name,
+                    relation.is_back_many,
+                    relation.name,
+                    relation.is_many,
+                    joined_by=keys,
+                    query_name=relation.back_query_name,
+                    is_implied=True,
                 )
                 target.relations[back], target.targets[back] = other_side, model
 

@@ -42,6 +42,7 @@ def relation(
         has_column=entry.has_column,
         is_quoted=is_quoted,
         is_primary=_has(entry.primary_if, options),
+        back_query_name=_back_query_name(entry, options),
         joined_by=tuple(ir.literal(options[key]) or "" if key in options else usual for key, usual in keys),
     )
 
@@ -86,7 +87,7 @@ def _is_many(entry: RelationCall, options: dict[str, ir.Node], name: str, writte
     if written_type:
         return bool(_COLLECTION.search(written_type)) or any(kind in written_type for kind in entry.query_types)
     # The foreign keys decide, and a plural name mostly says the same.
-    return _PLURAL.search(name) is not None
+    return _PLURAL.search(name) is not None or bool(entry.many_with.among(options))
 
 
 def _back(entry: RelationCall, options: dict[str, ir.Node]) -> str:
@@ -97,6 +98,12 @@ def _back(entry: RelationCall, options: dict[str, ir.Node]) -> str:
         given = next(iter(given.positional), None) if is_plain else None
     name = ir.literal(given) or entry.default_back
     return name if name.replace(OWN_NAME, "_").isidentifier() else ""
+
+
+def _back_query_name(entry: RelationCall, options: dict[str, ir.Node]) -> str:
+    if entry.back_query_option in options:
+        return ir.literal(options[entry.back_query_option]) or "?"
+    return "" if any(key in options for key in entry.back_options) else entry.default_back_query
 
 
 def _has(values: dict[str, WordSet], options: dict[str, ir.Node]) -> bool:

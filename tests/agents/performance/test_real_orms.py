@@ -17,14 +17,23 @@ class Author(models.Model):
     team = models.ForeignKey(Team, models.CASCADE)
     def label(self):
         return self.team.name
+    @property
+    def vote_count(self):
+        return 0
 class Post(models.Model):
     body = models.TextField()
     author = models.ForeignKey(Author, models.CASCADE, related_name="posts")
 class Note(models.Model):
     post = models.ForeignKey(Post, models.CASCADE)
+class Book(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="books", related_query_name="book")
+class Flag(models.Model):
+    team = models.OneToOneField(Team, models.CASCADE, related_name="flag", related_query_name="colours")
+class Vote(models.Model):
+    author = models.ForeignKey(Author, models.CASCADE)
 """
 DJANGO_CASES = """\
-from django.db.models import Count
+from django.db.models import Count, prefetch_related_objects
 from django.template.loader import render_to_string
 from rest_framework import serializers
 from shop.models import Author, Post, Team
@@ -51,6 +60,42 @@ def flagged_serialiser():
 def flagged_defeated():
     rows = Author.objects.prefetch_related("posts")
     return [[post.id for post in author.posts.order_by("id")] for author in rows]
+def flagged_query_name():
+    rows = Team.objects.all()
+    return [team.books.count() for team in rows]
+def flagged_joined_query_name():
+    rows = Team.objects.all()
+    return [team.flag.id for team in rows]
+def flagged_taken_name():
+    rows = Author.objects.all()
+    return [author.vote_set.count() for author in rows]
+def flagged_nested_count():
+    rows = Post.objects.all()
+    return [post.author.vote_set.count() for post in rows]
+def flagged_only():
+    rows = Post.objects.only("body")
+    return [post.author.team.name for post in rows]
+def flagged_only_nested():
+    rows = Post.objects.select_related("author").only("author__id")
+    return [post.author.team.name for post in rows]
+def flagged_only_reverse():
+    rows = Team.objects.only("name")
+    return [team.flag.id for team in rows]
+def flagged_defer():
+    rows = Post.objects.defer("author")
+    return [post.author.id for post in rows]
+def flagged_raw():
+    rows = Post.objects.raw("SELECT * FROM shop_post")
+    return [(post.author.id, post.note_set.count()) for post in rows]
+def flagged_iterator():
+    rows = Author.objects.iterator()
+    return [[post.id for post in author.posts.all()] for author in rows]
+def flagged_union():
+    rows = Post.objects.filter(id__lt=2).union(Post.objects.filter(id__gt=1))
+    return [post.author.id for post in rows]
+def flagged_slice():
+    rows = Post.objects.order_by("id")[:50]
+    return [(post.author.id, post.note_set.count()) for post in rows]
 def quiet_key():
     return [post.author_id for post in Post.objects.all()]
 def quiet_parent():
@@ -69,13 +114,14 @@ settings.configure(
 django.setup()
 from django.core.management import call_command
 from django.db import connection
-from shop.models import Author, Note, Post, Team
+from shop.models import Author, Book, Flag, Note, Post, Team, Vote
 call_command("migrate", run_syncdb=True, verbosity=0)
 connection.ensure_connection()
 connection.connection.set_trace_callback(statements.append)
 def add_row():
     author = Author.objects.create(team=Team.objects.create(name="a"))
     Note.objects.create(post=Post.objects.create(author=author))
+    Book.objects.create(team=author.team), Flag.objects.create(team=author.team), Vote.objects.create(author=author)
 def call(case):
     return case()
 """
@@ -114,6 +160,13 @@ def flagged_nested(session):
 def flagged_schema(session):
     query = select(Post)
     return [PostOut.model_validate(post).author.id for post in session.scalars(query)]
+def flagged_all(session):
+    rows = session.query(Author).all()
+    return [len(author.posts) for author in rows]
+def flagged_options(session):
+    options = [joinedload(Post.author).options(joinedload(Author.team))]
+    rows = session.query(Post).options(*options)
+    return [len(post.author.team.authors) for post in rows]
 def quiet_joined(session):
     return [author.team.id for author in session.scalars(select(Author))]
 """
@@ -152,11 +205,24 @@ DJANGO = {
 }
 
 
-def mended(line, fix):
-    """Do what the fix says, to the line of its finding."""
-    if added := re.match(r"Add `(.+?)` to the query\.", fix):
-        return line + added[1]
-    return re.sub(r"posts\.order_by\(.*?\)", re.match(r"Read `(.+?)`", fix)[1], line)
+def mended(query, use, fix):
+    """Do what each sentence of a fix says, to the line of its finding and the one that uses the rows."""
+    for sentence in re.split(r"(?<=\.) (?=[A-Z])", fix):
+        first, *rest = re.findall(r"`(.+?)`", sentence)
+        if sentence.startswith("Add"):
+            last = f".{rest[0]}" if rest and rest[0] in query else ""
+            query = query.removesuffix(last) + first + last
+        elif sentence.startswith("Put the rows in a list"):
+            query += f"; rows = list(rows); {first}"
+        elif sentence.startswith("Give"):
+            query = query.replace(first, first.replace("()", f"({rest[0]}=100)"))
+        elif sentence.startswith("Stop leaving out"):
+            query = re.sub(rf'\.defer\("{first}"\)', "", query.replace(".only(", f'.only("{first}", '))
+        elif sentence.endswith("instead of counting."):
+            use = re.sub(r"\w+\.count\(\)", first, use)
+        else:
+            query = re.sub(r"posts\.order_by\(.*?\)", first, query)
+    return query, use
 
 
 @pytest.mark.parametrize(
@@ -180,9 +246,7 @@ def test_flagged_code_grows_and_its_fix_does_not(make_repo, files, runner):
     growing, findings, results = run()
     assert growing == set(re.findall(r"flagged_\w+", files["cases.py"]))
     lines = files["cases.py"].splitlines()
-    for each in findings:
-        lines[each.line - 1] = mended(lines[each.line - 1], each.fix)
-        if counted := re.search(r"Read `(\w+)` instead of counting", each.fix):
-            lines[each.line] = lines[each.line].replace("note_set.count()", counted[1])
+    for line, fix in {(each.line, each.fix) for each in findings}:
+        lines[line - 1 : line + 1] = mended(lines[line - 1], lines[line], fix)
     repo.write({"cases.py": "\n".join(lines)})
     assert run() == (set(), [], results)
