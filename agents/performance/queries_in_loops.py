@@ -56,12 +56,9 @@ class QueriesInLoops:
 
     def read_at(self, at: Step) -> tuple[Step, ...]:
         """The steps from a line to a read that one of its calls is or leads to."""
-        for use in lookup(self._codebase, at.path).uses_in(at.line, at.line):
-            if use.kind == "call" and (query := self._query(at.path, use)) and query.kind == "read":
-                return (at,)
-            if use.kind == "call" and (found := self._query_behind(at.path, use, 3)):
-                return found.steps
-        return ()
+        calls = (use for use in lookup(self._codebase, at.path).uses_in(at.line, at.line) if use.kind == "call")
+        found = (self._effects.path(at.path, use) for use in calls)
+        return next(((at, *one.steps) for one in found if one and not one.is_spared), ())
 
     def writes_or_memoises(self, steps: list[Step]) -> bool:
         """Whether the functions on the way to a query also write, or keep what they read."""

@@ -12,6 +12,7 @@ from ....codebase.codebase import Codebase
 from ....codebase.dataflow.values import Step
 from ....codebase.files.evidence import Evidence
 from ....codebase.files.families import family_of
+from ....codebase.libraries.costs import costs
 from ....codebase.libraries.format.data import Fixes, filled
 from ....codebase.libraries.orms import Orm
 from ....codebase.web.models import Models
@@ -20,6 +21,7 @@ from ...core.results import Finding
 from .. import rules
 from ..queries_in_loops import QueriesInLoops
 from .advice import Advice, keeping, steps
+from .sizes import size_of
 from .tracing import RowAccess
 
 _LOADING = ("lazy", "count", "deferred")
@@ -50,9 +52,11 @@ def findings(
             by_place.setdefault(access.trace[-1], access)
     orms = {model.orm.name: model.orm for model in models.all if model.orm.loads_lazily}
     for own in by_query.values():
-        yield from (_resting_on(own, finding) for finding in _lazy(codebase, in_loops, own, orms[own[0].orm]))
+        orm = orms[own[0].orm]
+        yield from (_sized(codebase, orm, own, finding) for finding in _lazy(codebase, in_loops, own, orm))
     for access in by_place.values():
-        yield _resting_on([access], _queried(codebase, access, orms[access.orm].fixes))
+        orm = orms[access.orm]
+        yield _sized(codebase, orm, [access], _queried(codebase, access, orm.fixes))
     for access in keyless.values():
         yield _resting_on([access], _keyless(codebase, access, orms[access.orm]))
 
@@ -61,6 +65,16 @@ def _outermost(accesses: list[RowAccess]) -> Iterator[RowAccess]:
     """Leave out a loop over one row's relation where the query of such rows was seen too. That one has the say."""
     nested = {(access.at, read) for access in accesses for read in access.reads[:-1]}
     return (access for access in accesses if not (access.form.relation and (access.at, access.trace[0]) in nested))
+
+
+def _sized(codebase: Codebase, orm: Orm, accesses: list[RowAccess], finding: Finding) -> Finding:
+    """A finding is no surer than the longest of its loops allows."""
+    size = max(size_of(access, costs(codebase.packs, orm.family)) for access in accesses)
+    update = {
+        "confidence": min(finding.confidence, size.confidence),
+        "message": f"{finding.message} {size.reason}".strip(),
+    }
+    return _resting_on(accesses, finding.model_copy(update=update))
 
 
 def _resting_on(accesses: list[RowAccess], finding: Finding) -> Finding:
@@ -141,7 +155,8 @@ def _queried(codebase: Codebase, access: RowAccess, fixes: Fixes) -> Finding:
         )
         loaded = filled(fixes.read_loaded, model=access.path[-1].owner, relation=access.path[-1].relation)
         fix = f"Read {code(loaded)} and do the rest in memory, or move it into the query that loads them."
-        return rules.DEFEATED.found(place, access.called, message, rules.SURE, trace, fix)
+        finding = rules.DEFEATED.found(place, access.called, message, rules.SURE, trace, fix)
+        return finding.model_copy(update={"cause": query})
     fix, called = f"Load these rows once for all that {query} returns, and look them up by key.", ""
     if access.kind == "explicit":
         message = f"A query for {code(access.called)} runs {when}." if access.called else f"A query runs {when}."

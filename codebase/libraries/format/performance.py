@@ -83,6 +83,8 @@ class RowHandling(Entry):
     merging: Words = NO_WORDS
     # The attributes in which an object keeps the model that its base class was given as a type argument.
     model_attributes: Words = NO_WORDS
+    # The last words of the names of models whose rows somebody sets up, and which so stay few.
+    set_up: Words = NO_WORDS
     # Whether a function may be called from anywhere without an import.
     has_global_helpers: bool = False
     # A function with one of these words, in lower case, may get rows without naming a model.
