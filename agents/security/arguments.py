@@ -53,6 +53,8 @@ def _read(known: Knowledge, sink: Sink, site: CallSite) -> list[Value]:
     match sink.read_as:
         case "value":
             return values if "*" in sink.arguments else [value for value in values if value.shape != "record"]
+        case "folder":
+            return [_as_folder(value) for value in values if value.shape != "record"]
         case "statement":
             return _statement(known, site)
         case "command":
@@ -72,12 +74,18 @@ def _read(known: Knowledge, sink: Sink, site: CallSite) -> list[Value]:
             return [name.mapped(lambda taint: replace(taint, safe=taint.safe - {PART})) for name in names]
 
 
+def _as_folder(path: Value) -> Value:
+    """A name without a slash is enough to leave a folder if it is a whole part of the path."""
+    is_whole_part = not path.text or f"/{HOLE}/" in f"/{path.text}/"
+    return path.mapped(lambda taint: replace(taint, safe=taint.safe - {rules.ONE_NAME})) if is_whole_part else path
+
+
 def _statement(known: Knowledge, site: CallSite) -> list[Value]:
     """A context or a connection may come before the text, and the text may be an option."""
     if known.is_a("prepared", site.chain):
         return []
     first = [value for value in site.arguments if value.deep or not known.is_a("handle", value.chain)][:1]
-    text = site.option("text", "sql", "statement", "operation")
+    text = site.option("text", "sql", "statement", "operation", "query")
     if text and (not first or first[0].shape == "record"):
         return [text]
     return [value for value in first if value.shape not in ("record", "list")]

@@ -60,10 +60,18 @@ def is_off(value: Value | None) -> bool:
 def is_near(site: CallSite, is_wanted: Callable[[str], object]) -> bool:
     """Whether one of the names or the strings of the function that makes a call is a wanted one."""
     function = site.frame.function
-    for node in ir.walk(function.body if function else site.node):
-        texts = node.parts if isinstance(node, ir.Text) else [node.name] if isinstance(node, ir.Member) else []
-        if any(isinstance(text, str) and is_wanted(text) for text in ([node.id] if type(node) is ir.Name else texts)):
-            return True
+    return mentions(function.body if function else site.node, is_wanted)
+
+
+def mentions(code: ir.Node, is_wanted: Callable[[str], object]) -> bool:
+    for node in ir.walk(code):
+        match node:
+            case ir.Name(id=word) | ir.Member(name=word) | ir.Pair(key=word) if is_wanted(word):
+                return True
+            case ir.Text() if any(isinstance(part, str) and is_wanted(part) for part in node.parts):
+                return True
+            case _:
+                pass
     return False
 
 

@@ -1,4 +1,4 @@
-"""Settings that production does not use."""
+"""Code that production does not use, and code that is not the repository's own."""
 
 import re
 
@@ -9,6 +9,20 @@ _PATH = re.compile(
     r"(?i)(^|[/_.-])(dev|development|local|ci|(quick|run)?test(s|ing)?|debug|demo(?!gra|cra)[a-z]*|sample)([/_.-]|$)"
 )
 _CLASS = re.compile(r"^(Test(ing)?|Dev(elopment)?|Local|Debug)(Config(uration)?|Settings)?$")
+_FOR_TESTS = re.compile(r"(?i)(^|/)(testing|e2e|mocks?|fixtures?)[/.]")
+_PATCHED = re.compile(r"^(overrides|patches)/")
+_ASSET = re.compile(r"(^|/)(static|public|assets)/.*\.[cm]?js$")
+_LINES_OF_A_BUNDLE = 5000
+
+
+def is_for_tests(path: str) -> bool:
+    """Whether source code is there to support tests, as a route that resets the database is."""
+    return _FOR_TESTS.search(path) is not None
+
+
+def is_copied_library(codebase: Codebase, path: str) -> bool:
+    """A library's file that was patched, or a bundle that stands among the assets."""
+    return bool(_PATCHED.match(path) or (_ASSET.search(path) and len(codebase.lines(path)) > _LINES_OF_A_BUNDLE))
 
 
 def is_for_development(codebase: Codebase, path: str, line: int) -> bool:

@@ -14,8 +14,9 @@ from ...codebase.web.application import Applications
 from ...config.wording import code
 from ..core.results import Finding, Observation
 from . import rules
+from .addresses import is_guarded
 from .cross_file import traced
-from .development import is_for_development
+from .development import is_copied_library, is_for_development, is_for_tests
 from .entry_points import filled_parameters
 from .knowledge import knowledge
 from .rules import UNSURE
@@ -25,6 +26,10 @@ from .tracing import Flow, surest
 # These prescribe their algorithms, so code that speaks them has no choice.
 _OLD_PROTOCOL = re.compile(r"(?i)ntlm|radius|kerberos|snmp|vnc|oauth1|cram|digest_?-?auth|htpasswd|pwned|hibp")
 _ASKS_IF_THERE = re.compile(r"^(exists|(file|path)_?[eE]xists|is_?file|stat)(Sync)?$")
+# As packs call the names in an archive. A script mostly unpacks one that it trusts.
+_ARCHIVE = "archive entry"
+# The request, one of its members, and a key.
+_FIELD_OF_REQUEST = 3
 
 
 class Faults:
@@ -52,11 +57,8 @@ class Faults:
         }
         kept = (flow for flow in flows if flow.rule != rules.SQL_QUOTED_VALUE.rule.id or flow.at not in injections)
         # Asking whether a file exists is no second fault where the same input goes on to open one.
-        paths = [flow for flow in flows if flow.rule == rules.PATH_TRAVERSAL.rule.id and flow.confidence > UNSURE]
-        opened = {(flow.trace[0], flow.origin) for flow in paths if not _ASKS_IF_THERE.match(flow.called)}
-        asking = [
-            flow for flow in paths if _ASKS_IF_THERE.match(flow.called) and (flow.trace[0], flow.origin) in opened
-        ]
+        opened = {(flow.trace[0], flow.origin) for flow in flows if flow.confidence > UNSURE and _is_of_path(flow)}
+        asking = {flow for flow in flows if _only_asks(flow) and (flow.trace[0], flow.origin) in opened}
         kept = (flow for flow in kept if flow not in asking)
         return [self._finding(flow) for flow in sorted(kept, key=lambda flow: (flow.at, flow.rule)) if flow.confidence]
 
@@ -78,12 +80,48 @@ class Faults:
         fault, confidence = rules.FAULTS[flow.rule], flow.confidence
         if flow.needs_route:
             confidence = min(confidence, self._chance_of_text(trace[0], flow.origin, fault))
-        is_setting = fault.kind != rules.INPUT or not fault.hazard
-        if is_setting and (is_script(at.path) or is_for_development(self._codebase, *at)):
-            confidence = min(confidence, UNSURE)
-        if fault in (rules.WEAK_HASH, rules.WEAK_CIPHER) and _OLD_PROTOCOL.search(at.path):
-            confidence = min(confidence, UNSURE)
-        return flow._replace(at=at, trace=trace, confidence=confidence, needs_route=False)
+        entry = next((step for step in trace if step.path == path), at)
+        flow = flow._replace(at=at, trace=trace, confidence=confidence, needs_route=False, entry=entry)
+        return flow._replace(confidence=UNSURE) if confidence > UNSURE and self._has_excuse(flow, fault) else flow
+
+    def _has_excuse(self, flow: Flow, fault: rules.Fault) -> bool:
+        """Whether something that the flow itself does not show makes it unlikely to be worth fixing."""
+        codebase, at = self._codebase, flow.at
+        if fault in rules.SELDOM_WORTH_FIXING or _only_asks(flow) or is_copied_library(codebase, at.path):
+            return True
+        if fault.kind != rules.INPUT or not fault.hazard:
+            is_prescribed = fault in (rules.WEAK_HASH, rules.WEAK_CIPHER) and _OLD_PROTOCOL.search(at.path)
+            return bool(is_prescribed) or is_script(at.path) or is_for_development(codebase, *at)
+        if is_for_tests(flow.trace[0].path) or (flow.origin == _ARCHIVE and is_script(at.path)):
+            return True
+        if fault is rules.SSRF:
+            return is_guarded(codebase, flow.trace, at)
+        return fault in (rules.XSS, rules.OPEN_REDIRECT) and self._is_visitors_own(flow, fault)
+
+    def _is_visitors_own(self, flow: Flow, fault: rules.Fault) -> bool:
+        """Whether it takes more than a link or a form to make a visitor's browser send the input."""
+        known = knowledge(self._codebase.packs, family_of(flow.trace[0].path))
+        if flow.is_message and "body" in known.members(flow.origin):
+            return True
+        if "cookies" not in known.members(flow.origin):
+            return False
+        cookies = (cookie for traced_file in self._traced.values() for cookie in traced_file.cookies)
+        return not any(name in flow.source and hazard == fault.hazard for name, hazard in cookies)
+
+    def _cause(self, flow: Flow) -> str:
+        """One input of one function, which one check would mend. For a setting, its file."""
+        fault = rules.FAULTS[flow.rule]
+        if fault.kind != rules.INPUT or not fault.hazard:
+            return f"{flow.at.path} {flow.origin if fault.kind == rules.SECRET else ''}".rstrip()
+        if flow.entry is None:
+            return ""
+        facts, line = self._codebase.facts(flow.entry.path) if family_of(flow.entry.path) else None, flow.entry.line
+        starts = [first for first, last in facts.callbacks if first <= line <= last] if facts else []
+        if facts and (symbol := facts.symbol_at(line)):
+            starts.append(symbol.line)
+        # The parts of one field of the request, or of one parameter, are one input.
+        source = ".".join(flow.source[: _FIELD_OF_REQUEST if flow.source[:1] == (rules.REQUEST,) else 1])
+        return f"{flow.entry.path}:{max(starts, default=line)} {source}"
 
     def _chance_of_text(self, parameter: Step, name: str, fault: rules.Fault) -> float:
         """How sure it is that a route puts free text in a parameter."""
@@ -105,9 +143,10 @@ class Faults:
         fixes = knowledge(self._codebase.packs, family_of(flow.trace[0].path)).fixes
         fix = flow.fix or fixes.get(flow.rule) or fault.rule.fix
         place, message = self._codebase.evidence(*flow.at), fault.message.format(code(flow.origin))
-        return fault.rule.found(
+        found = fault.rule.found(
             place, flow.called, message, flow.confidence, trace, fix + self._example(fault, flow.at)
         )
+        return found.model_copy(update={"cause": self._cause(flow)})
 
     def _example(self, fault: rules.Fault, at: Step) -> str:
         """The nearest place where the repository deals with the same hazard."""
@@ -130,6 +169,14 @@ class Faults:
             for hazard, way, line in traced_file.remedies:
                 by_hazard[hazard].append((path, way, line))
         return by_hazard
+
+
+def _is_of_path(flow: Flow) -> bool:
+    return flow.rule == rules.PATH_TRAVERSAL.rule.id
+
+
+def _only_asks(flow: Flow) -> bool:
+    return _is_of_path(flow) and _ASKS_IF_THERE.match(flow.called) is not None
 
 
 def _placed(step: Step, path: str) -> Step:

@@ -7,10 +7,11 @@ from ...codebase.dataflow.linking import Linker
 from ...codebase.dataflow.signatures import is_number, type_name
 from ...codebase.dataflow.values import DOUBTED, Taints
 from ...codebase.syntax import ir
+from .characters import is_strict
 from .knowledge import Knowledge
-from .value_tests import is_strict
 
 _OPTION = re.compile(r"""\b(\w+)=r?(["'])(.*?)\2""")
+_TAG = re.compile(r'\b(?:binding|valid(?:ate)?):"([^"]*)"')
 _CHOICE = re.compile(r"^Literal\b|^['\"]|Enum$")
 
 
@@ -19,8 +20,8 @@ def as_declared(known: Knowledge, linker: Linker, kind: Class, name: str, taints
     written = next((ancestor.body.types[name] for ancestor in linker.lineage(kind) if name in ancestor.body.types), "")
     field = linker.inherited(kind, name)
     members = [node for ancestor in linker.lineage(kind) for node in _members(ancestor.node.body)]
-    default = [member.value for member in members if isinstance(member, ir.Assign) and ir.dotted(member.target) == name]
-    if has_fixed_form(known, written, default[:1]):
+    own = [member for member in members if isinstance(member, ir.Assign) and ir.dotted(member.target) == name][:1]
+    if has_fixed_form(known, written, [member.value for member in own]) or any(_is_limited(known, one) for one in own):
         return ()
     if field and known.is_a("field", field.chain) and not known.is_a("text_field", field.chain):
         return ()
@@ -40,6 +41,16 @@ def has_fixed_form(known: Knowledge, written: str, defaults: list[ir.Node]) -> b
     options += [(name, text) for name, _, text in _OPTION.findall(written)]
     is_patterned = any(known.is_a("pattern_option", name) and is_strict(text) for name, text in options)
     return is_patterned or is_number(written) or _CHOICE.search(written) is not None
+
+
+def _is_limited(known: Knowledge, field: ir.Assign) -> bool:
+    """Whether a field's decorators or its tag allow only numbers, known values or a fixed form."""
+    tagged = (rule.partition("=")[0] for rules in _TAG.findall(field.tag) for rule in rules.split(","))
+    if any(known.is_a("strict_rule", rule) for rule in (*tagged, *map(ir.dotted, field.decorators))):
+        return True
+    calls = (call for call in field.decorators if isinstance(call, ir.Call) and call.arguments)
+    patterns = (call.arguments[0] for call in calls if known.is_a("pattern_option", ir.dotted(call.callee)))
+    return any(not isinstance(pattern, ir.Constant) or is_strict(pattern.text) for pattern in patterns)
 
 
 def _checks(known: Knowledge, method: ir.Function, field: str) -> bool:

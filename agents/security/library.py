@@ -21,13 +21,12 @@ from ...codebase.dataflow.values import (
     ruled_out,
 )
 from ...codebase.syntax.strings import HOLE
-from . import origins, rules, value_tests
+from . import characters, origins, rules, value_tests
+from .helpers import inspects
 from .knowledge import Callee, Knowledge, hazards
 
 # That a file exists says nothing about where its path leads.
 _FILE_EXISTS = re.compile(r"(?i)^(path|file|dir)_?exists(Sync)?$")
-_INSPECTS = re.compile(r"(?i)^_*(validate|verify|assert|(check|ensure|require)(?!(?-i:[a-z])))")
-_CLEANS = re.compile(r"(?i)saniti[sz]e|escape|clean|safe|purif")
 _KEPT_KINDS = (rules.INPUT, rules.RANDOM, rules.SECRET, rules.QUOTED)
 
 
@@ -47,6 +46,8 @@ def result(known: Knowledge, callee: Callee, site: CallSite, walker: Interpreter
         return Value(fields={name.text: state.vetted(state.values.get(name.text, UNKNOWN)) for name in site.arguments})
     if data := _from_request(known, callee, site, walker):
         return _filled(site, data, walker) if "fills" in effects else data
+    if "is_any" in effects and site.argument(0).proofs.if_true:
+        return Value(proofs=site.argument(0).proofs)
     taints = gathered((site.receiver.taints if site.method else (), site.taints))
     if not taints:
         if "compiles" in effects:
@@ -69,7 +70,12 @@ def result(known: Knowledge, callee: Callee, site: CallSite, walker: Interpreter
     if (carried := _carried(callee, site, taints, walker)) is not None:
         return carried
     is_dropped = ("drops" in effects and not site.receiver.taints) or _is_converted(known, site)
-    return Value(taints=walker.policy.computed(taints)) if is_dropped else None
+    if not is_dropped:
+        return None
+    # A name that a record is looked up by is seldom `..`.
+    names = Value(taints=tuple(taint for taint in taints if rules.ONE_NAME in taint.safe))
+    state.check(ruled_out(names, rules.doubted(rules.PATH)))
+    return Value(taints=walker.policy.computed(taints))
 
 
 def unknown(known: Knowledge, callee: Callee, site: CallSite) -> Value:
@@ -82,7 +88,7 @@ def unknown(known: Knowledge, callee: Callee, site: CallSite) -> Value:
     if _FILE_EXISTS.match(site.name):
         return UNKNOWN
     inputs = Value(taints=tuple(taint for taint in given if taint.kind == rules.INPUT))
-    if _inspects(callee, site):
+    if inspects(callee, site):
         site.frame.state.check(ruled_out(inputs, DOUBTED))
     parts = tuple(taint.part(site.method) for taint in own if taint.kind in (rules.INPUT, rules.RANDOM))
     doubted = tuple(taint.part("~").without([DOUBTED]) for taint in inputs.taints if DOUBTED not in taint.safe)
@@ -90,25 +96,6 @@ def unknown(known: Knowledge, callee: Callee, site: CallSite) -> Value:
     if not (parts or doubted or random or inputs.taints):
         return UNKNOWN
     return Value(taints=gathered((parts, doubted, random)), proofs=Proofs(ruled_out(inputs, DOUBTED)))
-
-
-def as_named(callee: Callee, site: CallSite, value: Value) -> Value:
-    """Trust the name of a function of the repository's that says it sanitises or checks, whatever its body showed."""
-    cleared = callee.sanitises
-    if not cleared and _CLEANS.search(site.name):
-        cleared = (DOUBTED,)
-    if _inspects(callee, site) or re.match(r"(?i)_*(is|allow|can)", site.name):
-        # It answers a question about its arguments, and what it tests is not always understood.
-        doubt = ruled_out(Value(taints=tuple(taint for taint in site.taints if taint.kind == rules.INPUT)), DOUBTED)
-        if _inspects(callee, site):
-            site.frame.state.check(doubt)
-        elif value.truth is None:
-            value = value.but(proofs=Proofs({**doubt, **value.proofs.if_true}, value.proofs.if_false))
-    return value.mapped(lambda taint: taint.without(cleared)) if cleared else value
-
-
-def _inspects(callee: Callee, site: CallSite) -> bool:
-    return "inspects" in callee.effects or _INSPECTS.match(site.name) is not None
 
 
 def _checked(callee: Callee, site: CallSite, taints: Taints) -> Value:
@@ -132,7 +119,7 @@ def _from_request(known: Knowledge, callee: Callee, site: CallSite, walker: Inte
     else:
         return None
     if "validates" in callee.effects:
-        site.frame.state.check(value_tests.validated(known, site, data))
+        site.frame.state.check(value_tests.validated(known, site.argument(-1), data))
         return data.mapped(lambda taint: taint.without([PART]))
     if not keys or "fills" in callee.effects or keys[0].shape or not data.taints or origins.holds_request(data):
         return data
@@ -189,8 +176,7 @@ def _replaced(callee: Callee, site: CallSite, taints: Taints) -> Value:
     old = texts[0].text if texts else ""
     if is_pattern or (texts and texts[0].constant is ...):
         literal = re.fullmatch(r"/\\?(.)/g", old)
-        cleared = value_tests.needing(literal[1]) if literal else [HARMLESS] if "[^" in old or "\\W" in old else []
-        cleared = cleared or value_tests.doubts(old)
+        cleared = (literal and value_tests.needing(literal[1])) or characters.without_matches(old)
     else:
         cleared = value_tests.needing(old) if ".." not in old else []
     return _rebuilt(taints, *cleared).but(text="" if is_compiled else site.receiver.text)
@@ -207,7 +193,8 @@ def _rebuilt(taints: Taints, *cleared: str) -> Value:
 
 
 def _cut(taints: Taints, how: str) -> Value:
-    return Value(taints=tuple(taint.part(f"[{how}]") for taint in taints))
+    """A piece of a secret, or the name under which it is kept, is no secret."""
+    return Value(taints=tuple(taint.part(f"[{how}]") for taint in taints if taint.kind != rules.SECRET))
 
 
 def _kept(taints: Taints) -> Taints:

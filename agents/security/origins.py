@@ -12,15 +12,19 @@ from ...codebase.dataflow.policy import CallSite
 from ...codebase.dataflow.signatures import type_name
 from ...codebase.dataflow.values import DOUBTED, PART, Key, Proofs, Step, Taint, Value, constant
 from ...codebase.libraries.format.security import Source
+from ...codebase.libraries.format.written import is_like
 from ...codebase.syntax import ir
 from ...codebase.web.signatures import decorated_route
 from . import fields, rules
+from .conditions import mentions
 from .knowledge import Knowledge, RequestKinds, hazards
 
 # In `Taint.safe`: a parameter that is filled from the URL if its function turns out to answer a route.
 IF_ROUTED = "if routed"
 # In `Taint.safe`: the path or the host of the request's own URL, which the route and the server mostly fix.
 OWN_ADDRESS = "own address"
+# In `Taint.safe`: it came with a socket's event. Where there is a page to show it on, the server has sent it.
+FROM_EVENT = "from an event"
 
 # A request's state says which frameworks' it may be.
 _REQUEST = Taint(rules.REQUEST, (rules.REQUEST,), "", state=())
@@ -41,7 +45,7 @@ class Filled(NamedTuple):
     is_from_url: bool
 
 
-def obtained(known: Knowledge, naming: Naming, value: Value, at: Step) -> Value:
+def obtained(known: Knowledge, naming: Naming, value: Value, at: Step, function: ir.Node | None = None) -> Value:
     if value.chain == "__name__":
         # What a file does when it is run is not a choice that some setting makes.
         return constant("__main__")
@@ -50,6 +54,8 @@ def obtained(known: Knowledge, naming: Naming, value: Value, at: Step) -> Value:
         return value
     if not isinstance(source, Source):
         return value if holds_request(value) else value.but(chain=rules.REQUEST, taints=(_REQUEST,), code=None)
+    if source.near and not (function and mentions(function, lambda text: is_like(source.near, text))):
+        return value
     is_error = source.kind == rules.SECRET and _ERROR.search(value.chain)
     if is_error or any(taint.kind == source.kind for taint in value.taints):
         return value
@@ -141,7 +147,9 @@ def parameter(
 
 
 def filled(known: Knowledge, entry: Filled, own: ir.Parameter, value: Value, at: Step) -> Value:
-    if fields.has_fixed_form(known, own.type, own.extras):
+    # Where only text is filled from the URL, a class stands for a record that the framework has loaded.
+    is_loaded = entry.is_from_url and known.url_parameters == "text" and value.code is not None
+    if is_loaded or fields.has_fixed_form(known, own.type, own.extras):
         return value
     safe = {PART, IF_ROUTED} if entry.is_from_url else {PART}
     if own.keys and known.is_a("validated_key", own.keys[0]):
@@ -175,7 +183,9 @@ def _input(request: Value, chain: str, place: tuple[str, ...], safe: frozenset[s
 
 def _taint(source: Source, chain: str, at: Step) -> Taint:
     origin = chain.rpartition(".")[2] if source.kind == rules.SECRET else chain.lstrip("?.")
-    return Taint(source.kind, (chain,), origin, (at,), frozenset(hazards(source.safe)), source.confidence)
+    return Taint(
+        source.kind, (chain,), source.called or origin, (at,), frozenset(hazards(source.safe)), source.confidence
+    )
 
 
 def _is_taken_from_request(known: Knowledge, function: ir.Function, key: str) -> bool:
@@ -195,7 +205,7 @@ def _filled_from_request(known: Knowledge, closure: Closure, own: ir.Parameter) 
             return None
         return frozenset() if is_whole else _ONLY_A_PART
     if closure.given_to and known.is_a("event", closure.given_to):
-        return None if _CALLBACK.match(own.name) else frozenset()
+        return None if _CALLBACK.match(own.name) else frozenset({FROM_EVENT})
     if own.is_rest or not (known.url_parameters == "all" or (known.url_parameters and is_text)):
         return None
     if any(known.is_a("injected", word) for word in _WORD.findall(" ".join([own.type, *extras]))):
@@ -215,7 +225,10 @@ def _filled_from_route(pattern: str, parameter: ir.Parameter) -> frozenset[str] 
     safe: set[str] = set() if kind == "dict" else {PART}
     # A segment of a URL ends at the next slash.
     if re.search(rf"<(string:)?{name}>|\{{{name}\}}", pattern):
-        safe |= {rules.PATH, rules.REDIRECT}
+        safe |= {rules.ONE_NAME, rules.REDIRECT}
+    elif re.search(rf"<(?!path:)[^<>]+:{name}>", pattern):
+        # The application's own converter has let it pass.
+        safe.add(DOUBTED)
     if kind == "bytes":
         safe.add(rules.PATH)
     return frozenset(safe)

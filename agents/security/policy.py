@@ -30,9 +30,11 @@ from ...codebase.syntax.strings import HOLE
 from ...codebase.web.signatures import decorated_route
 from . import arguments, conditions, library, origins, rules, unsafe, value_tests
 from .callees import Callees
+from .helpers import Helpers
 from .knowledge import Knowledge, hazards
 from .origins import Filled
 from .rules import FAULTS, UNSURE, Fault
+from .schemas import Schemas
 from .stored.vocabulary import vocabulary
 from .stored.writes import Writes
 from .templates import XssRenderer
@@ -42,14 +44,18 @@ SQL_WORD = re.compile(r"(?i)\b(select|where|insert|update|delete|values|like|and
 _WORDS = re.compile(r"['\"<]|\w\s")
 _IN_ATTRIBUTE = re.compile(r"""=\s*("[^"<>]*|'[^'<>]*)$""")
 # What comes before a value in an address fixes the host when it has reached the path, or is a base that is not known.
-_PAST_THE_HOST = re.compile(rf"^(?:(?i:location): *)?(?:(\w+:)?//[^/?#]+[/?#]|/?[\w.-]+[/?#]|/\w|[?#]|/?{HOLE})")
+_PAST_THE_HOST = re.compile(
+    rf"^(?:(?i:location): *)?(?:(\w+:)?//[^/?#]+[/?#]|/?[\w.-]+[/?#]|/[\w?#]|[?#]|/?{HOLE}(?!:?//$))"
+)
 PLACEHOLDER = re.compile(r"%s|\?|\$1\b|(?<![:\w]):[a-z]\w*")
 _CLEANED = re.compile(r"(?i)saniti[sz]e|purif|escape|safe|clean|stringify")
-_PRIVATE_ADDRESSES = re.compile(r"(?i)private_?(net|ip|addr|host)|is_?private|loopback")
+# The rule of a hit where input is set as a cookie, and the subject of one where it is in a sentence with no markup.
+COOKIE, MESSAGE = "cookie", "message"
 
 
 class InputPolicy(Policy):
     followed = frozenset({rules.INPUT, rules.REQUEST, rules.QUOTED})
+    follows_closures = True
 
     def __init__(
         self, known: Knowledge, view: View | Alone, wanted: frozenset[str], filled: Mapping[str, Sequence[Filled]]
@@ -62,6 +68,7 @@ class InputPolicy(Policy):
         self._writes = Writes(vocabulary(known.packs, known.family))
         self._naming = Naming(known.packs, known.family, view)
         self._callees = Callees(known, self._naming, self.walker)
+        self._helpers, self._schemas = Helpers(), Schemas(known, self.walker)
         # The names of the functions that return tainted data of their own, and of those that never return.
         self.source_functions: set[str] = set()
         self.non_returning: set[str] = set()
@@ -70,13 +77,23 @@ class InputPolicy(Policy):
 
     def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
         if entry := self._filled.get((frame.path, closure.node.line, parameter.name)):
-            return origins.filled(self._known, entry, parameter, value, frame.at(parameter.line))
+            sent = origins.filled(self._known, entry, parameter, value, frame.at(parameter.line))
+            if self._known.is_a("event", closure.given_to):
+                return sent.mapped(lambda taint: taint.without([origins.FROM_EVENT]))
+            return self._schemas.procedure_input(closure.node, parameter, sent, frame)
         if (frame.path, closure.node.line) in self._entry_points and self._known.is_a("context", parameter.name):
             return value
-        return origins.parameter(self._known, self._naming, closure, parameter, value, frame)
+        given = origins.parameter(self._known, self._naming, closure, parameter, value, frame)
+        if value.code and origins.holds_request(given):
+            self._schemas.check_request(value, given, frame, parameter.line)
+        elif self._known.is_a("form_data", parameter.name):
+            return self._schemas.form_data(given, frame, parameter.line)
+        return given
 
     def obtained(self, value: Value, frame: Frame, line: int) -> Value:
-        return origins.obtained(self._known, self._naming, value, frame.at(line))
+        if self._known.is_a("form_data", value.chain):
+            return self._schemas.form_data(value, frame, line)
+        return origins.obtained(self._known, self._naming, value, frame.at(line), frame.function)
 
     def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
         return origins.part(self._known, self.walker.linker, owner, key, part, frame.at(line))
@@ -101,6 +118,10 @@ class InputPolicy(Policy):
         safe = [PART]
         if _PAST_THE_HOST.match(before):
             safe += [rules.HOST, rules.REDIRECT]
+        elif before == "/":
+            safe.append(rules.HOST)
+        if rules.ONE_NAME in taint.safe and before[-1:] not in ("", "/"):
+            safe.append(rules.PATH)
         if rules.QUOTED_SQL in taint.safe and (before.count("'") % 2 or before.count('"') % 2):
             safe.append(rules.SQL)
         if rules.HTML_TEXT in taint.safe and _IN_ATTRIBUTE.search(before):
@@ -122,10 +143,13 @@ class InputPolicy(Policy):
     def operated(self, node: ir.Operation, operands: list[Value], result: Value, frame: Frame) -> Value:
         if node.operator in ("in", "not in") and (inside := value_tests.among_folders(self._known, *operands)):
             return Value(proofs=Proofs(inside) if node.operator == "in" else Proofs(if_false=inside))
+        if node.operator in ("==", "!=") and (same := value_tests.same_host(self._known, operands)):
+            return Value(proofs=Proofs(same) if node.operator == "==" else Proofs(if_false=same))
         return result
 
     def calling(self, site: CallSite) -> None:
         self._writes.called(site)
+        self._schemas.note_procedure(site)
 
     def follows(self, site: CallSite) -> bool | None:
         """What a team says of its own function counts, and not the function's body."""
@@ -135,6 +159,10 @@ class InputPolicy(Policy):
         if (result := self.templates.called(site)) is not None:
             return result
         callee, is_sink = self._callees.of(site), False
+        if (result := self._schemas.result(callee, site)) is not None:
+            return result
+        if site.taints and "sets_cookie" in callee.effects:
+            self._note_cookie(site)
         for sink in callee.sinks:
             is_sink |= self._report_sink(sink, site) and FAULTS[sink.rule].kind == rules.INPUT
         for call in callee.unsafe:
@@ -161,7 +189,7 @@ class InputPolicy(Policy):
         return instance.mapped(lambda taint: taint.without([PART]) if taint.kind == rules.INPUT else None)
 
     def followed_call(self, site: CallSite, result: Value) -> Value:
-        return library.as_named(self._callees.shown(site), site, result) if site.taints or result.deep else result
+        return self._helpers.result(self._callees.shown(site), site, result) if site.taints or result.deep else result
 
     def finished(self, closure: Closure, frame: Frame) -> None:
         function = closure.node
@@ -189,9 +217,7 @@ class InputPolicy(Policy):
             return False
         fault, frame, line = FAULTS[sink.rule], site.frame, site.node.line
         values = arguments.dangerous(self._known, sink, site)
-        # Addresses are best checked as the connection is made, apart from the text that names them.
-        is_defended = fault is rules.SSRF and site.taints and conditions.is_near(site, _PRIVATE_ADDRESSES.search)
-        self._report_flows(fault, values, frame, line, site.name, UNSURE if is_defended else sink.confidence, sink.fix)
+        self._report_flows(fault, values, frame, line, site.name, sink.confidence, sink.fix)
         if values and fault is rules.SQL_INJECTION:
             self._report_flows(rules.SQL_QUOTED_VALUE, values, frame, line, site.name, 0.6)
             if len(site.arguments) > 1 and (placeholder := PLACEHOLDER.search(values[0].text)):
@@ -218,15 +244,30 @@ class InputPolicy(Policy):
             return
         if not setting.needs or unsafe.is_set(self._view.root(frame.path), setting.needs):
             # A setting inside a branch is mostly an option that the user has turned on.
-            name, confidence = target.rpartition(".")[2], UNSURE if frame.conditions else unsafe.SURE
+            name, confidence = (
+                target.rpartition(".")[2],
+                UNSURE if frame.conditions else unsafe.SURE * setting.confidence,
+            )
             shown = f"{name}: {_spelled(value)}"
             self._report_unsafe(FAULTS[setting.rule], frame, line, name, confidence, setting.fix, shown)
 
     def _report_flows(
         self, fault: Fault, values: Sequence[Value], frame: Frame, line: int, called: str, weight: float, fix: str = ""
     ) -> None:
-        for taint in (taint for value in values for taint in value.deep if fault.is_caused_by(taint)):
-            frame.hits.append(Hit(fault.rule.id, fault.hazard, frame.at(line), frame.start, called, taint, weight, fix))
+        for value in values:
+            is_message = fault is rules.XSS and " " in value.text and not arguments.looks_like("markup", value)
+            hit = Hit(fault.rule.id, fault.hazard, frame.at(line), frame.start, called, None, weight, fix)
+            hit = hit._replace(subject=MESSAGE) if is_message else hit
+            frame.hits += (hit._replace(taint=taint) for taint in value.deep if fault.is_caused_by(taint))
+
+    def _note_cookie(self, site: CallSite) -> None:
+        name = site.option("key", "name", "Name") or site.argument(0)
+        value, frame = site.option("value", "Value") or site.argument(1), site.frame
+        for fault in (rules.OPEN_REDIRECT, rules.XSS):
+            hit = Hit(COOKIE, fault.hazard, frame.at(site.node.line), frame.start, name.text or f"[{name.chain}]", None)
+            frame.hits += (
+                hit._replace(taint=one, subject=fault.hazard) for one in value.deep if fault.is_caused_by(one)
+            )
 
     def _report_unsafe(
         self, fault: Fault, frame: Frame, line: int, called: str, confidence: float, fix: str = "", shown: str = ""

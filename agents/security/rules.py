@@ -11,11 +11,14 @@ SQL, SHELL, CODE, HTML, PATH, HOST, LDAP, XPATH = "sql", "shell", "code", "html"
 REDIRECT, OBJECTS, STATE, DISCLOSURE, GUESSING = "redirect", "objects", "state", "disclosure", "guessing"
 # These rule out SQL only between quotes, and HTML only outside an attribute.
 QUOTED_SQL, HTML_TEXT = "quoted sql", "html text"
+# It has no slash, and so rules out a path unless it names a folder, which may be `..`.
+ONE_NAME = "one name"
 # The kinds of taints: a caller's data, the request that holds it, a parameter of unknown origin and the same between
 # SQL quotes, a number that can be predicted, and a credential.
 INPUT, REQUEST, PARAMETER, QUOTED, RANDOM, SECRET = "input", "request", "parameter", "quoted", "random", "secret"
 # A confidence that keeps a finding out of the default report.
 UNSURE = 0.3
+_MOSTLY_RULED_OUT = {HTML: HTML_TEXT, PATH: ONE_NAME}
 
 
 class Fault(NamedTuple):
@@ -26,7 +29,7 @@ class Fault(NamedTuple):
     kind: str = INPUT
 
     def is_caused_by(self, taint: Taint) -> bool:
-        is_ruled_out = self.hazard in taint.safe or (self.hazard == HTML and HTML_TEXT in taint.safe)
+        is_ruled_out = self.hazard in taint.safe or _MOSTLY_RULED_OUT.get(self.hazard) in taint.safe
         return taint.kind == self.kind and not is_ruled_out
 
 
@@ -245,4 +248,6 @@ DEBUG_ON = _fault(
     "Read the setting from the environment, and leave it off by default.",
 )
 
+# In whole applications, few findings of these were worth fixing: the code mostly had a reason.
+SELDOM_WORTH_FIXING = (TRUSTED_STATE, INSECURE_COOKIE, SCRIPTABLE_COOKIE)
 RULES = tuple(fault.rule for fault in FAULTS.values())

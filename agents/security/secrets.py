@@ -47,13 +47,19 @@ _REMEDIES = (
     (r"compose[^/]*\.ya?ml$|(^|/)application[^/]*\.(properties|ya?ml)$|\.sh$|\.npmrc$", "Write `${NAME}` here."),
 )
 _SAMPLE = re.compile(
-    r"(^|[/._-])(examples?|samples?|fixtures?|mocks?|tests?|testing|e2e|stories)([/._-]|$)|\.(dist|template|tpl)\b",
+    r"(^|[/._-])(examples?|samples?|fixtures?|mocks?|tests?|testing|e2e|stories|swagger|openapi)([/._-]|$)"
+    r"|\.(dist|template|tpl)\b",
     re.IGNORECASE,
 )
 # Where a password that a person chose mostly guards a throwaway service. A generated one is reported there too.
 _DEVELOPMENT = re.compile(
-    r"(^|/)(dev|\.devcontainer|contrib|demos?|seed(er)?s?|factories)[/.]|^\.github/", re.IGNORECASE
+    r"(^|/)(dev|\.devcontainer|contrib|demos?|seed(er)?s?|factories)[/.]|\.(bru|http|rest)$"
+    r"|^\.(github/|circleci/|woodpecker|drone\.|gitlab-ci\.|travis\.)",
+    re.IGNORECASE,
 )
+# What stands before a value that is shown to explain something, or that is a part of a link for people to follow.
+_SHOWN = re.compile(r"""(?i)\b(examples?|placeholder)["']?\s*[:=(]\s*["'`\[]*$|https?://\S+#[\w-]+=$""")
+_FOR_TESTS = re.compile(r"(?i)(^|[_.-])(test(ing)?|e2e|dummy|fake|mock)")
 _DOCSTRING = re.compile(r"""(?:\A|:[ \t]*(?:#[^\n]*)?\n)\s*r?(\"{3}|'{3})(.*?)\1""", re.DOTALL)
 
 _READING = re.compile(
@@ -99,15 +105,20 @@ def scan(codebase: Codebase, paths: Iterable[str]) -> Iterator[Finding]:
             fix += " " + _remedy(place, secret, idiom_of(family_of(path)) if family_of(path) else None)
             found = COMMITTED_SECRET.found(place, "", message, _confidence(codebase, path, secret), [place], fix)
             essence = f"{secret.kind} {secret.name} {_variable(place, secret)}"
-            yield found.model_copy(update={"fingerprint": fingerprint_of(found.rule, essence)})
+            yield found.model_copy(update={"fingerprint": fingerprint_of(found.rule, essence), "cause": essence})
 
 
 def _confidence(codebase: Codebase, path: str, secret: Secret) -> float:
     known, file = knowledge(codebase.packs, "any"), posixpath.basename(path)
     is_sample = role_of(path) in ("test", "docs") or _SAMPLE.search(path) or known.is_a("test_file", file.split(".")[0])
+    is_sample = is_sample or _SHOWN.search(codebase.evidence(path, secret.line).quote)
     is_shipped = known.is_a("shipped_file", file)
     is_throwaway = secret.confidence < LIKELY and (
-        _DEVELOPMENT.search(path) or is_script(path) or is_shipped or _in_docstring(codebase, path, secret)
+        _DEVELOPMENT.search(path)
+        or _FOR_TESTS.search(secret.name)
+        or is_script(path)
+        or is_shipped
+        or _in_docstring(codebase, path, secret)
     )
     # An application makes some secrets for itself, so one for development opens nothing else.
     if known.is_a("self_issued_secret", secret.name) and is_for_development(codebase, path, secret.line):

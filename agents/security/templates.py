@@ -90,7 +90,7 @@ class XssRenderer(Renderer):
         """A filter passes on what it is given. A tag's result is not known."""
         if not site.method or self._escapes(name):
             return UNKNOWN
-        return joined(value for value in (*arguments, *site.keywords.values()) if value.deep).loosened()
+        return joined(value for value in arguments if value.deep).loosened()
 
     def _escapes(self, name: str) -> bool:
         return self._known.is_a("escaping_filter", name) or _SANITISED.search(name) is not None

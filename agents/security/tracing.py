@@ -11,8 +11,8 @@ from ...codebase.libraries.loading import Packs
 from ...codebase.syntax.analysis import Analysis, Tree
 from . import rules
 from .knowledge import knowledge
-from .origins import IF_ROUTED, OWN_ADDRESS, Filled
-from .policy import InputPolicy
+from .origins import FROM_EVENT, IF_ROUTED, OWN_ADDRESS, Filled
+from .policy import COOKIE, MESSAGE, InputPolicy
 from .rules import UNSURE
 from .screening import Screen
 from .stored.writes import WRITE, Write, writes_among
@@ -33,6 +33,11 @@ class Flow(NamedTuple):
     fix: str = ""
     # Whether it starts at a parameter that only a route would fill.
     needs_route: bool = False
+    # The input's place, and whether it arrives in a sentence with no markup.
+    source: tuple[str, ...] = ()
+    is_message: bool = False
+    # The step at which the input is first seen in the file where the analysis began.
+    entry: Step | None = None
 
 
 class Traced(NamedTuple):
@@ -46,6 +51,8 @@ class Traced(NamedTuple):
     # A hazard, the file's remedy for it, and the line.
     remedies: tuple[tuple[str, str, int], ...] = ()
     writes: tuple[Write, ...] = ()
+    # The name of each cookie that is set from input, with a hazard that was not ruled out for it.
+    cookies: tuple[tuple[str, str], ...] = ()
 
 
 def trace(
@@ -78,13 +85,14 @@ def trace(
     hits += policy.templates.component(walker.linker.modules[path], raw_attribute) if raw_attribute else []
     hits = [hit for hit in hits if hit.taint is None or not is_stand_in(hit.taint)]
     return Traced(
-        tuple(surest(flow_of(hit) for hit in hits if hit.rule != WRITE)),
+        tuple(surest(flow_of(hit) for hit in hits if hit.rule not in (WRITE, COOKIE))),
         tuple(dict.fromkeys((gap.at, gap.reason) for gap in walker.gaps)),
         walker.needs_other_files,
         tuple(sorted(policy.source_functions)),
         tuple(sorted(policy.non_returning)),
         tuple((hazard, remedy, line) for hazard, (remedy, line) in policy.remedies.items()),
         writes_among(hits),
+        tuple(sorted({(hit.called, hit.hazard) for hit in hits if hit.rule == COOKIE and not _is_in_doubt(hit)})),
     )
 
 
@@ -94,6 +102,7 @@ def added(earlier: Traced, addition: Traced) -> Traced:
         gaps=tuple(dict.fromkeys([*earlier.gaps, *addition.gaps])),
         source_functions=tuple(sorted({*earlier.source_functions, *addition.source_functions})),
         writes=tuple(dict.fromkeys([*earlier.writes, *addition.writes])),
+        cookies=tuple(sorted({*earlier.cookies, *addition.cookies})),
     )
 
 
@@ -116,9 +125,15 @@ def flow_of(hit: Hit) -> Flow:
         at, called = splice.at, ""
     confidence = taint.confidence * hit.confidence
     steps = taint.through(hit.at).steps
-    is_in_doubt = {DOUBTED, rules.doubted(hit.hazard), OWN_ADDRESS} & taint.safe
-    confidence = round(min(confidence, UNSURE) if is_in_doubt else confidence, 2)
-    return Flow(hit.rule, at, called, taint.origin, steps, confidence, hit.fix, IF_ROUTED in taint.safe)
+    confidence = round(min(confidence, UNSURE) if _is_in_doubt(hit) else confidence, 2)
+    needs_route, is_message = IF_ROUTED in taint.safe, hit.subject == MESSAGE
+    return Flow(hit.rule, at, called, taint.origin, steps, confidence, hit.fix, needs_route, taint.place, is_message)
+
+
+def _is_in_doubt(hit: Hit) -> bool:
+    safe = hit.taint.safe if hit.taint else frozenset[str]()
+    is_from_server = FROM_EVENT in safe and hit.hazard in (rules.HTML, rules.REDIRECT)
+    return is_from_server or not safe.isdisjoint((DOUBTED, rules.doubted(hit.hazard), OWN_ADDRESS))
 
 
 def _alone(tree: Tree, packs: Packs) -> Traced:

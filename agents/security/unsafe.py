@@ -6,12 +6,12 @@ from ...codebase.dataflow.policy import CallSite
 from ...codebase.libraries.format.security import UnsafeCall
 from ...codebase.syntax import ir
 from . import rules
-from .conditions import given, is_near, is_off
+from .conditions import given, is_off
 from .rules import UNSURE
 
 SURE, _LIKELY = 0.8, 0.6
 _SESSION_NAME = re.compile(r"(?i)sess|token|auth|jwt|remember|\bsid\b")
-_HASHED_FOR_SECURITY = re.compile(r"(?i)passw(or)?d|passphrase|credential|signature")
+_KEPT_AS_PASSWORD = re.compile(r"(?i)passw(or)?d(_?(hash|digest))?$|(hash|hashed|encrypted)_?pass\w*$")
 _HASHES_FOR_SECURITY = re.compile(r"(?i)(hash|set|check|verify|encrypt|make)_?(passw|sig)|password_?hash")
 
 
@@ -33,9 +33,18 @@ def is_set(root: ir.Node, name: str) -> bool:
 
 
 def _hashes_secrets(site: CallSite) -> float:
-    """The same functions make checksums and cache keys, which is no fault."""
+    """The same functions make checksums and cache keys, and tokens that another party prescribes."""
     name = site.frame.function.name if site.frame.function else ""
-    return 0.7 if _HASHES_FOR_SECURITY.search(name) or is_near(site, _HASHED_FOR_SECURITY.search) else UNSURE
+    is_of_password = any(taint.kind == rules.SECRET and "pass" in taint.origin.lower() for taint in site.taints)
+    is_kept = _KEPT_AS_PASSWORD.search(site.frame.within) is not None
+    return (
+        0.7 if _HASHES_FOR_SECURITY.search(name) or is_kept or (is_of_password and not _has_other_use(site)) else UNSURE
+    )
+
+
+def _has_other_use(site: CallSite) -> bool:
+    """A password that is joined to other text, or hashed for another call, is mostly a key or a protocol's token."""
+    return bool(site.argument(0).text) or site.frame.within.endswith("()")
 
 
 def _without_flag(call: UnsafeCall, site: CallSite) -> float:

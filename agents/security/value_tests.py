@@ -6,7 +6,7 @@ from ...codebase.dataflow.conditions import contained
 from ...codebase.dataflow.policy import CallSite, Policy
 from ...codebase.dataflow.values import DOUBTED, HARMLESS, Checked, Proofs, Value, both, ruled_out
 from ...codebase.syntax.strings import HOLE
-from . import rules
+from . import characters, rules
 from .knowledge import Callee, Knowledge
 
 # In `Taint.safe`: a path in which `..` has been resolved, so that its beginning says where it leads.
@@ -15,26 +15,12 @@ NORMALISED = "normalised"
 FOLDER = "[folder]"
 
 _NEEDED: tuple[tuple[re.Pattern[str], tuple[str, ...]], ...] = (
-    (re.compile(r"\.\.|^[/\\]+$"), (rules.PATH,)),
+    (re.compile(r"\.\.|^[/\\]+$|^\.$"), (rules.PATH,)),
     (re.compile(r"^['\"]+$"), (rules.XPATH, rules.CODE, rules.QUOTED_SQL)),
     (re.compile(r"^[<>]+$"), (rules.HTML,)),
     (re.compile(r"^:?//$"), (rules.REDIRECT,)),
+    (re.compile(r"^\($"), (rules.LDAP,)),
 )
-# By character, the hazards that may need it.
-_HELPED_BY = {
-    "'\"": (rules.SQL, rules.SHELL, rules.CODE, rules.HTML, rules.XPATH),
-    "<>": (rules.HTML, rules.SHELL, rules.CODE),
-    ";&|$`": (rules.SQL, rules.SHELL, rules.CODE, rules.HTML),
-    "*({": (rules.LDAP, rules.CODE),
-    "/\\:@": (rules.PATH, rules.HOST, rules.REDIRECT),
-}
-# Where a pattern means characters themselves: in a class, after a backslash, or because they have no other meaning.
-_MEANT = re.compile(r"""\[((?>(?:\\.|[^\]\\])*))\]|(\\\W|[<>'";&`])""")
-_ESCAPE = re.compile(r"\\(\\)|\\")
-# A class by its name, or printable characters by their codes.
-_UNSPELLED = re.compile(rf"\\[DSp]|\\(x|u00)[2-7]|\[:|{HOLE}")
-_ANCHORED = re.compile(r"^\W?\^.*(\$|\\[zZ])\W?\w*$", re.DOTALL)
-_ANYTHING = re.compile(r"(?<!\\)\.[*+]")
 _FIXED_HOST = re.compile(r"^(\w+://[^/]+/|/\w)")
 
 
@@ -55,23 +41,9 @@ def among_folders(known: Knowledge, folder: Value, folders: Value) -> Checked:
     return {} if folder.deep else dict.fromkeys(paths, frozenset({rules.PATH}))
 
 
-def is_strict(pattern: str) -> bool:
-    """Whether a regular expression allows only a fixed form."""
-    return _ANCHORED.match(pattern) is not None and not _ANYTHING.search(pattern)
-
-
 def needing(text: str) -> list[str]:
     """The hazards that cannot do without a text."""
     return [hazard for pattern, hazards in _NEEDED if pattern.search(text) for hazard in hazards]
-
-
-def doubts(pattern: str) -> list[str]:
-    """What is in doubt once a pattern's matches are replaced: the hazards that may need one of its characters."""
-    if not pattern or _UNSPELLED.search(pattern):
-        return [DOUBTED]
-    meant = "".join(_ESCAPE.sub(r"\1", inside + alone) for inside, alone in _MEANT.findall(pattern))
-    hazards = [hazard for characters, own in _HELPED_BY.items() if set(characters) & set(meant) for hazard in own]
-    return [rules.doubted(hazard) for hazard in (*hazards, *([rules.PATH] if ".." in meant else []))]
 
 
 def tested(site: CallSite, callee: Callee, policy: Policy) -> Value | None:
@@ -85,24 +57,36 @@ def tested(site: CallSite, callee: Callee, policy: Policy) -> Value | None:
     if asks_receiver and site.method and len(site.arguments) == 1 and not first.code and not first.shape:
         return contained(first, site.receiver, policy)
     if "begins" in effects:
-        return _begins(first, second)
+        return _begins(first, second, policy)
     if "receiver_begins" in effects:
-        return _begins(site.receiver, first)
+        return _begins(site.receiver, first, policy)
     return _matches(site, callee) if effects & {"matches", "matches_start", "matches_whole"} else None
 
 
-def validated(known: Knowledge, site: CallSite, data: Value) -> Checked:
-    """The fields that a table of validation rules limits to numbers or to known values."""
+def validated(known: Knowledge, table: Value, data: Value) -> Checked:
+    """What a table of validation rules checks: numbers and known values, and in doubt, the repository's own rules."""
     checked: Checked = {}
-    for key, own in site.argument(-1).fields.items():
-        written = (rule for listed in (own, *own.fields.values()) for rule in (listed.text or listed.chain).split("|"))
-        if any(known.is_a("strict_rule", rule.partition(":")[0]) for rule in written):
-            checked = both(checked, {taint.part(key).place: frozenset({HARMLESS}) for taint in data.taints})
+    for key, own in table.fields.items():
+        listed = (own, *own.fields.values())
+        written = (rule.partition(":")[0] for entry in listed for rule in (entry.text or entry.chain).split("|"))
+        if any(known.is_a("strict_rule", rule) for rule in written):
+            cleared = HARMLESS
+        elif any(entry.code for entry in listed):
+            cleared = DOUBTED
+        else:
+            continue
+        checked = both(checked, {taint.part(key).place: frozenset({cleared}) for taint in data.taints})
     return checked
 
 
-def _begins(value: Value, prefix: Value) -> Value:
-    if prefix.deep:
+def same_host(known: Knowledge, operands: list[Value]) -> Checked:
+    """What is checked when an address has the host to which the request was sent, which is input too."""
+    hosts = [operand for operand in operands if any("host" in known.members(one.place[-1]) for one in operand.taints)]
+    return both(*(fixed(known, host) for host in hosts)) if len(hosts) == 2 else {}
+
+
+def _begins(value: Value, prefix: Value, policy: Policy) -> Value:
+    if policy.is_marked(prefix):
         return Value()
     is_place = prefix.constant is ... or _FIXED_HOST.match(prefix.text)
     resolved = Value(taints=tuple(taint for taint in value.taints if NORMALISED in taint.safe))
@@ -120,10 +104,10 @@ def _matches(site: CallSite, callee: Callee) -> Value | None:
     if subject is None:
         return None
     groups = Value(taints=tuple(taint.part("~").without([DOUBTED]) for taint in subject.taints))
-    is_whole = not pattern or "matches_whole" in callee.effects or _ANCHORED.match(pattern)
+    is_whole = not pattern or "matches_whole" in callee.effects or characters.is_anchored(pattern)
     is_whole = is_whole or ("matches_start" in callee.effects and pattern.endswith(("$", "\\Z")))
     if is_whole:
-        proofs = Proofs(ruled_out(subject, DOUBTED if _ANYTHING.search(pattern) else HARMLESS))
+        proofs = Proofs(ruled_out(subject, *characters.after_matching(pattern)))
     else:
-        proofs = Proofs(if_false=ruled_out(subject, DOUBTED))
+        proofs = Proofs(if_false=ruled_out(subject, *characters.without_matches(pattern)))
     return Value(taints=groups.taints, proofs=proofs)

@@ -63,6 +63,7 @@ class Bodies:
         function, before = closure.node, frame.state
         if id(function) in self._running:
             return UNKNOWN
+        closure.captured = None
         outer = frame.returns, frame.breaks, frame.continues, frame.within
         frame.returns, frame.breaks, frame.continues, frame.within = [], [], [], ""
         frame.state = self._walker.fork(before)
@@ -91,6 +92,7 @@ class Bodies:
 
     def summary(self, closure: Closure, given: dict[str, Value], site: CallSite) -> Summary | None:
         walker, frame, function = self._walker, site.frame, closure.node
+        closure.captured = None
         is_live = self.is_live([taint for value in given.values() for taint in value.deep], frame)
         if frame.depth == 0:
             self._outermost_call = frame.at(site.node.line), walker.steps
@@ -126,6 +128,7 @@ class Bodies:
                     self._endless.add(id(function))
         if summary is None:
             return None
+        site.walked += (function,)
         summary = arguments.applied(summary, frame.at(site.node.line))
         for hit in summary.hits:
             taint = hit.taint and frame.state.vetted_taint(hit.taint)
@@ -157,6 +160,7 @@ class Bodies:
                 initial[parameter.name] = instance_of(parameter, own, frame, self._walker)
         frame.state.values.update(initial)
         outcomes = self.run(function, frame)
+        self._run_closures(frame)
         finals = {
             name: joined(outcome.state.values[name] for outcome in outcomes) for name in initial.keys() - frame.rebound
         }
@@ -168,6 +172,18 @@ class Bodies:
         returns = not never_returns(function, outcomes)
         result = joined(outcome.value for outcome in outcomes)
         return Summary(number, result, changed, checked, list(hits.values())[:_MOST_HITS], returns)
+
+    def _run_closures(self, frame: Frame) -> None:
+        """Walk the functions that were written in a frame and use its taints. Code that is not seen calls them."""
+        for closure in {id(closure.node): closure for closure in frame.pending}.values():
+            function, captured = closure.node, closure.captured
+            if captured is None or self._reason_to_stop(function, frame):
+                continue
+            if any(type(node) is ir.Name and node.id in captured.values for node in ir.everything(function.body)):
+                inner = Frame(frame.path, frame, function, captured.fork(), frame.depth, frame.idle, hits=frame.hits)
+                inner.state.values.update((parameter.name, UNKNOWN) for parameter in function.parameters)
+                self.run(function, inner)
+                self._run_closures(inner)
 
 
 def never_returns(function: ir.Function, outcomes: list[Outcome]) -> bool:

@@ -13,7 +13,7 @@ from .limits import MAX_DEPTH, MAX_IDLE_DEPTH, MAX_RESOLVING_DEPTH
 from .linking import CALLED
 from .policy import CallSite
 from .signatures import bound, instance_of, self_name
-from .values import DOUBTED, UNKNOWN, Value, chained, gathered, joined
+from .values import DOUBTED, UNKNOWN, Proofs, Value, chained, gathered, joined
 from .walker import Walker
 
 CONSTRUCTORS = ("__init__", "constructor", "__construct")
@@ -43,6 +43,8 @@ class Calls:
         result = policy.known(site) or self._collection(site)
         if answers and site.name in _MAPPING:
             return containers.added(Value(shape="bag"), answers) if "map" in site.name.lower() else answers
+        if answers and site.name == "some" and answers.proofs.if_true:
+            return Value(proofs=Proofs(answers.proofs.if_true))
         if result is None and is_live and site.frame.depth < MAX_RESOLVING_DEPTH:
             result = self._resolved_call(site)
         result = result or policy.unknown(site)

@@ -16,7 +16,8 @@ def compared(sign: str, left: Value, right: Value, policy: Policy) -> Value:
     if sign == "in":
         return contained(left, right, policy)
     if sign in ("==", "is"):
-        return _equal(*((right, left) if left.constant is not ... or right.taints else (left, right)), policy)
+        is_reversed = left.constant is not ... or (right.taints and (policy.is_marked(right) or not left.taints))
+        return _equal(right, left, policy) if is_reversed else _equal(left, right, policy)
     found = _FOUND.get((sign, right.constant)) if type(right.constant) is int else None
     return UNKNOWN if found is None else Value(proofs=left.proofs) if found else negated(Value(proofs=left.proofs))
 
@@ -26,15 +27,20 @@ def contained(item: Value, collection: Value, policy: Policy) -> Value:
         return constant(item.constant in collection.constant)
     if isinstance(item.constant, str) and collection.taints:
         return Value(proofs=Proofs(if_false=policy.lacks(collection, item.constant)))
-    if item.taints and not collection.deep:
+    if item.taints and not _is_as_free(collection, item, policy):
         return Value(proofs=Proofs(if_true=policy.fixed(item)))
     return UNKNOWN
+
+
+def _is_as_free(other: Value, value: Value, policy: Policy) -> bool:
+    """Whether comparing a value with another shows nothing, since that is no more trusted."""
+    return policy.is_marked(other) if policy.is_marked(value) else bool(other.deep)
 
 
 def _equal(value: Value, other: Value, policy: Policy) -> Value:
     if (known := are_equal(value, other)) is not None:
         return constant(known)
-    fixed: Checked = {} if other.deep else policy.fixed(value)
+    fixed: Checked = {} if _is_as_free(other, value, policy) else policy.fixed(value)
     if other.constant is True:
         return Value(proofs=Proofs(both(fixed, value.proofs.if_true), value.proofs.if_false))
     if other.constant in (None, False, "", -1):

@@ -52,9 +52,9 @@ def with_field(owner: Value, key: Key | None, value: Value) -> Value:
 def added(owner: Value, value: Value) -> Value:
     """The owner once it holds a value, at a position that is not known."""
     if not owner.is_list:
-        return owner.loosened().but(taints=gathered((owner.taints, value.deep)))
+        return owner.loosened().but(taints=gathered((owner.taints, value.flat)))
     texts = [owner.text, *(item.text for item in (*owner.fields.values(), value))]
-    return Value(owner.chain, gathered((owner.deep, value.deep)), text=max(texts, key=len), shape="bag")
+    return Value(owner.chain, gathered((owner.flat, value.flat)), text=max(texts, key=len), shape="bag")
 
 
 def appended(owner: Value, values: list[Value]) -> Value:

@@ -5,7 +5,7 @@ from . import variables
 from .conditions import compared
 from .containers import added, item_of
 from .frames import Frame, Outcome, State, merged
-from .values import DOUBTED, UNKNOWN, Value, both, checked_at, constant, join, joined, proving
+from .values import DOUBTED, UNKNOWN, Proofs, Value, both, checked_at, constant, join, joined, proving
 from .walker import Walker
 
 # A second pass shows what one iteration hands to the next. Deeper down, the passes of the outer loops do that.
@@ -168,7 +168,9 @@ def _iterations(walker: Walker, node: ir.Loop, source: Value, item: Value, frame
     frame.loops -= 1
     frame.state = merged([frame.state, *frame.breaks], frame.state)
     frame.breaks, frame.continues = outer
-    return added(Value(shape="bag"), result)
+    # A comprehension of tests is asked whether any of them passed.
+    items = added(Value(shape="bag"), result)
+    return items.but(proofs=Proofs(result.proofs.if_true)) if result.proofs.if_true else items
 
 
 def leave(walker: Walker, node: ir.Exit, frame: Frame) -> Value:

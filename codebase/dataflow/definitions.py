@@ -2,7 +2,7 @@
 
 from ..syntax import ir
 from . import control
-from .frames import Class, Closure, Elsewhere, Frame
+from .frames import Class, Closure, Elsewhere, Frame, State
 from .values import UNKNOWN, Value
 from .walker import Walker
 
@@ -55,7 +55,7 @@ def exported(walker: Walker, node: ir.Default, frame: Frame) -> Value:
 
 def define(walker: Walker, node: ir.Function | ir.Type, frame: Frame) -> Value:
     if isinstance(node, ir.Function):
-        value = closure_of(node, frame)
+        value = closure_of(walker, node, frame)
         name = f"{node.owner}.{node.name}" if node.owner else node.name
     else:
         value, name = _class(walker, node, frame), node.name
@@ -64,8 +64,11 @@ def define(walker: Walker, node: ir.Function | ir.Type, frame: Frame) -> Value:
     return value
 
 
-def closure_of(node: ir.Function, frame: Frame) -> Value:
-    closure = Closure(node, frame)
+def closure_of(walker: Walker, node: ir.Function, frame: Frame) -> Value:
+    closure, state = Closure(node, frame), frame.state
+    if frame.function and walker.policy.follows_closures:
+        tainted = {name: value for name, value in state.values.items() if walker.policy.is_marked(value)}
+        closure.captured = State(tainted, state.checked) if tainted else None
     frame.pending.append(closure)
     return Value(truth=True, code=closure)
 

@@ -33,7 +33,7 @@ def items(walker: Walker, node: ir.Items, frame: Frame) -> Value:
             loose.append(Value(taints=value.taints))
         else:
             loose.append(value)
-    return Value(taints=gathered(value.deep for value in loose), fields=fields, shape="record" if is_record else "bag")
+    return Value(taints=gathered(value.flat for value in loose), fields=fields, shape="record" if is_record else "bag")
 
 
 def pair(walker: Walker, node: ir.Pair, frame: Frame) -> Value:
@@ -46,10 +46,11 @@ def pair(walker: Walker, node: ir.Pair, frame: Frame) -> Value:
 
 def _given(walker: Walker, node: ir.Node, frame: Frame) -> Value:
     """The value of an argument or an entry. A function that is written there gives its name to no variable."""
-    return definitions.closure_of(node, frame) if type(node) is ir.Function else walker.value(node, frame)
+    return definitions.closure_of(walker, node, frame) if type(node) is ir.Function else walker.value(node, frame)
 
 
 def call(walker: Walker, node: ir.Call, frame: Frame) -> Value:
+    node = _direct(node)
     callee, written = node.callee, ir.dotted(node.callee)
     method = callee.name if isinstance(callee, ir.Member) else ""
     receiver = _given(walker, callee.owner if isinstance(callee, ir.Member) else callee, frame)
@@ -62,10 +63,26 @@ def call(walker: Walker, node: ir.Call, frame: Frame) -> Value:
         is_tainted = is_tainted or bool(value.deep)
         if type(argument) is ir.Pair:
             site.keywords[argument.key] = value
+        elif type(argument) is ir.Spread and value.shape == "list" and not value.taints and not site.spread:
+            site.arguments += value.fields.values()
         else:
             (site.spread if type(argument) is ir.Spread else site.arguments).append(value)
     frame.within, site.taints = within, gathered([argument.deep for argument in site.given]) if is_tainted else ()
     return frame.state.vetted(walker.call(site))
+
+
+def _direct(call: ir.Call) -> ir.Call:
+    """`a.f.apply(a, [x])` and `a.f.call(a, x)` are `a.f(x)`."""
+    callee = call.callee
+    if type(callee) is not ir.Member or callee.name not in ("apply", "call") or len(call.arguments) < 2:
+        return call
+    function, (this, *rest) = callee.owner, call.arguments
+    is_empty = type(this) is ir.Constant and this.text in ("null", "undefined")
+    if not is_empty and ir.dotted(this) not in ("this", ir.dotted(function).rpartition(".")[0]):
+        return call
+    if callee.name == "apply":
+        rest = rest[0].items if type(rest[0]) is ir.Items else [ir.Spread(call.line, rest[:1])]
+    return ir.Call(call.line, function, list(rest), call.is_awaited)
 
 
 def operation(walker: Walker, node: ir.Operation, frame: Frame) -> Value:

@@ -129,6 +129,8 @@ class Closure(Struct, eq=False):
     owner: Class | None = None
     # The call to which it is handed, as in `socket.on("event", …)`.
     given_to: str = ""
+    # The tainted variables where it is written, and what was checked there. None once a call to it has been walked.
+    captured: State | None = None
 
 
 class Instance(NamedTuple):

@@ -88,7 +88,7 @@ class Interpreter(Walker):
             if self.steps > last_step:
                 self.give_up(Step(path, closure.node.line), "the file is too long")
                 return
-            frame = Frame(path, closure.outer, closure.node)
+            frame = Frame(path, closure.outer, closure.node, closure.captured.fork() if closure.captured else State())
             self._last_step = self.steps + STEPS_PER_FUNCTION
             self.bounded(frame, closure.node.line, partial(self._begin, closure, frame))
             yield from frame.hits

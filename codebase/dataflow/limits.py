@@ -7,7 +7,7 @@ MAX_IDLE_DEPTH = 2
 MAX_DOUBTED_DEPTH = 3
 MAX_RECURSION = 2
 # How deep a call is still followed when no value shows its function, and the resolver has to be asked.
-MAX_RESOLVING_DEPTH = 3
+MAX_RESOLVING_DEPTH = 7
 # A step is about one node of the IR.
 STEPS_PER_FUNCTION = 400_000
 STEPS_PER_FILE = 2_000_000

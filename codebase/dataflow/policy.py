@@ -28,6 +28,8 @@ class CallSite(Struct):
     spread: list[Value]
     # The taints on all that the call is given, apart from its receiver.
     taints: Taints = ()
+    # The repository's functions whose bodies were walked for it.
+    walked: tuple[ir.Function, ...] = ()
 
     @property
     def name(self) -> str:
@@ -53,6 +55,12 @@ class Policy:
     followed: frozenset[str] = frozenset()
     # How many calls deep the policy cares to look. Deeper calls count as unknown, and are no gap.
     horizon: int | None = None
+    # Whether a function that is written inside another is taken to run, even where no call to it is seen.
+    follows_closures = False
+
+    def is_marked(self, value: Value) -> bool:
+        """Whether it bears a taint that is followed."""
+        return bool(value.deep) and any(taint.kind in self.followed for taint in value.deep)
 
     def parameter(self, closure: Closure, parameter: ir.Parameter, value: Value, frame: Frame) -> Value:
         """A parameter of a function whose caller is not known."""

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..files.families import family_of
 from ..semantic.resolver import Resolver
 from ..semantic.sources import Definition
 from ..syntax.facts import Symbol
@@ -65,6 +66,11 @@ class Callees(_Question, frozen=True):
 
     def answer(self, resolver: Resolver) -> Answer:
         found = resolver.resolve(self.path, self.line, self.chain).candidates(_MOST_CALLEES)
+        owner, _, name = self.chain.rpartition(".")
+        if not found and (kind := owner.rpartition(".")[2])[:1].isupper():
+            # A class that is reached through an alias or a registry is still called by its name.
+            namesakes = resolver.definitions(name, family_of(self.path))
+            found = [namesake for namesake in namesakes if namesake.symbol.parent == kind]
         functions = [callee for callee in found if callee.symbol.kind in ("function", "method")]
         return _places(resolver, functions[:_MOST_CALLEES])
 

@@ -45,7 +45,8 @@ class Arguments:
         def stand_in(taint: Taint) -> Taint | None:
             if (position := self._taints.get(taint)) is None:
                 return None
-            return Taint(taint.kind, (f"{_STAND_IN}{number}.{position}",), "", safe=taint.safe, state=taint.state)
+            place = (f"{_STAND_IN}{number}.{position}",)
+            return Taint(taint.kind, place, "", safe=taint.safe, state=taint.state, within=taint.within)
 
         given = {name: value.mapped(stand_in) for name, value in self._given.items()}
         return {name: self._bare(value) for name, value in given.items()}
@@ -68,6 +69,7 @@ class Arguments:
                 own.confidence * taint.confidence,
                 splice,
                 taint.state,
+                taint.within,
             )
 
         def translated(checked: Checked) -> Checked:
@@ -95,7 +97,7 @@ class Arguments:
         if value.taints:
             followed = [taint for taint in value.taints if taint.kind in self._followed]
             taints = tuple(
-                [(known.setdefault(taint, len(known)), taint.kind, taint.safe, taint.state) for taint in followed]
+                [(known.setdefault(one, len(known)), one.kind, one.safe, one.state, one.within) for one in followed]
             )
         fields = tuple([(key, self._key(field)) for key, field in value.fields.items()]) if value.fields else ()
         exact = () if self._vaguely else (value.chain, value.constant, value.text, value.truth)

@@ -16,6 +16,7 @@ PART = "part"  # It is a field or a piece of what came in, and not the whole.
 
 _MAX_TAINTS = 5
 _MAX_PLACE = 7
+_MAX_WITHIN = 3
 _MAX_SIZE = 160
 _MAX_CHAIN = 140
 _FIRST_STEPS, _LAST_STEPS = 8, 6
@@ -54,6 +55,8 @@ class Taint(Struct, frozen=True):
     splice: Splice | None = None
     # Whatever else the policy knows about the data.
     state: Hashable = None
+    # Where it lies in an object whose fields are no longer told apart, such as an item of a bag.
+    within: tuple[str, ...] = ()
 
     def through(self, *steps: Step) -> "Taint":
         """The taint with a longer trace. Of a very long one the ends and the splice are kept."""
@@ -69,6 +72,8 @@ class Taint(Struct, frozen=True):
 
     def part(self, key: Key) -> "Taint":
         safe = self.safe if PART in self.safe else self.safe | {PART}
+        if key in self.within:
+            return replace(self, safe=safe, within=self.within[self.within.index(str(key)) + 1 :])
         return replace(self, place=(*self.place, str(key))[:_MAX_PLACE], safe=safe)
 
     def without(self, hazards: Iterable[str]) -> "Taint":
@@ -77,7 +82,7 @@ class Taint(Struct, frozen=True):
 
 
 Taints = tuple[Taint, ...]
-_SAMENESS = attrgetter("kind", "place", "safe", "state")
+_SAMENESS = attrgetter("kind", "place", "safe", "state", "within")
 
 
 class Proofs(NamedTuple):
@@ -137,7 +142,8 @@ class Value:
                     groups.append(field.deep)
             deep = gathered(groups) if len(groups) > 1 else taints
             if size > _MAX_SIZE:
-                taints, fields, size, shape = deep, _NO_FIELDS, 1, "bag" if shape == "list" else shape
+                taints = deep = _flattened(taints, fields)
+                fields, size, shape = _NO_FIELDS, 1, "bag" if shape == "list" else shape
         # How it was obtained, with imports resolved, such as `sqlite3.connect().cursor()`.
         self.chain = chain
         # The taints on it as a whole, and so on any part that is not among its fields.
@@ -177,6 +183,11 @@ class Value:
             chain, self.taints, self.constant, self.text, self.truth, self.fields, self.shape, code, self.proofs, self
         )
 
+    @property
+    def flat(self) -> Taints:
+        """The taints on it and on its fields, each with the keys under which it lies."""
+        return _flattened(self.taints, self.fields) if self.fields and self.deep else self.deep
+
     def with_taints(self, taints: Taints) -> "Value":
         """The same value as one whole."""
         return Value(self.chain, taints, ..., self.text, None, _NO_FIELDS, "bag" if self.is_list else self.shape)
@@ -198,7 +209,7 @@ class Value:
     def loosened(self) -> "Value":
         """What is still known of it when other code may have changed it."""
         if self.is_list:
-            return self.with_taints(self.deep)
+            return self.with_taints(self.flat)
         fields = {key: field.loosened() for key, field in self.fields.items()} if self.fields else _NO_FIELDS
         return Value(self.chain, self.taints, ..., self.text, None, fields, self.shape, self.code)
 
@@ -278,7 +289,7 @@ def join(one: Value, other: Value) -> Value:
         return one
     is_list = (one.shape or other.shape) and (one.is_list or other.is_list)
     if is_list and (one.shape != other.shape or len(one.fields) != len(other.fields)):
-        one, other = (side.with_taints(side.deep) if side.is_list else side for side in (one, other))
+        one, other = (side.with_taints(side.flat) if side.is_list else side for side in (one, other))
     is_same = one.constant == other.constant
     keys = {**one.fields, **other.fields} if one.fields or other.fields else ()
     fields = {key: join(_field(one, key), _field(other, key)) for key in keys} if keys else None
@@ -316,4 +327,24 @@ def _joined_proofs(*values: Value) -> Proofs:
 
 
 def _field(owner: Value, key: Key) -> Value:
-    return owner.fields.get(key) or Value(taints=tuple(taint.part(key) for taint in owner.taints))
+    return owner.fields.get(key) or Value(taints=parts(owner.taints, key))
+
+
+def parts(taints: Taints, key: Key) -> Taints:
+    """The taints on one member of a value. Those that are known to lie under other names are left out."""
+    return tuple([taint.part(key) for taint in taints if not taint.within or key in taint.within or not _is_name(key)])
+
+
+def _flattened(taints: Taints, fields: Mapping[Key, Value]) -> Taints:
+    groups = [taints]
+    for key, field in fields.items():
+        if field.deep and _is_name(key):
+            groups.append(tuple(replace(one, within=(str(key), *one.within)[:_MAX_WITHIN]) for one in field.flat))
+        else:
+            groups.append(field.flat)
+    return gathered(groups)
+
+
+def _is_name(key: Key) -> bool:
+    """As opposed to a position, or to a key that is worked out."""
+    return isinstance(key, str) and not key.startswith("[")

@@ -6,7 +6,7 @@ from ..syntax import ir
 from . import containers
 from .frames import Class, Elsewhere, Frame, Instance
 from .limits import MAX_DEPTH
-from .values import HARMLESS, UNKNOWN, Key, Proofs, Value, chained, constant, join, joined
+from .values import HARMLESS, UNKNOWN, Key, Proofs, Value, chained, constant, join, joined, parts
 from .walker import Walker
 
 _SELF = ("self", "this", "static")
@@ -60,7 +60,7 @@ def part(walker: Walker, owner: Value, key: Key, frame: Frame, line: int) -> Val
     else:
         result = Value(chain)
     if owner.taints:
-        result = result.but(taints=tuple(taint.part(key) for taint in owner.taints))
+        result = result.but(taints=parts(owner.taints, key))
         result = walker.policy.part(owner, key, result, frame, line)
     result = walker.policy.read(owner, key, result, frame, line)
     return frame.state.vetted(walker.policy.obtained(result, frame, line))

@@ -89,7 +89,10 @@ Effect = Literal[
     "configures",  # Its result holds its options.
     "scopes",  # It limits a query by the scopes that it names.
     "stops",  # It never returns.
-    "makes_object",  # Its result is never null, as an error or a schema is not.
+    "makes_object",  # Its result is never null, as an error is not.
+    "builds_schema",  # Its result validates data. Its name and those of the methods after it are the rules.
+    "sets_cookie",  # It is given a cookie's name and its value.
+    "is_any",  # It tells whether any of some tests passed.
     "contains",  # It tests whether its first argument holds its second.
     "is_among",  # The same, the other way round.
     "begins",
@@ -113,6 +116,8 @@ Member = Literal[
     "folders",  # All the folders that hold a path.
     "last_name",  # A file's name or extension, which has no slash.
     "referrer",
+    "cookies",  # Another site cannot set them, unless the application does that for it.
+    "body",  # What a link cannot send.
 ]
 # What a name says about the thing that bears it.
 Role = Literal[
@@ -134,6 +139,18 @@ Role = Literal[
     "pattern_option",  # An option that gives a field or a parameter a regular expression.
     "type_option",  # An option that names a function which converts the result.
     "strict_rule",  # A validation rule that allows only numbers or known values.
+    "loose_rule",  # One that leaves free text as it is. Any rule that is neither puts the value in doubt.
+    "schema_of_keys",  # A step of a schema that is given the schemas of some keys.
+    "schema_of_items",  # One that makes it a list.
+    "schema_parser",  # A schema's method that checks its argument and returns the data.
+    "schema_outcome",  # One of those that returns it under `data`.
+    "takes_schema",  # A step in the chain that defines a procedure, which is given the schema of its input.
+    "rule_table",  # A method of a request's class that returns the rules for its fields.
+    "form_data",  # What a valid form holds, as its own methods or its view's spell that.
+    "form_attribute",  # The attribute of a view that names the class of its form.
+    "upload_field",  # A form's field that takes a file.
+    "address_test",  # A word with which code asks whether an IP address is private.
+    "address_filter",  # A package that keeps requests away from private addresses.
     "handle",  # An argument that may come before a statement or a command.
     "prepared",  # A call of a prepared statement, which is given only values.
     "content_type",  # An option or a header that holds a response's type.
@@ -231,6 +248,10 @@ class Source(Calls):
     # The hazards that it cannot cause.
     safe: Hazards = ()
     confidence: Confidence = 0.9
+    # For `written`: a name or a text that the same function has to hold.
+    near: Globs = ()
+    # What messages call it, in place of its spelling.
+    called: str = ""
 
     @property
     def patterns(self) -> tuple[str, ...]:
@@ -277,7 +298,8 @@ class Sink(Fault):
     # "page": the first of `arguments` that is given, unless it is data or is sent as another type than HTML.
     # "format": all after the first, apart from those that the second prints as numbers.
     # "whole": a collection as it came. "key": the name of a field.
-    read_as: Literal["value", "statement", "command", "page", "format", "whole", "key"] = "value"
+    # "folder": a path for which even a name without a slash is dangerous, since it may be `..`.
+    read_as: Literal["value", "folder", "statement", "command", "page", "format", "whole", "key"] = "value"
     looks_like: Look = ""
     confidence: Confidence = 1.0
 
@@ -308,6 +330,7 @@ class Setting(ValueTest):
     lacks: Globs = ()
     # Another setting in the same file, without which this one does no harm.
     needs: str = ""
+    confidence: Confidence = 1.0
     fix: str = ""
 
     @model_validator(mode="after")

@@ -1,3 +1,5 @@
+from textwrap import dedent
+
 from hybridflow.agents.security import cross_file, examine
 
 
@@ -153,3 +155,19 @@ def test_the_result_of_a_call_that_went_too_deep_is_in_doubt(examined):
         {"a.py": f"def v(request):\n    eval(f0(request.GET['c']))\n{chain}def f30(x):\n    return int(x)"}
     )
     assert ([finding.confidence for finding in result.findings], len(result.gave_up)) == ([0.3], 1)
+
+
+def test_the_sinks_of_one_input_have_one_cause(found):
+    source = """
+        def move(request):
+            name = request.GET["name"]
+            os.remove(name + ".old")
+            open(name)
+            open(request.GET["other"])
+
+        def show(request):
+            open(request.GET["name"])
+    """
+    removed, opened, other, elsewhere = (finding.cause for finding in found({"a.py": "import os\n" + dedent(source)}))
+    assert removed == opened
+    assert len({opened, other, elsewhere, ""}) == 4
