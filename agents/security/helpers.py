@@ -22,6 +22,7 @@ _LOOKS_UP = re.compile(r"(?i)^(find|fetch|load|lookup|exists|query|filter|first|
 _OF_PATHS = re.compile(r"(?i)sep(arator)?$|basename|^rel(ative|path|ative_to)?$|^common(path|prefix)$")
 _OF_HOSTS = re.compile(r"(?i)^(php_url_)?(host(name)?|netloc|origin|domain)$")
 _OF_ENDS = re.compile(r"(?i)ends_?with|has_?suffix")
+_IS_AMONG = re.compile(r"(?i)^(includes|contains|has)$")
 _LONGEST_SIGN = 6
 
 
@@ -68,6 +69,8 @@ def _signs(function: ir.Function) -> Iterator[str]:
     if any(type(node) in (ir.Loop, ir.Function) for node in nodes) or any(map(_LOOKS_UP.match, called)):
         yield DOUBTED
         return
+    if any(_asks_list(node, function) for node in nodes):
+        yield DOUBTED
     texts = [part for node in nodes if type(node) is ir.Text for part in node.parts if isinstance(part, str)]
     words = [*(ir.dotted(node).rpartition(".")[2] for node in nodes if type(node) in (ir.Name, ir.Member)), *texts]
     # An address is not known to be safe by a slash or a colon alone.
@@ -81,3 +84,14 @@ def _signs(function: ir.Function) -> Iterator[str]:
         yield rules.doubted(rules.REDIRECT)
     if names_host and any(map(_OF_ENDS.search, called)):
         yield rules.doubted(rules.HOST)
+
+
+def _asks_list(node: ir.Node, function: ir.Function) -> bool:
+    """Whether a whole parameter is looked for in a list. A setting may let others pass as well."""
+    if type(node) is ir.Operation and node.operator in ("in", "not in"):
+        sought = node.operands[:1]
+    elif type(node) is ir.Call and type(node.callee) is ir.Member and _IS_AMONG.match(node.callee.name):
+        sought = node.arguments if len(node.arguments) == 1 else []
+    else:
+        return False
+    return any(ir.dotted(value) == parameter.name for value in sought for parameter in function.parameters)

@@ -149,7 +149,7 @@ class InputPolicy(Policy):
 
     def calling(self, site: CallSite) -> None:
         self._writes.called(site)
-        self._schemas.note_procedure(site)
+        self._schemas.calling(site)
 
     def follows(self, site: CallSite) -> bool | None:
         """What a team says of its own function counts, and not the function's body."""

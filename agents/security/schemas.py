@@ -5,7 +5,7 @@ A schema's value has the schemas of its keys as `fields`, and says in `text` wha
 """
 
 from ...codebase.dataflow import containers, variables
-from ...codebase.dataflow.frames import Class, Closure, Frame, Instance
+from ...codebase.dataflow.frames import Class, Closure, Elsewhere, Frame, Instance
 from ...codebase.dataflow.interpreter import Interpreter
 from ...codebase.dataflow.policy import CallSite
 from ...codebase.dataflow.values import DOUBTED, HARMLESS, PART, UNKNOWN, Key, Taint, Value, ruled_out
@@ -16,6 +16,8 @@ from .knowledge import Callee, Knowledge
 _SCHEMA = "schema:"
 # The key of a list's items.
 _ITEMS = "[]"
+# How the key of a map begins whose entries are spread among the others. It is looked up only when input is parsed.
+_SPREAD = "..."
 
 
 class Schemas:
@@ -34,7 +36,18 @@ class Schemas:
         is_step = "builds_schema" in callee.effects or (site.method and site.receiver.text.startswith(_SCHEMA))
         return self._built(site) if is_step and "inspects" not in callee.effects else None
 
-    def note_procedure(self, site: CallSite) -> None:
+    def calling(self, site: CallSite) -> None:
+        self._note_procedure(site)
+        if not site.taints:
+            return
+        # A helper that is given a schema has to know that it is one, since it mostly asks whether it got any.
+        for position, (node, given) in enumerate(zip(site.node.positional, site.arguments, strict=False)):
+            if isinstance(given.code, Elsewhere) and self._known.is_a("schema", ir.dotted(node)):
+                schema = self._walker.linker.resolved(given)
+                text = schema.text if schema.text.startswith(_SCHEMA) else _SCHEMA + DOUBTED
+                site.arguments[position] = schema.but(truth=True, text=text)
+
+    def _note_procedure(self, site: CallSite) -> None:
         """For a chain such as `procedure.input(schema).query(function)`."""
         if not site.node.arguments or type(function := site.node.arguments[-1]) is not ir.Function:
             return
@@ -96,8 +109,11 @@ class Schemas:
             cleared.append(HARMLESS)
         elif known.is_a("pattern_option", name):
             cleared += characters.after_matching(first.text) if characters.is_anchored(first.text) else [DOUBTED]
-        elif known.is_a("schema_of_keys", name) and first.fields:
+        elif known.is_a("schema_of_keys", name) and (first.fields or first.shape):
             keys |= first.fields
+            for spread in (entry for given in site.node.arguments[:1] for entry in given.children()):
+                if type(spread) is ir.Spread:
+                    keys[f"{_SPREAD}{len(keys)}"] = self._walker.value(spread, site.frame)
         elif known.is_a("schema_of_items", name):
             keys, cleared = {_ITEMS: first if site.arguments else earlier}, []
         elif not known.is_a("loose_rule", name):
@@ -107,14 +123,21 @@ class Schemas:
     def _parsed(self, data: Value, schema: Value, frame: Frame, line: int) -> Value:
         schema = self._walker.linker.resolved(schema)
         cleared = _cleared(schema) if schema.text.startswith(_SCHEMA) else [DOUBTED]
+        keys = {key: inner for key, inner in schema.fields.items() if not str(key).startswith(_SPREAD)}
+        for spread in [inner for key, inner in schema.fields.items() if key not in keys]:
+            entries = self._walker.linker.resolved(spread).fields
+            keys = {**entries, **keys}
+            cleared += [] if entries else [DOUBTED]
+        # The caller no longer chooses which fields there are.
+        cleared += [PART] if keys else []
         frame.state.check(ruled_out(data, *cleared))
         data = data.mapped(lambda taint: taint.without(cleared))
-        if items := schema.fields.get(_ITEMS):
+        if items := keys.get(_ITEMS):
             return containers.added(Value(shape="bag"), self._parsed(containers.item_of(data), items, frame, line))
-        if not schema.fields or not data.deep:
+        if not keys or not data.deep:
             return data
-        parts = ((key, variables.part(self._walker, data, key, frame, line)) for key in schema.fields)
-        return Value(fields={key: self._parsed(part, schema.fields[key], frame, line) for key, part in parts})
+        parts = {key: variables.part(self._walker, data, key, frame, line) for key in keys}
+        return Value(fields={key: self._parsed(part, keys[key], frame, line) for key, part in parts.items()})
 
 
 def _cleared(schema: Value) -> list[str]:

@@ -65,7 +65,9 @@ def logic(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     before.check(left.proofs.given(not decides))
     right = before.vetted(walker.value(second, frame))
     # What the second operand assigns stays, since it mostly has to run for the code that follows to make sense.
-    frame.state.checked, frame.state.ended = checked, False
+    frame.state.ended = False
+    if left.truth is None:
+        frame.state.checked = checked
     right = proving(right, left.proofs.given(not decides))
     if left.truth is not None:
         return right

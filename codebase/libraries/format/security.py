@@ -140,6 +140,7 @@ Role = Literal[
     "type_option",  # An option that names a function which converts the result.
     "strict_rule",  # A validation rule that allows only numbers or known values.
     "loose_rule",  # One that leaves free text as it is. Any rule that is neither puts the value in doubt.
+    "schema",  # A variable that holds one.
     "schema_of_keys",  # A step of a schema that is given the schemas of some keys.
     "schema_of_items",  # One that makes it a list.
     "schema_parser",  # A schema's method that checks its argument and returns the data.
