@@ -46,7 +46,14 @@ class Faults:
             for write in traced_file.writes
         )
         stored = stored_findings(self._codebase, list(self._traced), writes, self._applications)
-        return combined(self._of_flows(), stored)
+        return combined(self._of_flows(), list(map(self._unless_guarded, stored)))
+
+    def _unless_guarded(self, stored: Finding) -> Finding:
+        if stored.rule != rules.SSRF.rule.id or stored.confidence <= UNSURE:
+            return stored
+        trace = [Step(step.path, step.line) for step in stored.trace]
+        is_safe = is_guarded(self._codebase, trace, Step(stored.path, stored.line))
+        return stored.model_copy(update={"confidence": UNSURE}) if is_safe else stored
 
     def _of_flows(self) -> list[Finding]:
         flows = surest(

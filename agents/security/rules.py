@@ -18,7 +18,7 @@ ONE_NAME = "one name"
 INPUT, REQUEST, PARAMETER, QUOTED, RANDOM, SECRET = "input", "request", "parameter", "quoted", "random", "secret"
 # A confidence that keeps a finding out of the default report.
 UNSURE = 0.3
-_MOSTLY_RULED_OUT = {HTML: HTML_TEXT, PATH: ONE_NAME}
+MOSTLY_RULED_OUT = {HTML: HTML_TEXT, PATH: ONE_NAME}
 
 
 class Fault(NamedTuple):
@@ -29,7 +29,7 @@ class Fault(NamedTuple):
     kind: str = INPUT
 
     def is_caused_by(self, taint: Taint) -> bool:
-        is_ruled_out = self.hazard in taint.safe or _MOSTLY_RULED_OUT.get(self.hazard) in taint.safe
+        is_ruled_out = self.hazard in taint.safe or MOSTLY_RULED_OUT.get(self.hazard) in taint.safe
         return taint.kind == self.kind and not is_ruled_out
 
 

@@ -45,7 +45,7 @@ class Defences:
         write, cleans = written.write, _CLEANS[hazard]
         if hazard in write.safe or rules.doubted(hazard) in write.safe:
             return True
-        if hazard == rules.HTML and rules.HTML_TEXT in write.safe:
+        if rules.MOSTLY_RULED_OUT.get(hazard) in write.safe:
             return True
         words, field = vocabulary(self._codebase.packs, family_of(write.trace[-1].path)), squashed(write.field)
         if written.is_explicit:
