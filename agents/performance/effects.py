@@ -34,8 +34,10 @@ MAX_CALL_DEPTH = 5
 _CACHE = re.compile(r"(?i)cache|memoi[sz]e|remember|^once$")
 _FILLS_OR_EMPTIES = re.compile(r"(?i)set|put|add|store|del|remove|forget|clear|flush|invalidate|evict|purge")
 READER = re.compile(r"(?i)_*(get|find|fetch|load|list|count|select|search|exists|has|all|query|read|page)")
-_WRITER = re.compile(r"_*(?i:update|delete|save|insert|upsert|destroy)(?![a-z])")
-_VALIDATOR = re.compile(r"(?i)validat|^clean(_|$)")
+EDITOR = re.compile(
+    r"_*(?i:update|delete|save|insert|upsert|destroy|set|assign|modify|(get|find)_?or_?create)(?![a-z])"
+)
+_VALIDATOR = re.compile(r"(?i)validat|(^|\.)clean(_|$)")
 _ASSIGNS_IF_MISSING = re.compile(r"\?\?=|\|\|=")
 _LINKS_ROWS = re.compile(r"(^self\.\w+|_set)\.(add|remove)$")
 
@@ -75,6 +77,13 @@ class Effects:
         is_fallback |= _ASSIGNS_IF_MISSING.search(self._codebase.evidence(*at).quote) is not None
         return found._replace(is_spared=True) if is_fallback else found
 
+    def is_idle(self, path: str, chain: str, depth: int) -> bool:
+        """Whether its names alone show that a call leads to no query within `depth` calls."""
+        use, family = Use("call", chain, 0, -1), family_of(path)
+        if depth > 1 or self._may_be_query(path, use) or use.last in costs(self._codebase.packs, family).item_queries:
+            return False
+        return not (self._codebase.queries.takes_sql(path, use.last) or (depth and self._may_query(family, use.last)))
+
     def writes(self, path: str, use: Use, depth: int = MAX_CALL_DEPTH) -> bool:
         """Whether a call stores or deletes something. A commit does not, since one at the end would do."""
         # A project's own cursor can run any SQL, so a call that gives it some is judged by that.
@@ -86,7 +95,7 @@ class Effects:
             return False
         if called := self.called(path, use):
             # Where rows are changed by assigning to them, only its name shows that a function writes.
-            is_named = _WRITER.match(use.last) is not None and any(map(self._commits, called))
+            is_named = EDITOR.match(use.last) is not None and any(map(self._commits, called))
             return is_named or (depth > 0 and any(self._writes_in(function, depth - 1) for function in called))
         if "." not in use.name or self._codebase.queries.of(path, use):
             return False
@@ -100,7 +109,7 @@ class Effects:
 
     def edits(self, function: Definition) -> bool:
         """Whether a function is there to change something, or to check such a change."""
-        is_named = _WRITER.match(function.symbol.name) or _VALIDATOR.search(function.symbol.qualified)
+        is_named = EDITOR.match(function.symbol.name) or _VALIDATOR.search(function.symbol.qualified)
         return bool(is_named) or self._commits(function) or self.function_writes(function)
 
     def _commits(self, function: Definition) -> bool:
@@ -124,7 +133,7 @@ class Effects:
 
     def _query(self, path: str, use: Use) -> Query | None:
         """The read or the write that a call is."""
-        query = self._codebase.queries.of(path, use)
+        query = self._codebase.queries.of(path, use) if self._codebase.queries.may_be(path, use) else None
         if query is None:
             getters = self.getters(path, use)
             return Query("read", use.line, getters[0][0].orm) if getters else self._on_relation(path, use)
@@ -191,13 +200,12 @@ class Effects:
         functions = (
             found for found in self._codebase.resolver.definitions(name, family) if found.symbol.kind != "class"
         )
-        return any(
-            self._codebase.queries.may_be(function.path, use)
-            or (family, use.last) in self._models.getters
-            or use.name.rpartition(".")[0].rpartition(".")[2].removesuffix("()") in self._relations
-            for function in functions
-            for use in self._calls_in(function)
-        )
+        return any(self._may_be_query(function.path, use) for function in functions for use in self._calls_in(function))
+
+    def _may_be_query(self, path: str, use: Use) -> bool:
+        owner = use.name.rpartition(".")[0].rpartition(".")[2].removesuffix("()")
+        is_on_model = owner in self._relations or (family_of(path), use.last) in self._models.getters
+        return is_on_model or self._codebase.queries.may_be(path, use)
 
     def _calls_of(self, function: Definition) -> list[Use]:
         return [use for use in self._codebase.calls.uses_in(function) if use.kind == "call"]

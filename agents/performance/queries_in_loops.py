@@ -16,7 +16,7 @@ from ...config.wording import code
 from ..core.findings import Rule
 from ..core.results import Finding
 from . import rules
-from .effects import MAX_CALL_DEPTH, Effects, QueryPath
+from .effects import EDITOR, MAX_CALL_DEPTH, Effects, QueryPath
 from .extents import OF_ONE, SHORT, Extent, Extents
 from .waste import WASTE, LoopCall, LoopSummary
 
@@ -99,7 +99,7 @@ class QueriesInLoops:
         found: list[tuple[LoopCall, Finding]] = []
         for call in loop.calls:
             depth = MAX_CALL_DEPTH if weight > 0 else 1 if weight == 0 and call.varies else 0
-            if finding := self._judged(path, loop, call, depth):
+            if not self._effects.is_idle(path, call.name, depth) and (finding := self._judged(path, loop, call, depth)):
                 found.append((call, finding))
         for call, finding in found:
             presenter = self._presenter(path, call) if len(found) == 1 else ""
@@ -130,6 +130,8 @@ class QueriesInLoops:
         """Of a loop and those around it."""
         around = [loop]
         for summary in reversed(self._loops(path)):
+            if not around[-1].outer:
+                break
             if summary.line == around[-1].outer and summary not in around:
                 around.append(summary)
         return max(((one, self._extents.of(path, one.size)) for one in around), key=lambda pair: pair[1].weight)
@@ -161,6 +163,7 @@ class QueriesInLoops:
         confidence = self._confidence(path, loop, call, extent)
         is_merged = inner.is_parallel and query.is_merged and call.varies
         is_minor = call.varies and any(self.has_costlier_work(Step(path, one.line)) for one in (inner, loop))
+        is_minor |= bool(reached.steps and EDITOR.match(call.name.rpartition(".")[2]))
         # A branch whose query ignores the item is mostly taken for one item.
         if reached.is_spared or is_merged or is_minor or (call.is_conditional and not call.varies):
             confidence = rules.DOUBTFUL

@@ -63,6 +63,7 @@ class Queries:
         self._files, self._resolver, self._packs = files, resolver, packs
         self._owners: dict[str, list[_Owner]] = {}
         self._having: dict[tuple[str, str], list[_Owner]] = {}
+        self._sql_methods: dict[str, WordSet] = {}
         self._chains: dict[str, dict[Use, list[Use]]] = {}
         self._known: dict[tuple[str, Use], Query | None] = {}
         self._running: dict[str, list[tuple[Use, Query]]] = {}
@@ -80,6 +81,13 @@ class Queries:
     def may_be(self, path: str, use: Use) -> bool:
         """Whether a call may be a query, going by its last name."""
         return bool(use.sql or self._candidates(path, use))
+
+    def takes_sql(self, path: str, method: str) -> bool:
+        """Whether a method of that name runs SQL text that it is given, on any object."""
+        if (family := family_of(path)) not in self._sql_methods:
+            known = orms(self._packs, family)
+            self._sql_methods[family] = WordSet(name for orm in known for name in orm.data.sql_methods)
+        return method in self._sql_methods[family]
 
     def chain(self, path: str, use: Use) -> list[Use]:
         """All the links of the chain that a call is in."""
@@ -127,7 +135,7 @@ class Queries:
     def _link(self, path: str, link: Use, rest: list[Use]) -> Query | None:
         """`rest` is the chain from this link on."""
         owner, end, method = self._owner_of(path, link), rest[-1].line, link.last
-        if link.sql and (self._is_sql_method(path, method) or (owner and method not in owner.entry.builds)):
+        if link.sql and (self.takes_sql(path, method) or (owner and method not in owner.entry.builds)):
             return Query(
                 "write" if link.writes else "read", end, owner.orm if owner and owner.entry.takes_sql else None
             )
@@ -177,9 +185,6 @@ class Queries:
                 self._owners[family] = [_Owner(orm, entry) for orm in known for entry in orm.data.queries]
             found = self._having[key] = [owner for owner in self._owners[family] if method in owner.entry.methods]
         return found
-
-    def _is_sql_method(self, path: str, method: str) -> bool:
-        return any(method in orm.data.sql_methods for orm in orms(self._packs, family_of(path)))
 
     def _chains_in(self, path: str) -> dict[Use, list[Use]]:
         """For each call, all the links of its chain."""

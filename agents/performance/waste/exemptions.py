@@ -38,11 +38,18 @@ def exemptions(file: FileIndex) -> Exemptions:
                 lines.update(_call_lines(node.then))
             elif spanned := [line for part in _fallbacks(node, scope) for line in _call_lines(part)]:
                 fallbacks.append((min(spanned), max(spanned)))
-        body = scope.function.body
-        for step in body.items if type(body) is ir.Group else []:
+        for step in _statements(scope.function.body):
             if isinstance(step, ir.Branch) and _returns_what_is_at_hand(step):
-                fallbacks.append((step.then.line + 1, scope.function.end))
+                fallbacks.append((max(part.line for part in ir.everything(step.then)) + 1, scope.function.end))
     return Exemptions(frozenset(lines), tuple(fallbacks))
+
+
+def _statements(block: ir.Node) -> Iterator[ir.Node]:
+    if type(block) is ir.Group:
+        for item in block.items:
+            yield from _statements(item)
+    else:
+        yield block
 
 
 def _call_lines(block: ir.Node) -> Iterator[int]:
@@ -69,8 +76,8 @@ def _is_joined(file: FileIndex, scope: LexicalScope, query: ir.Node) -> bool:
             return True
         case ir.Assign(target=ir.Name() as total, extends=True):
             # Adding rows to a list runs their query, and `|=` on another query does not.
-            first = next((site.node for site in scope.bound(total)), None)
-            return isinstance(first, ir.Assign) and "." in ir.dotted(first.value)
+            first = min((site.node for site in scope.bound(total)), key=lambda node: node.line)
+            return first is not parent and isinstance(first, ir.Assign) and "." in ir.dotted(first.value)
         case ir.Pair():
             return _is_joined(file, scope, parent)
         case ir.Call(callee=callee):
@@ -89,7 +96,7 @@ def _fallbacks(node: ir.Node, scope: LexicalScope) -> list[ir.Node]:
             missing = then if is_negative else otherwise
             if _asks_if_loaded(test):
                 return [missing]
-            step = missing.items[0] if type(missing) is ir.Group and missing.items else missing
+            step = next(_statements(missing), None)
             if isinstance(step, ir.Assign):
                 target = step.target.items[0] if type(step.target) is ir.Items and step.target.items else step.target
                 return [missing] if _is_given(target, scope) and ir.dotted(target) in names_in(test) else []

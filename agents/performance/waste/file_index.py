@@ -143,14 +143,12 @@ def _is_rare(test: ir.Node) -> bool:
 
 
 def _function_named(argument: ir.Node) -> ir.Node | None:
-    """`show`, `this.show.bind(this)` or PHP's `[$this, 'show']`."""
+    """`show`, `this.show` or `this.show.bind(this)`."""
     match argument:
         case ir.Name() | ir.Member():
             return argument
         case ir.Call(callee=ir.Member(name="bind", owner=function)):
             return function
-        case ir.Items(items=[ir.Name() as owner, ir.Text() as method]) if name := ir.literal(method):
-            return ir.Member(argument.line, owner, name)
         case _:
             return None
 

@@ -32,7 +32,7 @@ _SELF = frozenset({"self", "this"})
 # A loop over so many items is as good as written out, and one over so many is still short.
 _FIXED_UP_TO, _FEW_UP_TO = 5, 12
 _VERB = re.compile(r"(?i)get|find|list|fetch|load|all|search|query|read|select")
-_FILLS = re.compile(r"Find|Select|Scan|Pluck|All")
+_FILLS = re.compile(r"Find|Select|Scan|Pluck|All|Related")
 _TYPE_NAME = re.compile(r"\b[A-Z]\w+")
 _KEY = re.compile(r"(^|_)(id|pk|uuid)$|I[dD]$")
 _MAX_DEPTH = 12

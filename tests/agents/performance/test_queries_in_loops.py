@@ -51,3 +51,17 @@ def test_code_that_a_request_runs_comes_before_other_code_and_scripts(found):
 def test_waste_elsewhere_in_a_touched_file_is_not_the_tasks_business(shop):
     assert shop.analyse("performance", "Paginate the customers").findings == []
     assert [each.line for each in shop.analyse("performance", "Paginate the orders").findings] == [34]
+
+
+def test_one_loop_in_several_drivers_has_one_cause(found):
+    loop = 'package db\nfunc {}(ids []int) {{\nfor _, id := range ids {{\ndb.QueryRow("SELECT a FROM t WHERE id = {}", id) }} }}'
+    files = {"mysql/note.go": ("Notes", "?"), "postgres/note.go": ("Notes", "$1"), "mysql/tag.go": ("Tags", "?")}
+    causes = {each.path: each.cause for each in found({path: loop.format(*own) for path, own in files.items()})}
+    assert causes["mysql/note.go"] == causes["postgres/note.go"] != causes["mysql/tag.go"]
+
+
+def test_all_loops_over_one_presenter_have_one_cause(found):
+    presenter = "def present(order):\n    return User.objects.get(id=order.user_id)\n"
+    loop = "def {}(orders):\n    return [present(order) for order in orders]\n"
+    first, second = found({"a.py": presenter + loop.format("paid") + loop.format("late")})
+    assert first.cause == second.cause
