@@ -25,6 +25,7 @@ from .rows.tracing import traced
 
 # What it needs of each file.
 ANALYSES = (FACTS, DECLARED, waste.WASTE)
+_UNSURE = (rules.POSSIBLE, rules.PLAUSIBLE)
 _PER_ROW = frozenset({rules.QUERY_IN_LOOP.id, rules.LAZY.id, rules.DEFEATED.id})
 
 
@@ -43,7 +44,12 @@ def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None
     understood = {access.at for access in accesses if access.kind not in ("explicit", "call")}
     in_loops = QueriesInLoops(codebase, models, understood)
     found = [finding for path in paths for finding in in_loops.findings(path)]
-    of_rows = list(map(in_loops.with_extent, rows.findings(codebase, models, in_loops, accesses, found)))
+    # Where a loop's own file does not show that it is long, the row analysis may know where its rows come from.
+    unsure = [finding for finding in found if finding.confidence in _UNSURE]
+    found = [finding for finding in found if finding.confidence not in _UNSURE]
+    of_rows = list(rows.findings(codebase, models, in_loops, accesses, found))
+    covered = {step for finding in of_rows if finding.rule == rules.QUERY_IN_LOOP.id for step in finding.trace}
+    found += [finding for finding in unsure if finding.evidence not in covered]
     found += [*of_rows, *waste.findings(codebase, paths)]
     own, reach = set(paths), Reach(codebase, among)
     kept = [finding for finding in found if own.intersection(step.path for step in (finding.evidence, *finding.trace))]

@@ -23,7 +23,7 @@ class Extent(NamedTuple):
 
 SHORT = Extent(-1, "The loop seems to be short.")
 _UNKNOWN = Extent(0, "Nothing shows how long the loop is.")
-OF_ONE = Extent(1, "The loop goes through the rows that belong to one record.")
+_OF_ONE = Extent(1, "The loop goes through the rows that belong to one record.")
 _RECORDS = Extent(2, "By its names, the loop goes through stored records.")
 _PAGE = Extent(3, "The loop goes through a page of rows.")
 _ROWS = Extent(3, "The loop goes through loaded rows, whose number grows with the data.")
@@ -40,7 +40,7 @@ class Extents:
         is_loaded = size.growth == Growth.LOADED or any(self._loads(path, *call) for call in size.calls)
         has_rows = is_loaded or size.has_rows or any(map(self._names_rows, size.names))
         if size.growth == Growth.PART:
-            return OF_ONE if has_rows else _UNKNOWN
+            return _OF_ONE if has_rows else _UNKNOWN
         if is_loaded:
             return _PAGE if size.is_page else _ROWS
         return _RECORDS if has_rows or size.growth == Growth.NAMED else _UNKNOWN

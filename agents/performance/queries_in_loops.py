@@ -17,7 +17,7 @@ from ..core.findings import Rule
 from ..core.results import Finding
 from . import rules
 from .effects import EDITOR, MAX_CALL_DEPTH, Effects, QueryPath
-from .extents import OF_ONE, SHORT, Extent, Extents
+from .extents import SHORT, Extent, Extents
 from .waste import WASTE, LoopCall, LoopSummary
 
 _SQL_FIX = "Fetch the rows of all items in one statement, with `IN (...)` or a join, and look them up by key."
@@ -41,18 +41,6 @@ class QueriesInLoops:
         for finding in sorted(found, key=lambda finding: -finding.confidence):
             by_line.setdefault((finding.line, finding.rule == rules.WRITE_IN_LOOP.id), finding)
         yield from (by_line[key] for key in sorted(by_line))
-
-    def with_extent(self, finding: Finding) -> Finding:
-        """A finding of the row analysis, with less confidence if no loop on its trace may be long."""
-        on_trace = [(at.path, loop) for at in finding.trace for loop in self._loops(at.path) if loop.line == at.line]
-        extents = {self._longest(path, loop)[1] for path, loop in on_trace}
-        if extents == {SHORT}:
-            most, message = rules.DOUBTFUL, f"{finding.message} {SHORT.reason}"
-        elif extents == {OF_ONE} and all(self._edits(path, loop) for path, loop in on_trace):
-            most, message = rules.PLAUSIBLE, f"{finding.message} {OF_ONE.reason}"
-        else:
-            return finding
-        return finding.model_copy(update={"confidence": min(finding.confidence, most), "message": message})
 
     def read_at(self, at: Step) -> tuple[Step, ...]:
         """The steps from a line to a read that one of its calls is or leads to."""
