@@ -9,10 +9,9 @@ from ....codebase.codebase import Codebase
 from ....codebase.web.application import Applications
 from ....config.version import fingerprint
 from ...core.results import Finding, GuardedRoute, Observation
-from . import owners
 from .guarding import Guarding
 from .rules import MISSING_AUTHORIZATION, findings
-from .unchecked import MISSING_OWNERSHIP_CHECK
+from .unchecked import MISSING_OWNERSHIP_CHECK, Survey
 
 RULES = (MISSING_AUTHORIZATION, MISSING_OWNERSHIP_CHECK)
 
@@ -58,12 +57,8 @@ def _survey(codebase: Codebase, paths: list[str]) -> tuple[Access, list[str]]:
         if application.handlers.endpoints or any(one.route.kind in _CALLED for one in application.handlers.entries):
             guarding = Guarding(application)
             access.routes.extend(guarding.routes())
-            # What a pack declares says more than what the siblings suggest.
-            declared = list(owners.unchecked(guarding))
-            covered = {(finding.path, finding.fingerprint) for finding in declared}
-            access.findings.extend(
-                found for found in findings(guarding) if (found.path, found.fingerprint) not in covered
-            )
-            access.findings.extend(declared)
+            records = Survey(application)
+            access.findings.extend(records.beside(findings(guarding)))
+            access.gave_up.extend(records.gave_up())
             access.gave_up.extend(guarding.gave_up())
     return access, [finding.called for finding in access.findings]

@@ -20,14 +20,13 @@ from ....codebase.dataflow.policy import CallSite, Policy
 from ....codebase.dataflow.summaries import is_stand_in
 from ....codebase.dataflow.values import UNKNOWN, Key, Taint, Taints, Value
 from ....codebase.files.families import family_of
-from ....codebase.files.words import parts, spoken
+from ....codebase.files.words import spoken
 from ....codebase.libraries.loading import Packs
 from ....codebase.syntax import ir, strings
 from ....codebase.web.guard_names import IDENTITY, RIGHTS, purposes_of
 from ..knowledge import knowledge
 from . import vocabulary as says
 from .refusals import spelled
-from .vocabulary import kind_of
 
 # The kinds of taint: who is logged in, a part of the request, an id, and what was obtained by an id.
 CALLER, INPUT, ID, FOUND = "@caller", "input", "id", "found"
@@ -35,8 +34,6 @@ CALLER, INPUT, ID, FOUND = "@caller", "input", "id", "found"
 _CALLER = Value(taints=(Taint(CALLER, (CALLER,), CALLER, state=CALLER),))
 _INPUT = (Taint(INPUT, (INPUT,), INPUT),)
 _EQUALITIES = frozenset({"==", "!=", "in", "not in", "is", "is not"})
-_HOLDER = re.compile(r"(Database|Models?)$")
-_TABLE = re.compile(r"(?i)\b(?:from|update)\s+\W?(\w+)")
 _FIXED_CONDITION = re.compile(r"(?i)\b(?:where|and)\s+(?:\w+\.)?((\w+)\s*(?:=|is)\s*(?:\d|true|false|'\w+'))")
 
 
@@ -50,9 +47,6 @@ class Event:
 class Taken(Event):
     """An id is read from the request."""
 
-    # The kind of record that its name or the URL says it picks.
-    kind: str
-
 
 @dataclass(frozen=True)
 class Passed(Event):
@@ -63,10 +57,6 @@ class Passed(Event):
 class Load(Event):
     """A record is read or changed by an id."""
 
-    model: str
-    # The names in the call that may be that model's.
-    names: tuple[str, ...] = ()
-
 
 @dataclass(frozen=True)
 class Tie(Event):
@@ -74,8 +64,6 @@ class Tie(Event):
 
     # Whether they meet only as the arguments of an ordinary call, such as a lookup.
     is_scoped: bool = False
-    # The words of the record's fields that are held against the caller, where the code shows them.
-    fields: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -148,7 +136,7 @@ class IdPolicy(Policy):
             # An item of a list of ids is an id.
             return part.but(taints=_distinct(owner.taints))
         if _is_input(owner) and self._is_id(key, frame):
-            return part.but(taints=self._take(key, frame, line, owner.chain))
+            return part.but(taints=self._take(key, frame, line))
         return part.but(taints=_derived(owner.taints))
 
     @contextmanager
@@ -178,9 +166,7 @@ class IdPolicy(Policy):
             return result
         sides = {origins for operand in operands if (origins := _origins(operand.deep))}
         if node.operator in _EQUALITIES and len(sides) > 1:
-            found = (operand.chain for operand in operands if _of_kind(operand.taints, FOUND))
-            fields = frozenset(word for chain in found for word in parts(_last_fields(chain)))
-            _record(Tie(_origins(taints), fields=fields), taints, frame, node.line, spelled(node))
+            _record(Tie(_origins(taints)), taints, frame, node.line, spelled(node))
         return result.but(taints=taints + _of_kind(result.taints, INPUT))
 
     def tested(self, node: ir.Branch, test: Value, frame: Frame) -> None:
@@ -210,7 +196,7 @@ class IdPolicy(Policy):
             if says.CHANGES.search(words):
                 _record(ChangesOwn(origins), taints, frame, line, name)
         elif len(origins) > 1 and (_is_question(words) or (ids and not says.REPORTS.search(words))):
-            _record(Tie(origins, not _is_question(words), _fields_of_caller(site)), taints, frame, line, name)
+            _record(Tie(origins, not _is_question(words)), taints, frame, line, name)
         if _is_question(words) and (says.ACCESS.search(words) or (CALLER in origins and frame.depth == 0)):
             _record(Gate(origins, words), taints, frame, line, name)
         if ids and not _is_question(words):
@@ -241,9 +227,8 @@ class IdPolicy(Policy):
         if _reads_caller(site):
             return _CALLER
         if key := self._key_read(site):
-            holder = site.receiver.chain if _is_input(site.receiver) else ""
             defaults = (taint for value in site.arguments[2:] for taint in value.deep)
-            return Value(taints=_distinct([*self._take(key, frame, site.node.line, holder), *defaults]))
+            return Value(taints=_distinct([*self._take(key, frame, site.node.line), *defaults]))
         taints = _passed(site)
         if says.CONVERTS.search(words):
             return Value(taints=taints, text=site.receiver.text)
@@ -264,18 +249,13 @@ class IdPolicy(Policy):
         # A helper's summary is shared by handlers whose URLs differ.
         return bool(says.ID.search(spoken(name))) or (frame.depth == 0 and name in self._url_parameters)
 
-    def _take(self, name: str, frame: Frame, line: int, holder: str = "") -> Taints:
-        """Record that an id is read from the request, and return its taint. It is a field of the chain `holder`."""
-        kind = kind_of(name) if says.ID.search(spoken(name)) else ""
-        if not kind and frame.depth == 0:
-            kind = self._url_parameters.get(name, "")
-        if not kind and not says.INPUT.search(holder):
-            kind = kind_of(holder)
+    def _take(self, name: str, frame: Frame, line: int) -> Taints:
+        """Record that an id is read from the request, and return its taint."""
         # A helper's summary keeps only what happens to stand-ins, so an id that a helper reads is made from one.
         stand_ins = (taint for value in frame.state.values.values() for taint in value.deep if is_stand_in(taint))
         # Of too many taints a value keeps the surest, and that has to include the caller's.
         taints = (replace(next(stand_ins, _INPUT[0]), kind=ID, state=name, confidence=0.9),)
-        _record(Taken(frozenset({name}), kind), taints, frame, line, name)
+        _record(Taken(frozenset({name})), taints, frame, line, name)
         return taints
 
     def _key_read(self, site: CallSite) -> str:
@@ -325,42 +305,7 @@ def _record_load(site: CallSite, ids: frozenset[str], taints: Taints) -> None:
     for written, column in conditions:
         if says.ACCESS.search(spoken(column)):
             _record(Gate(ids, spoken(column)), taints, site.frame, call.line, written)
-    model = _model(call, sql)
-    names = (model, *site.written.replace("()", "").split(".")[:-1], *map(ir.dotted, call.positional[:1]))
-    _record(Load(ids, kind_of(model), names), taints, site.frame, call.line, site.name)
-
-
-def _last_fields(chain: str) -> str:
-    """`account.owner` of `invoice.account.owner`. Nothing of a variable or of a call's result."""
-    return chain.rpartition("()")[2].partition(".")[2]
-
-
-def _fields_of_caller(site: CallSite) -> frozenset[str]:
-    """The words of the keys under which a call is given the caller, unless its receiver holds the caller too."""
-    if CALLER in _origins(site.receiver.taints) or _is_question(spoken(site.written)):
-        return frozenset()
-    pending = [*site.keywords.items(), *(field for value in site.arguments for field in value.fields.items())]
-    words: set[str] = set()
-    for key, value in pending:
-        if CALLER in _origins(value.deep):
-            words.update(parts(key) if isinstance(key, str) else ())
-            pending += value.fields.items()
-    return frozenset(words)
-
-
-def _model(call: ir.Call, sql: str) -> str:
-    """The table in the SQL, or else a class at the head of the first argument or of the callee, or a table's name."""
-    if table := _TABLE.search(sql):
-        return table[1]
-    for node in (*call.positional[:1], call.callee):
-        head, *rest = ir.dotted(node).split(".")
-        if _HOLDER.match(head):
-            # In `Database.noteModel.find`, the model is the second name.
-            return rest[0].removesuffix("Model") if len(rest) > 1 and rest[0].isidentifier() else ""
-        if head[:1].isupper() and len(head) > 2:
-            return head
-    first = ir.literal(next(iter(call.positional), None)) or ""
-    return first if first.isidentifier() else ""
+    _record(Load(ids), taints, site.frame, call.line, site.name)
 
 
 def _sql(site: CallSite) -> str:

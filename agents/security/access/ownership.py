@@ -22,15 +22,9 @@ SCOPED = "scoped"
 class ChosenId:
     """An id that the caller chooses."""
 
-    # What its name or the URL says that it picks, and the table or model in which it is first looked up.
-    kind: str
-    model: str = ""
     load: CodeSite | None = None
-    # The names in all its lookups that may be a model's.
-    loaders: set[str] = field(default_factory=set[str])
-    # What ties it to the caller, and for each tie the words of the fields that it is seen to go through.
+    # What ties it to the caller.
     check: CodeSite | None = None
-    tied_through: list[frozenset[str]] = field(default_factory=list[frozenset[str]])
     # Other conditions that the record has to meet, by their words.
     gates: dict[str, CodeSite] = field(default_factory=dict[str, CodeSite])
 
@@ -46,8 +40,6 @@ class Ownership:
     admits_strangers: bool = False
     # Whether it changes something through a function that is named as limited to the caller.
     changes_own: bool = False
-    # Whether it sends away all but administrators.
-    is_for_staff: bool = False
 
     @property
     def is_tied(self) -> bool:
@@ -115,18 +107,13 @@ def _add_ids(ownership: Ownership, events: Iterable[tuple[ids.Event, Hit]]) -> N
             continue
         known = [ownership.ids[name] for name in sorted(event.origins) if name in ownership.ids]
         match event:
-            case ids.Taken(origins, kind):
+            case ids.Taken(origins):
                 for name in origins:
-                    ownership.ids.setdefault(name, ChosenId(kind))
-            case ids.Load(_, model, names):
+                    ownership.ids.setdefault(name, ChosenId())
+            case ids.Load():
                 for chosen in known:
-                    chosen.loaders.update(names)
-                    if chosen.load in (None, site) and len(known) == 1:
-                        chosen.model = chosen.model or model
                     chosen.load = chosen.load or site
-            case ids.Tie(origins, is_scoped, fields):
-                for chosen in known:
-                    chosen.tied_through.append(fields if ids.CALLER in origins else frozenset())
+            case ids.Tie(origins, is_scoped):
                 ties.append((origins, site._replace(way=SCOPED) if is_scoped and hit.called else site))
             case ids.Gate(_, condition):
                 for chosen in known:
@@ -151,8 +138,6 @@ def _add_refusals(ownership: Ownership, path: str, nodes: list[ir.Node], events:
         if type(branch) is not ir.Branch or not ir.final_exit(branch.then):
             continue
         origins = tested.get(branch.line, frozenset())
-        if origins == frozenset({ids.CALLER}) and says.STAFF.search(spelled(branch.test)):
-            ownership.is_for_staff = True
         # A branch that asks about a record turns away some callers, and says nothing of who is logged in.
         is_about_caller = all(name == ids.CALLER or says.CREDENTIAL.search(spoken(name)) for name in origins)
         if finds_no_caller(branch.test) or (is_about_caller and refuses(branch)):

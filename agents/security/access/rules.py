@@ -14,7 +14,6 @@ from ...core.results import Finding
 from ...core.siblings import ALIKE_SIBLINGS, CLOSE_SIBLINGS, IN_FRONT, Siblings, Unguarded, handler_site, unguarded
 from .guarding import Guarding
 from .ownership import ChosenId
-from .unchecked import without_ownership_check
 from .vocabulary import ACCESS
 
 MISSING_AUTHORIZATION = Rule(
@@ -39,7 +38,6 @@ def findings(guarding: Guarding) -> list[Finding]:
     """One for each handler: the surest, and of those the one that says most."""
     kept: dict[Handler, Finding] = {}
     for handler, finding in (
-        *without_ownership_check(guarding),
         *_without_guard(guarding),
         *_without_condition(guarding),
     ):

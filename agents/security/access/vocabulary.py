@@ -14,7 +14,6 @@ CALLER = re.compile(
 )
 # The caller's id, unless the user was loaded by one that the caller chose.
 OWN_ID = re.compile(r"(?i)^(u|user|me)\.(id|pk)$")
-STAFF = re.compile(r"(?i)^not .*(admin|staff|superuser)")
 SESSION = re.compile(r"(?i)(^|\.)session(\.get)?$|^(c|ctx)\.(Must)?Get\w*$")
 INPUT = re.compile(r"(^|\.)(params|query|body|args|kwargs|GET|POST|form|json|data|match_info|Vars|input)(\(\))?$")
 

@@ -368,6 +368,31 @@ class Owner(Entry):
     through: str = Field(min_length=1)
 
 
+class Records(Entry):
+    """How a framework loads records for a request by itself. All are plain names."""
+
+    # Whether a handler's parameter whose type is a model is loaded by the URL's parameter of that name.
+    binds_parameters: bool = False
+    # Whether every member of a request is a field of its input.
+    members_are_input: bool = False
+    # The methods of a project's own class of requests that run before the handler.
+    request_checks: Patterns = ()
+    # A view's attributes that name the model which it loads by the URL's id, and the members that narrow that lookup.
+    view_models: Patterns = ()
+    view_filters: Patterns = ()
+    # The methods by which a view's code gets that record.
+    view_loaders: Patterns = ()
+    # A view's attributes that name the form or serialiser which it saves.
+    view_forms: Patterns = ()
+    # The attributes of such a form, or of a class inside it, that name its model and list its fields.
+    form_model: Patterns = ()
+    form_fields: Patterns = ()
+    form_leaves_out: Patterns = ()
+    # The options of a declared field that give the records to choose from, and those that say it is not written.
+    field_choices: Patterns = ()
+    field_is_fixed: Patterns = ()
+
+
 class Security(Entry):
     requests: tuple[Request, ...] = ()
     # Which plain parameters of a handler are filled from its request: those that take text, or all.
@@ -381,6 +406,7 @@ class Security(Entry):
     checks: tuple[Check, ...] = ()
     renders: tuple[Render, ...] = ()
     owners: tuple[Owner, ...] = ()
+    records: Records = Field(default_factory=Records)
     effects: dict[Effect, Calls] = {}
     # Both of these hold chains as they are written.
     members: dict[Member, Patterns] = {}

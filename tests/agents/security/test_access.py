@@ -253,10 +253,10 @@ def test_a_handler_with_a_long_chain_is_no_limit(make_repo):
 
 def test_each_handler_whose_helpers_are_too_long_is_a_listed_limit(make_repo):
     helpers = (
-        "def mine(id):\n"
+        "def lengthy(id):\n"
         + "    show(1, 2, 3)\n" * 3000
         + "    return fetch(id)\ndef fetch(id):\n    return Note.get(id)\n"
     )
-    views = flask((LOGIN, "mine(id)"), (LOGIN, LOAD))["app.py"]
-    repo = make_repo({"app.py": f"from own import mine\n{views}", "own.py": helpers}, git=False)
+    views = flask((LOGIN, "lengthy(id)"), (LOGIN, LOAD))["app.py"]
+    repo = make_repo({"app.py": f"from own import lengthy\n{views}", "own.py": helpers}, git=False)
     assert [("too much code" in text, path) for text, path in limits(repo)] == [(True, "app.py")] * len(WORDS)
