@@ -11,6 +11,7 @@ from ....codebase.codebase import Codebase
 from ....codebase.dataflow.cross_file import shared_cross_file
 from ....codebase.files.families import family_of
 from ....codebase.libraries.format.written import squashed
+from ....codebase.semantic.sources import Definition
 from ....codebase.syntax import ir
 from ....codebase.syntax.lookup import lookup
 from .. import rules
@@ -30,10 +31,13 @@ _CLEANERS = {
     rules.CODE: r"sandbox",
 }
 _CLEANS = {hazard: re.compile(pattern, re.IGNORECASE) for hazard, pattern in _CLEANERS.items()}
-_RULE_FOR_NO_TEXT = re.compile(r"(?i)(is)?(int(eger)?|numeric|number|bool(ean)?|date|uuid|enum|oneof|alphanum)")
+_RULE_FOR_NO_TEXT = re.compile(r"(?i)(is)?(int(eger)?|numeric|number|bool(ean)?|date|uuid|enum|oneof|alpha\w*)")
 _HOOK = re.compile(r"(?:clean|validate|set|check)(\w+?)(?:attribute)?")
 # The tag of a struct's field that no request can fill.
 _NOT_SENT = 'json:"-"'
+_VALIDATES = re.compile(r"(?i)(is_?valid|validate)")
+# A test that a value has some fixed form. An address of any form may still be a private one.
+_HAS_A_FORM = re.compile(r"(?i)is_?valid\w")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
 
@@ -58,6 +62,8 @@ class Defences:
                     # A rule is a declaration or an entry. Code that is given the field may mention any word.
                     if has_rules and type(node) is ir.Assign and _NOT_SENT in node.tag:
                         return True
+                    if type(node) is ir.Call and hazard != rules.HOST and _HAS_A_FORM.match(names[0]):
+                        return True
                     is_rule = has_rules and (type(node) is ir.Pair or _is_declaration(node))
                     if any(cleans.search(name) or (is_rule and _is_strict(name, hazard, words)) for name in names):
                         return True
@@ -74,8 +80,19 @@ class Defences:
         for schema in self._table.schemas(written):
             kinds = self._records.lineage(schema) if schema.symbol.kind == "class" else [schema]
             yield from ((kind.path, kind.symbol.line, kind.symbol.end, True) for kind in kinds if kind not in models)
-        holders = ((step, lookup(self._codebase, step.path).symbol_at(step.line)) for step in written.write.trace)
-        yield from dict.fromkeys((step.path, own.line, own.end, True) for step, own in holders if own)
+        # What is handed to a service may be cleaned there, on the way to a later write of the same input.
+        steps = [*written.write.trace, *self._table.ways.get(written.write.trace[0], ())]
+        holders = ((step, lookup(self._codebase, step.path).symbol_at(step.line)) for step in steps)
+        functions = list(dict.fromkeys(Definition(step.path, own) for step, own in holders if own))
+        for path, function in (*functions, *self._validators(functions[:1])):
+            yield path, function.line, function.end, True
+
+    def _validators(self, functions: list[Definition]) -> Iterator[Definition]:
+        """The functions that some functions call to validate what they were sent."""
+        for function in functions:
+            for use in self._codebase.calls.uses_in(function):
+                if use.kind == "call" and _VALIDATES.match(use.last):
+                    yield from self._codebase.calls.called(function.path, use)
 
 
 def _said_of(field: str, node: ir.Node) -> list[str]:

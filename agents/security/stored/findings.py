@@ -18,6 +18,7 @@ from ...core.results import CONFIDENT, Finding
 from .. import rules
 from ..rules import UNSURE
 from ..tracing import Flow
+from .doubts import Doubts
 from .forms import Form, Forms
 from .marks import IN_LINK, IN_MARKUP
 from .matching import Match, Matching
@@ -44,8 +45,6 @@ _FIXES = {
     rules.HOST: "Refuse private addresses as the connection is made, and where the address is stored.",
     rules.SHELL: "Quote it for the shell, or run a fixed program with its arguments as a list.",
 }
-# Mail programs run no scripts.
-_MAIL = re.compile(r"(?i)(^|[/_.-])e?mail(s|er|ers)?[/_.-]")
 # The fields that are text by their names, for a client whose server is elsewhere.
 _TEXT_FIELD = re.compile(r"(?i)\.(\w*(?:name|title|subject|description|comment|note|email))\b")
 
@@ -95,15 +94,19 @@ def _with_writes(
     family = families.most_common(1)[0][0]
     words = vocabulary(codebase.packs, family)
     readings = Readings(codebase, paths, frozenset(table.fields) | words.profile_fields, family)
-    matching = Matching(codebase, records, table)
+    matching, doubts = Matching(codebase, records, table), Doubts(codebase, paths)
+
+    def weighed(reading: Reading) -> Reading:
+        return reading._replace(flow=reading.flow._replace(confidence=UNSURE)) if doubts.about(reading) else reading
+
     for reading in dict.fromkeys(readings.all):
         if match := matching.write_of(reading):
-            yield _joined(reading, match, readings.flashes)
+            yield _joined(weighed(reading), match, readings.flashes)
         elif squashed(reading.field) in words.profile_fields:
             names = [reading.owner, *(kind.symbol.name for kind in matching.record_of(reading).kinds)]
             if words.is_a("profile", *(f"{name}.{reading.field}" for name in names)):
                 what = f"The claim {code(reading.field)}, which a user has stored at the identity provider,"
-                yield _alone(reading, what)
+                yield _alone(weighed(reading), what)
 
 
 def _without_server(codebase: Codebase, paths: list[str]) -> Iterator[_Joined]:
@@ -135,8 +138,6 @@ def _joined(reading: Reading, match: Match, flashes: dict[str, Step]) -> _Joined
     stored_in = {FLASH: "a flash message", TOKEN: f"{name} of a signed token"}.get(written.carrier, name)
     shown = () if reading.flash is None else (flashes[reading.flash],)
     confidence = min(flow.confidence, match.confidence)
-    if flow.rule == rules.XSS.rule.id and any(_MAIL.search(step.path) for step in flow.trace[-1:]):
-        confidence = min(confidence, UNSURE)
     flow = flow._replace(trace=(*write.trace, *flow.trace, *shown), confidence=confidence)
     what = f"Input from {code(write.origin)} is stored in {stored_in}, and later"
     return _Joined(flow, reading.hazard, what, f"stored {stored_in}{' link' if IN_LINK in reading.marks else ''}")

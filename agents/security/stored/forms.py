@@ -1,4 +1,8 @@
-"""The writes that a library makes for a declared form or serialiser, where the code shows no assignment."""
+"""The writes that a class declares, where no assignment is in sight.
+
+A form or a serialiser names its model, and a library fills that. A request's type only speaks of one by its name, as
+`CreateTeamRequest` does, and the way from there to the row may be too long to follow.
+"""
 
 import re
 from collections import defaultdict
@@ -22,6 +26,8 @@ from .writes import ANY, Write
 _ALL_FIELDS = "__all__"
 # How many forms may lie between the one that a handler uses and the one that has the field.
 _MOST_NESTING = 2
+_FOR_INPUT = re.compile(r"Request|D[Tt][Oo]|Input|Schema|Form|Payload|Params|Create|Update|Serializer")
+_TAKES_INPUT = re.compile(r"(Request|D[Tt][Oo]|Input|Form|Payload|Create|Update|In)$")
 _SENT = re.compile(r"POST|\bdata\b|[fF]orm\b|[rR]equest")
 
 
@@ -32,7 +38,15 @@ class Form(NamedTuple):
     line: int
     # Each with its line. `ANY` stands for all of the model's.
     fields: dict[str, int]
-    excluded: frozenset[str]
+    excluded: frozenset[str] = frozenset()
+
+    @property
+    def is_request_type(self) -> bool:
+        return self.model == self.kind.symbol.name
+
+
+def is_named_for_input(name: str) -> bool:
+    return _FOR_INPUT.search(name) is not None
 
 
 class Forms:
@@ -42,7 +56,7 @@ class Forms:
     def writes(self) -> Iterator[tuple[Form, Write]]:
         """Only a form that some request fills counts: a serialiser may just as well be for answers alone."""
         for form in self._forms:
-            if way := self._way_to(form.kind, _MOST_NESTING):
+            if way := self._taken_at(form.kind) if form.is_request_type else self._way_to(form.kind, _MOST_NESTING):
                 for field, line in form.fields.items():
                     if field not in form.excluded:
                         trace = (*way, Step(form.kind.path, line))
@@ -60,11 +74,24 @@ class Forms:
                 for at, symbol in enumerate(facts.symbols)
                 if symbol.kind == "class" and (at in holders or words.is_a("form", symbol.name))
             }
+            own: list[Form] = []
             if classes:
                 nodes = ir.everything(shared_cross_file(self._codebase).tree(path).root)
                 kinds = (node for node in nodes if type(node) is ir.Type and node.line in classes)
-                found += filter(None, (_read(classes[kind.line], kind, words) for kind in kinds))
+                own += filter(None, (_read(classes[kind.line], kind, words) for kind in kinds))
+            declared = {form.kind.symbol for form in own}
+            found += own
+            for symbol in facts.symbols:
+                if symbol.kind == "class" and _TAKES_INPUT.search(symbol.name) and symbol not in declared:
+                    found.append(Form(Definition(path, symbol), symbol.name, symbol.line, {ANY: symbol.line}))
         return found
+
+    def _taken_at(self, kind: Definition) -> tuple[Step, ...]:
+        """Where a handler that is sent something names a class."""
+        for place in self._mentions.get(kind.symbol.name, ()):
+            if any(handler.writes for handler in self._applications.handlers_at(*place)) and self._means(place, kind):
+                return (place,)
+        return ()
 
     def _way_to(self, kind: Definition, nesting: int) -> tuple[Step, ...]:
         """From a handler that is sent something to where it uses a class. The class may be that handler's view."""

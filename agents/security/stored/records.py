@@ -82,6 +82,10 @@ class Records:
                 return Record(models, nouns, kinds, is_exact)
         return Record(frozenset(), nouns, kinds)
 
+    def spoken_of(self, name: str) -> Record:
+        """The record whose model a name has, and no other noun besides."""
+        return Record(frozenset(self._by_name.get(noun_of(name), ())), (noun_of(name),))
+
     def classes(self, record: Record) -> list[Definition]:
         """Those that declare its fields, in a stable order."""
         own = (kind for model in _ordered(record.models) for kind in self._class_of(model))

@@ -14,7 +14,7 @@ from ....codebase.syntax import ir
 from ....codebase.syntax.lookup import lookup
 from .. import rules
 from ..origins import IF_ROUTED, OWN_ADDRESS
-from .forms import Form
+from .forms import Form, is_named_for_input
 from .records import Record, Records
 from .writes import ANY, FLASH, TOKEN, Write
 
@@ -25,6 +25,7 @@ _NO_FREE_TEXT = re.compile(
 )
 # Only what a page takes from its own address is free of all these, and that is never stored.
 _IN_THE_BROWSER = frozenset({rules.SQL, rules.SHELL, rules.PATH, rules.STATE})
+_SETTINGS = re.compile(r"(?i)config|setting|option|preference")
 _TYPE = re.compile(r"(^|\.)[A-Z]\w*$")
 _SIGNATURE_LINES = 6
 
@@ -46,15 +47,24 @@ class Written(NamedTuple):
 
 class Table:
     def __init__(
-        self, codebase: Codebase, records: Records, traced: Iterable[Write], declared: Iterable[tuple[Form, Write]]
+        self, codebase: Codebase, records: Records, traced: list[Write], declared: list[tuple[Form, Write]]
     ) -> None:
         self._codebase, self._records = codebase, records
         # By the field's name, in any style.
         self.fields = defaultdict[str, list[Written]](list)
-        for written in (*self._traced(traced), *self._declared(declared)):
+        # By where input comes in: all steps on its ways to being stored.
+        self.ways = defaultdict[Step, dict[Step, None]](dict)
+        for write in traced:
+            self.ways[write.trace[0]].update(dict.fromkeys(write.trace))
+        self._add(self._traced(traced))
+        self._add(self._declared([(form, write) for form, write in declared if not form.is_request_type]))
+        self._add(self._of_request_types([(form, write) for form, write in declared if form.is_request_type]))
+
+    def _add(self, found: Iterable[Written]) -> None:
+        for written in list(found):
             field = written.write.field
-            is_no_text = _NO_FREE_TEXT.search(snake_case(field)) or records.is_relation(written.record, field)
-            if written.carrier or not is_no_text:
+            is_no_text = _NO_FREE_TEXT.search(snake_case(field)) or self._records.is_relation(written.record, field)
+            if written.carrier or not (is_no_text or _is_setting(written)):
                 self.fields[squashed(field)].append(written)
 
     def schemas(self, written: Written) -> list[Definition]:
@@ -96,6 +106,17 @@ class Table:
             for field in sorted(fields):
                 yield Written(write._replace(field=field), record, False, tuple(self._records.lineage(form.kind)))
 
+    def _of_request_types(self, declared: Iterable[tuple[Form, Write]]) -> Iterator[Written]:
+        """Where a write was followed to the field, that says more about it."""
+        for form, write in declared:
+            if not (record := self._records.spoken_of(form.model)).models:
+                continue
+            kinds, fields = self._records.lineage(form.kind), set(map(squashed, self._records.fields(record)))
+            for name in sorted({name for kind in kinds for name in self._offered(kind)}):
+                is_followed = any(own.record.models & record.models for own in self.fields.get(squashed(name), ()))
+                if not is_followed and (not fields or squashed(name) in fields):
+                    yield Written(write._replace(field=name), record, False, tuple(kinds))
+
     def _spelled_out(self, written: Written) -> Iterator[Written]:
         """A request that has a type of its own can send only the fields of that type."""
         fields, typed = self._records.fields(written.record), self._request_types(written.write.trace[0])
@@ -114,7 +135,7 @@ class Table:
             return []
         lines = {function.line, start.line, *range(function.line, min(start.line, function.line + _SIGNATURE_LINES))}
         meant = (found for line in sorted(lines) for found in self._codebase.resolver.meant_on(start.path, line))
-        kinds = (found for found in meant if found.symbol.kind == "class" and _is_named_for_input(found.symbol.name))
+        kinds = (found for found in meant if found.symbol.kind == "class" and is_named_for_input(found.symbol.name))
         return list(dict.fromkeys(base for kind in kinds for base in self._records.lineage(kind)))
 
     def _offered(self, kind: Definition) -> list[str]:
@@ -126,5 +147,6 @@ class Table:
         return [*self._records.fields_of(kind), *keys]
 
 
-def _is_named_for_input(name: str) -> bool:
-    return re.search(r"(?i)request|dto|input|schema|form|payload|params|create|update|serializer", name) is not None
+def _is_setting(written: Written) -> bool:
+    """A table of keys and values keeps unrelated things in one column."""
+    return squashed(written.write.field) == "value" and any(_SETTINGS.search(own.name) for own in written.record.models)

@@ -1,0 +1,46 @@
+"""What makes a joined reading less likely to be a fault than its flow says."""
+
+import re
+from functools import cached_property
+
+from ....codebase.codebase import Codebase
+from ....codebase.dataflow.values import Step
+from ....codebase.syntax.lookup import lookup
+from .. import rules
+from .readings import Reading
+
+# Mail and chat programs run no scripts.
+_MAIL = re.compile(r"(?i)(^|[/_.-])e?mail(s|er|ers)?[/_.-]|\b(integrations|notifi\w+)/.*message")
+_OTHER_TYPE = re.compile(r"(?i)(content.?type|mime_?type|\.type\()(?!.*html)|\battachment\b")
+_RESPONSE = re.compile(r"(?i)send|write|end|response")
+# Such a field names the system to which the application is told to connect, and that is mostly a private one.
+_OWN_SYSTEM = re.compile(r"(?i)(host(name)?|server|daemon|nodes?|proxy|base_?url|instance|domain)$")
+# Whoever may set such a field is meant to change the page.
+_OWN_CODE = re.compile(r"(?i)css|style(sheet)?s?$|scripts?$|(?:_|(?-i:[a-z](?=J)))js$|custom_?(html|head)")
+_CLEANS_MARKUP = re.compile(r"(?i)saniti[sz]|purif|html\w*(filter|clean)|(filter|clean)\w*html")
+
+
+class Doubts:
+    def __init__(self, codebase: Codebase, paths: list[str]) -> None:
+        self._codebase, self._paths = codebase, paths
+
+    def about(self, reading: Reading) -> bool:
+        flow = reading.flow
+        if reading.hazard == rules.HOST:
+            return _OWN_SYSTEM.search(reading.field) is not None
+        if flow.rule != rules.XSS.rule.id:
+            return False
+        # A field with such a name is known to be markup, and whoever has a sanitiser has mostly used it somewhere.
+        is_meant = _OWN_CODE.search(reading.field) or ("html" in reading.field.lower() and self._has_sanitiser)
+        is_no_page = _RESPONSE.search(flow.called) and any(map(_OTHER_TYPE.search, self._around(flow.at)))
+        return bool(is_meant or is_no_page or _MAIL.search(flow.trace[-1].path))
+
+    def _around(self, step: Step) -> list[str]:
+        """The lines of the function that holds a step."""
+        function = lookup(self._codebase, step.path).symbol_at(step.line)
+        first, last = (function.line, function.end) if function and function.kind != "class" else (step.line, step.line)
+        return self._codebase.lines(step.path)[first - 1 : last]
+
+    @cached_property
+    def _has_sanitiser(self) -> bool:
+        return any(_CLEANS_MARKUP.search(use.name) for path in self._paths for use in self._codebase.facts(path).uses)
