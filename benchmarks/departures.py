@@ -1,7 +1,7 @@
 """How many planted departures Pattern finds, and how much it reports on untouched code.
 
 Each plant is made alone, in a temporary copy. It is found when the audit has a finding in the planted file that the
-untouched copy lacks.
+untouched copy lacks. Findings of low confidence count too.
 """
 
 import argparse
@@ -40,7 +40,7 @@ def copy_of(clone: Path, scratch: Path) -> tuple[Path, list[str]]:
 def audit(root: Path) -> tuple[list[Finding], int]:
     """Return Pattern's findings, and the lines of source that were audited. Tests are read too, and not counted."""
     workspace = Workspace.open(root)
-    codebase, settings = workspace.codebase, workspace.settings.audit
+    codebase, settings = workspace.codebase, workspace.settings.audit.model_copy(update={"low_confidence": True})
     paths = read_scope(codebase, settings, use_cache=True).paths
     return scan("pattern", codebase, paths, settings).reported, sum(len(codebase.lines(path)) - 1 for path in paths)
 

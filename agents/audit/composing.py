@@ -20,7 +20,7 @@ from ..core.findings import fault_of, folded, merged
 from ..core.identity import identified
 from ..core.owasp import SECRETS
 from ..core.results import Finding
-from ..rules import tool_of
+from ..rules import RULES, tool_of
 from .coverage import coverage_of
 from .gaps import PartlyRead
 from .imported.importing import Imports
@@ -64,6 +64,7 @@ class Tally:
 
     def to_remember(self, earlier: Sequence[Known] = ()) -> list[Known]:
         """Today's findings, and the earlier ones about which today's audit could say nothing."""
+        earlier = [known for known in earlier if not (known.rule in RULES and RULES[known.rule].retired)]
         present, doubtful = self._present(earlier), {finding.id for finding in self._doubtful}
         pairs, gone = match(present, earlier, self._is_in_sight)
         unjudged = [known for known in gone if not (self.complete and self._would_have_seen(known))]
@@ -138,7 +139,8 @@ class Tally:
     def _would_have_seen(self, known: Known) -> bool:
         if tool_of(known.rule):
             return self._is_in_sight(known)
-        ran = any(scan.run.name == known.agent and scan.run.status == "ok" for scan in self._scans)
+        own = (scan for scan in self._scans if scan.run.name == known.agent and scan.run.status == "ok")
+        ran = any(known.rule not in scan.skipped_rules and known.path not in scan.skipped_paths for scan in own)
         # If its data passed through a file that was not read this time, the flow may still be there.
         is_traceable = all(self._is_read(path, known) or not self._is_there(path) for path in known.through)
         is_blind = self._gave_up_on(known) or self._may_rest_on_absent_code(known)

@@ -29,6 +29,9 @@ class Scan:
     doubtful: list[Finding] = field(default_factory=list[Finding])
     # These have no ids yet: there are many, and only those that were once reported matter.
     dormant: list[Finding] = field(default_factory=list[Finding])
+    # What the agent did not look for, and where it did not look.
+    skipped_rules: frozenset[str] = frozenset()
+    skipped_paths: frozenset[str] = frozenset()
     notes: list[str] = field(default_factory=list[str])
     gave_up: list[Limit] = field(default_factory=list[Limit])
     routes: list[GuardedRoute] = field(default_factory=list[GuardedRoute])
@@ -66,6 +69,8 @@ def scan(agent: AgentName, codebase: Codebase, paths: list[str], settings: Audit
         silenced=named.silenced + turned_off,
         doubtful=[finding for finding in reported if not is_shown(finding)],
         dormant=list(result.dormant),
+        skipped_rules=result.skipped_rules,
+        skipped_paths=result.skipped_paths,
         notes=named.notes,
         gave_up=gave_up,
         routes=routes,

@@ -27,6 +27,9 @@ class AuditFindings(NamedTuple):
     routes: Sequence[GuardedRoute] = ()
     # Not worth reporting today. Their code is still there, so one that a baseline holds does not count as fixed.
     dormant: Sequence[Finding] = ()
+    # The rules that were not run, and the files that were passed over. No finding of those counts as fixed either.
+    skipped_rules: frozenset[str] = frozenset()
+    skipped_paths: frozenset[str] = frozenset()
 
 
 class Objection(NamedTuple):

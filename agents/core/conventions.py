@@ -185,3 +185,7 @@ class Departure(NamedTuple):
     # What tells it from others of its rule, where the statement on its line would change with unrelated edits.
     subject: str = ""
     fix: str = ""
+    # The part of its rule that found it, where that has a confidence of its own.
+    form: str = ""
+    # Departures from one rule that share it are shown as one.
+    cause: str = ""

@@ -27,6 +27,8 @@ class Rule:
     cwe: int | None
     title: str
     fix: str
+    # Nothing reports it any more, and its id is still accepted.
+    retired: bool = False
 
     def found(
         self, place: Evidence, called: str, message: str, confidence: float, trace: list[Evidence], fix: str = ""

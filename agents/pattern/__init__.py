@@ -2,7 +2,7 @@
 
 from ...codebase.syntax.usage import USAGE
 from ..core.agent import Agent, Auditor
-from . import audit, delegation, departures
+from . import audit, catalogue, delegation, departures
 from .agent import pattern
 from .marks import MARKS
 from .new_files import check_new_files
@@ -11,7 +11,7 @@ AGENT = Agent(
     pattern,
     reads=("source", "test"),
     reads_all_tests=True,
-    rules=(*departures.RULES, *delegation.RULES),
+    rules=(*departures.RULES, *delegation.RULES, *catalogue.RETIRED),
     auditor=Auditor(audit.scan, analyses=(MARKS, USAGE), also_reads=audit.also_reads),
     check_step=check_new_files,
     model_question="notes",

@@ -1,4 +1,4 @@
-"""Code that goes round what the project provides: its helpers and its subclasses."""
+"""Code that goes round what the project provides: its helpers, its subclasses and its HTTP client."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,14 +10,14 @@ from ...config.wording import code
 from ..core.conventions import ENOUGH_PLACES, UNANIMOUS, CodeSite, Departure, Norm, commonest, folders
 from . import catalogue
 from .classes import Classes
+from .layering import Imports
 from .survey import Called, Survey, sites_of
 
 # A helper has to be called this often before going round it is a departure.
 HELPER_CALLS = 12
 # Where the project's class is named after the one that it replaces, fewer uses show what is meant.
 REPLACING = 5
-WRAPPER_LINES = 8
-# Files that use a wrapper, at least, and calls of a second way in, at most.
+# Calls of a second way in, at most.
 FEW = 3
 STRAY_CALLS = 4
 _OPENS = re.compile(r"make|get|to|create|of|route")
@@ -25,15 +25,15 @@ _DOTTED_KEY = re.compile(r"([a-z_]+)\.[\w.]+")
 _VARIANT = re.compile(r"(\w+)\.([A-Z]{3,})(?:[A-Z][a-z]\w*)?")
 
 
-def departures(survey: Survey, classes: Classes) -> Iterator[Departure]:
+def departures(survey: Survey) -> Iterator[Departure]:
     by_last: defaultdict[str, list[Called]] = defaultdict(list)
     for callee, calls in survey.calls.items():
         by_last[callee.rpartition(".")[2]] += calls
     yield from _namesakes(survey, by_last)
-    yield from _inside_of_wrapper(survey, by_last)
     yield from _second_entrances(survey)
     yield from _variants(survey)
-    yield from _base_for_subclass(classes, by_last)
+    yield from _base_for_subclass(Classes(survey), by_last)
+    yield from _clients(survey, Imports(survey))
 
 
 def _bypass(norm: Norm, is_due: bool) -> Iterator[Departure]:
@@ -62,7 +62,11 @@ def _namesakes(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Dep
                 # A library's function is the project's choice only if it is imported by name, and often.
                 is_chosen = usual == last and last.islower() and _module(survey, following[0])
                 if is_chosen or _is_call_of(survey, following[0], homes):
-                    norm = Norm(usual, scope, sites_of(following), sites_of(_rivals(survey, following, near)))
+                    # From another package the helper itself goes by a longer name.
+                    rivals = (
+                        rival for rival in _rivals(survey, following, near) if not _is_call_of(survey, rival, homes)
+                    )
+                    norm = Norm(usual, scope, sites_of(following), sites_of(rivals))
                     yield from _bypass(
                         norm, norm.is_near_unanimous(HELPER_CALLS, STRAY_CALLS) and norm.files >= UNANIMOUS
                     )
@@ -117,34 +121,6 @@ def _is_library(survey: Survey, rival: Called, model: Called) -> bool:
     return not is_same and not module.startswith(".") and bool(module or call.root[:1].isupper())
 
 
-def _inside_of_wrapper(survey: Survey, by_last: dict[str, list[Called]]) -> Iterator[Departure]:
-    """A short and much used function around one call, which another place makes itself with the same constants."""
-    for path, symbol in survey.definitions:
-        users = by_last.get(symbol.name, [])
-        if len(users) < HELPER_CALLS or symbol.kind == "class" or symbol.end - symbol.line > WRAPPER_LINES:
-            continue
-        if len(survey.named(symbol.name)) > 1:
-            continue
-        if not (inside := [call for call in survey.usage(path).calls if symbol.line <= call.line <= symbol.end]):
-            continue
-        core = max(inside, key=lambda call: len(call.name))
-        is_alone = all(core.name.startswith(call.name) for call in inside if "." in call.name)
-        if core.is_on_variable or core.root in OWN_OBJECT or "." not in core.name or not is_alone:
-            continue
-        fixed = {argument[:3] for argument in core.arguments if argument.shape in ("text", "constant", "number")}
-        if any(argument.shape == "list" for argument in core.arguments):
-            continue
-        direct = [
-            called
-            for called in survey.calls.get(core.callee, [])
-            if called.path != path and called.call.name == core.name
-            if fixed <= {argument[:3] for argument in called.call.arguments}
-        ]
-        users = [called for called in users if direct and _is_call_of(survey, called, {path})]
-        norm = Norm(symbol.name, "", sites_of(users), sites_of(direct))
-        yield from _bypass(norm, norm.is_near_unanimous(HELPER_CALLS) and norm.files >= FEW)
-
-
 def _second_entrances(survey: Survey) -> Iterator[Departure]:
     """A second way into a library: `Config::get` among `config`, or another function given the keys of `trans`."""
     helpers = {
@@ -154,7 +130,7 @@ def _second_entrances(survey: Survey) -> Iterator[Departure]:
         and callee.rpartition(".")[0] in ("", *OWN_OBJECT)
         and calls[0].call.last.islower()
     }
-    by_stem = {_stem(calls[0].call.last): callee for callee, calls in helpers.items()}
+    by_stem = {_stem(calls[0].call.last): callee for callee, calls in helpers.items() if "." not in callee}
     keyed = Counter((_family(call), callee) for callee, calls in helpers.items() for _, call in calls)
     by_family = {family: callee for (family, callee), count in keyed.items() if family and count >= HELPER_CALLS}
     rivals: defaultdict[str, list[Called]] = defaultdict(list)
@@ -204,3 +180,26 @@ def _base_for_subclass(classes: Classes, by_last: dict[str, list[Called]]) -> It
         if len(members) == 1 and base not in own and (name := members[0].word).endswith(base):
             norm = Norm(name, "", sites_of(by_last.get(name, [])), sites_of(by_last.get(base, [])))
             yield from _bypass(norm, norm.is_near_unanimous(REPLACING, 1))
+
+
+def _clients(survey: Survey, imports: Imports) -> Iterator[Departure]:
+    """The project's own client is a file that uses a library's, and that many import. It has the limits and checks."""
+    direct = survey.sites_doing("http_clients", "", "call")
+    makers = {site.path for site in direct}
+    users = [
+        (target, site)
+        for path in survey.served
+        if makers
+        for target, site in imports.of(path).items()
+        if target in makers
+    ]
+    counts = Counter(target for target, _ in users)
+    own = {folders(target)[0] for target, count in counts.items() if count >= UNANIMOUS}
+    if own:
+        client = counts.most_common(1)[0][0]
+        strays = [site for site in direct if folders(site.path)[0] not in own]
+        used = Norm(client, "", [site for target, site in users if target == client], [])
+        norm = Norm(client, "", used.following, [site for site in strays if used.reaches(site.path)])
+        for site in norm.departing:
+            message = f"This sends a request itself, while {norm.share('places')} go through {code(client)}."
+            yield Departure(catalogue.BYPASSED_HELPER, site, norm, message, norm.is_near_unanimous(UNANIMOUS))

@@ -8,6 +8,8 @@ TOPICS: dict[str, str] = {}
 RULES: list[Rule] = []
 # The topic of the rules that count calls without knowing what they are for.
 IDIOMS = "idioms"
+# A form is a part of a rule whose findings are measured apart from its others.
+LOST_WRITE, UNTRANSLATED, PRINTED_FAILURE = "write", "translation", "failure"
 
 
 def _rule(topic: str, name: str, title: str, fix: str, severity: Severity = "low", cwe: int | None = None) -> Rule:
@@ -16,14 +18,7 @@ def _rule(topic: str, name: str, title: str, fix: str, severity: Severity = "low
     return RULES[-1]
 
 
-NAME_CASE = _rule("naming", "name-case", "A name in another case than its kind", "Rename it.")
-NAME_SUFFIX = _rule("naming", "name-suffix", "A name without the ending that its kind has", "Rename it.")
-NAME_SPELLING = _rule(
-    "naming", "name-spelling", "An acronym, a receiver or a variable spelled unlike the rest", "Rename it."
-)
-FILE_NAME = _rule("naming", "file-name", "A file named unlike its siblings", "Rename the file.")
-BASE_CLASS = _rule("layout", "missing-base-class", "A class without its siblings' base class", "Extend that class.")
-MISPLACED = _rule("layout", "misplaced-code", "Code outside the place where its kind lives", "Move it there.")
+NAME_CASE = _rule("naming", "name-case", "A name in another case than its kind", "Rename it and its uses.")
 UPWARD_IMPORT = _rule(
     "layering",
     "import-against-layers",
@@ -84,7 +79,6 @@ SPLICED_SQL = _rule(
     "Keep the text fixed and bind the values.",
     cwe=89,
 )
-RAW_SQL = _rule("data access", "sql-beside-orm", "SQL text, where the rest uses an ORM", "Write it with the ORM.")
 STRAY_QUERY = _rule(
     "data access",
     "query-outside-data-layer",
@@ -102,14 +96,6 @@ UNVALIDATED = _rule(
 RAW_INPUT = _rule(
     "validation", "raw-input", "Input read raw, where the rest reads it checked", "Read it the way the others do."
 )
-MISSING_GUARD = _rule(
-    "authentication",
-    "missing-guard",
-    "A handler without the guard of its siblings",
-    "Add the guard, or silence this with the reason why the handler is open.",
-    "medium",
-    862,
-)
 UNSCOPED_QUERY = _rule(
     "authentication",
     "unscoped-query",
@@ -121,10 +107,26 @@ UNSCOPED_QUERY = _rule(
 ARGUMENT_FORM = _rule(
     IDIOMS, "argument-form", "An argument in another form than the other calls give", "Give it as they do."
 )
-KEY_SCHEME = _rule(IDIOMS, "key-scheme", "A key outside the scheme of the others", "Name it as they are.")
 MISSING_STEP = _rule(IDIOMS, "missing-step", "A step left out that the rest takes", "Add the step.")
 BYPASSED_HELPER = _rule(
     IDIOMS, "bypassed-helper", "A direct call, where the rest goes through the project's own", "Use the helper."
 )
 TEST_BASE = _rule("tests", "test-base-class", "A test with another base class than the rest", "Extend that class.")
 TEST_STYLE = _rule("tests", "test-style", "A test written in another style than the rest", "Write it as they are.")
+
+
+def _retired(name: str, title: str, severity: Severity = "low", cwe: int | None = None) -> Rule:
+    advice = "Nothing reports this now. Settings, comments and baselines may still name it."
+    return Rule(name, "pattern", severity, cwe, f"Retired: {title}", advice, retired=True)
+
+
+RETIRED = (
+    _retired("name-suffix", "a name without the ending that its kind has"),
+    _retired("name-spelling", "a name spelled unlike the rest"),
+    _retired("file-name", "a file named unlike its siblings"),
+    _retired("missing-base-class", "a class without its siblings' base class"),
+    _retired("misplaced-code", "code outside the place where its kind lives"),
+    _retired("sql-beside-orm", "SQL text, where the rest uses an ORM"),
+    _retired("missing-guard", "a handler without its siblings' guard, which Security reports", "medium", 862),
+    _retired("key-scheme", "a key outside the scheme of the others"),
+)

@@ -2,11 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
-from ...codebase.files.words import words_of
 from ...codebase.semantic.sources import Definition
-from ...config.wording import code
 from ..core.conventions import CodeSite
 from .survey import Survey
 
@@ -30,45 +27,19 @@ class Classes:
         self._outside_bases: defaultdict[Definition, list[str]] = defaultdict(list)
         for path in survey.paths:
             self._read_bases(path)
-        # The project's classes that others descend from, by name.
-        self._bases: defaultdict[str, set[Definition]] = defaultdict(set)
-        self.ancestors: dict[CodeSite, tuple[str, ...]] = {}
-        for site, definition in declared.items():
-            self.ancestors[site] = self._ancestor_names(definition)
-            for ancestor in survey.codebase.resolver.hierarchy.ancestors(definition):
-                self._bases[ancestor.symbol.name].add(ancestor)
+        self.ancestors = {site: self._ancestor_names(definition) for site, definition in declared.items()}
         self.by_ancestor: defaultdict[str, list[CodeSite]] = defaultdict(list)
-        self.by_ending: defaultdict[str, list[CodeSite]] = defaultdict(list)
         self.by_file: defaultdict[str, list[CodeSite]] = defaultdict(list)
         for site in filter(self.is_concrete, declared):
             self.by_file[site.path].append(site)
             for ancestor in self.ancestors[site]:
                 self.by_ancestor[ancestor].append(site)
-            for ending in endings(site.word):
-                self.by_ending[ending].append(site)
 
     def is_concrete(self, site: CodeSite) -> bool:
         """What others build on is named and placed by other rules than they are."""
         name = site.word
         is_base = name in self._extended or name.startswith(("_", "Base", "Abstract")) or name.endswith(_AUXILIARY)
         return not is_base and not _NO_CLASS.search(self._survey.text_at(site))
-
-    def kinds(self) -> Iterator[tuple[str, list[CodeSite]]]:
-        """Each with the words that describe its members. A base class is what makes a kind, and else the name."""
-        for base, members in self.by_ancestor.items():
-            # The file that defines the base may hold its plainest cases.
-            defining = {definition.path for definition in self._bases[base]}
-            yield f"classes that extend {code(base)}", [site for site in members if site.path not in defining]
-        for ending, members in self.by_ending.items():
-            yield f"classes named {code('…' + ending)}", [site for site in members if not self.ancestors[site]]
-
-    def is_beside_base(self, site: CodeSite) -> bool:
-        """Whether a class extends another in its own file."""
-        return any(base.path == site.path for name in self.ancestors.get(site, ()) for base in self._bases[name])
-
-    def lineage(self, base: str) -> set[str]:
-        """What a base class descends from in turn."""
-        return {name for definition in self._bases[base] for name in self._ancestor_names(definition)}
 
     def _ancestor_names(self, definition: Definition) -> tuple[str, ...]:
         """Nearest first. A trait is no part of a class's kind, and nothing extends one."""
@@ -90,9 +61,3 @@ class Classes:
                     # A library's class, or one that a call makes.
                     self._extended.add(use.last)
                     self._outside_bases[Definition(path, holder)].append(use.last)
-
-
-def endings(name: str) -> list[str]:
-    """The last two words of a name, and the last."""
-    parts = words_of(name)
-    return ["".join(parts[-count:]) for count in (2, 1) if len(parts) > count]

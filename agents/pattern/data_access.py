@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from ...codebase.libraries.backends import backends
 from ...codebase.syntax.lookup import lookup
-from ...codebase.web.handlers import Handlers
 from ...config.wording import code
 from ..core import approaches
-from ..core.conventions import UNANIMOUS, Census, CodeSite, Departure, Norm, split
+from ..core.conventions import Census, CodeSite, Departure, split
 from . import catalogue
-from .layering import DATA_LAYER, doing_without
+from .layering import DATA_LAYER
 from .layout import homes
 from .survey import Survey, site_of
 
@@ -40,7 +39,7 @@ def means_of(query: CodeSite) -> str:
     return SQL if query.way in (approaches.SPLICED_SQL, approaches.BOUND_SQL) else query.way
 
 
-def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
+def departures(survey: Survey) -> Iterator[Departure]:
     sites = query_sites(survey)
     census = Census(site for site in sites if site.way != SQL)
     spliced: set[CodeSite] = set()
@@ -55,18 +54,10 @@ def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
         yield Departure(catalogue.SPLICED_SQL, site, norm, message, is_due)
     sites = [site._replace(way=means_of(site)) for site in sites if site not in spliced and not _is_probe(survey, site)]
     yield from _unscoped(survey)
-    stray = list(_stray(survey, handlers, sites))
-    yield from stray
-    reported = {departure.site for departure in stray if departure.is_due}
-    census = Census(sites, survey.kinds)
-    for site in census.of(SQL):
-        norm, is_due = census.judge(site, strict=True)
-        message = f"This runs SQL text, while {norm.share('queries')} use {norm.way}."
-        is_due = is_due and not is_of_other_database(survey, site)
-        yield Departure(catalogue.RAW_SQL, site, norm, message, is_due and site not in reported)
+    yield from _stray(survey, sites)
 
 
-def is_of_other_database(survey: Survey, site: CodeSite) -> bool:
+def _is_of_other_database(survey: Survey, site: CodeSite) -> bool:
     return any(survey.means(use.name, "other_databases") for use in survey.calls_around(site))
 
 
@@ -96,11 +87,10 @@ def _unscoped(survey: Survey) -> Iterator[Departure]:
             yield Departure(catalogue.UNSCOPED_QUERY, site, norm, message, norm.is_strict, site.word)
 
 
-def _stray(survey: Survey, handlers: Handlers, sites: list[CodeSite]) -> Iterator[Departure]:
+def _stray(survey: Survey, sites: list[CodeSite]) -> Iterator[Departure]:
     by_way: defaultdict[str, list[CodeSite]] = defaultdict(list)
     for site in sites:
         by_way[site.way].append(site)
-    served = {handler.path for handler in handlers.comparable}
     for way, alike in by_way.items():
         for norm in (home for home in homes(survey, alike) if DATA_LAYER.search(home.way)):
             for site in (site for site in norm.departing if not _CONNECTS.search(site.path)):
@@ -108,12 +98,5 @@ def _stray(survey: Survey, handlers: Handlers, sites: list[CodeSite]) -> Iterato
                     f"This queries the database itself, while {norm.support:,} of {norm.total:,} queries "
                     f"with {way} are in {code(norm.way)}."
                 )
-                yield Departure(catalogue.STRAY_QUERY, site, norm, message, norm.is_strict)
-        below = [site for site in alike if site.path not in served]
-        users = {site.path: site for site in alike}
-        for site in (site for site in alike if site.path in served and len(below) >= UNANIMOUS):
-            for group in survey.groups(site.path):
-                clear = doing_without(survey, group, users)
-                message = f"This handler's file queries with {way}, which {clear.share('files')} leave to other layers."
-                is_due = clear.is_strict and sum(other.path in served for other in clear.following) >= UNANIMOUS
-                yield Departure(catalogue.STRAY_QUERY, site, Norm(way, group, below, ()), message, is_due)
+                is_due = norm.is_strict and not _is_of_other_database(survey, site)
+                yield Departure(catalogue.STRAY_QUERY, site, norm, message, is_due)

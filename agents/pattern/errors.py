@@ -1,14 +1,11 @@
-"""Error handling: what is raised, what is dropped, and how a request is refused."""
+"""Error handling: what is raised, what ends the program, and how a request is refused."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...codebase.files.words import words_of
-from ...codebase.syntax.text_forms import NEVER
 from ...config.wording import code
 from ..core.conventions import (
-    ENOUGH_PLACES,
     STRONG_SHARE,
     UNANIMOUS,
     Census,
@@ -17,10 +14,8 @@ from ..core.conventions import (
     Norm,
     commonest,
     folders,
-    split,
 )
 from . import catalogue
-from .marks import Mark
 from .survey import Survey, site_of
 
 # By status: how helpers that answer with it are named.
@@ -44,9 +39,6 @@ _ABSTRACT = re.compile(r"NotImplemented|Assertion|Stop(Async)?Iteration")
 def departures(survey: Survey) -> Iterator[Departure]:
     raised = [site_of(path, use, use.last) for path, use in survey.using("", "raise") if not _ABSTRACT.search(use.name)]
     yield from _generic(survey, raised)
-    yield from _swallowed(survey)
-    yield from _empty_catches(survey)
-    yield from _dropped(survey)
     yield from _exits(survey, raised)
     yield from _unprefixed(survey)
     yield from _responses(survey)
@@ -77,82 +69,6 @@ def _generic(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:
             f"This raises a bare {code(site.word)}, while {norm.share('errors')} have a type that says what failed."
         )
         yield Departure(catalogue.GENERIC_ERROR, site, norm, message, is_due and site.word not in own)
-
-
-def _swallowed(survey: Survey) -> Iterator[Departure]:
-    sites: list[CodeSite] = []
-    for path in survey.served:
-        empty = {line for line, _ in survey.text_matches(survey.forms.swallow, path)}
-        for line, _ in survey.text_matches(survey.forms.hides_error, path):
-            around = survey.function_at(CodeSite(path, line, ""))
-            header = survey.text_at(CodeSite(path, around.line, "")) if around else ""
-            if re.compile(survey.forms.returns_error).search(header):
-                empty.add(line)
-        for line, _ in survey.text_matches(survey.forms.catch, path):
-            if not survey.codebase.lines(path)[line - 1].lstrip().startswith(("#", "//")):
-                sites.append(CodeSite(path, line, "", "swallowed" if line in empty else "handled"))
-    census = Census(sites)
-    for site in census.of("swallowed"):
-        norm, is_due = census.judge(site)
-        message = f"This drops every error unseen, while {norm.share('error handlers')} name it or act on it."
-        around = survey.function_at(site)
-        yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, is_due, around.qualified if around else "top")
-
-
-def _empty_catches(survey: Survey) -> Iterator[Departure]:
-    """To ignore one kind of error is often right, so it takes a repository that hardly ever does."""
-    if survey.forms.empty_catch == NEVER:
-        return
-    sites: list[CodeSite] = []
-    for path in survey.served:
-        empty = {line for line, _ in survey.text_matches(survey.forms.empty_catch, path)}
-        broad = {line for line, _ in survey.text_matches(survey.forms.swallow, path)} if empty else empty
-        lines = (line for line, _ in survey.text_matches(survey.forms.catch, path) if line not in broad)
-        sites += [CodeSite(path, line, "", "empty" if line in empty else "") for line in lines]
-    norm = split("", "", sites, lambda site: not site.way)
-    for site in norm.outnumbered:
-        message = f"This catches an error and does nothing, while {norm.share('error handlers')} act or say why not."
-        around, is_due = survey.function_at(site), norm.is_near_unanimous(ENOUGH_PLACES)
-        yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, is_due, around.qualified if around else "top")
-
-
-def _dropped(survey: Survey) -> Iterator[Departure]:
-    """Some errors are dropped by most who call the function, so each function's callers are counted first."""
-    returns_error = re.compile(survey.forms.returns_error)
-
-    def can_fail(path: str, mark: Mark) -> bool:
-        """Whether the call is of a function of the project's that returns an error."""
-        called = survey.codebase.resolver.resolve(path, mark.line, mark.name).likely
-        headers = (survey.text_at(CodeSite(home, symbol.line, "")) for home, symbol in called)
-        return bool(called) and all(map(returns_error.search, headers))
-
-    by_callee: defaultdict[str, list[CodeSite]] = defaultdict(list)
-    failing: set[CodeSite] = set()
-    for path, mark in survey.marks("checked", "dropped"):
-        site = CodeSite(path, mark.line, mark.name.rpartition(".")[2], mark.kind)
-        if can_fail(path, mark):
-            failing.add(site)
-        is_statement = site in failing and survey.text_at(site).lstrip().startswith(mark.name)
-        if is_statement or not mark.detail:
-            by_callee[mark.name].append(site)
-    own: list[CodeSite] = []
-    for callee, sites in by_callee.items():
-        if survey.means(callee, "seldom_fails"):
-            continue
-        yield from _unchecked(sites, f"calls of {code(callee)}")
-        is_habit = sum(site.way == "dropped" for site in sites) > 1
-        # The error of a function with a name of one word, such as `Close`, is often dropped on purpose.
-        own += [site for site in sites if not is_habit and len(words_of(site.word)) > 1 and site in failing]
-    yield from _unchecked(own, "calls of the project's functions")
-
-
-def _unchecked(sites: list[CodeSite], noun: str) -> Iterator[Departure]:
-    norm = split("checked", "", sites, lambda site: site.way == "checked")
-    if not norm.following:
-        return
-    for site in norm.departing:
-        message = f"This drops the error of {code(site.word)}, while {norm.share(noun)} check theirs."
-        yield Departure(catalogue.SWALLOWED_ERROR, site, norm, message, norm.is_strong)
 
 
 def _exits(survey: Survey, raised: list[CodeSite]) -> Iterator[Departure]:

@@ -22,7 +22,6 @@ DATA_LAYER = re.compile(
 )
 # Outside the data layer, this many files have to import one way before the other way is wrong.
 IMPORTING_FILES = 12
-FOUNDATION_FOLDERS = 3
 PARALLEL_PACKAGES = 10
 _PACKAGE_FILES = frozenset({"__init__", "index", "mod"})
 _WIRING = frozenset({"main", "app", "server", "index", "routes", "router"})
@@ -110,19 +109,16 @@ def _fit(entry: Import, target: str) -> int:
     return max(len(posixpath.commonprefix([one[::-1], two[::-1]])) for one in spellings for two in (parts, parts[:-1]))
 
 
-def departures(survey: Survey, handlers: Handlers, imports: Imports) -> Iterator[Departure]:
+def departures(survey: Survey) -> Iterator[Departure]:
+    handlers, imports = survey.application.handlers, Imports(survey)
     served = {handler.path for handler in handlers.comparable if handler.found_by != "neighbours"}
     # Whatever handles requests or wires the program together may import anything.
     wiring = {path for path in survey.paths if stem_of(path) in _WIRING or survey.means(stem_of(path), "wiring_files")}
     top = served | wiring | {path for path in survey.paths if routes_in(survey.codebase, path)}
-    yield from (
-        departure for departure in (*_upward(imports), *_from_foundations(imports)) if departure.site.path not in top
-    )
-    yield from _handlers_imported(survey, imports, served, top | {path for path, _ in handlers.receivers})
+    yield from (departure for departure in _upward(imports) if departure.site.path not in top)
     yield from _request_below(survey, imports, handlers)
     yield from _environment(survey)
     yield from _parallel(survey, imports)
-    yield from _across_handlers(survey, imports, served)
 
 
 def _upward(imports: Imports) -> Iterator[Departure]:
@@ -140,65 +136,11 @@ def _upward(imports: Imports) -> Iterator[Departure]:
                 yield Departure(catalogue.UPWARD_IMPORT, site, norm, message, is_due, site.word)
 
 
-def _from_foundations(imports: Imports) -> Iterator[Departure]:
-    """A folder that many others build on, each with a few files, and that imports none of them."""
-    uppers: defaultdict[str, list[str]] = defaultdict(list)
-    for upper, lower in imports.edges:
-        if not lower.startswith("**/"):
-            uppers[lower].append(upper)
-    for lower, above in uppers.items():
-        norms = [imports.direction(upper, lower) for upper in above]
-        down = [site for norm in norms for site in norm.following]
-        up = [site for norm in norms for site in norm.departing]
-        importers, is_due = len({site.path for site in down}), len({site.path for site in up}) == 1
-        if len(above) < FOUNDATION_FOLDERS or importers < IMPORTING_FILES:
-            continue
-        for site in up:
-            message = (
-                f"This makes {code(lower)} import a folder that builds on it. {importers:,} files in "
-                f"{len(above)} folders import {code(lower)}, and no other file of it imports one of those."
-            )
-            yield Departure(catalogue.UPWARD_IMPORT, site, Norm(lower, "", down, up), message, is_due, site.word)
-
-
 def doing_without(survey: Survey, group: str, users: dict[str, CodeSite]) -> Norm:
     """How firmly a group's files do without something. `users` holds one use for each file that does not."""
     members = survey.members[group]
     clear = survey.file_sites(path for path in members if path not in users)
     return Norm("", group, clear, [users[path] for path in members if path in users])
-
-
-def _handlers_imported(survey: Survey, imports: Imports, served: set[str], top: set[str]) -> Iterator[Departure]:
-    """Handlers are the top layer: routes and other handlers import them, and nothing else does."""
-    below = [path for path in survey.served if path not in top]
-    users = {path: site for path in below for target, site in imports.of(path).items() if target in served}
-    # Some languages can name a class in full, with no import.
-    owners = {
-        symbol.name for path, symbol in survey.definitions if path in served and symbol.name.endswith("Controller")
-    }
-    named = (reference for name, uses in survey.uses.items() if name.partition(".")[0] in owners for reference in uses)
-    users = {path: site_of(path, use)._replace(word=use.name) for path, use in named if path not in top} | users
-    for path, site in users.items():
-        for group in survey.groups(path):
-            if group and served.isdisjoint(survey.members[group]):
-                norm = doing_without(survey, group, users)
-                message = f"This imports request handlers, which {norm.share('files')} do without."
-                yield Departure(catalogue.UPWARD_IMPORT, site, norm, message, norm.is_strict, site.word)
-
-
-def _across_handlers(survey: Survey, imports: Imports, served: set[str]) -> Iterator[Departure]:
-    """Two large sets of handlers, such as pages and an API, that know nothing of each other."""
-    large = {folder for folder, count in Counter(folders(path)[0] for path in served).items() if count >= UNANIMOUS}
-    for folder in sorted(large):
-        others = large - {folder}
-        imported = ((path, imported) for path in survey.members[folder] for imported in imports.of(path).items())
-        users = {path: site for path, (target, site) in imported if target in served and folders(target)[0] in others}
-        norm = doing_without(survey, folder, users)
-        for site in norm.outnumbered:
-            message = f"This imports another part's handlers, which {norm.share('files')} do without."
-            yield Departure(
-                catalogue.UPWARD_IMPORT, site, norm, message, norm.is_near_unanimous(UNANIMOUS, 1), site.word
-            )
 
 
 def _parallel(survey: Survey, imports: Imports) -> Iterator[Departure]:

@@ -4,16 +4,33 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ...codebase.libraries.conventions import Names, meanings
-from ...codebase.libraries.format.conventions import Meaning
+from ...codebase.files.words import words_of
+from ...codebase.libraries.conventions import Names, approaches, meanings
+from ...codebase.libraries.format.conventions import Approach, Meaning
 from ...codebase.libraries.loading import Packs
 from ...codebase.syntax import ir, strings
 from ...codebase.syntax.analysis import Analysis, Tree
 from ...codebase.syntax.text_forms import NEVER, text_forms
 
 MarkKind = Literal[
-    "variable", "global", "raw field", "clean field", "message", "checked", "dropped", "status", "console", "log"
+    "variable",
+    "global",
+    "raw field",
+    "clean field",
+    "message",
+    "checked",
+    "dropped",
+    "status",
+    "console",
+    "log",
+    "output",
+    "handler",
+    "idle handler",
 ]
+# In the detail of a dropped error: its call is a statement, and it runs after something else has failed.
+STANDS_ALONE, IN_FAILURE = "alone", "in failure"
+# The detail of an idle handler around code that only lets go of something.
+_TIDYING = "tidying"
 
 _COMPOUND = re.compile(r"[a-z0-9](_[a-zA-Z]|[A-Z])")
 _MESSAGE_PREFIX = re.compile(r"[\w./-]+(?=: )")
@@ -22,6 +39,10 @@ _RESPONSE = re.compile(r"(?i)response(\(\))?(\.json)?$")
 _COMMON_STATUSES = frozenset({"400", "401", "403", "404", "500"})
 _WRITES = re.compile(r"(?i)print|write|puts")
 _LOG_CALL = re.compile(r"(?i)^(self\.|this\.)?(s?log|logger)\.(debug|info|warn|warning|error|exception)$")
+_CHANGES = re.compile(r"(?i)create|update|upsert|insert|save|store|persist|delete|remove|revoke|commit")
+_STORES = re.compile(r"save|insert|upsert|commit|persist|(bulk_)?(create|update)")
+_LETS_GO = re.compile(r"(?i)close|stop|dispose|disconnect|destroy|quit|kill|abort|cancel|release|unlink|rollback|clean")
+_OUTPUTS: frozenset[Meaning] = frozenset({"prints", "loggers", "command_output"})
 _MARKED_NODES = frozenset({ir.Index, ir.Call})
 _BINDING, _DEFINING = frozenset({ir.Assign, ir.Parameter}), frozenset({ir.Function, ir.Type})
 
@@ -32,10 +53,21 @@ class Mark(NamedTuple):
     line: int
     detail: str = ""
 
+    @property
+    def last(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+def is_write(function: str) -> bool:
+    """Whether a function is named for changing stored data."""
+    return any(map(_CHANGES.fullmatch, words_of(function)[:1]))
+
 
 def _read(tree: Tree, packs: Packs) -> tuple[Mark, ...]:
     names, returns_errors = meanings(packs, tree.family), text_forms(tree.family).returns_error != NEVER
+    logging = approaches(packs, tree.family, "logging")
     marks: list[Mark] = []
+    after_failure: set[int] = set()
     variables: dict[str, Mark] = {}
     pending: list[tuple[ir.Node, bool]] = [(tree.root, False)]
     while pending:
@@ -48,7 +80,15 @@ def _read(tree: Tree, packs: Packs) -> tuple[Mark, ...]:
             pending.append((node.owner, is_local))
             continue
         if returns_errors:
-            marks += _error_results(node)
+            if type(node) is ir.Branch and _tests_error(node.test):
+                inside = ir.everything(node.then)
+                after_failure.update(one.line for one in inside if type(one) is ir.Call)
+                marks.append(Mark("handler" if _acts(inside) else "idle handler", "", node.test.line))
+            marks += _error_results(node, after_failure)
+        if type(node) is ir.Try:
+            marks += _handlers(node)
+        elif type(node) is ir.Call and _is_output(node, names, logging):
+            marks.append(Mark("output", ir.dotted(node.callee), node.line))
         if type(node) in _MARKED_NODES:
             marks += _marks(node, names)
         elif is_local and type(node) in _BINDING and _COMPOUND.search(name := _bound(node)):
@@ -70,15 +110,58 @@ def _bound(node: ir.Node) -> str:
     return node.name if type(node) is ir.Parameter else ""
 
 
-def _error_results(node: ir.Node) -> Iterator[Mark]:
+def _is_output(call: ir.Call, names: Names[Meaning], logging: Names[Approach]) -> bool:
+    """Whether a call may turn out to print or to log. A bare `print()` may as well send a page to a printer."""
+    callee = ir.dotted(call.callee)
+    if not call.arguments and "." not in callee:
+        return False
+    meant = (*names.of_chain(callee), *names.possible(callee))
+    return "log" in callee.lower() or not _OUTPUTS.isdisjoint(meant) or bool(logging.of_chain(callee))
+
+
+def _tests_error(test: ir.Node) -> bool:
+    return type(test) is ir.Operation and test.operator == "!=" and ir.dotted(test.operands[0]) == "err"
+
+
+def _acts(nodes: list[ir.Node]) -> bool:
+    return any(type(node) is ir.Call or (type(node) is ir.Exit and node.kind == "raise") for node in nodes)
+
+
+def _handlers(attempt: ir.Try) -> Iterator[Mark]:
+    """An idle handler neither calls nor raises. It is named for a method in the attempt that changes data, if any."""
+    for position, arm in enumerate(attempt.items):
+        if type(arm) is not ir.Arm:
+            continue
+        if _acts(ir.everything(arm)):
+            yield Mark("handler", "", arm.line)
+            continue
+        tried = (node for part in attempt.items[:position] if type(part) is not ir.Arm for node in ir.walk(part))
+        calls = [node for node in tried if type(node) is ir.Call]
+        names = [ir.dotted(call.callee).rpartition(".")[2] for call in calls]
+        writes = (name for call, name in zip(calls, names, strict=True) if _stores(call, name))
+        yield Mark("idle handler", next(writes, ""), arm.line, _TIDYING if any(map(_LETS_GO.match, names)) else "")
+
+
+def _stores(call: ir.Call, name: str) -> bool:
+    """Fewer names count than for `is_write`, since the call may be a library's, as `createElement` is."""
+    return type(call.callee) is ir.Member and _STORES.fullmatch(name) is not None
+
+
+def _error_results(node: ir.Node, after_failure: set[int]) -> Iterator[Mark]:
+    def dropped(call: ir.Call, how: str = "") -> Mark:
+        detail = f"{how} {IN_FAILURE}" if call.line in after_failure else how
+        return Mark("dropped", ir.dotted(call.callee), call.line, detail)
+
     if isinstance(node, ir.Assign) and isinstance(node.value, ir.Call):
         last = node.target.items[-1] if isinstance(node.target, ir.Group) and node.target.items else node.target
-        if (name := ir.dotted(last)) == "_" or _ERROR_VARIABLE.search(name):
-            yield Mark("dropped" if name == "_" else "checked", ir.dotted(node.value.callee), node.value.line)
+        if (name := ir.dotted(last)) == "_":
+            yield dropped(node.value)
+        elif _ERROR_VARIABLE.search(name):
+            yield Mark("checked", ir.dotted(node.value.callee), node.value.line)
     elif type(node) is ir.Group:
         # A call that stands by itself drops all of its results.
         calls = (item for item in node.items if isinstance(item, ir.Call) and isinstance(item.callee, ir.Member))
-        yield from (Mark("dropped", ir.dotted(call.callee), call.line, "alone") for call in calls)
+        yield from (dropped(call, STANDS_ALONE) for call in calls)
 
 
 def _marks(node: ir.Node, names: Names[Meaning]) -> Iterator[Mark]:

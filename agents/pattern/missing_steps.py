@@ -1,4 +1,4 @@
-"""Steps that go together: what nearly always follows a call, surrounds it, or stands beside a decorator."""
+"""Steps that go together: what nearly always follows a call."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from ...codebase.files.words import words_of
 from ...codebase.syntax.usage import HANDED_ON, TESTED, Call
-from ...codebase.web.guard_names import purposes_of
 from ...config.wording import code
-from ..core.conventions import UNANIMOUS, CodeSite, Departure, Norm, folders, split
+from ..core.conventions import UNANIMOUS, CodeSite, Departure, Norm, folders
 from . import catalogue
 from .survey import Called, Survey
 
@@ -18,7 +17,7 @@ AGREEING = 10
 USUAL_SHARE = 0.75
 # Much else is done with most results, but only leaving out one of these is a fault.
 _FINISHES = re.compile(r"(?i)[.>](close|commit|rollback|unlock|release|dispose|cancel|stop|flush|wait|save|err)$")
-_CHECKS = re.compile(r"(?i)[.>]_?(check|ensure|verify|validate|require|authori[sz]e)")
+_CHECKS = re.compile(r"(?i)\._?(check|ensure|verify|validate|require|authori[sz]e)")
 _ANSWERS = re.compile(r"(?i)^(?!.*log).*(respon|^res\.|^http\.|redirect|abort|send.*error|write.*error)")
 # The compiler knows what may be null.
 _TYPED = (".ts", ".tsx", ".rs", ".dart")
@@ -27,16 +26,19 @@ _TYPED = (".ts", ".tsx", ".rs", ".dart")
 def departures(survey: Survey) -> Iterator[Departure]:
     for callee, calls in survey.calls.items():
         if len(calls) > UNANIMOUS and "?" not in callee:
-            yield from _outside_try(callee, calls)
             yield from _without_return(callee, calls)
             by_subject: defaultdict[str, list[Called]] = defaultdict(list)
             for called in calls:
-                if called.call.bound not in ("", "_", "err"):
+                if called.call.bound not in ("", "_", "err") and not _is_keyed(called.call):
                     by_subject[_subject(called.call)].append(called)
             for alike in by_subject.values():
                 for scope, near in _scopes(alike):
                     yield from _without_follow_up(survey, callee, scope, near)
-    yield from _without_companion_decorator(survey)
+
+
+def _is_keyed(call: Call) -> bool:
+    """A function that is given a key, as `setting("theme")` is, returns another thing for each."""
+    return any(argument.shape == "text" and " " not in argument.text for argument in call.arguments[:1])
 
 
 def _subject(call: Call) -> str:
@@ -59,7 +61,9 @@ def _without_follow_up(survey: Survey, callee: str, scope: str, calls: list[Call
             continue
         following = [CodeSite(path, call.line, call.last) for path, call in calls if fate in call.fates]
         # A result that is returned or stored may be dealt with elsewhere.
-        lacking = [called for called in calls if fate not in called.call.fates and HANDED_ON not in called.call.fates]
+        # A method that the others test may also be called so that it raises.
+        excuses = {fate, HANDED_ON, fate.removeprefix(TESTED)}
+        lacking = [called for called in calls if excuses.isdisjoint(called.call.fates)]
         norm = Norm(fate, scope, following, [CodeSite(path, call.line, call.last) for path, call in lacking])
         is_due = norm.is_near_unanimous(AGREEING, 1 if fate.startswith(TESTED + ".") else 2)
         is_due |= scope == calls[0].path and fate[0] != ">" and norm.is_near_unanimous(UNANIMOUS, 1)
@@ -71,8 +75,11 @@ def _without_follow_up(survey: Survey, callee: str, scope: str, calls: list[Call
 
 def _matters(survey: Survey, called: Called, fate: str) -> bool:
     """Whether leaving a step out is a fault. A library's `get` or `next` has too many uses to need one test."""
+    last = called.call.last
+    # A new object need not be kept.
+    if last[:1].isupper() and not survey.forms.capitalises_functions:
+        return False
     if fate == TESTED:
-        last = called.call.last
         return len(words_of(last)) > 1 and bool(survey.named(last)) and not called.path.endswith(_TYPED)
     is_check = _CHECKS.search(fate) or survey.means(fate[1:].rpartition(".")[2], "checks")
     return fate.startswith(TESTED) or bool(is_check or _FINISHES.search(fate))
@@ -84,15 +91,6 @@ def _step(variable: str, fate: str) -> str:
     return f"calls {code(variable + fate)}" if fate[0] != ">" else f"gives {code(variable)} to {code(fate[1:])}"
 
 
-def _outside_try(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
-    tried = [CodeSite(path, call.line, call.last) for path, call in calls if call.is_tried]
-    if len(tried) >= len(calls) * USUAL_SHARE:
-        norm = Norm("", "", tried, [CodeSite(path, call.line, call.last) for path, call in calls if not call.is_tried])
-        for site in norm.departing:
-            message = f"Nothing here catches a failure of {code(callee)}, as is done for {norm.share('calls')}."
-            yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_near_unanimous(AGREEING, 1))
-
-
 def _without_return(callee: str, calls: Sequence[Called]) -> Iterator[Departure]:
     """A refusal after which the function carries on."""
     leaving = [CodeSite(path, call.line, call.last) for path, call in calls if call.ending == "leaves"]
@@ -102,26 +100,3 @@ def _without_return(callee: str, calls: Sequence[Called]) -> Iterator[Departure]
         for site in going_on:
             message = f"The function carries on after {code(callee)}, while {norm.share('such branches')} return."
             yield Departure(catalogue.MISSING_STEP, site, norm, message, norm.is_near_unanimous(AGREEING))
-
-
-def _without_companion_decorator(survey: Survey) -> Iterator[Departure]:
-    decorators: defaultdict[CodeSite, set[str]] = defaultdict(set)
-    for path in survey.served:
-        facts = survey.codebase.facts(path)
-        for use in facts.uses:
-            if use.kind == "decorator" and (holder := facts.holder(use)):
-                decorators[CodeSite(path, holder.line, holder.name)].add(use.name)
-    holders: defaultdict[str, list[CodeSite]] = defaultdict(list)
-    for site, names in decorators.items():
-        for name in sorted(names):
-            holders[name].append(site)
-    for name, sites in holders.items():
-        for other, count in sorted(Counter(decorator for site in sites for decorator in decorators[site]).items()):
-            # Guards have a rule of their own, and a route may be still to come.
-            if len(sites) * USUAL_SHARE <= count < len(sites) and "." not in other and not purposes_of(other):
-                norm = split(other, "", sites, lambda site, other=other: other in decorators[site])
-                for site in norm.departing:
-                    usual = norm.share(f"definitions with {code(name)}")
-                    message = f"{code(site.word)} lacks {code(other)}, which {usual} have."
-                    is_due = norm.is_near_unanimous(AGREEING, 1)
-                    yield Departure(catalogue.MISSING_STEP, site, norm, message, is_due, f"{site.word} {other}")

@@ -18,9 +18,11 @@ from ...codebase.syntax.lookup import lookup
 from ...codebase.syntax.text_forms import NEVER, text_forms
 from ...codebase.syntax.usage import USAGE, Call, Usage
 from ...codebase.web.application import Application, application
-from ..core.conventions import CodeSite
+from ..core.conventions import CodeSite, folders
 from ..core.file_groups import FileGroups
 from .marks import MARKS, Mark, MarkKind
+
+_MANIFESTS = ("package.json", "go.mod", "pyproject.toml", "composer.json")
 
 
 class Called(NamedTuple):
@@ -29,25 +31,25 @@ class Called(NamedTuple):
 
 
 class Survey(FileGroups):
-    def __init__(
-        self,
-        codebase: Codebase,
-        family: str,
-        paths: list[str],
-        tests: Iterable[str] = (),
-        *,
-        with_scripts: bool = False,
-    ) -> None:
+    def __init__(self, codebase: Codebase, family: str, paths: list[str], tests: Iterable[str] = ()) -> None:
         super().__init__(paths)
         self.codebase, self.family, self.tests = codebase, family, list(tests)
         self.forms, self._meanings = text_forms(family), meanings(codebase.packs, family)
         # Scripts talk to whoever starts them, so most conventions do not bind them.
-        self.served = [path for path in paths if with_scripts or not is_script(path)]
+        self.served = [path for path in paths if not is_script(path)]
         self._code: dict[str, str] = {}
+        self._packages: dict[str, str] = {}
 
     def named(self, name: str) -> list[Definition]:
         """All that bears a name in this language. It says whether a name exists, and not what a use of it means."""
         return self.codebase.resolver.definitions(name, self.family)
+
+    def package(self, path: str) -> str:
+        """The nearest folder with a manifest. The packages of one repository need not share a logger or a language."""
+        if (folder := folders(path)[0]) not in self._packages:
+            roots = (root for root in folders(path) if any(root + name in self.codebase.files for name in _MANIFESTS))
+            self._packages[folder] = next(roots, "")
+        return self._packages[folder]
 
     def callee(self, called: Called) -> Definition | None:
         """The project's function or class that a call runs."""
@@ -107,10 +109,18 @@ class Survey(FileGroups):
         sure, possible = self._by_meaning
         found = [reference for name in sure[meaning] for reference in self.uses[name]]
         for path, use in (reference for name in possible[meaning] for reference in self.uses[name]):
-            meant, usual = self._meanings.of_meaning(path, use, self.codebase.resolver)
-            if meaning in meant:
+            if usual := self.usual_name(path, use, meaning):
                 found.append(Reference(path, use._replace(name=usual)))
         return [reference for reference in found if not kinds or reference.use.kind in kinds]
+
+    def usual_name(self, path: str, use: Use, meaning: Meaning) -> str:
+        """How a use is commonly written if it has a meaning, and else nothing."""
+        if self.means(use.name, meaning):
+            return use.name
+        if meaning not in self._meanings.possible(use.name):
+            return ""
+        meant, usual = self._meanings.of_meaning(path, use, self.codebase.resolver)
+        return usual if meaning in meant else ""
 
     def sites_doing(self, meaning: Meaning, way: str, *kinds: str) -> list[CodeSite]:
         return [site_of(path, use, way) for path, use in self.doing(meaning, *kinds)]
@@ -127,9 +137,16 @@ class Survey(FileGroups):
                 possible[meaning].append(name)
         return sure, possible
 
-    def marks(self, *kinds: MarkKind) -> list[tuple[str, Mark]]:
-        everything = ((path, mark) for path in self.served for mark in self.codebase.result(MARKS, path))
-        return [(path, mark) for path, mark in everything if mark.kind in kinds]
+    def marks(self, kind: MarkKind) -> list[tuple[str, Mark]]:
+        return self._marks[kind]
+
+    @cached_property
+    def _marks(self) -> dict[MarkKind, list[tuple[str, Mark]]]:
+        found: defaultdict[MarkKind, list[tuple[str, Mark]]] = defaultdict(list)
+        for path in self.served:
+            for mark in self.codebase.result(MARKS, path):
+                found[mark.kind].append((path, mark))
+        return found
 
     def mark_sites(self, kind: MarkKind, meaning: Meaning | None = None, way: str = "") -> list[CodeSite]:
         """The marks of one kind, or those of them whose names have a meaning."""
@@ -159,6 +176,10 @@ class Survey(FileGroups):
     def text_at(self, site: CodeSite, more: int = 0) -> str:
         """The site's line, and `more` lines after it."""
         return "\n".join(self.codebase.lines(site.path)[site.line - 1 : site.line + more])
+
+    def text_up_to(self, site: CodeSite, more: int = 1) -> str:
+        """The site's line, and `more` lines before it, where a comment on it would stand."""
+        return "\n".join(self.codebase.lines(site.path)[max(site.line - 1 - more, 0) : site.line])
 
     def calls_around(self, site: CodeSite) -> list[Use]:
         """The calls of the function that holds a site."""

@@ -22,7 +22,6 @@ _OWN_CALL = re.compile(r"(?:self|this)((?:(?:\.|->)\w+)+)\(")
 _PLAIN_BASE = "TestCase"
 _DEFINITION = re.compile(r" {0,4}(?:\w+ )*(?:def|func|function) (\w+)")
 _TEST_CLASS = re.compile(r"^Test|Tests?(Case)?$")
-_CLASS_ENDING = re.compile(r"Tests?(Case)?$")
 _TEST_FILE = re.compile(r"^(?P<before>tests?[_-])|(?P<after>([_.-](tests?|spec)|(?<=[a-z0-9])Tests?(Case)?)\.\w+)$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(tests?|__tests__|spec|e2e)/")
 _IMPORT = re.compile(r"^(?:(?:use|import) ([\w.\\]+);|from (\w[\w.]*) import (\([^)]*|.*))", re.MULTILINE)
@@ -41,14 +40,16 @@ def departures(survey: Survey) -> Iterator[Departure]:
     named = naming.miscased("tests", (site for own in tests.values() for site in own))
     # One underscore may set the name of what is tested apart.
     yield from (
-        departure for departure in named if departure.site.way != "Mixed_Case" or departure.site.word.count("_") > 1
+        departure
+        for departure in named
+        if departure.norm.way != "Mixed_Case"
+        if departure.site.way != "Mixed_Case" or departure.site.word.count("_") > 1
     )
     yield from _bases(survey, list(tests))
     yield from _styles(survey, list(tests), idioms.assertions, "assert with", in_tests=True)
     yield from _styles(survey, list(tests), idioms.forms, "write tests as")
     yield from _set_ups(survey, idioms)
     yield from _rare_variants(survey, list(tests))
-    yield from _files([own[0] for own in tests.values() if own], idioms.fixed_files)
 
 
 def _styles(
@@ -156,7 +157,6 @@ def _bases(survey: Survey, paths: list[str]) -> Iterator[Departure]:
         for site in declared
         if site.path in with_tests and _TEST_CLASS.search(site.word) and site.word not in extended
     )
-    yield from _class_names(census.sites)
     for site in census.departing():
         norm, is_due = census.judge(site, strict=True)
         is_plain = _last(site.way) == _PLAIN_BASE or (not site.way and not site.word.startswith("Test"))
@@ -165,17 +165,6 @@ def _bases(survey: Survey, paths: list[str]) -> Iterator[Departure]:
             base = f"extends {code(site.way)}" if site.way else "has no base class"
             message = f"{code(site.word)} {base}, while {norm.share('test classes')} extend {code(norm.way)}."
             yield Departure(catalogue.TEST_BASE, site, norm, message, is_due and norm.files >= UNANIMOUS, site.word)
-
-
-def _class_names(classes: list[CodeSite]) -> Iterator[Departure]:
-    marks = ((site, _CLASS_ENDING.search(site.word)) for site in classes)
-    census = Census(site._replace(way=f"…{ending[0]}" if ending else "Test…") for site, ending in marks)
-    for site in census.departing():
-        norm, is_due = census.judge(site, strict=True)
-        # One ending is much like another.
-        if "Test…" in (site.way, norm.way):
-            message = f"{code(site.word)} is not named {code(norm.way)}, as {norm.share('test classes')} are."
-            yield Departure(catalogue.NAME_SUFFIX, site, norm, message, is_due and census.norm("").is_strict, site.word)
 
 
 def _last(name: str) -> str:
@@ -193,18 +182,3 @@ def _origin(survey: Survey, path: str, base: str) -> str:
             return whole or f"{module}.{base}"
     namespace = _NAMESPACE.search(head)
     return f"{namespace[1]}\\{base}" if namespace else base
-
-
-def _files(firsts: list[CodeSite], fixed: list[str]) -> Iterator[Departure]:
-    """`firsts` has the first test of each file."""
-    census = Census(site._replace(way=name_of(site.path)) for site in firsts)
-    for site in census.sites:
-        norm, is_due = census.judge(site, strict=True)
-        if norm.way and site.way != norm.way and posixpath.basename(site.path) not in fixed:
-            name = posixpath.basename(site.path)
-            message = f"{code(name)} holds tests but is not named {code(norm.way)}, as {norm.share('test files')} are."
-            yield Departure(catalogue.FILE_NAME, site, norm, message, is_due, name)
-    norm = Census(site._replace(way=place_of(site.path)) for site in firsts).norm("")
-    for site in norm.departing:
-        message = f"These tests are {site.way}, while {norm.share('test files')} are {norm.way}."
-        yield Departure(catalogue.MISPLACED, site, norm, message, norm.is_strict, posixpath.basename(site.path))

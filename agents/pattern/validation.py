@@ -26,7 +26,9 @@ _OPENS = re.compile(r"Decode|Read|Unmarshal|Parse")
 _RAW, _CHECKED = "raw", "checked"
 
 
-def departures(survey: Survey, handlers: Handlers) -> Iterator[Departure]:
+def departures(survey: Survey) -> Iterator[Departure]:
+    handlers = survey.application.handlers
+
     def validates(use: Use) -> bool:
         return use.kind != "read" and (_VALIDATES.search(use.name) is not None or survey.means(use.name, "validates"))
 

@@ -23,7 +23,6 @@ class TestIdioms(NamedTuple):
     # Overrides the hook that prepares each test, with its body, and calls the base's version. The group is its name.
     set_up: str
     base_set_up: str
-    fixed_files: list[str]
 
 
 @lru_cache(maxsize=50)
@@ -39,7 +38,6 @@ def idioms_of(packs: Packs, family: str) -> TestIdioms:
         re.compile(rf"\b(?:def|func|function|fn|void) test|\b{cases}\(|@{cases}"),
         language.method.replace("NAME", set_up),
         language.base_call.replace("NAME", set_up),
-        expanded(name for own in sections for name in own.fixed_files),
     )
 
 

@@ -15,7 +15,6 @@ class TextForms(NamedTuple):
     # Strings and comments that span lines, and so may hold what looks like code.
     long_text: tuple[str, ...] = (_BLOCK_COMMENT,)
     type_import: str = NEVER
-    catch: str = NEVER
     # Catches everything and does nothing, without a comment that says why.
     swallow: str = NEVER
     # Catches one kind of error and has an empty body.
@@ -24,21 +23,15 @@ class TextForms(NamedTuple):
     hides_error: str = NEVER
     # The first line of a function whose last result is an error.
     returns_error: str = NEVER
-    # A method's header. Groups: the name of its receiver, and the type.
-    receiver: str = NEVER
     # A method without arguments that is called NAME, with its body, and a call of its base's. The group is the name.
     method: str = NEVER
     base_call: str = NEVER
     print_statement: str = NEVER
     assert_statement: str = NEVER
-    # The group is the name under which a field is serialised.
-    serialised_name: str = NEVER
     # Groups: the name, and the base if there is one.
     test_class: str = NEVER
     # The group is the name.
     test_function: str = NEVER
-    # Groups: the name of a test's parameter, and its type.
-    test_parameter: str = NEVER
     # Pairs of a label and its pattern.
     test_forms: tuple[tuple[str, str], ...] = ()
     # Whether the language itself says what test files are called and where they go.
@@ -53,7 +46,6 @@ _FORMS = {
     "python": TextForms(
         long_text=(r'"""(?s:.*?)"""', r"'''(?s:.*?)'''"),
         type_import=r"if (?:\w+\.)?TYPE_CHECKING:(?:\n+[ \t]+.*)+",
-        catch=r"except\b[^\n#]*:",
         swallow=r"except(?: (?:Base)?Exception(?: as \w+)?)?:\s*"
         r"(?:pass|continue|\.\.\.|return(?: None| False)?)[ \t]*(?:\n|$)|except:\s*(?:return|\w+ = )",
         empty_catch=r"except\b[^\n#]*:\s*pass[ \t]*(?:\n|$)",
@@ -71,20 +63,15 @@ _FORMS = {
     "javascript": TextForms(
         long_text=(rf"`[^`]*`|{_BLOCK_COMMENT}",),
         type_import=r"(?:import|export) type\b",
-        catch=_BRACED_CATCH,
         swallow=r"catch\b\s*(?:\((?!_|ignore)[^)]*\))?\s*\{" + _BRACED_NOTHING,
         mixes_constants=True,
     ),
     "go": TextForms(
         long_text=(rf"`[^`]*`|{_BLOCK_COMMENT}",),
-        catch=r"err != nil \{",
         swallow=r"err != nil \{\s*(?:_ = err\s*)?\}",
         hides_error=r"err != nil \{\s*return (?:\w+, )?nil\s*\}",
-        returns_error=r"\berror\)? \{$",
-        receiver=r"\nfunc \((\w+) \*?(\w+)",
-        serialised_name=r'`json:"(\w+)',
+        returns_error=r"\) (?:error|\([^()]*\berror\)) \{$",
         test_function=r"\nfunc (Test\w+)\(",
-        test_parameter=r"\nfunc Test\w+\((\w+) (\*testing\.T)\)",
         test_forms=(
             ("part of the package", r"\npackage (?!\w+_test\b)"),
             ("a `_test` package", r"\npackage \w+_test\b"),
@@ -94,7 +81,6 @@ _FORMS = {
     ),
     "php": TextForms(
         long_text=(r"<<<'?(\w+)'?\n(?s:.*?)\n\s*\1\b", r"/\*\*?\s(?![\s*]*@test\b)(?s:.*?)\*/"),
-        catch=_BRACED_CATCH,
         swallow=r"catch\s*\(\\?(?:Exception|Throwable)\b[^)]*\)\s*\{(?:\s*return null;)?" + _BRACED_NOTHING,
         empty_catch=_BRACED_CATCH + r"\s*\}",
         method=r"function (NAME)\((?s:.*?)\n    \}",
@@ -104,7 +90,6 @@ _FORMS = {
         test_function=r"function (test\w+)\(",
     ),
     "java": TextForms(
-        catch=_BRACED_CATCH,
         swallow=r"catch\s*\((?:Exception|Throwable) (?!ignored)[^)]*\)\s*\{" + _BRACED_NOTHING,
         empty_catch=r"catch\s*\((?![^)]*ignored)[^)]*\)\s*\{\s*\}",
         test_class=r"\n(?:public )?(?:abstract )?class (\w+)(?: extends ([\w.]+))?",

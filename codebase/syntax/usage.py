@@ -17,7 +17,6 @@ Ending = Literal["used", "leaves", "falls through", "statement"]
 OWN_OBJECT = frozenset({"self", "this", "cls", "static", "parent", "super"})
 TESTED, HANDED_ON = "?", "^"
 _MAX_TEXT = 60
-_TRIED_LINES = 4
 _COMPARISONS = frozenset({"==", "!=", "===", "!==", "<", ">", "<=", ">=", "is", "is not", "not", "??"})
 _FORMATS = re.compile(r"(?i)(^|\.)(sprintf|format)$")
 _ROOT = re.compile(r"\w*")
@@ -38,8 +37,6 @@ class Call(NamedTuple):
     arguments: tuple[Argument, ...] = ()
     # Whether its chain begins with a variable, and not with something imported or built in.
     is_on_variable: bool = False
-    # Whether a `try` is there for it, and for little else.
-    is_tried: bool = False
     # The variable that takes its result.
     bound: str = ""
     # What is then done with that: `?` tested, `?.a` a member tested, `.a` a method called for its effect,
@@ -80,11 +77,10 @@ class Usage(NamedTuple):
 class _Place(NamedTuple):
     is_effect: bool = True
     is_test: bool = False
-    is_tried: bool = False
     bound: str = ""
 
 
-_PLACES = {flags: _Place(*flags) for flags in product((False, True), (False, True), (False, True))}
+_PLACES = {flags: _Place(*flags) for flags in product((False, True), (False, True))}
 
 
 def _usage(tree: Tree) -> Usage:
@@ -112,7 +108,7 @@ class _Scope:
         self.inner: list[ir.Function] = []
         self._calls: list[tuple[ir.Call, _Place]] = []
         self._fates: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-        pending = [(child, _PLACES[True, False, False]) for child in top.children()]
+        pending = [(child, _PLACES[True, False]) for child in top.children()]
         while pending:
             node, place = pending.pop()
             # Half of all nodes are leaves that say nothing.
@@ -125,31 +121,27 @@ class _Scope:
             fates = {fate for line, fate in self._fates.get(place.bound, ()) if line >= node.line}
             arguments, is_on_variable = tuple(self._arguments(node)), _root(name) in self.variables
             ending = self._endings.get(id(node), "statement" if place.is_effect else "used")
-            yield Call(
-                name, node.line, arguments, is_on_variable, place.is_tried, place.bound, tuple(sorted(fates)), ending
-            )
+            yield Call(name, node.line, arguments, is_on_variable, place.bound, tuple(sorted(fates)), ending)
 
     def _read(self, node: ir.Node, place: _Place) -> list[tuple[ir.Node, _Place]]:
         """Note what a node says, and return its children with their places."""
-        value, block = _PLACES[False, place.is_test, place.is_tried], _PLACES[True, False, place.is_tried]
+        value, block = _PLACES[False, place.is_test], _PLACES[True, False]
         # The commonest nodes come first, by a test that is several times as fast as `match`.
         if type(node) is ir.Member or type(node) is ir.Name:
             if place.is_test:
                 self._note(node, TESTED)
             # The owner of a member that is tested is not tested itself.
-            return [(node.owner, _PLACES[False, False, place.is_tried])] if type(node) is ir.Member else []
+            return [(node.owner, _PLACES[False, False])] if type(node) is ir.Member else []
         if type(node) is ir.Call:
             self._call(node, place)
             return [(child, value) for child in node.children()]
         match node:
             case ir.Group() if not isinstance(node, ir.Items):
                 self._note_endings(node)
-                inner = _Place(*place[:3]) if place.bound and len(node.items) > 1 else place
-                if not _is_try(node):
-                    return [(item, inner) for item in node.items]
-                return [(e, inner if isinstance(e, ir.Arm) else inner._replace(is_tried=True)) for e in node.items]
+                inner = _Place(*place[:2]) if place.bound and len(node.items) > 1 else place
+                return [(item, inner) for item in node.items]
             case ir.Assign():
-                return [(node.value, _Place(False, place.is_test, place.is_tried, self._assign(node)))]
+                return [(node.value, _Place(False, place.is_test, self._assign(node)))]
             case ir.Function() if node.name:
                 self.inner.append(node)
                 return []
@@ -159,12 +151,12 @@ class _Scope:
                 self.variables.add(node.name)
             case ir.Branch():
                 arm = block if place.is_effect else value
-                return [(node.test, _PLACES[False, True, place.is_tried]), (node.then, arm), (node.otherwise, arm)]
+                return [(node.test, _PLACES[False, True]), (node.then, arm), (node.otherwise, arm)]
             case ir.Loop():
                 self.variables.update(ir.bound_names(node.item) if node.item else ())
                 return [(node.source, value), (node.body, block)]
             case ir.Operation() if node.operator in _COMPARISONS:
-                value = _PLACES[False, True, place.is_tried]
+                value = _PLACES[False, True]
             case ir.Exit():
                 for returned in node.value.items if isinstance(node.value, ir.Group) else [node.value]:
                     for given in returned.arguments if isinstance(returned, ir.Call) else [returned]:
@@ -247,11 +239,6 @@ class _Scope:
                 return "wrapped", ir.dotted(node.callee)
             case _:
                 return "other", ""
-
-
-def _is_try(node: ir.Group) -> bool:
-    handlers = [item for item in node.items if isinstance(item, ir.Arm)] if type(node) is ir.Try else []
-    return bool(handlers) and handlers[0].line - node.line <= _TRIED_LINES
 
 
 def _root(chain: str) -> str:

@@ -1,13 +1,23 @@
 """What Pattern's findings say, how they last through edits, and the conventions that it gives a brief."""
 
+import csv
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from hybridflow.agents.audit.baseline import read_baseline, write_baseline
 from hybridflow.agents.audit.composing import Earlier, Tally
 from hybridflow.agents.audit.results import Comparison
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
 from hybridflow.agents.audit.since import findings_at
-from hybridflow.agents.pattern.catalogue import TOPICS
+from hybridflow.agents.core.results import CONFIDENT
+from hybridflow.agents.pattern.catalogue import RETIRED, TOPICS
+from hybridflow.agents.pattern.precision import COUNTS, Counts
+from hybridflow.config.settings import AuditSettings
 from hybridflow.routing.workspace import Workspace
 
+TOP = Path(__file__).parents[2]
 WORDS = "apple berry cherry date elder fig grape hazel ivy juniper kiwi lemon".split()
 
 
@@ -20,17 +30,17 @@ def many(path, text, count=10):
     return files
 
 
-def audit(repo, known=None):
+def audit(repo, known=None, *, low_confidence=True):
     workspace = Workspace.open(repo.root)
-    codebase, settings = workspace.codebase, workspace.settings.audit
+    codebase = workspace.codebase
+    settings = workspace.settings.audit.model_copy(update={"low_confidence": low_confidence})
     scope = read_scope(codebase, settings, True)
     tally = Tally(codebase, scope, [scan("pattern", codebase, scope.paths, settings)])
     earlier = [] if known is None else [Earlier(Comparison(kind="baseline", against="then"), known)]
-    return tally.audit(earlier), tally.to_remember()
+    return tally.audit(earlier), tally.to_remember(known or ())
 
 
 FUNCTIONS = many("app/@@.py", "def load_@@():\n    row_count = 1\n")
-GUARDED = many("app/views.py", "@app.get('/@@')\n@login_required\ndef @@(request):\n    return page()\n")
 TESTS = many(
     "tests/test_@@.py",
     "from tests.base import AppTestCase\nclass ^^Test(AppTestCase):\n    def test_the_@@(self):\n        self.assertTrue(1)\n",
@@ -45,22 +55,18 @@ def twice(path, text):
     )
 
 
-def added(files, more):
-    return files | {path: files.get(path, "") + text for path, text in more.items()}
-
-
 def test_every_topic_has_a_rule():
-    assert len(set(TOPICS.values())) == 10
+    assert len(set(TOPICS.values())) == 9
 
 
 def test_a_finding_gives_the_counts_a_fix_and_a_line_to_copy(make_repo):
     (finding,) = audit(make_repo(FUNCTIONS | {"app/new.py": "def loadNote():\n    pass\n"}, git=False))[0].findings
     assert finding.message == "`loadNote` is camelCase, while 10 of 11 functions in the repository are snake_case."
-    assert finding.fix == "Rename it to `load_note`. See `app/apple.py:1`."
+    assert finding.fix == "Rename it and its uses to `load_note`. See `app/apple.py:1`."
 
 
 def test_an_idiom_is_not_reported_on_a_line_that_another_rule_explains(make_repo):
-    files = twice("app/@@.py", "def f(a):\n    logger.info(tr('@@'), a)\n")
+    files = twice("app/@@.py", "def f(a):\n    logger.info(Text.HELLO, a)\n")
     files |= twice("lib/@@.py", "def f(a):\n    logger.error('@@ %s', a)\n")
     repo = make_repo(files | {"lib/new.py": "def f(a):\n    logger.info('note')\n"}, git=False)
     assert [each.rule for each in audit(repo)[0].findings] == ["argument-form"]
@@ -81,35 +87,75 @@ def test_a_folder_may_have_a_way_of_its_own(make_repo):
     assert audit(repo.write({"app/qt/b.py": "def onClose(): pass\n"}))[0].findings == []
 
 
-def test_a_dispatcher_is_judged_by_the_handlers_that_it_chooses_from(make_repo):
-    dispatching = (
-        "@app.route('/n')\ndef note(request):\n    if request.method == 'GET':\n        return show(request)\n    return drop(request)\n"
-        "@login_required\ndef show(request):\n    return page()\ndef drop(request):\n    return page()\n"
-    )
-    result, _ = audit(make_repo(added(GUARDED, {"app/views.py": dispatching}), git=False))
-    assert [(each.rule, each.symbol) for each in result.findings] == [("missing-guard", "drop")]
-
-
-def test_a_finding_on_a_definition_outlasts_edits_and_is_fixed_by_the_guard(make_repo):
-    def views(before="", guard="", body="page()"):
-        return added(GUARDED, {"app/views.py": f"{before}@app.get('/n')\n{guard}def note(request):\n    {body}\n"})
-
-    repo = make_repo(views(), git=False)
+def test_a_finding_on_a_definition_outlasts_edits_and_is_fixed_by_its_new_name(make_repo):
+    repo = make_repo(FUNCTIONS | {"app/new.py": "def loadNote():\n    pass\n"}, git=False)
     first, known = audit(repo)
-    edited, _ = audit(repo.write(views("app = App('x')\n", "@cached\n", "other()")), known)
+    edited, _ = audit(repo.write({"app/new.py": "import os\n@cached\ndef loadNote(code):\n    other()\n"}), known)
     assert (edited.findings, [each.id for each in edited.remaining]) == ([], [first.findings[0].id])
-    silenced, _ = audit(repo.write(views("# hybridflow: ignore[missing-guard] it is public\n")), known)
+    silenced, _ = audit(repo.write({"app/new.py": "# hybridflow: ignore[name-case]\ndef loadNote(): pass\n"}), known)
     assert (silenced.findings, silenced.remaining, silenced.fixed, silenced.silenced) == ([], [], [], 1)
-    assert [each.rule for each in audit(repo.write(views(guard="@login_required\n")), known)[0].fixed] == [
-        "missing-guard"
-    ]
+    renamed, _ = audit(repo.write({"app/new.py": "def load_note(): pass\n"}), known)
+    assert [each.rule for each in renamed.fixed] == ["name-case"]
+
+
+def test_a_rule_that_was_not_run_fixes_nothing_and_stays_in_the_baseline(make_repo):
+    repo = make_repo(FUNCTIONS | {"app/new.py": "def loadNote():\n    pass\n"}, git=False)
+    _, known = audit(repo)
+    result, remembered = audit(repo, known, low_confidence=False)
+    assert (result.findings, result.fixed, result.low_confidence, remembered) == ([], [], 0, known)
+
+
+def test_a_finding_in_a_file_that_is_passed_over_is_not_fixed_and_a_setting_includes_the_file(make_repo):
+    stray = {"app/libs/zip/new.py": "def loadNote():\n    pass\n"}
+    repo = make_repo(FUNCTIONS | stray, git=False)
+    _, known = audit(repo)
+    result, _ = audit(repo.write({"app/libs/zip/LICENSE": "MIT"}), known)
+    assert (len(known), result.findings, result.remaining, result.fixed) == (1, [], [], [])
+    included, _ = audit(repo.write({".hybridflow.toml": '[audit]\ninclude = ["app/libs/"]'}), known)
+    assert [each.path for each in included.remaining] == list(stray)
+
+
+def test_a_retired_rule_may_be_named_anywhere_and_its_findings_are_never_fixed(make_repo, cli, tmp_path):
+    names = [rule.id for rule in RETIRED]
+    repo = make_repo(FUNCTIONS | {"app/new.py": "def loadNote():\n    pass\n"})
+    (known,) = audit(repo)[1]
+    baseline = tmp_path / "baseline.json"
+    write_baseline(baseline, [known.model_copy(update={"rule": name, "fingerprint": name}) for name in names])
+    repo.write(
+        {
+            "app/new.py": f"# hybridflow: ignore[{', '.join(names)}]\ndef load_note():\n    pass\n",
+            ".hybridflow.toml": f'[[audit.overrides]]\nrules = {names}\nseverity = "off"\n',
+        }
+    )
+    arguments = "--repo", repo, "--no-engine", "--only", "pattern", "--low-confidence", "--format", "json"
+    result = cli("audit", *arguments, "--baseline", baseline, "--write-baseline", baseline).json()
+    assert (result["complete"], result["findings"], result["fixed"], len(result["notes"])) == (True, [], [], 1)
+    assert read_baseline(baseline) == []
+    assert "Retired" in cli("rules", names[0], "--repo", repo).out
+
+
+def test_the_confidences_and_the_docs_follow_from_the_labels():
+    counts = defaultdict(Counter)
+    for row in csv.DictReader((TOP / "benchmarks/conventions.csv").read_text().splitlines()):
+        if row["reported"] == "yes":
+            counts[row["rule"], row["form"]][row["label"]] += 1
+    assert {name: Counts(own["fix"], own["trivial"], own["wrong"]) for name, own in counts.items()} == COUNTS
+    page = (TOP / "docs/conventions.md").read_text()
+    for (rule, _), own in COUNTS.items():
+        assert re.search(rf"`{rule}`.*\| {' / '.join(map(str, own))} \| {own.confidence:.2f} \|", page), rule
+
+
+def test_a_rule_that_is_often_wrong_or_seldom_seen_is_not_shown():
+    assert Counts(70, 0, 30).confidence < CONFIDENT <= Counts(80, 0, 20).confidence
+    assert max(Counts(1).confidence, Counts(0, 100).confidence) < CONFIDENT
 
 
 def test_departures_in_tests_are_compared_with_a_commit_silenced_and_excluded(make_repo):
     stray = A_TEST + "        assert a == 1\n"
     repo = make_repo(TESTS | {"tests/test_old.py": stray})
     workspace = Workspace.open(repo.root)
-    known = findings_at(workspace.codebase.snapshot.commit, workspace.codebase, workspace.settings, ["pattern"], True)
+    settings = workspace.settings.model_copy(update={"audit": AuditSettings(low_confidence=True)})
+    known = findings_at(workspace.codebase.snapshot.commit, workspace.codebase, settings, ["pattern"], True)
     result, _ = audit(repo.write({"tests/test_old.py": "import os\n" + stray}), known)
     assert (result.findings, [each.path for each in result.remaining]) == ([], ["tests/test_old.py"])
     assert len(audit(repo.write({"tests/test_old.py": A_TEST}), known)[0].fixed) == 1

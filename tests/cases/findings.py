@@ -25,10 +25,10 @@ def _performance(codebase):
 
 
 def _pattern(codebase):
-    settings = AuditSettings()
+    settings = AuditSettings(low_confidence=True)
     result = scan("pattern", codebase, read_scope(codebase, settings, True).paths, settings)
     assert result.run.dropped == 0, "the files do not confirm the evidence of a finding"
-    return [*result.reported, *result.doubtful]
+    return result.reported
 
 
 AGENTS = {"security": _security, "performance": _performance, "pattern": _pattern}

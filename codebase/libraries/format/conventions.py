@@ -39,8 +39,7 @@ Meaning = Literal[
     "validates",
     "cleaned",
     "checks",
-    # Responses: any, one that is given its status, one written without a helper, and an encoder that is given a writer.
-    "responses",
+    # Responses: one that is given its status, one written without a helper, and an encoder that is given a writer.
     "status_responses",
     "raw_responses",
     "encoders",
@@ -48,17 +47,18 @@ Meaning = Literal[
     # Runs SQL or connects in order to; opens a database that is not the application's.
     "raw_sql",
     "other_databases",
-    # Gives a service when it is told the class.
-    "containers",
     # Takes the name of a type as a text.
     "takes_type_names",
     # Classes that nearly anything may extend, and classes whose functions have names such as `create`.
     "universal_bases",
     "everyday_classes",
-    # Names of definitions and files that a library dictates, and the stems of files that wire a program together.
+    # Names of definitions that a library dictates, and the stems of files that wire a program together.
     "imposed_names",
-    "imposed_files",
     "wiring_files",
+    # These served retired rules, and a repository's own pack may still have them.
+    "responses",
+    "containers",
+    "imposed_files",
 ]
 TopicName = Literal["validation", "error handling", "logging", "configuration", "tests"]
 

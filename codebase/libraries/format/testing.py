@@ -50,5 +50,5 @@ class Testing(Entry):
     cases: Texts = ()
     # The method that prepares each test.
     set_up: Texts = ()
-    # Files that may hold tests although they are not named as the others are.
+    # It served a retired rule, and a repository's own pack may still have it.
     fixed_files: Texts = ()

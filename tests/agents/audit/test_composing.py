@@ -241,17 +241,17 @@ def test_the_last_override_that_fits_sets_the_severity(make_repo, injection):
 
 
 def test_pattern_reports_a_departure_only_from_a_strong_convention(make_repo):
-    stray = "print('starting')\ndef pay():\n    print('paid')\n"
+    stray = "print('starting')\ndef pay():\n    try: send()\n    except OSError: print('unpaid')\n"
     repo = make_repo({"app/work.py": LOGGING, "app/pay.py": stray.partition("\n")[2], "app/scripts/seed.py": stray})
     before = audit(repo)
-    assert [(each.rule, each.path, each.line) for each in before.findings] == [("print-for-logging", "app/pay.py", 2)]
+    assert [(each.rule, each.path, each.line) for each in before.findings] == [("print-for-logging", "app/pay.py", 3)]
     assert "20 of 21 places in `app/` use `logger`" in before.findings[0].message
-    weakened = audit(repo.write({"app/more.py": stray * 3}), before)
+    weakened = audit(repo.write({"app/more.py": stray * 2, "app/other.py": stray * 2}), before)
     assert (weakened.findings, weakened.remaining, weakened.fixed) == ([], [], [])
 
 
 def test_two_agents_reports_of_one_fault_merge_and_each_alone_knows_it(make_repo, injection):
-    repo = make_repo({"db.py": BOUND, "views.py": injection()})
+    repo = make_repo({"db.py": BOUND, "views.py": injection(), ".hybridflow.toml": "[audit]\nlow_confidence = true"})
     before = audit(repo)
     assert [(each.rule, each.sources) for each in before.findings] == [("sql-injection", ["security", "pattern"])]
     alone = audit(repo, before, agents=["pattern"])

@@ -4,8 +4,6 @@ import pytest
 
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
-from hybridflow.agents.core.findings import merged
-from hybridflow.agents.pattern import departures
 from hybridflow.agents.security.access import survey
 from hybridflow.config.settings import AuditSettings
 from hybridflow.routing.workspace import Workspace
@@ -210,13 +208,6 @@ def test_a_finding_shows_the_route_the_load_and_a_siblings_check(make_repo):
     assert (route.quote, load.quote, finding.quote) == ('@app.post("/notes/<id>/odd")', LOAD, LOAD)
     assert check.place in finding.fix
     assert "note.owner_id != current_user.id" in finding.fix and "abort(403)" in check.quote
-
-
-def test_it_merges_with_patterns_finding(make_repo):
-    codebase = make_repo(flask((LOGIN, "pass"), ("", "pass")), git=False).codebase()
-    theirs = [each for each, is_due in departures.scan(codebase, ["app.py"]) if is_due]
-    (finding,) = merged([*theirs, *survey(codebase, ["app.py"])[1]])
-    assert (finding.rule, finding.sources) == ("missing-authorization", ["security", "pattern"])
 
 
 def limits(repo):
