@@ -136,7 +136,10 @@ class Faults:
         name = re.escape(name)
         if any(re.search(rf"<path:{name}>|\(\?P<{name}>\.", route.pattern) for route in routes):
             return 0.9
-        if any(re.search(rf"<(str:)?{name}>(?!\W?[\\\[(])|\{{{name}\??\}}", route.pattern) for route in routes):
+        if any(
+            re.search(rf"<(str:)?{name}>(?!\W?[\\\[(])|\{{{name}\??\}}|<{name}>\[\^/\]", route.pattern)
+            for route in routes
+        ):
             return 0.0 if fault.hazard in (rules.PATH, rules.REDIRECT) else 0.8
         return 0.0 if any(re.search(rf"\b{name}>", route.pattern) for route in routes) else UNSURE
 

@@ -89,6 +89,7 @@ class Knowledge:
         self.sections = [(pack.security, is_own) for pack, is_own in self._packs]
         self.is_traced = any(pack.language == family and pack.security.sinks for pack, _ in self._packs)
         self.url_parameters = next(iter(self._all(lambda section: filter(None, [section.url_parameters]))), "")
+        self.scope_prefix = next(filter(None, (pack.data.models.scope_prefix for pack, _ in self._packs)), "")
         self.fixes: dict[str, str] = dict(reversed(self._all(lambda section: section.fixes.items())))
         self._components = self._all(lambda section: section.components.items())
         self._requests = self._all(lambda section: section.requests)

@@ -53,6 +53,10 @@ def result(known: Knowledge, callee: Callee, site: CallSite, walker: Interpreter
         if "compiles" in effects:
             return Value(text=site.argument(0).text)
         return Value(fields=dict(site.keywords.items())) if "configures" in effects and site.keywords else None
+    if "maps" in effects and (cleared := _cleared_by_function(known, site)):
+        return _rebuilt(taints, *cleared)
+    if "refuses_numbers" in effects:
+        return Value(proofs=Proofs(if_false=ruled_out(site.argument(0), HARMLESS)))
     if callee.checks:
         return _checked(callee, site, taints)
     if callee.sanitises:
@@ -180,6 +184,15 @@ def _replaced(callee: Callee, site: CallSite, taints: Taints) -> Value:
     else:
         cleared = value_tests.needing(old) if ".." not in old else []
     return _rebuilt(taints, *cleared).but(text="" if is_compiled else site.receiver.text)
+
+
+def _cleared_by_function(known: Knowledge, site: CallSite) -> tuple[str, ...]:
+    """As by `map(int, ids)`."""
+    names = (value.text or value.chain for value in site.arguments if not value.deep)
+    for callee in (known.callee((name,), (name,), "") for name in names if name):
+        if callee.sanitises or callee.effects & {"converts", "drops"}:
+            return callee.sanitises or (HARMLESS,)
+    return ()
 
 
 def _is_converted(known: Knowledge, site: CallSite) -> bool:

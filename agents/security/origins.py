@@ -113,7 +113,7 @@ def part(known: Knowledge, linker: Linker, owner: Value, key: Key, own: Value, a
     if "same" in holds or ("same_on_object" in holds and owner.code):
         return owner.but(chain=own.chain, fields={})
     kept = tuple(taint for taint in own.taints if taint.kind in (rules.INPUT, rules.RANDOM) or str(key).startswith("["))
-    if not kept or "nothing" in holds:
+    if not kept or ("nothing" in holds and "chosen" not in holds):
         return own.but(taints=())
     if isinstance(code := linker.resolved(owner).code, Instance):
         kept = fields.as_declared(known, linker, code.of, str(key), kept)

@@ -31,6 +31,7 @@ from ...codebase.web.signatures import decorated_route
 from . import arguments, conditions, library, origins, rules, unsafe, value_tests
 from .callees import Callees
 from .helpers import Helpers
+from .hidden_calls import HiddenCalls
 from .knowledge import Knowledge, hazards
 from .origins import Filled
 from .rules import FAULTS, UNSURE, Fault
@@ -69,6 +70,7 @@ class InputPolicy(Policy):
         self._naming = Naming(known.packs, known.family, view)
         self._callees = Callees(known, self._naming, self.walker)
         self._helpers, self._schemas = Helpers(), Schemas(known, self.walker)
+        self._hidden = HiddenCalls(known, self.walker)
         # The names of the functions that return tainted data of their own, and of those that never return.
         self.source_functions: set[str] = set()
         self.non_returning: set[str] = set()
@@ -97,6 +99,9 @@ class InputPolicy(Policy):
 
     def part(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
         return origins.part(self._known, self.walker.linker, owner, key, part, frame.at(line))
+
+    def read(self, owner: Value, key: Key, part: Value, frame: Frame, line: int) -> Value:
+        return self._hidden.property_of(owner, part, frame, line) if owner.deep else part
 
     def stored(self, target: str, value: Value, frame: Frame, line: int) -> Value:
         self._writes.assigned(target, value, frame, line)
@@ -161,6 +166,8 @@ class InputPolicy(Policy):
         callee, is_sink = self._callees.of(site), False
         if (result := self._schemas.result(callee, site)) is not None:
             return result
+        if site.taints and "queues" in callee.effects and self._hidden.run_job(site):
+            return UNKNOWN
         if site.taints and "sets_cookie" in callee.effects:
             self._note_cookie(site)
         for sink in callee.sinks:
@@ -181,7 +188,7 @@ class InputPolicy(Policy):
     def unknown(self, site: CallSite) -> Value:
         if not site.taints and not site.receiver.taints:
             return UNKNOWN
-        return library.unknown(self._known, self._callees.shown(site), site)
+        return self._hidden.scope(site) or library.unknown(self._known, self._callees.shown(site), site)
 
     def constructed(self, site: CallSite, instance: Value) -> Value:
         for sink in self._callees.shown(site).sinks:

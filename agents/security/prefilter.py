@@ -72,7 +72,7 @@ def _patterns(section: Security) -> Iterator[tuple[int, tuple[str, ...], tuple[s
     yield from ((leads_to, entry.calls, entry.written) for leads_to, entry in calls if entry)
     yield from ((SOURCE, entry.values, entry.written) for entry in (*section.requests, *section.sources))
     yield from ((FAULT, (), setting.written) for setting in section.settings)
-    yield SOURCE, (), section.names.get("form_data", ())
+    yield SOURCE, (), (*section.names.get("form_data", ()), *section.names.get("form_submitted", ()))
     yield FAULT, (), (*section.names.get("raw_html", ()), *section.names.get("csrf_exempt", ()))
 
 

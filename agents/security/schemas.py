@@ -38,6 +38,8 @@ class Schemas:
 
     def calling(self, site: CallSite) -> None:
         self._note_procedure(site)
+        if site.method and type(site.node.callee) is ir.Member and self._known.is_a("form_submitted", site.method):
+            self._fill_form(site, site.node.callee.owner)
         if not site.taints:
             return
         # A helper that is given a schema has to know that it is one, since it mostly asks whether it got any.
@@ -85,21 +87,35 @@ class Schemas:
             return value
         if not isinstance(own := variables.this(frame).code, Instance):
             return value
-        linker, at, kind = self._walker.linker, frame.at(line), own.of
+        linker, kind = self._walker.linker, own.of
         for name, attribute in kind.body.state.values.items():
             if self._known.is_a("form_attribute", name) and isinstance(form := linker.resolved(attribute).code, Class):
                 kind = form
-        whole = Taint(rules.INPUT, (f"{kind.node.name}:{kind.node.line}",), value.chain, (at,), frozenset(), 0.9)
+        found = self._text_fields(kind, value.chain, frame, line)
+        return Value(value.chain, fields=found) if found else value
+
+    def _fill_form(self, site: CallSite, variable: ir.Node) -> None:
+        """A form that reads the request by itself keeps what was sent under each field's `data`."""
+        self._walker.needs_other_files = True
+        form = self._walker.linker.resolved(site.receiver)
+        if isinstance(form.code, Instance):
+            sent = self._text_fields(form.code.of, form.code.of.node.name, site.frame, site.node.line)
+            filled: dict[Key, Value] = {name: Value(fields={"data": value}) for name, value in sent.items()}
+            variables.change(self._walker, variable, form.but(fields={**form.fields, **filled}), site.frame)
+
+    def _text_fields(self, kind: Class, origin: str, frame: Frame, line: int) -> dict[Key, Value]:
+        known, linker = self._known, self._walker.linker
+        whole = Taint(rules.INPUT, (f"{kind.node.name}:{kind.node.line}",), origin, (frame.at(line),), frozenset(), 0.9)
         declared = {name: field for owner in linker.lineage(kind) for name, field in owner.body.state.values.items()}
         found: dict[Key, Value] = {}
         for name, field in declared.items():
-            if self._known.is_a("text_field", field.chain) and not self._known.is_a("upload_field", field.chain):
-                is_its_validator = frame.function is not None and frame.function.name.endswith(f"_{name}")
+            if known.is_a("text_field", field.chain) and not known.is_a("upload_field", field.chain):
                 sent = (whole.part(name),)
+                is_validator = frame.function is not None and frame.function.name.endswith(f"_{name}")
                 found[name] = Value(
-                    taints=sent if is_its_validator else fields.as_declared(self._known, linker, kind, name, sent)
+                    taints=sent if is_validator else fields.as_declared(known, linker, kind, name, sent)
                 )
-        return Value(value.chain, fields=found) if found else value
+        return found
 
     def _built(self, site: CallSite) -> Value:
         known, name, first = self._known, site.name, site.argument(0)

@@ -195,6 +195,9 @@ class Calls:
                     # `reduce` passes the running total first.
                     position = 1 if site.name == "reduce" else 0
                     given |= self._filled(closure, position, item, given, frame, always=item is not handed)
+                if site.method == "when" and self._walker.policy.is_marked(site.argument(0)):
+                    # A builder passes itself, and then the value that was tested.
+                    given |= self._filled(closure, 1, site.argument(0), given, frame, always=True)
                 answers.append(self.bodies.inline(closure, given, frame))
         return joined(answers) if answers else None
 
@@ -225,6 +228,9 @@ class Calls:
             if site.taints:
                 changed = changed.mapped(lambda taint: taint.through(frame.at(line)))
             variables.change(self._walker, site.node.callee.owner, changed, frame)
+        if effect and effect.first:
+            changed = effect.first.mapped(lambda taint: taint.through(frame.at(line)))
+            variables.change(self._walker, site.node.positional[0], changed, frame)
         return effect.result if effect else None
 
 

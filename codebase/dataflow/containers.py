@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from .frames import Elsewhere
 from .policy import CallSite
 from .texts import brace_filled, percent_filled
 from .values import UNKNOWN, Key, Value, chained, constant, gathered, join, joined
@@ -25,6 +26,8 @@ class Effect(NamedTuple):
     result: Value
     # What the receiver has become.
     receiver: Value | None = None
+    # The same for the first argument.
+    first: Value | None = None
 
 
 def listed(items: list[Value]) -> Value:
@@ -73,6 +76,9 @@ def effect(site: CallSite, concatenate: Concatenate, read: Read) -> Effect | Non
     receiver, method, given = site.receiver, site.method, site.arguments
     if _FORMATS.match(site.chain) and given:
         return Effect(concatenate(list(percent_filled(given[0], [*given[1:], *site.spread], {}))))
+    if site.chain == "fmt.Fprintf" and len(given) > 1 and _is_builder(given[0]):
+        parts = [given[0] if given[0].text else constant(""), *percent_filled(given[1], given[2:], {})]
+        return Effect(UNKNOWN, first=concatenate(parts).but(code=given[0].code, constant=..., truth=None))
     if _JOINS.match(site.chain) and len(given) == 2:
         items, separator = given if site.chain == "strings.Join" else reversed(given)
         return Effect(_joined_text(items, separator, concatenate))
@@ -94,7 +100,12 @@ def _of_collection(site: CallSite, concatenate: Concatenate, read: Read) -> Effe
     receiver, method, given = site.receiver, site.method, site.arguments
     if method in _WRITES and len(given) == 1:
         written = concatenate([receiver if receiver.text else constant(""), given[0]])
-        return Effect(UNKNOWN, written.but(chain=receiver.chain, constant=..., truth=None))
+        return Effect(
+            UNKNOWN,
+            written.but(
+                chain=receiver.chain, code=receiver.code if _is_builder(receiver) else None, constant=..., truth=None
+            ),
+        )
     if method in _APPENDS and given and not site.spread:
         changed = appended(receiver, given)
         return Effect(changed, changed)
@@ -115,6 +126,10 @@ def _of_collection(site: CallSite, concatenate: Concatenate, read: Read) -> Effe
         value = read(receiver, given[0])
         return Effect(join(value, given[1]).but(proofs=value.proofs) if given[1:] else value)
     return None
+
+
+def _is_builder(value: Value) -> bool:
+    return isinstance(value.code, Elsewhere) and not {"Builder", "Buffer"}.isdisjoint(value.code.names)
 
 
 def _compound_key(keys: list[Value]) -> Key | None:

@@ -91,6 +91,9 @@ Effect = Literal[
     "stops",  # It never returns.
     "makes_object",  # Its result is never null, as an error is not.
     "builds_schema",  # Its result validates data. Its name and those of the methods after it are the rules.
+    "queues",  # It has a worker run its receiver, or the job that it is given.
+    "maps",  # It calls the function that it is given for each item.
+    "refuses_numbers",  # It answers yes unless its argument is a number.
     "sets_cookie",  # It is given a cookie's name and its value.
     "is_any",  # It tells whether any of some tests passed.
     "contains",  # It tests whether its first argument holds its second.
@@ -149,6 +152,9 @@ Role = Literal[
     "rule_table",  # A method of a request's class that returns the rules for its fields.
     "form_data",  # What a valid form holds, as its own methods or its view's spell that.
     "form_attribute",  # The attribute of a view that names the class of its form.
+    "form_submitted",  # A method after which a form's fields hold what the request has sent.
+    "job_method",  # The method of a job's class that a worker runs.
+    "packed_job",  # A way to queue a task that takes its arguments as a list and a map.
     "upload_field",  # A form's field that takes a file.
     "address_test",  # A word with which code asks whether an IP address is private.
     "address_filter",  # A package that keeps requests away from private addresses.

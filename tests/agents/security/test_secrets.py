@@ -246,6 +246,16 @@ def test_a_signing_key_for_development_is_doubtful_and_a_services_key_is_not(mak
     assert [each.evidence.place for each in found if each.confidence < CONFIDENT] == ["settings/ci.py:1"]
 
 
+def test_a_value_for_tests_or_after_the_word_example_is_doubtful(make_repo):
+    files = {
+        ".drone.yml": f"DB_PASSWORD: {CHOSEN}",
+        "a.yml": f"TEST_SECRET: {CHOSEN}",
+        "b.yml": f"example: {GITHUB}",
+        "c.yml": f"DB_PASSWORD: {CHOSEN}",
+    }
+    assert [each.path for each in findings(make_repo(files)) if each.confidence >= CONFIDENT] == ["c.yml"]
+
+
 def test_a_chosen_password_in_a_docstring_is_an_example(make_repo):
     line = f'password = "{CHOSEN}"'
     source = f'def f():\n    """Set it like this::\n\n        {line}\n    """\n    {line}\n'
