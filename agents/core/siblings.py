@@ -11,7 +11,7 @@ from ...codebase.files.families import family_of
 from ...codebase.files.words import words_of
 from ...codebase.syntax.usage import USAGE
 from ...codebase.web.application import Application
-from ...codebase.web.guard_names import IDENTITY, OWNER, RIGHTS
+from ...codebase.web.guard_names import OWNER, RIGHTS
 from ...codebase.web.guards import AppliedGuard
 from ...codebase.web.handlers import CHANGES_DATA, Handler
 from ...config.wording import code
@@ -109,10 +109,11 @@ def unguarded(
 ) -> Iterator[Unguarded]:
     """Yield each handler that lacks a guard which most of some group of siblings have, with the firmest group first."""
     files = FileGroups(application.paths)
-    application.program.prepare(sorted({handler.path for handler in guards[IDENTITY]}), [USAGE])
+    handlers = dict.fromkeys(handler for having in guards.values() for handler in having)
+    application.program.prepare(sorted({handler.path for handler in handlers}), [USAGE])
     siblings = {
         handler: siblings_by_place(handler, files) + _siblings_by_code(application, handler) + more_siblings(handler)
-        for handler in guards[IDENTITY]
+        for handler in handlers
     }
     for purpose, having in guards.items():
         reading = {group for peer, site in having.items() if site and not peer.writes for group in siblings[peer]}

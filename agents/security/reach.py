@@ -77,12 +77,15 @@ class _Reaches:
     def weighed(self, finding: Finding) -> Finding:
         if not finding.trace or not (finding.rule in _FROM_INPUT or finding.rule in _ACCESS):
             return finding
+        # Data that was stored by another program has a trace that begins where it is read.
+        if _is_stored(finding) and not finding.message.startswith("Input from"):
+            return finding
         start = finding.evidence if finding.rule in _ACCESS else finding.trace[0]
         application = self._applications.get(family_of(start.path))
         ways = self._ways(application, start.path, start.line, _CALLERS_DEEP) if application else None
         if application is None or not ways:
             return finding
-        if finding.rule in _BY_LINK and self._is_reflected(application, finding, ways):
+        if finding.rule in _BY_LINK and _is_reflected(finding, ways):
             return _with(finding, "anyone", "Anyone can reach it with a link that a visitor follows.")
         demands = [(_demand(application, route, line, finding.trace), route) for route, line in ways]
         demand, route = min(demands, key=lambda pair: pair[0].level)
@@ -98,13 +101,15 @@ class _Reaches:
         # Code that counts on a caller or turns some away has a guard, although it is not known how high that stands.
         if clearance.most or clearance.knows_caller or clearance.refuses or clearance.verifies or route.kind == "event":
             return finding
+        if finding.rule == access.MISSING_AUTHORIZATION.id:
+            return _with(finding, "anyone", "Anyone can reach it.")
         return _with(finding, "anyone", f"Anyone can reach it{where}: no guard was found.")
 
     def _for_administrators(self, finding: Finding, sentence: str) -> Finding:
         fault = rules.FAULTS.get(finding.rule)
         is_slip = fault is not None and fault.hazard in _ON_PURPOSE_IF_WHOLE and any(map(self._splices, finding.trace))
         weighed = _with(finding, "administrator", sentence, 2)
-        if not is_slip and finding.rule != access.MISSING_AUTHORIZATION.id:
+        if not is_slip:
             weighed.confidence = min(weighed.confidence, UNSURE)
         return weighed
 
@@ -112,14 +117,6 @@ class _Reaches:
         """Whether a line puts a value into a longer text or path."""
         nodes = ir.everything(shared_trees(self._codebase).root(step.path)) if family_of(step.path) else []
         return any(_is_splice(node) for node in nodes if node.line == step.line)
-
-    def _is_reflected(self, application: Application, finding: Finding, ways: list[_Way]) -> bool:
-        """Whether the data comes back in the answer to a request that a link can make."""
-        routes = [route for route, _ in ways]
-        others = (route for step in finding.trace for route in self._routes_at(application, step.path, step.line))
-        is_linked = any(not route.method or READING_METHODS & set(route.method.split(", ")) for route in routes)
-        is_one_request = not finding.rests_on and all(route in routes for route in others)
-        return is_one_request and (is_linked or finding.rule != rules.XSS.rule.id)
 
     def _ways(self, application: Application, path: str, line: int, depth: int) -> list[_Way] | None:
         """None when the line is also run in some way that is not known."""
@@ -156,6 +153,16 @@ class _Reaches:
     @cached_property
     def _applications(self) -> Applications:
         return Applications(self._codebase, self._codebase.paths("source"))
+
+
+def _is_stored(finding: Finding) -> bool:
+    return finding.cause.startswith("stored")
+
+
+def _is_reflected(finding: Finding, ways: list[_Way]) -> bool:
+    """Whether the data comes back in the answer to a request that a link leads to."""
+    is_linked = any(not route.method or READING_METHODS & set(route.method.split(", ")) for route, _ in ways)
+    return not _is_stored(finding) and (is_linked or finding.rule != rules.XSS.rule.id)
 
 
 def _spans(route: MountedRoute) -> Iterator[tuple[str, int, int]]:

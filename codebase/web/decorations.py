@@ -151,6 +151,13 @@ class Decorations:
                     items = listed([last.value] if (last := ir.final_exit(method.body)) else [])
                     plain = (item for item in items if not isinstance(item, ir.Call))
                     found.fields[symbol.name] = layers_in(plain, path, self._known)
+                elif symbol.kind == "field" and self._known.decorators_wrap:
+                    # A dependency of the whole class, as in `user: User = Depends(current_user)`.
+                    text = self._program.lines(path)[symbol.line - 1]
+                    carried = (
+                        name for callee, name in _CALL_IN_TYPE.findall(text) if self._known.carriers.spelled(callee)
+                    )
+                    found.layers.extend(Layer(name, path, symbol.line) for name in carried)
                 elif symbol.name in self._known.before and symbol.kind == "method":
                     found.layers.extend(self._of(member).layers)
                     # The class's own is a part of its handlers' code.

@@ -30,7 +30,7 @@ from .arguments import (
 )
 from .frameworks import CallEntry, E, Table, frameworks
 from .inline_checks import InlineChecks
-from .layers import Layer, layers_in
+from .layers import Layer, is_carrier, layers_in
 from .meanings import resolved, rows_for, text_of
 from .routers import DEFAULT_EXPORTS, LATEST, OWN_FIELD, TOP, Link, LinkKind, Mount, Router, Wiring, joined
 from .selectors import selectors_in
@@ -320,6 +320,10 @@ class MountReader:
             if not is_used or any(map(self.read, call.arguments)):
                 return None
             self.link("name", chain, call.line, self.mount_on(router, LATEST))
+        elif own and (kind := shared_trees(self.program).definition(own.path, own.symbol.line, own.symbol.end)):
+            # A subclass may give every router of its kind the same dependencies.
+            carriers = (node for node in ir.walk(kind) if isinstance(node, ir.Call) and is_carrier(node, self.known))
+            router.layers += layers_in(carriers, own.path, self.known)
         if entry.suffix:
             before = self.read(node) if (node := given(call, entry.after)) else None
             suffix = _KEYWORD.sub(lambda word: self.text(call.option(word[1])), entry.suffix)

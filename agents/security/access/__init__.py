@@ -10,6 +10,7 @@ from ....codebase.web.application import Applications
 from ....config.version import fingerprint
 from ...core.results import Finding, GuardedRoute, Observation
 from .guarding import Guarding
+from .rights import with_rights
 from .rules import MISSING_AUTHORIZATION, findings
 from .unchecked import MISSING_OWNERSHIP_CHECK, Survey
 
@@ -58,7 +59,7 @@ def _survey(codebase: Codebase, paths: list[str]) -> tuple[Access, list[str]]:
             guarding = Guarding(application)
             access.routes.extend(guarding.routes())
             records = Survey(application)
-            access.findings.extend(records.beside(findings(guarding)))
+            access.findings.extend(with_rights(application, records.beside(findings(guarding))))
             access.gave_up.extend(records.gave_up())
             access.gave_up.extend(guarding.gave_up())
     return access, [finding.called for finding in access.findings]

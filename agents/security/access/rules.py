@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from ....codebase.files.words import parts, spoken
+from ....codebase.web.clearance import Level
 from ....codebase.web.guard_names import IDENTITY, RIGHTS
 from ....codebase.web.handlers import Handler
 from ....config.wording import code
@@ -14,7 +16,7 @@ from ...core.results import Finding
 from ...core.siblings import ALIKE_SIBLINGS, CLOSE_SIBLINGS, IN_FRONT, Siblings, Unguarded, handler_site, unguarded
 from .guarding import Guarding
 from .ownership import ChosenId
-from .vocabulary import ACCESS
+from .vocabulary import ACCESS, LOOKS_UP
 
 MISSING_AUTHORIZATION = Rule(
     "missing-authorization",
@@ -31,6 +33,8 @@ _FEWEST_SIBLINGS = 2
 _SIBLINGS_PER_EXCEPTION = 4
 _MOST_EXCEPTIONS = 2
 _GENERIC_PREFIX = re.compile(r"((api|v\d+|\$[\w.]+)/?)+")
+# Tried on a URL's words. A hash in it is as good as a token.
+_FOR_VISITORS = re.compile(r"\b(public|shared?|embed|hash|img|logo|avatar|icon|cover)\b")
 _UP_TO_PARAMETER = re.compile(r"^.*?[{<:(\[][^/]*")
 
 
@@ -52,19 +56,13 @@ def _without_guard(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
         if handler.found_by == "event":
             return [Siblings("event handlers", handler.path, is_close=True)]
         routes = guarding.application.routes.to(handler)
-        parts = routes[0].pattern.strip("/").split("/") if routes else []
-        prefixes = ("/".join(parts[:end]) for end in range(1, len(parts)))
+        steps = routes[0].pattern.strip("/").split("/") if routes else []
+        prefixes = ("/".join(steps[:end]) for end in range(1, len(steps)))
         telling = (prefix for prefix in prefixes if not _GENERIC_PREFIX.fullmatch(prefix))
         return [Siblings(f"routes under {code(f'/{prefix}/')}", "", is_close=True) for prefix in telling]
 
-    # A login page beside guarded routes is no sign that they may do without a guard.
-    by_design = {
-        handler
-        for handler, site in guarding.guards[IDENTITY].items()
-        if not site and guarding.application.guards.is_open(handler)
-    }
     guards = {
-        purpose: {handler: site for handler, site in having.items() if handler not in by_design}
+        purpose: {handler: site for handler, site in having.items() if _is_comparable(guarding, handler, purpose)}
         for purpose, having in guarding.guards.items()
     }
     for missing in unguarded(guarding.application, guards, siblings_by_url):
@@ -77,6 +75,24 @@ def _without_guard(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:
                 confidence = _SURE if missing.is_strong else _LIKELY
             message = f"lacks a guard such as {code(norm.way)}, which {norm.share(group.noun)} have."
             yield _finding(guarding, MISSING_AUTHORIZATION, handler, handler_site(handler), norm, message, confidence)
+
+
+def _is_comparable(guarding: Guarding, handler: Handler, purpose: str) -> bool:
+    """False where having a guard, or lacking one, says nothing of what its siblings need."""
+    application, site = guarding.application, guarding.guards[purpose][handler]
+    clearances = [application.clearances.of(route) for route in application.routes.to(handler)]
+    # A login page beside guarded routes is no sign that they may do without a guard.
+    if not guarding.guards[IDENTITY][handler]:
+        takes_credential = any(clearance.verifies or clearance.is_behind_token for clearance in clearances)
+        if takes_credential or application.guards.is_open(handler):
+            return False
+    level = Level.USER if purpose == IDENTITY else Level.PERMITTED
+    if site is None:
+        # It makes a test that has no guard's name.
+        return not clearances or any(clearance.least.level < level for clearance in clearances)
+    # Code may ask about a right just to choose what it shows.
+    is_only_asked = purpose == RIGHTS and site.way != IN_FRONT and bool(clearances)
+    return not is_only_asked or any(clearance.least.level >= level or clearance.refuses for clearance in clearances)
 
 
 def _is_likely(guarding: Guarding, missing: Unguarded) -> bool:
@@ -98,6 +114,8 @@ def _is_excused(guarding: Guarding, missing: Unguarded) -> bool:
     is_near = any(folders(site.path)[0] == folder for site in norm.following)
     if guarding.is_hollow(handler) or not (handler.writes or loads or is_near):
         return True
+    if _is_open_on_purpose(guarding, missing):
+        return True
     # Guards that stand only before changes say that anyone may read.
     if not (handler.writes or guards_reading):
         return True
@@ -117,6 +135,26 @@ def _is_excused(guarding: Guarding, missing: Unguarded) -> bool:
         return True
     is_mixed = any(site.word != norm.way for site in norm.following)
     return (is_mixed and not handler.has_target) or not (group.is_close or loads)
+
+
+def _is_open_on_purpose(guarding: Guarding, missing: Unguarded) -> bool:
+    """Every site has a few open routes, so it takes near siblings to say that this one should not be among them."""
+    handler, group, norm, _, purpose, _ = missing
+    application = guarding.application
+    routes = application.routes.to(handler)
+    if handler.found_by == "neighbours" or (purpose == RIGHTS and not handler.writes):
+        return True
+    if purpose == RIGHTS or handler.found_by == "event":
+        return False
+    if not group.is_close or any(_FOR_VISITORS.search(" ".join(parts(route.pattern))) for route in routes):
+        return True
+    if any(application.clearances.of(route).knows_caller for route in routes):
+        return True
+    calls = (spoken(use.name) for _, use in application.handlers.own_uses(handler) if use.line > handler.line)
+    # A list that is shown as a page is often public.
+    is_inner = any({"api", "admin"}.intersection(parts(route.pattern)) for route in routes)
+    has_data = handler.has_target or (is_inner and any(map(LOOKS_UP.search, calls)))
+    return not handler.writes and not (has_data and missing.is_strong and len(norm.departing) == 1)
 
 
 def _without_condition(guarding: Guarding) -> Iterator[tuple[Handler, Finding]]:

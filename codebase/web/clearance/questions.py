@@ -1,13 +1,16 @@
 """What a test tells of the caller, when it holds and when it does not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...files.words import spoken
+from ...libraries.format.web import HTTP_METHODS
 from ...syntax import ir
 from ..direction import asks_if_signed_in
 from . import words
 from .words import NO_DEMAND, Demand, Level, highest, lowest
+
+NEVER = Demand(Level.NOBODY)
 
 _NULLS = frozenset({"none", "null", "nil", "undefined", "false", "0", '""'})
 _SAME, _OTHER = frozenset({"==", "is", "in"}), frozenset({"!=", "is not", "not in", "<>"})
@@ -26,10 +29,15 @@ class Answer(NamedTuple):
 
 
 class Questions:
-    """The tests of one function. `approved` says whom a call of the repository's own code answers with true."""
+    """The tests of one function, for requests with one HTTP method or, if that is empty, with any.
 
-    def __init__(self, path: str, approved: Callable[[ir.Call], Level]) -> None:
-        self._path, self._approved = path, approved
+    `approved` says whom a call of the repository's own code answers with true.
+    """
+
+    def __init__(self, path: str, method: str, approved: Callable[[ir.Call], Level]) -> None:
+        self._path, self._method, self._approved = path, method, approved
+        # The HTTP methods that the function asks about, each with its first line.
+        self.methods: dict[str, int] = {}
         # The variables that hold the caller, and those that hold the answer to a question.
         self.callers: set[str] = set()
         self._answers: dict[str, Answer] = {}
@@ -40,7 +48,7 @@ class Questions:
         if not isinstance(node.value, ir.Operation) and self.is_caller(node.value):
             self.callers.update(names)
         answer = self.of(node.value)
-        if names and highest(answer).level > Level.USER:
+        if names and highest(answer).level > Level.USER and not isinstance(node.value, ir.Name):
             self._answers[names[0]] = answer
 
     def is_caller(self, node: ir.Node) -> bool:
@@ -54,7 +62,7 @@ class Questions:
             case ir.Operation(operator="not", operands=[operand]):
                 return self.of(operand).negated
             case ir.Operation(operator="and" | "or"):
-                held, failed = zip(*map(self.of, test.operands), strict=True)
+                held, failed = zip(*self._in_turn(test), strict=True)
                 if test.operator == "and":
                     return Answer(highest(held), lowest(failed))
                 return Answer(lowest(held), highest(failed))
@@ -77,6 +85,24 @@ class Questions:
             case _:
                 return Answer()
 
+    def of_method(self, subject: ir.Node, values: list[ir.Node]) -> Answer | None:
+        """For a test of whether the request's method is one of some. None for any other test."""
+        named = [words.written(value).strip('"').rpartition(".")[2].upper().removeprefix("METHOD") for value in values]
+        if "method" not in ir.dotted(subject).lower() or not named or not set(named) <= set(HTTP_METHODS):
+            return None
+        for name in named:
+            self.methods.setdefault(name, values[0].line)
+        if not self._method:
+            return Answer()
+        return Answer(if_false=NEVER) if self._method in named else Answer(NEVER)
+
+    def _in_turn(self, test: ir.Operation) -> Iterator[Answer]:
+        """Up to the operand that decides the whole."""
+        for answer in map(self.of, test.operands):
+            yield answer
+            if (answer.if_true if test.operator == "and" else answer.if_false) == NEVER:
+                return
+
     def _flag(self, node: ir.Node) -> Answer:
         chain, level = ir.dotted(node), words.level_asked(node)
         if isinstance(node, ir.Call):
@@ -91,9 +117,9 @@ class Questions:
         if asks_if_signed_in(chain):
             answer = self._holds(Level.USER, node)
             return answer.negated if spoken(chain).endswith(("anonymous", "guest")) else answer
-        return self._holds(Level.USER, node) if self._is_who(node) else Answer()
+        return self._holds(Level.USER, node) if self.is_who(node) else Answer()
 
-    def _is_who(self, node: ir.Node) -> bool:
+    def is_who(self, node: ir.Node) -> bool:
         """The caller or their id, and not just anything of theirs."""
         last = words.last_words(node).rpartition(" ")[2]
         return self.is_caller(node) and (
@@ -103,6 +129,8 @@ class Questions:
     def _compared(self, test: ir.Operation, left: ir.Node, right: ir.Node) -> Answer:
         """As if the test were for equality."""
         for one, other in ((left, right), (right, left)):
+            if decided := self.of_method(one, list(other.items) if isinstance(other, ir.Group) else [other]):
+                return decided
             text = words.written(other)
             if text.lower() in _NULLS:
                 return self.of(one).negated

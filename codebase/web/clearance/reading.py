@@ -14,12 +14,12 @@ from ...files.words import spoken
 from ...program import Program
 from ...semantic.sources import Definition
 from ...syntax import ir
-from ..guard_names import is_check, logs_in
+from ..guard_names import IDENTITY, is_check, logs_in, purposes_of
 from ..handlers import CHANGES_DATA
 from ..trees import shared_trees
 from . import words
-from .questions import Questions
-from .words import NO_DEMAND, Demand, highest, lowest
+from .questions import NEVER, Answer, Questions
+from .words import NO_DEMAND, Demand, Level, highest, lowest
 
 # How many calls deep helpers are read.
 DEPTH = 2
@@ -27,6 +27,7 @@ _STOPS = re.compile(r"^(abort|die|exit|panic|redirect|not found|forbidden|unauth
 _STOPS_IF = re.compile(r"^(abort|throw) (if|unless)$")
 _GOES_ON = re.compile(r"^(next|done|call next|serve http|dispatch)$")
 _NOTHING = frozenset({"false", "none", "null", "nil", "undefined"})
+_LOGS = re.compile(r"(?i)(^|\.)_?(log|logger|logging|console|slog)\.")
 _REPORTS = re.compile(r"^(log|debug|info|warn|warning|error|print\w*|render\w*|redirect|json|send|view|jsonify)\b")
 
 
@@ -52,35 +53,52 @@ class Reading:
     lines: dict[int, Demand] = field(default_factory=dict[int, Demand])
     # All that it asks about the caller, whatever it does with the answer. A helper's stand at the line of its call.
     asked: list[Demand] = field(default_factory=list[Demand])
+    # Those of them by which it turns some callers away, if only on some of its ways.
+    gates: list[Demand] = field(default_factory=list[Demand])
+    # Whether it makes any use of who is calling, beyond asking if anyone is.
     knows_caller: bool = False
     # Whether it checks a token, a signature or a password.
     verifies: bool = False
-    # Whether it has a way out that answers 401, 403 or their like.
+    # Whether it answers 401, 403 or their like for another reason than that nobody is signed in.
     refuses: bool = False
+    # Whether it answers 401 to some.
+    challenges: bool = False
+    # The HTTP methods that it tells apart, each with the line that asks for it.
+    methods: dict[str, int] = field(default_factory=dict[str, int])
+
+    @property
+    def signs_in(self) -> bool:
+        """Whether it finds out who is calling and answers 401 itself, leaving its caller only to stop."""
+        return self.challenges and (self.verifies or any(demand.level == Level.USER for demand in self.asked))
 
 
 class Reader:
     def __init__(self, program: Program) -> None:
         self.program, self._trees = program, shared_trees(program)
-        self._read: dict[tuple[str, int, int, int], Reading] = {}
+        self._read: dict[tuple[str, int, int, int, str], Reading] = {}
 
-    def of(self, path: str, first: int, last: int, depth: int = DEPTH) -> Reading:
-        """The function on some lines."""
-        if (key := (path, first, last, depth)) not in self._read:
+    def of(self, path: str, first: int, last: int, method: str = "", depth: int = DEPTH) -> Reading:
+        """The function on some lines, as it runs for one HTTP method or for any."""
+        if method and not self.of(path, first, last, "", depth).methods:
+            method = ""
+        if (key := (path, first, last, depth, method)) not in self._read:
             is_relevant = depth == DEPTH or any(map(words.MAY_BEAR.search, self.program.lines(path)[first - 1 : last]))
             node = self._trees.definition(path, first, last) if is_relevant else None
-            self._read[key] = _Walk(self, path, depth).read(node) if isinstance(node, ir.Function) else Reading()
+            is_function = isinstance(node, ir.Function)
+            self._read[key] = _Walk(self, path, method, depth).read(node) if is_function else Reading()
         return self._read[key]
 
-    def of_definition(self, definition: Definition, depth: int = DEPTH) -> Reading:
-        return self.of(definition.path, definition.symbol.line, definition.symbol.end, depth)
+    def of_definition(self, definition: Definition, method: str = "", depth: int = DEPTH) -> Reading:
+        return self.of(definition.path, definition.symbol.line, definition.symbol.end, method, depth)
 
 
 class _Walk:
-    def __init__(self, reader: Reader, path: str, depth: int) -> None:
+    def __init__(self, reader: Reader, path: str, method: str, depth: int) -> None:
         self._reader, self._path, self._depth = reader, path, depth
-        self._questions = Questions(path, lambda call: self._callee(call).approved.level)
-        self._reading = Reading(asked=self._questions.asked)
+        self._questions = Questions(path, method, lambda call: self._callee(call).approved.level)
+        self._reading = Reading(asked=self._questions.asked, methods=self._questions.methods)
+        # Whether the walk is in a branch for strangers.
+        self._is_for_strangers = False
         self._ends: list[_End] = []
         self._handed_on: list[Demand] = []
         self._parameters: set[str] = set()
@@ -113,18 +131,21 @@ class _Walk:
 
     def _block(self, block: ir.Node, demand: Demand, *, is_branch: bool) -> Demand | None:
         """Return what holds after it, or None if it never comes to its end."""
-        statements = list(_statements(block))
-        for position, node in enumerate(statements):
+        own = list(statements(block))
+        for position, node in enumerate(own):
             if isinstance(node, ir.Exit):
-                self._exit(node, statements[max(0, position - 2) : position] if is_branch else [], demand)
+                # A redirect after the work is done is no failure.
+                before = own[max(0, position - 2) : position]
+                may_fail = is_branch or any(isinstance(one, ir.Branch) and ir.final_exit(one.then) for one in before)
+                self._exit(node, before if is_branch else [], demand, may_fail=may_fail)
                 return None
             after = self._statement(node, demand)
             if after is None:
                 return None
             demand = after
         # Middleware may answer with a refusal in place of calling the next one.
-        if is_branch and statements and len(statements) <= 3 and self._says(words.REFUSAL, statements[-1:]):
-            self._reading.refuses = True
+        if is_branch and 0 < len(own) <= 3 and self._says(words.REFUSAL, own[-1:]):
+            self._reading.refuses |= not self._is_for_strangers
         return demand
 
     def _statement(self, node: ir.Node, demand: Demand) -> Demand | None:
@@ -132,7 +153,8 @@ class _Walk:
             case ir.Branch():
                 return self._branch(node, demand)
             case ir.Assertion(items=[test, *_]):
-                return highest([self._expression(test, demand), self._questions.of(test).if_true])
+                met = self._questions.of(test).if_true
+                return None if met == NEVER else highest([self._expression(test, demand), met])
             case ir.Try():
                 tried = [item for item in node.items if not isinstance(item, ir.Arm)]
                 after = self._block(ir.Group(node.line, tried), demand, is_branch=False)
@@ -141,6 +163,8 @@ class _Walk:
                 # What is done about an exception is no way to the work that was tried.
                 self._ends = ends
                 return after or (demand if any(caught) and not ends else None)
+            case ir.Switch(items=[subject, *cases]):
+                return self._switch(subject, cases, self._expression(subject, demand))
             case ir.Arm():
                 self._arm(node, demand)
                 return demand
@@ -149,7 +173,7 @@ class _Walk:
                 self._block(node.body, demand, is_branch=True)
                 return demand
             case ir.Call() if _STOPS.search(spoken(ir.dotted(node.callee))) and isinstance(node.callee, ir.Name):
-                self._exit(ir.Exit(node.line, "raise", node), [], demand)
+                self._exit(ir.Exit(node.line, "raise", node), [], demand, may_fail=True)
                 return None
             case _:
                 return self._expression(node, demand)
@@ -157,24 +181,48 @@ class _Walk:
     def _arm(self, arm: ir.Arm, demand: Demand) -> Demand | None:
         return self._block(ir.Group(arm.line, arm.items), demand, is_branch=True)
 
+    def _switch(self, subject: ir.Node, cases: list[ir.Node], demand: Demand) -> Demand | None:
+        for case in cases:
+            labels = case.items[: case.labels] if isinstance(case, ir.Case) else []
+            answer = self._questions.of_method(subject, list(labels)) or Answer()
+            if answer.if_true == NEVER:
+                continue
+            after = self._arm(case, demand) if isinstance(case, ir.Arm) else self._statement(case, demand)
+            if answer.if_false == NEVER and len(case.children()) > len(labels):
+                return after
+        return demand
+
     def _branch(self, branch: ir.Branch, demand: Demand) -> Demand | None:
-        demand = self._expression(branch.test, demand)
+        reading, outer = self._reading, self._is_for_strangers
+        known, asked = reading.knows_caller, len(reading.asked)
         answer = self._questions.of(branch.test)
-        ways = [
-            self._block(branch.then, highest([demand, answer.if_true]), is_branch=True),
-            self._block(branch.otherwise, highest([demand, answer.if_false]), is_branch=True),
-        ]
+        if answer.if_true != NEVER:
+            demand = self._expression(branch.test, demand)
+        is_about_login = highest(reading.asked[asked:]).level == Level.USER
+        if is_about_login:
+            reading.knows_caller = known
+        question, ends = highest(reading.asked[asked:]), len(self._ends)
+        ways: list[Demand | None] = []
+        for block, met in ((branch.then, answer.if_true), (branch.otherwise, answer.if_false)):
+            if met != NEVER:
+                self._is_for_strangers = outer or (is_about_login and not met.level)
+                ways.append(self._block(block, highest([demand, met]), is_branch=True))
+        self._is_for_strangers = outer
+        # A helper may leave early just to give less.
+        if question.level and any(end.is_failure or self._depth == DEPTH for end in self._ends[ends:]):
+            reading.gates.append(question)
         going_on = [way for way in ways if way]
         return lowest(going_on) if going_on else None
 
-    def _exit(self, node: ir.Exit, before: list[ir.Node], demand: Demand) -> None:
+    def _exit(self, node: ir.Exit, before: list[ir.Node], demand: Demand, *, may_fail: bool) -> None:
         if node.kind in ("break", "continue"):
             return
         told = [*(one for one in before if not isinstance(one, ir.Branch)), node.value]
         inner = [one for one in _own_nodes(node.value) if isinstance(one, ir.Function)]
         is_refusal = not inner and self._says(words.REFUSAL, told)
-        is_failure = node.kind == "raise" or is_refusal or (not inner and self._says(words.FAILURE, told))
-        self._reading.refuses |= is_refusal
+        is_failure = node.kind == "raise" or is_refusal or (may_fail and not inner and self._says(words.FAILURE, told))
+        self._reading.challenges |= is_refusal and self._says(words.CHALLENGE, told)
+        self._reading.refuses |= is_refusal and not self._is_for_strangers
         # A factory of handlers returns the function that does the work.
         if len(inner) == 1 and _is_product(node.value, inner[0]):
             self._ends += self._function(inner[0], demand)
@@ -182,8 +230,8 @@ class _Walk:
         demand = self._expression(node.value, demand, is_failure=is_failure)
         value = node.value.items[0] if type(node.value) is ir.Items and node.value.items else node.value
         is_false = words.written(value).lower() in _NOTHING or not words.written(value)
-        if_true = None if is_false else highest([demand, self._questions.of(value).if_true])
-        self._ends.append(_End(demand, is_failure, if_true))
+        if_true = NEVER if is_false else highest([demand, self._questions.of(value).if_true])
+        self._ends.append(_End(demand, is_failure, None if if_true == NEVER else if_true))
 
     def _says(self, pattern: re.Pattern[str], nodes: list[ir.Node]) -> bool:
         parts = (part for node in nodes for part in _own_nodes(node))
@@ -191,7 +239,7 @@ class _Walk:
         return any(pattern.search(words.in_words(text)) for text in texts if text)
 
     def _expression(self, root: ir.Node, demand: Demand, *, is_failure: bool = False) -> Demand:
-        reading = self._reading
+        reading, known = self._reading, self._reading.knows_caller
         for node in _own_nodes(root):
             if demand.level:
                 reading.lines.setdefault(node.line, demand)
@@ -209,26 +257,50 @@ class _Walk:
                 reading.verifies |= sum(map(_is_credential, node.operands)) > 0 and not _is_fixed(node)
             if isinstance(node, ir.Name | ir.Member | ir.Call | ir.Index) and not reading.knows_caller:
                 reading.knows_caller = self._questions.is_caller(node)
+        if self._only_fetches_caller(root):
+            reading.knows_caller = known
         return demand
+
+    def _only_fetches_caller(self, statement: ir.Node) -> bool:
+        """As `user = current_user()` and `require_login()` do. A line for the log is no use of the caller either."""
+        is_kept = isinstance(statement, ir.Assign) and not isinstance(statement.target, ir.Member | ir.Index)
+        value = statement.value if isinstance(statement, ir.Assign) and is_kept else statement
+        chain = ir.dotted(value)
+        if isinstance(value, ir.Call) and _LOGS.search(chain):
+            return True
+        is_named = isinstance(value, ir.Call) and bool(words.ABOUT_CALLER.search(spoken(chain)))
+        is_fetched = isinstance(value, ir.Call) and (
+            IDENTITY in purposes_of(chain) or (is_named and self._callee(value).signs_in)
+        )
+        if is_fetched and isinstance(statement, ir.Assign):
+            self._questions.callers.update(name for name in ir.bound_names(statement.target) if name != "err")
+        # What is the caller's own, as `user.notes` is, is more than the caller.
+        return is_fetched or (is_kept and self._questions.is_who(value))
 
     def _call(self, call: ir.Call) -> Demand:
         """Return what all have met for whom the call returns."""
         reading, chain, callee = self._reading, ir.dotted(call.callee), self._callee(call)
-        reading.knows_caller |= callee.knows_caller
+        signs_in = callee.signs_in and bool(words.ABOUT_CALLER.search(spoken(chain)))
+        reading.knows_caller |= callee.knows_caller and not signs_in
+        reading.challenges |= signs_in
         reading.verifies |= callee.verifies or words.verifies(chain)
         if self._depth == DEPTH:
             reading.verifies |= (logs_in(chain) and not is_check(chain)) or _presents_credential(call)
-        reading.refuses |= callee.refuses
+        reading.refuses |= callee.refuses and not signs_in
         if (stops := _STOPS_IF.search(spoken(chain))) and call.arguments:
             answer = self._questions.of(call.arguments[0])
-            return answer.if_false if stops[2] == "if" else answer.if_true
+            met = answer.if_false if stops[2] == "if" else answer.if_true
+            reading.gates.append(Demand(Level.PERMITTED, self._path, call.line, words.written(call)))
+            return NO_DEMAND if met == NEVER else met
         named = words.level_enforced(call)
         asked = max(named, highest(callee.asked).level, words.level_asked(call))
-        level = max(named, callee.passed.level)
+        level = max(named, callee.passed.level, Level.USER if signs_in else Level.ANYONE)
         if not asked and not level:
             return NO_DEMAND
         demand = Demand(level, self._path, call.line, words.written(call))
         reading.asked.append(demand._replace(level=max(asked, level)))
+        if gate := max(level, highest(callee.gates).level):
+            reading.gates.append(demand._replace(level=gate))
         return demand
 
     def _callee(self, call: ir.Call) -> Reading:
@@ -237,7 +309,7 @@ class _Walk:
             return Reading()
         found = self._reader.program.resolver.definition(self._path, call.line, chain)
         is_function = found is not None and found.symbol.kind != "class" and found.symbol.kind != "field"
-        return self._reader.of_definition(found, self._depth - 1) if found and is_function else Reading()
+        return self._reader.of_definition(found, depth=self._depth - 1) if found and is_function else Reading()
 
     def _hands_on(self, call: ir.Call) -> bool:
         """Whether it calls what the function was given to wrap, or the next middleware, without an error."""
@@ -250,10 +322,10 @@ def _is_refusal(call: ir.Call) -> bool:
     return any(words.REFUSAL.search(words.in_words(words.written(one))) for one in call.arguments)
 
 
-def _statements(block: ir.Node) -> Iterator[ir.Node]:
-    if type(block) in (ir.Group, ir.ElseIfChain, ir.Switch):
+def statements(block: ir.Node) -> Iterator[ir.Node]:
+    if type(block) in (ir.Group, ir.ElseIfChain):
         for item in block.children():
-            yield from _statements(item)
+            yield from statements(item)
     else:
         yield block
 

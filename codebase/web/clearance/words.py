@@ -18,6 +18,8 @@ class Level(IntEnum):
     # A role, a permission or a tie to the record, which users other than administrators may have.
     PERMITTED = 2
     ADMINISTRATOR = 3
+    # For a way that the request's HTTP method rules out.
+    NOBODY = 4
 
 
 class Demand(NamedTuple):
@@ -54,6 +56,7 @@ _HOLDS_PERMISSIONS = re.compile(r"\b(perms?|permissions|roles|abilities|privileg
 _RIGHT = re.compile(r"\b(perms?|permissions?|roles?)\b")
 _RIGHTS_LAYER = re.compile(
     r"\b(administrator|owner|moderator|manager|polic(y|ies)|abilit(y|ies)) (guard|required|only)$"
+    r"|^(admins|administrators|superusers) (only|required)$|^only (admins|administrators)$"
     r"|^(check|requires?) (polic(y|ies)|abilit(y|ies)|owner|ownership|scopes?)$"
 )
 _DENIES = re.compile(r"^(user )?(cannot|cant|denies)\b")
@@ -65,16 +68,22 @@ _CALLER = re.compile(
     r"(user|auth|account|profile|principal|identity|viewer|actor|claims)(id)?(\.|$)"
     r"|(current|logged(in)?|authenticated|authed|auth|session|acting|requesting)(active)?(super)?"
     r"(user|account|member|admin)(id)?(\.|$)"
-    r"|^(auth|me|caller|actor|viewer|principal|claims)(\.|$)|^session($|\.(get|userid|uid)$)"
+    r"|^(auth|me|caller|actor|viewer|principal|claims|authenticatable)(\.|$)|^session($|\.(get|userid|uid)$)"
     r"|get(server|auth)*session(\.|$)|jwtidentity|(^|\.)get(userid|principal|claims)$|^(request|auth)\.userid$"
     r"|(user|userid|claims|auth|principal)from(context|ctx|request|session)"
 )
 _INPUT = re.compile(r"\b(body|query|params|form|data|payload|input|dto|args|post|json|validated|values)\b")
 _SETTING = re.compile(r"\b(settings?|config|conf|env|options)\b")
 REFUSAL = re.compile(
-    r"\b(40[134]|unauthori[sz]ed|unauthenticated|forbidden|denied|deny|abort|not (allowed|authori[sz]ed|permitted))\b"
+    r"\b(40[13]|unauthori[sz]ed|unauthenticated|forbidden|denied|deny|not (allowed|authori[sz]ed|permitted))\b"
 )
-FAILURE = re.compile(r"\b([45]\d\d|err|errors?|errorf|exception|fail\w*|redirect\w*|not found|bad request|invalid)\b")
+CHALLENGE = re.compile(r"\b(401|unauthori[sz]ed|unauthenticated)\b")
+ABOUT_CALLER = re.compile(
+    r"^(verify|require|ensure|check|get|parse|use|with|must)\b.*\b(user|auth|session|request)$|^auth"
+)
+FAILURE = re.compile(
+    r"\b([45]\d\d|err|errors?|errorf|exception|fail\w*|redirect\w*|abort|not found|bad request|invalid)\b"
+)
 # What proves who someone is without a session. The others are for paging and for forms.
 _CREDENTIAL = re.compile(
     r"(?<!page )(?<!csrf )(?<!xsrf )(?<!next )(?<!sync )\b(token|secret|signature|otp|totp|hmac|sig)$"
