@@ -119,6 +119,14 @@ class Effects:
         uses = (use for use in self._codebase.calls.uses_in(function) if use.kind != "read" and use.line <= before)
         return any(_CACHE.search(use.name) and not _FILLS_OR_EMPTIES.match(use.last) for use in uses)
 
+    def is_item_query(self, path: str, use: Use) -> bool:
+        """Whether a call is a library's that queries once for each object. Other ORMs' rows may have its name too."""
+        family = family_of(path)
+        if use.last not in costs(self._codebase.packs, family).item_queries or self.called(path, use):
+            return False
+        own = [model.orm.loads_lazily for model in self._models.all if model.orm.family == family]
+        return any(own) or not own
+
     def is_exempt(self, at: Step) -> bool:
         return bool(family_of(at.path)) and at.line in self._codebase.result(WASTE, at.path).exemptions.lines
 

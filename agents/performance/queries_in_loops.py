@@ -104,8 +104,7 @@ class QueriesInLoops:
         if query and query.kind == "write":
             return self._write(path, loop, call, query)
         reached = effects.path(path, use, depth)
-        is_item_query = call.is_on_item and use.last in costs(self._codebase.packs, family_of(path)).item_queries
-        if reached is None and is_item_query and not effects.called(path, use):
+        if reached is None and call.is_on_item and effects.is_item_query(path, use):
             reached = QueryPath(use, Query("read", use.line, way=use.last))
         if reached is None:
             return None
@@ -138,8 +137,7 @@ class QueriesInLoops:
     def _recursion(self, path: str, loop: LoopSummary, use: Use, reached: QueryPath) -> Finding:
         message = f"{code(use.last + '()')} runs a query and calls itself for each item of the loop on line {loop.line}"
         message += ", so a tree costs a query for each of its nodes."
-        extent = self._extents.of(path, loop.size)
-        is_sure = (extent.weight > 1 or len(reached.steps) == 2) and extent is not SHORT and not reached.is_spared
+        is_sure = self._extents.of(path, loop.size).weight > 0 and not reached.is_spared
         confidence = rules.LIKELY if is_sure else rules.DOUBTFUL
         call = LoopCall(use.line, use.name)
         return self._found(rules.QUERY_IN_LOOP, path, loop, call, reached.steps, message, confidence, _TREE_FIX)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
 from ...codebase.files.families import family_of
-from ...codebase.files.roles import is_script, role_of
+from ...codebase.files.roles import is_script, role_of, stem_of
 from ...codebase.files.words import parts
 from ...codebase.semantic.sources import Definition
 from ...codebase.syntax.facts import Use
@@ -75,7 +75,7 @@ class Reach:
         # Other requests may call a function that is further along the trace, without any of this happening.
         spans = [span for own in around for span in own if span.depth == 0] or around[0]
         span = min(spans, key=lambda span: (span.occasion, span.depth, span.last - span.first), default=None)
-        if self._runs_once(finding.evidence) or (span is None and any(is_script(place.path) for place in places)):
+        if self._runs_once(finding.evidence) or (span is None and any(map(_is_run_by_hand, places))):
             return _doubted(finding).model_copy(update={"severity": "info"})
         if span is None:
             if finding.rule not in _QUERY_RULES and _BROWSER.search(finding.path) and self._applications.endpoints:
@@ -122,6 +122,10 @@ class Reach:
                         path, symbol = called
                         yield (span := _Span(occasion, caller.depth + 1, path, symbol.line, symbol.end, caller.handler))
                         pending.append((calls.uses_in(called), span))
+
+
+def _is_run_by_hand(at: Evidence) -> bool:
+    return is_script(at.path) or stem_of(at.path).endswith("Command")
 
 
 def _is_of_kind(handler: Handler, kind: str) -> bool:
