@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from ...codebase.codebase import Codebase
 from ...codebase.dataflow.values import Step
@@ -10,7 +11,7 @@ from ...codebase.libraries.costs import costs
 from ...codebase.libraries.format.data import filled
 from ...codebase.libraries.queries import Query
 from ...codebase.syntax.facts import Use
-from ...codebase.syntax.lookup import lookup
+from ...codebase.syntax.lookup import grouped, lookup
 from ...codebase.web.models import Model, Models, Relation
 from ...config.wording import code
 from ..core.findings import Rule
@@ -34,6 +35,7 @@ class QueriesInLoops:
         self._codebase, self._models = codebase, models
         self._effects = Effects(codebase, models, understood)
         self._extents = Extents(codebase, models, self._effects)
+        self._loops_at, self._is_busy = cache(self._loops_by_line), cache(self._sends_or_writes)
 
     def findings(self, path: str) -> Iterator[Finding]:
         found = (finding for loop in self._loops(path) for finding in self._in_loop(path, loop))
@@ -61,16 +63,22 @@ class QueriesInLoops:
         entered = (self._effects.function_at(at) for at in steps if at.path != loop.path)
         if any(function and function.symbol.name in ("save", "delete") for function in entered):
             return True
+        return self._is_busy(loop)
+
+    def _sends_or_writes(self, loop: Step) -> bool:
         path, sends = loop.path, costs(self._codebase.packs, family_of(loop.path)).sends
-        for summary in self._loops(path):
-            if loop.line in (summary.line, summary.outer):
-                for call in summary.calls:
-                    use = self._use(path, call)
-                    if use.last.lstrip("_").lower() in sends:
-                        return True
-                    if summary.line == loop.line and not call.is_conditional and self._effects.writes(path, use):
-                        return True
+        for summary in self._loops_at(path).get(loop.line, []):
+            for call in summary.calls:
+                use = self._use(path, call)
+                if use.last.lstrip("_").lower() in sends:
+                    return True
+                if summary.line == loop.line and not call.is_conditional and self._effects.writes(path, use):
+                    return True
         return False
+
+    def _loops_by_line(self, path: str) -> dict[int, list[LoopSummary]]:
+        """The loops on each line, and those right inside them."""
+        return grouped(self._loops(path), lambda loop: {loop.line, loop.outer} - {0})
 
     def _loops(self, path: str) -> tuple[LoopSummary, ...]:
         return self._codebase.result(WASTE, path).loops if family_of(path) else ()
@@ -116,11 +124,9 @@ class QueriesInLoops:
     def _longest(self, path: str, loop: LoopSummary) -> tuple[LoopSummary, Extent]:
         """Of a loop and those around it."""
         around = [loop]
-        for summary in reversed(self._loops(path)):
-            if not around[-1].outer:
-                break
-            if summary.line == around[-1].outer and summary not in around:
-                around.append(summary)
+        for inner in around:
+            near = self._loops_at(path).get(inner.outer, [])
+            around += [summary for summary in near if summary.line == inner.outer and summary not in around]
         return max(((one, self._extents.of(path, one.size)) for one in around), key=lambda pair: pair[1].weight)
 
     def _write(self, path: str, inner: LoopSummary, call: LoopCall, query: Query) -> Finding:
