@@ -48,8 +48,8 @@ def examine(codebase: Codebase, paths: list[str], among: list[str] | None = None
     unsure = [finding for finding in found if finding.confidence in _UNSURE]
     found = [finding for finding in found if finding.confidence not in _UNSURE]
     of_rows = list(rows.findings(codebase, models, in_loops, accesses, found))
-    covered = {step for finding in of_rows if finding.rule == rules.QUERY_IN_LOOP.id for step in finding.trace}
-    found += [finding for finding in unsure if finding.evidence not in covered]
+    covered = {step.place for finding in of_rows if finding.rule == rules.QUERY_IN_LOOP.id for step in finding.trace}
+    found += [finding for finding in unsure if finding.evidence.place not in covered]
     found += [*of_rows, *waste.findings(codebase, paths)]
     own, reach = set(paths), Reach(codebase, among)
     kept = [finding for finding in found if own.intersection(step.path for step in (finding.evidence, *finding.trace))]
