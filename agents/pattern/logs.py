@@ -31,7 +31,6 @@ _SCRIPT_PRINTS = 5
 # Before a call whose result is used. Some functions print, or else return the text when asked to.
 _USES_RESULT = re.compile(r"(?:[=(,.+]|\breturn)\s*\\?$")
 _ON_FAILURE = re.compile(r"^\s*except\b|\bcatch\s*[({]|\berr != nil|\bif \(err(or)?\)")
-_COMPONENTS = (".jsx", ".tsx", ".vue", ".svelte")
 _PRINTS = "the console"
 
 
@@ -71,10 +70,11 @@ def _channels_among(survey: Survey, sites: list[CodeSite], libraries: set[str]) 
     scripts = {path for path, count in prints.items() if count >= max(_SCRIPT_PRINTS, 2 * logs[path])}
     meant = {site for site in printed if site in right or site.path in scripts or _is_meant(survey, site, labels)}
     either = Census(site if site.way == _PRINTS else site._replace(way="logger") for site in sites if site not in meant)
+    # A server's logger is of no use to a component, which runs in the browser.
+    components_log = any(path.endswith(survey.forms.components) for path in logs)
     for site in printed:
         norm, is_due = either.judge(site)
-        # A server's logger is of no use to a component, which runs in the browser.
-        is_at_hand = not site.path.endswith(_COMPONENTS) or any(path.endswith(_COMPONENTS) for path in logs)
+        is_at_hand = components_log or not site.path.endswith(survey.forms.components)
         is_due = is_due and is_at_hand and site not in meant
         loggers = Counter(labels[other[:2]] for other in norm.following) if is_due else Counter(["a logger"])
         usual = listed(way for way, _ in loggers.most_common(2))

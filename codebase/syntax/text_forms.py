@@ -34,6 +34,8 @@ class TextForms(NamedTuple):
     test_function: str = NEVER
     # Pairs of a label and its pattern.
     test_forms: tuple[tuple[str, str], ...] = ()
+    # The suffixes of files that hold a component of a user interface.
+    components: tuple[str, ...] = ()
     # Whether the language itself says what test files are called and where they go.
     places_tests: bool = False
     # Whether the case of a constant tells plain values from objects, so that two cases are at home.
@@ -64,6 +66,7 @@ _FORMS = {
         long_text=(rf"`[^`]*`|{_BLOCK_COMMENT}",),
         type_import=r"(?:import|export) type\b",
         swallow=r"catch\b\s*(?:\((?!_|ignore)[^)]*\))?\s*\{" + _BRACED_NOTHING,
+        components=(".jsx", ".tsx", ".vue"),
         mixes_constants=True,
     ),
     "go": TextForms(
