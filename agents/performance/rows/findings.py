@@ -2,7 +2,7 @@
 
 Each relation that a query's rows load by themselves is one finding, since each costs its own queries and can be mended
 alone. Those of one query carry the same fix, which loads them all. They have one cause, which they share with the other
-queries whose rows are first read on the same line.
+queries whose rows are first read on the same line, or that are the same relation of another row.
 """
 
 from collections import defaultdict
@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from ....codebase.codebase import Codebase
 from ....codebase.dataflow.values import Step
 from ....codebase.files.evidence import Evidence
-from ....codebase.files.families import family_of
 from ....codebase.libraries.costs import costs
 from ....codebase.libraries.format.data import Fixes, filled
 from ....codebase.libraries.orms import Orm
@@ -99,7 +98,10 @@ def _is_worth_reporting(in_loops: QueriesInLoops, access: RowAccess, seen: set[S
 
 
 def _trace(codebase: Codebase, access: RowAccess) -> list[Evidence]:
-    return [place for step in access.trace if (place := codebase.evidence(*step)).quote]
+    """After the query comes the line on which it loads the start of the path, where the rest is to be added."""
+    loading = [step for name, step in access.form.named if access.path and name == access.path[0].relation]
+    lines = (*access.trace[:1], *loading[-1:], *access.trace[1:])
+    return [place for step in lines if (place := codebase.evidence(*step)).quote]
 
 
 def _spelled(access: RowAccess) -> str:
@@ -123,7 +125,7 @@ def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess
     home = accesses[0].model_files[0]
     taken = {symbol.name for symbol in codebase.facts(home).symbols} if home else set[str]()
     fix, place = Advice(orm, accesses, taken).text(), codebase.evidence(*accesses[0].query)
-    cause = f"{accesses[0].model} read at {accesses[0].at.path}:{accesses[0].at.line}"
+    cause = _cause(accesses[0])
     for position, (name, access) in enumerate(by_name.items()):
         verb = "counts" if access.kind == "count" else "loads"
         message = f"Each {code(access.model)} from this query {verb} {code(name)} by itself"
@@ -135,6 +137,12 @@ def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess
             trace += [codebase.evidence(*by_name[other].at) for other in others[:_NAMED]]
         finding = rules.LAZY.found(place, "", message, rules.SURE if plain else rules.DOUBTFUL, trace, fix)
         yield finding.model_copy(update={"cause": cause})
+
+
+def _cause(first: RowAccess) -> str:
+    if first.form.relation:
+        return f"{first.form.parent}.{first.form.relation}.{_spelled(first)}"
+    return f"{first.model} read at {first.at.path}:{first.at.line}"
 
 
 def _keyless(codebase: Codebase, access: RowAccess, orm: Orm) -> Finding:
@@ -165,6 +173,8 @@ def _queried(codebase: Codebase, access: RowAccess, fixes: Fixes) -> Finding:
         if call := filled(fixes.load_some, steps=steps(fixes, access.path)):
             fix = f"Add {code(call)} to the query at {query}, and read the loaded rows."
     finding = rules.QUERY_IN_LOOP.found(place, called, message, rules.LIKELY, trace, fix)
-    # One change to a loop in code mends all its queries. Each field of a serialiser needs its own.
-    is_shared = access.reader == "loop" and bool(family_of(access.loop.path))
-    return finding.model_copy(update={"cause": f"{access.loop.path}:{access.loop.line}" if is_shared else ""})
+    # One change to a loop mends all its queries. Each field of a serialiser needs its own.
+    cause = f"{access.loop.path}:{access.loop.line}" if access.reader == "loop" else ""
+    if access.form.relation and called:
+        cause = f"{access.model}.{name}.{called}"
+    return finding.model_copy(update={"cause": cause})

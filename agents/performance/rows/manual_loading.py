@@ -16,6 +16,8 @@ class ManualLoading(NamedTuple):
     probed: frozenset[str] = frozenset()
     # The relations of which it asks whether they are loaded.
     tested: frozenset[str] = frozenset()
+    # By line, what it reads only when another attribute is empty, as `owner` in `row.name or row.owner.name`.
+    last_resorts: frozenset[tuple[int, str]] = frozenset()
 
     def is_fallback(self, name: str) -> bool:
         """Whether reading a relation or a column happens only when a shortcut to it is missing."""
@@ -25,6 +27,7 @@ class ManualLoading(NamedTuple):
 def manual_loading_in(function: ir.Function, eager: EagerLoading, tests: WordSet) -> ManualLoading:
     """`tests` are the methods that ask whether a relation is loaded."""
     supplied, shortcuts, probed, tested = set[str](), set[str](), set[str](), set[str]()
+    last_resorts = set[tuple[int, str]]()
     for node in ir.walk(function.body):
         match node:
             case ir.Call(callee=ir.Member(name=name)) if (entry := eager.entry(name)) and entry.takes == "value":
@@ -38,8 +41,12 @@ def manual_loading_in(function: ir.Function, eager: EagerLoading, tests: WordSet
                 probed.add(ir.dotted(owner))
             case ir.Call(callee=ir.Name(id="isset"), arguments=[ir.Member(name=name)]):
                 shortcuts.add(name)
-            case ir.Operation(operator="or", operands=[ir.Member(name=name), _]):
+            case ir.Operation(operator="or", operands=[ir.Member(owner=row, name=name), other]):
                 shortcuts.add(name)
+                if isinstance(other, ir.Member) and ir.dotted(other).startswith(prefix := f"{ir.dotted(row)}."):
+                    last_resorts.add((other.line, ir.dotted(other).removeprefix(prefix).partition(".")[0]))
             case _:
                 pass
-    return ManualLoading(frozenset(supplied), frozenset(shortcuts), frozenset(probed), frozenset(tested))
+    return ManualLoading(
+        frozenset(supplied), frozenset(shortcuts), frozenset(probed), frozenset(tested), frozenset(last_resorts)
+    )

@@ -44,6 +44,8 @@ class Form(NamedTuple):
     is_unwritten: bool = False
     # For a query that a class only declares: the method in which to write it.
     hook: str = ""
+    # The relations that it loads, each with the line that names it.
+    named: tuple[tuple[str, Step], ...] = ()
     # The most rows that it gives, or 0 if it does not say.
     limit: int = 0
 

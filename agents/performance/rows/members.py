@@ -183,7 +183,8 @@ def _related(
     if len(rows.path) >= _LONGEST_PATH:
         return UNKNOWN
     is_served = relation.is_eager or tracker.models.automates or eager.may_load(rows.eager, relation.name)
-    if not is_served and not as_query and relation.name in tracker.manual_loading(frame).tested:
+    manual = tracker.manual_loading(frame)
+    if not (is_served or as_query) and (relation.name in manual.tested or (line, relation.name) in manual.last_resorts):
         return UNKNOWN
     own = rows._replace(model=target, path=(*rows.path, relation.name), eager=inner, deferred=frozenset())
     own = own._replace(read=at, is_served=eager.surely_loads(rows.eager, relation.name))

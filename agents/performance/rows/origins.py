@@ -78,7 +78,7 @@ def _of_class_method(tracker: RowTracker, site: CallSite) -> RowMark | None:
     if not starting:
         return None
     is_typed = isinstance(receiver.code, Elsewhere) and receiver.code.names[-1:] == (CALLED,)
-    if is_typed or receiver.chain.endswith(CALLED):
+    if (is_typed and not receiver.taints) or receiver.chain.endswith(CALLED):
         receiver = _without_last_step(receiver, receiver.chain.removesuffix(CALLED))
     model = tracker.model(receiver) or tracker.own_model(site)
     if model is None or model.orm not in starting:

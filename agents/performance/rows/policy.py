@@ -1,7 +1,7 @@
 """The policy that marks queries and their rows."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 
 from ....codebase.dataflow import variables
@@ -17,6 +17,7 @@ from ....codebase.syntax import ir
 from ....codebase.syntax.loops import leaves_loop
 from ....codebase.web.models import Model, Models
 from . import members, origins, prefetches, queries
+from .bodies import head_of
 from .marks import FEW, RELATED, ROW, ROWS, RowMark, Rows, marked, marks, started
 from .serialisers import Serialisers
 from .tables import Tables
@@ -30,11 +31,13 @@ _SLICE = re.compile(r"\[:(\d*)\]")
 class RowPolicy(Policy):
     followed = frozenset({ROWS, ROW, RELATED})
 
-    def __init__(self, models: Models, view: View, family: str, wanted: frozenset[str]) -> None:
+    def __init__(
+        self, models: Models, view: View, family: str, wanted: frozenset[str], aliases: Mapping[str, str]
+    ) -> None:
         self.walker = Interpreter(self, view, wanted)
         self.tracker = RowTracker(models, self.walker, view, family)
         self.handling = self.tracker.costs.rows
-        self.templates = RowRenderer(self.tracker)
+        self.templates = RowRenderer(self.tracker, aliases)
         self._serialisers = Serialisers(self.tracker)
         self._views = Views(self.tracker, self._serialisers, self.templates)
         self._accessor_makers = chain_set(tuple(one for orm in self.tracker.orms for one in orm.rows.accessor_makers))
@@ -60,6 +63,7 @@ class RowPolicy(Policy):
             before = len(frame.hits)
             with self.tracker.looping(source, frame, node.line) as row:
                 yield row
+            queries.assume_supplied(self.tracker, node.source if isinstance(node, ir.Loop) else head_of(node), frame)
             if hits := frame.hits[before:]:
                 once = {frame.at(line) for line in _run_once(node)}
                 frame.hits[before:] = [hit for hit in hits if not hit.taint or once.isdisjoint(hit.taint.steps)]

@@ -36,7 +36,8 @@ def called(
         return marked(mark.became(ROW, rows))
     if name in known.gives_no_rows:
         return UNKNOWN
-    if not rows.is_loaded and not rows.path and (rows.query.path, rows.function) != (frame.path, frame.start):
+    is_elsewhere = (rows.query.path, rows.function) != (frame.path, frame.start)
+    if site and is_elsewhere and not rows.is_loaded and not rows.path:
         rows = rows._replace(query=at, function=frame.start, form=rows.form._replace(hook=""))
     if site is not None:
         if name in tracker.eager.methods:
@@ -77,11 +78,21 @@ def assume_loaded(tracker: RowTracker, site: CallSite) -> None:
             load_in_place(tracker, site, node, value, frozenset(f"{name}.{eager.ANY}" for name in named))
 
 
+def assume_supplied(tracker: RowTracker, source: ir.Node, frame: Frame) -> None:
+    """A function that goes through rows and sets a relation on each has loaded it, for its caller too."""
+    rows = frame.state.values.get(source.id, UNKNOWN) if isinstance(source, ir.Name) else UNKNOWN
+    supplied, own = tracker.manual_loading(frame).supplied, list(marks(rows))
+    paths = {path for path in supplied for mark in own if path.partition(".")[0] in mark.rows.model.relations}
+    if paths:
+        loaded = marked(*(mark.became(mark.kind, mark.rows._replace(eager=mark.rows.eager | paths)) for mark in own))
+        variables.change(tracker.walker, source, rows.but(taints=loaded.taints), frame)
+
+
 def load_in_place(tracker: RowTracker, site: CallSite, node: ir.Node, value: Value, paths: frozenset[str]) -> Value:
     """Some queries and collections change as they are built on."""
     while isinstance(node, ir.Call) and isinstance(node.callee, ir.Member):
         node = node.callee.owner
-        value = tracker.walker.value(node, site.frame) if isinstance(node, ir.Name) else value
+        value = value if "(" in ir.dotted(node) else tracker.walker.value(node, site.frame)
     own = [mark.became(mark.kind, mark.rows._replace(eager=mark.rows.eager | paths)) for mark in marks(value)]
     changed = Value(value.chain, marked(*own).taints, fields=value.fields, shape=value.shape, code=value.code)
     is_loading = any(site.name in mark.rows.model.orm.rows.loads_in_place for mark in own)
@@ -149,6 +160,10 @@ def _narrowed(tracker: RowTracker, mark: RowMark, site: CallSite) -> RowMark:
     if name in known.scope_lists:
         loads = loads.union(*map(tracker.models.loaded_by, texts))
     relations, form = rows.model.relations, rows.form
+    if name in tracker.eager.methods and not rows.path:
+        each = ((node.line, tracker.eager.loaded_by(replace(call, arguments=[node]))) for node in call.arguments)
+        own = {(path.partition(".")[0], site.frame.at(line)) for line, paths in each for path in paths}
+        form = form._replace(named=tuple(sorted({*form.named, *own})))
     if name in known.parent_filters:
         # Rows that all have one parent find it in the session.
         equal = (part for node in call.arguments if _is_equality(node) for part in node.children())

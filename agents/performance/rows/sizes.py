@@ -22,13 +22,16 @@ def size_of(access: RowAccess, costs: Performance) -> Size:
     form = access.form
     if _ends_in(access.model, costs.rows.set_up):
         return Size(rules.DOUBTFUL, "By their name, there are few such rows.")
+    if access.reader == "table":
+        # Few people see one, so only what a line mends is worth their time.
+        return Size(rules.LIKELY if access.kind in ("lazy", "count") else rules.DOUBTFUL)
     if form.limit:
         confidence = rules.PLAUSIBLE if form.limit <= _SHORT_PAGE else rules.LIKELY
         return Size(confidence, f"The query gives at most {form.limit} rows.")
     if form.relation:
         is_long = access.reader == "serialiser" or _ends_in(form.parent, costs.containers)
         return Size(rules.LIKELY if is_long else rules.PLAUSIBLE)
-    return Size(rules.LIKELY if access.reader == "table" else rules.SURE)
+    return Size(rules.SURE)
 
 
 def _ends_in(model: str, nouns: WordSet) -> bool:

@@ -1,8 +1,11 @@
 """Following rows into the templates that show them."""
 
+from collections.abc import Iterator, Mapping
+
 from ....codebase.dataflow.frames import Frame
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import UNKNOWN, Value, constant
+from ....codebase.libraries.format.performance import Templates
 from ....codebase.syntax import ir
 from ....codebase.syntax.templates import Template
 from ....codebase.syntax.templates.intrinsics import CACHE_MISS
@@ -16,9 +19,11 @@ _VIEW = "view()"
 
 
 class RowRenderer(Renderer):
-    def __init__(self, tracker: RowTracker) -> None:
+    def __init__(self, tracker: RowTracker, aliases: Mapping[str, str]) -> None:
+        """`aliases` gives the function behind each filter or tag that is registered under another name."""
         super().__init__(tracker.walker, tracker.view)
         self._tracker, self._known = tracker, tracker.costs.templates
+        self._aliases = aliases
         self._alone: Template | None = None
 
     def walk_alone(self, path: str, frame: Frame) -> None:
@@ -63,6 +68,7 @@ class RowRenderer(Renderer):
             return site.receiver
         if not self._known.helper_folder or not any(value.deep for value in (*arguments, *site.given)):
             return UNKNOWN
+        name = self._aliases.get(name, name)
         if (found := self._tracker.helper(name, arguments, site, self._known.helper_folder)) is None:
             return UNKNOWN
         self.returned(found[0].node, found[1], site.frame, site.node.line)
@@ -71,3 +77,13 @@ class RowRenderer(Renderer):
     def defaults(self, template: Template) -> Context:
         """A flag that the view does not set is off. So is a cached block, which seldom runs."""
         return dict.fromkeys([CACHE_MISS] if template is self._alone else template.flags, constant(None))
+
+
+def aliases_in(root: ir.Node, known: Templates) -> Iterator[tuple[str, str]]:
+    """The names under which a file registers filters and tags, each with that of its function."""
+    for function in (node for node in ir.walk(root) if isinstance(node, ir.Function)):
+        for call in function.decorators:
+            if isinstance(call, ir.Call) and last_name(call) in known.helper_decorators:
+                given = ir.literal(call.option(known.name_option) or next(iter(call.positional), None))
+                if given and given.isidentifier():
+                    yield given, function.name

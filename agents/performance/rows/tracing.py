@@ -1,7 +1,7 @@
 """Running the analysis over the files that handle rows."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple, cast, get_args
 
 from pydantic import TypeAdapter
@@ -11,11 +11,13 @@ from ....codebase.dataflow.frames import Frame, Hit
 from ....codebase.dataflow.summaries import is_stand_in
 from ....codebase.dataflow.values import Step
 from ....codebase.files.families import family_of, suffix_of
+from ....codebase.libraries.costs import costs
 from ....codebase.syntax.facts import Facts
-from ....codebase.web.models import Models
+from ....codebase.web.models import Model, Models
 from .marks import AccessKind, Form, Rows
 from .policy import RowPolicy
 from .prefilter import may_hold_rows
+from .templates import aliases_in
 from .tracker import RowTracker
 
 # A query is often built in one function, run in a second and shown by a third.
@@ -71,32 +73,70 @@ def traced(cross_file: CrossFile, models: Models, paths: list[str]) -> list[RowT
     own = [model for model in models.all if model.path and model.orm.loads_lazily]
     if not own:
         return []
-    keywords = {
-        name
-        for model in own
-        for name in (model.name, *(relation.name for relation in model.relations.values() if relation.is_many))
-    }
+    families = {model.orm.family for model in own}
+    paths = [path for path in paths if family_of(path) in families]
+    walks = _Walks(cross_file, models, own, paths)
     results: dict[str, RowTrace] = {}
     tried: dict[str, set[str]] = {}
     producers: set[str] = set()
-    families = {model.orm.family for model in own}
-    paths = [path for path in paths if family_of(path) in families]
     used = {path: cross_file.names_used(path) for path in paths}
-    handling = {path for path in paths if _mentions_models(cross_file.codebase.facts(path), path, models, keywords)}
+    codebase = cross_file.codebase
+    handling = {path for path in paths if _mentions_models(codebase.facts(path), path, models, walks.keywords)}
     for _ in range(_ROUNDS):
         for path in paths:
             wanted = _wanted(producers, used[path])
             if (wanted or path in handling) and tried.get(path) != wanted:
-                results[path], tried[path] = _linked(cross_file, models, path, frozenset(wanted), keywords), wanted
+                results[path], tried[path] = walks.code(path, frozenset(wanted)), wanted
                 producers.update(results[path].producers)
-    for path in cross_file.codebase.paths("template"):
+    for path in codebase.paths("template"):
         family = "php" if suffix_of(path) == ".php" else "python"
         if family in families:
-            lines = _SOURCE_LINE.findall(cross_file.codebase.text(path))
-            names = {name for line in lines for name in _MEMBER.findall(line)}
-            if (wanted := _wanted(producers, names)) or not keywords.isdisjoint(names):
-                results[path] = _template(cross_file, models, path, family, frozenset(wanted))
+            names = {name for line in _SOURCE_LINE.findall(codebase.text(path)) for name in _MEMBER.findall(line)}
+            if (wanted := _wanted(producers, names)) or not walks.keywords.isdisjoint(names):
+                results[path] = walks.template(path, family, frozenset(wanted))
     return list(results.values())
+
+
+class _Walks:
+    """The analysis of one file at a time. `wanted` are the functions that it uses and that return rows."""
+
+    def __init__(self, cross_file: CrossFile, models: Models, own: list[Model], paths: list[str]) -> None:
+        self._cross_file, self._models = cross_file, models
+        self.keywords = {
+            name
+            for model in own
+            for name in (model.name, *(relation.name for relation in model.relations.values() if relation.is_many))
+        }
+        self._aliases: dict[str, str] = {}
+        for path in paths:
+            known = costs(cross_file.codebase.packs, family_of(path)).templates
+            if known.helper_folder and known.helper_folder in path:
+                self._aliases.update(aliases_in(cross_file.tree(path).root, known))
+
+    def code(self, path: str, wanted: frozenset[str]) -> RowTrace:
+        def work(view: View) -> RowTrace:
+            policy = RowPolicy(self._models, view, family_of(path), wanted, self._aliases)
+            walker, root = policy.walker, self._cross_file.tree(path).root
+            hits = list(walker.walk(path, root, may_hold_rows(root, self.keywords | wanted, policy.handling.hints)))
+            module = walker.linker.modules[path]
+            module.hits = []
+            walker.calls.bodies.renew_budget()
+            walker.bounded(module, 1, lambda: policy.declared(root, module))
+            return _result(policy, [*hits, *module.hits])
+
+        return self._cached(path, work, wanted)
+
+    def template(self, path: str, family: str, wanted: frozenset[str]) -> RowTrace:
+        def work(view: View) -> RowTrace:
+            policy, frame = RowPolicy(self._models, view, family, wanted, self._aliases), Frame(path)
+            policy.walker.bounded(frame, 1, lambda: policy.templates.walk_alone(path, frame))
+            return _result(policy, frame.hits)
+
+        return self._cached(path, work, wanted)
+
+    def _cached(self, path: str, work: Callable[[View], RowTrace], wanted: frozenset[str]) -> RowTrace:
+        inputs = ("rows", self._models.digest, sorted(wanted), sorted(self._aliases.items()))
+        return self._cross_file.result(Linked(path, work, _TRACED, inputs))
 
 
 def _wanted(producers: set[str], used: set[str]) -> set[str]:
@@ -111,31 +151,6 @@ def _mentions_models(facts: Facts, path: str, models: Models, keywords: set[str]
         return True
     imports_model = any(not keywords.isdisjoint(statement.names) for statement in facts.imports)
     return imports_model and any(models.resolve(path, 0, name) for name in {chain[0] for chain in chains})
-
-
-def _linked(cross_file: CrossFile, models: Models, path: str, wanted: frozenset[str], keywords: set[str]) -> RowTrace:
-    def work(view: View) -> RowTrace:
-        policy = RowPolicy(models, view, family_of(path), wanted)
-        walker = policy.walker
-        root = cross_file.tree(path).root
-        names = keywords | {producer for producer in wanted if "." not in producer}
-        hits = list(walker.walk(path, root, may_hold_rows(root, names, policy.handling.hints)))
-        module = walker.linker.modules[path]
-        module.hits = []
-        walker.calls.bodies.renew_budget()
-        walker.bounded(module, 1, lambda: policy.declared(root, module))
-        return _result(policy, [*hits, *module.hits])
-
-    return cross_file.result(Linked(path, work, _TRACED, ("rows", models.digest, sorted(wanted))))
-
-
-def _template(cross_file: CrossFile, models: Models, path: str, family: str, wanted: frozenset[str]) -> RowTrace:
-    def work(view: View) -> RowTrace:
-        policy, frame = RowPolicy(models, view, family, wanted), Frame(path)
-        policy.walker.bounded(frame, 1, lambda: policy.templates.walk_alone(path, frame))
-        return _result(policy, frame.hits)
-
-    return cross_file.result(Linked(path, work, _TRACED, ("template rows", models.digest, sorted(wanted))))
 
 
 def _result(policy: RowPolicy, hits: list[Hit]) -> RowTrace:
@@ -176,7 +191,8 @@ def _links(rows: Rows) -> Iterator[RelationStep]:
     model = rows.root
     for name in rows.path:
         relation = model.relations[name]
-        yield RelationStep(
-            model.name, name, relation.query_name or name, relation.is_many, bool(relation.target), relation.is_query
-        )
+        # What loads many rows loads one too, but not the other way round.
+        may_be_many = relation.is_many or (relation.is_guessed and f"{name}_id" not in model.columns)
+        asked = relation.query_name or name
+        yield RelationStep(model.name, name, asked, may_be_many, bool(relation.target), relation.is_query)
         model = model.targets[name]

@@ -107,6 +107,9 @@ class Templates(Entry):
     # Where a repository's own filters and tags are, and the parameter by which one asks for the variables.
     helper_folder: str = ""
     context_parameter: str = ""
+    # The decorators that make one of them, and the option, or else the first argument, that gives it another name.
+    helper_decorators: Words = NO_WORDS
+    name_option: str = ""
 
 
 class Serialiser(Entry):

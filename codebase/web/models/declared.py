@@ -34,6 +34,8 @@ class Relation(NamedTuple):
     back_query_name: str = ""
     # Whether only the other model declares it.
     is_implied: bool = False
+    # Whether only its name says how many rows it has.
+    is_guessed: bool = False
     # The paths that its declaration loads with its rows.
     loads: tuple[str, ...] = ()
 

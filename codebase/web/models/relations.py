@@ -42,6 +42,7 @@ def relation(
         has_column=entry.has_column,
         is_quoted=is_quoted,
         is_primary=_has(entry.primary_if, options),
+        is_guessed=entry.is_many is None and entry.many_option not in options and not written_type,
         back_query_name=_back_query_name(entry, options),
         joined_by=tuple(ir.literal(options[key]) or "" if key in options else usual for key, usual in keys),
     )
