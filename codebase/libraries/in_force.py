@@ -37,10 +37,11 @@ def packs_in_force(codebase: ParsedFiles, packs: Packs) -> list[PackInForce]:
 def undescribed(codebase: ParsedFiles, packs: Packs) -> list[Pack]:
     """The web frameworks and ORMs that a manifest asks for, and of which only the name is known."""
     ours = {plain(package) for own in packs.own for package in checked(own).packages}
+    asked_for = _asked_for(codebase)
     return [
         pack
         for section in _NEEDED.values()
-        for pack in _asked_for(codebase)
+        for pack in asked_for
         if _NEEDED.get(pack.kind) == section and section not in pack.model_fields_set
         if ours.isdisjoint(map(plain, pack.packages))
     ]

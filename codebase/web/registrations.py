@@ -58,6 +58,8 @@ class RegistrationReader(MountReader):
             return None
         if not all(self._is_path(path, match) for path in paths):
             return None
+        if entry.relative and _names_the_route(call, paths):
+            return None
         urls = [self.text(path) for path in paths] or [(around and around.url) or ""]
         inner = self.read(handler) if entry.mounts else None
         # A wrapper such as one that strips a prefix is a router only if what it is given turns out to be one.
@@ -563,6 +565,12 @@ def _paths(call: ir.Call, entry: web.Registration, handler: ir.Node | None) -> l
     # A decorator may map each language to its path.
     paths = [path.value if isinstance(path, ir.Pair) and handler is None else path for path in paths]
     return [path for path in paths if isinstance(path, _PATHS) or arguments.pattern_of(path)]
+
+
+def _names_the_route(call: ir.Call, paths: list[ir.Node]) -> bool:
+    """Whether what was taken for a relative path is a name, since the URL comes next."""
+    first, second, *_ = [*call.positional, None, None]
+    return paths == [first] and not arguments.begins_as_url(first) and arguments.begins_as_url(second)
 
 
 def _own_name(node: ir.Node) -> str:
