@@ -379,6 +379,8 @@ class Records(Entry):
 
     # Whether a handler's parameter whose type is a model is loaded by the URL's parameter of that name.
     binds_parameters: bool = False
+    # The calls among routes after which each such record is looked up within the one before it.
+    binding_scopes: Patterns = ()
     # Whether every member of a request is a field of its input.
     members_are_input: bool = False
     # The methods of a project's own class of requests that run before the handler.

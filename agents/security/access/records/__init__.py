@@ -14,8 +14,9 @@
         task.name = request.form["name"]           # and which changes the record
 
 `entries` sets out from a handler and from what stands in front of it. `walking` follows values through statements,
-`calls` into the project's functions, and `queries` reads the calls that reach a database. They leave `events`, from
-which `accesses` works out what is tied. `forms` reads the lookups that a framework makes from declarations.
+and `calls` into the project's functions. `inputs`, `queries` and `opaque` read all other calls, and `views` the lookups
+that a framework makes from declarations. They leave `events`, from which `accesses` works out what is tied. `grounds`
+says where a tie should have been.
 
 The data flow's interpreter is not used: its summaries keep what happens to each argument alone, and a tie is what
 happens to two of them together. Here a function is walked again for each different set of arguments.

@@ -22,6 +22,8 @@ class Access:
     check: Event | None
     # Whether the check is evident, so that it shows what others should do.
     is_example: bool
+    # A check that is made apart from the lookup.
+    further: Event | None
     # For each tie to the caller, the words of the columns that it is seen to go through.
     columns: list[frozenset[str]]
     demands: list[Demand]
@@ -86,7 +88,7 @@ class _Reading:
         event, use = min(uses, key=lambda pair: (bool(pair[1].parent), pair[1].how == "refers"))
         if not (kind := self._kind(use)):
             return None
-        changes = self._changes(key, uses)
+        changes = self._changes(key, uses) or self._is_changed_by_method(key, kind)
         check = trusted.get(key)
         if check and (unchecked := self._before_check(key, uses)):
             (event, use), check = unchecked, None
@@ -101,6 +103,7 @@ class _Reading:
             "changes" if changes else use.how,
             check,
             check is not None and key in evident,
+            next((one for one, fact in ties if fact.is_stated and one.site != event.site), None),
             [fact.columns if CALLER in fact.origins else frozenset() for _, fact in ties],
             [one.fact for one in self._events if type(one.fact) is Demand],
             {
@@ -131,6 +134,14 @@ class _Reading:
             key in change.keys and change.table in tables for change in later
         )
 
+    def _is_changed_by_method(self, key: str, kind: str) -> bool:
+        """`DELETE /notes/{id}` changes a note, whether or not the code that does it can be read."""
+        routes = self._trace.routes
+        if not routes or any(route.method not in ("PUT", "PATCH", "DELETE") for route in routes):
+            return False
+        ends_url = routes[0].pattern.rstrip("/").rpartition("/")[2].startswith(tuple("{:<[("))
+        return ends_url and list(self._trace.url.items())[-1:] == [(key, kind)]
+
     def _tie(self, event: Event) -> Tie | None:
         fact = event.fact
         if type(fact) is Scope:
@@ -143,15 +154,18 @@ class _Reading:
         """The keys that are tied to the caller, each with the event that does it."""
         ties = [(event, tie.origins) for event in events if (tie := self._tie(event))]
         trusted: dict[str, Event] = {}
-        roots = {CALLER, *(key for _, origins in ties for key in origins if words.CREDENTIAL.search(key))}
+        ids = {use.key for _, use in self._uses if use.name.endswith(" id")}
+        roots = {CALLER, *(key for _, origins in ties for key in origins - ids if words.CREDENTIAL.search(key))}
         is_growing = True
         while is_growing:
             is_growing = False
             for event, origins in ties:
                 keys = {use.key for _, use in self._uses} if EVERY_KEY in origins else origins
-                if not roots.isdisjoint(origins) and not roots.issuperset(keys):
-                    trusted |= dict.fromkeys(sorted(keys - roots), event)
-                    roots.update(keys)
+                # A credential vouches for others, and is itself checked only by something else.
+                new = [key for key in sorted(keys - {CALLER, *trusted}) if not roots.isdisjoint(origins - {key})]
+                if new:
+                    trusted |= dict.fromkeys(new, event)
+                    roots.update(new)
                     is_growing = True
         return trusted
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from .....codebase.libraries.format.security import Records
@@ -20,7 +21,7 @@ from ....core.conventions import CodeSite
 from . import words
 from .calls import CallWalker
 from .events import Arm, Demand, Event, Scope, Tie, Use
-from .values import BODY, CALLER, INPUT, NOTHING, REQUEST, THE_CALLER, Value, key, member
+from .values import BODY, CALLER, INPUT, NOTHING, REQUEST, THE_CALLER, Closure, Value, key, member
 from .views import URL_PARAMETER, Views
 from .walking import SELF, Frame, named
 
@@ -31,6 +32,7 @@ _RUNS_FIRST = re.compile(
     r"^(can activate|has permission|test func|authorize|handle|dispatch|call|invoke|use|initial|prepare|setup|intercept"
     r"|transform|process (request|view))$"
 )
+_MOST_MAKERS = 4
 _OWN_RULE = re.compile(r"\b(user|auth|owne[rd]|belongs|account|team|tenant|can|access\w*)\b")
 
 
@@ -57,6 +59,7 @@ class Tracer:
             for route in routes
             for before, name in URL_PARAMETER.findall(route.pattern)
         }
+        self._walker.start_handler()
         trace = Trace(handler, routes, url, [])
         body = self._application.trees.definition(handler.path, handler.line, handler.end)
         own = list(self._own(trace, body)) if body else []
@@ -88,14 +91,20 @@ class Tracer:
     def _walk(
         self, path: str, function: ir.Function, trace: Trace, *, is_handler: bool, arms: tuple[Arm, ...] = ()
     ) -> list[Event]:
-        frame = Frame(path, 0, {function.receiver: SELF} if function.receiver else {}, arms=arms)
-        for parameter in function.parameters:
-            frame.variables[parameter.name] = self._parameter(parameter, trace, frame, is_handler=is_handler)
-        result = self._walker.run(function, frame)
-        # It may only make the function that answers.
-        if result.code and not frame.events and result.code.function is not function:
-            return self._walk(result.code.path, result.code.function, trace, is_handler=is_handler, arms=arms)
-        return frame.events
+        """It may only make the function that answers, and then that is walked."""
+        pending = [Closure(function, path, {function.receiver: SELF} if function.receiver else {})]
+        for closure in islice(pending, _MOST_MAKERS):
+            frame = Frame(closure.path, 0, dict(closure.variables), arms=arms)
+            for parameter in closure.function.parameters:
+                frame.variables[parameter.name] = self._parameter(parameter, trace, frame, is_handler=is_handler)
+            result = self._walker.run(closure.function, frame)
+            if any(type(event.fact) is not Demand for event in frame.events) or not is_handler:
+                return frame.events
+            made = (value.code for value in (*frame.variables.values(), result))
+            pending += [one for one in made if one and one not in pending and one.path == path]
+            if closure is pending[-1]:
+                return frame.events
+        return []
 
     def _parameter(self, parameter: ir.Parameter, trace: Trace, frame: Frame, *, is_handler: bool) -> Value:
         known, name, kind = self._application.handlers.known, words.said(parameter.name), type_name(parameter)
@@ -110,7 +119,8 @@ class Tracer:
             return value
         marks = [ir.dotted(node) for extra in parameter.extras for node in ir.walk(extra) if type(node) is ir.Name]
         if words.CALLER.search(name) or _INJECTED.search(" ".join(map(words.said, marks))):
-            return THE_CALLER
+            is_connection = words.CONNECTION.fullmatch(name) and any(mark != "Session" for mark in marks)
+            return NOTHING if is_connection or words.HOLDS_DATA.search(name) else THE_CALLER
         if words.key_named(name) in trace.url:
             return self._from_url(parameter, frame)
         if is_procedure and _MESSAGE.search(parameter.type) and not known.is_request_type(kind):
@@ -185,7 +195,7 @@ class Tracer:
             code = guards.definition(AppliedGuard(layer.path, layer.line, layer.name, "", True))
             events = self._layer(code, trace) if code else []
             yield from (event._replace(site=here, arms=()) for event in events)
-            if RIGHTS in guards.kinds.purposes(layer) or words.CHECKS.search(words.said(layer.name)):
+            if RIGHTS in guards.kinds.purposes(layer) or words.GUARDS_RECORD.search(words.said(layer.name)):
                 yield from self._asked_by(layer, trace, here)
         for route in trace.routes:
             demand = self._application.clearances.of(route).least

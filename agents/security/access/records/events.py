@@ -41,6 +41,8 @@ class Tie(NamedTuple):
     columns: frozenset[str] = frozenset()
     # Where they only meet in code that cannot be read, that clears the key, but is no sign that others need a check.
     is_evident: bool = True
+    # Whether it is a check by itself, and no part of a lookup.
+    is_stated: bool = False
 
 
 class Demand(NamedTuple):

@@ -42,6 +42,16 @@ class Site(NamedTuple):
         return [*self.positional, *(value for _, value in self.keywords)]
 
     @property
+    def pairs(self) -> list[tuple[ir.Node, Value]]:
+        """The arguments that are given by position, each with its value."""
+        return list(zip(self.node.positional, self.positional, strict=True))
+
+    @property
+    def fields(self) -> list[tuple[str, Value]]:
+        """Its keywords, and the entries of the maps that it is given."""
+        return [*self.keywords, *(pair for value in self.positional for pair in value.fields)]
+
+    @property
     def sql(self) -> str:
         """The statement may follow a context."""
         texts = (value.text for value in (*self.positional[:2], self.receiver))
@@ -53,7 +63,7 @@ def table_of(site: Site, known: Ownerships) -> str:
     if table := _TABLE.search(site.sql):
         return kind_of(table[1])
     for value in site.positional[:2]:
-        if value.kind and not value.origins:
+        if value.kind and (not value.origins or (value.fields and site.words.endswith(("filter", "where")))):
             return value.kind
     if site.receiver.kind and not site.receiver.found:
         return site.receiver.kind
@@ -67,17 +77,17 @@ def table_of(site: Site, known: Ownerships) -> str:
     for name in reversed(names[1:] if site.receiver.origins else names):
         if (kind := kind_of(name)) in known and (kind not in _NO_TABLE or name[0].isupper()):
             return kind
-    return _undeclared(site, names, noun)
+    return _undeclared(site, names, noun, known)
 
 
-def _undeclared(site: Site, names: list[str], noun: list[str]) -> str:
+def _undeclared(site: Site, names: list[str], noun: list[str], known: Ownerships) -> str:
     first = ir.dotted(site.node.arguments[0]) if len(site.node.arguments) > 1 else ""
     for name in (*reversed(names), first):
         is_class = name.isidentifier() and name[0].isupper() and not name.isupper() and name in (first, *names[:1])
         if _HOLDER.search(name) or (is_class and not words.HOLDS_DATA.search(name)):
             return kind_of(name)
     is_plain = noun and noun[0] not in ("one", "all", "many", "by", "or", "row", "first", "unique", "context", "object")
-    return kind_of(" ".join(noun)) if is_plain and words.HOLDS_DATA.search(site.chain) else ""
+    return kind_of(" ".join(noun)) if is_plain and known.is_empty and words.HOLDS_DATA.search(site.chain) else ""
 
 
 def is_query(site: Site, table: str) -> bool:
@@ -112,6 +122,8 @@ def read_query(walker: Walker, site: Site, table: str, frame: Frame) -> Value:
             uses += [Use(key, value.name, how, table, parent) for key in sorted(value.given)]
         elif value.given and words.CREDENTIAL.search(column or value.name):
             origins.add(CALLER)
+        elif column != "not" and value.name.endswith(" id"):
+            origins |= value.given
     found = frozenset(origins)
     if len(found) > 1:
         frame.note(Scope(found, table, frozenset(held)), line, word)

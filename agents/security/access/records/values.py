@@ -14,7 +14,8 @@ _MOST_FIELDS = 40
 _LONGEST_TEXT = 600
 
 # An `open request` has its input as members. `writing` is a query that will change the rows which it finds.
-Role = Literal["", "request", "open request", "input", "body", "constant", "self", "writing"]
+# An `answer` is that of a comparison between origins.
+Role = Literal["", "request", "open request", "input", "body", "constant", "self", "writing", "answer"]
 Origins = frozenset[str]
 
 

@@ -92,8 +92,12 @@ class Walker(ABC):
                 self.test(operand, frame)
             return NOTHING
         value = self.value(node, frame)
-        if len(value.found) > 1 and not value.fields:
-            frame.note(Tie(value.found, is_evident=False), node.line, spelled(node))
+        if value.role == "answer":
+            frame.note(Tie(value.found, frozenset(value.name.split()), is_stated=True), node.line, spelled(node))
+        elif len(value.found) > 1 and not value.fields:
+            # Asking whether a row exists for the two of them is plainly a check. Asking for an error is not.
+            is_row = bool(value.kind) and CALLER in value.found and "err" not in spelled(node).lower()
+            frame.note(Tie(value.found, is_evident=is_row), node.line, spelled(node))
         elif not value.keys:
             said = " ".join(_words_in(node))
             if words.STAFF.search(said) or (value.found and words.ROLE.search(said)):
@@ -104,15 +108,21 @@ class Walker(ABC):
         for column, operand in ((left, right), (right, left)):
             if column.kind and column.name and not column.origins:
                 return record([(column.name, operand)], column.kind)
-        left, right = (
-            as_owner(left, right.name) if right.keys else left,
-            as_owner(right, left.name) if left.keys else right,
-        )
+        left, right = self._held_against(left, right), self._held_against(right, left)
         is_about_ids = all(side.found or _may_identify(side) for side in (left, right))
         if is_about_ids and left.origins != right.origins:
             columns = frozenset(word for side in (left, right) if side.found - {CALLER} for word in parts(side.name))
-            frame.note(Tie(left.origins | right.origins, columns), node.line, spelled(node))
+            origins = left.origins | right.origins
+            # It may only be a flag in the response, until something is decided by it.
+            frame.note(Tie(origins, columns, is_evident=False), node.line, spelled(node))
+            return Value(found=origins, role="answer", name=" ".join(sorted(columns)))
         return Value(found=left.found | right.found)
+
+    def _held_against(self, value: Value, field: Value) -> Value:
+        if not field.keys:
+            return value
+        is_parent = field.name.endswith(" id") and not field.given and kind_of(field.name) in self.ownerships
+        return as_owner(value, field.name, is_parent=is_parent)
 
     def bind(self, target: ir.Node, value: Value, frame: Frame) -> None:
         if type(target) is ir.Name:
@@ -171,7 +181,10 @@ class Walker(ABC):
         owner = self.value(node.owner, frame)
         if not (owner.origins or owner.role or owner.kind) and (kind := self.model_in(node.name)):
             return Value(kind=kind)
-        return member(owner, node.name)
+        value, holder = member(owner, node.name), node.owner.id if type(node.owner) is ir.Name else ""
+        is_column = value.name.rpartition(" ")[2] == "id" and not (value.origins or value.kind or owner.role)
+        # A column of a model that no pack describes, as in `Note.id == key`.
+        return value._replace(kind=kind_of(holder)) if is_column and holder[:1].isupper() else value
 
     def _text(self, node: ir.Text, frame: Frame) -> Value:
         if (literal := ir.literal(node)) is not None:
@@ -207,7 +220,8 @@ class Walker(ABC):
         if node.operator == "or" and len(operands) == 2:
             return either(*operands)
         if node.operator in ("and", "not") and not any(operand.fields for operand in operands):
-            return operands[-1]
+            answers = [operand for operand in operands if operand.role == "answer"]
+            return joined(answers) if answers else operands[-1]
         return NOTHING if node.operator in ("-", "*", "/", "//", "<", ">", "<=", ">=") else joined(operands)
 
     def _branch(self, node: ir.Branch, frame: Frame) -> Value:

@@ -39,7 +39,7 @@ SECRET = re.compile(r"token|secret|apikey|credential|password|session$")
 OPERATOR = re.compile(r"(^| )(in|eq|exact|iexact|equals?|where|and|or|some|is|connect|filter|criteria)$")
 # The keys under which a call is given what it writes or leaves out, and not what it looks for.
 PAYLOAD = re.compile(r"^(data|set|values|defaults|create|update)$")
-IGNORED = re.compile(r"^(not( in)?|ne|nin|order by|select|cursor|attributes|transaction)$")
+IGNORED = re.compile(r"^(not( in)?|ne|nin|order by|cursor|attributes|transaction)$")
 # A write that only counts a record or links to it.
 LINKS = re.compile(r"^(connect|disconnect|increment|decrement|inc|push|pull|add to set)$")
 
@@ -63,7 +63,8 @@ CREATES = re.compile(
 COLLECTS = re.compile(r"^(append|push|add|extend)$")
 REPORTS = re.compile(
     r"^(log|logger|debug|info|warn\w*|errorf?|exception|print\w*|render\w*|redirect|json\w*|emit|flash|abort|notify"
-    r"|audit\w*|\w+ (response|error|exception))\b|^(send|view|track|response|compact|with|event|publish|trans|t)$"
+    r"|audit\w*|\w+( \w+)? (response|error|exception))\b|^(present|serialize)\b|\b(serializer|mapper|to (dto|json))$"
+    r"|^(send|view|track|response|compact|with|event|publish|trans|t)$"
 )
 # These say which part of a list is wanted.
 PAGES = re.compile(r"offset|limit|skip|take|pag(e|inat)|order|sort|slice")
@@ -73,7 +74,7 @@ CONNECTION = re.compile(r"(?i)db|tx|conn|session|s|store|repo\w*")
 HOLDS_DATA = re.compile(r"(?i)(store|storage|repo|repos|repository|db|database|dao|service|model|tx|objects|query)\b")
 
 SCOPED = re.compile(
-    r"\b(visible|owned|accessible|permitted|allowed|viewable|editable|mine|my"
+    r"\b(visible|restrict\w*|owned|accessible|permitted|allowed|viewable|editable|mine|my"
     r"|owner aware|(for|of|by) (current )?user$)\b"
 )
 CHECKS = re.compile(
@@ -81,13 +82,21 @@ CHECKS = re.compile(
     r"|^(\w+ )?(is|has|check|verify|ensure|assert|require|validate|must)\b.*\b(access\w*|owner|owned|own|member\w*"
     r"|admin|allowed|author|rights?|roles?|can|visible|manager)\b|\b(owns|belongs to|access check|deny access)\b"
 )
+GUARDS_RECORD = re.compile(rf"{CHECKS.pattern}|\b(owner|member|access)\b")
 COMPARES = re.compile(r"^(equals?|is|is not|contains|includes|in array|has|index of|compare digest)$")
 ASKS = re.compile(r"^(is|has|check|verify|ensure|assert|require|validate|guard)\b")
+ASSERTS = re.compile(r"^(assert|ensure|require|must|invariant)\b|\b(if|unless)$")
+DEFERS = re.compile(r"^(schedule|enqueue|delay)\b")
+BUILDS_QUERY = re.compile(r"\b(query|queryset|builder|filtered|filters)\b")
+# Tried on a URL's words.
+EXCHANGES = re.compile(r"\b(token|callback)$")
 STAFF = re.compile(r"\b(admin\w*|staff|super ?(user|admin)|root|moderator|sudo)\b")
 WAIVES = re.compile(r"^(skip|no|without) auth\w*$|^allow (anonymous|guests?)$")
 ROLE = re.compile(r"\broles?\b")
 # Tried on a chain or a kind. Finding one of these for the caller and a record is a check of that record.
-MEMBERSHIP = re.compile(r"(?i)member|permission|access|collaborator|participant|grant|acl")
+MEMBERSHIP = re.compile(
+    r"(?i)member|permission|access|collaborator|participant|grant|acl|^user(team|org|project|group)|(team|project|group)user"
+)
 
 
 @lru_cache(maxsize=50_000)
