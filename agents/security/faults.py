@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from ...codebase.codebase import Codebase
@@ -10,6 +11,7 @@ from ...codebase.dataflow.cross_file import shared_cross_file
 from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script
+from ...codebase.syntax.lookup import grouped
 from ...codebase.web.application import Applications
 from ...config.wording import code
 from ..core.results import Finding, Observation
@@ -19,6 +21,7 @@ from .cross_file import traced
 from .development import is_copied_library, is_for_development, is_for_tests
 from .entry_points import filled_parameters
 from .knowledge import knowledge
+from .reach import Reaches
 from .rules import UNSURE
 from .stored.findings import combined, stored_findings
 from .tracing import Flow, surest
@@ -56,9 +59,8 @@ class Faults:
         return stored.model_copy(update={"confidence": UNSURE}) if is_safe else stored
 
     def _of_flows(self) -> list[Finding]:
-        flows = surest(
-            self._weighed(flow, path) for path, traced_file in self._traced.items() for flow in traced_file.flows
-        )
+        every = [self._weighed(flow, path) for path, traced_file in self._traced.items() for flow in traced_file.flows]
+        flows = surest(self._most_open(every))
         injections = {
             flow.at for flow in flows if flow.rule == rules.SQL_INJECTION.rule.id and flow.confidence > UNSURE
         }
@@ -68,6 +70,15 @@ class Faults:
         asking = {flow for flow in flows if _only_asks(flow) and (flow.trace[0], flow.origin) in opened}
         kept = (flow for flow in kept if flow not in asking)
         return [self._finding(flow) for flow in sorted(kept, key=lambda flow: (flow.at, flow.rule)) if flow.confidence]
+
+    def _most_open(self, flows: list[Flow]) -> Iterator[Flow]:
+        """An administrator's way to a line must not hide one that others can take."""
+        reaches = Reaches(self._codebase)
+        for rivals in grouped(flows, lambda flow: [(flow.rule, flow.at)]).values():
+            sure = [flow for flow in rivals if flow.confidence > UNSURE]
+            is_contested = len({flow.trace[0] for flow in sure}) > 1
+            others = [flow for flow in sure if not reaches.takes_administrator(flow.trace)] if is_contested else []
+            yield from others or rivals
 
     def gave_up(self) -> list[Observation]:
         gaps = {

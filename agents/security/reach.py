@@ -5,13 +5,14 @@ that line say who can send the request, and of several the most open one counts.
 serialiser is run by the entry points that use it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from pydantic import TypeAdapter
 
 from ...cache.keys import key
 from ...codebase.codebase import Codebase
+from ...codebase.dataflow.values import Step
 from ...codebase.files.evidence import Evidence
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import role_of
@@ -59,7 +60,7 @@ def ranked(codebase: Codebase, findings: list[Finding]) -> list[Finding]:
     weighed = codebase.caches.facts.get_or_compute(
         name if codebase.uses_cache else None,
         _STORED,
-        lambda: list(map(_Reaches(codebase).weighed, findings)),
+        lambda: list(map(Reaches(codebase).weighed, findings)),
         keep=lambda _: codebase.is_whole,
     )
     # A finding's JSON leaves out some of its fields.
@@ -69,7 +70,7 @@ def ranked(codebase: Codebase, findings: list[Finding]) -> list[Finding]:
     ]
 
 
-class _Reaches:
+class Reaches:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._by_path: dict[Application, dict[str, list[MountedRoute]]] = {}
@@ -87,8 +88,7 @@ class _Reaches:
             return finding
         if finding.rule in _BY_LINK and _is_reflected(finding, ways):
             return _with(finding, "anyone", "Anyone can reach it with a link that a visitor follows.")
-        demands = [(_demand(application, route, line, finding.trace), route) for route, line in ways]
-        demand, route = min(demands, key=lambda pair: pair[0].level)
+        demand, route = self._most_open(application, ways, [Step(step.path, step.line) for step in finding.trace])
         clearance, label = application.clearances.of(route), code(route.label)
         if demand.level == Level.ADMINISTRATOR:
             return self._for_administrators(finding, f"Only an administrator can reach it, past {code(demand.text)}.")
@@ -105,9 +105,25 @@ class _Reaches:
             return _with(finding, "anyone", "Anyone can reach it.")
         return _with(finding, "anyone", f"Anyone can reach it{where}: no guard was found.")
 
+    def takes_administrator(self, trace: Sequence[Step]) -> bool:
+        application = self._applications.get(family_of(trace[0].path))
+        ways = self._ways(application, *trace[0], _CALLERS_DEEP) if application else None
+        return bool(application and ways and self._most_open(application, ways, trace)[0].level == Level.ADMINISTRATOR)
+
+    def _most_open(
+        self, application: Application, ways: list[_Way], trace: Sequence[Step]
+    ) -> tuple[Demand, MountedRoute]:
+        demands = [(_demand(application, route, line, trace), route) for route, line in ways]
+        demand, route = min(demands, key=lambda pair: pair[0].level)
+        # Where some handlers take more than staff, that is a role like any other.
+        if demand.level == Level.ADMINISTRATOR and _is_staff(demand) and _has_higher_role(application):
+            demand = demand._replace(level=Level.PERMITTED)
+        return demand, route
+
     def _for_administrators(self, finding: Finding, sentence: str) -> Finding:
         fault = rules.FAULTS.get(finding.rule)
-        is_slip = fault is not None and fault.hazard in _ON_PURPOSE_IF_WHOLE and any(map(self._splices, finding.trace))
+        may_slip = fault is not None and fault.hazard in _ON_PURPOSE_IF_WHOLE and not _is_stored(finding)
+        is_slip = may_slip and any(map(self._splices, finding.trace))
         weighed = _with(finding, "administrator", sentence, 2)
         if not is_slip:
             weighed.confidence = min(weighed.confidence, UNSURE)
@@ -155,6 +171,18 @@ class _Reaches:
         return Applications(self._codebase, self._codebase.paths("source"))
 
 
+def _is_staff(demand: Demand) -> bool:
+    return "staff" in demand.text.lower()
+
+
+def _has_higher_role(application: Application) -> bool:
+    demands = (application.clearances.of(route).least for route in application.routes.all)
+    return any(
+        demand.level == Level.ADMINISTRATOR and not _is_staff(demand) and "super" in demand.text.lower()
+        for demand in demands
+    )
+
+
 def _is_stored(finding: Finding) -> bool:
     return finding.cause.startswith("stored")
 
@@ -176,7 +204,7 @@ def _holds(span: tuple[str, int, int], path: str, line: int) -> bool:
     return span[0] == path and span[1] <= line <= span[2]
 
 
-def _demand(application: Application, route: MountedRoute, line: int, trace: list[Evidence]) -> Demand:
+def _demand(application: Application, route: MountedRoute, line: int, trace: Sequence[Step]) -> Demand:
     """The data may be read before a check and be used after it."""
     clearance = application.clearances.of(route)
     later = [step.line for step in trace if route.code and _holds(route.code, step.path, step.line)]
@@ -190,8 +218,13 @@ def _with(finding: Finding, reach: Reach, sentence: str, steps_down: int = 0) ->
 
 
 def _is_splice(node: ir.Node) -> bool:
+    """A value at the start, with only fixed text after it, is still chosen whole."""
     if isinstance(node, ir.Text):
-        return bool(node.children()) and len(node.parts) > 1
-    if isinstance(node, ir.Call):
-        return spoken(ir.dotted(node.callee)) in _JOINS and len(node.arguments) > 1
-    return isinstance(node, ir.Operation) and node.operator in ("+", "/", "%")
+        later = [part for part in [part for part in node.parts if part != ""][1:] if isinstance(part, ir.Node)]
+    elif isinstance(node, ir.Call) and spoken(ir.dotted(node.callee)) in _JOINS:
+        later = node.arguments if spoken(ir.dotted(node.callee)) == "format" else node.arguments[1:]
+    elif isinstance(node, ir.Operation) and node.operator in ("+", "/", "%"):
+        later = node.operands[1:]
+    else:
+        return False
+    return any(ir.literal(part) is None for part in later)

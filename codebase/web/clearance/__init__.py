@@ -17,6 +17,7 @@ The clearance's `least` is a user, since that much is sure. Its `most` is an adm
 somewhere. The line that sets the role demands an administrator.
 
 `words` has the vocabulary, `questions` weighs one test, `reading` one function, and `table` an entry point.
+`ineffective` finds checks that stop nobody.
 """
 
 from .table import Clearance, Clearances
