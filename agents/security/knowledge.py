@@ -171,7 +171,7 @@ class Knowledge:
             holds = "request"
         elif any(_lists(request.addresses, name) for request in requests):
             holds = "address"
-        elif any(_lists(request.inputs, name) and not _lists(request.others, name) for request in requests):
+        elif any(_lists(request.inputs, name) and not _is_other(request, name, is_called) for request in requests):
             holds = "input"
         is_upload = any(_lists(request.uploads, f"{name}()" if is_called else name) for request in requests)
         is_shared = (_lists(own.same_fields, name) if is_called else own.same_fields for own in requests)
@@ -275,6 +275,11 @@ def _packages(pack: Pack) -> frozenset[str]:
 @lru_cache(maxsize=500)
 def _packages_in(patterns: tuple[str, ...]) -> frozenset[str]:
     return frozenset(package_of(canonical(name)) for pattern in patterns for name in spellings(pattern))
+
+
+def _is_other(request: Request, name: str, is_called: bool) -> bool:
+    """One that ends in `()` is a method, and a field of the same name is still a caller's."""
+    return _lists(request.others, name) or (is_called and _lists(request.others, f"{name}()"))
 
 
 def _lists(patterns: Iterable[str], name: str) -> bool:

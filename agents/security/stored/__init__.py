@@ -10,7 +10,7 @@ reading    A field that is read and reaches a sink, with its trace.
 owner      The record that has the field: a class where the resolver knows one, and the names that the code gives it.
 carrier    An owner that is no row, but keeps text between requests all the same: a flash message or a signed token.
 defence    Code that cleans or validates a field by its name, such as a model's hook or a table of rules.
-probe      A taint on a parameter. If it reaches a sink, the function's callers are worth walking too.
+probe      A taint on a parameter. If it reaches a sink, the function is a *passer*, and its callers are walked too.
 
 An example
 ----------

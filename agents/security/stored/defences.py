@@ -99,7 +99,11 @@ def _said_of(field: str, node: ir.Node) -> list[str]:
     """The words in a node that sets, declares or checks a field. None for any other node."""
     if type(node) is ir.Pair and squashed(node.key) == field:
         # An entry that is made of the stored field is for showing it.
-        return [] if any(map(_is_own_field, ir.walk(node.value))) else _words([node.value])
+        return (
+            []
+            if any(_is_own_field(part) and _last_name(part) == field for part in ir.walk(node.value))
+            else _words([node.value])
+        )
     if type(node) is ir.Assign and _last_name(node.target) == field:
         return [*_words([node.value, *node.decorators]), *_WORD.findall(f"{node.type} {node.tag}")]
     if type(node) is ir.Function:

@@ -93,7 +93,7 @@ def _with_writes(
         return
     family = families.most_common(1)[0][0]
     words = vocabulary(codebase.packs, family)
-    readings = Readings(codebase, paths, frozenset(table.fields) | words.profile_fields, family)
+    readings = Readings(codebase, paths, family, frozenset(table.fields) | words.profile_fields, table.path_fields)
     matching, doubts = Matching(codebase, records, table), Doubts(codebase, paths)
 
     def weighed(reading: Reading) -> Reading:
@@ -120,7 +120,7 @@ def _without_server(codebase: Codebase, paths: list[str]) -> Iterator[_Joined]:
     ]
     fields = frozenset(squashed(name) for path in clients for name in _TEXT_FIELD.findall(codebase.text(path)))
     if fields:
-        for reading in Readings(codebase, clients, fields, family_of(clients[0])).all:
+        for reading in Readings(codebase, clients, family_of(clients[0]), fields).all:
             if reading.hazard == rules.HTML and IN_MARKUP in reading.marks and reading.flow.at.path in clients:
                 yield _alone(reading, f"The field {code(reading.field)}, which is stored behind an API,")
 

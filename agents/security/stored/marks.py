@@ -17,9 +17,14 @@ def field_taint(owner: str, field: str, at: Step) -> Taint:
     return Taint(rules.INPUT, (chain,), chain, (at,), frozenset({PART}))
 
 
-def probe(holder: str, parameter: str) -> Taint:
+def probe(holder: str, parameter: str, position: int = 0) -> Taint:
     """Its origin is the function or the template. Of too many taints it is the first to go."""
-    return Taint(rules.INPUT, (f"{holder}:{parameter}",), holder, (), frozenset({PART, _PROBE}), 0.1)
+    return Taint(rules.INPUT, (f"{parameter}:{position}",), holder, (), frozenset({PART, _PROBE}), 0.1)
+
+
+def position_of(taint: Taint) -> int:
+    """That of a probe's parameter among the arguments."""
+    return int(taint.place[0].rpartition(":")[2])
 
 
 def is_probe(taint: Taint) -> bool:

@@ -23,8 +23,6 @@ from .writes import FLASH, TOKEN
 
 # How sure it is that two records are one: by their models, by their names, and by a field that no other model has.
 _SAME_MODEL, _SAME_NAME, _SAME_FIELD = 0.8, 0.7, 0.6
-# Of the fields that a form merely fails to leave out, those that are likely to be sent at all.
-_IN_A_PATH = re.compile(r"(?i)path|file|dir|folder|location|name|title|image|avatar|logo")
 _ANY_FIELD = re.compile(r"(?i)name|title|value|label|text|message|url|link|key|code|icon|html")
 _ANY_ROW = re.compile(r"\w|entry|element|node|hit|child|parent")
 _FOR_ADMINISTRATORS = re.compile(r"(?i)admin|setup|install")
@@ -98,7 +96,7 @@ class Matching:
         return list(dict.fromkeys([*written[:1], reading.owner]))
 
     def _is_harmless(self, written: Written, reading: Reading) -> bool:
-        if reading.hazard == rules.PATH and not written.is_explicit and not _IN_A_PATH.search(reading.field):
+        if reading.hazard == rules.PATH and not written.may_choose_a_path:
             return True
         key = written, reading.hazard, MEMBER in reading.marks
         if key not in self._harmless:

@@ -1,13 +1,14 @@
 """The policy that follows stored fields. It is the one for input, with other sources."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from ....codebase.dataflow import variables
 from ....codebase.dataflow.cross_file import View
 from ....codebase.dataflow.frames import Closure, Elsewhere, Frame, Hit, Instance
 from ....codebase.dataflow.policy import CallSite
+from ....codebase.dataflow.signatures import self_name
 from ....codebase.dataflow.values import UNKNOWN, Key, Proofs, Taint, Value, gathered, joined, ruled_out
 from ....codebase.libraries.format.written import squashed
 from ....codebase.syntax import ir
@@ -23,8 +24,8 @@ from .writes import FLASH, TOKEN, flash_key, type_of
 
 _TAG = re.compile(r"</?[a-zA-Z]")
 _GETTER = re.compile(r"get(\w+?)(?:attribute)?")
-# How deep a call is followed for what it may return, when it is given nothing of interest.
-_MOST_GETTER_DEPTH = 3
+# How deep a call that leads to no sink is followed, for what it returns or checks.
+_MOST_HELPER_DEPTH = 2
 
 
 class Getter(NamedTuple):
@@ -36,14 +37,24 @@ class Getter(NamedTuple):
     name: str
 
 
+class Passer(NamedTuple):
+    """A function, or a template, that lets one of its parameters reach a sink."""
+
+    name: str
+    position: int
+    rule: str
+
+
 class Stock(NamedTuple):
     """All that the walk of one file knows about the others. Names of fields and getters are in one style."""
 
     fields: frozenset[str]
+    # Those of them that count in a path.
+    path_fields: frozenset[str]
     getters: Mapping[str, tuple[Getter, ...]]
     helpers: Mapping[str, Helper]
-    # The functions whose parameters reach a sink, and the keys of the flash messages that a template prints raw.
-    passers: frozenset[str] = frozenset()
+    passers: tuple[Passer, ...] = ()
+    # The keys of the flash messages that a template prints raw.
     flashes: frozenset[str] = frozenset()
 
 
@@ -54,9 +65,11 @@ def getter_names(method: str) -> set[str]:
 
 
 class StoredPolicy(InputPolicy):
-    horizon = 6
+    horizon = 5
 
-    def __init__(self, known: Knowledge, view: View, stock: Stock) -> None:
+    def __init__(self, known: Knowledge, view: View, stock: Stock, wanted: Container[str] | None = None) -> None:
+        """`wanted` are the only getters that the function at which the walk begins need call, if that is known."""
+        self._wanted = stock.getters if wanted is None else wanted
         super().__init__(known, view, frozenset(), {})
         self._files, self._stock, self._words = view, stock, vocabulary(known.packs, known.family)
         self.templates = self.renderer = StoredRenderer(self.walker, view, known, stock.helpers)
@@ -68,7 +81,9 @@ class StoredPolicy(InputPolicy):
                 if squashed(function.chain.rpartition(".")[2]) in self._stock.getters:
                     given = self.walker.calls.blank(self.walker.linker.resolved(function))
                     return value.but(taints=tuple(taint.through(frame.at(call.line)) for taint in given.taints))
-        return value.but(taints=(probe(closure.node.name, parameter.name),)) if closure.node.name else value
+        function = closure.node
+        position = parameter.position - (1 if function.parameters[0].name == self_name(closure) else 0)
+        return value.but(taints=(probe(function.name, parameter.name, position),)) if function.name else value
 
     def obtained(self, value: Value, frame: Frame, line: int) -> Value:
         return value
@@ -107,13 +122,14 @@ class StoredPolicy(InputPolicy):
     def follows(self, site: CallSite) -> bool | None:
         if (decided := super().follows(site)) is not None:
             return decided
-        taints = (*site.taints, *site.receiver.deep)
-        if not all(map(is_probe, taints)):
+        taints, depth = (*site.taints, *site.receiver.deep), site.frame.depth
+        if _is_local(site) or (taints and any(passer.name == site.name for passer in self._stock.passers)):
             return None
-        is_getter = squashed(site.name) in self._stock.getters and site.frame.depth < _MOST_GETTER_DEPTH
-        if is_getter or (taints and site.name in self._stock.passers):
+        if depth >= _MOST_HELPER_DEPTH:
+            return False
+        if squashed(site.name) in (self._stock.getters if depth else self._wanted):
             return True
-        return False if taints else None
+        return False if taints and all(map(is_probe, taints)) else None
 
     def known(self, site: CallSite) -> Value | None:
         roles = {*self._words.roles(site.written), *self._words.roles(site.chain)}
@@ -160,7 +176,7 @@ class StoredPolicy(InputPolicy):
     def _getters(self, owner: Value, name: str, frame: Frame) -> list[Closure]:
         """The methods of that name which a record may have. A namesake counts if it is alone and has several words."""
         methods = [getter for getter in self._stock.getters.get(name, ()) if getter.owner]
-        if not methods or frame.depth >= _MOST_GETTER_DEPTH:
+        if not methods or frame.depth > _MOST_HELPER_DEPTH:
             return []
         linker = self.walker.linker
         if isinstance(code := linker.resolved(owner).code, Instance):
@@ -192,13 +208,20 @@ class StoredPolicy(InputPolicy):
 
 
 class SkimmingPolicy(StoredPolicy):
-    """It reads no function but those that lead to a sink, and takes any other call to hand on what it is given.
+    """It reads no other function. A passer counts as a sink, and any other call as handing on what it is given.
 
     Most code around a sink gives it no stored field. This shows that at a fraction of the cost.
     """
 
     def follows(self, site: CallSite) -> bool | None:
-        return _is_local(site) or (bool(site.taints or site.receiver.deep) and site.name in self._stock.passers)
+        return _is_local(site)
+
+    def calling(self, site: CallSite) -> None:
+        super().calling(site)
+        if site.taints:
+            for passer in (passer for passer in self._stock.passers if passer.name == site.name):
+                given = [site.argument(passer.position), *site.keywords.values(), *site.spread]
+                self._report_flows(rules.FAULTS[passer.rule], given, site.frame, site.node.line, "", 1.0)
 
     def unknown(self, site: CallSite) -> Value:
         given = tuple(taint for taint in (*site.taints, *site.receiver.deep) if not is_probe(taint))

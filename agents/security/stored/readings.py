@@ -13,16 +13,17 @@ from ....codebase.codebase import Codebase
 from ....codebase.dataflow.cross_file import Linked, View, shared_cross_file
 from ....codebase.dataflow.frames import Closure, Hit
 from ....codebase.dataflow.summaries import is_stand_in
-from ....codebase.dataflow.values import DOUBTED, Step
+from ....codebase.dataflow.values import DOUBTED, Step, Taint
 from ....codebase.files.families import family_of
 from ....codebase.files.roles import role_of
+from ....codebase.libraries.format.written import squashed
 from ....codebase.syntax.templates.intrinsics import PRINT_RAW
 from .. import rules
 from ..knowledge import Knowledge, knowledge
 from ..tracing import Flow, flow_of
 from .helpers import helpers_in
-from .marks import IN_LINK, IN_MARKUP, MEMBER, is_probe
-from .policy import SkimmingPolicy, Stock, StoredPolicy
+from .marks import IN_LINK, IN_MARKUP, MEMBER, is_probe, position_of
+from .policy import Passer, SkimmingPolicy, Stock, StoredPolicy
 from .starts import RULES, Lines, Starts, is_client
 from .writes import FLASH
 
@@ -56,19 +57,27 @@ class Reading(NamedTuple):
 
 class _Walked(NamedTuple):
     readings: tuple[Reading, ...] = ()
-    # The functions, or the template, whose probes reached a sink.
-    passers: tuple[str, ...] = ()
+    passers: tuple[Passer, ...] = ()
 
 
 _WALKED = TypeAdapter(_Walked)
 
 
 class Readings:
-    def __init__(self, codebase: Codebase, paths: list[str], fields: frozenset[str], family: str) -> None:
+    def __init__(
+        self,
+        codebase: Codebase,
+        paths: list[str],
+        family: str,
+        fields: frozenset[str],
+        path_fields: frozenset[str] = frozenset(),
+    ) -> None:
         """`family` is that of the code which renders the templates."""
         self._codebase, self._family, self._starts = codebase, family, Starts(codebase, paths, fields)
-        self._stock = Stock(fields, self._starts.getters(), helpers_in(codebase, paths))
-        self._digest = content_hash(ascii((sorted(fields), self._stock.getters, self._stock.helpers)).encode())
+        self._stock = Stock(fields, path_fields, self._starts.getters(), helpers_in(codebase, paths))
+        self._digest = content_hash(
+            ascii((sorted(fields), sorted(path_fields), self._stock.getters, self._stock.helpers)).encode()
+        )
         self.all: list[Reading] = []
         # Where a template prints the flash messages of each key raw.
         self.flashes: dict[str, Step] = {}
@@ -94,16 +103,17 @@ class Readings:
         known = self._walk(starts)
         fresh = set(known)
         for _ in range(_ROUNDS):
-            self._stock = self._stock._replace(passers=frozenset(name for _, name in known))
-            fresh = self._walk(self._starts.callers(fresh)) - known if fresh else fresh
+            self._stock = self._stock._replace(passers=tuple(sorted({passer for _, passer in known})))
+            callers = self._starts.callers({(path, passer.name) for path, passer in fresh}) if fresh else {}
+            fresh = self._walk(callers) - known
             known |= fresh
 
-    def _walk(self, starts: Lines) -> set[tuple[str, str]]:
+    def _walk(self, starts: Lines) -> set[tuple[str, Passer]]:
         """Return the passers, each with its file."""
         jobs = [self._job(path, sorted(lines)) for path, lines in starts.items()]
         results = shared_cross_file(self._codebase).results(jobs)
         self.all += [reading for result in results for reading in result.readings]
-        return {(job.path, name) for job, result in zip(jobs, results, strict=True) for name in result.passers}
+        return {(job.path, own) for job, result in zip(jobs, results, strict=True) for own in result.passers}
 
     def _job(self, path: str, lines: list[int]) -> Linked[_Walked]:
         stock, is_template = self._stock, role_of(path) == "template"
@@ -115,7 +125,7 @@ class Readings:
                 _in_template(path, known, view, stock) if is_template else _in_code(path, lines, known, view, stock)
             )
 
-        inputs = ("stored", self._digest, family, lines, sorted(stock.passers), sorted(stock.flashes))
+        inputs = ("stored", self._digest, family, lines, stock.passers, sorted(stock.flashes))
         return Linked(path, work, _WALKED, inputs)
 
 
@@ -126,14 +136,28 @@ def _in_template(path: str, known: Knowledge, view: View, stock: Stock) -> list[
 
 
 def _in_code(path: str, lines: list[int], known: Knowledge, view: View, stock: Stock) -> list[Hit]:
-    policy, root = StoredPolicy(known, view, stock), view.root(path)
+    root = view.root(path)
     if known.raw_attribute(path):
+        policy = StoredPolicy(known, view, stock)
         return [*policy.walker.walk(path, root), *policy.renderer.markup(policy.walker.linker.modules[path])]
     skimmed = list(SkimmingPolicy(known, view, stock).walker.walk(path, root, partial(_holds_one_of, lines)))
-    taints = [hit.taint for hit in skimmed if hit.rule in RULES and hit.taint and not is_probe(hit.taint)]
+    taints = [hit.taint for hit in skimmed if hit.taint and _may_count(hit, hit.taint, stock)]
     reads = [step.line for taint in taints for step in taint.steps if step.path == path]
     probed = [hit for hit in skimmed if hit.taint and is_probe(hit.taint)]
-    return [*probed, *policy.walker.walk(path, root, partial(_holds_one_of, reads))] if reads else probed
+    if not reads:
+        return probed
+    policy = StoredPolicy(known, view, stock, set(map(_field_of, taints)) & stock.getters.keys())
+    return [*probed, *policy.walker.walk(path, root, partial(_holds_one_of, reads))]
+
+
+def _field_of(taint: Taint) -> str:
+    return squashed(taint.origin.rpartition(".")[2])
+
+
+def _may_count(hit: Hit, taint: Taint, stock: Stock) -> bool:
+    if hit.rule not in RULES or is_probe(taint):
+        return False
+    return hit.hazard != rules.PATH or _field_of(taint) in stock.path_fields
 
 
 def _holds_one_of(lines: list[int], closure: Closure) -> bool:
@@ -141,7 +165,7 @@ def _holds_one_of(lines: list[int], closure: Closure) -> bool:
 
 
 def _walked(hits: Iterable[Hit]) -> _Walked:
-    readings, passers = dict[Reading, None](), set[str]()
+    readings, passers = dict[Reading, None](), set[Passer]()
     for hit in hits:
         if hit.rule not in RULES or hit.taint is None or is_stand_in(hit.taint):
             continue
@@ -150,7 +174,7 @@ def _walked(hits: Iterable[Hit]) -> _Walked:
         if is_probe(hit.taint):
             # Whatever a query's function is given seems to reach its text, which it builds of many parts.
             if DOUBTED not in hit.taint.safe and hit.hazard != rules.SQL:
-                passers.add(hit.taint.origin)
+                passers.add(Passer(hit.taint.origin, position_of(hit.taint), hit.rule))
         elif "." in hit.taint.origin:
             marks = tuple(sorted(hit.taint.safe & {IN_LINK, IN_MARKUP, MEMBER}))
             flow = flow_of(hit._replace(called="") if hit.called in (FLASH, PRINT_RAW) else hit)

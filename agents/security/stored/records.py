@@ -73,7 +73,7 @@ class Records:
         chains = list(chains)
         kinds = tuple(dict.fromkeys(kind for chain in chains for kind in self._classes(place, chain, field)))
         names = [*(kind.symbol.name for kind in kinds), *(name for chain in chains for name in names_in(chain))]
-        nouns = tuple(filter(None, dict.fromkeys(map(noun_of, names))))
+        nouns = tuple(dict.fromkeys(noun for name in names if (noun := noun_of(name))))
         if typed := {model for kind in kinds for model in self._heirs.get((kind.path, kind.symbol.name), ())}:
             return Record(frozenset(typed), nouns, kinds, is_exact=True)
         for is_exact, name in product((True, False), names):

@@ -39,6 +39,13 @@ class Written(NamedTuple):
     schemas: tuple[Definition, ...] = ()
     # Whether its record is a plain map, in a program that keeps its rows in models.
     is_loose: bool = False
+    # Whether a form lists this field by its name.
+    is_listed: bool = False
+
+    @property
+    def may_choose_a_path(self) -> bool:
+        """Most paths in a database are the server's own making. One counts where a request is asked for it."""
+        return bool(self.carrier) or self.is_listed or (self.is_explicit and self.write.keeps_name)
 
     @property
     def carrier(self) -> str:
@@ -59,6 +66,10 @@ class Table:
         self._add(self._traced(traced))
         self._add(self._declared([(form, write) for form, write in declared if not form.is_request_type]))
         self._add(self._of_request_types([(form, write) for form, write in declared if form.is_request_type]))
+
+    @property
+    def path_fields(self) -> frozenset[str]:
+        return frozenset(name for name, own in self.fields.items() if any(one.may_choose_a_path for one in own))
 
     def _add(self, found: Iterable[Written]) -> None:
         for written in list(found):
@@ -104,7 +115,8 @@ class Table:
             record = self._records.at(Step(form.kind.path, form.line), write.owner)
             fields = self._records.fields(record) - form.excluded if write.field == ANY else {write.field}
             for field in sorted(fields):
-                yield Written(write._replace(field=field), record, False, tuple(self._records.lineage(form.kind)))
+                schemas = tuple(self._records.lineage(form.kind))
+                yield Written(write._replace(field=field), record, False, schemas, is_listed=write.field != ANY)
 
     def _of_request_types(self, declared: Iterable[tuple[Form, Write]]) -> Iterator[Written]:
         """Where a write was followed to the field, that says more about it."""
@@ -115,7 +127,7 @@ class Table:
             for name in sorted({name for kind in kinds for name in self._offered(kind)}):
                 is_followed = any(own.record.models & record.models for own in self.fields.get(squashed(name), ()))
                 if not is_followed and (not fields or squashed(name) in fields):
-                    yield Written(write._replace(field=name), record, False, tuple(kinds))
+                    yield Written(write._replace(field=name), record, False, tuple(kinds), is_listed=True)
 
     def _spelled_out(self, written: Written) -> Iterator[Written]:
         """A request that has a type of its own can send only the fields of that type."""

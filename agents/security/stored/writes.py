@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ....codebase.dataflow import containers
 from ....codebase.dataflow.frames import Class, Elsewhere, Frame, Hit, Instance
 from ....codebase.dataflow.policy import CallSite
 from ....codebase.dataflow.values import PART, UNKNOWN, Step, Taint, Value
@@ -171,7 +172,7 @@ def _bound_columns(site: CallSite) -> Iterator[tuple[str, str, Value]]:
     text, given = site.arguments[at].text, site.arguments[at + 1 :]
     if not (statement := _INSERT.search(text) or _UPDATE.search(text)):
         return
-    values = given[0].fields if len(given) == 1 and given[0].fields else dict(enumerate(given))
+    values = (given[0] if len(given) == 1 and given[0].fields else containers.listed(given)).fields
     listed = re.findall(r"\w+", statement[2]) if statement.re is _INSERT else []
     end = text.lower().find(" where ", statement.end())
     for count, placeholder in enumerate(_PLACEHOLDER.finditer(text, 0, end if end > 0 else len(text))):
