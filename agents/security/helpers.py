@@ -19,6 +19,7 @@ _ASKS = re.compile(r"(?i)_*(is|allow|can)")
 _CLEANS = re.compile(r"(?i)saniti[sz]e|escape|clean|safe|purif")
 # A value that finds a record is one that was stored.
 _LOOKS_UP = re.compile(r"(?i)^(find|fetch|load|lookup|exists|query|filter|first|count|where|get(?=[_A-Z]))")
+_ID = re.compile(r"(^|[._])(id|pk|uuid)$|[a-z](Id|ID|Uuid)$")
 _OF_PATHS = re.compile(r"(?i)sep(arator)?$|basename|^rel(ative|path|ative_to)?$|^common(path|prefix)$")
 _OF_HOSTS = re.compile(r"(?i)^(php_url_)?(host(name)?|netloc|origin|domain)$")
 _OF_ENDS = re.compile(r"(?i)ends_?with|has_?suffix")
@@ -34,7 +35,7 @@ class Helpers:
         """The result of a call that was followed, with the doubts that its name and its signs add."""
         is_inspecting, is_cleaning = inspects(callee, site), callee.sanitises or _CLEANS.search(site.name)
         if not (is_inspecting or is_cleaning or _ASKS.match(site.name)):
-            return value
+            return found_by_id(site, value)
         doubts = {sign for function in site.walked for sign in self._signs_in(function)} if site.walked else {DOUBTED}
         checked = ruled_out(Value(taints=tuple(taint for taint in site.taints if taint.kind == rules.INPUT)), *doubts)
         if is_inspecting:
@@ -56,6 +57,18 @@ class Helpers:
         if id(function) not in self._signs:
             self._signs[id(function)] = frozenset(_signs(function))
         return self._signs[id(function)]
+
+
+def found_by_id(site: CallSite, record: Value) -> Value:
+    """The result of a call that may look a record up. Where it finds one, the id is one that was stored."""
+    if not site.taints or record.truth is not None or not _LOOKS_UP.match(site.name):
+        return record
+    written = (ir.dotted(node) for node in site.node.positional)
+    ids = (value for name, value in zip(written, site.arguments, strict=False) if _ID.search(name))
+    checked = ruled_out(Value(taints=tuple(taint for value in ids for taint in value.taints)), DOUBTED)
+    return (
+        record.but(proofs=Proofs(both(checked, record.proofs.if_true), record.proofs.if_false)) if checked else record
+    )
 
 
 def inspects(callee: Callee, site: CallSite) -> bool:

@@ -22,7 +22,7 @@ from ...codebase.dataflow.values import (
 )
 from ...codebase.syntax.strings import HOLE
 from . import characters, origins, rules, value_tests
-from .helpers import inspects
+from .helpers import found_by_id, inspects
 from .knowledge import Callee, Knowledge, hazards
 
 # That a file exists says nothing about where its path leads.
@@ -79,7 +79,7 @@ def result(known: Knowledge, callee: Callee, site: CallSite, walker: Interpreter
     # A name that a record is looked up by is seldom `..`.
     names = Value(taints=tuple(taint for taint in taints if rules.ONE_NAME in taint.safe))
     state.check(ruled_out(names, rules.doubted(rules.PATH)))
-    return Value(taints=walker.policy.computed(taints))
+    return found_by_id(site, Value(taints=walker.policy.computed(taints)))
 
 
 def unknown(known: Knowledge, callee: Callee, site: CallSite) -> Value:

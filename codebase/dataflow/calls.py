@@ -43,7 +43,7 @@ class Calls:
         result = policy.known(site) or self._collection(site)
         if answers and site.name in _MAPPING:
             return containers.added(Value(shape="bag"), answers) if "map" in site.name.lower() else answers
-        if answers and site.name == "some" and answers.proofs.if_true:
+        if answers and site.name in ("some", "find") and answers.proofs.if_true and not site.receiver.deep:
             return Value(proofs=Proofs(answers.proofs.if_true))
         if result is None and is_live and site.frame.depth < MAX_RESOLVING_DEPTH:
             result = self._resolved_call(site)
@@ -113,6 +113,8 @@ class Calls:
         callees = (
             [] if linker.is_library(site.receiver) else linker.callees(site.frame.path, site.node.line, site.written)
         )
+        # Of several namesakes, one that needs more arguments than there are is not meant.
+        callees = [callee for callee in callees if _takes(callee[1], site)] or callees
         results = [self._method(site, closure, _as_instance(site.receiver, blank)) for blank, closure in callees]
         return self._walker.policy.followed_call(site, joined(results)) if results else None
 
@@ -232,6 +234,12 @@ class Calls:
             changed = effect.first.mapped(lambda taint: taint.through(frame.at(line)))
             variables.change(self._walker, site.node.positional[0], changed, frame)
         return effect.result if effect else None
+
+
+def _takes(closure: Closure, site: CallSite) -> bool:
+    own = [parameter for parameter in closure.node.parameters if parameter.name != self_name(closure)]
+    needed = {parameter.position for parameter in own if not parameter.extras and not parameter.is_rest}
+    return bool(site.spread) or len(needed) <= len(site.arguments) + len(site.keywords)
 
 
 def _as_instance(receiver: Value, instance: Value) -> Value:

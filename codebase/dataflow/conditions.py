@@ -1,8 +1,9 @@
 """What a comparison proves about the values in it."""
 
+from ..syntax import ir
 from .policy import Policy
 from .scalars import are_equal
-from .values import UNKNOWN, Checked, Proofs, Value, both, constant, negated
+from .values import NO_PROOFS, UNKNOWN, Checked, Proofs, Value, both, constant, negated
 
 SIGNS = frozenset({"==", "!=", "<>", "is", "is not", "in", "not in", "<", "<=", ">", ">="})
 _NEGATIONS = {"!=": "==", "<>": "==", "is not": "is", "not in": "in"}
@@ -20,6 +21,14 @@ def compared(sign: str, left: Value, right: Value, policy: Policy) -> Value:
         return _equal(right, left, policy) if is_reversed else _equal(left, right, policy)
     found = _FOUND.get((sign, right.constant)) if type(right.constant) is int else None
     return UNKNOWN if found is None else Value(proofs=left.proofs) if found else negated(Value(proofs=left.proofs))
+
+
+def unless_empty(value: Value, node: ir.Node, policy: Policy) -> Value:
+    """A variable or a field as a test. Where it is false it holds nothing, as in `if order and order not in ORDERS`."""
+    is_plain = type(node) in (ir.Name, ir.Member, ir.Index) and not (value.code or value.fields or value.text)
+    if not is_plain or not policy.is_marked(value) or value.proofs is not NO_PROOFS:
+        return value
+    return value.but(proofs=Proofs(if_false=policy.fixed(value)))
 
 
 def contained(item: Value, collection: Value, policy: Policy) -> Value:

@@ -2,7 +2,7 @@
 
 from ..syntax import ir
 from . import variables
-from .conditions import compared
+from .conditions import compared, unless_empty
 from .containers import added, item_of
 from .frames import Frame, Outcome, State, merged
 from .values import DOUBTED, UNKNOWN, Proofs, Value, both, checked_at, constant, join, joined, proving
@@ -59,6 +59,7 @@ def logic(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     """`and` and `or` are branches whose test may be their value."""
     first, second = node.operands
     left, decides = walker.value(first, frame), node.operator == "or"
+    left = unless_empty(left, first, walker.policy)
     if left.truth is decides:
         return left
     before, checked = frame.state, frame.state.checked

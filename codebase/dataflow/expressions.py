@@ -96,7 +96,9 @@ def operation(walker: Walker, node: ir.Operation, frame: Frame) -> Value:
     if not operands:
         return UNKNOWN
     if sign == "not":
-        return walker.policy.operated(node, operands, negated(operands[0]), frame)
+        return walker.policy.operated(
+            node, operands, negated(conditions.unless_empty(operands[0], node.operands[0], walker.policy)), frame
+        )
     if (number := scalars.folded(sign, operands)) is not None:
         return number
     if sign in conditions.SIGNS and len(operands) == 2:
