@@ -80,8 +80,12 @@ class _Siblings:
         yield from self._with_right_to_read(entry)
         if entry.clearance.refuses or entry.least.level == Level.ADMINISTRATOR or _has_own_gate(entry):
             return
+        # A page elsewhere may show a small part of the resource.
+        namesakes = [
+            one for one in self._by_resource[entry.resource] if entry.effect != "reads" or one.path == entry.path
+        ]
         groups = [
-            _Group(self._by_resource[entry.resource], "for the same resource", _OF_RESOURCE),
+            _Group(namesakes, "for the same resource", _OF_RESOURCE),
             _Group(self._by_file[entry.path], "in its file", _OF_FILE),
         ]
         for prefix in reversed(entry.prefixes):
