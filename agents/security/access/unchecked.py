@@ -165,7 +165,7 @@ def _served(application: Application) -> dict[Handler, list[MountedRoute]]:
     """The handlers that clients call, each with its entry points."""
     served: dict[Handler, list[MountedRoute]] = {handler: [] for handler in application.handlers.comparable}
     for route in application.routes.entry_points:
-        if route.handler and (route.handler in served or route.kind in ("procedure", "resolver")):
+        if route.handler and (route.handler in served or route.kind == "procedure"):
             served.setdefault(route.handler, []).append(route)
     is_followed = application.routes.is_followed
     return {

@@ -381,6 +381,8 @@ class Records(Entry):
     binds_parameters: bool = False
     # The calls among routes after which each such record is looked up within the one before it.
     binding_scopes: Patterns = ()
+    # The calls, as they are written, and the methods of a model by which a project loads such a record itself.
+    binders: Patterns = ()
     # Whether every member of a request is a field of its input.
     members_are_input: bool = False
     # The methods of a project's own class of requests that run before the handler.

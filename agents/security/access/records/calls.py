@@ -62,7 +62,7 @@ class CallWalker(OpaqueCalls):
             return Value(found=receiver.found, kind=related)
         everything = joined([site.receiver, *site.arguments])
         self._note_effects(site, everything, frame)
-        if self._is_named_check(site):
+        if self._is_named_check(site) or (everything.keys and words.AUTHORISES.search(site.words)):
             return self._check(site, everything, frame)
         if (words.SCOPED.search(site.words) and "user" not in everything.given) or self._names_scope(site):
             return self._scoped(site, everything, frame)

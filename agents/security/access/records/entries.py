@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ _RUNS_FIRST = re.compile(
     r"^(can activate|has permission|test func|authorize|handle|dispatch|call|invoke|use|initial|prepare|setup|intercept"
     r"|transform|process (request|view))$"
 )
+_QUOTED = re.compile(r"""["'](\w+)["']""")
 _MOST_MAKERS = 4
 _OWN_RULE = re.compile(r"\b(user|auth|owne[rd]|belongs|account|team|tenant|can|access\w*)\b")
 
@@ -147,7 +149,22 @@ class Tracer:
             return value if words.ID.search(value.name) else value._replace(name=f"{value.name} id")
         for name in value.given:
             frame.note(Use(name, value.name, "reads", kind, is_bound=True), parameter.line, parameter.name)
+            if name in self._own_bindings or kind in self._own_bindings:
+                frame.note(Tie(frozenset({CALLER, name}), is_evident=False), parameter.line, parameter.name)
         return Value(found=value.given, kind=kind)
+
+    @cached_property
+    def _own_bindings(self) -> set[str]:
+        """The keys and the kinds that the project's own code loads for a URL, where it may keep to the caller's."""
+        program, binders = self._application.program, self._records.binders
+        found: set[str] = set()
+        for path in self._application.paths:
+            facts = program.facts(path)
+            found.update(kind_of(symbol.parent) for symbol in facts.symbols if symbol.name in binders)
+            for use in facts.uses:
+                if use.name in binders and (name := _QUOTED.search(program.lines(path)[use.line - 1])):
+                    found.add(words.key_named(words.said(name[1])))
+        return found
 
     def _sent(self, parameter: ir.Parameter, marks: list[str], trace: Trace) -> Value:
         """A handler's parameter that is neither the request nor named in its URL."""

@@ -203,12 +203,20 @@ class Grounds:
         if (use.parent and use.how != "refers") or (use.is_bound and self._scopes_bindings(access.trace)):
             return None
         for kind, check in access.checked.items():
-            if kind != USER and (way := self.ownerships.way_to(access.kind, kind)):
+            if (
+                kind not in (USER, access.kind)
+                and self._is_under(access, kind)
+                and (way := self.ownerships.way_to(access.kind, kind))
+            ):
                 parent = code(self.ownerships.name(kind) or kind)
                 reason = f"checks only the {parent}, which need not be the one that it belongs to."
                 fix = f"Look it up within the {parent} that was checked, by its {code('.'.join(way))}."
                 return Ground(SURE if use.key in access.trace.url else LIKELY, reason, fix, check.site)
         return None
+
+    def _is_under(self, access: Access, kind: str) -> bool:
+        """Where two kinds point at one another, the URL says which is the part: it comes last."""
+        return not self.ownerships.way_to(kind, access.kind) or list(access.trace.url)[-1:] == [access.use.key]
 
     def _scopes_bindings(self, trace: Trace) -> bool:
         """Whether the file of its route tells the framework to look each record up within the one before it."""

@@ -83,6 +83,8 @@ CHECKS = re.compile(
     r"|admin|allowed|author|rights?|roles?|can|visible|manager)\b|\b(owns|belongs to|access check|deny access)\b"
 )
 GUARDS_RECORD = re.compile(rf"{CHECKS.pattern}|\b(owner|member|access)\b")
+# This is a check of a record only if it is given one. Alone it asks who is there.
+AUTHORISES = re.compile(r"^(check|verify|ensure|assert|require)\b.*\bauth$")
 COMPARES = re.compile(r"^(equals?|is|is not|contains|includes|in array|has|index of|compare digest)$")
 ASKS = re.compile(r"^(is|has|check|verify|ensure|assert|require|validate|guard)\b")
 ASSERTS = re.compile(r"^(assert|ensure|require|must|invariant)\b|\b(if|unless)$")
