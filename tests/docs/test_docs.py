@@ -19,7 +19,7 @@ from hybridflow.routing.kinds import KINDS
 PROJECT = Path(__file__).parents[2]
 PAGES = {path: path.read_text() for path in (PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md")))}
 README, ALL = PAGES[PROJECT / "README.md"], "\n".join(PAGES.values())
-RULE_PAGES = ("security", "access", "secrets", "performance", "conventions", "delegation")
+RULE_PAGES = ("security", "access", "ownership", "secrets", "performance", "conventions", "delegation")
 
 
 def page(name):
