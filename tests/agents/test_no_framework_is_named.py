@@ -9,9 +9,9 @@ from hybridflow.codebase.libraries.loading import headings
 
 AGENTS = Path(__file__).parents[2] / "agents"
 # Words of English or of programming. They count only with a capital in the middle of a sentence.
-EVERYDAY = set("click connect cron echo emails express got next provider react requests schedule".split())
-# A format, a fault and an algorithm, after which packages are named.
-SUBJECTS = {"yaml", "xss", "bcrypt"}
+EVERYDAY = set("click connect cron echo emails express got marked next provider react requests schedule".split())
+# Formats, a fault and an algorithm, after which packages are named.
+SUBJECTS = {"yaml", "markdown", "xss", "bcrypt"}
 # The agents are themselves written with these, so they may import them, and use a module by its name.
 OWN_DEPENDENCIES = ("pydantic",)
 _IMPORT = re.compile(rf"^ *(?:from|import) (?:{'|'.join(OWN_DEPENDENCIES)}).*|\bpydantic_ai\b", re.MULTILINE)

@@ -18,6 +18,7 @@ from ....codebase.libraries.format.written import squashed
 from ....codebase.syntax.facts import Use
 from ....codebase.syntax.templates import may_print_unescaped
 from .. import rules
+from ..development import is_copied_library
 from ..knowledge import Knowledge, knowledge
 from .policy import Getter, getter_names
 from .templates import is_named_for_a_link
@@ -37,8 +38,6 @@ RULES = frozenset(fault.rule.id for fault in FAULTS)
 Lines = dict[str, set[int]]
 
 _LONGEST_GETTER = 40
-# A browser's script that is larger than this is a library's copy.
-_MOST_USES = 4000
 _MOST_CALLEES = 3
 # A template's name may stand a few lines below the call that renders it.
 _CALL_LINES = 3
@@ -135,8 +134,7 @@ class Starts:
         return {path: text for path in paths if _TAG.search(text := self._codebase.text(path))}
 
     def _is_served(self, path: str) -> bool:
-        facts = self._codebase.facts(path)
-        return not (is_script(path) or facts.generated or (is_client(path) and len(facts.uses) > _MOST_USES))
+        return not (is_script(path) or self._codebase.facts(path).generated or is_copied_library(self._codebase, path))
 
     def _may_print(self, path: str) -> bool:
         """Nearly every page has links. They matter only where they name a written field."""
