@@ -16,7 +16,7 @@ PLACEHOLDER = re.compile(
 _NO_SECRET = re.compile(
     r"""
     [$\#]\{ | \{[{%$] | \{[\w.:\[\]]*\} | <[\w./-]+> | %\(\w+\)s  # templates
-    | ^\$\w+$ | ^\$\(.*\)$ | ^([%@]|__)[\w.]+\1$  # variables
+    | ^\$\w+$ | ^\$\((?:.*\)|[a-z][\w./-]*)$ | ^([%@]|__)[\w.]+\1$  # variables
     | ^(?i:false|required|optional|string|empty|hidden|hashed|default|undefined|unknown|(?:en|dis)abled|inherit)$
     | :// | ^(?:\.{0,2}|~)/[a-z_.-]+(?:/|$) | \.(?:pem|key|crt|json|txt|ya?ml|html?|php|py|[jt]sx?|png|svg)$  # places
     | ^\$\w{1,9}\$.*\$ | ^(?:pbkdf2|argon2|bcrypt|scrypt|md5|sha\d+)\w*[$:-] | ^\{\w+\}  # hashes

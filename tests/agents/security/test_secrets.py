@@ -256,6 +256,10 @@ def test_a_value_for_tests_or_after_the_word_example_is_doubtful(make_repo):
     assert [each.path for each in findings(make_repo(files)) if each.confidence >= CONFIDENT] == ["c.yml"]
 
 
+def test_the_output_of_a_command_is_no_literal():
+    assert not masked('export SECRET_KEY=$(cat "$KEY_FILE")', "boot.sh").secrets
+
+
 def test_a_chosen_password_in_a_docstring_is_an_example(make_repo):
     line = f'password = "{CHOSEN}"'
     source = f'def f():\n    """Set it like this::\n\n        {line}\n    """\n    {line}\n'
