@@ -139,10 +139,12 @@ class Schemas:
     def _parsed(self, data: Value, schema: Value, frame: Frame, line: int) -> Value:
         schema = self._walker.linker.resolved(schema)
         cleared = _cleared(schema) if schema.text.startswith(_SCHEMA) else [DOUBTED]
-        keys = {key: inner for key, inner in schema.fields.items() if not str(key).startswith(_SPREAD)}
+        keys: dict[Key, Value] = {
+            key: inner for key, inner in schema.fields.items() if not str(key).startswith(_SPREAD)
+        }
         for spread in [inner for key, inner in schema.fields.items() if key not in keys]:
             entries = self._walker.linker.resolved(spread).fields
-            keys = {**entries, **keys}
+            keys = dict[Key, Value]([*entries.items(), *keys.items()])
             cleared += [] if entries else [DOUBTED]
         # The caller no longer chooses which fields there are.
         cleared += [PART] if keys else []
