@@ -120,7 +120,7 @@ class Schemas:
     def _built(self, site: CallSite) -> Value:
         known, name, first = self._known, site.name, site.argument(0)
         earlier = site.receiver if site.receiver.text.startswith(_SCHEMA) else UNKNOWN
-        cleared, keys = _cleared(earlier), dict(earlier.fields)
+        cleared, keys = _cleared(earlier), dict[Key, Value](earlier.fields.items())
         if known.is_a("strict_rule", name):
             cleared.append(HARMLESS)
         elif known.is_a("pattern_option", name):
@@ -131,7 +131,7 @@ class Schemas:
                 if type(spread) is ir.Spread:
                     keys[f"{_SPREAD}{len(keys)}"] = self._walker.value(spread, site.frame)
         elif known.is_a("schema_of_items", name):
-            keys, cleared = {_ITEMS: first if site.arguments else earlier}, []
+            keys, cleared = dict[Key, Value]([(_ITEMS, first if site.arguments else earlier)]), []
         elif not known.is_a("loose_rule", name):
             cleared.append(DOUBTED)
         return Value(truth=True, text=_SCHEMA + "|".join(dict.fromkeys(cleared)), fields=keys)
