@@ -1,13 +1,14 @@
 """Go's templates. A function is lowered as a filter of its last argument, which is where a pipe puts a value.
 
-All output counts as escaped. Only a function that returns a trusted type can change that.
+All output counts as escaped, and the engine tests a link's scheme too. Only a function that returns a trusted type can
+change that.
 """
 
 import re
 from functools import reduce
 
 from .. import ir
-from .builder import STRING, Builder, Lines, starts_link, text_until
+from .builder import STRING, Builder, Lines, text_until
 from .intrinsics import FILTER
 
 _TOKEN = re.compile(rf"{STRING}|`[^`]*`|:?=|[()|,]|[^\s()|,:=]+")
@@ -24,7 +25,7 @@ def lower(text: str) -> ir.Node:
         position = start + 2 + len(inside)
         inside = inside.strip("- \t\r\n")
         if inside and not inside.startswith("/*"):
-            reader.action(_TOKEN.findall(inside)[:_MOST_TOKENS], lines.at(start), is_link=starts_link(text, start))
+            reader.action(_TOKEN.findall(inside)[:_MOST_TOKENS], lines.at(start))
     return reader.builder.root
 
 
@@ -34,7 +35,7 @@ class _Reader:
         # For the template and each open block, the variable that holds its dot.
         self._dots = [_DOT]
 
-    def action(self, tokens: list[str], line: int, *, is_link: bool) -> None:
+    def action(self, tokens: list[str], line: int) -> None:
         word, *rest = tokens or [""]
         if word in _BLOCKS:
             self._open(word, rest, line)
@@ -46,7 +47,7 @@ class _Reader:
         elif rest[:1] in ([":="], ["="]):
             self.builder.add(ir.Assign(line, self._operand(word, line), self._pipeline(rest[1:], line)))
         elif word != "template":
-            self.builder.output(self._pipeline(tokens, line), line, is_raw=False, is_link=is_link)
+            self.builder.output(self._pipeline(tokens, line), line, is_raw=False)
 
     def _open(self, word: str, tokens: list[str], line: int) -> None:
         start = tokens.index(":=") + 1 if ":=" in tokens else 0

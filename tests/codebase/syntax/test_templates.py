@@ -56,7 +56,6 @@ def test_output_is_marked_as_escaped_or_raw(name, escaped, raw):
         ("page.blade.php", "{{ $a }}"),
         ("page.ejs", "<%= a %>"),
         ("page.hbs", "{{a}}"),
-        ("page.gohtml", "{{ .A }}"),
     ],
 )
 def test_output_that_begins_a_link_is_marked(name, output):
