@@ -15,6 +15,7 @@ from bandit.core import extension_loader, issue
 
 from hybridflow.agents.audit.scanning import scan
 from hybridflow.agents.audit.scope import read_scope
+from hybridflow.agents.core.findings import merged
 from hybridflow.agents.core.results import Finding
 from hybridflow.config.agents import AgentName
 from hybridflow.routing.workspace import Workspace
@@ -37,7 +38,7 @@ def audited(root: Path, agent: AgentName = "security") -> tuple[list[Finding], d
         result = scan(agent, codebase, paths, settings)
         if result.run.status != "ok":
             raise SystemExit(f"{agent} was {result.run.status} on {root}: {result.run.error}")
-        return result.reported, {path: codebase.text(path).count("\n") for path in paths}
+        return merged(result.reported), {path: codebase.text(path).count("\n") for path in paths}
 
 
 def hybridflow(root: Path) -> list[Alarm]:

@@ -10,7 +10,7 @@ from ...codebase.syntax.extract import FACTS
 from ...config.patterns import matches
 from ...config.settings import AuditSettings
 from ...config.wording import code, listed
-from ..core.left_out import GENERATED, reason_to_leave
+from ..core.left_out import GENERATED, is_copied_script, reason_to_leave
 from ..registry import AUDITORS
 
 _REMEDIES = {
@@ -42,9 +42,12 @@ def read_scope(codebase: Codebase, settings: AuditSettings, use_cache: bool) -> 
     """Parse what has to be parsed. After this the agents read no file, except to quote it."""
     reasons = {path: reason_to_leave(path, settings) for path in codebase.files}
     candidates = [path for path, reason in reasons.items() if reason is None]
+    judged = {path for path in candidates if not matches(settings.include, path)}
+    copied = {path for path in judged if is_copied_script(codebase, path)}
     analyses = dict.fromkeys([FACTS, *(analysis for auditor in AUDITORS.values() for analysis in auditor.analyses)])
-    reused = codebase.prepare(candidates, tuple(analyses), use_cache=use_cache, keep_trees=True)
-    generated = [path for path in candidates if codebase.facts(path).generated and not matches(settings.include, path)]
+    own = [path for path in candidates if path not in copied]
+    reused = codebase.prepare(own, tuple(analyses), use_cache=use_cache, keep_trees=True)
+    generated = [path for path in candidates if path in copied or (path in judged and codebase.facts(path).generated)]
     reasons |= dict.fromkeys(generated, GENERATED)
     paths = [path for path in candidates if reasons[path] is None]
     left_out = dict(Counter(filter(None, reasons.values())).most_common())

@@ -1,5 +1,8 @@
 """Which files an audit does not treat as source, and why."""
 
+import re
+
+from ...codebase.files.contents import Contents
 from ...codebase.files.roles import Role, role_of
 from ...codebase.syntax.languages import language_of
 from ...config.patterns import matches
@@ -12,6 +15,20 @@ _REASONS: dict[Role, str] = {
     "translation": "translations",
     "generated": GENERATED,
 }
+HEAD_LINES = 40
+_SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
+_SERVED = re.compile(r"(^|/)(static|public|assets|wwwroot)/")
+# A release's banner, or the wrapper that lets any module system load a library.
+_RELEASED = re.compile(r"/\*!|@lic(ense|start)\b|(?m:^\s*(/?\*|//).*\bv?\d+\.\d+\.\d+\b)")
+_BUNDLED = re.compile(r"\bdefine\.amd\b|__webpack_require__|\(this && this\.__\w+\)")
+
+
+def is_copied_script(contents: Contents, path: str) -> bool:
+    """Whether a script's first lines show it to be a library's release, or a bundler's output."""
+    if not path.endswith(_SCRIPT_SUFFIXES):
+        return False
+    head = "\n".join(contents.lines(path)[:HEAD_LINES])
+    return bool(_BUNDLED.search(head) or (_SERVED.search(path) and _RELEASED.search(head)))
 
 
 def reason_to_leave(path: str, settings: AuditSettings) -> str | None:

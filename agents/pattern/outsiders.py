@@ -9,8 +9,8 @@ import re
 
 from ...codebase.codebase import Codebase
 from ..core.conventions import folders
+from ..core.left_out import HEAD_LINES, is_copied_script
 
-_HEAD_LINES = 40
 _LICENCE = re.compile(r"(?i)(licen[cs]e|copying)(\.md|\.txt|-\w+)?")
 # Where libraries are copied to. Elsewhere a licence marks a package, or a part that is sold apart.
 _SHELF = re.compile(r"(^|/)(libs?|modules|ext|externals?|deps|static|public|assets|wwwroot)/.")
@@ -19,11 +19,6 @@ _LIBRARIES = 5
 _APART = re.compile(
     r"^(overrides|patche[sd]|forks|\.\w+)/|(^|/)(tests?|testing|mocks?|fakes?|fixtures)/|(^|/)test_\w+\.go$"
 )
-_SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
-_SERVED = re.compile(r"(^|/)(static|public|assets|wwwroot)/")
-# A release's banner, or the wrapper that lets any module system load a library.
-_RELEASED = re.compile(r"/\*!|@lic(ense|start)\b|(?m:^\s*(/?\*|//).*\bv?\d+\.\d+\.\d+\b)")
-_BUNDLED = re.compile(r"\bdefine\.amd\b|__webpack_require__|\(this && this\.__\w+\)")
 _GENERATED = re.compile(r"(?i)do not (edit|modify)")
 
 
@@ -44,9 +39,5 @@ def _licensed_folders(codebase: Codebase) -> tuple[str, ...]:
 
 
 def _says_so(codebase: Codebase, path: str) -> bool:
-    head = "\n".join(codebase.lines(path)[:_HEAD_LINES])
-    if "generated" in head and _GENERATED.search(head):
-        return True
-    if not path.endswith(_SCRIPT_SUFFIXES):
-        return False
-    return bool(_BUNDLED.search(head) or (_SERVED.search(path) and _RELEASED.search(head)))
+    head = "\n".join(codebase.lines(path)[:HEAD_LINES])
+    return ("generated" in head and _GENERATED.search(head) is not None) or is_copied_script(codebase, path)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...codebase.codebase import Codebase
 from ...codebase.files.evidence import Evidence
 from ...codebase.files.families import family_of
+from ...codebase.files.layers import layer_of
 from ...codebase.files.roles import is_script, role_of, stem_of
 from ...codebase.files.words import parts
 from ...codebase.semantic.sources import Definition
@@ -24,8 +25,6 @@ from . import rules
 # Where every call is a POST, only a handler's name says that it reads.
 _READING = frozenset("list get search index show info find query fetch stats feed".split())
 _WRITING = frozenset("post put patch delete create update store destroy save edit add remove set upload import".split())
-# There, one person's data is worked on, and one person waits.
-_BROWSER = re.compile(r"(^|/)(public|static|assets|frontend|client)/|\.(vue|svelte|[jt]sx)$")
 _QUERY_RULES = frozenset(rule.id for rule in rules.ABOUT_QUERIES)
 _ONCE = re.compile(
     r"migrat\w+|upgrades?|seed(s|er|ers)?|fixtures?|backfill\w*|install(er)?|demo|bootstrap|startup|fixes"
@@ -78,7 +77,9 @@ class Reach:
         if self._runs_once(finding.evidence) or (span is None and any(map(_is_run_by_hand, places))):
             return _doubted(finding).model_copy(update={"severity": "info"})
         if span is None:
-            if finding.rule not in _QUERY_RULES and _BROWSER.search(finding.path) and self._applications.endpoints:
+            # In a browser, one person's data is worked on, and one person waits.
+            is_in_browser = layer_of(finding.path) == "clients" and self._applications.endpoints
+            if is_in_browser and finding.rule not in _QUERY_RULES:
                 return _lowered(_doubted(finding))
             # Without routes there is nothing to rank by, and a template is shown to somebody.
             is_shown = not served or any(role_of(place.path) == "template" for place in places)

@@ -1,8 +1,7 @@
 """Turning the accesses to rows into findings.
 
-Each relation that a query's rows load by themselves is one finding, since each costs its own queries and can be mended
-alone. Those of one query carry the same fix, which loads them all. They have one cause, which they share with the other
-queries whose rows are first read on the same line, or that are the same relation of another row.
+The relations that a query's rows load by themselves are one finding, whose fix loads them all. It shares its cause with
+the other queries whose rows are first read on the same line, or that are the same relation of another row.
 """
 
 from collections import defaultdict
@@ -24,8 +23,6 @@ from .sizes import size_of
 from .tracing import RowAccess
 
 _LOADING = ("lazy", "count", "deferred")
-# How many of a query's other relations its first finding names.
-_NAMED = 4
 
 
 def findings(
@@ -52,7 +49,7 @@ def findings(
     orms = {model.orm.name: model.orm for model in models.all if model.orm.loads_lazily}
     for own in by_query.values():
         orm = orms[own[0].orm]
-        yield from (_sized(codebase, orm, own, finding) for finding in _lazy(codebase, in_loops, own, orm))
+        yield _sized(codebase, orm, own, _lazy(codebase, in_loops, own, orm))
     for access in by_place.values():
         orm = orms[access.orm]
         yield _sized(codebase, orm, [access], _queried(codebase, access, orm.fixes))
@@ -116,7 +113,7 @@ def _loop(access: RowAccess, near: Step) -> str:
     return f"{noun} on line {line}" if path == near.path else f"{noun} at {code(f'{path}:{line}')}"
 
 
-def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess], orm: Orm) -> Iterator[Finding]:
+def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess], orm: Orm) -> Finding:
     plain = [access for access in accesses if not in_loops.has_costlier_work(access.loop, _inside(access))]
     accesses = sorted(plain or accesses, key=lambda access: len(access.path))
     by_name: dict[str, RowAccess] = {}
@@ -125,18 +122,14 @@ def _lazy(codebase: Codebase, in_loops: QueriesInLoops, accesses: list[RowAccess
     home = accesses[0].model_files[0]
     taken = {symbol.name for symbol in codebase.facts(home).symbols} if home else set[str]()
     fix, place = Advice(orm, accesses, taken).text(), codebase.evidence(*accesses[0].query)
-    cause = _cause(accesses[0])
-    for position, (name, access) in enumerate(by_name.items()):
-        verb = "counts" if access.kind == "count" else "loads"
-        message = f"Each {code(access.model)} from this query {verb} {code(name)} by itself"
-        message += f", in {_loop(access, access.query)}."
-        trace = _trace(codebase, access)
-        # The first stands for the others where they are shown as one.
-        if not position and (others := list(by_name)[1:]):
-            message += f" The same goes for {listed(map(code, others), _NAMED)}."
-            trace += [codebase.evidence(*by_name[other].at) for other in others[:_NAMED]]
-        finding = rules.LAZY.found(place, "", message, rules.SURE if plain else rules.DOUBTFUL, trace, fix)
-        yield finding.model_copy(update={"cause": cause})
+    (name, first), *others = by_name.items()
+    verb = "counts" if first.kind == "count" else "loads"
+    message = f"Each {code(first.model)} from this query {verb} {code(name)} by itself, in {_loop(first, first.query)}."
+    if others:
+        message += f" The same goes for {listed(code(other) for other, _ in others)}."
+    trace = [*_trace(codebase, first), *(codebase.evidence(*access.at) for _, access in others)]
+    finding = rules.LAZY.found(place, "", message, rules.SURE if plain else rules.DOUBTFUL, trace, fix)
+    return finding.model_copy(update={"cause": _cause(first)})
 
 
 def _cause(first: RowAccess) -> str:

@@ -1,6 +1,5 @@
 """Rows that are followed from their query: the order of a trace, the cache and the limits."""
 
-from hybridflow.agents.core.findings import folded
 from hybridflow.agents.performance import examine
 from hybridflow.agents.performance.rows import tracing
 
@@ -114,12 +113,12 @@ def test_recursion_and_deep_nesting_end_and_the_report_says_where(make_repo):
     assert any("`a.py:5`" in each.text for each in gave_up)
 
 
-def test_the_relations_of_one_query_are_shown_as_one_and_mended_one_by_one(found):
+def test_the_relations_of_one_query_are_one_finding_that_names_those_left(found):
     def audit(query):
         return found({"blog/models.py": DJANGO, "a.py": view(LOOP.format(query, "p.author, p.tags.all()"))})
 
-    (shown,) = folded(both := audit(ALL))
-    assert len(both) == 2 and "`author`" in shown.message and "`tags`" in shown.message
+    (shown,) = audit(ALL)
+    assert "`author`" in shown.message and "`tags`" in shown.message
     assert '.select_related("author").prefetch_related("tags")' in shown.fix
     (left,) = audit('Post.objects.select_related("author")')
     assert "author" not in left.message
