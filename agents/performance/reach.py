@@ -60,17 +60,21 @@ class _Span(NamedTuple):
     last: int
     handler: str
 
+    @property
+    def lines(self) -> list[tuple[str, int]]:
+        return [(self.path, line) for line in range(self.first, self.last + 1)]
+
 
 class Reach:
     def __init__(self, codebase: Codebase, paths: list[str]) -> None:
         self._codebase, self._applications = codebase, Applications(codebase, paths)
-        self._spans_by_path: dict[str, dict[str, list[_Span]]] = {}
+        self._spans_by_line: dict[str, dict[tuple[str, int], list[_Span]]] = {}
 
     def ranked(self, finding: Finding) -> Finding:
         """A rule's severity is for code that a request runs. Other code is one lower, and what runs once the lowest."""
         places = [finding.evidence, *finding.trace]
         served = self._spans_in(next(filter(None, (family_of(place.path) for place in places)), ""))
-        around = [[span for span in served.get(at.path, []) if span.first <= at.line <= span.last] for at in places]
+        around = [served.get((at.path, at.line), []) for at in places]
         # Other requests may call a function that is further along the trace, without any of this happening.
         spans = [span for own in around for span in own if span.depth == 0] or around[0]
         span = min(spans, key=lambda span: (span.occasion, span.depth, span.last - span.first), default=None)
@@ -96,10 +100,10 @@ class Reach:
         words = [*parts(at.path), *parts(symbol.qualified if symbol else "")]
         return role_of(at.path) == "migration" or any(map(_ONCE.fullmatch, words))
 
-    def _spans_in(self, family: str) -> dict[str, list[_Span]]:
-        if family not in self._spans_by_path:
-            self._spans_by_path[family] = grouped(self._spans(family), lambda span: [span.path])
-        return self._spans_by_path[family]
+    def _spans_in(self, family: str) -> dict[tuple[str, int], list[_Span]]:
+        if family not in self._spans_by_line:
+            self._spans_by_line[family] = grouped(self._spans(family), lambda span: span.lines)
+        return self._spans_by_line[family]
 
     def _spans(self, family: str) -> Iterator[_Span]:
         """Each function belongs to the most frequent occasion that leads to it."""

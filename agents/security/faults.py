@@ -11,7 +11,7 @@ from ...codebase.dataflow.cross_file import shared_cross_file
 from ...codebase.dataflow.values import Step
 from ...codebase.files.families import family_of
 from ...codebase.files.roles import is_script
-from ...codebase.syntax.lookup import grouped
+from ...codebase.syntax.lookup import grouped, lookup
 from ...codebase.web.application import Applications
 from ...config.wording import code
 from ..core.results import Finding, Observation
@@ -133,9 +133,9 @@ class Faults:
             return f"{flow.at.path} {flow.origin if fault.kind == rules.SECRET else ''}".rstrip()
         if flow.entry is None:
             return ""
-        facts, line = self._codebase.facts(flow.entry.path) if family_of(flow.entry.path) else None, flow.entry.line
-        starts = [first for first, last in facts.callbacks if first <= line <= last] if facts else []
-        if facts and (symbol := facts.symbol_at(line)):
+        file, line = lookup(self._codebase, flow.entry.path), flow.entry.line
+        starts = [first for first, _ in file.callbacks_at(line)]
+        if symbol := file.symbol_at(line):
             starts.append(symbol.line)
         # The parts of one field of the request, or of one parameter, are one input.
         source = ".".join(flow.source[: _FIELD_OF_REQUEST if flow.source[:1] == (rules.REQUEST,) else 1])

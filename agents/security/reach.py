@@ -5,7 +5,7 @@ that line say who can send the request, and of several the most open one counts.
 serialiser is run by the entry points that use it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from pydantic import TypeAdapter
@@ -73,7 +73,7 @@ def ranked(codebase: Codebase, findings: list[Finding]) -> list[Finding]:
 class Reaches:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
-        self._by_path: dict[Application, dict[str, list[MountedRoute]]] = {}
+        self._by_line: dict[Application, dict[tuple[str, int], list[MountedRoute]]] = {}
 
     def weighed(self, finding: Finding) -> Finding:
         if not finding.trace or not (finding.rule in _FROM_INPUT or finding.rule in _ACCESS):
@@ -156,15 +156,15 @@ class Reaches:
         return None if None in found else [way for ways in found for way in ways or ()]
 
     def _routes_at(self, application: Application, path: str, line: int) -> list[MountedRoute]:
-        if application not in self._by_path:
+        if application not in self._by_line:
             routes = (route for route in application.routes.entry_points if route.kind in _CALLED_BY_CLIENTS)
-            self._by_path[application] = grouped(routes, lambda route: {path for path, _, _ in _spans(route)})
-        routes = self._by_path[application].get(path, [])
+            self._by_line[application] = grouped(routes, _lines)
+        routes = self._by_line[application].get((path, line), [])
         # An action's own line says more than that of its class.
         exact = [route for route in routes if route.code and _holds(route.code, path, line)]
         innermost = max((route.code[1] for route in exact if route.code), default=0)
         exact = [route for route in exact if route.code and route.code[1] == innermost]
-        return exact or [route for route in routes if any(_holds(span, path, line) for span in _spans(route))]
+        return exact or routes
 
     @cached_property
     def _applications(self) -> Applications:
@@ -193,11 +193,9 @@ def _is_reflected(finding: Finding, ways: list[_Way]) -> bool:
     return not _is_stored(finding) and (is_linked or finding.rule != rules.XSS.rule.id)
 
 
-def _spans(route: MountedRoute) -> Iterator[tuple[str, int, int]]:
-    if route.code:
-        yield route.code
-    if route.handler:
-        yield route.handler.path, route.handler.line, route.handler.end
+def _lines(route: MountedRoute) -> set[tuple[str, int]]:
+    spans = route.code, route.handler and (route.handler.path, route.handler.line, route.handler.end)
+    return {(path, line) for path, first, last in filter(None, spans) for line in range(first, last + 1)}
 
 
 def _holds(span: tuple[str, int, int], path: str, line: int) -> bool:

@@ -47,16 +47,18 @@ _REMEDIES = (
     (r"compose[^/]*\.ya?ml$|(^|/)application[^/]*\.(properties|ya?ml)$|\.sh$|\.npmrc$", "Write `${NAME}` here."),
 )
 _SAMPLE = re.compile(
-    r"(^|[/._-])(examples?|samples?|fixtures?|mocks?|tests?|testing|e2e|stories|swagger|openapi)([/._-]|$)"
+    r"(^|[/._-])(examples?|samples?|fixtures?|mocks?|tests?|testing|e2e|stories|swagger|openapi|postman)([/._-]|$)"
     r"|\.(dist|template|tpl)\b",
     re.IGNORECASE,
 )
-# Where a password that a person chose mostly guards a throwaway service. A generated one is reported there too.
+# Where a secret mostly guards a throwaway service. Only one that a provider has issued is reported there.
 _DEVELOPMENT = re.compile(
-    r"(^|/)(dev|\.devcontainer|contrib|demos?|seed(er)?s?|factories)[/.]|\.(bru|http|rest)$"
-    r"|^\.(github/|circleci/|woodpecker|drone\.|gitlab-ci\.|travis\.)",
+    r"(^|/)(contrib|seed(er)?s?|factories|languages?)[/.]|\.(bru|http|rest|gql|graphql)$"
+    r"|^\.[\w-]+/|^\.(woodpecker|drone\.|gitlab-ci\.)",
     re.IGNORECASE,
 )
+# Where a password that a person chose is a default, for whoever deploys the program to replace.
+_DEPLOYMENT = re.compile(r"(?i)compose[^/]*(/|\.ya?ml$)|(^|/)(Dockerfile[^/]*|Makefile|\.env\.docker)$")
 # What stands before a value that is shown to explain something, or that is a part of a link for people to follow.
 _SHOWN = re.compile(r"""(?i)\b(examples?|placeholder)["']?\s*[:=(]\s*["'`\[]*$|https?://\S+#[\w-]+=$""")
 _FOR_TESTS = re.compile(r"(?i)(^|[_.-])(test(ing)?|e2e|dummy|fake|mock)")
@@ -113,16 +115,14 @@ def _confidence(codebase: Codebase, path: str, secret: Secret) -> float:
     is_sample = role_of(path) in ("test", "docs") or _SAMPLE.search(path) or known.is_a("test_file", file.split(".")[0])
     is_sample = is_sample or _SHOWN.search(codebase.evidence(path, secret.line).quote)
     is_shipped = known.is_a("shipped_file", file)
-    is_throwaway = secret.confidence < LIKELY and (
-        _DEVELOPMENT.search(path)
-        or _FOR_TESTS.search(secret.name)
-        or is_script(path)
-        or is_shipped
-        or _in_docstring(codebase, path, secret)
+    is_chosen = secret.confidence < LIKELY or secret.kind == "fallback"
+    is_throwaway = is_chosen and (
+        _DEPLOYMENT.search(path) or _FOR_TESTS.search(secret.name) or is_script(path) or is_shipped
     )
-    # An application makes some secrets for itself, so one for development opens nothing else.
-    if known.is_a("self_issued_secret", secret.name) and is_for_development(codebase, path, secret.line):
-        is_throwaway = True
+    has_issuer = secret.kind == "token" and "bearer" not in secret.name
+    if not has_issuer and (is_chosen or not known.is_a("service_key", secret.name)):
+        is_for_trying = _DEVELOPMENT.search(path) or is_for_development(codebase, path, secret.line)
+        is_throwaway = is_throwaway or is_for_trying or _in_docstring(codebase, path, secret)
     # Java's packages begin with a domain, which is often example.com.
     is_package = "/com/example/" in path and role_of(path) == "source"
     return min(secret.confidence, DOUBTFUL) if (is_sample and not is_package) or is_throwaway else secret.confidence

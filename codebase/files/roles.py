@@ -39,7 +39,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     (
         "generated",
         re.compile(
-            r"(^|/)(node_modules|bower_components|dist|generated|__generated__|(?<!cmd/)gen|__snapshots__)/"
+            r"(^|/)(node_modules|\.yarn|bower_components|dist|generated|__generated__|(?<!cmd/)gen|__snapshots__)/"
             r"|[.-]min\.([cm]?js|css)$|\.(min|bundle)\.\w+$|-bundle\.(js|css)$"
             r"|\.(g|gen|freezed|pb|pb\.gw|connect(?=\.go)|generated)\.\w+$|\.mapper\.dart$|_pb2\.py$|\.(map|lock|sum|svg|snap)$"
             r"|(^|/)(package-lock\.json|pnpm-lock\.yaml)$|(^|/)bootstrap\.css$"

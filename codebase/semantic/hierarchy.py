@@ -16,6 +16,7 @@ class Definitions:
     def __init__(self, sources: SourceSet) -> None:
         self._sources = sources
         self._symbols: dict[str, dict[tuple[str, int, bool], Symbol]] = {}
+        self._functions: dict[str, dict[tuple[str, int], Function]] = {}
 
     def symbol(self, path: str, name: str, line: int, *, is_class: bool = False) -> Definition | None:
         """A class and its constructor may share a name and a line."""
@@ -38,8 +39,10 @@ class Definitions:
         return next((Class(path, at) for at, info in classes if info.line == line and info.name == name), None)
 
     def function_at(self, path: str, name: str, line: int) -> Function | None:
-        functions = enumerate(self._sources.scopes(path).functions)
-        return next((Function(path, at) for at, info in functions if info.line == line and info.name == name), None)
+        if path not in self._functions:
+            functions = reversed(list(enumerate(self._sources.scopes(path).functions)))
+            self._functions[path] = {(info.name, info.line): Function(path, at) for at, info in functions}
+        return self._functions[path].get((name, line))
 
 
 class Hierarchy:

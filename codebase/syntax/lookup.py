@@ -23,6 +23,12 @@ def grouped(items: Iterable[T], keys: Callable[[T], Iterable[K]]) -> defaultdict
     return groups
 
 
+def nearest(group: list[T], position: int, position_of: Callable[[T], int], most: int) -> list[T]:
+    """The part of an ordered group around a position. To hold each member against all would take quadratic time."""
+    start = min(bisect_left(group, position, key=position_of) - most // 2, len(group) - most)
+    return group[max(start, 0) : max(start, 0) + most]
+
+
 class ByLine(Generic[T]):
     """Things that have a line, in the field that is named."""
 
@@ -44,6 +50,9 @@ class Lookup:
     def symbol_at(self, line: int) -> Symbol | None:
         return symbol_at(self._spanning.get(line, ()), line)
 
+    def callbacks_at(self, line: int) -> list[tuple[int, int]]:
+        return self._callbacks.get(line, [])
+
     def named(self, name: str) -> list[Symbol]:
         return self._by_name.get(name, [])
 
@@ -59,6 +68,10 @@ class Lookup:
     @cached_property
     def _spanning(self) -> dict[int, list[Symbol]]:
         return grouped(self._facts.symbols, lambda symbol: range(symbol.line, symbol.end + 1))
+
+    @cached_property
+    def _callbacks(self) -> dict[int, list[tuple[int, int]]]:
+        return grouped(self._facts.callbacks, lambda span: range(span[0], span[1] + 1))
 
     @cached_property
     def _by_name(self) -> dict[str, list[Symbol]]:

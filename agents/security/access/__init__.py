@@ -28,7 +28,7 @@ class Access(NamedTuple):
 
 
 _CALLED = ("procedure", "handler")
-_STORED = TypeAdapter(tuple[Access, list[dict[str, str]]])
+_STORED = TypeAdapter(tuple[Access, list[str]])
 
 
 def survey(codebase: Codebase, paths: list[str]) -> Access:
@@ -41,18 +41,18 @@ def survey(codebase: Codebase, paths: list[str]) -> Access:
         version=fingerprint("agents", "codebase", "config"),
     )
     # It takes all routes to judge one, so every prompt about the same files would repeat this.
-    access, extras = codebase.caches.facts.get_or_compute(
+    access, calls = codebase.caches.facts.get_or_compute(
         name if codebase.uses_cache else None,
         _STORED,
         lambda: _survey(codebase, paths),
         keep=lambda _: codebase.is_whole,
     )
-    pairs = zip(access.findings, extras, strict=True)
-    return access._replace(findings=[finding.model_copy(update=extra) for finding, extra in pairs])
+    pairs = zip(access.findings, calls, strict=True)
+    return access._replace(findings=[finding.model_copy(update={"called": called}) for finding, called in pairs])
 
 
-def _survey(codebase: Codebase, paths: list[str]) -> tuple[Access, list[dict[str, str]]]:
-    """A finding's JSON leaves out `called` and `cause`, so those are stored beside the findings."""
+def _survey(codebase: Codebase, paths: list[str]) -> tuple[Access, list[str]]:
+    """A finding's JSON leaves out `called`, so those are stored beside the findings."""
     access = Access([], [], [])
     for application in Applications(codebase, paths).values():
         if application.handlers.endpoints or any(one.route.kind in _CALLED for one in application.handlers.entries):
@@ -62,4 +62,4 @@ def _survey(codebase: Codebase, paths: list[str]) -> tuple[Access, list[dict[str
             access.findings.extend(with_rights(application, records.beside(findings(guarding))))
             access.gave_up.extend(records.gave_up())
             access.gave_up.extend(guarding.gave_up())
-    return access, [{"called": finding.called, "cause": finding.cause} for finding in access.findings]
+    return access, [finding.called for finding in access.findings]

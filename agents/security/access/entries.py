@@ -80,7 +80,9 @@ class Entry:
 
     @cached_property
     def resource(self) -> tuple[str, ...]:
-        nouns = (word for word in parts(self._address) if word not in _EFFECTS and not _NOISE.fullmatch(word))
+        nouns = [word for word in parts(self._address) if _is_noun(word)]
+        # In `/<project_id>/delete`, only the parameter names it.
+        nouns = nouns or [word for word in parts(self.route.pattern) if _is_noun(word)]
         named = tuple(dict.fromkeys(re.sub(r"ies$", "y", noun).removesuffix("s") for noun in nouns))
         return named or (self.path,)
 
@@ -151,6 +153,10 @@ class Entry:
         # The call that registers a handler in place may be named `delete` too.
         own = (use for _, use in uses if self.handler.symbol or use.line > self.line or self.line == self.end)
         return any(use.kind == "call" and CHANGES_DATA.match(use.last) for use in own)
+
+
+def _is_noun(word: str) -> bool:
+    return word not in _EFFECTS and not _NOISE.fullmatch(word)
 
 
 def entries(application: Application) -> list[Entry]:

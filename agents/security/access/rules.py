@@ -34,7 +34,9 @@ _SIBLINGS_PER_EXCEPTION = 4
 _MOST_EXCEPTIONS = 2
 _GENERIC_PREFIX = re.compile(r"((api|v\d+|\$[\w.]+)/?)+")
 # Tried on a URL's words. A hash in it is as good as a token.
-_FOR_VISITORS = re.compile(r"\b(public|shared?|embed|hash|img|logo|avatar|icon|cover)\b")
+_FOR_VISITORS = re.compile(
+    r"\b(public|shared?|embed|hash|img|logo|avatar|icon|cover|picture|feedback|newsletter|waitlist|magic link)\b"
+)
 _UP_TO_PARAMETER = re.compile(r"^.*?[{<:(\[][^/]*")
 
 
@@ -147,6 +149,9 @@ def _is_open_on_purpose(guarding: Guarding, missing: Unguarded) -> bool:
     if purpose == RIGHTS or handler.found_by == "event":
         return False
     if not group.is_close or any(_FOR_VISITORS.search(" ".join(parts(route.pattern))) for route in routes):
+        return True
+    # A route for all that lies under a URL hands the request on to a router, which has the guards.
+    if any("[..." in route.pattern and route.code and route.code[1] == route.code[2] for route in routes):
         return True
     if any(application.clearances.of(route).knows_caller for route in routes):
         return True

@@ -149,7 +149,9 @@ class Survey:
         )
         # Where routes are files, every handler is called `GET` or `POST`.
         finding.fingerprint = fingerprint_of(finding.rule, label if handler.name.isupper() else handler.name)
-        finding.cause = f"{access.event.inner.path}:{access.event.inner.line}:{access.site.path}"
+        # A helper that finds the key in the request by itself is where all its callers are mended.
+        inner, is_helpers = access.event.inner, use.key not in trace.url and " " in use.name.removesuffix(" id")
+        finding.cause = f"{inner.path}:{inner.line}:{use.name if is_helpers else access.site.path}"
         return finding
 
 

@@ -13,14 +13,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ....codebase.files.words import parts
-from ....codebase.syntax.lookup import grouped
+from ....codebase.syntax.lookup import grouped, nearest
 from ....codebase.web.clearance import Demand, Level
 from ....config.wording import code
 from ...core.results import Finding
 from .entries import Entry
 from .rules import MISSING_AUTHORIZATION
 
-_SURE, _LIKELY = 0.8, 0.6
+_LIKELY, _DOUBTFUL = 0.6, 0.3
+_MOST_PER_WITNESS, _MOST_SIBLINGS = 2, 40
+# Any function that is given the caller may refuse, and only one with such a word is there to do so.
+_ABOUT_RIGHTS = re.compile(
+    r"\b(can\w*|may|is|has|check\w*|verify|ensure|assert|require\w*|guard\w*|allow\w*|den(y|ies)|authori[sz]\w+|perm\w*"
+    r"|access\w*|admin\w*|staff|super\w*|roles?|own\w*|member\w*|rights?|scopes?|polic\w+|gate|manage\w*)\b"
+)
 _TO_READ = frozenset("view read show see list".split())
 _TO_WRITE = frozenset("update edit change write delete destroy remove manage modify".split())
 _LOADS = re.compile(r"^([A-Z]\w+)\.(objects|query|where|find\w*|all)\b")
@@ -62,15 +68,20 @@ _ADMIN_AREA = re.compile(r"(?i)/admin(istration)?/$")
 
 def weaker(entries: list[Entry]) -> Iterator[tuple[Entry, Finding]]:
     siblings = _Siblings([entry for entry in entries if not entry.is_open])
-    for entry in siblings.entries:
-        finding = next(siblings.findings(entry), None)
-        if finding and entry.does_work:
-            yield entry, finding
+    found = [(entry, finding) for entry in siblings.entries if (finding := next(siblings.findings(entry), None))]
+    found = [(entry, finding) for entry, finding in found if entry.does_work]
+    # Many that lack one witness's check mostly have another, which was not understood.
+    crowds = Counter(finding.trace[-1] for _, finding in found if not finding.cause)
+    for entry, finding in found:
+        if crowds[finding.trace[-1]] > _MOST_PER_WITNESS:
+            finding.confidence = _DOUBTFUL
+        yield entry, finding
 
 
 class _Siblings:
     def __init__(self, entries: list[Entry]) -> None:
         self.entries = entries
+        self._positions = {entry: position for position, entry in enumerate(entries)}
         self._by_resource = grouped(entries, lambda entry: [entry.resource])
         self._by_file = grouped(entries, lambda entry: [entry.path])
         self._by_prefix = grouped(entries, lambda entry: entry.prefixes)
@@ -81,27 +92,29 @@ class _Siblings:
         if entry.clearance.refuses or entry.least.level == Level.ADMINISTRATOR or _has_own_gate(entry):
             return
         # A page elsewhere may show a small part of the resource.
-        namesakes = [
-            one for one in self._by_resource[entry.resource] if entry.effect != "reads" or one.path == entry.path
-        ]
+        namesakes = self._near(entry, self._by_resource[entry.resource])
+        namesakes = [one for one in namesakes if entry.effect != "reads" or one.path == entry.path]
         groups = [
             _Group(namesakes, "for the same resource", _OF_RESOURCE),
-            _Group(self._by_file[entry.path], "in its file", _OF_FILE),
+            _Group(self._near(entry, self._by_file[entry.path]), "in its file", _OF_FILE),
         ]
         for prefix in reversed(entry.prefixes):
             bars = _OF_ADMIN_AREA if _ADMIN_AREA.search(prefix) else _OF_PREFIX
-            groups.append(_Group(self._by_prefix[prefix], f"under {code(prefix)}", bars))
+            groups.append(_Group(self._near(entry, self._by_prefix[prefix]), f"under {code(prefix)}", bars))
         for group in groups:
             if witnesses := _telling_witnesses(entry, group):
                 yield _finding(entry, witnesses, group.which)
         yield from self._of_model(entry)
+
+    def _near(self, entry: Entry, group: list[Entry]) -> list[Entry]:
+        return nearest(group, self._positions[entry], self._positions.__getitem__, _MOST_SIBLINGS)
 
     def _of_model(self, entry: Entry) -> Iterator[Finding]:
         """A login where nearly all that load the same model take a role."""
         if entry.least.level != Level.USER or not _is_blind(entry):
             return
         for model in self._models(entry):
-            others = [other for other in self._by_model[model] if other.least.level >= Level.USER]
+            others = [other for other in self._near(entry, self._by_model[model]) if other.least.level >= Level.USER]
             witnesses = [other for other in others if _is_role(other) and _outranks(other, entry)]
             lax = [other for other in others if other not in witnesses]
             # Those that lack it may have been written together, and lack it together.
@@ -120,8 +133,8 @@ class _Siblings:
             return
         if any(_TO_WRITE.intersection(parts(one.text)) for one in rights):
             return
-        others = dict.fromkeys([*self._by_resource[entry.resource], *self._by_file[entry.path]])
-        for other in others:
+        groups = self._by_resource[entry.resource], self._by_file[entry.path]
+        for other in dict.fromkeys(other for group in groups for other in self._near(entry, group)):
             wanted = other.least
             if other.effect == "changes" and _TO_WRITE.intersection(parts(wanted.text)) and _is_like(held, wanted):
                 evidence = entry.application.program.evidence
@@ -243,6 +256,8 @@ def _finding(entry: Entry, witnesses: list[Entry], which: str) -> Finding:
     message = f"{lacks}, while {code(witness.label)} checks {code(demand.text)}."
     if len(witnesses) > 1:
         message += f" {len(witnesses)} handlers {which} make such a check."
-    confidence = _SURE if len(witnesses) > 1 and _is_blind(entry) else _LIKELY
+    is_comparison = re.search(r"[=!]=| in ", demand.text) is not None
+    is_stated = is_comparison or _is_role(witness) or _ABOUT_RIGHTS.search(" ".join(parts(demand.text)))
+    confidence = _LIKELY if is_stated else _DOUBTFUL
     fix = f"Make the check that {code(model.place)} makes."
     return entry.finding(MISSING_AUTHORIZATION, message, confidence, fix, more=(model,))

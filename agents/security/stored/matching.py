@@ -23,7 +23,7 @@ from .writes import FLASH, TOKEN
 
 # How sure it is that two records are one: by their models, by their names, and by a field that no other model has.
 _SAME_MODEL, _SAME_NAME, _SAME_FIELD = 0.8, 0.7, 0.6
-_ANY_FIELD = re.compile(r"(?i)name|title|value|label|text|message|url|link|key|code|icon|html")
+_ANY_FIELD = re.compile(r"(?i)name|title|value|label|text|message|url|link|key|code|icon|html|description")
 _ANY_ROW = re.compile(r"\w|entry|element|node|hit|child|parent")
 _FOR_ADMINISTRATORS = re.compile(r"(?i)admin|setup|install")
 

@@ -167,7 +167,7 @@ Role = Literal[
     "csrf_exempt",  # A decorator that turns off the check against cross-site requests.
     "session_user",  # A sign that a handler acts for whoever is logged in.
     "settings_class",  # A base class whose fields are read from the environment.
-    "self_issued_secret",  # A secret that an application makes for itself.
+    "service_key",  # The name of a secret that another service has issued.
     "shipped_file",  # A file whose keys are meant to be in the app.
     "test_file",  # A file that configures tests.
 ]

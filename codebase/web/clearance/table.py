@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ...files.families import family_of
@@ -73,6 +74,7 @@ class Clearances:
         self._program, self._routes, self._guards, self.reader = program, routes, guards, Reader(program)
         self._known: dict[tuple[MountedRoute, str], Clearance] = {}
         self._passages: dict[tuple[Layer, str], _Passage] = {}
+        self._deciding = cache(self._deciding_methods)
 
     def of(self, route: MountedRoute, method: str = "") -> Clearance:
         """`method` picks one of those that a route answers."""
@@ -202,7 +204,7 @@ class Clearances:
             yield _Passage(reading.passed, tuple(reading.asked))
 
     def _gates(self, kind: Definition, method: str, skipped: tuple[str, int] = ("", 0)) -> Iterator[_Passage]:
-        for name, member in self._methods(kind).items():
+        for name, member in self._deciding(kind).items():
             if (member.path, member.symbol.line) == skipped:
                 continue
             if _APPROVES.search(spoken(name)):
@@ -210,9 +212,16 @@ class Clearances:
                 yield _through(reading)._replace(demand=highest([reading.approved, reading.passed]))
             elif _RUNS_FIRST.search(spoken(name)):
                 yield _through(self.reader.of_definition(member, method))
-            elif "permission" in name.lower() and name.lower().startswith(("has", "get")):
+            else:
                 member_line = Demand(Level.PERMITTED, member.path, member.symbol.line, name)
                 yield _Passage(asked=(member_line,))
+
+    def _deciding_methods(self, kind: Definition) -> dict[str, Definition]:
+        def decides(name: str) -> bool:
+            asks = "permission" in name.lower() and name.lower().startswith(("has", "get"))
+            return asks or bool(_APPROVES.search(spoken(name)) or _RUNS_FIRST.search(spoken(name)))
+
+        return {name: member for name, member in self._methods(kind).items() if decides(name)}
 
     def _is_given_caller(self, route: MountedRoute) -> bool:
         """A wrapper may pass the caller, or their team, as an argument that the address does not account for."""

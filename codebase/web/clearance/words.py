@@ -52,6 +52,7 @@ _IS_PERMISSION = re.compile(
     r"|^(is|has) (\w+ )?(owner|member|moderator|mod|manager|editor|author|maintainer)\b|^role \w+"
     r"|\b(has|have|check)\b.*\b(perms?|permissions?|roles?|access|rights?|abilit(y|ies)|privileges?|scopes?)\b"
 )
+_ASKS_POLICY = re.compile(r"\b(gate|policy|acl|enforcer) (check|any|inspect|enforce)$")
 _HOLDS_PERMISSIONS = re.compile(r"\b(perms?|permissions|roles|abilities|privileges)\b")
 _RIGHT = re.compile(r"\b(perms?|permissions?|roles?)\b")
 _RIGHTS_LAYER = re.compile(
@@ -198,9 +199,18 @@ def level_asked(node: ir.Node) -> Level:
         return Level.ANYONE
     if _IS_ADMIN.search(last):
         return Level.PERMITTED if _LESS_THAN_ADMIN.search(f"{holder} {last}") else Level.ADMINISTRATOR
-    if _IS_PERMISSION.search(last) or (_HOLDS_PERMISSIONS.search(holder) and "user" in holder):
+    if (
+        is_decided_by_policy(chain)
+        or _IS_PERMISSION.search(last)
+        or (_HOLDS_PERMISSIONS.search(holder) and "user" in holder)
+    ):
         return level_of_right(chain, rights_given(node))
     return Level.ANYONE
+
+
+def is_decided_by_policy(chain: str) -> bool:
+    """As in `Gate::check`, where it is the object that says what the call is about."""
+    return _ASKS_POLICY.search(in_words(chain)) is not None
 
 
 def level_enforced(call: ir.Call) -> Level:

@@ -256,6 +256,18 @@ def test_a_value_for_tests_or_after_the_word_example_is_doubtful(make_repo):
     assert [each.path for each in findings(make_repo(files)) if each.confidence >= CONFIDENT] == ["c.yml"]
 
 
+def test_secrets_of_throwaway_services_and_defaults_for_deployment_are_doubtful(make_repo):
+    files = {
+        ".github/workflows/ci.yml": f"STORE_SECRET_KEY: {RANDOM}",
+        ".env.ci": f"CLIENT_SECRET={RANDOM}",
+        "docker-compose.yml": f"DB_PASSWORD: {CHOSEN}",
+        "notes.py": f'def f():\n    """Answers with\n\n    access_token = "{RANDOM}"\n    """\n',
+        ".github/workflows/release.yml": f"TOKEN: {GITHUB}",
+    }
+    shown = {found.path: found.confidence >= CONFIDENT for found in findings(make_repo(files))}
+    assert shown == {path: path.endswith("release.yml") for path in files}
+
+
 def test_the_output_of_a_command_is_no_literal():
     assert not masked('export SECRET_KEY=$(cat "$KEY_FILE")', "boot.sh").secrets
 

@@ -69,4 +69,5 @@ def steps(make_repo, application, routes):
 @pytest.mark.parametrize("application", APPLICATIONS)
 def test_four_times_the_routes_cost_no_function_eight_times_the_work(make_repo, application):
     few, many = steps(make_repo, application, 30), steps(make_repo, application, 120)
-    assert [code.co_qualname for code, count in many.items() if count > max(8 * few[code], 1000)] == []
+    grown = [code.co_qualname for code, count in many.items() if count > max(8 * few[code], 1000)]
+    assert not grown, " ".join(grown)

@@ -4,6 +4,7 @@ from .....codebase.libraries.format.security import Records
 from .....codebase.semantic.sources import Definition
 from .....codebase.syntax import ir
 from .....codebase.web.application import Application
+from .....codebase.web.clearance.words import is_decided_by_policy
 from .....codebase.web.models.ownership import Ownerships, kind_of
 from ....core.conventions import CodeSite
 from . import words
@@ -96,7 +97,7 @@ class CallWalker(OpaqueCalls):
     def _is_named_check(self, site: Site) -> bool:
         """A function with a capital is a check only as a member: alone it is a class, such as an error's."""
         is_function = not site.word[:1].isupper() or ("." in site.chain and not words.REPORTS.search(site.words))
-        return is_function and bool(words.CHECKS.search(site.words))
+        return is_function and (bool(words.CHECKS.search(site.words)) or is_decided_by_policy(site.chain))
 
     def _names_scope(self, site: Site) -> bool:
         if site.receiver.role == "self" and site.word in (*self._records.view_filters, *self._records.view_loaders):

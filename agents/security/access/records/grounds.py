@@ -19,6 +19,7 @@ from typing import NamedTuple
 from .....codebase.files.families import family_of
 from .....codebase.files.words import parts
 from .....codebase.libraries.format.security import Records
+from .....codebase.syntax.lookup import nearest
 from .....codebase.web.application import Application
 from .....codebase.web.clearance import Level
 from .....codebase.web.guard_names import IDENTITY
@@ -37,6 +38,8 @@ SURE, LIKELY, DOUBTFUL = 0.8, 0.6, 0.3
 _MOST, _NEARLY_ALL = 0.6, 0.8
 # Where the data model shows no owner, it takes more handlers to say that there is one.
 _FEWEST_CHECKS, _MANY_CHECKS = 3, 5
+_MOST_PEERS = 50
+_FEW_EXCEPTIONS, _CLEAR_MAJORITY = 2, 0.7
 
 
 class Ground(NamedTuple):
@@ -50,6 +53,7 @@ class Ground(NamedTuple):
 class Grounds:
     def __init__(self, application: Application, ownerships: Ownerships, records: Records, every: list[Access]) -> None:
         self.application, self.ownerships, self.records, self.accesses = application, ownerships, records, every
+        self._positions = {access: position for position, access in enumerate(every)}
         self._ordinary = _ordinary(self.accesses)
         self._by_kind = defaultdict[str, list[Access]](list)
         for access in self.accesses:
@@ -105,6 +109,8 @@ class Grounds:
         trace = access.trace
         if any(type(event.fact) is Waiver for event in trace.events):
             return True
+        if any(words.BOUND_BY_SECRET.search(route.pattern) for route in trace.routes):
+            return True
         urls = [words.said(route.pattern) for route in trace.routes]
         if any(words.STAFF.search(url) or (words.EXCHANGES.search(url) and not trace.url) for url in urls):
             return True
@@ -134,7 +140,8 @@ class Grounds:
         owner = self.ownerships.owner(access.kind)
         is_private = access.how == "changes" or (owner and owner.is_tenant)
         peers: dict[object, Access] = {}
-        for peer in self._by_kind[access.kind]:
+        position_of = self._positions.__getitem__
+        for peer in nearest(self._by_kind[access.kind], position_of(access), position_of, _MOST_PEERS):
             if peer.check:
                 # Whoever is asked for a permission may need no more, unless others are asked for both.
                 is_alike = bool(access.checked) or self._is_exempt(access) or self._labels(access) <= self._labels(peer)
@@ -162,6 +169,9 @@ class Grounds:
             confidence = SURE
         elif is_private or (len(checks) > 1 and share >= _MOST and not is_nobodys):
             confidence = LIKELY
+        # Where many do without a check, they mostly have one that was not understood.
+        if len(peers) - len(checks) >= _FEW_EXCEPTIONS and share < _CLEAR_MAJORITY:
+            confidence = DOUBTFUL
         # Where handlers beside it check the record and show no login either, the login is only out of sight.
         beside = [peer for peer in peers if peer.check and peer.site.path == access.site.path]
         if self._may_be_link(access) and sum(self._has_login(peer.trace) for peer in beside) >= len(beside) / 2:

@@ -33,6 +33,8 @@ ID = re.compile(r"(^| )(ids?|pks?|u?uids?|guid|code|slug|email)$")
 CREDENTIAL = re.compile(
     r"\b(token|secret|\w+ key|signature|hash|password|invit\w+|share|otp|nonce|state|(access|join|reset) code)\b"
 )
+# Tried on a URL as it is written: a record is looked up by a column that cannot be guessed.
+BOUND_BY_SECRET = re.compile(r"\{\w+:\w*(hash|token)\}")
 # Tried on a kind. Such records are for their owner's eyes only.
 SECRET = re.compile(r"token|secret|apikey|credential|password|session$")
 # What follows a column's name in a condition, or stands under it.
@@ -91,7 +93,7 @@ ASSERTS = re.compile(r"^(assert|ensure|require|must|invariant)\b|\b(if|unless)$"
 DEFERS = re.compile(r"^(schedule|enqueue|delay)\b")
 BUILDS_QUERY = re.compile(r"\b(query|queryset|builder|filtered|filters)\b")
 # Tried on a URL's words.
-EXCHANGES = re.compile(r"\b(token|callback)$")
+EXCHANGES = re.compile(r"\b(token|callback|activate|confirm|verify)$")
 STAFF = re.compile(r"\b(admin\w*|staff|super ?(user|admin)|root|moderator|sudo)\b")
 WAIVES = re.compile(r"^(skip|no|without) auth\w*$|^allow (anonymous|guests?)$")
 ROLE = re.compile(r"\broles?\b")
