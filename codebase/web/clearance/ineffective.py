@@ -86,7 +86,8 @@ class IneffectiveChecks:
 
     def _is_question(self, call: ir.Call) -> bool:
         chain = ir.dotted(call.callee)
-        if not _ASKS.search(spoken(chain)) or not words.level_asked(call):
+        # A base class's guard is also called for what it leaves on the request.
+        if chain.startswith("super") or not _ASKS.search(spoken(chain)) or not words.level_asked(call):
             return False
         found = self._program.resolver.definition(self._path, call.line, chain)
         if found is None:
