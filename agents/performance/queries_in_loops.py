@@ -138,6 +138,7 @@ class QueriesInLoops:
             confidence = rules.DOUBTFUL
         message = f"A write runs for each item of the loop on line {loop.line}. {extent.reason}"
         fix = query.orm.fixes.write if query.orm else ""
+        fix = fix and f"{fix} Updates that give each row its own values can still share one transaction."
         return self._found(rules.WRITE_IN_LOOP, path, loop, call, (), message, confidence, fix)
 
     def _recursion(self, path: str, loop: LoopSummary, use: Use, reached: QueryPath) -> Finding:

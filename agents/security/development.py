@@ -6,8 +6,8 @@ from ...codebase.codebase import Codebase
 from ...codebase.files.families import family_of
 
 _PATH = re.compile(
-    r"(?i)(^|[/_.-])(dev|development|local|ci|travis|(quick|run)?test(s|ing|er)?|debug|demo(?!gra|cra)[a-z]*|sample"
-    r"|fake|dummy)([/_.-]|$)"
+    r"(?i)(^|[/_.-])(dev|development|local(host)?|ci|travis|(quick|run)?test(s|ing|er)?|debug|demo(?!gra|cra)[a-z]*|sample"
+    r"|fake|dummy|seed(s|ers?)?)([/_.-]|$)"
 )
 _CLASS = re.compile(r"^(Test(ing)?|Dev(elopment)?|Local|Debug)(Config(uration)?|Settings)?$")
 _FOR_TESTS = re.compile(r"(?i)(^|/)(testing|e2e|mocks?|fixtures?)[/.]")

@@ -33,6 +33,7 @@ _ASKS_IF_THERE = re.compile(r"^(exists|(file|path)_?[eE]xists|is_?file|stat)(Syn
 _ARCHIVE = "archive entry"
 # The request, one of its members, and a key.
 _FIELD_OF_REQUEST = 3
+_VERIFIES_LATER = re.compile(r"""[vV]erify\w*\(|[.'"](iss|kid)\b""")
 
 
 class Faults:
@@ -107,6 +108,8 @@ class Faults:
         codebase, at = self._codebase, flow.at
         if fault in rules.SELDOM_WORTH_FIXING or _only_asks(flow) or is_copied_library(codebase, at.path):
             return True
+        if fault in (rules.UNVERIFIED_TOKEN, rules.TOKEN_CHECK_OFF) and self._only_looks_for_key(at):
+            return True
         if fault.kind != rules.INPUT or not fault.hazard:
             is_prescribed = fault in (rules.WEAK_HASH, rules.WEAK_CIPHER) and _OLD_PROTOCOL.search(at.path)
             return bool(is_prescribed) or is_script(at.path) or is_for_development(codebase, *at)
@@ -115,6 +118,12 @@ class Faults:
         if fault is rules.SSRF:
             return is_guarded(codebase, flow.trace, at)
         return fault in (rules.XSS, rules.OPEN_REDIRECT) and self._is_visitors_own(flow, fault)
+
+    def _only_looks_for_key(self, at: Step) -> bool:
+        """A token is read unchecked to learn which key signed it, and is then verified."""
+        function = lookup(self._codebase, at.path).symbol_at(at.line)
+        after = self._codebase.lines(at.path)[at.line : function.end] if function else []
+        return any(map(_VERIFIES_LATER.search, after))
 
     def _is_visitors_own(self, flow: Flow, fault: rules.Fault) -> bool:
         """Whether it takes more than a link or a form to make a visitor's browser send the input."""

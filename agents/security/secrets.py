@@ -53,7 +53,7 @@ _SAMPLE = re.compile(
 )
 # Where a secret mostly guards a throwaway service. Only one that a provider has issued is reported there.
 _DEVELOPMENT = re.compile(
-    r"(^|/)(contrib|seed(er)?s?|factories|languages?)[/.]|\.(bru|http|rest|gql|graphql)$"
+    r"(^|/)(contrib|factories|languages?)[/.]|\.(bru|http|rest|gql|graphql)$"
     r"|^\.[\w-]+/|^\.(woodpecker|drone\.|gitlab-ci\.)",
     re.IGNORECASE,
 )

@@ -37,6 +37,11 @@ class Orm:
     def loads_lazily(self) -> bool:
         return bool(self.data.rows.model_fields_set)
 
+    def is_run_by(self, method: str) -> bool:
+        """Whether a query that ends with this method is read from the database."""
+        queries = self.data.queries
+        return any(method in entry.reads for entry in queries) and not any(method in entry.builds for entry in queries)
+
 
 @lru_cache(maxsize=50)
 def orms(packs: Packs, family: str) -> list[Orm]:

@@ -88,6 +88,9 @@ def _diagnose(
     reads_columns = not {"filter", "find", "top", "total"}.isdisjoint(kinds)
     if reads_columns and (len(uses) > 1 or (holder and _is_repeated(scope, mentions[0], call))):
         return
+    # A slice in a loop is one batch of them all.
+    if holder and any(use == "page" and _is_repeated(scope, at, call) for use, at in zip(uses, mentions, strict=True)):
+        return
     # Both a count and a first row are how code checks that a lookup has one answer.
     is_doubtful = _is_small(costs, loader, origin) or {"count", "first"} <= {*kinds}
     # What looks like a column may be computed by the model, and a query that is only tested mostly finds a row or none.
@@ -99,7 +102,10 @@ def _diagnose(
     message += f" only to {listed(_WORDS[kind] for kind in kinds)}."
     trace = tuple(sorted({part.line for part in (*origin, call, *mentions[:3])}))
     rule = rules.FILE if loader.is_file else rules.TABLE
-    yield Diagnostic(rule.id, call.line, ir.dotted(call.callee), message, confidence, trace, loader.fixes[kinds[0]])
+    fix = loader.fixes[kinds[0]]
+    if "count" in kinds[1:] and not reads_columns:
+        fix += " Count them with a query of its own."
+    yield Diagnostic(rule.id, call.line, ir.dotted(call.callee), message, confidence, trace, fix)
 
 
 def _is_small(costs: Performance, loader: Loader, origin: list[ir.Call]) -> bool:

@@ -258,6 +258,7 @@ def _finding(entry: Entry, witnesses: list[Entry], which: str) -> Finding:
         message += f" {len(witnesses)} handlers {which} make such a check."
     is_comparison = re.search(r"[=!]=| in ", demand.text) is not None
     is_stated = is_comparison or _is_role(witness) or _ABOUT_RIGHTS.search(" ".join(parts(demand.text)))
-    confidence = _LIKELY if is_stated else _DOUBTFUL
+    # Which of two permissions a handler should take is its author's choice.
+    confidence = _LIKELY if is_stated and entry.least.level < Level.PERMITTED else _DOUBTFUL
     fix = f"Make the check that {code(model.place)} makes."
     return entry.finding(MISSING_AUTHORIZATION, message, confidence, fix, more=(model,))

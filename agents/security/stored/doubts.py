@@ -18,6 +18,7 @@ _RESPONSE = re.compile(r"(?i)send|write|end|response")
 _OWN_SYSTEM = re.compile(r"(?i)(host(name)?|server|daemon|nodes?|proxy|base_?url|instance|domain)$")
 # Whoever may set such a field is meant to change the page.
 _OWN_CODE = re.compile(r"(?i)css|style(sheet)?s?$|scripts?$|(?:_|(?-i:[a-z](?=J)))js$|custom_?(html|head)")
+_MARKUP = re.compile(r"(?i)html|rendered")
 _SANDBOX = re.compile(r"(?i)sandbox\w*(env|template|extension)")
 _CLEANS_MARKUP = re.compile(r"(?i)saniti[sz]|purif|html\w*(filter|clean)|(filter|clean)\w*html")
 
@@ -36,9 +37,8 @@ class Doubts:
         if flow.rule != rules.XSS.rule.id:
             return False
         # A field with such a name is known to be markup, and whoever has a sanitiser has mostly used it somewhere.
-        is_meant = _OWN_CODE.search(reading.field) or (
-            "html" in reading.field.lower() and self._uses(_CLEANS_MARKUP, "")
-        )
+        is_markup = _MARKUP.search(reading.field) and self._uses(_CLEANS_MARKUP, "")
+        is_meant = _OWN_CODE.search(reading.field) or is_markup
         is_no_page = _RESPONSE.search(flow.called) and any(map(_OTHER_TYPE.search, self._around(flow.at)))
         return bool(is_meant or is_no_page or _MAIL.search(flow.trace[-1].path))
 

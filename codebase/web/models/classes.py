@@ -111,6 +111,9 @@ class _Reading:
         if not calls or not isinstance(node, ir.Name) or node.id not in ("this", "self"):
             return
         called, *rest = map(_last_name, calls)
+        # One that runs its query gives rows, and can be neither read as a field nor loaded ahead.
+        if rest and self._orm.is_run_by(rest[-1]):
+            return
         loads = tuple(sorted(self._eager.loaded_in(method.body)))
         if entry := self._names.first(entries, calls[0].callee):
             found = relation(entry, syntax, calls[0], method.name, self._kind.name)

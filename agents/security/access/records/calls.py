@@ -67,6 +67,8 @@ class CallWalker(OpaqueCalls):
             return self._check(site, everything, frame)
         if (words.SCOPED.search(site.words) and "user" not in everything.given) or self._names_scope(site):
             return self._scoped(site, everything, frame)
+        if everything.keys and CALLER in everything.origins and words.BUILDS_CONDITION.search(site.words):
+            return self._scoped(site, everything, frame)
         if not (everything.keys or everything.code or any(value.has_input for value in (receiver, *site.arguments))):
             return self._built_query(site, frame) or self._without_keys(site, everything)
         result = self._follow(site, everything, frame) or self._unfollowed(site, frame)

@@ -109,7 +109,8 @@ class Grounds:
         trace = access.trace
         if any(type(event.fact) is Waiver for event in trace.events):
             return True
-        if any(words.BOUND_BY_SECRET.search(route.pattern) for route in trace.routes):
+        is_second_secret = access.use.key == "code" and "id" in trace.url
+        if is_second_secret or any(words.BOUND_BY_SECRET.search(route.pattern) for route in trace.routes):
             return True
         urls = [words.said(route.pattern) for route in trace.routes]
         if any(words.STAFF.search(url) or (words.EXCHANGES.search(url) and not trace.url) for url in urls):
@@ -241,12 +242,10 @@ class Grounds:
         pages = (
             one for one in self.accesses if one.kind == access.kind and not (one.check or one.trace.handler.writes)
         )
-        return any(
-            not self._has_login(page.trace)
-            and page.use.name.endswith(("id", "slug"))
-            and page.site.path == access.site.path
-            for page in pages
-        )
+        # What has an author is often for all to see, so for that any open page will do.
+        is_published = owner is not None and owner.is_maker
+        near = (page for page in pages if is_published or page.site.path == access.site.path)
+        return any(not self._has_login(page.trace) and page.use.name.endswith(("id", "slug")) for page in near)
 
     def _claimed_user(self, access: Access) -> Ground | None:
         use = access.use

@@ -91,6 +91,7 @@ COMPARES = re.compile(r"^(equals?|is|is not|contains|includes|in array|has|index
 ASKS = re.compile(r"^(is|has|check|verify|ensure|assert|require|validate|guard)\b")
 ASSERTS = re.compile(r"^(assert|ensure|require|must|invariant)\b|\b(if|unless)$")
 DEFERS = re.compile(r"^(schedule|enqueue|delay)\b")
+BUILDS_CONDITION = re.compile(r"^(get|build|make) .*\b(where( input| clause)?|criteria|conditions?)$")
 BUILDS_QUERY = re.compile(r"\b(query|queryset|builder|filtered|filters)\b")
 # Tried on a URL's words.
 EXCHANGES = re.compile(r"\b(token|callback|activate|confirm|verify)$")
