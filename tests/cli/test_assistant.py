@@ -175,7 +175,8 @@ def test_the_official_client_calls_every_tool(command, shop, server, rate_limiti
             assert "sql-injection" in [each["rule"] for each in audit["findings"]]
             short = await call("ask", prompt=rate_limiting, max_tokens=600)
             assert short["cached"] and len(json.dumps(short, indent=2, ensure_ascii=False)) <= 2400
-            assert len(short["plan"]) + short["omitted"]["plan"] == len(whole["plan"])
+            assert short["omitted"]
+            assert all(len(short[name]) + count == len(whole[name]) for name, count in short["omitted"].items())
             assert "The prompt is empty" in await call("ask", prompt=" ")
             assert "not a command" in await call("ask", prompt="@repo.read path:shop/auth.py")
             assert "no commit called 'nope'" in await call("audit", since="nope")
