@@ -83,7 +83,9 @@ class Reaches:
             return finding
         start = finding.evidence if finding.rule in _ACCESS else finding.trace[0]
         application = self._applications.get(family_of(start.path))
-        ways = self._ways(application, start.path, start.line, _CALLERS_DEEP) if application else None
+        # To find a function's callers takes the search index, which is too dear for a finding that is not shown.
+        depth = _CALLERS_DEEP if finding.confidence > UNSURE else 0
+        ways = self._ways(application, start.path, start.line, depth) if application else None
         if application is None or not ways:
             return finding
         if finding.rule in _BY_LINK and _is_reflected(finding, ways):
