@@ -40,7 +40,9 @@ class IneffectiveChecks:
     def between(self, first: int, last: int) -> Iterator[Ineffective]:
         """In the function on some lines."""
         outer = self._trees.definition(self._path, first, last)
-        for node in ir.walk(outer) if outer else ():
+        if outer is None:
+            return
+        for node in ir.walk(outer):
             if isinstance(node, ir.Function) and not node.is_expression:
                 yield from self._in_block(node.body, [])
             elif isinstance(node, ir.Branch):

@@ -193,7 +193,8 @@ class Clearances:
             return
         kinds = [kind] if (kind := self._class_of(route)) else []
         function = shared_trees(self._program).definition(*route.code)
-        for parameter in function.parameters if isinstance(function, ir.Function) else []:
+        parameters = function.parameters if isinstance(function, ir.Function) else []
+        for parameter in parameters:
             if parameter.type.endswith("Request") or (parameter.name == "request" and parameter.type):
                 found = resolved(self._program, route.code[0], parameter.line, parameter.type).known
                 kinds += [one for one in found if one.symbol.kind == "class"]

@@ -245,7 +245,9 @@ def test_pattern_reports_a_departure_only_from_a_strong_convention(make_repo):
     stray = "print('starting')\ndef pay():\n    try: send()\n    except OSError: print('unpaid')\n"
     repo = make_repo({"app/work.py": LOGGING, "app/pay.py": stray.partition("\n")[2], "app/scripts/seed.py": stray})
     before = audit(repo)
-    assert [(each.rule, each.path, each.line) for each in before.findings] == [("print-for-logging", "app/pay.py", 3)]
+    assert [(finding.rule, finding.path, finding.line) for finding in before.findings] == [
+        ("print-for-logging", "app/pay.py", 3)
+    ]
     assert "20 of 21 places in `app/` use `logger`" in before.findings[0].message
     weakened = audit(repo.write({"app/more.py": stray * 2, "app/other.py": stray * 2}), before)
     assert (weakened.findings, weakened.remaining, weakened.fixed) == ([], [], [])

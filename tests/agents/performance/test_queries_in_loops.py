@@ -41,7 +41,7 @@ def test_code_that_a_request_runs_comes_before_other_code_and_scripts(found):
         "work.py": loop.format("shown") + loop.format("later"),
         "scripts/a.py": loop.format("once"),
     }
-    findings = {each.evidence.place: each for each in found(files, doubtful=True)}
+    findings = {finding.evidence.place: finding for finding in found(files, doubtful=True)}
     severities = {place: each.severity for place, each in findings.items()}
     assert severities == {"work.py:3": "medium", "work.py:6": "low", "scripts/a.py:3": "info"}
     assert len(found(files)) == 2
@@ -56,7 +56,9 @@ def test_waste_elsewhere_in_a_touched_file_is_not_the_tasks_business(shop):
 def test_one_loop_in_several_drivers_has_one_cause(found):
     loop = 'package db\nfunc {}(ids []int) {{\nfor _, id := range ids {{\ndb.QueryRow("SELECT a FROM t WHERE id = {}", id) }} }}'
     files = {"mysql/note.go": ("Notes", "?"), "postgres/note.go": ("Notes", "$1"), "mysql/tag.go": ("Tags", "?")}
-    causes = {each.path: each.cause for each in found({path: loop.format(*own) for path, own in files.items()})}
+    causes = {
+        finding.path: finding.cause for finding in found({path: loop.format(*own) for path, own in files.items()})
+    }
     assert causes["mysql/note.go"] == causes["postgres/note.go"] != causes["mysql/tag.go"]
 
 

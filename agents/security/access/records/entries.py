@@ -182,8 +182,10 @@ class Tracer:
 
     def _checks_of_parameters(self, trace: Trace, function: ir.Function) -> Iterator[Event]:
         """A project's own class of requests may check them before the handler is given one."""
+        if not self._records.request_checks:
+            return
         path = trace.handler.path
-        for parameter in function.parameters if self._records.request_checks else ():
+        for parameter in function.parameters:
             kind = self._resolver.definition(path, parameter.line, type_name(parameter)) if parameter.type else None
             if kind is None or kind.symbol.kind != "class":
                 continue
@@ -237,9 +239,11 @@ class Tracer:
             return
         own = Definition(handler.path, handler.symbol)
         kind = own if handler.symbol.kind == "class" else hierarchy.owner(own)
+        if kind is None:
+            return
         first = {*self._application.handlers.known.before, *self._records.view_filters, "__construct"}
-        for name in sorted(first) if kind else ():
-            for method in hierarchy.methods(kind, name, skips_own=kind is own) if kind else ():
+        for name in sorted(first):
+            for method in hierarchy.methods(kind, name, skips_own=kind is own):
                 yield from self._layer(method, trace)
 
     def _layer(self, code: Definition, trace: Trace) -> list[Event]:
